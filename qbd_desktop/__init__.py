@@ -1,0 +1,1 @@
+"""QBD: query a music library by description."""

@@ -1,0 +1,1 @@
+"""Samples to figures, as functions over arrays."""

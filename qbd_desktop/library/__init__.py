@@ -1,0 +1,1 @@
+"""The store, the worker pools and the use cases."""

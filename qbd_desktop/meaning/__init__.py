@@ -1,0 +1,1 @@
+"""Words to sound and back, as functions over arrays."""

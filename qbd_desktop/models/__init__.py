@@ -1,0 +1,1 @@
+"""Fetching, checking, converting and finding pretrained models."""

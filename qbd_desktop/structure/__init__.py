@@ -1,0 +1,1 @@
+"""Samples to spectrograms, similarity and sections, as functions over arrays."""

@@ -1,0 +1,1 @@
+"""Qt windows and item models. The only package that imports Qt."""
