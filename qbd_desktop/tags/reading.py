@@ -1,0 +1,221 @@
+"""Reading a file's tags and cover, whatever its format and however damaged they are."""
+
+import base64
+import contextlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from mutagen import FileType, id3
+from mutagen.apev2 import BINARY, TEXT, APEv2
+from mutagen.asf import ASFTags
+from mutagen.flac import Picture
+from mutagen.mp4 import MP4Tags
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.tags.chunks import text_chunks
+from qbd_desktop.tags.fields import LIST_FIELDS, READ_NAMES, Fields, split_list
+from qbd_desktop.tags.formats import CHUNKED_FORMATS, ID3_FORMATS, format_of
+from qbd_desktop.tags.ratings import stars
+
+MOST_COVER_BYTES = 32_000_000
+_COVER_NAMES = ("cover", "folder", "front", "album", "albumart", "albumartsmall")
+_COVER_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp")
+_FRONT_COVER = 3
+
+# mutagen's own date frames turn "March 1999" into nothing.
+_ID3_FRAMES = {
+    **id3.Frames,
+    **id3.Frames_2_2,
+    **{name: type(name, (id3.TextFrame,), {}) for name in ("TDRC", "TDRL", "TDOR")},
+}
+_ID3_OPTIONS = {"translate": False, "known_frames": _ID3_FRAMES}
+
+Pairs = Iterable[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class FileTags:
+    fields: Fields
+    duration: float | None  # as the header claims; only decoding gives the true one
+
+
+def read_tags(path: Path) -> FileTags:
+    """Damaged tags give what can be saved of them. Raises QbdError if the file cannot be opened."""
+    try:
+        with open(path, "rb") as file:
+            return _read(file)
+    except OSError as error:
+        raise QbdError(f"Cannot read the file: {error.strerror}.") from error
+
+
+def _read(file: BinaryIO) -> FileTags:
+    kind = format_of(file)
+    audio = _load(kind, file)
+    tags = None if audio is None else audio.tags
+    fields = _fields_of(tags)
+    if kind in CHUNKED_FORMATS:
+        fields = _collect("chunks", text_chunks(file)) | fields
+    if "title" not in fields:
+        for stray in _stray_tags(file, tags):
+            fields = _fields_of(stray) | fields
+    if audio is None and not fields:
+        fields = _collect("vorbis", _ffmpeg_pairs(file))
+    return FileTags(fields, None if audio is None else float(audio.info.length) or None)
+
+
+def _load(kind: type[FileType] | None, file: BinaryIO) -> FileType | None:
+    if kind is None:
+        return None
+    try:
+        return kind(file, **(_ID3_OPTIONS if kind in ID3_FORMATS else {}))
+    except Exception:  # damage raises more than MutagenError: IndexError, struct.error, ...
+        return None
+
+
+def _stray_tags(file: BinaryIO, main: Any) -> Iterator[Any]:
+    """Tags that are not the format's own, such as APE on an MP3 or ID3 on a FLAC."""
+    for kind, options in ((APEv2, {}), (id3.ID3, _ID3_OPTIONS)):
+        if not isinstance(main, kind):
+            file.seek(0)
+            with contextlib.suppress(Exception):
+                yield kind(file, **options)
+
+
+def _ffmpeg_pairs(file: BinaryIO) -> Pairs:
+    """FFmpeg forgives more damage than mutagen, and knows more containers."""
+    import av
+
+    file.seek(0)
+    try:
+        with av.open(file, "r", metadata_errors="replace") as container:
+            streams = container.streams.audio
+            return ((streams[0].metadata if streams else {}) | container.metadata).items()
+    except (av.FFmpegError, OSError, ValueError):
+        return ()
+
+
+def _fields_of(tags: Any) -> Fields:
+    if not tags:
+        return {}
+    if isinstance(tags, id3.ID3):
+        return _collect("id3v2.4" if tags.version >= (2, 4) else "id3v2.3", _id3_pairs(tags))
+    if isinstance(tags, MP4Tags):
+        return _collect("mp4", _mp4_pairs(tags))
+    if isinstance(tags, ASFTags):
+        return _collect("asf", ((k, str(v)) for k, v in tags if not isinstance(v.value, bytes)))
+    if isinstance(tags, APEv2):
+        return _collect("ape", ((k, str(v)) for k, v in tags.items() if v.kind == TEXT))
+    # Quod Libet writes RATING:address.
+    return _collect("vorbis", ((name.partition(":")[0], value) for name, value in tags))
+
+
+def _id3_pairs(tags: id3.ID3) -> Pairs:
+    for frame in tags.values():
+        name = frame.FrameID
+        if name == "TCON":
+            yield name, "\0".join(frame.genres)
+        elif name == "POPM":
+            yield name, str(frame.rating)
+        elif name == "COMM":
+            # Players keep their own data in described comments: iTunNORM, Songs-DB_Custom1.
+            if frame.desc.lower() in ("", "comment", "description"):
+                yield name, "\0".join(frame.text)
+            elif frame.desc == "ID3v1 Comment":
+                yield "COMM:ID3v1", frame.text[0]
+        elif isinstance(frame, id3.TextFrame):
+            yield f"TXXX:{frame.desc}" if name == "TXXX" else name, "\0".join(map(str, frame.text))
+
+
+def _mp4_pairs(tags: MP4Tags) -> Pairs:
+    for name, values in tags.items():
+        if name.lower() not in READ_NAMES["mp4"]:
+            continue
+        for value in values:
+            if isinstance(value, tuple):
+                number, total = value
+                yield name, "" if not number else f"{number}/{total}" if total else str(number)
+            else:
+                yield (
+                    name,
+                    value.decode(errors="replace") if isinstance(value, bytes) else str(value),
+                )
+
+
+def _collect(scheme: str, pairs: Pairs) -> Fields:
+    names = READ_NAMES[scheme]
+    fields: Fields = {}
+    ranks: dict[str, int] = {}
+    for name, text in pairs:
+        name = name.lower()
+        if name not in names:
+            continue
+        field, rank = names[name]
+        values = _values(field, name, text)
+        if values and rank < ranks.get(field, rank + 1):
+            fields[field], ranks[field] = values, rank
+        elif values and rank == ranks[field] and field != "rating":
+            fields[field] = list(dict.fromkeys(fields[field] + values))
+    return fields
+
+
+def _values(field: str, name: str, text: str) -> list[str]:
+    if field in LIST_FIELDS:
+        return split_list(text.replace("\0", ";"))
+    if field == "rating":
+        text = stars(name, text)
+    elif field == "bpm" and not text.strip("0. "):
+        return []  # iTunes writes 0 for "none"
+    return list(dict.fromkeys(filter(None, map(str.strip, text.split("\0")))))
+
+
+def read_cover(path: Path) -> bytes | None:
+    """The embedded cover, else one beside the file. None past MOST_COVER_BYTES."""
+    pictures: list[tuple[int, bytes]] = []
+    with contextlib.suppress(Exception), open(path, "rb") as file:
+        if (audio := _load(format_of(file), file)) is not None:
+            pictures.extend(_pictures(audio))
+    for _, data in sorted(pictures, key=lambda picture: picture[0] != _FRONT_COVER):
+        if 0 < len(data) <= MOST_COVER_BYTES:
+            return data
+    return _cover_beside(Path(path))
+
+
+def _pictures(audio: FileType) -> Iterator[tuple[int, bytes]]:
+    yield from ((picture.type, picture.data) for picture in getattr(audio, "pictures", ()))
+    tags = audio.tags
+    if isinstance(tags, id3.ID3):
+        yield from ((frame.type, frame.data) for frame in tags.getall("APIC"))
+    elif isinstance(tags, MP4Tags):
+        yield from ((_FRONT_COVER, bytes(cover)) for cover in tags.get("covr", ()))
+    elif isinstance(tags, ASFTags):
+        for attribute in tags.get("WM/Picture", ()):
+            # A type, a length, two strings, and then that many bytes of image.
+            yield (
+                attribute.value[0],
+                attribute.value[-int.from_bytes(attribute.value[1:5], "little") :],
+            )
+    elif isinstance(tags, APEv2):
+        for name, value in tags.items():
+            if name.lower().startswith("cover art") and value.kind == BINARY:
+                yield _FRONT_COVER * ("front" in name.lower()), value.value.partition(b"\0")[2]
+    elif tags is not None:
+        for text in tags.get("metadata_block_picture", ()):
+            picture = Picture(base64.b64decode(text))
+            yield picture.type, picture.data
+        yield from ((0, base64.b64decode(text)) for text in tags.get("coverart", ()))
+
+
+def _cover_beside(path: Path) -> bytes | None:
+    with contextlib.suppress(OSError):
+        images = {
+            image.stem.lower(): image
+            for image in path.parent.iterdir()
+            if image.suffix.lower() in _COVER_SUFFIXES and not image.name.startswith(".")
+        }
+        named = [images[stem] for stem in (path.stem.lower(), *_COVER_NAMES) if stem in images]
+        for image in named or (list(images.values()) if len(images) == 1 else []):
+            if image.is_file() and image.stat().st_size <= MOST_COVER_BYTES:
+                return image.read_bytes()
+    return None
