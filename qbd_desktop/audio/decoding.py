@@ -1,0 +1,229 @@
+"""Files to samples, through FFmpeg."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, groupby
+from pathlib import Path
+from typing import Self
+
+import av
+import numpy as np
+import soxr
+from numpy.typing import NDArray
+
+from qbd_desktop.audio.opening import (
+    NO_AUDIO,
+    audio_stream,
+    decoded_frames,
+    find_reading,
+    open_container,
+    open_file,
+    packets,
+    reading_errors,
+)
+from qbd_desktop.errors import QbdError
+
+Samples = NDArray[np.float32]
+
+_BLOCK_FRAMES = 32768
+# Decoders need some packets before their output is right; MP3 borrows bits from earlier frames.
+_RUN_UP_SECONDS = 0.2
+# These formats state no length that can be trusted, and FFmpeg seeks in them by counting frames.
+_COUNTED_FORMATS = {"mp3", "aac", "ac3", "eac3"}
+_BEYOND_ANY_END = 1e6
+
+
+@dataclass(frozen=True)
+class AudioInfo:
+    duration: float
+    rate: int
+    channels: int
+    codec: str
+
+
+def probe(path: Path | str) -> AudioInfo:
+    """A file's format, and its length as found in the audio and not as its header claims."""
+    with Decoder(path) as decoder:
+        return AudioInfo(decoder.duration, decoder.rate, decoder.channels, decoder.codec)
+
+
+def blocks(
+    path: Path | str, rate: int | None, channels: int, start: float = 0.0, end: float | None = None
+) -> Iterator[Samples]:
+    """Blocks of [frames, channels] from `start` to `end` seconds. No rate means the file's own."""
+    with Decoder(path) as decoder:
+        yield from decoder.blocks(rate, channels, start, end)
+
+
+class Decoder:
+    """An open file, from which passages are read one after another in any order."""
+
+    def __init__(self, path: Path | str) -> None:
+        with reading_errors(), ExitStack() as unless_opened:
+            self._file = unless_opened.enter_context(open_file(path))
+            self._reading, first, self._container = find_reading(self._file)
+            unless_opened.pop_all()
+        stream = audio_stream(self._container)
+        assert stream and stream.time_base
+        self.rate: int = first.sample_rate
+        self.channels: int = first.layout.nb_channels
+        self.codec: str = stream.codec_context.codec.canonical_name
+        self._tick = float(stream.time_base)
+        self._origin = (first.pts or 0) * self._tick
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._container.close()
+        self._file.close()
+
+    @cached_property
+    def duration(self) -> float:
+        with reading_errors():
+            claimed = (self._container.duration or 0) / av.time_base
+            counted = self._container.format.name in _COUNTED_FORMATS
+            found = self._seek(_BEYOND_ANY_END if counted else claimed - 1) and self._last_moment()
+            if not found:
+                self._rewind()
+                found = self._last_moment()
+        if found <= 0:
+            raise QbdError(NO_AUDIO)
+        # A header that agrees with the packets also knows how much of the last one is padding.
+        return claimed if 0 < found - claimed < 0.1 else found
+
+    def blocks(
+        self, rate: int | None, channels: int, start: float = 0.0, end: float | None = None
+    ) -> Iterator[Samples]:
+        rate = rate or self.rate
+        wanted = np.inf if end is None else round((end - start) * rate)
+        with reading_errors():
+            for block in _resampled(self._passage(channels, start, end), rate, channels):
+                if len(block) >= wanted:
+                    if wanted > 0:
+                        yield block[: int(wanted)]
+                    return
+                if len(block):
+                    wanted -= len(block)
+                    yield block
+
+    def mono(self, rate: int, start: float, end: float) -> Samples:
+        """One passage, whole."""
+        nothing = np.zeros((0, 1), np.float32)
+        return np.concatenate([nothing, *self.blocks(rate, 1, start, end)])[:, 0]
+
+    def _passage(
+        self, channels: int, start: float, end: float | None
+    ) -> Iterator[tuple[int, Samples]]:
+        position, frames = self._frames_from(start)
+        seconds = np.inf if end is None else end - position
+        for frame in _joined(frames, seconds):
+            skip = max(0, round((start - position) * frame.sample_rate))
+            position += frame.samples / frame.sample_rate
+            if skip < frame.samples:
+                yield frame.sample_rate, _mixed(frame, channels)[skip:]
+
+    def _frames_from(self, start: float) -> tuple[float, Iterator[av.AudioFrame]]:
+        """Frames that begin at or before `start`, and the time at which they begin."""
+        for run_up in (_RUN_UP_SECONDS, 2.0, 20.0):
+            if not self._seek(start - run_up):
+                continue
+            frames = decoded_frames(self._container)
+            first = next(frames, None)
+            if first and first.pts is not None:
+                position = first.pts * self._tick - self._origin
+                if position <= start:
+                    return position, chain([first], frames)
+        self._rewind()
+        return 0.0, decoded_frames(self._container)
+
+    def _seek(self, seconds: float) -> bool:
+        if seconds <= 0:
+            return False
+        try:
+            ticks = int((seconds + self._origin) / self._tick)
+            self._container.seek(ticks, stream=audio_stream(self._container))
+        except av.FFmpegError:
+            return False
+        return True
+
+    def _rewind(self) -> None:
+        # Only a fresh start drops an encoder's lead-in correctly in every format.
+        self._container.close()
+        self._container = open_container(self._file, self._reading)
+
+    def _last_moment(self) -> float:
+        ends = (
+            (packet.pts + (packet.duration or 0)) * self._tick - self._origin
+            for packet in packets(self._container)
+            if packet.pts is not None
+        )
+        return max(ends, default=0.0)
+
+
+def _joined(frames: Iterator[av.AudioFrame], seconds: float) -> Iterator[av.AudioFrame]:
+    """The first `seconds` of small frames as large ones, since each costs a trip through numpy."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None  # or the queue would refuse a gap
+        try:
+            queue.write(frame)
+        except ValueError:  # the rate or the channels changed
+            if held := queue.read():
+                yield held
+            queue = av.AudioFifo()
+            queue.write(frame)
+        seconds -= frame.samples / frame.sample_rate
+        if seconds <= 0:
+            break
+        if queue.samples >= _BLOCK_FRAMES and (held := queue.read()):
+            yield held
+    if held := queue.read():
+        yield held
+
+
+def _mixed(frame: av.AudioFrame, channels: int) -> Samples:
+    raw = frame.to_ndarray()
+    raw = raw.T if frame.format.is_planar else raw.reshape(frame.samples, -1)
+    samples = raw.astype(np.float32, copy=False)
+    weights = _mixing_weights([channel.name for channel in frame.layout.channels], channels)
+    if raw.dtype.kind == "f":
+        # Damage can decode to any number at all, and one NaN would spread through every figure.
+        if not np.abs(samples).max() < 8:
+            samples = np.nan_to_num(samples).clip(-1, 1)
+    else:
+        weights /= 2.0 ** (8 * raw.itemsize - 1)
+        if raw.dtype.kind == "u":
+            samples -= 128
+    return samples @ weights
+
+
+def _mixing_weights(names: list[str], channels: int) -> Samples:
+    """[in, out]. Sound goes to the first two outputs, each speaker to its own side."""
+    if len(names) == channels:
+        return np.eye(channels, dtype=np.float32)
+    sides = np.full((len(names), 2), 0.7, np.float32)
+    for row, name in enumerate(names):
+        if name.endswith(("L", "LC")) or (row == 0 and len(names) > 1):
+            sides[row] = (1, 0)
+        elif name.endswith(("R", "RC")) or row == 1:
+            sides[row] = (0, 1)
+    sides /= sides.sum(axis=0)
+    if channels == 1:
+        return sides.mean(axis=1, keepdims=True)
+    return np.pad(sides, ((0, 0), (0, channels - 2)))
+
+
+def _resampled(
+    pieces: Iterator[tuple[int, Samples]], rate: int, channels: int
+) -> Iterator[Samples]:
+    for own_rate, run in groupby(pieces, key=lambda piece: piece[0]):
+        if own_rate == rate:
+            yield from (samples for _, samples in run)
+            continue
+        resampler = soxr.ResampleStream(own_rate, rate, channels)
+        for _, samples in run:
+            yield resampler.resample_chunk(samples)
+        yield resampler.resample_chunk(np.zeros((0, channels), np.float32), last=True)

@@ -1,0 +1,93 @@
+"""A recording's name: the same wherever the file lies and whatever its tags say."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+
+from qbd_desktop.audio.layout import Span, find_layout, read_at
+from qbd_desktop.audio.opening import (
+    audio_stream,
+    find_reading,
+    open_container,
+    open_file,
+    packets,
+    reading_errors,
+)
+
+_PLACES = 32
+_PIECE_BYTES = 4096
+_SMALL_BYTES = 1 << 20  # audio up to this size is hashed whole
+_PACKET_PLACES = 8
+_PACKETS_A_PLACE = 8
+
+
+def fingerprint(path: Path | str) -> str:
+    """A hash of the audio's length and of encoded bytes spread over it."""
+    with reading_errors(), open_file(path) as file:
+        layout = find_layout(file)
+        if layout.audio is None:
+            return _digest(_spread_packets(file, layout.stream))
+        return _digest(_spread_bytes(file, layout.audio))
+
+
+def _digest(pieces: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for piece in pieces:
+        digest.update(piece)
+    return digest.hexdigest()[:32]
+
+
+def _mostly_silent(pieces: list[bytes]) -> bool:
+    """Encoded silence uses few byte values, and says nothing about which recording this is."""
+    return sum(len(set(piece[:1024])) < 48 for piece in pieces) > len(pieces) / 2
+
+
+def _spread_bytes(file: BinaryIO, audio: Span) -> Iterator[bytes]:
+    yield b"%d " % audio.size
+    if audio.size > _SMALL_BYTES:
+        step = (audio.size - _PIECE_BYTES) // _PLACES
+        places = range(audio.start + step // 2, audio.end - _PIECE_BYTES, step)
+        pieces = [read_at(file, place, _PIECE_BYTES) for place in places]
+        if not _mostly_silent(pieces):
+            yield from pieces
+            return
+    for place in range(audio.start, audio.end, _SMALL_BYTES):
+        yield read_at(file, place, min(_SMALL_BYTES, audio.end - place))
+
+
+def _spread_packets(file: BinaryIO, stream: Span) -> Iterator[bytes]:
+    """For Ogg and the like, where a longer tag renumbers every page that follows it."""
+    reading, _, container = find_reading(file)
+    with container:
+        ticks, pieces = _sample_packets(container)
+    if pieces and not _mostly_silent(pieces):
+        yield b"%d " % ticks
+        yield from pieces
+        return
+    with open_container(file, reading) as container:
+        yield from map(bytes, packets(container))
+
+
+def _sample_packets(container: InputContainer) -> tuple[int, list[bytes]]:
+    stream = audio_stream(container)
+    assert stream and stream.time_base
+    second = int(1 / stream.time_base)
+    # Whole seconds: rewriting a container can move its end by a few samples.
+    seconds = (container.duration or 0) // av.time_base
+    if seconds < 40:
+        return seconds, []
+    pieces = []
+    for place in range(_PACKET_PLACES):
+        ticks = second * (seconds * (2 * place + 1) // (2 * _PACKET_PLACES))
+        try:
+            container.seek(ticks - second, stream=stream)
+        except av.FFmpegError:
+            return seconds, []
+        later = (packet for packet in packets(container) if (packet.pts or 0) >= ticks)
+        pieces.append(b"".join(map(bytes, islice(later, _PACKETS_A_PLACE))))
+    return seconds, pieces

@@ -1,0 +1,121 @@
+"""Opening a user's file with FFmpeg: safely, in spite of damage, or with the reason why not."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import av
+from av.audio.stream import AudioStream
+from av.container import InputContainer
+
+from qbd_desktop.audio.layout import Layout, Span, Window, find_layout, read_at
+from qbd_desktop.audio.salvage import Reading, salvaged_readings
+from qbd_desktop.errors import QbdError
+
+# Formats that hold their own sound. Playlist formats (hls, concat, dash) open other things.
+_FORMATS = (
+    "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dsf,dts,dtshd,eac3,flac,flv,iff,loas,matroska,mlp,mov,"
+    "mp3,mpc,mpc8,mpeg,mpegts,ogg,oma,rm,shn,tak,truehd,tta,w64,wav,wv"
+)
+_OPTIONS = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
+_PACKETS_TO_TRY = 400
+_UNSUPPORTED = {
+    b"MThd": "This is a MIDI score, which holds no sound. Render it to an audio file.",
+    b"OFR ": "OptimFROG cannot be decoded. Convert the file to FLAC.",
+    b"ADIF": "AAC in the ADIF form cannot be decoded. Convert the file to M4A.",
+    b"#EXTM3U": "This is a playlist, not an audio file.",
+    b"[playlist]": "This is a playlist, not an audio file.",
+    b"ffconcat": "This is a playlist, not an audio file.",
+}
+NO_AUDIO = (
+    "No sound could be decoded: the file is damaged, cut short or not audio. "
+    "Replace it with a good copy."
+)
+
+
+class Unreadable(QbdError):
+    """The system would not hand over the bytes. The file itself may be fine."""
+
+
+@contextmanager
+def reading_errors() -> Iterator[None]:
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise QbdError(NO_AUDIO) from error
+    except FileNotFoundError as error:
+        raise Unreadable("The file is missing. Is its drive connected?") from error
+    except OSError as error:
+        raise Unreadable(f"The file cannot be read: {error.strerror or error}.") from error
+
+
+def open_file(path: Path | str) -> BinaryIO:
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
+        raise QbdError("This is not an ordinary file.")
+    if not status.st_size:
+        raise QbdError("The file is empty (0 bytes). Replace it with a good copy.")
+    return open(path, "rb")
+
+
+def open_container(file: BinaryIO, reading: Reading) -> InputContainer:
+    window: Any = Window(file, reading.span, reading.header)
+    return av.open(
+        window, "r", reading.format, container_options=_OPTIONS, metadata_errors="replace"
+    )
+
+
+def audio_stream(container: InputContainer) -> AudioStream | None:
+    return next((stream for stream in container.streams.audio if stream.codec_context), None)
+
+
+def decoded_frames(container: InputContainer, most_packets: int = -1) -> Iterator[av.AudioFrame]:
+    """Frames from the current position on, passing over whatever is damaged."""
+    for count, packet in enumerate(packets(container)):
+        if count == most_packets:
+            return
+        try:
+            yield from packet.decode()
+        except av.FFmpegError:
+            continue
+
+
+def packets(container: InputContainer) -> Iterator[Any]:
+    stream = audio_stream(container)
+    failures = 0
+    while stream and failures < 100:
+        try:
+            for packet in container.demux(stream):
+                failures = 0
+                yield packet
+            return
+        except av.FFmpegError:
+            failures += 1  # most demuxers find their feet on the next read
+
+
+def find_reading(file: BinaryIO) -> tuple[Reading, av.AudioFrame, InputContainer]:
+    """The first way of reading the file that gives sound, its first frame, and the container."""
+    layout = find_layout(file)
+    if layout.protected:
+        raise QbdError("The file is copy-protected (DRM). Replace it with an unprotected copy.")
+    head = read_at(file, layout.stream.start, 16)
+    for mark, reason in _UNSUPPORTED.items():
+        if head.startswith(mark):
+            raise QbdError(reason)
+    for reading in _readings(file, layout):
+        try:
+            container = open_container(file, reading)
+        except av.FFmpegError:
+            continue
+        if frame := next(decoded_frames(container, _PACKETS_TO_TRY), None):
+            return reading, frame, container
+        container.close()
+    raise QbdError(NO_AUDIO)
+
+
+def _readings(file: BinaryIO, layout: Layout) -> Iterator[Reading]:
+    yield Reading(layout.stream)
+    yield from salvaged_readings(file, Span(0, layout.stream.end))
