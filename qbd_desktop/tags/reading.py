@@ -11,6 +11,7 @@ from mutagen import FileType, id3
 from mutagen.apev2 import BINARY, TEXT, APEv2
 from mutagen.asf import ASFTags
 from mutagen.flac import Picture
+from mutagen.mp3 import MP3
 from mutagen.mp4 import MP4Tags
 
 from qbd_desktop.errors import QbdError
@@ -45,19 +46,18 @@ def read_tags(path: Path) -> FileTags:
     """Damaged tags give what can be saved of them. Raises QbdError if the file cannot be opened."""
     try:
         with open(path, "rb") as file:
-            return _read(file)
+            return read_open(file, format_of(file))
     except OSError as error:
         raise QbdError(f"Cannot read the file: {error.strerror}.") from error
 
 
-def _read(file: BinaryIO) -> FileTags:
-    kind = format_of(file)
+def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     audio = _load(kind, file)
     tags = None if audio is None else audio.tags
     fields = _fields_of(tags)
     if kind in CHUNKED_FORMATS:
         fields = _collect("chunks", text_chunks(file)) | fields
-    if "title" not in fields:
+    if "title" not in fields or kind is MP3:
         for stray in _stray_tags(file, tags):
             fields = _fields_of(stray) | fields
     if audio is None and not fields:
@@ -68,6 +68,7 @@ def _read(file: BinaryIO) -> FileTags:
 def _load(kind: type[FileType] | None, file: BinaryIO) -> FileType | None:
     if kind is None:
         return None
+    file.seek(0)
     try:
         return kind(file, **(_ID3_OPTIONS if kind in ID3_FORMATS else {}))
     except Exception:  # damage raises more than MutagenError: IndexError, struct.error, ...
@@ -87,9 +88,8 @@ def _ffmpeg_pairs(file: BinaryIO) -> Pairs:
     """FFmpeg forgives more damage than mutagen, and knows more containers."""
     import av
 
-    file.seek(0)
     try:
-        with av.open(file, "r", metadata_errors="replace") as container:
+        with av.open(str(Path(file.name).absolute()), metadata_errors="replace") as container:
             streams = container.streams.audio
             return ((streams[0].metadata if streams else {}) | container.metadata).items()
     except (av.FFmpegError, OSError, ValueError):

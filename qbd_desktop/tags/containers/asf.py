@@ -1,0 +1,115 @@
+"""Windows Media attributes, which are spread over three objects in the file's header."""
+
+import struct
+from collections.abc import Iterator
+from typing import BinaryIO
+from uuid import UUID
+
+from qbd_desktop.tags.containers.base import Container, Item, Patch, damaged
+
+_FILE_PROPERTIES = UUID("8CABDCA1-A947-11CF-8EE4-00C00C205365").bytes_le
+_EXTENSION = UUID("5FBF03B5-A92E-11CF-8EE3-00C00C205365").bytes_le
+_EXTENSION_START = UUID("ABD3D211-A9BA-11CF-8EE6-00C00C205365").bytes_le + b"\x06\0"
+_DESCRIPTION = UUID("D2D0A440-E307-11D2-97F0-00A0C95EA850").bytes_le
+_METADATA = UUID("C5F8CBEA-5BAF-4877-8467-AA8C44FA4CCA").bytes_le
+_LIBRARY = UUID("44231C94-9498-49D1-A141-1D134E457054").bytes_le
+_ATTRIBUTE_HOLDERS = (_DESCRIPTION, _METADATA, _LIBRARY)
+_HEADER_SIZE = 30
+_FILE_SIZE = slice(16, 24)
+
+Objects = list[tuple[bytes, bytes]]
+
+
+class AsfContainer(Container):
+    """An item's data is the identifier of the object that holds it, then the attribute."""
+
+    scheme = "asf"
+
+    def __init__(self, file: BinaryIO) -> None:
+        super().__init__(file)
+        self.end = int.from_bytes(self.read(16, 8), "little")
+        self.outer = _split(self.read(_HEADER_SIZE, self.end - _HEADER_SIZE))
+        self.inner = _split(dict(self.outer).get(_EXTENSION, b"")[22:])
+        self.items = [
+            item
+            for guid, body in self.outer + self.inner
+            if guid in _ATTRIBUTE_HOLDERS
+            for item in _attributes(guid, body)
+        ]
+
+    def render(self, name: str, values: list[str]) -> list[Item]:
+        # A name may stand only once in the description; further values go in the library.
+        label, first, *others = (f"{text}\0".encode("utf-16-le") for text in (name, *values))
+        entry = struct.pack("<H", len(label)) + label + struct.pack("<HH", 0, len(first)) + first
+        return [Item(name, _DESCRIPTION + entry)] + [
+            Item(name, _LIBRARY + struct.pack("<4HI", 0, 0, len(label), 0, len(v)) + label + v)
+            for v in others
+        ]
+
+    def save_as(self, target: BinaryIO, items: list[Item]) -> None:
+        outer = _with_attributes(self.outer, _DESCRIPTION, items)
+        inner = _with_attributes(_with_attributes(self.inner, _METADATA, items), _LIBRARY, items)
+        if inner != self.inner:
+            data = _join(inner)
+            outer = _put(outer, _EXTENSION, _EXTENSION_START + struct.pack("<I", len(data)) + data)
+        end = _HEADER_SIZE + len(_join(outer))
+        properties = bytearray(dict(outer)[_FILE_PROPERTIES])
+        if properties[_FILE_SIZE] == struct.pack("<Q", self.size):
+            properties[_FILE_SIZE] = struct.pack("<Q", self.size - self.end + end)
+        self.copy_patched(
+            target,
+            Patch(16, 28, struct.pack("<QI", end, len(outer))),
+            Patch(_HEADER_SIZE, self.end, _join(_put(outer, _FILE_PROPERTIES, bytes(properties)))),
+        )
+
+    def rest(self) -> Iterator[bytes]:
+        for guid, body in self.outer + self.inner:
+            if guid == _FILE_PROPERTIES:
+                yield body[: _FILE_SIZE.start] + body[_FILE_SIZE.stop :]
+            elif guid not in (*_ATTRIBUTE_HOLDERS, _EXTENSION):
+                yield guid + body
+        yield from self.blocks(self.end, self.size)
+
+
+def _split(data: bytes) -> Objects:
+    objects = []
+    position = 0
+    while position < len(data):
+        guid, size = struct.unpack_from("<16sQ", data, position)
+        if not 24 <= size <= len(data) - position:
+            raise damaged("a part of its header is not the size that it says")
+        objects.append((guid, data[position + 24 : position + size]))
+        position += size
+    return objects
+
+
+def _join(objects: Objects) -> bytes:
+    return b"".join(guid + struct.pack("<Q", len(body) + 24) + body for guid, body in objects)
+
+
+def _put(objects: Objects, guid: bytes, body: bytes) -> Objects:
+    if guid not in dict(objects):
+        return [*objects, (guid, body)]
+    return [(other, body if other == guid else old) for other, old in objects]
+
+
+def _attributes(guid: bytes, body: bytes) -> Iterator[Item]:
+    start = 2
+    for _ in range(int.from_bytes(body[:2], "little")):
+        if guid == _DESCRIPTION:
+            name_start, (name_size,) = start + 2, struct.unpack_from("<H", body, start)
+            value_size = 4 + struct.unpack_from("<2xH", body, name_start + name_size)[0]
+        else:
+            name_start = start + 12
+            name_size, value_size = struct.unpack_from("<4xH2xI", body, start)
+        name = body[name_start : name_start + name_size].decode("utf-16-le", "replace")
+        end = name_start + name_size + value_size
+        yield Item(name.strip("\0"), guid + body[start:end])
+        start = end
+
+
+def _with_attributes(objects: Objects, guid: bytes, items: list[Item]) -> Objects:
+    entries = [item.data[16:] for item in items if item.data.startswith(guid)]
+    if not entries and guid not in dict(objects):
+        return objects
+    return _put(objects, guid, struct.pack("<H", len(entries)) + b"".join(entries))

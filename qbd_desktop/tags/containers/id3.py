@@ -1,0 +1,199 @@
+"""ID3v2: at the start of MP3, in a chunk of WAV, AIFF and DSDIFF, and at the end of DSF."""
+
+import re
+import struct
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from mutagen.id3 import Frames_2_2
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.tags.chunks import SIZE_FORMATS, text_chunks, walk
+from qbd_desktop.tags.containers.base import Container, Item, Patch, damaged
+from qbd_desktop.tags.formats import from_syncsafe, id3_length
+
+_UNSYNCHRONISED, _EXTENDED = 0x80, 0x40
+_FRAME_UNSYNCHRONISED, _FRAME_HAS_LENGTH = 0x02, 0x01
+_FRAME_ID = re.compile(rb"[A-Z0-9]{3}[A-Z0-9 \0]?")
+_ENCODINGS = ("latin-1", "utf-16", "utf-16-be", "utf-8")
+_NEW_PADDING = bytes(1024)
+_FROM_INFO = {"ISFT": "TSSE", "ITCH": "TENC", "ICOP": "TCOP", "ILNG": "TLAN", "IPUB": "TPUB"}
+
+
+class Id3Container(Container):
+    """A tag at the start of the file. An item's data is the frame's two flag bytes and its body."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        super().__init__(file)
+        self.version, self.items, self.padding = 4, [], _NEW_PADDING
+        if tag := self._locate():
+            self._parse(tag)
+        self.scheme = "id3v2.4" if self.version == 4 else "id3v2.3"
+
+    def _tag_at(self, start: int) -> bytes:
+        return self.read(start, id3_length(self.read(start, min(10, self.size - start))))
+
+    def _locate(self) -> bytes:
+        tag = self._tag_at(0)
+        self.start, self.end = 0, len(tag)
+        return tag
+
+    def _parse(self, tag: bytes) -> None:
+        self.version, flags = tag[3], tag[5]
+        if self.version not in (2, 3, 4) or (self.version == 2 and flags & _EXTENDED):
+            raise damaged("its ID3 tag is of an unknown kind")
+        body = tag[10 : 10 + from_syncsafe(tag[6:10])]
+        if flags & _UNSYNCHRONISED and self.version < 4:
+            body = body.replace(b"\xff\0", b"\xff")
+        # An extended header holds a checksum and sizes, which an edit would make false.
+        if flags & _EXTENDED and not _FRAME_ID.fullmatch(body[:4]):
+            size = from_syncsafe(body[:4]) if self.version == 4 else int.from_bytes(body[:4]) + 4
+            body = body[size:]
+        splits = [_split_frames(body, self.version, syncsafe=self.version == 4)]
+        if self.version == 4:  # old iTunes wrote plain sizes here too
+            splits.append(_split_frames(body, self.version, syncsafe=False))
+        frames, self.padding = min(splits, key=lambda s: (any(s[1]), -len(s[0])))
+        for name, data in frames:
+            if self.version == 2:
+                name, data = _from_v22(name, data)
+            elif self.version == 4 and flags & _UNSYNCHRONISED:
+                data = bytes([data[0], data[1] | _FRAME_UNSYNCHRONISED]) + data[2:]
+            if name == "TXXX":
+                name = f"TXXX:{self._description(data)}"
+            self.items.append(Item(name, data))
+
+    def _description(self, data: bytes) -> str:
+        flags, body = data[1] if self.version == 4 else 0, data[2:]
+        if flags & _FRAME_HAS_LENGTH:
+            body = body[4:]
+        if flags & _FRAME_UNSYNCHRONISED:
+            body = body.replace(b"\xff\0", b"\xff")
+        if not body or body[0] >= len(_ENCODINGS):
+            return ""
+        return body[1:200].decode(_ENCODINGS[body[0]], "replace").partition("\0")[0]
+
+    def render(self, name: str, values: list[str]) -> list[Item]:
+        parts = values if self.version == 4 else ["; ".join(values)]
+        if name.startswith("TXXX:"):
+            parts = [name.removeprefix("TXXX:"), *parts]
+        if self.version == 4:
+            encoding, end = 3, b"\0"
+        else:
+            encoding, end = (0, b"\0") if "".join(parts).isascii() else (1, b"\0\0")
+        text = end.join(part.encode(_ENCODINGS[encoding]) for part in parts)
+        if name == "COMM":
+            text = b"eng" + end + text
+        return [Item(name, bytes([0, 0, encoding]) + text)]
+
+    def _tag(self, items: list[Item]) -> bytes:
+        if not items and not any(self.padding):
+            return b""
+        size = _syncsafe if self.version == 4 else struct.Struct(">I").pack
+        frames = (name[:4].encode() + size(len(data) - 2) + data for name, data in items)
+        body = b"".join(frames) + self.padding
+        return b"ID3" + bytes([max(self.version, 3), 0, 0]) + _syncsafe(len(body)) + body
+
+    def save_as(self, target: BinaryIO, items: list[Item]) -> None:
+        self.copy_patched(target, Patch(self.start, self.end, self._tag(items)))
+
+    def rest(self) -> Iterator[bytes]:
+        return self.blocks(self.end, self.size)
+
+
+class DsfContainer(Id3Container):
+    _SIZE_AND_POINTER = slice(12, 28)
+
+    def _locate(self) -> bytes:
+        _, pointer = struct.unpack("<QQ", self.read(0, 28)[self._SIZE_AND_POINTER])
+        tag = self._tag_at(pointer) if pointer else b""
+        self.start = pointer or self.size
+        self.end = self.start + len(tag)
+        return tag
+
+    def save_as(self, target: BinaryIO, items: list[Item]) -> None:
+        tag = self._tag(items)
+        size = self.size - (self.end - self.start) + len(tag)
+        header = struct.pack("<QQ", size, self.start if tag else 0)
+        self.copy_patched(target, Patch(12, 28, header), Patch(self.start, self.end, tag))
+
+    def rest(self) -> Iterator[bytes]:
+        yield from self.blocks(self._SIZE_AND_POINTER.stop, self.start)
+        yield from self.blocks(self.end, self.size)
+
+
+class ChunkContainer(Id3Container):
+    def _locate(self) -> bytes:
+        magic = self.read(0, 4)
+        if magic not in SIZE_FORMATS:
+            raise damaged("something precedes its header")
+        self.sizes = struct.Struct(SIZE_FORMATS[magic])
+        self.header_size = 4 + self.sizes.size
+        (self.root_size,) = self.sizes.unpack(self.read(4, self.sizes.size))
+        root_end = min(self.size, self.header_size + self.root_size)
+        self.chunks = list(walk(self.file, self.sizes.format, self.header_size + 4, root_end))
+        # A tag after a chunk that claims more than there is would be played as audio.
+        if not self.chunks or self.chunks[-1].body + self.chunks[-1].size > self.size:
+            raise damaged("it is shorter than its headers say")
+        self.chunk = next((c for c in self.chunks if c.name.lower() == b"id3 "), None)
+        if self.chunk is None:
+            self.name = b"id3 " if magic == b"RIFF" else b"ID3 "
+            self.start = self.end = min(self.chunks[-1].end, self.size)
+            return b""
+        self.name, self.start = self.chunk.name, self.chunk.start
+        self.end = min(self.chunk.end, self.size)
+        tag = self.read(self.chunk.body, self.chunk.size)
+        if any(tag) and not 0 < id3_length(tag) <= len(tag):
+            raise damaged("its ID3 chunk cannot be read")
+        return tag if any(tag) else b""
+
+    def inherited(self) -> list[Item]:
+        texts = {_FROM_INFO.get(name): text for name, text in text_chunks(self.file) if text}
+        return [item for name in texts if name for item in self.render(name, [texts[name]])]
+
+    def save_as(self, target: BinaryIO, items: list[Item]) -> None:
+        if tag := self._tag(items):
+            # Chunks start on even offsets, though many files lack their last pad byte.
+            header = bytes(self.start % 2) + self.name + self.sizes.pack(len(tag))
+            tag = header + tag + bytes(len(tag) % 2)
+        root_size = self.sizes.pack(self.root_size + len(tag) - (self.end - self.start))
+        self.copy_patched(
+            target, Patch(4, self.header_size, root_size), Patch(self.start, self.end, tag)
+        )
+
+    def rest(self) -> Iterator[bytes]:
+        for chunk in self.chunks:
+            if chunk is not self.chunk:
+                yield from self.blocks(chunk.start, chunk.body + chunk.size)
+        yield from self.blocks(self.chunks[-1].end, self.size)
+
+
+def _syncsafe(size: int) -> bytes:
+    if size >> 28:
+        raise QbdError("Its ID3 tag would be larger than the format allows.")
+    return bytes(size >> shift & 0x7F for shift in (21, 14, 7, 0))
+
+
+def _split_frames(body: bytes, version: int, syncsafe: bool) -> tuple[list[Item], bytes]:
+    """The frames, and whatever follows the last sound one: padding, or rubbish to keep."""
+    width, flag_bytes = (3, 0) if version == 2 else (4, 2)
+    frames = []
+    position = 0
+    while position + 2 * width + flag_bytes <= len(body):
+        name, size = struct.unpack_from(f"{width}s{width}s", body, position)
+        start = position + 2 * width
+        end = start + flag_bytes + (from_syncsafe(size) if syncsafe else int.from_bytes(size))
+        if not _FRAME_ID.fullmatch(name) or end > len(body):
+            break
+        frames.append(Item(name.decode(), body[start:end]))
+        position = end
+    return frames, body[position:]
+
+
+def _from_v22(name: str, body: bytes) -> Item:
+    """The same frame in ID3v2.3, where only a picture's body is laid out differently."""
+    if name not in Frames_2_2 or name in ("CRM", "LNK"):
+        raise QbdError(f"Its ID3v2.2 frame {name} would not survive conversion to ID3v2.3.")
+    if name == "PIC":
+        kind = body[1:4].lower().replace(b"jpg", b"jpeg")
+        body = body[:1] + (kind if kind == b"-->" else b"image/" + kind) + b"\0" + body[4:]
+    return Item(Frames_2_2[name].__base__.__name__, b"\0\0" + body)

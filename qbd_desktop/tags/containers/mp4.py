@@ -1,0 +1,98 @@
+"""iTunes-style metadata: the atoms in moov/udta/meta/ilst."""
+
+import struct
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+from mutagen.mp4 import MP4Tags
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.tags.containers.base import Container, Item, damaged
+
+_PARENTS = {"moov", "udta", "meta", "ilst", "trak", "mdia", "minf", "stbl", "moof", "traf"}
+_META = ("moov", "udta", "meta")
+# Padding, and tables of file offsets. FFmpeg's reading of the packets checks the latter.
+_VARYING = {"free", "stco", "co64", "tfhd"}
+_TEXT, _INTEGER = 1, 21
+
+
+class _Atom(NamedTuple):
+    path: tuple[str, ...]
+    body: int
+    end: int
+
+
+class Mp4Container(Container):
+    scheme = "mp4"
+
+    def __init__(self, file: BinaryIO) -> None:
+        super().__init__(file)
+        self.items = []
+        self.others = []
+        self.padding = 0
+        for atom in self._leaves((), 0, self.size):
+            name = atom.path[-1]
+            if atom.path == ("mfra",) or atom.path == (*_META, "keys"):
+                raise QbdError(
+                    "This kind of MP4 (fragmented or QuickTime) cannot be tagged safely."
+                )
+            if atom.path[:-1] == (*_META, "ilst"):
+                data = self.read(atom.body, atom.end - atom.body)
+                self.items.append(Item(_free_name(data) if name == "----" else name, data))
+            elif atom.path == (*_META, "free"):
+                self.padding = atom.end - atom.body
+            elif name not in _VARYING and atom.path != (*_META, "hdlr"):
+                self.others.append(atom)
+
+    def _leaves(self, parent: tuple[str, ...], start: int, end: int) -> Iterator[_Atom]:
+        while start + 8 <= end:
+            size, name = struct.unpack(">I4s", self.read(start, 8))
+            body = start + 8
+            if size == 1:
+                size, body = int.from_bytes(self.read(body, 8)), body + 8
+            atom = _Atom((*parent, name.decode("latin-1")), body, start + size if size else end)
+            if not body <= atom.end <= end:
+                raise damaged("an atom is not the size that it says")
+            if atom.path[-1] in _PARENTS and "ilst" not in parent:
+                yield from self._leaves(atom.path, body + 4 * (name == b"meta"), atom.end)
+            else:
+                yield atom
+            start = atom.end
+
+    def render(self, name: str, values: list[str]) -> list[Item]:
+        if name == "tmpo":
+            return [Item(name, _data(_INTEGER, struct.pack(">H", int(values[0]))))]
+        data = b"".join(_data(_TEXT, value.encode()) for value in values)
+        if name.startswith("----"):
+            _, mean, label = name.encode().split(b":", 2)
+            data = _atom(b"mean", bytes(4) + mean) + _atom(b"name", bytes(4) + label) + data
+        return [Item(name, data)]
+
+    def save_as(self, target: BinaryIO, items: list[Item]) -> None:
+        self.copy_patched(target)
+        # mutagen moves the audio and its offsets. Atoms that it failed to parse are the only ones
+        # that it writes untouched, so every atom goes in as one of those.
+        tags = MP4Tags()
+        for name, data in items:
+            tags._failed_atoms.setdefault(name[:4], []).append(data)
+        target.seek(0)
+        tags.save(target, padding=lambda _: self.padding)
+
+    def rest(self) -> Iterator[bytes]:
+        for atom in self.others:
+            yield "/".join(atom.path).encode()
+            yield from self.blocks(atom.body, atom.end)
+
+
+def _free_name(data: bytes) -> str:
+    mean_end = int.from_bytes(data[:4])
+    name_end = mean_end + int.from_bytes(data[mean_end : mean_end + 4])
+    return b":".join([b"----", data[12:mean_end], data[mean_end + 12 : name_end]]).decode("latin-1")
+
+
+def _atom(name: bytes, body: bytes) -> bytes:
+    return struct.pack(">I4s", len(body) + 8, name) + body
+
+
+def _data(kind: int, value: bytes) -> bytes:
+    return _atom(b"data", struct.pack(">II", kind, 0) + value)

@@ -1,0 +1,81 @@
+"""The record of one write, and the rules for what writing and undoing do to a file's fields."""
+
+import base64
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from qbd_desktop.tags.containers.base import Item
+from qbd_desktop.tags.fields import LIST_FIELDS, PROVENANCE, Fields, mark
+
+
+@dataclass(frozen=True)
+class Edit:
+    """All that is needed to take a write back."""
+
+    before: Fields  # the changed fields only; an empty list where there was no value
+    after: Fields
+    scheme: str
+    displaced: list[tuple[int, Item]]  # the raw items that were removed, and their places
+    seeded: list[Item]  # values of an older kind of tag, repeated in a tag that the write began
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self), default=lambda data: base64.b64encode(data).decode())
+
+    @classmethod
+    def from_json(cls, text: str) -> "Edit":
+        stored = json.loads(text)
+        displaced = [(place, _item(*item)) for place, item in stored["displaced"]]
+        seeded = [_item(*item) for item in stored["seeded"]]
+        return cls(stored["before"], stored["after"], stored["scheme"], displaced, seeded)
+
+
+def _item(name: str, data: str) -> Item:
+    return Item(name, base64.b64decode(data))
+
+
+def changes_to_write(current: Fields, values: Fields, chosen: Collection[str]) -> Fields:
+    """The fields that differ, with provenance. `chosen` marks the values that QBD picked."""
+    changes = {field: new for field, new in values.items() if new != current.get(field, [])}
+    added = [
+        mark(field, value)
+        for field, new in changes.items()
+        for value in new
+        if mark(field, value) in chosen and value.casefold() not in _folded(current.get(field, []))
+    ]
+    return _with_provenance(current, changes, [*current.get(PROVENANCE, []), *added])
+
+
+def changes_to_undo(current: Fields, edit: Edit) -> tuple[Fields, list[str]]:
+    """The fields to put back, and the names of those in which a later edit is spared."""
+    changes, spared = {}, []
+    for field, old in edit.before.items():
+        now, written = current.get(field, []), edit.after[field]
+        if field == PROVENANCE or now == old:
+            continue
+        if now == written:
+            changes[field] = old
+            continue
+        spared.append(field)
+        ours = [value for value in written if value in now and value not in old]
+        if ours and field in LIST_FIELDS:
+            displaced = [value for value in old if value not in written and value not in now]
+            changes[field] = displaced + [value for value in now if value not in ours]
+    restored = [m for m in edit.before.get(PROVENANCE, []) if m.partition("=")[0] in changes]
+    marks = [*current.get(PROVENANCE, []), *restored]
+    return _with_provenance(current, changes, marks, edit.before.get(PROVENANCE)), spared
+
+
+def _with_provenance(
+    current: Fields, changes: Fields, marks: list[str], earlier: list[str] | None = None
+) -> Fields:
+    fields = current | changes
+    present = _folded([mark(field, value) for field in fields for value in fields[field]])
+    marks = [entry for entry in dict.fromkeys(marks) if entry.casefold() in present]
+    if earlier is not None and set(earlier) == set(marks):
+        marks = earlier  # in its old order, so that an earlier write can be undone exactly
+    return changes if marks == current.get(PROVENANCE, []) else changes | {PROVENANCE: marks}
+
+
+def _folded(values: list[str]) -> set[str]:
+    return {value.casefold() for value in values}

@@ -1,0 +1,112 @@
+"""Putting a finished copy in a file's place, in one step and with the file's attributes."""
+
+import contextlib
+import ctypes
+import os
+import secrets
+import shutil
+import stat
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from qbd_desktop.errors import QbdError
+
+CHANGED_ELSEWHERE = "Another program has changed it since the preview."
+_COPYFILE_METADATA = 0b111  # macOS: ACL, status and extended attributes
+
+
+class Stamp(NamedTuple):
+    size: int
+    modified_ns: int
+
+
+def stamp_of(path: Path) -> Stamp:
+    status = path.stat()
+    return Stamp(status.st_size, status.st_mtime_ns)
+
+
+def temporary_beside(path: Path) -> Path:
+    """A short hidden name in the folder of the real file, behind any link."""
+    return Path(os.path.realpath(path)).with_name(f".qbd-{secrets.token_hex(4)}.tmp")
+
+
+def check_replaceable(path: Path) -> None:
+    status = path.stat()
+    if not (status.st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise QbdError("It is read-only.")
+    if status.st_nlink > 1:
+        raise QbdError("It is hard-linked, and its other names would keep the old tags.")
+    folder = path.resolve().parent
+    if not (folder.stat().st_mode & stat.S_IWUSR and os.access(folder, os.W_OK)):
+        raise QbdError("Its folder is read-only, and a safe write needs a copy beside the file.")
+
+
+@contextlib.contextmanager
+def new_copy(path: Path, temporary: Path) -> Iterator[BinaryIO]:
+    """An empty file to fill. It ends up on disk with the attributes of `path`, or not at all."""
+    try:
+        _create(path, temporary)
+        with temporary.open("r+b") as copy:
+            yield copy
+            copy.flush()
+            _copy_attributes(path, temporary)
+            os.utime(temporary)  # players notice new tags by the time
+            os.fsync(copy.fileno())
+    except BaseException:
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+        raise
+
+
+def replace(path: Path, temporary: Path, stamp: Stamp) -> None:
+    if stamp_of(path) != stamp:
+        raise QbdError(CHANGED_ELSEWHERE)
+    check_replaceable(path)
+    os.replace(temporary, os.path.realpath(path))
+    # Windows and some network shares cannot flush a folder.
+    with contextlib.suppress(OSError):
+        folder = os.open(temporary.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _create(path: Path, temporary: Path) -> None:
+    if sys.platform == "win32":
+        # Only the system's own copy brings alternate data streams and attributes along.
+        if not ctypes.windll.kernel32.CopyFileW(str(path), str(temporary), True):
+            raise ctypes.WinError()
+        os.truncate(temporary, 0)
+    else:
+        temporary.touch(0o600, exist_ok=False)
+
+
+def _copy_attributes(path: Path, temporary: Path) -> None:
+    if sys.platform == "win32":
+        return
+    old, new = path.stat(), temporary.stat()
+    if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+        try:
+            os.chown(temporary, old.st_uid, old.st_gid)
+        except PermissionError as error:
+            raise QbdError("It belongs to another user, and would change owner.") from error
+    if sys.platform == "darwin":
+        system = ctypes.CDLL(None, use_errno=True)
+        if system.copyfile(bytes(path), bytes(temporary), None, _COPYFILE_METADATA):
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        return
+    # FAT disks and shares refuse to set a mode, but give every file the same one.
+    with contextlib.suppress(PermissionError):
+        shutil.copystat(path, temporary)
+    if temporary.stat().st_mode != old.st_mode or _extended(path) - _extended(temporary):
+        raise QbdError("Its permissions or extended attributes could not be kept.")
+
+
+def _extended(path: Path) -> set[str]:
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            return set(os.listxattr(path))
+    return set()
