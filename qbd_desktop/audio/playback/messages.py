@@ -1,0 +1,70 @@
+"""What the player and its sound process say to each other. Times are seconds in the file."""
+
+import time
+from dataclasses import dataclass
+
+Loop = tuple[float, float]
+
+LATENCY = 0.15  # how much sound the device is asked to hold
+
+# The one clock that is both fine and shared between processes on every platform.
+now = time.perf_counter
+
+
+@dataclass(frozen=True)
+class Passage:
+    """An unbroken stretch of playing. Every seek, resume or new loop starts another."""
+
+    serial: int
+    path: str
+    start: float
+    end: float | None
+    loop: Loop | None
+
+    def position_after(self, seconds: float) -> float:
+        position = self.start + max(0.0, seconds)
+        if self.loop:
+            first, last = self.loop
+            return position if position < last else first + (position - last) % (last - first)
+        return position if self.end is None else min(position, self.end)
+
+
+@dataclass(frozen=True)
+class Halt:
+    close_file: bool = False
+
+
+@dataclass(frozen=True)
+class Gain:
+    factor: float
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The sound `seconds` into a passage leaves the speaker at the time `at`."""
+
+    serial: int
+    seconds: float
+    at: float
+
+
+@dataclass(frozen=True)
+class Length:
+    path: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Ended:
+    serial: int
+    problem: str | None = None
+    device_at_fault: bool = False
+
+
+@dataclass(frozen=True)
+class FileClosed:
+    pass
+
+
+Command = Passage | Halt | Gain
+Report = Clock | Length | Ended | FileClosed

@@ -1,0 +1,202 @@
+"""A player whose methods all return at once.
+
+Sound is made in a process of its own. There, busy Python threads cannot starve the device, and a
+decoder or driver that crashes takes nothing else with it.
+"""
+
+import threading
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from qbd_desktop.audio.playback.link import Link
+from qbd_desktop.audio.playback.messages import (
+    LATENCY,
+    Clock,
+    Command,
+    Ended,
+    FileClosed,
+    Gain,
+    Halt,
+    Length,
+    Loop,
+    Passage,
+    Report,
+    now,
+)
+
+Event = Literal["length", "finished", "failed"]
+
+SHORTEST_LOOP = 0.05
+_LONGEST_GUESS = 0.3  # how far the position runs on past the last report from the device
+_CRASHED = "Playing stopped: the file or the sound device made the decoder crash."
+
+
+class Player:
+    """Times are seconds in the file. `notify(event, message)` is called on another thread."""
+
+    def __init__(self, notify: Callable[[Event, str], None] = lambda *_: None) -> None:
+        self.path: str | None = None
+        self.length: float | None = None
+        self.loop: Loop | None = None
+        self._notify = notify
+        self._lock = threading.RLock()
+        self._link: Link | None = None
+        self._serials = count()
+        self._passage: Passage | None = None
+        self._clock: Clock | None = None
+        self._resting_at = 0.0
+        self._end: float | None = None
+        self._gain = 1.0
+        self._file_closed = threading.Event()
+
+    @property
+    def playing(self) -> bool:
+        return self._passage is not None
+
+    @property
+    def position(self) -> float:
+        """What is leaving the speaker now."""
+        with self._lock:
+            if not self._passage:
+                return self._resting_at
+            clock = self._clock
+            seconds = clock.seconds + min(now() - clock.at, _LONGEST_GUESS) if clock else 0.0
+            position = self._passage.position_after(seconds)
+            return position if self.length is None else min(position, self.length)
+
+    def prepare(self) -> None:
+        """Start the sound process ahead of need, so that the first play is instant."""
+        with self._lock:
+            self._send(Gain(self._gain))
+
+    def load(self, path: Path | str, start: float = 0.0, end: float | None = None) -> None:
+        """Rest at `start` in a file. Playing will finish at `end`."""
+        with self._lock:
+            self.stop()
+            self.path, self._resting_at, self._end = str(path), start, end
+
+    def play(self) -> None:
+        with self._lock:
+            if self.path is not None and not self._passage:
+                self._begin(self._resting_at)
+
+    def pause(self) -> None:
+        with self._lock:
+            self._rest()
+            if self._link:
+                self._send(Halt())
+
+    def stop(self) -> None:
+        with self._lock:
+            self.release()
+            self.path = self.length = self.loop = None
+            self._resting_at = 0.0
+
+    def release(self, timeout: float = 0.0) -> None:
+        """Pause and close the file, waiting at most `timeout` for that. Playing opens it again."""
+        with self._lock:
+            self._rest()
+            if not self._link:
+                return
+            self._file_closed.clear()
+            self._send(Halt(close_file=True))
+        self._file_closed.wait(timeout)
+
+    def seek(self, seconds: float) -> None:
+        """A seek out of the loop ends the loop."""
+        with self._lock:
+            if self.loop and not self.loop[0] <= seconds < self.loop[1]:
+                self.loop = None
+            self._move(max(0.0, seconds))
+
+    def set_loop(self, loop: Loop | None) -> None:
+        """Playing goes on from where it is if that is in the loop, else from the loop's start."""
+        with self._lock:
+            position = self.position
+            self.loop = loop if loop and loop[1] - loop[0] >= SHORTEST_LOOP else None
+            if self.loop and not self.loop[0] <= position < self.loop[1]:
+                position = self.loop[0]
+            self._move(position)
+
+    def set_volume(self, volume: float) -> None:
+        """From 0 to 1, in steps that sound about even."""
+        with self._lock:
+            self._gain = min(1.0, max(0.0, volume)) ** 2
+            if self._link:
+                self._send(Gain(self._gain))
+
+    def close(self) -> None:
+        with self._lock:
+            self._rest()
+            link, self._link = self._link, None
+        if link:
+            link.close(wait=True)
+
+    def _move(self, position: float) -> None:
+        if self._passage:
+            self._begin(position)
+        else:
+            self._resting_at = position
+
+    def _begin(self, start: float) -> None:
+        assert self.path is not None
+        self._clock = None
+        self._passage = Passage(next(self._serials), self.path, start, self._end, self.loop)
+        self._send(self._passage)
+
+    def _rest(self) -> None:
+        self._resting_at, self._passage = self.position, None
+
+    def _send(self, command: Command) -> None:
+        if self._link is None:
+            self._link = Link(self._receive)
+            self._link.send(Gain(self._gain))
+        self._link.send(command)
+
+    def _receive(self, link: Link, report: Report | None) -> None:
+        with self._lock:
+            news = self._take_in(link, report) if link is self._link else None
+        if news:
+            self._notify(*news)
+
+    def _take_in(self, link: Link, report: Report | None) -> tuple[Event, str] | None:
+        serial = self._passage.serial if self._passage else None
+        if report is None:
+            self._link = None
+            link.close()
+            return None if serial is None else self._fail(_CRASHED)
+        if isinstance(report, FileClosed):
+            self._file_closed.set()
+        elif isinstance(report, Length):
+            if report.path == self.path:
+                self.length = report.seconds
+                return "length", ""
+        elif report.serial != serial:
+            return None
+        elif isinstance(report, Clock):
+            self._clock = report
+        else:
+            return self._ended(link, report)
+        return None
+
+    def _ended(self, link: Link, report: Ended) -> tuple[Event, str]:
+        if report.device_at_fault:
+            # PortAudio lists the devices once, so only a new process can find a new one.
+            self._link = None
+            link.close()
+        if report.problem:
+            return self._fail(report.problem)
+        self.release()
+        return "finished", ""
+
+    def _fail(self, problem: str) -> tuple[Event, str]:
+        if self._passage and (clock := self._clock):
+            # What the device still held was never heard.
+            self._resting_at = self._passage.position_after(clock.seconds - LATENCY)
+        elif self._passage:
+            self._resting_at = self._passage.start
+        self._passage = None
+        self.release()
+        return "failed", problem

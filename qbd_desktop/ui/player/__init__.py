@@ -1,0 +1,1 @@
+"""The player that every view shares, and its bar."""

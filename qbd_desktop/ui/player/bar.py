@@ -1,0 +1,211 @@
+"""The player bar: transport buttons, what is playing, a seek bar and the volume."""
+
+from collections.abc import Callable
+
+import qtawesome
+from PySide6.QtCore import QEvent, QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QIcon, QKeySequence, QPalette
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
+
+from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.player.widgets import JumpSlider, OneLineLabel, clock_text
+
+_VOLUME_KEY = "player/volume"
+_SKIP_SECONDS = 10
+_VOLUME_STEP = 5
+
+
+class PlayerBar(QWidget):
+    def __init__(self, deck: Deck, settings: QSettings, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setAccessibleName("Player")
+        self._deck, self._settings = deck, settings
+        self._problem = ""
+        self._make_widgets()
+        self._make_actions()
+        self._lay_out()
+        self._ticker = QTimer(self, interval=100)
+        self._ticker.timeout.connect(self._show_position)
+        for signal in (deck.cue_changed, deck.playing_changed, deck.loop_changed):
+            signal.connect(self._show_state)
+        deck.duration_changed.connect(self._show_position)
+        deck.moved.connect(self._show_position)
+        deck.cue_changed.connect(self._forget_problem)
+        deck.failed.connect(self._show_problem)
+        self._apply_volume()
+        self._show_state()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_ticker"):
+            self._show_icons()
+        super().changeEvent(event)
+
+    def _make_widgets(self) -> None:
+        self.title, self.artist = OneLineLabel(), OneLineLabel()
+        font = self.title.font()
+        font.setBold(True)
+        self.title.setFont(font)
+        self.elapsed, self.length = QLabel(), QLabel()
+        self.elapsed.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        for label in (self.elapsed, self.length):
+            label.setMinimumWidth(label.fontMetrics().horizontalAdvance("00:00"))
+
+        self.seek_bar = JumpSlider("Position", step=5_000, page=30_000)
+        self.seek_bar.setTracking(False)
+        self.seek_bar.valueChanged.connect(lambda value: self._deck.seek(value / 1000))
+        self.seek_bar.sliderMoved.connect(self._show_position)
+
+        self.volume = JumpSlider("Volume", step=_VOLUME_STEP, page=20)
+        self.volume.setRange(0, 100)
+        self.volume.setFixedWidth(100)
+        remembered = str(self._settings.value(_VOLUME_KEY))
+        self.volume.setValue(min(100, int(remembered)) if remembered.isdecimal() else 100)
+        self.volume.valueChanged.connect(self._change_volume)
+
+    def _make_actions(self) -> None:
+        deck, action = self._deck, self._action
+        self.play_action = action("&Play", ["Space", "Toggle Media Play/Pause"], deck.toggle)
+        self.stop_action = action("&Stop", ["Ctrl+.", "Media Stop"], deck.stop)
+        self.previous_action = action("P&revious", ["Ctrl+Left", "Media Previous"], deck.previous)
+        self.next_action = action("&Next", ["Ctrl+Right", "Media Next"], deck.next)
+        back = action("Skip &Back", ["Ctrl+Shift+Left"], lambda: self._skip(-_SKIP_SECONDS))
+        forward = action("Skip &Forward", ["Ctrl+Shift+Right"], lambda: self._skip(_SKIP_SECONDS))
+        self.end_loop_action = action("End &Loop", [], lambda: deck.set_loop(None))
+        louder = action("Volume &Up", ["Ctrl+Up"], lambda: self._nudge_volume(_VOLUME_STEP))
+        softer = action("Volume &Down", ["Ctrl+Down"], lambda: self._nudge_volume(-_VOLUME_STEP))
+        self.mute_action = action("&Mute", ["Ctrl+Shift+M"], self._apply_volume)
+        self.mute_action.setCheckable(True)
+        self._need_a_track = [
+            self.stop_action,
+            self.previous_action,
+            self.next_action,
+            back,
+            forward,
+        ]
+        self.menu_actions = [
+            self.play_action,
+            *self._need_a_track,
+            self.end_loop_action,
+            self._separator(),
+            louder,
+            softer,
+            self.mute_action,
+        ]
+        self.addActions(self.menu_actions)
+
+    def _action(self, text: str, keys: list[str], run: Callable[[], None]) -> QAction:
+        action = QAction(text, self)
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.setIconVisibleInMenu(False)
+        action.triggered.connect(lambda: run())
+        return action
+
+    def _separator(self) -> QAction:
+        separator = QAction(self)
+        separator.setSeparator(True)
+        return separator
+
+    def _lay_out(self) -> None:
+        row = QHBoxLayout(self)
+        row.setContentsMargins(8, 4, 12, 4)
+        self._buttons: list[QToolButton] = []
+        row.addWidget(self._button(self.previous_action, 22))
+        self.play_button = self._button(self.play_action, 32)
+        row.addWidget(self.play_button)
+        row.addWidget(self._button(self.next_action, 22))
+        row.addSpacing(8)
+        names = QVBoxLayout()
+        names.setSpacing(0)
+        names.addWidget(self.title)
+        names.addWidget(self.artist)
+        row.addLayout(names, 2)
+        row.addWidget(self.elapsed)
+        row.addWidget(self.seek_bar, 4)
+        row.addWidget(self.length)
+        self._loop_button = self._button(self.end_loop_action, 20)
+        row.addWidget(self._loop_button)
+        row.addSpacing(8)
+        mute = self._button(self.mute_action, 20)
+        row.addWidget(mute)
+        row.addWidget(self.volume)
+        self.setTabOrder(self._buttons[2], self.seek_bar)
+        self.setTabOrder(mute, self.volume)
+
+    def _button(self, action: QAction, size: int) -> QToolButton:
+        button = QToolButton(self)
+        button.setDefaultAction(action)
+        button.setAutoRaise(True)
+        button.setIconSize(QSize(size, size))
+        self._buttons.append(button)
+        return button
+
+    def _skip(self, seconds: float) -> None:
+        self._deck.seek(self._deck.position + seconds)
+
+    def _nudge_volume(self, step: int) -> None:
+        self.volume.setValue(self.volume.value() + step)
+
+    def _change_volume(self, value: int) -> None:
+        self._settings.setValue(_VOLUME_KEY, value)
+        self.mute_action.setChecked(False)
+        self._apply_volume()
+
+    def _apply_volume(self) -> None:
+        self._deck.set_volume(0 if self.mute_action.isChecked() else self.volume.value() / 100)
+        self.volume.setToolTip(f"Volume {self.volume.value()}%")
+        self._show_icons()
+
+    def _show_problem(self, problem: str) -> None:
+        self._problem = problem
+        self._show_state()
+
+    def _forget_problem(self) -> None:
+        self._show_problem("")
+
+    def _show_state(self) -> None:
+        deck, cue = self._deck, self._deck.cue
+        if deck.playing:
+            self._problem = ""
+            self._ticker.start()
+        else:
+            self._ticker.stop()
+        self.title.show_text(cue.title if cue else "Nothing is playing")
+        self.title.setEnabled(cue is not None)
+        self.artist.show_text(self._problem or (cue.artist if cue else ""))
+        self.play_action.setText("&Pause" if deck.playing else "&Play")
+        for action in self._need_a_track:
+            action.setEnabled(cue is not None)
+        self.end_loop_action.setEnabled(deck.loop is not None)
+        self._loop_button.setVisible(deck.loop is not None)
+        for button in self._buttons:
+            action = button.defaultAction()
+            keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            action.setToolTip(f"{action.iconText()} ({keys})" if keys else action.iconText())
+            button.setAccessibleName(action.iconText())
+        self._show_icons()
+        self._show_position()
+
+    def _show_icons(self) -> None:
+        silent = self.mute_action.isChecked() or not self.volume.value()
+        self.play_action.setIcon(self._icon("mdi6.pause" if self._deck.playing else "mdi6.play"))
+        self.previous_action.setIcon(self._icon("mdi6.skip-previous"))
+        self.next_action.setIcon(self._icon("mdi6.skip-next"))
+        self.end_loop_action.setIcon(self._icon("mdi6.repeat"))
+        self.mute_action.setIcon(self._icon("mdi6.volume-off" if silent else "mdi6.volume-high"))
+
+    def _icon(self, name: str) -> QIcon:
+        return qtawesome.icon(name, color=self.palette().color(QPalette.ColorRole.WindowText))
+
+    def _show_position(self) -> None:
+        deck, bar = self._deck, self.seek_bar
+        duration, position = deck.duration, deck.position
+        if bar.isSliderDown():
+            position = bar.sliderPosition() / 1000
+        else:
+            bar.blockSignals(True)
+            bar.setRange(0, round((duration or 0) * 1000))
+            bar.setValue(round(position * 1000))
+            bar.blockSignals(False)
+        bar.setEnabled(deck.cue is not None)
+        self.elapsed.setText(clock_text(position) if deck.cue else "")
+        self.length.setText(clock_text(round(duration)) if duration else "")
