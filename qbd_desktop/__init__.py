@@ -1,1 +1,3 @@
 """QBD: query a music library by description."""
+
+__version__ = "0.1.0"

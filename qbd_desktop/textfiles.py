@@ -1,10 +1,21 @@
-"""Reading the text files that people bring: playlists, CUE sheets, tables and notes."""
+"""People's own files: reading playlists, CUE sheets, tables and notes, and saving exports."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from qbd_desktop.errors import QbdError
 
 MOST_TEXT_BYTES = 200_000_000
+AUDIO_SUFFIXES = frozenset(
+    {
+        *("aac", "ac3", "aif", "aifc", "aiff", "alac", "ape", "au", "caf", "dff", "dsf", "dts"),
+        *("eac3", "flac", "m4a", "m4b", "m4p", "mka", "mp2", "mp3", "mp4", "mpc", "ofr", "ofs"),
+        *("oga", "ogg", "oggflac", "opus", "rf64", "shn", "spx", "tak", "tta", "w64", "wav"),
+        *("wave", "wma", "wv"),
+    }
+)
 
 
 def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES) -> str:
@@ -22,3 +33,28 @@ def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES) -> str:
     if match is None:
         raise QbdError(f"{path.name} is not text in a known encoding. Save it as UTF-8.")
     return str(match)
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[Path]:
+    """A temporary path to write to, which takes the place of `path` only if all goes well."""
+    if path.suffix[1:].lower() in AUDIO_SUFFIXES or path.name == "library.sqlite3":
+        raise QbdError(f"{path.name} is the name of a music file or a library. Choose another.")
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".qbd-export-{os.getpid()}{path.suffix}"
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+            yield path
+            return
+        yield draft
+        draft.replace(target)
+    except OSError as error:
+        raise QbdError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
+    with saving(path) as draft:
+        draft.write_bytes(text.encode(encoding, "replace"))

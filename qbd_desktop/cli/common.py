@@ -1,0 +1,93 @@
+"""What every command needs: its parser, the library, output and progress."""
+
+import argparse
+import json
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from qbd_desktop.library.library import Library
+from qbd_desktop.models.catalogue import Models
+
+Options = argparse.Namespace
+ShowProgress = Callable[[str, int, int], None]  # text, done, total (0 if unknown)
+# Tags must not break a line of output, or steer the terminal.
+_CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
+_SECONDS_BETWEEN_LINES = 10
+
+
+class Commands:
+    def __init__(self, subparsers: Any, everywhere: argparse.ArgumentParser) -> None:
+        self._subparsers, self._everywhere = subparsers, everywhere
+        self.parsers: dict[str, argparse.ArgumentParser] = {}
+
+    def add(
+        self, name: str, summary: str, run: Callable[[Options], int | None] | None
+    ) -> argparse.ArgumentParser:
+        self.parsers[name] = self._subparsers.add_parser(
+            name, help=summary, description=summary, parents=[self._everywhere]
+        )
+        self.parsers[name].set_defaults(run=run)
+        return self.parsers[name]
+
+
+def between(least: int, most: int) -> Callable[[str], int]:
+    """An argparse type."""
+
+    def number(text: str) -> int:
+        if not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"must be from {least} to {most}")
+        return int(text)
+
+    return number
+
+
+def open_library(options: Options) -> Library:
+    return Library(options.library, Models(options.models))
+
+
+def emit(options: Options, record: dict[str, Any], *lines: str) -> None:
+    """Print `record` under `--json`, and otherwise the lines that are meant for people."""
+    if options.json:
+        print(json.dumps(record, allow_nan=False))
+    else:
+        for line in lines:
+            print(_CONTROLS.sub(" ", line))
+
+
+def tell(message: str) -> None:
+    """One line on standard error."""
+    print(_CONTROLS.sub(" ", message), file=sys.stderr)
+
+
+@contextmanager
+def progress_bar() -> Iterator[ShowProgress]:
+    """A bar on a terminal; elsewhere a line now and then."""
+    if not sys.stderr.isatty():
+        yield _progress_lines()
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    columns = BarColumn(24), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda text, done, total: bar.update(
+            task, description=text, completed=done, total=total or None
+        )
+
+
+def _progress_lines() -> ShowProgress:
+    last_stage, last_time = "", 0.0
+
+    def show(text: str, done: int, total: int) -> None:
+        nonlocal last_stage, last_time
+        stage = text.partition(":")[0]
+        if stage != last_stage or time.monotonic() - last_time > _SECONDS_BETWEEN_LINES:
+            last_stage, last_time = stage, time.monotonic()
+            tell(text)
+
+    return show

@@ -1,0 +1,200 @@
+"""A snapshot of every track in memory, which searches and views read without the store."""
+
+import os
+import sqlite3
+import sys
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.hearing.figures import ANALYSIS_VERSION, KEYS, Sounds
+from qbd_desktop.library.figures import SUMMARY, UNHEARD
+from qbd_desktop.library.track import TAG_COLUMNS, Track
+
+T = TypeVar("T")
+Rows = NDArray[np.intp]
+RowFunction = Callable[[Sounds], NDArray[Any]]
+_BATCH = 2000
+
+_NUMBERS = np.dtype(
+    [
+        ("id", "i8"),
+        ("recording_id", "i8"),
+        ("year", "f4"),
+        ("duration", "f4"),
+        ("heard", "?"),
+        ("offline", "?"),
+    ]
+)
+_SELECT = f"""
+    SELECT t.id, file_id, path, start, "end", title, artist, album, album_artist, genre, year,
+        disc, number, t.recording_id, coalesce(figures.duration, t.duration),
+        CASE WHEN presence != 'here' THEN 'offline' WHEN problem IS NOT NULL THEN 'failed'
+            WHEN version IS NULL THEN 'waiting' ELSE 'ready' END,
+        CASE WHEN presence != 'here' THEN 'The file is missing, or its drive is not connected.'
+            ELSE problem END,
+        summary
+    FROM tracks t JOIN files ON files.id = file_id
+    LEFT JOIN figures ON figures.recording_id = t.recording_id AND version = {ANALYSIS_VERSION}
+"""
+_CHANGED = "SELECT track_id FROM track_changes WHERE revision > ?"
+
+
+@dataclass(eq=False, repr=False)
+class Catalog:
+    """Tracks in order of id. A row number means nothing in another snapshot; an id lasts."""
+
+    revision: int
+    tracks: list[Track]
+    numbers: NDArray[np.void]
+    sounds: Sounds  # zeros and NaN in the rows that are not `heard`
+    _per_row: WeakKeyDictionary[RowFunction, NDArray[Any]] = field(
+        default_factory=WeakKeyDictionary
+    )
+    _from_tags: dict[Any, Any] = field(default_factory=dict)
+    _derived: dict[Any, Any] = field(default_factory=dict)
+    _locks: dict[int, threading.Lock] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.ids: NDArray[np.int64] = self.numbers["id"].copy()
+        self.recording_ids: NDArray[np.int64] = self.numbers["recording_id"].copy()  # 0 for none
+        self.years: NDArray[np.float32] = self.numbers["year"].copy()  # NaN for none
+        self.durations: NDArray[np.float32] = self.numbers["duration"].copy()
+        self.heard: NDArray[np.bool_] = self.numbers["heard"].copy()
+        self.offline: NDArray[np.bool_] = self.numbers["offline"].copy()
+
+    def __len__(self) -> int:
+        return len(self.tracks)
+
+    @classmethod
+    def empty(cls) -> "Catalog":
+        return _read(0, [], 0)
+
+    def rows_of(self, track_ids: ArrayLike) -> Rows:
+        """The rows of these tracks, in the same order, leaving out those that are gone."""
+        wanted = np.asarray(track_ids, np.int64)
+        row_by_id = self.from_tags(_row_by_id)
+        rows = row_by_id[wanted[wanted < len(row_by_id)]]
+        return rows[rows >= 0]
+
+    def rows_at(self, path: Path) -> Rows:
+        """The tracks in a file, however its path is spelt. An error if it is not listed."""
+        wanted = os.path.abspath(path)
+        rows = [row for row, track in enumerate(self.tracks) if track.path == wanted]
+        if not rows and os.path.exists(wanted):
+            names = {os.path.basename(name) for name in (wanted, os.path.realpath(wanted))}
+            endings = tuple(name.casefold() for name in names)
+            rows = [
+                row
+                for row, track in enumerate(self.tracks)
+                if track.path.casefold().endswith(endings)
+                and os.path.exists(track.path)
+                and os.path.samefile(track.path, wanted)
+            ]
+        if not rows:
+            raise QbdError(f"{path} is not in the library. Scan its folder first.")
+        return np.array(rows, np.intp)
+
+    def bpm(self, row: int) -> float | None:
+        value = float(self.sounds.measure("bpm")[row])
+        return None if np.isnan(value) else round(value, 1)
+
+    def key(self, row: int) -> str | None:
+        value = self.sounds.measure("key")[row]
+        return None if np.isnan(value) else KEYS[int(value)]
+
+    def per_row(self, function: RowFunction) -> NDArray[Any]:
+        """`function(sounds)`, kept while the function lives. Each row must depend only on its
+        own figures, because later snapshots compute just the rows that changed."""
+        return self._once(self._per_row, function, self.sounds)
+
+    def from_tags(self, function: Callable[["Catalog"], T]) -> T:
+        """`function(self)`, kept until a track comes, goes, moves or is retagged."""
+        return self._once(self._from_tags, function, self)
+
+    def derived(self, function: Callable[["Catalog"], T]) -> T:
+        """`function(self)`, kept for this snapshot."""
+        return self._once(self._derived, function, self)
+
+    def _once(self, kept: Any, function: Callable[[Any], T], argument: object) -> T:
+        with self._locks.setdefault(hash(function), threading.Lock()):
+            if function not in kept:
+                kept[function] = function(argument)
+            return kept[function]
+
+    def refreshed(self, db: sqlite3.Connection) -> "Catalog":
+        """This snapshot if nothing has changed, else a newer one."""
+        (revision,) = db.execute("SELECT coalesce(max(revision), 0) FROM track_changes").fetchone()
+        if revision == self.revision:
+            return self
+        if not self.tracks or revision < self.revision:
+            (count,) = db.execute("SELECT count(*) FROM tracks").fetchone()
+            return _read(revision, db.execute(f"{_SELECT} ORDER BY t.id"), count)
+        changed = [track_id for (track_id,) in db.execute(_CHANGED, (self.revision,))]
+        records = db.execute(f"{_SELECT} WHERE t.id IN ({_CHANGED}) ORDER BY t.id", [self.revision])
+        return self._merged(_read(revision, records, len(changed)), changed)
+
+    def _merged(self, news: "Catalog", changed_ids: list[int]) -> "Catalog":
+        ids = np.sort(np.concatenate([self.ids[~np.isin(self.ids, changed_ids)], news.ids]))
+        old_rows = np.searchsorted(self.ids, ids).clip(max=len(self) - 1)
+        new_rows = np.searchsorted(ids, news.ids)
+        same_rows = np.array_equal(ids, self.ids)
+
+        def merge(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+            merged = old.copy(order="K") if same_rows else old[old_rows]
+            merged[new_rows] = new
+            return np.asfortranarray(merged) if np.isfortran(old) else merged
+
+        tracks = [self.tracks[row] for row in old_rows.tolist()]
+        same_tags = same_rows
+        for row, track in zip(new_rows.tolist(), news.tracks, strict=True):
+            same_tags = same_tags and tracks[row][:TAG_COLUMNS] == track[:TAG_COLUMNS]
+            tracks[row] = track
+        sounds = Sounds(*map(merge, vars(self.sounds).values(), vars(news.sounds).values()))
+        newer = Catalog(news.revision, tracks, merge(self.numbers, news.numbers), sounds)
+        if same_tags:
+            newer._from_tags = self._from_tags
+        for function, values in self._per_row.copy().items():
+            fresh = function(news.sounds) if len(news) else values[:0]
+            newer._per_row[function] = merge(values, fresh)
+        return newer
+
+
+def _row_by_id(catalog: Catalog) -> Rows:
+    rows = np.full(catalog.ids.max(initial=0) + 1, -1, np.intp)
+    rows[catalog.ids] = np.arange(len(catalog))
+    return rows
+
+
+def _read(revision: int, records: Iterable[tuple[Any, ...]], most: int) -> Catalog:
+    tracks: list[Track] = []
+    numbers = np.zeros(most, _NUMBERS)
+    figures = {name: np.zeros(most, SUMMARY[name]) for name in SUMMARY.names or ()}
+    encoding, errors = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
+    # In batches, so that the raw rows are never all in memory and other threads get the GIL.
+    while batch := list(islice(records, _BATCH)):
+        *values, summaries = zip(*batch, strict=True)
+        columns: dict[str, Any] = dict(zip(Track._fields, values, strict=True))
+        columns["path"] = [path.decode(encoding, errors) for path in columns["path"]]
+        for repetitive in ("artist", "album", "album_artist", "genre", "state"):
+            columns[repetitive] = list(map(sys.intern, columns[repetitive]))
+        part = slice(len(tracks), len(tracks) + len(batch))
+        tracks += map(Track._make, zip(*columns.values(), strict=True))
+        for name in ("id", "year", "duration"):
+            numbers[name][part] = columns[name]
+        numbers["recording_id"][part] = [recording or 0 for recording in columns["recording_id"]]
+        numbers["heard"][part] = [summary is not None for summary in summaries]
+        numbers["offline"][part] = [state == "offline" for state in columns["state"]]
+        table = np.frombuffer(b"".join([summary or UNHEARD for summary in summaries]), SUMMARY)
+        for name, array in figures.items():
+            array[part] = table[name]
+    read = slice(len(tracks))
+    return Catalog(revision, tracks, numbers[read], Sounds(**figures).take(read))

@@ -1,0 +1,155 @@
+"""Supervised child processes, for steps that would hold the GIL or might crash."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Any, Self, TypeVar
+
+from qbd_desktop.errors import Cancelled, QbdError
+
+T = TypeVar("T")
+_BELOW_NORMAL_PRIORITY_CLASS = 0x4000
+
+
+class ChildCrashed(QbdError):
+    pass
+
+
+class Child:
+    """Runs module-level functions in another process. For one thread at a time.
+
+    The process starts on first use, and again after a crash or a cancellation. A `background`
+    child gives way to other programs and computes on one core.
+    """
+
+    def __init__(self, background: bool = True) -> None:
+        self._background = background
+        self._running: tuple[BaseProcess, Any] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def call(
+        self,
+        function: Callable[..., T],
+        *args: Any,
+        cancel: threading.Event | None = None,
+        timeout: float = float("inf"),
+    ) -> T:
+        (result,) = self.stream(_once, function, *args, cancel=cancel, timeout=timeout)
+        return result  # type: ignore[return-value]
+
+    def stream(
+        self,
+        function: Callable[..., Iterable[T]],
+        *args: Any,
+        cancel: threading.Event | None = None,
+        timeout: float = float("inf"),
+    ) -> Iterator[T]:
+        """Yield what a generator yields. `timeout` is the longest wait for one item."""
+        finished = False
+        try:
+            pipe = self._start()
+            pipe.send((function, args))
+            while not finished:
+                _wait(pipe, cancel, timeout)
+                finished, value = pipe.recv()
+                if not finished:
+                    yield value
+        except (EOFError, ConnectionError) as error:
+            raise ChildCrashed("The process that was working on it crashed.") from error
+        finally:
+            if not finished:
+                self.close()
+        if value is not None:
+            raise value
+
+    def close(self) -> None:
+        if self._running:
+            (process, pipe), self._running = self._running, None
+            process.kill()
+            # A process that is stuck on a dead share cannot end; do not wait for it.
+            process.join(0.5)
+            pipe.close()
+
+    def _start(self) -> Connection:
+        if self._running is None:
+            context = multiprocessing.get_context("spawn")
+            ours, theirs = context.Pipe()
+            process = context.Process(target=_serve, args=(theirs, self._background), daemon=True)
+            process.start()
+            theirs.close()
+            self._running = process, ours
+        return self._running[1]
+
+
+def _wait(pipe: Connection, cancel: threading.Event | None, timeout: float) -> None:
+    # Counted in polls, so that the hours which a laptop spends asleep are not a time-out.
+    polls = 0
+    while not (cancel and cancel.is_set()):
+        if pipe.poll(0.05):
+            return
+        polls += 1
+        if polls * 0.05 > timeout:
+            raise ChildCrashed(f"Reading it got no further for {timeout:g} seconds.")
+    raise Cancelled
+
+
+def _once(function: Callable[..., T], *args: Any) -> Iterator[T]:
+    yield function(*args)
+
+
+def _serve(pipe: Connection, background: bool) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    if background:
+        _give_way()
+    try:
+        while True:
+            function, args = pipe.recv()
+            pipe.send((True, _send_all(pipe, function, args)))
+    except (EOFError, ConnectionError):
+        return
+
+
+def _send_all(
+    pipe: Connection, function: Callable[..., Iterable[Any]], args: tuple[Any, ...]
+) -> Exception | None:
+    try:
+        for item in function(*args):
+            pipe.send((False, item))
+    except (QbdError, Cancelled) as error:
+        return error
+    except Exception as error:
+        # Other libraries' exceptions do not all survive the trip.
+        failure = RuntimeError(f"{type(error).__name__}: {error}")
+        failure.add_note(traceback.format_exc())
+        return failure
+    return None
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
+
+
+def _give_way() -> None:
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[variable] = "1"
+    if sys.platform == "win32":
+        from ctypes import c_void_p, windll
+
+        this_process = c_void_p(-1)
+        windll.kernel32.SetPriorityClass(this_process, _BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)

@@ -1,0 +1,34 @@
+"""An open library: its store, its models and the latest snapshot of its tracks."""
+
+import threading
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.store import Store
+from qbd_desktop.models.catalogue import Models
+
+
+def library_folder(chosen: Path | None) -> Path:
+    return (chosen or user_data_path("QBD", appauthor=False)).absolute()
+
+
+class Library:
+    def __init__(self, folder: Path | None, models: Models) -> None:
+        self.folder = library_folder(folder)
+        self.models = models
+        self.store = Store(self.folder)
+        self._catalog = Catalog.empty()
+        self._refreshing = threading.Lock()
+
+    def catalog(self) -> Catalog:
+        """Every track as it is now. Nearly free when nothing has changed."""
+        with self._refreshing, self.store.reading() as db:
+            self._catalog = self._catalog.refreshed(db)
+            return self._catalog
+
+    def forget_catalog(self) -> None:
+        """For when the whole store has been replaced."""
+        with self._refreshing:
+            self._catalog = Catalog.empty()

@@ -1,0 +1,1 @@
+"""Finding files, listing their tags, and listening to them."""

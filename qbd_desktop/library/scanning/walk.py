@@ -1,0 +1,127 @@
+"""Finding the music files under some folders, each once. Runs in a child process."""
+
+import os
+import re
+import stat
+import sys
+import zlib
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from qbd_desktop.textfiles import AUDIO_SUFFIXES
+
+_SYSTEM_FOLDERS = frozenset(
+    ["$recycle.bin", "system volume information", "@eadir", "#recycle", "#snapshot", "__macosx"]
+)
+# "...And Justice for All" and ".38 Special" are music, not hidden.
+_HIDDEN = re.compile(r"\.[^.\d ]")
+_BATCH = 2000
+
+# Size, modification time, inode change time, and a checksum of the CUE sheets beside the file.
+# The change time gives away taggers that put the modification time back.
+Stamp = tuple[int, int, int, int]
+
+
+class Found(NamedTuple):
+    files: dict[bytes, Stamp]
+    unreadable: dict[bytes, str]
+
+
+def suffix_of(name: str) -> str:
+    stem, _, suffix = name.rpartition(".")
+    return suffix.lower() if stem else ""
+
+
+def is_hidden(name: str) -> bool:
+    return name[0] == "." and _HIDDEN.match(name) is not None
+
+
+def stamp_of(status: os.stat_result, sheets: int) -> Stamp:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, sheets
+
+
+def walk(roots: list[str], excluded: list[str]) -> Iterator[Found]:
+    walker = _Walker(roots, excluded)
+    while walker.folders or walker.linked_folders:
+        # Links wait until the real folders are done, so that a file is listed by its real path.
+        walker.visit(walker.folders.pop() if walker.folders else walker.linked_folders.popleft())
+        if len(walker.found.files) >= _BATCH:
+            yield walker.found
+            walker.found = Found({}, {})
+    walker.add_linked_files()
+    yield walker.found
+
+
+class _Walker:
+    def __init__(self, roots: list[str], excluded: list[str]) -> None:
+        self.folders = [root for root in reversed(roots) if os.path.realpath(root) == root]
+        self.linked_folders = deque(root for root in roots if root not in self.folders)
+        self.found = Found({}, {})
+        self._excluded = tuple(os.path.join(os.path.realpath(path), "") for path in excluded)
+        self._linked_files: list[tuple[str, Stamp]] = []
+        self._seen: set[object] = {_identity(path) for path in excluded if os.path.isdir(path)}
+
+    def visit(self, folder: str) -> None:
+        try:
+            if (identity := _identity(folder)) in self._seen:
+                return
+            self._seen.add(identity)
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            missing = isinstance(error, FileNotFoundError)
+            cause = "it is missing, or its drive is not connected" if missing else error.strerror
+            self.found.unreadable[os.fsencode(folder)] = f"The folder cannot be read: {cause}."
+            return
+        music, sheets, below = [], 0, []
+        for entry in entries:
+            if is_hidden(entry.name):
+                continue
+            try:
+                if entry.is_dir():
+                    below.append(entry)
+                elif (suffix := suffix_of(entry.name)) in AUDIO_SUFFIXES and entry.is_file():
+                    music.append((entry, entry.stat()))
+                elif suffix == "cue":
+                    described = entry.name, stamp_of(entry.stat(), 0)[:2]
+                    sheets = zlib.crc32(ascii(described).encode(), sheets)
+            except OSError as error:
+                reason = f"It cannot be read: {error.strerror}."
+                self.found.unreadable[os.fsencode(entry.path)] = reason
+        for entry, status in music:
+            if entry.is_symlink():
+                self._linked_files.append((entry.path, stamp_of(status, sheets)))
+            else:
+                self.found.files[os.fsencode(entry.path)] = stamp_of(status, sheets)
+        for entry in reversed(below):
+            self._queue(entry)
+
+    def _queue(self, entry: os.DirEntry[str]) -> None:
+        if entry.name.lower() in _SYSTEM_FOLDERS:
+            return
+        linked = entry.is_symlink()
+        if sys.platform == "win32":
+            attributes = entry.stat(follow_symlinks=False).st_file_attributes
+            if attributes & stat.FILE_ATTRIBUTE_HIDDEN:
+                return
+            linked = bool(attributes & stat.FILE_ATTRIBUTE_REPARSE_POINT)
+        if not linked:
+            self.folders.append(entry.path)
+        elif not os.path.realpath(entry.path).startswith(self._excluded):
+            self.linked_folders.appendleft(entry.path)
+
+    def add_linked_files(self) -> None:
+        for path, stamp in self._linked_files:
+            target = os.path.realpath(path)
+            folder, name = os.path.split(target)
+            listed = suffix_of(name) in AUDIO_SUFFIXES and _identity(folder) in self._seen
+            if not (listed or target in self._seen or target.startswith(self._excluded)):
+                self._seen.add(target)
+                self.found.files[os.fsencode(path)] = stamp
+
+
+def _identity(folder: str) -> object:
+    status = os.stat(folder)
+    # Some network file systems have no inode numbers.
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(folder)

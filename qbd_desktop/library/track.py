@@ -1,0 +1,43 @@
+"""One track as the rest of the program sees it."""
+
+import json
+import sqlite3
+from typing import Literal, NamedTuple
+
+State = Literal["ready", "waiting", "offline", "failed"]
+Fields = dict[str, list[str]]
+
+
+class Track(NamedTuple):
+    id: int
+    file_id: int
+    path: str
+    start: float
+    end: float | None
+    title: str
+    artist: str
+    album: str
+    album_artist: str
+    genre: str
+    year: int | None
+    disc: int | None
+    number: int | None
+    # The rest changes with listening, not with tags.
+    recording_id: int | None
+    duration: float | None
+    state: State
+    reason: str | None
+
+    @property
+    def is_span(self) -> bool:
+        """True for one of several tracks that a CUE sheet marks in a file."""
+        return self.start > 0 or self.end is not None
+
+
+TAG_COLUMNS = Track._fields.index("recording_id")
+
+
+def fields_of(db: sqlite3.Connection, track_id: int) -> Fields:
+    """Every tag of a track, as last read from its file."""
+    found = db.execute("SELECT fields FROM track_fields WHERE track_id = ?", (track_id,)).fetchone()
+    return json.loads(found[0]) if found else {}

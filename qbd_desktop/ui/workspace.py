@@ -1,0 +1,111 @@
+"""What the window is looking at. A plain model: the views attach to it, and not to each other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.track import Track
+from qbd_desktop.ui.tasks import Tasks
+
+Ids = NDArray[np.int64]
+Narrowing = Callable[[Catalog], NDArray[np.bool_]]
+NO_IDS: Ids = np.zeros(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str = ""
+    like: tuple[int, ...] = ()  # recording ids
+    within: Ids | None = None  # only these tracks, and in this order if nothing ranks them
+    within_label: str = ""
+
+
+@dataclass(frozen=True)
+class ValueColumn:
+    """A further column of the track table. `values` runs on a worker thread."""
+
+    title: str
+    values: Callable[[Catalog], NDArray[Any]]  # a number for each row, NaN for none
+    text: Callable[[float], str]
+
+
+class Workspace(QObject):
+    catalog_changed = Signal()
+    question_changed = Signal()
+    view_changed = Signal()  # a narrowing or a column
+    shown_changed = Signal()
+    selection_changed = Signal()
+    words_changed = Signal()  # emit it when something was taught or learnt
+    refresh_wanted = Signal()  # emit it after changing tracks in the store
+    scan_wanted = Signal()
+    selection_wanted = Signal(object)  # track ids
+    play_wanted = Signal(int)  # a track id
+    said = Signal(str)  # for the status bar
+    warned = Signal(str)  # stays in view until it is dismissed
+
+    def __init__(self, library: Library, settings: QSettings) -> None:
+        super().__init__()
+        self.library, self.settings = library, settings
+        self.tasks = Tasks()
+        self.tasks.failed.connect(self.warned)
+        self.catalog = Catalog.empty()
+        self.question = Question()
+        self.narrowings: dict[str, Narrowing] = {}
+        self.columns: list[ValueColumn] = []
+        self.shown_ids = NO_IDS  # the rows of the table, in its order
+        self.selected_ids = NO_IDS
+
+    def selected_rows(self) -> Rows:
+        return self.catalog.rows_of(self.selected_ids)
+
+    def shown_rows(self) -> Rows:
+        return self.catalog.rows_of(self.shown_ids)
+
+    def current_track(self) -> Track | None:
+        rows = self.catalog.rows_of(self.selected_ids[:1])
+        return self.catalog.tracks[rows[0]] if len(rows) else None
+
+    def set_catalog(self, catalog: Catalog) -> None:
+        if catalog is not self.catalog:
+            self.catalog = catalog
+            self.catalog_changed.emit()
+
+    def ask(self, question: Question) -> None:
+        self.question = question
+        self.question_changed.emit()
+
+    def search_for(self, text: str) -> None:
+        self.ask(Question(text))
+
+    def retype(self, text: str) -> None:
+        self.ask(replace(self.question, text=text))
+
+    def show_only(self, label: str, track_ids: ArrayLike) -> None:
+        """List just these tracks, under a removable chip."""
+        self.ask(Question(within=np.asarray(track_ids, np.int64), within_label=label))
+
+    def narrow(self, name: str, narrowing: Narrowing | None) -> None:
+        """Limit every search to some rows, or stop doing so. It runs on a worker thread."""
+        self.narrowings = {key: kept for key, kept in self.narrowings.items() if key != name}
+        if narrowing:
+            self.narrowings[name] = narrowing
+        self.view_changed.emit()
+
+    def set_columns(self, columns: list[ValueColumn]) -> None:
+        self.columns = columns
+        self.view_changed.emit()
+
+    def set_shown(self, track_ids: Ids) -> None:
+        self.shown_ids = track_ids
+        self.shown_changed.emit()
+
+    def set_selection(self, track_ids: ArrayLike) -> None:
+        if not np.array_equal(track_ids, self.selected_ids):
+            self.selected_ids = np.asarray(track_ids, np.int64)
+            self.selection_changed.emit()

@@ -1,0 +1,131 @@
+import os
+import shutil
+import tempfile
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def models():
+    from qbd_desktop.models.catalogue import Models
+
+    found = Models()
+    found.fetch()
+    return found
+
+
+@pytest.fixture
+def library(tmp_path, models):
+    """An empty library."""
+    from qbd_desktop.library.library import Library
+
+    opened = Library(tmp_path / "library", models)
+    yield opened
+    opened.store.close()
+
+
+@pytest.fixture(scope="session")
+def collection(models):
+    """Sixteen tagged clips of real music, with a library that has heard them. Do not change it."""
+    from qbd_desktop.library.library import Library
+    from qbd_desktop.library.scanning.scan import scan
+    from tests.music import build_collection
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        build_collection(folder / "music")
+        heard = Library(folder / "library", models)
+        scan(heard, [folder / "music"])
+        heard.store.close()
+        yield folder
+
+
+@pytest.fixture
+def music(collection, tmp_path):
+    """A private copy of the collection's clips."""
+    return shutil.copytree(collection / "music", tmp_path / "music")
+
+
+@pytest.fixture
+def scanned(collection, music, tmp_path, models):
+    """A private library of `music`, with everything heard."""
+    from qbd_desktop.library.folders import move_folder
+    from qbd_desktop.library.library import Library
+    from qbd_desktop.library.scanning.listing import relist
+
+    opened = Library(shutil.copytree(collection / "library", tmp_path / "library"), models)
+    move_folder(opened.store, collection / "music", music)
+    relist(opened.store, music.rglob("*.*"))
+    yield opened
+    opened.store.close()
+
+
+@pytest.fixture
+def qbd(tmp_path, capsys, models):
+    """Runs a command on the test's library, and returns its status, JSON lines and messages."""
+    import json
+    from types import SimpleNamespace
+
+    from qbd_desktop.cli.main import parse, run
+
+    def command(*arguments):
+        capsys.readouterr()
+        status = run(parse(["--library", str(tmp_path / "library"), *map(str, arguments)]))
+        out, err = capsys.readouterr()
+        lines = [json.loads(line) for line in out.splitlines()] if "--json" in arguments else None
+        return SimpleNamespace(status=status, lines=lines, out=out, err=err)
+
+    return command
+
+
+@pytest.fixture
+def captured_audio(tmp_path, monkeypatch):
+    """Sends playback to a file. Call it for the stereo samples so far."""
+    if not Path("/usr/share/alsa").is_dir():
+        pytest.skip("capturing playback needs ALSA")
+    capture, config = tmp_path / "played.raw", tmp_path / "asound.conf"
+    config.write_text(
+        f'pcm.!default {{ type file; slave.pcm {{ type null }}; file "{capture}"; format "raw" }}'
+    )
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(config))
+
+    def samples():
+        raw = capture.read_bytes() if capture.exists() else b""
+        return np.frombuffer(raw[: len(raw) // 8 * 8], np.float32).reshape(-1, 2)
+
+    return samples
+
+
+@pytest.fixture
+def open_window(qtbot, tmp_path):
+    """Opens the real window on a library. An unexpected error or a leaked thread fails the test."""
+    from PySide6.QtCore import QSettings
+    from qbd_desktop.ui.window import Window
+
+    windows, threads = [], set(threading.enumerate())
+
+    def opened(library):
+        kept = QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat)
+        window = Window(library, kept)
+        windows.append(window)
+        window.show()
+        qtbot.waitUntil(lambda: window.is_loaded, timeout=20_000)
+        return window
+
+    yield opened
+    for window in windows:
+        window.close()
+        window.workspace.tasks.close()
+        window.deleteLater()
+    leaked = [thread for thread in set(threading.enumerate()) - threads if not thread.daemon]
+    assert not leaked
+    assert not any("unexpected" in window.banner.text() for window in windows)
