@@ -22,7 +22,7 @@ class ModelsMissing(QbdError):
 class Download:
     """A file exactly as its authors publish it."""
 
-    file: str
+    file: str  # a name of our own, since a damaged file by this name is replaced
     label: str
     size: int
     sha256: str
@@ -30,6 +30,7 @@ class Download:
 
 
 HUB_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+HUB_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 MUSICNN_REQUIREMENT = "musicnn==0.1.0"
 MUSICNN = Download(
     "musicnn-0.1.0-py3-none-any.whl",
@@ -39,14 +40,14 @@ MUSICNN = Download(
 )
 PUBLISHED = {
     "text_encoder": Download(
-        "model_quantized.onnx",
+        "all-MiniLM-L6-v2.onnx",
         "the language model",
         22_972_370,
         "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
         "onnx/model_quantized.onnx",
     ),
     "tokenizer": Download(
-        "tokenizer.json",
+        "all-MiniLM-L6-v2.tokenizer.json",
         "the language model's vocabulary",
         711_661,
         "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
@@ -115,9 +116,15 @@ class Models:
                 for path in folder.glob(EAR_NAME.format("*")):
                     if path.name == EAR_NAME.format((self._hash(path) or "")[:EAR_HASH_DIGITS]):
                         return path
-            elif self._hash(path := folder / PUBLISHED[name].file) == PUBLISHED[name].sha256:
-                return path
+            elif published := self.find_download(PUBLISHED[name], folder):
+                return published
         return None
+
+    def find_download(self, download: Download, folder: Path) -> Path | None:
+        """A good copy, under our name or under the one that a browser would have saved it by."""
+        names = (download.file, Path(download.hub_file or download.file).name)
+        paths = (folder / name for name in names)
+        return next((path for path in paths if self._hash(path) == download.sha256), None)
 
     def _hash(self, path: Path) -> str | None:
         try:

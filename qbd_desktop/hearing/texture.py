@@ -1,0 +1,36 @@
+"""Measures of the spectrum's shape and of the swing in level."""
+
+import numpy as np
+
+from qbd_desktop.hearing.spectra import FFT_SIZE, RATE, Array, decibels
+
+_HERTZ = np.fft.rfftfreq(FFT_SIZE, 1 / RATE).astype(np.float32)
+_BASS_HERTZ = 150
+_FLAT_BAND = slice(2, 224)  # 60 Hz to 7 kHz: resampling shapes what is above
+_MOMENT_FRAMES = 25  # 0.4 s
+_DEEPEST = 1e-6  # anything 60 dB under the track's level is as good as silent
+
+
+def measure_texture(power: Array) -> dict[str, float]:
+    """From [frames, bins] of power."""
+    totals = power.sum(axis=1)
+    floor = totals.mean() * _DEEPEST
+    moments = totals[: len(totals) // _MOMENT_FRAMES * _MOMENT_FRAMES].reshape(-1, _MOMENT_FRAMES)
+    soft, loud = np.percentile(decibels(moments.mean(axis=1) + floor), [10, 95])
+
+    # Every other frame is plenty for an average.
+    sounding = power[totals > floor * 100][::2]
+    magnitude = np.sqrt(sounding)
+    centroids = magnitude @ _HERTZ / magnitude.sum(axis=1)
+    band = sounding[:, _FLAT_BAND] + floor / FFT_SIZE
+    flatness = decibels(band).mean(axis=1) - decibels(band.mean(axis=1))
+    below = np.cumsum(power.sum(axis=0), dtype=np.float64)
+    below /= below[-1]
+    upper_edges = _HERTZ + _HERTZ[1] / 2
+    return {
+        "dynamics": float(loud - soft),
+        "brightness": float(np.log2(max(centroids.mean(), 1))),
+        "bass": float(decibels(np.interp(_BASS_HERTZ, upper_edges, below) + 1e-4)),
+        "noisiness": float(flatness.mean()),
+        "bandwidth": float(np.log2(np.interp(0.99, below, upper_edges))),
+    }

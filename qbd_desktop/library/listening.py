@@ -1,0 +1,125 @@
+"""Listening to a track: decode its excerpts, and give them to the ear."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from qbd_desktop.audio.decoding import Decoder
+from qbd_desktop.errors import QbdError
+from qbd_desktop.hearing import analysis
+from qbd_desktop.hearing.analysis import Clip
+from qbd_desktop.hearing.excerpts import (
+    EXCERPTS,
+    Passage,
+    excerpts_to_cover,
+    plan_passages,
+    spread_excerpts,
+)
+from qbd_desktop.hearing.figures import Figures
+from qbd_desktop.hearing.networks import PATCH_SECONDS, Networks
+from qbd_desktop.hearing.spectra import RATE, Array, mel_frames
+from qbd_desktop.models.catalogue import Models
+
+LONGEST_TRACK_HOURS = 24
+SHORTEST_TRACK_SECONDS = 0.1
+
+
+def listen(
+    path: Path | str, models: Models, start: float = 0.0, end: float | None = None
+) -> Figures:
+    """The figures of a file, or of the track from `start` to `end` seconds of it."""
+    networks = _networks(models.path("ear"))
+    with _open_track(path, start, end) as track:
+        return analysis.analyse(track.audible_clips(), track.duration, networks)
+
+
+def listen_throughout(
+    path: Path | str, models: Models, start: float = 0.0, end: float | None = None, most: int = 200
+) -> tuple[Array, Array, Array]:
+    """Starts, detectors and embeddings of excerpts that cover a track, at the level of `listen`.
+
+    Each lasts PATCH_SECONDS, and starts are seconds from the start of the track. A track too long
+    for `most` excerpts gets that many, evenly spread.
+    """
+    networks = _networks(models.path("ear"))
+    with _open_track(path, start, end) as track:
+        gain = analysis.gain_for(analysis.loudness_of(track.audible_clips()))
+        starts = spread_excerpts(track.duration, min(most, excerpts_to_cover(track.duration)))
+        clips = (track.clip(_excerpt_at(each)) for each in starts)
+        patches = (clip.patch(mel_frames(clip.scaled(gain)), clip.start) for clip in clips)
+        return np.array(starts, np.float32), *networks.hear(patches)
+
+
+class _Track:
+    """A span of an open file, with times counted from the span's start."""
+
+    def __init__(self, decoder: Decoder, start: float, end: float | None) -> None:
+        self._decoder, self._start = decoder, start
+        self.duration = min(decoder.duration, np.inf if end is None else end) - start
+        if start >= decoder.duration:
+            raise QbdError("The track starts after the end of its file. Check the CUE sheet.")
+        if self.duration < SHORTEST_TRACK_SECONDS:
+            raise QbdError(f"The sound is too short to describe: under {SHORTEST_TRACK_SECONDS} s.")
+        if self.duration > LONGEST_TRACK_HOURS * 3600:
+            raise QbdError(
+                f"The track is longer than the limit of {LONGEST_TRACK_HOURS} hours. "
+                "Split it, or give it a CUE sheet."
+            )
+
+    def clip(self, passage: Passage) -> Clip:
+        end = self._start + min(passage.end, self.duration)
+        samples = self._decoder.mono(RATE, self._start + passage.start, end)
+        # Damage can leave a passage with nothing in it.
+        return Clip(
+            passage.start, samples if len(samples) else np.zeros(1, np.float32), passage.excerpts
+        )
+
+    def audible_clips(self) -> list[Clip]:
+        plan = plan_passages(self.duration)
+        clips = analysis.without_gaps([self.clip(passage) for passage in plan])
+        planned = sum(len(passage.excerpts) for passage in plan)
+        found = sum(len(clip.excerpts) for clip in clips)
+        if found < planned / 2 and planned < excerpts_to_cover(self.duration):
+            clips = analysis.without_gaps([self.clip(each) for each in self._search_for_sound()])
+        if not clips:
+            raise QbdError("The track is silent, so there is nothing to describe.")
+        return clips
+
+    def _search_for_sound(self) -> list[Passage]:
+        """Excerpts of a track that is mostly silence, found by decoding all of it."""
+        power = np.zeros(excerpts_to_cover(self.duration) + 1)
+        seconds = 0.0
+        for block in self._decoder.blocks(RATE, 1, self._start, self._start + self.duration):
+            for piece in np.array_split(block, len(block) // (RATE // 4) + 1):
+                slot = min(int((seconds + len(piece) / RATE / 2) / PATCH_SECONDS), len(power) - 1)
+                power[slot] += piece.var() * len(piece)
+                seconds += len(piece) / RATE
+        slots = np.flatnonzero(analysis.audible(power))
+        chosen = slots[np.linspace(0, len(slots) - 1, min(EXCERPTS, len(slots))).astype(int)]
+        latest = self.duration - PATCH_SECONDS
+        return [_excerpt_at(min(slot * PATCH_SECONDS, latest)) for slot in chosen]
+
+
+def _excerpt_at(start: float) -> Passage:
+    return Passage(start, start + PATCH_SECONDS, (start,))
+
+
+@contextmanager
+def _open_track(path: Path | str, start: float, end: float | None) -> Iterator[_Track]:
+    # Scans get their speed from several processes; threads inside each would only compete.
+    with _thread_pools().limit(limits=1), Decoder(path) as decoder:
+        yield _Track(decoder, start, end)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@lru_cache(maxsize=1)
+def _networks(model: Path) -> Networks:
+    return Networks(model)

@@ -1,0 +1,103 @@
+"""The trained numbers of musicnn's two networks, with the dead front-end filters taken out."""
+
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.models.checkpoint import read_checkpoint
+
+Array = NDArray[np.float64]
+
+NETWORKS = ("MSD_musicnn", "MTT_musicnn")
+_EPSILON = 0.001  # of batch normalisation
+_DEAD_UNDER = 0.001  # a filter's weight norm times its batch-norm scale
+
+
+@dataclass(frozen=True)
+class Layer:
+    """relu(kernel · x + bias) * scale + shift, with one filter for each index of the last axis."""
+
+    kernel: Array
+    bias: Array
+    scale: Array
+    shift: Array
+
+    @property
+    def live(self) -> NDArray[np.bool_]:
+        norms = np.linalg.norm(self.kernel.reshape(-1, len(self.bias)), axis=0)
+        return norms * np.abs(self.scale) >= _DEAD_UNDER
+
+    @property
+    def resting(self) -> Array:
+        """What each filter puts out when its kernel adds nothing."""
+        return np.maximum(self.bias, 0) * self.scale + self.shift
+
+    def pruned(self) -> "Layer":
+        live = self.live
+        return Layer(self.kernel[..., live], self.bias[live], self.scale[live], self.shift[live])
+
+
+@dataclass(frozen=True)
+class Network:
+    input_scale: Array
+    input_shift: Array
+    timbral: list[Layer]  # kernels are [frames, bands, filters]
+    temporal: list[Layer]  # [frames, 1, filters]
+    middle: list[Layer]  # [frames, channels, filters]
+    pooled_scale: Array  # [channels, (maximum, mean)]
+    pooled_shift: Array
+    dense: Layer  # [channels, (maximum, mean), units]
+    output_kernel: Array
+    output_bias: Array
+
+
+def read_networks(wheel: Path) -> list[Network]:
+    """Only the checkpoints are read from the wheel. None of its code is run."""
+    with zipfile.ZipFile(wheel) as archive:
+        checkpoints = [
+            read_checkpoint(
+                archive.read(f"musicnn/{name}/.index"),
+                archive.read(f"musicnn/{name}/.data-00000-of-00001"),
+            )
+            for name in NETWORKS
+        ]
+    return [_network(checkpoint) for checkpoint in checkpoints]
+
+
+def _network(checkpoint: dict[str, NDArray[np.float32]]) -> Network:
+    def tensor(kind: str, number: int, part: str) -> Array:
+        name = f"{kind}_{number}" if number else kind
+        return checkpoint[f"{name}/{part}"].astype(np.float64)
+
+    def normalisation(number: int) -> tuple[Array, Array]:
+        gamma, beta, mean, variance = (
+            tensor("batch_normalization", number, part)
+            for part in ("gamma", "beta", "moving_mean", "moving_variance")
+        )
+        scale = gamma / np.sqrt(variance + _EPSILON)
+        return scale, beta - mean * scale
+
+    convolutions = [
+        Layer(
+            tensor("conv2d", number, "kernel")[:, :, 0],
+            tensor("conv2d", number, "bias"),
+            *normalisation(number + 1),
+        )
+        for number in range(8)
+    ]
+    pooled_scale, pooled_shift = (values.reshape(-1, 2) for values in normalisation(9))
+    dense_kernel = tensor("dense", 0, "kernel").reshape(len(pooled_scale), 2, -1)
+    return Network(
+        *normalisation(0),
+        timbral=convolutions[:2],
+        temporal=convolutions[2:5],
+        middle=convolutions[5:],
+        pooled_scale=pooled_scale,
+        pooled_shift=pooled_shift,
+        dense=Layer(dense_kernel, tensor("dense", 0, "bias"), *normalisation(10)),
+        output_kernel=tensor("dense", 1, "kernel"),
+        output_bias=tensor("dense", 1, "bias"),
+    )
