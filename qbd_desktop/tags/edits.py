@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from qbd_desktop.tags.containers.base import Item
 from qbd_desktop.tags.fields import LIST_FIELDS, PROVENANCE, Fields, mark
+from qbd_desktop.tags.replacing import Stamp
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,14 @@ class Edit:
         displaced = [(place, _item(*item)) for place, item in stored["displaced"]]
         seeded = [_item(*item) for item in stored["seeded"]]
         return cls(stored["before"], stored["after"], stored["scheme"], displaced, seeded)
+
+
+@dataclass(frozen=True)
+class Prepared:
+    edit: Edit | None  # None: nothing needs to change, and no copy was made
+    stamp: Stamp  # of the original, when it was read
+    fields: Fields  # all of them, once the copy is in place
+    spared: tuple[str, ...] = ()
 
 
 def _item(name: str, data: str) -> Item:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import errno
 import os
 import secrets
 import shutil
@@ -13,7 +14,7 @@ from typing import BinaryIO, NamedTuple
 
 from qbd_desktop.errors import QbdError
 
-CHANGED_ELSEWHERE = "Another program has changed it since the preview."
+CHANGED_ELSEWHERE = "Another program has changed it. Scan, and preview again."
 _COPYFILE_METADATA = 0b111  # macOS: ACL, status and extended attributes
 
 
@@ -72,6 +73,16 @@ def replace(path: Path, temporary: Path, stamp: Stamp) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def explain(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The disk is full. A safe write needs room for a copy of the file."
+    if isinstance(error, FileNotFoundError):
+        return "It is missing. If it has moved, scan its folder and try again."
+    if isinstance(error, PermissionError):
+        return "Permission was denied, or another program has it open."
+    return f"{error.strerror or error}."
 
 
 def _create(path: Path, temporary: Path) -> None:

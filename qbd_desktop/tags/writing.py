@@ -4,9 +4,7 @@ The caller journals the result, and then has `replacing.replace` put the copy in
 """
 
 import contextlib
-import errno
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from qbd_desktop.errors import QbdError
@@ -14,7 +12,7 @@ from qbd_desktop.tags import checking
 from qbd_desktop.tags.containers.base import Item, damaged
 from qbd_desktop.tags.containers.id3 import Id3Container
 from qbd_desktop.tags.containers.opening import open_container
-from qbd_desktop.tags.edits import Edit, changes_to_undo, changes_to_write
+from qbd_desktop.tags.edits import Edit, Prepared, changes_to_undo, changes_to_write
 from qbd_desktop.tags.fields import SUPERSEDED, WRITTEN_NAMES, Fields
 from qbd_desktop.tags.formats import format_of
 from qbd_desktop.tags.reading import read_open
@@ -22,19 +20,12 @@ from qbd_desktop.tags.replacing import (
     CHANGED_ELSEWHERE,
     Stamp,
     check_replaceable,
+    explain,
     new_copy,
     stamp_of,
 )
 
 NEEDS_CONSENT = "Its ID3v2.2 tag can be written only if you allow converting it to ID3v2.3."
-
-
-@dataclass(frozen=True)
-class Prepared:
-    edit: Edit | None  # None: nothing needs to change, and no copy was made
-    stamp: Stamp  # of the original, when it was read
-    fields: Fields  # all of them, once the copy is in place
-    spared: tuple[str, ...] = ()
 
 
 def prepare_write(
@@ -81,16 +72,6 @@ def prepare_undo(path: Path, temporary: Path, edit: Edit) -> Prepared:
         begun_by_us = bool(edit.seeded) and items == edit.seeded
         done = original.copy_with(temporary, [] if begun_by_us else items, changes, [])
         return Prepared(done.edit, done.stamp, done.fields, tuple(spared))
-
-
-def explain(error: OSError) -> str:
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "The disk is full. A safe write needs room for a copy of the file."
-    if isinstance(error, FileNotFoundError):
-        return "It is missing. If it has moved, scan its folder and try again."
-    if isinstance(error, PermissionError):
-        return "Permission was denied, or another program has it open."
-    return f"{error.strerror or error}."
 
 
 class _Original:

@@ -1,0 +1,125 @@
+"""Copying the library to one file, and putting such a copy back."""
+
+import sqlite3
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.library.store import APPLICATION_ID, FILE_NAME, DamagedLibrary, Store
+from qbd_desktop.library.tagging.journal import sole_writer
+from qbd_desktop.textfiles import saving
+
+SUFFIX = ".qbdbackup"
+
+
+def back_up(store: Store, target: Path) -> None:
+    """One consistent file, even while another process is writing."""
+    if target.exists() and target.samefile(store.path):
+        raise QbdError(f"{target} is the library itself. Choose another name.")
+    with saving(target) as draft:
+        try:
+            with store.reading() as db, closing(sqlite3.connect(draft)) as copy:
+                db.backup(copy)
+                copy.execute("PRAGMA journal_mode = DELETE")
+        except DamagedLibrary:
+            raise
+        except QbdError as error:
+            raise QbdError(
+                f"Cannot write {target}. Check its folder and the free space."
+            ) from error
+
+
+def restore(folder: Path, backup: Path) -> Path | None:
+    """Make the library in `folder` what the backup holds. Returns where the old one is kept."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".restoring-", dir=folder) as scratch:
+        restored = _checked_copy(backup, Path(scratch))
+        try:
+            return _put_in_place(restored, folder)
+        finally:
+            restored.close()
+
+
+def _checked_copy(backup: Path, scratch: Path) -> Store:
+    if not backup.is_file():
+        raise QbdError(f"There is no backup at {backup}.")
+    try:
+        with (
+            closing(sqlite3.connect(f"{backup.absolute().as_uri()}?mode=ro", uri=True)) as source,
+            closing(sqlite3.connect(scratch / FILE_NAME)) as copy,
+        ):
+            if source.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
+                raise QbdError(f"{backup} is not a backup of a QBD library.")
+            source.backup(copy)
+            if copy.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise sqlite3.DatabaseError("it is damaged")
+            copy.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.DatabaseError as error:
+        raise QbdError(f"Cannot restore {backup}: {error}. Nothing was changed.") from error
+    try:
+        return Store(scratch)
+    except QbdError as error:
+        raise QbdError(str(error).replace(str(scratch / FILE_NAME), str(backup))) from error
+
+
+def _put_in_place(restored: Store, folder: Path) -> Path | None:
+    existed = (folder / FILE_NAME).exists()
+    kept = _free_name(folder)
+    try:
+        _replace_contents(Store(folder), restored, kept if existed else None)
+    except DamagedLibrary:
+        for ending in ("", "-wal", "-shm"):
+            if (part := folder / f"{FILE_NAME}{ending}").exists():
+                part.replace(f"{kept}{ending}")
+        _replace_contents(Store(folder), restored, None)
+    return kept if existed else None
+
+
+def _free_name(folder: Path) -> Path:
+    name = time.strftime("before-restore-%Y-%m-%d")
+    names = (folder / f"{name}-{number}{SUFFIX}" for number in range(1, 10**6))
+    return next(path for path in names if not path.exists())
+
+
+def _replace_contents(store: Store, restored: Store, keep_at: Path | None) -> None:
+    with closing(store), sole_writer(store):
+        if keep_at:
+            back_up(store, keep_at)
+        with store.reading() as old, restored.writing() as new:
+            _carry_journal(old, new)
+            _announce_every_track(old, new)
+        # Through SQLite and not by renaming, so that it is atomic and open windows see it.
+        with restored.reading() as source, closing(sqlite3.connect(store.path)) as target:
+            source.backup(target)
+
+
+def _carry_journal(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
+    """The music files are not restored, so their journal must stay as it is now."""
+    new.execute("DELETE FROM tag_intents")
+    for batch_id, made in old.execute("SELECT id, made FROM tag_batches ORDER BY id").fetchall():
+        new.execute("INSERT OR IGNORE INTO tag_batches (made) VALUES (?)", (made,))
+        (new_id,) = new.execute("SELECT id FROM tag_batches WHERE made = ?", (made,)).fetchone()
+        new.execute("DELETE FROM tag_writes WHERE batch_id = ?", (new_id,))
+        query = """SELECT path, undone, w.fingerprint, edit FROM tag_writes w
+                   JOIN files ON files.id = file_id WHERE batch_id = ? ORDER BY w.id"""
+        for path, *write in old.execute(query, (batch_id,)):
+            new.execute(
+                """INSERT OR IGNORE INTO files (path, presence, size, modified, touched, sheets)
+                   VALUES (?, 'offline', -1, 0, 0, 0)""",
+                (path,),
+            )
+            new.execute(
+                """INSERT INTO tag_writes (undone, fingerprint, edit, batch_id, file_id)
+                   SELECT ?, ?, ?, ?, id FROM files WHERE path = ?""",
+                (*write, new_id, path),
+            )
+
+
+def _announce_every_track(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
+    """Make every track of either library a newer change than any open window has seen."""
+    latest = "SELECT coalesce(max(revision), 0) FROM track_changes"
+    start = max(db.execute(latest).fetchone()[0] for db in (old, new)) + 1
+    ids = {row[0] for db in (old, new) for row in db.execute("SELECT id FROM tracks")}
+    new.executemany("REPLACE INTO track_changes VALUES (?, ?)", enumerate(ids, start))

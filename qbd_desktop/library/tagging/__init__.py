@@ -1,0 +1,1 @@
+"""Proposing tags, writing them with a journal, and undoing them."""
