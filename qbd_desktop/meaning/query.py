@@ -1,0 +1,79 @@
+"""A query as objects: what the parser makes of a text."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+
+from qbd_desktop.meaning.lexicon import Entry
+from qbd_desktop.meaning.traits import Floats
+
+Span = tuple[int, int]  # characters of the text
+NAME_COLUMNS = ("title", "artist", "album")
+
+
+class Degree(Enum):
+    """The value is how a chip says it."""
+
+    PLAIN = ""
+    VERY = "very"
+    SLIGHT = "a bit"
+    MORE = "more"
+    LESS = "less"
+    TOO = "too"  # only after a negation; by itself it means VERY
+
+
+@dataclass(frozen=True)
+class Name:
+    """Words to look for in titles, artists and albums."""
+
+    phrase: str
+    columns: tuple[str, ...] = NAME_COLUMNS
+    whole: bool = False  # they must be all of the name
+    unfinished: bool = False
+
+
+@dataclass(eq=False)
+class Term:
+    """One thing asked for. A track fits it by its sound, by its name or by its own tags."""
+
+    label: str
+    kind: str  # a lexicon kind, "name", "learnt", "guessed" or "unknown"
+    spans: list[Span]
+    entry: Entry | None = None
+    profile: Floats | None = None
+    own: str | None = None  # the key of one of this library's words
+    name: Name | None = None
+    negated: bool = False
+    degree: Degree = Degree.PLAIN
+    alternative: bool = False  # joined by "or" to the term before
+
+    @property
+    def is_sound(self) -> bool:
+        return self.profile is not None or self.own is not None
+
+    @property
+    def wording(self) -> str:
+        """The label with its degree, but without its negation."""
+        return f"{self.degree.value} {self.label}".strip()
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A condition that a track passes or fails. `low` and `high` are inside the range."""
+
+    field: str
+    label: str
+    span: Span
+    negated: bool = False
+    low: float = float("-inf")
+    high: float = float("inf")
+    text: str = ""
+    keys: tuple[int, ...] = ()
+
+
+@dataclass
+class Query:
+    terms: list[Term] = field(default_factory=list)
+    filters: list[Filter] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    # For a whole description: the text without what it negates, for the text encoder.
+    description: str = ""

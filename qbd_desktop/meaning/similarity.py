@@ -1,0 +1,42 @@
+"""How alike two recordings sound."""
+
+from functools import cache
+
+import numpy as np
+
+from qbd_desktop.bundled import RESOURCES
+from qbd_desktop.hearing.figures import Sounds
+from qbd_desktop.meaning.traits import Floats
+
+_BLOCK = 4096
+_MOST_EXAMPLES = 8
+_HALF_FIT = 0.35  # a cosine that about one pair of records in twenty reaches
+_STEEPNESS = 7
+
+
+@cache
+def _projection() -> tuple[Floats, Floats]:
+    with np.load(RESOURCES / "reference.npz") as stored:
+        return stored["centre"], stored["projection"]
+
+
+def directions_of(sounds: Sounds) -> Floats:
+    """Rows of unit length, whose products are cosines."""
+    centre, projection = _projection()
+    found = np.empty((len(sounds), projection.shape[1]), np.float32)
+    for start in range(0, len(sounds), _BLOCK):
+        block = (sounds.embedding[start : start + _BLOCK].astype(np.float32) - centre) @ projection
+        found[start : start + _BLOCK] = block / np.linalg.norm(block, axis=1, keepdims=True)
+    return found
+
+
+def likeness(directions: Floats, examples: Floats) -> Floats:
+    """From 0 to 1. With several examples, both the nearest one and their middle count."""
+    middle = examples.mean(axis=0)
+    middle /= max(np.linalg.norm(middle), 1e-6)
+    if 1 < len(examples) <= _MOST_EXAMPLES:
+        cosines = np.vstack([middle, examples]) @ directions.T
+        cosine = (cosines[0] + cosines[1:].max(axis=0)) / 2
+    else:
+        cosine = directions @ middle
+    return 1 / (1 + np.exp((_HALF_FIT - cosine) * _STEEPNESS))

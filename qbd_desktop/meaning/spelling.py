@@ -1,0 +1,85 @@
+"""Text as tokens, and the forms and slips that still mean the same word."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+_WORD = r"(?:[^\W_]|[\u0300-\u036f])+"
+_TOKEN = re.compile(rf"{_WORD}(?:['’]{_WORD})*|&")
+_DROPPED = re.compile("['’\u0300-\u036f]")
+_SHORTEST_WITH_TYPO = 4
+_SHORTEST_WITH_TWO_TYPOS = 8
+
+
+class Token(NamedTuple):
+    key: str
+    start: int
+    end: int
+
+
+def tokens_in(text: str) -> list[Token]:
+    return [Token(_plain(found[0]), *found.span()) for found in _TOKEN.finditer(text)]
+
+
+def _plain(word: str) -> str:
+    if word.isascii() and word.isalnum():
+        return word.lower()
+    return (
+        "and" if word == "&" else _DROPPED.sub("", unicodedata.normalize("NFKD", word)).casefold()
+    )
+
+
+@lru_cache(maxsize=100_000)
+def key_of(phrase: str) -> str:
+    """What a phrase is looked up by: no case, accents or punctuation, and "and" for "&"."""
+    return " ".join(map(_plain, _TOKEN.findall(phrase)))
+
+
+def singulars(key: str) -> Iterator[str]:
+    """What `key` may be the plural of."""
+    if len(key) > 3 and key.endswith("s") and not key.endswith("ss"):
+        yield key[:-1]
+        if key.endswith("ies"):
+            yield key[:-3] + "y"
+        elif key.endswith(("ses", "xes", "zes", "ches", "shes", "oes")):
+            yield key[:-2]
+
+
+def roots(key: str, *endings: str) -> Iterator[str]:
+    """What `key` may be without one of the endings: "happy" for "happier", "sad" for "sadder"."""
+    for ending in endings:
+        root = key.removesuffix(ending)
+        if root != key and len(root) > 2:
+            yield from (root, root + "e")
+            if root.endswith("i"):
+                yield root[:-1] + "y"
+            if root[-1] == root[-2]:
+                yield root[:-1]
+
+
+def same_stem(key: str, known: Collection[str]) -> list[str]:
+    """The known words that differ from `key` only in their ending, shortest first."""
+    if not (alike := [word for word in known if word[:4] == key[:4] and " " not in word]):
+        return []
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
+    stem = EnglishStemmer().stemWord
+    wanted = stem(key)
+    return sorted((word for word in alike if stem(word) == wanted), key=len)
+
+
+def corrected(key: str, known: Collection[str]) -> str | None:
+    """The known phrase that `key` is most likely a slip for."""
+    if len(key) < _SHORTEST_WITH_TYPO or not key.replace(" ", "").isalpha():
+        return None
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA, JaroWinkler
+
+    slips = 1 if len(key) < _SHORTEST_WITH_TWO_TYPOS else 2
+    near = process.extract(key, known, scorer=OSA.distance, score_cutoff=slips, limit=10)
+    # People seldom get the first letter wrong, unless they swap it with the second.
+    likely = [(word, distance) for word, distance, _ in near if word[0] in key[:2]]
+    likely.sort(key=lambda found: (found[1], JaroWinkler.distance(key, found[0])))
+    return likely[0][0] if likely else None

@@ -1,0 +1,126 @@
+"""Traits: what the ear reports, standardised against fixed reference figures.
+
+A trait is a detector, a measure or a named axis. Zero is an average record and one is a standard
+deviation, whatever else is in the library.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.bundled import RESOURCES
+from qbd_desktop.hearing.figures import DETECTORS, MEASURES, Sounds
+
+Floats = NDArray[np.float32]
+
+# Tags that mean the same, within one network or across the two, make one trait.
+_SAME = {
+    "female_voice": "female vocalists,female vocalist,female,woman,female vocal,female voice",
+    "male_voice": "male,man,male vocal,male voice,male vocalists",
+    "singing": "vocal,vocals,voice",
+    "no_voice": "no vocals,no vocal,no voice",
+    "chill": "chillout",
+    "electronic": "electronica",
+    "classical": "classic",
+    "choir": "choral",
+    "beat": "beats",
+}
+_RENAMED = {tag: trait for trait, tags in _SAME.items() for tag in tags.split(",")}
+_TRAIT_OF_DETECTOR = [
+    _RENAMED.get(tag, tag.replace(" ", "_").replace("-", "_"))
+    for tag in (detector.partition(":")[2] for detector in DETECTORS)
+]
+DETECTED = tuple(dict.fromkeys(_TRAIT_OF_DETECTOR))
+MEASURED = tuple("tempo" if name == "bpm" else name for name in MEASURES if name != "key")
+_MEASURE_COLUMNS = [column for column, name in enumerate(MEASURES) if name != "key"]
+_MERGE = np.equal.outer(_TRAIT_OF_DETECTOR, DETECTED).astype(np.float32)
+_MERGE /= _MERGE.sum(axis=0)
+# Under this a detector says "no" however small it gets.
+_FLOOR = 0.003
+_FURTHEST = 4.0
+_BLOCK = 4096
+
+
+def table_rows(name: str) -> list[list[str]]:
+    """The cells of a readable table in `resources/`."""
+    lines = (RESOURCES / name).read_text(encoding="utf-8").splitlines()
+    kept = (line for line in lines if line.strip() and not line.startswith("#"))
+    return [[cell.strip() for cell in line.split("|")] for line in kept]
+
+
+def weights_in(cell: str) -> dict[str, float]:
+    """Reads "energy -0.7, tender 0.3"."""
+    terms = (term.strip().rpartition(" ") for term in cell.split(","))
+    return {name: float(weight) for name, _, weight in terms}
+
+
+_AXIS_WEIGHTS = {name: weights_in(cell) for name, cell in table_rows("axes.txt")}
+AXES = tuple(_AXIS_WEIGHTS)
+HEARD = (*DETECTED, *MEASURED)
+TRAITS = (*HEARD, *AXES)
+COLUMN = {name: column for column, name in enumerate(TRAITS)}
+
+
+@dataclass(frozen=True)
+class Reference:
+    """How HEARD varies in ordinary music, and what follows from that."""
+
+    mean: Floats
+    spread: Floats
+    expansion: Floats  # HEARD by TRAITS
+    correlation: Floats  # TRAITS by TRAITS
+
+
+@cache
+def reference() -> Reference:
+    with np.load(RESOURCES / "reference.npz") as stored:
+        mean, spread, correlation = stored["mean"], stored["spread"], stored["correlation"]
+    expansion = np.eye(len(HEARD), len(TRAITS), dtype=np.float32)
+    for name, weights in _AXIS_WEIGHTS.items():
+        axis = expansion[:, [COLUMN[trait] for trait in weights]] @ list(weights.values())
+        expansion[:, COLUMN[name]] = axis / np.sqrt(axis @ correlation @ axis)
+    return Reference(mean, spread, expansion, expansion.T @ correlation @ expansion)
+
+
+def raw_traits(detectors: NDArray[np.floating], measures: Floats) -> Floats:
+    """Rows by HEARD, before standardising. NaN for a measure that is missing."""
+    measured = measures[:, _MEASURE_COLUMNS]
+    measured[:, MEASURED.index("tempo")] = np.log2(measured[:, MEASURED.index("tempo")].clip(30))
+    return np.hstack([np.log(detectors.astype(np.float32) + _FLOOR) @ _MERGE, measured])
+
+
+def traits_of(sounds: Sounds) -> Floats:
+    """Rows by TRAITS, in column order, since a word reads only a few columns."""
+    traits = np.empty((len(sounds), len(TRAITS)), np.float32, order="F")
+    for start in range(0, len(sounds), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        traits[block] = _standardised(sounds.detectors[block], sounds.measures[block])
+    return traits
+
+
+def traits_of_patches(detectors: NDArray[np.floating], measures: Floats | None = None) -> Floats:
+    """The same for passages of one track, given its measures. Without them they are average."""
+    known = np.float32("nan") if measures is None else measures
+    return _standardised(detectors, np.broadcast_to(known, (len(detectors), len(MEASURES))))
+
+
+def _standardised(detectors: NDArray[np.floating], measures: Floats) -> Floats:
+    figures = reference()
+    heard = (raw_traits(detectors, measures) - figures.mean) / figures.spread
+    heard[np.isnan(heard)] = 0
+    return heard.clip(-_FURTHEST, _FURTHEST) @ figures.expansion
+
+
+def unit_spread(profiles: Floats) -> Floats:
+    """Profiles over TRAITS, scaled so that their scores are in standard deviations."""
+    variance = ((profiles @ reference().correlation) * profiles).sum(axis=-1, keepdims=True)
+    return profiles / np.sqrt(variance.clip(1e-9))
+
+
+def scores(traits: Floats, profiles: Floats) -> Floats:
+    """Standard scores: rows for one profile, or rows by profiles for several."""
+    if profiles.ndim == 1 and len(used := np.flatnonzero(profiles)) < len(TRAITS) // 6:
+        return traits[:, used] @ profiles[used]
+    return traits @ profiles.T
