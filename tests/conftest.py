@@ -109,6 +109,7 @@ def captured_audio(tmp_path, monkeypatch):
 def open_window(qtbot, tmp_path):
     """Opens the real window on a library. An unexpected error or a leaked thread fails the test."""
     from PySide6.QtCore import QSettings
+
     from qbd_desktop.ui.window import Window
 
     windows, threads = [], set(threading.enumerate())

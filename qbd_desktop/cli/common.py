@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.tagging.journal import recover
 from qbd_desktop.models.catalogue import Models
 
 Options = argparse.Namespace
@@ -46,7 +47,9 @@ def between(least: int, most: int) -> Callable[[str], int]:
 
 
 def open_library(options: Options) -> Library:
-    return Library(options.library, Models(options.models))
+    library = Library(options.library, Models(options.models))
+    recover(library.store)
+    return library
 
 
 def emit(options: Options, record: dict[str, Any], *lines: str) -> None:

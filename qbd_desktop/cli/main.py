@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from qbd_desktop import __version__
-from qbd_desktop.cli import browsing, learning, scanning, searching, structure, tagging
+from qbd_desktop.cli import browsing, learning, scanning, searching, self_test, structure, tagging
 from qbd_desktop.cli.common import Commands, tell
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.library import library_folder
 from qbd_desktop.library.log import start_log
 
-_COMMAND_MODULES = (scanning, searching, learning, tagging, structure, browsing)
+_COMMAND_MODULES = (scanning, searching, learning, tagging, structure, browsing, self_test)
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:

@@ -60,6 +60,8 @@ class Frame(QObject):
         """Actions in "Track" act on the selection: they need one, and make its context menu."""
         action = self.menus[menu].addAction(text)
         action.setShortcut(QKeySequence(shortcut))
+        # On a Mac, Qt would move entries to the application menu by guessing from their text.
+        action.setMenuRole(QAction.MenuRole.NoRole)
         if icon:
             action.setIcon(theme.icon(icon))
         action.triggered.connect(lambda: run())

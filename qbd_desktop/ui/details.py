@@ -1,0 +1,171 @@
+"""The selected track: its cover, its cloud of words and its tags."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QByteArray, QPoint, QSize, Qt
+from PySide6.QtGui import QImage, QImageReader, QPixmap
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.facts import cover_of, facts_of
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.search.describing import Word, describe
+from qbd_desktop.library.track import Track
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.cloud import Cloud
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.plain import Label, MutedLabel, heading, menu_text
+from qbd_desktop.ui.workspace import Workspace
+
+_COVER_SIDE = 88
+_MOST_WORDS = 24
+_LONGEST_TEXT = 300
+Facts = list[tuple[str, str]]
+
+
+class Details(QScrollArea):
+    def __init__(self, frame: Frame, workspace: Workspace) -> None:
+        super().__init__(widgetResizable=True, accessibleName="Selected track")
+        self._frame, self._workspace = frame, workspace
+        self._track: Track | None = None
+        self.facts: Facts = []
+        self.cover = QLabel(accessibleName="Cover", alignment=Qt.AlignmentFlag.AlignCenter)
+        self.cover.setFixedSize(_COVER_SIDE, _COVER_SIDE)
+        self.title, self.artist = _narrow(heading("", 1.15)), _narrow(Label(wrap=True))
+        self.album, self.note = _narrow(MutedLabel(wrap=True)), _narrow(MutedLabel(wrap=True))
+        self.note.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self.cloud = Cloud()
+        self._form = QFormLayout(verticalSpacing=3, horizontalSpacing=12)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._lay_out()
+        self.cloud.word_clicked.connect(workspace.search_for)
+        self.cloud.menu_wanted.connect(self._open_word_menu)
+        workspace.selection_changed.connect(self._follow)
+        workspace.catalog_changed.connect(self._follow)
+        workspace.words_changed.connect(self._follow)
+        self._follow()
+
+    def _lay_out(self) -> None:
+        names = QVBoxLayout(spacing=2)
+        names.addStretch()
+        for label in (self.title, self.artist, self.album):
+            names.addWidget(label)
+        names.addStretch()
+        top = QHBoxLayout(spacing=12)
+        top.addWidget(self.cover, 0, Qt.AlignmentFlag.AlignTop)
+        top.addLayout(names, 1)
+        page = QWidget()
+        column = QVBoxLayout(page, spacing=12)
+        column.setContentsMargins(12, 12, 12, 12)
+        column.addLayout(top)
+        column.addWidget(self.cloud)
+        column.addWidget(self.note)
+        column.addLayout(self._form)
+        column.addStretch(1)
+        self.setWidget(page)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumWidth(260)
+
+    def _follow(self) -> None:
+        space, track = self._workspace, self._workspace.current_track()
+        if track is None:
+            space.tasks.cancel("details")
+            space.tasks.cancel("cover")
+            self._show(None, ([], []))
+        else:
+            work = partial(_gather, space.library, space.catalog, track)
+            space.tasks.run(lambda _: work(), partial(self._show, track), key="details")
+
+    def _show(self, track: Track | None, found: tuple[list[Word], Facts]) -> None:
+        words, facts = found
+        if track and (self._track is None or track.file_id != self._track.file_id):
+            self._show_cover(None)
+            side = round(_COVER_SIDE * self.devicePixelRatioF())
+            self._workspace.tasks.run(
+                lambda _: _scaled_cover(Path(track.path), side), self._show_cover, key="cover"
+            )
+        self._track = track
+        self.cover.setVisible(track is not None)
+        self.title.setText(track.title[:_LONGEST_TEXT] if track else "")
+        self.artist.setText(track.artist[:_LONGEST_TEXT] if track else "")
+        self.album.setText(track.album[:_LONGEST_TEXT] if track else "")
+        self.cloud.show_words(words)
+        self.note.setText(_note(track, words))
+        if facts != self.facts:
+            self.facts = facts
+            while self._form.rowCount():
+                self._form.removeRow(0)
+            for name, value in facts:
+                self._form.addRow(MutedLabel(name), _narrow(Label(_breakable(value), wrap=True)))
+
+    def _show_cover(self, image: QImage | None) -> None:
+        if image is None or image.isNull():
+            blank = theme.icon("mdi6.album")
+            self.cover.setPixmap(blank.pixmap(QSize(_COVER_SIDE, _COVER_SIDE), blank.Mode.Disabled))
+        else:
+            image.setDevicePixelRatio(self.devicePixelRatioF())
+            self.cover.setPixmap(QPixmap.fromImage(image))
+
+    def _open_word_menu(self, word: str, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text, run in [
+            ("Search for “{}”", self._workspace.search_for),
+            *self._frame.word_actions,
+        ]:
+            menu.addAction(text.format(menu_text(word)), partial(run, word))
+        menu.popup(point)
+
+
+def _narrow(label: Label) -> Label:
+    """A long word must not widen the panel."""
+    policy = label.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    label.setSizePolicy(policy)
+    label.setMinimumWidth(60)
+    return label
+
+
+def _breakable(text: str) -> str:
+    return text[:_LONGEST_TEXT].replace("_", "_\u200b").replace("\\", "\\\u200b")
+
+
+def _note(track: Track | None, words: list[Word]) -> str:
+    if track is None:
+        return "Select a track to see its words."
+    if track.state == "waiting":
+        return "Its words will appear once QBD has listened to it."
+    has_own = any(word.source in ("tag", "taught") for word in words)
+    legend = (
+        "Outlined words are yours; the rest are guesses." if has_own else "Guessed from the sound."
+    )
+    return track.reason or (legend if words else "QBD hears nothing that it has a word for.")
+
+
+def _gather(library: Library, catalog: Catalog, track: Track) -> tuple[list[Word], Facts]:
+    rows = catalog.rows_of([track.id])
+    words = describe(library, catalog, rows)[:_MOST_WORDS]
+    return words, facts_of(library.store, catalog, int(rows[0]))
+
+
+def _scaled_cover(path: Path, side: int) -> QImage | None:
+    if (data := cover_of(path)) is None:
+        return None
+    buffer = QBuffer()
+    buffer.setData(QByteArray(data))
+    reader = QImageReader(buffer)  # it refuses pictures of over 256 MB when unpacked
+    reader.setScaledSize(reader.size().scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio))
+    return reader.read()

@@ -1,0 +1,1 @@
+"""Scans, folders and problems in the window."""

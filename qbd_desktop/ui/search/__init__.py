@@ -1,0 +1,1 @@
+"""The search box and what it understood."""

@@ -1,0 +1,130 @@
+"""Keeps an answer to the workspace's question ready: searched, narrowed and sorted."""
+
+import threading
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QObject, Signal
+
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.pools import check
+from qbd_desktop.library.search.ranking import Results, search
+from qbd_desktop.library.sorting import SORT_VALUES, Values, sort_rows
+from qbd_desktop.ui.workspace import Narrowing, Question, ValueColumn, Workspace
+
+MATCH = "Match"
+
+
+class Sort(NamedTuple):
+    column: str = ""  # none: album after album
+    descending: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    catalog: Catalog
+    question: Question
+    results: Results | None = None  # None when the question was refused
+    refusal: str = ""
+    rows: Rows = field(default_factory=lambda: np.zeros(0, np.intp))
+    strengths: NDArray[np.float32] | None = None  # for each row of the catalog, if ranked
+    extras: dict[ValueColumn, Values] = field(default_factory=dict)
+    sort: Sort = field(default_factory=Sort)
+
+
+class Answers(QObject):
+    answered = Signal(object)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.latest = Answer(workspace.catalog, workspace.question)
+        self.is_current = True
+        self._needs_search = True
+        column, _, descending = str(workspace.settings.value("tracks/sort", "")).partition("/")
+        self._browsing_sort = Sort(column, bool(descending))
+        self._chosen_sort: Sort | None = None
+        workspace.question_changed.connect(self._start_afresh)
+        for signal in (workspace.catalog_changed, workspace.view_changed, workspace.words_changed):
+            signal.connect(self._search)
+
+    def sort_by(self, sort: Sort) -> None:
+        self._chosen_sort = sort
+        if self.latest.strengths is None:
+            self._browsing_sort = sort
+            self._workspace.settings.setValue(
+                "tracks/sort", sort.column + "/down" * sort.descending
+            )
+        self._request()
+
+    def _start_afresh(self) -> None:
+        self._chosen_sort = None
+        self._search()
+
+    def _search(self) -> None:
+        self._needs_search = True
+        self._request()
+
+    def _request(self) -> None:
+        space, chosen, browsing = self._workspace, self._chosen_sort, self._browsing_sort
+        asked = space.catalog, space.question, list(space.narrowings.values()), space.columns
+        earlier = None if self._needs_search else self.latest
+
+        def work(cancel: threading.Event) -> Answer:
+            answer = earlier or _searched(space.library, *asked)
+            check(cancel)
+            return _sorted(answer, chosen, browsing)
+
+        self.is_current = False
+        space.tasks.run(
+            work,
+            self._take,
+            failed=lambda refusal: self._take(Answer(*asked[:2], refusal=refusal)),
+            key="answer",
+        )
+
+    def _take(self, answer: Answer) -> None:
+        self.latest, self.is_current, self._needs_search = answer, True, False
+        self.answered.emit(answer)
+
+
+def _searched(
+    library: Library,
+    catalog: Catalog,
+    question: Question,
+    narrowings: list[Narrowing],
+    columns: list[ValueColumn],
+) -> Answer:
+    masks = [narrowing(catalog) for narrowing in narrowings]
+    if question.within is not None:
+        masks.append(np.isin(catalog.ids, question.within))
+    allowed = np.logical_and.reduce(masks) if masks else None
+    results = search(library, catalog, question.text, question.like, allowed=allowed)
+    strengths = None
+    if results.ranked:
+        strengths = np.zeros(len(catalog), np.float32)
+        strengths[results.rows] = results.scores
+    extras = {column: column.values(catalog) for column in columns}
+    return Answer(catalog, question, results, strengths=strengths, extras=extras)
+
+
+def _sorted(answer: Answer, chosen: Sort | None, browsing: Sort) -> Answer:
+    if answer.results is None:
+        return answer
+    catalog, rows, within = answer.catalog, answer.results.rows, answer.question.within
+    if answer.results.ranked:
+        sort = chosen or Sort(MATCH, descending=True)
+        if sort.column == MATCH:
+            return replace(answer, rows=rows if sort.descending else rows[::-1], sort=sort)
+    elif within is not None and chosen is None:
+        given = catalog.rows_of(within)
+        return replace(answer, rows=given[np.isin(given, rows)], sort=Sort())
+    else:
+        sort = browsing
+    values = {column.title: values for column, values in answer.extras.items()}.get(sort.column)
+    if sort.column in SORT_VALUES:
+        values = SORT_VALUES[sort.column](catalog)
+    return replace(answer, rows=sort_rows(catalog, rows, values, sort.descending), sort=sort)

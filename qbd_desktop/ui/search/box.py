@@ -1,0 +1,84 @@
+"""The search box, with its completions."""
+
+from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit
+
+from qbd_desktop.library.search.completion import complete
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.workspace import Question, Workspace
+
+
+class SearchBox(QLineEdit):
+    results_wanted = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(accessibleName="Search", clearButtonEnabled=True)
+        self._workspace = workspace
+        self.setPlaceholderText("Describe what you want to hear: slow smoky jazz, no vocals")
+        self.addAction(theme.icon("mdi6.magnify"), QLineEdit.ActionPosition.LeadingPosition)
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * 1.2)
+        self.setFont(font)
+        self.setTextMargins(2, 4, 2, 4)
+        self.completions = QStringListModel(self)
+        self._completer = QCompleter(self.completions, self)
+        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self._completer.setMaxVisibleItems(5)
+        self._completer.setWidget(self)
+        self._completer.activated.connect(self.setText)
+        self.textChanged.connect(self._retype)
+        self.textEdited.connect(self._complete)
+        workspace.question_changed.connect(self._follow)
+
+    def _retype(self, text: str) -> None:
+        if text != self._workspace.question.text:
+            self._workspace.retype(text)
+
+    def _follow(self) -> None:
+        if self.text() != self._workspace.question.text:
+            self.setText(self._workspace.question.text)
+
+    def _complete(self, text: str) -> None:
+        library, catalog = self._workspace.library, self._workspace.catalog
+        at_end = self.cursorPosition() == len(text)
+        self._workspace.tasks.run(
+            lambda _: complete(library, catalog, text) if at_end else [],
+            lambda found: self._offer(text, found),
+            failed=lambda _: self._offer(text, []),
+            key="completions",
+        )
+
+    def _offer(self, typed: str, found: list[str]) -> None:
+        # Once the word is whole, the list would only hide the results.
+        wanted = (
+            typed == self.text() and self.hasFocus() and typed.lower() not in map(str.lower, found)
+        )
+        self.completions.setStringList(found if wanted else [])
+        if popup := self._completer.popup():
+            if wanted and found:
+                place = self.rect()
+                place.setWidth(min(popup.sizeHintForColumn(0) + 60, self.width()))
+                self._completer.complete(place)
+                popup.setCurrentIndex(popup.rootIndex())
+            else:
+                popup.hide()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        popup, key = self._completer.popup(), event.key()
+        offering = popup is not None and popup.isVisible()
+        is_enter = key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if (
+            offering
+            and popup
+            and (key == Qt.Key.Key_Escape or (is_enter and popup.currentIndex().isValid()))
+        ):
+            event.ignore()  # the completer acts on it
+        elif is_enter or key == Qt.Key.Key_Down:
+            self._workspace.tasks.cancel("completions")
+            self._offer("", [])
+            self.results_wanted.emit()
+        elif key == Qt.Key.Key_Escape:
+            self._workspace.ask(Question())
+        else:
+            super().keyPressEvent(event)

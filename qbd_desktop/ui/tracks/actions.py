@@ -1,0 +1,126 @@
+"""What can be done with the listed tracks: play, find more like them, copy, export."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
+
+from qbd_desktop.library.playlists import write_playlist
+from qbd_desktop.library.track import Track
+from qbd_desktop.library.wording import count
+from qbd_desktop.ui.desktop import show_in_folder
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.player.deck import Cue, Deck
+from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED
+from qbd_desktop.ui.tracks.table import TrackTable
+from qbd_desktop.ui.workspace import NO_IDS, Question, Workspace
+
+_ABSOLUTE, _RELATIVE = "Playlist with full paths (*.m3u8)", "Playlist with relative paths (*.m3u8)"
+
+
+def cue_of(track: Track) -> Cue:
+    return Cue(track.path, track.title, track.artist, track.start, track.end, track_id=track.id)
+
+
+class TrackActions(QObject):
+    def __init__(self, frame: Frame, workspace: Workspace, deck: Deck, table: TrackTable) -> None:
+        super().__init__(table)
+        self._frame, self._workspace, self._deck, self._table = frame, workspace, deck, table
+        self._queue = NO_IDS
+        add = frame.add_action
+        add("Track", "&Play", self._play_selected, icon="mdi6.play")
+        add("Track", "Play from the &Start", partial(self._play_selected, False), "Shift+Return")
+        add("Track", "More &Like This", self._more_like_this, "Ctrl+L", "mdi6.approximately-equal")
+        add("Track", "Show in &Folder", self._show_in_folder, icon="mdi6.folder-outline")
+        add("File", "&Export Playlist…", self._choose_playlist, "Ctrl+E")
+        add("Edit", "&Copy Files", self._copy, QKeySequence.StandardKey.Copy)
+        add("Edit", "Select &All", table.selectAll, QKeySequence.StandardKey.SelectAll)
+        self.sort_menu = QMenu("&Sort By", table)
+        for column, title in enumerate(COLUMNS):
+            if title != MATCHED:
+                self.sort_menu.addAction(title, partial(table.sort_by, column))
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        table.customContextMenuRequested.connect(self._open_menu)
+        table.doubleClicked.connect(lambda index: self.play(table.tracks.track(index.row()).id))
+        workspace.play_wanted.connect(self.play)
+        workspace.selection_changed.connect(self.enable_menu)
+        workspace.selection_changed.connect(deck.prepare)
+        deck.play_wanted.connect(self._play_selected)
+        deck.cue_changed.connect(self._mark_playing)
+
+    def enable_menu(self) -> None:
+        for action in self._frame.menus["Track"].actions():
+            action.setEnabled(len(self._workspace.selected_ids) > 0)
+
+    def play(self, track_id: int, at_match: bool = True) -> None:
+        answer, library = self._table.tracks.answer, self._workspace.library
+        rows = answer.catalog.rows_of([track_id])
+        if not len(rows):
+            return
+        self._queue, cue = self._table.tracks.ids, cue_of(answer.catalog.tracks[rows[0]])
+        results = answer.results if at_match and answer.strengths is not None else None
+        self._workspace.tasks.run(
+            lambda _: results.best_passage(library, int(rows[0])) if results else 0.0,
+            lambda offset: self._deck.play(replace(cue, offset=offset), self._neighbour),
+            key="play",
+        )
+
+    def _neighbour(self, cue: Cue, step: int) -> Cue | None:
+        """Playing follows the list that it was started from, whatever is searched meanwhile."""
+        catalog = self._workspace.catalog
+        for position in np.flatnonzero(self._queue == cue.track_id):
+            onward = self._queue[position + 1 :] if step > 0 else self._queue[:position][::-1]
+            for row in catalog.rows_of(onward):
+                if not catalog.tracks[row].reason:
+                    return cue_of(catalog.tracks[row])
+        return None
+
+    def _play_selected(self, at_match: bool = True) -> None:
+        if track := self._workspace.current_track():
+            self.play(track.id, at_match)
+
+    def _mark_playing(self, cue: Cue | None) -> None:
+        self._table.tracks.playing_id = cue.track_id if cue else None
+        self._table.viewport().update()
+
+    def _more_like_this(self) -> None:
+        catalog, rows = self._workspace.catalog, self._workspace.selected_rows()
+        if like := tuple(np.unique(catalog.recording_ids[rows[catalog.heard[rows]]]).tolist()):
+            self._frame.show_tab("Tracks")
+            self._workspace.ask(Question(like=like))
+        else:
+            self._workspace.said.emit("QBD has not listened to that yet.")
+
+    def _show_in_folder(self) -> None:
+        if track := self._workspace.current_track():
+            show_in_folder(self._workspace, track.path)
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setMimeData(self._table.selected_files())
+
+    def _open_menu(self, point: QPoint) -> None:
+        self._frame.menus["Track"].popup(self._table.viewport().mapToGlobal(point))
+
+    def _choose_playlist(self) -> None:
+        dialog = QFileDialog(self._table, "Export Playlist", "", f"{_ABSOLUTE};;{_RELATIVE}")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("m3u8")
+        dialog.selectFile("playlist.m3u8")
+        if dialog.exec():
+            relative = dialog.selectedNameFilter() == _RELATIVE
+            self.export_playlist(Path(dialog.selectedFiles()[0]), relative)
+        dialog.deleteLater()
+
+    def export_playlist(self, path: Path, relative: bool) -> None:
+        """The selection if it holds several tracks, and otherwise the whole list."""
+        space, catalog = self._workspace, self._workspace.catalog
+        rows = space.selected_rows() if len(space.selected_ids) > 1 else space.shown_rows()
+        space.tasks.run(
+            lambda _: write_playlist(path, (catalog.tracks[row] for row in rows), relative),
+            lambda _: space.said.emit(f"Saved {count(len(rows), 'track')} in {path.name}."),
+            pool="writes",
+        )

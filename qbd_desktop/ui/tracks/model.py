@@ -1,0 +1,131 @@
+"""The item model of the track table. It holds row numbers, and makes text only for what is seen."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+
+from qbd_desktop.library.names import displayable
+from qbd_desktop.library.track import Track
+from qbd_desktop.library.wording import clock, count
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.plain import tip
+from qbd_desktop.ui.search.answers import MATCH, Answer
+from qbd_desktop.ui.tables import Index
+
+MATCHED = "Matched words"
+COLUMNS = (MATCH, "Title", "Artist", "Album", "Year", "Length", "BPM", "Key", MATCHED)
+STRENGTH_ROLE = int(Qt.ItemDataRole.UserRole)
+_ROOT = QModelIndex()
+_TITLE = COLUMNS.index("Title")
+_NUMBERS = frozenset(COLUMNS.index(name) for name in ("Year", "Length", "BPM"))
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDragEnabled
+_STATE_ICONS = {
+    "waiting": "mdi6.clock-outline",
+    "offline": "mdi6.power-plug-off-outline",
+    "failed": "mdi6.alert-circle-outline",
+}
+
+
+class TrackModel(QAbstractTableModel):
+    def __init__(self, answer: Answer) -> None:
+        super().__init__()
+        self.answer = answer
+        self.ids = answer.catalog.ids[answer.rows]
+        self.titles = list(COLUMNS)
+        self.playing_id: int | None = None
+        self._texts: dict[int, list[str]] = {}
+        role = Qt.ItemDataRole
+        # Qt asks seven things of every cell on every repaint, so this must be one look-up.
+        self._roles: dict[int, Callable[[int, int], Any]] = {
+            int(role.DisplayRole): self._text,
+            int(role.DecorationRole): self._icon,
+            int(role.ForegroundRole): self._colour,
+            int(role.TextAlignmentRole): lambda _, column: _RIGHT if column in _NUMBERS else None,
+            int(role.ToolTipRole): self._tip,
+            STRENGTH_ROLE: self._strength,
+        }
+
+    def show(self, answer: Answer) -> bool:
+        """Returns whether the rows changed, which loses the view's selection."""
+        ids = answer.catalog.ids[answer.rows]
+        titles = [*COLUMNS, *(column.title for column in answer.extras)]
+        changed = titles != self.titles or not np.array_equal(ids, self.ids)
+        if changed:
+            self.beginResetModel()
+        self.answer, self.ids, self.titles, self._texts = answer, ids, titles, {}
+        if changed:
+            self.endResetModel()
+        return changed
+
+    def track(self, position: int) -> Track:
+        return self.answer.catalog.tracks[self.answer.rows[position]]
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.ids)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.titles)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _FLAGS
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == 0 and orientation == Qt.Orientation.Horizontal:
+            return self.titles[section]
+        return None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        answer = self._roles.get(role)
+        return answer(index.row(), index.column()) if answer and index.isValid() else None
+
+    def _text(self, position: int, column: int) -> str:
+        if position not in self._texts:
+            self._texts[position] = self._row_texts(position)
+        return self._texts[position][column]
+
+    def _row_texts(self, position: int) -> list[str]:
+        answer, track = self.answer, self.track(position)
+        row = int(answer.rows[position])
+        ranked = answer.results if answer.strengths is not None else None
+        copies = answer.results.copies(row) if answer.results else 0
+        bpm = answer.catalog.bpm(row)
+        texts = [
+            f"{self._strength(position, 0):.0%}" if ranked else "",
+            f"{track.title}  (+{count(copies, 'duplicate')})" if copies else track.title,
+            track.artist,
+            track.album,
+            str(track.year or ""),
+            clock(track.duration),
+            f"{bpm:.0f}" if bpm else "",
+            answer.catalog.key(row) or "",
+            ", ".join(ranked.matched(row)) if ranked else "",
+        ]
+        for column, values in answer.extras.items():
+            texts.append("" if math.isnan(values[row]) else column.text(float(values[row])))
+        return [" ".join(text.splitlines()) for text in texts]
+
+    def _strength(self, position: int, column: int) -> float:
+        strengths = self.answer.strengths
+        return 0.0 if strengths is None else float(strengths[self.answer.rows[position]])
+
+    def _icon(self, position: int, column: int) -> Any:
+        if column != _TITLE:
+            return None
+        track = self.track(position)
+        name = "mdi6.volume-high" if track.id == self.playing_id else _STATE_ICONS.get(track.state)
+        return theme.icon(name) if name else None
+
+    def _colour(self, position: int, column: int) -> Any:
+        return theme.muted() if self.track(position).reason else None
+
+    def _tip(self, position: int, column: int) -> str:
+        track = self.track(position)
+        lines = [self._text(position, column)]
+        if column == _TITLE:
+            waiting = "Waiting to be listened to." if track.state == "waiting" else ""
+            lines += [displayable(track.path), track.reason or waiting]
+        return tip("\n".join(filter(None, lines)))

@@ -1,0 +1,186 @@
+"""The track table: shows the answer, keeps the selection, and lets tracks be dragged out."""
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, QMimeData, QRectF, Qt, QUrl
+from PySide6.QtGui import QDrag, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.search.answers import MATCH, Answer, Answers, Sort
+from qbd_desktop.ui.tables import Index, fast_table, select_positions, selected_positions
+from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STRENGTH_ROLE, TrackModel
+from qbd_desktop.ui.workspace import Ids, Workspace
+
+# Columns of text share the room that is left; the others are as wide as this sample.
+_SHARES = {"Title": 230.0, "Artist": 150.0, "Album": 150.0, MATCHED: 150.0}
+_SAMPLES = {
+    MATCH: "Match 00",
+    "Year": "Year 0",
+    "Length": "Length 0",
+    "BPM": "BPM 0",
+    "Key": "Key 0",
+}
+
+
+class TrackTable(QTableView):
+    def __init__(self, workspace: Workspace, answers: Answers) -> None:
+        super().__init__(accessibleName="Tracks", dragEnabled=True)
+        self._workspace, self._answers = workspace, answers
+        self.tracks = TrackModel(answers.latest)
+        fast_table(self.tracks, self)
+        self.setItemDelegateForColumn(COLUMNS.index(MATCH), _StrengthBar(self))
+        self.typing_goes_to: QWidget | None = None
+        self._arranging = False
+        self._follows_best = True  # until the person picks a track
+        settings = workspace.settings
+        self._shares = {
+            title: float(str(settings.value(f"tracks/width/{title}", share)))
+            for title, share in _SHARES.items()
+        }
+        header = self.horizontalHeader()
+        header.setSortIndicatorShown(True)
+        header.sectionClicked.connect(self.sort_by)
+        header.sectionResized.connect(self._keep_width)
+        self.selectionModel().selectionChanged.connect(self._announce_selection)
+        answers.answered.connect(self._show)
+        workspace.selection_wanted.connect(self.select)
+        self._fit_columns()
+
+    def sort_by(self, column: int) -> None:
+        title, now = self.tracks.titles[column], self.tracks.answer.sort
+        title = MATCH if title == MATCHED else title
+        self._answers.sort_by(
+            Sort(title, not now.descending if title == now.column else title == MATCH)
+        )
+
+    def select(self, track_ids: Ids) -> None:
+        self._follows_best = False
+        self._highlight(track_ids, scroll=True)
+        self._workspace.set_selection(track_ids)
+
+    def _show(self, answer: Answer) -> None:
+        before, scrolled = self.tracks.answer, self.verticalScrollBar().value()
+        asked_anew = answer.question is not before.question or answer.sort != before.sort
+        self._arranging = True
+        changed = self.tracks.show(answer)
+        self._arranging = False
+        self._fit_columns()
+        titles, order = self.tracks.titles, Qt.SortOrder(int(answer.sort.descending))
+        sorted_by = titles.index(answer.sort.column) if answer.sort.column in titles else -1
+        self.horizontalHeader().setSortIndicator(sorted_by, order)
+        self.viewport().update()
+        if changed:
+            self._reselect(asked_anew)
+            self.updateGeometries()
+            self.verticalScrollBar().setValue(0 if asked_anew else scrolled)
+        self._workspace.set_shown(self.tracks.ids)
+
+    def _reselect(self, asked_anew: bool) -> None:
+        selected, shown = self._workspace.selected_ids, self.tracks.ids
+        kept = selected[np.isin(selected, shown)]
+        # Another tab may be studying the selection, so a hidden table leaves it alone.
+        if self.isVisible() and (not len(kept) or (self._follows_best and asked_anew)):
+            kept, self._follows_best = shown[:1], True
+        self._highlight(kept, scroll=False)
+        if self.isVisible():
+            self._workspace.set_selection(kept)
+
+    def _highlight(self, track_ids: Ids, scroll: bool) -> None:
+        positions = np.flatnonzero(np.isin(self.tracks.ids, track_ids))
+        self._arranging = True
+        self.setAutoScroll(scroll)
+        if len(positions):
+            first = self.tracks.index(int(positions[0]), COLUMNS.index("Title"))
+            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+        select_positions(self, positions)
+        self.setAutoScroll(True)
+        self._arranging = False
+
+    def _announce_selection(self) -> None:
+        if not self._arranging:
+            self._follows_best = False
+            self._workspace.set_selection(self.tracks.ids[selected_positions(self)])
+
+    def _fit_columns(self) -> None:
+        self._arranging = True
+        ranked = self.tracks.answer.strengths is not None
+        room, shared = self.viewport().width(), {}
+        for column, title in enumerate(self.tracks.titles):
+            self.setColumnHidden(column, title in (MATCH, MATCHED) and not ranked)
+            if self.isColumnHidden(column):
+                continue
+            if title in self._shares:
+                shared[column] = self._shares[title]
+            else:
+                sample = _SAMPLES.get(title, f"{title} 0")
+                self.setColumnWidth(column, self.fontMetrics().horizontalAdvance(sample) + 16)
+                room -= self.columnWidth(column)
+        for column, share in shared.items():
+            self.setColumnWidth(column, max(int(room * share / sum(shared.values())), 90))
+        self._arranging = False
+
+    def _keep_width(self) -> None:
+        if not self._arranging:
+            for title in self._shares:
+                if width := self.columnWidth(COLUMNS.index(title)):
+                    self._shares[title] = width
+                    self._workspace.settings.setValue(f"tracks/width/{title}", width)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not len(self.tracks.ids):
+            text = "Nothing matches." if len(self.tracks.answer.catalog) else "No music yet."
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.muted())
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, text)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Qt's own Return edits on a Mac, and plays nothing.
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self.doubleClicked.emit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt would read every row to find a title. Typing goes to the search box instead."""
+        if search.strip() and search.isprintable() and self.typing_goes_to:
+            self._workspace.retype(search)
+            self.typing_goes_to.setFocus()
+
+    def selected_files(self) -> QMimeData:
+        paths = [self.tracks.track(position).path for position in selected_positions(self)]
+        files = QMimeData()
+        files.setUrls([QUrl.fromLocalFile(path) for path in dict.fromkeys(paths)])
+        return files
+
+    def startDrag(self, actions: Qt.DropAction) -> None:
+        drag = QDrag(self)
+        drag.setMimeData(self.selected_files())
+        drag.setPixmap(theme.icon("mdi6.music").pixmap(32))
+        # Never a move, which would let a file manager take the files away.
+        drag.exec(Qt.DropAction.CopyAction)
+
+
+class _StrengthBar(QStyledItemDelegate):
+    def displayText(self, value: object, locale: object) -> str:
+        return ""  # screen readers and tooltips still get the percentage
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        selected = option.state & QStyle.StateFlag.State_Selected
+        colour = option.palette.highlightedText().color() if selected else theme.accent()
+        whole = QRectF(
+            option.rect.left() + 8, option.rect.center().y() - 2, option.rect.width() - 18, 6
+        )
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for alpha, share in ((45, 1.0), (230, index.data(STRENGTH_ROLE))):
+            colour.setAlpha(alpha)
+            painter.setBrush(colour)
+            painter.drawRoundedRect(whole.adjusted(0, 0, -whole.width() * (1 - share), 0), 3, 3)
+        painter.restore()

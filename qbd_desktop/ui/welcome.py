@@ -1,0 +1,40 @@
+"""What an empty library shows."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QVBoxLayout, QWidget
+
+from qbd_desktop.ui.plain import Label, MutedLabel, heading
+
+
+class Welcome(QWidget):
+    def __init__(self, choose_folder: Callable[[], object]) -> None:
+        super().__init__(accessibleName="Welcome")
+        logo = QLabel(pixmap=QApplication.windowIcon().pixmap(96))
+        pitch = Label(
+            "QBD listens to your music, so that you can ask for it in your own words:\n"
+            "“calm piano”, “loud guitar rock”, “slow smoky jazz, no vocals”."
+        )
+        self.button = QPushButton("Choose a Music Folder…", default=True, autoDefault=True)
+        self.button.setMinimumSize(self.button.sizeHint() * 1.4)
+        self.button.clicked.connect(lambda: choose_folder())
+        promise = MutedLabel(
+            "Your files are only read, until you ask for tags to be written.\n"
+            "Nothing about your music leaves this computer."
+        )
+        column = QVBoxLayout(self, spacing=12)
+        column.addStretch(3)
+        for label in (logo, heading("Find music by describing it", 1.9), pitch):
+            self._centre(column, label)
+        column.addSpacing(12)
+        column.addWidget(self.button, 0, Qt.AlignmentFlag.AlignHCenter)
+        self._centre(column, MutedLabel("or drop a folder on this window"))
+        column.addStretch(3)
+        self._centre(column, promise)
+        column.addSpacing(12)
+
+    @staticmethod
+    def _centre(column: QVBoxLayout, label: QLabel) -> None:
+        label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        column.addWidget(label)

@@ -1,0 +1,202 @@
+"""The main window: puts the parts together, and remembers how it was left."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QMainWindow,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from qbd_desktop.library.library import Library
+from qbd_desktop.models.catalogue import Models
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.banner import Banner
+from qbd_desktop.ui.browsing.install import install as install_browsing
+from qbd_desktop.ui.details import Details
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.learning.install import install as install_learning
+from qbd_desktop.ui.menus import add_last_menus, add_library_menus
+from qbd_desktop.ui.player.bar import PlayerBar
+from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.refreshing import Refresher
+from qbd_desktop.ui.scanning.folders import add_folder, choose_folder
+from qbd_desktop.ui.scanning.problems import ProblemModel, ProblemsView
+from qbd_desktop.ui.scanning.scanner import Scanner
+from qbd_desktop.ui.scanning.status import Status
+from qbd_desktop.ui.search.answers import Answers
+from qbd_desktop.ui.search.box import SearchBox
+from qbd_desktop.ui.search.chips import Chips
+from qbd_desktop.ui.search.saved import SavedSearches
+from qbd_desktop.ui.structure.install import install as install_structure
+from qbd_desktop.ui.tagging.install import install as install_tagging
+from qbd_desktop.ui.tracks.actions import TrackActions
+from qbd_desktop.ui.tracks.table import TrackTable
+from qbd_desktop.ui.welcome import Welcome
+from qbd_desktop.ui.workspace import Workspace
+
+_FEATURES = (install_structure, install_browsing, install_learning, install_tagging)
+
+
+class Window(QMainWindow):
+    def __init__(self, library: Library, settings: QSettings, folders: Sequence[Path] = ()) -> None:
+        super().__init__(windowTitle="QBD", acceptDrops=True)
+        self.workspace = space = Workspace(library, settings)
+        self._has_catalog = False
+        self._refresher = Refresher(space)
+        self._refresher.refreshed.connect(self._note_catalog)
+        self._refresher.refresh()  # first, so that it loads while the widgets are built
+        self.frame, self.deck, self.banner = Frame(self), Deck(self), Banner()
+        self.answers, self.scanner = Answers(space), Scanner(space)
+        self.search_box, self.chips = SearchBox(space), Chips(space)
+        self.table, self.details = TrackTable(space, self.answers), Details(self.frame, space)
+        self.player_bar = PlayerBar(self.deck, settings)
+        self.welcome = Welcome(lambda: add_folder(self, self.scanner))
+        self.status = Status(self.frame, space, self.scanner)
+        self._lay_out()
+        self._fill_frame()
+        self.answers.answered.connect(self.chips.show_answer)
+        self.search_box.results_wanted.connect(self._go_to_results)
+        self.scanner.folders_changed.connect(self._choose_page)
+        self.scanner.stopped.connect(self._offer_remedies)
+        space.warned.connect(self.banner.say)
+        self._restore()
+        self.scanner.add(list(folders))
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._has_catalog and self.scanner.folders is not None and self.answers.is_current
+
+    def _lay_out(self) -> None:
+        asking = QHBoxLayout()
+        asking.addWidget(self.search_box, 1)
+        asking.addLayout(self.frame.search_tools)
+        top = QVBoxLayout(spacing=6)
+        top.setContentsMargins(10, 8, 10, 4)
+        top.addLayout(asking)
+        top.addWidget(self.chips)
+        self._splitter = QSplitter(childrenCollapsible=False)
+        self._splitter.addWidget(self.frame.tabs)
+        self._splitter.addWidget(self.frame.side_tabs)
+        self._splitter.setStretchFactor(0, 1)
+        self._splitter.setSizes([900, 330])
+        self._work = _column(top, self._splitter, self.player_bar)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._work)
+        self._pages.addWidget(self.welcome)
+        self.setCentralWidget(_column(self.banner, self._pages))
+        self.setStatusBar(self.status)
+        self.table.typing_goes_to = self.search_box
+
+    def _fill_frame(self) -> None:
+        frame, space = self.frame, self.workspace
+        frame.add_tab("Tracks", lambda: self.table)
+        frame.add_side_tab("Track", lambda: self.details)
+        add_library_menus(frame, self.scanner)
+        frame.add_action("Edit", "&Find", self._go_to_search, QKeySequence.StandardKey.Find)
+        self.saved = SavedSearches(frame, space)
+        frame.menus["Edit"].addSeparator()
+        self.track_actions = TrackActions(frame, space, self.deck, self.table)
+        frame.menus["Playback"].addActions(self.player_bar.menu_actions)
+        for install in _FEATURES:
+            for menu in ("File", "Track", "Library"):
+                frame.menus[menu].addSeparator()
+            install(frame, space, self.deck)
+        frame.search_tools.addWidget(self.saved)
+        problems = ProblemModel(space, self.scanner)
+        problems.counted.connect(self.status.show_problem_count)
+        frame.add_tab("Problems", lambda: ProblemsView(problems, space, self.scanner), wide=True)
+        frame.menus["View"].addSeparator()
+        frame.menus["View"].addMenu(self.track_actions.sort_menu)
+        add_last_menus(frame, space)
+        self.track_actions.enable_menu()
+
+    def _restore(self) -> None:
+        settings = self.workspace.settings
+        room = self.screen().availableGeometry().size()
+        self.resize(min(1280, room.width()), min(800, room.height()))
+        if isinstance(geometry := settings.value("window/geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        if isinstance(split := settings.value("window/split"), QByteArray):
+            self._splitter.restoreState(split)
+        self.search_box.setFocus()
+
+    def _note_catalog(self) -> None:
+        self._has_catalog = True
+
+    def _choose_page(self) -> None:
+        page = self._work if self.scanner.folders else self.welcome
+        if page is not self._pages.currentWidget():
+            self._pages.setCurrentWidget(page)
+            self.status.setVisible(page is self._work)
+            (self.search_box if page is self._work else self.welcome.button).setFocus()
+
+    def _go_to_search(self) -> None:
+        self.search_box.setFocus()
+        self.search_box.selectAll()
+
+    def _go_to_results(self) -> None:
+        self.frame.show_tab("Tracks").setFocus()
+
+    def _offer_remedies(self, message: str) -> None:
+        def offer(has_models: bool) -> None:
+            remedies = {"Try Again": self.scanner.listen}
+            if not has_models:
+                remedies["Use a Models Folder…"] = self._choose_models
+            self.banner.say(message, dict(remedies))
+
+        self.workspace.tasks.run(lambda _: self.workspace.library.models.ready(), offer)
+
+    def _choose_models(self) -> None:
+        if folder := choose_folder(self, "Choose the Folder with the Models"):
+            self.workspace.settings.setValue("models", str(folder))
+            self.workspace.library.models = Models(folder)
+        self.scanner.listen()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.source() is None and any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        urls = event.mimeData().urls()
+        self.scanner.add([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
+        # Never the proposed action: after a move, the file manager would delete the folder.
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            theme.follow_palette()
+        super().changeEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        settings = self.workspace.settings
+        settings.setValue("window/geometry", self.saveGeometry())
+        if self.frame.side_tabs.isVisible():
+            settings.setValue("window/split", self._splitter.saveState())
+        settings.sync()
+        self.hide()
+        self.deck.close()
+        self.workspace.tasks.close(wait=False)
+        super().closeEvent(event)
+
+
+def _column(*parts: QWidget | QVBoxLayout) -> QWidget:
+    """The parts one above another. The second takes the spare room."""
+    page = QWidget()
+    column = QVBoxLayout(page, spacing=0)
+    column.setContentsMargins(0, 0, 0, 0)
+    for part in parts:
+        if isinstance(part, QWidget):
+            column.addWidget(part)
+        else:
+            column.addLayout(part)
+    column.setStretch(1, 1)
+    return page
