@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, groupby
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import av
 import numpy as np
 import soxr
 from numpy.typing import NDArray
 
+from qbd_desktop.audio.layout import find_layout
 from qbd_desktop.audio.opening import (
     NO_AUDIO,
     audio_stream,
@@ -33,6 +34,7 @@ _RUN_UP_SECONDS = 0.2
 # These formats state no length that can be trusted, and FFmpeg seeks in them by counting frames.
 _COUNTED_FORMATS = {"mp3", "aac", "ac3", "eac3"}
 _BEYOND_ANY_END = 1e6
+_LONGEST_PACKET_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,15 @@ class Decoder:
     def __init__(self, path: Path | str) -> None:
         with reading_errors(), ExitStack() as unless_opened:
             self._file = unless_opened.enter_context(open_file(path))
-            self._reading, first, self._container = find_reading(self._file)
+            layout = find_layout(self._file)
+            self._reading, first, self._container = find_reading(self._file, layout)
             unless_opened.pop_all()
         stream = audio_stream(self._container)
         assert stream and stream.time_base
         self.rate: int = first.sample_rate
         self.channels: int = first.layout.nb_channels
         self.codec: str = stream.codec_context.codec.canonical_name
+        self._chained = layout.chained
         self._tick = float(stream.time_base)
         self._origin = (first.pts or 0) * self._tick
 
@@ -91,8 +95,10 @@ class Decoder:
                 found = self._last_moment()
         if found <= 0:
             raise QbdError(NO_AUDIO)
-        # A header that agrees with the packets also knows how much of the last one is padding.
-        return claimed if 0 < found - claimed < 0.1 else found
+        # A header that agrees with the packets also knows how much of the last one is sound.
+        # WMA packets last seconds, and do not say how many.
+        slack = 4 if self._container.format.name == "asf" else 0
+        return claimed if -slack < found - claimed < 0.1 else found
 
     def blocks(
         self, rate: int | None, channels: int, start: float = 0.0, end: float | None = None
@@ -130,17 +136,26 @@ class Decoder:
         for run_up in (_RUN_UP_SECONDS, 2.0, 20.0):
             if not self._seek(start - run_up):
                 continue
-            frames = decoded_frames(self._container)
+            frames = decoded_frames(packets(self._container))
             first = next(frames, None)
             if first and first.pts is not None:
                 position = first.pts * self._tick - self._origin
                 if position <= start:
                     return position, chain([first], frames)
         self._rewind()
-        return 0.0, decoded_frames(self._container)
+        if not self._chained or start <= _RUN_UP_SECONDS:
+            return 0.0, decoded_frames(packets(self._container))
+        position, encoded = 0.0, packets(self._container)
+        for packet in encoded:
+            if packet.get_sidedata("new_extradata").data_size:
+                list(decoded_frames([packet]))  # the decoder must learn that a new stream began
+            position += self._length_of(packet)
+            if position > start - _RUN_UP_SECONDS:
+                break
+        return position, decoded_frames(encoded)
 
     def _seek(self, seconds: float) -> bool:
-        if seconds <= 0:
+        if seconds <= 0 or self._chained:
             return False
         try:
             ticks = int((seconds + self._origin) / self._tick)
@@ -154,9 +169,15 @@ class Decoder:
         self._container.close()
         self._container = open_container(self._file, self._reading)
 
+    def _length_of(self, packet: Any) -> float:
+        seconds = (packet.duration or 0) * self._tick
+        return seconds if seconds < _LONGEST_PACKET_SECONDS else 0.0  # some encoders overflow
+
     def _last_moment(self) -> float:
+        if self._chained:
+            return sum(map(self._length_of, packets(self._container)))
         ends = (
-            (packet.pts + (packet.duration or 0)) * self._tick - self._origin
+            packet.pts * self._tick + self._length_of(packet) - self._origin
             for packet in packets(self._container)
             if packet.pts is not None
         )

@@ -1,7 +1,9 @@
 """A recording's name: the same wherever the file lies and whatever its tags say."""
 
 import hashlib
+from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -9,7 +11,7 @@ from typing import BinaryIO
 import av
 from av.container import InputContainer
 
-from qbd_desktop.audio.layout import Span, find_layout, read_at
+from qbd_desktop.audio.layout import Layout, Span, find_layout, read_at
 from qbd_desktop.audio.opening import (
     audio_stream,
     find_reading,
@@ -22,7 +24,7 @@ from qbd_desktop.audio.opening import (
 _PLACES = 32
 _PIECE_BYTES = 4096
 _SMALL_BYTES = 1 << 20  # audio up to this size is hashed whole
-_PACKET_PLACES = 8
+_FEWEST_PACKET_PLACES = 5
 _PACKETS_A_PLACE = 8
 
 
@@ -31,7 +33,7 @@ def fingerprint(path: Path | str) -> str:
     with reading_errors(), open_file(path) as file:
         layout = find_layout(file)
         if layout.audio is None:
-            return _digest(_spread_packets(file, layout.stream))
+            return _digest(_spread_packets(file, layout))
         return _digest(_spread_bytes(file, layout.audio))
 
 
@@ -60,34 +62,37 @@ def _spread_bytes(file: BinaryIO, audio: Span) -> Iterator[bytes]:
         yield read_at(file, place, min(_SMALL_BYTES, audio.end - place))
 
 
-def _spread_packets(file: BinaryIO, stream: Span) -> Iterator[bytes]:
+def _spread_packets(file: BinaryIO, layout: Layout) -> Iterator[bytes]:
     """For Ogg and the like, where a longer tag renumbers every page that follows it."""
-    reading, _, container = find_reading(file)
-    with container:
-        ticks, pieces = _sample_packets(container)
-    if pieces and not _mostly_silent(pieces):
-        yield b"%d " % ticks
-        yield from pieces
-        return
+    reading, _, container = find_reading(file, layout)
+    container.close()
+    if not layout.chained:
+        with open_container(file, reading) as container, suppress(av.FFmpegError):
+            pieces = list(_sample_packets(container))
+            if len(pieces) >= _FEWEST_PACKET_PLACES and not _mostly_silent(pieces):
+                yield from pieces
+                return
     with open_container(file, reading) as container:
         yield from map(bytes, packets(container))
 
 
-def _sample_packets(container: InputContainer) -> tuple[int, list[bytes]]:
+def _sample_packets(container: InputContainer) -> Iterator[bytes]:
+    """Packets at ever wider times, and the last ones.
+
+    The stated length plays no part in the result, since rewriting a container can change it.
+    """
     stream = audio_stream(container)
     assert stream and stream.time_base
     second = int(1 / stream.time_base)
-    # Whole seconds: rewriting a container can move its end by a few samples.
-    seconds = (container.duration or 0) // av.time_base
-    if seconds < 40:
-        return seconds, []
-    pieces = []
-    for place in range(_PACKET_PLACES):
-        ticks = second * (seconds * (2 * place + 1) // (2 * _PACKET_PLACES))
-        try:
-            container.seek(ticks - second, stream=stream)
-        except av.FFmpegError:
-            return seconds, []
-        later = (packet for packet in packets(container) if (packet.pts or 0) >= ticks)
-        pieces.append(b"".join(map(bytes, islice(later, _PACKETS_A_PLACE))))
-    return seconds, pieces
+    origin = next(packets(container)).pts or 0
+    for place in range(_PLACES):
+        ticks = origin + second * int(8 * 1.4**place)
+        container.seek(ticks - second, stream=stream)
+        later = (packet for packet in packets(container) if (packet.pts or origin) >= ticks)
+        if not (piece := b"".join(map(bytes, islice(later, _PACKETS_A_PLACE)))):
+            break
+        yield piece
+    container.seek(
+        min(ticks, second * ((container.duration or 0) // av.time_base - 2)), stream=stream
+    )
+    yield b"".join(map(bytes, deque(packets(container), _PACKETS_A_PLACE)))

@@ -2,17 +2,19 @@
 
 import io
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, Literal
 from uuid import UUID
 
-_ASF_HEADER = UUID("75B22630-668E-11CF-A6D9-00AA0062CE6C").bytes_le
+ASF_HEADER = UUID("75B22630-668E-11CF-A6D9-00AA0062CE6C").bytes_le
 _ASF_ENCRYPTION = {
     UUID("2211B3FB-BD23-11D2-B4B7-00A0C955FC6E").bytes_le,
     UUID("298AE614-2622-4C17-B935-DAE07EE9289C").bytes_le,
 }
 _MP4_PROTECTED = {b"drms", b"enca", b"aavd"}
+_LARGEST_PAGE = 1 << 16
 _MOST_PARTS = 4096  # ends a walk over a damaged file
 
 
@@ -33,6 +35,7 @@ class Layout:
     stream: Span  # the file without the tags stuck to its front and back
     audio: Span | None  # the encoded sound alone; None where it is woven in with the rest
     protected: bool = False
+    chained: bool = False  # several Ogg streams end to end, each with its own clock
 
 
 def read_at(file: BinaryIO, position: int, size: int) -> bytes:
@@ -47,7 +50,7 @@ def find_layout(file: BinaryIO) -> Layout:
     whole = Span(start, size)
     if head[4:8] == b"ftyp":
         return _mp4(file, whole)
-    if head.startswith(_ASF_HEADER):
+    if head.startswith(ASF_HEADER):
         return _asf(file, whole)
     if head.startswith((b"RIFF", b"RF64")):
         return Layout(whole, _chunk(file, Span(start + 12, size), {b"data"}, 4, "little"))
@@ -59,7 +62,9 @@ def find_layout(file: BinaryIO) -> Layout:
         tags = int.from_bytes(head[20:28], "little")
         return Layout(whole, Span(start + 28, min(start + tags, size) if tags else size))
     stream = Span(start, _before_trailing_tags(file, whole))
-    if head.startswith((b"OggS", b"\x1aE\xdf\xa3", b"caff")):
+    if head.startswith(b"OggS"):
+        return Layout(stream, None, chained=_is_chained(file, stream))
+    if head.startswith((b"\x1aE\xdf\xa3", b"caff")):
         return Layout(stream, None)
     if head.startswith(b"fLaC"):
         return Layout(stream, Span(_after_flac_metadata(file, stream), stream.end))
@@ -113,10 +118,21 @@ def _before_trailing_tags(file: BinaryIO, span: Span) -> int:
     return end
 
 
+def _is_chained(file: BinaryIO, span: Span) -> bool:
+    serial = rb"(?s)OggS\0%s.{8}(.{4})"
+    first = re.findall(serial % b"\2", read_at(file, span.start, 8192))
+    last = re.findall(serial % b".", read_at(file, span.end - _LARGEST_PAGE, _LARGEST_PAGE))
+    return bool(first and last) and last[-1] not in first
+
+
 def _summary_frame_size(head: bytes) -> int:
     """The size of an MP3's Xing frame, which holds no sound and which some taggers rewrite."""
-    if head[:1] != b"\xff" or not any(mark in head for mark in (b"Xing", b"Info", b"VBRI")):
-        return 0
+    is_summary = head[:1] == b"\xff" and re.search(b"Xing|Info|VBRI", head)
+    return mp3_frame_size(head) if is_summary else 0
+
+
+def mp3_frame_size(head: bytes) -> int:
+    """From the header of a layer III frame; under 2 if it is not a valid one."""
     version, bitrate, rate = head[1] >> 3 & 3, head[2] >> 4, head[2] >> 2 & 3
     if bitrate == 15 or rate == 3:
         return 0
@@ -158,7 +174,7 @@ def _chunk(
     return span
 
 
-def _boxes(file: BinaryIO, span: Span, *path: bytes) -> Iterator[Span]:
+def mp4_boxes(file: BinaryIO, span: Span, *path: bytes) -> Iterator[Span]:
     """The bodies of the MP4 boxes at a path."""
     position = span.start
     for _ in range(_MOST_PARTS):
@@ -172,14 +188,14 @@ def _boxes(file: BinaryIO, span: Span, *path: bytes) -> Iterator[Span]:
             return
         if header[4:8] == path[0]:
             body = Span(position + skip, min(position + size, span.end))
-            yield from _boxes(file, body, *path[1:]) if path[1:] else [body]
+            yield from mp4_boxes(file, body, *path[1:]) if path[1:] else [body]
         position += size
 
 
 def _mp4(file: BinaryIO, span: Span) -> Layout:
-    descriptions = _boxes(file, span, b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd")
+    descriptions = mp4_boxes(file, span, b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd")
     protected = any(read_at(file, box.start + 12, 4) in _MP4_PROTECTED for box in descriptions)
-    media = list(_boxes(file, span, b"mdat"))
+    media = list(mp4_boxes(file, span, b"mdat"))
     return Layout(span, media[0] if len(media) == 1 else None, protected)
 
 
@@ -198,28 +214,29 @@ def _asf(file: BinaryIO, span: Span) -> Layout:
 
 
 class Window:
-    """A span of a file as a file of its own, after an optional stand-in for a damaged header.
+    """Spans of a file, and stand-ins for damaged ones, joined into a file of their own.
 
     FFmpeg reads through this and never learns the path, so it cannot take a name for a protocol
     or be misled by an extension.
     """
 
-    def __init__(self, file: BinaryIO, span: Span, header: bytes = b"") -> None:
-        self._file, self._span, self._header = file, span, header
-        self._size = len(header) + span.size
+    def __init__(self, file: BinaryIO, parts: tuple[Span | bytes, ...]) -> None:
+        self._parts = [
+            (file, part) if isinstance(part, Span) else (io.BytesIO(part), Span(0, len(part)))
+            for part in parts
+        ]
+        self._size = sum(span.size for _, span in self._parts)
         self._position = 0
 
     def read(self, size: int) -> bytes:
-        size = min(size, self._size - self._position)
-        if size <= 0:
-            return b""
-        past_header = self._position - len(self._header)
-        if past_header < 0:
-            data = self._header[self._position : self._position + size]
-        else:
-            data = read_at(self._file, self._span.start + past_header, size)
-        self._position += len(data)
-        return data
+        offset = self._position
+        for source, span in self._parts:
+            if offset < span.size:
+                data = read_at(source, span.start + offset, min(size, span.size - offset))
+                self._position += len(data)
+                return data
+            offset -= span.size
+        return b""
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         target = offset + (0, self._position, self._size)[whence]

@@ -1,9 +1,11 @@
 """Opening a user's file with FFmpeg: safely, in spite of damage, or with the reason why not."""
 
 import os
+import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -11,7 +13,7 @@ import av
 from av.audio.stream import AudioStream
 from av.container import InputContainer
 
-from qbd_desktop.audio.layout import Layout, Span, Window, find_layout, read_at
+from qbd_desktop.audio.layout import Layout, Window, read_at
 from qbd_desktop.audio.salvage import Reading, salvaged_readings
 from qbd_desktop.errors import QbdError
 
@@ -22,10 +24,16 @@ _FORMATS = (
 )
 _OPTIONS = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
 _PACKETS_TO_TRY = 400
+_SOUND_START = re.compile(
+    rb"(?s)\xff[\xe0-\xff]|fLaC|OggS|RIFF|RF64|FORM|FRM8|DSD |MAC |wvpk|MP\+|MPCK|TTA1|tBaK|caff"
+    rb"|.{4}ftyp|0&\xb2u|\x1aE\xdf\xa3|\x0bw"
+)
 _UNSUPPORTED = {
     b"MThd": "This is a MIDI score, which holds no sound. Render it to an audio file.",
     b"OFR ": "OptimFROG cannot be decoded. Convert the file to FLAC.",
     b"ADIF": "AAC in the ADIF form cannot be decoded. Convert the file to M4A.",
+    b"\xff\xd8\xff": "This is a picture, not an audio file.",
+    b"\x89PNG": "This is a picture, not an audio file.",
     b"#EXTM3U": "This is a playlist, not an audio file.",
     b"[playlist]": "This is a playlist, not an audio file.",
     b"ffconcat": "This is a playlist, not an audio file.",
@@ -62,7 +70,7 @@ def open_file(path: Path | str) -> BinaryIO:
 
 
 def open_container(file: BinaryIO, reading: Reading) -> InputContainer:
-    window: Any = Window(file, reading.span, reading.header)
+    window: Any = Window(file, reading.parts)
     return av.open(
         window, "r", reading.format, container_options=_OPTIONS, metadata_errors="replace"
     )
@@ -72,11 +80,9 @@ def audio_stream(container: InputContainer) -> AudioStream | None:
     return next((stream for stream in container.streams.audio if stream.codec_context), None)
 
 
-def decoded_frames(container: InputContainer, most_packets: int = -1) -> Iterator[av.AudioFrame]:
-    """Frames from the current position on, passing over whatever is damaged."""
-    for count, packet in enumerate(packets(container)):
-        if count == most_packets:
-            return
+def decoded_frames(encoded: Iterable[Any]) -> Iterator[av.AudioFrame]:
+    """The frames in some packets, passing over whatever is damaged."""
+    for packet in encoded:
         try:
             yield from packet.decode()
         except av.FFmpegError:
@@ -96,26 +102,30 @@ def packets(container: InputContainer) -> Iterator[Any]:
             failures += 1  # most demuxers find their feet on the next read
 
 
-def find_reading(file: BinaryIO) -> tuple[Reading, av.AudioFrame, InputContainer]:
+def find_reading(file: BinaryIO, layout: Layout) -> tuple[Reading, av.AudioFrame, InputContainer]:
     """The first way of reading the file that gives sound, its first frame, and the container."""
-    layout = find_layout(file)
     if layout.protected:
         raise QbdError("The file is copy-protected (DRM). Replace it with an unprotected copy.")
     head = read_at(file, layout.stream.start, 16)
     for mark, reason in _UNSUPPORTED.items():
         if head.startswith(mark):
             raise QbdError(reason)
-    for reading in _readings(file, layout):
+    for reading in _readings(file, layout, head):
         try:
             container = open_container(file, reading)
         except av.FFmpegError:
             continue
-        if frame := next(decoded_frames(container, _PACKETS_TO_TRY), None):
+        if frame := next(decoded_frames(islice(packets(container), _PACKETS_TO_TRY)), None):
             return reading, frame, container
         container.close()
     raise QbdError(NO_AUDIO)
 
 
-def _readings(file: BinaryIO, layout: Layout) -> Iterator[Reading]:
-    yield Reading(layout.stream)
-    yield from salvaged_readings(file, Span(0, layout.stream.end))
+def _readings(file: BinaryIO, layout: Layout, head: bytes) -> Iterator[Reading]:
+    plain = Reading((layout.stream,))
+    # Left to guess at a start that it does not know, FFmpeg can take PCM or a cover for MP3.
+    if is_sound := _SOUND_START.match(head):
+        yield plain
+    yield from salvaged_readings(file, layout.stream.end)
+    if not is_sound:
+        yield plain
