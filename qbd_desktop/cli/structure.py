@@ -1,5 +1,96 @@
-from qbd_desktop.cli.common import Commands
+"""`qbd structure`: the sections of any file, with exports and a picture."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qbd_desktop.cli.common import Commands, Options, between, emit, open_library, tell
+from qbd_desktop.errors import QbdError
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.structure.ruler import moment
+from qbd_desktop.library.structure.source import Source
+from qbd_desktop.structure.form import DETAILS, Form
+
+if TYPE_CHECKING:
+    from qbd_desktop.library.structure.reader import Reader
 
 
 def register(commands: Commands) -> None:
-    pass
+    parser = commands.add("structure", "list the sections of a file, scanned or not", _structure)
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument(
+        "--detail",
+        type=between(DETAILS[0], DETAILS[-1]),
+        metavar="1-5",
+        help="from a few long sections to many short ones (default: 3, or as set in the window)",
+    )
+    parser.add_argument(
+        "--track", type=between(1, 999), metavar="N", help="one track of a scanned album image"
+    )
+    parser.add_argument(
+        "--export",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="OUT",
+        help="save the sections as .txt (Audacity labels), .csv or .json; may be repeated",
+    )
+    parser.add_argument("--picture", type=Path, metavar="OUT.png", help="save a picture")
+    parser.add_argument(
+        "--scale", choices=["log", "linear"], default="log", help="the picture's frequency axis"
+    )
+    parser.add_argument(
+        "--matrix", choices=["timbre", "harmony"], default="timbre", help="what its matrix compares"
+    )
+
+
+def _structure(options: Options) -> None:
+    from qbd_desktop.library.structure.exports import export_sections, record
+    from qbd_desktop.library.structure.forms import form_of
+    from qbd_desktop.library.structure.reader import Reader
+
+    library = open_library(options)
+    source = _source(library, options)
+    with closing(Reader()) as reader:
+        if options.picture:
+            form = _draw(library, reader, source, options)
+        else:
+            form = form_of(library, reader, source, options.detail, None)
+    for path in options.export:
+        export_sections(path, form)
+    lines = [
+        f"{moment(each.start, 1):>9} {moment(each.end, 1):>9}  {each.label}"
+        + ("  (summary)" if each == form.summary else "")
+        for each in form.sections
+    ]
+    emit(options, {"path": source.path, **record(form)}, *lines)
+    if form.note:
+        tell(form.note)
+
+
+def _source(library: Library, options: Options) -> Source:
+    if options.track is None:
+        return Source.of_file(options.file)
+    catalog = library.catalog()
+    tracks = [catalog.tracks[row] for row in catalog.rows_at(options.file)]
+    if options.track > len(tracks):
+        raise QbdError(f"{options.file} has no track {options.track}: it holds {len(tracks)}.")
+    return Source.of_track(sorted(tracks, key=lambda track: track.start)[options.track - 1])
+
+
+def _draw(library: Library, reader: "Reader", source: Source, options: Options) -> Form:
+    from qbd_desktop.library.structure.forms import study
+    from qbd_desktop.library.structure.picture import SPECTROGRAM, check_name, save_picture
+    from qbd_desktop.structure.overview import Overview
+    from qbd_desktop.structure.spectrogram import FrequencyAxis, View
+
+    check_name(options.picture)
+    overviews: set[Overview] = set()
+    features = reader.read(source, drawn=overviews.add)
+    found = study(library, source, reader.identify(source), features, options.detail)
+    (overview,) = overviews
+    view = View(0, features.duration, options.scale, width=SPECTROGRAM[2], height=SPECTROGRAM[3])
+    axis = FrequencyAxis(options.scale, overview.rate / 2)
+    picture = reader.picture(source, overview, view)
+    save_picture(options.picture, found, picture, axis, options.matrix)
+    return found.form

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-import qtawesome
-from PySide6.QtCore import QEvent, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QIcon, QKeySequence, QPalette
+from PySide6.QtCore import QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
 
+from qbd_desktop.library.wording import clock
 from qbd_desktop.ui.player.deck import Deck
-from qbd_desktop.ui.player.widgets import JumpSlider, OneLineLabel, clock_text
+from qbd_desktop.ui.player.widgets import JumpSlider, OneLineLabel
+from qbd_desktop.ui.theme import icon
 
 _VOLUME_KEY = "player/volume"
 _SKIP_SECONDS = 10
@@ -34,11 +35,6 @@ class PlayerBar(QWidget):
         deck.failed.connect(self._show_problem)
         self._apply_volume()
         self._show_state()
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_ticker"):
-            self._show_icons()
-        super().changeEvent(event)
 
     def _make_widgets(self) -> None:
         self.title, self.artist = OneLineLabel(), OneLineLabel()
@@ -187,14 +183,11 @@ class PlayerBar(QWidget):
 
     def _show_icons(self) -> None:
         silent = self.mute_action.isChecked() or not self.volume.value()
-        self.play_action.setIcon(self._icon("mdi6.pause" if self._deck.playing else "mdi6.play"))
-        self.previous_action.setIcon(self._icon("mdi6.skip-previous"))
-        self.next_action.setIcon(self._icon("mdi6.skip-next"))
-        self.end_loop_action.setIcon(self._icon("mdi6.repeat"))
-        self.mute_action.setIcon(self._icon("mdi6.volume-off" if silent else "mdi6.volume-high"))
-
-    def _icon(self, name: str) -> QIcon:
-        return qtawesome.icon(name, color=self.palette().color(QPalette.ColorRole.WindowText))
+        self.play_action.setIcon(icon("mdi6.pause" if self._deck.playing else "mdi6.play"))
+        self.previous_action.setIcon(icon("mdi6.skip-previous"))
+        self.next_action.setIcon(icon("mdi6.skip-next"))
+        self.end_loop_action.setIcon(icon("mdi6.repeat"))
+        self.mute_action.setIcon(icon("mdi6.volume-off" if silent else "mdi6.volume-high"))
 
     def _show_position(self) -> None:
         deck, bar = self._deck, self.seek_bar
@@ -207,5 +200,5 @@ class PlayerBar(QWidget):
             bar.setValue(round(position * 1000))
             bar.blockSignals(False)
         bar.setEnabled(deck.cue is not None)
-        self.elapsed.setText(clock_text(position) if deck.cue else "")
-        self.length.setText(clock_text(round(duration)) if duration else "")
+        self.elapsed.setText(clock(int(position)) if deck.cue else "")
+        self.length.setText(clock(duration) if duration else "")

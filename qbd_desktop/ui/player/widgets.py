@@ -1,18 +1,10 @@
 """The small parts of the player bar."""
 
-import html
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QSlider, QStyle
 
-
-def clock_text(seconds: float, decimals: int = 0) -> str:
-    whole, fraction = divmod(int(max(0.0, seconds) * 10**decimals + 1e-6), 10**decimals)
-    minutes, second = divmod(whole, 60)
-    hours, minute = divmod(minutes, 60)
-    text = f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
-    return f"{text}.{fraction:0{decimals}}" if decimals else text
+from qbd_desktop.ui.plain import tip
 
 
 class OneLineLabel(QLabel):
@@ -25,7 +17,7 @@ class OneLineLabel(QLabel):
 
     def show_text(self, text: str) -> None:
         self.setText(" ".join(text.split()))
-        self.setToolTip(text and f"<qt>{html.escape(text)}</qt>")
+        self.setToolTip(tip(text))
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         area = self.contentsRect()

@@ -1,0 +1,53 @@
+"""Sections as Audacity labels, CSV or JSON."""
+
+import csv
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.structure.form import Form, Section
+from qbd_desktop.textfiles import write_text
+
+FORMATS = {".txt": "Audacity labels", ".csv": "CSV", ".json": "JSON"}
+
+
+def record(form: Form) -> dict[str, Any]:
+    return {
+        "sections": [_fields(section) for section in form.sections],
+        "summary": form.summary and _fields(form.summary),
+        "detail": form.detail,
+        "edited": form.edited,
+        "note": form.note or None,
+    }
+
+
+def export_sections(path: Path, form: Form) -> None:
+    """The ending of the name chooses the format."""
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        raise QbdError(f"{path.name} must end in .txt (Audacity labels), .csv or .json.")
+    if not form.sections:
+        raise QbdError(form.note)
+    if suffix == ".csv":
+        write_text(path, _table(form), "utf-8-sig")  # without the mark, Excel misreads accents
+    elif suffix == ".json":
+        write_text(path, json.dumps(record(form), indent=2, ensure_ascii=False) + "\n")
+    else:
+        lines = (f"{each.start:.6f}\t{each.end:.6f}\t{each.label}\n" for each in form.sections)
+        write_text(path, "".join(lines))
+
+
+def _fields(section: Section) -> dict[str, Any]:
+    return {"start": section.start, "end": section.end, "label": section.label}
+
+
+def _table(form: Form) -> str:
+    text = io.StringIO()
+    table = csv.writer(text)
+    table.writerow(["start", "end", "label", "summary"])
+    for each in form.sections:
+        label = f"'{each.label}" if each.label.startswith(tuple("=+-@")) else each.label
+        table.writerow([each.start, each.end, label, "yes" if each == form.summary else ""])
+    return text.getvalue()

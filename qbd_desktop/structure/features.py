@@ -1,0 +1,105 @@
+"""Spectra to the two descriptions that moments are compared by: timbre and harmony."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from qbd_desktop.structure.spectrogram import Floats, Framing, Shades
+
+Aspect = Literal["timbre", "harmony"]
+
+BANDS = 80
+_TOP_HZ = 11_000
+_PITCHES = np.arange(43, 103)  # five octaves of MIDI notes, from G2
+_RANGE_DB = 70
+_CEPSTRA = 20
+_STEADY_DB = 1.0  # smaller changes are not heard as changes
+_SILENCE = 1e-8
+
+
+class Filters:
+    """Mel bands and semitones, at the same frequencies whatever a file's rate."""
+
+    def __init__(self, framing: Framing) -> None:
+        hz = framing.frequencies[framing.frequencies <= _TOP_HZ].clip(1e-3)
+        mel_edges = np.linspace(np.log1p(30 / 700), np.log1p(_TOP_HZ / 700), BANDS + 2)
+        mels = (np.log1p(hz / 700)[:, None] - mel_edges[1:-1]) / (mel_edges[1] - mel_edges[0])
+        semitones = (69 + 12 * np.log2(hz / 440))[:, None] - _PITCHES
+        self._weights = (1 - np.abs(np.hstack([mels, semitones]))).clip(0).astype(np.float32)
+
+    def __call__(self, power: Floats) -> Floats:
+        """[columns, bands and then semitones], as power."""
+        return power[:, : len(self._weights)] @ self._weights
+
+
+@dataclass(frozen=True)
+class Features:
+    """A row for every `step` seconds of a track."""
+
+    step: float
+    duration: float
+    levels: Floats  # mel bands, in decibels above a floor that follows the track's own level
+    chroma: Floats  # the strength of the twelve pitch classes
+    power: Floats
+
+    @classmethod
+    def of(cls, energies: Floats, step: float, duration: float) -> "Features":
+        bands, pitches = energies[:, :BANDS], energies[:, BANDS:]
+        levels = 10 * np.log10(1 + bands / _floor(bands, _RANGE_DB))
+        notes = np.log1p(np.sqrt(pitches / _floor(pitches, 30)))
+        chroma = notes.reshape(len(notes), -1, 12).sum(axis=1)
+        return cls(step, duration, levels, chroma, bands.sum(axis=1))
+
+    def sounding(self) -> slice:
+        """The rows between the silence at the start and the ring-out at the end."""
+        threshold = max(float(np.percentile(self.power, 90)) / 1000, _SILENCE)
+        loud = np.flatnonzero(self.power > threshold)
+        return slice(int(loud[0]), int(loud[-1]) + 1) if len(loud) else slice(0, 0)
+
+    def rows(self, start: float, end: float) -> slice:
+        """At least one row."""
+        first = min(max(0, int(start / self.step)), len(self.power) - 1)
+        return slice(first, min(max(first + 1, int(np.ceil(end / self.step))), len(self.power)))
+
+
+def spectral_shapes(levels: Floats) -> Floats:
+    """How each spectrum departs from the average one. Changes of level and register dominate."""
+    return unit(levels - levels.mean(axis=0), _STEADY_DB * np.sqrt(BANDS))
+
+
+def cepstra(levels: Floats) -> Floats:
+    """MFCCs."""
+    angles = np.pi * np.outer(np.arange(BANDS) + 0.5, np.arange(_CEPSTRA)) / BANDS
+    return levels @ (np.cos(angles) * np.sqrt(2 / BANDS)).astype(np.float32)
+
+
+def timbres(levels: Floats) -> Floats:
+    """Standardised MFCCs, in which finer differences of tone colour count as much."""
+    values = cepstra(levels)
+    values = (values - values.mean(axis=0)) / values.std(axis=0).clip(2 * _STEADY_DB)
+    return unit(values, 1.0)
+
+
+def harmonies(chroma: Floats) -> Floats:
+    """How each chord departs from the average one."""
+    chords = unit(chroma - chroma.mean(axis=1, keepdims=True), 0.1)
+    return unit(chords - chords.mean(axis=0), 0.1)
+
+
+def _floor(power: Floats, down_db: float) -> float:
+    return max(float(np.percentile(power.sum(axis=1), 90)) * 10 ** (-down_db / 10), 1e-12)
+
+
+def pooled(values: Floats | Shades, group: int) -> Floats:
+    """The mean of each run of `group` rows, and of what is left over."""
+    starts = np.arange(0, len(values), group)
+    sizes = np.diff(starts, append=len(values)).astype(np.float32)
+    totals: Floats = np.add.reduceat(values, starts, dtype=np.float32)
+    totals /= sizes[:, None]
+    return totals
+
+
+def unit(rows: Floats, least: float = 1e-6) -> Floats:
+    """Rows of length 1. Those shorter than `least` are mere noise, and stay short."""
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(float(least))
