@@ -115,10 +115,13 @@ class Decoder:
                     wanted -= len(block)
                     yield block
 
-    def mono(self, rate: int, start: float, end: float) -> Samples:
+    def samples(self, rate: int, channels: int, start: float, end: float) -> Samples:
         """One passage, whole."""
-        nothing = np.zeros((0, 1), np.float32)
-        return np.concatenate([nothing, *self.blocks(rate, 1, start, end)])[:, 0]
+        nothing = np.zeros((0, channels), np.float32)
+        return np.concatenate([nothing, *self.blocks(rate, channels, start, end)])
+
+    def mono(self, rate: int, start: float, end: float) -> Samples:
+        return self.samples(rate, 1, start, end)[:, 0]
 
     def _passage(
         self, channels: int, start: float, end: float | None

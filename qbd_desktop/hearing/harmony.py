@@ -17,6 +17,8 @@ _CLASH = (0.0, 1.0, 0.4, 0.05, 0.05, 0.0, 0.6)
 # Temperley's shares of segments that hold each scale degree, in the Kostka-Payne corpus.
 _MAJOR = (0.748, 0.060, 0.488, 0.082, 0.670, 0.460, 0.096, 0.715, 0.104, 0.366, 0.057, 0.400)
 _MINOR = (0.712, 0.084, 0.474, 0.618, 0.049, 0.460, 0.105, 0.747, 0.404, 0.067, 0.133, 0.330)
+_OVERTONE = 0.2  # every note also sounds a fifth higher
+_SURE_FIT, _SURE_LEAD = 0.65, 0.03
 
 
 def measure_harmony(passages: list[Array]) -> dict[str, float]:
@@ -44,7 +46,8 @@ def _peaks(samples: Array) -> tuple[NDArray[np.intp], Table, Table]:
     left, middle, right = left[found], middle[found], right[found]
     hertz = (low + bins + 0.5 * (right - left) / (2 * middle - left - right)) * RATE / _FFT_SIZE
     weights = np.exp(0.5 * middle) - np.exp(0.5 * (floor[found] + 1.2))
-    return frames, 12 * np.log2(hertz / 440) + 9, weights
+    # Low partials are more often notes, and high ones overtones.
+    return frames, 12 * np.log2(hertz / 440) + 9, weights * np.cbrt(262 / hertz)
 
 
 def _chromas(passages: list[Array]) -> list[Table]:
@@ -84,14 +87,16 @@ def _dissonance(blocks: Table) -> float:
 
 def _key(blocks: Table) -> dict[str, float]:
     profiles = np.array([np.roll(mode, tonic) for mode in (_MAJOR, _MINOR) for tonic in range(12)])
+    profiles += _OVERTONE * np.roll(profiles, 7, axis=1)
     profiles -= profiles.mean(axis=1, keepdims=True)
     profiles /= np.linalg.norm(profiles, axis=1, keepdims=True)
     chroma = blocks.mean(axis=0)
     chroma -= chroma.mean()
     fits = profiles @ chroma / np.hypot(np.linalg.norm(chroma), 0.08)
-    best = int(np.argmax(fits))
+    second, best = np.argsort(fits)[-2:]
+    is_sure = fits[best] > _SURE_FIT and fits[best] - fits[second] > _SURE_LEAD
     return {
-        "key": best if fits[best] > 0.6 else np.nan,
+        "key": int(best) if is_sure and len(blocks) >= 4 else np.nan,
         "major": float(np.tanh(4 * (fits[:12].max() - fits[12:].max()))),
         "tonality": float(max(0, fits[best])),
     }

@@ -59,6 +59,7 @@ class _Track:
 
     def __init__(self, decoder: Decoder, start: float, end: float | None) -> None:
         self._decoder, self._start = decoder, start
+        self._channels = 1  # how many are decoded; the first is heard
         self.duration = min(decoder.duration, np.inf if end is None else end) - start
         if start >= decoder.duration:
             raise QbdError("The track starts after the end of its file. Check the CUE sheet.")
@@ -72,7 +73,9 @@ class _Track:
 
     def clip(self, passage: Passage) -> Clip:
         end = self._start + min(passage.end, self.duration)
-        samples = self._decoder.mono(RATE, self._start + passage.start, end)
+        samples = self._decoder.samples(RATE, self._channels, self._start + passage.start, end)[
+            :, 0
+        ]
         # Damage can leave a passage with nothing in it.
         return Clip(
             passage.start, samples if len(samples) else np.zeros(1, np.float32), passage.excerpts
@@ -85,6 +88,9 @@ class _Track:
         found = sum(len(clip.excerpts) for clip in clips)
         if found < planned / 2 and planned < excerpts_to_cover(self.duration):
             clips = analysis.without_gaps([self.clip(each) for each in self._search_for_sound()])
+        if not clips and self._channels < min(2, self._decoder.channels):
+            self._channels = 2  # sides that are each other's inverse cancel in a mix
+            return self.audible_clips()
         if not clips:
             raise QbdError("The track is silent, so there is nothing to describe.")
         return clips
@@ -93,8 +99,9 @@ class _Track:
         """Excerpts of a track that is mostly silence, found by decoding all of it."""
         power = np.zeros(excerpts_to_cover(self.duration) + 1)
         seconds = 0.0
-        for block in self._decoder.blocks(RATE, 1, self._start, self._start + self.duration):
-            for piece in np.array_split(block, len(block) // (RATE // 4) + 1):
+        end = self._start + self.duration
+        for block in self._decoder.blocks(RATE, self._channels, self._start, end):
+            for piece in np.array_split(block[:, 0], len(block) // (RATE // 4) + 1):
                 slot = min(int((seconds + len(piece) / RATE / 2) / PATCH_SECONDS), len(power) - 1)
                 power[slot] += piece.var() * len(piece)
                 seconds += len(piece) / RATE

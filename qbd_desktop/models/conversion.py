@@ -19,7 +19,7 @@ _BINS = _BANDS // 2
 _FREQUENCIES = 2 * np.pi * (np.arange(_BINS) + 0.5) / _BANDS
 
 
-class _Graph:
+class Graph:
     def __init__(self) -> None:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
@@ -31,6 +31,17 @@ class _Graph:
         self.nodes.append(helper.make_node(operator, names, [name], name, **attributes))
         return name
 
+    def serialised(self, **output_sizes: int) -> bytes:
+        def port(name: str, *shape: int) -> Any:
+            return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
+
+        inputs = [port("patch", _FRAMES, _BANDS)]
+        outputs = [port(name, size) for name, size in output_sizes.items()]
+        whole = helper.make_graph(self.nodes, "musicnn", inputs, outputs, self.constants)
+        model = helper.make_model(whole, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+        model.doc_string = "From musicnn 0.1.0 by Jordi Pons and Xavier Serra (ISC licence)."
+        return model.SerializeToString()
+
     def _constant(self, values: Any) -> str:
         array = np.asarray(values)
         array = array.astype(np.float32 if array.dtype.kind == "f" else np.int64)
@@ -41,27 +52,14 @@ class _Graph:
 
 
 def convert(wheel: Path) -> bytes:
-    graph = _Graph()
+    graph = Graph()
     outputs = [_network(graph, network) for network in read_networks(wheel)]
     graph("Concat", *(detectors for detectors, _ in outputs), axis=0, name="detectors")
     graph("Concat", *(embedding for _, embedding in outputs), axis=0, name="embedding")
-
-    def port(name: str, *shape: int) -> Any:
-        return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
-
-    whole = helper.make_graph(
-        graph.nodes,
-        "musicnn",
-        [port("patch", _FRAMES, _BANDS)],
-        [port("detectors", 100), port("embedding", 400)],
-        graph.constants,
-    )
-    model = helper.make_model(whole, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    model.doc_string = "Converted from musicnn 0.1.0 by Jordi Pons and Xavier Serra (ISC licence)."
-    return model.SerializeToString()
+    return graph.serialised(detectors=100, embedding=400)
 
 
-def _network(graph: _Graph, network: Network) -> tuple[str, str]:
+def _network(graph: Graph, network: Network) -> tuple[str, str]:
     patch = graph("Add", graph("Mul", "patch", network.input_scale), network.input_shift)
     spectra = _band_spectra(graph, patch)
     front = graph(
@@ -85,7 +83,7 @@ def _network(graph: _Graph, network: Network) -> tuple[str, str]:
     return _back_end(graph, graph("Concat", *features, axis=0), network, live, resting)
 
 
-def _band_spectra(graph: _Graph, patch: str) -> str:
+def _band_spectra(graph: Graph, patch: str) -> str:
     """[bins, (real or imaginary, tap), frames]: each frame transformed, with its neighbours."""
     phases = np.outer(_FREQUENCIES, np.arange(_BANDS))
     transform = np.stack([np.cos(phases), -np.sin(phases)], axis=1).reshape(_BANDS, _BANDS)
@@ -94,7 +92,7 @@ def _band_spectra(graph: _Graph, patch: str) -> str:
     return graph("Reshape", graph("Concat", *shifted, axis=1), [_BINS, 2 * _TAPS, _FRAMES])
 
 
-def _timbral(graph: _Graph, spectra: str, layer: Layer) -> str:
+def _timbral(graph: Graph, spectra: str, layer: Layer) -> str:
     """Wide filters slid along the mel axis, as products in the frequency domain.
 
     Only the largest response is kept. Two places mirrored about the centre share an even and an
@@ -116,7 +114,7 @@ def _timbral(graph: _Graph, spectra: str, layer: Layer) -> str:
     return _after_pooling(graph, graph("Reshape", largest, [filters, _FRAMES]), layer)
 
 
-def _temporal(graph: _Graph, patch: str, layer: Layer) -> str:
+def _temporal(graph: Graph, patch: str, layer: Layer) -> str:
     taps, _, filters = layer.kernel.shape
     kernel = (layer.kernel * np.sign(layer.scale)).transpose(2, 1, 0)[..., None]
     image = graph("Reshape", patch, [1, 1, _FRAMES, _BANDS])
@@ -125,24 +123,24 @@ def _temporal(graph: _Graph, patch: str, layer: Layer) -> str:
     return _after_pooling(graph, graph("Reshape", largest, [filters, _FRAMES]), layer)
 
 
-def _after_pooling(graph: _Graph, largest: str, layer: Layer) -> str:
+def _after_pooling(graph: Graph, largest: str, layer: Layer) -> str:
     # A negative scale turns the maximum into a minimum: those kernels were negated on the way in.
     pooled = graph("Mul", largest, np.sign(layer.scale)[:, None])
     return _activate(graph, pooled, layer, layer.bias[:, None])
 
 
-def _activate(graph: _Graph, sums: str, layer: Layer, bias: Array) -> str:
+def _activate(graph: Graph, sums: str, layer: Layer, bias: Array) -> str:
     rectified = graph("Relu", graph("Add", sums, bias))
     return graph("Add", graph("Mul", rectified, layer.scale[:, None]), layer.shift[:, None])
 
 
-def _middle(graph: _Graph, features: str, layer: Layer, kernel: Array, bias: Array) -> str:
+def _middle(graph: Graph, features: str, layer: Layer, kernel: Array, bias: Array) -> str:
     sums = graph("Conv", graph("Unsqueeze", features, [0]), kernel.transpose(2, 1, 0), pads=[3, 3])
     return _activate(graph, graph("Squeeze", sums, [0]), layer, bias)
 
 
 def _back_end(
-    graph: _Graph, features: str, network: Network, live: Any, resting: Array
+    graph: Graph, features: str, network: Network, live: Any, resting: Array
 ) -> tuple[str, str]:
     dense = network.dense
     extra = len(dense.kernel) - len(live)

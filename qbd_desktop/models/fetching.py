@@ -72,7 +72,7 @@ def _fetch(wanted: list[Download], models: Models, scratch: Path, progress: Prog
         file = models.find_download(download, models.folder) or scratch / download.file
         if file.parent == scratch:
             try:
-                _download(download, file, report)
+                download_to(download, file, report)
             except _NotFetched as failure:
                 raise QbdError(_advice(download, models.folder, failure)) from failure
         done += download.size
@@ -104,7 +104,7 @@ def _advice(download: Download, folder: Path, failure: _NotFetched) -> str:
     )
 
 
-def _download(download: Download, target: Path, report: Callable[[int], None]) -> None:
+def download_to(download: Download, target: Path, report: Callable[[int], None]) -> None:
     settings = _pip_settings()
     timeout = (_CONNECT_SECONDS, _STALL_SECONDS, _STALL_SECONDS, _STALL_SECONDS)
     failure = _NotFetched("it could not be reached, or does not list the file")

@@ -1,0 +1,179 @@
+"""The whole analysis beside the peer's recipe, and what hearing only excerpts costs.
+
+    python -m tests.benchmarks.analysis [--timed N] [--compared N] [FILE...]
+
+The recipe is AudioMuse-AI's tagging step, rebuilt: librosa.load, beat_track, rms, chroma_cqt, and
+the unpruned MSD network on every patch. Both sides run on one thread, warmed up, in CPU time.
+"""
+
+import argparse
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import av
+import librosa
+import numpy as np
+import onnxruntime
+from threadpoolctl import threadpool_limits
+
+from qbd_desktop.audio.decoding import blocks, probe
+from qbd_desktop.audio.identity import fingerprint
+from qbd_desktop.hearing.analysis import LEVEL
+from qbd_desktop.hearing.networks import PATCH_FRAMES, Networks
+from qbd_desktop.hearing.spectra import RATE, mel_frames
+from qbd_desktop.library.listening import listen
+from qbd_desktop.models.catalogue import MUSICNN, Models
+from qbd_desktop.models.conversion import Graph
+from qbd_desktop.models.fetching import download_to
+from qbd_desktop.models.musicnn_weights import read_networks
+
+ENCODINGS = {
+    "mp3": ("mp3", "-b:a", "256k"),
+    "flac": ("flac", "-sample_fmt", "s16"),
+    "aac": ("m4a", "-b:a", "256k"),
+    "vorbis": ("ogg", "-q:a", "6"),
+}
+
+
+def full_length_tracks():
+    games = Path("/usr/share/games")
+    files = [*games.glob("wesnoth/*/data/core/music/*.ogg"), *games.glob("fretsonfire/**/song.ogg")]
+    return [file for file in sorted(files) if probe(file).duration >= 120]
+
+
+def unpruned_session(folder):
+    """The MSD network, layer for layer as its authors wrote it."""
+    wheel = folder / MUSICNN.file
+    download_to(MUSICNN, wheel, lambda received: None)
+    network, graph = read_networks(wheel)[0], Graph()
+
+    def convolve(image, layer, kernel, **padding):
+        rectified = graph("Relu", graph("Conv", image, kernel, layer.bias, **padding))
+        scaled = graph("Mul", rectified, layer.scale[:, None, None])
+        return graph("Add", scaled, layer.shift[:, None, None])
+
+    image = graph("Add", graph("Mul", "patch", network.input_scale), network.input_shift)
+    image, front = graph("Unsqueeze", image, [0, 1]), []
+    for layer in network.timbral + network.temporal:
+        taps, width, _ = layer.kernel.shape
+        kernel = layer.kernel.transpose(2, 0, 1)[:, None]
+        responses = convolve(image, layer, kernel, pads=[(taps - 1) // 2, 0, taps // 2, 0])
+        front.append(graph("MaxPool", responses, kernel_shape=[1, 97 - width]))
+    features = [graph("Concat", *front, axis=1)]
+    for number, layer in enumerate(network.middle):
+        kernel = layer.kernel.transpose(2, 1, 0)[..., None]
+        change = convolve(features[-1], layer, kernel, pads=[3, 0, 3, 0])
+        features.append(graph("Add", change, features[-1]) if number else change)
+    joined = graph("Concat", *features, axis=1)
+    pools = (graph(pool, joined, axes=[2]) for pool in ("ReduceMax", "ReduceMean"))
+    pooled = graph("Reshape", graph("Concat", *pools, axis=3), [-1, 2])
+    pooled = graph("Add", graph("Mul", pooled, network.pooled_scale), network.pooled_shift)
+    dense = network.dense
+    hidden = graph("MatMul", graph("Reshape", pooled, [-1]), dense.kernel.reshape(-1, 200))
+    hidden = graph("Relu", graph("Add", hidden, dense.bias))
+    hidden = graph("Add", graph("Mul", hidden, dense.scale), dense.shift)
+    logits = graph("Add", graph("MatMul", hidden, network.output_kernel), network.output_bias)
+    graph("Sigmoid", logits, name="tags")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(graph.serialised(tags=50), options)
+
+
+def peer_load(path):
+    if path.suffix != ".m4a":
+        return librosa.load(path, sr=RATE)[0]
+    with av.open(str(path)) as container:  # librosa cannot open AAC
+        resampler = av.AudioResampler("flt", "mono", RATE)
+        frames = (out for frame in container.decode(audio=0) for out in resampler.resample(frame))
+        return np.concatenate([frame.to_ndarray()[0] for frame in frames])
+
+
+def peer_analysis(samples, session):
+    librosa.beat.beat_track(y=samples, sr=RATE)
+    librosa.feature.rms(y=samples)
+    librosa.feature.chroma_cqt(y=samples, sr=RATE)
+    mel = librosa.feature.melspectrogram(y=samples, sr=RATE, n_fft=512, hop_length=256, n_mels=96)
+    patches = all_patches(np.log10(1 + 10_000 * mel.T))
+    return np.mean([session.run(None, {"patch": patch})[0] for patch in patches], axis=0)
+
+
+def all_patches(frames):
+    count = len(frames) // PATCH_FRAMES
+    return np.ascontiguousarray(frames[: count * PATCH_FRAMES]).reshape(count, PATCH_FRAMES, -1)
+
+
+def speed(tracks, models):
+    figures = {}
+    with tempfile.TemporaryDirectory() as name:
+        session = unpruned_session(Path(name))
+        peer_analysis(librosa.load(tracks[0], sr=RATE, duration=10)[0], session)
+        listen(tracks[0], models)
+        for codec, (suffix, *options) in ENCODINGS.items():
+            path, seconds = Path(name) / f"track.{suffix}", np.zeros(3)
+            for track in tracks:
+                command = ["ffmpeg", "-v", "error", "-y", "-i", track, "-vn", "-ac", "2"]
+                subprocess.run([*command, "-ar", "44100", *options, path], check=True)
+                marks = [time.process_time()]
+                fingerprint(path)
+                listen(path, models)
+                marks.append(time.process_time())
+                samples = peer_load(path)
+                marks.append(time.process_time())
+                peer_analysis(samples, session)
+                seconds += np.diff([*marks, time.process_time()]) / len(tracks)
+            ours, loading, rest = seconds
+            figures[f"{codec}.seconds"] = ours
+            figures[f"{codec}.peer_seconds"] = loading + rest
+            figures[f"{codec}.peer_loading_seconds"] = loading
+            figures[f"{codec}.times_as_fast"] = (loading + rest) / ours
+    figures["timed.mean_track_seconds"] = np.mean([probe(track).duration for track in tracks])
+    return figures
+
+
+def detectors_of_all_patches(path, networks):
+    samples = np.concatenate(list(blocks(path, RATE, 1)))[:, 0]
+    samples *= 10 ** (LEVEL / 20) / samples.std()
+    return networks.hear(all_patches(mel_frames(samples)))[0].mean(axis=0)
+
+
+def agreement(ours, full):
+    def top_ten(scores):
+        return set(np.argsort(scores)[-10:])
+
+    overlaps = [len(top_ten(a) & top_ten(b)) / 10 for a, b in zip(ours, full, strict=True)]
+    correlations = [np.corrcoef(a, b)[0, 1] for a, b in zip(ours.T, full.T, strict=True)]
+    return {"top_ten_overlap": np.mean(overlaps), "median_correlation": np.median(correlations)}
+
+
+def cost(tracks, models):
+    networks = Networks(models.path("ear"))
+    ours = np.array([listen(track, models).detectors for track in tracks])
+    full = np.array([detectors_of_all_patches(track, networks) for track in tracks])
+    return agreement(ours, full) | {"compared.tracks": len(tracks)}
+
+
+def run(tracks=None, timed=4, compared=100, models=None) -> dict[str, float]:
+    """Times `timed` of the tracks in each format, and compares `compared` with all patches."""
+    models = models or Models()
+    models.fetch()
+    tracks = tracks or full_length_tracks()
+
+    def spread(count):
+        count = min(count, len(tracks))
+        return [tracks[(2 * number + 1) * len(tracks) // (2 * count)] for number in range(count)]
+
+    with threadpool_limits(1):
+        figures = speed(spread(timed), models) if timed else {}
+        figures |= cost(spread(compared), models) if compared else {}
+    return {name: float(value) for name, value in figures.items()}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("tracks", nargs="*", type=Path)
+    parser.add_argument("--timed", type=int, default=4)
+    parser.add_argument("--compared", type=int, default=100)
+    for figure, value in run(**vars(parser.parse_args())).items():
+        print(f"{figure:32}{value:9.3f}")
