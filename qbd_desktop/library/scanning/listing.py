@@ -60,7 +60,7 @@ def list_files(
         for batch in child.stream(read_files, wanted, cancel=cancel) if wanted else ():
             with store.writing() as db:
                 for file in batch:
-                    _save(db, file, news[file.path])
+                    save_file(db, file, news[file.path])
             done += len(batch)
             report(Progress("reading", done, len(wanted)))
         return Listed(len(wanted), moved, len(unseen or ()) - moved)
@@ -76,7 +76,7 @@ def relist(store: Store, paths: Iterable[Path]) -> None:
             stamp = stamp_of(path.stat(), listed[0])
             ((file,),) = read_files([(bytes(path), listed[0] != 0)])
             with store.writing() as db:
-                _save(db, file, stamp, same_audio=True)
+                save_file(db, file, stamp, same_audio=True)
 
 
 def _present_files(store: Store) -> dict[bytes, Stamp]:
@@ -139,7 +139,7 @@ def _keep_unreadable(
         db.executemany("DELETE FROM unreadable WHERE path = ?", stale)
 
 
-def _save(
+def save_file(
     db: sqlite3.Connection, file: FileEntries, stamp: Stamp, same_audio: bool = False
 ) -> None:
     known = db.execute("SELECT id FROM files WHERE path = ?", (file.path,)).fetchone()

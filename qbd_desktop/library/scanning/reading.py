@@ -62,11 +62,11 @@ def _read_file(raw_path: bytes, has_sheets: bool) -> FileEntries:
             unreadable = unreadable | {raw_path: str(error)}
     if len(spans) < 2:
         return FileEntries(
-            raw_path, [_entry(path.stem, fields, 0, None, tags.duration)], unreadable
+            raw_path, [entry_for(path.stem, fields, 0, None, tags.duration)], unreadable
         )
     album = {name: values for name, values in fields.items() if name not in ("title", "bpm", "key")}
     entries = [
-        _entry(
+        entry_for(
             f"{path.stem} {number}",
             album | span.fields,
             span.start,
@@ -78,7 +78,7 @@ def _read_file(raw_path: bytes, has_sheets: bool) -> FileEntries:
     return FileEntries(raw_path, entries, unreadable)
 
 
-def _entry(
+def entry_for(
     stand_in: str, fields: Fields, start: float, end: float | None, duration: float | None
 ) -> Entry:
     title, artist, album, album_artist, genre = (

@@ -1,0 +1,243 @@
+import shutil
+import sys
+from pathlib import Path
+
+import mutagen
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QLabel, QLineEdit, QSlider
+from scipy.signal import correlate
+
+from qbd_desktop.audio.decoding import blocks
+from qbd_desktop.library.folders import add_folders
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.saved import saved_searches
+from qbd_desktop.library.scanning.listing import relist
+from qbd_desktop.models.catalogue import Models, ModelsMissing
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.app import survive_errors
+from qbd_desktop.ui.scanning.folders import FoldersDialog
+from qbd_desktop.ui.tracks.model import COLUMNS
+from qbd_desktop.ui.workspace import Question
+from tests.music import ORCHESTRAL, ROCK, write_tone
+
+LONG = 90_000
+LEFT = Qt.MouseButton.LeftButton
+
+
+def listed(window):
+    return [window.table.tracks.track(row) for row in range(window.table.tracks.rowCount())]
+
+
+def settle(qtbot, window):
+    qtbot.waitUntil(lambda: window.answers.is_current, timeout=LONG)
+    return listed(window)
+
+
+def type_in(qtbot, window, text):
+    window.search_box.clear()
+    qtbot.keyClicks(window.search_box, text)
+    qtbot.keyClick(window.search_box, Qt.Key.Key_Return)
+    return settle(qtbot, window)
+
+
+def click_row(qtbot, window, row, double=False):
+    place = window.table.visualRect(window.table.tracks.index(row, 2)).center()
+    qtbot.mouseClick(window.table.viewport(), LEFT, pos=place)
+    if double:
+        qtbot.mouseDClick(window.table.viewport(), LEFT, pos=place)
+
+
+def trigger(window, menu, text):
+    actions = window.frame.menus[menu].actions()
+    next(action for action in actions if action.text().replace("&", "") == text).trigger()
+
+
+def wait_for_states(qtbot, window, expected):
+    qtbot.waitUntil(lambda: sorted(t.state for t in listed(window)) == expected, timeout=LONG)
+
+
+def test_from_an_empty_library_to_sound(qtbot, open_window, library, music, captured_audio):
+    window = open_window(library)
+    assert window.welcome.isVisible() and not window.table.isVisible()
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(music)])
+    drop = QDropEvent(
+        QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier
+    )
+    window.dropEvent(drop)
+    wait_for_states(qtbot, window, ["ready"] * 16)
+
+    assert {track.artist for track in type_in(qtbot, window, "calm piano")[:3]} <= set(ORCHESTRAL)
+    rock = type_in(qtbot, window, "loud guitar rock")
+    assert {track.artist for track in rock[:3]} <= set(ROCK)
+    qtbot.waitUntil(lambda: window.details.title.text() == rock[0].title, timeout=LONG)
+    assert "rock" in [button.shown.word for button in window.details.cloud.buttons]
+
+    (wanted,) = type_in(qtbot, window, "rock artist:muldjord year:2002")
+    click_row(qtbot, window, 0, double=True)
+    qtbot.waitUntil(lambda: np.count_nonzero(captured_audio()) > 100_000, timeout=LONG)
+    played = np.trim_zeros(captured_audio()[:, 0], "f")[10_000:40_000]
+    source = np.concatenate(list(blocks(Path(wanted.path), None, 2)))[:, 0]
+    start = correlate(source, played, "valid").argmax()
+    assert np.corrcoef(played, source[start : start + len(played)])[0, 1] > 0.999
+
+
+def test_chips_cloud_words_and_completions_change_the_search(qtbot, open_window, scanned):
+    window = open_window(scanned)
+    type_in(qtbot, window, "rock, no piano, before 2003")
+    assert len(window.chips.buttons) == 3
+    qtbot.mouseClick(window.chips.buttons[1], LEFT)
+    assert window.search_box.text() == "rock, before 2003"
+    assert all(track.year < 2003 for track in settle(qtbot, window))
+    qtbot.waitUntil(lambda: bool(window.details.cloud.buttons), timeout=LONG)
+    word = window.details.cloud.buttons[0]
+    qtbot.mouseClick(word, LEFT)
+    assert window.search_box.text() == word.shown.word
+    type_in(qtbot, window, "asdfgh")
+    assert "asdfgh" in " ".join(window.chips.notices)
+    window.search_box.clear()
+    window.search_box.setFocus()
+    qtbot.keyClicks(window.search_box, "calm pia")
+    qtbot.waitUntil(
+        lambda: "calm piano" in window.search_box.completions.stringList(), timeout=LONG
+    )
+
+
+def test_sorting_keeps_the_selection_and_is_remembered(qtbot, open_window, scanned):
+    window = open_window(scanned)
+    click_row(qtbot, window, 3)
+    chosen = listed(window)[3]
+    for _ in range(2):
+        window.table.sort_by(COLUMNS.index("Year"))
+        years = [track.year for track in settle(qtbot, window)]
+    assert years == sorted(years, reverse=True)
+    assert [url.toLocalFile() for url in window.table.selected_files().urls()] == [
+        Path(chosen.path).as_posix()
+    ]
+    window.close()
+    assert [track.year for track in listed(open_window(scanned))] == years
+
+
+def test_more_like_this_can_be_saved_and_exported(qtbot, open_window, scanned, tmp_path):
+    window = open_window(scanned)
+    click_row(qtbot, window, 10)
+    seed = listed(window)[10]
+    trigger(window, "Track", "More Like This")
+    similar = settle(qtbot, window)
+    assert seed.artist in ROCK and {track.artist for track in similar[:3]} <= set(ROCK)
+    window.saved.save("R&B <b>")
+    window.track_actions.export_playlist(tmp_path / "like.m3u8", relative=False)
+    qtbot.waitUntil(lambda: bool(window.saved.searches) and (tmp_path / "like.m3u8").exists())
+    assert (tmp_path / "like.m3u8").read_text("utf-8").splitlines()[2::2] == [
+        t.path for t in similar
+    ]
+    assert saved_searches(scanned.store)[0].like == (seed.recording_id,)
+    window.workspace.ask(Question())
+    assert len(settle(qtbot, window)) == 16
+    window.saved.menu().actions()[0].trigger()
+    assert settle(qtbot, window) == similar
+
+
+def test_changes_on_disk_are_noticed_and_problems_listed(qtbot, open_window, scanned, music):
+    window = open_window(scanned)
+    qtbot.waitUntil(lambda: not window.scanner.is_busy, timeout=LONG)
+    write_tone(music / "new/tone.wav")
+    (music / "new/empty.mp3").touch()
+    shutil.rmtree(music / "Aleksi")
+    wait_for_states(qtbot, window, ["failed"] + ["offline"] * 4 + ["ready"] * 13)
+    qtbot.waitUntil(lambda: window.status.problems.text() == "5 problems")
+    view = window.frame.show_tab("Problems")
+    assert "empty" in view.table.model().index(0, 2).data() and view.forget.isEnabled()
+
+
+def test_listening_can_be_paused_and_resumed(qtbot, open_window, library, tmp_path):
+    window = open_window(library)
+    trigger(window, "Library", "Pause Listening")
+    window.scanner.add([write_tone(tmp_path / "music/tone.wav").parent])
+    wait_for_states(qtbot, window, ["waiting"])
+    qtbot.waitUntil(lambda: not window.scanner.is_busy, timeout=LONG)
+    assert listed(window)[0].state == "waiting" and "paused" in window.status.activity.text()
+    qtbot.mouseClick(window.status.pause, LEFT)
+    wait_for_states(qtbot, window, ["ready"])
+
+
+def test_removing_the_last_folder_returns_to_the_welcome(qtbot, open_window, scanned, monkeypatch):
+    monkeypatch.setattr("qbd_desktop.ui.scanning.folders.confirm", lambda *_: True)
+    window = open_window(scanned)
+    FoldersDialog(window, window.scanner).buttons["Remove"].click()
+    qtbot.waitUntil(lambda: window.welcome.isVisible() and not listed(window), timeout=LONG)
+
+
+class Offline(Models):
+    def fetch(self, progress):
+        raise ModelsMissing("Connect to the internet.")
+
+
+def test_without_models_it_says_so_and_still_lists_and_finds(qtbot, open_window, music, tmp_path):
+    library = Library(tmp_path / "library", Offline(tmp_path / "no models"))
+    add_folders(library.store, [music])
+    window = open_window(library)
+    qtbot.waitUntil(lambda: len(window.banner.buttons) == 2, timeout=LONG)
+    assert "internet" in window.banner.text()
+    wait_for_states(qtbot, window, ["waiting"] * 16)
+    assert {track.artist for track in type_in(qtbot, window, "bjork")} == {"Björk Önn"}
+
+
+def test_markup_in_tags_stays_text(qtbot, open_window, scanned, music):
+    nasty, path = '<b>x</b> =1+1 "; DROP\n<img src=x>', music / "Aleksi/sad.ogg"
+    file = mutagen.File(path)
+    file.update(dict.fromkeys(("title", "artist", "album", "genre", "comment"), nasty))
+    file.save()
+    relist(scanned.store, [path])
+    window = open_window(scanned)
+    row = [track.title for track in listed(window)].index(nasty)
+    click_row(qtbot, window, row)
+    qtbot.waitUntil(lambda: window.details.title.text() == nasty, timeout=LONG)
+    cell = window.table.tracks.index(row, 1)
+    assert cell.data() == nasty.replace("\n", " ") and "&lt;b&gt;" in cell.data(
+        Qt.ItemDataRole.ToolTipRole
+    )
+    holders = [label for label in window.findChildren(QLabel) if "<b>x" in label.text()]
+    assert len(holders) >= 4
+    assert {label.textFormat() for label in holders} == {Qt.TextFormat.PlainText}
+
+
+@pytest.mark.qt_no_exception_capture
+def test_the_window_survives_an_unexpected_error(qtbot, open_window, scanned, monkeypatch, caplog):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    monkeypatch.setattr("threading.excepthook", None)
+    window = open_window(scanned)
+    survive_errors(window)
+    window.frame.add_action("Help", "Fail", lambda: 1 / 0).trigger()
+    qtbot.waitUntil(lambda: "Open Log" in window.banner.text())
+    assert "ZeroDivisionError" in caplog.text
+    assert type_in(qtbot, window, "rock")
+    window.banner.say("")
+
+
+def test_every_control_has_a_name_and_no_shortcut_is_used_twice(open_window, scanned):
+    window = open_window(scanned)
+    for kind in (QAbstractButton, QLineEdit, QSlider, QAbstractItemView):
+        for control in window.centralWidget().findChildren(kind):
+            is_qts_own = control.inherits("QHeaderView") or control.parent().inherits("QLineEdit")
+            if control.isVisible() and not is_qts_own:
+                assert control.accessibleName() or (kind is QAbstractButton and control.text())
+    actions = [action for menu in window.frame.menus.values() for action in menu.actions()]
+    keys = [key.toString() for action in actions for key in action.shortcuts()]
+    assert len(keys) == len(set(keys)) > 15
+
+
+def test_the_window_follows_a_change_of_theme(open_window, scanned):
+    window = open_window(scanned)
+    try:
+        for name, dark in (("Dark", True), ("Light", False)):
+            theme.set_appearance(name)
+            window.repaint()
+            assert theme.is_dark() == dark
+            icon = theme.icon("mdi6.stop").pixmap(16).toImage()
+            assert (icon.pixelColor(icon.rect().center()).lightness() > 128) == dark
+    finally:
+        theme.set_appearance("System")
