@@ -5,6 +5,7 @@ import numpy as np
 from qbd_desktop.meaning.query import Degree, Term
 from qbd_desktop.meaning.traits import Floats
 
+MATCHES = 0.5
 _STEEPNESS = 1.7
 # The standard score at which a track half fits.
 _THRESHOLD = {Degree.PLAIN: 0.3, Degree.VERY: 1.0, Degree.MORE: 0.3, Degree.SLIGHT: -0.2}
@@ -26,7 +27,7 @@ def _rising(value: Floats) -> Floats:
 
 def fit(term: Term, score: Floats, example: float | None = None) -> Floats:
     """`example` is the score of the tracks that "slower" or "less sad" compares with."""
-    is_down = term.negated != (term.degree is Degree.LESS)
+    is_down = term.is_down
     if term.degree in (Degree.MORE, Degree.LESS) and example is not None:
         return _rising(2 * ((example - score if is_down else score - example) - _STEP_FROM_EXAMPLE))
     if is_down:

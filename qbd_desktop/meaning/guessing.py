@@ -30,16 +30,16 @@ def in_context(word: str) -> str:
 
 
 @cache
-def _bridge() -> dict[str, np.ndarray]:
+def bridge() -> dict[str, np.ndarray]:
     with np.load(RESOURCES / "bridge.npz") as stored:
         return dict(stored)
 
 
 @cache
 def _known() -> tuple[list[Entry], Floats]:
-    words, by_word = _bridge()["words"].tolist(), lexicon().by_word
+    words, by_word = bridge()["words"].tolist(), lexicon().by_word
     kept = [row for row, word in enumerate(words) if word in by_word]
-    vectors = _bridge()["vectors"][kept].astype(np.float32)
+    vectors = bridge()["vectors"][kept].astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return [by_word[words[row]] for row in kept], vectors
 
@@ -83,7 +83,7 @@ class Guesser:
         """The profile that the bridge expects for a whole description."""
         if (vector := _if_present(self._embed, text)) is None:
             return None
-        return vector @ _bridge()["weights"] + _bridge()["offset"]
+        return vector @ bridge()["weights"] + bridge()["offset"]
 
 
 def _if_present(ask: Callable[[str], T], text: str) -> T | None:

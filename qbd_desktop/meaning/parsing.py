@@ -9,8 +9,8 @@ from qbd_desktop.meaning.filters import FIELDS, take_filters
 from qbd_desktop.meaning.grammar import GRAMMAR, Role
 from qbd_desktop.meaning.guessing import Guesser
 from qbd_desktop.meaning.lexicon import lexicon
-from qbd_desktop.meaning.pieces import Piece, Pieces, Surroundings, artist_key
-from qbd_desktop.meaning.query import Degree, Filter, Name, Query, Term
+from qbd_desktop.meaning.pieces import Nowhere, Piece, Pieces, Surroundings, artist_key
+from qbd_desktop.meaning.query import NAME_COLUMNS, Degree, Filter, Name, Query, Term
 from qbd_desktop.meaning.spelling import corrected, key_of, roots, same_stem
 
 MOST_CHARACTERS = 2000
@@ -32,11 +32,20 @@ def parse(text: str, around: Surroundings, guesser: Guesser, finished: bool = Tr
     leftovers = _Leftovers(cut, guesser, query)
     leftovers.resolve()
     terms = _with_modifiers(cut)
-    if cut.is_description and sum(term.is_sound for term in terms) + len(leftovers.unread) > 3:
+    if cut.is_description and (leftovers.unread or sum(term.is_sound for term in terms) > 3):
         query.description = _affirmed(cut.text, terms)
     query.terms += _without_repeats(terms)
     leftovers.report()
     return query
+
+
+def plain_terms(text: str) -> list[Term]:
+    """Only the lexicon's words in a text, with their modifiers: no names, filters or guesses."""
+    cut = Pieces(text, Nowhere(), finished=True)
+    for piece in cut.pieces:
+        if piece.is_leftover:
+            piece.term = _word_form(cut, piece)
+    return _without_repeats(_with_modifiers(cut))
 
 
 @cache
@@ -151,7 +160,7 @@ class _Leftovers:
             whole = (span[0] - negated, span[1])
             self.query.filters.append(Filter("year", key, whole, negated, year, year, key))
             return None
-        if term := self._word_form(piece):
+        if term := _word_form(cut, piece):
             if is_request and cut.around.has(name := Name(typed, whole=True)):
                 term.name = name
             return term
@@ -173,6 +182,10 @@ class _Leftovers:
         is_english = self.guesser.is_english(key)
         if not is_english and is_named:
             return as_name
+        if is_request and cut.around.has(genre := Name(typed, ("genre",))):
+            return replace(as_name, name=Name(typed, (*NAME_COLUMNS, *genre.columns)))
+        if is_request and not is_named and cut.around.mentions(key):
+            return Term(typed, "learnt", [span], own=key)
         if not is_english and (term := self._slip(piece)):
             return term
         if not is_request:
@@ -194,25 +207,6 @@ class _Leftovers:
         whole = Name(self.cut.typed(piece.first, piece.last), whole=True)
         return sounds < 2 or self.cut.around.has(whole)
 
-    def _word_form(self, piece: Piece) -> Term | None:
-        key, span = self.cut.key(piece.first, piece.last), self.cut.span(piece.first, piece.last)
-
-        def first_of(keys: Iterable[str], *kinds: str) -> Term | None:
-            terms = filter(None, (self.cut.word(key, span) for key in keys))
-            return next((term for term in terms if term.kind in (*kinds, "learnt")), None)
-
-        qualities = ("mood", "texture")
-        opposed = [key[len(prefix) :] for prefix in ("un", "non") if key.startswith(prefix)]
-        if term := first_of((*opposed, *roots(key, "less")), *qualities, *_PARTS):
-            return replace(term, negated=True)
-        if term := first_of(roots(key, "er"), *qualities):
-            return replace(term, degree=Degree.MORE)
-        if term := first_of(roots(key, "est"), *qualities):
-            return replace(term, degree=Degree.VERY)
-        kinds = (*qualities, *_PARTS, "genre", "era")
-        derived = roots(key, "ly", "ness", "y", "ey", "ish", "like", "esque", "ful")
-        return first_of(derived, *kinds) or first_of(same_stem(key, _qualities()), *kinds)
-
     def _slip(self, piece: Piece) -> Term | None:
         cut, where = self.cut, (piece.first, piece.last)
         key = corrected(cut.key(*where), [*completions(), *cut.around.own_words])
@@ -220,6 +214,26 @@ class _Leftovers:
             self.query.notices.append(f"Read “{cut.typed(*where)}” as “{key}”.")
             return term
         return None if cut.is_description else self._artist_like(piece, piece)
+
+
+def _word_form(cut: Pieces, piece: Piece) -> Term | None:
+    key, span = cut.key(piece.first, piece.last), cut.span(piece.first, piece.last)
+
+    def first_of(keys: Iterable[str], *kinds: str) -> Term | None:
+        terms = filter(None, (cut.word(key, span) for key in keys))
+        return next((term for term in terms if term.kind in (*kinds, "learnt")), None)
+
+    qualities = ("mood", "texture")
+    opposed = [key[len(prefix) :] for prefix in ("un", "non") if key.startswith(prefix)]
+    if term := first_of((*opposed, *roots(key, "less")), *qualities, *_PARTS):
+        return replace(term, negated=True)
+    if term := first_of(roots(key, "er"), *qualities):
+        return replace(term, degree=Degree.MORE)
+    if term := first_of(roots(key, "est"), *qualities):
+        return replace(term, degree=Degree.VERY)
+    kinds = (*qualities, *_PARTS, "genre", "era")
+    derived = roots(key, "ly", "ness", "y", "ey", "ish", "like", "esque", "ful")
+    return first_of(derived, *kinds) or first_of(same_stem(key, _qualities()), *kinds)
 
 
 def _with_modifiers(cut: Pieces) -> list[Term]:

@@ -34,6 +34,9 @@ class Surroundings(Protocol):
 
     def has(self, name: Name) -> bool: ...
 
+    def mentions(self, key: str) -> bool:
+        """Whether its notes, comments or reviews use this word."""
+
 
 class Nowhere:
     """Surroundings for a query that is about sound alone."""
@@ -42,6 +45,9 @@ class Nowhere:
     artists: Mapping[str, str] = {}
 
     def has(self, name: Name) -> bool:
+        return False
+
+    def mentions(self, key: str) -> bool:
         return False
 
 
@@ -122,7 +128,8 @@ class Pieces:
             end += 1
         for last in range(end, first, -1):
             key = self.key(first, last)
-            if key in GRAMMAR and key not in self.around.own_words:
+            is_own = key in self.around.own_words and last - first == len(self.tokens)
+            if key in GRAMMAR and not is_own:
                 return Piece(first, last, GRAMMAR[key])
             # "No drums" is read like "without drums", whatever else the lexicon makes of it.
             if key.startswith("no ") and lexicon().find(key[3:]):

@@ -51,9 +51,16 @@ class Term:
         return self.profile is not None or self.own is not None
 
     @property
+    def is_down(self) -> bool:
+        """Whether a low score is wanted."""
+        return self.negated != (self.degree is Degree.LESS)
+
+    @property
     def wording(self) -> str:
-        """The label with its degree, but without its negation."""
-        return f"{self.degree.value} {self.label}".strip()
+        is_thing = self.kind in ("instrument", "voice", "genre") and self.degree is Degree.PLAIN
+        negation = ("no" if is_thing else "not") if self.negated else ""
+        words = (negation, self.degree.value, self.label)
+        return " ".join(filter(None, words))
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,10 @@ class Filter:
     high: float = float("inf")
     text: str = ""
     keys: tuple[int, ...] = ()
+
+    @property
+    def wording(self) -> str:
+        return f"not {self.label}" if self.negated else self.label
 
 
 @dataclass

@@ -37,9 +37,8 @@ MEASURED = tuple("tempo" if name == "bpm" else name for name in MEASURES if name
 _MEASURE_COLUMNS = [column for column, name in enumerate(MEASURES) if name != "key"]
 _MERGE = np.equal.outer(_TRAIT_OF_DETECTOR, DETECTED).astype(np.float32)
 _MERGE /= _MERGE.sum(axis=0)
-# Under this a detector says "no" however small it gets.
-_FLOOR = 0.003
-_FURTHEST = 4.0
+# Scores are drawn in toward this bound, so that one rare detector cannot swamp a profile.
+_FURTHEST = 5.0
 _BLOCK = 4096
 
 
@@ -88,7 +87,7 @@ def raw_traits(detectors: NDArray[np.floating], measures: Floats) -> Floats:
     """Rows by HEARD, before standardising. NaN for a measure that is missing."""
     measured = measures[:, _MEASURE_COLUMNS]
     measured[:, MEASURED.index("tempo")] = np.log2(measured[:, MEASURED.index("tempo")].clip(30))
-    return np.hstack([np.log(detectors.astype(np.float32) + _FLOOR) @ _MERGE, measured])
+    return np.hstack([np.sqrt(detectors, dtype=np.float32) @ _MERGE, measured])
 
 
 def traits_of(sounds: Sounds) -> Floats:
@@ -110,7 +109,7 @@ def _standardised(detectors: NDArray[np.floating], measures: Floats) -> Floats:
     figures = reference()
     heard = (raw_traits(detectors, measures) - figures.mean) / figures.spread
     heard[np.isnan(heard)] = 0
-    return heard.clip(-_FURTHEST, _FURTHEST) @ figures.expansion
+    return (_FURTHEST * np.tanh(heard / _FURTHEST)) @ figures.expansion
 
 
 def unit_spread(profiles: Floats) -> Floats:
@@ -124,3 +123,11 @@ def scores(traits: Floats, profiles: Floats) -> Floats:
     if profiles.ndim == 1 and len(used := np.flatnonzero(profiles)) < len(TRAITS) // 6:
         return traits[:, used] @ profiles[used]
     return traits @ profiles.T
+
+
+def is_music(sounds: Sounds) -> NDArray[np.bool_]:
+    """False for steady noise, hum and test tones, about which the networks invent things."""
+    attack, measure = sounds.measure("attack"), sounds.measure
+    is_noise = (measure("tonality") < 0.15) & (attack < 1.3) & (measure("pulse") < 0.15)
+    is_tone = (attack < 0.3) & (measure("dynamics") < 0.5)
+    return ~(is_noise | is_tone)

@@ -1,0 +1,47 @@
+"""Matching a whole description, in which no track is expected to fit every word."""
+
+import numpy as np
+
+from qbd_desktop.hearing.figures import Sounds
+from qbd_desktop.meaning.fits import strength
+from qbd_desktop.meaning.guessing import bridge
+from qbd_desktop.meaning.query import Term
+from qbd_desktop.meaning.traits import HEARD, TRAITS, Floats, traits_of, unit_spread
+
+_TERMS_OF_A_TYPICAL_CAPTION = 12
+# With more, a word that the track lacks hardly matters, and is not worth working out.
+MOST_TERMS_THAT_COUNT_ALONE = 10
+
+
+def sum_of_terms(terms: list[Term]) -> Floats:
+    total = np.zeros(len(TRAITS), np.float32)
+    for term in terms:
+        if term.profile is not None:
+            total += -term.profile if term.is_down else term.profile
+    return unit_spread(total)
+
+
+def description_profile(terms: list[Term], by_bridge: Floats | None) -> Floats | None:
+    """The lexicon's reading and the bridge's count equally. None if there is neither."""
+    # What nearly every description mentions (a melody, a bass) tells little.
+    usual = bridge()["typical"] * min(len(terms) / _TERMS_OF_A_TYPICAL_CAPTION, 1)
+    readings = [] if by_bridge is None else [by_bridge]
+    if any(term.profile is not None for term in terms):
+        readings.append(sum_of_terms(terms) - usual)
+    return unit_spread(unit_spread(np.array(readings)).sum(axis=0)) if readings else None
+
+
+def extremeness_of(sounds: Sounds) -> Floats:
+    """How far each recording is from an average one; about 1 for most."""
+    heard = traits_of(sounds)[:, : len(HEARD)]
+    return np.sqrt(np.einsum("ij,ij->i", heard, heard) / len(HEARD))
+
+
+def description_fit(traits: Floats, extremeness: Floats, profile: Floats) -> Floats:
+    """By direction alone, or the same few extreme tracks would answer every description."""
+    return strength(traits @ profile / extremeness - 0.5)
+
+
+def description_weight(terms: int) -> float:
+    """Against one for each term: the longer the description, the more it counts as a whole."""
+    return max(terms * (terms - 4) / 4, 1)
