@@ -1,0 +1,88 @@
+"""Every recording's features: kept in the store, since a large library takes seconds to map."""
+
+import sqlite3
+import threading
+
+import numpy as np
+
+from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.meaning.learning.features import METHOD, FeatureMap
+from qbd_desktop.meaning.traits import Floats
+
+_RUN = 1024  # recordings in one row of the store
+_BLOCK = 8192
+
+
+class FeatureTable:
+    """Features by recording id. Row 0, for tracks that are not heard, stays zero."""
+
+    def __init__(self, feature_map: FeatureMap, fitted_to: int) -> None:
+        self.map, self.fitted_to = feature_map, fitted_to
+        self._values = np.zeros((1, feature_map.size), np.float32)
+        self._known = np.zeros(1, bool)
+        self._stored = self._known.copy()
+        self._lock = threading.Lock()
+
+    @classmethod
+    def fit(cls, catalog: Catalog) -> "FeatureTable":
+        rows = np.flatnonzero(catalog.heard)
+        rows = rows[np.unique(catalog.recording_ids[rows], return_index=True)[1]]
+        sample = np.random.default_rng(0).permutation(rows)[:_BLOCK]
+        return cls(FeatureMap.fit(catalog.sounds.take(sample)), len(rows))
+
+    @classmethod
+    def load(cls, db: sqlite3.Connection) -> "FeatureTable | None":
+        query = "SELECT arrays, fitted_to FROM feature_map WHERE method = ?"
+        if not (stored := db.execute(query, (METHOD,)).fetchone()):
+            return None
+        table = cls(FeatureMap.from_bytes(stored[0]), stored[1])
+        (last,) = db.execute("SELECT coalesce(max(id), 0) FROM recordings").fetchone()
+        table._make_room(last + _RUN)
+        for first, blob in db.execute("SELECT first_recording_id, features FROM features"):
+            halves = np.frombuffer(blob, "<f2").reshape(-1, table.map.size)
+            table._values[first : first + len(halves)] = halves
+            table._known[first : first + len(halves)] = halves.view(np.uint16).any(axis=1)
+        table._stored = table._known.copy()
+        return table
+
+    def is_outgrown(self, catalog: Catalog) -> bool:
+        """Whether the library has changed enough to deserve a new map."""
+        heard = len(np.unique(catalog.recording_ids[catalog.heard]))
+        ever = max(int(self._known.sum()), heard)
+        return ever > 1.25 * self.fitted_to or heard < self.fitted_to / 2
+
+    def by_recording(self, catalog: Catalog) -> Floats:
+        """With a row for every recording in the catalog."""
+        ids = catalog.recording_ids
+        last = int(ids.max(initial=0))
+        with self._lock:
+            self._make_room(last)
+            missing = np.flatnonzero(catalog.heard & ~self._known[ids])
+            for start in range(0, len(missing), _BLOCK):
+                rows = missing[start : start + _BLOCK]
+                self._values[ids[rows]] = self.map(catalog.sounds.take(rows)).astype(np.float16)
+                self._known[ids[rows]] = True
+            return self._values[: last + 1]
+
+    def save_map(self, db: sqlite3.Connection) -> None:
+        db.execute("DELETE FROM feature_map")
+        db.execute("DELETE FROM features")
+        record = METHOD, self.fitted_to, self.map.to_bytes()
+        db.execute("INSERT INTO feature_map VALUES (?, ?, ?)", record)
+        db.execute("UPDATE learning_stamps SET feature_map = random()")
+
+    def save_new_features(self, db: sqlite3.Connection) -> None:
+        end = int(np.flatnonzero(self._known).max(initial=0)) + 1
+        for first in np.unique(np.flatnonzero(self._known & ~self._stored) // _RUN * _RUN).tolist():
+            halves = self._values[first : min(first + _RUN, end)].astype("<f2")
+            db.execute("REPLACE INTO features VALUES (?, ?)", (first, halves.tobytes()))
+        self._stored = self._known.copy()
+
+    def _make_room(self, last: int) -> None:
+        if last >= (size := len(self._known)):
+            # Spare rows cost no memory until they are written.
+            values = np.zeros((last + last // 4 + 1, self.map.size), np.float32)
+            values[:size] = self._values
+            self._values = values
+            self._known = np.pad(self._known, (0, len(values) - size))
+            self._stored = np.pad(self._stored, (0, len(values) - size))

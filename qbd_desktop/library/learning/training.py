@@ -1,0 +1,79 @@
+"""Learns every mined word, each against the tracks that could have carried it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.learning.groups import albums_of, artists_of
+from qbd_desktop.library.learning.mining import Mined, MinedWord
+from qbd_desktop.meaning.learning.grounding import Grounding
+from qbd_desktop.meaning.learning.model import WordModel
+from qbd_desktop.meaning.learning.training import (
+    MOST_SHARED_WORDS,
+    Label,
+    Learner,
+    Tracks,
+    may_guess,
+)
+from qbd_desktop.meaning.lexicon import profile_of_phrase
+from qbd_desktop.meaning.traits import Floats, traits_of
+
+# A track with a genre but no mood says nothing about moods. One that is in no playlist, though,
+# was passed over, so such words are set against every track that people described in any way.
+_OWN_TRACKS = ("genre", "mood", "style", "caption", "review")
+_ABOUT_SOUND = ("genre", "mood", "style")
+_ANY_TEXT, _WHOLE_LIBRARY = "any text", "whole library"
+_MOST_PREVALENT = 0.9
+
+
+class Outcome(NamedTuple):
+    key: str
+    word: MinedWord
+    rows: Rows
+    model: WordModel | None  # None unless it may be guessed
+    grounding: Grounding
+
+
+def tracks_of(catalog: Catalog, features: Floats) -> Tracks:
+    """`features` has a row for each recording id."""
+    groups = catalog.from_tags(artists_of), catalog.from_tags(albums_of)
+    traits = np.ascontiguousarray(traits_of(catalog.sounds))
+    return Tracks(features[catalog.recording_ids], traits, *groups)
+
+
+def learn_words(mined: Mined, tracks: Tracks | None, usable: np.ndarray) -> Iterator[Outcome]:
+    """`usable` marks the rows that may be learnt from."""
+    members = {source: rows & usable for source, rows in mined.described.items()}
+    members[_ANY_TEXT] = np.any([np.zeros_like(usable), *members.values()], axis=0)
+    members[_WHOLE_LIBRARY] = usable
+    sizes = {name: int(rows.sum()) for name, rows in members.items()}
+    learners: dict[str, Learner] = {}
+
+    def group_for(source: str, label: Label) -> str:
+        for name in (source, _ANY_TEXT)[source not in _OWN_TRACKS :]:
+            if members[name][label.rows].sum() <= _MOST_PREVALENT * sizes[name]:
+                return name
+        return _WHOLE_LIBRARY  # nothing that people described lacks the word
+
+    def learner_for(group: str, tracks: Tracks) -> Learner:
+        if group not in learners:
+            own = (word for word in mined.words.values() if group in (word.source, _ANY_TEXT))
+            commonest = [
+                word.label() for word, _ in zip(own, range(MOST_SHARED_WORDS), strict=False)
+            ]
+            learners[group] = Learner(tracks, np.flatnonzero(members[group]), commonest)
+        return learners[group]
+
+    for key, word in mined.words.items():
+        label, source, prior = word.label(), word.source, profile_of_phrase(word.word)
+        model, grounding = None, Grounding()
+        artists = tracks.artists[label.rows[usable[label.rows]]] if tracks else label.rows[:0]
+        has_prior = word.is_label and prior is not None
+        # What only one artist has cannot be tested, so there is no use in learning it alone.
+        if tracks and len(artists) and (has_prior or artists.min() < artists.max()):
+            model, grounding = learner_for(group_for(source, label), tracks).learn(label, prior)
+            if not may_guess(grounding, has_prior, word.is_label and source in _ABOUT_SOUND):
+                model = None
+        yield Outcome(key, word, label.rows, model, grounding)

@@ -1,0 +1,1 @@
+"""Learning words from labelled tracks: functions over arrays and text."""

@@ -1,0 +1,89 @@
+"""From the ear's figures to the features that every learnt word is a weighted sum of."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+
+from qbd_desktop.hearing.figures import (
+    ANALYSIS_VERSION,
+    DETECTORS,
+    EMBEDDING_SIZE,
+    MEASURES,
+    TIMBRE_SIZE,
+    Sounds,
+)
+from qbd_desktop.meaning.learning.rlsc import KernelMap
+from qbd_desktop.meaning.traits import Floats
+
+# Features that were stored under another name are computed again.
+METHOD = f"kernel 1, analysis {ANALYSIS_VERSION}"
+MOST_FEATURES = 256
+MOST_LANDMARKS = 768
+_BLOCK = 2048
+_QUANTITIES = [column for column, name in enumerate(MEASURES) if name != "key"]
+# For each kind of figure: its size, its share of the distance between two tracks, and whether
+# its columns have units of their own.
+_KINDS = (
+    (EMBEDDING_SIZE, 0.8, False),
+    (len(DETECTORS), 0.12, False),
+    (len(_QUANTITIES), 0.05, True),
+    (TIMBRE_SIZE, 0.03, True),
+)
+
+
+@dataclass(frozen=True)
+class FeatureMap:
+    centre: Floats
+    scale: Floats
+    kernel_map: KernelMap
+
+    @classmethod
+    def fit(cls, sounds: Sounds) -> "FeatureMap":
+        """Takes no labels, so one map serves every word."""
+        chosen = np.random.default_rng(0).permutation(len(sounds))[:MOST_LANDMARKS]
+        figures = _figures(sounds.take(chosen))
+        centre = np.nansum(figures, axis=0) / np.isfinite(figures).sum(axis=0).clip(1)
+        offsets = np.nan_to_num(figures - centre)
+        ends = np.cumsum([size for size, _, _ in _KINDS])
+        scales = []
+        for (size, share, has_units), part in zip(
+            _KINDS, np.split(offsets.var(axis=0) + 1e-4, ends[:-1]), strict=True
+        ):
+            scales.append(
+                np.sqrt(share / size / (part if has_units else np.full(size, part.mean())))
+            )
+        scale = np.concatenate(scales).astype(np.float32)
+        fitted = cls(centre.astype("f4"), scale, KernelMap.fit(offsets * scale, MOST_FEATURES))
+        return cls.from_bytes(fitted.to_bytes())  # so that it is rounded as a stored one is
+
+    @property
+    def size(self) -> int:
+        return int(self.kernel_map.projection.shape[1])
+
+    def __call__(self, sounds: Sounds) -> Floats:
+        features = np.empty((len(sounds), self.size), np.float32)
+        for start in range(0, len(sounds), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            points = (_figures(sounds.take(block)) - self.centre) * self.scale
+            points[np.isnan(points)] = 0
+            features[block] = self.kernel_map(points)
+        return features
+
+    def to_bytes(self) -> bytes:
+        buffer, parts = io.BytesIO(), self.kernel_map
+        halves = parts.landmarks.astype(np.float16), parts.projection.astype(np.float16)
+        np.savez(buffer, self.centre, self.scale, halves[0], parts.mean_kernel, halves[1])
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "FeatureMap":
+        with np.load(io.BytesIO(stored)) as arrays:
+            centre, scale, *parts = (array.astype(np.float32) for array in arrays.values())
+        return cls(centre, scale, KernelMap(*parts))
+
+
+def _figures(sounds: Sounds) -> Floats:
+    detectors = np.sqrt(sounds.detectors, dtype=np.float32)
+    parts = sounds.embedding, detectors, sounds.measures[:, _QUANTITIES], sounds.timbre
+    return np.concatenate(parts, axis=1, dtype=np.float32)

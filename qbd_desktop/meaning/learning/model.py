@@ -1,0 +1,46 @@
+"""A learnt word as numbers, and the scale that its scores share with the lexicon's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qbd_desktop.meaning.learning.grounding import Numbers
+from qbd_desktop.meaning.traits import Floats
+
+# Guesses lie between NEVER and CARRIED, so that what people said always counts for more.
+REJECTED, NEVER, CARRIED, CONFIRMED = -4.0, -3.0, 3.0, 3.5
+_BEND = 2.0
+
+
+@dataclass(frozen=True)
+class WordModel:
+    """Its score is `features @ weights + lexicon_weight * (the lexicon's score) + bias`."""
+
+    weights: Floats
+    lexicon_weight: float = 0.0
+    bias: float = 0.0
+    album_share: float = 0.0  # how far a track's score moves to the mean of its album
+    slope: float = 0.0  # with the intercept, turns the score into log odds
+    intercept: float = -10.0
+
+    def to_bytes(self) -> bytes:
+        _, *numbers = vars(self).values()
+        return np.array(numbers, "<f4").tobytes() + self.weights.astype("<f2").tobytes()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "WordModel":
+        numbers = np.frombuffer(stored, "<f4", len(cls.__dataclass_fields__) - 1)
+        weights = np.frombuffer(stored, "<f2", offset=numbers.nbytes)
+        return cls(weights.astype(np.float32), *numbers.tolist())
+
+
+def with_albums(scores: Floats, albums: Numbers, share: float) -> Floats:
+    """Tracks of one album tend to share their words, so each is evidence for the others."""
+    means = np.bincount(albums, scores) / np.bincount(albums).clip(1)
+    return ((1 - share) * scores + share * means[albums]).astype(np.float32)
+
+
+def as_guesses(scores: Floats) -> Floats:
+    """In the same order, with the extremes bent to stay inside the range of guesses."""
+    excess = (np.abs(scores) - _BEND).clip(0)
+    return scores - np.sign(scores) * excess * (excess / (excess + CARRIED - _BEND))

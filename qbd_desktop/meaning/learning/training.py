@@ -1,0 +1,222 @@
+"""Learning many words from one set of labelled tracks, and testing each on unseen artists."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from qbd_desktop.meaning.learning.grounding import (
+    FOLDS,
+    LEAST_USEFUL_AREA,
+    Grounding,
+    Numbers,
+    calibration,
+    folds_by,
+    ground,
+    independent_tracks,
+)
+from qbd_desktop.meaning.learning.model import WordModel
+from qbd_desktop.meaning.learning.rlsc import solver
+from qbd_desktop.meaning.traits import Floats
+
+PENALTY = 3.0
+FEWEST_EXAMPLES = 2
+FEWEST_OTHERS = 3
+# The share of a word's prior that lies along the directions which its fellow words use.
+SHARING = 0.5
+MOST_SHARED_WORDS = 200
+# The lexicon's record counts as this many examples, against what the library shows.
+LEXICON_EXAMPLES = 10
+LEARNING_EXAMPLES = 15
+ALBUM_SHARE = 0.9
+# Scores are in standard deviations of the other tracks, unless that puts the examples past this.
+TYPICAL_EXAMPLE = 2.5
+_MOST_TESTED_OTHERS, _MOST_TESTED_EXAMPLES = 2000, 600
+_BLOCK = 8192
+
+
+class Tracks(NamedTuple):
+    """One row each. Artists and albums are numbers from 0 up."""
+
+    features: Floats
+    traits: Floats
+    artists: Numbers
+    albums: Numbers
+
+
+class Label(NamedTuple):
+    """The rows that carry a word, in order, and how strongly each does, from 0 to 1."""
+
+    rows: Numbers
+    strengths: Floats
+
+
+class Learner:
+    """Factors once for the whole set and once for each fold. A word then takes about a
+    millisecond, and no memory once it is done.
+
+    Rows outside `members` play no part. Within it, a row that lacks a word is weak evidence
+    against it: its target is only as far below the mean as the word is common.
+    """
+
+    def __init__(self, tracks: Tracks, members: Numbers, commonest: Sequence[Label] = ()) -> None:
+        self._tracks, self._members = tracks, members
+        self._folds = np.full(len(tracks.features), -1, np.intp)
+        self._folds[members] = folds_by(tracks.artists[members])
+        self._album_sizes = np.bincount(tracks.albums[members])
+        size = tracks.features.shape[1]
+        grams, sums = np.zeros((FOLDS, size, size)), np.zeros((FOLDS, size))
+        for fold in range(FOLDS):
+            for block in _blocks(np.flatnonzero(self._folds == fold)):
+                features = tracks.features[block]
+                grams[fold] += features.T @ features
+                sums[fold] += features.sum(axis=0)
+        # From here on, one entry for the tracks outside each fold, and a last one for them all.
+        self._counts = _outside(np.bincount(self._folds[members], minlength=FOLDS)).clip(1)
+        self._means = _outside(sums) / self._counts[:, None]
+        outer = self._means[:, :, None] * self._means[:, None]
+        centred = _outside(grams) - self._counts[:, None, None] * outer
+        self._solvers = self._shared_solvers(centred, commonest[:MOST_SHARED_WORDS])
+        sample = np.random.default_rng(0).permutation(members)[:_MOST_TESTED_OTHERS]
+        self._sample = sample[np.argsort(self._folds[sample], kind="stable")]
+        self._sample_ends = np.searchsorted(self._folds[self._sample], np.arange(1, FOLDS))
+        self._sample_features = tracks.features[self._sample]
+        self._sample_traits = tracks.traits[self._sample]
+        self._evidence = independent_tracks(tracks.artists[self._sample]) / len(sample)
+
+    def learn(self, label: Label, prior: Floats | None) -> tuple[WordModel | None, Grounding]:
+        """`prior` is the lexicon's profile of the word, if it has one."""
+        label = self._among_members(label)
+        others = ~np.isin(self._sample, label.rows)
+        if len(label.rows) < FEWEST_EXAMPLES or others.sum() < FEWEST_OTHERS:
+            return None, Grounding()
+        weights = np.matmul(self._solvers, self._moments(label)[:, :, None])[:, :, 0]
+        weights /= np.std(self._sample_features @ weights[-1]) + 1e-9
+        tested = label.rows[:: -(-len(label.rows) // _MOST_TESTED_EXAMPLES)]
+        evidence = independent_tracks(self._tracks.artists[tested]), self._evidence * others.sum()
+        can_test = len(np.unique(self._folds[label.rows])) > 1
+        positives, negatives = self._held_out(weights if can_test else weights[[-1] * 6], tested)
+        negatives = negatives[others]
+
+        learnt_weight, lexicon_weight = 1.0, 0.0
+        if prior is not None:
+            written = self._tracks.traits[tested] @ prior, (self._sample_traits @ prior)[others]
+            learnt_weight, lexicon_weight = _trust(
+                (positives, negatives) if can_test else None, written, evidence[0]
+            )
+            positives = learnt_weight * positives + lexicon_weight * written[0]
+            negatives = learnt_weight * negatives + lexicon_weight * written[1]
+        gap = positives.mean() - negatives.mean()
+        scale = 1 / max(float(negatives.std()), float(gap) / TYPICAL_EXAMPLE, 0.1)
+        zero = float(negatives.mean())
+        positives, negatives = (positives - zero) * scale, (negatives - zero) * scale
+
+        prevalence = len(label.rows) / len(self._members)
+        final = weights[-1] * learnt_weight * scale
+        line = (0.0, float(np.log(prevalence)))
+        model = WordModel(
+            final,
+            lexicon_weight * scale,
+            -zero * scale - float(self._means[-1] @ final),
+            self._album_share(label.rows, prevalence),
+            *(calibration(positives, negatives, prevalence) if can_test else line),
+        )
+        return model, ground(
+            positives, negatives, prevalence, evidence
+        ) if can_test else Grounding()
+
+    def _among_members(self, label: Label) -> Label:
+        inside = self._folds[label.rows] >= 0
+        return Label(label.rows[inside], label.strengths[inside])
+
+    def _moments(self, label: Label) -> Floats:
+        """The features' products with the word's targets, which have a mean of 0 and variance 1."""
+        targets = (self._folds[label.rows] == np.arange(FOLDS)[:, None]) * label.strengths
+        sums = np.zeros((FOLDS, self._means.shape[1]))
+        for block in _blocks(np.arange(len(label.rows))):
+            sums += targets[:, block] @ self._tracks.features[label.rows[block]]
+        totals = _outside(targets.sum(axis=1))
+        variance = _outside(np.square(targets).sum(axis=1)) / self._counts
+        variance -= np.square(totals / self._counts)
+        # One spread for all the folds, so that their scores can be compared.
+        spread = np.sqrt(max(variance[-1], 1e-9))
+        return ((_outside(sums) - totals[:, None] * self._means) / spread).astype(np.float32)
+
+    def _shared_solvers(self, grams: Floats, labels: Sequence[Label]) -> Floats:
+        """What tells some words apart is likely to matter for the rest, so it is penalised less."""
+        identity = np.eye(grams.shape[1], dtype=np.float32)
+        plain = np.stack([solver(gram, PENALTY * identity) for gram in grams])
+        if not labels:
+            return plain
+        moments = np.stack([self._moments(self._among_members(label)) for label in labels], axis=2)
+        share = SHARING * len(labels) / (len(labels) + 10)
+        solvers = []
+        for gram, weights, count in zip(grams, plain @ moments, self._counts, strict=True):
+            shared = weights @ weights.T
+            shared /= np.sum(shared * gram) / count + 1e-9
+            prior = (1 - share) * identity + share * shared.astype(np.float64)
+            solvers.append(solver(gram, PENALTY * np.linalg.inv(prior)))
+        return np.stack(solvers)
+
+    def _held_out(self, weights: Floats, tested: Numbers) -> tuple[Floats, Floats]:
+        """Scores of these rows and of the sample, each from the fold that left it out."""
+        weights = weights[:FOLDS]
+        zeros = (weights @ self._means[-1]).astype(np.float32)
+        scores = self._tracks.features[tested] @ weights.T - zeros
+        parts = np.split(self._sample_features, self._sample_ends)
+        sample = [part @ weights[fold] - zeros[fold] for fold, part in enumerate(parts)]
+        return scores[np.arange(len(tested)), self._folds[tested]], np.concatenate(sample)
+
+    def _album_share(self, rows: Numbers, prevalence: float) -> float:
+        """More for a word that people give to whole albums, and none for one that they do not."""
+        albums, carriers = np.unique(self._tracks.albums[rows], return_counts=True)
+        pairs = float(carriers @ (self._album_sizes[albums] - 1))
+        agreeing = float(carriers @ (carriers - 1)) - prevalence * pairs
+        agreement = (agreeing + 2) / ((1 - prevalence) * pairs + 4)
+        return ALBUM_SHARE * float(np.sqrt(np.clip(agreement, 0, 1)))
+
+
+def may_guess(grounding: Grounding, in_lexicon: bool, names_a_sound: bool) -> bool:
+    """An audible word may be guessed. So may one with too few examples to prove it, if there is
+    another reason to think it audible: the lexicon has it, or it is a genre or a mood."""
+    area, error = grounding.area, grounding.error
+    if grounding.audible or area is None:
+        return grounding.audible or in_lexicon
+    if in_lexicon:
+        return area + 2 * error >= LEAST_USEFUL_AREA
+    return names_a_sound and area >= max(0.75, 0.5 + 2 * error)
+
+
+def _trust(
+    learnt: tuple[Floats, Floats] | None, written: tuple[Floats, Floats], examples: float
+) -> tuple[float, float]:
+    """Weights for the learnt score and the lexicon's, by how far each separates the examples.
+
+    Few examples say little, so the lexicon is first taken at its usual worth, and learning at
+    the worth of the labels, which shows in how well they agree with the lexicon.
+    """
+    spread = float(written[1].std()) + 0.05
+    by_lexicon = float(written[0].mean() - written[1].mean()) / spread
+    lexicon_trust = (examples * by_lexicon + LEXICON_EXAMPLES) / (examples + LEXICON_EXAMPLES)
+    expected = max(by_lexicon, 0) * examples / (examples + LEARNING_EXAMPLES)
+    shown = _separation(*learnt) if learnt else expected
+    learnt_trust = (examples * shown + LEARNING_EXAMPLES * expected) / (
+        examples + LEARNING_EXAMPLES
+    )
+    # The better of two correlated scores deserves more than its share, once that is certain.
+    power = 1 + 2 * examples / (examples + 100)
+    weights = np.maximum([learnt_trust, lexicon_trust], [0.0, 0.1]) ** power
+    return float(weights[0] / weights.sum()), float(weights[1] / weights.sum()) / spread
+
+
+def _separation(positives: Floats, negatives: Floats) -> float:
+    return float(positives.mean() - negatives.mean()) / (float(negatives.std()) + 0.05)
+
+
+def _outside(by_fold: np.ndarray) -> np.ndarray:
+    total = by_fold.sum(axis=0, keepdims=True)
+    return np.concatenate([total - by_fold, total])
+
+
+def _blocks(rows: Numbers) -> Iterable[Numbers]:
+    return (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
