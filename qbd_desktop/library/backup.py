@@ -2,16 +2,25 @@
 
 import sqlite3
 import tempfile
+import threading
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.library.scanning.turns import turn_at
 from qbd_desktop.library.store import APPLICATION_ID, FILE_NAME, DamagedLibrary, Store
 from qbd_desktop.library.tagging.journal import sole_writer
 from qbd_desktop.textfiles import saving
 
 SUFFIX = ".qbdbackup"
+_SCAN_WAIT_SECONDS = 5
+_CHANGES = "SELECT track_id, revision FROM track_changes"
+_JOURNAL = """SELECT made, path, undone, w.fingerprint, edit FROM tag_writes w
+    JOIN tag_batches b ON b.id = batch_id JOIN files ON files.id = file_id ORDER BY made, w.id"""
 
 
 def back_up(store: Store, target: Path) -> None:
@@ -84,42 +93,56 @@ def _free_name(folder: Path) -> Path:
 
 
 def _replace_contents(store: Store, restored: Store, keep_at: Path | None) -> None:
-    with closing(store), sole_writer(store):
+    with closing(store), sole_writer(store), _no_scan(store.path.parent):
         if keep_at:
             back_up(store, keep_at)
-        with store.reading() as old, restored.writing() as new:
-            _carry_journal(old, new)
-            _announce_every_track(old, new)
+        with store.reading() as db:
+            journal = db.execute(_JOURNAL).fetchall()
+            seen = db.execute(_CHANGES).fetchall()
+        with restored.writing() as db:
+            _carry_journal(db, journal)
+            _announce_every_track(db, seen)
         # Through SQLite and not by renaming, so that it is atomic and open windows see it.
         with restored.reading() as source, closing(sqlite3.connect(store.path)) as target:
             source.backup(target)
 
 
-def _carry_journal(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
+@contextmanager
+def _no_scan(folder: Path) -> Iterator[None]:
+    """A scan under way would file what it hears under the wrong tracks of the restored library."""
+    deadline, never = time.monotonic() + _SCAN_WAIT_SECONDS, threading.Event()
+
+    def waiting(_: object) -> None:
+        if time.monotonic() > deadline:
+            raise QbdError("A scan is running. Pause it, or let it finish, and then restore.")
+
+    with turn_at("listing", folder, waiting, never), turn_at("listening", folder, waiting, never):
+        yield
+
+
+def _carry_journal(db: sqlite3.Connection, journal: list[tuple[Any, ...]]) -> None:
     """The music files are not restored, so their journal must stay as it is now."""
-    new.execute("DELETE FROM tag_intents")
-    for batch_id, made in old.execute("SELECT id, made FROM tag_batches ORDER BY id").fetchall():
-        new.execute("INSERT OR IGNORE INTO tag_batches (made) VALUES (?)", (made,))
-        (new_id,) = new.execute("SELECT id FROM tag_batches WHERE made = ?", (made,)).fetchone()
-        new.execute("DELETE FROM tag_writes WHERE batch_id = ?", (new_id,))
-        query = """SELECT path, undone, w.fingerprint, edit FROM tag_writes w
-                   JOIN files ON files.id = file_id WHERE batch_id = ? ORDER BY w.id"""
-        for path, *write in old.execute(query, (batch_id,)):
-            new.execute(
+    db.execute("DELETE FROM tag_intents")
+    for made, writes in groupby(journal, key=lambda write: write[0]):
+        db.execute("INSERT OR IGNORE INTO tag_batches (made) VALUES (?)", (made,))
+        (batch_id,) = db.execute("SELECT id FROM tag_batches WHERE made = ?", (made,)).fetchone()
+        db.execute("DELETE FROM tag_writes WHERE batch_id = ?", (batch_id,))
+        for _, path, *write in writes:
+            db.execute(
                 """INSERT OR IGNORE INTO files (path, presence, size, modified, touched, sheets)
                    VALUES (?, 'offline', -1, 0, 0, 0)""",
                 (path,),
             )
-            new.execute(
+            db.execute(
                 """INSERT INTO tag_writes (undone, fingerprint, edit, batch_id, file_id)
                    SELECT ?, ?, ?, ?, id FROM files WHERE path = ?""",
-                (*write, new_id, path),
+                (*write, batch_id, path),
             )
 
 
-def _announce_every_track(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
+def _announce_every_track(db: sqlite3.Connection, seen: list[tuple[int, int]]) -> None:
     """Make every track of either library a newer change than any open window has seen."""
-    latest = "SELECT coalesce(max(revision), 0) FROM track_changes"
-    start = max(db.execute(latest).fetchone()[0] for db in (old, new)) + 1
-    ids = {row[0] for db in (old, new) for row in db.execute("SELECT id FROM tracks")}
-    new.executemany("REPLACE INTO track_changes VALUES (?, ?)", enumerate(ids, start))
+    changes = dict(seen), dict(db.execute(_CHANGES))
+    latest = max(max(revisions.values(), default=0) for revisions in changes)
+    track_ids = changes[0].keys() | changes[1].keys()
+    db.executemany("REPLACE INTO track_changes VALUES (?, ?)", enumerate(track_ids, latest + 1))

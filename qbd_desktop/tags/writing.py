@@ -117,7 +117,9 @@ class _Original:
             copy.flush()
             checking.check_bytes(self.tag, type(self.tag)(copy), items)
             fields = read_open(copy, self.kind).fields
-            checking.check_fields(fields, self.fields | changes)
+            # Removing a field may uncover the same one in an older tag.
+            uncovered = {field: fields.get(field, []) for field in changes if not changes[field]}
+            checking.check_fields(fields, self.fields | changes | uncovered)
             checking.check_with_ffmpeg(self.path, temporary, changes, renamed=self.is_id3v22)
         names = self.names_of(changes)
         displaced = [

@@ -13,6 +13,7 @@ from qbd_desktop.library.pools import check
 from qbd_desktop.library.scanning.listing import list_files
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.tagging import copies, journal
+from qbd_desktop.library.tagging.choices import FIELD_TITLES
 from qbd_desktop.library.tagging.history import Change, Written, changes_in, writes
 from qbd_desktop.library.tagging.journal import Intent
 from qbd_desktop.tags.edits import Prepared
@@ -36,6 +37,14 @@ class Outcome(NamedTuple):
     changes: list[Change]
     skipped: str | None = None  # why the file was left alone
     spared: tuple[str, ...] = ()  # fields in which an undo kept someone's later edit
+
+    @property
+    def remark(self) -> str | None:
+        """What a person should be told about this file."""
+        if self.skipped:
+            return f"Skipped. {self.skipped}"
+        names = ", ".join(FIELD_TITLES[name] for name in self.spared)
+        return f"Later edits were kept: {names}." if names else None
 
 
 class Writer:

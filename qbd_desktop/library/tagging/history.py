@@ -69,3 +69,13 @@ def writes(
             Written(number, batch, file_id, os.fsdecode(path), bool(undone), fingerprint, edit)
             for number, batch, file_id, path, undone, fingerprint, edit in db.execute(query)
         ]
+
+
+def last_batch(written: list[Written]) -> list[Written]:
+    return [write for write in written if write.batch_id == written[0].batch_id]
+
+
+def last_of_each(written: list[Written]) -> list[Written]:
+    """Each file's latest write, whichever batch it was in."""
+    latest = {write.file_id: write.id for write in reversed(written)}
+    return [write for write in written if latest[write.file_id] == write.id]

@@ -1,0 +1,39 @@
+from qbd_desktop.tags.fields import by_people
+from qbd_desktop.tags.reading import read_tags
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*.*") if path.suffix != ".ogg"}
+
+
+def test_preview_apply_and_undo(qbd, scanned, music):
+    old, fields = contents(music), {path: read_tags(path).fields for path in music.rglob("*.*")}
+    previewed = qbd("--json", "tag").lines
+    assert len(previewed) > 10
+    assert contents(music) == old
+
+    assert qbd("tag", "--apply").status == 0
+    for line in previewed:
+        now = read_tags(line["path"]).fields
+        assert all(now[change["field"]] == change["new"] for change in line["changes"])
+    assert {path: by_people(read_tags(path).fields) for path in fields} == fields
+    assert qbd("--json", "tag", "--apply").lines == []
+
+    assert len(qbd("--json", "undo", music / "sectoid").lines) == 4
+    assert len(qbd("--json", "undo").lines) == len(previewed) - 4
+    assert {path: read_tags(path).fields for path in fields} == fields
+    assert contents(music) == old
+    assert "nothing to undo" in qbd("undo").err
+    (batch,) = qbd("--json", "undo", "--list").lines
+    assert batch["files"] == batch["undone"] == len(previewed)
+
+
+def test_a_search_a_rejection_and_a_skipped_file(qbd, scanned, music):
+    song = music / "muldjord" / "chaos_god.flac"
+    assert len(qbd("--json", "tag", "--query", "artist:muldjord").lines) == 4
+    genre = qbd("--json", "tag", song).lines[0]["changes"][0]["new"][0]
+    assert qbd("tag", song, "--reject", genre.lower()).status == 0
+    assert "Genre" not in qbd("tag", song).out
+    song.chmod(0o444)
+    result = qbd("tag", song, "--apply")
+    assert (result.status, "read-only" in result.err) == (1, True)
