@@ -3,7 +3,7 @@
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
@@ -17,6 +17,7 @@ from qbd_desktop.audio.playback.messages import (
     Gain,
     Halt,
     Length,
+    Measure,
     Passage,
     Report,
 )
@@ -37,25 +38,19 @@ def serve(pipe: Connection) -> None:
 class _Source:
     """A file that stays open between passages, because a first seek in a long MP3 is slow."""
 
-    def __init__(self, path: str, report: Callable[[Report], None]) -> None:
+    def __init__(self, path: str) -> None:
         self.path = path
-        self._report = report
         self._opened = ExitStack()
         self._decoder: Decoder | None = None
 
     def decoder(self) -> Decoder:
         if self._decoder is None:
             self._decoder = self._opened.enter_context(Decoder(self.path))
-            threading.Thread(target=self._measure, daemon=True).start()
         return self._decoder
 
     def close(self) -> None:
         self._decoder = None
         self._opened.close()
-
-    def _measure(self) -> None:
-        with suppress(QbdError):
-            self._report(Length(self.path, probe(self.path).duration))
 
 
 class _Performance(threading.Thread):
@@ -128,7 +123,7 @@ class _Engine:
                 reported = clock
             while not self._reports.empty():
                 self._pipe.send(self._reports.get())
-            if self._pipe.poll(_REPORT_EVERY if playing else 0.25):
+            if self._pipe.poll(_REPORT_EVERY if playing else 0.1):
                 self._obey_waiting_commands()
 
     def _obey_waiting_commands(self) -> None:
@@ -139,6 +134,9 @@ class _Engine:
             if isinstance(command, Gain):
                 self.gain = command.factor
                 continue
+            if isinstance(command, Measure):
+                threading.Thread(target=self._measure, args=[command.path], daemon=True).start()
+                continue
             self._halt()
             passage = command if isinstance(command, Passage) else None
             if isinstance(command, Halt) and command.close_file:
@@ -147,9 +145,13 @@ class _Engine:
         if passage:
             if self._source is None or self._source.path != passage.path:
                 self._close_file()
-                self._source = _Source(passage.path, self.report)
+                self._source = _Source(passage.path)
             self._performance = _Performance(passage, self._source, self)
             self._performance.start()
+
+    def _measure(self, path: str) -> None:
+        with suppress(QbdError):
+            self.report(Length(path, probe(path).duration))
 
     def _halt(self) -> None:
         if performance := self._performance:

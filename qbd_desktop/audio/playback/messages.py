@@ -35,6 +35,11 @@ class Halt:
 
 
 @dataclass(frozen=True)
+class Measure:
+    path: str
+
+
+@dataclass(frozen=True)
 class Gain:
     factor: float
 
@@ -66,5 +71,5 @@ class FileClosed:
     pass
 
 
-Command = Passage | Halt | Gain
+Command = Passage | Halt | Gain | Measure
 Report = Clock | Length | Ended | FileClosed

@@ -21,6 +21,7 @@ from qbd_desktop.audio.playback.messages import (
     Halt,
     Length,
     Loop,
+    Measure,
     Passage,
     Report,
     now,
@@ -74,12 +75,18 @@ class Player:
     def load(self, path: Path | str, start: float = 0.0, end: float | None = None) -> None:
         """Rest at `start` in a file. Playing will finish at `end`."""
         with self._lock:
-            self.stop()
-            self.path, self._resting_at, self._end = str(path), start, end
+            if str(path) == self.path:
+                self.pause()
+            else:
+                self.stop()
+            self.path, self.loop, self._resting_at, self._end = str(path), None, start, end
+            self._measure()
 
     def play(self) -> None:
         with self._lock:
             if self.path is not None and not self._passage:
+                if self._link is None:  # the last process may have ended before it answered
+                    self._measure()
                 self._begin(self._resting_at)
 
     def pause(self) -> None:
@@ -133,6 +140,10 @@ class Player:
             link, self._link = self._link, None
         if link:
             link.close(wait=True)
+
+    def _measure(self) -> None:
+        if self.path is not None and self.length is None:
+            self._send(Measure(self.path))
 
     def _move(self, position: float) -> None:
         if self._passage:

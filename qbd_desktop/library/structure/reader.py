@@ -18,6 +18,7 @@ Cancel = threading.Event | None
 
 LONGEST_CLOSE_UP = 300.0  # a wider view is drawn from the overview, since decoding it takes seconds
 _PATIENCE = 600.0
+_CLOSE_UP_PATIENCE = 20.0
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,8 @@ class Reader(SharedChild):
         if overview.resolves(view) or view.end - view.start > LONGEST_CLOSE_UP:
             return overview.picture(view)
         with self.turn(cancel) as child:
-            return child.call(_step, "look_closer", source, view, cancel=cancel, timeout=_PATIENCE)
+            # Left to finish even if unwanted: that is quicker than starting another child.
+            return child.call(_step, "look_closer", source, view, timeout=_CLOSE_UP_PATIENCE)
 
 
 def _load_decoders() -> None:

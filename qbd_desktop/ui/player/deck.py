@@ -153,10 +153,8 @@ class Deck(QObject):
         self._announce()
 
     def _load(self, cue: Cue) -> None:
-        length = self._player.length if cue.same_track(self.cue) else None
         end = cue.end if cue.until is None else cue.start + cue.until
         self._player.load(cue.path, cue.start + cue.offset, end)
-        self._player.length = length
         self.cue = cue
         self.cue_changed.emit(cue)
         self.loop_changed.emit()
@@ -181,6 +179,7 @@ class Deck(QObject):
             self.duration_changed.emit()
         elif self.cue and not self._player.playing:  # else something newer has been started
             if event == "failed":
+                self._announce()
                 self.failed.emit(f"Cannot play “{self.cue.title}”. {message}")
             elif self._to_audition:
                 self.audition(self._to_audition)

@@ -1,0 +1,47 @@
+"""An album or a selection as a track-by-track matrix."""
+
+import os
+from dataclasses import dataclass
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.track import Track
+from qbd_desktop.meaning.similarity import directions_of
+from qbd_desktop.structure.similarity import Matrix
+
+MOST_TRACKS = 1000
+
+
+@dataclass(frozen=True)
+class TrackMatrix:
+    tracks: list[Track]
+    matrix: Matrix  # one unit of each side is one track
+    unheard: int
+
+
+def compare_tracks(catalog: Catalog, rows: Rows) -> TrackMatrix:
+    """By the measure that More Like This uses."""
+    if len(rows) > MOST_TRACKS:
+        raise QbdError(f"At most {MOST_TRACKS:,} tracks can be compared. Select fewer.")
+    heard = rows[catalog.heard[rows]]
+    if len(heard) < 2:
+        raise QbdError("Comparing needs at least two tracks that QBD has listened to.")
+    directions, side = directions_of(catalog.sounds.take(heard)), (0, len(heard))
+    matrix = Matrix(directions @ directions.T, side, side)
+    return TrackMatrix([catalog.tracks[row] for row in heard], matrix, len(rows) - len(heard))
+
+
+def compare_album(catalog: Catalog, track: Track) -> TrackMatrix:
+    """The album is its name, with its artist or its folder. Untagged tracks go by folder."""
+    folder = os.path.dirname(track.path)
+
+    def belongs(other: Track) -> bool:
+        artist = other.album_artist or other.artist
+        same_artist = bool(track.album and artist) and artist == (
+            track.album_artist or track.artist
+        )
+        return same_artist or os.path.dirname(other.path) == folder
+
+    album = [each for each in catalog.tracks if each.album == track.album and belongs(each)]
+    album.sort(key=lambda each: (each.disc or 0, each.number or 0, each.path, each.start))
+    return compare_tracks(catalog, catalog.rows_of([each.id for each in album]))

@@ -1,0 +1,187 @@
+"""The timeline's commands, as a menu and as keys. They act where the playhead is."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QKeyCombination, QObject, Qt
+from PySide6.QtGui import QAction, QContextMenuEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QMenu,
+    QWidget,
+)
+
+from qbd_desktop.structure import form
+from qbd_desktop.structure.form import Section
+from qbd_desktop.ui.plain import menu_text
+from qbd_desktop.ui.structure.timeline import Timeline
+
+_JUST_BEGUN = 1.5  # while playing, Previous Section passes over a section that began this recently
+_FINE_STEP = 1 / 200  # of the view
+
+
+class Commands(QObject):
+    def __init__(self, timeline: Timeline) -> None:
+        super().__init__(timeline)
+        self._timeline, self._session = timeline, timeline.session
+        self._pointed_at: float | None = None
+        self._conditions: dict[QAction, Callable[[], object]] = {}
+        self.menu = QMenu("Sections", timeline)
+        self._fill_menu()
+        self.menu.aboutToShow.connect(self._enable)
+        timeline.installEventFilter(self)
+        timeline.viewport().installEventFilter(self)
+
+    def _fill_menu(self) -> None:
+        session, timeline, add = self._session, self._timeline, self._add
+
+        def always() -> bool:
+            return True
+
+        add("&Next Section", ["Right"], partial(self._step, +1))
+        add("&Previous Section", ["Left"], partial(self._step, -1))
+        add("Playhead &Forward", ["Shift+Right"], partial(self._nudge, +1), always)
+        add("Playhead &Back", ["Shift+Left"], partial(self._nudge, -1), always)
+        add("&Loop Section", ["L", "Return"], self._loop)
+        add("&End Loop", ["Esc"], lambda: session.deck.set_loop(None), lambda: session.loop)
+        add("Play Su&mmary", ["P"], session.play_summary)
+        self.menu.addSeparator()
+        add("&Rename…", ["F2", "R"], self._rename)
+        add("&Split Here", ["S"], lambda: session.edit(form.split(self._sections, self._time)))
+        add("Mo&ve Nearest Boundary Here", ["M"], self._move, lambda: len(self._sections) > 1)
+        add("&Join with Previous", ["J", "Del"], self._join, lambda: self._index > 0)
+        add("&Undo Edit", ["Ctrl+Z"], session.undo, lambda: session.can_undo)
+        add("Reset &to Found Sections", [], session.reset_sections, lambda: session.form.edited)
+        self.menu.addSeparator()
+        add("Zoom &In", ["+", "=", "Up"], lambda: timeline.zoom(0.5), always)
+        add("Zoom &Out", ["-", "Down"], lambda: timeline.zoom(2), always)
+        add("&Zoom to Section", ["Z"], self._zoom_to_section)
+        add("Show &All", ["0"], timeline.show_all, always)
+
+    def _add(
+        self,
+        text: str,
+        keys: list[str],
+        run: Callable[[], object],
+        when: Callable[[], object] | None = None,
+    ) -> None:
+        action = self.menu.addAction(text)
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.setShortcutVisibleInContextMenu(True)
+        action.triggered.connect(lambda: run())
+        self._conditions[action] = when or (lambda: self._sections)
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QContextMenuEvent):
+            by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+            self._pointed_at = self._timeline.time_at(event.x()) if by_mouse else None
+            self.menu.exec(event.globalPos())
+            self._pointed_at = None
+            return True
+        # Keys are taken here, ahead of the window's shortcuts: Ctrl+Z must not undo a tag write.
+        if isinstance(event, QKeyEvent) and (action := self._action_for(event)):
+            if event.type() == QEvent.Type.KeyPress:
+                self._enable()
+                if action.isEnabled():
+                    action.trigger()
+            event.accept()
+            return True
+        return False
+
+    def _action_for(self, event: QKeyEvent) -> QAction | None:
+        modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        if event.text() in tuple("+=-0"):  # some keyboards need Shift for these
+            modifiers &= ~Qt.KeyboardModifier.ShiftModifier
+        keys = QKeySequence(QKeyCombination(modifiers, Qt.Key(event.key())))
+        return next((action for action in self._conditions if keys in action.shortcuts()), None)
+
+    def _enable(self) -> None:
+        for action, condition in self._conditions.items():
+            action.setEnabled(bool(condition()))
+
+    @property
+    def _time(self) -> float:
+        return (self._session.position or 0.0) if self._pointed_at is None else self._pointed_at
+
+    @property
+    def _sections(self) -> form.Sections:
+        return self._session.form.sections
+
+    @property
+    def _index(self) -> int:
+        return form.index_at(self._sections, self._time + 1e-6)
+
+    def _step(self, direction: int) -> None:
+        index = self._index
+        leeway = _JUST_BEGUN if self._session.deck.playing else 0.01
+        if direction > 0 or self._time - self._sections[index].start < leeway:
+            index += direction
+        if index >= len(self._sections):
+            return
+        section = self._sections[max(0, index)]
+        if self._session.loop and self._session.deck.playing:
+            self._session.play(section.start, (section.start, section.end))
+        else:
+            self._session.seek(section.start)
+        self._timeline.reveal(section.start)
+
+    def _nudge(self, direction: int) -> None:
+        start, end = self._timeline.span
+        time = max(0.0, self._time + direction * (end - start) * _FINE_STEP)
+        self._session.seek(time)
+        self._timeline.reveal(time)
+
+    def _loop(self) -> None:
+        section = self._sections[self._index]
+        self._session.play(section.start, (section.start, section.end))
+
+    def _move(self) -> None:
+        sections, time = self._sections, self._time
+        nearest = min(range(1, len(sections)), key=lambda index: abs(sections[index].start - time))
+        self._session.edit(form.moved(sections, nearest, time))
+
+    def _join(self) -> None:
+        self._session.edit(form.joined(self._sections, self._index))
+
+    def _zoom_to_section(self) -> None:
+        section = self._sections[self._index]
+        margin = section.duration / 20
+        self._timeline.show_span((section.start - margin, section.end + margin))
+
+    def _rename(self) -> None:
+        sections, index = self._sections, self._index
+        repeats = sum(each.label == sections[index].label for each in sections)
+        dialog = RenameDialog(self._timeline, sections[index], repeats)
+
+        def rename() -> None:
+            if sections == self._sections:
+                label, repeats_too = dialog.name.text(), dialog.repeats.isChecked()
+                self._session.edit(form.renamed(sections, index, label, repeats_too))
+
+        dialog.accepted.connect(rename)
+        dialog.open()
+
+
+class RenameDialog(QDialog):
+    def __init__(self, parent: QWidget, section: Section, repeats: int) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Rename Section")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.name = QLineEdit(section.label, maxLength=form.LONGEST_LABEL)
+        self.name.selectAll()
+        self.repeats = QCheckBox(f"&All {repeats} sections named “{menu_text(section.label)}”")
+        self.repeats.setChecked(True)
+        button = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(button.Ok | button.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        layout = QFormLayout(self)
+        layout.addRow("&Name:", self.name)
+        layout.addRow(self.repeats)
+        layout.setRowVisible(self.repeats, repeats > 1)
+        layout.addRow(buttons)

@@ -1,0 +1,69 @@
+"""The Export menu: views as PNG, and sections as text."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from qbd_desktop.library.structure.exports import FORMATS, export_sections
+from qbd_desktop.textfiles import saving
+from qbd_desktop.ui.structure.session import Session
+
+
+class ExportMenu(QMenu):
+    def __init__(self, session: Session, views: dict[str, QWidget], parent: QWidget) -> None:
+        super().__init__("Export", parent)
+        self._session = session
+        self._views = {}
+        for name, view in views.items():
+            choose = partial(self._choose, "PNG picture", ".png", partial(self.save_picture, view))
+            self._views[self.addAction(f"{name} as PNG…", choose)] = view
+        self.addSeparator()
+        self._texts = [
+            self.addAction(
+                f"Sections as {name}…", partial(self._choose, name, suffix, self.save_sections)
+            )
+            for suffix, name in FORMATS.items()
+        ]
+        self.aboutToShow.connect(self._enable)
+
+    def save_picture(self, view: QWidget, path: Path) -> None:
+        image = view.grab().toImage()
+        self._save(path, lambda: _write_png(image, path))
+
+    def save_sections(self, path: Path) -> None:
+        form = self._session.form
+        self._save(path, lambda: export_sections(path, form))
+
+    def _save(self, path: Path, write: Callable[[], None]) -> None:
+        space = self._session.workspace
+        space.tasks.run(
+            lambda _: write(), lambda _: space.said.emit(f"Saved {path.name}."), pool="writes"
+        )
+
+    def _enable(self) -> None:
+        for action, view in self._views.items():
+            action.setVisible(view.isVisible())
+        for action in self._texts:
+            action.setEnabled(bool(self._session.form.sections))
+
+    def _choose(self, kind: str, suffix: str, save: Callable[[Path], None]) -> None:
+        source = self._session.source
+        dialog = QFileDialog(self.parentWidget(), "Export", "", f"{kind} (*{suffix})")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(suffix)
+        dialog.selectFile(f"{Path(source.path).stem if source else 'tracks'} structure{suffix}")
+        if dialog.exec():
+            save(Path(dialog.selectedFiles()[0]))
+        dialog.deleteLater()
+
+
+def _write_png(image: QImage, path: Path) -> None:
+    # Through memory, because QImage does not say why a file could not be written.
+    encoded = QBuffer()
+    image.save(encoded, "PNG")  # type: ignore[call-overload]
+    with saving(path) as draft:
+        draft.write_bytes(encoded.data().data())

@@ -1,0 +1,42 @@
+"""Plays a track's summary: the section that stands for it best."""
+
+from PySide6.QtCore import QObject, QTimer
+
+from qbd_desktop.library.structure.forms import form_of
+from qbd_desktop.library.structure.reader import Reader
+from qbd_desktop.library.structure.ruler import moment
+from qbd_desktop.library.structure.source import Source
+from qbd_desktop.library.track import Track
+from qbd_desktop.structure.form import Form
+from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.structure.session import IDLE_MILLISECONDS, cue_of
+from qbd_desktop.ui.workspace import Workspace
+
+
+class Previews(QObject):
+    def __init__(self, workspace: Workspace, deck: Deck, parent: QObject) -> None:
+        super().__init__(parent)
+        self._workspace, self._deck = workspace, deck
+        self._reader = Reader()
+        self._idle = QTimer(self, singleShot=True, interval=IDLE_MILLISECONDS)
+        self._idle.timeout.connect(lambda: workspace.tasks.run(lambda _: self._reader.close()))
+
+    def play(self, track: Track) -> None:
+        space, source = self._workspace, Source.of_track(track)
+        space.said.emit(f"Finding the summary of “{source.title}”…")
+        self._idle.start()
+        space.tasks.run(
+            lambda cancel: form_of(space.library, self._reader, source, None, cancel),
+            lambda form: self._play(source, form),
+            failed=lambda reason: space.warned.emit(f"Cannot preview “{source.title}”. {reason}"),
+            key="play",  # shared with the track list, so that the later request wins
+        )
+
+    def _play(self, source: Source, form: Form) -> None:
+        if not (summary := form.summary):
+            self._workspace.said.emit(form.note)
+            self._deck.audition([cue_of(source)])
+            return
+        span = f"{moment(summary.start)} to {moment(summary.end)}"
+        self._workspace.said.emit(f"Preview: section {summary.label}, {span}.")
+        self._deck.audition([cue_of(source, summary.start, summary.end)])

@@ -1,0 +1,266 @@
+"""The track that the Structure tab is looking at. A plain model: the panes attach to it."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from qbd_desktop.library.structure import kept
+from qbd_desktop.library.structure.forms import Study, study
+from qbd_desktop.library.structure.reader import Reader
+from qbd_desktop.library.structure.source import Source
+from qbd_desktop.library.structure.words import Listener, WordRows, with_query
+from qbd_desktop.structure.form import Form, Sections
+from qbd_desktop.structure.overview import Overview
+from qbd_desktop.structure.spectrogram import SCALES, Picture, Scale, View
+from qbd_desktop.ui.player.deck import Cue, Deck, Loop
+from qbd_desktop.ui.workspace import Workspace
+
+T = TypeVar("T")
+
+IDLE_MILLISECONDS = 60_000  # after which child processes give back their memory
+_WHOLE_WIDTH = 1200
+
+
+def cue_of(source: Source, offset: float = 0.0, until: float | None = None) -> Cue:
+    span = source.start, source.end
+    return Cue(source.path, source.title, source.artist, *span, offset, source.track_id, until)
+
+
+class Session(QObject):
+    opened = Signal()  # another source, or a problem with this one
+    drawn = Signal()  # the overview has grown
+    studied = Signal()
+    form_changed = Signal()
+    words_changed = Signal()
+    other_changed = Signal()
+
+    def __init__(self, workspace: Workspace, deck: Deck, parent: QObject) -> None:
+        super().__init__(parent)
+        self.workspace, self.deck = workspace, deck
+        self._reader, self._listener = Reader(), Listener()
+        self._cancels: dict[str, threading.Event] = {}
+        self._followed: Source | None = None
+        self.source: Source | None = None
+        self.query = ""
+        self._clear()
+
+    def _clear(self) -> None:
+        for cancel in self._cancels.values():
+            cancel.set()
+        self.problem = self.words_note = ""
+        self.overview: Overview | None = None
+        self.wholes: dict[Scale, Picture] = {}
+        self.study: Study | None = None
+        self.other: Study | None = None  # the track that it is compared with
+        self.words: WordRows | None = None
+        self._heard: WordRows | None = None
+        self._earlier: list[Form] = []
+
+    @property
+    def duration(self) -> float:
+        return self.overview.duration if self.overview else 0.0
+
+    @property
+    def form(self) -> Form:
+        return self.study.form if self.study else Form()
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._earlier)
+
+    def run(
+        self,
+        name: str,
+        work: Callable[[threading.Event], T],
+        done: Callable[[T], object],
+        failed: Callable[[str], object] | None = None,
+    ) -> None:
+        """Work for this track. Later work of the same name, or another track, cancels it."""
+        key = "structure", name
+        self._cancels[name] = self.workspace.tasks.run(work, done, failed=failed, key=key)
+
+    def rest(self) -> None:
+        for child in (self._reader, self._listener):
+            self.workspace.tasks.run(lambda _, child=child: child.close())  # type: ignore[misc]
+
+    # Reading
+
+    def follow_selection(self) -> None:
+        """A dropped file stays in view until another track is selected."""
+        track = self.workspace.current_track()
+        if track and not (source := Source.of_track(track)).same_audio(self._followed):
+            self._followed = source
+            self.open(source)
+        elif self.source is None:
+            self.run("prepare", self._reader.prepare, lambda _: None)
+
+    def open(self, source: Source) -> None:
+        if source.same_audio(self.source) and not self.problem:
+            return
+        self._cancels.pop("prepare", None)  # cancelling it would end the child that it is starting
+        self._clear()
+        self.source = source
+        self.opened.emit()
+
+        def read(cancel: threading.Event) -> Study:
+            def drawn(overview: Overview) -> None:
+                views = (View(0, overview.duration, each, width=_WHOLE_WIDTH) for each in SCALES)
+                wholes = {view.scale: overview.picture(view) for view in views}
+                self.workspace.tasks.post(self._take_drawing, cancel, overview, wholes)
+
+            return self._read(source, cancel, drawn)
+
+        self.run("read", read, self._take_study, self._take_problem)
+
+    def compare_with(self, source: Source | None) -> None:
+        if source is None:
+            self.workspace.tasks.cancel(("structure", "other"))
+            self._take_other(None)
+            return
+        self.workspace.said.emit(f"Reading “{source.title}” to compare…")
+        self.run(
+            "other",
+            lambda cancel: self._read(source, cancel, None),
+            self._take_other,
+            lambda reason: self.workspace.warned.emit(f"Cannot compare “{source.title}”. {reason}"),
+        )
+
+    def look_closer(self, view: View, done: Callable[[Picture], object]) -> None:
+        if (source := self.source) and (overview := self.overview):
+            self.run(
+                "picture",
+                lambda cancel: self._reader.picture(source, overview, view, cancel),
+                done,
+                self.workspace.said.emit,
+            )
+
+    def _read(
+        self, source: Source, cancel: threading.Event, drawn: Callable[[Overview], None] | None
+    ) -> Study:
+        features = self._reader.read(source, cancel, drawn)
+        fingerprint = self._reader.identify(source, cancel)
+        return study(self.workspace.library, source, fingerprint, features)
+
+    def _take_drawing(
+        self, cancel: threading.Event, overview: Overview, wholes: dict[Scale, Picture]
+    ) -> None:
+        if cancel.is_set():
+            return
+        is_first = self.overview is None
+        self.overview, self.wholes = overview, wholes
+        self.drawn.emit()
+        if is_first:  # not sooner, or it would hold up the first picture
+            self._listen()
+
+    def _take_study(self, found: Study) -> None:
+        self.study, self._earlier = found, []
+        self.studied.emit()
+        self.form_changed.emit()
+
+    def _take_other(self, other: Study | None) -> None:
+        self.other = other
+        self.other_changed.emit()
+
+    def _take_problem(self, problem: str) -> None:
+        self._clear()
+        self.problem = problem
+        self.opened.emit()
+
+    # Words
+
+    def ask(self, query: str) -> None:
+        self.query, library = query.strip(), self.workspace.library
+        if heard := self._heard:
+            self.run(
+                "query",
+                lambda _: with_query(library, heard, query) if query.strip() else (heard, []),
+                lambda answer: self._take_words(answer[0], " ".join(answer[1])),
+                lambda reason: self._take_words(heard, reason),
+            )
+
+    def _listen(self) -> None:
+        def take(heard: WordRows) -> None:
+            self._heard = heard
+            self._take_words(heard, "")
+            if self.query:
+                self.ask(self.query)
+
+        if source := self.source:
+            self.run(
+                "words",
+                lambda cancel: self._listener.hear(self.workspace.library, source, cancel),
+                take,
+                lambda reason: self._take_words(None, reason),
+            )
+
+    def _take_words(self, words: WordRows | None, note: str) -> None:
+        self.words, self.words_note = words, note
+        self.words_changed.emit()
+
+    # Sections
+
+    def set_detail(self, detail: int) -> None:
+        if not (old := self.study):
+            return
+        library, tasks = self.workspace.library, self.workspace.tasks
+        tasks.run(
+            lambda _: kept.choose_detail(library.store, old.fingerprint, detail), pool="writes"
+        )
+        self.run(
+            "detail",
+            lambda _: study(library, old.source, old.fingerprint, old.features, detail),
+            self._take_study,
+        )
+
+    def edit(self, sections: Sections) -> None:
+        if self.study and sections != self.form.sections:
+            self._earlier.append(self.form)
+            self._keep(self.study.edited(sections))
+
+    def undo(self) -> None:
+        if self._earlier:
+            self._keep(self._earlier.pop())
+
+    def reset_sections(self) -> None:
+        if self.study:
+            self.edit(self.study.analysis.form.sections)
+
+    def _keep(self, form: Form) -> None:
+        assert self.study
+        store, fingerprint = self.workspace.library.store, self.study.fingerprint
+        self.workspace.tasks.run(lambda _: kept.keep_edits(store, fingerprint, form), pool="writes")
+        self.study = replace(self.study, form=form)
+        self.form_changed.emit()
+
+    # Playing
+
+    def position_in(self, source: Source | None) -> float | None:
+        """Where the playhead is, if the deck holds this track."""
+        return self.deck.position if source and cue_of(source).same_track(self.deck.cue) else None
+
+    @property
+    def position(self) -> float | None:
+        return self.position_in(self.source)
+
+    @property
+    def loop(self) -> Loop | None:
+        return None if self.position is None else self.deck.loop
+
+    def seek(self, time: float) -> None:
+        """Music that was playing goes on from there; otherwise only the playhead moves."""
+        if self.position is not None:
+            self.deck.seek(time)
+        elif self.source:
+            start = self.deck.play if self.deck.playing else self.deck.load
+            start(cue_of(self.source, time))
+
+    def play(self, time: float, loop: Loop | None = None) -> None:
+        if self.source:
+            self.deck.play(cue_of(self.source, time), loop=loop)
+
+    def play_summary(self) -> None:
+        if self.source and (summary := self.form.summary):
+            self.deck.audition([cue_of(self.source, summary.start, summary.end)])

@@ -1,0 +1,326 @@
+"""Sections, waveform, spectrogram, novelty and words on one time axis."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QPainter, QPalette, QPen
+
+from qbd_desktop.library.structure.ruler import moment, time_marks
+from qbd_desktop.structure.colours import MAGMA
+from qbd_desktop.structure.form import Sections, index_at
+from qbd_desktop.structure.overview import wave_pixels
+from qbd_desktop.structure.similarity import Span
+from qbd_desktop.structure.spectrogram import (
+    FLOOR_DB,
+    FrequencyAxis,
+    Picture,
+    Scale,
+    View,
+    decibels,
+)
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.structure import items
+from qbd_desktop.ui.structure.items import RIGHT, draw_text, share, show_image, within
+from qbd_desktop.ui.structure.session import Session
+
+SHORTEST_VIEW = 0.02
+_WORD_ROWS = 5
+_GAP = 4
+
+
+class Timeline(items.Canvas):
+    span_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Timeline")
+        self.session = session
+        self.span: Span = (0.0, 1.0)
+        self.heights: Span = (0.0, 1.0)
+        self.frequency_scale: Scale = "log"
+        self.close_up: Picture | None = None
+        self.dragged_loop: Span | None = None
+        self.dragged_sections: Sections | None = None
+        self.lanes = dict.fromkeys(("sections", "wave", "spectrum", "novelty", "words"), QRectF())
+        self.area = QRectF()
+        self._peak, self._last_position = 1.0, 0.0
+        self._is_new = True
+        self._boxes = {name: self.add_box() for name in ("spectrum", "novelty", "words")}
+        self._whole, self._close = (
+            self.add_image(self._boxes["spectrum"], MAGMA, "col-major") for _ in range(2)
+        )
+        self._boxes["spectrum"].setBackgroundColor("k")
+        self._boxes["novelty"].setYRange(0, 1.05)
+        self._novelty = pg.PlotCurveItem(antialias=True)
+        self._boxes["novelty"].addItem(self._novelty)
+        self._hz = self.add_axis("left", self._boxes["spectrum"], self._frequency_marks)
+        self._time = self.add_axis(
+            "bottom", self._boxes["words"], lambda a, b, size: time_marks(a, b, int(size / 75))
+        )
+        self.playhead = items.Playhead(self.viewport())
+        self._settled = QTimer(self, singleShot=True, interval=90)
+        self._settled.timeout.connect(self._look_closer)
+        session.opened.connect(self._start_afresh)
+        session.drawn.connect(self._show_overview)
+        session.studied.connect(self._show_novelty)
+        session.words_changed.connect(self.lay_out)
+        for signal in (session.form_changed, session.deck.loop_changed):
+            signal.connect(self.viewport().update)
+        self.recolour()
+        self._start_afresh()
+
+    @property
+    def frequency_axis(self) -> FrequencyAxis:
+        overview = self.session.overview
+        return FrequencyAxis(self.frequency_scale, overview.rate / 2 if overview else 22050)
+
+    def time_at(self, x: float) -> float:
+        return within(self.span, min(max((x - self.area.left()) / self.area.width(), 0), 1))
+
+    def x_of(self, time: float) -> float:
+        return self.area.left() + share(time, self.span) * self.area.width()
+
+    def height_at(self, y: float) -> float:
+        lane = self.lanes["spectrum"]
+        return within(self.heights, (lane.bottom() - y) / lane.height())
+
+    def show_span(self, span: Span, heights: Span | None = None) -> None:
+        self.span = items.fitted(span, (0, self.session.duration or 1))
+        self.heights = items.fitted(heights or self.heights, (0, 1))
+        for box in self._boxes.values():
+            box.setXRange(*self.span)
+        self._boxes["spectrum"].setYRange(*self.heights)
+        self.viewport().update()
+        self.show_playhead()
+        self._settled.start()
+        self.span_changed.emit()
+
+    def show_all(self) -> None:
+        self.show_span((0, self.session.duration or 1), (0, 1))
+
+    def zoom(self, factor: float, about: float | None = None) -> None:
+        if about is None:
+            position = self.session.position
+            in_view = position is not None and 0 <= share(position, self.span) <= 1
+            about = position if position is not None and in_view else within(self.span, 0.5)
+        self.show_span(items.zoomed(self.span, about, factor, SHORTEST_VIEW))
+
+    def reveal(self, time: float) -> None:
+        if not 0 <= share(time, self.span) <= 1:
+            length = self.span[1] - self.span[0]
+            self.show_span((time - 0.03 * length, time + 0.97 * length))
+
+    def set_frequency_scale(self, scale: Scale) -> None:
+        self.frequency_scale = scale
+        self._show_close_up(None)
+        self._show_overview()
+        self.show_span(self.span, (0, 1))
+
+    def show_playhead(self) -> None:
+        position = self.session.position
+        self.playhead.place(self.area, None if position is None else share(position, self.span))
+
+    def follow_playhead(self) -> None:
+        """Turns the page when the playhead leaves it, but not if the person has looked away."""
+        position = self.session.position
+        if position is not None:
+            if 0 <= share(self._last_position, self.span) <= 1 and not self.dragged_loop:
+                self.reveal(min(position, self.session.duration))
+            self._last_position = position
+        self.show_playhead()
+
+    def readout(self, point: QPointF) -> str:
+        if not self.area.contains(point) or not self.session.overview:
+            return ""
+        time, form, words = self.time_at(point.x()), self.session.form, self.session.words
+        parts = [moment(time, 3 if self.span[1] - self.span[0] < 10 else 1)]
+        if form.sections:
+            section = form.sections[index_at(form.sections, time)]
+            summary = ", the summary" if section == form.summary else ""
+            span = f"{moment(section.start, 1)} to {moment(section.end, 1)}"
+            parts.append(f"Section {section.label} ({span}{summary})")
+        if self.lanes["spectrum"].contains(point):
+            parts += self._spectrum_readout(time, self.height_at(point.y()))
+        elif words and (lane := self.lanes["words"]).contains(point):
+            row = _cell(point.y(), (lane.top(), lane.bottom()), len(words.words))
+            column = _cell(time, (words.start, words.end), words.fits.shape[1])
+            parts.append(f"{words.words[row]} fits {words.fits[row, column]:.0%}")
+        return "  ·  ".join(parts)
+
+    def _spectrum_readout(self, time: float, height: float) -> list[str]:
+        parts = [f"{float(self.frequency_axis.hz(height)):,.0f} Hz"]
+        for each in (self.close_up, self.session.wholes.get(self.frequency_scale)):
+            if each and each.start <= time < each.end and each.low <= height <= each.high:
+                column = _cell(time, (each.start, each.end), each.shades.shape[0])
+                row = _cell(height, (each.low, each.high), each.shades.shape[1])
+                return [*parts, f"{decibels(each.shades[column, row]):.0f} dB"]
+        return parts
+
+    def lay_out(self) -> None:
+        metrics, height = self.fontMetrics(), self.height()
+        line = metrics.height()
+        left, right = (metrics.horizontalAdvance(text) for text in ("electric guitar  ", "−100 dB"))
+        rows = max(_WORD_ROWS, len(self.session.words.words) if self.session.words else 0)
+        self.area = QRectF(left, 6, max(50, self.width() - left - right - 20), height - line - 16)
+        sizes = {"sections": line + 12, "wave": height // 8, "spectrum": 0, "novelty": height // 12}
+        sizes["words"] = rows * line
+        sizes["spectrum"] = max(20, self.area.height() - sum(sizes.values()) - 4 * _GAP)
+        top = self.area.top()
+        for name, size in sizes.items():
+            self.lanes[name] = QRectF(left, top, self.area.width(), size)
+            top += size + _GAP
+        for name, box in self._boxes.items():
+            box.setGeometry(self.lanes[name])
+        spectrum = self.lanes["spectrum"]
+        self._hz.setWidth(left)
+        self._hz.setGeometry(QRectF(0, spectrum.top(), left, spectrum.height()))
+        self._time.setGeometry(QRectF(left, top - _GAP, self.area.width(), line + 8))
+        self.show_span(self.span)
+
+    def recolour(self) -> None:
+        self._novelty.setPen(pg.mkPen(theme.accent(), width=1))
+        super().recolour()
+
+    def drawBackground(self, painter: QPainter, area: QRectF) -> None:
+        super().drawBackground(painter, area)
+        for lane in self.lanes.values():
+            painter.fillRect(lane, items.colour(QPalette.ColorRole.AlternateBase))
+        self._draw_wave(painter, area & self.lanes["wave"])
+        if words := self.session.words:
+            items.draw_words(painter, self.lanes["words"], words, self.span)
+
+    def drawForeground(self, painter: QPainter, area: QRectF) -> None:
+        form = self.session.form
+        sections = self.dragged_sections or form.sections
+        painter.setFont(self.font())
+        items.draw_sections(painter, self.lanes["sections"], sections, self.span, form.summary)
+        painter.setFont(self.small_font)
+        self._draw_notes(painter)
+        if not self.area.contains(area):
+            self._draw_margins(painter)
+        top, bottom = self.lanes["wave"].top(), self.area.bottom()
+        painter.setPen(QPen(QColor(170, 170, 170, 190), 1, Qt.PenStyle.DashLine))
+        for section in sections[1:]:
+            if 0 < share(section.start, self.span) < 1:
+                x = round(self.x_of(section.start)) - 1
+                painter.drawLine(QLineF(x, top, x, bottom))
+        if loop := self.dragged_loop or self.session.loop:
+            self._draw_loop(painter, loop)
+
+    def _draw_wave(self, painter: QPainter, exposed: QRectF) -> None:
+        picture = self.session.wholes.get(self.frequency_scale)
+        if exposed.isEmpty() or not picture:
+            return
+        lane, ratio = self.lanes["wave"], self.devicePixelRatioF()
+        # Whole pixels, so that a strip repainted behind the playhead matches its surroundings.
+        first, last = max(lane.left(), int(exposed.left()) - 2), int(exposed.right()) + 3
+        strip = QRectF(first, lane.top(), min(last, lane.right()) - first, lane.height())
+        size = round(strip.width() * ratio), round(strip.height() * ratio)
+        view = View(self.time_at(first), self.time_at(strip.right()), "log", 0, 1, *size)
+        slack = (self.span[1] - self.span[0]) / 200
+        close = self.close_up
+        if close and close.start <= self.span[0] + slack and close.end >= self.span[1] - slack:
+            picture = close
+        peaks = theme.accent()
+        peaks.setAlpha(110)
+        colours = [QColor(0, 0, 0, 0), peaks, theme.accent()]
+        items.draw_shades(painter, strip, wave_pixels(picture, view, self._peak), colours)
+
+    def _draw_notes(self, painter: QPainter) -> None:
+        session = self.session
+        painter.setPen(theme.muted())
+        if not session.form.sections:
+            done = session.overview.progress if session.overview else 0
+            note = session.form.note or f"Finding sections… {done:.0%}"
+            draw_text(painter, self.lanes["sections"], note)
+        if not session.words:
+            flags = int(items.Align.AlignCenter) | int(Qt.TextFlag.TextWordWrap)
+            painter.drawText(self.lanes["words"], flags, session.words_note or "Listening…")
+
+    def _draw_margins(self, painter: QPainter) -> None:
+        def caption(top: float, height: float, text: str) -> None:
+            draw_text(painter, QRectF(2, top, self.area.left() - 9, height), text, RIGHT)
+
+        painter.setPen(theme.muted())
+        for name, text in {
+            "sections": "Sections",
+            "wave": "Waveform",
+            "novelty": "Novelty",
+        }.items():
+            caption(self.lanes[name].top(), self.lanes[name].height(), text)
+        lane, words = self.lanes["words"], self.session.words
+        names = words.words if words else ["Words"]
+        for row, word in enumerate(names):
+            caption(lane.top() + row * lane.height() / len(names), lane.height() / len(names), word)
+        step = 20 if self.lanes["spectrum"].height() > 130 else 50
+        marks = [(1 + down / FLOOR_DB, f"{-down} dB") for down in range(0, 101, step)]
+        items.draw_colour_bar(painter, self.lanes["spectrum"], MAGMA, marks)
+        if self.hasFocus():
+            painter.setPen(theme.accent())
+            painter.drawRect(self.lanes["sections"].adjusted(-2, -2, 1, 1))
+
+    def _draw_loop(self, painter: QPainter, loop: Span) -> None:
+        """Dims what lies outside the loop, so that what lies inside keeps its colours."""
+        veil, area = items.colour(QPalette.ColorRole.Base), self.area
+        veil.setAlpha(120)
+        first, last = (min(max(self.x_of(time), area.left()), area.right()) for time in loop)
+        for left, right in ((area.left(), first), (last, area.right())):
+            painter.fillRect(QRectF(left, area.top(), right - left, area.height()), veil)
+        if last > first:
+            painter.setPen(QPen(theme.accent(), 2))
+            painter.drawRect(QRectF(first, area.top(), last - first, area.height()))
+
+    def _frequency_marks(self, low: float, high: float, pixels: float) -> items.Marks:
+        marks = self.frequency_axis.marks(low, high, max(2, int(pixels / 20)))
+        return [(place, f"{text} Hz".replace("k Hz", " kHz")) for place, text in marks]
+
+    def _start_afresh(self) -> None:
+        self._is_new, self.dragged_loop, self.dragged_sections = True, None, None
+        self._show_close_up(None)
+        self._show_overview()
+        self._show_novelty()
+        self.lay_out()
+
+    def _show_overview(self) -> None:
+        whole = self.session.wholes.get(self.frequency_scale)
+        show_image(self._whole, whole.shades if whole else None, (0, whole.end if whole else 1))
+        if whole:
+            self._peak = max(float(np.abs(whole.wave).max()), 1e-3)
+            if self._is_new:
+                self._is_new = False
+                self.show_all()
+        self._hz.redraw()
+        self.viewport().update()
+
+    def _show_novelty(self) -> None:
+        curve = self.session.study and self.session.study.analysis.novelty
+        self._novelty.setData(*((curve.times, curve.values) if curve else ([], [])))
+        self._settled.start()
+
+    def _look_closer(self) -> None:
+        if not self.session.study or not self.isVisible():
+            return
+        lane, ratio, scale = self.lanes["spectrum"], self.devicePixelRatioF(), self.frequency_scale
+        # A margin on each side keeps a short pan sharp.
+        length = self.span[1] - self.span[0]
+        start, end = self.span[0] - length / 4, self.span[1] + length / 4
+        start, end = max(0, start), min(self.session.duration, end)
+        size = round(lane.width() * ratio * (end - start) / length), round(lane.height() * ratio)
+
+        def show(picture: Picture) -> None:
+            if scale == self.frequency_scale:
+                self._show_close_up(picture)
+
+        self.session.look_closer(View(start, end, scale, *self.heights, *size), show)
+
+    def _show_close_up(self, picture: Picture | None) -> None:
+        self.close_up = picture
+        if picture:
+            spans = (picture.start, picture.end), (picture.low, picture.high)
+            show_image(self._close, picture.shades, *spans)
+        else:
+            self._close.hide()
+        self.viewport().update()
+
+
+def _cell(value: float, span: Span, count: int) -> int:
+    return min(max(int(share(value, span) * count), 0), count - 1)

@@ -1,0 +1,186 @@
+import json
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QImage, QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from qbd_desktop.library.structure.forms import sections_of
+from qbd_desktop.models.catalogue import Models
+from qbd_desktop.ui.structure.commands import RenameDialog
+from tests.music import write_tone
+from tests.pieces import RATE, build_piece
+from tests.speaker import Speaker, write_wav
+
+LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
+PLAIN = Qt.KeyboardModifier.NoModifier
+
+
+@pytest.fixture(scope="module")
+def piece(tmp_path_factory):
+    """Boundaries at 18, 40, 58 and 78 s."""
+    return write_wav(tmp_path_factory.mktemp("piece") / "a.wav", build_piece("ABACA")[0], RATE)
+
+
+@pytest.fixture
+def tab(qtbot, open_window, scanned, tmp_path, monkeypatch):
+    with Speaker(tmp_path, monkeypatch):
+        window = open_window(scanned)
+        window.resize(1280, 720)
+        view = window.frame.show_tab("Structure")
+
+        def wait(condition):
+            qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+
+        def drop(*paths):
+            files = QMimeData()
+            files.setUrls([QUrl.fromLocalFile(path) for path in paths])
+            view.dropEvent(QDropEvent(QPointF(5, 5), Qt.DropAction.CopyAction, files, LEFT, PLAIN))
+            wait(lambda: view.matrix.matrix or view.session.problem)
+
+        def at(time, lane):
+            y = view.timeline.lanes[lane].center().y()
+            return QPoint(round(view.timeline.x_of(time)), round(y))
+
+        def drag(lane, start, end):
+            canvas = view.timeline.viewport()
+            qtbot.mousePress(canvas, LEFT, pos=at(start, lane))
+            qtbot.mouseMove(canvas, at(end, lane))
+            qtbot.mouseRelease(canvas, LEFT, pos=at(end, lane))
+
+        def choose(text):
+            actions = window.frame.menus["Track"].actions()
+            next(each for each in actions if each.text().replace("&", "") == text).trigger()
+
+        parts = {"session": view.session, "timeline": view.timeline, "deck": window.deck}
+        helpers = {"wait": wait, "drop": drop, "at": at, "drag": drag, "choose": choose}
+        yield SimpleNamespace(space=window.workspace, view=view, **parts, **helpers)
+        view.session.rest()
+        window.deck.close()
+
+
+def labels(session):
+    return [section.label for section in session.form.sections]
+
+
+def test_seeking_looping_zooming_and_words(qtbot, tab, piece):
+    tab.drop(piece)
+    timeline, deck, canvas = tab.timeline, tab.deck, tab.timeline.viewport()
+    assert labels(tab.session) == list("ABACA")
+    qtbot.mouseClick(canvas, LEFT, pos=tab.at(30, "wave"))
+    assert (deck.position, deck.playing) == (pytest.approx(30, abs=0.2), False)
+    assert timeline.playhead.x() + 1 == tab.at(30, "wave").x()
+    qtbot.keyClick(timeline, Key.Key_Right)
+    assert deck.position == pytest.approx(40, abs=1)
+    qtbot.keyClick(timeline, Key.Key_Left)
+    assert deck.position == pytest.approx(18, abs=1)
+    tab.drag("spectrum", 50, 45)
+    assert (deck.loop, deck.playing) == (pytest.approx((45, 50), abs=0.2), True)
+    tab.wait(lambda: timeline.playhead.x() > tab.at(45.5, "wave").x())
+    qtbot.mouseDClick(canvas, LEFT, pos=tab.at(70, "sections"))
+    assert deck.loop == pytest.approx((58, 78), abs=1)
+    qtbot.keyClick(timeline, Key.Key_Escape)
+    assert deck.loop is None
+    deck.pause()
+
+    point = QPointF(tab.at(30, "spectrum"))
+    turn = QPoint(0, 2400), Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
+    QApplication.sendEvent(canvas, QWheelEvent(point, point, QPoint(), *turn))
+    assert timeline.time_at(point.x()) == pytest.approx(30, abs=0.2)
+    tab.wait(lambda: timeline.close_up and timeline.close_up.end - timeline.close_up.start < 2)
+    assert len(timeline.close_up.shades) >= timeline.area.width()
+    assert "Section B" in timeline.readout(point)
+    assert timeline.readout(point).endswith(" dB")
+
+    tab.view.timeline_pane.query.setText("electric guitar rock")
+    tab.wait(lambda: tab.session.words and not tab.session.words.kinds[0])
+    words = tab.session.words
+    assert words.words[1] == "vocals"
+    assert 18 < np.linspace(words.start, words.end, len(words.fits[0]))[words.fits[0].argmax()] < 40
+    assert not timeline.grab().isNull()
+
+
+def test_edits_are_kept_undone_and_exported(qtbot, tab, piece, scanned, tmp_path):
+    scanned.models = Models(tmp_path / "no models")
+    tab.drop(piece)
+    session, timeline = tab.session, tab.timeline
+    tab.drag("sections", session.form.sections[1].start, 12)
+    assert session.form.sections[0].end == pytest.approx(12, abs=0.2)
+    session.seek(70)
+    qtbot.keyClick(timeline, Key.Key_S)
+    assert labels(session) == list("ABACCA")
+    qtbot.keyClick(timeline, Key.Key_J)
+    assert labels(session) == list("ABACA")
+    qtbot.keyClick(timeline, Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    session.seek(1)
+    qtbot.keyClick(timeline, Key.Key_F2)
+    dialog = timeline.findChild(RenameDialog)
+    qtbot.keyClicks(dialog.name, "Verse")
+    dialog.accept()
+    edited = ["Verse", "B", "Verse", "C", "C", "Verse"]
+    assert labels(session) == edited
+
+    tab.view.timeline_pane.detail.setValue(5)
+    tab.wait(lambda: len(labels(session)) > 6)
+    tab.view.timeline_pane.detail.setValue(3)
+    tab.wait(lambda: labels(session) == edited)
+    tab.view.export_menu.save_picture(timeline, tmp_path / "out.png")
+    tab.view.export_menu.save_sections(tmp_path / "out.json")
+    tab.wait((tmp_path / "out.json").exists)
+    assert json.loads((tmp_path / "out.json").read_text())["sections"][0]["label"] == "Verse"
+    assert QImage(tmp_path / "out.png").size() == timeline.size()
+    assert sections_of(scanned, piece) == session.form
+    tab.wait(lambda: session.words_note)
+    session.reset_sections()
+    tab.wait(lambda: not sections_of(scanned, piece).edited)
+
+
+def test_matrices_and_the_preview(qtbot, tab):
+    tracks, cues = tab.space.catalog.tracks, []
+    tab.deck.cue_changed.connect(cues.append)
+    tab.space.selection_wanted.emit([tracks[0].id, tracks[9].id])
+    tab.choose("Compare Selected Tracks")
+    matrix = tab.view.matrix
+    tab.wait(lambda: tab.session.other and matrix.matrix)
+    qtbot.mouseClick(matrix.viewport(), LEFT, pos=matrix.point_of(11, 4).toPoint())
+    assert "timbre similarity" in tab.view.readout.text()
+    tab.wait(lambda: len(cues) > 1)
+    assert [cue.path for cue in cues[:2]] == [
+        tab.session.source.path,
+        tab.session.other.source.path,
+    ]
+    assert [cue.offset for cue in cues[:2]] == pytest.approx([11, 4], abs=0.1)
+
+    tab.space.selection_wanted.emit([track.id for track in tracks])
+    tab.choose("Compare Selected Tracks")
+    grid = tab.view.track_matrix
+    tab.wait(grid.isVisible)
+    rock = np.array([source.artist in ("muldjord", "sectoid") for source in grid.sources])
+    alike, values = np.equal.outer(rock, rock), grid.matrix.values
+    assert values[alike].mean() > values[~alike].mean() + 0.2
+    assert not grid.grab().isNull()
+    tab.choose("Compare Tracks of Album")
+    tab.wait(lambda: len(grid.sources) == 4)
+
+    cues.clear()
+    tab.deck.stop()
+    tab.choose("Play Preview")
+    tab.wait(lambda: tab.deck.playing)
+    summary = sections_of(tab.space.library, tab.space.current_track().path).summary
+    assert (cues[-1].offset, cues[-1].until) == (summary.start, summary.end)
+
+
+def test_a_broken_file_and_a_one_second_file(qtbot, tab, tmp_path):
+    (tmp_path / "empty.mp3").touch()
+    tab.drop(tmp_path / "empty.mp3")
+    assert "empty" in tab.view.message.text()
+    tab.drop(write_tone(tmp_path / "blip.wav"))
+    assert "too short" in tab.session.form.note
+    for key in (Key.Key_Right, Key.Key_S, Key.Key_L, Key.Key_Plus):
+        qtbot.keyClick(tab.timeline, key)
+    tab.deck.toggle()
+    tab.wait(lambda: tab.deck.position > 0.2)
+    assert tab.deck.cue.title == "blip.wav"
+    assert not tab.view.grab().isNull()
