@@ -1,6 +1,8 @@
 """Starts the window, and keeps it alive through unexpected errors."""
 
 import faulthandler
+import gc
+import itertools
 import logging
 import os
 import signal
@@ -10,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -25,6 +27,7 @@ from qbd_desktop.ui.tasks import UNEXPECTED
 from qbd_desktop.ui.window import Window
 
 _SCREEN_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+_MOST_OBJECTS_TO_WALK = 10_000
 _log = logging.getLogger(__name__)
 
 
@@ -60,7 +63,25 @@ def make_application() -> QApplication:
     sys.setswitchinterval(0.0002)
     application = QApplication(sys.argv[:1], applicationName="QBD")
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "qbd.svg")))
+    _collect_on_this_thread(application)
     return application
+
+
+def _collect_on_this_thread(application: QApplication) -> None:
+    """Python collects garbage on any thread, but Qt objects must die on this one."""
+    ticks = itertools.count(1)
+
+    def collect() -> None:
+        # Start-up and a catalog make many objects at once, and none that is garbage. Frozen
+        # objects are still freed by counting, and no later collection has to walk them.
+        if gc.get_count()[0] > _MOST_OBJECTS_TO_WALK:
+            gc.freeze()
+        gc.collect(0 if next(ticks) % 40 else 2)
+
+    gc.disable()
+    timer = QTimer(application, interval=250)
+    timer.timeout.connect(collect)
+    timer.start()
 
 
 def open_window(chosen: Path | None, models: Path | None, folders: list[Path]) -> Window:

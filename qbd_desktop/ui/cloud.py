@@ -44,15 +44,17 @@ class Cloud(QWidget):
         if list(words) == [button.shown for button in self.buttons]:
             return
         self._flow.clear()
-        self.buttons = [self._button(word) for word in words]
+        # Sizes start from the weakest word, or a row of strong words would all look alike.
+        floor = min(0.85, min((word.score for word in words), default=0))
+        self.buttons = [self._button(word, (word.score - floor) / (1 - floor)) for word in words]
         for button in self.buttons:
             self._flow.addWidget(button)
         # One stop for the Tab key; the arrow keys move within.
         for button in self.buttons[:1]:
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
-    def _button(self, word: CloudWord) -> "_WordButton":
-        button = _WordButton(word)
+    def _button(self, word: CloudWord, weight: float) -> "_WordButton":
+        button = _WordButton(word, weight)
         button.clicked.connect(lambda: self.word_clicked.emit(word.word))
         button.customContextMenuRequested.connect(
             lambda point: self.menu_wanted.emit(word.word, button.mapToGlobal(point))
@@ -73,7 +75,7 @@ class Cloud(QWidget):
 
 
 class _WordButton(QAbstractButton):
-    def __init__(self, word: CloudWord) -> None:
+    def __init__(self, word: CloudWord, weight: float) -> None:
         super().__init__()
         self.shown = word
         self.is_own = word.source in ("tag", "taught")
@@ -90,7 +92,7 @@ class _WordButton(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         font = self.font()
-        scale = 1.05 if self.is_own else _SMALLEST + (_LARGEST - _SMALLEST) * word.score**2
+        scale = 1.05 if self.is_own else _SMALLEST + (_LARGEST - _SMALLEST) * weight**1.5
         font.setPointSizeF(font.pointSizeF() * scale)
         self.setFont(font)
 

@@ -24,7 +24,7 @@ _KIND_COLOURS = {
 }
 _OTHER_COLOURS = ("#494f57", "#c3c9d1")
 # Icons read these when they are painted, so changing them recolours every icon.
-_INK, _FADED_INK = QColor(), QColor()
+_INK, _FADED_INK, _SELECTED_INK = QColor(), QColor(), QColor()
 
 
 def is_dark() -> bool:
@@ -53,13 +53,14 @@ def icon(name: str) -> QIcon:
 
 @cache
 def _icon(name: str) -> QIcon:
-    return qtawesome.icon(name, color=_INK, color_disabled=_FADED_INK)
+    return qtawesome.icon(name, color=_INK, color_disabled=_FADED_INK, color_selected=_SELECTED_INK)
 
 
 def follow_palette() -> None:
     ink = QApplication.palette().windowText().color()
     _INK.setRgb(ink.red(), ink.green(), ink.blue(), 215)
     _FADED_INK.setRgb(ink.red(), ink.green(), ink.blue(), 80)
+    _SELECTED_INK.setRgb(QApplication.palette().highlightedText().color().rgb())
 
 
 def set_appearance(name: str) -> None:
@@ -74,7 +75,7 @@ def set_appearance(name: str) -> None:
 
 def _palette(dark: bool) -> QPalette:
     palette = QPalette(
-        QColor("#35383d" if dark else "#f3f3f3"), QColor("#2a2c30" if dark else "#efefef")
+        QColor("#44484e" if dark else "#f3f3f3"), QColor("#2a2c30" if dark else "#efefef")
     )
     role = QPalette.ColorRole
     ink = ("#1b1b1b", "#e6e8eb")

@@ -24,6 +24,7 @@ class Question:
     like: tuple[int, ...] = ()  # recording ids
     within: Ids | None = None  # only these tracks, and in this order if nothing ranks them
     within_label: str = ""
+    finished: bool = True  # False while its last word may be half typed
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Workspace(QObject):
         self.ask(Question(text))
 
     def retype(self, text: str) -> None:
-        self.ask(replace(self.question, text=text))
+        self.ask(replace(self.question, text=text, finished=False))
 
     def show_only(self, label: str, track_ids: ArrayLike) -> None:
         """List just these tracks, under a removable chip."""

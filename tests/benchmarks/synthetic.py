@@ -24,7 +24,7 @@ MOODS = ["Calm", "Dark", "Happy", "Fierce", "Sunday", "Road Trip", "Epic", "Tens
 
 
 def build(heard: Path, folder: Path, tracks: int) -> Path:
-    """Fill `folder` with empty files and a library that has heard them. Half the albums are tagged."""
+    """Fill `folder` with empty files and a library that has heard them, half tagged."""
     source = Library(heard, Models()).catalog()
     real = source.sounds.take(np.flatnonzero(source.heard))
     random = np.random.default_rng(tracks)

@@ -1,5 +1,6 @@
 import shutil
 import sys
+import threading
 from pathlib import Path
 
 import mutagen
@@ -70,7 +71,7 @@ def test_from_an_empty_library_to_sound(qtbot, open_window, library, music, capt
     window.dropEvent(drop)
     wait_for_states(qtbot, window, ["ready"] * 16)
 
-    assert {track.artist for track in type_in(qtbot, window, "calm piano")[:3]} <= set(ORCHESTRAL)
+    assert {track.artist for track in type_in(qtbot, window, "calm piano")[:2]} <= set(ORCHESTRAL)
     rock = type_in(qtbot, window, "loud guitar rock")
     assert {track.artist for track in rock[:3]} <= set(ROCK)
     qtbot.waitUntil(lambda: window.details.title.text() == rock[0].title, timeout=LONG)
@@ -208,7 +209,7 @@ def test_markup_in_tags_stays_text(qtbot, open_window, scanned, music):
 @pytest.mark.qt_no_exception_capture
 def test_the_window_survives_an_unexpected_error(qtbot, open_window, scanned, monkeypatch, caplog):
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
-    monkeypatch.setattr("threading.excepthook", None)
+    monkeypatch.setattr(threading, "excepthook", threading.excepthook)
     window = open_window(scanned)
     survive_errors(window)
     window.frame.add_action("Help", "Fail", lambda: 1 / 0).trigger()

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from qbd_desktop.library.folders import add_folders
+from qbd_desktop.library.learning.updating import update_learnt_words
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.scanning.listing import list_files
 from qbd_desktop.library.scanning.progress import Report, unwatched
@@ -22,3 +23,4 @@ def scan(
 
 def listen_and_learn(library: Library, pace: Pace, report: Report, cancel: threading.Event) -> None:
     listen_to_waiting(library, pace, report, cancel)
+    update_learnt_words(library, cancel)

@@ -102,7 +102,9 @@ def _searched(
     if question.within is not None:
         masks.append(np.isin(catalog.ids, question.within))
     allowed = np.logical_and.reduce(masks) if masks else None
-    results = search(library, catalog, question.text, question.like, allowed=allowed)
+    results = search(
+        library, catalog, question.text, question.like, allowed=allowed, finished=question.finished
+    )
     strengths = None
     if results.ranked:
         strengths = np.zeros(len(catalog), np.float32)

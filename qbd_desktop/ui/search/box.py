@@ -1,5 +1,7 @@
 """The search box, with its completions."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
@@ -77,6 +79,8 @@ class SearchBox(QLineEdit):
         elif is_enter or key == Qt.Key.Key_Down:
             self._workspace.tasks.cancel("completions")
             self._offer("", [])
+            if not self._workspace.question.finished:
+                self._workspace.ask(replace(self._workspace.question, finished=True))
             self.results_wanted.emit()
         elif key == Qt.Key.Key_Escape:
             self._workspace.ask(Question())

@@ -59,6 +59,8 @@ class SavedSearches(QToolButton):
         if searches == self.searches and not self._menu.isEmpty():
             return
         self.searches = searches
+        self._menu.removeAction(self._save)  # or clearing would take it from Python too
+        self._menu.removeAction(self._deleting.menuAction())
         self._menu.clear()
         self._deleting.clear()
         for name, query, like in searches:

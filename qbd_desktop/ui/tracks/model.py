@@ -20,8 +20,12 @@ COLUMNS = (MATCH, "Title", "Artist", "Album", "Year", "Length", "BPM", "Key", MA
 STRENGTH_ROLE = int(Qt.ItemDataRole.UserRole)
 _ROOT = QModelIndex()
 _TITLE = COLUMNS.index("Title")
-_NUMBERS = frozenset(COLUMNS.index(name) for name in ("Year", "Length", "BPM"))
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_ALIGNMENTS = {
+    **dict.fromkeys(
+        ("Year", "Length", "BPM"), Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+    ),
+    "Key": Qt.AlignmentFlag.AlignCenter,
+}
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDragEnabled
 _STATE_ICONS = {
     "waiting": "mdi6.clock-outline",
@@ -44,7 +48,7 @@ class TrackModel(QAbstractTableModel):
             int(role.DisplayRole): self._text,
             int(role.DecorationRole): self._icon,
             int(role.ForegroundRole): self._colour,
-            int(role.TextAlignmentRole): lambda _, column: _RIGHT if column in _NUMBERS else None,
+            int(role.TextAlignmentRole): lambda _, column: _ALIGNMENTS.get(self.titles[column]),
             int(role.ToolTipRole): self._tip,
             STRENGTH_ROLE: self._strength,
         }
@@ -74,9 +78,11 @@ class TrackModel(QAbstractTableModel):
         return _FLAGS
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if role == 0 and orientation == Qt.Orientation.Horizontal:
-            return self.titles[section]
-        return None
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _ALIGNMENTS.get(self.titles[section])
+        return self.titles[section] if role == Qt.ItemDataRole.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
         answer = self._roles.get(role)

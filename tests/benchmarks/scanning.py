@@ -1,0 +1,96 @@
+"""Times the stages of a scan, each beside the barest code that could do its job."""
+
+import os
+import shutil
+import time
+from contextlib import closing
+
+import mutagen
+
+from qbd_desktop.library.folders import add_folders
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.scanning.listing import list_files
+from qbd_desktop.library.scanning.scan import scan
+from qbd_desktop.library.scanning.workers import Pace, listen_to_waiting
+from qbd_desktop.library.store import Store
+from qbd_desktop.models.catalogue import Models
+from tests.music import ffmpeg
+
+
+def seconds(work, repeats=1):
+    """The median time."""
+    took = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        work()
+        took.append(time.perf_counter() - began)
+    return sorted(took)[repeats // 2]
+
+
+def bare_walk(folder):
+    for entry in os.scandir(folder):
+        if entry.is_dir():
+            bare_walk(entry.path)
+        else:
+            entry.stat()
+
+
+def rescan(folder):
+    """`folder` is from `synthetic.build`, and has been scanned once."""
+    library = Library(folder / "library", Models())
+    ours = seconds(lambda: scan(library, []), 5)
+    bare = seconds(lambda: bare_walk(folder / "music"), 5)
+    return {"rescan, s": ours, "rescan over a bare walk": ours / bare}
+
+
+def listing(scratch, files=20_000):
+    tags = [
+        "title=A Title",
+        "artist=An Artist",
+        "album=An Album",
+        "date=1999",
+        "track=3/12",
+        "genre=Jazz",
+    ]
+    samples = [scratch / f"sample.{suffix}" for suffix in ("mp3", "flac", "m4a", "ogg")]
+    for sample in samples:
+        ffmpeg(
+            "-f",
+            "lavfi",
+            "-i",
+            "sine=d=1",
+            *(part for tag in tags for part in ("-metadata", tag)),
+            sample,
+        )
+    music = scratch / "new"
+    for number in range(files):
+        album, sample = music / str(number // 10), samples[number // 10 % len(samples)]
+        album.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(sample, album / f"{number}{sample.suffix}")
+
+    def bare_loop():
+        for folder, _, names in os.walk(music):
+            for name in names:
+                mutagen.File(os.path.join(folder, name))
+
+    with closing(Store(scratch / "listed")) as store:
+        add_folders(store, [music])
+        bare, ours = seconds(bare_loop), seconds(lambda: list_files(store))
+    return {
+        "listing, files a second": files / ours,
+        "listing over a bare mutagen loop": ours / bare,
+    }
+
+
+def workers(scratch, music):
+    """Leaves a library that has heard `music` in `scratch / "heard"`."""
+    took = {}
+    for count, name in ((1, "heard alone"), (2, "heard")):
+        library = Library(scratch / name, Models())
+        add_folders(library.store, music)
+        list_files(library.store)
+        took[count] = seconds(lambda: listen_to_waiting(library, Pace(count)))  # noqa: B023
+    return {
+        "two workers over one": took[1] / took[2],
+        "tracks an hour, two workers": 3600 * len(library.catalog()) / took[2],
+    }

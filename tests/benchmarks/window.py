@@ -1,0 +1,163 @@
+"""Times the real window on one library, in a process of its own so that start-up counts.
+
+usage: python -m tests.benchmarks.window LIBRARY MUSIC_TO_SCAN TIME_OF_LAUNCH
+"""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication
+
+from qbd_desktop.ui.app import make_application, open_window
+from qbd_desktop.ui.workspace import Question
+
+QUERIES = [
+    "slow smoky jazz, no vocals",
+    "very upbeat funk before 1980",
+    "melancholic strings without drums bpm:<100",
+    "a shimmering tune for driving through the desert at night",
+    "sunday dona",
+]
+
+
+class Clock(QObject):
+    """Waits for painted answers, and notes the longest time that the UI thread was held."""
+
+    def __init__(self, window):
+        super().__init__()
+        self.window, self.painted, self.longest_stall = window, None, 0.0
+        self._last_tick = time.perf_counter()
+        self._ticks = QTimer(self, interval=2, timerType=Qt.TimerType.PreciseTimer)
+        self._ticks.timeout.connect(self._tick)
+        self._ticks.start()
+        window.table.viewport().installEventFilter(self)
+
+    def _tick(self):
+        now = time.perf_counter()
+        self.longest_stall, self._last_tick = max(self.longest_stall, now - self._last_tick), now
+
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Type.Paint:
+            self.painted = self.window.table.tracks.answer
+        return False
+
+    def until(self, condition, most=600):
+        deadline = time.perf_counter() + most
+        while not condition():
+            assert time.perf_counter() < deadline, "the window never got there"
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+    def rest(self, seconds):
+        end = time.perf_counter() + seconds
+        self.until(lambda: time.perf_counter() > end)
+
+    def is_painted(self):
+        return self.window.is_loaded and self.painted is self.window.answers.latest
+
+    def time(self, action):
+        began = time.perf_counter()
+        action()
+        self.until(self.is_painted)
+        took = time.perf_counter() - began
+        self.rest(0.08)  # about as fast as anyone types
+        return took
+
+
+def p95_ms(seconds):
+    return 1000 * sorted(seconds)[round(0.95 * (len(seconds) - 1))]
+
+
+def typing(clock, queries):
+    box, took = clock.window.search_box, []
+    for query in queries:
+        box.clear()
+        for letter in query:
+            key = QKeyEvent(QEvent.Type.KeyPress, 0, Qt.KeyboardModifier.NoModifier, letter)
+            took.append(clock.time(lambda key=key: QApplication.sendEvent(box, key)))
+    return took
+
+
+def interactions(clock):
+    space, table = clock.window.workspace, clock.window.table
+    keys = typing(clock, QUERIES)
+    seeds = space.catalog.recording_ids[space.catalog.heard][:200:10].tolist()
+    like = [clock.time(lambda seed=seed: space.ask(Question(like=(seed,)))) for seed in seeds]
+    clock.time(lambda: space.ask(Question()))
+    sorts = [clock.time(lambda turn=turn: table.sort_by(1 + turn % 7)) for turn in range(21)]
+    return {"keystroke": p95_ms(keys), "more like this": p95_ms(like), "sort": p95_ms(sorts)}
+
+
+def megabytes():
+    """This process and its children, with shared pages counted once where the system can tell."""
+    import psutil
+
+    total, ourselves = 0, psutil.Process()
+    for process in (ourselves, *ourselves.children(recursive=True)):
+        try:
+            memory = process.memory_full_info()
+        except psutil.Error:
+            continue
+        total += getattr(memory, "pss", memory.rss)
+    return total / 1e6
+
+
+def measure(library, music, launched):
+    from qbd_desktop.library.folders import remove_folder
+
+    make_application()
+    window = open_window(library, None, [])
+    clock, scanner, space = Clock(window), window.scanner, window.workspace
+    clock.until(clock.is_painted)
+    figures = {"start to a usable window, s": time.time() - launched}
+    clock.longest_stall = 0.0
+    clock.rest(4)
+    clock.until(lambda: not scanner.is_busy)
+    figures |= {f"{name}, p95 ms": value for name, value in interactions(clock).items()}
+    figures["teaching to the new ranking, s"] = teaching(clock)
+    stall = clock.longest_stall
+    figures["memory when idle, MB"] = megabytes()
+
+    clock.rest(0.1)
+    clock.longest_stall = stall  # reading the memory held the thread
+    scanner.add([music])
+    clock.until(
+        lambda: scanner.progress and scanner.progress.stage == "listening" and scanner.progress.done
+    )
+    figures |= {f"{name} in a scan, p95 ms": value for name, value in interactions(clock).items()}
+    assert scanner.is_busy, "the scan ended too soon: give it more music"
+    figures["longest stall, ms"] = 1000 * clock.longest_stall
+    figures["memory in a scan, MB"] = megabytes()
+    began = time.perf_counter()
+    window.close()
+    figures["quitting in a scan, s"] = time.perf_counter() - began
+    space.tasks.close()
+    remove_folder(space.library.store, music)
+    return figures
+
+
+def teaching(clock):
+    from qbd_desktop.library.learning.examples import add_examples, remove_examples
+
+    space, took = clock.window.workspace, []
+    clock.time(lambda: space.search_for("wistful"))
+    for recording in space.catalog.recording_ids[space.catalog.heard][:50:10].tolist():
+        before, began = clock.painted, time.perf_counter()
+        space.tasks.run(
+            lambda _, recording=recording: add_examples(space.library, "wistful", yes=[recording]),
+            lambda _: space.words_changed.emit(),
+            pool="writes",
+        )
+        clock.until(lambda before=before: clock.painted is not before and clock.is_painted())
+        took.append(time.perf_counter() - began)
+    space.tasks.run(lambda _: remove_examples(space.library, "wistful", None), pool="writes")
+    return max(took)
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(Path(sys.argv[1]), Path(sys.argv[2]), float(sys.argv[3]))), flush=True)
+    os._exit(0)
