@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qbd_desktop.hearing.networks import PATCH_SECONDS
+from qbd_desktop.hearing.spectra import HOP, RATE
 
 EXCERPTS = 16
 MOST_EXCERPTS = 32
@@ -12,6 +13,8 @@ _SECONDS_AN_EXCERPT = 30  # past EXCERPTS of these, a long track gets more
 # Tempo needs several bars in a row, so every fourth excerpt is the middle of a longer passage.
 _LONG_EVERY = 4
 _LONG_SECONDS = 10.0
+# The networks would hear a cut at an excerpt's edge as a click.
+_SHORT_SECONDS = PATCH_SECONDS + 4 * HOP / RATE
 _WHOLE_UNDER_SECONDS = 85.0  # seeking would save nothing
 
 
@@ -39,9 +42,12 @@ def plan_passages(duration: float) -> list[Passage]:
     starts = spread_excerpts(duration, min(count, excerpts_to_cover(duration)))
     if duration < _WHOLE_UNDER_SECONDS:
         return [Passage(0.0, duration, tuple(starts))]
-    passages = []
-    for number, start in enumerate(starts):
-        margin = (_LONG_SECONDS - PATCH_SECONDS) / 2 if number % _LONG_EVERY == 2 else 0.0
-        end = min(duration, start + PATCH_SECONDS + margin)
-        passages.append(Passage(max(0.0, start - margin), end, (start,)))
-    return passages
+    return [
+        passage_around(start, _LONG_SECONDS if number % _LONG_EVERY == 2 else _SHORT_SECONDS)
+        for number, start in enumerate(starts)
+    ]
+
+
+def passage_around(excerpt: float, seconds: float = _SHORT_SECONDS) -> Passage:
+    margin = (seconds - PATCH_SECONDS) / 2
+    return Passage(max(0.0, excerpt - margin), excerpt + PATCH_SECONDS + margin, (excerpt,))

@@ -16,6 +16,7 @@ from qbd_desktop.hearing.excerpts import (
     EXCERPTS,
     Passage,
     excerpts_to_cover,
+    passage_around,
     plan_passages,
     spread_excerpts,
 )
@@ -49,8 +50,8 @@ def listen_throughout(
     with _open_track(path, start, end) as track:
         gain = analysis.gain_for(analysis.loudness_of(track.audible_clips()))
         starts = spread_excerpts(track.duration, min(most, excerpts_to_cover(track.duration)))
-        clips = (track.clip(_excerpt_at(each)) for each in starts)
-        patches = (clip.patch(mel_frames(clip.scaled(gain)), clip.start) for clip in clips)
+        clips = (track.clip(passage_around(each)) for each in starts)
+        patches = (clip.patch(mel_frames(clip.scaled(gain)), *clip.excerpts) for clip in clips)
         return np.array(starts, np.float32), *networks.hear(patches)
 
 
@@ -108,11 +109,7 @@ class _Track:
         slots = np.flatnonzero(analysis.audible(power))
         chosen = slots[np.linspace(0, len(slots) - 1, min(EXCERPTS, len(slots))).astype(int)]
         latest = self.duration - PATCH_SECONDS
-        return [_excerpt_at(min(slot * PATCH_SECONDS, latest)) for slot in chosen]
-
-
-def _excerpt_at(start: float) -> Passage:
-    return Passage(start, start + PATCH_SECONDS, (start,))
+        return [passage_around(min(slot * PATCH_SECONDS, latest)) for slot in chosen]
 
 
 @contextmanager

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+
+from qbd_desktop.hearing.excerpts import MOST_EXCERPTS, plan_passages
+from qbd_desktop.hearing.figures import KEYS
+from qbd_desktop.hearing.harmony import measure_harmony
+from qbd_desktop.hearing.rhythm import measure_rhythm
+from qbd_desktop.hearing.spectra import mel_frames, power_frames
+from qbd_desktop.hearing.texture import measure_texture
+from tests.hearing.signals import cadence, chords, clicks, noise
+
+
+def measure(samples):
+    samples = (samples * 0.14 / samples.std()).astype(np.float32)
+    return (
+        measure_rhythm([mel_frames(samples)])
+        | measure_harmony([samples])
+        | measure_texture(power_frames(samples))
+    )
+
+
+def sine(hertz, seconds=10):
+    return np.sin(2 * np.pi * hertz * np.arange(seconds * 16000) / 16000)
+
+
+@pytest.mark.parametrize("seconds", [6, 30])
+@pytest.mark.parametrize("bpm", [55, 60, 72, 87, 100, 128, 140.4, 174, 200])
+def test_clicks_give_their_tempo(bpm, seconds):
+    measures = measure(clicks(bpm, seconds))
+    assert measures["bpm"] == pytest.approx(bpm, abs=0.5)
+    assert measures["onsets"] == pytest.approx(bpm / 60, abs=0.25)
+    assert measures["pulse"] > 0.7
+    assert np.isnan(measures["key"])
+
+
+@pytest.mark.parametrize("key", range(24), ids=KEYS)
+def test_a_cadence_gives_its_key(key):
+    measures = measure(cadence(55 + (key - 7) % 12, minor=key >= 12))
+    assert measures["key"] == key
+    assert (measures["major"] < 0) == (key >= 12)
+
+
+@pytest.mark.parametrize("cents", [-40, 35])
+def test_key_allows_for_tuning(cents):
+    assert KEYS[measure(cadence(57 + cents / 100, minor=True))["key"]] == "Am"
+
+
+@pytest.mark.parametrize("seconds", [2, 5, 10, 60])
+@pytest.mark.parametrize("slope", [0, 0.5, 1], ids=["white", "pink", "brown"])
+def test_noise_has_no_tempo_and_no_key(slope, seconds):
+    spectrum = np.fft.rfft(noise(seconds, seed=seconds))
+    hertz = np.maximum(np.arange(len(spectrum)) / seconds, 20)
+    measures = measure(np.fft.irfft(spectrum / hertz**slope))
+    assert np.isnan(measures["bpm"]) and np.isnan(measures["key"])
+    assert measures["tonality"] < 0.3
+
+
+@pytest.mark.parametrize("hertz", [55, 440, 1000])
+def test_a_steady_tone_has_no_tempo_and_no_key(hertz):
+    measures = measure(sine(hertz))
+    assert np.isnan(measures["bpm"]) and np.isnan(measures["key"])
+
+
+def test_clicks_at_random_have_no_tempo():
+    samples = np.zeros(30 * 16000)
+    samples[np.random.default_rng(0).integers(len(samples), size=90)] = 1
+    assert np.isnan(measure(samples)["bpm"])
+
+
+def test_the_shape_of_the_spectrum():
+    low, high, hiss = measure(sine(80)), measure(sine(2000)), measure(noise(5))
+    assert high["brightness"] == pytest.approx(np.log2(2000), abs=0.05)
+    assert high["bandwidth"] == pytest.approx(np.log2(2000), abs=0.05)
+    assert low["bass"] > -0.1 and high["bass"] < -35
+    assert hiss["noisiness"] > -3 and high["noisiness"] < -30
+
+
+def test_dynamics_is_the_swing_in_level():
+    assert measure(np.concatenate([noise(5), noise(5) / 10]))["dynamics"] == pytest.approx(
+        20, abs=1
+    )
+
+
+def test_clusters_clash_and_progressions_move():
+    triad, cluster = measure(chords([(60, 64, 67)] * 4)), measure(chords([(60, 61, 62, 66)] * 4))
+    assert cluster["dissonance"] > 3 * triad["dissonance"]
+    assert measure(cadence(60, minor=False))["harmonic_change"] > triad["harmonic_change"] + 0.2
+
+
+@pytest.mark.parametrize("duration", [0.1, 1, 3, 10, 84, 85, 240, 3 * 3600, 24 * 3600])
+def test_excerpts_span_the_track_at_a_bounded_cost(duration):
+    passages = plan_passages(duration)
+    starts = [start for passage in passages for start in passage.excerpts]
+    assert starts == sorted(starts) and len(starts) <= MOST_EXCERPTS
+    assert starts[0] <= duration * 0.05 and starts[-1] + 3 >= duration * 0.95
+    assert all(0 <= passage.start < passage.end <= duration for passage in passages)
+    assert sum(passage.end - passage.start for passage in passages) < 200
