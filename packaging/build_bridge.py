@@ -34,11 +34,14 @@ def fit(rows: list[dict], embed: Callable[[str], np.ndarray]) -> dict[str, np.nd
     weights = np.linalg.solve(gram, centred.T @ (wanted - wanted.mean(axis=0)))
     words = list(lexicon().by_word)
     vectors = np.array([embed(in_context(word)) for word in words])
+    centre = vectors.mean(axis=0)
+    vectors -= centre
     captions = [sum_of_terms(plain_terms(row["caption"])) for row in rows]
     return {
         "typical": np.mean(captions, axis=0),
         "weights": weights.astype(np.float32),
         "offset": (-texts.mean(axis=0) @ weights).astype(np.float32),
+        "centre": centre,
         "words": np.array(words),
         "vectors": np.rint(vectors / np.abs(vectors).max(axis=1)[:, None] * 127).astype(np.int8),
     }

@@ -16,7 +16,7 @@ MOST_TERMS_THAT_COUNT_ALONE = 10
 def sum_of_terms(terms: list[Term]) -> Floats:
     total = np.zeros(len(TRAITS), np.float32)
     for term in terms:
-        if term.profile is not None:
+        if term.profile is not None and not term.middling:
             total += -term.profile if term.is_down else term.profile
     return unit_spread(total)
 

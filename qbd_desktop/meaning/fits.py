@@ -28,6 +28,8 @@ def _rising(value: Floats) -> Floats:
 def fit(term: Term, score: Floats, example: float | None = None) -> Floats:
     """`example` is the score of the tracks that "slower" or "less sad" compares with."""
     is_down = term.is_down
+    if term.middling:
+        score = 1.5 - 2 * np.abs(score)
     if term.degree in (Degree.MORE, Degree.LESS) and example is not None:
         return _rising(2 * ((example - score if is_down else score - example) - _STEP_FROM_EXAMPLE))
     if is_down:

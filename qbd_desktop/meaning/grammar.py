@@ -53,7 +53,7 @@ _PHRASES: dict[Role | Degree, str] = {
         mildly, a touch, a touch of, a hint of, a tad, vaguely, moderately, semi""",
     Degree.MORE: "more",
     Degree.LESS: "less, fewer",
-    Degree.TOO: "too, overly",
+    Degree.TOO: "too, too much, too many, overly",
 }
 GRAMMAR = {
     phrase.strip(): role for role, phrases in _PHRASES.items() for phrase in phrases.split(",")

@@ -13,10 +13,13 @@ from qbd_desktop.meaning.traits import Floats, reference, unit_spread
 from qbd_desktop.models.catalogue import Models, ModelsMissing
 
 T = TypeVar("T")
-_NEIGHBOURS = 10
-_LEAST_CLOSENESS = 0.55
-_LEAST_AGREEMENT = 0.5
-_SHARPNESS = 15
+_NEIGHBOURS = 20
+_SHARPNESS = 10
+# Cosines to the nearest word of the lexicon. Gibberish comes close to some word by its letters
+# alone, so a word that the encoder does not know whole must come closer.
+_NEAR = 0.55
+_NEAR_FOR_A_RARE_WORD = 0.65
+_LEAST_AGREEMENT = 0.4
 
 
 class Guess(NamedTuple):
@@ -26,7 +29,7 @@ class Guess(NamedTuple):
 
 def in_context(word: str) -> str:
     """How a single word is put to the encoder."""
-    return word
+    return f"{word} music"
 
 
 @cache
@@ -37,11 +40,20 @@ def bridge() -> dict[str, np.ndarray]:
 
 @cache
 def _known() -> tuple[list[Entry], Floats]:
+    """The entry and the vector of each embedded word."""
     words, by_word = bridge()["words"].tolist(), lexicon().by_word
     kept = [row for row, word in enumerate(words) if word in by_word]
     vectors = bridge()["vectors"][kept].astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return [by_word[words[row]] for row in kept], vectors
+
+
+def _neighbours(vector: Floats) -> tuple[list[Entry], Floats]:
+    """The entries of the nearest words, and how close each word is."""
+    entries, vectors = _known()
+    closeness = vectors @ vector
+    nearest = np.argsort(-closeness)[:_NEIGHBOURS]
+    return [entries[row] for row in nearest], closeness[nearest]
 
 
 class Guesser:
@@ -63,13 +75,11 @@ class Guesser:
         """A profile from the nearest words of the lexicon, if they are near and they agree."""
         if (vector := _if_present(self._embed, in_context(word))) is None:
             return None
-        entries, vectors = _known()
-        closeness = vectors @ vector
-        nearest = np.argsort(-closeness)[:_NEIGHBOURS]
-        if closeness[nearest[0]] < _LEAST_CLOSENESS:
+        centred = vector - bridge()["centre"]
+        neighbours, closeness = _neighbours(centred / np.linalg.norm(centred))
+        if closeness[0] < (_NEAR if self.is_english(word) else _NEAR_FOR_A_RARE_WORD):
             return None
-        neighbours = [entries[row] for row in nearest]
-        weights = np.exp(_SHARPNESS * (closeness[nearest] - closeness[nearest[0]]))
+        weights = np.exp(_SHARPNESS * closeness)
         profiles = lexicon().profiles_of(neighbours)
         # Opposites lie close together, so those who disagree with the majority are left out.
         agreement = profiles @ reference().correlation @ unit_spread(weights @ profiles)

@@ -19,6 +19,8 @@ _MINUS = re.compile(r'(?:^|[\s,(|])[-−]["“]?$')
 # taken for titles.
 MOST_WORDS_OF_A_REQUEST = 5
 _LONGEST_NAME = 12
+# No weighted sum can ask for a middle value, so these ask for the middle of another word.
+_MIDDLES = {"medium tempo": "fast"}
 
 
 class Surroundings(Protocol):
@@ -82,7 +84,7 @@ class Pieces:
         self.unfinished = not finished and bool(self.tokens) and self.tokens[-1].end == len(text)
         self.pieces: list[Piece] = []
         while (first := self.pieces[-1].last if self.pieces else 0) < len(self.tokens):
-            self.pieces.append(self._longest_phrase(first))
+            self._add(self._longest_phrase(first))
         telling = sum(piece.role is None for piece in self.pieces)
         self.is_description = telling > MOST_WORDS_OF_A_REQUEST
 
@@ -115,10 +117,22 @@ class Pieces:
         own = key if key in self.around.own_words else None
         if entry is None:
             return Term(self.around.own_words[key], "learnt", [span], own=key) if own else None
+        if entry.word in _MIDDLES:
+            between = lexicon().profile(lexicon().by_word[_MIDDLES[entry.word]])
+            return Term(entry.word, entry.kind, [span], entry, between, middling=True)
         if own is None:
             keys = map(key_of, (entry.word, *entry.synonyms))
             own = next((key for key in keys if key in self.around.own_words), None)
         return Term(entry.word, entry.kind, [span], entry, lexicon().profile(entry), own)
+
+    def _add(self, piece: Piece) -> None:
+        before = self.pieces[-1] if self.pieces else None
+        is_suffix = self.key(piece.first, piece.last) in ("free", "less")
+        if before and before.term and is_suffix and self.gap(piece.first) == "-":  # "drum-free"
+            before.last, before.term.negated = piece.last, True
+            before.term.spans = [self.span(before.first, before.last)]
+        else:
+            self.pieces.append(piece)
 
     def _longest_phrase(self, first: int) -> Piece:
         end = first + 1
@@ -199,7 +213,12 @@ class Pieces:
             return 0
         if len(run) == 1 and run[0].role and len(self.pieces) > 1 and not is_announced:
             return 0
-        if has_leftover or is_announced or not any(piece.term for piece in run):
+        terms = [piece.term for piece in run if piece.term]
+        # "Daft Punk" is meant as a name. An artist called "Relaxing Piano" must not own the words.
+        is_plain = len(run) == 1 or all(
+            term.entry and term.entry.starred and term.kind != "use" for term in terms
+        )
+        if has_leftover or is_announced or not (terms and is_plain):
             is_as_typed = key_of(artist) == self.key(run[0].first, run[-1].last)
             return self._name(run, Name(artist) if is_as_typed and not is_announced else name)
         return self._sound_or_name(run, Name(artist, ("artist",), whole=True))
@@ -229,7 +248,7 @@ class Pieces:
         return 1
 
     def _sound_or_name(self, run: list[Piece], name: Name) -> int:
-        """ "Daft punk" finds the band first, and then whatever sounds like those words."""
+        """Finds what is called so, as well as what sounds so."""
         if len(run) > 1 and run[0].role is Role.NOT:
             return 0
         for piece in run:

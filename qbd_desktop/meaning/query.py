@@ -21,6 +21,9 @@ class Degree(Enum):
     TOO = "too"  # only after a negation; by itself it means VERY
 
 
+_AMOUNTS = {Degree.VERY: "lots of", Degree.SLIGHT: "a little", Degree.TOO: "too much"}
+
+
 @dataclass(frozen=True)
 class Name:
     """Words to look for in titles, artists and albums."""
@@ -45,6 +48,8 @@ class Term:
     negated: bool = False
     degree: Degree = Degree.PLAIN
     alternative: bool = False  # joined by "or" to the term before
+    comparative: str = ""  # as typed: "slower"
+    middling: bool = False  # wants neither end of its profile
 
     @property
     def is_sound(self) -> bool:
@@ -57,9 +62,11 @@ class Term:
 
     @property
     def wording(self) -> str:
-        is_thing = self.kind in ("instrument", "voice", "genre") and self.degree is Degree.PLAIN
-        negation = ("no" if is_thing else "not") if self.negated else ""
-        words = (negation, self.degree.value, self.label)
+        is_thing = self.kind in ("instrument", "voice", "genre")
+        negation = ("no" if is_thing and self.degree is Degree.PLAIN else "not") * self.negated
+        degree = _AMOUNTS.get(self.degree, self.degree.value) if is_thing else self.degree.value
+        said = (self.comparative,) if self.comparative else (degree, self.label)
+        words = (negation, *said)
         return " ".join(filter(None, words))
 
 

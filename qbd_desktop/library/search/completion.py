@@ -12,8 +12,9 @@ from qbd_desktop.library.names import fold
 from qbd_desktop.library.search.surroundings import LibrarySurroundings, artists_of, genres_of
 from qbd_desktop.meaning.filters import FIELDS
 from qbd_desktop.meaning.grammar import GRAMMAR
+from qbd_desktop.meaning.leftovers import completions
 from qbd_desktop.meaning.lexicon import lexicon
-from qbd_desktop.meaning.parsing import MOST_CHARACTERS, completions
+from qbd_desktop.meaning.parsing import MOST_CHARACTERS
 from qbd_desktop.meaning.pieces import artist_key
 from qbd_desktop.meaning.spelling import key_of, tokens_in
 
