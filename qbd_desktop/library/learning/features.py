@@ -1,5 +1,6 @@
 """Every recording's features: kept in the store, since a large library takes seconds to map."""
 
+import itertools
 import sqlite3
 import threading
 
@@ -11,6 +12,7 @@ from qbd_desktop.meaning.traits import Floats
 
 _RUN = 1024  # recordings in one row of the store
 _BLOCK = 8192
+_SERIALS = itertools.count()
 
 
 class FeatureTable:
@@ -22,6 +24,7 @@ class FeatureTable:
         self._known = np.zeros(1, bool)
         self._stored = self._known.copy()
         self._lock = threading.Lock()
+        self.serial, self.is_stored = next(_SERIALS), False
 
     @classmethod
     def fit(cls, catalog: Catalog) -> "FeatureTable":
@@ -42,7 +45,7 @@ class FeatureTable:
             halves = np.frombuffer(blob, "<f2").reshape(-1, table.map.size)
             table._values[first : first + len(halves)] = halves
             table._known[first : first + len(halves)] = halves.view(np.uint16).any(axis=1)
-        table._stored = table._known.copy()
+        table._stored, table.is_stored = table._known.copy(), True
         return table
 
     def is_outgrown(self, catalog: Catalog) -> bool:

@@ -4,6 +4,8 @@ import numpy as np
 
 from qbd_desktop.library.catalog import Catalog, Rows
 
+_NAMELESS = ("", "unknown", "unknown artist", "unknown album", "various", "various artists")
+
 
 def artists_of(catalog: Catalog) -> Rows:
     """A number for each row. Tracks without an artist are grouped by album, or stand alone."""
@@ -20,7 +22,7 @@ def albums_of(catalog: Catalog) -> Rows:
 
 
 def _numbered(names: list[str], blanks_apart: bool) -> Rows:
-    folded: dict[str, int] = {"": 0}
+    folded = dict.fromkeys(_NAMELESS, 0)
     known = {name: folded.setdefault(name.casefold(), len(folded)) for name in dict.fromkeys(names)}
     numbers = np.fromiter(map(known.__getitem__, names), np.intp, len(names))
     if blanks_apart:

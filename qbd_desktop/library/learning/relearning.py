@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import zlib
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from qbd_desktop.library.folders import list_folders
 from qbd_desktop.library.learning.features import FeatureTable
 from qbd_desktop.library.learning.groups import artists_of
 from qbd_desktop.library.learning.mining import Texts, gather_texts, mine
-from qbd_desktop.library.learning.side_notes import note_folders, refresh_side_notes
+from qbd_desktop.library.learning.side_notes import folder_times, note_folders, refresh_side_notes
 from qbd_desktop.library.learning.training import Outcome, learn_words, tracks_of
 from qbd_desktop.library.learning.updating import state_of
 from qbd_desktop.library.library import Library
@@ -27,6 +26,7 @@ def relearn(library: Library) -> None:
         # Before the catalog, so that a change in between leads to another update.
         state, catalog = state_of(db), library.catalog()
     folders = note_folders(catalog, [folder.path for folder in list_folders(store)])
+    times = folder_times(folders)
     refresh_side_notes(store, folders)
     with store.reading() as db:
         texts, table = gather_texts(db, catalog), FeatureTable.load(db)
@@ -56,8 +56,7 @@ def relearn(library: Library) -> None:
             if had_words or records:
                 db.execute("UPDATE learning_stamps SET words = random()")
         db.execute("DELETE FROM last_learning")
-        seen = state, labels, zlib.compress(b"\0".join(folders))
-        db.execute("INSERT INTO last_learning VALUES (?, ?, ?)", seen)
+        db.execute("INSERT INTO last_learning VALUES (?, ?, ?)", (state, labels, times))
 
 
 def _digest(texts: Texts, catalog: Catalog) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -22,6 +23,7 @@ _NOT_NOTES = re.compile(
     rb"|foo_dr|dr\d*|track ?list\w*|torrent\w*)\b",
     re.IGNORECASE,
 )
+_COARSE_NANOSECONDS = 10_000_000
 NoteStamps = dict[bytes, tuple[int, int]]
 
 
@@ -38,31 +40,39 @@ def stored_stamps(store: Store) -> NoteStamps:
         return {path: (size, modified) for path, size, modified in found}
 
 
-def stamps_on_disk(
-    folders: Iterable[bytes], before: NoteStamps, cancel: threading.Event | None = None
-) -> NoteStamps:
-    """A folder that cannot be read keeps the notes that it had."""
-    stamps, unreadable = {}, set()
-    for folder in folders:
+def folder_times(folders: list[bytes]) -> bytes:
+    """A record of the folders, for `notes_changed`. Make it before reading their notes."""
+    fields = (part for folder in folders for part in (folder, b"%d" % _modified(folder)))
+    return zlib.compress(b"\0".join(fields))
+
+
+def notes_changed(store: Store, record: bytes, cancel: threading.Event | None) -> bool:
+    """Costs one `stat` for each folder and each note, while nothing is added to the folders."""
+    fields, before = zlib.decompress(record).split(b"\0"), stored_stamps(store)
+    for path, stamp in before.items():
+        if _stamp(path) != stamp and _notes_in(os.path.dirname(path)) is not None:
+            return True
+    for folder, then in zip(fields[::2], map(int, fields[1::2]), strict=False):
         check(cancel)
-        try:
-            names = os.listdir(folder)
-        except OSError:
-            unreadable.add(folder)
-            continue
-        for name in names:
-            if name.lower().endswith(SUFFIXES) and not _NOT_NOTES.match(name):
-                path = os.path.join(folder, name)
-                if os.path.isfile(path) and (stamp := _stamp(path)):
-                    stamps[path] = stamp
-    return stamps | {
-        path: old for path, old in before.items() if os.path.dirname(path) in unreadable
-    }
+        now = _modified(folder)
+        # FAT and exFAT, known by their coarse times, do not date a folder when it gains a file.
+        if (now != then or now % _COARSE_NANOSECONDS == 0) and any(
+            before.get(path) != stamp for path, stamp in (_notes_in(folder) or {}).items()
+        ):
+            return True
+    return False
 
 
 def refresh_side_notes(store: Store, folders: list[bytes]) -> None:
+    """A folder that cannot be read keeps the notes that it had."""
     before = stored_stamps(store)
-    now = stamps_on_disk(folders, before)
+    now: NoteStamps = {}
+    unreadable = set()
+    for folder in folders:
+        if (found := _notes_in(folder)) is None:
+            unreadable.add(folder)
+        now |= found or {}
+    now |= {path: stamp for path, stamp in before.items() if os.path.dirname(path) in unreadable}
     changed = [path for path, stamp in now.items() if before.get(path) != stamp]
     for start in range(0, len(changed), 500):
         records = [(path, *now[path], _text_of(path)) for path in changed[start : start + 500]]
@@ -100,6 +110,20 @@ class Shelves:
             if chosen := {value for value in values if fold(value) == named}:
                 return [row for row in everything if getattr(tracks[row], field) in chosen]
         return inside if len(inside) <= _MOST_MIXED_TRACKS else []
+
+
+def _notes_in(folder: bytes) -> NoteStamps | None:
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return None
+    wanted = (name for name in names if name.lower().endswith(SUFFIXES))
+    paths = (os.path.join(folder, name) for name in wanted if not _NOT_NOTES.match(name))
+    return {path: stamp for path in paths if os.path.isfile(path) and (stamp := _stamp(path))}
+
+
+def _modified(folder: bytes) -> int:
+    return (_stamp(folder) or (0, -1))[1]
 
 
 def _stamp(path: bytes) -> tuple[int, int] | None:

@@ -1,6 +1,7 @@
 """Learns every mined word, each against the tracks that could have carried it."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,6 @@ from qbd_desktop.meaning.learning.grounding import Grounding
 from qbd_desktop.meaning.learning.model import WordModel
 from qbd_desktop.meaning.learning.training import (
     MOST_SHARED_WORDS,
-    Label,
     Learner,
     Tracks,
     may_guess,
@@ -43,27 +43,32 @@ def tracks_of(catalog: Catalog, features: Floats) -> Tracks:
     return Tracks(features[catalog.recording_ids], traits, *groups)
 
 
+class Groups:
+    """The sets of tracks that words are set against. `usable` marks the rows that may be in one."""
+
+    def __init__(self, mined: Mined, usable: np.ndarray) -> None:
+        members = {source: rows & usable for source, rows in mined.described.items()}
+        described = np.any([np.zeros_like(usable), *members.values()], axis=0)
+        self.members = members | {_ANY_TEXT: described, _WHOLE_LIBRARY: usable}
+        self._sizes = {name: int(rows.sum()) for name, rows in self.members.items()}
+
+    def name_for(self, source: str, carriers: Rows) -> str:
+        for name in (source, _ANY_TEXT) if source in _OWN_TRACKS else (_ANY_TEXT,):
+            if self.members[name][carriers].sum() <= _MOST_PREVALENT * self._sizes[name]:
+                return name
+        return _WHOLE_LIBRARY  # hardly anything that people described lacks the word
+
+
 def learn_words(mined: Mined, tracks: Tracks | None, usable: np.ndarray) -> Iterator[Outcome]:
     """`usable` marks the rows that may be learnt from."""
-    members = {source: rows & usable for source, rows in mined.described.items()}
-    members[_ANY_TEXT] = np.any([np.zeros_like(usable), *members.values()], axis=0)
-    members[_WHOLE_LIBRARY] = usable
-    sizes = {name: int(rows.sum()) for name, rows in members.items()}
+    groups = Groups(mined, usable)
     learners: dict[str, Learner] = {}
-
-    def group_for(source: str, label: Label) -> str:
-        for name in (source, _ANY_TEXT)[source not in _OWN_TRACKS :]:
-            if members[name][label.rows].sum() <= _MOST_PREVALENT * sizes[name]:
-                return name
-        return _WHOLE_LIBRARY  # nothing that people described lacks the word
 
     def learner_for(group: str, tracks: Tracks) -> Learner:
         if group not in learners:
             own = (word for word in mined.words.values() if group in (word.source, _ANY_TEXT))
-            commonest = [
-                word.label() for word, _ in zip(own, range(MOST_SHARED_WORDS), strict=False)
-            ]
-            learners[group] = Learner(tracks, np.flatnonzero(members[group]), commonest)
+            commonest = [word.label() for word in islice(own, MOST_SHARED_WORDS)]
+            learners[group] = Learner(tracks, np.flatnonzero(groups.members[group]), commonest)
         return learners[group]
 
     for key, word in mined.words.items():
@@ -73,7 +78,8 @@ def learn_words(mined: Mined, tracks: Tracks | None, usable: np.ndarray) -> Iter
         has_prior = word.is_label and prior is not None
         # What only one artist has cannot be tested, so there is no use in learning it alone.
         if tracks and len(artists) and (has_prior or artists.min() < artists.max()):
-            model, grounding = learner_for(group_for(source, label), tracks).learn(label, prior)
+            learner = learner_for(groups.name_for(source, label.rows), tracks)
+            model, grounding = learner.learn(label, prior)
             if not may_guess(grounding, has_prior, word.is_label and source in _ABOUT_SOUND):
                 model = None
         yield Outcome(key, word, label.rows, model, grounding)

@@ -3,16 +3,16 @@
 import json
 import sqlite3
 import threading
-import zlib
 from pathlib import Path
 
 from qbd_desktop import __version__
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.learning.lessons import stamps_of
-from qbd_desktop.library.learning.side_notes import stamps_on_disk, stored_stamps
+from qbd_desktop.library.learning.side_notes import notes_changed
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.scanning.progress import unwatched
 from qbd_desktop.library.scanning.turns import turn_at
+from qbd_desktop.meaning.learning.features import METHOD
 from qbd_desktop.models.catalogue import Models
 
 
@@ -32,7 +32,7 @@ def update_learnt_words(library: Library, cancel: threading.Event | None = None)
 def state_of(db: sqlite3.Connection) -> str:
     """Differs after any change to what words are learnt from, apart from files beside albums."""
     (revision,) = db.execute("SELECT coalesce(max(revision), 0) FROM track_changes").fetchone()
-    return json.dumps([__version__, revision, stamps_of(db).texts])
+    return json.dumps([__version__, METHOD, revision, stamps_of(db).texts])
 
 
 def _is_current(library: Library, cancel: threading.Event | None) -> bool:
@@ -42,9 +42,7 @@ def _is_current(library: Library, cancel: threading.Event | None) -> bool:
             return db.execute("SELECT 1 FROM tracks").fetchone() is None
         if last[0] != state_of(db):
             return False
-    folders = filter(None, zlib.decompress(last[1]).split(b"\0"))
-    before = stored_stamps(library.store)
-    return stamps_on_disk(folders, before, cancel) == before
+    return not notes_changed(library.store, last[1], cancel)
 
 
 def _relearn(folder: Path, models: Models) -> None:

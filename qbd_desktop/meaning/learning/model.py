@@ -23,6 +23,15 @@ class WordModel:
     slope: float = 0.0  # with the intercept, turns the score into log odds
     intercept: float = -10.0
 
+    def scores(self, learnt: Floats, written: Floats | float, albums: Numbers) -> Floats:
+        """From `features @ weights` and the lexicon's scores. The tracks of an album tend to
+        share their words, so each one's sound is evidence for the others."""
+        own = learnt + self.lexicon_weight * written + self.bias
+        if not self.album_share:
+            return own
+        means = np.bincount(albums, own) / np.bincount(albums).clip(1)
+        return own + self.album_share * (means.astype(np.float32)[albums] - own)
+
     def to_bytes(self) -> bytes:
         _, *numbers = vars(self).values()
         return np.array(numbers, "<f4").tobytes() + self.weights.astype("<f2").tobytes()
@@ -32,12 +41,6 @@ class WordModel:
         numbers = np.frombuffer(stored, "<f4", len(cls.__dataclass_fields__) - 1)
         weights = np.frombuffer(stored, "<f2", offset=numbers.nbytes)
         return cls(weights.astype(np.float32), *numbers.tolist())
-
-
-def with_albums(scores: Floats, albums: Numbers, share: float) -> Floats:
-    """Tracks of one album tend to share their words, so each is evidence for the others."""
-    means = np.bincount(albums, scores) / np.bincount(albums).clip(1)
-    return ((1 - share) * scores + share * means[albums]).astype(np.float32)
 
 
 def as_guesses(scores: Floats) -> Floats:

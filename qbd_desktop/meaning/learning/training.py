@@ -25,10 +25,11 @@ FEWEST_OTHERS = 3
 # The share of a word's prior that lies along the directions which its fellow words use.
 SHARING = 0.5
 MOST_SHARED_WORDS = 200
-# The lexicon's record counts as this many examples, against what the library shows.
-LEXICON_EXAMPLES = 10
-LEARNING_EXAMPLES = 15
-ALBUM_SHARE = 0.9
+# How many examples it takes to move trust halfway from what is assumed to what they show.
+# A cross-validated figure is the noisier of the two.
+LEXICON_EXAMPLES, LEARNING_EXAMPLES = 10, 40
+LEXICON_HALVED_AT = 35
+MOST_ALBUM_SHARE = 0.9
 # Scores are in standard deviations of the other tracks, unless that puts the examples past this.
 TYPICAL_EXAMPLE = 2.5
 _MOST_TESTED_OTHERS, _MOST_TESTED_EXAMPLES = 2000, 600
@@ -173,7 +174,7 @@ class Learner:
         pairs = float(carriers @ (self._album_sizes[albums] - 1))
         agreeing = float(carriers @ (carriers - 1)) - prevalence * pairs
         agreement = (agreeing + 2) / ((1 - prevalence) * pairs + 4)
-        return ALBUM_SHARE * float(np.sqrt(np.clip(agreement, 0, 1)))
+        return MOST_ALBUM_SHARE * float(np.sqrt(np.clip(agreement, 0, 1)))
 
 
 def may_guess(grounding: Grounding, in_lexicon: bool, names_a_sound: bool) -> bool:
@@ -192,21 +193,18 @@ def _trust(
 ) -> tuple[float, float]:
     """Weights for the learnt score and the lexicon's, by how far each separates the examples.
 
-    Few examples say little, so the lexicon is first taken at its usual worth, and learning at
-    the worth of the labels, which shows in how well they agree with the lexicon.
+    A few examples say little, so each separation starts from 1, as for an ROC area of 0.76.
     """
-    spread = float(written[1].std()) + 0.05
-    by_lexicon = float(written[0].mean() - written[1].mean()) / spread
-    lexicon_trust = (examples * by_lexicon + LEXICON_EXAMPLES) / (examples + LEXICON_EXAMPLES)
-    expected = max(by_lexicon, 0) * examples / (examples + LEARNING_EXAMPLES)
-    shown = _separation(*learnt) if learnt else expected
-    learnt_trust = (examples * shown + LEARNING_EXAMPLES * expected) / (
-        examples + LEARNING_EXAMPLES
-    )
-    # The better of two correlated scores deserves more than its share, once that is certain.
-    power = 1 + 2 * examples / (examples + 100)
-    weights = np.maximum([learnt_trust, lexicon_trust], [0.0, 0.1]) ** power
-    return float(weights[0] / weights.sum()), float(weights[1] / weights.sum()) / spread
+
+    def trust(separation: float, assumed: int) -> float:
+        return max(0.1, (examples * separation + assumed) / (examples + assumed))
+
+    by_learning = trust(_separation(*learnt), LEARNING_EXAMPLES) if learnt else 1.0
+    by_lexicon = trust(_separation(*written), LEXICON_EXAMPLES)
+    # With more examples, learning takes in whatever the lexicon had right.
+    by_lexicon *= LEXICON_HALVED_AT / (LEXICON_HALVED_AT + examples)
+    total = by_learning + by_lexicon
+    return by_learning / total, by_lexicon / total / (float(written[1].std()) + 0.05)
 
 
 def _separation(positives: Floats, negatives: Floats) -> float:

@@ -1,0 +1,154 @@
+"""Reading playlists and tables of captions, as far as the names of the tracks."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.meaning.spelling import key_of
+
+MOST_BYTES = 100_000_000
+MOST_ROWS = 500_000
+MOST_CAPTION_LETTERS = 100_000
+_ROWS_ABOVE_HEADER = 30
+_LINE_END = re.compile(r"\r\n|[\r\n]")
+_PLS_ENTRY = re.compile(r"file\s*\d+\s*=(.*)", re.IGNORECASE)
+_START = re.compile(r"#EXTVLCOPT:start-time=(\d{1,9}(?:\.\d+)?)", re.IGNORECASE)
+_STOP = re.compile(r"#EXTVLCOPT:stop-time=", re.IGNORECASE)
+_COLUMNS = {
+    "path": "path,file,filename,filepath,fullpath,location",
+    "artist": "artist,artistname,albumartist,performer,band",
+    "album": "album,albumtitle,albumname,release",
+    "title": "title,track,tracktitle,trackname,song,songtitle,name",
+    "text": "caption,description,text,word,tag,keyword,note,comment,review,mood,genre,style,label",
+}
+_COLUMN_OF = {
+    spelling: (column, rank)
+    for column, names in _COLUMNS.items()
+    for rank, name in enumerate(names.split(","))
+    for spelling in (name, f"{name}s")
+}
+
+
+class Mention(NamedTuple):
+    """One row of a list: where it is, the tracks that it means, and what it says of them."""
+
+    line: int
+    path: str = ""
+    start: float | None = None  # for one track of a CUE sheet
+    artist: str = ""
+    album: str = ""
+    title: str = ""
+    text: str = ""
+    fault: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.path or " – ".join(filter(None, (self.artist, self.album, self.title)))
+
+
+def parse_playlist(text: str) -> list[Mention]:
+    """M3U or PLS, whichever the text is."""
+    lines = [line.strip(" \t\ufeff\x1a") for line in _LINE_END.split(text, 4 * MOST_ROWS)]
+    is_pls = any(line.lower() == "[playlist]" or _PLS_ENTRY.match(line) for line in lines[:50])
+    mentions, start = [], None
+    for number, line in enumerate(lines, 1):
+        if is_pls:
+            line = found[1].strip() if (found := _PLS_ENTRY.match(line)) else ""
+        if found := _START.match(line):
+            start = float(found[1])
+        elif _STOP.match(line):
+            start = start or 0.0
+        elif line and (is_pls or not line.startswith("#")):
+            mentions.append(Mention(number, line.strip('"'), start))
+            start = None
+    _check_length(max(len(mentions), len(lines) // 4))
+    return mentions
+
+
+def parse_table(text: str) -> list[Mention]:
+    """Finds the header under any title rows, and with it the separator."""
+    text = text.replace("\0", "").lstrip("\ufeff")
+    separator, header_line, header = _find_header(text)
+    columns = _columns(header)
+    width = max(place for place, name in enumerate(header) if name.strip()) + 1
+    mentions: list[Mention] = []
+    for line, cells in _rows(text, separator, header_line):
+        if not any(cell.strip() for cell in cells) or cells == header:
+            continue
+        fault = ""
+        if any(cell.strip() for cell in cells[width:]):
+            if columns["text"][-1] == width - 1:  # a last caption, typed without quotes
+                cells[width - 1 :] = [f"{separator} ".join(filter(None, cells[width - 1 :]))]
+            else:
+                fault = "it has more cells than the header. Put quotes around its caption"
+        cells += [""] * (width - len(cells))
+        values = {
+            column: [cells[place].strip() for place in places if cells[place].strip()]
+            for column, places in columns.items()
+        }
+        caption = ";\n".join(values.pop("text"))
+        if len(caption) > MOST_CAPTION_LETTERS:
+            fault = f"its caption is longer than {MOST_CAPTION_LETTERS:,} characters"
+        path, artist, album, title = ([*values.get(name, ()), ""][0] for name in list(_COLUMNS)[:4])
+        mentions.append(Mention(line, path, None, artist, album, title, caption, fault))
+        _check_length(len(mentions))
+    return mentions
+
+
+def _find_header(text: str) -> tuple[str, int, list[str]]:
+    top = _LINE_END.split(text[:200_000], _ROWS_ABOVE_HEADER)[:_ROWS_ABOVE_HEADER]
+    for number, line in enumerate(top, 1):
+        for separator in ",;\t|":
+            cells = next(
+                csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), []
+            )
+            if "text" in (columns := _columns(cells)) and len(columns) > 1:
+                return separator, number, cells
+    first = next((line.strip() for line in top if line.strip()), "")
+    raise QbdError(
+        "no header was found. One of the first rows must name a “caption” column, and either a "
+        f"“path” column or “artist” and “album”. It starts with “{first[:80]}”"
+        if first
+        else "it is empty"
+    )
+
+
+def _columns(header: list[str]) -> dict[str, list[int]]:
+    """The places of the columns with each meaning, the plainest name first."""
+    names = (key_of(re.sub(r"\([^()]*\)", "", cell)).replace(" ", "") for cell in header)
+    found = sorted(
+        (*_COLUMN_OF[name], place) for place, name in enumerate(names) if name in _COLUMN_OF
+    )
+    columns: dict[str, list[int]] = {}
+    for column, _, place in found:
+        columns.setdefault(column, []).append(place)
+    if texts := columns.get("text"):
+        # Beside a proper caption, "label" is likely to be the record company.
+        columns["text"] = sorted(
+            p for p in texts if p == texts[0] or "label" not in header[p].lower()
+        )
+    return columns
+
+
+def _rows(text: str, separator: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
+    lines = islice(io.StringIO(text, newline=""), skipped, None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = skipped + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise QbdError(
+            f"line {line} has a quotation mark that is misplaced or never closed, or a cell that "
+            f"is too long ({error})"
+        ) from error
+
+
+def _check_length(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise QbdError(f"it has more than the limit of {MOST_ROWS:,} rows")
