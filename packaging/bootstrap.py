@@ -29,6 +29,9 @@ ROOT = HERE.parent
 PINS = HERE / "pins"
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+FAILED = """Setting up failed, as shown above. Check the internet connection and run it again.
+If no version of a package was found, this Python is too new or the system too old for it:
+docs/installers.md lists those that work."""
 # Each task's pins, its system packages, and what it gives to Python.
 TASKS = {
     "run": (["run"], system.RUN, ["-P", "-m", "qbd_desktop"]),
@@ -89,7 +92,7 @@ def install(*what: object) -> None:
 def call(*command: object) -> None:
     # Standard output is kept for the task, whose JSON may be piped on.
     if subprocess.call([str(part) for part in command], stdout=sys.stderr):
-        sys.exit("Setting up failed, as shown above. It needs the internet. Run it again to go on.")
+        sys.exit(FAILED)
 
 
 def is_done(step: str, source: str) -> bool:
@@ -106,9 +109,9 @@ def digest(source: str) -> bytes:
 
 
 def hand_over(command: list[str]) -> int:
-    if sys.platform == "win32":  # there, exec gives the prompt back at once
-        return subprocess.call(command)
-    os.execv(command[0], command)
+    if sys.platform != "win32":  # there, exec gives the prompt back at once
+        os.execv(command[0], command)
+    return subprocess.call(command)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,17 @@
 """The entry point: hands each command to `ui` or `cli`."""
 
 import multiprocessing
+import os
 import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from qbd_desktop.library.library import Library
 
 
 def main() -> int:
+    _provide_streams()
+    # In a bundle, child processes start here too, and never get past this call.
     multiprocessing.freeze_support()
     from qbd_desktop.cli.main import parse, run
 
@@ -13,7 +20,21 @@ def main() -> int:
         from qbd_desktop.ui.app import run_window
 
         return run_window(options.library, options.models, options.folders)
+    options.check_window = _check_window  # for `qbd self-test`, since cli may not import ui
     return run(options)
+
+
+def _provide_streams() -> None:
+    """A Windows program without a console has no standard output."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8", errors="replace"))  # noqa: SIM115
+
+
+def _check_window(library: "Library") -> str:
+    from qbd_desktop.ui.self_test import check_window
+
+    return check_window(library)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QLibrary, QSettings
+from PySide6.QtCore import QCoreApplication, QLibrary, QLoggingCategory, QSettings
 
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.self_test import CALM_QUERY, CALM_TITLE, expect
@@ -23,6 +23,8 @@ _SCREEN_PLUGINS = {"win32": "qwindows", "darwin": "libqcocoa", "linux": "libqxcb
 
 def check_window(library: Library) -> str:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    # Qt's remarks on what it cannot do off screen would read as faults.
+    QLoggingCategory.setFilterRules("default.warning=false")
     application = make_application()
     expect(not application.windowIcon().pixmap(32).isNull(), "The icon cannot be drawn.")
     settings = QSettings(str(library.folder / "window.ini"), QSettings.Format.IniFormat)

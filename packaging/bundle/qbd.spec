@@ -1,0 +1,65 @@
+# PyInstaller's recipe, for macOS and Linux alike. build_bundle.py prepares what it reads.
+
+import os
+import sys
+from pathlib import Path
+
+from PyInstaller.building.api import COLLECT, EXE, PYZ
+from PyInstaller.building.build_main import Analysis
+from PyInstaller.building.osx import BUNDLE
+
+from qbd_desktop import __version__
+
+stage = Path(os.environ["QBD_STAGE"])
+package = stage / "qbd_desktop"
+files = [path.relative_to(stage) for path in package.rglob("*") if path.is_file()]
+# Every module is named, since some are only ever imported by name, in a child process.
+modules = [".".join(file.with_suffix("").parts) for file in files if file.suffix == ".py"]
+data = [(stage / file, file.parent) for file in files if file.suffix != ".py"]
+
+analysis = Analysis(
+    [stage / "start.py"],
+    pathex=[stage],
+    datas=[*data, (stage / "licences", "licences")],
+    hiddenimports=[name.removesuffix(".__init__") for name in modules],
+    # Optional imports of other packages, which the build environment may happen to satisfy.
+    excludes=[
+        *("hf_xet", "hypothesis", "librosa", "mypy", "numba", "psutil", "pytest", "setuptools"),
+        *("tkinter", "PySide6.QtDesigner", "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtSql"),
+    ],
+)
+executable = EXE(
+    PYZ(analysis.pure),
+    analysis.scripts,
+    [("X utf8", None, "OPTION")],
+    exclude_binaries=True,
+    name="qbd",
+    console=False,
+    upx=False,
+    codesign_identity=os.environ.get("QBD_SIGNING_IDENTITY") or None,  # None signs ad hoc
+    entitlements_file=os.environ["QBD_ENTITLEMENTS"],
+)
+folder = COLLECT(executable, analysis.binaries, analysis.datas, name="QBD", upx=False)
+
+if sys.platform == "darwin":
+    reason = "QBD reads the music in the folders that you add, and writes tags only when you ask."
+    places = (
+        "DesktopFolder DocumentsFolder DownloadsFolder FileProviderDomain NetworkVolumes "
+        "RemovableVolumes AppleMusic"
+    )
+    BUNDLE(
+        folder,
+        name="QBD.app",
+        icon=str(stage / "qbd.icns"),
+        bundle_identifier="org.qbd.desktop",
+        version=__version__,
+        info_plist={
+            "CFBundleVersion": __version__,
+            "LSApplicationCategoryType": "public.app-category.music",
+            "LSMinimumSystemVersion": "14.0",
+            "NSHighResolutionCapable": True,
+            "NSPrincipalClass": "NSApplication",
+            "NSRequiresAquaSystemAppearance": False,
+            **{f"NS{place}UsageDescription": reason for place in places.split()},
+        },
+    )
