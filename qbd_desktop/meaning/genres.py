@@ -64,7 +64,7 @@ def heard_genres(sounds: Sounds) -> tuple[NDArray[np.intp], Floats]:
     return names[rows, winner], confidence.astype(np.float32)
 
 
-def is_music(sounds: Sounds) -> NDArray[np.bool_]:
-    """The detectors always answer, and call white noise electronic. This says when to listen."""
+def has_harmony(sounds: Sounds) -> NDArray[np.bool_]:
+    """Stricter than `is_music`, since a tag lasts: rain and engines pass that for ambient."""
     has_shape = (sounds.measure("tonality") >= _LEAST_TONALITY) | ~np.isnan(sounds.measure("bpm"))
     return has_shape & (sounds.measure("harmonic_change") >= _LEAST_HARMONIC_CHANGE)

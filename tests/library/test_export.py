@@ -10,7 +10,7 @@ from tests.tags.samples import write
 @pytest.mark.parametrize("title", ["=1+1", "-2+3", "@SUM(A1)", 'a;=1+1,"b"\nc'])
 def test_csv_is_safe_in_a_spreadsheet(qbd, scanned, music, tmp_path, title):
     song = music / "muldjord" / "chaos_god.flac"
-    write(song, {"title": [title]})
+    write(song, {"title": [title]}, typed=[title])
     relist(scanned.store, [song])
     assert qbd("export", tmp_path / "out.CSV").status == 0
     with open(tmp_path / "out.CSV", encoding="utf-8-sig", newline="") as file:

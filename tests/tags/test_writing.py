@@ -185,6 +185,17 @@ def test_invalid_utf8_survives_in_vorbis_comments_and_returns_with_the_undo(tmp_
     assert path.read_bytes() == original
 
 
+@pytest.mark.parametrize("name", ["a.ogg", "a.opus"])
+@pytest.mark.parametrize("size", [2500, 5000, 62_000, 65_000, 140_000])
+def test_comments_that_outgrow_their_ogg_page(tmp_path, name, size):
+    path = sample(tmp_path, name, title="Title")
+    original, audio = path.read_bytes(), packets(path)
+    edit = write(path, {"mood": ["x" * size]}, typed=["x" * size])
+    assert (packets(path), taglib_tags(path)["MOOD"]) == (audio, ["x" * size])
+    undo(path, edit)
+    assert path.read_bytes() == original
+
+
 def test_a_numbered_mp4_genre_is_replaced_and_returns(tmp_path):
     path = sample(tmp_path, "a.m4a", genre="ab")
     numbered = b"gnre" + struct.pack(">I4sIIH", 18, b"data", 0, 0, 9)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import fold, tracks_named
+from qbd_desktop.library.sorting import SORT_VALUES
 from qbd_desktop.library.tagging.albums import album_numbers
 from qbd_desktop.library.tagging.choices import FIELDS
 from qbd_desktop.library.tagging.picking import NONE
@@ -72,11 +72,7 @@ def _sort_keys(preview: Preview, column: str) -> NDArray:
         keys = ranks[preview.words[np.arange(len(preview)), first]]
         keys[list(typed)] = ranks[len(preview.texts) :]
         return keys
-    return _name_ranks(preview.catalog, column)[preview.rows]
-
-
-def _name_ranks(catalog: Catalog, column: str) -> NDArray[np.intp]:
-    return _ranks(getattr(track, column) for track in catalog.tracks)
+    return SORT_VALUES[column.title()](preview.catalog)[preview.rows]
 
 
 def _ranks(texts: Iterable[str]) -> NDArray[np.intp]:

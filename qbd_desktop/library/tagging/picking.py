@@ -1,5 +1,6 @@
 """Choosing each track's words, or none: the rule for abstaining."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,9 @@ from qbd_desktop.library.tagging.choices import MOST_BPM, Choices
 from qbd_desktop.library.tagging.wordlist import Candidate, library_candidates, own_candidates
 from qbd_desktop.meaning.cloud import cloud_strengths
 from qbd_desktop.meaning.fits import strength
-from qbd_desktop.meaning.genres import heard_genres, is_music, root_of
+from qbd_desktop.meaning.genres import has_harmony, heard_genres, root_of
 from qbd_desktop.meaning.lexicon import lexicon
+from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats, scores, traits_of
 
 SLOTS = 3  # the most words in a field
@@ -56,7 +58,7 @@ class Picker:
     def pick(self, rows: Rows) -> dict[str, Picks]:
         """For a block of rows. Those not yet heard get nothing."""
         sounds = self._catalog.sounds.take(rows)
-        traits, plain, musical = traits_of(sounds), cloud_strengths(sounds), is_music(sounds)
+        traits, plain, musical = traits_of(sounds), cloud_strengths(sounds), has_harmony(sounds)
         picks = {"genre": self._genres(rows, sounds, traits, musical)}
         for field, most in _MOST_WORDS.items():
             candidates = [candidate for candidate in self.candidates if candidate.field == field]
@@ -79,7 +81,7 @@ class Picker:
         """Words of every field that fit at all, on the scale of the word cloud."""
         sounds = self._catalog.sounds.take(rows)
         heard = _from_lexicon(self.candidates, traits_of(sounds), cloud_strengths(sounds))
-        fits = np.maximum(heard, self._learnt(self.candidates, rows)) * is_music(sounds)[:, None]
+        fits = np.maximum(heard, self._learnt(self.candidates, rows)) * has_harmony(sounds)[:, None]
         order = np.argsort(-fits, axis=1)[:, :most]
         numbers = np.array([self._numbers[c.text] for c in self.candidates], np.int32)
         best = np.take_along_axis(fits, order, axis=1)
@@ -145,9 +147,11 @@ class Picker:
         words = np.full((len(confidences), most), NONE)
         best = np.zeros(words.shape, np.float32)
         for slot in range(most if candidates else 0):
-            words[:, slot] = numbers[confidences.argmax(axis=1)]
+            winners = confidences.argmax(axis=1)
+            words[:, slot] = numbers[winners]
             best[:, slot] = confidences.max(axis=1)
-            confidences = confidences * (numbers != words[:, slot, None])
+            if slot + 1 < most:
+                confidences = confidences * _compatible(tuple(candidates))[winners]
         return self._slots(words, best)
 
     def _slots(self, words: NDArray, confidences: NDArray) -> Picks:
@@ -157,6 +161,18 @@ class Picker:
             np.pad(np.where(sure, words, NONE), spare, constant_values=NONE).astype(np.int32),
             np.pad(np.where(sure, confidences, 0), spare).astype(np.float32),
         )
+
+
+@lru_cache(maxsize=8)
+def _compatible(candidates: tuple[Candidate, ...]) -> NDArray[np.bool_]:
+    """Pairs that may share a field: not opposites, and not "Vocals" beside "Male Vocals"."""
+    described = [(set(key_of(c.text).split()), c.entry) for c in candidates]
+    return np.array(
+        [
+            [not (a <= b or b <= a or (x and y and (x is y or x.opposes(y)))) for b, y in described]
+            for a, x in described
+        ]
+    )
 
 
 def _from_lexicon(candidates: list[Candidate], traits: Floats, plain: Floats | None) -> Floats:

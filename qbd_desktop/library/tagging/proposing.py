@@ -18,7 +18,7 @@ from qbd_desktop.library.tagging.picking import BLOCK, NONE, SLOTS, Picker, Pick
 from qbd_desktop.library.tagging.preview import Preview
 from qbd_desktop.library.tagging.rejections import recall
 from qbd_desktop.library.wording import count
-from qbd_desktop.meaning.genres import is_music
+from qbd_desktop.meaning.genres import has_harmony
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.tags.fields import number_of
 
@@ -76,7 +76,7 @@ def propose(
         tagged = _tagged_genres(stored.old[considered, genre], olds, texts, choices)
         heard = Picks(words[considered, genre], confidences[considered, genre])
         agreed = agree_by_album(albums[considered], heard, tagged)
-        agreed.words[~is_music(catalog.sounds)[considered]] = NONE
+        agreed.words[~has_harmony(catalog.sounds)[considered]] = NONE
         words[considered, genre], confidences[considered, genre] = agreed
     grouped = [FIELDS.index(name) for name in _GROUPED]
     words[:, FIELDS.index("grouping")] = words[:, grouped, 0]

@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, pairwise
 from typing import BinaryIO
 
 from mutagen.ogg import OggPage
@@ -12,6 +12,7 @@ from qbd_desktop.tags.containers.base import Container, Item, Patch, damaged
 from qbd_desktop.tags.formats import id3_length
 
 _COMMENT_BLOCK, _LAST_BLOCK = 4, 0x80
+_SEGMENT = _SEGMENTS_A_PAGE = 255
 _OUR_VENDOR = b"QBD"
 # A stream's first bytes, and the length of what precedes the comments in its second packet.
 _OGG_PREFIXES = {b"\x80theora": 7, b"\x01vorbis": 7, b"OpusHead": 8, b"Speex   ": 0, b"\x7fFLAC": 4}
@@ -105,8 +106,22 @@ class OggContainer(_Comments):
         is_flac = self.codec == b"\x7fFLAC"
         packet = _flac_block(self.prefix[0], comments) if is_flac else self.prefix + comments
         self.copy_patched(target)
-        pages = OggPage.from_packets([packet, *self.neighbours], self.pages[0].sequence)
-        OggPage.replace(target, self.pages, pages)
+        OggPage.replace(target, self.pages, self._paged(packet))
+
+    def _paged(self, packet: bytes) -> list[OggPage]:
+        """The last page keeps what it shared with the comments, and what does not fit goes ahead."""
+        last = self.pages[-1]
+        taken = sum(len(other) // _SEGMENT + 1 for other in self.neighbours) - (not last.complete)
+        ahead = max(0, len(packet) // _SEGMENT + 1 + taken - _SEGMENTS_A_PAGE) * _SEGMENT
+        starts = [*range(0, ahead, _SEGMENT * _SEGMENTS_A_PAGE), ahead]
+        pages = []
+        for start, end in pairwise([*starts, len(packet)]):
+            pages.append(page := OggPage())
+            page.packets, page.continued = [packet[start:end]], start > 0
+            page.complete, page.position = False, -1
+        page.packets += self.neighbours
+        page.complete, page.position = last.complete, last.position
+        return pages
 
     def rest(self) -> Iterator[bytes]:
         yield self.vendor + self.trailer + b"".join(self.neighbours)

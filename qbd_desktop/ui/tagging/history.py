@@ -72,7 +72,7 @@ class HistoryDialog(QDialog):
         self._batches: list[Batch] = []
         self.list = QListWidget()
         self.list.setAccessibleName("Batches")
-        self.list.setMaximumWidth(240)
+        self.list.setMaximumWidth(210)
         self.list.setSpacing(2)
         self.model = WritesModel()
         self.table = fast_table(self.model)
@@ -109,7 +109,7 @@ class HistoryDialog(QDialog):
         column.addLayout(lists, 1)
         column.addWidget(self.note)
         column.addLayout(buttons)
-        self.resize(1040, 520)
+        self.resize(1120, 520)
 
     def _load_batches(self) -> None:
         self._workspace.tasks.run(lambda _: batches(self._store), self._show_batches, key=self)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QPlainTextEdit,
     QProgressBar,
+    QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -52,6 +53,7 @@ class Jobs(QWidget):
         self.stop_button.setText("Stop")
         self.stop_button.setToolTip("Files already done stay done")
         self.stop_button.clicked.connect(lambda: self._cancel.set())
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         row = QHBoxLayout(self)
         row.setContentsMargins(6, 0, 6, 0)
         for part in (self._label, self._bar, self.stop_button):

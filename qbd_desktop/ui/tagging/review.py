@@ -57,7 +57,8 @@ class Review(QWidget):
         for signal in (self.filter.textChanged, self.field.activated, self.rejected.toggled):
             signal.connect(lambda: self.arrange())
         tools = QHBoxLayout()
-        tools.setContentsMargins(8, 6, 8, 6)
+        tools.setContentsMargins(0, 6, 8, 6)
+        tools.setSpacing(8)
         tools.addWidget(self.filter, 1)
         tools.addWidget(self.field)
         tools.addWidget(self.rejected)

@@ -1,9 +1,14 @@
 from qbd_desktop.tags.fields import by_people
 from qbd_desktop.tags.reading import read_tags
+from tests.tags.samples import packets
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*.*") if path.suffix != ".ogg"}
+    """An MP4 gains an empty padding atom, so only its audio is compared."""
+    return {
+        path: packets(path) if path.suffix == ".m4a" else path.read_bytes()
+        for path in folder.rglob("*.*")
+    }
 
 
 def test_preview_apply_and_undo(qbd, scanned, music):

@@ -1,0 +1,74 @@
+"""How often the default tags agree with editors', on a scanned folder of labelled clips.
+
+    python tests/benchmarks/tag_accuracy.py LIBRARY LABELS.jsonl
+
+Each line of LABELS has a `file` name and lists of AllMusic's `genres` and `moods`.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.tagging.proposing import propose
+from qbd_desktop.meaning.genres import root_of
+from qbd_desktop.meaning.lexicon import lexicon
+from qbd_desktop.models.catalogue import Models
+
+EDITORS_NAMES = {"rock": "pop/rock", "pop": "pop/rock", "hip-hop": "rap", "world": "international"}
+
+
+def editors_genre(word):
+    root = root_of(lexicon().find(word)).word
+    return EDITORS_NAMES.get(root, root)
+
+
+def entries(moods):
+    return {lexicon().find(part) for mood in moods for part in mood.split("/")} - {None}
+
+
+def show(title, verdicts, tracks):
+    """`verdicts` has a (file, is right) pair for each word that would be written."""
+    right, covered = sum(ok for _, ok in verdicts), len({name for name, _ in verdicts})
+    print(
+        f"{title}: {right} of {len(verdicts)} agree ({right / len(verdicts):.1%}), "
+        f"on {covered} of {tracks} tracks ({covered / tracks:.1%})"
+    )
+
+
+def main(folder, labels_file):
+    labels = {row["file"]: row for row in map(json.loads, labels_file.read_text().splitlines())}
+    library = Library(folder, Models())
+    preview = propose(library, library.catalog())
+    written = {"genre": [], "mood": []}
+    for line in preview.wanted():
+        name = Path(preview.track(line).path).name
+        written.get(preview.field_of(line), []).extend((name, w) for w in preview.new_values(line))
+
+    genres = [(name, editors_genre(word)) for name, word in written["genre"]]
+    judged = [(name, genre, genre in labels[name]["genres"]) for name, genre in genres]
+    others = {name for name, row in labels.items() if "pop/rock" not in row["genres"]}
+    show("Genres", [(name, ok) for name, _, ok in judged], len(labels))
+    show(
+        "Genres written other than Pop/Rock",
+        [(n, ok) for n, g, ok in judged if g != "pop/rock"],
+        len(labels),
+    )
+    show(
+        "Genres of tracks outside Pop/Rock",
+        [(n, ok) for n, _, ok in judged if n in others],
+        len(others),
+    )
+
+    given = {name: entries(row["moods"]) for name, row in labels.items()}
+    used = set().union(*given.values())
+    moods = [(name, lexicon().find(word)) for name, word in written["mood"]]
+    show("Moods", [(name, mood in given[name]) for name, mood in moods], len(labels))
+    comparable = [(name, mood) for name, mood in moods if mood in used]
+    show("Moods that the editors use", [(n, m in given[n]) for n, m in comparable], len(labels))
+    chance = sum(mood in its for _, mood in comparable for its in given.values())
+    print(f"The same moods on tracks taken at random: {chance / len(comparable) / len(given):.1%}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
