@@ -1,5 +1,6 @@
 """`qbd search`, `saved` and `describe`."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from qbd_desktop.library.figures import sounds_from, summary_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.playlists import write_playlist
+from qbd_desktop.library.track import Track
 from qbd_desktop.library.wording import count
 from qbd_desktop.textfiles import read_text
 
@@ -59,7 +61,7 @@ def _search(options: Options) -> None:
 
     _check_options(options)
     library = open_library(options)
-    catalog = library.catalog()
+    catalog = _catalog_of(library)
     kept = saved.SavedSearch("", "")
     if options.saved is not None:
         kept = saved.saved_search(library.store, displayable(options.saved))
@@ -83,6 +85,14 @@ def _search(options: Options) -> None:
             write_playlist(options.playlist, (catalog.tracks[r] for r in rows), options.relative)
             tell(f"{count(len(rows), 'track')} written to {options.playlist}.")
         _show(options, text, results, rows)
+
+
+def _catalog_of(library: Library) -> Catalog:
+    gc.disable()  # walking the tracks again and again would take a fifth of the time
+    try:
+        return library.catalog()
+    finally:
+        gc.enable()
 
 
 def _check_options(options: Options) -> None:
@@ -171,12 +181,13 @@ def _saved(options: Options) -> None:
 
 
 def _describe(options: Options) -> None:
-    from qbd_desktop.library.search.describing import describe, describe_sounds
+    from qbd_desktop.library.search.describing import Word, describe, describe_sounds
 
     library = open_library(options)
-    catalog = library.catalog()
+    catalog = _catalog_of(library)
     for path in options.files:
         rows = _heard_rows(catalog, path)
+        answers: list[tuple[Track | None, list[Word]]]
         answers = [(catalog.tracks[row], describe(library, catalog, [row])) for row in rows]
         for track, words in answers or [(None, describe_sounds(_listened(library, path)))]:
             record = {

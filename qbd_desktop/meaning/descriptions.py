@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.meaning.fits import strength
 from qbd_desktop.meaning.guessing import bridge
 from qbd_desktop.meaning.query import Term
-from qbd_desktop.meaning.traits import HEARD, TRAITS, Floats, traits_of, unit_spread
+from qbd_desktop.meaning.traits import HEARD, TRAITS, Floats, scores, unit_spread
 
 _TERMS_OF_A_TYPICAL_CAPTION = 12
+_EXPECTED_OF_A_DESCRIPTION = np.float32(0.5)  # standard deviations more than of a single word
 # With more, a word that the track lacks hardly matters, and is not worth working out.
 MOST_TERMS_THAT_COUNT_ALONE = 10
 
@@ -31,15 +31,15 @@ def description_profile(terms: list[Term], by_bridge: Floats | None) -> Floats |
     return unit_spread(unit_spread(np.array(readings)).sum(axis=0)) if readings else None
 
 
-def extremeness_of(sounds: Sounds) -> Floats:
+def extremeness_of(traits: Floats) -> Floats:
     """How far each recording is from an average one; about 1 for most."""
-    heard = traits_of(sounds)[:, : len(HEARD)]
+    heard = traits[:, : len(HEARD)]
     return np.sqrt(np.einsum("ij,ij->i", heard, heard) / len(HEARD))
 
 
 def description_fit(traits: Floats, extremeness: Floats, profile: Floats) -> Floats:
     """By direction alone, or the same few extreme tracks would answer every description."""
-    return strength(traits @ profile / extremeness - 0.5)
+    return strength(scores(traits, profile) / extremeness - _EXPECTED_OF_A_DESCRIPTION)
 
 
 def description_weight(terms: int) -> float:

@@ -78,7 +78,8 @@ class Leftovers:
         """In "songs about rain" the rain is in the words, so only a title can show it."""
         cut = self.cut
         for about in [piece for piece in cut.pieces if piece.role is Role.ABOUT]:
-            between, subject = [about], []
+            between = [about]
+            subject: list[Piece] = []
             for piece in cut.pieces[cut.pieces.index(about) + 1 :]:
                 if cut.breaks(piece.first) or piece.role not in (None, Role.FILLER):
                     break

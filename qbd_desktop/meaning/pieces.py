@@ -14,10 +14,12 @@ from qbd_desktop.meaning.spelling import key_of, singulars, tokens_in
 
 _LONGEST_PHRASE = 6
 _BREAK = re.compile(r"[,.;:!?()|\n]")
+_QUOTE = re.compile('["“”]')
 _MINUS = re.compile(r'(?:^|[\s,(|])[-−]["“]?$')
 # With more telling words than this, a text is a description, and its everyday words are not
 # taken for titles.
 MOST_WORDS_OF_A_REQUEST = 5
+_MOST_WORDS_WITH_AN_ARTIST = 8
 _LONGEST_NAME = 12
 # No weighted sum can ask for a middle value, so these ask for the middle of another word.
 _MIDDLES = {"medium tempo": "fast"}
@@ -85,8 +87,8 @@ class Pieces:
         self.pieces: list[Piece] = []
         while (first := self.pieces[-1].last if self.pieces else 0) < len(self.tokens):
             self._add(self._longest_phrase(first))
-        telling = sum(piece.role is None for piece in self.pieces)
-        self.is_description = telling > MOST_WORDS_OF_A_REQUEST
+        self._telling = sum(piece.role is None for piece in self.pieces)
+        self.is_description = self._telling > MOST_WORDS_OF_A_REQUEST
 
     def span(self, first: int, last: int) -> Span:
         return self.tokens[first].start, self.tokens[last - 1].end
@@ -137,13 +139,14 @@ class Pieces:
     def _longest_phrase(self, first: int) -> Piece:
         end = first + 1
         while end < min(first + _LONGEST_PHRASE, len(self.tokens)):
-            if self.breaks(end) or self.has_minus(end):
+            if self.breaks(end) or self.has_minus(end) or _QUOTE.search(self.gap(end)):
                 break
             end += 1
         for last in range(end, first, -1):
             key = self.key(first, last)
-            is_own = key in self.around.own_words and last - first == len(self.tokens)
-            if key in GRAMMAR and not is_own:
+            # "Musical" is a genre, and "Other" a tag, only when nothing else is typed.
+            is_word = key in self.around.own_words or key in lexicon().by_key
+            if key in GRAMMAR and not (is_word and last - first == len(self.tokens)):
                 return Piece(first, last, GRAMMAR[key])
             # "No drums" is read like "without drums", whatever else the lexicon makes of it.
             if key.startswith("no ") and lexicon().find(key[3:]):
@@ -209,7 +212,8 @@ class Pieces:
     def _artist(self, run: list[Piece], artist: str, is_announced: bool) -> int:
         name = Name(artist, ("artist",))
         has_leftover = any(piece.is_leftover for piece in run)
-        if self.is_description and not (is_announced or (has_leftover and len(run) > 1)):
+        is_likely = has_leftover and (len(run) > 1 or self._telling <= _MOST_WORDS_WITH_AN_ARTIST)
+        if self.is_description and not (is_announced or is_likely):
             return 0
         if len(run) == 1 and run[0].role and len(self.pieces) > 1 and not is_announced:
             return 0

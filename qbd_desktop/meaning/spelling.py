@@ -34,6 +34,8 @@ def _plain(word: str) -> str:
 @lru_cache(maxsize=100_000)
 def key_of(phrase: str) -> str:
     """What a phrase is looked up by: no case, accents or punctuation, and "and" for "&"."""
+    if phrase.isascii() and phrase.replace(" ", "").isalnum():
+        return " ".join(phrase.lower().split())
     return " ".join(map(_plain, _TOKEN.findall(phrase)))
 
 

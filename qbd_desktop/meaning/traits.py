@@ -39,7 +39,7 @@ _MERGE = np.equal.outer(_TRAIT_OF_DETECTOR, DETECTED).astype(np.float32)
 _MERGE /= _MERGE.sum(axis=0)
 # Scores are drawn in toward this bound, so that one rare detector cannot swamp a profile.
 _FURTHEST = 5.0
-_BLOCK = 4096
+_BLOCK = 1024
 
 
 def table_rows(name: str) -> list[list[str]]:
@@ -87,7 +87,9 @@ def raw_traits(detectors: NDArray[np.floating], measures: Floats) -> Floats:
     """Rows by HEARD, before standardising. NaN for a measure that is missing."""
     measured = measures[:, _MEASURE_COLUMNS]
     measured[:, MEASURED.index("tempo")] = np.log2(measured[:, MEASURED.index("tempo")].clip(30))
-    return np.hstack([np.sqrt(detectors, dtype=np.float32) @ _MERGE, measured])
+    # Square roots, because most outputs are tiny and a few are large.
+    merged = _MERGE.T @ np.sqrt(detectors.astype(np.float32)).T
+    return np.vstack([merged, measured.T]).T
 
 
 def traits_of(sounds: Sounds) -> Floats:
@@ -107,9 +109,13 @@ def traits_of_patches(detectors: NDArray[np.floating], measures: Floats | None =
 
 def _standardised(detectors: NDArray[np.floating], measures: Floats) -> Floats:
     figures = reference()
-    heard = (raw_traits(detectors, measures) - figures.mean) / figures.spread
-    heard[np.isnan(heard)] = 0
-    return (_FURTHEST * np.tanh(heard / _FURTHEST)) @ figures.expansion
+    heard = raw_traits(detectors, measures)
+    heard -= figures.mean
+    heard /= figures.spread * _FURTHEST
+    np.nan_to_num(heard[:, len(DETECTED) :], copy=False)
+    np.tanh(heard, out=heard)
+    heard *= _FURTHEST
+    return np.vstack([heard.T, figures.expansion[:, len(HEARD) :].T @ heard.T]).T
 
 
 def unit_spread(profiles: Floats) -> Floats:

@@ -29,6 +29,7 @@ def complete(library: Library, catalog: Catalog, text: str) -> list[str]:
     if len(text) > MOST_CHARACTERS:
         return []
     around = LibrarySurroundings(library, catalog)
+    offers: Iterator[str]
     if found := _FILTER.search(text):
         values = _values(around, found[1].lower(), found[2].lstrip('"'))
         offers = (text[: found.start(2)] + _quoted(value) for value in values)

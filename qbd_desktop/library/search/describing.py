@@ -39,11 +39,11 @@ def describe(library: Library, catalog: Catalog, rows: Rows | Sequence[int]) -> 
     own = vocabulary(library, catalog)
     denied = {lexicon().find(key) or key for key in own.denied(chosen)}
     found: list[tuple[Entry | None, Word]] = []
-    for word, score, source, field in (*own.words_of(chosen), *_tags(library, catalog, chosen)):
-        entry = lexicon().find(word)
+    for text, score, source, field in (*own.words_of(chosen), *_tags(library, catalog, chosen)):
+        entry = lexicon().find(text)
         kind = entry.kind if entry else _KIND_OF_FIELD.get(field, "")
-        if (entry or key_of(word)) not in denied:
-            found.append((entry, Word(word, float(score), source, kind)))
+        if (entry or key_of(text)) not in denied:
+            found.append((entry, Word(text, float(score), source, kind)))
     if len(heard := chosen[catalog.heard[chosen]]):
         for entry, score in cloud(catalog.sounds.take(heard)):
             if entry not in denied:

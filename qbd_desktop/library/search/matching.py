@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.library.catalog import Rows
+from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.search.filtering import Mask
 from qbd_desktop.library.search.surroundings import LibrarySurroundings, guesser_for
 from qbd_desktop.meaning import descriptions, fits
@@ -24,9 +24,18 @@ _TAGGED = 2.0
 # A track called "Calm" is listed for "calm", but below those that really are.
 _FIT_BY_TITLE = 0.6
 _PART_OF_A_NAME = 0.9
+_RECENT_WORDS = 16
 _WEIGHT_OF_EXAMPLES = 1.5
 _SHARE_OF_A_REFUSAL = 0.15
 _WORDS_FOR_NOISE = ("white noise", "noisy", "hissy", "drone", "silence")
+
+
+def _recent_scores(catalog: Catalog) -> dict[object, Floats]:
+    return {}
+
+
+def _extremeness(catalog: Catalog) -> Floats:
+    return descriptions.extremeness_of(catalog.per_row(traits_of))
 
 
 class Matcher:
@@ -106,20 +115,33 @@ class Matcher:
         return None
 
     def _score(self, term: Term) -> Floats:
+        """While a person types, all the words but the last were scored a moment ago."""
+        profile = None if term.profile is None else term.profile.tobytes()
+        key = self._around.vocabulary.stamps, term.label, term.own, term.is_down, profile
+        recent = self._catalog.derived(_recent_scores)
+        if (score := recent.pop(key, None)) is None:
+            score = self._fresh_score(term)
+        recent[key] = score
+        for oldest in list(recent)[:-_RECENT_WORDS]:
+            recent.pop(oldest, None)
+        return score
+
+    def _fresh_score(self, term: Term) -> Floats:
         score = None if term.profile is None else scores(self._traits, term.profile)
         if score is not None and term.label not in _WORDS_FOR_NOISE and not term.is_down:
             score[~self._catalog.per_row(is_music)] = _NOISE
         if term.own:
-            return self._around.own_score(term, score)
-        assert score is not None
-        score[~self._catalog.heard] = _UNHEARD
+            score = self._around.own_score(term, score)
+        else:
+            assert score is not None
+            score[~self._catalog.heard] = _UNHEARD
+        if (tagged := self._tagged(term)) is not None:
+            rows = np.flatnonzero(tagged & (score != REJECTED))
+            score[rows] = np.maximum(score[rows], _TAGGED + score[rows].clip(-3, 3) / 4)
         return score
 
     def _term_fit(self, term: Term) -> Floats:
         score = self._score(term)
-        if (tagged := self._tagged(term)) is not None:
-            rows = np.flatnonzero(tagged & (score != REJECTED))
-            score[rows] = np.maximum(score[rows], _TAGGED + score[rows].clip(-3, 3) / 4)
         fit = fits.fit(term, score, self._example_score(term, score))
         if term.is_down:
             fit = fit * self._catalog.heard
@@ -149,7 +171,7 @@ class Matcher:
         profile = descriptions.description_profile(self._sounds, by_bridge)
         if profile is None:
             return []
-        extremeness = self._catalog.per_row(descriptions.extremeness_of)
+        extremeness = self._catalog.derived(_extremeness)
         whole = descriptions.description_fit(self._traits, extremeness, profile)
         weight = descriptions.description_weight(len(self._sounds))
         # What is refused stays refused, however much else is said.

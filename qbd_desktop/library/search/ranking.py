@@ -19,6 +19,7 @@ from qbd_desktop.meaning.traits import Floats
 WEAK = 0.3
 GOOD = 0.5
 _CLOSEST_OF_THE_WEAK = 20
+_TOUCHES_EVERYTHING = "soothed slow dark warm soft jazz, with a pinao"
 
 
 def search(
@@ -75,7 +76,7 @@ def warm_up(library: Library, catalog: Catalog) -> None:
     guesser_for(library).warm_up()
     catalog.from_tags(folders_of)
     heard = catalog.recording_ids[catalog.heard][:1].tolist()
-    search(library, catalog, "calmly slow pinao and dark warm soft music", heard, finished=True)
+    search(library, catalog, _TOUCHES_EVERYTHING, heard, finished=True)
 
 
 def _add_notices(

@@ -1,4 +1,6 @@
-"""Libraries of named tracks that need no audio, and so no models."""
+"""A library of named tracks that needs no audio, and texts to search it with."""
+
+from hypothesis import strategies as st
 
 from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
@@ -23,6 +25,17 @@ SHELF = [
     ("The Who", "Who's Next", "Starting Over", "Rock", 1971, 308),
     ("坂本龍一", "音楽図鑑", "旅の極北", "", 1984, 299),
 ]
+
+
+_PARTS = """no not too very a bit less more or and but about by - -- " “ ” '
+    , / & * ^ ( ) : .. > <= ~ |
+    calm piano slower vocals vocal drum -free rock r&b 80s nina simone the who let it be yesterday
+    AC/DC NEAR ſ İ ² ٣ ½ 😀 \u0301 year: bpm: key: length: artist: genre: mood: folder: 1970 3 3:00
+    0 99999999999999999999 nan minutes bpm before under between in minor asdfgh pinao sunlight"""
+_PART = st.sampled_from(_PARTS.split()) | st.text(max_size=3)
+TEXTS = st.text() | st.lists(
+    st.tuples(_PART, st.sampled_from([" ", " ", ""])).map("".join), max_size=14
+).map("".join)
 
 
 def shelve(folder, models, shelf=SHELF):

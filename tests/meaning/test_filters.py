@@ -1,0 +1,64 @@
+import pytest
+
+from qbd_desktop.meaning.filters import take_filters
+from qbd_desktop.meaning.query import Query
+
+
+def filters_in(text, finished=True):
+    query = Query()
+    rest = take_filters(text, query, finished)
+    assert len(rest) == len(text)
+    return query
+
+
+@pytest.mark.parametrize(
+    ("text", "wording"),
+    [
+        ("year:1960..1969", "1960–1969"),
+        ("YEAR:1969-1960", "1960–1969"),
+        ("year:60s", "1960–1969"),
+        ("year:..1970", "before 1971"),
+        ("before 1970", "before 1970"),
+        ("after the 80s", "after 1989"),
+        ("not before 1970", "not before 1970"),
+        ("between 1990 and 1995", "1990–1995"),
+        ("bpm:>120", "over 120 BPM"),
+        ("bpm: >= 120", "over 119 BPM"),
+        ("120 bpm", "118–122 BPM"),
+        ("slower than 80 BPM", "under 80 BPM"),
+        ("100-110bpm", "100–110 BPM"),
+        ("length:<3:30", "under 3:30"),
+        ("length:2m30s..4", "2:30–4:00"),
+        ("length:>300", "over 5:00"),
+        ("under 3 minutes", "under 3:00"),
+        ("longer than an hour", "over 60:00"),
+        ("between three and 4.5 minutes", "3:00–4:30"),
+        ("key:Am", "key Am"),
+        ("key:bb", "key Bb"),
+        ("key:bbm,Db", "key Bbm, C#"),
+        ("key:8A", "key Am"),
+        ("key:9B", "key G"),
+        ("key:minor", "key minor"),
+        ("in F sharp minor", "key F#m"),
+        ("in a minor", "key Am"),
+        ("in the key of E♭", "key Eb"),
+        ('-artist:"Nina Simone"', "not artist: Nina Simone"),
+        (r"folder:C:\Music", r"folder: C:\Music"),
+    ],
+)
+def test_forms(text, wording):
+    (found,) = filters_in(text).filters
+    assert (found.wording, found.span) == (wording, (0, len(text)))
+
+
+@pytest.mark.parametrize(
+    "text", ["in a minor key", "A major hit", '"after 1989"', "a second guitar", "12 bar blues"]
+)
+def test_everyday_phrases_are_not_filters(text):
+    assert filters_in(text).filters == []
+
+
+@pytest.mark.parametrize("text", ["year:19", "bpm:>", "key:H", "length:..", "artist:"])
+def test_a_bad_value_is_explained_but_not_while_it_is_being_typed(text):
+    assert "Write it like" in filters_in(text).notices[0]
+    assert filters_in(text, finished=False) == Query()
