@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import chain, dropwhile, groupby
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,7 +22,6 @@ from qbd_desktop.audio.opening import (
     open_container,
     open_file,
     packets,
-    reading_errors,
 )
 from qbd_desktop.errors import QbdError
 
@@ -63,10 +62,11 @@ class Decoder:
     """An open file, from which passages are read one after another in any order."""
 
     def __init__(self, path: Path | str) -> None:
-        with reading_errors(), ExitStack() as unless_opened:
+        with ExitStack() as unless_opened:
             self._file = unless_opened.enter_context(open_file(path))
-            layout = find_layout(self._file)
-            self._reading, first, self._container = find_reading(self._file, layout)
+            with self._file.explaining_errors():
+                layout = find_layout(self._file)
+                self._reading, first, self._container = find_reading(self._file, layout)
             unless_opened.pop_all()
         stream = audio_stream(self._container)
         assert stream and stream.time_base
@@ -86,7 +86,7 @@ class Decoder:
 
     @cached_property
     def duration(self) -> float:
-        with reading_errors():
+        with self._file.explaining_errors():
             claimed = (self._container.duration or 0) / av.time_base
             counted = self._container.format.name in _COUNTED_FORMATS
             found = self._seek(_BEYOND_ANY_END if counted else claimed - 1) and self._last_moment()
@@ -105,7 +105,7 @@ class Decoder:
     ) -> Iterator[Samples]:
         rate = rate or self.rate
         wanted = np.inf if end is None else round((end - start) * rate)
-        with reading_errors():
+        with self._file.explaining_errors():
             for block in _resampled(self._passage(channels, start, end), rate, channels):
                 if len(block) >= wanted:
                     if wanted > 0:
@@ -139,7 +139,7 @@ class Decoder:
         for run_up in (_RUN_UP_SECONDS, 2.0, 20.0):
             if not self._seek(start - run_up):
                 continue
-            frames = decoded_frames(packets(self._container))
+            frames = decoded_frames(self._packets_from(start - run_up))
             first = next(frames, None)
             if first and first.pts is not None:
                 position = first.pts * self._tick - self._origin
@@ -156,6 +156,14 @@ class Decoder:
             if position > start - _RUN_UP_SECONDS:
                 break
         return position, decoded_frames(encoded)
+
+    def _packets_from(self, seconds: float) -> Iterator[Any]:
+        """A seek can land a second early, and packets are cheaper to drop than to decode."""
+        ticks = (seconds + self._origin) / self._tick
+        return dropwhile(
+            lambda packet: packet.pts and packet.duration and packet.pts + packet.duration < ticks,
+            packets(self._container),
+        )
 
     def _seek(self, seconds: float) -> bool:
         if seconds <= 0 or self._chained:
@@ -215,7 +223,7 @@ def _mixed(frame: av.AudioFrame, channels: int) -> Samples:
     weights = _mixing_weights([channel.name for channel in frame.layout.channels], channels)
     if raw.dtype.kind == "f":
         # Damage can decode to any number at all, and one NaN would spread through every figure.
-        if not np.abs(samples).max() < 8:
+        if not -8 < samples.min() <= samples.max() < 8:
             samples = np.nan_to_num(samples).clip(-1, 1)
     else:
         weights /= 2.0 ** (8 * raw.itemsize - 1)

@@ -18,7 +18,6 @@ from qbd_desktop.audio.opening import (
     open_container,
     open_file,
     packets,
-    reading_errors,
 )
 
 _PLACES = 32
@@ -30,7 +29,7 @@ _PACKETS_A_PLACE = 8
 
 def fingerprint(path: Path | str) -> str:
     """A hash of the audio's length and of encoded bytes spread over it."""
-    with reading_errors(), open_file(path) as file:
+    with open_file(path) as file, file.explaining_errors():
         layout = find_layout(file)
         if layout.audio is None:
             return _digest(_spread_packets(file, layout))

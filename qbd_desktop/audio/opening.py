@@ -1,5 +1,6 @@
 """Opening a user's file with FFmpeg: safely, in spite of damage, or with the reason why not."""
 
+import io
 import os
 import re
 import stat
@@ -22,7 +23,12 @@ _FORMATS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dsf,dts,dtshd,eac3,flac,flv,iff,loas,matroska,mlp,mov,"
     "mp3,mpc,mpc8,mpeg,mpegts,ogg,oma,rm,shn,tak,truehd,tta,w64,wav,wv"
 )
-_OPTIONS = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
+_OPTIONS = {
+    "format_whitelist": _FORMATS,
+    "protocol_whitelist": "none",
+    # The default holds 20 minutes of an MP3's frames, and past that seeking lands far too early.
+    "indexmem": str(96 << 20),
+}
 _PACKETS_TO_TRY = 400
 _SOUND_START = re.compile(
     rb"(?s)\xff[\xe0-\xff]|fLaC|OggS|RIFF|RF64|FORM|FRM8|DSD |MAC |wvpk|MP\+|MPCK|TTA1|tBaK|caff"
@@ -49,7 +55,7 @@ class Unreadable(QbdError):
 
 
 @contextmanager
-def reading_errors() -> Iterator[None]:
+def _explained() -> Iterator[None]:
     try:
         yield
     except av.FFmpegError as error:
@@ -60,13 +66,36 @@ def reading_errors() -> Iterator[None]:
         raise Unreadable(f"The file cannot be read: {error.strerror or error}.") from error
 
 
-def open_file(path: Path | str) -> BinaryIO:
-    status = os.stat(path)
-    if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
-        raise QbdError("This is not an ordinary file.")
-    if not status.st_size:
-        raise QbdError("The file is empty (0 bytes). Replace it with a good copy.")
-    return open(path, "rb")
+class AudioFile(io.BufferedReader):
+    """A file that keeps a failed read for `explaining_errors`, since FFmpeg would read on."""
+
+    _failure: OSError | None = None
+
+    def read(self, size: int | None = -1) -> bytes:
+        try:
+            return b"" if self._failure else super().read(size)
+        except OSError as error:
+            self._failure = error
+            return b""
+
+    @contextmanager
+    def explaining_errors(self) -> Iterator[None]:
+        with _explained():
+            try:
+                yield
+            finally:
+                if self._failure:
+                    raise self._failure
+
+
+def open_file(path: Path | str) -> AudioFile:
+    with _explained():
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
+            raise QbdError("This is not an ordinary file.")
+        if not status.st_size:
+            raise QbdError("The file is empty (0 bytes). Replace it with a good copy.")
+        return AudioFile(io.FileIO(path))
 
 
 def open_container(file: BinaryIO, reading: Reading) -> InputContainer:

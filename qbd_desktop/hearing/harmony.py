@@ -55,13 +55,13 @@ def _chromas(passages: list[Array]) -> list[Table]:
     peaks = [_peaks(samples) for samples in passages]
     drift = sum((weights * np.exp(2j * np.pi * pitches)).sum() for _, pitches, weights in peaks)
     tuning = np.angle(drift) / (2 * np.pi)
-    chromas = []
+    chromas: list[Table] = []
     for samples, (frames, pitches, weights) in zip(passages, peaks, strict=True):
         notes = np.round(pitches - tuning)
         in_tune = np.cos(np.pi * (pitches - tuning - notes)) ** 2
         cells = frames * 12 + notes.astype(np.intp) % 12
         size = (len(samples) // _HOP + 1) * 12
-        chromas.append(np.bincount(cells, weights * in_tune, size).reshape(-1, 12))
+        chromas.append(np.bincount(cells, weights * in_tune, size).astype(float).reshape(-1, 12))
     return chromas
 
 

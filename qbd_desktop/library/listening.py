@@ -62,7 +62,7 @@ class _Track:
         self._decoder, self._start = decoder, start
         self._channels = 1  # how many are decoded; the first is heard
         self.duration = min(decoder.duration, np.inf if end is None else end) - start
-        if start >= decoder.duration:
+        if start > 0 and start >= decoder.duration:
             raise QbdError("The track starts after the end of its file. Check the CUE sheet.")
         if self.duration < SHORTEST_TRACK_SECONDS:
             raise QbdError(f"The sound is too short to describe: under {SHORTEST_TRACK_SECONDS} s.")

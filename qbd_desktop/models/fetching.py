@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from filelock import FileLock, Timeout
@@ -117,7 +118,7 @@ def download_to(download: Download, target: Path, report: Callable[[int], None])
     raise failure
 
 
-def _addresses(download: Download, client: PyPIClient, settings: dict[str, str]) -> Iterator[str]:
+def _addresses(download: Download, client: Any, settings: dict[str, str]) -> Iterator[str]:
     if download.hub_file:
         if hub_settings.HF_HUB_OFFLINE:
             raise _NotFetched("HF_HUB_OFFLINE is set")
@@ -175,7 +176,7 @@ def _pip_settings() -> dict[str, str]:
         Path.home() / ".config" / "pip",
         platformdirs.user_config_path("pip", appauthor=False, roaming=True),
     )
-    files = [*(folder / name for folder in folders), os.environ.get("PIP_CONFIG_FILE", "")]
+    files = [*(str(folder / name) for folder in folders), os.environ.get("PIP_CONFIG_FILE", "")]
     parser = configparser.ConfigParser(interpolation=None)
     try:
         parser.read([] if files[-1] == os.devnull else files)

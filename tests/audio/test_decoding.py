@@ -1,3 +1,5 @@
+import errno
+import io
 import os
 import random
 import socket
@@ -223,6 +225,24 @@ def test_what_is_not_audio_gets_its_reason(tmp_path, content, reason):
 def test_a_missing_file_is_told_apart_from_a_bad_one(tmp_path):
     with pytest.raises(Unreadable, match="missing"):
         probe(tmp_path / "gone.mp3")
+
+
+@pytest.mark.parametrize("name", ["a.mp3", "a.flac", "a.ogg", "a.m4a"])
+def test_a_drive_that_goes_in_mid_read_is_not_the_end_of_the_track(files, monkeypatch, capfd, name):
+    class Unplugged(io.FileIO):
+        is_gone = False
+
+        def readinto(self, buffer):
+            if self.is_gone:
+                raise OSError(errno.EIO, "Input/output error")
+            return super().readinto(buffer)
+
+    monkeypatch.setattr(io, "FileIO", Unplugged)
+    with Decoder(files / name) as decoder:
+        Unplugged.is_gone = True
+        with pytest.raises(Unreadable, match="Input/output error"):
+            decoder.mono(8000, 0, SECONDS)
+    assert not capfd.readouterr().err
 
 
 def test_protected_files_say_so(files, tmp_path):
