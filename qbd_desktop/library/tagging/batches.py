@@ -21,6 +21,7 @@ from qbd_desktop.tags.fields import PROVENANCE, Fields
 from qbd_desktop.tags.replacing import Stamp, explain, replace, temporary_beside
 
 _SECONDS_A_FILE = 1800
+_OTHER = "It now holds other audio. If the file has moved, scan and try again."
 
 
 class FileWrite(NamedTuple):
@@ -65,17 +66,20 @@ class Writer:
         """`written` is newest first."""
         if not all(os.path.exists(write.path) for write in written):
             list_files(self._store, cancel=self._cancel)  # they may only have moved
+            paths = {write.id: write.path for write in writes(self._store)}
+            written = [write._replace(path=paths[write.id]) for write in written]
         for write in written:
             if later := self._overwritten_by(write):
                 yield Outcome(write.path, [], f"Batch {later} changed it again. Undo that first.")
                 continue
-            outcomes = []
-            for file_id in self._holders(write):
-                arguments = write.edit, write.fingerprint, file_id != write.file_id
-                outcomes.append(self._change(file_id, copies.undone, arguments, undoes=write.id))
-                if not outcomes[-1].skipped:
+            missing = not os.path.exists(write.path)
+            outcome = Outcome(write.path, [], explain(FileNotFoundError()) if missing else _OTHER)
+            for file_id, is_sure in self._holders(write):
+                tried = self._change(file_id, copies.undone, (write.edit, is_sure), undoes=write.id)
+                if tried.skipped != copies.NOT_THE_FILE:
+                    outcome = tried
                     break
-            yield outcomes[0] if outcomes[-1].skipped else outcomes[-1]
+            yield outcome
 
     def remove_everything(self) -> Iterator[Outcome]:
         """Undo every batch, then take out the values that another library's QBD wrote."""
@@ -95,15 +99,31 @@ class Writer:
                 return other.batch_id
         return None
 
-    def _holders(self, write: Written) -> Iterator[int]:
-        """The file that was written; then, if that is gone, others with its audio."""
-        yield write.file_id
+    def _holders(self, write: Written) -> Iterator[tuple[int, bool]]:
+        """Files that may be the one that was written, each with whether that is certain."""
+        audio = self._audio_of(write.path)
+        if audio and write.fingerprint in (None, audio):
+            yield write.file_id, True
+            return
         with self._store.reading() as db:
-            query = """SELECT id FROM files WHERE fingerprint = ?1 AND presence = 'here'
-                       AND NOT EXISTS (SELECT 1 FROM files
-                           WHERE id = ?2 AND fingerprint IS ?1 AND presence = 'here')"""
-            twins = db.execute(query, (write.fingerprint, write.file_id)).fetchall()
-        yield from (file_id for (file_id,) in twins)
+            same = "SELECT id, path FROM files WHERE fingerprint = ? AND presence = 'here'"
+            twins = db.execute(same, (write.fingerprint,)).fetchall()
+            written = "SELECT 1 FROM tag_writes WHERE fingerprint = ?"
+            is_another = db.execute(written, (audio,)).fetchone()
+        for file_id, path in twins:
+            if self._audio_of(os.fsdecode(path)) == write.fingerprint:
+                yield file_id, False
+        # Its audio may have been edited in place, as a change of gain does.
+        if os.path.exists(write.path) and not is_another:
+            yield write.file_id, False
+
+    def _audio_of(self, path: str) -> str | None:
+        try:
+            return self._child.call(
+                copies.audio_of, Path(path), cancel=self._cancel, timeout=_SECONDS_A_FILE
+            )
+        except QbdError:
+            return None
 
     def _change(
         self,

@@ -109,7 +109,7 @@ class OggContainer(_Comments):
         OggPage.replace(target, self.pages, self._paged(packet))
 
     def _paged(self, packet: bytes) -> list[OggPage]:
-        """The last page keeps what it shared with the comments, and what does not fit goes ahead."""
+        """The last page keeps the packets that it had. What does not fit goes on pages ahead."""
         last = self.pages[-1]
         taken = sum(len(other) // _SEGMENT + 1 for other in self.neighbours) - (not last.complete)
         ahead = max(0, len(packet) // _SEGMENT + 1 + taken - _SEGMENTS_A_PAGE) * _SEGMENT

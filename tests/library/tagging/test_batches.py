@@ -217,6 +217,14 @@ def test_undo_finds_a_copy_that_outlived_the_file_and_files_that_swapped(scanned
     assert [path.read_bytes() for path in (copy, second, first)] == old
 
 
+def test_undo_after_the_audio_was_edited_in_place(scanned, music):
+    song = music / "muldjord" / "armygeddon.mp3"
+    write(scanned, [song], genre=["Ska"])
+    song.write_bytes(song.read_bytes()[:-50_000])
+    undo(scanned)
+    assert genre(song) is None
+
+
 def test_an_earlier_batch_waits_only_for_a_later_one_on_the_same_field(scanned, song):
     old = song.read_bytes()
     write(scanned, [song], genre=["Ska"])
