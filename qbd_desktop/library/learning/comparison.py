@@ -89,7 +89,8 @@ def _truth(catalog: Catalog, mined: Mined, rows: Rows, most: int) -> tuple[Mined
     place[rows] = np.arange(len(rows))
     artists = np.unique(catalog.from_tags(artists_of)[rows], return_inverse=True)[1]
     chosen = Mined({}, {source: marked[rows] for source, marked in mined.described.items()})
-    groups, columns = Groups(chosen, np.ones(len(rows), bool)), []
+    groups = Groups(chosen, np.ones(len(rows), bool))
+    columns: list[tuple[np.ndarray, np.ndarray]] = []
     for key, whole in mined.words.items():
         if whole.size < FEWEST_EXAMPLES or len(columns) == most:
             continue
@@ -109,7 +110,8 @@ def _truth(catalog: Catalog, mined: Mined, rows: Rows, most: int) -> tuple[Mined
             f"There is nothing to evaluate yet. A word needs at least {FEWEST_EXAMPLES} tracks, by "
             f"two or more artists, and {FEWEST_EXAMPLES} tagged tracks without it."
         )
-    return chosen, Truth(*np.transpose(columns, (1, 2, 0)), artists)
+    carried, known = np.transpose(columns, (1, 2, 0))
+    return chosen, Truth(carried, known, artists)
 
 
 def _as_searched(chosen: Mined, tracks: Tracks, written: Floats) -> Model:

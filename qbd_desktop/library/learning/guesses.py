@@ -24,6 +24,7 @@ from qbd_desktop.meaning.traits import TRAITS, Floats, scores, traits_of
 
 _SAMPLE = 1000
 _MOST_CARRIERS_AS_THUMBS = 100
+_THUMBS_TO_REOPEN = 5
 Tested = tuple[WordModel | None, Grounding]
 
 
@@ -192,11 +193,13 @@ class Guesses:
         model, ups = taught(start, examples, sample), int(examples.fits.sum())
         if not self._from_text(key):
             model = replace(model, slope=slope, intercept=intercept)
-        if listed and listed.area is not None and listed.examples > self.taught[key].fits.sum():
-            # The tags are the better test, and a few thumbs do not make "seen live" a sound.
-            grounding, ups = listed.grounding, listed.examples
-        is_useless = start is None and (not ups or is_refuted(grounding, ups))
-        return None if is_useless else model, grounding
+        given = int(self.taught[key].fits.sum())
+        is_useless = not ups or is_refuted(grounding, ups)
+        if listed and listed.area is not None and listed.examples > given:
+            # The tags are the better test, and a thumb or two do not make "seen live" a sound.
+            grounding = listed.grounding
+            is_useless = given < _THUMBS_TO_REOPEN or is_refuted(grounding, listed.examples)
+        return None if is_useless and start is None else model, grounding
 
 
 _profile = lru_cache(maxsize=4096)(profile_of_phrase)

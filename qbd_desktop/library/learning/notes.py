@@ -51,5 +51,7 @@ def texts_about(library: Library, track: Track) -> list[tuple[str, str]]:
             is_beside = os.path.dirname(path) in (folder, above)
             if is_beside and row in catalog.from_tags(Shelves).rows_for(path):
                 found = db.execute("SELECT text FROM side_notes WHERE path = ?", (path,))
-                texts.append((displayable(os.fsdecode(os.path.basename(path))), *found.fetchone()))
+                texts.append(
+                    (displayable(os.fsdecode(os.path.basename(path))), found.fetchone()[0])
+                )
     return [(origin, text) for origin, text in texts if text]

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qbd_desktop.library.catalog import Rows
+from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.learning.groups import albums_of
 from qbd_desktop.library.learning.vocabulary import Vocabulary
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.search.surroundings import LibrarySurroundings, guesser_for
+from qbd_desktop.meaning.parsing import parse
 
 # Where a word with no calibration is taken to turn from no to yes.
 _USUAL_BOUNDARY = 1.5
@@ -39,3 +42,12 @@ def least_sure(own: Vocabulary, word: str, most: int) -> Rows:
     is_repeat = np.ones(len(rows), bool)
     is_repeat[np.unique(catalog.from_tags(albums_of)[rows], return_index=True)[1]] = False
     return rows[np.argsort(is_repeat, kind="stable")][:most]
+
+
+def words_asked(library: Library, catalog: Catalog, text: str) -> list[str]:
+    """The words of a search that a thumb on one of its results is about."""
+    around = LibrarySurroundings(library, catalog)
+    terms = parse(text, around, guesser_for(library), False).terms
+    wanted = (term for term in terms if term.is_sound and not (term.is_down or term.middling))
+    found = (around.vocabulary.find(term.own or "") or term.label for term in wanted)
+    return list(dict.fromkeys(word if isinstance(word, str) else word.word for word in found))

@@ -64,7 +64,8 @@ class Vocabulary(Guesses):
         return max((key.count(" ") + 1 for key in self.keys), default=0)
 
     def words(self) -> list[LearntWord]:
-        return list(map(self._described, self.keys))
+        """In the order of `keys`."""
+        return self._words
 
     def find(self, text: str) -> LearntWord | None:
         return self._described(key_of(text)) if text in self else None
@@ -156,6 +157,10 @@ class Vocabulary(Guesses):
             if 2 * np.isin(recordings, given.recording_ids[~given.fits]).sum() > len(recordings)
         }
 
+    @cached_property
+    def _words(self) -> list[LearntWord]:
+        return list(map(self._described, self.keys))
+
     def _described(self, key: str) -> LearntWord:
         listed, given = self.lessons.listed.get(key), self.taught.get(key)
         if given:
@@ -183,7 +188,7 @@ class Vocabulary(Guesses):
         return np.flatnonzero(np.isin(self.catalog.recording_ids, wanted))
 
     @cached_property
-    def _cloud_words(self) -> tuple[list[str], Rows, Rows]:
+    def _cloud_words(self) -> tuple[list[str], np.ndarray, np.ndarray]:
         """The words that a cloud may show, then each use of one: its column and its track id."""
         listed = self.lessons.listed
         shown = (key for key, word in listed.items() if word.is_label or word.grounding.audible)

@@ -18,7 +18,7 @@ _BOILERPLATE = re.compile(
     r"\b(?:(?:rip(?:ped)?|encoded|tagged|uploaded|posted|shared|converted|supplied|scanned"
     r"|downloaded|purchased|transcoded|generated|provided|distributed|brought to you|powered)"
     r" (?:by|with|from|using|at|on|via|to|for|and)"
-    r"|(?:created|made|recorded) (?:with|by|using) \S+ v?\d|lib(?:flac|vorbis)"
+    r"|created (?:with|by|using)|(?:made|recorded) (?:with|using) \S+ v?\d|lib(?:flac|vorbis)"
     r"|exact ?audio ?copy|eac|xld|lame ?v?\d\S*|lame (?:mp3|encoder)|lav[fc]\d\S*"
     r"|dbpoweramp|foobar\d*|cdex|audiograbber|easy cd|itunes|itun(?:norm|smpb|pgap)|mp3tag|winamp"
     r"|mediamonkey|musicbrainz|freedb|cddb|discid|accuraterip|replay ?gain|audacity|ffmpeg|sox"

@@ -27,7 +27,7 @@ class WordMixtures:
         self._centre, self._spread = everything.mean(axis=0), everything.std(axis=0) + 1e-6
         self._mixtures = [
             self._fit(np.concatenate([bags[row] for row in rows]) if len(rows) else everything)
-            for rows in map(np.flatnonzero, carried.T)
+            for rows in (np.flatnonzero(column).tolist() for column in carried.T)
         ]
 
     def log_likelihoods(self, bags: Sequence[Floats]) -> Floats:

@@ -26,7 +26,7 @@ class WordModel:
     def scores(self, learnt: Floats, written: Floats | float, albums: Numbers) -> Floats:
         """From `features @ weights` and the lexicon's scores. The tracks of an album tend to
         share their words, so each one's sound is evidence for the others."""
-        own = learnt + self.lexicon_weight * written + self.bias
+        own = np.asarray(learnt + self.lexicon_weight * written + self.bias, np.float32)
         if not self.album_share:
             return own
         means = np.bincount(albums, own) / np.bincount(albums).clip(1)

@@ -61,7 +61,7 @@ class KernelMap:
         return (kernel - kernel.mean(axis=1, keepdims=True)) @ self.projection
 
 
-def solver(gram: Floats, penalty: Floats) -> Floats:
+def solver(gram: np.ndarray, penalty: np.ndarray) -> Floats:
     """The matrix that turns `features.T @ targets` into weights, for any word at all."""
     root = np.linalg.inv(np.linalg.cholesky(gram.astype(np.float64) + penalty))
     return (root.T @ root).astype(np.float32)

@@ -20,7 +20,8 @@ from qbd_desktop.meaning.traits import Floats
 
 PENALTY = 2.0
 # Where an example should score. One that is there already still pulls its like a little further.
-YES, NO, LEAST_PULL = 2.5, -1.0, 1.0
+# A thumb down is mostly a near miss, so asking more of it would push good tracks down too.
+YES, NO, LEAST_PULL = 2.5, 1.0, 0.5
 # Thumbs say nothing of how common a word is.
 _ASSUMED_PREVALENCE = 0.1
 _UNCALIBRATED = (1.0, -3.0)
@@ -96,10 +97,12 @@ def _correction(
     up, down = (YES - scores).clip(LEAST_PULL), (NO - scores).clip(None, -LEAST_PULL)
     pulls = np.where(examples.fits, up, down)
     count, size = features.shape
-    if count < size:
-        added = np.linalg.solve(features @ features.T + PENALTY * np.eye(count), pulls) @ features
-    else:
-        added = np.linalg.solve(features.T @ features + PENALTY * np.eye(size), pulls @ features)
+    is_dual = count < size  # the same answer, from the smaller of two systems
+    gram = features @ features.T if is_dual else features.T @ features
+    solved = np.linalg.solve(
+        gram + PENALTY * np.eye(len(gram)), pulls if is_dual else pulls @ features
+    )
+    added = solved @ features if is_dual else solved
     spread = float(np.std(sample.scores + sample.features @ added)) + 1e-6
     gain = 1 / spread if before is None else min(1.0, max(float(sample.scores.std()), 1.0) / spread)
     return added.astype(np.float32), gain

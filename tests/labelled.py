@@ -1,0 +1,52 @@
+"""Libraries of made-up figures with a known structure, for learning words without any audio."""
+
+import numpy as np
+
+from qbd_desktop.hearing.figures import DETECTORS, EMBEDDING_SIZE, MEASURES, TIMBRE_SIZE, Figures
+from qbd_desktop.library.figures import recording_for, save_figures
+from qbd_desktop.library.folders import add_folders
+from qbd_desktop.library.scanning.listing import save_file
+from qbd_desktop.library.scanning.reading import FileEntries, entry_for
+from qbd_desktop.library.scanning.walk import stamp_of
+
+FACTORS = 6
+
+
+def fill(library, folder, tags_of, artists=60, tracks=4):
+    """Empty files, already heard, whose sound is a mix of their artist's factors and their own.
+
+    `tags_of(row, factors)` gives a track's tags. Returns the factors, one row for each track.
+    """
+    random = np.random.default_rng(0)
+    loadings = random.normal(size=(FACTORS, EMBEDDING_SIZE + len(DETECTORS) + TIMBRE_SIZE))
+    styles = np.repeat(random.normal(size=(artists, FACTORS)), tracks, axis=0)
+    factors = (styles + random.normal(size=styles.shape)) / np.sqrt(2)
+    folder.mkdir(exist_ok=True)
+    add_folders(library.store, [folder])
+    with library.store.writing() as db:
+        for row, own in enumerate(factors):
+            artist, number = f"Artist {row // tracks}", row % tracks + 1
+            path = folder / artist / f"Album {row // tracks}" / f"{number:02} Song {row}.mp3"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
+            names = {"artist": artist, "album": path.parent.name, "title": f"Song {row}"}
+            fields = {name: [value] for name, value in names.items()} | tags_of(row, own)
+            entry = entry_for("", fields | {"tracknumber": [str(number)]}, 0, None, 60.0)
+            save_file(db, FileEntries(bytes(path), [entry], {}), stamp_of(path.stat(), 0))
+            values = own @ loadings + random.normal(size=loadings.shape[1])
+            embedding, detectors, timbre = np.split(values, [EMBEDDING_SIZE, -TIMBRE_SIZE])
+            detectors = 1 / (1 + np.exp(3 - detectors / 3))
+            measures = np.full(len(MEASURES), np.nan)
+            figures = Figures(
+                60, detectors, measures, embedding, timbre, np.zeros(1), detectors[None]
+            )
+            recording = recording_for(db, f"made up {row}")
+            save_figures(db, recording, figures)
+            db.execute(
+                "UPDATE tracks SET recording_id = ?, turn = NULL WHERE id = ?", (recording, row + 1)
+            )
+    return factors
+
+
+def untagged(row, factors):
+    return {}
