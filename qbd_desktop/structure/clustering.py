@@ -9,7 +9,8 @@ from qbd_desktop.structure.features import unit
 from qbd_desktop.structure.spectrogram import Floats
 
 _WEAKEST_FACTOR = 0.2
-_SAME_MUSIC = 0.5
+_SAME_MUSIC = 0.45
+_SAME_SOUND = 0.2  # a squared distance between two sections' mean timbres
 
 
 def section_similarity(grid: Grid, spans: list[slice]) -> Floats:
@@ -19,10 +20,10 @@ def section_similarity(grid: Grid, spans: list[slice]) -> Floats:
     retraced = np.eye(len(spans), dtype=np.float32)
     for (row, first), (column, second) in combinations(enumerate(spans), 2):
         retraced[row, column] = retraced[column, row] = _best_diagonal(passages[first, second])
-    means = unit(np.array([grid.timbres[span].mean(axis=0) for span in spans]), 0.05)
-    similarity = (retraced + means @ means.T) / 2
-    np.fill_diagonal(similarity, 1)
-    return similarity.clip(0, 1)
+    means = np.array([grid.timbres[span].mean(axis=0) for span in spans])
+    # A distance, not an angle: the mean of the music that fills most of a track is near zero.
+    alike = np.exp(-((means[:, None] - means) ** 2).sum(axis=2) / _SAME_SOUND)
+    return ((retraced + alike) / 2).clip(0, 1)
 
 
 def _best_diagonal(block: Floats) -> float:

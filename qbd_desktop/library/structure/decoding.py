@@ -28,12 +28,14 @@ def read(source: Source, pictures: bool) -> Iterator[Heading | Strip | Features]
         framing = overview_framing(decoder.rate, duration)
         yield Heading(framing, duration)
         blocks = (block[:, 0] for block in decoder.blocks(None, 1, source.start, source.end))
+        # Each strip has the whole overview redrawn, which costs more for a long track.
+        pause = min(1.0, _SECONDS_BETWEEN_STRIPS + duration / 5000)
         strips, sent_at = [], 0.0
         for part in survey(blocks, framing, pictures):
             if isinstance(part, Strip):
                 strips.append(part)
             is_last = isinstance(part, Features)
-            if strips and (is_last or time.monotonic() - sent_at > _SECONDS_BETWEEN_STRIPS):
+            if strips and (is_last or time.monotonic() - sent_at > pause):
                 yield joined(strips)
                 strips, sent_at = [], time.monotonic()
             if is_last:

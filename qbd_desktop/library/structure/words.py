@@ -14,6 +14,9 @@ from qbd_desktop.structure.spectrogram import Floats
 
 _KINDS_SHOWN = ("instrument", "instrument", "mood", "genre")
 _SAME_STORY = 0.12  # a word whose fit follows a shown one this closely adds nothing
+# Each passage lasts 3 s. Listening is the slowest part of the tab, so they are a little apart.
+_SECONDS_APART = 4.0
+_PASSAGES = (50, 200)
 _PATIENCE = 600.0
 
 
@@ -30,10 +33,13 @@ class WordRows:
 
 
 class Listener(SharedChild):
-    def hear(self, library: Library, source: Source, cancel: Cancel = None) -> WordRows:
-        """The voice, and the words that say most about how this track changes."""
+    def hear(
+        self, library: Library, source: Source, duration: float, cancel: Cancel = None
+    ) -> WordRows:
+        """The voice, and a few unlike words that fit parts of this track well."""
+        most = int(np.clip(duration / _SECONDS_APART, *_PASSAGES))
         with self.turn(cancel) as child:
-            return child.call(_hear, source, library.models, cancel=cancel, timeout=_PATIENCE)
+            return child.call(_hear, source, library.models, most, cancel=cancel, timeout=_PATIENCE)
 
 
 def with_query(library: Library, rows: WordRows, text: str) -> tuple[WordRows, list[str]]:
@@ -48,13 +54,15 @@ def with_query(library: Library, rows: WordRows, text: str) -> tuple[WordRows, l
     return replace(rows, words=words, kinds=["", *rows.kinds], fits=fits), notices
 
 
-def _hear(source: Source, models: Models) -> WordRows:
+def _hear(source: Source, models: Models, most: int) -> WordRows:
     from qbd_desktop.hearing.networks import PATCH_SECONDS
     from qbd_desktop.library.listening import listen_throughout
     from qbd_desktop.meaning.cloud import cloud_strengths
     from qbd_desktop.meaning.lexicon import lexicon
 
-    starts, detectors, embedding = listen_throughout(source.path, models, source.start, source.end)
+    starts, detectors, embedding = listen_throughout(
+        source.path, models, source.start, source.end, most
+    )
     passages = Sounds(
         detectors.astype(np.float16),
         np.full((len(starts), len(MEASURES)), np.nan, np.float32),
@@ -62,8 +70,8 @@ def _hear(source: Source, models: Models) -> WordRows:
         np.zeros((len(starts), TIMBRE_SIZE), np.float16),
     )
     entries, fits = lexicon().starred, cloud_strengths(passages).T
-    low, high = np.percentile(fits, (15, 85), axis=1)
-    telling = np.argsort(-(high + (high - low) / 2)).tolist()
+    high = np.percentile(fits, 85, axis=1)
+    telling = np.argsort(-(high + fits.mean(axis=1))).tolist()
     chosen = [entries.index(lexicon().by_word["vocals"])]
     for kind in _KINDS_SHOWN:
         fitting = (row for row in telling if entries[row].kind == kind and high[row] > 0.5)

@@ -168,6 +168,7 @@ class PlayerBar(QWidget):
         self.title.show_text(cue.title if cue else "Nothing is playing")
         self.title.setEnabled(cue is not None)
         self.artist.show_text(self._problem or (cue.artist if cue else ""))
+        self.artist.setVisible(bool(self.artist.text()))
         self.play_action.setText("&Pause" if deck.playing else "&Play")
         for action in self._need_a_track:
             action.setEnabled(cue is not None)

@@ -184,6 +184,7 @@ class Canvas(pg.GraphicsView):
     def add_box(self) -> Any:
         box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         box.disableAutoRange()
+        box.setFlag(box.GraphicsItemFlag.ItemIsFocusable, False)
         self.addItem(box)
         return box
 

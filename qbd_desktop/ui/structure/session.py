@@ -188,10 +188,11 @@ class Session(QObject):
             if self.query:
                 self.ask(self.query)
 
+        library, duration = self.workspace.library, self.duration
         if source := self.source:
             self.run(
                 "words",
-                lambda cancel: self._listener.hear(self.workspace.library, source, cancel),
+                lambda cancel: self._listener.hear(library, source, duration, cancel),
                 take,
                 lambda reason: self._take_words(None, reason),
             )

@@ -140,7 +140,7 @@ class StructureView(QWidget):
         for source in (self.timeline_pane.gestures, self.matrix, self.track_matrix):
             source.pointed.connect(self._show_readout)
         self.track_matrix.pair_opened.connect(self.open)
-        session.opened.connect(self._show_track)
+        session.opened.connect(self._show_opened)
         session.other_changed.connect(self._end_waiting)
         session.form_changed.connect(self._show_heading)
         session.words_changed.connect(self._show_heading)
@@ -162,7 +162,7 @@ class StructureView(QWidget):
             self.track_matrix.setFocus()
             self._show_heading()
 
-        self.session.run("tracks", lambda _: compare(), show)
+        self._workspace.tasks.run(lambda _: compare(), show, key="track matrix")
 
     def _compare_with_playing(self) -> None:
         if cue := self.session.deck.cue:
@@ -176,6 +176,11 @@ class StructureView(QWidget):
     def _end_waiting(self) -> None:
         if self.session.other:
             self._workspace.said.emit("")
+
+    def _show_opened(self) -> None:
+        # A selection can be compared even though its first file is offline.
+        if not (self.session.problem and self._pages.currentWidget() is self.track_matrix):
+            self._show_track()
 
     def _show_track(self) -> None:
         session = self.session
@@ -230,12 +235,13 @@ class StructureView(QWidget):
         self.timeline.follow_playhead()
         self.matrix.show_playheads()
 
-    def showEvent(self, _event: QShowEvent) -> None:
+    def showEvent(self, event: QShowEvent) -> None:
         self._idle.stop()
         self._follow_workspace()
         self._follow_deck()
         self.timeline.show_span(self.timeline.span)
-        if not isinstance(self.window().focusWidget(), QTabBar):  # arrows there go on to other tabs
+        # In the tab bar, the arrow keys must go on to the other tabs.
+        if not event.spontaneous() and not isinstance(self.window().focusWidget(), QTabBar):
             self.timeline.setFocus()
 
     def hideEvent(self, _event: QHideEvent) -> None:
