@@ -144,8 +144,9 @@ def _tag(options: Options) -> int:
             outcomes = writer.write(preview.file_writes(lines), options.convert_id3v22)
             return _report(options, outcomes, total, "Writing", "written")
     else:
+        confidences = preview.confidence().astype(float).round(2).tolist()
         for together in preview.by_track(lines):
-            changes = [_proposal(preview, line) for line in together]
+            changes = [_proposal(preview, line, confidences[line]) for line in together]
             _emit_changes(options, preview.track(together[0]).path, changes)
         tell(
             f"{count(total, 'file')} would change. Add --apply to write; `qbd undo` takes it back."
@@ -165,12 +166,12 @@ def _judge(library: Library, preview: "Preview", word: str, accept: bool) -> Non
     tell(f"“{word}” {'accepted' if accept else 'rejected'} for {tracks}.")
 
 
-def _proposal(preview: "Preview", line: int) -> dict[str, Any]:
+def _proposal(preview: "Preview", line: int, confidence: float) -> dict[str, Any]:
     return {
         "field": preview.field_of(line),
         "old": preview.old_values(line),
         "new": preview.new_values(line),
-        "confidence": round(float(preview.confidence(line)), 2),
+        "confidence": confidence,
     }
 
 
@@ -179,7 +180,7 @@ def _emit_changes(options: Options, path: str, changes: list[dict[str, Any]], **
         f"  {choices.FIELD_TITLES.get(change['field'], change['field']):12}"
         f"{'; '.join(change['old']) or '(none)'} -> {'; '.join(change['new']) or '(none)'}"
         + (f"  {change['confidence']:.0%}" if "confidence" in change else "")
-        for change in changes
+        for change in ([] if options.json else changes)
     ]
     emit(options, {"path": path, "changes": changes, **more}, *([path, *lines] if lines else []))
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.learning.vocabulary import vocabulary
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.playlists import playlist_text, write_playlist
@@ -40,7 +39,7 @@ def format_of(path: Path) -> str:
 
 
 def track_records(library: Library, catalog: Catalog, rows: Rows) -> Iterator[Record]:
-    picker = Picker(catalog, vocabulary(library, catalog), Choices())
+    picker = Picker(library, catalog, Choices())
     denied = denied_words(library)
     keys = [key_of(text) for text in picker.texts]
     for start in range(0, len(rows), BLOCK):

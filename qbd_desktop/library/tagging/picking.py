@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from qbd_desktop.hearing.figures import KEYS, Sounds
 from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.learning.vocabulary import Vocabulary
+from qbd_desktop.library.learning.vocabulary import vocabulary
+from qbd_desktop.library.library import Library
 from qbd_desktop.library.tagging.choices import MOST_BPM, Choices
 from qbd_desktop.library.tagging.wordlist import Candidate, library_candidates, own_candidates
 from qbd_desktop.meaning.cloud import cloud_strengths
@@ -39,13 +40,13 @@ class Picks(NamedTuple):
 
 
 class Picker:
-    def __init__(self, catalog: Catalog, vocabulary: Vocabulary, choices: Choices) -> None:
-        self._catalog, self._vocabulary = catalog, vocabulary
+    def __init__(self, library: Library, catalog: Catalog, choices: Choices) -> None:
+        self._catalog, self._vocabulary = catalog, vocabulary(library, catalog)
         self._least = np.float32(choices.confidence / 100)
         if choices.own_words is None:
-            self.candidates = library_candidates(vocabulary)
+            self.candidates = library_candidates(library.store, self._vocabulary)
         else:
-            self.candidates = list(own_candidates(vocabulary, choices.own_words))
+            self.candidates = list(own_candidates(self._vocabulary, choices.own_words))
         self.texts = list(dict.fromkeys(candidate.text for candidate in self.candidates))
         self._numbers = {text: number for number, text in enumerate(self.texts)}
         self._first_bpm = len(self.texts)

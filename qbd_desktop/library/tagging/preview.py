@@ -30,6 +30,7 @@ class Preview:
     stamps: NDArray[np.int64]  # for each catalog row
     notices: list[str]
     # The rest has a row for each line. A track's lines are together.
+    # Arrays by slots are in column order, where reducing over the slots is ten times as fast.
     rows: Rows
     fields: NDArray[np.int8]  # index into FIELDS
     old: NDArray[np.int32]  # index into olds
@@ -63,7 +64,7 @@ class Preview:
         appending = words and self.choices.policies[self.field_of(line)] == "append"
         return self.old_values(line) + words if appending else words
 
-    def confidence(self, lines: Lines | slice | int = slice(None)) -> Floats:
+    def confidence(self, lines: slice | int = slice(None)) -> Floats:
         """That of the best word still standing."""
         return (self.confidences[lines] * ~self.rejected[lines]).max(axis=-1)
 
@@ -85,15 +86,17 @@ class Preview:
 
     def slots_of(self, lines: Lines, word: str | None = None) -> Flags:
         """The proposed words in these lines, or only this word in them."""
-        slots = np.zeros(self.words.shape, bool)
-        numbers = [n for n, text in enumerate(self.texts) if not word or fold(word) == fold(text)]
-        slots[lines] = np.isin(self.words[lines], numbers)
+        chosen = np.zeros(len(self), bool)
+        chosen[lines] = True
+        slots = (self.words != NONE) & chosen[:, None]
+        if word:
+            slots &= np.array([fold(text) == fold(word) for text in self.texts])[self.words]
         return slots
 
     def judge(self, slots: Flags, accept: bool) -> Flags:
         """Accept or reject these words. Returns those whose standing changed, to be remembered."""
         changed = slots & (self.rejected == accept)
-        self.rejected[slots] = not accept
+        self.rejected ^= changed
         touched = np.asarray(slots.any(axis=1))
         if accept:
             self.ticked |= touched
@@ -106,7 +109,7 @@ class Preview:
         return changed
 
     def by_track(self, lines: Lines) -> Iterator[list[int]]:
-        for _, together in groupby(map(int, lines), key=self.rows.__getitem__):
+        for _, together in groupby(map(int, lines), key=self.rows.item):
             yield list(together)
 
     def file_writes(self, lines: Lines) -> Iterator[FileWrite]:

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.learning.vocabulary import vocabulary
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.pools import check
 from qbd_desktop.library.tagging.albums import agree_by_album, album_numbers
@@ -48,7 +47,7 @@ def propose(
 ) -> Preview:
     """The preview for some rows of the catalog, or for all. It changes nothing."""
     choices = choices or Choices()
-    picker = Picker(catalog, vocabulary(library, catalog), choices)
+    picker = Picker(library, catalog, choices)
     rows, notices = _writable(catalog, np.arange(len(catalog)) if rows is None else np.unique(rows))
     considered = rows
     if choices.same_album_genre:
@@ -97,12 +96,12 @@ def propose(
         rows=rows[tracks],
         fields=fields.astype(np.int8),
         old=old[lines],
-        words=words[lines],
-        confidences=confidences[lines] * (words[lines] != NONE),
-        rejected=np.zeros((len(tracks), SLOTS), bool),
+        words=np.asfortranarray(words[lines]),
+        confidences=np.asfortranarray(confidences[lines] * (words[lines] != NONE)),
+        rejected=np.zeros((len(tracks), SLOTS), bool, order="F"),
         ticked=np.ones(len(tracks), bool),
     )
-    preview.rejected = recall(library, preview)
+    preview.rejected[:] = recall(library, preview)
     return preview
 
 

@@ -1,10 +1,14 @@
 """The words that may be written, each with its field, its spelling and where its score is from."""
 
+import json
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from qbd_desktop.library.learning.vocabulary import Vocabulary
+from qbd_desktop.library.store import Store
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.spelling import key_of
 
@@ -27,29 +31,43 @@ class Candidate(NamedTuple):
     learnt: str | None  # its name in the library's vocabulary, if that can guess it
 
 
-def spelt(entry: Entry) -> str:
-    return _FIRST_LETTERS.sub(lambda letter: letter[0].upper(), entry.word)
-
-
-def library_candidates(vocabulary: Vocabulary) -> list[Candidate]:
-    """The library's own words and the lexicon's plain ones, in the library's spelling."""
+def library_candidates(store: Store, vocabulary: Vocabulary) -> list[Candidate]:
+    """The library's own words and the lexicon's plain ones, spelt as the library's tags are."""
     words = [w for w in vocabulary.words() if w.is_label and w.source in _WRITABLE_SOURCES]
+    in_tags = _spellings(store) if words else {}
     candidates = []
-    spellings: dict[Entry, str] = {}
+    preferred: dict[Entry, str] = {}
     for word in words:
         entry = lexicon().find(word.word)
+        text = in_tags.get(key_of(word.word)) or _capitalised(word.word)
         if word.guessed:
             plain = entry if entry and entry.starred else None
-            text = spelt(plain) if plain and word.source == "taught" else word.word
             candidates.append(Candidate(text, _field(word.source, entry), plain, word.word))
         elif entry and word.source != "taught":
-            spellings.setdefault(entry, word.word)
+            preferred.setdefault(entry, text)
     taken = {candidate.entry for candidate in candidates}
     return candidates + [
-        Candidate(spellings.get(entry, spelt(entry)), _FIELD_OF_KIND[entry.kind], entry, None)
+        Candidate(preferred.get(entry) or _capitalised(entry.word), field, entry, None)
         for entry in lexicon().starred
-        if entry.kind in _FIELD_OF_KIND and entry not in taken
+        if (field := _FIELD_OF_KIND.get(entry.kind)) and entry not in taken
     ]
+
+
+def _spellings(store: Store) -> dict[str, str]:
+    """The commonest spelling of each word in the tags, by its key."""
+    query = """SELECT json_extract(fields, '$.genre', '$.mood', '$.style', '$.grouping'), count(*)
+               FROM track_fields GROUP BY 1"""
+    uses: Counter[str] = Counter()
+    with store.reading() as db:
+        for lists, tracks in db.execute(query):
+            for text in chain.from_iterable(filter(None, json.loads(lists))):
+                uses[text] += tracks
+    return {key_of(text): text for text, _ in reversed(uses.most_common())}
+
+
+def _capitalised(word: str) -> str:
+    """For a word that no tag spells. A semicolon would make it two."""
+    return _FIRST_LETTERS.sub(lambda letter: letter[0].upper(), word).replace(";", "")
 
 
 def own_candidates(vocabulary: Vocabulary, own_words: tuple[str, ...]) -> Iterator[Candidate]:

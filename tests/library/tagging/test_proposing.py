@@ -91,6 +91,16 @@ def test_only_own_words_are_written_as_they_are_spelt(scanned):
     assert METAL not in proposals(preview_of(scanned, own_words=("Jazz",)), "genre")
 
 
+def test_the_librarys_own_spelling_is_used(scanned, music):
+    (heard,) = proposals(preview_of(scanned), "genre")[METAL]
+    others = [path for artist in ("muldjord", "sectoid") for path in (music / artist).iterdir()]
+    for path in others:
+        if path.stem != METAL:
+            write(path, {"genre": [heard.swapcase()]}, typed=[heard.swapcase()])
+    scan(scanned, [])
+    assert proposals(preview_of(scanned), "genre")[METAL] == [heard.swapcase()]
+
+
 def test_camelot(scanned):
     wheel = dict(zip(KEYS, CAMELOT, strict=True))
     assert [wheel[key] for key in ("Am", "C", "B", "Abm", "F#m")] == ["8A", "8B", "1B", "1A", "11A"]
