@@ -8,7 +8,7 @@ _MEANINGS = {
     "audible": "It can be heard, so it is guessed for other tracks.",
     "unproven": "It is guessed for other tracks, though the examples do not yet prove it audible.",
     "untested": "It needs examples by more artists before it can be guessed for other tracks.",
-    "inaudible": "The examples do not sound alike, so nothing is guessed from them.",
+    "inaudible": "They do no better than shuffled labels can, so nothing is guessed from them.",
 }
 
 

@@ -25,9 +25,9 @@ _QUANTITIES = [column for column, name in enumerate(MEASURES) if name != "key"]
 # For each kind of figure: its size, its share of the distance between two tracks, and whether
 # its columns have units of their own.
 _KINDS = (
-    (EMBEDDING_SIZE, 0.8, False),
+    (EMBEDDING_SIZE, 0.78, False),
     (len(DETECTORS), 0.12, False),
-    (len(_QUANTITIES), 0.05, True),
+    (len(_QUANTITIES), 0.07, True),
     (TIMBRE_SIZE, 0.03, True),
 )
 

@@ -73,7 +73,8 @@ def ground(
         area=roc_area(positives, negatives),
         error=float(np.sqrt((1 / evidence[0] + 1 / evidence[1]) / 12)),
         accuracy=hits * rejections,
-        bits=information(hits, rejections, prevalence),
+        # Being reliably wrong is an artefact of leaving artists out, not information.
+        bits=information(hits, rejections, prevalence) if hits + rejections > 1 else 0.0,
     )
 
 

@@ -25,6 +25,7 @@ FEWEST_OTHERS = 3
 # The share of a word's prior that lies along the directions which its fellow words use.
 SHARING = 0.5
 MOST_SHARED_WORDS = 200
+BORROWING, BORROWING_HALVED_AT = 0.5, 50
 # How many examples it takes to move trust halfway from what is assumed to what they show.
 # A cross-validated figure is the noisier of the two.
 LEXICON_EXAMPLES, LEARNING_EXAMPLES = 10, 40
@@ -77,7 +78,16 @@ class Learner:
         self._means = _outside(sums) / self._counts[:, None]
         outer = self._means[:, :, None] * self._means[:, None]
         centred = _outside(grams) - self._counts[:, None, None] * outer
-        self._solvers = self._shared_solvers(centred, commonest[:MOST_SHARED_WORDS])
+        fellows = [self._among_members(label) for label in commonest[:MOST_SHARED_WORDS]]
+        self._fellows = np.zeros((len(self._folds), len(fellows)), bool)
+        self._fellow_shares = np.zeros((FOLDS + 1, len(fellows)))
+        self._fellow_moments = np.zeros((FOLDS + 1, size, len(fellows)), np.float32)
+        for column, label in enumerate(fellows):
+            self._fellows[label.rows, column] = True
+            counts = np.bincount(self._folds[label.rows], minlength=FOLDS)
+            self._fellow_shares[:, column] = _outside(counts) / self._counts
+            self._fellow_moments[:, :, column] = self._moments(label, tracks.features, self._means)
+        self._solvers = self._shared_solvers(centred)
         sample = np.random.default_rng(0).permutation(members)[:_MOST_TESTED_OTHERS]
         self._sample = sample[np.argsort(self._folds[sample], kind="stable")]
         self._sample_ends = np.searchsorted(self._folds[self._sample], np.arange(1, FOLDS))
@@ -91,7 +101,7 @@ class Learner:
         others = ~np.isin(self._sample, label.rows)
         if len(label.rows) < FEWEST_EXAMPLES or others.sum() < FEWEST_OTHERS:
             return None, Grounding()
-        weights = np.matmul(self._solvers, self._moments(label)[:, :, None])[:, :, 0]
+        weights = (self._solvers @ self._borrowing_moments(label))[:, :, 0]
         weights /= np.std(self._sample_features @ weights[-1]) + 1e-9
         tested = label.rows[:: -(-len(label.rows) // _MOST_TESTED_EXAMPLES)]
         evidence = independent_tracks(self._tracks.artists[tested]), self._evidence * others.sum()
@@ -130,27 +140,34 @@ class Learner:
         inside = self._folds[label.rows] >= 0
         return Label(label.rows[inside], label.strengths[inside])
 
-    def _moments(self, label: Label) -> Floats:
-        """The features' products with the word's targets, which have a mean of 0 and variance 1."""
+    def _borrowing_moments(self, label: Label) -> Floats:
+        """A rare word borrows examples from the words that tend to come with it."""
+        own = self._moments(label, self._tracks.features, self._means)
+        shares = self._fellow_shares
+        spreads = np.sqrt(shares * (1 - shares)).clip(1e-3) * self._counts[:, None]
+        correlations = self._moments(label, self._fellows, shares) / spreads
+        loans = BORROWING / (1 + len(label.rows) / BORROWING_HALVED_AT) * correlations.clip(0)
+        return own[:, :, None] + self._fellow_moments @ loans[:, :, None].astype(np.float32)
+
+    def _moments(self, label: Label, columns: np.ndarray, means: np.ndarray) -> Floats:
+        """The columns' products with the word's targets, which have a mean of 0 and variance 1."""
         targets = (self._folds[label.rows] == np.arange(FOLDS)[:, None]) * label.strengths
-        sums = np.zeros((FOLDS, self._means.shape[1]))
+        sums = np.zeros((FOLDS, columns.shape[1]))
         for block in _blocks(np.arange(len(label.rows))):
-            sums += targets[:, block] @ self._tracks.features[label.rows[block]]
+            sums += targets[:, block] @ columns[label.rows[block]].astype(np.float32, copy=False)
         totals = _outside(targets.sum(axis=1))
         variance = _outside(np.square(targets).sum(axis=1)) / self._counts
         variance -= np.square(totals / self._counts)
         # One spread for all the folds, so that their scores can be compared.
         spread = np.sqrt(max(variance[-1], 1e-9))
-        return ((_outside(sums) - totals[:, None] * self._means) / spread).astype(np.float32)
+        return ((_outside(sums) - totals[:, None] * means) / spread).astype(np.float32)
 
-    def _shared_solvers(self, grams: Floats, labels: Sequence[Label]) -> Floats:
+    def _shared_solvers(self, grams: Floats) -> Floats:
         """What tells some words apart is likely to matter for the rest, so it is penalised less."""
         identity = np.eye(grams.shape[1], dtype=np.float32)
         plain = np.stack([solver(gram, PENALTY * identity) for gram in grams])
-        if not labels:
-            return plain
-        moments = np.stack([self._moments(self._among_members(label)) for label in labels], axis=2)
-        share = SHARING * len(labels) / (len(labels) + 10)
+        moments = self._fellow_moments
+        share = SHARING * moments.shape[2] / (moments.shape[2] + 10)
         solvers = []
         for gram, weights, count in zip(grams, plain @ moments, self._counts, strict=True):
             shared = weights @ weights.T
@@ -174,7 +191,7 @@ class Learner:
         pairs = float(carriers @ (self._album_sizes[albums] - 1))
         agreeing = float(carriers @ (carriers - 1)) - prevalence * pairs
         agreement = (agreeing + 2) / ((1 - prevalence) * pairs + 4)
-        return MOST_ALBUM_SHARE * float(np.sqrt(np.clip(agreement, 0, 1)))
+        return min(MOST_ALBUM_SHARE, float(np.sqrt(1.5 * max(agreement, 0))))
 
 
 def may_guess(grounding: Grounding, in_lexicon: bool, names_a_sound: bool) -> bool:

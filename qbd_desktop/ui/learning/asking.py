@@ -38,7 +38,6 @@ class TeachDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.fits = buttons.addButton("It &Fits", QDialogButtonBox.ButtonRole.AcceptRole)
         self.misfits = buttons.addButton("It Does &Not Fit", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.fits.setDefault(True)
         buttons.rejected.connect(self.reject)
         self.fits.clicked.connect(lambda: self._teach(True))
         self.misfits.clicked.connect(lambda: self._teach(False))
@@ -58,6 +57,7 @@ class TeachDialog(QDialog):
         )
         column.addWidget(self.review)
         column.addWidget(buttons)
+        self.fits.setDefault(True)
         self._tasks.run(
             lambda _: vocabulary(workspace.library, catalog).texts[:_MOST_COMPLETIONS],
             self._known.setStringList,

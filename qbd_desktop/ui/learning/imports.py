@@ -50,10 +50,10 @@ class ImportsDialog(QDialog):
         self.add = buttons.addButton("&Import Files…", QDialogButtonBox.ButtonRole.ActionRole)
         self.remove = buttons.addButton("&Remove", QDialogButtonBox.ButtonRole.ActionRole)
         self.remove.setToolTip("Forget what was imported. The file itself stays as it is.")
-        self.add.setDefault(True)
         column = QVBoxLayout(self)
         for widget in (Label(_ABOUT, wrap=True), self.table, self.report, buttons):
             column.addWidget(widget)
+        self.add.setDefault(True)
         self.resize(640, 440)
         buttons.rejected.connect(self.reject)
         self.add.clicked.connect(self._choose)

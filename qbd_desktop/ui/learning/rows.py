@@ -48,7 +48,7 @@ class RowModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.DisplayRole:
             text = " ".join(self._cells(self.items[index.row()])[index.column()].split())
-            return f"{text}\u2002" if index.column() in self._numeric else text
+            return self._padded(text, index.column())
         return self._alignment(index.column(), role)
 
     def headerData(
@@ -56,9 +56,15 @@ class RowModel(QAbstractTableModel):
     ) -> Any:
         if orientation == Qt.Orientation.Vertical:
             return None
-        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
-            return self._headings[section][role == Qt.ItemDataRole.ToolTipRole]
+        title, hint = self._headings[section]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self._padded(title, section)
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return hint
         return self._alignment(section, role)
+
+    def _padded(self, text: str, column: int) -> str:
+        return f"{text}\u2002" if column in self._numeric else text
 
     def _alignment(self, column: int, role: int) -> Qt.AlignmentFlag | None:
         is_asked = role == Qt.ItemDataRole.TextAlignmentRole

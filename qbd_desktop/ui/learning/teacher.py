@@ -46,11 +46,8 @@ class Teacher(QObject):
                         )
 
         tracks = catalog.tracks[heard[0]].title if len(heard) == 1 else count(len(heard), "track")
-        news = {True: "Learnt that {} fits {}.", False: "Learnt that {} does not fit {}."}
-        message = (news[fits] if fits is not None else "Took back {} for {}.").format(
-            quoted(words), tracks
-        )
-        self._write(save, message)
+        news = {True: "Thumb up", False: "Thumb down", None: "Thumb taken back"}[fits]
+        self._write(save, f"{news} for {quoted(words)}: {tracks}")
 
     def forget(self, word: str) -> None:
         library = self._workspace.library
