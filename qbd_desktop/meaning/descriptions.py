@@ -9,8 +9,15 @@ from qbd_desktop.meaning.traits import HEARD, TRAITS, Floats, scores, unit_sprea
 
 _TERMS_OF_A_TYPICAL_CAPTION = 12
 _EXPECTED_OF_A_DESCRIPTION = np.float32(0.5)  # standard deviations more than of a single word
-# With more, a word that the track lacks hardly matters, and is not worth working out.
-MOST_TERMS_THAT_COUNT_ALONE = 10
+_MOST_STRICT_TERMS_IN_PROSE = 5
+_MOST_STRICT_TERMS_IN_A_LIST = 10
+
+
+def is_loose(description: str, terms: int) -> bool:
+    """Whether it counts only as a whole. Prose mentions much in passing, whereas each word of a
+    bare list is wanted."""
+    is_prose = len(description.split()) >= 2 * terms
+    return terms > (_MOST_STRICT_TERMS_IN_PROSE if is_prose else _MOST_STRICT_TERMS_IN_A_LIST)
 
 
 def sum_of_terms(terms: list[Term]) -> Floats:

@@ -14,7 +14,9 @@ _ALIASES = {"tempo": "bpm", "duration": "length", "date": "year", "path": "folde
 _EXAMPLES = {"year": "1960..1969", "bpm": ">120", "key": "Am", "length": "<3:30"}
 # In a longer text, "for over 5 seconds" describes the music and asks for nothing.
 _MOST_WORDS_WITH_PLAIN_FORMS = 30
+MOST_WORDS_OF_A_PHRASE = 9
 _MOST_BARE_MINUTES = 20
+_ONE_TIME = re.compile(r"~?[\d:]+[sm]?")
 _FLAGS = re.IGNORECASE | re.ASCII
 
 _NOT = r"(?P<negated>(?<!\S)-|\b(?:not|no|except|without)\s+)?"
@@ -63,11 +65,15 @@ def take_filters(text: str, query: Query, finished: bool) -> str:
         return taken(found, _ALIASES.get(field, field), found["value"].strip('"“” ').rstrip(",;"))
 
     rest = _FIELD.sub(named, text)
+    is_sentence = len(text.split()) > MOST_WORDS_OF_A_PHRASE
     if len(text.split()) <= _MOST_WORDS_WITH_PLAIN_FORMS:
         for pattern, read in _PLAIN_FORMS:
             for found in list(pattern.finditer(rest)):
-                if not is_quoted(rest, found.start()):
-                    rest = rest[: found.start()] + taken(found, *read(found)) + rest[found.end() :]
+                field, value = read(found)
+                # In a sentence, "around 30 seconds" is a moment in the track.
+                is_moment = is_sentence and field == "length" and _ONE_TIME.fullmatch(value)
+                if not (is_moment or is_quoted(rest, found.start())):
+                    rest = rest[: found.start()] + taken(found, field, value) + rest[found.end() :]
     return rest
 
 
@@ -130,7 +136,7 @@ _FORMS: list[tuple[str, _Reader]] = [
         lambda found: ("key", found["key"]),
     ),
 ]
-_PLAIN_FORMS = [(re.compile(rf"{_NOT}\b{form}(?!\w)", _FLAGS), read) for form, read in _FORMS]
+_PLAIN_FORMS = [(re.compile(rf"{_NOT}\b{form}(?![\w'’])", _FLAGS), read) for form, read in _FORMS]
 
 
 def _filter(field: str, value: str, span: Span) -> Filter | None:

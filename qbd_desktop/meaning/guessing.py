@@ -9,6 +9,7 @@ import numpy as np
 from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.meaning.encoder import Encoder
 from qbd_desktop.meaning.lexicon import Entry, lexicon
+from qbd_desktop.meaning.spelling import roots, singulars
 from qbd_desktop.meaning.traits import Floats, reference, unit_spread
 from qbd_desktop.models.catalogue import Models, ModelsMissing
 
@@ -67,9 +68,10 @@ class Guesser:
         self.guess("music")
 
     def is_english(self, word: str) -> bool:
-        pieces = _if_present(self._encoder.pieces, word) or []
-        is_whole = len(pieces) == 1 or pieces[1:] in (["##s"], ["##ing"], ["##ed"], ["##ly"])
-        return is_whole and pieces[0] != "[UNK]"
+        """Whether it is a common word, or a form of one, and so no slip for another."""
+        forms = (word, *singulars(word), *roots(word, "ing", "ed", "ly"))
+        splits = (_if_present(self._encoder.pieces, form) or [] for form in forms)
+        return any(len(pieces) == 1 and pieces != ["[UNK]"] for pieces in splits)
 
     def guess(self, word: str) -> Guess | None:
         """A profile from the nearest words of the lexicon, if they are near and they agree."""

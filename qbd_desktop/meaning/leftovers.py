@@ -177,13 +177,13 @@ class Leftovers:
 
     def _in_description(self, piece: Piece) -> Term | None:
         typed = self.cut.typed(piece.first, piece.last)
-        if self.guesser.is_english(typed) or typed.isdigit():
+        if self.guesser.is_english(self.cut.key(piece.first, piece.last)) or typed.isdigit():
             self.unread.append(typed)
-        elif term := self._slip(piece):
+            return None
+        if term := self._slip(piece):
             return term
-        else:
-            self._unknown.append(typed)
-        return None
+        self._unknown.append(typed)
+        return Term(typed, "unknown", [self.cut.span(piece.first, piece.last)])
 
     def _in_request(self, piece: Piece) -> Term:
         cut, where = self.cut, (piece.first, piece.last)

@@ -51,7 +51,13 @@ class Lexicon:
         self.by_key = {key_of(word): entry for word, entry in self.by_word.items()}
         self.by_key |= {word: entry for word, entry in self.by_word.items() if word in self.by_key}
         # Entries by TRAITS. With these, scores are in standard deviations of ordinary music.
-        self.profiles = unit_spread(np.array([self._written(entry) for entry in self.entries]))
+        written = unit_spread(np.array([self._written(entry) for entry in self.entries]))
+        # A genre is also all of its styles, so it is half its own profile and half their mean.
+        styles = np.zeros_like(written)
+        for entry in self.entries:
+            for ancestor in self.ancestors(entry):
+                styles[ancestor.number] += written[entry.number]
+        self.profiles = unit_spread(written + unit_spread(styles))
 
     def find(self, phrase: str) -> Entry | None:
         """The entry with this word or synonym, in any case and spelling, singular or plural."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Protocol
 
-from qbd_desktop.meaning.filters import quoted_spans
+from qbd_desktop.meaning.filters import MOST_WORDS_OF_A_PHRASE, quoted_spans
 from qbd_desktop.meaning.grammar import GRAMMAR, Role
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.query import Degree, Name, Span, Term
@@ -88,7 +88,8 @@ class Pieces:
         while (first := self.pieces[-1].last if self.pieces else 0) < len(self.tokens):
             self._add(self._longest_phrase(first))
         self._telling = sum(piece.role is None for piece in self.pieces)
-        self.is_description = self._telling > MOST_WORDS_OF_A_REQUEST
+        is_sentence = len(self.tokens) > MOST_WORDS_OF_A_PHRASE and self._telling > 2
+        self.is_description = is_sentence or self._telling > MOST_WORDS_OF_A_REQUEST
 
     def span(self, first: int, last: int) -> Span:
         return self.tokens[first].start, self.tokens[last - 1].end

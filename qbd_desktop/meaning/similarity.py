@@ -10,7 +10,7 @@ from qbd_desktop.meaning.traits import Floats
 
 _BLOCK = 4096
 _MOST_EXAMPLES = 8
-_HALF_FIT = 0.35  # a cosine that about one pair of records in twenty reaches
+_HALF_FIT = 0.4  # a cosine that about one pair of records in twenty reaches
 _STEEPNESS = 7
 
 

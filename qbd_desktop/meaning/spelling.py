@@ -10,7 +10,7 @@ _WORD = r"(?:[^\W_]|[\u0300-\u036f])+"
 _TOKEN = re.compile(rf"{_WORD}(?:['’]{_WORD})*|&")
 _DROPPED = re.compile("['’\u0300-\u036f]")
 _SHORTEST_WITH_TYPO = 4
-_SHORTEST_WITH_TWO_TYPOS = 8
+_SHORTEST_WITH_TWO_TYPOS = 9
 
 
 class Token(NamedTuple):
@@ -82,6 +82,7 @@ def corrected(key: str, known: Collection[str]) -> str | None:
     slips = 1 if len(key) < _SHORTEST_WITH_TWO_TYPOS else 2
     near = process.extract(key, known, scorer=OSA.distance, score_cutoff=slips, limit=10)
     # People seldom get the first letter wrong, unless they swap it with the second.
-    likely = [(word, distance) for word, distance, _ in near if word[0] in key[:2]]
+    starts = key[0], key[1] + key[0]
+    likely = [(word, distance) for word, distance, _ in near if word.startswith(starts)]
     likely.sort(key=lambda found: (found[1], JaroWinkler.distance(key, found[0])))
     return likely[0][0] if likely else None

@@ -52,7 +52,16 @@ def test_forms(text, wording):
 
 
 @pytest.mark.parametrize(
-    "text", ["in a minor key", "A major hit", '"after 1989"', "a second guitar", "12 bar blues"]
+    "text",
+    [
+        "in a minor key",
+        "A major hit",
+        '"after 1989"',
+        "a second guitar",
+        "12 bar blues",
+        "from 2000's",
+        "It starts with a piano, and the beat comes in around 30 seconds",
+    ],
 )
 def test_everyday_phrases_are_not_filters(text):
     assert filters_in(text).filters == []

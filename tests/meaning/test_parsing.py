@@ -40,6 +40,7 @@ def wordings(query):
         ("pop/rock", "pop/rock"),
         ("calm/sad", "calm, sad"),
         ("pinao melancoly", "piano, melancholy"),
+        ("morphing atypical", "morphing, atypical"),
         ("sad sad sadness", "sad"),
     ],
 )

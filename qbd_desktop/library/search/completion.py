@@ -25,7 +25,7 @@ _FILTER = re.compile(rf'\b({"|".join(FIELDS)}):("[^"]*|\S*)$', re.IGNORECASE | r
 
 
 def complete(library: Library, catalog: Catalog, text: str) -> list[str]:
-    """Whole texts that `text` may be on its way to, likeliest first."""
+    """Whole texts that `text` may be on its way to, likeliest first. It may be one itself."""
     if len(text) > MOST_CHARACTERS:
         return []
     around = LibrarySurroundings(library, catalog)
@@ -37,8 +37,7 @@ def complete(library: Library, catalog: Catalog, text: str) -> list[str]:
         offers = _phrases(around, text)
     distinct: dict[str, str] = {}
     for offer in offers:
-        if offer.lower() != text.lower():
-            distinct.setdefault(offer.lower(), offer)
+        distinct.setdefault(offer.lower(), offer)
         if len(distinct) == MOST:
             break
     return list(distinct.values())

@@ -73,8 +73,8 @@ class Matcher:
         """None if the query gives no reason to prefer one track to another."""
         if not self.asks_for_sound:
             return self._exactness()
-        is_long = len(self._sounds) > descriptions.MOST_TERMS_THAT_COUNT_ALONE
-        alone = [term for term in self._sounds if not is_long or term.negated or not term.entry]
+        is_loose = descriptions.is_loose(self._query.description, len(self._sounds))
+        alone = [term for term in self._sounds if not is_loose or term.negated or not term.entry]
         each = {term: self._term_fit(term) for term in alone}
         self._fits |= each
         others = self._as_description(each) if self._query.description else []
