@@ -52,7 +52,9 @@ def register(commands: Commands) -> None:
 
     add = commands.add("similar", "list what is like a track, an album or an artist", _similar)
     _add_subject(add)
-    _add_limit(add, 10)
+    add.add_argument(
+        "--limit", type=between(1, 1000), default=10, metavar="N", help="at most N (10)"
+    )
     _add_subject(commands.add("review", "describe a track, an album or an artist", _review))
 
     add = commands.add("trim", "cut a review to its sentences about the sound", _trim)
@@ -250,7 +252,7 @@ def _similar(options: Options) -> None:
     library = open_library(options)
     words = GroundedWords(library, catalog := library.catalog())
     for subject in _subjects(options, catalog):
-        neighbours = similar(words, subject, options.limit or len(catalog))
+        neighbours = similar(words, subject, options.limit)
         cloud = describe(library, catalog, subject.rows)
         record = _about(catalog, subject) | {
             "words": [word._asdict() for word in cloud],

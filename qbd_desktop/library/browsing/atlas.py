@@ -86,7 +86,7 @@ def lay_out(library: Library, catalog: Catalog, cancel: threading.Event | None =
     """Make the automatic layout if it is due. It takes a few seconds, in a child process."""
     if not catalog.heard.any() or _layout(library, catalog)[1]:
         return
-    with Child() as child:
+    with Child(background=False) as child:
         layout = child.call(fine_layout, _landmarks(catalog), cancel=cancel)
     blobs = (part.astype("<f4").tobytes() for part in (layout.landmarks, layout.places))
     record = (_method(), int(catalog.heard.sum()), *blobs)

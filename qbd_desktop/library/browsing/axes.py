@@ -155,7 +155,7 @@ def _likeness(catalog: Catalog, learnt: Vocabulary, axis: Axis) -> float:
     if catalog.heard.sum() < _FEWEST_TO_COMPARE:
         return 0.0
     pair = [_score(catalog, learnt, word)[catalog.heard] for word in (axis.low, axis.high)]
-    return float(np.corrcoef(pair)[0, 1]) if all(each.std() > 0 for each in pair) else 0.0
+    return float(np.min(np.corrcoef(pair))) if all(each.std() > 0 for each in pair) else 0.0
 
 
 def _places(catalog: Catalog, learnt: Vocabulary, axis: Axis) -> Floats:

@@ -1,7 +1,7 @@
 """The words that QBD can stand behind in this library, and the basis chosen from them."""
 
-from functools import cached_property
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,6 +23,7 @@ _FEWEST_TO_REFUTE = 30
 _NEAR_CHANCE = 0.6
 _FITS = 0.6
 _CLASH, _SAME = -0.15, 0.93  # correlations in ordinary music
+_known_bases: WeakKeyDictionary[Vocabulary, list[int]] = WeakKeyDictionary()
 
 
 class GroundedWord(NamedTuple):
@@ -62,8 +63,8 @@ class GroundedWords:
         audible = [word for word in self.vocabulary.words() if word.audible and word.guessed]
         audible = [word for word in audible if word.is_label or lexicon().find(word.word)]
         for word in sorted(audible, key=lambda word: -word.grounding)[:_MOST_LEARNT]:
-            if (entry := lexicon().find(word.word)) and entry in columns:
-                self._learnt.setdefault(columns[entry], word.word)
+            if (known := lexicon().find(word.word)) and known in columns:
+                self._learnt.setdefault(columns[known], word.word)
             else:
                 self._learnt[len(self.words)] = word.word
                 self.words.append(GroundedWord(word.word, word.grounding, True, None))
@@ -91,13 +92,9 @@ class GroundedWords:
     def basis(self, size: int = BASIS_SIZE) -> list[int]:
         """Columns of the best-grounded, least redundant words, best first."""
         groundings = np.array([word.grounding for word in self.words])
-        return choose_basis(self._sample_strengths, groundings, size)
+        sample = sample_of(np.flatnonzero(self.catalog.heard), _SAMPLE)
+        return choose_basis(self.strengths(sample), groundings, size)
 
-    @cached_property
-    def _sample_strengths(self) -> Floats:
-        return self.strengths(sample_of(np.flatnonzero(self.catalog.heard), _SAMPLE))
-
-    @cached_property
     def _describing(self) -> list[int]:
         """The basis and its opposites: with "loud" in it, "quiet" was redundant, but is needed."""
         basis = self.basis()
@@ -111,8 +108,10 @@ class GroundedWords:
 
     def in_short(self, *strengths: Floats, most: int = 3) -> list[str]:
         """The basis words that fit one thing, or that fit each of several."""
+        if (columns := _known_bases.get(self.vocabulary)) is None:
+            columns = _known_bases[self.vocabulary] = self._describing()
         fits = np.zeros(len(self.words), np.float32)
-        fits[self._describing] = np.min(strengths, axis=0)[self._describing]
+        fits[columns] = np.min(strengths, axis=0)[columns]
         return [word.word for word in self.best(fits, _FITS, most)]
 
     def best(self, merits: Floats, least: float, most: int) -> list[GroundedWord]:
@@ -130,5 +129,7 @@ def _go_together(first: Entry | None, second: Entry | None) -> bool:
     if first is None or second is None:
         return True
     likeness = lexicon().profile(first) @ reference().correlation @ lexicon().profile(second)
-    repeats = likeness > _SAME and first.kind == second.kind
-    return not (first.opposes(second) or likeness < _CLASH or repeats)
+    kind = first.kind if first.kind == second.kind else ""
+    if first.opposes(second) or kind == "voice":
+        return False
+    return not (likeness < _CLASH or (kind and likeness > _SAME))

@@ -13,21 +13,25 @@ from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import clock, count
 from qbd_desktop.meaning.similarity import directions_of
-from qbd_desktop.meaning.traits import COLUMN, traits_of
+from qbd_desktop.meaning.traits import COLUMN, is_music, traits_of
 
-_CONFIDENT, _CONFIDENT_OF_SEVERAL, _CONFIDENT_LEARNT = 0.85, 0.75, 0.6
+# The strength at which a word of each kind is said. The library's own have chances instead.
+_CONFIDENT = {"genre": 0.9, "instrument": 0.85, "voice": 0.85, "mood": 0.8, "texture": 0.8, "": 0.6}
+_OF_SEVERAL = 0.85  # tracks agree on less than one does
 _MOST_OF_KIND = {"genre": 2, "mood": 3, "texture": 3, "instrument": 3, "voice": 1, "": 3}
 _CLEAR_PULSE, _STRONG_PULSE = 0.25, 0.55
 _CLEAR_KEY, _CLEAR_MODE = 0.72, 0.3
 _NARROW_DYNAMICS, _WIDE_DYNAMICS = 4.5, 15.0  # dB; each about one record in ten
 _SLOW_UNDER, _FAST_OVER = 110, 100  # BPM
 _MOST_LETTERS = 14
-_SPELLINGS = {"indian": "Indian", "r&b": "R&B", "choir": "a choir", "synthesizer": "synthesizers"}
+_SPELLINGS = {"r&b": "R&B", "choir": "a choir", "synthesizer": "synthesizers"}
 
 
 def review(words: GroundedWords, subject: Subject) -> list[str]:
     """All but the structure, which `structure_sentences` adds more slowly."""
     catalog, rows = words.catalog, heard_rows(words.catalog, subject)
+    if not is_music(catalog.sounds.take(rows[:50])).any():
+        return ["This sounds like steady noise or a test tone, and not like music."]
     sentences = _word_sentences(confident_words(words, rows), subject)
     if len(rows) == 1:
         return sentences + _track_figures(catalog, int(rows[0]))
@@ -36,15 +40,14 @@ def review(words: GroundedWords, subject: Subject) -> list[str]:
 
 def confident_words(words: GroundedWords, rows: Rows) -> list[GroundedWord]:
     strengths = words.overall(rows)
-    least = _CONFIDENT if len(rows) == 1 else _CONFIDENT_OF_SEVERAL
-    bars = np.array([least if word.entry else _CONFIDENT_LEARNT for word in words.words])
-    merits = np.where(strengths >= bars, strengths, 0)
+    bars = np.array([_CONFIDENT[word.kind] for word in words.words])
+    merits = np.where(strengths >= bars * (_OF_SEVERAL if len(rows) > 1 else 1), strengths, 0)
     # The networks' "slow" and the measured tempo may differ; then neither is sure enough.
     tempos = _clear_tempos(words.catalog, rows)
     if len(tempos):
         slow, fast = np.median(tempos) < _SLOW_UNDER, np.median(tempos) > _FAST_OVER
         merits *= [{"slow": slow, "fast": fast}.get(word.word, True) for word in words.words]
-    return words.best(merits, _CONFIDENT_LEARNT, len(merits))
+    return words.best(merits, 0.5, len(merits))
 
 
 def structure_sentences(

@@ -36,7 +36,9 @@ class Neighbour(NamedTuple):
 
     @property
     def reason(self) -> str:
-        called = [word for word in self.both_called if word.casefold() not in self.both_sound]
+        called = [
+            f"“{word}”" for word in self.both_called if word.casefold() not in self.both_sound
+        ]
         parts = [
             self.both_sound and f"both: {', '.join(self.both_sound)}",
             called and f"{'' if self.both_sound else 'both '}called {', '.join(called)}",
@@ -53,10 +55,11 @@ def similar(words: GroundedWords, subject: Subject, most: int = 10) -> list[Neig
     written = texts[[subject.number]].toarray()[0]
     text = texts @ written
     scores = (1 - _TEXT_SHARE) * sound + _TEXT_SHARE * text if written.any() else sound
+    scores = np.where(_members(groups, catalog.heard).sum(axis=1) > 0, scores, 0)
     # Copies of the subject, and of a neighbour that is already listed, say nothing new.
     seen = set(catalog.recording_ids[own].tolist())
     fits, found = words.overall(own), list[Neighbour]()
-    for number in np.argsort(-scores).tolist():
+    for number in map(int, np.argsort(-scores)):
         if len(found) == most or scores[number] <= 0:
             break
         rows = groups.rows(number)
@@ -88,7 +91,7 @@ def _members(groups: Groups, wanted: np.ndarray) -> sparse.csr_array:
 def _middles(catalog: Catalog, groups: Groups) -> Floats:
     directions = catalog.per_row(directions_of)
     if groups.level == "track":
-        return directions  # those of unheard tracks are never listed
+        return directions
     sums = _members(groups, catalog.heard) @ directions
     return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-6)
 

@@ -17,6 +17,8 @@ _BY_KIND = {
     "era": 0.25,
     "use": 0.1,
 }
+# The first means "one instrument", and the second fires on much that is only plucked or droning.
+_MISLEADING = ("solo", "indian")
 _MEASURED_TEXTURES = frozenset(
     {"bright", "bass-heavy", "harsh", "smooth", "sparse", "dense", "spacious", "percussive"}
 )
@@ -39,6 +41,6 @@ def assumed_grounding(entry: Entry) -> float:
 
 def can_be_claimed(entry: Entry) -> bool:
     """Whether the word says no more than what the ear reports: a detector, or a general air."""
-    if not entry.starred or entry.kind in ("era", "use") or entry.word == "solo":
+    if not entry.starred or entry.kind in ("era", "use") or entry.word in _MISLEADING:
         return False
     return entry.kind == "mood" or entry.word in _MEASURED_TEXTURES or has_detector(entry)

@@ -56,6 +56,8 @@ def quick_layout(landmarks: Floats) -> Layout:
 
 def fine_layout(landmarks: Floats) -> Layout:
     """It starts from the quick layout, and so faces the same way. It takes seconds."""
+    if len(landmarks) < FEWEST_FOR_TSNE:
+        return quick_layout(landmarks)
     from sklearn.manifold import TSNE
 
     start = (quick_layout(landmarks).places - 50) * 1e-5

@@ -16,7 +16,7 @@ class Regression:
         self._rows = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
         self._parts = [features[rows] - self.centre for rows in self._rows]
         grams = [part.T @ part for part in self._parts]
-        whole, penalty = np.sum(grams, axis=0), PENALTY * np.eye(len(self.centre), dtype="f4")
+        whole, penalty = np.sum(grams, axis=0), np.diag(np.full_like(self.centre, PENALTY))
         self._solvers = [solver(whole - gram, penalty) for gram in grams]
         self._solver = solver(whole, penalty)
 

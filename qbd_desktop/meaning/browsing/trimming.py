@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from qbd_desktop.meaning.browsing.grounding import assumed_grounding
@@ -20,10 +21,8 @@ _ABOUT_SOUND = frozenset(
     vibe groove hook bpm melody rhythm sung sings""".split()  # noqa: SIM905
 )
 _ABOUT_SOUND_GROUNDING = 0.3
-# A stop, a blank line, or the start of an item in a list. Other line breaks are only wrapping.
-_BREAK = re.compile(
-    r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?=\s|$)|[。！？]|\n(?=[^\S\n]*+(?:\n|[-*•]\s))"""
-)
+_STOP = re.compile(r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?=\s|$)|[。！？]""")
+_WIDEST_WRAP = 120
 _ABBREVIATION = re.compile(
     r"(?:^|[\s(.])(?:[A-Z]|e\.g|i\.e|Mrs?|Ms|Dr|St|Jr|Sr|vs|[Ff]eat|ft|No|[Vv]ol|[Oo]p|Pt)$"
 )
@@ -39,14 +38,28 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     start = 0
     ends = [
         found.end()
-        for found in _BREAK.finditer(text)
+        for found in _STOP.finditer(text)
         if found[0] != "." or not _is_abbreviation(text, found.start())
     ]
-    for end in [*ends, len(text)]:
+    for end in sorted([*ends, *_line_ends(text), len(text)]):
         part = text[start:end]
         if part.strip():
             yield end - len(part.lstrip()), start + len(part.rstrip())
         start = end
+
+
+def _line_ends(text: str) -> Iterator[int]:
+    """Where a line ends a sentence: everywhere, unless the text was wrapped to a margin."""
+    lines = text.split("\n")
+    widths = sorted(map(len, lines))
+    margin = widths[len(widths) * 19 // 20]
+    is_wrapped = margin <= _WIDEST_WRAP and any(line.lstrip()[:1].islower() for line in lines[1:])
+    end = -1
+    for line, following in pairwise(lines):
+        end, first = end + len(line) + 1, following.lstrip()[:1]
+        runs_on = first.islower() or (len(line) > 0.6 * margin and first not in "-*•")
+        if not (is_wrapped and line.strip() and runs_on):
+            yield end
 
 
 def _is_abbreviation(text: str, stop: int) -> bool:

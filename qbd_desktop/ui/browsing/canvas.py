@@ -7,15 +7,17 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QCursor, QKeyEvent, QMouseEvent, QPolygonF
-from PySide6.QtWidgets import QGraphicsPolygonItem
+from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsPolygonItem
 
-from qbd_desktop.library.browsing.atlas import Atlas
+from qbd_desktop.library.browsing.atlas import Atlas, Region
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.browsing.dots import Dots, Layer, enclosed
 
 Mask = NDArray[np.bool_]
 _NEAR = 10  # pixels
 _LONGEST_NAME = 60
+_LABEL_HEIGHT = 10
+_MOST_DOTS_TO_AVOID = 1000
 # Hues in an order that keeps neighbours apart.
 _HUES = (212, 28, 150, 330, 48, 265, 185, 5, 95, 295, 230, 65)
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
@@ -41,18 +43,21 @@ class Canvas(pg.GraphicsView):
         self.box.sigRangeChangedManually.connect(self._note_move)
         self.setCentralItem(self.box)
         self.lasso, self.caption = QGraphicsPolygonItem(), pg.TextItem()
-        self._ring = pg.ScatterPlotItem(size=15, brush=None)
+        self._ring = QGraphicsEllipseItem(-7.5, -7.5, 15, 15)
+        self._ring.setFlag(QGraphicsEllipseItem.GraphicsItemFlag.ItemIgnoresTransformations)
         self.labels: list[pg.TextItem] = []
         self._ends = [pg.TextItem(anchor=at) for at in ((0, 0.5), (1, 0.5), (0.5, 1), (0.5, 0))]
         self._cross = [pg.InfiniteLine(50, angle) for angle in (0, 90)]
-        for height, item in enumerate((*self._cross, self._dots, self.lasso, self._ring)):
-            self.box.addItem(item, ignoreBounds=True)
-            item.setZValue(height)
-        self.box.addItem(self.caption, ignoreBounds=True)
-        self.caption.setZValue(20)
+        for height, items in (
+            (0, (*self._cross, self._dots)),
+            (2 * _LABEL_HEIGHT, (self.lasso, self._ring, self.caption)),
+        ):
+            for item in items:
+                self.box.addItem(item, ignoreBounds=True)
+                item.setZValue(height)
         for end in self._ends:
             end.setParentItem(self.box)
-            end.setZValue(10)
+            end.setZValue(_LABEL_HEIGHT)
         self.box.sigResized.connect(self._place_ends)
         self.setAccessibleName("Map of the library")
         self.setAccessibleDescription("Plus and minus zoom, the arrows move, and 0 shows it all.")
@@ -69,8 +74,8 @@ class Canvas(pg.GraphicsView):
         ]
         for label, region in zip(self.labels, atlas.regions, strict=True):
             self.box.addItem(label, ignoreBounds=True)
-            label.setPos(region.x, region.y)
-            label.setZValue(10)
+            label.setPos(*self._clear_spot(region))
+            label.setZValue(_LABEL_HEIGHT)
             label.setVisible(bool(region.words))
         across, up = atlas.axes or (None, None)
         names = (
@@ -177,7 +182,18 @@ class Canvas(pg.GraphicsView):
         (x, y), middle = self.atlas.places[dot].tolist(), self.box.viewRect().center()
         self.caption.setAnchor((1.06 if x > middle.x() else -0.06, -0.2 if y > middle.y() else 1.2))
         self.caption.setPos(x, y)
-        self._ring.setData([x], [y])
+        self._ring.setPos(x, y)
+
+    def _clear_spot(self, region: Region) -> tuple[float, float]:
+        """Near the region's middle, where its label hides the fewest dots."""
+        if len(self._x) > _MOST_DOTS_TO_AVOID:
+            return region.x, region.y
+        steps = np.mgrid[-9:10:1.5, -12:13:1.5].reshape(2, -1)
+        x, y = (steps + np.array([[region.x], [region.y]])).clip(4, 96)
+        reach = 1.5 + max(map(len, region.words), default=0) / 2
+        hidden = (abs(self._x - x[:, None]) < reach) & (abs(self._y - y[:, None]) < 6)
+        best = np.argmin(hidden.sum(axis=1) + np.hypot(*steps) / 6)
+        return float(x[best]), float(y[best])
 
     def _place_ends(self) -> None:
         wide, high = self.box.width(), self.box.height()

@@ -68,7 +68,7 @@ def rendered(layers: list[Layer], view: QRectF, width: int, height: int, ratio: 
         seen = np.flatnonzero((x >= 0) & (x < width) & (y >= 0) & (y < height))
         cells = (y[seen].astype(np.intp) + margin) * stride + x[seen].astype(np.intp) + margin
         # A few dots among very many stand out, but do not hide the rest.
-        crowd = len(seen) + beneath / 10 + 1
+        crowd = len(seen) + beneath / (200 if layer.rim else 10) + 1
         radius = min(np.sqrt(_INK * width * height / np.pi / crowd), _LARGEST_RADIUS * ratio)
         beneath += len(seen)
         if layer.rim:

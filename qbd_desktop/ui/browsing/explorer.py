@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QButtonGroup,
@@ -53,7 +53,7 @@ class Explorer(QScrollArea):
     def __init__(self, frame: Frame, workspace: Workspace) -> None:
         super().__init__(widgetResizable=True, accessibleName="Review and similar music")
         self._frame, self._workspace = frame, workspace
-        self._structure: tuple[object, list[str]] = None, []
+        self._sentences, self._structure, self._studied = list[str](), list[str](), b""
         self.levels, choices = QButtonGroup(self), QHBoxLayout(spacing=2)
         for number, level in enumerate(LEVELS):
             button = QPushButton(level.capitalize())
@@ -108,6 +108,7 @@ class Explorer(QScrollArea):
 
     def _show_note(self, text: str) -> None:
         self._workspace.tasks.cancel("review structure")
+        self._studied = b""
         for widget in (self.title, self.review, self.cloud, self.similar_title, *self.entries):
             widget.hide()
         self.note.setText(text)
@@ -127,15 +128,24 @@ class Explorer(QScrollArea):
             entry.setVisible(number < len(found.neighbours))
         for entry, neighbour in zip(self.entries, found.neighbours, strict=False):
             entry.show_neighbour(catalog, neighbour)
-        key = catalog.ids[subject.rows].tobytes()
+        self._sentences, studied = found.sentences, catalog.ids[subject.rows].tobytes()
+        if studied != self._studied:
+            self._studied, self._structure = studied, []
+            work = partial(_structure, self._workspace.library, catalog, subject)
+            self._workspace.tasks.run(work, self._write, failed=self._omit, key="review structure")
+        self._write(self._structure)
 
-        def write(structure: list[str]) -> None:
-            self._structure = key, structure
-            self.review.setText(" ".join(found.sentences + structure))
+    def _write(self, structure: list[str]) -> None:
+        self._structure = structure
+        self.review.setText(" ".join(self._sentences + structure))
 
-        write(self._structure[1] if self._structure[0] == key else [])
-        work = partial(_structure, self._workspace.library, catalog, subject)
-        self._workspace.tasks.run(work, write, failed=lambda _: write([]), key="review structure")
+    def _omit(self, reason: str) -> None:
+        self._write([f"(The structure is left out: {reason})"])
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        # The sections may be edited before it is shown again.
+        self._studied = b""
+        self._follower.now()
 
     def _open(self, entry: "_Entry") -> None:
         space = self._workspace

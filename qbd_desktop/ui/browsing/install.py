@@ -1,6 +1,8 @@
 """Puts the map, the sliders, the Explore panel and their actions into the window."""
 
-from PySide6.QtWidgets import QWidget
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from qbd_desktop.ui.browsing.ratings import RatingsAction
 from qbd_desktop.ui.browsing.shelf import AxisShelf
@@ -11,11 +13,6 @@ from qbd_desktop.ui.workspace import Workspace
 
 def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
     shelf = AxisShelf(workspace)
-
-    def build_map() -> QWidget:
-        from qbd_desktop.ui.browsing.map import MapView
-
-        return MapView(frame, workspace, shelf)
 
     def build_sliders() -> QWidget:
         from qbd_desktop.ui.browsing.sliders import Sliders
@@ -34,9 +31,30 @@ def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
         dialog.show()
         dialog.raise_()
 
-    frame.add_tab("Map", build_map)
+    frame.add_tab("Map", lambda: MapPage(frame, workspace, shelf))
     frame.add_side_tab("Explore", build_explorer)
     frame.add_side_tab("Axes", build_sliders)
-    frame.add_action("Track", "Re&view and Similar", lambda: frame.show_tab("Explore"))
+    frame.add_action("Track", "Review and Si&milar", lambda: frame.show_tab("Explore"))
     frame.add_action("Library", "&Odd Ones Out…", open_odd_ones)
     RatingsAction(frame, workspace)
+
+
+class MapPage(QWidget):
+    """Empty for the moment that a worker takes to load pyqtgraph, which would stall the window."""
+
+    def __init__(self, frame: Frame, workspace: Workspace, shelf: AxisShelf) -> None:
+        super().__init__()
+        self.view: QWidget | None = None
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+
+        def load(_: object) -> Callable[[Frame, Workspace, AxisShelf], QWidget]:
+            from qbd_desktop.ui.browsing.map import MapView
+
+            return MapView
+
+        def fill(build: Callable[[Frame, Workspace, AxisShelf], QWidget]) -> None:
+            self.view = build(frame, workspace, shelf)
+            column.addWidget(self.view)
+
+        workspace.tasks.run(load, fill)

@@ -83,7 +83,7 @@ class MapView(QWidget):
         space, canvas = self._workspace, self.canvas
         canvas.dot_clicked.connect(self._hear)
         canvas.lassoed.connect(self._select)
-        canvas.menu_wanted.connect(self._frame.menus["Track"].popup)
+        canvas.menu_wanted.connect(lambda point: self._frame.menus["Track"].popup(point))
         self.across.currentIndexChanged.connect(self._choose)
         self.up.currentIndexChanged.connect(self._choose)
         self.pan_button.toggled.connect(self._set_panning)

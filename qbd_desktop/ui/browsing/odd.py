@@ -84,7 +84,7 @@ class OddOnes(QDialog):
         if next_one := self.table.topLevelItem(min(place, len(found) - 1)):
             self.table.setCurrentItem(next_one)
         self.note.setText(
-            f"{count(len(found), 'track')} whose genre or mood does not fit the sound, oddest first. "
+            f"{count(len(found), 'track')} whose genre or mood does not fit, oddest first. "
             "Listen before you change a tag: QBD may be the one that is wrong."
             if found
             else "No track has a genre or mood tag that clearly disagrees with its sound."

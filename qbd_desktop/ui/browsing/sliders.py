@@ -1,10 +1,11 @@
 """The Axes panel: a range slider for each pair of opposites."""
 
 from functools import partial
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -106,7 +107,10 @@ class Sliders(QScrollArea):
         if not refusal:
             self.low.clear()
             self.high.clear()
-        QTimer.singleShot(50, self, lambda: self.ensureVisible(0, self.widget().height()))  # type: ignore[union-attr]
+        QTimer.singleShot(50, self, self._scroll_down)  # once the panel has been laid out again
+
+    def _scroll_down(self) -> None:
+        self.verticalScrollBar().setValue(self.verticalScrollBar().maximum())
 
 
 class AxisRow(QWidget):
@@ -118,7 +122,7 @@ class AxisRow(QWidget):
         self.column_button = _button("mdi6.table-column", f"Show {axis} as a column to sort by")
         self.column_button.setCheckable(True)
         self.column_button.setChecked(shelf.has_column(axis))
-        self.remove_button = _button("mdi6.close", f"Remove the axis {axis}")
+        self.remove_button = _button("mdi6.trash-can-outline", f"Remove the axis {axis}")
         names = QHBoxLayout()
         for word, side in ((axis.low, "AlignLeft"), (axis.high, "AlignRight")):
             names.addWidget(label := Label(word))
@@ -138,7 +142,8 @@ class AxisRow(QWidget):
         self.slider.valueChanged.connect(self._narrow)
         self.column_button.toggled.connect(partial(shelf.show_column, axis))
         removing = partial(axes.remove_axis, workspace.library, axis)
-        self.remove_button.clicked.connect(lambda: shelf.edit(removing))
+        removed = partial(workspace.said.emit, f"Removed {axis}. Adding its words brings it back.")
+        self.remove_button.clicked.connect(lambda: shelf.edit(removing, removed))
         workspace.view_changed.connect(self._follow_chip)
 
     def show_survey(self, counts: np.ndarray, origins: str) -> None:
@@ -153,7 +158,7 @@ class AxisRow(QWidget):
         self.slider.setValue(WHOLE)
 
     def _narrow(self) -> None:
-        least, most = self.spread.span = self.slider.value()
+        least, most = self.spread.span = self.slider.span()
         self.spread.update()
         if self._pause.isActive() or (least, most) == self._applied:
             return
@@ -182,8 +187,11 @@ class _Range(QRangeSlider):
         self.setAccessibleName(f"From {axis.low} to {axis.high}")
         self.setAccessibleDescription("Left and Right move the low end; Up and Down the high end.")
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:  # type: ignore[override]
-        key, (least, most) = Qt.Key(event.key()), self.value()
+    def span(self) -> tuple[int, int]:
+        return cast(tuple[int, int], self.value())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, (least, most) = Qt.Key(event.key()), self.span()
         if step := {Qt.Key.Key_Left: -5, Qt.Key.Key_Right: 5}.get(key):
             self.setValue((min(max(least + step, 0), most - 1), most))
         elif step := {Qt.Key.Key_Down: -5, Qt.Key.Key_Up: 5}.get(key):
@@ -193,8 +201,8 @@ class _Range(QRangeSlider):
         else:
             event.ignore()
 
-    def wheelEvent(self, event: object) -> None:
-        event.ignore()  # type: ignore[attr-defined]  # the wheel scrolls the panel
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # the wheel scrolls the panel
 
 
 class _Spread(QWidget):
