@@ -13,7 +13,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.library.scanning.scan import scan
 from qbd_desktop.library.search.describing import describe, describe_sounds
 from qbd_desktop.library.search.passages import fit_over_time
-from qbd_desktop.library.search.ranking import search
+from qbd_desktop.library.search.ranking import WEAK, search
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.traits import scores, traits_of
 from tests.library.search.shelves import TEXTS
@@ -69,8 +69,9 @@ def test_fitting_tracks_come_first(heard, text, is_rock):
 
 
 def test_weak_matches_are_left_out_unless_everything_is_asked_for(heard):
-    assert len(find(heard, "metal").rows) <= 8
-    assert len(find(heard, "metal", everything=True).rows) == 16
+    everything, good = find(heard, "metal", everything=True), find(heard, "metal")
+    assert len(good.rows) < len(everything.rows) == 16
+    assert good.rows.tolist() == everything.rows[everything.scores >= WEAK].tolist()
     assert len(find(heard, "metal before 1970", everything=True).rows) == 8
 
 
