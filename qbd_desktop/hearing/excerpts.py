@@ -7,7 +7,7 @@ import numpy as np
 from qbd_desktop.hearing.networks import PATCH_SECONDS
 from qbd_desktop.hearing.spectra import HOP, RATE
 
-EXCERPTS = 16
+EXCERPTS = 18
 MOST_EXCERPTS = 32
 _SECONDS_AN_EXCERPT = 30  # past EXCERPTS of these, a long track gets more
 # Tempo needs several bars in a row, so every fourth excerpt is the middle of a longer passage.
@@ -15,7 +15,7 @@ _LONG_EVERY = 4
 _LONG_SECONDS = 10.0
 # The networks would hear a cut at an excerpt's edge as a click.
 _SHORT_SECONDS = PATCH_SECONDS + 4 * HOP / RATE
-_WHOLE_UNDER_SECONDS = 85.0  # seeking would save nothing
+_WHOLE_UNDER_SECONDS = 90.0  # seeking would save nothing
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def test_clusters_clash_and_progressions_move():
     assert measure(cadence(60, minor=False))["harmonic_change"] > triad["harmonic_change"] + 0.2
 
 
-@pytest.mark.parametrize("duration", [0.1, 1, 3, 10, 84, 85, 240, 3 * 3600, 24 * 3600])
+@pytest.mark.parametrize("duration", [0.1, 1, 3, 10, 89, 90, 240, 3 * 3600, 24 * 3600])
 def test_excerpts_span_the_track_at_a_bounded_cost(duration):
     passages = plan_passages(duration)
     starts = [start for passage in passages for start in passage.excerpts]
