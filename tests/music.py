@@ -1,5 +1,6 @@
 """Audio for tests and benchmarks: clips of Debian's game music, and tones."""
 
+import os
 import subprocess
 import wave
 from pathlib import Path
@@ -7,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-WESNOTH = Path("/usr/share/games/wesnoth/1.16/data/core/music")
-FRETS = Path("/usr/share/games/fretsonfire/data/songs")
+GAMES = Path(os.environ.get("QBD_TEST_MUSIC", "/usr/share/games"))
+WESNOTH = GAMES / "wesnoth/1.16/data/core/music"
+FRETS = GAMES / "fretsonfire/data/songs"
 ORCHESTRAL = {
     "Aleksi": ["elvish-theme", "love_theme", "sad", "revelation"],
     "Björk Önn": ["battle", "knolls", "nunc_dimittis", "transience"],

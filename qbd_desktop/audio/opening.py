@@ -16,7 +16,7 @@ from av.container import InputContainer
 
 from qbd_desktop.audio.layout import Layout, Window, read_at
 from qbd_desktop.audio.salvage import Reading, salvaged_readings
-from qbd_desktop.errors import QbdError
+from qbd_desktop.errors import QbdError, Unreadable
 
 # Formats that hold their own sound. Playlist formats (hls, concat, dash) open other things.
 _FORMATS = (
@@ -48,10 +48,6 @@ NO_AUDIO = (
     "No sound could be decoded: the file is damaged, cut short or not audio. "
     "Replace it with a good copy."
 )
-
-
-class Unreadable(QbdError):
-    """The system would not hand over the bytes. The file itself may be fine."""
 
 
 @contextmanager

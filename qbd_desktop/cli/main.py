@@ -1,6 +1,7 @@
 """Parses the command line, runs a command, and turns expected failures into one line."""
 
 import argparse
+import errno
 import logging
 import os
 import sys
@@ -14,6 +15,7 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.library.library import library_folder
 from qbd_desktop.library.log import start_log
 
+_CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
 _COMMAND_MODULES = (scanning, searching, learning, tagging, structure, browsing, self_test)
 
 
@@ -76,10 +78,11 @@ def run(options: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         tell("qbd: Stopped. What was finished is kept.")
         return 130
-    except BrokenPipeError:  # as in `qbd tracks | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
+        # The reader has gone, as in `qbd tracks | head`.
+        if error.errno == _CLOSED_PIPE and not error.filename:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         tell(f"qbd: {error.filename or 'Cannot go on'}: {error.strerror or error}.")
         return 1
     except Exception as error:

@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from qbd_desktop.errors import QbdError
 from qbd_desktop.hearing.figures import ANALYSIS_VERSION, KEYS, Sounds
 from qbd_desktop.library.figures import SUMMARY, UNHEARD
+from qbd_desktop.library.names import fold
 from qbd_desktop.library.track import TAG_COLUMNS, Track
 
 T = TypeVar("T")
@@ -91,11 +92,11 @@ class Catalog:
         rows = [row for row, track in enumerate(self.tracks) if track.path == wanted]
         if not rows and os.path.exists(wanted):
             names = {os.path.basename(name) for name in (wanted, os.path.realpath(wanted))}
-            endings = tuple(name.casefold() for name in names)
+            endings = tuple(map(fold, names))
             rows = [
                 row
                 for row, track in enumerate(self.tracks)
-                if track.path.casefold().endswith(endings)
+                if fold(track.path).endswith(endings)
                 and os.path.exists(track.path)
                 and os.path.samefile(track.path, wanted)
             ]

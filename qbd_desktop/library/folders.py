@@ -33,7 +33,9 @@ def unreadable(store: Store) -> list[tuple[str, str]]:
 
 def add_folders(store: Store, paths: Iterable[Path]) -> None:
     known = list_folders(store)
-    new = [path for path in map(_absolute, paths) if Folder(path, False) not in known]
+    new = [
+        path for path in (_spelt(store, path) for path in paths) if Folder(path, False) not in known
+    ]
     for path in new:
         _require_folder(path)
     with store.writing() as db:
@@ -42,7 +44,7 @@ def add_folders(store: Store, paths: Iterable[Path]) -> None:
 
 def exclude_folder(store: Store, path: Path) -> None:
     """Leave a folder out of scans, and take its tracks off the list."""
-    path = _absolute(path)
+    path = _spelt(store, path)
     if not any(not root.excluded and root.path in path.parents for root in list_folders(store)):
         raise QbdError(f"{path} is not inside any of the library's folders.")
     with store.writing() as db:
@@ -52,7 +54,7 @@ def exclude_folder(store: Store, path: Path) -> None:
 
 def remove_folder(store: Store, path: Path) -> None:
     """Forget a folder or an exclusion. What was heard and taught is kept, should it come back."""
-    path = _absolute(path)
+    path = _spelt(store, path)
     with store.writing() as db:
         if not db.execute("DELETE FROM folders WHERE path = ?", (bytes(path),)).rowcount:
             raise QbdError(f"{path} is not one of the library's folders.")
@@ -61,7 +63,7 @@ def remove_folder(store: Store, path: Path) -> None:
 
 def move_folder(store: Store, old: Path, new: Path) -> None:
     """Point everything that was in `old` at `new`, with no listening."""
-    old, new = _absolute(old), _absolute(new)
+    old, new = _spelt(store, old), _spelt(store, new)
     _require_folder(new)
     if old == new:
         return
@@ -89,7 +91,7 @@ def listen_first(store: Store, path: Path) -> int:
         return db.execute(
             f"""UPDATE tracks SET turn = (SELECT max(turn) + 1 FROM tracks WHERE turn IS NOT NULL)
                 WHERE turn IS NOT NULL AND file_id IN (SELECT id FROM files WHERE {INSIDE})""",
-            span_of(_absolute(path)),
+            span_of(_spelt(store, path)),
         ).rowcount
 
 
@@ -111,8 +113,17 @@ def forget_missing(store: Store, track_ids: Iterable[int]) -> int:
     return len(file_ids)
 
 
-def _absolute(path: Path) -> Path:
-    return Path(os.path.abspath(path))
+def _spelt(store: Store, path: Path) -> Path:
+    """As the library spells it: through the same links, and on Windows in the same case."""
+    path = Path(os.path.abspath(path))
+    known = [folder.path for folder in list_folders(store)]
+    if path in known:
+        return known[known.index(path)]
+    real = Path(os.path.realpath(path))
+    for folder in known:
+        if real.is_relative_to(top := os.path.realpath(folder)):
+            return folder / real.relative_to(top)
+    return path
 
 
 def _require_folder(path: Path) -> None:

@@ -14,8 +14,7 @@ from hypothesis import strategies as st
 
 from qbd_desktop.audio.decoding import Decoder, blocks, probe
 from qbd_desktop.audio.identity import fingerprint
-from qbd_desktop.audio.opening import Unreadable
-from qbd_desktop.errors import QbdError
+from qbd_desktop.errors import QbdError, Unreadable
 from tests.audio.encoded import FORMATS, decode, encode_all, moment_of, rising_tone
 from tests.hearing.signals import noise, save
 from tests.music import ffmpeg

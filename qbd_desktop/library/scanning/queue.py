@@ -76,14 +76,17 @@ class Queue:
                 )
                 _identify(db, job, file_fingerprint)
 
-    def failed(self, job: Job, reason: str, file_fingerprint: str | None) -> None:
+    def failed(self, job: Job, reason: str, file_fingerprint: str | None, may_pass: bool) -> None:
+        """Trouble that `may_pass`, such as a dropped connection, gets another try next scan."""
         with self._store.writing() as db:
             if _still_stands(db, job):
                 db.execute(
                     "UPDATE tracks SET recording_id = NULL, problem = ?, turn = NULL WHERE id = ?",
                     (reason, job.track_id),
                 )
-                if file_fingerprint:
+                if may_pass:
+                    db.execute("UPDATE files SET touched = -1 WHERE id = ?", (job.file_id,))
+                elif file_fingerprint:
                     _identify(db, job, file_fingerprint)
 
     def vanished(self, job: Job) -> None:

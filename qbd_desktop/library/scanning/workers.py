@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from qbd_desktop.errors import Cancelled, QbdError
+from qbd_desktop.errors import Cancelled, QbdError, Unreadable
 from qbd_desktop.hearing.figures import Figures
 from qbd_desktop.library.children import Child, ChildCrashed
 from qbd_desktop.library.figures import is_heard, span_fingerprint
@@ -137,7 +137,7 @@ class _Crew:
             except (ModelsMissing, Cancelled):
                 raise
             except QbdError as error:
-                return _Refusal(str(error))
+                return _Refusal(str(error), may_pass=isinstance(error, Unreadable))
             except RuntimeError as error:
                 _log.exception("Listening failed for %r", args[0])
                 return _Refusal(f"Listening failed unexpectedly ({error}).")
@@ -145,7 +145,7 @@ class _Crew:
 
     def _give_up(self, job: Job, refusal: "_Refusal", fingerprint: str | None) -> None:
         if os.path.exists(job.path):
-            self._queue.failed(job, displayable(refusal.reason), fingerprint)
+            self._queue.failed(job, displayable(refusal.reason), fingerprint, refusal.may_pass)
         else:
             self._queue.vanished(job)
 
@@ -153,6 +153,7 @@ class _Crew:
 @dataclass(frozen=True)
 class _Refusal:
     reason: str
+    may_pass: bool = False
 
 
 # These two run in the child, which alone pays for importing the decoder and the networks.

@@ -6,7 +6,7 @@ from pathlib import Path
 import mutagen
 import pytest
 
-from qbd_desktop.errors import Cancelled
+from qbd_desktop.errors import Cancelled, Unreadable
 from qbd_desktop.library import folders
 from qbd_desktop.library.scanning import workers
 from qbd_desktop.library.scanning.listing import list_files
@@ -35,6 +35,20 @@ def crash_on_bad(path):
     from qbd_desktop.audio.identity import fingerprint
 
     return fingerprint(path)
+
+
+def drop_the_connection(path):
+    raise Unreadable("Input/output error.")
+
+
+def test_a_read_error_gets_another_try_at_the_next_scan(library, tmp_path, monkeypatch):
+    write_tone(tmp_path / "music/tone.wav")
+    with monkeypatch.context() as patch:
+        patch.setattr(workers, "_identify", drop_the_connection)
+        rescan(library, tmp_path / "music")
+    assert by_name(library)["tone.wav"].reason == "Input/output error."
+    rescan(library)
+    assert by_name(library)["tone.wav"].state == "ready"
 
 
 def test_bad_files_get_reasons_and_are_left_until_they_change(library, tmp_path):
