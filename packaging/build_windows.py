@@ -154,7 +154,7 @@ def compile_launchers(stage: Path) -> None:
     for path, option in [("QBD.exe", "-mwindows"), ("bin/qbd.exe", "-DIN_BIN")]:
         run(
             *("x86_64-w64-mingw32-gcc", "-Os", "-s", "-Wall", "-Werror", "-municode", option),
-            *(SOURCES / "launcher.c", resources, "-lshlwapi", "-o", stage / path),
+            *(SOURCES / "launcher.c", resources, "-lshlwapi", "-lntdll", "-o", stage / path),
         )
 
 

@@ -64,7 +64,6 @@ def eventually(condition: Callable[[], object], complaint: str) -> None:
 
 def install() -> str:
     wine.output(INSTALLER, "/S")
-    wine.wait()
     expect(b"QBD.exe" in shortcut.read_bytes(), "The Start-menu entry does not lead to QBD.exe.")
     expect(registry(ENTRY, "DisplayVersion") == __version__, "QBD is not among the installed apps.")
     expect(__version__ in wine.output("cmd", "/c", "qbd --version"), "`qbd` is not on the PATH.")
@@ -119,8 +118,7 @@ def use_window() -> str:
             expect(contents(program) == before, "The installer changed a running QBD.")
             expect(window.poll() is None, "The window has closed by itself.")
         finally:
-            wine.close()
-    wine.wait()
+            wine.restart()
     return f"heard {len(ROCK)} more tracks; an upgrade refuses while it is open"
 
 
@@ -152,8 +150,8 @@ def upgrade() -> str:
 def uninstall() -> str:
     before = contents(library)
     wine.output(program / "Uninstall.exe", "/S")
-    wine.wait()
-    expect(not program.exists() and not shortcut.exists(), "Files are left.")
+    # The uninstaller hands its work to a copy of itself, and ends at once.
+    eventually(lambda: not program.exists() and not shortcut.exists(), "Files are left.")
     wine.output("reg", "query", ENTRY, status=1)
     expect(registry(VARIABLES, "Path") == USERS_PATH, "The PATH is not as it was.")
     expect(before and contents(library) == before, "The library has changed.")

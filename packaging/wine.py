@@ -32,15 +32,26 @@ class Wine:
     def create(self, c_runtime: Path) -> None:
         """numpy aborts in Wine's own C runtime, so `c_runtime` is Microsoft's ucrtbase.dll."""
         emptied(self.prefix)
-        self.output("wineboot", "--init")
+        self._boot()
         self.output("winecfg", "-v", "win10")
-        self.wait()
+        self.close()
         system = self.drive / "windows" / "system32"
         (system / c_runtime.name).unlink()
         shutil.copy(c_runtime, system)
         if not (shim := system / "bcryptprimitives.dll").exists():
             (exports := self.prefix / "exports.def").write_text(_RANDOM_BYTES)
             run("x86_64-w64-mingw32-ld", "--shared", "--entry=0", exports, "-o", shim)
+        self._boot()
+
+    def restart(self) -> None:
+        self.close()
+        self._boot()
+
+    def _boot(self) -> None:
+        """Now, since Wine's services would keep the pipes of the first program open."""
+        silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        run("wineserver", "--persistent", env=self.environment, **silent)
+        run("wineboot", env=self.environment, timeout=_PATIENCE, **silent)
 
     def start(self, *command: object) -> subprocess.Popen[str]:
         return subprocess.Popen(
@@ -60,9 +71,7 @@ class Wine:
             raise SystemExit(f"{command} ended with {process.returncode}:\n{out}\n{errors}")
         return out
 
-    def wait(self) -> None:
-        """Until every program in the prefix has ended."""
-        run("wineserver", "--wait", env=self.environment, timeout=_PATIENCE)
-
     def close(self) -> None:
-        subprocess.call(["wineserver", "--kill"], env=self.environment)
+        """End every program in this prefix."""
+        for verb in ("--kill", "--wait"):
+            subprocess.call(["wineserver", verb], env=self.environment, timeout=_PATIENCE)

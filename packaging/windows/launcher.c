@@ -8,6 +8,14 @@
 #include <wchar.h>
 
 typedef int (*PythonMain)(int, wchar_t **);
+BYTE *NTAPI RtlGetCurrentPeb(void);
+
+/* The manifest lifts the limit of 260 characters in a path only where an administrator has allowed
+   it. This is the flag that Windows then sets. It is undocumented, but Go's runtime sets it too. */
+static void allow_long_paths(void)
+{
+    RtlGetCurrentPeb()[3] |= 0x80;
+}
 
 static PythonMain load_python(void)
 {
@@ -26,6 +34,7 @@ static PythonMain load_python(void)
 
 int wmain(int count, wchar_t **arguments)
 {
+    allow_long_paths();
     PythonMain python_main = load_python();
     if (!python_main) {
         MessageBoxW(NULL, L"Some of QBD's files are missing. Install it again: your library is kept.",
