@@ -92,6 +92,7 @@ def _catalog_of(library: Library) -> Catalog:
     try:
         return library.catalog()
     finally:
+        gc.freeze()
         gc.enable()
 
 
