@@ -4,7 +4,6 @@ import os
 import posixpath
 import re
 from functools import cached_property
-from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -16,6 +15,7 @@ from qbd_desktop.meaning.spelling import key_of
 _FILE_ADDRESS = re.compile(r"file:(?://localhost)?", re.IGNORECASE)
 _STREAM = re.compile(r"[a-z]{3,8}://", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:\W|\d|_|track|audio|intro|outro|untitled)*\.\w+")
+_DEEPEST = 4  # a file's name, and its disc, album and artist
 
 
 class NoMatch(Exception):
@@ -26,6 +26,7 @@ class Matcher:
     def __init__(self, catalog: Catalog, folder: Path) -> None:
         """Relative paths start from `folder`."""
         self._tracks, self._folder = catalog.tracks, folder
+        self._by_ending: dict[int, dict[str, list[int]]] = {}
 
     def rows_for(self, mention: Mention) -> list[int]:
         if mention.fault:
@@ -47,11 +48,12 @@ class Matcher:
             path = unquote(path[address.end() :], errors="surrogateescape")
         elif _STREAM.match(path):
             raise NoMatch("it is an address on the network, not a file")
-        # Some players write addresses without "file:".
-        rows = self._at(path) or self._at(unquote(path))
+        rows = self._at(path)
+        if not rows and "%" in path:  # some players write addresses without "file:"
+            rows = self._at(unquote(path))
         if not rows:
             raise NoMatch("no such file is in the library")
-        if len({self._tracks[row].path for row in rows}) > 1:
+        if self._tracks[rows[0]].path != self._tracks[rows[-1]].path:
             raise NoMatch("several files in the library could be meant")
         if mention.start is not None:
             return [min(rows, key=lambda row: abs(self._tracks[row].start - (mention.start or 0)))]
@@ -62,16 +64,23 @@ class Matcher:
         """A list from another computer or drive still ends in the same folders and names."""
         path = path.replace("\\", "/")
         whole = posixpath.normpath(posixpath.join(self._folder.as_posix(), path))
-        parts = fold(whole).split("/")[::-1]
-        namesakes = self._by_file_name.get(parts[0], [])
-        if exact := [row for row in namesakes if self._posix(row) == whole]:
+        if exact := self._by_path.get(whole):
             return exact
-        shared = {row: _shared_ending(parts, fold(self._posix(row))) for row in namesakes}
-        most = max(shared.values(), default=0)
+        for depth in range(_DEEPEST, 1, -1):
+            if rows := self._ending_in(whole, depth):
+                return rows
+        namesakes = self._ending_in(whole, 1)
         # Another album's "01 Intro.mp3", or a file that is here but not in the library.
-        if most == 1 and "/" in path and (_NUMBERED.fullmatch(parts[0]) or os.path.isfile(whole)):
-            return [row for row in namesakes if _is_same_file(whole, self._tracks[row].path)]
-        return [row for row in namesakes if shared[row] == most]
+        if "/" in path and (_NUMBERED.fullmatch(_ending(whole, 1)) or os.path.isfile(whole)):
+            return [row for row in namesakes[:20] if _is_same_file(whole, self._tracks[row].path)]
+        return namesakes
+
+    def _ending_in(self, path: str, depth: int) -> list[int]:
+        if depth not in self._by_ending:
+            self._by_ending[depth] = found = {}
+            for known, rows in self._by_path.items():
+                found.setdefault(_ending(known, depth), []).extend(rows)
+        return self._by_ending[depth].get(_ending(path, depth), [])
 
     def _named(self, mention: Mention) -> list[int]:
         title = (
@@ -108,14 +117,11 @@ class Matcher:
         track = self._tracks[row]
         return track.album_artist or track.artist
 
-    def _posix(self, row: int) -> str:
-        return self._tracks[row].path.replace("\\", "/")
-
     @cached_property
-    def _by_file_name(self) -> dict[str, list[int]]:
+    def _by_path(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
-        for row in range(len(self._tracks)):
-            found.setdefault(fold(self._posix(row).rpartition("/")[2]), []).append(row)
+        for row, track in enumerate(self._tracks):
+            found.setdefault(track.path.replace("\\", "/"), []).append(row)
         return found
 
     @cached_property
@@ -129,9 +135,8 @@ class Matcher:
         return found
 
 
-def _shared_ending(reversed_parts: list[str], path: str) -> int:
-    pairs = zip(reversed_parts, reversed(path.split("/")), strict=False)
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+def _ending(path: str, depth: int) -> str:
+    return fold("/".join(path.split("/")[-depth:]))
 
 
 def _name_key(name: str) -> str:

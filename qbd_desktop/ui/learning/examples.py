@@ -90,6 +90,8 @@ class ExamplesPane(QWidget):
             row.addWidget(button)
             if keys:
                 shortcut = QShortcut(QKeySequence(keys), self.table, button.click)
+                if keys == "Del":  # Mac laptops have no such key
+                    shortcut.setKeys([QKeySequence(keys), QKeySequence("Backspace")])
                 shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
         bottom.addStretch()
         column = QVBoxLayout(self)

@@ -13,6 +13,7 @@ from qbd_desktop.library.learning.lists import parse_playlist, parse_table
 from qbd_desktop.library.learning.relearning import relearn
 from qbd_desktop.library.learning.vocabulary import vocabulary
 from qbd_desktop.library.playlists import write_playlist
+from qbd_desktop.library.scanning.listing import list_files
 from tests.labelled import fill, untagged
 
 FIRST, SECOND = "Artist 0/Album 0/01 Song 0.mp3", "Artist 1/Album 1/02 Song 5.mp3"
@@ -135,6 +136,17 @@ def test_importing_again_replaces_and_removing_forgets(library, carriers, tmp_pa
     path.unlink()
     remove_import(library, path)
     assert carriers("gym") == []
+
+
+def test_a_common_file_name_alone_is_not_a_match(library, carriers, tmp_path):
+    for folder in ("Artist 0/Album 0", "Artist 1/Album 1"):
+        (tmp_path / "Müsic" / folder / "01 Intro.mp3").touch()
+    list_files(library.store)
+    text = "C:\\Other\\01 Intro.mp3\n01 Intro.mp3\nD:\\Album 1\\01 intro.mp3"
+    result = import_file(library, saved(tmp_path / "openers.m3u", text))
+    assert [row.reason[:7] for row in result.skipped] == ["no such", "several"]
+    (row,) = carriers("openers")
+    assert "Album 1" in library.catalog().tracks[row].path
 
 
 def test_too_many_rows_are_refused(monkeypatch):
