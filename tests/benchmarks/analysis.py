@@ -28,6 +28,8 @@ from qbd_desktop.models.catalogue import MUSICNN, Models
 from qbd_desktop.models.conversion import Graph
 from qbd_desktop.models.fetching import download_to
 from qbd_desktop.models.musicnn_weights import read_networks
+from qbd_desktop.textfiles import AUDIO_SUFFIXES
+from tests.music import FRETS, WESNOTH
 
 ENCODINGS = {
     "mp3": ("mp3", "-b:a", "256k"),
@@ -37,9 +39,9 @@ ENCODINGS = {
 }
 
 
-def full_length_tracks():
-    games = Path("/usr/share/games")
-    files = [*games.glob("wesnoth/*/data/core/music/*.ogg"), *games.glob("fretsonfire/**/song.ogg")]
+def full_length_tracks(folders=(WESNOTH, FRETS)):
+    found = (file for folder in folders for file in folder.rglob("*"))
+    files = [file for file in found if file.suffix[1:].lower() in AUDIO_SUFFIXES]
     return [file for file in sorted(files) if probe(file).duration >= 120]
 
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import time
 from contextlib import closing
+from functools import partial
 
 import mutagen
 
@@ -83,13 +84,12 @@ def listing(scratch, files=20_000):
 
 
 def workers(scratch, music):
-    """Leaves a library that has heard `music` in `scratch / "heard"`."""
     took = {}
-    for count, name in ((1, "heard alone"), (2, "heard")):
-        library = Library(scratch / name, Models())
+    for count in (1, 2):
+        library = Library(scratch / f"heard by {count}", Models())
         add_folders(library.store, music)
         list_files(library.store)
-        took[count] = seconds(lambda: listen_to_waiting(library, Pace(count)))  # noqa: B023
+        took[count] = seconds(partial(listen_to_waiting, library, Pace(count)))
     return {
         "two workers over one": took[1] / took[2],
         "tracks an hour, two workers": 3600 * len(library.catalog()) / took[2],

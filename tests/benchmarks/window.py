@@ -1,6 +1,6 @@
 """Times the real window on one library, in a process of its own so that start-up counts.
 
-usage: python -m tests.benchmarks.window LIBRARY MUSIC_TO_SCAN TIME_OF_LAUNCH
+usage: python -m tests.benchmarks.window LIBRARY TIME_OF_LAUNCH MUSIC_TO_SCAN...
 """
 
 import json
@@ -124,7 +124,7 @@ def measure(library, music, launched):
 
     clock.rest(0.1)
     clock.longest_stall = stall  # reading the memory held the thread
-    scanner.add([music])
+    scanner.add(music)
     clock.until(
         lambda: scanner.progress and scanner.progress.stage == "listening" and scanner.progress.done
     )
@@ -136,7 +136,12 @@ def measure(library, music, launched):
     window.close()
     figures["quitting in a scan, s"] = time.perf_counter() - began
     space.tasks.close()
-    remove_folder(space.library.store, music)
+    for folder in music:
+        remove_folder(space.library.store, folder)
+    with space.library.store.writing() as db:  # so that the next run has to listen again
+        db.execute(
+            "DELETE FROM figures WHERE recording_id NOT IN (SELECT recording_id FROM tracks)"
+        )
     return figures
 
 
@@ -159,5 +164,6 @@ def teaching(clock):
 
 
 if __name__ == "__main__":
-    print(json.dumps(measure(Path(sys.argv[1]), Path(sys.argv[2]), float(sys.argv[3]))), flush=True)
+    measured = measure(Path(sys.argv[1]), list(map(Path, sys.argv[3:])), float(sys.argv[2]))
+    print(json.dumps(measured), flush=True)
     os._exit(0)

@@ -1,0 +1,77 @@
+"""Times every feature, through the window and the command. Run it on an idle machine.
+
+usage: xvfb-run -a python -m tests.benchmarks [--sizes N...] [--keep DIR] [PART...]
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.benchmarks import analysis, commands, playback, scanning, structure, synthetic
+from tests.music import FRETS, WESNOTH
+
+
+def module(name, *arguments):
+    """A benchmark that needs a process of its own, and prints its figures as JSON."""
+    command = [sys.executable, "-m", f"tests.benchmarks.{name}", *map(str, arguments)]
+    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return json.loads(printed[printed.index("{") :])
+
+
+def window(folder, music):
+    return module("window", folder / "library", time.time(), *music)
+
+
+ONCE = {
+    "analysis": lambda scratch, music: analysis.run(analysis.full_length_tracks(music)),
+    "workers": scanning.workers,
+    "listing": lambda scratch, music: scanning.listing(scratch),
+    "structure": lambda scratch, music: structure.run(),
+    "playback": lambda scratch, music: playback.run(),
+}
+AT_EACH_SIZE = {
+    "rescan": lambda folder, music: scanning.rescan(folder),
+    "window": window,
+    "commands": lambda folder, music: commands.run(folder / "library"),
+    "tagging": lambda folder, music: module("tag_preview", folder / "library"),
+    "browsing": lambda folder, music: module("browsing", folder / "library"),
+    "learning": lambda folder, music: module("learning", folder / "library"),
+}
+
+
+def show(title, figures):
+    print(title)
+    for name, value in figures.items():
+        print(f"  {name:52}{value:12,.3f}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", metavar="PART", help=" ".join(ONCE | AT_EACH_SIZE))
+    parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
+    parser.add_argument("--music", nargs="+", type=Path, default=[WESNOTH, FRETS])
+    parser.add_argument("--keep", type=Path, help="keep the libraries here, for the next run")
+    options = parser.parse_args()
+    parts = options.parts or [*ONCE, *AT_EACH_SIZE]
+    if unknown := set(parts) - {*ONCE, *AT_EACH_SIZE}:
+        parser.error(f"no such part: {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in filter(ONCE.get, parts):
+            show(part, ONCE[part](Path(scratch), options.music))
+        kept = (options.keep or Path(scratch)).absolute()
+        for size in options.sizes if set(parts) & set(AT_EACH_SIZE) else ():
+            folder = kept / str(size)
+            if not folder.exists():
+                commands.qbd(kept / "real", "scan", *options.music)
+                synthetic.build(kept / "real", folder, size)
+            commands.qbd(folder / "library", "scan")
+            for part in filter(AT_EACH_SIZE.get, parts):
+                show(f"{part}, {size:,} tracks", AT_EACH_SIZE[part](folder, options.music))
+
+
+if __name__ == "__main__":
+    main()
