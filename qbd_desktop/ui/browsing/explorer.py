@@ -9,13 +9,10 @@ from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QButtonGroup,
-    QFrame,
     QHBoxLayout,
     QPushButton,
-    QScrollArea,
     QSizePolicy,
     QVBoxLayout,
-    QWidget,
 )
 
 from qbd_desktop.library.browsing.grounded import GroundedWords
@@ -27,6 +24,7 @@ from qbd_desktop.library.pools import check
 from qbd_desktop.library.search.describing import Word, describe
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.browsing.following import Follower
+from qbd_desktop.ui.browsing.parts import SidePage
 from qbd_desktop.ui.cloud import Cloud
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.plain import Label, MutedLabel, heading, tip
@@ -49,12 +47,13 @@ class Findings(NamedTuple):
     neighbours: "list[Neighbour]"
 
 
-class Explorer(QScrollArea):
+class Explorer(SidePage):
     def __init__(self, frame: Frame, workspace: Workspace) -> None:
-        super().__init__(widgetResizable=True, accessibleName="Review and similar music")
+        super().__init__("Review and similar music")
         self._frame, self._workspace = frame, workspace
         self._sentences, self._structure, self._studied = list[str](), list[str](), b""
-        self.levels, choices = QButtonGroup(self), QHBoxLayout(spacing=2)
+        self.levels, choices = QButtonGroup(self), QHBoxLayout()
+        choices.setSpacing(2)
         for number, level in enumerate(LEVELS):
             button = QPushButton(level.capitalize())
             button.setCheckable(True)
@@ -77,9 +76,8 @@ class Explorer(QScrollArea):
         workspace.selection_changed.connect(self._follower.now)
 
     def _lay_out(self, choices: QHBoxLayout) -> None:
-        page, listing = QWidget(), QVBoxLayout(spacing=0)
-        column = QVBoxLayout(page, spacing=8)
-        column.setContentsMargins(12, 10, 12, 10)
+        column, listing = self.column, QVBoxLayout()
+        listing.setSpacing(0)
         column.addLayout(choices)
         for widget in (self.title, self.review, self.cloud, self.similar_title, self.note):
             column.addWidget(widget)
@@ -92,10 +90,6 @@ class Explorer(QScrollArea):
             entry.clicked.connect(partial(self._open, entry))
         column.addLayout(listing)
         column.addStretch(1)
-        self.setWidget(page)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def _request(self) -> None:
         space, level = self._workspace, LEVELS[self.levels.checkedId()]

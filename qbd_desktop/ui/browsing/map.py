@@ -12,16 +12,15 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QSizePolicy,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from qbd_desktop.library.browsing.atlas import Atlas, atlas_of, lay_out
 from qbd_desktop.library.wording import count
-from qbd_desktop.ui import theme
 from qbd_desktop.ui.browsing.canvas import Canvas, Mask
 from qbd_desktop.ui.browsing.following import Follower
+from qbd_desktop.ui.browsing.parts import tool_button
 from qbd_desktop.ui.browsing.shelf import AxisShelf
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.plain import MutedLabel, menu_text
@@ -38,13 +37,15 @@ class MapView(QWidget):
         self._is_laying_out = False
         self._marked: tuple[object, ...] = ()
         self.canvas, self.note, self._against = Canvas(), MutedLabel(), MutedLabel("against")
-        self.across = QComboBox(accessibleName="Layout, or the axis from left to right")
-        self.up = QComboBox(accessibleName="The axis from bottom to top")
+        self.across = QComboBox()
+        self.across.setAccessibleName("Layout, or the axis from left to right")
+        self.up = QComboBox()
+        self.up.setAccessibleName("The axis from bottom to top")
         self.regions = QPushButton("Select Region")
         self.regions.setMenu(QMenu(self.regions))
-        self.pan_button = _tool("mdi6.hand-back-right-outline", "Drag to move the map")
+        self.pan_button = tool_button("mdi6.hand-back-right-outline", "Drag to move the map")
         self.pan_button.setCheckable(True)
-        self.fit_button = _tool("mdi6.fit-to-screen-outline", "Show the whole map")
+        self.fit_button = tool_button("mdi6.fit-to-screen-outline", "Show the whole map")
         self.list_button, self.playlist_button = QPushButton("List"), QPushButton("Save Playlist…")
         self.more_button = QPushButton("Tag, Teach…")
         self._lay_out()
@@ -71,7 +72,8 @@ class MapView(QWidget):
             box.setSizeAdjustPolicy(
                 QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
             )
-        column = QVBoxLayout(self, spacing=0)
+        column = QVBoxLayout(self)
+        column.setSpacing(0)
         column.setContentsMargins(0, 0, 0, 0)
         for bar in (top, bottom):
             bar.setContentsMargins(10, 4, 6, 4)
@@ -205,9 +207,3 @@ def _among(atlas: Atlas, track_ids: Ids) -> Mask:
     found = np.zeros(len(atlas.catalog), bool)
     found[atlas.catalog.rows_of(track_ids)] = True
     return found[atlas.rows]
-
-
-def _tool(icon: str, name: str) -> QToolButton:
-    button = QToolButton(autoRaise=True, accessibleName=name, toolTip=name)
-    button.setIcon(theme.icon(icon))
-    return button

@@ -31,7 +31,9 @@ class OddOnes(QDialog):
         self._frame, self._workspace = frame, workspace
         self.found: list[Oddity] = []
         self.note = Label(wrap=True)
-        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
+        self.table.setUniformRowHeights(True)
         self.table.setAccessibleName("Odd ones out")
         self.table.setHeaderLabels(_COLUMNS)
         self.table.setAlternatingRowColors(True)

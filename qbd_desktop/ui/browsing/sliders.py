@@ -7,13 +7,10 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
-    QFrame,
     QHBoxLayout,
     QLineEdit,
     QPushButton,
-    QScrollArea,
     QSizePolicy,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -25,6 +22,7 @@ from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.browsing.following import Follower
+from qbd_desktop.ui.browsing.parts import SidePage, tool_button
 from qbd_desktop.ui.browsing.shelf import AxisShelf
 from qbd_desktop.ui.plain import Label, MutedLabel, tip
 from qbd_desktop.ui.workspace import Workspace
@@ -37,29 +35,25 @@ _HANDLE = 8  # pixels from the slider's edge to the middle of a handle
 Survey = dict[Axis, tuple[np.ndarray, str]]
 
 
-class Sliders(QScrollArea):
+class Sliders(SidePage):
     def __init__(self, workspace: Workspace, shelf: AxisShelf) -> None:
-        super().__init__(widgetResizable=True, accessibleName="Axes")
+        super().__init__("Axes")
         self._workspace, self._shelf = workspace, shelf
         self.rows: dict[Axis, AxisRow] = {}
-        self.low = QLineEdit(placeholderText="a word", accessibleName="First word of a new axis")
-        self.high = QLineEdit(placeholderText="its opposite", accessibleName="Its opposite")
+        self.low = QLineEdit(placeholderText="a word")
+        self.low.setAccessibleName("First word of a new axis")
+        self.high = QLineEdit(placeholderText="its opposite")
+        self.high.setAccessibleName("Its opposite")
         self.add_button, self.message = QPushButton("Add"), MutedLabel(wrap=True)
-        self._list, adding = QVBoxLayout(spacing=8), QHBoxLayout()
+        self._list, adding = QVBoxLayout(), QHBoxLayout()
         for widget in (self.low, self.high, self.add_button):
             adding.addWidget(widget)
-        page = QWidget()
-        column = QVBoxLayout(page, spacing=8)
-        column.setContentsMargins(12, 10, 12, 10)
+        column = self.column
         column.addWidget(MutedLabel("Drag the handles to narrow any search.", wrap=True))
         column.addLayout(self._list)
         column.addLayout(adding)
         column.addWidget(self.message)
         column.addStretch(1)
-        self.setWidget(page)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.message.hide()
         self.low.textChanged.connect(self._suggest_opposite)
         for signal in (self.low.returnPressed, self.high.returnPressed, self.add_button.clicked):
@@ -119,16 +113,18 @@ class AxisRow(QWidget):
         self._workspace, self._axis = workspace, axis
         self._chip, self._applied = "", WHOLE
         self.slider, self.spread = _Range(axis), _Spread()
-        self.column_button = _button("mdi6.table-column", f"Show {axis} as a column to sort by")
+        self.column_button = tool_button("mdi6.table-column", f"Show {axis} as a column to sort by")
         self.column_button.setCheckable(True)
         self.column_button.setChecked(shelf.has_column(axis))
-        self.remove_button = _button("mdi6.trash-can-outline", f"Remove the axis {axis}")
+        self.remove_button = tool_button("mdi6.trash-can-outline", f"Remove the axis {axis}")
         names = QHBoxLayout()
         for word, side in ((axis.low, "AlignLeft"), (axis.high, "AlignRight")):
             names.addWidget(label := Label(word))
             label.setAlignment(Qt.AlignmentFlag[side])
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        left, row = QVBoxLayout(spacing=0), QHBoxLayout(self, spacing=0)
+        left, row = QVBoxLayout(), QHBoxLayout(self)
+        left.setSpacing(0)
+        row.setSpacing(0)
         left.addLayout(names)
         left.addWidget(self.spread)
         left.addWidget(self.slider)
@@ -224,12 +220,6 @@ class _Spread(QWidget):
                 colour.setAlpha(130 if inside else 60)
                 left, top = _HANDLE + bar * step, self.height() - height
                 painter.fillRect(QRectF(left, top, step - 1, height), colour)
-
-
-def _button(icon: str, name: str) -> QToolButton:
-    button = QToolButton(autoRaise=True, accessibleName=name, toolTip=tip(name))
-    button.setIcon(theme.icon(icon))
-    return button
 
 
 def _surveyed(library: Library, catalog: Catalog, wanted: list[Axis]) -> Survey:

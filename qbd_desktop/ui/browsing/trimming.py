@@ -37,7 +37,8 @@ class TrimBar(QWidget):
         self._text, self._sentences = "", list[Sentence]()
         self.note, self.button = MutedLabel(wrap=True), QPushButton("Trim", autoDefault=False)
         self.button.setToolTip("Cut the sentences that are not highlighted. Undo brings them back.")
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=round(100 * HIGHEST_THRESHOLD))
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(round(100 * HIGHEST_THRESHOLD))
         self.slider.setAccessibleName("Threshold")
         self.slider.setToolTip("How much of a sentence must be about the sound")
         self.slider.setValue(
