@@ -53,7 +53,7 @@ class Commands(QObject):
         add("&Rename…", ["F2", "R"], self._rename)
         add("&Split Here", ["S"], lambda: session.edit(form.split(self._sections, self._time)))
         add("&Move Nearest Boundary Here", ["M"], self._move, lambda: len(self._sections) > 1)
-        add("&Join with Previous", ["J", "Del"], self._join, lambda: self._index > 0)
+        add("&Join with Previous", ["J", "Del", "Backspace"], self._join, lambda: self._index > 0)
         add("&Undo Edit", ["Ctrl+Z"], session.undo, lambda: session.can_undo)
         add("Reset &to Found Sections", [], session.reset_sections, lambda: session.form.edited)
         self.menu.addSeparator()
