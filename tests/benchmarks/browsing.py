@@ -5,6 +5,7 @@ usage: python -m tests.benchmarks.browsing LIBRARY
 tests.benchmarks.synthetic makes a large library. Its map is laid out afresh.
 """
 
+import json
 import os
 import sys
 import tempfile
@@ -157,5 +158,4 @@ def run(folder: Path) -> dict[str, float]:
 
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    for name, value in run(Path(sys.argv[1])).items():
-        print(f"{value:9.2f}  {name}")
+    print(json.dumps(run(Path(sys.argv[1]))))
