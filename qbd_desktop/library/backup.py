@@ -1,5 +1,6 @@
 """Copying the library to one file, and putting such a copy back."""
 
+import re
 import sqlite3
 import tempfile
 import threading
@@ -54,9 +55,11 @@ def restore(folder: Path, backup: Path) -> Path | None:
 def _checked_copy(backup: Path, scratch: Path) -> Store:
     if not backup.is_file():
         raise QbdError(f"There is no backup at {backup}.")
+    # SQLite refuses a host name, so a Windows share must be spelt file:////server/share.
+    uri = re.sub("^file://(?!/)", "file:////", backup.absolute().as_uri())
     try:
         with (
-            closing(sqlite3.connect(f"{backup.absolute().as_uri()}?mode=ro", uri=True)) as source,
+            closing(sqlite3.connect(f"{uri}?mode=ro", uri=True)) as source,
             closing(sqlite3.connect(scratch / FILE_NAME)) as copy,
         ):
             if source.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):

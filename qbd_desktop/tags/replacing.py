@@ -8,6 +8,7 @@ import secrets
 import shutil
 import stat
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -16,6 +17,8 @@ from qbd_desktop.errors import QbdError
 
 CHANGED_ELSEWHERE = "Another program has changed it. Scan, and preview again."
 _COPYFILE_METADATA = 0b111  # macOS: ACL, status and extended attributes
+# Windows replaces no file that is open, and virus scanners open every new one for a moment.
+_SECONDS_FOR_READERS = 3.0 if sys.platform == "win32" else 0.0
 
 
 class Stamp(NamedTuple):
@@ -40,7 +43,9 @@ def check_replaceable(path: Path) -> None:
     if status.st_nlink > 1:
         raise QbdError("It is hard-linked, and its other names would keep the old tags.")
     folder = path.resolve().parent
-    if not (folder.stat().st_mode & stat.S_IWUSR and os.access(folder, os.W_OK)):
+    # On Windows, a folder is marked read-only to give it an icon, as Music has.
+    may_write = sys.platform == "win32" or folder.stat().st_mode & stat.S_IWUSR
+    if not (may_write and os.access(folder, os.W_OK)):
         raise QbdError("Its folder is read-only, and a safe write needs a copy beside the file.")
 
 
@@ -62,10 +67,18 @@ def new_copy(path: Path, temporary: Path) -> Iterator[BinaryIO]:
 
 
 def replace(path: Path, temporary: Path, stamp: Stamp) -> None:
-    if stamp_of(path) != stamp:
-        raise QbdError(CHANGED_ELSEWHERE)
-    check_replaceable(path)
-    os.replace(temporary, os.path.realpath(path))
+    deadline = time.monotonic() + _SECONDS_FOR_READERS
+    while True:
+        if stamp_of(path) != stamp:
+            raise QbdError(CHANGED_ELSEWHERE)
+        check_replaceable(path)
+        try:
+            os.replace(temporary, os.path.realpath(path))
+            break
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.1)
     # Windows and some network shares cannot flush a folder.
     with contextlib.suppress(OSError):
         folder = os.open(temporary.parent, os.O_RDONLY)

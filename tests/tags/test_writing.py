@@ -1,6 +1,7 @@
 import os
 import struct
 import sys
+import threading
 
 import mediafile
 import mutagen
@@ -279,6 +280,16 @@ def test_links_permissions_attributes_and_odd_names_are_kept(tmp_path):
     assert link.is_symlink()
     assert fields(path)["genre"] == ["Pop/Rock"]
     assert (path.stat().st_mode & 0o777, os.getxattr(path, "user.note")) == (0o640, b"kept")
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows minds open files and such marks")
+def test_a_brief_reader_and_a_folder_marked_read_only_do_not_stop_a_write(tmp_path):
+    path = sample(tmp_path, "a.flac")
+    tmp_path.chmod(0o555)
+    with path.open("rb") as reader:
+        threading.Timer(1.0, reader.close).start()
+        write(path, VALUES)
+    assert fields(path)["genre"] == ["Pop/Rock"]
 
 
 def test_a_cut_wav_is_refused(tmp_path):

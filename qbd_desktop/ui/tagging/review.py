@@ -95,7 +95,7 @@ class Review(QWidget):
             lambda at: None if COLUMNS[at.column()] == "new" else self._play()
         )
         reject = QAction(table, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
-        reject.setShortcut(QKeySequence.StandardKey.Delete)
+        reject.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
         reject.triggered.connect(lambda: self.judge("reject", self.selected_lines()))
         table.addAction(reject)
 
