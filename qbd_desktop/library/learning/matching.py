@@ -77,7 +77,7 @@ class Matcher:
 
     def _ending_in(self, path: str, depth: int) -> list[int]:
         if depth not in self._by_ending:
-            self._by_ending[depth] = found = {}
+            found = self._by_ending.setdefault(depth, {})
             for known, rows in self._by_path.items():
                 found.setdefault(_ending(known, depth), []).extend(rows)
         return self._by_ending[depth].get(_ending(path, depth), [])

@@ -66,7 +66,14 @@ class MinedWord:
 @dataclass
 class Mined:
     words: dict[str, MinedWord]  # by key: labels first, then from the most used down
-    described: dict[str, np.ndarray]  # by source: for each row, whether it gave the row any word
+    described: dict[str, np.ndarray]  # by source: for each row, how many words it gave
+
+    def targets(self, word: MinedWord) -> Label:
+        """A track that has few words says more about each of them."""
+        rows, strengths = word.label()
+        return Label(
+            rows, strengths / np.sqrt(self.described[word.source][rows].clip(1), dtype="f4")
+        )
 
 
 def gather_texts(db: sqlite3.Connection, catalog: Catalog) -> Texts:
@@ -100,7 +107,7 @@ def gather_texts(db: sqlite3.Connection, catalog: Catalog) -> Texts:
 
 def mine(texts: Texts, track_count: int) -> Mined:
     words: dict[str, MinedWord] = {}
-    described: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(track_count, bool))
+    described: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(track_count, np.int32))
 
     def add(source: str, about: list[int], terms: list[tuple[Term, float]]) -> None:
         rows = np.array(about, np.intp)
@@ -108,8 +115,7 @@ def mine(texts: Texts, track_count: int) -> Mined:
             word = words.get(key := key_of(text)) or words.setdefault(key, MinedWord(text))
             word.is_label |= kind == Kind.LABEL
             word.uses.append((source, rows, strength))
-        if terms:
-            described[source][rows] = True
+        described[source][rows] += len(terms)
 
     # The commonest spelling comes first, and is the one that is shown.
     ordered = sorted(texts, key=lambda found: -len(texts[found]))

@@ -47,7 +47,7 @@ class Groups:
     """The sets of tracks that words are set against. `usable` marks the rows that may be in one."""
 
     def __init__(self, mined: Mined, usable: np.ndarray) -> None:
-        members = {source: rows & usable for source, rows in mined.described.items()}
+        members = {source: (words > 0) & usable for source, words in mined.described.items()}
         described = np.any([np.zeros_like(usable), *members.values()], axis=0)
         self.members = members | {_ANY_TEXT: described, _WHOLE_LIBRARY: usable}
         self._sizes = {name: int(rows.sum()) for name, rows in self.members.items()}
@@ -67,12 +67,12 @@ def learn_words(mined: Mined, tracks: Tracks | None, usable: np.ndarray) -> Iter
     def learner_for(group: str, tracks: Tracks) -> Learner:
         if group not in learners:
             own = (word for word in mined.words.values() if group in (word.source, _ANY_TEXT))
-            commonest = [word.label() for word in islice(own, MOST_SHARED_WORDS)]
+            commonest = [mined.targets(word) for word in islice(own, MOST_SHARED_WORDS)]
             learners[group] = Learner(tracks, np.flatnonzero(groups.members[group]), commonest)
         return learners[group]
 
     for key, word in mined.words.items():
-        label, source, prior = word.label(), word.source, profile_of_phrase(word.word)
+        label, source, prior = mined.targets(word), word.source, profile_of_phrase(word.word)
         model, grounding = None, Grounding()
         artists = tracks.artists[label.rows[usable[label.rows]]] if tracks else label.rows[:0]
         has_prior = word.is_label and prior is not None

@@ -24,11 +24,14 @@ _MOST_COMPLETIONS = 3000
 
 class TeachDialog(QDialog):
     def __init__(self, parent: QWidget, workspace: Workspace, teacher: Teacher) -> None:
-        super().__init__(parent, windowTitle="Teach a Word", minimumWidth=420)
+        super().__init__(parent)
+        self.setWindowTitle("Teach a Word")
+        self.setMinimumWidth(420)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._teacher, self._tasks = teacher, workspace.tasks
         self._catalog, self._rows = catalog, rows = workspace.catalog, workspace.selected_rows()
-        self.word = QLineEdit(maxLength=MOST_WORD_LETTERS, accessibleName="Word")
+        self.word = QLineEdit(maxLength=MOST_WORD_LETTERS)
+        self.word.setAccessibleName("Word")
         self.word.setPlaceholderText("such as “night drive” or “wistful”")
         self._known = QStringListModel(self)
         completer = QCompleter(self._known, self)
@@ -49,7 +52,8 @@ class TeachDialog(QDialog):
             if len(rows) == 1
             else f"these {count(len(rows), 'track')}"
         )
-        column = QVBoxLayout(self, spacing=10)
+        column = QVBoxLayout(self)
+        column.setSpacing(10)
         column.addWidget(Label(f"A word or phrase for {which}:", wrap=True))
         column.addWidget(self.word)
         column.addWidget(

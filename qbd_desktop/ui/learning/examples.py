@@ -41,7 +41,8 @@ class ExamplesPane(QWidget):
         self.word = ""
         self._shown = _Shown(workspace.catalog, "", Reviewed(*np.zeros((2, 0), np.intp)), False)
         self.title, self.summary = heading("", 1.2), MutedLabel(wrap=True)
-        self.which = QTabBar(documentMode=True, expanding=False, accessibleName="Tracks to show")
+        self.which = QTabBar(documentMode=True, expanding=False)
+        self.which.setAccessibleName("Tracks to show")
         self.which.addTab("Examples")
         self.which.addTab("Least Sure")
         self.tracks = RowModel({"Answer": "", "Title": "", "Artist": ""})

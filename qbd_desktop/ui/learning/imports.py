@@ -40,12 +40,15 @@ _MOST_ROWS_NAMED = 200
 
 class ImportsDialog(QDialog):
     def __init__(self, parent: QWidget, workspace: Workspace, teacher: Teacher) -> None:
-        super().__init__(parent, windowTitle="Playlists and Captions")
+        super().__init__(parent)
+        self.setWindowTitle("Playlists and Captions")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._workspace, self._teacher = workspace, teacher
         self.imports = RowModel({"File": "", "Holds": "", "Tracks": ""}, numeric=[2])
         self.table = self.imports.table("Imported files", {1: "00,000 captions", 2: "000,000"})
-        self.report = QPlainTextEdit(readOnly=True, accessibleName="Result", visible=False)
+        self.report = QPlainTextEdit(readOnly=True)
+        self.report.setAccessibleName("Result")
+        self.report.hide()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.add = buttons.addButton("&Import Files…", QDialogButtonBox.ButtonRole.ActionRole)
         self.remove = buttons.addButton("&Remove", QDialogButtonBox.ButtonRole.ActionRole)

@@ -27,11 +27,13 @@ class NotesPanel(QWidget):
         self._texts: Texts = [("note", "")]  # the person's own comes first
         self._is_unsaved = False
         self.title = heading("")
-        self.origins = QComboBox(accessibleName="Text to show", minimumContentsLength=10)
+        self.origins = QComboBox(minimumContentsLength=10)
+        self.origins.setAccessibleName("Text to show")
         self.origins.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.editor = QPlainTextEdit(accessibleName="Note", tabChangesFocus=True)
+        self.editor = QPlainTextEdit(tabChangesFocus=True)
+        self.editor.setAccessibleName("Note")
         self.to_all = QPushButton()
         self.setFocusProxy(self.editor)
         column = QVBoxLayout(self)

@@ -35,13 +35,15 @@ _HINTS = (
 
 class ReportDialog(QDialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent, windowTitle="Evaluate Learnt Words")
+        super().__init__(parent)
+        self.setWindowTitle("Evaluate Learnt Words")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._workspace = workspace
         self.findings = RowModel(dict(zip(HEADINGS, _HINTS, strict=True)), range(2, 6))
         widths = {0: "QBD's search", **dict.fromkeys(range(2, 6), "Precision")}
         self.method, self.progress = Label(wrap=True), QProgressBar(maximum=0)
-        self.artists = QPlainTextEdit(readOnly=True, accessibleName="Artist identification")
+        self.artists = QPlainTextEdit(readOnly=True)
+        self.artists.setAccessibleName("Artist identification")
         self.artists.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.decode = QCheckBox(
             "Also test &mixtures and cepstral features (decodes the files; takes minutes)"

@@ -30,7 +30,8 @@ class Thumbs(QWidget):
         self.answers: Answers = {}
         self.buttons: dict[bool, QToolButton] = {}
         self._actions: dict[bool, QAction] = {}
-        row = QHBoxLayout(self, spacing=0)
+        row = QHBoxLayout(self)
+        row.setSpacing(0)
         row.setContentsMargins(0, 0, 0, 0)
         for fits, text, keys in (
             (True, "F&its the Search", "Alt+Up"),
