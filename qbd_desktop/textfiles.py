@@ -8,6 +8,8 @@ from pathlib import Path
 from qbd_desktop.errors import QbdError
 
 MOST_TEXT_BYTES = 200_000_000
+# A spreadsheet runs a cell that starts with one of these, even in quotes or after spaces.
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 AUDIO_SUFFIXES = frozenset(
     {
         *("aac", "ac3", "aif", "aifc", "aiff", "alac", "ape", "au", "caf", "dff", "dsf", "dts"),
@@ -53,6 +55,12 @@ def saving(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def spreadsheet_cell(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula."""
+    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{text}" if is_formula else text
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:

@@ -46,7 +46,7 @@ class Child:
         timeout: float = float("inf"),
     ) -> T:
         (result,) = self.stream(_once, function, *args, cancel=cancel, timeout=timeout)
-        return result  # type: ignore[return-value]
+        return result
 
     def stream(
         self,

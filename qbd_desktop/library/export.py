@@ -18,15 +18,13 @@ from qbd_desktop.library.tagging.picking import BLOCK, NONE, Picker
 from qbd_desktop.library.tagging.rejections import denied_words
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.models.catalogue import Models
-from qbd_desktop.textfiles import saving
+from qbd_desktop.textfiles import saving, spreadsheet_cell
 
 FORMATS = ("csv", "json", "m3u8")
 MOST_WORDS = 20
 _FROM_TRACK = ("path", "state", "title", "artist", "album", "album_artist", "genre", "year")
 _SPAN = ("disc", "number", "start", "end", "duration")
 COLUMNS = (*_FROM_TRACK, *_SPAN, "bpm", "key", "heard_genre", "genre_confidence", "words", "scores")
-# A spreadsheet runs a cell that starts with one of these, even in quotes or after spaces.
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 Record = dict[str, Any]
 
@@ -108,9 +106,7 @@ def _inert(value: object) -> object:
     if not isinstance(value, str):
         return value
     # A path keeps its exact accents, unless it is not text at all.
-    text = value if value.isprintable() else displayable(value)
-    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{text}" if is_formula else text
+    return spreadsheet_cell(value if value.isprintable() else displayable(value))
 
 
 def _write_json(out: TextIO, records: Iterable[Record]) -> None:

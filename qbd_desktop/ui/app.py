@@ -61,7 +61,8 @@ def make_application() -> QApplication:
     # Painting a table enters Python thousands of times, and each entry may wait this long for
     # a worker thread to give up the GIL.
     sys.setswitchinterval(0.0002)
-    application = QApplication(sys.argv[:1], applicationName="QBD")
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("QBD")
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "qbd.svg")))
     _collect_on_this_thread(application)
     return application

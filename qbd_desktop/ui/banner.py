@@ -13,11 +13,14 @@ _LONGEST = 900
 
 class Banner(QFrame):
     def __init__(self) -> None:
-        super().__init__(objectName="banner", accessibleName="Message")
+        super().__init__(objectName="banner")
+        self.setAccessibleName("Message")
         self.setStyleSheet("#banner { background: rgba(240, 170, 0, 55) }")
         self._label = Label(wrap=True)
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        close = QToolButton(accessibleName="Dismiss", toolTip="Dismiss", autoRaise=True)
+        close = QToolButton(autoRaise=True)
+        close.setAccessibleName("Dismiss")
+        close.setToolTip("Dismiss")
         close.setIcon(theme.icon("mdi6.close"))
         close.clicked.connect(self.hide)
         self._row = QHBoxLayout(self)

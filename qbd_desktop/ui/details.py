@@ -36,11 +36,13 @@ Facts = list[tuple[str, str]]
 
 class Details(QScrollArea):
     def __init__(self, frame: Frame, workspace: Workspace) -> None:
-        super().__init__(widgetResizable=True, accessibleName="Selected track")
+        super().__init__(widgetResizable=True)
+        self.setAccessibleName("Selected track")
         self._frame, self._workspace = frame, workspace
         self._track: Track | None = None
         self.facts: Facts = []
-        self.cover = QLabel(accessibleName="Cover", alignment=Qt.AlignmentFlag.AlignCenter)
+        self.cover = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self.cover.setAccessibleName("Cover")
         self.cover.setFixedSize(_COVER_SIDE, _COVER_SIDE)
         self.title, self.artist = _narrow(heading("", 1.15)), _narrow(Label(wrap=True))
         self.album, self.note = _narrow(MutedLabel(wrap=True)), _narrow(MutedLabel(wrap=True))
@@ -57,16 +59,19 @@ class Details(QScrollArea):
         self._follow()
 
     def _lay_out(self) -> None:
-        names = QVBoxLayout(spacing=2)
+        names = QVBoxLayout()
+        names.setSpacing(2)
         names.addStretch()
         for label in (self.title, self.artist, self.album):
             names.addWidget(label)
         names.addStretch()
-        top = QHBoxLayout(spacing=12)
+        top = QHBoxLayout()
+        top.setSpacing(12)
         top.addWidget(self.cover, 0, Qt.AlignmentFlag.AlignTop)
         top.addLayout(names, 1)
         page = QWidget()
-        column = QVBoxLayout(page, spacing=12)
+        column = QVBoxLayout(page)
+        column.setSpacing(12)
         column.setContentsMargins(12, 12, 12, 12)
         column.addLayout(top)
         column.addWidget(self.cloud)

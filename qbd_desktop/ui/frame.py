@@ -40,8 +40,10 @@ class Frame(QObject):
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self.window = window
-        self.tabs = QTabWidget(documentMode=True, accessibleName="Views")
-        self.side_tabs = QTabWidget(documentMode=True, accessibleName="Side panel")
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.setAccessibleName("Views")
+        self.side_tabs = QTabWidget(documentMode=True)
+        self.side_tabs.setAccessibleName("Side panel")
         self.search_tools = QHBoxLayout()
         self.menus: dict[str, QMenu] = {
             title.lstrip("&"): window.menuBar().addMenu(title) for title in _MENU_TITLES

@@ -69,13 +69,19 @@ def set_appearance(name: str) -> None:
     QApplication.styleHints().setColorScheme(scheme)
     # Bare X11 has no theme that could answer the request.
     if QApplication.styleHints().colorScheme() != scheme != Qt.ColorScheme.Unknown:
-        QApplication.setPalette(_palette(dark=scheme == Qt.ColorScheme.Dark))
+        palette = _palette(dark=scheme == Qt.ColorScheme.Dark)
+        QApplication.setPalette(palette)
+        if is_dark():
+            # Fusion outlines a tick box in a darker shade of this colour.
+            palette.setColor(QPalette.ColorRole.Window, QColor("#a4abb4"))
+            for ticked in ("QCheckBox", "QRadioButton", "QTableView"):
+                QApplication.setPalette(palette, ticked)
     follow_palette()
 
 
 def _palette(dark: bool) -> QPalette:
     palette = QPalette(
-        QColor("#44484e" if dark else "#f3f3f3"), QColor("#2a2c30" if dark else "#efefef")
+        QColor("#383b41" if dark else "#f3f3f3"), QColor("#2a2c30" if dark else "#efefef")
     )
     role = QPalette.ColorRole
     ink = ("#1b1b1b", "#e6e8eb")

@@ -23,7 +23,8 @@ class Welcome(QWidget):
             "Your files are only read, until you ask for tags to be written.\n"
             "Nothing about your music leaves this computer."
         )
-        column = QVBoxLayout(self, spacing=12)
+        column = QVBoxLayout(self)
+        column.setSpacing(12)
         column.addStretch(3)
         for label in (logo, heading("Find music by describing it", 1.9), pitch):
             self._centre(column, label)

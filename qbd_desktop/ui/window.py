@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.catalogue import Models
+from qbd_desktop.textfiles import AUDIO_SUFFIXES
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.banner import Banner
 from qbd_desktop.ui.browsing.install import install as install_browsing
@@ -46,7 +47,9 @@ _FEATURES = (install_structure, install_browsing, install_learning, install_tagg
 
 class Window(QMainWindow):
     def __init__(self, library: Library, settings: QSettings, folders: Sequence[Path] = ()) -> None:
-        super().__init__(windowTitle="QBD", acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle("QBD")
+        self.setAcceptDrops(True)
         self.workspace = space = Workspace(library, settings)
         self._has_catalog = False
         self._refresher = Refresher(space)
@@ -77,7 +80,8 @@ class Window(QMainWindow):
         asking = QHBoxLayout()
         asking.addWidget(self.search_box, 1)
         asking.addLayout(self.frame.search_tools)
-        top = QVBoxLayout(spacing=6)
+        top = QVBoxLayout()
+        top.setSpacing(6)
         top.setContentsMargins(10, 8, 10, 4)
         top.addLayout(asking)
         top.addWidget(self.chips)
@@ -131,7 +135,9 @@ class Window(QMainWindow):
         self._has_catalog = True
 
     def _choose_page(self) -> None:
-        page = self._work if self.scanner.folders else self.welcome
+        self._show_page(self._work if self.scanner.folders else self.welcome)
+
+    def _show_page(self, page: QWidget) -> None:
         if page is not self._pages.currentWidget():
             self._pages.setCurrentWidget(page)
             self.status.setVisible(page is self._work)
@@ -166,7 +172,12 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         urls = event.mimeData().urls()
-        self.scanner.add([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
+        paths = [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]
+        if len(paths) == 1 and paths[0].suffix[1:].lower() in AUDIO_SUFFIXES:
+            self._show_page(self._work)
+            self.workspace.file_dropped.emit(paths[0])
+        else:
+            self.scanner.add(paths)
         # Never the proposed action: after a move, the file manager would delete the folder.
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
@@ -191,7 +202,8 @@ class Window(QMainWindow):
 def _column(*parts: QWidget | QVBoxLayout) -> QWidget:
     """The parts one above another. The second takes the spare room."""
     page = QWidget()
-    column = QVBoxLayout(page, spacing=0)
+    column = QVBoxLayout(page)
+    column.setSpacing(0)
     column.setContentsMargins(0, 0, 0, 0)
     for part in parts:
         if isinstance(part, QWidget):

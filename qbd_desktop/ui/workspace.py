@@ -46,6 +46,8 @@ class Workspace(QObject):
     refresh_wanted = Signal()  # emit it after changing tracks in the store
     scan_wanted = Signal()
     selection_wanted = Signal(object)  # track ids
+    playlist_wanted = Signal()
+    file_dropped = Signal(object)  # the Path of a music file, which need not be in the library
     play_wanted = Signal(int)  # a track id
     said = Signal(str)  # for the status bar
     warned = Signal(str)  # stays in view until it is dismissed

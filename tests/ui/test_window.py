@@ -56,6 +56,15 @@ def trigger(window, menu, text):
     next(action for action in actions if action.text().replace("&", "") == text).trigger()
 
 
+def drop_on(window, path):
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(path)])
+    drop = QDropEvent(
+        QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier
+    )
+    window.dropEvent(drop)
+
+
 def wait_for_states(qtbot, window, expected):
     qtbot.waitUntil(lambda: sorted(t.state for t in listed(window)) == expected, timeout=LONG)
 
@@ -63,12 +72,7 @@ def wait_for_states(qtbot, window, expected):
 def test_from_an_empty_library_to_sound(qtbot, open_window, library, music, captured_audio):
     window = open_window(library)
     assert window.welcome.isVisible() and not window.table.isVisible()
-    dropped = QMimeData()
-    dropped.setUrls([QUrl.fromLocalFile(music)])
-    drop = QDropEvent(
-        QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier
-    )
-    window.dropEvent(drop)
+    drop_on(window, music)
     wait_for_states(qtbot, window, ["ready"] * 16)
 
     assert {track.artist for track in type_in(qtbot, window, "calm piano")[:2]} <= set(ORCHESTRAL)
@@ -84,6 +88,13 @@ def test_from_an_empty_library_to_sound(qtbot, open_window, library, music, capt
     source = np.concatenate(list(blocks(Path(wanted.path), None, 2)))[:, 0]
     start = correlate(source, played, "valid").argmax()
     assert np.corrcoef(played, source[start : start + len(played)])[0, 1] > 0.999
+
+
+def test_a_dropped_file_opens_in_structure_even_with_no_library(qtbot, open_window, library, music):
+    window = open_window(library)
+    drop_on(window, music / "Aleksi/sad.ogg")
+    view = window.frame.tabs.currentWidget().content()
+    qtbot.waitUntil(lambda: view.isVisible() and view.session.duration > 11, timeout=LONG)
 
 
 def test_chips_cloud_words_and_completions_change_the_search(qtbot, open_window, scanned):

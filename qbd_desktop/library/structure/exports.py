@@ -8,7 +8,7 @@ from typing import Any
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.structure.form import Form, Section
-from qbd_desktop.textfiles import write_text
+from qbd_desktop.textfiles import spreadsheet_cell, write_text
 
 FORMATS = {".txt": "Audacity labels", ".csv": "CSV", ".json": "JSON"}
 
@@ -48,6 +48,6 @@ def _table(form: Form) -> str:
     table = csv.writer(text)
     table.writerow(["start", "end", "label", "summary"])
     for each in form.sections:
-        label = f"'{each.label}" if each.label.startswith(tuple("=+-@")) else each.label
+        label = spreadsheet_cell(each.label)
         table.writerow([each.start, each.end, label, "yes" if each == form.summary else ""])
     return text.getvalue()

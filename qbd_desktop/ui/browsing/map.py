@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
@@ -195,8 +194,7 @@ class MapView(QWidget):
         self._workspace.show_only("chosen on the map", self._workspace.selected_ids)
 
     def _save_playlist(self) -> None:
-        actions = self._frame.menus["File"].actions()
-        next(action for action in actions if action.shortcut() == QKeySequence("Ctrl+E")).trigger()
+        self._workspace.playlist_wanted.emit()
 
     def _open_track_menu(self) -> None:
         menu = self._frame.menus["Track"]

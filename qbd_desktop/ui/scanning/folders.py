@@ -37,10 +37,13 @@ def add_folder(parent: QWidget, scanner: Scanner) -> None:
 
 class FoldersDialog(QDialog):
     def __init__(self, parent: QWidget, scanner: Scanner) -> None:
-        super().__init__(parent, windowTitle="Folders")
+        super().__init__(parent)
+        self.setWindowTitle("Folders")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._scanner = scanner
-        self.list = QListWidget(accessibleName="Folders", spacing=2)
+        self.list = QListWidget()
+        self.list.setAccessibleName("Folders")
+        self.list.setSpacing(2)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.buttons: dict[str, QPushButton] = {}
@@ -52,7 +55,8 @@ class FoldersDialog(QDialog):
             ("This Folder Moved…", "Say where it is now; nothing is heard again", self._move),
             ("Remove", "Take it off this list", self._remove),
         ):
-            self.buttons[text] = QPushButton(text, toolTip=tip, autoDefault=False)
+            self.buttons[text] = QPushButton(text, autoDefault=False)
+            self.buttons[text].setToolTip(tip)
             self.buttons[text].clicked.connect(act)
             side.addWidget(self.buttons[text])
         side.addStretch()

@@ -68,8 +68,8 @@ class ProblemsView(QWidget):
         self.table = fast_table(model)
         self.table.setAccessibleName("Problems")
         self.table.horizontalHeader().setStretchLastSection(True)
-        for column, width in enumerate((100, 250, 560)):
-            self.table.setColumnWidth(column, width)
+        for section, width in enumerate((100, 250, 560)):
+            self.table.setColumnWidth(section, width)
         self._hint = MutedLabel()
         self.retry, self.reveal = QPushButton("Try Again"), QPushButton("Show in Folder")
         self.forget = QPushButton("Remove Missing Tracks…")

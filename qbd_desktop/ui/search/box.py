@@ -15,7 +15,8 @@ class SearchBox(QLineEdit):
     results_wanted = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(accessibleName="Search", clearButtonEnabled=True)
+        super().__init__(clearButtonEnabled=True)
+        self.setAccessibleName("Search")
         self._workspace = workspace
         self.setPlaceholderText("Describe what you want to hear: slow smoky jazz, no vocals")
         self.addAction(theme.icon("mdi6.magnify"), QLineEdit.ActionPosition.LeadingPosition)

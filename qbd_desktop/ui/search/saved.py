@@ -15,7 +15,9 @@ from qbd_desktop.ui.workspace import Question, Workspace
 
 class SavedSearches(QToolButton):
     def __init__(self, frame: Frame, workspace: Workspace) -> None:
-        super().__init__(accessibleName="Saved searches", toolTip="Saved searches", autoRaise=True)
+        super().__init__(autoRaise=True)
+        self.setAccessibleName("Saved searches")
+        self.setToolTip("Saved searches")
         self._workspace = workspace
         self.searches: list[SavedSearch] = []
         self.setIcon(theme.icon("mdi6.bookmark-outline"))

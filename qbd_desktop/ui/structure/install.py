@@ -1,6 +1,5 @@
 """Puts the Structure tab and its commands in the window. Nothing heavy loads until one is used."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QObject
@@ -21,7 +20,8 @@ TITLE = "Structure"
 def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
     feature = _Feature(frame, workspace, deck)
     frame.add_tab(TITLE, feature.build, wide=True)
-    add: Callable[..., object] = frame.add_action
+    workspace.file_dropped.connect(lambda path: feature.view().open(Source.of_file(path)))
+    add = frame.add_action
     add("Track", "Play Pre&view", feature.play_preview, "Ctrl+P", "mdi6.play-box-outline")
     add("Track", "Show Str&ucture", feature.show_selected, icon="mdi6.view-week-outline")
     add("Track", "Compare Selected Trac&ks", lambda: feature.view().compare_selection())

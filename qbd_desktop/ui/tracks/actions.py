@@ -46,6 +46,7 @@ class TrackActions(QObject):
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(self._open_menu)
         table.doubleClicked.connect(lambda index: self.play(table.tracks.track(index.row()).id))
+        workspace.playlist_wanted.connect(self._choose_playlist)
         workspace.play_wanted.connect(self.play)
         workspace.selection_changed.connect(self.enable_menu)
         workspace.selection_changed.connect(deck.prepare)

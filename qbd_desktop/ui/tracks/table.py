@@ -24,7 +24,9 @@ _SAMPLES = {
 
 class TrackTable(QTableView):
     def __init__(self, workspace: Workspace, answers: Answers) -> None:
-        super().__init__(accessibleName="Tracks", dragEnabled=True)
+        super().__init__()
+        self.setAccessibleName("Tracks")
+        self.setDragEnabled(True)
         self._workspace, self._answers = workspace, answers
         self.tracks = TrackModel(answers.latest)
         fast_table(self.tracks, self)
@@ -133,7 +135,8 @@ class TrackTable(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not len(self.tracks.ids):
-            text = "Nothing matches." if len(self.tracks.answer.catalog) else "No music yet."
+            empty = "No music yet. Drop a folder here, or choose File ▸ Add Folder."
+            text = "Nothing matches." if len(self.tracks.answer.catalog) else empty
             with QPainter(self.viewport()) as painter:
                 painter.setPen(theme.muted())
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, text)
