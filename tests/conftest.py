@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import tempfile
 import threading
 from pathlib import Path
@@ -90,7 +91,7 @@ def qbd(tmp_path, capsys, models):
 @pytest.fixture
 def captured_audio(tmp_path, monkeypatch):
     """Sends playback to a file. Call it for the stereo samples so far."""
-    if not Path("/usr/share/alsa").is_dir():
+    if sys.platform != "linux" or not Path("/usr/share/alsa").is_dir():
         pytest.skip("capturing playback needs ALSA")
     capture, config = tmp_path / "played.raw", tmp_path / "asound.conf"
     config.write_text(

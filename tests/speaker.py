@@ -1,6 +1,7 @@
 """A sound device for tests that plays in real time, and can be unplugged."""
 
 import os
+import sys
 import threading
 import time
 import wave
@@ -44,7 +45,7 @@ class Speaker:
     """ALSA writes to a pipe, which is emptied at the pace of 44.1 kHz stereo."""
 
     def __init__(self, folder, monkeypatch):
-        if not Path("/usr/share/alsa").is_dir():
+        if sys.platform != "linux" or not Path("/usr/share/alsa").is_dir():
             pytest.skip("capturing playback needs ALSA")
         pipe, config = folder / "speaker", folder / "asound.conf"
         os.mkfifo(pipe)
