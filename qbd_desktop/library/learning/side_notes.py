@@ -23,6 +23,8 @@ _NOT_NOTES = re.compile(
     rb"|foo_dr|dr\d*|track ?list\w*|torrent\w*)\b",
     re.IGNORECASE,
 )
+# A "read me" file may be a review, but not if it speaks of these.
+_LEGAL = re.compile(r"licen[cs]|copyright|creative commons|redistribut", re.IGNORECASE)
 _COARSE_NANOSECONDS = 10_000_000
 NoteStamps = dict[bytes, tuple[int, int]]
 
@@ -136,6 +138,8 @@ def _stamp(path: bytes) -> tuple[int, int] | None:
 
 def _text_of(path: bytes) -> str:
     try:
-        return read_text(Path(os.fsdecode(path)), MOST_NOTE_BYTES).replace("\0", " ")
+        text = read_text(Path(os.fsdecode(path)), MOST_NOTE_BYTES).replace("\0", " ")
     except QbdError:  # too long to be a review, or not text
         return ""
+    is_terms = os.path.basename(path).lower().startswith(b"read") and _LEGAL.search(text)
+    return "" if is_terms else text

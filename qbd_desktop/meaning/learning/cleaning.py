@@ -25,6 +25,7 @@ _BOILERPLATE = re.compile(
     r"|(?:song|track|album) id|\d* ?kbps|\d* ?khz|[vc]br|crc\d*|md5|mp3|flac|id3\S*|joint stereo"
     r"|\w*torrents?|please seed|free downloads?|download|greetz|greets|support the artists?"
     r"|if you like (?:it|this)\W+(?:\w+ ){0,3}buy|copyright|all rights reserved|licen[cs]ed?"
+    r"|feel free to|redistribut\w+|give credit|thank you|thanks (?:to|for)|composed by"
     r"|creative commons|cc[ -]by|(?:cd|web|vinyl)[ -]?rip)\b|©|℗|\([cp]\) ?\d",
     re.IGNORECASE,
 )

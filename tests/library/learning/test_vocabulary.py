@@ -168,6 +168,7 @@ def test_notes_typed_and_beside_albums(library, unlabelled, tmp_path):
     (album / "02 Song 5.md").write_text("It has a kazoo.")
     (album.parent / "bio.nfo").write_text("They are cantankerous.", "utf-16")
     (album / "LICENSE.txt").write_text("It is permitted.")
+    (album / "README.txt").write_text("It is permitted.\n\nSee the licence.")
     (tmp_path / "music" / "shopping.txt").write_text("It is broccoli.")
     save_note(library, [1], "Ottilie liked")
     assert update_learnt_words(library)

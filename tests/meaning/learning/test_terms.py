@@ -65,6 +65,7 @@ def test_only_the_prose_of_a_release_note_counts():
         "(C) 2004 Big Records",
         "Downloaded from SomePlace",
         "Created by Grip",
+        "Feel free to adapt my work to suit your needs.",
         r"D:\rips\new\a.wav",
         "Exact Audio Copy V1.0\nEAC extraction logfile from 1 May\nPeak level fine\nCopy OK",
     ],
