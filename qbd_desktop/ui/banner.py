@@ -13,7 +13,8 @@ _LONGEST = 900
 
 class Banner(QFrame):
     def __init__(self) -> None:
-        super().__init__(objectName="banner")
+        super().__init__()
+        self.setObjectName("banner")
         self.setAccessibleName("Message")
         self.setStyleSheet("#banner { background: rgba(240, 170, 0, 55) }")
         self._label = Label(wrap=True)

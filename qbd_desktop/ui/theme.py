@@ -75,7 +75,7 @@ def set_appearance(name: str) -> None:
             # Fusion outlines a tick box in a darker shade of this colour.
             palette.setColor(QPalette.ColorRole.Window, QColor("#a4abb4"))
             for ticked in ("QCheckBox", "QRadioButton", "QTableView"):
-                QApplication.setPalette(palette, ticked)
+                QApplication.setPalette(palette, ticked)  # type: ignore[arg-type]
     follow_palette()
 
 
