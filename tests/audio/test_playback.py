@@ -1,4 +1,5 @@
 import multiprocessing
+import sys
 import time
 from importlib.util import find_spec
 from queue import SimpleQueue
@@ -137,6 +138,7 @@ def test_an_absent_device_is_reported_and_found_later(captured_audio, player, co
     assert frame_numbers(captured_audio())[0] == 3 * RATE
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, sounddevice carries PortAudio")
 def test_missing_portaudio_says_what_to_install(player, counter, tmp_path, monkeypatch):
     hidden = "import ctypes.util; ctypes.util.find_library = lambda name: None"
     change_sounddevice(tmp_path, monkeypatch, before=hidden)
