@@ -65,7 +65,9 @@ def _scratch_library(models: Models) -> Iterator[Library]:
         with closing(library.store):
             yield library
     finally:
-        gc.collect()  # closes the connections of ended threads: Windows deletes no open file
+        # Windows deletes no open file, and only a collection closes ended threads' connections.
+        gc.unfreeze()
+        gc.collect()
         shutil.rmtree(scratch, ignore_errors=True)
 
 
