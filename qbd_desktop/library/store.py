@@ -68,10 +68,12 @@ class Store:
 
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "db"):
-            self._local.db = sqlite3.connect(self.path, LOCK_WAIT_SECONDS, isolation_level=None)
+            self._local.db = sqlite3.connect(
+                self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None
+            )
             self._local.db.executescript(
                 "PRAGMA page_size = 16384; PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;"
-                "PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 16000000"
+                "PRAGMA journal_size_limit = 16000000"
             )
         return self._local.db
 

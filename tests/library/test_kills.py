@@ -71,6 +71,7 @@ def kill_soon(script, folder, other, seconds, lines_first=0):
 
 
 def assert_sound(store):
+    store.close()  # a connection that saw an earlier text index reports a false checksum mismatch
     with store.reading() as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert not db.execute("PRAGMA foreign_key_check").fetchall()
