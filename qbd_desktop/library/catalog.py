@@ -150,6 +150,8 @@ class Catalog:
         same_rows = np.array_equal(ids, self.ids)
 
         def merge(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+            if same_rows and old[new_rows].tobytes() == new.tobytes():
+                return old
             merged = old.copy(order="K") if same_rows else old[old_rows]
             merged[new_rows] = new
             return np.asfortranarray(merged) if np.isfortran(old) else merged

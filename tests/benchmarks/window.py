@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
@@ -15,6 +16,10 @@ from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.ui.app import make_application, open_window
 from qbd_desktop.ui.workspace import Question
+
+# Child processes import the main module again. Let that be the program's, as it is for users,
+# and not a benchmark that loads Qt.
+sys.modules["__main__"].__spec__ = find_spec("qbd_desktop.__main__")
 
 QUERIES = [
     "slow smoky jazz, no vocals",
