@@ -3,7 +3,8 @@
 usage: python packaging/build_reference.py FOLDER...
 
 The file holds only means, spreads and covariances. No label or tag is read.
-Run packaging/build_bridge.py afterwards.
+Run packaging/build_bridge.py afterwards, and raise ANALYSIS_VERSION: libraries store directions
+that were made with this file.
 """
 
 import sys
@@ -13,24 +14,25 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from qbd_desktop.bundled import RESOURCES
-from qbd_desktop.hearing.figures import Sounds
+from qbd_desktop.hearing.figures import DIRECTION_SIZE, FullSounds
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.scanning.scan import scan
 from qbd_desktop.meaning.traits import raw_traits
 from qbd_desktop.models.catalogue import Models
 
-DIRECTIONS = 64
 # 1 would give every direction the same weight, the noisy ones too.
 WHITENING = 0.5
 
 
-def fit(sounds: Sounds) -> dict[str, np.ndarray]:
+def fit(sounds: FullSounds) -> dict[str, np.ndarray]:
     raw = raw_traits(sounds.detectors, sounds.measures)
     mean, spread = np.nanmean(raw, axis=0), np.nanstd(raw, axis=0)
     embedding = sounds.embedding.astype(np.float64)
     centre, scale = embedding.mean(axis=0), embedding.std(axis=0) + 1e-3
     _, sizes, directions = np.linalg.svd((embedding - centre) / scale, full_matrices=False)
-    projection = directions[:DIRECTIONS].T / sizes[:DIRECTIONS] ** WHITENING / scale[:, None]
+    projection = (
+        directions[:DIRECTION_SIZE].T / sizes[:DIRECTION_SIZE] ** WHITENING / scale[:, None]
+    )
     figures = {
         "mean": mean,
         "spread": spread,
@@ -48,8 +50,9 @@ def main() -> None:
         library = Library(Path(scratch), Models())
         scan(library, [Path(folder) for folder in sys.argv[1:]])
         catalog = library.catalog()
+        sounds = catalog.full_sounds(library.store, np.flatnonzero(catalog.heard))
         library.store.close()
-    np.savez(RESOURCES / "reference.npz", **fit(catalog.sounds.take(np.flatnonzero(catalog.heard))))
+    np.savez(RESOURCES / "reference.npz", **fit(sounds))
 
 
 if __name__ == "__main__":

@@ -48,6 +48,7 @@ NOTES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 KEYS = (*NOTES, *(f"{note}m" for note in NOTES))
 EMBEDDING_SIZE = 400
 TIMBRE_SIZE = 40
+DIRECTION_SIZE = 64
 
 
 @dataclass(frozen=True)
@@ -65,20 +66,28 @@ class Figures:
 
 @dataclass(frozen=True)
 class Sounds:
-    """The same figures for many recordings, one row each. Half precision keeps them small."""
+    """What a search reads of many recordings, one row each. Small enough to keep in memory."""
 
     detectors: NDArray[np.float16]
     measures: NDArray[np.float32]
-    embedding: NDArray[np.float16]
-    timbre: NDArray[np.float16]
+    directions: NDArray[np.float32]  # the embedding in brief: products of rows are cosines
 
     def __len__(self) -> int:
         return len(self.detectors)
 
     def take(self, rows: NDArray[np.intp] | slice) -> "Sounds":
-        return Sounds(
-            self.detectors[rows], self.measures[rows], self.embedding[rows], self.timbre[rows]
-        )
+        return Sounds(self.detectors[rows], self.measures[rows], self.directions[rows])
 
     def measure(self, name: str) -> NDArray[np.float32]:
         return self.measures[:, MEASURES.index(name)]
+
+
+@dataclass(frozen=True)
+class FullSounds(Sounds):
+    """With the bulky figures too, which only learning needs."""
+
+    embedding: NDArray[np.float16]
+    timbre: NDArray[np.float16]
+
+    def take(self, rows: NDArray[np.intp] | slice) -> "FullSounds":
+        return FullSounds(*(part[rows] for part in vars(self).values()))

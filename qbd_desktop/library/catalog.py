@@ -15,9 +15,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.hearing.figures import ANALYSIS_VERSION, KEYS, Sounds
-from qbd_desktop.library.figures import SUMMARY, UNHEARD
+from qbd_desktop.hearing.figures import ANALYSIS_VERSION, KEYS, FullSounds, Sounds
+from qbd_desktop.library.figures import SUMMARY, UNHEARD, with_embeddings
 from qbd_desktop.library.names import fold
+from qbd_desktop.library.store import Store
 from qbd_desktop.library.track import TAG_COLUMNS, Track
 
 T = TypeVar("T")
@@ -103,6 +104,10 @@ class Catalog:
         if not rows:
             raise QbdError(f"{path} is not in the library. Scan its folder first.")
         return np.array(rows, np.intp)
+
+    def full_sounds(self, store: Store, rows: Rows) -> FullSounds:
+        with store.reading() as db:
+            return with_embeddings(db, self.sounds.take(rows), self.recording_ids[rows])
 
     def bpm(self, row: int) -> float | None:
         value = float(self.sounds.measure("bpm")[row])

@@ -9,22 +9,24 @@ from numpy.typing import NDArray
 from qbd_desktop.hearing.figures import (
     ANALYSIS_VERSION,
     DETECTORS,
+    DIRECTION_SIZE,
     EMBEDDING_SIZE,
     MEASURES,
     TIMBRE_SIZE,
     Figures,
+    FullSounds,
     Sounds,
 )
+from qbd_desktop.meaning.similarity import directions_of
 
 SUMMARY = np.dtype(
     [
         ("detectors", "<f2", len(DETECTORS)),
         ("measures", "<f4", len(MEASURES)),
-        ("embedding", "<f2", EMBEDDING_SIZE),
-        ("timbre", "<f2", TIMBRE_SIZE),
+        ("directions", "<f4", DIRECTION_SIZE),
     ]
 )
-UNHEARD = np.array([(0, np.nan, 0, 0)], SUMMARY).tobytes()
+UNHEARD = np.array([(0, np.nan, 0)], SUMMARY).tobytes()
 # Excerpt scores take a byte each. Most are tiny, so the byte holds their cube root.
 _LEVELS = ((np.arange(256) / 255) ** 3).astype(np.float32)
 
@@ -53,6 +55,8 @@ def save_figures(db: sqlite3.Connection, recording_id: int, figures: Figures) ->
         "INSERT OR REPLACE INTO figures VALUES (?, ?, ?, ?)",
         (recording_id, ANALYSIS_VERSION, figures.duration, summary_of(figures)),
     )
+    halves = (part.astype("<f2").tobytes() for part in (figures.embedding, figures.timbre))
+    db.execute("INSERT OR REPLACE INTO embeddings VALUES (?, ?, ?)", (recording_id, *halves))
     levels = np.rint(np.cbrt(figures.excerpt_detectors) * 255).astype(np.uint8)
     db.execute(
         "INSERT OR REPLACE INTO excerpts VALUES (?, ?, ?)",
@@ -61,13 +65,25 @@ def save_figures(db: sqlite3.Connection, recording_id: int, figures: Figures) ->
 
 
 def summary_of(figures: Figures) -> bytes:
-    parts = figures.detectors, figures.measures, figures.embedding, figures.timbre
+    parts = figures.detectors, figures.measures, directions_of(figures.embedding)
     return np.array([parts], SUMMARY).tobytes()
 
 
 def sounds_from(summaries: Iterable[bytes]) -> Sounds:
     table = np.frombuffer(b"".join(summaries), SUMMARY)
-    return Sounds(table["detectors"], table["measures"], table["embedding"], table["timbre"])
+    return Sounds(table["detectors"], table["measures"], table["directions"])
+
+
+def with_embeddings(
+    db: sqlite3.Connection, sounds: Sounds, recording_ids: NDArray[np.int64]
+) -> FullSounds:
+    embedding = np.zeros((len(sounds), EMBEDDING_SIZE), np.float16)
+    timbre = np.zeros((len(sounds), TIMBRE_SIZE), np.float16)
+    query = """SELECT key, embedding, timbre
+               FROM json_each(?) JOIN embeddings ON recording_id = value"""
+    for row, *parts in db.execute(query, (str(recording_ids.tolist()),)):
+        embedding[row], timbre[row] = (np.frombuffer(part, "<f2") for part in parts)
+    return FullSounds(**vars(sounds), embedding=embedding, timbre=timbre)
 
 
 def load_excerpts(

@@ -5,10 +5,8 @@ from functools import cache
 import numpy as np
 
 from qbd_desktop.bundled import RESOURCES
-from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.meaning.traits import Floats
 
-_BLOCK = 4096
 _MOST_EXAMPLES = 8
 _HALF_FIT = 0.4  # a cosine that about one pair of records in twenty reaches
 _STEEPNESS = 7
@@ -20,14 +18,11 @@ def _projection() -> tuple[Floats, Floats]:
         return stored["centre"], stored["projection"]
 
 
-def directions_of(sounds: Sounds) -> Floats:
+def directions_of(embeddings: Floats) -> Floats:
     """Rows of unit length, whose products are cosines."""
     centre, projection = _projection()
-    found = np.empty((len(sounds), projection.shape[1]), np.float32)
-    for start in range(0, len(sounds), _BLOCK):
-        block = (sounds.embedding[start : start + _BLOCK].astype(np.float32) - centre) @ projection
-        found[start : start + _BLOCK] = block / np.linalg.norm(block, axis=1, keepdims=True)
-    return found
+    found = (embeddings - centre) @ projection
+    return found / np.linalg.norm(found, axis=-1, keepdims=True)
 
 
 def likeness(directions: Floats, examples: Floats) -> Floats:

@@ -22,13 +22,18 @@ def module(name, *arguments):
     return json.loads(printed[printed.index("{") :])
 
 
+def new_recordings(kept, music):
+    return scanning.new_recordings(kept / "cuts", analysis.full_length_tracks(music))
+
+
 def window(folder, music):
-    return module("window", folder / "library", time.time(), *music)
+    new = new_recordings(folder.parent, music)
+    return module("window", folder / "library", time.time(), new)
 
 
 ONCE = {
     "analysis": lambda scratch, music: analysis.run(analysis.full_length_tracks(music)),
-    "workers": scanning.workers,
+    "workers": lambda scratch, music: scanning.workers(scratch, new_recordings(scratch, music)),
     "listing": lambda scratch, music: scanning.listing(scratch),
     "structure": lambda scratch, music: structure.run(),
     "playback": lambda scratch, music: playback.run(),

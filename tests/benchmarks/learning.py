@@ -33,7 +33,9 @@ def name(number):
 def tag_everything(library, words):
     """Each word favours a direction of the embedding, and a few are far commoner than the rest."""
     catalog, random = library.catalog(), np.random.default_rng(0)
-    points = np.float32(catalog.sounds.embedding[:, ::12])
+    points = np.float32(
+        catalog.full_sounds(library.store, np.arange(len(catalog))).embedding[:, ::12]
+    )
     points = (points - points.mean(axis=0)) / points.std(axis=0)
     directions = np.float32(random.normal(size=(words, points.shape[1])))
     commonness = (np.arange(words) + 5.0) ** -0.7

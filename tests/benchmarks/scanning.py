@@ -83,11 +83,22 @@ def listing(scratch, files=20_000):
     }
 
 
-def workers(scratch, music):
+def new_recordings(folder, tracks, count=400):
+    """Enough distinct recordings to keep a scan busy: cuts of the tracks, from other starts."""
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        for number in range(count):
+            start, track = 1 + number // len(tracks), tracks[number % len(tracks)]
+            cut = folder / f"{number}{track.suffix}"
+            ffmpeg("-ss", start, "-t", 100, "-i", track, "-vn", "-c", "copy", cut)
+    return folder
+
+
+def workers(scratch, new):
     took = {}
     for count in (1, 2):
         library = Library(scratch / f"heard by {count}", Models())
-        add_folders(library.store, music)
+        add_folders(library.store, [new])
         list_files(library.store)
         took[count] = seconds(partial(listen_to_waiting, library, Pace(count)))
     return {

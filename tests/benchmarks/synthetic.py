@@ -25,8 +25,8 @@ MOODS = ["Calm", "Dark", "Happy", "Fierce", "Sunday", "Road Trip", "Epic", "Tens
 
 def build(heard: Path, folder: Path, tracks: int) -> Path:
     """Fill `folder` with empty files and a library that has heard them, half tagged."""
-    source = Library(heard, Models()).catalog()
-    real = source.sounds.take(np.flatnonzero(source.heard))
+    source = Library(heard, Models())
+    real = source.catalog().full_sounds(source.store, np.flatnonzero(source.catalog().heard))
     random = np.random.default_rng(tracks)
     parts = [
         np.float32(part) for part in (real.detectors, real.measures, real.embedding, real.timbre)

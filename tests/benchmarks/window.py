@@ -169,6 +169,8 @@ def teaching(clock):
 
 
 if __name__ == "__main__":
+    # A plain exit would wait for the window's threads.
+    sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(1))
     measured = measure(Path(sys.argv[1]), list(map(Path, sys.argv[3:])), float(sys.argv[2]))
     print(json.dumps(measured), flush=True)
     os._exit(0)

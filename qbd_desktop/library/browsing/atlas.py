@@ -27,7 +27,6 @@ from qbd_desktop.meaning.browsing.layout import (
     quick_layout,
     region_centres,
 )
-from qbd_desktop.meaning.similarity import directions_of
 from qbd_desktop.meaning.traits import Floats
 
 MOST_REGIONS = 12
@@ -114,7 +113,7 @@ def _layout(library: Library, catalog: Catalog) -> tuple[Layout, bool]:
 
 def _landmarks(catalog: Catalog) -> Floats:
     rows = sample_of(np.flatnonzero(catalog.heard), MOST_LANDMARKS)
-    return np.unique(directions_of(catalog.sounds.take(rows)), axis=0)
+    return np.unique(catalog.sounds.directions[rows], axis=0)
 
 
 @cache

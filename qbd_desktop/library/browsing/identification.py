@@ -64,7 +64,8 @@ def identify_artists(
         return Identification(note="it needs two artists who each have two albums or more.")
     folds = method.album_folds(artists, every_album[rows])
     others = sample_of(np.setdiff1d(distinct_rows(catalog), rows), _MOST_OTHER_TRACKS)
-    learnt, embedding = vocabulary(library, catalog), catalog.sounds.embedding[rows].astype("f4")
+    learnt = vocabulary(library, catalog)
+    embedding = catalog.full_sounds(library.store, rows).embedding.astype("f4")
     named: dict[str, Rows] = defaultdict(lambda: np.empty(len(rows), np.intp))
     bases = []
     for fold in np.unique(folds):

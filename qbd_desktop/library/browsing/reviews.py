@@ -12,7 +12,6 @@ from qbd_desktop.library.browsing.groups import Subject, heard_rows
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import clock, count
-from qbd_desktop.meaning.similarity import directions_of
 from qbd_desktop.meaning.traits import COLUMN, is_music, traits_of
 
 # The strength at which a word of each kind is said. The library's own have chances instead.
@@ -57,7 +56,7 @@ def structure_sentences(
     from qbd_desktop.library.structure.forms import sections_of
 
     rows = heard_rows(catalog, subject)
-    directions = directions_of(catalog.sounds.take(rows))
+    directions = catalog.sounds.directions[rows]
     track = catalog.tracks[rows[np.argmax(directions @ directions.mean(axis=0))]]
     form = sections_of(library, Path(track.path), track.start, track.end, cancel=cancel)
     it = "It" if len(rows) == 1 else f"The most typical track, “{track.title}”,"

@@ -17,7 +17,6 @@ from qbd_desktop.library.browsing.groups import (
 )
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.learning.vocabulary import Vocabulary
-from qbd_desktop.meaning.similarity import directions_of
 from qbd_desktop.meaning.traits import Floats
 
 _TEXT_SHARE = 0.25
@@ -89,7 +88,7 @@ def _members(groups: Groups, wanted: np.ndarray) -> sparse.csr_array:
 
 
 def _middles(catalog: Catalog, groups: Groups) -> Floats:
-    directions = catalog.per_row(directions_of)
+    directions = catalog.sounds.directions
     if groups.level == "track":
         return directions
     sums = _members(groups, catalog.heard) @ directions

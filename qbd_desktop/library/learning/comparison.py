@@ -40,7 +40,7 @@ def compare(library: Library, plan: Plan) -> Iterator[Step | Finding]:
         bags = yield from _decoded(catalog, rows)
         rows = np.array(list(bags), np.intp)
     chosen, truth = _truth(catalog, mined, rows, plan.words)
-    sounds = catalog.sounds.take(rows)
+    sounds = catalog.full_sounds(library.store, rows)
     albums = np.unique(catalog.from_tags(albums_of)[rows], return_inverse=True)[1]
     tracks = Tracks(FeatureMap.fit(sounds)(sounds), traits_of(sounds), truth.artists, albums)
     priors = [profile_of_phrase(word.word) for word in chosen.words.values()]

@@ -7,6 +7,7 @@ import threading
 import numpy as np
 
 from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.store import Store
 from qbd_desktop.meaning.learning.features import METHOD, FeatureMap
 from qbd_desktop.meaning.traits import Floats
 
@@ -27,11 +28,11 @@ class FeatureTable:
         self.serial, self.is_stored = next(_SERIALS), False
 
     @classmethod
-    def fit(cls, catalog: Catalog) -> "FeatureTable":
+    def fit(cls, store: Store, catalog: Catalog) -> "FeatureTable":
         rows = np.flatnonzero(catalog.heard)
         rows = rows[np.unique(catalog.recording_ids[rows], return_index=True)[1]]
         sample = np.random.default_rng(0).permutation(rows)[:_BLOCK]
-        return cls(FeatureMap.fit(catalog.sounds.take(sample)), len(rows))
+        return cls(FeatureMap.fit(catalog.full_sounds(store, sample)), len(rows))
 
     @classmethod
     def load(cls, db: sqlite3.Connection) -> "FeatureTable | None":
@@ -54,7 +55,7 @@ class FeatureTable:
         ever = max(int(self._known.sum()), heard)
         return ever > 1.25 * self.fitted_to or heard < self.fitted_to / 2
 
-    def by_recording(self, catalog: Catalog) -> Floats:
+    def by_recording(self, store: Store, catalog: Catalog) -> Floats:
         """With a row for every recording in the catalog."""
         ids = catalog.recording_ids
         last = int(ids.max(initial=0))
@@ -63,7 +64,8 @@ class FeatureTable:
             missing = np.flatnonzero(catalog.heard & ~self._known[ids])
             for start in range(0, len(missing), _BLOCK):
                 rows = missing[start : start + _BLOCK]
-                self._values[ids[rows]] = self.map(catalog.sounds.take(rows)).astype(np.float16)
+                sounds = catalog.full_sounds(store, rows)
+                self._values[ids[rows]] = self.map(sounds).astype(np.float16)
                 self._known[ids[rows]] = True
             return self._values[: last + 1]
 

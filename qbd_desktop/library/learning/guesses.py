@@ -137,8 +137,9 @@ class Guesses:
             table, (stamp, _) = kept.table, kept.table_basis or (0, False)
             # Until a scan ends and stores one, taught words get a map of what is heard so far.
             if table is None or (not is_bound and table.is_outgrown(self.catalog)):
-                table = kept.table = FeatureTable.fit(self.catalog)
-        return table, table.by_recording(self.catalog), stamp if table.is_stored else 0
+                table = kept.table = FeatureTable.fit(self._store, self.catalog)
+        features = table.by_recording(self._store, self.catalog)
+        return table, features, stamp if table.is_stored else 0
 
     def _before_thumbs(self, key: str, has_lexicon: bool) -> WordModel | None:
         if model := self._from_text(key):

@@ -34,8 +34,8 @@ def relearn(library: Library) -> None:
 
     is_new_map = catalog.heard.any() and (table is None or table.is_outgrown(catalog))
     if is_new_map:
-        table = FeatureTable.fit(catalog)
-    features = table.by_recording(catalog) if table else None
+        table = FeatureTable.fit(store, catalog)
+    features = table.by_recording(store, catalog) if table else None
     labels, records = _digest(texts, catalog), None
     if is_new_map or labels != learnt_from:
         tracks = tracks_of(catalog, features) if texts and features is not None else None

@@ -40,6 +40,12 @@ CREATE TABLE figures (
 );
 CREATE INDEX figures_by_version ON figures (version);
 
+CREATE TABLE embeddings (
+    recording_id INTEGER PRIMARY KEY REFERENCES recordings,
+    embedding BLOB NOT NULL,
+    timbre BLOB NOT NULL
+);
+
 CREATE TABLE excerpts (
     recording_id INTEGER PRIMARY KEY REFERENCES recordings,
     starts BLOB NOT NULL,

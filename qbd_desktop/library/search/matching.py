@@ -14,7 +14,7 @@ from qbd_desktop.meaning import descriptions, fits
 from qbd_desktop.meaning.filters import decade
 from qbd_desktop.meaning.learning.model import REJECTED
 from qbd_desktop.meaning.query import Query, Term
-from qbd_desktop.meaning.similarity import directions_of, likeness
+from qbd_desktop.meaning.similarity import likeness
 from qbd_desktop.meaning.traits import Floats, is_music, scores, traits_of
 
 # Standard scores that stand in for the ear.
@@ -79,8 +79,8 @@ class Matcher:
         self._fits |= each
         others = self._as_description(each) if self._query.description else []
         if self._examples:
-            examples = np.vstack([directions_of(sounds) for sounds in self._examples])
-            alike = likeness(self._catalog.per_row(directions_of), examples)
+            examples = np.vstack([sounds.directions for sounds in self._examples])
+            alike = likeness(self._catalog.sounds.directions, examples)
             others.append((alike * self._catalog.heard, _WEIGHT_OF_EXAMPLES))
         if not (each or others):
             return None

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.track import Track
-from qbd_desktop.meaning.similarity import directions_of
 from qbd_desktop.structure.similarity import Matrix
 
 MOST_TRACKS = 1000
@@ -26,7 +25,7 @@ def compare_tracks(catalog: Catalog, rows: Rows) -> TrackMatrix:
     heard = rows[catalog.heard[rows]]
     if len(heard) < 2:
         raise QbdError("Comparing needs at least two tracks that QBD has listened to.")
-    directions, side = directions_of(catalog.sounds.take(heard)), (0, len(heard))
+    directions, side = catalog.sounds.directions[heard], (0, len(heard))
     matrix = Matrix(directions @ directions.T, side, side)
     return TrackMatrix([catalog.tracks[row] for row in heard], matrix, len(rows) - len(heard))
 

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from qbd_desktop.hearing.figures import MEASURES, TIMBRE_SIZE, Sounds
+from qbd_desktop.hearing.figures import MEASURES, Sounds
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.structure.reader import Cancel, SharedChild
 from qbd_desktop.library.structure.source import Source
@@ -59,6 +59,7 @@ def _hear(source: Source, models: Models, most: int) -> WordRows:
     from qbd_desktop.library.listening import listen_throughout
     from qbd_desktop.meaning.cloud import cloud_strengths
     from qbd_desktop.meaning.lexicon import lexicon
+    from qbd_desktop.meaning.similarity import directions_of
 
     starts, detectors, embedding = listen_throughout(
         source.path, models, source.start, source.end, most
@@ -66,8 +67,7 @@ def _hear(source: Source, models: Models, most: int) -> WordRows:
     passages = Sounds(
         detectors.astype(np.float16),
         np.full((len(starts), len(MEASURES)), np.nan, np.float32),
-        embedding.astype(np.float16),
-        np.zeros((len(starts), TIMBRE_SIZE), np.float16),
+        directions_of(embedding),
     )
     entries, fits = lexicon().starred, cloud_strengths(passages).T
     high = np.percentile(fits, 85, axis=1)

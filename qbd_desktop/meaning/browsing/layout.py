@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.meaning.similarity import directions_of
 from qbd_desktop.meaning.traits import Floats
 
 MOST_LANDMARKS = 1200
@@ -24,8 +23,7 @@ class Layout:
     places: Floats
 
     def __call__(self, sounds: Sounds) -> Floats:
-        with np.errstate(invalid="ignore"):
-            return self.place(np.nan_to_num(directions_of(sounds)))
+        return self.place(sounds.directions)
 
     def place(self, directions: Floats) -> Floats:
         found = np.empty((len(directions), 2), np.float32)

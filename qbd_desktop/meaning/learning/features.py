@@ -11,7 +11,7 @@ from qbd_desktop.hearing.figures import (
     EMBEDDING_SIZE,
     MEASURES,
     TIMBRE_SIZE,
-    Sounds,
+    FullSounds,
 )
 from qbd_desktop.meaning.learning.rlsc import KernelMap
 from qbd_desktop.meaning.traits import Floats
@@ -39,7 +39,7 @@ class FeatureMap:
     kernel_map: KernelMap
 
     @classmethod
-    def fit(cls, sounds: Sounds) -> "FeatureMap":
+    def fit(cls, sounds: FullSounds) -> "FeatureMap":
         """Takes no labels, so one map serves every word."""
         chosen = np.random.default_rng(0).permutation(len(sounds))[:MOST_LANDMARKS]
         figures = _figures(sounds.take(chosen))
@@ -61,7 +61,7 @@ class FeatureMap:
     def size(self) -> int:
         return int(self.kernel_map.projection.shape[1])
 
-    def __call__(self, sounds: Sounds) -> Floats:
+    def __call__(self, sounds: FullSounds) -> Floats:
         features = np.empty((len(sounds), self.size), np.float32)
         for start in range(0, len(sounds), _BLOCK):
             block = slice(start, start + _BLOCK)
@@ -83,7 +83,7 @@ class FeatureMap:
         return cls(centre, scale, KernelMap(*parts))
 
 
-def _figures(sounds: Sounds) -> Floats:
+def _figures(sounds: FullSounds) -> Floats:
     detectors = np.sqrt(sounds.detectors, dtype=np.float32)
     parts = sounds.embedding, detectors, sounds.measures[:, _QUANTITIES], sounds.timbre
     return np.concatenate(parts, axis=1, dtype=np.float32)

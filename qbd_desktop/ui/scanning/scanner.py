@@ -1,7 +1,7 @@
 """Runs scans for the window: on request, at start, and when the disk changes."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -29,6 +29,7 @@ class Scanner(QObject):
         self.processor_share = int(str(workspace.settings.value("scan/processor", 0)))
         self._progress: dict[str, Progress | None] = {}  # of the stages that are running
         self._again: set[str] = set()
+        self._may_scan = False
         workspace.scan_wanted.connect(self.scan)
 
     @property
@@ -65,12 +66,20 @@ class Scanner(QObject):
         self.scan()
 
     def _watch(self, roots: list[str], cancel: threading.Event) -> None:
+        from qbd_desktop.library.scanning.watching import changes
+
         with Child() as child:
-            for _ in child.stream(_changes, roots, cancel=cancel) if roots else ():
+            for _ in child.stream(changes, roots, cancel=cancel) if roots else ():
                 self._workspace.tasks.post(self.scan)
 
+    def begin(self) -> None:
+        """Lets scans run. Before the tracks are shown, one would only slow the start."""
+        if not self._may_scan:
+            self._may_scan = True
+            self.scan()
+
     def scan(self) -> None:
-        if self.folders:
+        if self.folders and self._may_scan:
             self._start("listing", self._list, self._workspace.warned.emit)
 
     def listen(self) -> None:
@@ -142,9 +151,3 @@ class Scanner(QObject):
         else:
             self._workspace.words_changed.emit()
         self.progressed.emit()
-
-
-def _changes(roots: list[str]) -> Iterator[None]:
-    from qbd_desktop.library.scanning.watching import changes
-
-    return changes(roots)
