@@ -194,6 +194,7 @@ def _read(revision: int, records: Iterable[tuple[Any, ...]], most: int) -> Catal
         columns["path"] = [path.decode(encoding, errors) for path in columns["path"]]
         for repetitive in ("artist", "album", "album_artist", "genre", "state"):
             columns[repetitive] = list(map(sys.intern, columns[repetitive]))
+        columns["start"] = [start or 0.0 for start in columns["start"]]  # one zero for all
         part = slice(len(tracks), len(tracks) + len(batch))
         tracks += map(Track._make, zip(*columns.values(), strict=True))
         for name in ("id", "year", "duration"):

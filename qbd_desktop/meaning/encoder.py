@@ -34,6 +34,7 @@ class Encoder:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        options.enable_cpu_mem_arena = False  # it would keep the longest text's memory for good
         return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
     def pieces(self, word: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Starts the window, and keeps it alive through unexpected errors."""
 
+import ctypes
 import faulthandler
 import gc
 import itertools
@@ -77,12 +78,22 @@ def _collect_on_this_thread(application: QApplication) -> None:
         # objects are still freed by counting, and no later collection has to walk them.
         if gc.get_count()[0] > _MOST_OBJECTS_TO_WALK:
             gc.freeze()
-        gc.collect(0 if next(ticks) % 40 else 2)
+        if next(ticks) % 40:
+            gc.collect(0)
+        else:
+            gc.collect(2)
+            _return_freed_memory()
 
     gc.disable()
     timer = QTimer(application, interval=250)
     timer.timeout.connect(collect)
     timer.start()
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what each worker thread has freed, until it is asked."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def open_window(chosen: Path | None, models: Path | None, folders: list[Path]) -> Window:

@@ -93,13 +93,14 @@ class _WordButton(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         font = self.font()
         scale = 1.05 if self.is_own else _SMALLEST + (_LARGEST - _SMALLEST) * weight**1.5
-        font.setPointSizeF(font.pointSizeF() * scale)
+        # Whole points, because Qt loads the font anew for each size that it has not seen.
+        font.setPointSize(round(font.pointSizeF() * scale))
         self.setFont(font)
+        metrics, margin = self.fontMetrics(), 20 if self.is_own else 8
+        self._size = QSize(metrics.horizontalAdvance(self._text) + margin, metrics.height() + 4)
 
     def sizeHint(self) -> QSize:
-        metrics = self.fontMetrics()
-        margin = 20 if self.is_own else 8
-        return QSize(metrics.horizontalAdvance(self._text) + margin, metrics.height() + 4)
+        return self._size
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()  # the cloud handles the keys

@@ -1,30 +1,55 @@
-"""A layout that sets widgets like words in a paragraph. superqt's cannot centre or align them."""
+"""A layout that sets widgets like words in a paragraph.
+
+superqt's cannot centre or align them, and importing it would slow the start.
+"""
 
 from PySide6.QtCore import QPoint, QRect, QSize
-from PySide6.QtWidgets import QWidget
-from superqt import QFlowLayout
+from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 
 _GAP = 4
+Lines = list[list[tuple[QWidget, QSize]]]
 
 
-class FlowLayout(QFlowLayout):
+class FlowLayout(QLayout):
     def __init__(self, parent: QWidget, centred: bool = False) -> None:
-        super().__init__(parent)
         self._centred = centred
+        self._items: list[QLayoutItem] = []
+        self._lines_by_width: dict[int, Lines] = {}
+        super().__init__(parent)
         self.setContentsMargins(0, 0, 0, 0)
+
+    def addItem(self, item: QLayoutItem) -> None:
+        self._items.append(item)
+        self.invalidate()
+
+    def count(self) -> int:
+        return len(self._items)
+
+    def itemAt(self, index: int) -> QLayoutItem | None:
+        return self._items[index] if 0 <= index < len(self._items) else None
+
+    def takeAt(self, index: int) -> QLayoutItem | None:
+        self.invalidate()
+        return self._items.pop(index) if 0 <= index < len(self._items) else None
 
     def clear(self) -> None:
         while self.count():
             if (item := self.takeAt(0)) and (widget := item.widget()):
                 widget.hide()
                 widget.deleteLater()
-        self.invalidate()
+
+    def invalidate(self) -> None:
+        self._lines_by_width = {}
+        super().invalidate()
+
+    def hasHeightForWidth(self) -> bool:
+        return True
 
     def heightForWidth(self, width: int) -> int:
         heights = [max(size.height() for _, size in line) for line in self._lines(width)]
         return sum(heights) + _GAP * max(len(heights) - 1, 0)
 
-    def minimumSize(self) -> QSize:
+    def sizeHint(self) -> QSize:
         return QSize(0, 0)
 
     def setGeometry(self, rect: QRect) -> None:
@@ -38,11 +63,17 @@ class FlowLayout(QFlowLayout):
                 left += size.width() + _GAP
             top += height + _GAP
 
-    def _lines(self, width: int) -> list[list[tuple[QWidget, QSize]]]:
-        lines: list[list[tuple[QWidget, QSize]]] = []
+    def _lines(self, width: int) -> Lines:
+        """Kept, because Qt asks for the same widths many times in one pass."""
+        if width not in self._lines_by_width:
+            self._lines_by_width[width] = self._broken_at(width)
+        return self._lines_by_width[width]
+
+    def _broken_at(self, width: int) -> Lines:
+        lines: Lines = []
         used = width
-        for index in range(self.count()):
-            if (item := self.itemAt(index)) and (widget := item.widget()):
+        for item in self._items:
+            if widget := item.widget():
                 size = widget.sizeHint().boundedTo(QSize(width, 1000))
                 if used + size.width() > width or not lines:
                     lines.append([])

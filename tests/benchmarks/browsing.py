@@ -6,7 +6,6 @@ tests.benchmarks.synthetic makes a large library. Its map is laid out afresh.
 """
 
 import json
-import os
 import sys
 import tempfile
 import time
@@ -80,8 +79,6 @@ def on_the_map(clock):
     clock.until(lambda: canvas.atlas.is_final)
     figures["finished map, s"] = time.perf_counter() - began
     clock.rest(0.5)
-    figures["longest stall while the map opens, ms"] = 1000 * clock.longest_stall
-    clock.longest_stall = 0.0
     figures["map, frames a second"] = 1 / np.median(took := frames(clock, canvas))
     figures["map frame, p95 ms"] = p95_ms(took)
     dots = np.random.default_rng(0).integers(len(canvas.atlas.rows), size=60)
@@ -148,14 +145,13 @@ def run(folder: Path) -> dict[str, float]:
         clock.until(clock.is_painted)
         clock.rest(3)
         clock.until(lambda: not window.scanner.is_busy)
-        clock.longest_stall = 0.0
+        clock.stalls.clear()
         figures = on_the_map(clock) | in_the_panels(clock) | whole_library(clock)
-        figures["longest stall while browsing, ms"] = 1000 * clock.longest_stall
+        figures |= clock.stall_figures()
         window.close()
         window.workspace.tasks.close()
     return {name: float(value) for name, value in figures.items()}
 
 
 if __name__ == "__main__":
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     print(json.dumps(run(Path(sys.argv[1]))))

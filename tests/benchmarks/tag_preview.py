@@ -49,9 +49,9 @@ if __name__ == "__main__":
     clock = Clock(open_window(Path(sys.argv[1]), None, []))
     clock.until(lambda: clock.window.is_loaded and not clock.window.scanner.is_busy)
     clock.rest(3)
-    clock.longest_stall = 0
+    clock.stalls.clear()
     print(
-        json.dumps(tag_preview(clock) | {"longest stall": round(clock.longest_stall, 3)}),
+        json.dumps(tag_preview(clock) | clock.stall_figures()),
         flush=True,
     )
     clock.window.close()

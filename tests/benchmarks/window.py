@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.ui.app import make_application, open_window
 from qbd_desktop.ui.workspace import Question
+from tests.benchmarks.pauses import Pauses, outside
 
 # Child processes import the main module again. Let that be the program's, as it is for users,
 # and not a benchmark that loads Qt.
@@ -35,7 +36,8 @@ class Clock(QObject):
 
     def __init__(self, window):
         super().__init__()
-        self.window, self.painted, self.longest_stall = window, None, 0.0
+        self.window, self.painted, self.stalls = window, None, []
+        self.pauses = Pauses()
         self._last_tick = time.perf_counter()
         self._ticks = QTimer(self, interval=2, timerType=Qt.TimerType.PreciseTimer)
         self._ticks.timeout.connect(self._tick)
@@ -44,7 +46,24 @@ class Clock(QObject):
 
     def _tick(self):
         now = time.perf_counter()
-        self.longest_stall, self._last_tick = max(self.longest_stall, now - self._last_tick), now
+        if now - self._last_tick > 0.01:
+            self.stalls.append((self._last_tick, now))
+        self._last_tick = now
+
+    def stall_figures(self):
+        pauses = self.pauses.finish()
+        longest = {
+            "longest stall, ms": [end - start for start, end in self.stalls],
+            "longest pause of the machine itself, ms": [end - start for start, end in pauses],
+            "longest stall less those pauses, ms": [outside(pauses, *one) for one in self.stalls],
+        }
+        return {name: 1000 * max(spans, default=0) for name, spans in longest.items()}
+
+    def unwatched(self, work):
+        """For the benchmark's own slow steps."""
+        result = work()
+        self._last_tick = time.perf_counter()
+        return result
 
     def eventFilter(self, watched, event):
         if event.type() == QEvent.Type.Paint:
@@ -104,6 +123,8 @@ def megabytes():
     total, ourselves = 0, psutil.Process()
     for process in (ourselves, *ourselves.children(recursive=True)):
         try:
+            if "pauses.py" in " ".join(process.cmdline()):
+                continue
             memory = process.memory_full_info()
         except psutil.Error:
             continue
@@ -119,23 +140,21 @@ def measure(library, music, launched):
     clock, scanner, space = Clock(window), window.scanner, window.workspace
     clock.until(clock.is_painted)
     figures = {"start to a usable window, s": time.time() - launched}
-    clock.longest_stall = 0.0
+    clock.stalls.clear()
     clock.rest(4)
     clock.until(lambda: not scanner.is_busy)
     figures |= {f"{name}, p95 ms": value for name, value in interactions(clock).items()}
     figures["teaching to the new ranking, s"] = teaching(clock)
-    stall = clock.longest_stall
-    figures["memory when idle, MB"] = megabytes()
+    clock.rest(10)
+    figures["memory when idle, MB"] = clock.unwatched(megabytes)
 
-    clock.rest(0.1)
-    clock.longest_stall = stall  # reading the memory held the thread
     scanner.add(music)
     clock.until(
         lambda: scanner.progress and scanner.progress.stage == "listening" and scanner.progress.done
     )
     figures |= {f"{name} in a scan, p95 ms": value for name, value in interactions(clock).items()}
     assert scanner.is_busy, "the scan ended too soon: give it more music"
-    figures["longest stall, ms"] = 1000 * clock.longest_stall
+    figures |= clock.stall_figures()
     figures["memory in a scan, MB"] = megabytes()
     began = time.perf_counter()
     window.close()
