@@ -24,8 +24,8 @@ class ChildCrashed(QbdError):
 class Child:
     """Runs module-level functions in another process. For one thread at a time.
 
-    The process starts on first use, and again after a crash or a cancellation. A `background`
-    child gives way to other programs and computes on one core.
+    The process starts on first use, and again after a crash or a cancellation. It computes on
+    one core, and a `background` child gives way to other programs.
     """
 
     def __init__(self, background: bool = True) -> None:
@@ -111,6 +111,9 @@ def _once(function: Callable[..., T], *args: Any) -> Iterator[T]:
 def _serve(pipe: Connection, background: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    # Idle threads of a matrix library spin, and would take the other children's cores.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[variable] = "1"
     if background:
         _give_way()
     try:
@@ -144,8 +147,6 @@ def _end_with_parent() -> None:
 
 
 def _give_way() -> None:
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ[variable] = "1"
     if sys.platform == "win32":
         from ctypes import c_void_p, windll
 
