@@ -119,13 +119,16 @@ def in_the_panels(clock):
 
 
 def whole_library(clock):
-    from qbd_desktop.library.browsing.identification import identify_artists
+    from qbd_desktop.library.browsing.identification import identify_in_child
     from qbd_desktop.library.browsing.odd import odd_ones
 
     space, figures = clock.window.workspace, {}
-    for name, work in (("odd ones out", odd_ones), ("artist identification", identify_artists)):
+    for name, work in {
+        "odd ones out": lambda _: odd_ones(space.library, space.catalog),
+        "artist identification": lambda _: identify_in_child(space.library),
+    }.items():
         done, began = [], time.perf_counter()
-        space.tasks.run(lambda _, work=work: work(space.library, space.catalog), done.append)
+        space.tasks.run(work, done.append)
         clock.until(lambda done=done: done)
         figures[f"{name}, s"] = time.perf_counter() - began
     return figures

@@ -3,16 +3,17 @@
 import threading
 from collections import defaultdict
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from qbd_desktop.library.browsing.groups import distinct_rows, groups_of, sample_of
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.children import Child
 from qbd_desktop.library.learning.groups import artists_of
 from qbd_desktop.library.learning.vocabulary import Vocabulary, vocabulary
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.pools import check
 from qbd_desktop.meaning.browsing import identification as method
 from qbd_desktop.meaning.browsing.basis import choose_basis
 from qbd_desktop.meaning.browsing.grounding import assumed_grounding, can_be_claimed
@@ -21,6 +22,7 @@ from qbd_desktop.meaning.learning.grounding import logistic
 from qbd_desktop.meaning.learning.training import Label, Learner, Tracks
 from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase
 from qbd_desktop.meaning.traits import Floats, traits_of
+from qbd_desktop.models.catalogue import Models
 
 SIZE = 10
 _MOST_ARTISTS, _MOST_TRACKS, _FEWEST_TRACKS = 20, 60, 4
@@ -53,9 +55,18 @@ class Identification:
         ]
 
 
-def identify_artists(
-    library: Library, catalog: Catalog, cancel: threading.Event | None = None
-) -> Identification:
+def identify_in_child(library: Library, cancel: threading.Event | None = None) -> Identification:
+    """For the window, which scikit-learn would stall."""
+    with Child() as child:
+        return child.call(_identify_in, library.folder, library.models, cancel=cancel)
+
+
+def _identify_in(folder: Path, models: Models) -> Identification:
+    library = Library(folder, models)
+    return identify_artists(library, library.catalog())
+
+
+def identify_artists(library: Library, catalog: Catalog) -> Identification:
     """Words, their groundings and the other reductions are all fitted without the test albums."""
     every_album = groups_of(catalog, "album").numbers
     rows = _contestants(catalog)
@@ -69,7 +80,6 @@ def identify_artists(
     named: dict[str, Rows] = defaultdict(lambda: np.empty(len(rows), np.intp))
     bases = []
     for fold in np.unique(folds):
-        check(cancel)
         if not (seen := folds != fold).any():
             return Identification(note="its artists share their albums.")
         spare = others[~np.isin(every_album[others], every_album[rows[~seen]])]

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from qbd_desktop.library.browsing.identification import identify_artists
+from qbd_desktop.library.browsing.identification import identify_in_child
 from qbd_desktop.library.learning.evaluating import HEADINGS, Finding, Plan, evaluate
 from qbd_desktop.ui.learning.rows import RowModel
 from qbd_desktop.ui.plain import Label
@@ -64,9 +64,8 @@ class ReportDialog(QDialog):
         self.decode.toggled.connect(self._start)
         self.finished.connect(self._stop)
         self._start()
-        catalog = workspace.catalog
         self._identifying = workspace.tasks.run(
-            lambda cancel: identify_artists(workspace.library, catalog, cancel).lines(),
+            lambda cancel: identify_in_child(workspace.library, cancel).lines(),
             lambda lines: self.artists.setPlainText("\n".join(lines)),
             pool="bulk",
         )
