@@ -16,6 +16,7 @@ _TRACKS_PER_MILLISECOND = 25
 
 class Refresher(QObject):
     refreshed = Signal()
+    settled = Signal()  # the work of starting up is over
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -48,9 +49,16 @@ class Refresher(QObject):
         self.refreshed.emit()
         if self._is_first:  # shown first, prepared after
             self._is_first = False
-            self._workspace.tasks.run(lambda _: self._prepare(catalog), pool="bulk")
+            self._workspace.tasks.run(
+                lambda _: self._prepare(catalog), self._settle, failed=self._settle, pool="bulk"
+            )
         pause = _SHORTEST_PAUSE_MILLISECONDS + len(catalog) // _TRACKS_PER_MILLISECOND
         self._timer.start(0 if self._again else pause)
+
+    def _settle(self, trouble: str | None) -> None:
+        if trouble:
+            self._workspace.warned.emit(trouble)
+        self.settled.emit()
 
     def _stop(self, message: str) -> None:
         self._running = False

@@ -65,7 +65,7 @@ class Window(QMainWindow):
         self._lay_out()
         self._fill_frame()
         self.answers.answered.connect(self.chips.show_answer)
-        self.answers.answered.connect(self._begin_scanning)
+        self._refresher.settled.connect(self.scanner.begin)
         self.search_box.results_wanted.connect(self._go_to_results)
         self.scanner.folders_changed.connect(self._choose_page)
         self.scanner.stopped.connect(self._offer_remedies)
@@ -134,11 +134,6 @@ class Window(QMainWindow):
 
     def _note_catalog(self) -> None:
         self._has_catalog = True
-        self._begin_scanning()
-
-    def _begin_scanning(self) -> None:
-        if self._has_catalog and self.answers.is_current:
-            self.scanner.begin()
 
     def _choose_page(self) -> None:
         self._show_page(self._work if self.scanner.folders else self.welcome)

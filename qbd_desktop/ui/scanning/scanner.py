@@ -34,7 +34,7 @@ class Scanner(QObject):
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._progress)
+        return bool(self._progress) or bool(self.folders and not self._may_scan)
 
     @property
     def progress(self) -> Progress | None:
@@ -73,10 +73,9 @@ class Scanner(QObject):
                 self._workspace.tasks.post(self.scan)
 
     def begin(self) -> None:
-        """Lets scans run. Before the tracks are shown, one would only slow the start."""
-        if not self._may_scan:
-            self._may_scan = True
-            self.scan()
+        """Lets scans run. During start-up, one would compete with the window for the GIL."""
+        self._may_scan = True
+        self.scan()
 
     def scan(self) -> None:
         if self.folders and self._may_scan:
