@@ -20,7 +20,8 @@ def retag(library, changes):
     with library.store.writing() as db:
         for row, changed in changes.items():
             track = catalog.tracks[row]
-            fields = fields_of(db, track.id) | changed
+            merged = fields_of(db, track.id) | changed
+            fields = {name: values for name, values in merged.items() if values}
             entry = entry_for(track.title, fields, 0, None, track.duration)
             file = FileEntries(os.fsencode(track.path), [entry], {})
             save_file(db, file, stamp_of(os.stat(track.path), 0), same_audio=True)

@@ -64,6 +64,20 @@ def heard_genres(sounds: Sounds) -> tuple[NDArray[np.intp], Floats]:
     return names[rows, winner], confidence.astype(np.float32)
 
 
+def contradicts(heard: NDArray[np.intp], genre: Entry | None) -> NDArray[np.bool_]:
+    """Where `genre` ran against the genres from `heard_genres`, and lost. One that the detectors
+    do not know never ran."""
+    ours = _family_numbers()[genre.number] if genre else -1
+    return (_family_numbers()[heard] != ours) & (ours >= 0)
+
+
+@cache
+def _family_numbers() -> NDArray[np.intp]:
+    """For each entry of the lexicon, or -1. Rock and pop, the first two, count as one."""
+    numbers = {family.root: max(number, 1) for number, family in enumerate(_families())}
+    return np.array([numbers.get(root_of(entry), -1) for entry in lexicon().entries])
+
+
 def has_harmony(sounds: Sounds) -> NDArray[np.bool_]:
     """Stricter than `is_music`, since a tag lasts: rain and engines pass that for ambient."""
     has_shape = (sounds.measure("tonality") >= _LEAST_TONALITY) | ~np.isnan(sounds.measure("bpm"))

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
+    QAbstractButton,
+    QComboBox,
     QHBoxLayout,
     QMainWindow,
     QSplitter,
@@ -43,6 +46,8 @@ from qbd_desktop.ui.welcome import Welcome
 from qbd_desktop.ui.workspace import Workspace
 
 _FEATURES = (install_structure, install_browsing, install_learning, install_tagging)
+_USUAL_SIZE = QSize(1280, 800)
+_ROOM_FOR_A_FRAME = QSize(16, 48)
 
 
 class Window(QMainWindow):
@@ -125,7 +130,7 @@ class Window(QMainWindow):
     def _restore(self) -> None:
         settings = self.workspace.settings
         room = self.screen().availableGeometry().size()
-        self.resize(min(1280, room.width()), min(800, room.height()))
+        self.resize(_USUAL_SIZE.boundedTo(room - _ROOM_FOR_A_FRAME))
         if isinstance(geometry := settings.value("window/geometry"), QByteArray):
             self.restoreGeometry(geometry)
         if isinstance(split := settings.value("window/split"), QByteArray):
@@ -182,6 +187,17 @@ class Window(QMainWindow):
         # Never the proposed action: after a move, the file manager would delete the folder.
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
+
+    def event(self, event: QEvent) -> bool:
+        # Space presses the button that has the focus, and only elsewhere plays or pauses.
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and cast(QKeyEvent, event).key() == Qt.Key.Key_Space
+            and isinstance(self.focusWidget(), QAbstractButton | QComboBox)
+        ):
+            event.accept()
+            return True
+        return super().event(event)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:

@@ -1,21 +1,25 @@
 """How often the default tags agree with editors', on a scanned folder of labelled clips.
 
-    python tests/benchmarks/tag_accuracy.py LIBRARY LABELS.jsonl
+    python -m tests.benchmarks.tag_accuracy LIBRARY FOLDER
 
-Each line of LABELS has a `file` name and lists of AllMusic's `genres` and `moods`.
+LIBRARY has scanned FOLDER, and is not changed. Each line of FOLDER/labels.jsonl has a `file` name,
+an `artist`, and lists of AllMusic's `genres` and `moods`.
 """
 
 import json
 import sys
 from pathlib import Path
+from zlib import crc32
 
-from qbd_desktop.library.library import Library
+from qbd_desktop.library.learning.relearning import relearn
 from qbd_desktop.library.tagging.proposing import propose
 from qbd_desktop.meaning.genres import root_of
 from qbd_desktop.meaning.lexicon import lexicon
-from qbd_desktop.models.catalogue import Models
+from tests.benchmarks.browsing_accuracy import only
+from tests.retagging import retag
 
 EDITORS_NAMES = {"rock": "pop/rock", "pop": "pop/rock", "hip-hop": "rap", "world": "international"}
+PARTS = ((), ("jazz", "country"), ("rap", "electronic", "jazz"), ("pop/rock", "jazz"))
 
 
 def editors_genre(word):
@@ -36,15 +40,40 @@ def show(title, verdicts, tracks):
     )
 
 
-def main(folder, labels_file):
-    labels = {row["file"]: row for row in map(json.loads, labels_file.read_text().splitlines())}
-    library = Library(folder, Models())
+def proposals(library):
     preview = propose(library, library.catalog())
     written = {"genre": [], "mood": []}
     for line in preview.wanted():
         name = Path(preview.track(line).path).name
         written.get(preview.field_of(line), []).extend((name, w) for w in preview.new_values(line))
+    return written
 
+
+def partly_tagged(library, labels, wanted):
+    """Each half of the artists in turn carries its genres, or only those `wanted`."""
+    rows = [labels[Path(track.path).name] for track in library.catalog().tracks]
+    verdicts = []
+    for half in (0, 1):
+        others = {row["file"] for row in rows if crc32(row["artist"].encode()) % 2 == half}
+        tags = {}
+        for number, row in enumerate(rows):
+            genres = [genre for genre in row["genres"] if not wanted or genre in wanted]
+            tags[number] = {
+                "artist": [row["artist"]],
+                "genre": genres * (row["file"] not in others),
+            }
+        retag(library, tags)
+        relearn(library)
+        for name, word in proposals(library)["genre"]:
+            if name in others:
+                true = labels[name]["genres"]
+                is_known = lexicon().find(word) and editors_genre(word) in true
+                verdicts.append((name, bool(word.lower() in true or is_known)))
+    show(f"Genres, after learning {', '.join(wanted) or 'all'}", verdicts, len(rows))
+
+
+def untagged(library, labels):
+    written = proposals(library)
     genres = [(name, editors_genre(word)) for name, word in written["genre"]]
     judged = [(name, genre, genre in labels[name]["genres"]) for name, genre in genres]
     others = {name for name, row in labels.items() if "pop/rock" not in row["genres"]}
@@ -71,4 +100,10 @@ def main(folder, labels_file):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    folder = Path(sys.argv[2]).resolve()
+    lines = (folder / "labels.jsonl").read_text().splitlines()
+    labels = {row["file"]: row for row in map(json.loads, lines)}
+    with only(Path(sys.argv[1]), folder) as library:
+        untagged(library, labels)
+        for wanted in PARTS:
+            partly_tagged(library, labels, wanted)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QLabel, QLineEdit, QSlider
 from scipy.signal import correlate
 
@@ -116,6 +117,17 @@ def test_chips_cloud_words_and_completions_change_the_search(qtbot, open_window,
     qtbot.waitUntil(
         lambda: "calm piano" in window.search_box.completions.stringList(), timeout=LONG
     )
+
+
+def test_space_presses_the_focused_button_and_plays_nothing(qtbot, open_window, scanned):
+    window = open_window(scanned)
+    window.activateWindow()
+    type_in(qtbot, window, "rock, no piano")
+    chip = window.chips.buttons[1]
+    chip.setFocus()
+    qtbot.waitUntil(chip.hasFocus)
+    QTest.keyClick(window.windowHandle(), Qt.Key.Key_Space)
+    assert window.search_box.text() == "rock" and window.deck.cue is None
 
 
 def test_sorting_keeps_the_selection_and_is_remembered(qtbot, open_window, scanned):

@@ -13,6 +13,8 @@ from qbd_desktop.meaning.learning.model import WordModel
 Ids = NDArray[np.int32]
 NO_IDS = np.zeros(0, np.int32)
 
+ABOUT_SOUND = ("genre", "mood", "style")  # the kinds of tag that name a sound
+
 
 class Stamps(NamedTuple):
     examples: int

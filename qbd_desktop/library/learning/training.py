@@ -8,6 +8,7 @@ import numpy as np
 
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.learning.groups import albums_of, artists_of
+from qbd_desktop.library.learning.lessons import ABOUT_SOUND
 from qbd_desktop.library.learning.mining import Mined, MinedWord
 from qbd_desktop.meaning.learning.grounding import Grounding
 from qbd_desktop.meaning.learning.model import WordModel
@@ -23,7 +24,6 @@ from qbd_desktop.meaning.traits import Floats, traits_of
 # A track with a genre but no mood says nothing about moods. One that is in no playlist, though,
 # was passed over, so such words are set against every track that people described in any way.
 _OWN_TRACKS = ("genre", "mood", "style", "caption", "review")
-_ABOUT_SOUND = ("genre", "mood", "style")
 _ANY_TEXT, _WHOLE_LIBRARY = "any text", "whole library"
 _MOST_PREVALENT = 0.9
 
@@ -80,6 +80,6 @@ def learn_words(mined: Mined, tracks: Tracks | None, usable: np.ndarray) -> Iter
         if tracks and len(artists) and (has_prior or artists.min() < artists.max()):
             learner = learner_for(groups.name_for(source, label.rows), tracks)
             model, grounding = learner.learn(label, prior)
-            if not may_guess(grounding, has_prior, word.is_label and source in _ABOUT_SOUND):
+            if not may_guess(grounding, has_prior, word.is_label and source in ABOUT_SOUND):
                 model = None
         yield Outcome(key, word, label.rows, model, grounding)

@@ -7,13 +7,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.learning.groups import albums_of
+from qbd_desktop.library.learning.groups import albums_of, artists_of
 from qbd_desktop.library.learning.guesses import Guesses, Kept
-from qbd_desktop.library.learning.lessons import Lessons, read_taught, stamps_of
+from qbd_desktop.library.learning.lessons import ABOUT_SOUND, Lessons, read_taught, stamps_of
 from qbd_desktop.library.learning.words import LearntWord, TrackWord
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.learning import model as scale
 from qbd_desktop.meaning.learning.model import as_guesses
+from qbd_desktop.meaning.learning.reach import Reach, fit_reach
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats
 
@@ -117,6 +118,9 @@ class Vocabulary(Guesses):
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             block = slice(start, start + _ROWS_AT_ONCE)
             chances[block] = self._chances(keys, rows[block])
+        sources = np.array([w.source if (w := self.lessons.listed.get(k)) else "" for k in keys])
+        for source in set(sources) & set(ABOUT_SOUND):
+            chances[:, sources == source] *= self._reach(source, rows)[:, None]
         recordings = self.catalog.recording_ids[rows]
         for column, key in enumerate(keys):
             if given := self.taught.get(key):
@@ -156,6 +160,26 @@ class Vocabulary(Guesses):
             for key, given in self.taught.items()
             if 2 * np.isin(recordings, given.recording_ids[~given.fits]).sum() > len(recordings)
         }
+
+    def _reach(self, source: str, rows: Rows) -> Floats:
+        """The share of their chances that these tracks keep, for words from one kind of tag."""
+        catalog, artists = self.catalog, self.catalog.from_tags(artists_of)
+        directions = catalog.sounds.directions
+        if source not in self._reaches:
+            keys, owners, ids = self._cloud_words
+            words = map(self.lessons.listed.get, keys)
+            wanted = np.array([word is not None and word.source == source for word in words])
+            tagged = np.isin(catalog.ids, ids[wanted[owners]], kind="table")
+            kinds = (np.flatnonzero(kind & catalog.heard) for kind in (tagged, ~tagged))
+            self._reaches[source] = tagged, fit_reach(directions, artists, *kinds)
+        tagged, reach = self._reaches[source]
+        if reach is None:
+            return np.ones(len(rows), np.float32)
+        return np.maximum(reach.shares(directions[rows], artists[rows]), tagged[rows])
+
+    @cached_property
+    def _reaches(self) -> dict[str, tuple[np.ndarray, Reach | None]]:
+        return {}
 
     @cached_property
     def _words(self) -> list[LearntWord]:

@@ -14,7 +14,7 @@ from qbd_desktop.library.tagging.choices import MOST_BPM, Choices
 from qbd_desktop.library.tagging.wordlist import Candidate, library_candidates, own_candidates
 from qbd_desktop.meaning.cloud import cloud_strengths
 from qbd_desktop.meaning.fits import strength
-from qbd_desktop.meaning.genres import has_harmony, heard_genres, root_of
+from qbd_desktop.meaning.genres import contradicts, has_harmony, heard_genres, root_of
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats, scores, traits_of
@@ -23,6 +23,7 @@ SLOTS = 3  # the most words in a field
 NONE = -1
 BLOCK = 4000
 _FAIR_FIT = 0.5
+_CLEARLY_HEARD = 0.65
 _MOST_WORDS = {"mood": 2, "qbd_instruments": 3, "qbd_words": 3}
 # Round the circle of fifths from 1: B major is 1B, and G sharp minor is 1A.
 CAMELOT = tuple(
@@ -128,6 +129,11 @@ class Picker:
         related = roots[entries, None] == roots[[c.entry.number for c in styles if c.entry]]
         fits = _from_lexicon(styles, traits, None) * related * (confidence * musical)[:, None]
         learnt = self._learnt(candidates, rows) * musical[:, None]
+        is_clear = confidence >= _CLEARLY_HEARD
+        for column, candidate in enumerate(candidates):
+            if candidate.learnt:
+                overruled = is_clear & contradicts(entries, lexicon().find(candidate.learnt))
+                learnt[overruled & (learnt[:, column] < 1), column] = 0  # 1 is a thumb up
         # What the library's own tags taught comes first.
         chosen = self._best(candidates, learnt, 1)
         for other in (self._doubted(heard, rows), self._best(styles, fits, 1)):

@@ -10,6 +10,8 @@ from qbd_desktop.library.search.completion import complete
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.workspace import Question, Workspace
 
+_MOST_OFFERED = 5  # a longer list would hide the best results
+
 
 class SearchBox(QLineEdit):
     results_wanted = Signal()
@@ -27,7 +29,6 @@ class SearchBox(QLineEdit):
         self.completions = QStringListModel(self)
         self._completer = QCompleter(self.completions, self)
         self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        self._completer.setMaxVisibleItems(5)
         self._completer.setWidget(self)
         self._completer.activated.connect(self.setText)
         self.textChanged.connect(self._retype)
@@ -57,7 +58,7 @@ class SearchBox(QLineEdit):
         wanted = (
             typed == self.text() and self.hasFocus() and typed.lower() not in map(str.lower, found)
         )
-        self.completions.setStringList(found if wanted else [])
+        self.completions.setStringList(found[:_MOST_OFFERED] if wanted else [])
         if popup := self._completer.popup():
             if wanted and found:
                 place = self.rect()

@@ -71,7 +71,7 @@ class TrackTable(QTableView):
         sorted_by = titles.index(answer.sort.column) if answer.sort.column in titles else -1
         self.horizontalHeader().setSortIndicator(sorted_by, order)
         self.viewport().update()
-        if changed:
+        if changed or asked_anew:
             self._reselect(asked_anew)
             self.updateGeometries()
             self.verticalScrollBar().setValue(0 if asked_anew else scrolled)

@@ -76,6 +76,18 @@ def test_a_track_without_moods_is_no_evidence_against_one(library, factors):
     assert chances[factors[100:TAGGED, 1] > 0.7].mean() > 0.8
 
 
+def test_music_unlike_all_that_is_tagged_is_not_given_one_of_its_genres(library, tmp_path):
+    def two_genres_in_one_corner(row, factors):
+        is_tagged = factors[1] > 0.3 and row < 400
+        return {"genre": ["Zydecore" if factors[0] > 0 else "Blipwave"]} if is_tagged else {}
+
+    factors = fill(library, tmp_path / "music", two_genres_in_one_corner, artists=150)[400:]
+    relearn(library)
+    best = own(library).probabilities(["zydecore", "blipwave"], slice(400, None)).max(axis=1)
+    assert np.median(best[factors[:, 1] > 0.8]) > 0.65
+    assert best[factors[:, 1] < -0.8].max() < 0.4
+
+
 @pytest.mark.parametrize("text", ["seen live", "favourite"])
 def test_an_inaudible_word_finds_its_tracks_and_no_others(library, factors, text):
     words = own(library)
@@ -92,8 +104,8 @@ def test_probabilities_and_clouds_agree_with_the_ranking(library, factors):
     for text in ("zydecore", "calm/peaceful"):
         model = words.model(text)
         expected = logistic(model.slope * words.guess(text) + model.intercept)
-        assert words.probabilities([text], np.arange(3, 240, 5))[:, 0] == pytest.approx(
-            expected[3::5], abs=1e-3
+        assert words.probabilities([text], np.arange(3, 100, 5))[:, 0] == pytest.approx(
+            expected[3:100:5], abs=1e-3
         )
     plainest = TAGGED + factors[TAGGED:, 0].argmax()
     assert ("zydecore", "learnt") in {

@@ -1,0 +1,59 @@
+"""How far what was learnt from the tagged tracks carries to the untagged ones.
+
+A word's model only tells its examples from the other tagged tracks. If those are all jazz or
+classical, it calls metal one of the two, and is sure. So its chances are scaled by how likely a
+track with such a sound is to be tagged at all, which is Elkan and Noto's correction. Where tags
+are spread evenly over the library, that changes nothing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.meaning.learning.grounding import FOLDS, Numbers, calibration, logistic
+from qbd_desktop.meaning.traits import Floats
+
+_MOST_TRACKS = 2000  # of each kind
+_RIDGE = 5.0
+
+
+class Reach(NamedTuple):
+    """A line for each fold of artists, fitted to the others: none vouches for itself."""
+
+    weights: Floats
+    offsets: Floats
+    usual: float  # a tagged track's chance of being tagged
+
+    def shares(self, directions: Floats, artists: Numbers) -> Floats:
+        """From 0 to 1: how much of a learnt chance each of these tracks keeps."""
+        folds = artists % FOLDS
+        log_odds = (directions * self.weights[folds]).sum(axis=1) + self.offsets[folds]
+        return (logistic(log_odds) / self.usual).clip(0, 1).astype(np.float32)
+
+
+def fit_reach(
+    directions: Floats, artists: Numbers, tagged: Numbers, untagged: Numbers
+) -> Reach | None:
+    """`tagged` and `untagged` are rows. None if either has too few artists to tell."""
+    prevalence = len(tagged) / max(len(tagged) + len(untagged), 1)
+    kinds = [rows[:: len(rows) // _MOST_TRACKS + 1] for rows in (tagged, untagged)]
+    if any(len(np.unique(artists[rows] % FOLDS)) < 2 for rows in kinds):
+        return None
+    rows = np.concatenate(kinds)
+    points, folds = directions[rows], artists[rows] % FOLDS
+    is_tagged = np.arange(len(rows)) < len(kinds[0])
+    lines = [_line(points[folds != fold], is_tagged[folds != fold]) for fold in range(FOLDS)]
+    weights, offsets = (np.array(each, np.float32) for each in zip(*lines, strict=True))
+    scores = (points * weights[folds]).sum(axis=1) + offsets[folds]
+    slope, intercept = calibration(scores[is_tagged], scores[~is_tagged], prevalence)
+    usual = float(logistic(scores[is_tagged] * slope + intercept).mean())
+    return Reach(weights * slope, offsets * slope + intercept, usual)
+
+
+def _line(points: Floats, targets: NDArray[np.bool_]) -> tuple[Floats, float]:
+    middle = points.mean(axis=0)
+    offsets = points - middle
+    scatter = offsets.T @ offsets + _RIDGE * np.eye(len(middle))
+    weights = np.linalg.solve(scatter, offsets.T @ (targets - targets.mean()))
+    return weights, float(-middle @ weights)
