@@ -10,6 +10,11 @@ from PySide6.QtGui import QDesktopServices
 from qbd_desktop.ui.workspace import Workspace
 
 
+def home() -> str:
+    """Where file dialogs start. Qt's own choice is the program's folder, once it is installed."""
+    return str(Path.home())
+
+
 def open_path(path: Path) -> bool:
     return QDesktopServices.openUrl(QUrl.fromLocalFile(path))
 

@@ -24,6 +24,7 @@ from qbd_desktop.library.learning.importing import (
     remove_import,
 )
 from qbd_desktop.library.wording import count
+from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.learning.rows import RowModel
 from qbd_desktop.ui.learning.teacher import Teacher
 from qbd_desktop.ui.plain import Label
@@ -77,7 +78,7 @@ class ImportsDialog(QDialog):
 
     def _choose(self) -> None:
         kinds = f"Playlists and tables ({_PATTERNS});;All files (*)"
-        if names := QFileDialog.getOpenFileNames(self, "Import", "", kinds)[0]:
+        if names := QFileDialog.getOpenFileNames(self, "Import", home(), kinds)[0]:
             self.import_files(list(map(Path, names)))
 
     def _imported(self, results: list[Import | QbdError]) -> None:

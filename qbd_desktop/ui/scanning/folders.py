@@ -21,12 +21,13 @@ from qbd_desktop.library.folders import Folder
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store import Store
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.plain import MutedLabel, confirm
 from qbd_desktop.ui.scanning.scanner import Scanner
 
 
 def choose_folder(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
-    chosen = QFileDialog.getExistingDirectory(parent, title, str(start or Path.home()))
+    chosen = QFileDialog.getExistingDirectory(parent, title, str(start or home()))
     return Path(chosen) if chosen else None
 
 
@@ -67,6 +68,7 @@ class FoldersDialog(QDialog):
         grid.addLayout(side, 0, 1)
         grid.addWidget(MutedLabel("Nothing here moves, changes or deletes a file."), 1, 0)
         grid.addWidget(close, 1, 1)
+        grid.setColumnStretch(0, 1)
         self.resize(680, 320)
         scanner.folders_changed.connect(self._fill)
         self._fill()

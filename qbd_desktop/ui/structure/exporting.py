@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from qbd_desktop.library.structure.exports import FORMATS, export_sections
 from qbd_desktop.textfiles import saving
+from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.structure.session import Session
 
 
@@ -52,7 +53,7 @@ class ExportMenu(QMenu):
 
     def _choose(self, kind: str, suffix: str, save: Callable[[Path], None]) -> None:
         source = self._session.source
-        dialog = QFileDialog(self.parentWidget(), "Export", "", f"{kind} (*{suffix})")
+        dialog = QFileDialog(self.parentWidget(), "Export", home(), f"{kind} (*{suffix})")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(suffix)
         dialog.selectFile(f"{Path(source.path).stem if source else 'tracks'} structure{suffix}")

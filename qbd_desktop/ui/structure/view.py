@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 from qbd_desktop.library.structure.albums import TrackMatrix, compare_album, compare_tracks
 from qbd_desktop.library.structure.source import Source
 from qbd_desktop.library.wording import clock, count
+from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.plain import MutedLabel
 from qbd_desktop.ui.player.widgets import OneLineLabel
 from qbd_desktop.ui.structure.exporting import ExportMenu
@@ -170,7 +171,7 @@ class StructureView(QWidget):
             self.session.compare_with(source)
 
     def _choose_file(self, use: Callable[[Source], None]) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Choose a Music File")[0]:
+        if path := QFileDialog.getOpenFileName(self, "Choose a Music File", home())[0]:
             use(Source.of_file(Path(path)))
 
     def _end_waiting(self) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from qbd_desktop.library.wording import count
+from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.plain import confirm
 from qbd_desktop.ui.workspace import Workspace
 
@@ -56,7 +57,7 @@ class Saving(QObject):
     def restore(self) -> None:
         space = self._workspace
         kinds = ";;".join([*_BACKUPS, "All files (*)"])
-        name, _ = QFileDialog.getOpenFileName(self._window, "Restore the Library", "", kinds)
+        name, _ = QFileDialog.getOpenFileName(self._window, "Restore the Library", home(), kinds)
         question = (
             f"Replace this library with {Path(name).name}?\n\nNo music file changes, the tag "
             "history stays, and a copy of the library as it is now is kept."
@@ -81,7 +82,7 @@ class Saving(QObject):
         space.said.emit(f"Restored. The library as it was is in {kept}.")
 
     def _ask_where(self, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
-        suggestion = str(Path.home() / f"{stem}{next(iter(kinds.values()))}")
+        suggestion = str(Path(home(), f"{stem}{next(iter(kinds.values()))}"))
         name, kind = QFileDialog.getSaveFileName(self._window, title, suggestion, ";;".join(kinds))
         if not name:
             return None

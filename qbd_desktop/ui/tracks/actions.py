@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 from qbd_desktop.library.playlists import write_playlist
 from qbd_desktop.library.track import Track
 from qbd_desktop.library.wording import count
-from qbd_desktop.ui.desktop import show_in_folder
+from qbd_desktop.ui.desktop import home, show_in_folder
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.player.deck import Cue, Deck
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED
@@ -107,7 +107,7 @@ class TrackActions(QObject):
         self._frame.menus["Track"].popup(self._table.viewport().mapToGlobal(point))
 
     def _choose_playlist(self) -> None:
-        dialog = QFileDialog(self._table, "Export Playlist", "", f"{_ABSOLUTE};;{_RELATIVE}")
+        dialog = QFileDialog(self._table, "Export Playlist", home(), f"{_ABSOLUTE};;{_RELATIVE}")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("m3u8")
         dialog.selectFile("playlist.m3u8")

@@ -106,9 +106,11 @@ class TrackTable(QTableView):
     def _fit_columns(self) -> None:
         self._arranging = True
         ranked = self.tracks.answer.strengths is not None
+        results = self.tracks.answer.results
+        hidden = {MATCH: not ranked, MATCHED: not (ranked and results and results.query.terms)}
         room, shared = self.viewport().width(), {}
         for column, title in enumerate(self.tracks.titles):
-            self.setColumnHidden(column, title in (MATCH, MATCHED) and not ranked)
+            self.setColumnHidden(column, hidden.get(title, False))
             if self.isColumnHidden(column):
                 continue
             if title in self._shares:
