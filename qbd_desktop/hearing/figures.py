@@ -1,6 +1,7 @@
 """What the ear reports about a recording. Other packages know the ear only through this file."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,8 +76,8 @@ class Sounds:
     def __len__(self) -> int:
         return len(self.detectors)
 
-    def take(self, rows: NDArray[np.intp] | slice) -> "Sounds":
-        return Sounds(self.detectors[rows], self.measures[rows], self.directions[rows])
+    def take(self, rows: NDArray[np.intp] | slice) -> Self:
+        return type(self)(*(part[rows] for part in vars(self).values()))
 
     def measure(self, name: str) -> NDArray[np.float32]:
         return self.measures[:, MEASURES.index(name)]
@@ -88,6 +89,3 @@ class FullSounds(Sounds):
 
     embedding: NDArray[np.float16]
     timbre: NDArray[np.float16]
-
-    def take(self, rows: NDArray[np.intp] | slice) -> "FullSounds":
-        return FullSounds(*(part[rows] for part in vars(self).values()))

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.meaning.learning.grounding import FOLDS, Numbers, calibration, logistic
+from qbd_desktop.meaning.learning.rlsc import solver
 from qbd_desktop.meaning.traits import Floats
 
 _MOST_TRACKS = 2000  # of each kind
@@ -54,6 +55,6 @@ def fit_reach(
 def _line(points: Floats, targets: NDArray[np.bool_]) -> tuple[Floats, float]:
     middle = points.mean(axis=0)
     offsets = points - middle
-    scatter = offsets.T @ offsets + _RIDGE * np.eye(len(middle))
-    weights = np.linalg.solve(scatter, offsets.T @ (targets - targets.mean()))
+    solve = solver(offsets.T @ offsets, _RIDGE * np.eye(len(middle)))
+    weights = solve @ (offsets.T @ (targets - targets.mean()))
     return weights, float(-middle @ weights)
