@@ -19,6 +19,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.library.scanning.scan import scan
 from qbd_desktop.library.search.ranking import search
 from qbd_desktop.meaning.learning.grounding import logistic
+from qbd_desktop.meaning.spelling import key_of
 from tests.labelled import fill, untagged
 
 TAGGED = 160
@@ -101,12 +102,14 @@ def test_an_inaudible_word_finds_its_tracks_and_no_others(library, factors, text
 
 def test_probabilities_and_clouds_agree_with_the_ranking(library, factors):
     words = own(library)
-    for text in ("zydecore", "calm/peaceful"):
+    rows = np.arange(3, 240, 5)
+    for text, tagged in (("zydecore", TAGGED), ("calm/peaceful", 100)):
         model = words.model(text)
         expected = logistic(model.slope * words.guess(text) + model.intercept)
-        assert words.probabilities([text], np.arange(3, 100, 5))[:, 0] == pytest.approx(
-            expected[3:100:5], abs=1e-3
-        )
+        assert words._chances([key_of(text)], rows)[:, 0] == pytest.approx(expected[rows], abs=1e-3)
+        # Only a track without that kind of tag may lose some of its chance.
+        lost = expected[rows] - words.probabilities([text], rows)[:, 0]
+        assert lost[rows < tagged] == pytest.approx(0, abs=1e-3) and lost.min() > -1e-3
     plainest = TAGGED + factors[TAGGED:, 0].argmax()
     assert ("zydecore", "learnt") in {
         (word.word, word.source) for word in words.words_of([plainest])
