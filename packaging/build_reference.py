@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from qbd_desktop.bundled import RESOURCES
+from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.hearing.figures import DIRECTION_SIZE, FullSounds
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.scanning.scan import scan
 from qbd_desktop.meaning.traits import raw_traits
 from qbd_desktop.models.catalogue import Models
 

@@ -37,8 +37,8 @@ def library(tmp_path, models):
 @pytest.fixture(scope="session")
 def collection(models):
     """Sixteen tagged clips of real music, with a library that has heard them. Do not change it."""
+    from qbd_desktop.features.scan.scan import scan
     from qbd_desktop.library.library import Library
-    from qbd_desktop.library.scanning.scan import scan
     from tests.music import build_collection
 
     with tempfile.TemporaryDirectory() as name:
@@ -59,9 +59,9 @@ def music(collection, tmp_path):
 @pytest.fixture
 def scanned(collection, music, tmp_path, models):
     """A private library of `music`, with everything heard."""
+    from qbd_desktop.features.scan.listing import relist
     from qbd_desktop.library.folders import move_folder
     from qbd_desktop.library.library import Library
-    from qbd_desktop.library.scanning.listing import relist
 
     opened = Library(shutil.copytree(collection / "library", tmp_path / "library"), models)
     move_folder(opened.store, collection / "music", music)

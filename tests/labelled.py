@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from qbd_desktop.features.scan.listing import save_file
+from qbd_desktop.features.scan.reading import FileEntries, entry_for
+from qbd_desktop.features.scan.walk import stamp_of
 from qbd_desktop.hearing.figures import DETECTORS, EMBEDDING_SIZE, MEASURES, TIMBRE_SIZE, Figures
 from qbd_desktop.library.figures import recording_for, save_figures
 from qbd_desktop.library.folders import add_folders
-from qbd_desktop.library.scanning.listing import save_file
-from qbd_desktop.library.scanning.reading import FileEntries, entry_for
-from qbd_desktop.library.scanning.walk import stamp_of
 
 FACTORS = 6
 

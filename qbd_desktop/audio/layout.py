@@ -213,7 +213,7 @@ def _asf(file: BinaryIO, span: Span) -> Layout:
     return Layout(span, Span(data + 50, end), protected)
 
 
-class Window:
+class FileWindow:
     """Spans of a file, and stand-ins for damaged ones, joined into a file of their own.
 
     FFmpeg reads through this and never learns the path, so it cannot take a name for a protocol

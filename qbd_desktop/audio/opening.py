@@ -14,7 +14,7 @@ import av
 from av.audio.stream import AudioStream
 from av.container import InputContainer
 
-from qbd_desktop.audio.layout import Layout, Window, read_at
+from qbd_desktop.audio.layout import FileWindow, Layout, read_at
 from qbd_desktop.audio.salvage import Reading, salvaged_readings
 from qbd_desktop.errors import QbdError, Unreadable
 
@@ -95,7 +95,7 @@ def open_file(path: Path | str) -> AudioFile:
 
 
 def open_container(file: BinaryIO, reading: Reading) -> InputContainer:
-    window: Any = Window(file, reading.parts)
+    window: Any = FileWindow(file, reading.parts)
     return av.open(
         window, "r", reading.format, container_options=_OPTIONS, metadata_errors="replace"
     )

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from qbd_desktop.features.tag.journal import recover
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.tagging.journal import recover
 from qbd_desktop.models.catalogue import Models
 
 Options = argparse.Namespace

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from qbd_desktop.cli.common import Commands, Options, between, emit, open_library, tell
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.structure.ruler import moment
+from qbd_desktop.features.structure.source import Source
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.structure.ruler import moment
-from qbd_desktop.library.structure.source import Source
 from qbd_desktop.structure.form import DETAILS, Form
 
 if TYPE_CHECKING:
-    from qbd_desktop.library.structure.reader import Reader
+    from qbd_desktop.features.structure.reader import Reader
 
 
 def register(commands: Commands) -> None:
@@ -45,9 +45,9 @@ def register(commands: Commands) -> None:
 
 
 def _structure(options: Options) -> None:
-    from qbd_desktop.library.structure.exports import export_sections, record
-    from qbd_desktop.library.structure.forms import form_of
-    from qbd_desktop.library.structure.reader import Reader
+    from qbd_desktop.features.structure.exports import export_sections, record
+    from qbd_desktop.features.structure.forms import form_of
+    from qbd_desktop.features.structure.reader import Reader
 
     library = open_library(options)
     source = _source(library, options)
@@ -79,8 +79,8 @@ def _source(library: Library, options: Options) -> Source:
 
 
 def _draw(library: Library, reader: "Reader", source: Source, options: Options) -> Form:
-    from qbd_desktop.library.structure.forms import study
-    from qbd_desktop.library.structure.picture import SPECTROGRAM, check_name, save_picture
+    from qbd_desktop.features.structure.forms import study
+    from qbd_desktop.features.structure.picture import SPECTROGRAM, check_name, save_picture
     from qbd_desktop.structure.overview import Overview
     from qbd_desktop.structure.spectrogram import FrequencyAxis, View
 

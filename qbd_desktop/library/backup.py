@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.scanning.turns import turn_at
+from qbd_desktop.features.tag.journal import sole_writer
 from qbd_desktop.library.store import APPLICATION_ID, FILE_NAME, DamagedLibrary, Store
-from qbd_desktop.library.tagging.journal import sole_writer
+from qbd_desktop.library.turns import turn_at
 from qbd_desktop.textfiles import saving
 
 SUFFIX = ".qbdbackup"

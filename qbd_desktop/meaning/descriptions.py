@@ -3,8 +3,8 @@
 import numpy as np
 
 from qbd_desktop.meaning.fits import strength
-from qbd_desktop.meaning.guessing import bridge
-from qbd_desktop.meaning.query import Term
+from qbd_desktop.meaning.query.objects import Term
+from qbd_desktop.meaning.sentence_bridge import bridge
 from qbd_desktop.meaning.traits import HEARD, TRAITS, Floats, scores, unit_spread
 
 _TERMS_OF_A_TYPICAL_CAPTION = 12

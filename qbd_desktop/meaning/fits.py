@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qbd_desktop.meaning.query import Degree, Term
+from qbd_desktop.meaning.query.objects import Degree, Term
 from qbd_desktop.meaning.traits import Floats
 
 MATCHES = 0.5

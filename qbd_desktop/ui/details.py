@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from qbd_desktop.features.words.describing import Word, describe
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.facts import cover_of, facts_of
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.search.describing import Word, describe
 from qbd_desktop.library.track import Track
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.cloud import Cloud

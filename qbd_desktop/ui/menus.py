@@ -12,8 +12,8 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.desktop import open_path
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.plain import message_box
-from qbd_desktop.ui.scanning.folders import FoldersDialog, add_folder
-from qbd_desktop.ui.scanning.scanner import Scanner
+from qbd_desktop.ui.scan.folders import FoldersDialog, add_folder
+from qbd_desktop.ui.scan.scanner import Scanner
 from qbd_desktop.ui.workspace import Workspace
 
 _SEARCH_HELP = """<h3>Say what you want to hear</h3>

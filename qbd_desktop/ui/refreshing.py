@@ -4,8 +4,8 @@ import threading
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from qbd_desktop.features.search.ranking import warm_up
 from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.search.ranking import warm_up
 from qbd_desktop.library.sorting import prepare_sorting
 from qbd_desktop.ui.workspace import Workspace
 

@@ -22,30 +22,30 @@ from qbd_desktop.models.catalogue import Models
 from qbd_desktop.textfiles import AUDIO_SUFFIXES
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.banner import Banner
-from qbd_desktop.ui.browsing.install import install as install_browsing
 from qbd_desktop.ui.details import Details
+from qbd_desktop.ui.explore.install import install as install_explore
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.learning.install import install as install_learning
 from qbd_desktop.ui.menus import add_last_menus, add_library_menus
 from qbd_desktop.ui.player.bar import PlayerBar
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.refreshing import Refresher
-from qbd_desktop.ui.scanning.folders import add_folder, choose_folder
-from qbd_desktop.ui.scanning.problems import ProblemModel, ProblemsView
-from qbd_desktop.ui.scanning.scanner import Scanner
-from qbd_desktop.ui.scanning.status import Status
+from qbd_desktop.ui.scan.folders import add_folder, choose_folder
+from qbd_desktop.ui.scan.problems import ProblemModel, ProblemsView
+from qbd_desktop.ui.scan.scanner import Scanner
+from qbd_desktop.ui.scan.status import Status
 from qbd_desktop.ui.search.answers import Answers
 from qbd_desktop.ui.search.box import SearchBox
 from qbd_desktop.ui.search.chips import Chips
 from qbd_desktop.ui.search.saved import SavedSearches
 from qbd_desktop.ui.structure.install import install as install_structure
-from qbd_desktop.ui.tagging.install import install as install_tagging
+from qbd_desktop.ui.tag.install import install as install_tag
+from qbd_desktop.ui.teach.install import install as install_teach
 from qbd_desktop.ui.tracks.actions import TrackActions
 from qbd_desktop.ui.tracks.table import TrackTable
 from qbd_desktop.ui.welcome import Welcome
 from qbd_desktop.ui.workspace import Workspace
 
-_FEATURES = (install_structure, install_browsing, install_learning, install_tagging)
+_FEATURES = (install_structure, install_explore, install_teach, install_tag)
 _USUAL_SIZE = QSize(1280, 800)
 _ROOM_FOR_A_FRAME = QSize(16, 48)
 

@@ -20,10 +20,10 @@ from threadpoolctl import threadpool_limits
 
 from qbd_desktop.audio.decoding import blocks, probe
 from qbd_desktop.audio.identity import fingerprint
+from qbd_desktop.features.scan.listening import listen
 from qbd_desktop.hearing.analysis import LEVEL
 from qbd_desktop.hearing.networks import PATCH_FRAMES, Networks
 from qbd_desktop.hearing.spectra import RATE, mel_frames
-from qbd_desktop.library.listening import listen
 from qbd_desktop.models.catalogue import MUSICNN, Models
 from qbd_desktop.models.conversion import Graph
 from qbd_desktop.models.fetching import download_to

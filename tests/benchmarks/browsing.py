@@ -119,8 +119,8 @@ def in_the_panels(clock):
 
 
 def whole_library(clock):
-    from qbd_desktop.library.browsing.identification import identify_in_child
-    from qbd_desktop.library.browsing.odd import odd_ones
+    from qbd_desktop.features.explore.identification import identify_in_child
+    from qbd_desktop.features.explore.odd import odd_ones
 
     space, figures = clock.window.workspace, {}
     for name, work in {

@@ -16,15 +16,15 @@ from pathlib import Path
 
 import numpy as np
 
-from qbd_desktop.library.browsing.axes import Axis
-from qbd_desktop.library.browsing.grounded import GroundedWords
-from qbd_desktop.library.browsing.identification import identify_artists
-from qbd_desktop.library.browsing.odd import odd_ones
-from qbd_desktop.library.browsing.ratings import predict_ratings
-from qbd_desktop.library.browsing.reviews import confident_words
-from qbd_desktop.library.learning.relearning import relearn
+from qbd_desktop.features.explore.audible_words import GroundedWords
+from qbd_desktop.features.explore.axes import Axis
+from qbd_desktop.features.explore.identification import identify_artists
+from qbd_desktop.features.explore.odd import odd_ones
+from qbd_desktop.features.explore.ratings import predict_ratings
+from qbd_desktop.features.explore.reviews import confident_words
+from qbd_desktop.features.teach.relearning import relearn
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.browsing.trimming import (
+from qbd_desktop.meaning.explore.trimming import (
     USUAL_THRESHOLD,
     sentence_grounding,
     sentence_spans,

@@ -16,11 +16,11 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from qbd_desktop.library.learning.examples import add_examples
-from qbd_desktop.library.learning.updating import update_learnt_words
-from qbd_desktop.library.learning.vocabulary import vocabulary
+from qbd_desktop.features.search.ranking import search, warm_up
+from qbd_desktop.features.teach.examples import add_examples
+from qbd_desktop.features.teach.updating import update_learnt_words
+from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.search.ranking import search, warm_up
 from qbd_desktop.models.catalogue import Models
 
 WORDS_A_TRACK = 8

@@ -8,11 +8,11 @@ from functools import partial
 
 import mutagen
 
+from qbd_desktop.features.scan.listing import list_files
+from qbd_desktop.features.scan.scan import scan
+from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
 from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.scanning.listing import list_files
-from qbd_desktop.library.scanning.scan import scan
-from qbd_desktop.library.scanning.workers import Pace, listen_to_waiting
 from qbd_desktop.library.store import Store
 from qbd_desktop.models.catalogue import Models
 from tests.music import ffmpeg

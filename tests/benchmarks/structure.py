@@ -16,8 +16,8 @@ SHAPES = ("ABACABA", "ABABCB", "AABA", "ABCABC", "ABACA", "ABCBDB", "AABBA", "AB
 
 
 def open_window(folder):
+    from qbd_desktop.features.scan.scan import scan
     from qbd_desktop.library.library import Library
-    from qbd_desktop.library.scanning.scan import scan
     from qbd_desktop.models.catalogue import Models
     from qbd_desktop.ui import app
 
@@ -96,7 +96,7 @@ def memory(folder):
     """The peak proportional set size of the window and its children, less that before."""
     import psutil
 
-    from qbd_desktop.library.structure.source import Source
+    from qbd_desktop.features.structure.source import Source
 
     def megabytes():
         family = [psutil.Process(), *psutil.Process().children(recursive=True)]

@@ -11,8 +11,8 @@ import sys
 from pathlib import Path
 from zlib import crc32
 
-from qbd_desktop.library.learning.relearning import relearn
-from qbd_desktop.library.tagging.proposing import propose
+from qbd_desktop.features.tag.proposals import propose
+from qbd_desktop.features.teach.relearning import relearn
 from qbd_desktop.meaning.genres import root_of
 from qbd_desktop.meaning.lexicon import lexicon
 from tests.benchmarks.browsing_accuracy import only

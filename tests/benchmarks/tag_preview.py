@@ -12,7 +12,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 
 from qbd_desktop.ui.app import make_application, open_window
-from qbd_desktop.ui.tagging.model import COLUMNS
+from qbd_desktop.ui.tag.model import COLUMNS
 from tests.benchmarks.window import Clock
 
 

@@ -170,7 +170,7 @@ def measure(library, music, launched):
 
 
 def teaching(clock):
-    from qbd_desktop.library.learning.examples import add_examples, remove_examples
+    from qbd_desktop.features.teach.examples import add_examples, remove_examples
 
     space, took = clock.window.workspace, []
     clock.time(lambda: space.search_for("wistful"))

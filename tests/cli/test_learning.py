@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from qbd_desktop.library.learning.relearning import relearn
+from qbd_desktop.features.teach.relearning import relearn
 from tests.labelled import fill
 
 

@@ -6,8 +6,8 @@ import sys
 import numpy as np
 import pytest
 
+from qbd_desktop.features.self_test import CHECKS, run_checks
 from qbd_desktop.hearing.networks import Networks
-from qbd_desktop.library.self_test import CHECKS, run_checks
 from qbd_desktop.meaning.encoder import Encoder
 
 

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from qbd_desktop.audio.identity import fingerprint
-from qbd_desktop.library.structure import kept
-from qbd_desktop.library.structure.forms import sections_of
+from qbd_desktop.features.structure import kept
+from qbd_desktop.features.structure.forms import sections_of
 from qbd_desktop.structure.form import renamed
 from tests.music import write_tone
 from tests.pieces import RATE, build_piece

@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.teach.examples import add_examples, examples_of
 from qbd_desktop.library.backup import back_up, restore
 from qbd_desktop.library.folders import remove_folder
-from qbd_desktop.library.learning.examples import add_examples, examples_of
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import psutil
 
-from qbd_desktop.library.learning.examples import examples_of
-from qbd_desktop.library.saved import SavedSearch, save_search, saved_searches
-from qbd_desktop.library.scanning.scan import scan
+from qbd_desktop.features.scan.scan import scan
+from qbd_desktop.features.search.saved import SavedSearch, save_search, saved_searches
+from qbd_desktop.features.teach.examples import examples_of
 from qbd_desktop.library.store import MIGRATIONS, Store
 from tests.music import write_tone
 
@@ -24,8 +24,8 @@ from qbd_desktop.library.library import Library, Models, Store
 folder, other = map(Path, sys.argv[1:])
 """
 SCAN = """
-from qbd_desktop.library.scanning.queue import Queue
-from qbd_desktop.library.scanning.scan import Pace, scan
+from qbd_desktop.features.scan.queue import Queue
+from qbd_desktop.features.scan.scan import Pace, scan
 heard = Queue.heard
 def announce(self, job, *rest):
     heard(self, job, *rest)
@@ -35,7 +35,7 @@ print(flush=True)
 scan(Library(folder, Models()), [other], Pace(1))
 """
 TEACH = """
-from qbd_desktop.library.learning.examples import add_examples
+from qbd_desktop.features.teach.examples import add_examples
 library = Library(folder, Models())
 print(flush=True)
 for number in itertools.count():

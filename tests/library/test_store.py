@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.saved import SavedSearch, save_search, saved_searches
+from qbd_desktop.features.search.saved import SavedSearch, save_search, saved_searches
 from qbd_desktop.library.store import FILE_NAME, MIGRATIONS, Store
 
 KEPT = SavedSearch('"; DROP', "calm", (3, 4))

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from qbd_desktop.features.scan.listening import listen
 from qbd_desktop.library.figures import sounds_from, summary_of
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.listening import listen
 from qbd_desktop.meaning.cloud import cloud
 from tests.music import ffmpeg
 

@@ -1,7 +1,7 @@
 import pytest
 
-from qbd_desktop.meaning.filters import take_filters
-from qbd_desktop.meaning.query import Query
+from qbd_desktop.meaning.query.filters import take_filters
+from qbd_desktop.meaning.query.objects import Query
 
 
 def filters_in(text, finished=True):

@@ -3,9 +3,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from qbd_desktop.meaning.guessing import bridge
 from qbd_desktop.meaning.lexicon import KINDS, lexicon, profile_of_phrase
-from qbd_desktop.meaning.parsing import plain_terms
+from qbd_desktop.meaning.query.parsing import plain_terms
+from qbd_desktop.meaning.sentence_bridge import bridge
 from qbd_desktop.meaning.traits import TRAITS, reference, table_rows
 
 

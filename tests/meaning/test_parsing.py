@@ -2,17 +2,17 @@ import numpy as np
 import pytest
 
 from qbd_desktop.meaning import fits
-from qbd_desktop.meaning.guessing import Guesser
 from qbd_desktop.meaning.lexicon import lexicon
-from qbd_desktop.meaning.parsing import parse, plain_terms
-from qbd_desktop.meaning.pieces import Nowhere
+from qbd_desktop.meaning.query.parsing import parse, plain_terms
+from qbd_desktop.meaning.query.phrases import NoContext
+from qbd_desktop.meaning.sentence_bridge import Guesser
 from qbd_desktop.meaning.traits import reference
 
 
 @pytest.fixture(scope="module")
 def read(models):
     guesser = Guesser(models)
-    return lambda text, finished=True: parse(text, Nowhere(), guesser, finished)
+    return lambda text, finished=True: parse(text, NoContext(), guesser, finished)
 
 
 def wordings(query):

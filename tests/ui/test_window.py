@@ -13,14 +13,14 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QLabel, QLineE
 from scipy.signal import correlate
 
 from qbd_desktop.audio.decoding import blocks
+from qbd_desktop.features.scan.listing import relist
+from qbd_desktop.features.search.saved import saved_searches
 from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.saved import saved_searches
-from qbd_desktop.library.scanning.listing import relist
 from qbd_desktop.models.catalogue import Models, ModelsMissing
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.app import survive_errors
-from qbd_desktop.ui.scanning.folders import FoldersDialog
+from qbd_desktop.ui.scan.folders import FoldersDialog
 from qbd_desktop.ui.tracks.model import COLUMNS
 from qbd_desktop.ui.workspace import Question
 from tests.music import ORCHESTRAL, ROCK, write_tone
@@ -189,7 +189,7 @@ def test_listening_can_be_paused_and_resumed(qtbot, open_window, library, tmp_pa
 
 
 def test_removing_the_last_folder_returns_to_the_welcome(qtbot, open_window, scanned, monkeypatch):
-    monkeypatch.setattr("qbd_desktop.ui.scanning.folders.confirm", lambda *_: True)
+    monkeypatch.setattr("qbd_desktop.ui.scan.folders.confirm", lambda *_: True)
     window = open_window(scanned)
     FoldersDialog(window, window.scanner).buttons["Remove"].click()
     qtbot.waitUntil(lambda: window.welcome.isVisible() and not listed(window), timeout=LONG)

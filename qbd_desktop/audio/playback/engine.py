@@ -18,7 +18,7 @@ from qbd_desktop.audio.playback.messages import (
     Halt,
     Length,
     Measure,
-    Passage,
+    PlayRange,
     Report,
 )
 from qbd_desktop.audio.playback.output import DeviceError, Output
@@ -56,7 +56,7 @@ class _Source:
 class _Performance(threading.Thread):
     """Plays one passage. All that can stall happens here, so commands are always heard."""
 
-    def __init__(self, passage: Passage, source: _Source, engine: "_Engine") -> None:
+    def __init__(self, passage: PlayRange, source: _Source, engine: "_Engine") -> None:
         super().__init__(daemon=True)
         self.passage = passage
         self.halted = threading.Event()
@@ -85,7 +85,7 @@ class _Performance(threading.Thread):
             output.play_out()
 
 
-def _samples(decoder: Decoder, passage: Passage, rate: int, channels: int) -> Iterator[Samples]:
+def _samples(decoder: Decoder, passage: PlayRange, rate: int, channels: int) -> Iterator[Samples]:
     if not passage.loop:
         yield from decoder.blocks(rate, channels, passage.start, passage.end)
         return
@@ -138,7 +138,7 @@ class _Engine:
                 threading.Thread(target=self._measure, args=[command.path], daemon=True).start()
                 continue
             self._halt()
-            passage = command if isinstance(command, Passage) else None
+            passage = command if isinstance(command, PlayRange) else None
             if isinstance(command, Halt) and command.close_file:
                 self._close_file()
                 self.report(FileClosed())

@@ -12,7 +12,7 @@ now = time.perf_counter
 
 
 @dataclass(frozen=True)
-class Passage:
+class PlayRange:
     """An unbroken stretch of playing. Every seek, resume or new loop starts another."""
 
     serial: int
@@ -71,5 +71,5 @@ class FileClosed:
     pass
 
 
-Command = Passage | Halt | Gain | Measure
+Command = PlayRange | Halt | Gain | Measure
 Report = Clock | Length | Ended | FileClosed

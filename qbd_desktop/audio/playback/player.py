@@ -22,7 +22,7 @@ from qbd_desktop.audio.playback.messages import (
     Length,
     Loop,
     Measure,
-    Passage,
+    PlayRange,
     Report,
     now,
 )
@@ -45,7 +45,7 @@ class Player:
         self._lock = threading.RLock()
         self._link: Link | None = None
         self._serials = count()
-        self._passage: Passage | None = None
+        self._passage: PlayRange | None = None
         self._clock: Clock | None = None
         self._resting_at = 0.0
         self._end: float | None = None
@@ -154,7 +154,7 @@ class Player:
     def _begin(self, start: float) -> None:
         assert self.path is not None
         self._clock = None
-        self._passage = Passage(next(self._serials), self.path, start, self._end, self.loop)
+        self._passage = PlayRange(next(self._serials), self.path, start, self._end, self.loop)
         self._send(self._passage)
 
     def _rest(self) -> None:

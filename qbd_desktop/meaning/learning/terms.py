@@ -60,28 +60,28 @@ class Kind(IntEnum):
 _WORTH = np.array([1.0, 0.6, 1.2, 2.0, 100.0])
 
 
-class Term(NamedTuple):
+class TextTerm(NamedTuple):
     text: str
     kind: Kind
 
 
-def labels_in(value: str) -> list[Term]:
+def labels_in(value: str) -> list[TextTerm]:
     """The words in one value of a tag such as the genre. A comma separates, a slash does not."""
     parts = [value] if lexicon().find(value) else value.split(",")
     spellings = (" ".join(part.lower().split()).removeprefix("& ") for part in parts)
-    return [Term(text, Kind.LABEL) for text in spellings if is_word(text) and key_of(text)]
+    return [TextTerm(text, Kind.LABEL) for text in spellings if is_word(text) and key_of(text)]
 
 
-def terms_of_name(name: str) -> list[Term]:
+def terms_of_name(name: str) -> list[TextTerm]:
     """A playlist's name is a word. So are its parts, unless it is short, like "seen live"."""
     name = " ".join(name.lower().replace("_", " ").split())
-    whole = [Term(name, Kind.LABEL)] if key_of(name) else []
+    whole = [TextTerm(name, Kind.LABEL)] if key_of(name) else []
     if len(name.split()) < _LONGEST_LABEL and profile_of_phrase(name) is None:
         return whole
     return whole + [term for term in _prose_terms(name) if term.text != name]
 
 
-def terms_in(text: str, labels: bool = True) -> list[Term]:
+def terms_in(text: str, labels: bool = True) -> list[TextTerm]:
     """Each use of a term. With `labels`, a remark of a few words is taken whole, as a tag is."""
     terms = []
     for sentence in sentences_about_music(text):
@@ -93,13 +93,13 @@ def terms_in(text: str, labels: bool = True) -> list[Term]:
     return terms
 
 
-def weighted(texts: Iterable[list[Term]]) -> Iterator[list[tuple[Term, float]]]:
+def weighted(texts: Iterable[list[TextTerm]]) -> Iterator[list[tuple[TextTerm, float]]]:
     """For each text its best terms, with strengths from 0.5 to 1.
 
     A term's weight grows with its uses in the text, and falls off as a Gaussian in the logarithm
     of how many texts use it, so that both stock phrases and one-off words count for little.
     """
-    numbers: dict[Term, int] = {}
+    numbers: dict[TextTerm, int] = {}
     counted = []
     for terms in texts:
         uses = Counter(numbers.setdefault(term, len(numbers)) for term in terms)
@@ -131,16 +131,16 @@ def _is_remark(text: str) -> bool:
     )
 
 
-def _prose_terms(sentence: str) -> Iterator[Term]:
+def _prose_terms(sentence: str) -> Iterator[TextTerm]:
     for run in _runs(sentence):
         kinds = list(map(_kind_of, run))
-        yield from map(Term, run, kinds)
+        yield from map(TextTerm, run, kinds)
         for first, second in pairwise(run):
-            yield Term(pair := f"{first} {second}", _kind_of_phrase(pair, first))
+            yield TextTerm(pair := f"{first} {second}", _kind_of_phrase(pair, first))
         # "slow steel guitar": from an adjective to the noun at the end of the run.
         for start in range(max(0, len(run) - _LONGEST_PHRASE), len(run) - 2):
             if kinds[start] == Kind.ADJECTIVE and not _ADJECTIVE.search(run[-1]):
-                yield Term(" ".join(run[start:]), Kind.NOUN_PHRASE)
+                yield TextTerm(" ".join(run[start:]), Kind.NOUN_PHRASE)
                 break
 
 

@@ -46,7 +46,7 @@ class Tracks(NamedTuple):
     albums: Numbers
 
 
-class Label(NamedTuple):
+class WordLabels(NamedTuple):
     """The rows that carry a word, in order, and how strongly each does, from 0 to 1."""
 
     rows: Numbers
@@ -61,7 +61,9 @@ class Learner:
     against it: its target is only as far below the mean as the word is common.
     """
 
-    def __init__(self, tracks: Tracks, members: Numbers, commonest: Sequence[Label] = ()) -> None:
+    def __init__(
+        self, tracks: Tracks, members: Numbers, commonest: Sequence[WordLabels] = ()
+    ) -> None:
         self._tracks, self._members = tracks, members
         self._folds = np.full(len(tracks.features), -1, np.intp)
         self._folds[members] = folds_by(tracks.artists[members])
@@ -95,7 +97,7 @@ class Learner:
         self._sample_traits = tracks.traits[self._sample]
         self._evidence = independent_tracks(tracks.artists[self._sample]) / len(sample)
 
-    def learn(self, label: Label, prior: Floats | None) -> tuple[WordModel | None, Grounding]:
+    def learn(self, label: WordLabels, prior: Floats | None) -> tuple[WordModel | None, Grounding]:
         """`prior` is the lexicon's profile of the word, if it has one."""
         label = self._among_members(label)
         others = ~np.isin(self._sample, label.rows)
@@ -136,11 +138,11 @@ class Learner:
             positives, negatives, prevalence, evidence
         ) if can_test else Grounding()
 
-    def _among_members(self, label: Label) -> Label:
+    def _among_members(self, label: WordLabels) -> WordLabels:
         inside = self._folds[label.rows] >= 0
-        return Label(label.rows[inside], label.strengths[inside])
+        return WordLabels(label.rows[inside], label.strengths[inside])
 
-    def _borrowing_moments(self, label: Label) -> Floats:
+    def _borrowing_moments(self, label: WordLabels) -> Floats:
         """A rare word borrows examples from the words that tend to come with it."""
         own = self._moments(label, self._tracks.features, self._means)
         shares = self._fellow_shares
@@ -149,7 +151,7 @@ class Learner:
         loans = BORROWING / (1 + len(label.rows) / BORROWING_HALVED_AT) * correlations.clip(0)
         return own[:, :, None] + self._fellow_moments @ loans[:, :, None].astype(np.float32)
 
-    def _moments(self, label: Label, columns: np.ndarray, means: np.ndarray) -> Floats:
+    def _moments(self, label: WordLabels, columns: np.ndarray, means: np.ndarray) -> Floats:
         """The columns' products with the word's targets, which have a mean of 0 and variance 1."""
         targets = (self._folds[label.rows] == np.arange(FOLDS)[:, None]) * label.strengths
         sums = np.zeros((FOLDS, columns.shape[1]))

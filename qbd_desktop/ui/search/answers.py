@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
+from qbd_desktop.features.search.ranking import Results, search
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.pools import check
-from qbd_desktop.library.search.ranking import Results, search
 from qbd_desktop.library.sorting import SORT_VALUES, Values, sort_rows
 from qbd_desktop.ui.workspace import Narrowing, Question, ValueColumn, Workspace
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from qbd_desktop.library.search.completion import complete
+from qbd_desktop.features.search.completion import complete
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.workspace import Question, Workspace
 

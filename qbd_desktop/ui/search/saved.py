@@ -5,7 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QInputDialog, QMenu, QToolButton
 
-from qbd_desktop.library.saved import SavedSearch, delete_search, save_search, saved_searches
+from qbd_desktop.features.search.saved import (
+    SavedSearch,
+    delete_search,
+    save_search,
+    saved_searches,
+)
 from qbd_desktop.library.store import Store
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.frame import Frame

@@ -24,7 +24,7 @@ _JUST_BEGUN = 1.5  # while playing, Previous Section passes over a section that 
 _FINE_STEP = 1 / 200  # of the view
 
 
-class Commands(QObject):
+class TimelineCommands(QObject):
     def __init__(self, timeline: Timeline) -> None:
         super().__init__(timeline)
         self._timeline, self._session = timeline, timeline.session

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from qbd_desktop.library.structure.source import Source
+from qbd_desktop.features.structure.source import Source
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.workspace import Workspace

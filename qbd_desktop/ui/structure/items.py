@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
-from qbd_desktop.library.structure.words import WordRows
+from qbd_desktop.features.structure.words import WordRows
 from qbd_desktop.structure.colours import section_colour
 from qbd_desktop.structure.form import Section, Sections
 from qbd_desktop.structure.similarity import Span
@@ -115,7 +115,7 @@ def draw_colour_bar(painter: QPainter, beside: QRectF, table: Shades, marks: Mar
         draw_text(painter, QRectF(bar.right() + 4, y - 8, 80, 16), text, LEFT)
 
 
-class Axis(pg.AxisItem):
+class Ruler(pg.AxisItem):
     """An axis whose marks come from `marks(low, high, pixels)`."""
 
     def __init__(self, side: str, box: Any, marks: MarkMaker) -> None:
@@ -179,7 +179,7 @@ class Canvas(pg.GraphicsView):
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.small_font = self.font()
         self.small_font.setPointSizeF(self.small_font.pointSizeF() * 0.92)
-        self._axes: list[Axis] = []
+        self._axes: list[Ruler] = []
 
     def add_box(self) -> Any:
         box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
@@ -193,8 +193,8 @@ class Canvas(pg.GraphicsView):
         box.addItem(image)
         return image
 
-    def add_axis(self, side: str, box: Any, marks: MarkMaker) -> Axis:
-        axis = Axis(side, box, marks)
+    def add_axis(self, side: str, box: Any, marks: MarkMaker) -> Ruler:
+        axis = Ruler(side, box, marks)
         axis.setTickFont(self.small_font)
         self._axes.append(axis)
         self.addItem(axis)

@@ -19,7 +19,7 @@ from qbd_desktop.structure.form import DETAILS
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.plain import Label
 from qbd_desktop.ui.player.widgets import OneLineLabel
-from qbd_desktop.ui.structure.commands import Commands
+from qbd_desktop.ui.structure.commands import TimelineCommands
 from qbd_desktop.ui.structure.gestures import Gestures
 from qbd_desktop.ui.structure.moment_matrix import MomentMatrix
 from qbd_desktop.ui.structure.session import Session
@@ -80,7 +80,7 @@ class TimelinePane(QWidget):
         super().__init__()
         self._session = session
         self.timeline = timeline = Timeline(session)
-        self.gestures, self.commands = Gestures(timeline), Commands(timeline)
+        self.gestures, self.commands = Gestures(timeline), TimelineCommands(timeline)
         scales = {"log": "Log frequency", "linear": "Linear frequency"}
         self.scale = _remembered_choice(
             session, "Frequency scale", scales, timeline.set_frequency_scale

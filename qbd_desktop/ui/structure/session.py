@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from qbd_desktop.library.structure import kept
-from qbd_desktop.library.structure.forms import Study, study
-from qbd_desktop.library.structure.reader import Reader
-from qbd_desktop.library.structure.source import Source
-from qbd_desktop.library.structure.words import Listener, WordRows, with_query
+from qbd_desktop.features.structure import kept
+from qbd_desktop.features.structure.forms import Study, study
+from qbd_desktop.features.structure.reader import Reader
+from qbd_desktop.features.structure.source import Source
+from qbd_desktop.features.structure.words import Listener, WordRows, with_query
 from qbd_desktop.structure.form import Form, Sections
 from qbd_desktop.structure.overview import Overview
 from qbd_desktop.structure.spectrogram import SCALES, Picture, Scale, View

@@ -5,8 +5,8 @@ from math import ceil
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
-from qbd_desktop.library.structure.albums import TrackMatrix
-from qbd_desktop.library.structure.source import Source
+from qbd_desktop.features.structure.albums import TrackMatrix
+from qbd_desktop.features.structure.source import Source
 from qbd_desktop.structure.colours import VIRIDIS
 from qbd_desktop.ui.structure import items
 from qbd_desktop.ui.structure.items import RIGHT

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from qbd_desktop.library.structure.albums import TrackMatrix, compare_album, compare_tracks
-from qbd_desktop.library.structure.source import Source
+from qbd_desktop.features.structure.albums import TrackMatrix, compare_album, compare_tracks
+from qbd_desktop.features.structure.source import Source
 from qbd_desktop.library.wording import clock, count
 from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.plain import MutedLabel

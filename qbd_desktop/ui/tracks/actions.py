@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
-from qbd_desktop.library.playlists import write_playlist
+from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.library.track import Track
 from qbd_desktop.library.wording import count
 from qbd_desktop.ui.desktop import home, show_in_folder

@@ -7,7 +7,7 @@ from qbd_desktop.meaning.learning import evaluation, grounding
 from qbd_desktop.meaning.learning.mixtures import WordMixtures, normalised
 from qbd_desktop.meaning.learning.model import CARRIED, WordModel, as_guesses
 from qbd_desktop.meaning.learning.rlsc import KernelMap, exact_scores, gaussian_kernel
-from qbd_desktop.meaning.learning.training import Label, Learner, Tracks, may_guess
+from qbd_desktop.meaning.learning.training import Learner, Tracks, WordLabels, may_guess
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def random():
 
 
 def label(carried):
-    return Label(np.flatnonzero(carried), np.ones(carried.sum(), np.float32))
+    return WordLabels(np.flatnonzero(carried), np.ones(carried.sum(), np.float32))
 
 
 def tracks_with(points, artists):

@@ -7,7 +7,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from qbd_desktop.library.structure.forms import sections_of
+from qbd_desktop.features.structure.forms import sections_of
 from qbd_desktop.models.catalogue import Models
 from qbd_desktop.ui.structure.commands import RenameDialog
 from tests.music import write_tone

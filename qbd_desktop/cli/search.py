@@ -1,0 +1,201 @@
+"""`qbd search`, `saved` and `describe`."""
+
+import gc
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qbd_desktop.cli.common import Commands, Options, between, emit, open_library, tell
+from qbd_desktop.errors import QbdError
+from qbd_desktop.features.playlists.m3u import write_playlist
+from qbd_desktop.features.search import saved
+from qbd_desktop.hearing.figures import Sounds
+from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.figures import sounds_from, summary_of
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.names import displayable
+from qbd_desktop.library.track import Track
+from qbd_desktop.library.wording import count
+from qbd_desktop.textfiles import read_text
+
+if TYPE_CHECKING:
+    from qbd_desktop.features.search.results import Results
+
+_USUAL_LIMIT = 20
+_MOST_QUERY_BYTES = 10_000_000
+
+
+def register(commands: Commands) -> None:
+    search = commands.add("search", "rank tracks by a description, or by example", _search)
+    add = search.add_argument
+    add("words", nargs="*", metavar="WORDS", help="put -- first if a word starts with a dash")
+    add("--queries", type=Path, metavar="FILE", help="answer each line of this file")
+    add(
+        "--like",
+        type=Path,
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="an example, in the library or not; may be repeated",
+    )
+    add(
+        "--limit",
+        type=between(0, 10**9),
+        metavar="N",
+        help=f"at most N tracks ({_USUAL_LIMIT}; in a playlist, every match); "
+        "0 is all that pass the filters, weak matches and duplicates too",
+    )
+    add("--save", metavar="NAME", help="keep this search under a name")
+    add("--saved", metavar="NAME", help="run a saved search, with any further words")
+    add("--playlist", type=Path, metavar="FILE", help="write the results as M3U8")
+    add("--relative", action="store_true", help="with paths relative to the playlist")
+
+    listing = commands.add("saved", "list the saved searches", _saved)
+    listing.add_argument("--delete", metavar="NAME", help="delete one")
+
+    describe = commands.add("describe", "list a track's words, best first", _describe)
+    describe.add_argument("files", nargs="+", type=Path, metavar="FILE")
+
+
+def _search(options: Options) -> None:
+    from qbd_desktop.features.search.ranking import search
+
+    _check_options(options)
+    library = open_library(options)
+    catalog = _catalog_of(library)
+    kept = saved.SavedSearch("", "")
+    if options.saved is not None:
+        kept = saved.saved_search(library.store, displayable(options.saved))
+    like, outside = _examples(library, catalog, options.like)
+    like = [*kept.like, *like]
+    typed = " ".join(filter(None, (kept.query, *map(displayable, options.words))))
+    texts = _lines(options.queries) if options.queries else [typed]
+    if options.save is not None:
+        if outside:
+            raise QbdError("A saved search can only be like tracks that the library has heard.")
+        name = displayable(options.save)
+        saved.save_search(library.store, saved.SavedSearch(name, typed, tuple(like)))
+    if not len(catalog):
+        tell("The library is empty. Add a folder: qbd scan FOLDER")
+    limit = _USUAL_LIMIT if options.limit is None and not options.playlist else options.limit
+    for text in texts:
+        whole = f"{text}, {typed}" if options.queries and typed else text
+        results = search(library, catalog, whole, like, limit == 0, None, True, outside)
+        rows = results.rows[: limit or None].tolist()
+        if options.playlist:
+            write_playlist(options.playlist, (catalog.tracks[r] for r in rows), options.relative)
+            tell(f"{count(len(rows), 'track')} written to {options.playlist}.")
+        _show(options, text, results, rows)
+
+
+def _catalog_of(library: Library) -> Catalog:
+    gc.disable()  # walking the tracks again and again would take a fifth of the time
+    try:
+        return library.catalog()
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _check_options(options: Options) -> None:
+    if not (options.words or options.queries or options.like or options.saved is not None):
+        raise QbdError("Say what to search for: some words, --like, --queries or --saved.")
+    if options.queries and (options.playlist or options.save is not None):
+        raise QbdError("--playlist and --save take one search, so they cannot go with --queries.")
+    if options.relative and not options.playlist:
+        raise QbdError("--relative needs --playlist.")
+
+
+def _lines(path: Path) -> list[str]:
+    # Not splitlines, which also cuts at characters that may stand inside a query.
+    text = read_text(path, _MOST_QUERY_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _heard_rows(catalog: Catalog, path: Path) -> list[int]:
+    try:
+        return [row for row in catalog.rows_at(path).tolist() if catalog.heard[row]]
+    except QbdError:
+        return []
+
+
+def _listened(library: Library, path: Path) -> Sounds:
+    from qbd_desktop.features.scan.listening import listen
+
+    if not path.is_file():
+        raise QbdError(f"{path} is not a file.")
+    library.models.fetch()
+    try:
+        return sounds_from([summary_of(listen(path, library.models))])
+    except QbdError as error:
+        raise QbdError(f"{path}: {error}") from error
+
+
+def _examples(
+    library: Library, catalog: Catalog, paths: list[Path]
+) -> tuple[list[int], list[Sounds]]:
+    """The recording ids of the files that the library has heard, and the sounds of the others."""
+    like, outside = [], []
+    for path in paths:
+        if rows := _heard_rows(catalog, path):
+            like += catalog.recording_ids[rows].tolist()
+        else:
+            outside.append(_listened(library, path))
+    return like, outside
+
+
+def _show(options: Options, text: str, results: "Results", rows: list[int]) -> None:
+    hits: list[dict[str, Any]] = []
+    lines = [f"# {text}"] if options.queries else []
+    for row, score in zip(rows, results.scores.tolist(), strict=False):
+        track = results.catalog.tracks[row]
+        hits.append(
+            {
+                "path": track.path,
+                "score": round(score, 4),
+                "title": track.title,
+                "artist": track.artist or None,
+                "start": track.start,
+                "matched": results.matched(row),
+                "duplicates": results.copies(row),
+            }
+        )
+        name = " – ".join(filter(None, (track.artist, track.title)))
+        lines.append(f"{score:4.0%}  {name}  {track.path}")
+    chips = [{"label": chip.label, "kind": chip.kind} for chip in results.chips]
+    if not options.json:
+        if chips:
+            tell("Understood: " + " ".join(f"[{chip['label']}]" for chip in chips))
+        for notice in results.notices:
+            tell(notice)
+    record = {"query": text, "results": hits, "understood": chips, "notices": results.notices}
+    emit(options, record, *lines)
+
+
+def _saved(options: Options) -> None:
+    store = open_library(options).store
+    if options.delete is not None:
+        saved.delete_search(store, displayable(options.delete))
+    for name, query, like in saved.saved_searches(store):
+        examples = f"  (like {count(len(like), 'track')})" if like else ""
+        record = {"name": name, "query": query, "examples": len(like)}
+        emit(options, record, f"{name}: {query}{examples}")
+
+
+def _describe(options: Options) -> None:
+    from qbd_desktop.features.words.describing import Word, describe, describe_sounds
+
+    library = open_library(options)
+    catalog = _catalog_of(library)
+    for path in options.files:
+        rows = _heard_rows(catalog, path)
+        answers: list[tuple[Track | None, list[Word]]]
+        answers = [(catalog.tracks[row], describe(library, catalog, [row])) for row in rows]
+        for track, words in answers or [(None, describe_sounds(_listened(library, path)))]:
+            record = {
+                "path": track.path if track else str(path.absolute()),
+                "start": track.start if track else 0.0,
+                "words": [word._asdict() | {"score": round(word.score, 4)} for word in words],
+            }
+            heading = f"{path}: {track.title}" if track and track.is_span else str(path)
+            lines = [f"{w.score:5.0%}  {w.word:24} {w.kind:11} {w.source}" for w in words]
+            emit(options, record, heading, *lines or ["  No word fits."])

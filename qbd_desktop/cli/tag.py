@@ -1,0 +1,277 @@
+"""`qbd tag`, `undo`, `export`, `backup` and `restore`."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from qbd_desktop.cli.common import (
+    Commands,
+    Options,
+    between,
+    emit,
+    open_library,
+    progress_bar,
+    tell,
+)
+from qbd_desktop.errors import QbdError
+from qbd_desktop.features.tag import tag_settings
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library, library_folder
+from qbd_desktop.library.wording import count
+
+if TYPE_CHECKING:
+    from qbd_desktop.features.tag.batches import Outcome
+    from qbd_desktop.features.tag.preview import Preview
+
+
+def register(commands: Commands) -> None:
+    tag = commands.add("tag", "preview tags, or write them with --apply", _tag)
+    tag.add_argument(
+        "paths", nargs="*", type=Path, metavar="PATH", help="only these files or folders"
+    )
+    tag.add_argument("--apply", action="store_true", help="write what the preview shows")
+    for name, policy in tag_settings.default_policies().items():
+        tag.add_argument(
+            f"--{name.removeprefix('qbd_')}",
+            dest=name,
+            choices=tag_settings.policies_for(name),
+            default=policy,
+            help=f"default: {policy}",
+        )
+    tag.add_argument(
+        "--confidence",
+        type=between(1, 100),
+        default=tag_settings.DEFAULT_CONFIDENCE,
+        metavar="PERCENT",
+        help="propose nothing less sure than this (default: %(default)s)",
+    )
+    tag.add_argument("--camelot", action="store_true", help="write keys as 8A, not Am")
+    tag.add_argument("--album-genre", action="store_true", help="one genre for each album")
+    tag.add_argument("--vocabulary", type=Path, metavar="FILE", help="write only these words")
+    tag.add_argument("--convert-id3v22", action="store_true", help="let ID3v2.2 become 2.3")
+    judge = tag.add_mutually_exclusive_group()
+    judge.add_argument("--reject", metavar="WORD", help="remember that a proposal is wrong here")
+    judge.add_argument("--accept", metavar="WORD", help="take a rejection back")
+
+    undo = commands.add("undo", "take back the last batch of tags", _undo)
+    undo.add_argument(
+        "paths", nargs="*", type=Path, metavar="PATH", help="only these files or folders"
+    )
+    which = undo.add_mutually_exclusive_group()
+    which.add_argument("--batch", type=int, metavar="N", help="this batch, and not the last")
+    which.add_argument("--all", action="store_true", help="everything that QBD ever wrote")
+    which.add_argument("--list", action="store_true", help="list the batches, and undo nothing")
+
+    export = commands.add("export", "save tracks, words and scores, or a playlist", _export)
+    export.add_argument("file", nargs="?", type=Path, metavar="FILE", help="else standard output")
+    export.add_argument("--format", choices=("csv", "json", "m3u8"), help="else by the file's name")
+    for command in (tag, export):
+        command.add_argument("--query", metavar="WORDS", help="only what this search finds")
+        command.add_argument(
+            "--limit", type=between(1, 10**9), metavar="N", help="only the first N tracks"
+        )
+
+    backup = commands.add("backup", "copy the library (not the music) to one file", _backup)
+    backup.add_argument("file", type=Path, metavar="FILE")
+    restore = commands.add("restore", "replace the library with a backup", _restore)
+    restore.add_argument("file", type=Path, metavar="FILE")
+
+
+def _rows_under(catalog: Catalog, paths: list[Path]) -> Rows:
+    found: list[int] = []
+    for path in paths:
+        if not path.is_dir():
+            found += catalog.rows_at(path).tolist()
+            continue
+        folders = {path.absolute(), path.resolve()}
+        inside = [r for r, t in enumerate(catalog.tracks) if folders & {*Path(t.path).parents}]
+        if not inside:
+            raise QbdError(f"No track of the library is in {path}. Scan it first.")
+        found += inside
+    return np.unique(found)
+
+
+def _chosen_rows(options: Options, library: Library, catalog: Catalog) -> Rows:
+    rows = np.arange(len(catalog))
+    if options.query is not None:
+        from qbd_desktop.features.search.ranking import search
+
+        results = search(library, catalog, options.query)
+        for notice in results.notices:
+            tell(notice)
+        rows = results.rows
+    if getattr(options, "paths", None):
+        rows = rows[np.isin(rows, _rows_under(catalog, options.paths))]
+    return rows[: options.limit]
+
+
+def _choices(options: Options) -> tag_settings.TagSettings:
+    from qbd_desktop.textfiles import read_text
+
+    return tag_settings.TagSettings(
+        {name: getattr(options, name) for name in tag_settings.FIELDS},
+        options.confidence,
+        options.camelot,
+        options.album_genre,
+        tag_settings.own_words_in(read_text(options.vocabulary, 10**6))
+        if options.vocabulary
+        else None,
+    )
+
+
+def _tag(options: Options) -> int:
+    from qbd_desktop.features.tag.batches import tag_writer
+    from qbd_desktop.features.tag.proposals import propose
+
+    library = open_library(options)
+    rows = _chosen_rows(options, library, catalog := library.catalog())
+    with progress_bar() as show:
+        preview = propose(
+            library, catalog, rows, _choices(options), lambda *now: show("Choosing tags", *now)
+        )
+    for notice in preview.notices:
+        tell(notice)
+    if options.reject or options.accept:
+        _judge(library, preview, options.reject or options.accept, bool(options.accept))
+    lines = preview.wanted()
+    total = len(np.unique(preview.rows[lines]))
+    if not total:
+        tell("There is nothing to write.")
+    elif options.apply:
+        with tag_writer(library.store) as writer:
+            outcomes = writer.write(preview.file_writes(lines), options.convert_id3v22)
+            return _report(options, outcomes, total, "Writing", "written")
+    else:
+        confidences = preview.confidence().astype(float).round(2).tolist()
+        for together in preview.by_track(lines):
+            changes = [_proposal(preview, line, confidences[line]) for line in together]
+            _emit_changes(options, preview.track(together[0]).path, changes)
+        tell(
+            f"{count(total, 'file')} would change. Add --apply to write; `qbd undo` takes it back."
+        )
+    return 0
+
+
+def _judge(library: Library, preview: "Preview", word: str, accept: bool) -> None:
+    from qbd_desktop.features.tag.rejections import remember
+
+    slots = preview.slots_of(np.arange(len(preview)), word)
+    if not slots.any():
+        raise QbdError(f"“{word}” is not proposed for these tracks.")
+    changed = preview.judge(slots, accept)
+    remember(library, preview, changed, rejected=not accept)
+    tracks = count(len(np.unique(preview.rows[changed.any(axis=1)])), "track")
+    tell(f"“{word}” {'accepted' if accept else 'rejected'} for {tracks}.")
+
+
+def _proposal(preview: "Preview", line: int, confidence: float) -> dict[str, Any]:
+    return {
+        "field": preview.field_of(line),
+        "old": preview.old_values(line),
+        "new": preview.new_values(line),
+        "confidence": confidence,
+    }
+
+
+def _emit_changes(options: Options, path: str, changes: list[dict[str, Any]], **more: Any) -> None:
+    lines = [
+        f"  {tag_settings.FIELD_TITLES.get(change['field'], change['field']):12}"
+        f"{'; '.join(change['old']) or '(none)'} -> {'; '.join(change['new']) or '(none)'}"
+        + (f"  {change['confidence']:.0%}" if "confidence" in change else "")
+        for change in ([] if options.json else changes)
+    ]
+    emit(options, {"path": path, "changes": changes, **more}, *([path, *lines] if lines else []))
+
+
+def _report(
+    options: Options, outcomes: Iterable["Outcome"], total: int, doing: str, did: str
+) -> int:
+    """A skipped file is reported, and fails the command only if no file could be done."""
+    tally: Counter[bool] = Counter()
+    finished = []
+    try:
+        with progress_bar() as show:
+            for outcome in outcomes:
+                finished.append(outcome)
+                show(f"{doing}: {len(finished):,} of {total:,}", len(finished), total)
+    finally:  # after the bar, which takes over the terminal, and also when interrupted
+        for outcome in finished:
+            path, changes, skipped, spared = outcome
+            tally[skipped is None] += 1
+            records = [change._asdict() for change in changes]
+            _emit_changes(options, path, records, skipped=skipped, spared=spared)
+            if outcome.remark:
+                tell(f"{path}: {outcome.remark}")
+    tell(f"{count(tally[True], 'file')} {did}, {tally[False]:,} skipped.")
+    return int(bool(tally[False]) and not tally[True])
+
+
+def _undo(options: Options) -> int:
+    from qbd_desktop.features.tag import history
+    from qbd_desktop.features.tag.batches import tag_writer
+
+    library = open_library(options)
+    if options.list:
+        for number, made, files, undone in history.batches(library.store):
+            record = {"batch": number, "made": made.isoformat(), "files": files, "undone": undone}
+            line = f"{number:4}  {made:%Y-%m-%d %H:%M}  {count(files, 'file')}, {undone:,} undone"
+            emit(options, record, line)
+        return 0
+    file_ids = None
+    if options.paths:
+        catalog = library.catalog()
+        file_ids = {catalog.tracks[row].file_id for row in _rows_under(catalog, options.paths)}
+    with tag_writer(library.store) as writer:
+        found = history.writes(library.store, options.batch, file_ids)
+        if options.batch is not None and not found:
+            raise QbdError(f"Batch {options.batch} has no such files. See `qbd undo --list`.")
+        written = [write for write in found if not write.undone]
+        if options.all and not options.paths:
+            return _report(options, writer.remove_everything(), len(written), "Undoing", "restored")
+        if not options.all:
+            written = history.last_of_each(written) if file_ids else history.last_batch(written)
+        if not written:
+            tell("There is nothing to undo.")
+            return 0
+        status = _report(options, writer.undo(written), len(written), "Undoing", "restored")
+    if status:
+        tell("To go on to an earlier batch, see `qbd undo --list` and use --batch.")
+    return status
+
+
+def _export(options: Options) -> None:
+    from qbd_desktop.features.export import export, format_of, track_records, write_export
+
+    kind = options.format or (format_of(options.file) if options.file else None)
+    library = open_library(options)
+    rows = _chosen_rows(options, library, catalog := library.catalog())
+    if options.file:
+        export(options.file, kind or "", library, catalog, rows)
+        tell(f"{count(len(rows), 'track')} exported to {options.file}.")
+    elif options.json and kind in (None, "json"):
+        for record in track_records(library, catalog, rows):
+            emit(options, record)
+    else:
+        if reconfigure := getattr(sys.stdout, "reconfigure", None):
+            reconfigure(encoding="utf-8", errors="replace", newline="")
+        write_export(sys.stdout, kind or "csv", library, catalog, rows)
+
+
+def _backup(options: Options) -> None:
+    from qbd_desktop.library.backup import back_up
+
+    back_up(open_library(options).store, options.file)
+    emit(options, {"path": str(options.file)}, f"The library is backed up in {options.file}.")
+
+
+def _restore(options: Options) -> None:
+    from qbd_desktop.library.backup import restore
+
+    kept = restore(library_folder(options.library), options.file)
+    before = [f"The library as it was is in {kept}."] if kept else []
+    record = {"path": str(options.file), "kept": kept and str(kept)}
+    emit(options, record, "Restored. Run `qbd scan` to catch up with your files.", *before)

@@ -1,0 +1,142 @@
+"""The map of a library: a place for every track, and regions with names."""
+
+import threading
+import zlib
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.bundled import RESOURCES
+from qbd_desktop.features.explore.audible_words import GroundedWords
+from qbd_desktop.features.explore.axes import Axis
+from qbd_desktop.hearing.figures import ANALYSIS_VERSION
+from qbd_desktop.library.albums import sample_of
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.children import Child
+from qbd_desktop.library.library import Library
+from qbd_desktop.meaning.explore.layout import (
+    FEWEST_FOR_TSNE,
+    MOST_LANDMARKS,
+    MapLayout,
+    fine_layout,
+    nearest_region,
+    quick_layout,
+    region_centres,
+)
+from qbd_desktop.meaning.traits import Floats
+
+MOST_REGIONS = 12
+_GROWTH = 1.1  # a library that has changed in size by this much is laid out afresh
+_NAMING_SAMPLE = 3000
+_FITS_REGION = 0.55
+# A catalog keeps the places for as long as their layout lives.
+_layouts: WeakKeyDictionary[Library, MapLayout] = WeakKeyDictionary()
+
+
+class Region(NamedTuple):
+    words: tuple[str, ...]
+    x: float
+    y: float
+    tracks: int
+
+    @property
+    def name(self) -> str:
+        return ", ".join(self.words) or "mixed"
+
+
+@dataclass(frozen=True, eq=False)
+class Atlas:
+    catalog: Catalog
+    rows: Rows  # the tracks that have a place
+    places: Floats  # x and y for each of `rows`, from 0 to 100
+    region_numbers: NDArray[np.intp]
+    regions: list[Region]
+    axes: tuple[Axis, Axis] | None = None
+    is_final: bool = True  # otherwise `lay_out` would improve it
+
+
+def atlas_of(library: Library, catalog: Catalog, axes: tuple[Axis, Axis] | None = None) -> Atlas:
+    """On two axes, which have no regions, or else on the automatic layout as far as it is made."""
+    rows = np.flatnonzero(catalog.heard)
+    if axes:
+        places = np.column_stack([axis.places(library, catalog) for axis in axes])
+        rows = np.flatnonzero(np.isfinite(places).all(axis=1))
+        return Atlas(catalog, rows, places[rows], np.zeros(len(rows), np.intp), [], axes)
+    if not len(rows):
+        return Atlas(catalog, rows, np.zeros((0, 2), np.float32), rows, [])
+    layout, is_final = _layout(library, catalog)
+    places = catalog.per_row(layout)[rows]
+    most = int(np.clip(np.sqrt(len(layout.places) / 2.5), 1, MOST_REGIONS))
+    centres = region_centres(layout.places, most)
+    used, numbers = np.unique(nearest_region(places, centres), return_inverse=True)
+    names = _names(GroundedWords(library, catalog), rows, numbers)
+    regions = [
+        Region(words, float(x), float(y), int(size))
+        for words, (x, y), size in zip(names, centres[used], np.bincount(numbers), strict=True)
+    ]
+    return Atlas(catalog, rows, places, numbers, regions, None, is_final)
+
+
+def lay_out(library: Library, catalog: Catalog, cancel: threading.Event | None = None) -> None:
+    """Make the automatic layout if it is due. It takes a few seconds, in a child process."""
+    if not catalog.heard.any() or _layout(library, catalog)[1]:
+        return
+    with Child(background=False) as child:
+        layout = child.call(fine_layout, _landmarks(catalog), cancel=cancel)
+    blobs = (part.astype("<f4").tobytes() for part in (layout.landmarks, layout.places))
+    record = (_method(), int(catalog.heard.sum()), *blobs)
+    with library.store.writing() as db:
+        db.execute("DELETE FROM map_layout")
+        db.execute("INSERT INTO map_layout VALUES (?, ?, ?, ?)", record)
+
+
+def _layout(library: Library, catalog: Catalog) -> tuple[MapLayout, bool]:
+    heard, query = int(catalog.heard.sum()), "SELECT * FROM map_layout WHERE method = ?"
+    with library.store.reading() as db:
+        stored = db.execute(query, [_method()]).fetchone()
+    if stored and heard >= FEWEST_FOR_TSNE:
+        places = np.frombuffer(stored[3], "<f4").reshape(-1, 2)
+        layout = MapLayout(np.frombuffer(stored[2], "<f4").reshape(len(places), -1), places)
+        is_final = 1 / _GROWTH <= heard / stored[1] <= _GROWTH
+    else:
+        layout = quick_layout(_landmarks(catalog))
+        is_final = len(layout.landmarks) < FEWEST_FOR_TSNE
+    known = _layouts.get(library)
+    if known is None or not np.array_equal(known.places, layout.places):
+        known = _layouts[library] = layout
+    return known, is_final
+
+
+def _landmarks(catalog: Catalog) -> Floats:
+    rows = sample_of(np.flatnonzero(catalog.heard), MOST_LANDMARKS)
+    return np.unique(catalog.sounds.directions[rows], axis=0)
+
+
+@cache
+def _method() -> str:
+    return f"1 {ANALYSIS_VERSION} {zlib.crc32((RESOURCES / 'reference.npz').read_bytes())}"
+
+
+def _names(words: GroundedWords, rows: Rows, regions: NDArray[np.intp]) -> list[tuple[str, ...]]:
+    """Two words for each region that fit it, and fit it better than the rest. None is reused."""
+    count = regions.max() + 1
+    samples = [sample_of(rows[regions == each], _NAMING_SAMPLE // count) for each in range(count)]
+    fits = np.array([words.strengths(sample).mean(axis=0) for sample in samples])
+    groundings = np.array([word.grounding for word in words.words])
+    merits = (1.3 * fits - fits.mean(axis=0)) * np.sqrt(groundings) * (fits >= _FITS_REGION)
+    names: list[list[int]] = [[] for _ in range(count)]
+    for length in range(2):
+        for _ in range(count):
+            offered = merits * np.array([len(name) == length for name in names])[:, None]
+            region, column = map(int, np.unravel_index(offered.argmax(), offered.shape))
+            if offered[region, column] <= 0:
+                break
+            names[region].append(column)
+            merits[:, column] = 0
+            # The second word should add something: after a genre, a mood or an instrument.
+            merits[region, [word.kind == words.words[column].kind for word in words.words]] *= 0.5
+    return [tuple(words.words[column].word for column in name) for name in names]

@@ -1,0 +1,121 @@
+"""Odd ones out: tracks whose own genre or mood disagrees with their sound."""
+
+import json
+import threading
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from qbd_desktop.features.explore.audible_words import GroundedWords
+from qbd_desktop.features.teach.examples import add_examples
+from qbd_desktop.library.albums import groups_of
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.pools import check
+from qbd_desktop.library.track import Track
+from qbd_desktop.meaning.explore.oddness import FEWEST_TO_LEARN, Tag, evidence_against
+from qbd_desktop.meaning.lexicon import profile_of_phrase
+from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.meaning.traits import traits_of
+from qbd_desktop.tags.fields import PROVENANCE, by_people
+
+FIELDS = ("genre", "mood")
+USUAL_LENGTH = 500
+_LEAST_ODDS = 2.5
+_MOST_TAGS = 300
+_FITS = 0.6
+_TAGS = """SELECT json_extract(fields, ?) AS tags, json_extract(fields, ?) AS ours,
+           group_concat(track_id) FROM track_fields WHERE tags IS NOT NULL GROUP BY tags, ours"""
+
+
+class Oddity(NamedTuple):
+    track: Track
+    field: str
+    tags: list[str]  # those of that field which the sound speaks against
+    odds: float  # how many times as often this sound comes without such a tag as with it
+    sounds_like: list[str]
+
+
+def odd_ones(
+    library: Library,
+    catalog: Catalog,
+    most: int | None = USUAL_LENGTH,
+    cancel: threading.Event | None = None,
+) -> list[Oddity]:
+    """The oddest first. A tag that a person has confirmed with a thumb up is not doubted."""
+    words = GroundedWords(library, catalog)
+    found = [each for field in FIELDS for each in _doubted(library, words, field, cancel)]
+    found = sorted(found, key=lambda oddity: -oddity.odds)[:most]
+    strengths = words.strengths(catalog.rows_of([oddity.track.id for oddity in found]))
+    kinds = np.array([word.kind for word in words.words])
+    for oddity, fits in zip(found, strengths, strict=True):
+        check(cancel)
+        own = set(map(key_of, oddity.tags))
+        best = (each.word for each in words.best(fits * (kinds == oddity.field), _FITS, 2))
+        oddity.sounds_like.extend(word for word in best if key_of(word) not in own)
+    return found
+
+
+def confirm(library: Library, oddities: list[Oddity]) -> None:
+    """Say that the tags are right after all."""
+    with library.store.writing():
+        for oddity in oddities:
+            for tag in oddity.tags:
+                add_examples(library, tag, yes=filter(None, [oddity.track.recording_id]))
+
+
+def _doubted(
+    library: Library, words: GroundedWords, field: str, cancel: threading.Event | None
+) -> list[Oddity]:
+    """A track is judged by the mean over its tags, since one of several may well fit loosely."""
+    catalog, carriers = words.catalog, _carriers(library, words.catalog, field)
+    if not carriers:
+        return []
+    rows = np.unique(np.concatenate(list(carriers.values())))
+    tags = {
+        name: Tag(np.searchsorted(rows, carrying), profile_of_phrase(name))
+        for name, carrying in carriers.items()
+    }
+    usable = [n for n, t in tags.items() if t.profile is not None or len(t.rows) >= FEWEST_TO_LEARN]
+    names = sorted(usable, key=lambda name: -len(carriers[name]))[:_MOST_TAGS]
+    check(cancel)
+    evidence = evidence_against(
+        words.vocabulary.features()[catalog.recording_ids[rows]],
+        catalog.per_row(traits_of)[rows],
+        groups_of(catalog, "album").numbers[rows],
+        [tags[name] for name in names],
+    )
+    totals, counts = np.zeros(len(catalog)), np.zeros(len(catalog))
+    for name, against in zip(names, evidence, strict=True):
+        against[np.isin(carriers[name], words.vocabulary.confirmed(name))] = -np.inf
+        totals[carriers[name]] += against
+        counts[carriers[name]] += against != 0
+    odds = np.exp(totals / counts.clip(1))
+    doubted: dict[int, list[str]] = defaultdict(list)
+    for name, against in zip(names, evidence, strict=True):
+        for row in carriers[name][(against > 0) & (odds[carriers[name]] >= _LEAST_ODDS)].tolist():
+            doubted[row].append(name)
+    return [
+        Oddity(catalog.tracks[row], field, listed, float(odds[row]), [])
+        for row, listed in doubted.items()
+    ]
+
+
+def _carriers(library: Library, catalog: Catalog, field: str) -> dict[str, Rows]:
+    """The heard rows that people gave each value. What QBD wrote agrees with the sound anyway."""
+    with library.store.reading() as db:
+        records = db.execute(_TAGS, (f"$.{field}", f"$.{PROVENANCE}")).fetchall()
+    spellings: dict[str, str] = {}
+    ids: dict[str, list[str]] = defaultdict(list)
+    for values, ours, track_ids in records:
+        fields = {field: json.loads(values), PROVENANCE: json.loads(ours or "[]")}
+        for value in by_people(fields).get(field, ()):
+            if key := key_of(value):
+                ids[spellings.setdefault(key, value)].append(track_ids)
+    found = {
+        name: np.unique(catalog.rows_of(np.fromstring(",".join(parts), np.int64, sep=",")))
+        for name, parts in ids.items()
+    }
+    found = {name: rows[catalog.heard[rows]] for name, rows in found.items()}
+    return {name: rows for name, rows in found.items() if len(rows)}

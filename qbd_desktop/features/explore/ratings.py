@@ -1,0 +1,75 @@
+"""Predicted star ratings, offered only where the library's own show that they follow the sound."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.library.albums import distinct_rows, groups_of, sample_of
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.wording import count
+from qbd_desktop.meaning.explore.ratings import RatingModel, fit_ratings
+from qbd_desktop.meaning.traits import Floats
+
+FEWEST_RATED = 20
+_MOST_RATED = 20_000
+_STARS = """SELECT track_id, CAST(json_extract(fields, '$.rating[0]') AS REAL) AS stars
+            FROM track_fields WHERE instr(fields, '"rating"') AND stars > 0"""
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    catalog: Catalog
+    rated: int
+    model: RatingModel | None  # None if there was nothing to test
+    predicted: Floats  # for each row; NaN unless it is unrated and predictions are offered
+
+    @property
+    def is_offered(self) -> bool:
+        return self.model is not None and self.model.clears
+
+    def best_first(self) -> Rows:
+        rows = np.flatnonzero(np.isfinite(self.predicted))
+        return rows[np.argsort(-self.predicted[rows], kind="stable")]
+
+    @property
+    def verdict(self) -> str:
+        if self.rated < FEWEST_RATED:
+            return (
+                f"Ratings are not predicted: that needs {FEWEST_RATED} tracks with star ratings "
+                f"in their tags, and QBD has heard {self.rated}."
+            )
+        if self.model is None:
+            return "Ratings are not predicted: all your rated tracks have the same stars."
+        figures = (
+            f"Tested on {count(self.rated, 'rated track')}, predictions correlate "
+            f"{self.model.correlation:.2f} with your stars; shuffled stars reach "
+            f"{self.model.bound:.2f} one time in twenty."
+        )
+        if self.is_offered:
+            return f"{figures} They are off by {self.model.error:.1f} stars on average."
+        return f"Ratings are not predicted: yours do not follow the sound closely enough. {figures}"
+
+
+def predict_ratings(library: Library, catalog: Catalog) -> Ratings:
+    stars = _stars(library, catalog)
+    rated = distinct_rows(catalog, np.flatnonzero(np.isfinite(stars)))
+    rows, predicted = sample_of(rated, _MOST_RATED), np.full(len(catalog), np.nan, np.float32)
+    if len(rows) < FEWEST_RATED or not np.ptp(stars[rows]):
+        return Ratings(catalog, len(rows), None, predicted)
+    features, recordings = vocabulary(library, catalog).features(), catalog.recording_ids
+    albums = groups_of(catalog, "album").numbers[rows]
+    model = fit_ratings(features[recordings[rows]], stars[rows], albums)
+    if model.clears:
+        unrated = catalog.heard & ~np.isin(recordings, recordings[rated])
+        predicted[unrated] = model.predict(features)[recordings[unrated]]
+    return Ratings(catalog, len(rows), model, predicted)
+
+
+def _stars(library: Library, catalog: Catalog) -> Floats:
+    with library.store.reading() as db:
+        ids, given = np.array(db.execute(_STARS).fetchall()).reshape(-1, 2).T
+    stars = np.full(len(catalog), np.nan, np.float32)
+    stars[catalog.rows_of(ids)] = given[np.isin(ids, catalog.ids)]
+    return stars

@@ -1,0 +1,153 @@
+"""A few sentences about a track, an album or an artist, each from something that was measured."""
+
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from qbd_desktop.features.explore.audible_words import GroundedWord, GroundedWords
+from qbd_desktop.library.albums import Subject, heard_rows
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.wording import clock, count
+from qbd_desktop.meaning.traits import COLUMN, is_music, traits_of
+
+# The strength at which a word of each kind is said. The library's own have chances instead.
+_CONFIDENT = {"genre": 0.9, "instrument": 0.85, "voice": 0.85, "mood": 0.8, "texture": 0.8, "": 0.6}
+_OF_SEVERAL = 0.85  # tracks agree on less than one does
+_MOST_OF_KIND = {"genre": 2, "mood": 3, "texture": 3, "instrument": 3, "voice": 1, "": 3}
+_CLEAR_PULSE, _STRONG_PULSE = 0.25, 0.55
+_CLEAR_KEY, _CLEAR_MODE = 0.72, 0.3
+_NARROW_DYNAMICS, _WIDE_DYNAMICS = 4.5, 15.0  # dB; each about one record in ten
+_SLOW_UNDER, _FAST_OVER = 110, 100  # BPM
+_MOST_LETTERS = 14
+_SPELLINGS = {"r&b": "R&B", "choir": "a choir", "synthesizer": "synthesizers"}
+
+
+def review(words: GroundedWords, subject: Subject) -> list[str]:
+    """All but the structure, which `structure_sentences` adds more slowly."""
+    catalog, rows = words.catalog, heard_rows(words.catalog, subject)
+    if not is_music(catalog.sounds.take(rows[:50])).any():
+        return ["This sounds like steady noise or a test tone, and not like music."]
+    sentences = _word_sentences(confident_words(words, rows), subject)
+    if len(rows) == 1:
+        return sentences + _track_figures(catalog, int(rows[0]))
+    return [_extent(catalog, subject, rows), *sentences, *_figures_of_several(catalog, rows)]
+
+
+def confident_words(words: GroundedWords, rows: Rows) -> list[GroundedWord]:
+    strengths = words.overall(rows)
+    bars = np.array([_CONFIDENT[word.kind] for word in words.words])
+    merits = np.where(strengths >= bars * (_OF_SEVERAL if len(rows) > 1 else 1), strengths, 0)
+    # The networks' "slow" and the measured tempo may differ; then neither is sure enough.
+    tempos = _clear_tempos(words.catalog, rows)
+    if len(tempos):
+        slow, fast = np.median(tempos) < _SLOW_UNDER, np.median(tempos) > _FAST_OVER
+        merits *= [{"slow": slow, "fast": fast}.get(word.word, True) for word in words.words]
+    return words.best(merits, 0.5, len(merits))
+
+
+def structure_sentences(
+    library: Library, catalog: Catalog, subject: Subject, cancel: threading.Event | None = None
+) -> list[str]:
+    """Of the track, or of the most typical one. It reads the file, so it may raise QbdError."""
+    from qbd_desktop.features.structure.forms import sections_of
+
+    rows = heard_rows(catalog, subject)
+    directions = catalog.sounds.directions[rows]
+    track = catalog.tracks[rows[np.argmax(directions @ directions.mean(axis=0))]]
+    form = sections_of(library, Path(track.path), track.start, track.end, cancel=cancel)
+    it = "It" if len(rows) == 1 else f"The most typical track, “{track.title}”,"
+    if len(form.sections) < 2:
+        return [f"{it} shows no clear division into sections."] if form.sections else []
+    labels = [section.label for section in form.sections]
+    gap = " " if all(len(label) < 3 for label in labels) else ", "
+    order = f" ({gap.join(labels)})" if len(labels) <= _MOST_LETTERS else ""
+    sentences = [f"{it} falls into {len(labels)} sections{order}."]
+    if len(rows) == 1 and (summary := form.summary):
+        times = labels.count(summary.label)
+        returns = f"comes {'twice' if times == 2 else f'{times} times'}, and " if times > 1 else ""
+        where = f"from {clock(summary.start)} to {clock(summary.end)}"
+        sentences.append(f"Section {summary.label} {returns}sums it up best, {where}.")
+    return sentences
+
+
+def _word_sentences(words: list[GroundedWord], subject: Subject) -> list[str]:
+    def of(kind: str) -> list[str]:
+        found = [_SPELLINGS.get(word.word, word.word) for word in words if word.kind == kind]
+        return found[: _MOST_OF_KIND[kind]]
+
+    it = {"track": "This track", "album": "The album", "artist": "Their work"}[subject.level]
+    sentences = []
+    genres, moods, textures = _listed(of("genre"), "or"), _listed(of("mood")), of("texture")
+    clauses = [genres and f"sounds like {genres} music", moods and f"comes across as {moods}"]
+    if any(clauses):
+        sentences.append(f"{it} {', and '.join(filter(None, clauses))}.")
+    if textures:
+        sentences.append(f"The sound is {_listed(textures)}.")
+    heard = of("instrument") + [voice for voice in of("voice") if voice != "instrumental"]
+    if "instrumental" in of("voice"):
+        sentences.append(
+            f"QBD hears {f'{_listed(heard)}, and ' if heard else ''}little or no singing."
+        )
+    elif heard:
+        sentences.append(f"QBD hears {_listed(heard)}.")
+    if own := [f"“{word}”" for word in of("")]:
+        sentences.append(f"It resembles the music that you call {_listed(own)}.")
+    return sentences or [f"{it} fits no word clearly enough to say."]
+
+
+def _track_figures(catalog: Catalog, row: int) -> list[str]:
+    rows, sounds = np.array([row]), catalog.sounds
+    parts = [f"It lasts {clock(catalog.tracks[row].duration)}"]
+    for tempo in _clear_tempos(catalog, rows):
+        beat = "a steady beat at " if sounds.measure("pulse")[row] >= _STRONG_PULSE else ""
+        parts.append(f"{'has' if beat else 'moves at'} {beat}about {tempo:.0f} BPM")
+    parts += [f"is probably in {key}" for key in _clear_keys(catalog, rows)]
+    sentences = [f"{_listed(parts)}."]
+    if (dynamics := sounds.measure("dynamics")[row]) >= _WIDE_DYNAMICS:
+        sentences.append(f"Its loud and soft moments lie {dynamics:.0f} dB apart, which is wide.")
+    elif dynamics <= _NARROW_DYNAMICS:
+        sentences.append("Its level changes little.")
+    return sentences
+
+
+def _extent(catalog: Catalog, subject: Subject, heard: Rows) -> str:
+    waiting = int((~catalog.heard[subject.rows]).sum())
+    rest = f"; {waiting:,} more could not be heard yet" if waiting else ""
+    seconds = float(np.nansum(catalog.durations[heard]))
+    return f"{count(len(heard), 'track')}, {clock(seconds)} in all{rest}."
+
+
+def _figures_of_several(catalog: Catalog, rows: Rows) -> list[str]:
+    sentences = []
+    if len(tempos := _clear_tempos(catalog, rows)) >= max(2, len(rows) / 2):
+        least, most = (f"{tempo:.0f}" for tempo in (tempos.min(), tempos.max()))
+        pace = f"is about {most}" if least == most else f"runs from about {least} to {most}"
+        sentences.append(f"Where the beat is clear, the tempo {pace} BPM.")
+    modes = Counter(key.split()[1] for key in _clear_keys(catalog, rows))
+    for mode, tracks in modes.items():
+        if tracks > len(rows) / 2:
+            sentences.append(f"Most of it seems to be in {mode} keys.")
+    energy = catalog.per_row(traits_of)[rows, COLUMN["energy"]]
+    if np.ptp(energy) >= 1:
+        calm, wild = (catalog.tracks[rows[at]].title for at in (energy.argmin(), energy.argmax()))
+        sentences.append(f"“{calm}” is the calmest track, and “{wild}” the most energetic.")
+    return sentences
+
+
+def _clear_tempos(catalog: Catalog, rows: Rows) -> np.ndarray:
+    tempos, pulses = (catalog.sounds.measure(name)[rows] for name in ("bpm", "pulse"))
+    return tempos[np.isfinite(tempos) & (pulses >= _CLEAR_PULSE)]
+
+
+def _clear_keys(catalog: Catalog, rows: Rows) -> list[str]:
+    tonality, major = (catalog.sounds.measure(name)[rows] for name in ("tonality", "major"))
+    keys = map(catalog.key, rows[(tonality >= _CLEAR_KEY) & (np.abs(major) >= _CLEAR_MODE)])
+    return [f"{key[:-1]} minor" if key.endswith("m") else f"{key} major" for key in keys if key]
+
+
+def _listed(words: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

@@ -1,0 +1,116 @@
+"""Tracks with their words and scores, as CSV or JSON, for those who keep their files untouched."""
+
+import csv
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.features.playlists.m3u import playlist_text, write_playlist
+from qbd_desktop.features.tag.picking import BLOCK, NONE, Picker
+from qbd_desktop.features.tag.rejections import denied_words
+from qbd_desktop.features.tag.tag_settings import TagSettings
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.names import displayable
+from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.models.catalogue import Models
+from qbd_desktop.textfiles import saving, spreadsheet_cell
+
+FORMATS = ("csv", "json", "m3u8")
+MOST_WORDS = 20
+_FROM_TRACK = ("path", "state", "title", "artist", "album", "album_artist", "genre", "year")
+_SPAN = ("disc", "number", "start", "end", "duration")
+COLUMNS = (*_FROM_TRACK, *_SPAN, "bpm", "key", "heard_genre", "genre_confidence", "words", "scores")
+
+Record = dict[str, Any]
+
+
+def format_of(path: Path) -> str:
+    suffix = path.suffix[1:].lower().replace("m3u8", "m3u").replace("m3u", "m3u8")
+    if suffix not in FORMATS:
+        raise QbdError(f"Cannot tell the format of {path.name}. End it in .csv, .json or .m3u8.")
+    return suffix
+
+
+def track_records(library: Library, catalog: Catalog, rows: Rows) -> Iterator[Record]:
+    picker = Picker(library, catalog, TagSettings())
+    denied = denied_words(library)
+    keys = [key_of(text) for text in picker.texts]
+    for start in range(0, len(rows), BLOCK):
+        block = rows[start : start + BLOCK]
+        genres = picker.pick(block)["genre"]
+        words, scores = picker.best_words(block, MOST_WORDS)
+        for place, row in enumerate(block.tolist()):
+            track = catalog.tracks[row]
+            unwanted = denied.get(track.recording_id or 0, ())
+            genre = int(genres.words[place, 0])
+            has_genre = genre != NONE and keys[genre] not in unwanted
+            scored = zip(words[place].tolist(), scores[place].tolist(), strict=True)
+            yield {name: getattr(track, name) for name in (*_FROM_TRACK, *_SPAN)} | {
+                "duration": track.duration and round(track.duration, 3),
+                "bpm": catalog.bpm(row),
+                "key": catalog.key(row),
+                "heard_genre": picker.texts[genre] if has_genre else None,
+                "genre_confidence": round(float(genres.confidences[place, 0]), 2)
+                if has_genre
+                else None,
+                "words": [
+                    {"word": picker.texts[word], "score": round(score, 2)}
+                    for word, score in scored
+                    if word != NONE and keys[word] not in unwanted
+                ],
+            }
+
+
+def write_export(out: TextIO, kind: str, library: Library, catalog: Catalog, rows: Rows) -> None:
+    if kind == "m3u8":
+        out.write(playlist_text(catalog.tracks[row] for row in rows))
+    else:
+        (_write_csv if kind == "csv" else _write_json)(out, track_records(library, catalog, rows))
+
+
+def export(path: Path, kind: str, library: Library, catalog: Catalog, rows: Rows) -> None:
+    if kind == "m3u8":
+        write_playlist(path, (catalog.tracks[row] for row in rows))
+        return
+    # Excel takes CSV for UTF-8 only if it starts with a byte order mark.
+    encoding = "utf-8-sig" if kind == "csv" else "utf-8"
+    with saving(path) as draft, draft.open("w", encoding=encoding, newline="") as out:
+        write_export(out, kind, library, catalog, rows)
+
+
+def export_tracks(path: Path, folder: Path, models: Models, track_ids: np.ndarray) -> int:
+    """The same from a child process, since a large export would hold the window's GIL."""
+    library = Library(folder, models)
+    rows = (catalog := library.catalog()).rows_of(track_ids)
+    export(path, format_of(path), library, catalog, rows)
+    return len(rows)
+
+
+def _write_csv(out: TextIO, records: Iterable[Record]) -> None:
+    # Every cell is quoted, so that a spreadsheet which splits at semicolons finds no formula.
+    table = csv.writer(out, quoting=csv.QUOTE_ALL)
+    table.writerow(COLUMNS)
+    for record in records:
+        scored = record["words"]
+        record["words"] = "; ".join(each["word"] for each in scored)
+        record["scores"] = "; ".join(f"{each['score']:.2f}" for each in scored)
+        table.writerow(_inert(record[name]) for name in COLUMNS)
+
+
+def _inert(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    # A path keeps its exact accents, unless it is not text at all.
+    return spreadsheet_cell(value if value.isprintable() else displayable(value))
+
+
+def _write_json(out: TextIO, records: Iterable[Record]) -> None:
+    out.write("[")
+    for number, record in enumerate(records):
+        out.write(f"{',' if number else ''}\n{json.dumps(record)}")
+    out.write("\n]\n")

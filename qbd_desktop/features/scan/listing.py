@@ -1,0 +1,185 @@
+"""The first stage of a scan: make the list of files and their tags match the disk."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from qbd_desktop.features.scan.reading import FileEntries, TrackEntry, read_files
+from qbd_desktop.features.scan.walk import Stamp, stamp_of, walk
+from qbd_desktop.library.children import Child
+from qbd_desktop.library.folders import list_folders
+from qbd_desktop.library.progress import Progress, Report, unwatched
+from qbd_desktop.library.store import Store
+from qbd_desktop.library.turns import turn_at
+
+_STAMP = "size, modified, touched, sheets"
+
+
+class Listed(NamedTuple):
+    """How many files a listing read, found at a new path, and missed."""
+
+    read: int
+    moved: int
+    missing: int
+
+
+def list_files(
+    store: Store, report: Report = unwatched, cancel: threading.Event | None = None
+) -> Listed:
+    """Always walks every folder: only then can a move be told from a loss, and a link from
+    a second album."""
+    cancel = cancel or threading.Event()
+    with turn_at("listing", store.path.parent, report, cancel), Child() as child:
+        folders = list_folders(store)
+        roots = [str(folder.path) for folder in folders if not folder.excluded]
+        excluded = [str(folder.path) for folder in folders if folder.excluded]
+        unseen: dict[bytes, Stamp] | None = None
+        news: dict[bytes, Stamp] = {}
+        unreadable: dict[bytes, str] = {}
+        count = 0
+        for found in child.stream(walk, roots, excluded, cancel=cancel):
+            if unseen is None:  # only now, so that the child walks while this loads
+                unseen = _present_files(store)
+            for path, stamp in found.files.items():
+                if unseen.pop(path, None) != stamp:
+                    news[path] = stamp
+            unreadable |= found.unreadable
+            count += len(found.files)
+            report(Progress("finding", count))
+        if list_folders(store) != folders:
+            return Listed(0, 0, 0)  # whoever changed them scans again
+        with store.writing() as db:
+            _mark(db, "offline", unseen or ())
+            moved = _reunite(db, news)
+            _keep_unreadable(db, unreadable, news)
+        wanted = [(path, stamp[3] != 0) for path, stamp in news.items()]
+        done = 0
+        for batch in child.stream(read_files, wanted, cancel=cancel) if wanted else ():
+            with store.writing() as db:
+                for file in batch:
+                    save_file(db, file, news[file.path])
+            done += len(batch)
+            report(Progress("reading", done, len(wanted)))
+        return Listed(len(wanted), moved, len(unseen or ()) - moved)
+
+
+def relist(store: Store, paths: Iterable[Path]) -> None:
+    """Take in the new tags of listed files whose audio is known not to have changed."""
+    for path in paths:
+        with store.reading() as db:
+            query = "SELECT sheets FROM files WHERE path = ? AND presence = 'here'"
+            listed = db.execute(query, (bytes(path),)).fetchone()
+        if listed and os.path.exists(path):
+            stamp = stamp_of(path.stat(), listed[0])
+            ((file,),) = read_files([(bytes(path), listed[0] != 0)])
+            with store.writing() as db:
+                save_file(db, file, stamp, same_audio=True)
+
+
+def _present_files(store: Store) -> dict[bytes, Stamp]:
+    with store.reading() as db:
+        found = db.execute(f"SELECT path, {_STAMP} FROM files WHERE presence = 'here'")
+        return {row[0]: row[1:] for row in found}
+
+
+def _mark(db: sqlite3.Connection, presence: str, paths: Iterable[bytes]) -> None:
+    db.executemany("UPDATE files SET presence = ? WHERE path = ?", ((presence, p) for p in paths))
+
+
+def _reunite(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> int:
+    """Give offline files that are back, or that have moved, their old rows, and count the moves.
+
+    Those that need no reading are taken out of `news`. A file that moved and changed at once is
+    recognised later, by its audio.
+    """
+    if not news:
+        return 0
+    away: dict[tuple[int, int], list[tuple[bytes, Stamp]]] = {}
+    for row in db.execute(
+        f"SELECT path, {_STAMP} FROM files WHERE presence = 'offline'"
+    ).fetchall():
+        path, stamp = row[0], row[1:]
+        if path not in news:
+            away.setdefault(stamp[:2], []).append((path, stamp))
+        elif news[path] == stamp:
+            _mark(db, "here", [path])
+            del news[path]
+    moved = 0
+    for path, stamp in list(news.items()) if away else ():
+        alike = away.get(stamp[:2], [])
+        namesakes = [old for old in alike if os.path.basename(old[0]) == os.path.basename(path)]
+        if len(namesakes or alike) != 1:
+            continue
+        (old,) = namesakes or alike
+        move = "UPDATE OR IGNORE files SET path = ?, presence = 'here' WHERE path = ?"
+        if db.execute(move, (path, old[0])).rowcount:
+            alike.remove(old)
+            moved += 1
+            if namesakes and old[1] == stamp:
+                del news[path]
+            else:  # so that the next scan reads it, should this one be killed first
+                db.execute("UPDATE files SET touched = -1 WHERE path = ?", (path,))
+    return moved
+
+
+def _keep_unreadable(
+    db: sqlite3.Connection, unreadable: dict[bytes, str], news: dict[bytes, Stamp]
+) -> None:
+    """A complaint about a CUE sheet stands until the music beside it is read again."""
+    before = dict(db.execute("SELECT path, reason FROM unreadable WHERE NOT sheet"))
+    if before != unreadable:
+        db.execute("DELETE FROM unreadable WHERE NOT sheet")
+        db.executemany("REPLACE INTO unreadable VALUES (?, ?, 0)", unreadable.items())
+    if sheets := db.execute("SELECT path FROM unreadable WHERE sheet").fetchall():
+        changed = set(map(os.path.dirname, news))
+        stale = [(path,) for (path,) in sheets if os.path.dirname(path) in changed]
+        db.executemany("DELETE FROM unreadable WHERE path = ?", stale)
+
+
+def save_file(
+    db: sqlite3.Connection, file: FileEntries, stamp: Stamp, same_audio: bool = False
+) -> None:
+    known = db.execute("SELECT id FROM files WHERE path = ?", (file.path,)).fetchone()
+    earlier: dict[tuple[float, float | None], int] = {}
+    if known:
+        (file_id,) = known
+        update = f"UPDATE files SET ({_STAMP}) = (?, ?, ?, ?), presence = 'here' WHERE id = ?"
+        db.execute(update, (*stamp, file_id))
+        tracks = db.execute('SELECT start, "end", id FROM tracks WHERE file_id = ?', known)
+        earlier = {(start, end): track_id for start, end, track_id in tracks}
+    else:
+        insert = f"INSERT INTO files (path, {_STAMP}) VALUES (?, ?, ?, ?, ?)"
+        file_id = db.execute(insert, (file.path, *stamp)).lastrowid
+    entries = {entry.start: entry for entry in file.entries}.values()
+    track_ids = [earlier.pop((entry.start, entry.end), None) for entry in entries]
+    for track_id in earlier.values():
+        db.execute("DELETE FROM tracks WHERE id = ?", (track_id,))
+    for entry, kept_id in zip(entries, track_ids, strict=True):
+        _save_track(db, file_id, kept_id, entry, same_audio)
+    for complaint in file.unreadable.items():
+        db.execute("REPLACE INTO unreadable VALUES (?, ?, 1)", complaint)
+
+
+def _save_track(
+    db: sqlite3.Connection, file_id: int, track_id: int | None, entry: TrackEntry, same_audio: bool
+) -> None:
+    columns = "title, artist, album, album_artist, genre, year, disc, number, duration"
+    values = (*entry.names, *entry.numbers, entry.duration)
+    marks = "?, ?, ?, ?, ?, ?, ?, ?, ?"
+    if track_id is None:
+        insert = f'INSERT INTO tracks ({columns}, file_id, start, "end") VALUES ({marks}, ?, ?, ?)'
+        track_id = db.execute(insert, (*values, file_id, entry.start, entry.end)).lastrowid
+    else:
+        # It keeps its figures while it waits to have its audio checked.
+        again = "" if same_audio else ", problem = NULL, turn = coalesce(turn, 1)"
+        update = f"UPDATE tracks SET ({columns}) = ({marks}){again} WHERE id = ?"
+        db.execute(update, (*values, track_id))
+        db.execute("DELETE FROM track_text WHERE rowid = ?", (track_id,))
+    db.execute("REPLACE INTO track_fields VALUES (?, ?)", (track_id, entry.fields))
+    db.execute(
+        "INSERT INTO track_text (rowid, title, artist, album, genre) VALUES (?, ?, ?, ?, ?)",
+        (track_id, *entry.folded),
+    )

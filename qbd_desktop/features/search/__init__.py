@@ -1,0 +1,1 @@
+"""Finding tracks by words, names and examples."""

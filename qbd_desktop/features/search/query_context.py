@@ -1,0 +1,129 @@
+"""What the parser and the ranking look up in a library: names, artists and its own words."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.features.teach.lessons import Lessons
+from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.names import fold, tracks_named
+from qbd_desktop.meaning.lexicon import lexicon
+from qbd_desktop.meaning.query.objects import Name, Term
+from qbd_desktop.meaning.query.phrases import artist_key
+from qbd_desktop.meaning.sentence_bridge import Guesser
+from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.meaning.traits import Floats
+
+_guessers: WeakKeyDictionary[Library, Guesser] = WeakKeyDictionary()
+_learnt: WeakKeyDictionary[Library, tuple[Lessons, dict[str, str]]] = WeakKeyDictionary()
+_MOST_WHOLE_NAMES = 5000
+
+
+def guesser_for(library: Library) -> Guesser:
+    return _guessers.setdefault(library, Guesser(library.models))
+
+
+def artists_of(catalog: Catalog) -> dict[str, str]:
+    names = sorted({track.artist for track in catalog.tracks})
+    return {key: name for name in names if (key := artist_key(key_of(fold(name))))}
+
+
+def genres_of(catalog: Catalog) -> tuple[list[str], list[str], NDArray[np.intp]]:
+    """Each genre tag once, the same as keys between spaces, and the number of each track's."""
+    numbers: dict[str, int] = defaultdict(lambda: len(numbers))
+    of_track = np.array([numbers[track.genre] for track in catalog.tracks], np.intp)
+    keys = [";".join(f" {key_of(part)} " for part in tag.split(";")) for tag in numbers]
+    return list(numbers), keys, of_track
+
+
+def _learnt_words(library: Library, lessons: Lessons) -> dict[str, str]:
+    """Whole tags, and those words of prose that say something about sound."""
+    if (kept := _learnt.get(library)) and kept[0] is lessons:
+        return kept[1]
+    words = {
+        key: word.word
+        for key, word in lessons.listed.items()
+        if word.is_label or key in lexicon().by_key or (word.guessed and " " not in key)
+    }
+    _learnt[library] = lessons, words
+    return words
+
+
+class LibraryContext:
+    """For one search: it remembers its answers."""
+
+    def __init__(self, library: Library, catalog: Catalog) -> None:
+        self.library, self.catalog = library, catalog
+        self.vocabulary = vocabulary(library, catalog)
+        self._rows: dict[Name, Rows] = {}
+
+    @cached_property
+    def own_words(self) -> Mapping[str, str]:
+        taught = {key: given.word for key, given in self.vocabulary.taught.items()}
+        return taught | _learnt_words(self.library, self.vocabulary.lessons)
+
+    def mentions(self, key: str) -> bool:
+        return key in self.vocabulary
+
+    def own_score(self, term: Term, by_lexicon: Floats | None) -> Floats:
+        assert term.own
+        return self.vocabulary.score(term.own, by_lexicon)
+
+    def carrying(self, word: str) -> NDArray[np.bool_]:
+        found = np.zeros(len(self.catalog), bool)
+        if word in self.vocabulary:
+            found[self.vocabulary.carriers(word)] = True
+        return found
+
+    def of_genre(self, *phrases: str, unfinished: bool = False) -> NDArray[np.bool_]:
+        """The tracks with one of the phrases in their genre tag, as "rock" is in "Hard Rock"."""
+        _, keys, of_track = self.catalog.from_tags(genres_of)
+        found = np.zeros(len(keys), bool)
+        for wanted in filter(None, map(key_of, phrases)):
+            spaced = f" {wanted}" if unfinished else f" {wanted} "
+            found |= np.array([spaced in key for key in keys], bool)
+        return found[of_track]
+
+    @cached_property
+    def artists(self) -> Mapping[str, str]:
+        return self.catalog.from_tags(artists_of)
+
+    def has(self, name: Name) -> bool:
+        if name.whole:
+            return len(self.rows(name)) > 0
+        query = "SELECT 1 FROM track_text WHERE track_text MATCH ? LIMIT 1"
+        with self.library.store.reading() as db:
+            return db.execute(query, [_match(name)]).fetchone() is not None
+
+    def rows(self, name: Name) -> Rows:
+        if name not in self._rows:
+            self._rows[name] = self.catalog.rows_of(self._track_ids(name))
+        return self._rows[name]
+
+    def mask(self, name: Name) -> NDArray[np.bool_]:
+        found = np.zeros(len(self.catalog), bool)
+        found[self.rows(name)] = True
+        return found
+
+    def _track_ids(self, name: Name) -> NDArray[np.int64] | list[int]:
+        with self.library.store.reading() as db:
+            if not name.whole:
+                return tracks_named(db, name.phrase, name.columns, name.unfinished)
+            # The index finds the names that start so, and their length rules out most.
+            lengths = " OR ".join(f"length({column}) <= :most" for column in name.columns)
+            query = f"""SELECT rowid, {", ".join(name.columns)} FROM track_text
+                        WHERE track_text MATCH :match AND ({lengths}) LIMIT {_MOST_WHOLE_NAMES}"""
+            found = db.execute(query, {"match": _match(name), "most": len(name.phrase) + 3})
+            key = key_of(fold(name.phrase))
+            return [track_id for track_id, *names in found if key in map(key_of, names)]
+
+
+def _match(name: Name) -> str:
+    quoted = fold(name.phrase).replace('"', " ").replace("\0", " ")
+    return f'{{{" ".join(name.columns)}}}: {"^" * name.whole}"{quoted}"{"*" * name.unfinished}'

@@ -1,0 +1,128 @@
+"""Searching a library by words, by example, or by both."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.features.search.filtering import Mask, folders_of, passing
+from qbd_desktop.features.search.matching import Matcher
+from qbd_desktop.features.search.query_context import LibraryContext, guesser_for
+from qbd_desktop.features.search.results import Results
+from qbd_desktop.hearing.figures import Sounds
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.wording import count
+from qbd_desktop.meaning.query.parsing import parse
+from qbd_desktop.meaning.traits import Floats
+
+WEAK = 0.3
+GOOD = 0.5
+_CLOSEST_OF_THE_WEAK = 20
+_TOUCHES_EVERYTHING = "soothed slow dark warm soft jazz, with a pinao"
+
+
+def search(
+    library: Library,
+    catalog: Catalog,
+    text: str,
+    like: Sequence[int] = (),
+    everything: bool = False,
+    allowed: Mask | None = None,
+    finished: bool = False,
+    like_sounds: Sequence[Sounds] = (),
+) -> Results:
+    """`like` holds recording ids, and `like_sounds` examples from outside the library.
+
+    `everything` keeps weak matches, duplicates and the examples themselves. Unless `finished`,
+    the last word may be only the beginning of one.
+    """
+    around = LibraryContext(library, catalog)
+    query = parse(text, around, guesser_for(library), finished or everything)
+    passes = np.ones(len(catalog), bool) if allowed is None else allowed.copy()
+    for condition in query.filters:
+        passes &= passing(condition, around)
+    example_rows = np.flatnonzero(np.isin(catalog.recording_ids, like) & catalog.heard)
+    if like and not len(example_rows):
+        query.notices.append("The example is not in the library, or has not been heard yet.")
+    matcher = Matcher(around, query, example_rows, like_sounds)
+    passes &= matcher.named()
+    fit = matcher.fit()
+
+    if fit is None:
+        is_understood = query.filters or any(term.name for term in query.terms)
+        if (query.terms or like) and not is_understood and not everything:
+            passes[:] = False
+        rows = np.flatnonzero(passes)
+        if is_understood and not len(rows):
+            query.notices.append("No track passes these names and filters.")
+        scores = np.full(len(rows), 0 if query.terms and not is_understood else 1, np.float32)
+        return Results(catalog, query, rows, scores, matcher.matched)
+
+    if not everything:
+        passes[example_rows] = False
+    _add_notices(query.notices, catalog, passes, fit, matcher.asks_for_sound)
+    if everything:
+        rows, folded = _best_first(np.flatnonzero(passes), fit, catalog), None
+    else:
+        rows, folded = _without_duplicates(_good_enough(passes, fit, catalog), catalog)
+    return Results(catalog, query, rows, fit[rows], matcher.matched, True, folded)
+
+
+def warm_up(library: Library, catalog: Catalog) -> None:
+    """Does everything that a first search would otherwise wait for."""
+    around = LibraryContext(library, catalog)
+    around.vocabulary.warm_up()
+    guesser_for(library).warm_up()
+    catalog.from_tags(folders_of)
+    heard = catalog.recording_ids[catalog.heard][:1].tolist()
+    search(library, catalog, _TOUCHES_EVERYTHING, heard, finished=True)
+
+
+def _add_notices(
+    notices: list[str], catalog: Catalog, passes: Mask, fit: Floats, asks_for_sound: bool
+) -> None:
+    if not passes.any():
+        if len(catalog):
+            notices.append("No track passes these names and filters.")
+        return
+    if asks_for_sound and (number := catalog.derived(_number_waiting)):
+        notices.append(f"{count(number, 'track')} not heard yet: only names and tags count there.")
+    if (passes & catalog.heard).any() and not (passes & (fit >= GOOD)).any():
+        notices.append("Nothing in this library fits well. These come closest.")
+
+
+def _number_waiting(catalog: Catalog) -> int:
+    unheard = np.flatnonzero(~catalog.heard).tolist()
+    return sum(catalog.tracks[row].state == "waiting" for row in unheard)
+
+
+def _good_enough(passes: Mask, fit: Floats, catalog: Catalog) -> Rows:
+    if (passes & (fit >= GOOD)).any():
+        return _best_first(np.flatnonzero(passes & (fit >= WEAK)), fit, catalog)
+    closest = _best_first(np.flatnonzero(passes & (fit > 0)), fit, catalog)
+    return closest[:_CLOSEST_OF_THE_WEAK]
+
+
+def _best_first(rows: Rows, fit: Floats, catalog: Catalog) -> Rows:
+    """Among equals, tracks that can be played come first, and then the catalog's order holds."""
+    # Positive floats order as their bits do, and sorting one number is much the quickest.
+    order = (-fit[rows].view(np.int32).astype(np.int64) << 1 | catalog.offline[rows]) << 32 | rows
+    order.sort()
+    return order & 0xFFFFFFFF
+
+
+def _has_twin(catalog: Catalog) -> Mask:
+    ids = catalog.recording_ids
+    return (np.bincount(ids)[ids] > 1) & (ids > 0)
+
+
+def _without_duplicates(rows: Rows, catalog: Catalog) -> tuple[Rows, NDArray[np.int32]]:
+    """The best track of each recording, and for each catalog row how many it stands for."""
+    places = np.flatnonzero(catalog.derived(_has_twin)[rows])
+    _, firsts, sizes = np.unique(
+        catalog.recording_ids[rows[places]], return_index=True, return_counts=True
+    )
+    folded = np.zeros(len(catalog), np.int32)
+    folded[rows[places[firsts]]] = sizes - 1
+    return np.delete(rows, np.delete(places, firsts)), folded

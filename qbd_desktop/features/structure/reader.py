@@ -1,0 +1,100 @@
+"""Reads tracks through a child process, which stays ready for the next one."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from qbd_desktop.features.structure.source import Source
+from qbd_desktop.library.children import Child
+from qbd_desktop.library.pools import check
+from qbd_desktop.structure.features import Features
+from qbd_desktop.structure.overview import Overview, Strip
+from qbd_desktop.structure.spectrogram import Framing, Picture, View
+
+Cancel = threading.Event | None
+
+LONGEST_CLOSE_UP = 300.0  # a wider view is drawn from the overview, since decoding it takes seconds
+_PATIENCE = 600.0
+_CLOSE_UP_PATIENCE = 20.0
+
+
+@dataclass(frozen=True)
+class Heading:
+    framing: Framing
+    duration: float
+
+
+class SharedChild:
+    """A child that threads take turns at."""
+
+    def __init__(self) -> None:
+        self._child = Child(background=False)
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def turn(self, cancel: Cancel) -> Iterator[Child]:
+        while not self._lock.acquire(timeout=0.02):
+            check(cancel)
+        try:
+            check(cancel)
+            yield self._child
+        finally:
+            self._lock.release()
+
+    def close(self) -> None:
+        """Give back its memory, unless it is at work. It starts again when needed."""
+        if self._lock.acquire(blocking=False):
+            self._child.close()
+            self._lock.release()
+
+
+class Reader(SharedChild):
+    def prepare(self, cancel: Cancel = None) -> None:
+        with self.turn(cancel) as child:
+            child.call(_load_decoders, cancel=cancel)
+
+    def identify(self, source: Source, cancel: Cancel = None) -> str:
+        """The fingerprint under which a track's sections are kept."""
+        with self.turn(cancel) as child:
+            return child.call(_step, "identify", source, cancel=cancel, timeout=_PATIENCE)
+
+    def read(
+        self,
+        source: Source,
+        cancel: Cancel = None,
+        drawn: Callable[[Overview], object] | None = None,
+    ) -> Features:
+        """`drawn` is given the overview each time that it has grown."""
+        with self.turn(cancel) as child:
+            arguments = "read", source, drawn is not None
+            for part in child.stream(_step, *arguments, cancel=cancel, timeout=_PATIENCE):
+                if isinstance(part, Heading):
+                    overview = Overview(part.framing, part.duration)
+                elif not isinstance(part, Strip):
+                    features: Features = part
+                elif drawn:
+                    overview.add(part)
+                    drawn(overview)
+        return features
+
+    def picture(
+        self, source: Source, overview: Overview, view: View, cancel: Cancel = None
+    ) -> Picture:
+        """A view as sharp as its pixels allow."""
+        if overview.resolves(view) or view.end - view.start > LONGEST_CLOSE_UP:
+            return overview.picture(view)
+        with self.turn(cancel) as child:
+            # Left to finish even if unwanted: that is quicker than starting another child.
+            return child.call(_step, "look_closer", source, view, timeout=_CLOSE_UP_PATIENCE)
+
+
+def _load_decoders() -> None:
+    import_module("qbd_desktop.features.structure.decoding")
+
+
+def _step(name: str, *arguments: Any) -> Any:
+    """Named, not imported, so that FFmpeg is loaded only in the child."""
+    return getattr(import_module("qbd_desktop.features.structure.decoding"), name)(*arguments)

@@ -1,0 +1,87 @@
+"""Words over time: where the voice enters, and where a query fits."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from qbd_desktop.features.structure.reader import Cancel, SharedChild
+from qbd_desktop.features.structure.source import Source
+from qbd_desktop.hearing.figures import MEASURES, Sounds
+from qbd_desktop.library.library import Library
+from qbd_desktop.models.catalogue import Models
+from qbd_desktop.structure.spectrogram import Floats
+
+_KINDS_SHOWN = ("instrument", "instrument", "mood", "genre")
+_SAME_STORY = 0.12  # a word whose fit follows a shown one this closely adds nothing
+# Each passage lasts 3 s. Listening is the slowest part of the tab, so they are a little apart.
+_SECONDS_APART = 4.0
+_PASSAGES = (50, 200)
+_PATIENCE = 600.0
+
+
+@dataclass(frozen=True)
+class WordRows:
+    """Passages of equal length from `start` to `end` seconds, and how well each word fits them."""
+
+    start: float
+    end: float
+    words: list[str]
+    kinds: list[str]  # empty for a query
+    fits: Floats  # [words, passages], from 0 to 1
+    detectors: Floats
+
+
+class Listener(SharedChild):
+    def hear(
+        self, library: Library, source: Source, duration: float, cancel: Cancel = None
+    ) -> WordRows:
+        """The voice, and a few unlike words that fit parts of this track well."""
+        most = int(np.clip(duration / _SECONDS_APART, *_PASSAGES))
+        with self.turn(cancel) as child:
+            return child.call(_hear, source, library.models, most, cancel=cancel, timeout=_PATIENCE)
+
+
+def with_query(library: Library, rows: WordRows, text: str) -> tuple[WordRows, list[str]]:
+    """With a first row for a query, and notices about its words."""
+    from qbd_desktop.features.search.passages import fit_over_time
+
+    fit, notices = fit_over_time(library, text, rows.detectors)
+    if fit is None:
+        return rows, notices or ["Those words say nothing about the sound."]
+    words = [f"“{' '.join(text.split())}”", *rows.words]
+    fits = np.vstack([fit, rows.fits])
+    return replace(rows, words=words, kinds=["", *rows.kinds], fits=fits), notices
+
+
+def _hear(source: Source, models: Models, most: int) -> WordRows:
+    from qbd_desktop.features.scan.listening import listen_throughout
+    from qbd_desktop.hearing.networks import PATCH_SECONDS
+    from qbd_desktop.meaning.cloud import cloud_strengths
+    from qbd_desktop.meaning.lexicon import lexicon
+    from qbd_desktop.meaning.similarity import directions_of
+
+    starts, detectors, embedding = listen_throughout(
+        source.path, models, source.start, source.end, most
+    )
+    passages = Sounds(
+        detectors.astype(np.float16),
+        np.full((len(starts), len(MEASURES)), np.nan, np.float32),
+        directions_of(embedding),
+    )
+    entries, fits = lexicon().starred, cloud_strengths(passages).T
+    high = np.percentile(fits, 85, axis=1)
+    telling = np.argsort(-(high + fits.mean(axis=1))).tolist()
+    chosen = [entries.index(lexicon().by_word["vocals"])]
+    for kind in _KINDS_SHOWN:
+        fitting = (row for row in telling if entries[row].kind == kind and high[row] > 0.5)
+        new = (row for row in fitting if _difference(fits[row], fits[chosen]) > _SAME_STORY)
+        chosen += islice(new, 1)
+    step = float(np.diff(starts).mean()) if len(starts) > 1 else PATCH_SECONDS
+    first = float(starts[0]) + (PATCH_SECONDS - step) / 2
+    words, kinds = [entries[row].word for row in chosen], [entries[row].kind for row in chosen]
+    return WordRows(first, first + step * len(starts), words, kinds, fits[chosen], detectors)
+
+
+def _difference(fit: Floats, others: Floats) -> float:
+    return float(np.abs(others - fit).mean(axis=1).min())

@@ -1,0 +1,133 @@
+"""The lasting record of writes, kept true through crashes.
+
+Each change to a file goes: intend, make the copy, note the edit, replace, finish.
+"""
+
+import contextlib
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.library.store import Store
+
+_LOCK_NAME = "tagging.lock"
+_LOCK_WAIT_SECONDS = 3  # enough for another process's recovery, but not for its batch
+
+
+class Busy(QbdError):
+    pass
+
+
+class Intent(NamedTuple):
+    temporary: Path
+    file_id: int
+    batch_id: int | None = None  # for a write
+    undoes: int | None = None  # for an undo
+
+
+@contextlib.contextmanager
+def sole_writer(store: Store, wait: float = _LOCK_WAIT_SECONDS) -> Iterator[None]:
+    """Keeps other processes from writing tags, and settles what a crash left open."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(store.path.with_name(_LOCK_NAME)).acquire(wait)
+    except Timeout as error:
+        raise Busy("Another QBD is writing tags. Try again when it has finished.") from error
+    with held:
+        settle(store)
+        yield
+
+
+def recover(store: Store) -> None:
+    """For every start. One query, unless a write was cut short."""
+    with store.reading() as db:
+        unfinished = db.execute("SELECT 1 FROM tag_intents").fetchone()
+    if unfinished:
+        with contextlib.suppress(Busy), sole_writer(store, wait=0):
+            pass
+
+
+def begin_batch(store: Store) -> int:
+    with store.writing() as db:
+        insert = "INSERT INTO tag_batches (made) VALUES (?) RETURNING id"
+        return int(db.execute(insert, (time.time(),)).fetchone()[0])
+
+
+def intend(store: Store, intent: Intent) -> None:
+    with store.writing() as db:
+        values = (bytes(intent.temporary), *intent[1:])
+        db.execute("INSERT INTO tag_intents VALUES (?, ?, ?, ?, NULL)", values)
+
+
+def note_edit(store: Store, intent: Intent, edit: str | None) -> None:
+    with store.writing() as db:
+        update = "UPDATE tag_intents SET edit = ? WHERE temporary = ?"
+        db.execute(update, (edit, bytes(intent.temporary)))
+
+
+def finish(store: Store, intent: Intent, path: Path, edit: str | None, known_audio: bool) -> None:
+    """The file is as intended. Without `known_audio`, the next scan checks what it holds."""
+    from qbd_desktop.features.scan.listing import relist
+
+    with store.writing() as db:
+        if intent.undoes is not None:
+            db.execute("UPDATE tag_writes SET undone = 1 WHERE id = ?", (intent.undoes,))
+        elif intent.batch_id is not None and edit is not None:
+            db.execute(
+                """INSERT INTO tag_writes (batch_id, file_id, fingerprint, edit)
+                   SELECT ?, id, fingerprint, ? FROM files WHERE id = ?""",
+                (intent.batch_id, edit, intent.file_id),
+            )
+        relist(store, [path])
+        if not known_audio:
+            again = "UPDATE tracks SET turn = coalesce(turn, 1) WHERE file_id = ?"
+            db.execute(again, (intent.file_id,))
+        _forget(db, intent)
+
+
+def settle(store: Store) -> None:
+    """Finish or drop each open intent, by what is on disk. Only for the sole writer."""
+    with store.reading() as db:
+        query = """SELECT temporary, file_id, batch_id, undoes, edit, path
+                   FROM tag_intents JOIN files ON id = file_id"""
+        rows = db.execute(query).fetchall()
+    for temporary, file_id, batch_id, undoes, edit, path in rows:
+        intent = Intent(Path(os.fsdecode(temporary)), file_id, batch_id, undoes)
+        with contextlib.suppress(OSError):  # it stays open, for when the drive can be used
+            _settle(store, intent, Path(os.fsdecode(path)), edit)
+
+
+def _settle(store: Store, intent: Intent, path: Path, edit: str | None) -> None:
+    # The folder may have moved since, with the copy in it.
+    places = {intent.temporary, path.resolve().with_name(intent.temporary.name)}
+    copies = [place for place in places if place.exists()]
+    if copies and edit:
+        note_edit(store, intent, None)  # or the lack of a copy would later look like success
+    for copy in copies:
+        copy.unlink()
+    if not copies and not os.access(path, os.R_OK):
+        return
+    if edit and not copies and _took_place(path, edit):
+        finish(store, intent, path, edit, known_audio=False)
+    else:
+        with store.writing() as db:
+            _forget(db, intent)
+
+
+def _took_place(path: Path, stored_edit: str) -> bool:
+    from qbd_desktop.tags.edits import Edit
+    from qbd_desktop.tags.reading import read_tags
+
+    fields = read_tags(path).fields
+    return any(
+        fields.get(name, []) != old for name, old in Edit.from_json(stored_edit).before.items()
+    )
+
+
+def _forget(db: sqlite3.Connection, intent: Intent) -> None:
+    db.execute("DELETE FROM tag_intents WHERE temporary = ?", (bytes(intent.temporary),))

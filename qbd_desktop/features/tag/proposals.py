@@ -1,0 +1,190 @@
+"""Making a preview: what each track would be given, beside what it has."""
+
+import json
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.features.tag.albums import agree_by_album, album_numbers
+from qbd_desktop.features.tag.picking import BLOCK, NONE, SLOTS, Picker, Picks
+from qbd_desktop.features.tag.preview import Preview
+from qbd_desktop.features.tag.rejections import recall
+from qbd_desktop.features.tag.tag_settings import FIELDS, Policy, TagSettings
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.pools import check
+from qbd_desktop.library.wording import count
+from qbd_desktop.meaning.genres import has_harmony
+from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.tags.fields import number_of
+
+_GROUPED = ("mood", "qbd_instruments", "qbd_words")
+_MOST_NAMED = 8
+_EXTRACTS = ", ".join(f"json_extract(fields, '$.{name}')" for name in FIELDS)
+_SELECT = f"""SELECT t.id, size, modified, {_EXTRACTS} FROM tracks t
+    JOIN files ON files.id = file_id JOIN track_fields ON track_id = t.id
+    WHERE t.id IN (SELECT value FROM json_each(?)) ORDER BY t.id"""
+
+
+class _Stored(NamedTuple):
+    """What the library knows of the files, for each catalog row."""
+
+    stamps: NDArray[np.int64]
+    old: NDArray[np.int32]  # by FIELDS: index into the distinct values
+    distinct: dict[str | None, int]  # as JSON; None, for no value, comes first
+
+
+def propose(
+    library: Library,
+    catalog: Catalog,
+    rows: Rows | None = None,
+    choices: TagSettings | None = None,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+    cancel: threading.Event | None = None,
+) -> Preview:
+    """The preview for some rows of the catalog, or for all. It changes nothing."""
+    choices = choices or TagSettings()
+    picker = Picker(library, catalog, choices)
+    rows, notices = _writable(catalog, np.arange(len(catalog)) if rows is None else np.unique(rows))
+    considered = rows
+    if choices.same_album_genre:
+        albums = catalog.from_tags(album_numbers)
+        considered = np.flatnonzero(np.isin(albums, albums[rows]) & catalog.heard)
+
+    size = len(catalog)
+    stored = _Stored(
+        np.zeros((size, 2), np.int64), np.zeros((size, len(FIELDS)), np.int32), {None: 0}
+    )
+    shape = size, len(FIELDS), SLOTS
+    words, confidences = np.full(shape, NONE, np.int32), np.zeros(shape, np.float32)
+    for start in range(0, len(considered), BLOCK):
+        check(cancel)
+        progress(start, len(considered))
+        block = considered[start : start + BLOCK]
+        _read_stored(library, catalog, block, stored)
+        for name, picks in picker.pick(block).items():
+            words[block, FIELDS.index(name)], confidences[block, FIELDS.index(name)] = picks
+    olds: list[list[str]] = [json.loads(text) if text else [] for text in stored.distinct]
+    texts = list(picker.texts)
+
+    if choices.same_album_genre:
+        genre = FIELDS.index("genre")
+        tagged = _tagged_genres(stored.old[considered, genre], olds, texts, choices)
+        heard = Picks(words[considered, genre], confidences[considered, genre])
+        agreed = agree_by_album(albums[considered], heard, tagged)
+        agreed.words[~has_harmony(catalog.sounds)[considered]] = NONE
+        words[considered, genre], confidences[considered, genre] = agreed
+    grouped = [FIELDS.index(name) for name in _GROUPED]
+    words[:, FIELDS.index("grouping")] = words[:, grouped, 0]
+    confidences[:, FIELDS.index("grouping")] = confidences[:, grouped, 0]
+
+    words, confidences, old = words[rows], confidences[rows], stored.old[rows]
+    for index, name in enumerate(FIELDS):
+        _apply(choices.policies[name], name, words[:, index], old[:, index], olds, texts)
+    lines = (words != NONE).any(axis=2)
+    tracks, fields = np.nonzero(lines)
+    preview = Preview(
+        catalog,
+        choices,
+        texts,
+        olds,
+        stored.stamps,
+        notices + _unknown_words(picker, choices),
+        rows=rows[tracks],
+        fields=fields.astype(np.int8),
+        old=old[lines],
+        words=np.asfortranarray(words[lines]),
+        confidences=np.asfortranarray(confidences[lines] * (words[lines] != NONE)),
+        rejected=np.zeros((len(tracks), SLOTS), bool, order="F"),
+        ticked=np.ones(len(tracks), bool),
+    )
+    preview.rejected[:] = recall(library, preview)
+    return preview
+
+
+def _spans(catalog: Catalog) -> NDArray[np.bool_]:
+    return np.fromiter((track.is_span for track in catalog.tracks), bool)
+
+
+def _writable(catalog: Catalog, rows: Rows) -> tuple[Rows, list[str]]:
+    notices = []
+    for left_out, why in (
+        (catalog.offline, "offline"),
+        (~catalog.heard, "not listened to"),
+        (catalog.from_tags(_spans), "part of an album image"),
+    ):
+        if number := int(left_out[rows].sum()):
+            notices.append(f"{count(number, 'track')} left out: {why}.")
+        rows = rows[~left_out[rows]]
+    return rows, notices
+
+
+def _unknown_words(picker: Picker, choices: TagSettings) -> list[str]:
+    known = {key_of(candidate.text) for candidate in picker.candidates}
+    unknown = [word for word in choices.own_words or () if key_of(word) not in known]
+    names = ", ".join(unknown[:_MOST_NAMED]) + ("…" if len(unknown) > _MOST_NAMED else "")
+    return [f"QBD cannot hear these until you teach them: {names}"] if unknown else []
+
+
+def _read_stored(library: Library, catalog: Catalog, block: Rows, stored: _Stored) -> None:
+    with library.store.reading() as db:
+        records = db.execute(_SELECT, (json.dumps(catalog.ids[block].tolist()),)).fetchall()
+    if records:
+        ids, sizes, times, *columns = zip(*records, strict=True)
+        rows, distinct = catalog.rows_of(ids), stored.distinct
+        stored.stamps[rows] = np.transpose([sizes, times])
+        for index, column in enumerate(columns):
+            stored.old[rows, index] = [distinct.setdefault(text, len(distinct)) for text in column]
+
+
+def _tagged_genres(
+    old: NDArray[np.int32], olds: list[list[str]], texts: list[str], choices: TagSettings
+) -> NDArray[np.int32]:
+    """Each track's first genre, as an index into `texts`, which grows to hold them."""
+    numbers = np.full(len(olds), NONE, np.int32)
+    if choices.policies["genre"] == "fill":
+        known = {text: number for number, text in enumerate(texts)}
+        for value in np.unique(old[old > 0]):
+            first = olds[value][0]
+            if first not in known and choices.own_words is None:
+                known[first] = len(texts)
+                texts.append(first)
+            numbers[value] = known.get(first, NONE)
+    return numbers[old]
+
+
+def _apply(
+    policy: Policy,
+    name: str,
+    words: NDArray[np.int32],
+    old: NDArray[np.int32],
+    olds: list[list[str]],
+    texts: list[str],
+) -> None:
+    """Strike out of `words` what the policy would not write, or what would change nothing."""
+    if policy in ("skip", "fill"):
+        words[(old > 0) | (policy == "skip")] = NONE
+        return
+    fold = {"bpm": _whole_number, "key": str.lower}.get(name, key_of)
+    numbers: dict[str, list[int]] = {}
+    for number in np.unique(words[words != NONE]).tolist():
+        numbers.setdefault(fold(texts[number]), []).append(number)
+    pairs = [
+        value * len(texts) + number
+        for value in np.unique(old).tolist()
+        for text in olds[value]
+        for number in numbers.get(fold(text), ())
+    ]
+    present = np.isin(old[:, None].astype(np.int64) * len(texts) + words, pairs) & (words != NONE)
+    if policy == "append":
+        words[present] = NONE
+    else:
+        proposed, had = (words != NONE).sum(axis=1), np.array(list(map(len, olds)))[old]
+        words[(present.sum(axis=1) == proposed) & (had == proposed)] = NONE
+
+
+def _whole_number(text: str) -> str:
+    return str(number_of({"bpm": [text]}, "bpm"))

@@ -1,0 +1,101 @@
+"""The words as the store holds them, read once for each change and shared by all snapshots."""
+
+import sqlite3
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.meaning.learning.grounding import Grounding
+from qbd_desktop.meaning.learning.model import WordModel
+
+Ids = NDArray[np.int32]
+NO_IDS = np.zeros(0, np.int32)
+
+ABOUT_SOUND = ("genre", "mood", "style")  # the kinds of tag that name a sound
+
+
+class Stamps(NamedTuple):
+    examples: int
+    texts: int
+    words: int
+    feature_map: int
+
+
+class ListedWord(NamedTuple):
+    """A word that was learnt from text, as a row of `learnt_words`."""
+
+    id: int
+    key: str
+    word: str
+    source: str
+    is_label: bool
+    examples: int
+    area: float | None
+    error: float
+    accuracy: float
+    bits: float
+    guessed: bool
+
+    @property
+    def grounding(self) -> Grounding:
+        return Grounding(self.area, self.error, self.accuracy, self.bits)
+
+
+class Lesson(NamedTuple):
+    """The rest of it. `model` is None for a word that may not be guessed."""
+
+    model: WordModel | None = None
+    carrier_ids: Ids = NO_IDS
+    mentioned_ids: Ids = NO_IDS
+
+
+class Taught(NamedTuple):
+    word: str
+    stamp: int
+    recording_ids: NDArray[np.int64]
+    fits: NDArray[np.bool_]
+
+
+def stamps_of(db: sqlite3.Connection) -> Stamps:
+    return Stamps(*db.execute("SELECT * FROM learning_stamps").fetchone())
+
+
+def read_taught(db: sqlite3.Connection, before: dict[str, Taught]) -> dict[str, Taught]:
+    taught = {}
+    for key, word, stamp in db.execute("SELECT key, word, stamp FROM taught_words").fetchall():
+        if key in before and before[key].stamp == stamp:
+            taught[key] = before[key]
+            continue
+        found = db.execute("SELECT recording_id, fits FROM examples WHERE key = ?", (key,))
+        ids, fits = np.array(found.fetchall(), np.int64).reshape(-1, 2).T
+        taught[key] = Taught(word, stamp, ids, fits.astype(bool))
+    return taught
+
+
+@dataclass
+class Lessons:
+    stamp: int
+    listed: dict[str, ListedWord]
+    _lessons: dict[str, Lesson] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, db: sqlite3.Connection) -> "Lessons":
+        records = db.execute("SELECT * FROM learnt_words ORDER BY id")
+        return cls(stamps_of(db).words, {record[1]: ListedWord._make(record) for record in records})
+
+    def known(self, key: str) -> Lesson | None:
+        return self._lessons.get(key) if key in self.listed else Lesson()
+
+    def fetch(self, db: sqlite3.Connection, key: str) -> Lesson:
+        query = "SELECT model, carrier_ids, mentioned_ids FROM word_models WHERE id = ?"
+        found = db.execute(query, (self.listed[key].id,)).fetchone()
+        # Newer words would belong to other ids and another map. The caller is about to get them.
+        if not found or stamps_of(db).words != self.stamp:
+            return Lesson()
+        model, *ids = found
+        lesson = Lesson(
+            model and WordModel.from_bytes(model), *(np.frombuffer(blob, "<i4") for blob in ids)
+        )
+        return self._lessons.setdefault(key, lesson)

@@ -1,0 +1,145 @@
+"""Gathers everything that people wrote about the tracks, and turns it into words with carriers."""
+
+import json
+import sqlite3
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from qbd_desktop.features.teach.side_notes import Shelves
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.meaning.learning.terms import (
+    Kind,
+    TextTerm,
+    labels_in,
+    terms_in,
+    terms_of_name,
+    weighted,
+)
+from qbd_desktop.meaning.learning.training import WordLabels
+from qbd_desktop.meaning.lexicon import lexicon
+from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.tags.fields import by_people
+
+MOST_WORDS = 30_000
+_SOURCE_OF_FIELD = {
+    **{name: name for name in ("genre", "mood", "style", "grouping", "comment")},
+    **dict.fromkeys(("qbd_instruments", "qbd_words"), "tag"),
+}
+_PROSE_SOURCES = ("comment", "note", "caption", "review")
+_LONGEST_COMMENT = 20_000
+# By source and text: the rows that it is about.
+Texts = dict[tuple[str, str], list[int]]
+
+
+@dataclass(slots=True)
+class MinedWord:
+    word: str
+    is_label: bool = False
+    # Each text that uses it: its source, the rows that it is about, and the word's strength there.
+    uses: list[tuple[str, Rows, float]] = field(default_factory=list)
+
+    @property
+    def source(self) -> str:
+        sizes: Counter[str] = Counter()
+        for source, rows, _ in self.uses:
+            sizes[source] += len(rows)
+        return max(sizes, key=lambda source: (source != "review", sizes[source]))
+
+    @property
+    def size(self) -> int:
+        return sum(len(rows) for _, rows, _ in self.uses)
+
+    def label(self) -> WordLabels:
+        uses = sorted(self.uses, key=lambda use: -use[2])
+        rows, first = np.unique(np.concatenate([use[1] for use in uses]), return_index=True)
+        strengths = np.repeat([use[2] for use in uses], [len(use[1]) for use in uses])
+        return WordLabels(rows, strengths[first].astype(np.float32))
+
+    def stated(self) -> Rows:
+        """The rows that have it from anything but a review."""
+        parts = [rows for source, rows, _ in self.uses if source != "review"]
+        return np.unique(np.concatenate(parts)) if parts else np.zeros(0, np.intp)
+
+
+@dataclass
+class Mined:
+    words: dict[str, MinedWord]  # by key: labels first, then from the most used down
+    described: dict[str, np.ndarray]  # by source: for each row, how many words it gave
+
+    def targets(self, word: MinedWord) -> WordLabels:
+        """A track that has few words says more about each of them."""
+        rows, strengths = word.label()
+        return WordLabels(
+            rows, strengths / np.sqrt(self.described[word.source][rows].clip(1), dtype="f4")
+        )
+
+
+def gather_texts(db: sqlite3.Connection, catalog: Catalog) -> Texts:
+    texts: Texts = defaultdict(list)
+    row_of = dict(zip(catalog.ids.tolist(), range(len(catalog)), strict=True))
+    for track_id, stored in db.execute("SELECT track_id, fields FROM track_fields"):
+        if track_id in row_of:
+            for name, values in by_people(json.loads(stored)).items():
+                for value in values if name in _SOURCE_OF_FIELD else ():
+                    texts[_SOURCE_OF_FIELD[name], value[:_LONGEST_COMMENT]].append(row_of[track_id])
+    typed = """
+        SELECT 'note', text, group_concat(id) FROM notes JOIN tracks USING (recording_id)
+        GROUP BY text"""
+    imported = """
+        SELECT kind, text, (SELECT group_concat(t.id) FROM subjects s JOIN tracks t
+            ON t.recording_id = s.recording_id
+                OR (s.recording_id IS NULL AND t.file_id = s.file_id AND t.start = s.start)
+            WHERE s.text_id = x.id)
+        FROM imported_texts x JOIN imports i ON i.id = import_id ORDER BY x.id"""
+    for query in (typed, imported):
+        for source, text, ids in db.execute(query):
+            if ids and len(rows := catalog.rows_of(list(map(int, ids.split(","))))):
+                texts[source, text] += sorted(rows.tolist())
+    for path, text in db.execute(
+        "SELECT path, text FROM side_notes WHERE text != '' ORDER BY path"
+    ):
+        if beside := catalog.from_tags(Shelves).rows_for(path):
+            texts["review", text] += beside
+    return texts
+
+
+def mine(texts: Texts, track_count: int) -> Mined:
+    words: dict[str, MinedWord] = {}
+    described: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(track_count, np.int32))
+
+    def add(source: str, about: list[int], terms: list[tuple[TextTerm, float]]) -> None:
+        rows = np.array(about, np.intp)
+        for (text, kind), strength in terms:
+            word = words.get(key := key_of(text)) or words.setdefault(key, MinedWord(text))
+            word.is_label |= kind == Kind.LABEL
+            word.uses.append((source, rows, strength))
+        described[source][rows] += len(terms)
+
+    # The commonest spelling comes first, and is the one that is shown.
+    ordered = sorted(texts, key=lambda found: -len(texts[found]))
+    for source, text in ordered:
+        if source not in _PROSE_SOURCES:
+            terms = terms_of_name(text) if source == "playlist" else labels_in(text)
+            add(source, texts[source, text], [(term, 1.0) for term in terms])
+    _share_parts(words)
+    prose = [found for found in ordered if found[0] in _PROSE_SOURCES]
+    every = weighted(terms_in(text, labels=source != "review") for source, text in prose)
+    for (source, text), strong in zip(prose, every, strict=True):
+        add(source, texts[source, text], strong)
+
+    def rank(key: str) -> tuple[bool, int, int, str]:
+        word = words[key]
+        return not word.is_label, 0 if word.is_label else -len(word.uses), -word.size, key
+
+    return Mined({key: words[key] for key in sorted(words, key=rank)[:MOST_WORDS]}, dict(described))
+
+
+def _share_parts(words: dict[str, MinedWord]) -> None:
+    """A track tagged "jazz/funk" has "funk" too, where the library uses that word on its own."""
+    for word in words.values():
+        if "/" in word.word and not lexicon().find(word.word):
+            for part in filter(None, map(words.get, map(key_of, word.word.split("/")))):
+                if part is not word:
+                    part.uses += word.uses

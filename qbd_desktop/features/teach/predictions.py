@@ -1,0 +1,218 @@
+"""What the library's words say about sound: their models, applied to one snapshot's tracks.
+
+Words from text were learnt by the last update. Thumbs are added here, when a word is first
+wanted, so that giving one is a single small write.
+"""
+
+import threading
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from qbd_desktop.features.teach.features import FeatureTable
+from qbd_desktop.features.teach.groups import albums_of, artists_of
+from qbd_desktop.features.teach.lessons import Lesson, Lessons, Stamps, Taught, stamps_of
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.store import Store
+from qbd_desktop.meaning.learning.grounding import Grounding, logistic
+from qbd_desktop.meaning.learning.model import WordModel
+from qbd_desktop.meaning.learning.teaching import Examples, Sample, is_refuted, taught, tested
+from qbd_desktop.meaning.lexicon import profile_of_phrase
+from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.meaning.traits import TRAITS, Floats, scores, traits_of
+
+_SAMPLE = 1000
+_MOST_CARRIERS_AS_THUMBS = 100
+_THUMBS_TO_REOPEN = 5
+Tested = tuple[WordModel | None, Grounding]
+
+
+@dataclass
+class Kept:
+    """What outlives a snapshot of the catalog."""
+
+    lock: threading.RLock = field(default_factory=threading.RLock)
+    table: FeatureTable | None = None
+    table_basis: tuple[int, bool] | None = None
+    # For each taught word: what it was tested on, and the result.
+    tested: dict[str, tuple[object, Tested]] = field(default_factory=dict)
+
+
+@dataclass(eq=False, repr=False)
+class Predictions:
+    """A word may be given in any spelling. Rows are those of `catalog`."""
+
+    _store: Store
+    catalog: Catalog
+    stamps: Stamps
+    lessons: Lessons
+    taught: dict[str, Taught]
+    _kept: Kept
+
+    def features(self) -> Floats:
+        """By recording id, so a track's are `features()[catalog.recording_ids[row]]`."""
+        return self._mapped[1]
+
+    def model(self, text: str) -> WordModel | None:
+        """What text and thumbs taught together. None if that is not to be applied."""
+        key = key_of(text)
+        return self._tested(key)[0] if key in self.taught else self._from_text(key)
+
+    def guess(self, text: str, lexicon: Floats | None = None) -> Floats | None:
+        """Standard scores from sound alone, or None for a word that may not be guessed.
+
+        `lexicon` has the scores that the text would get if it had never been learnt. Unless the
+        lexicon itself knows the word, they count only for one that is taught and not refuted.
+        """
+        key, catalog = key_of(text), self.catalog
+        model, prior = self.model(key), self._prior(key)
+        if prior is not None:
+            lexicon = scores(catalog.per_row(traits_of), prior) if lexicon is None else lexicon
+        elif key in self.lessons.listed or self._is_refuted(key):
+            lexicon = None
+        elif key in self.taught and lexicon is not None and catalog.heard.any():
+            start = self._before_thumbs(key, has_lexicon=True)
+            model = taught(start, *self._evidence(key, start, lexicon))
+        if model is None:
+            return lexicon
+        learnt = (self.features() @ model.weights)[catalog.recording_ids]
+        written = 0.0 if lexicon is None else lexicon * catalog.heard
+        return model.scores(learnt, written, catalog.from_tags(albums_of))
+
+    def _chances(self, keys: list[str], rows: Rows) -> Floats:
+        """Rows by words, from sound alone. Equal to `guess`, but one product serves all words."""
+        chances = np.zeros((len(rows), len(keys)), np.float32)
+        models = {column: model for column, key in enumerate(keys) if (model := self.model(key))}
+        if not models or not len(rows):
+            return chances
+        catalog, albums = self.catalog, self.catalog.from_tags(albums_of)
+        weights = np.zeros((len(models), self.features().shape[1] + len(TRAITS)), np.float32)
+        for each, (column, model) in zip(weights, models.items(), strict=True):
+            each[: -len(TRAITS)] = model.weights
+            if model.lexicon_weight and (prior := self._prior(keys[column])) is not None:
+                each[-len(TRAITS) :] = model.lexicon_weight * prior
+        numbers = [(m.bias, m.album_share, m.slope, m.intercept) for m in models.values()]
+        bias, share, slope, intercept = np.array(numbers, np.float32).T
+
+        def figures(rows: Rows) -> Floats:
+            traits = catalog.per_row(traits_of)[rows] * catalog.heard[rows, None]
+            return np.hstack([self.features()[catalog.recording_ids[rows]], traits])
+
+        wanted, album_of = np.unique(albums[rows], return_inverse=True)
+        mates = np.flatnonzero(np.isin(albums, wanted))
+        mates = mates[np.argsort(albums[mates], kind="stable")]
+        starts = np.searchsorted(albums[mates], wanted)
+        means = np.add.reduceat(figures(mates), starts)
+        means /= np.diff(starts, append=len(mates))[:, None]
+        guesses = figures(rows) @ weights.T * (1 - share) + (means @ weights.T * share)[album_of]
+        chances[:, list(models)] = logistic((guesses + bias) * slope + intercept)
+        return chances * catalog.heard[rows, None]
+
+    def _lesson(self, key: str) -> Lesson:
+        if (known := self.lessons.known(key)) is not None:
+            return known
+        with self._store.reading() as db:
+            return self.lessons.fetch(db, key)
+
+    def _from_text(self, key: str) -> WordModel | None:
+        model = self._lesson(key).model
+        # An update may have stored another map since these words were read.
+        return model if model and self._mapped[2] == self.stamps.feature_map else None
+
+    def _prior(self, key: str) -> Floats | None:
+        given = self.lessons.listed.get(key) or self.taught.get(key)
+        return _profile(given.word if given else key)
+
+    @cached_property
+    def _mapped(self) -> tuple[FeatureTable, Floats, int]:
+        """The table, its rows for this catalog, and the stamp of its map."""
+        kept, is_bound = self._kept, bool(self.lessons.listed)
+        with kept.lock:
+            if kept.table_basis != (self.stamps.feature_map, is_bound):
+                with self._store.reading() as db:
+                    kept.table = None
+                    kept.table = FeatureTable.load(db)
+                    kept.table_basis = stamps_of(db).feature_map, is_bound
+            table, (stamp, _) = kept.table, kept.table_basis or (0, False)
+            # Until a scan ends and stores one, taught words get a map of what is heard so far.
+            if table is None or (not is_bound and table.is_outgrown(self.catalog)):
+                table = kept.table = FeatureTable.fit(self._store, self.catalog)
+        features = table.by_recording(self._store, self.catalog)
+        return table, features, stamp if table.is_stored else 0
+
+    def _before_thumbs(self, key: str, has_lexicon: bool) -> WordModel | None:
+        if model := self._from_text(key):
+            return model
+        return WordModel(np.zeros(self.features().shape[1], "f4"), 1.0) if has_lexicon else None
+
+    def _answers(self, key: str) -> tuple[Rows, np.ndarray]:
+        """A row for each thumb, and whether it is up. Unlearnt tags count as thumbs too."""
+        given, row_of = self.taught[key], self.catalog.derived(_row_by_recording)
+        rows, fits = row_of[given.recording_ids.clip(max=len(row_of) - 1)], given.fits
+        if not (lesson := self._lesson(key)).model:
+            tagged = self.catalog.rows_of(lesson.carrier_ids)
+            tagged = np.setdiff1d(tagged[self.catalog.heard[tagged]], rows)
+            tagged = tagged[:: len(tagged) // _MOST_CARRIERS_AS_THUMBS + 1]
+            rows, fits = np.append(rows, tagged), np.append(fits, np.ones(len(tagged), bool))
+        return rows[rows >= 0], fits[rows >= 0]
+
+    def _evidence(
+        self, key: str, start: WordModel | None, lexicon: Floats | None
+    ) -> tuple[Examples, Sample]:
+        catalog, (rows, fits) = self.catalog, self._answers(key)
+
+        def so_far(rows: Rows) -> tuple[Floats, Floats]:
+            features = self.features()[catalog.recording_ids[rows]]
+            if start is None:
+                return features, np.zeros(len(rows), np.float32)
+            written = 0 if lexicon is None else start.lexicon_weight * lexicon[rows]
+            return features, features @ start.weights + start.bias + written
+
+        artists = catalog.from_tags(artists_of)[rows]
+        return Examples(*so_far(rows), fits, artists), Sample(*so_far(catalog.derived(_sample)))
+
+    def _is_refuted(self, key: str) -> bool:
+        given = self.taught.get(key)
+        return given is not None and is_refuted(self._tested(key)[1], int(given.fits.sum()))
+
+    def _tested(self, key: str) -> Tested:
+        if not self.catalog.heard.any():
+            return None, Grounding()
+        thumbs = len(self._answers(key)[0])
+        basis = self.taught[key].stamp, self.stamps.words, self._mapped[0].serial, thumbs
+        if (kept := self._kept.tested.get(key)) is None or kept[0] != basis:
+            kept = self._kept.tested[key] = basis, self._with_thumbs(key)
+        return kept[1]
+
+    def _with_thumbs(self, key: str) -> Tested:
+        prior, listed = self._prior(key), self.lessons.listed.get(key)
+        lexicon = None if prior is None else scores(self.catalog.per_row(traits_of), prior)
+        start = self._before_thumbs(key, has_lexicon=prior is not None)
+        examples, sample = self._evidence(key, start, lexicon)
+        grounding, (slope, intercept) = tested(start, examples, sample)
+        model, ups = taught(start, examples, sample), int(examples.fits.sum())
+        if not self._from_text(key):
+            model = replace(model, slope=slope, intercept=intercept)
+        given = int(self.taught[key].fits.sum())
+        is_useless = not ups or is_refuted(grounding, ups)
+        if listed and listed.area is not None and listed.examples > given:
+            # The tags are the better test, and a thumb or two do not make "seen live" a sound.
+            grounding = listed.grounding
+            is_useless = given < _THUMBS_TO_REOPEN or is_refuted(grounding, listed.examples)
+        return None if is_useless and start is None else model, grounding
+
+
+_profile = lru_cache(maxsize=4096)(profile_of_phrase)
+
+
+def _row_by_recording(catalog: Catalog) -> Rows:
+    """-1 for a recording that no heard track has, and in a last place for all later ones."""
+    rows = np.full(catalog.recording_ids.max(initial=0) + 2, -1, np.intp)
+    rows[catalog.recording_ids[catalog.heard]] = np.flatnonzero(catalog.heard)
+    return rows
+
+
+def _sample(catalog: Catalog) -> Rows:
+    heard = np.flatnonzero(catalog.heard)
+    return np.random.default_rng(0).choice(heard, min(_SAMPLE, len(heard)), replace=False)

@@ -1,0 +1,223 @@
+"""The library's own words, and their scores for every track."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from qbd_desktop.features.teach.groups import albums_of, artists_of
+from qbd_desktop.features.teach.lessons import ABOUT_SOUND, Lessons, read_taught, stamps_of
+from qbd_desktop.features.teach.predictions import Kept, Predictions
+from qbd_desktop.features.teach.words import LearntWord, TrackWord
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.meaning.learning import model as scale
+from qbd_desktop.meaning.learning.model import as_guesses
+from qbd_desktop.meaning.learning.reach import Reach, fit_reach
+from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.meaning.traits import Floats
+
+_MOST_CLOUD_WORDS = 1500
+_LEAST_CLOUD_CHANCE = 0.3
+_MOST_CLOUD_TRACKS = 300
+# What a review's use of a word adds to a guess. It may be about one song of twelve.
+_MENTION = 1.5
+_ROWS_AT_ONCE = 8192
+_KEPT: WeakKeyDictionary[Library, Kept] = WeakKeyDictionary()
+_LATEST: WeakKeyDictionary[Library, "Vocabulary"] = WeakKeyDictionary()
+
+
+def vocabulary(library: Library, catalog: Catalog) -> "Vocabulary":
+    """The same object until the words or the catalog change."""
+    kept = _KEPT.setdefault(library, Kept())
+    with kept.lock, library.store.reading() as db:
+        stamps, last = stamps_of(db), _LATEST.get(library)
+        if last is not None and last.stamps == stamps and last.catalog is catalog:
+            return last
+        is_same = last is not None and last.stamps.words == stamps.words
+        lessons = last.lessons if last is not None and is_same else Lessons.read(db)
+        taught = read_taught(db, {} if last is None else last.taught)
+        _LATEST[library] = Vocabulary(library.store, catalog, stamps, lessons, taught, kept)
+        return _LATEST[library]
+
+
+class Vocabulary(Predictions):
+    """Adds what people said of each track to what is guessed from its sound."""
+
+    def __contains__(self, text: str) -> bool:
+        return (key := key_of(text)) in self.lessons.listed or key in self.taught
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Taught words first, then the others from the most used down."""
+        return list(dict.fromkeys([*self.taught, *self.lessons.listed]))
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [(self.lessons.listed.get(key) or self.taught[key]).word for key in self.keys]
+
+    @cached_property
+    def longest(self) -> int:
+        return max((key.count(" ") + 1 for key in self.keys), default=0)
+
+    def words(self) -> list[LearntWord]:
+        """In the order of `keys`."""
+        return self._words
+
+    def find(self, text: str) -> LearntWord | None:
+        return self._described(key_of(text)) if text in self else None
+
+    def warm_up(self) -> None:
+        if self.catalog.heard.any() and (self.taught or self.lessons.listed):
+            self.features()
+            self.catalog.from_tags(albums_of)
+
+    def confirmed(self, text: str) -> Rows:
+        return self._answered(key_of(text), True)
+
+    def rejected(self, text: str) -> Rows:
+        return self._answered(key_of(text), False)
+
+    def carriers(self, text: str, mentions: bool = True) -> Rows:
+        """The tracks that have the word from text or from a thumb up, and no thumb down."""
+        lesson = self._lesson(key := key_of(text))
+        ids = np.concatenate([lesson.carrier_ids, lesson.mentioned_ids[: None if mentions else 0]])
+        rows = np.sort(self.catalog.rows_of(ids))
+        if key in self.taught:
+            rows = np.setdiff1d(np.union1d(rows, self.confirmed(key)), self.rejected(key))
+        return rows
+
+    def score(self, text: str, lexicon: Floats | None = None) -> Floats:
+        """`guess`, with what people said of each track placed above or below every guess."""
+        guesses, key = self.guess(text, lexicon), key_of(text)
+        mentioned = self.catalog.rows_of(self._lesson(key).mentioned_ids)
+        if guesses is None:
+            result = np.full(len(self.catalog), scale.NEVER, np.float32)
+        else:
+            guesses = guesses.copy()
+            guesses[mentioned] += _MENTION
+            result = as_guesses(guesses)
+        order = (result - scale.NEVER) / 13
+        for rows, floor in (
+            (self.carriers(key, mentions=guesses is None), scale.CARRIED),
+            (self.confirmed(key), scale.CONFIRMED),
+        ):
+            result[rows] = floor + order[rows]
+        result[self.rejected(key)] = scale.REJECTED
+        return result
+
+    def probabilities(self, texts: Sequence[str], rows: Rows | slice = slice(None)) -> Floats:
+        """Rows by words: the chance that a person would give the track that word."""
+        rows = np.arange(len(self.catalog))[rows]
+        keys = list(map(key_of, texts))
+        chances = np.zeros((len(rows), len(keys)), np.float32)
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            block = slice(start, start + _ROWS_AT_ONCE)
+            chances[block] = self._chances(keys, rows[block])
+        sources = np.array([w.source if (w := self.lessons.listed.get(k)) else "" for k in keys])
+        for source in set(sources) & set(ABOUT_SOUND):
+            chances[:, sources == source] *= self._reach(source, rows)[:, None]
+        recordings = self.catalog.recording_ids[rows]
+        for column, key in enumerate(keys):
+            if given := self.taught.get(key):
+                chances[np.isin(recordings, given.recording_ids[given.fits]), column] = 1
+                chances[np.isin(recordings, given.recording_ids[~given.fits]), column] = 0
+        return chances
+
+    def words_of(self, rows: Sequence[int] | Rows, most: int = 40) -> list[TrackWord]:
+        """The words of one track, or of several together, best first."""
+        rows = np.asarray(rows, np.intp)
+        rows = rows[:: max(1, -(-len(rows) // _MOST_CLOUD_TRACKS))]
+        keys, owners, ids = self._cloud_words
+        if not keys or not len(rows):
+            return []
+        given = np.zeros((len(rows), len(keys)), bool)
+        order = np.argsort(self.catalog.ids[rows])
+        hits = np.flatnonzero(np.isin(ids, self.catalog.ids[rows], kind="table"))
+        given[order[np.searchsorted(self.catalog.ids[rows][order], ids[hits])], owners[hits]] = True
+        chances = self.probabilities(keys, rows)
+        shares = np.where(given, np.maximum(chances, 0.9), chances).mean(axis=0)
+        recordings, denied, found = self.catalog.recording_ids[rows], self.denied(rows), []
+        for column in np.flatnonzero(shares >= _LEAST_CLOUD_CHANCE).tolist():
+            word, thumbs = self._described(keys[column]), self.taught.get(keys[column])
+            if thumbs and np.isin(recordings, thumbs.recording_ids[thumbs.fits]).any():
+                source = "taught"
+            else:
+                source = "tag" if given[:, column].any() else "learnt"
+            if keys[column] not in denied and (source != "learnt" or word.guessed):
+                found.append(TrackWord(word.word, float(shares[column]), source, word.source))
+        return sorted(found, key=lambda word: -word.score)[:most]
+
+    def denied(self, rows: Sequence[int] | Rows) -> set[str]:
+        """The keys of the words that have a thumb down for most of these tracks."""
+        recordings = self.catalog.recording_ids[np.asarray(rows, np.intp)]
+        return {
+            key
+            for key, given in self.taught.items()
+            if 2 * np.isin(recordings, given.recording_ids[~given.fits]).sum() > len(recordings)
+        }
+
+    def _reach(self, source: str, rows: Rows) -> Floats:
+        """The share of their chances that these tracks keep, for words from one kind of tag."""
+        catalog, artists = self.catalog, self.catalog.from_tags(artists_of)
+        directions = catalog.sounds.directions
+        if source not in self._reaches:
+            keys, owners, ids = self._cloud_words
+            words = map(self.lessons.listed.get, keys)
+            wanted = np.array([word is not None and word.source == source for word in words])
+            tagged = np.isin(catalog.ids, ids[wanted[owners]], kind="table")
+            kinds = (np.flatnonzero(kind & catalog.heard) for kind in (tagged, ~tagged))
+            self._reaches[source] = tagged, fit_reach(directions, artists, *kinds)
+        tagged, reach = self._reaches[source]
+        if reach is None:
+            return np.ones(len(rows), np.float32)
+        return np.maximum(reach.shares(directions[rows], artists[rows]), tagged[rows])
+
+    @cached_property
+    def _reaches(self) -> dict[str, tuple[np.ndarray, Reach | None]]:
+        return {}
+
+    @cached_property
+    def _words(self) -> list[LearntWord]:
+        return list(map(self._described, self.keys))
+
+    def _described(self, key: str) -> LearntWord:
+        listed, given = self.lessons.listed.get(key), self.taught.get(key)
+        if given:
+            model, grounding = self._tested(key)
+            counts, guessed = (len(self.carriers(key)), len(self.rejected(key))), model is not None
+        else:
+            assert listed
+            grounding, counts, guessed = listed.grounding, (listed.examples, 0), listed.guessed
+        return LearntWord(
+            (listed or self.taught[key]).word,
+            listed.source if listed else "taught",
+            *counts,
+            grounding.area,
+            grounding.accuracy,
+            grounding.bits,
+            grounding.audible,
+            bool(guessed),
+            bool(given or (listed and listed.is_label)),
+        )
+
+    def _answered(self, key: str, answer: bool) -> Rows:
+        if not (given := self.taught.get(key)):
+            return np.zeros(0, np.intp)
+        wanted = given.recording_ids[given.fits == answer]
+        return np.flatnonzero(np.isin(self.catalog.recording_ids, wanted))
+
+    @cached_property
+    def _cloud_words(self) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """The words that a cloud may show, then each use of one: its column and its track id."""
+        listed = self.lessons.listed
+        shown = (key for key, word in listed.items() if word.is_label or word.grounding.audible)
+        keys = list(dict.fromkeys([*self.taught, *shown]))[:_MOST_CLOUD_WORDS]
+        with self._store.reading():
+            ids = [self._lesson(key).carrier_ids for key in keys]
+        owners = np.repeat(np.arange(len(keys), dtype=np.int16), list(map(len, ids)))
+        return keys, owners, np.concatenate([np.zeros(0, np.int32), *ids])

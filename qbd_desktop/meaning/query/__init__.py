@@ -1,0 +1,1 @@
+"""The parser: from whatever a person types to a query."""

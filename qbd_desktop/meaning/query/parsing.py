@@ -1,0 +1,99 @@
+"""From whatever a person types to a query. No text is a syntax error."""
+
+from qbd_desktop.meaning.query.filters import take_filters
+from qbd_desktop.meaning.query.grammar import Role
+from qbd_desktop.meaning.query.objects import Degree, Query, Term
+from qbd_desktop.meaning.query.phrases import NoContext, Piece, Pieces, QueryContext
+from qbd_desktop.meaning.query.unknown_words import PARTS, Leftovers, word_form
+from qbd_desktop.meaning.sentence_bridge import Guesser
+
+MOST_CHARACTERS = 2000
+
+
+def parse(text: str, around: QueryContext, guesser: Guesser, finished: bool = True) -> Query:
+    """Unless `finished`, the last word may be only the beginning of one."""
+    query = Query()
+    if len(text) > MOST_CHARACTERS:
+        query.notices.append(f"A query may have up to {MOST_CHARACTERS:,} characters.")
+        query.terms.append(Term("too long", "unknown", [(0, len(text))]))
+        return query
+    cut = Pieces(take_filters(text, query, finished), around, finished)
+    cut.find_names()
+    leftovers = Leftovers(cut, guesser, query)
+    leftovers.resolve()
+    terms = _with_modifiers(cut)
+    if cut.is_description and (leftovers.unread or sum(term.is_sound for term in terms) > 3):
+        query.description = _affirmed(cut.text, terms)
+    query.terms += _without_repeats(terms)
+    leftovers.report()
+    if finished and text.strip() and not (query.terms or query.filters or query.description):
+        query.notices.append("No word here describes a sound or names a track.")
+    return query
+
+
+def plain_terms(text: str) -> list[Term]:
+    """Only the lexicon's words in a text, with their modifiers: no names, filters or guesses."""
+    cut = Pieces(text, NoContext(), finished=True)
+    for piece in cut.pieces:
+        if piece.is_leftover:
+            piece.term = word_form(cut, piece)
+    return _without_repeats(_with_modifiers(cut))
+
+
+def _with_modifiers(cut: Pieces) -> list[Term]:
+    """The terms, each with the negation, degree and "or" that stand before it."""
+    terms: list[Term] = []
+    waiting: list[Piece] = []
+    for piece in cut.pieces:
+        if cut.breaks(piece.first) or piece.role is Role.BUT:
+            waiting = []
+        if not (term := piece.term):
+            # A word that was not understood takes its modifiers with it.
+            waiting = [*waiting, piece] if piece.role else []
+            continue
+        roles = [before.role for before in waiting]
+        degrees = [role for role in roles if isinstance(role, Degree)]
+        is_negated = Role.NOT in roles or cut.has_minus(piece.first)
+        if terms and not is_negated and _shares_negation(terms[-1], term, roles):
+            is_negated = not cut.breaks((waiting or [piece])[0].first)
+        term.negated ^= is_negated
+        if degrees and term.degree is Degree.PLAIN and term.is_sound:
+            term.degree = degrees[-1]
+        if term.degree in (Degree.VERY, Degree.TOO):
+            term.degree = Degree.TOO if term.negated else Degree.VERY
+        term.alternative = Role.OR in roles and bool(terms) and not term.negated
+        if term.negated and term.is_sound:
+            term.name = None
+        start, end = term.spans[0]
+        owned = (before for before in waiting if before.role not in (Role.FILLER, Role.AND))
+        start = min((cut.tokens[before.first].start for before in owned), default=start)
+        term.spans = [(start - (cut.text[start - 1 : start] in ("-", "−")), end)]
+        terms.append(term)
+        waiting = []
+    return terms
+
+
+def _shares_negation(before: Term, term: Term, roles: list[Role | Degree | None]) -> bool:
+    """As in "no drums or bass" and "without drums and vocals", but not "no drums and slow"."""
+    if not before.negated:
+        return False
+    both_parts = before.kind in PARTS and term.kind in PARTS
+    return Role.OR in roles or (roles == [Role.AND] and both_parts)
+
+
+def _without_repeats(terms: list[Term]) -> list[Term]:
+    kept: dict[object, Term] = {}
+    for term in terms:
+        first = kept.setdefault((term.label, term.kind, term.negated, term.degree), term)
+        if first is not term:
+            first.spans += term.spans
+    return list(kept.values())
+
+
+def _affirmed(text: str, terms: list[Term]) -> str:
+    """The text encoder puts opposites close together, so it never sees a negation."""
+    for term in terms:
+        if term.negated or term.degree is Degree.LESS or not term.is_sound:
+            for start, end in term.spans:
+                text = text[:start] + "|" * (end - start) + text[end:]
+    return " ".join(text.replace("|", " ").split())

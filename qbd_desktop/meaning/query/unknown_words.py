@@ -1,0 +1,235 @@
+"""Words that no vocabulary lists: forms, slips, beginnings, names and guesses."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+
+from qbd_desktop.meaning.lexicon import lexicon
+from qbd_desktop.meaning.query.filters import FIELDS
+from qbd_desktop.meaning.query.grammar import GRAMMAR, Role
+from qbd_desktop.meaning.query.objects import NAME_COLUMNS, Degree, Filter, Name, Query, Term
+from qbd_desktop.meaning.query.phrases import Piece, Pieces, artist_key
+from qbd_desktop.meaning.sentence_bridge import Guesser
+from qbd_desktop.meaning.spelling import corrected, key_of, roots, same_stem
+
+_SHORTEST_BEGINNING = 3
+_LISTED_IN_A_NOTICE = 6
+_YEAR = re.compile(r"(?:19|20)\d\d")
+PARTS = ("instrument", "voice")
+
+
+@cache
+def _qualities() -> list[str]:
+    # Not uses: "trains" has the stem of "training".
+    return [key for key, entry in lexicon().by_key.items() if entry.kind != "use"]
+
+
+@cache
+def completions() -> list[str]:
+    """The lexicon's keys, with the likeliest thing to be typing first."""
+
+    def unlikeliness(key: str) -> tuple[bool, bool, bool, int]:
+        entry = lexicon().by_key[key]
+        return not entry.starred, key != key_of(entry.word), " " in key, len(key)
+
+    return sorted(lexicon().by_key, key=unlikeliness)
+
+
+def _is_starred(term: Term) -> bool:
+    return bool(term.entry and term.entry.starred)
+
+
+class Leftovers:
+    """Makes what it can of each word that is neither in a vocabulary nor part of a name."""
+
+    def __init__(self, cut: Pieces, guesser: Guesser, query: Query) -> None:
+        self.cut, self.guesser, self.query = cut, guesser, query
+        self.unread: list[str] = []
+        self._unknown: list[str] = []
+        self._inaudible: list[str] = []
+
+    def resolve(self) -> None:
+        self._subjects()
+        self._misspelt_artists()
+        self._unfinished_phrase()
+        for piece in self.cut.pieces:
+            if piece.is_leftover:
+                piece.term = self._term(piece)
+
+    def report(self) -> None:
+        for words, notice in (
+            (self._unknown, "QBD does not know {}."),
+            (self._inaudible, "QBD cannot hear {}."),
+            (self.unread, "Read only as part of the whole description: {}."),
+        ):
+            if listed := [f"“{word}”" for word in dict.fromkeys(words)]:
+                more = " and more" if len(listed) > _LISTED_IN_A_NOTICE else ""
+                self.query.notices.append(
+                    notice.format(", ".join(listed[:_LISTED_IN_A_NOTICE]) + more)
+                )
+
+    def _merge(self, run: list[Piece], term: Term) -> None:
+        position = self.cut.pieces.index(run[0])
+        merged = Piece(run[0].first, run[-1].last, term=term)
+        self.cut.pieces[position : position + len(run)] = [merged]
+
+    def _subjects(self) -> None:
+        """In "songs about rain" the rain is in the words, so only a title can show it."""
+        cut = self.cut
+        for about in [piece for piece in cut.pieces if piece.role is Role.ABOUT]:
+            between = [about]
+            subject: list[Piece] = []
+            for piece in cut.pieces[cut.pieces.index(about) + 1 :]:
+                if cut.breaks(piece.first) or piece.role not in (None, Role.FILLER):
+                    break
+                if piece.role and subject:
+                    break
+                (between if piece.role else subject).append(piece)
+            if not subject:
+                continue
+            first, last = subject[0].first, subject[-1].last
+            typed, span = cut.typed(first, last), cut.span(about.first, last)
+            name = Name(typed.removesuffix("s") or typed, ("title",), unfinished=True)
+            notice = f"QBD cannot hear what a song is about (“{typed}”)."
+            term = Term(f"about {typed}", "unknown", [span])
+            if not cut.is_description and cut.around.has(name):
+                term = Term(typed, "name", [span], name=name)
+                notice += " These have it in their titles."
+            self._merge(between + subject, term)
+            self.query.notices.append(notice)
+
+    def _misspelt_artists(self) -> None:
+        cut = self.cut
+        for pair in list(zip(cut.pieces, cut.pieces[1:], strict=False)):
+            is_free = all(piece.is_leftover and piece in cut.pieces for piece in pair)
+            if is_free and not cut.is_description and (term := self._artist_like(*pair)):
+                self._merge(list(pair), term)
+
+    def _artist_like(self, first: Piece, last: Piece) -> Term | None:
+        artists = self.cut.around.artists
+        if not (key := corrected(artist_key(self.cut.key(first.first, last.last)), artists.keys())):
+            return None
+        span = self.cut.span(first.first, last.last)
+        return Term(artists[key], "name", [span], name=Name(artists[key], ("artist",)))
+
+    def _unfinished_phrase(self) -> None:
+        """Reads "hip h" as "hip-hop", but leaves "soft p" open: it may become "soft piano"."""
+        run = self.cut.pieces[-2:]
+        if len(run) < 2 or not self.cut.unfinished or self.cut.breaks(run[1].first):
+            return
+        is_plain = run[0].role or (run[0].term and (_is_starred(run[0].term) or run[0].term.name))
+        if not is_plain and not run[1].term:
+            term = self._completed(run[0].first, run[1].last)
+            if term and (run[0].is_leftover or _is_starred(term)):
+                self._merge(run, term)
+
+    def _completed(self, first: int, last: int) -> Term | None:
+        begun = self.cut.key(first, last)
+        keys: Iterable[str] = (*self.cut.around.own_words, *completions())
+        key = next((key for key in keys if key.startswith(begun)), None)
+        return self.cut.word(key, self.cut.span(first, last)) if key else None
+
+    def _term(self, piece: Piece) -> Term | None:
+        cut, where = self.cut, (piece.first, piece.last)
+        key, span = cut.key(*where), cut.span(*where)
+        if not cut.is_description and _YEAR.fullmatch(key):  # a year, or a title such as "1999"
+            negated, year = cut.has_minus(piece.first), int(key)
+            whole = (span[0] - negated, span[1])
+            self.query.filters.append(Filter("year", key, whole, negated, year, year, key))
+            return None
+        if term := word_form(cut, piece):
+            return self._or_whole_name(piece, term)
+        if cut.is_open(piece.last):
+            if len(key) < _SHORTEST_BEGINNING and key.isascii():
+                return None
+            if term := self._beginning(piece):
+                return term
+            is_small = key.isdigit() or any(word.startswith(key) for word in (*GRAMMAR, *FIELDS))
+            if is_small and not self._named(piece):
+                return None
+        return self._in_description(piece) if cut.is_description else self._in_request(piece)
+
+    def _named(
+        self, piece: Piece, columns: tuple[str, ...] = NAME_COLUMNS, **how: bool
+    ) -> Term | None:
+        """A term for the word as a name, if the library has it in these columns."""
+        typed = self.cut.typed(piece.first, piece.last)
+        if self.cut.is_description or not self.cut.around.has(Name(typed, columns, **how)):
+            return None
+        name = Name(typed, tuple(sorted({*NAME_COLUMNS, *columns})), unfinished="unfinished" in how)
+        return Term(typed, "name", [self.cut.span(piece.first, piece.last)], name=name)
+
+    def _or_whole_name(self, piece: Piece, term: Term) -> Term:
+        if named := self._named(piece, whole=True):
+            term.name = Name(named.label, whole=True)
+        return term
+
+    def _beginning(self, piece: Piece) -> Term | None:
+        completed = self._completed(piece.first, piece.last)
+        if completed and (_is_starred(completed) or completed.own):
+            return self._or_whole_name(piece, completed)
+        if self._named(piece, whole=True) or self._named(piece, ("artist",)):
+            return self._named(piece)
+        if term := self._named(piece, ("artist",), unfinished=True) or completed:
+            return term
+        return None if self._named(piece) else self._named(piece, unfinished=True)
+
+    def _in_description(self, piece: Piece) -> Term | None:
+        typed = self.cut.typed(piece.first, piece.last)
+        if self.guesser.is_english(self.cut.key(piece.first, piece.last)) or typed.isdigit():
+            self.unread.append(typed)
+            return None
+        if term := self._slip(piece):
+            return term
+        self._unknown.append(typed)
+        return Term(typed, "unknown", [self.cut.span(piece.first, piece.last)])
+
+    def _in_request(self, piece: Piece) -> Term:
+        cut, where = self.cut, (piece.first, piece.last)
+        key, typed, span = cut.key(*where), cut.typed(*where), cut.span(*where)
+        if term := self._named(piece, ("artist", "genre")) or self._named(piece, whole=True):
+            return term
+        named, is_english = self._named(piece), self.guesser.is_english(key)
+        if not named and cut.around.mentions(key):
+            return Term(typed, "learnt", [span], own=key)
+        if not is_english and (term := named or self._slip(piece)):
+            return term
+        if guess := self.guesser.guess(key):
+            near = ", ".join(entry.word for entry in guess.neighbours)
+            self.query.notices.append(f"“{typed}” is a guess, from words like {near}.")
+            name = named.name if named else None
+            return Term(typed, "guessed", [span], profile=guess.profile, name=name)
+        # Among several sounds, an everyday word is more often chatter than part of a title.
+        if named and sum(bool(each.term and each.term.is_sound) for each in cut.pieces) < 2:
+            return named
+        (self._inaudible if is_english else self._unknown).append(typed)
+        return Term(typed, "unknown", [span])
+
+    def _slip(self, piece: Piece) -> Term | None:
+        cut, where = self.cut, (piece.first, piece.last)
+        key = corrected(cut.key(*where), [*completions(), *cut.around.own_words])
+        if term := cut.word(key, cut.span(*where)) if key else None:
+            self.query.notices.append(f"Read “{cut.typed(*where)}” as “{key}”.")
+            return term
+        return None if cut.is_description else self._artist_like(piece, piece)
+
+
+def word_form(cut: Pieces, piece: Piece) -> Term | None:
+    key, span = cut.key(piece.first, piece.last), cut.span(piece.first, piece.last)
+
+    def first_of(keys: Iterable[str], *kinds: str) -> Term | None:
+        terms = filter(None, (cut.word(key, span) for key in keys))
+        return next((term for term in terms if term.kind in (*kinds, "learnt")), None)
+
+    qualities = ("mood", "texture")
+    opposed = [key[len(prefix) :] for prefix in ("un", "non") if key.startswith(prefix)]
+    if term := first_of((*opposed, *roots(key, "less")), *qualities, *PARTS):
+        return replace(term, negated=True)
+    if term := first_of(roots(key, "er"), *qualities):
+        return replace(term, degree=Degree.MORE, comparative=key)
+    if term := first_of(roots(key, "est"), *qualities):
+        return replace(term, degree=Degree.VERY)
+    kinds = (*qualities, *PARTS, "genre", "era")
+    derived = roots(key, "ly", "ness", "y", "ey", "ish", "like", "esque", "ful")
+    return first_of(derived, *kinds) or first_of(same_stem(key, _qualities()), *kinds)

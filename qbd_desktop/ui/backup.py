@@ -1,0 +1,89 @@
+"""The File menu's export, backup and restore."""
+
+import threading
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from qbd_desktop.library.wording import count
+from qbd_desktop.ui.desktop import home
+from qbd_desktop.ui.plain import confirm
+from qbd_desktop.ui.workspace import Workspace
+
+_EXPORTS = {"Spreadsheet (*.csv)": ".csv", "JSON (*.json)": ".json"}
+_BACKUPS = {"QBD backup (*.qbdbackup)": ".qbdbackup"}
+
+
+class Saving(QObject):
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
+        super().__init__(window)
+        self._window, self._workspace = window, workspace
+
+    def export(self) -> None:
+        space = self._workspace
+        library, track_ids = space.library, space.shown_ids
+        title = f"Export the {count(len(track_ids), 'Listed Track')}"
+        if not (path := self._ask_where(title, "tracks", _EXPORTS)):
+            return
+
+        def work(cancel: threading.Event) -> int:
+            from qbd_desktop.features.export import export_tracks
+            from qbd_desktop.library.children import Child
+
+            with Child() as child:
+                return child.call(export_tracks, path, library.folder, library.models, track_ids)
+
+        space.said.emit(f"Exporting to {path.name}…")
+        space.tasks.run(
+            work, lambda n: space.said.emit(f"{count(n, 'track')} exported to {path}."), pool="bulk"
+        )
+
+    def back_up(self) -> None:
+        space, name = self._workspace, time.strftime("qbd-%Y-%m-%d")
+        if not (path := self._ask_where("Back Up the Library", name, _BACKUPS)):
+            return
+
+        def work(_: threading.Event) -> None:
+            from qbd_desktop.library.backup import back_up
+
+            back_up(space.library.store, path)
+
+        space.said.emit("Backing up…")
+        done = f"The library is backed up in {path}."
+        space.tasks.run(work, lambda _: space.said.emit(done), pool="writes")
+
+    def restore(self) -> None:
+        space = self._workspace
+        kinds = ";;".join([*_BACKUPS, "All files (*)"])
+        name, _ = QFileDialog.getOpenFileName(self._window, "Restore the Library", home(), kinds)
+        question = (
+            f"Replace this library with {Path(name).name}?\n\nNo music file changes, the tag "
+            "history stays, and a copy of the library as it is now is kept."
+        )
+        if not name or not confirm(self._window, question, "Restore"):
+            return
+
+        def work(_: threading.Event) -> Path | None:
+            from qbd_desktop.library.backup import restore
+
+            kept = restore(space.library.folder, Path(name))
+            space.library.forget_catalog()
+            return kept
+
+        space.said.emit("Restoring…")
+        space.tasks.run(work, self._restored, pool="writes")
+
+    def _restored(self, kept: Path | None) -> None:
+        space = self._workspace
+        for signal in (space.refresh_wanted, space.words_changed, space.scan_wanted):
+            signal.emit()
+        space.said.emit(f"Restored. The library as it was is in {kept}.")
+
+    def _ask_where(self, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
+        suggestion = str(Path(home(), f"{stem}{next(iter(kinds.values()))}"))
+        name, kind = QFileDialog.getSaveFileName(self._window, title, suggestion, ";;".join(kinds))
+        if not name:
+            return None
+        return Path(name if Path(name).suffix.lower() in kinds.values() else name + kinds[kind])

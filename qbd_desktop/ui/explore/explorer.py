@@ -1,0 +1,207 @@
+"""The Explore panel: a review of the selected track, its album or its artist, and their like."""
+
+import threading
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, get_args
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QButtonGroup,
+    QHBoxLayout,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+)
+
+from qbd_desktop.features.explore.audible_words import GroundedWords
+from qbd_desktop.features.explore.reviews import review, structure_sentences
+from qbd_desktop.features.words.describing import Word, describe
+from qbd_desktop.library.albums import Level, Subject, subject_of
+from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.pools import check
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.cloud import Cloud
+from qbd_desktop.ui.explore.following import Follower
+from qbd_desktop.ui.explore.parts import SidePage
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.plain import Label, MutedLabel, heading, tip
+from qbd_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from qbd_desktop.features.explore.similar import Neighbour
+
+LEVELS: tuple[Level, ...] = get_args(Level)
+_MOST_WORDS, _MOST_NEIGHBOURS = 12, 8
+_LONGEST_NAME = 200
+_LINGER = 0.3  # seconds that a selection must last before its file is read
+
+
+class Findings(NamedTuple):
+    catalog: Catalog
+    subject: Subject
+    sentences: list[str]
+    cloud: list[Word]
+    neighbours: "list[Neighbour]"
+
+
+class Explorer(SidePage):
+    def __init__(self, frame: Frame, workspace: Workspace) -> None:
+        super().__init__("Review and similar music")
+        self._frame, self._workspace = frame, workspace
+        self._sentences, self._structure, self._studied = list[str](), list[str](), b""
+        self.levels, choices = QButtonGroup(self), QHBoxLayout()
+        choices.setSpacing(2)
+        for number, level in enumerate(LEVELS):
+            button = QPushButton(level.capitalize())
+            button.setCheckable(True)
+            self.levels.addButton(button, number)
+            choices.addWidget(button)
+        self.levels.button(0).setChecked(True)
+        self.title, self.review, self.note = (
+            heading("", 1.1),
+            Label(wrap=True),
+            MutedLabel("", True),
+        )
+        self.review.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.cloud, self.similar_title = Cloud(), heading("")
+        self.entries = [_Entry() for _ in range(_MOST_NEIGHBOURS)]
+        self._lay_out(choices)
+        self._show_note("")
+        self._follower = Follower(self, workspace, self._request)
+        self.levels.idClicked.connect(self._follower.now)
+        self.cloud.word_clicked.connect(workspace.search_for)
+        workspace.selection_changed.connect(self._follower.now)
+
+    def _lay_out(self, choices: QHBoxLayout) -> None:
+        column, listing = self.column, QVBoxLayout()
+        listing.setSpacing(0)
+        column.addLayout(choices)
+        for widget in (self.title, self.review, self.cloud, self.similar_title, self.note):
+            column.addWidget(widget)
+        for label in (self.title, self.review, self.note):
+            policy = label.sizePolicy()
+            policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+            label.setSizePolicy(policy)
+        for entry in self.entries:
+            listing.addWidget(entry)
+            entry.clicked.connect(partial(self._open, entry))
+        column.addLayout(listing)
+        column.addStretch(1)
+
+    def _request(self) -> None:
+        space, level = self._workspace, LEVELS[self.levels.checkedId()]
+        if len(rows := space.catalog.rows_of(space.selected_ids[:1])):
+            work = partial(_gather, space.library, space.catalog, level, int(rows[0]))
+            space.tasks.run(work, self._show, failed=self._show_note, key="explore")
+        else:
+            space.tasks.cancel("explore")
+            self._show_note("Select a track to read about it, its album or its artist.")
+
+    def _show_note(self, text: str) -> None:
+        self._workspace.tasks.cancel("review structure")
+        self._studied = b""
+        for widget in (self.title, self.review, self.cloud, self.similar_title, *self.entries):
+            widget.hide()
+        self.note.setText(text)
+        self.note.show()
+
+    def _show(self, found: Findings) -> None:
+        catalog, subject = found.catalog, found.subject
+        self.title.setText(str(subject)[:_LONGEST_NAME])
+        self.similar_title.setText(f"Similar {subject.level}s")
+        for widget in (self.title, self.review, self.similar_title):
+            widget.show()
+        self.cloud.show_words(found.cloud)
+        self.cloud.setVisible(bool(found.cloud))
+        self.note.setText(f"No other {subject.level} in the library is like it.")
+        self.note.setVisible(not found.neighbours)
+        for number, entry in enumerate(self.entries):
+            entry.setVisible(number < len(found.neighbours))
+        for entry, neighbour in zip(self.entries, found.neighbours, strict=False):
+            entry.show_neighbour(catalog, neighbour)
+        self._sentences, studied = found.sentences, catalog.ids[subject.rows].tobytes()
+        if studied != self._studied:
+            self._studied, self._structure = studied, []
+            work = partial(_structure, self._workspace.library, catalog, subject)
+            self._workspace.tasks.run(work, self._write, failed=self._omit, key="review structure")
+        self._write(self._structure)
+
+    def _write(self, structure: list[str]) -> None:
+        self._structure = structure
+        self.review.setText(" ".join(self._sentences + structure))
+
+    def _omit(self, reason: str) -> None:
+        self._write([f"(The structure is left out: {reason})"])
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        # The sections may be edited before it is shown again.
+        self._studied = b""
+        self._follower.now()
+
+    def _open(self, entry: "_Entry") -> None:
+        space = self._workspace
+        if LEVELS[self.levels.checkedId()] == "track":
+            space.play_wanted.emit(int(entry.track_ids[0]))
+        else:
+            space.show_only(entry.name, entry.track_ids)
+            space.selection_wanted.emit(entry.track_ids[:1])
+
+
+class _Entry(QAbstractButton):
+    """A neighbour's name, over the reason why it is one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.name = self.reason = ""
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+
+    def show_neighbour(self, catalog: Catalog, neighbour: "Neighbour") -> None:
+        self.name, self.reason = " ".join(str(neighbour.subject).split()), neighbour.reason
+        self.track_ids = catalog.ids[neighbour.subject.rows]
+        action = "hear it" if neighbour.subject.level == "track" else "list its tracks"
+        self.setAccessibleName(self.name)
+        self.setAccessibleDescription(self.reason)
+        self.setToolTip(tip(f"{self.name}\n{self.reason}\nClick to {action}."))
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, 2 * self.fontMetrics().height() + 8)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        metrics, tint = self.fontMetrics(), theme.accent()
+        tint.setAlpha(35 * (self.underMouse() or self.hasFocus()))
+        line = QRect(2, 4, self.width() - 4, metrics.height())
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), tint)
+            for text, colour in ((self.name, theme.accent()), (self.reason, theme.muted())):
+                painter.setPen(colour)
+                painter.drawText(
+                    line, metrics.elidedText(text, Qt.TextElideMode.ElideRight, line.width())
+                )
+                line.translate(0, metrics.height())
+
+
+def _gather(
+    library: Library, catalog: Catalog, level: Level, row: int, cancel: threading.Event
+) -> Findings:
+    from qbd_desktop.features.explore.similar import similar
+
+    subject, words = subject_of(catalog, level, row), GroundedWords(library, catalog)
+    sentences = review(words, subject)
+    # A track's own cloud is on the Track page.
+    cloud = [] if level == "track" else describe(library, catalog, subject.rows)[:_MOST_WORDS]
+    check(cancel)
+    return Findings(catalog, subject, sentences, cloud, similar(words, subject, _MOST_NEIGHBOURS))
+
+
+def _structure(
+    library: Library, catalog: Catalog, subject: Subject, cancel: threading.Event
+) -> list[str]:
+    cancel.wait(_LINGER)
+    check(cancel)
+    return structure_sentences(library, catalog, subject, cancel)

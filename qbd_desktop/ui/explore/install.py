@@ -1,0 +1,60 @@
+"""Puts the map, the sliders, the Explore panel and their actions into the window."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from qbd_desktop.ui.explore.ratings import RatingsAction
+from qbd_desktop.ui.explore.shelf import AxisShelf
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.workspace import Workspace
+
+
+def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
+    shelf = AxisShelf(workspace)
+
+    def build_sliders() -> QWidget:
+        from qbd_desktop.ui.explore.sliders import Sliders
+
+        return Sliders(workspace, shelf)
+
+    def build_explorer() -> QWidget:
+        from qbd_desktop.ui.explore.explorer import Explorer
+
+        return Explorer(frame, workspace)
+
+    def open_odd_ones() -> None:
+        from qbd_desktop.ui.explore.odd import OddOnes
+
+        dialog = frame.window.findChild(OddOnes) or OddOnes(frame, workspace)
+        dialog.show()
+        dialog.raise_()
+
+    frame.add_tab("Map", lambda: MapPage(frame, workspace, shelf))
+    frame.add_side_tab("Explore", build_explorer)
+    frame.add_side_tab("Axes", build_sliders)
+    frame.add_action("Track", "Review and Si&milar", lambda: frame.show_tab("Explore"))
+    frame.add_action("Library", "&Odd Ones Out…", open_odd_ones)
+    RatingsAction(frame, workspace)
+
+
+class MapPage(QWidget):
+    """Empty for the moment that a worker takes to load pyqtgraph, which would stall the window."""
+
+    def __init__(self, frame: Frame, workspace: Workspace, shelf: AxisShelf) -> None:
+        super().__init__()
+        self.view: QWidget | None = None
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+
+        def load(_: object) -> Callable[[Frame, Workspace, AxisShelf], QWidget]:
+            from qbd_desktop.ui.explore.map import MapView
+
+            return MapView
+
+        def fill(build: Callable[[Frame, Workspace, AxisShelf], QWidget]) -> None:
+            self.view = build(frame, workspace, shelf)
+            column.addWidget(self.view)
+
+        workspace.tasks.run(load, fill)

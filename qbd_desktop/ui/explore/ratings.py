@@ -1,0 +1,76 @@
+"""Library ▸ Predict Ratings: a column of predicted stars, or the reason why there is none."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QMessageBox
+
+from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.wording import count
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.plain import message_box
+from qbd_desktop.ui.workspace import ValueColumn, Workspace
+
+if TYPE_CHECKING:
+    from qbd_desktop.features.explore.ratings import Ratings
+
+TITLE = "Predicted"
+
+
+class RatingsAction(QObject):
+    def __init__(self, frame: Frame, workspace: Workspace) -> None:
+        super().__init__(frame)
+        self._frame, self._workspace = frame, workspace
+        self._action = frame.add_action("Library", "Pre&dicted Ratings", self._toggle)
+        self._action.setCheckable(True)
+
+    def _toggle(self) -> None:
+        space = self._workspace
+        if self._action.isChecked():
+            space.said.emit("Testing whether your ratings follow the sound…")
+            work = partial(_predict, space.library, space.catalog)
+            space.tasks.run(lambda _: work(), self._offer, failed=self._refuse, key="ratings")
+        else:
+            space.tasks.cancel("ratings")
+            space.set_columns([column for column in space.columns if column.title != TITLE])
+
+    def _offer(self, ratings: "Ratings") -> None:
+        space, rows = self._workspace, ratings.best_first()
+        if not len(rows):
+            everything = " But every track that QBD has heard is rated already."
+            self._refuse(ratings.verdict + everything * ratings.is_offered)
+            return
+        ids = ratings.catalog.ids[rows]
+        values = partial(_spread, ids, ratings.predicted[rows])
+        space.set_columns([*space.columns, ValueColumn(TITLE, values, "{:.1f} ★".format)])
+        self._frame.show_tab("Tracks")
+        space.show_only("unrated, most promising first", ids)
+        self._tell(f"Predicted stars for {count(len(rows), 'unrated track')}.\n\n{ratings.verdict}")
+
+    def _refuse(self, reason: str) -> None:
+        self._action.setChecked(False)
+        self._tell(reason)
+
+    def _tell(self, text: str) -> None:
+        self._workspace.said.emit("")
+        box = message_box(self._frame.window, text, QMessageBox.Icon.Information)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()
+
+
+def _predict(library: Library, catalog: Catalog) -> "Ratings":
+    from qbd_desktop.features.explore.ratings import predict_ratings
+
+    return predict_ratings(library, catalog)
+
+
+def _spread(
+    ids: NDArray[np.int64], stars: NDArray[np.float32], catalog: Catalog
+) -> NDArray[np.float32]:
+    values = np.full(len(catalog), np.nan, np.float32)
+    values[catalog.rows_of(ids)] = stars[np.isin(ids, catalog.ids)]
+    return values

@@ -1,0 +1,115 @@
+"""The Folders dialog."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QGridLayout,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from qbd_desktop.library import folders
+from qbd_desktop.library.folders import Folder
+from qbd_desktop.library.names import displayable
+from qbd_desktop.library.store import Store
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.desktop import home
+from qbd_desktop.ui.plain import MutedLabel, confirm
+from qbd_desktop.ui.scan.scanner import Scanner
+
+
+def choose_folder(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
+    chosen = QFileDialog.getExistingDirectory(parent, title, str(start or home()))
+    return Path(chosen) if chosen else None
+
+
+def add_folder(parent: QWidget, scanner: Scanner) -> None:
+    if path := choose_folder(parent, "Choose a Music Folder"):
+        scanner.add([path])
+
+
+class FoldersDialog(QDialog):
+    def __init__(self, parent: QWidget, scanner: Scanner) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Folders")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._scanner = scanner
+        self.list = QListWidget()
+        self.list.setAccessibleName("Folders")
+        self.list.setSpacing(2)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.buttons: dict[str, QPushButton] = {}
+        side = QVBoxLayout()
+        for text, tip, act in (
+            ("Add…", "Add a music folder", lambda: add_folder(self, scanner)),
+            ("Exclude…", "Leave out a folder inside this one", self._exclude),
+            ("Listen First…", "Move a folder to the front of the queue", self._hurry),
+            ("This Folder Moved…", "Say where it is now; nothing is heard again", self._move),
+            ("Remove", "Take it off this list", self._remove),
+        ):
+            self.buttons[text] = QPushButton(text, autoDefault=False)
+            self.buttons[text].setToolTip(tip)
+            self.buttons[text].clicked.connect(act)
+            side.addWidget(self.buttons[text])
+        side.addStretch()
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        close.rejected.connect(self.reject)
+        grid = QGridLayout(self)
+        grid.addWidget(self.list, 0, 0)
+        grid.addLayout(side, 0, 1)
+        grid.addWidget(MutedLabel("Nothing here moves, changes or deletes a file."), 1, 0)
+        grid.addWidget(close, 1, 1)
+        grid.setColumnStretch(0, 1)
+        self.resize(680, 320)
+        scanner.folders_changed.connect(self._fill)
+        self._fill()
+
+    def _fill(self) -> None:
+        self._folders: list[Folder] = self._scanner.folders or []
+        self.list.clear()
+        for path, excluded in self._folders:
+            icon = theme.icon(
+                "mdi6.folder-off-outline" if excluded else "mdi6.folder-music-outline"
+            )
+            text = displayable(str(path)) + ("  (excluded)" if excluded else "")
+            self.list.addItem(QListWidgetItem(icon, text))
+        self.list.setCurrentRow(0)
+        for button in list(self.buttons.values())[1:]:
+            button.setEnabled(bool(self._folders))
+
+    def _current(self) -> Folder:
+        return self._folders[self.list.currentRow()]
+
+    def _with_chosen(self, title: str, change: Callable[[Store, Path], object]) -> None:
+        if path := choose_folder(self, title, self._current().path):
+            self._scanner.change_folders(lambda store: change(store, path))
+
+    def _exclude(self) -> None:
+        self._with_chosen("Choose a Folder to Leave Out", folders.exclude_folder)
+
+    def _hurry(self) -> None:
+        self._with_chosen("Choose a Folder to Listen to First", folders.listen_first)
+
+    def _move(self) -> None:
+        old = self._current().path
+        self._with_chosen(
+            "Where Is It Now?", lambda store, new: folders.move_folder(store, old, new)
+        )
+
+    def _remove(self) -> None:
+        path, excluded = self._current()
+        question = (
+            f"Take the tracks in {displayable(str(path))} out of the library?\n\n"
+            "The files stay. So does what QBD heard and was taught, should you add them again."
+        )
+        if excluded or confirm(self, question, "Remove"):
+            self._scanner.change_folders(lambda store: folders.remove_folder(store, path))

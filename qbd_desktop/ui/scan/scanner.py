@@ -1,0 +1,152 @@
+"""Runs scans for the window: on request, at start, and when the disk changes."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from qbd_desktop.library import folders
+from qbd_desktop.library.children import Child
+from qbd_desktop.library.folders import Folder
+from qbd_desktop.library.progress import Progress, Report
+from qbd_desktop.library.store import Store
+from qbd_desktop.ui.workspace import Workspace
+
+
+class Scanner(QObject):
+    progressed = Signal()
+    folders_changed = Signal()
+    listed = Signal()
+    stopped = Signal(str)  # listening could not go on
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.folders: list[Folder] | None = None
+        self.paused = False
+        self.processor_share = int(str(workspace.settings.value("scan/processor", 0)))
+        self._progress: dict[str, Progress | None] = {}  # of the stages that are running
+        self._again: set[str] = set()
+        self._may_scan = False
+        workspace.scan_wanted.connect(self.scan)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._progress) or bool(self.folders and not self._may_scan)
+
+    @property
+    def progress(self) -> Progress | None:
+        listing, listening = self._progress.get("listing"), self._progress.get("listening")
+        return listing if listing and listing.stage == "reading" else listening or listing
+
+    def add(self, paths: list[Path]) -> None:
+        self.change_folders(lambda store: folders.add_folders(store, paths) if paths else None)
+
+    def change_folders(self, change: Callable[[Store], object]) -> None:
+        store, tasks = self._workspace.library.store, self._workspace.tasks
+
+        def reload(_: object = None) -> None:
+            tasks.run(lambda _: folders.list_folders(store), self._take_folders, key="folders")
+
+        def refused(message: str) -> None:
+            self._workspace.warned.emit(message)
+            reload()
+
+        tasks.run(lambda _: change(store), reload, failed=refused, pool="writes")
+
+    def _take_folders(self, found: list[Folder]) -> None:
+        if found != self.folders:
+            self.folders = found
+            self.folders_changed.emit()
+            roots = [str(folder.path) for folder in found if not folder.excluded]
+            self._workspace.tasks.run(partial(self._watch, roots), key="watch", pool="bulk")
+        self._workspace.refresh_wanted.emit()
+        self.scan()
+
+    def _watch(self, roots: list[str], cancel: threading.Event) -> None:
+        from qbd_desktop.features.scan.watching import changes
+
+        with Child() as child:
+            for _ in child.stream(changes, roots, cancel=cancel) if roots else ():
+                self._workspace.tasks.post(self.scan)
+
+    def begin(self) -> None:
+        """Lets scans run. During start-up, one would compete with the window for the GIL."""
+        self._may_scan = True
+        self.scan()
+
+    def scan(self) -> None:
+        if self.folders and self._may_scan:
+            self._start("listing", self._list, self._workspace.warned.emit)
+
+    def listen(self) -> None:
+        if not self.paused:
+            self._start("listening", self._listen, self.stopped.emit)
+
+    def set_paused(self, paused: bool) -> None:
+        self.paused = paused
+        self._workspace.tasks.cancel("listening")
+        self._progress.pop("listening", None)
+        self.listen()
+        self.progressed.emit()
+
+    def set_processor_share(self, percent: int) -> None:
+        """0 for the usual pace."""
+        self.processor_share = percent
+        self._workspace.settings.setValue("scan/processor", percent)
+        self.set_paused(self.paused)
+
+    def _list(self, report: Report, cancel: threading.Event) -> None:
+        from qbd_desktop.features.scan.listing import list_files
+
+        list_files(self._workspace.library.store, report, cancel)
+
+    def _listen(self, report: Report, cancel: threading.Event) -> None:
+        from qbd_desktop.features.scan.scan import listen_and_learn
+        from qbd_desktop.features.scan.workers import Pace
+
+        pace = Pace.of_processor(self.processor_share) if self.processor_share else Pace()
+        listen_and_learn(self._workspace.library, pace, report, cancel)
+
+    def _start(
+        self,
+        stage: str,
+        work: Callable[[Report, threading.Event], None],
+        failed: Callable[[str], object],
+    ) -> None:
+        if stage in self._progress:
+            self._again.add(stage)
+            return
+        tasks = self._workspace.tasks
+        self._progress[stage] = None
+
+        def run(cancel: threading.Event) -> None:
+            work(lambda progress: tasks.post(self._note, stage, progress, cancel), cancel)
+
+        def finish(trouble: str | None) -> None:
+            del self._progress[stage]
+            again = stage in self._again
+            self._again.discard(stage)
+            if trouble:
+                failed(trouble)
+            elif again:
+                self._start(stage, work, failed)
+            self._follow(stage)
+
+        tasks.run(run, finish, failed=finish, key=stage, pool="bulk")
+
+    def _note(self, stage: str, progress: Progress, cancel: threading.Event) -> None:
+        if stage in self._progress and not cancel.is_set():
+            self._progress[stage] = progress
+            self.progressed.emit()
+
+    def _follow(self, finished: str) -> None:
+        self._workspace.refresh_wanted.emit()
+        if finished == "listing":
+            self.listed.emit()
+            self.listen()
+        else:
+            self._workspace.words_changed.emit()
+        self.progressed.emit()

@@ -1,0 +1,61 @@
+"""The status bar: what is listed, and how far the scan has got."""
+
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+
+from qbd_desktop.library.wording import count
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.plain import Label, MutedLabel
+from qbd_desktop.ui.scan.scanner import Scanner
+from qbd_desktop.ui.workspace import Workspace
+
+_MESSAGE_MILLISECONDS = 8000
+
+
+class Status(QStatusBar):
+    def __init__(self, frame: Frame, workspace: Workspace, scanner: Scanner) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._workspace, self._scanner = workspace, scanner
+        self.summary, self.activity = MutedLabel(), Label()
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Scan progress")
+        self._bar.setFixedSize(140, 10)
+        self.pause = QToolButton(autoRaise=True)
+        self.pause.clicked.connect(lambda: scanner.set_paused(not scanner.paused))
+        self.problems = QToolButton(autoRaise=True)
+        self.problems.setVisible(False)
+        self.problems.clicked.connect(lambda: frame.show_tab("Problems"))
+        self.setContentsMargins(8, 0, 6, 0)
+        self.addWidget(self.summary)
+        for widget in (self.activity, self._bar, self.pause, self.problems):
+            self.addPermanentWidget(widget)
+        workspace.said.connect(lambda text: self.showMessage(text, _MESSAGE_MILLISECONDS))
+        workspace.shown_changed.connect(self._summarise)
+        workspace.selection_changed.connect(self._summarise)
+        scanner.progressed.connect(self._show_progress)
+        self._show_progress()
+
+    def show_problem_count(self, number: int) -> None:
+        self.problems.setText(count(number, "problem"))
+        self.problems.setVisible(number > 0)
+
+    def _summarise(self) -> None:
+        space = self._workspace
+        shown, selected, total = len(space.shown_ids), len(space.selected_ids), len(space.catalog)
+        text = count(total, "track") if shown == total else f"{shown:,} of {count(total, 'track')}"
+        self.summary.setText(text + (f", {selected:,} selected" if selected > 1 else ""))
+
+    def _show_progress(self) -> None:
+        progress, paused = self._scanner.progress, self._scanner.paused
+        self.activity.setText(str(progress or ("Listening is paused" if paused else "")))
+        self._bar.setVisible(progress is not None)
+        if progress:
+            self._bar.setRange(0, progress.total)
+            self._bar.setValue(progress.done)
+        verb = "Resume listening" if paused else "Pause listening"
+        self.pause.setIcon(
+            theme.icon("mdi6.play-circle-outline" if paused else "mdi6.pause-circle-outline")
+        )
+        self.pause.setToolTip(verb)
+        self.pause.setAccessibleName(verb)
+        self.pause.setVisible(paused or progress is not None)

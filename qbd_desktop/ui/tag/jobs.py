@@ -1,0 +1,158 @@
+"""Runs one batch of writes or undos at a time, with progress and Stop in the status bar."""
+
+import threading
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QMainWindow,
+    QPlainTextEdit,
+    QProgressBar,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from qbd_desktop.library.names import displayable
+from qbd_desktop.library.wording import count
+from qbd_desktop.ui.plain import Label, heading
+from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from qbd_desktop.features.tag.batches import Outcome, Writer
+    from qbd_desktop.features.tag.history import Written
+
+# Gives the number of files, and the outcomes as they come. It runs on a worker.
+Plan = Callable[["Writer"], tuple[int, Iterable["Outcome"]]]
+_MOST_REMARKS = 1000
+_RELEASE_SECONDS = 2
+
+
+class Jobs(QWidget):
+    began = Signal()
+    ended = Signal()
+    reported = Signal(str)
+
+    def __init__(self, window: QMainWindow, workspace: Workspace, deck: Deck) -> None:
+        super().__init__(window)
+        self._window, self._workspace, self._deck = window, workspace, deck
+        self.busy = False
+        self._cancel = threading.Event()
+        self._label = Label()
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setMaximumWidth(140)
+        self._bar.setMaximumHeight(12)
+        self.stop_button = QToolButton()
+        self.stop_button.setText("Stop")
+        self.stop_button.setToolTip("Files already done stay done")
+        self.stop_button.clicked.connect(lambda: self._cancel.set())
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(6, 0, 6, 0)
+        for part in (self._label, self._bar, self.stop_button):
+            row.addWidget(part)
+        window.statusBar().addPermanentWidget(self)
+        self.hide()
+
+    def run(self, doing: str, did: str, plan: Plan) -> None:
+        if self.busy:
+            self._workspace.warned.emit("Tags are being written. Wait for that, or stop it.")
+            return
+        self.busy = True
+        self._show_progress(doing, 0, 0)
+        self.stop_button.setEnabled(False)
+        self.show()
+        self.began.emit()
+        # Not the pool for writes: that has one thread, and a batch can last for hours.
+        self._cancel = self._workspace.tasks.run(
+            lambda cancel: self._work(doing, did, plan, cancel), pool="bulk"
+        )
+
+    def undo(self, find: Callable[[], list["Written"]]) -> None:
+        def plan(writer: "Writer") -> tuple[int, Iterable["Outcome"]]:
+            written = [write for write in find() if not write.undone]
+            return len(written), writer.undo(written)
+
+        self.run("Undoing tags", "restored", plan)
+
+    def undo_selected(self) -> None:
+        """Takes back the latest write to each selected track."""
+        catalog, rows = self._workspace.catalog, self._workspace.selected_rows()
+
+        def find() -> list["Written"]:
+            from qbd_desktop.features.tag.history import last_of_each, writes
+
+            file_ids = {catalog.tracks[row].file_id for row in rows.tolist()}
+            found = writes(self._workspace.library.store, file_ids=file_ids)
+            return last_of_each([write for write in found if not write.undone])
+
+        self.undo(find)
+
+    def _work(self, doing: str, did: str, plan: Plan, cancel: threading.Event) -> None:
+        from qbd_desktop.features.tag.batches import tag_writer
+
+        post = self._workspace.tasks.post
+        done = skipped = 0
+        remarks = []
+        try:
+            with tag_writer(self._workspace.library.store, cancel, self._release) as writer:
+                total, outcomes = plan(writer)
+                post(self._show_progress, doing, 0, total)
+                for outcome in outcomes:
+                    done, skipped = done + 1, skipped + bool(outcome.skipped)
+                    if outcome.remark:
+                        remarks.append(f"{displayable(outcome.path)}\n    {outcome.remark}")
+                    post(self._show_progress, doing, done, max(total, done))
+        finally:
+            post(self._end)
+        summary = f"{count(done - skipped, 'file')} {did}" if done else f"Nothing was {did}"
+        summary += f", {skipped:,} skipped." if skipped else "."
+        post(self._report, f"Stopped. {summary}" if cancel.is_set() else summary, remarks)
+
+    def _release(self, path: Path) -> None:
+        if (cue := self._deck.cue) and Path(cue.path) == path:
+            released = threading.Event()
+            self._workspace.tasks.post(self._deck.release, path)
+            self._workspace.tasks.post(released.set)
+            released.wait(_RELEASE_SECONDS)
+
+    def _show_progress(self, doing: str, done: int, total: int) -> None:
+        self._label.setText(f"{doing}: {done:,} of {total:,}" if total else f"{doing}…")
+        self._bar.setRange(0, total)
+        self._bar.setValue(done)
+        self.stop_button.setEnabled(True)
+
+    def _end(self) -> None:
+        self.busy = False
+        self.hide()
+        self._workspace.refresh_wanted.emit()
+        self.ended.emit()
+
+    def _report(self, summary: str, remarks: list[str]) -> None:
+        self._workspace.said.emit(summary)
+        self.reported.emit(summary)
+        if remarks:
+            OutcomeDialog(self._window, summary, remarks).show()
+
+
+class OutcomeDialog(QDialog):
+    def __init__(self, parent: QWidget, summary: str, remarks: list[str]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Files That Need a Look")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        more = [f"…and {len(remarks) - _MOST_REMARKS:,} more."] * (len(remarks) > _MOST_REMARKS)
+        self.text = QPlainTextEdit(readOnly=True)
+        self.text.setPlainText("\n".join(remarks[:_MOST_REMARKS] + more))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.close)
+        column = QVBoxLayout(self)
+        for part in (heading(summary), self.text, buttons):
+            column.addWidget(part)
+        self.resize(760, 360)

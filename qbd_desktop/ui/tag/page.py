@@ -1,0 +1,188 @@
+"""The Tags tab: choose, preview, review, write."""
+
+import threading
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QProgressBar,
+    QPushButton,
+    QScrollArea,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.features.tag.albums import album_numbers
+from qbd_desktop.features.tag.preview import Preview
+from qbd_desktop.features.tag.proposals import propose
+from qbd_desktop.library.wording import count
+from qbd_desktop.ui.plain import Label, MutedLabel, confirm
+from qbd_desktop.ui.tag.jobs import Jobs
+from qbd_desktop.ui.tag.options import Options
+from qbd_desktop.ui.tag.review import Review
+from qbd_desktop.ui.workspace import Workspace
+
+_INVITATION = (
+    "Press Preview to see the genres, moods, tempos and keys that QBD would write.\n\n"
+    "No file changes until you press Write, and every write can be undone."
+)
+_NOTHING = (
+    "Nothing to write: the fields are filled already, or QBD is not sure enough.\n\n"
+    "Try Append or Replace, or a lower confidence."
+)
+
+
+class TagPage(QWidget):
+    def __init__(self, workspace: Workspace, jobs: Jobs, show_history: Callable[[], None]) -> None:
+        super().__init__()
+        self._workspace, self._jobs = workspace, jobs
+        self.options, self.review = Options(workspace.settings), Review(workspace)
+        self.message = MutedLabel(_INVITATION, wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.summary = Label(wrap=True)
+        self._progress = QProgressBar(textVisible=False)
+        self._progress.setMaximumWidth(200)
+        self._progress.setVisible(False)
+        self.preview_button, self.write_button = QPushButton("Preview"), QPushButton("Write…")
+        history = QPushButton("History and Undo…")
+        self._lay_out(history)
+        self.preview_button.clicked.connect(lambda: self.preview())
+        self.write_button.clicked.connect(self._write)
+        history.clicked.connect(lambda: show_history())
+        self.options.changed.connect(self._follow_options)
+        self.review.changed.connect(self._sum_up)
+        jobs.began.connect(self._drop_preview)
+        jobs.ended.connect(lambda: self._say(_INVITATION))
+        jobs.reported.connect(self._echo_outcome)
+        self._is_previewing = False
+        self._sum_up()
+
+    def _lay_out(self, history: QPushButton) -> None:
+        panel = QScrollArea(widgetResizable=True)
+        panel.setWidget(self.options)
+        panel.setFrameShape(QFrame.Shape.NoFrame)
+        panel.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        bar = panel.verticalScrollBar().sizeHint().width()
+        panel.setFixedWidth(self.options.sizeHint().width() + bar)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.message)
+        self._pages.addWidget(self.review)
+        middle = QHBoxLayout()
+        middle.setSpacing(0)
+        middle.addWidget(panel)
+        middle.addWidget(self._pages, 1)
+        self.preview_button.setFixedWidth(panel.width() - 20)
+        bottom = QHBoxLayout()
+        bottom.setSpacing(10)
+        bottom.setContentsMargins(10, 6, 8, 6)
+        for part in (self.preview_button, self._progress, self.summary, history, self.write_button):
+            bottom.addWidget(part, int(part is self.summary))
+        column = QVBoxLayout(self)
+        column.setSpacing(0)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(middle, 1)
+        column.addLayout(bottom)
+
+    def preview(self, scope: str | None = None) -> None:
+        space, combo = self._workspace, self.options.scope
+        if scope:
+            combo.setCurrentIndex(combo.findData(scope))
+        if self._jobs.busy or not self._may_discard():
+            return
+        track_ids = {"listed": space.shown_ids, "selected": space.selected_ids}.get(
+            combo.currentData()
+        )
+        try:
+            choices = self.options.chosen()
+        except QbdError as error:
+            self._say(str(error))
+            return
+        if track_ids is not None and not len(track_ids):
+            self._say("There are no such tracks. Search for some, or select some, under Tracks.")
+            return
+
+        def work(cancel: threading.Event) -> Preview:
+            def progress(done: int, total: int) -> None:
+                space.tasks.post(self._progress.setValue, 100 * done // total)
+
+            catalog = space.library.catalog()
+            rows = None if track_ids is None else catalog.rows_of(track_ids)
+            catalog.from_tags(album_numbers)  # so that acting on an album need not wait
+            return propose(space.library, catalog, rows, choices, progress, cancel)
+
+        self._say("Choosing tags…", previewing=True)
+        space.tasks.run(work, self._show, failed=self._say, key=self)
+
+    def _may_discard(self) -> bool:
+        preview = self.review.model.preview
+        if preview is None or not (preview.typed or not preview.ticked.all()):
+            return True
+        question = "A new preview drops the values that you edited and the rows you left out."
+        return confirm(self, question, "Preview Again")
+
+    def _follow_options(self) -> None:
+        if self.review.model.preview is not None or self._is_previewing:
+            self.preview()
+
+    def _say(self, text: str, previewing: bool = False) -> None:
+        self._workspace.tasks.cancel(self)
+        self._is_previewing = previewing
+        self._progress.setValue(0)
+        self._progress.setVisible(previewing)
+        self.message.setText(text)
+        self._pages.setCurrentWidget(self.message)
+        self.review.show_preview(None)
+
+    def _show(self, preview: Preview) -> None:
+        self._say("\n\n".join([_NOTHING, *preview.notices]))
+        self.review.show_preview(preview)
+        if len(preview):
+            self._pages.setCurrentWidget(self.review)
+
+    def _drop_preview(self) -> None:
+        """Once files change, it no longer shows them as they are."""
+        self._say("Working on your files. You can go on using QBD meanwhile.")
+
+    def _echo_outcome(self, text: str) -> None:
+        self.message.setText(f"{text}\n\nHistory and Undo lists every change.")
+
+    def _files(self, preview: Preview) -> int:
+        return int(np.count_nonzero(np.diff(preview.rows[preview.wanted()], prepend=-1)))
+
+    def _sum_up(self) -> None:
+        preview = self.review.model.preview
+        files = self._files(preview) if preview else 0
+        self.write_button.setText(f"Write {count(files, 'File')}…" if files else "Write…")
+        self.write_button.setEnabled(files > 0 and not self._jobs.busy)
+        self.preview_button.setEnabled(not self._jobs.busy)
+        if not preview:
+            self.summary.clear()
+            return
+        wanted = preview.wanted()
+        parts = [f"{count(len(wanted), 'change')} in {count(files, 'file')}."]
+        if hidden := len(wanted) - int(
+            np.isin(self.review.model.lines, wanted, kind="table").sum()
+        ):
+            parts.append(f"The filter hides {hidden:,} of them.")
+        self.summary.setText(" ".join(parts + preview.notices))
+
+    def _write(self) -> None:
+        if not (preview := self.review.model.preview):
+            return
+        lines, files = preview.wanted(), self._files(preview)
+        question = (
+            f"Write {count(len(lines), 'change')} to {count(files, 'file')}?\n\n"
+            "Each file is copied and checked before it is replaced. You can undo this later."
+        )
+        if confirm(self, question, "Write"):
+            convert = self.options.convert.isChecked()
+            self._jobs.run(
+                "Writing tags",
+                "written",
+                lambda writer: (files, writer.write(preview.file_writes(lines), convert)),
+            )

@@ -1,0 +1,81 @@
+"""Asks which word the selected tracks are examples of."""
+
+from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QCompleter,
+    QDialog,
+    QDialogButtonBox,
+    QLineEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from qbd_desktop.features.teach.examples import MOST_WORD_LETTERS
+from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.library.wording import count
+from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.ui.plain import Label, MutedLabel
+from qbd_desktop.ui.teach.teacher import Teacher
+from qbd_desktop.ui.workspace import Workspace
+
+_MOST_COMPLETIONS = 3000
+
+
+class TeachDialog(QDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, teacher: Teacher) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Teach a Word")
+        self.setMinimumWidth(420)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._teacher, self._tasks = teacher, workspace.tasks
+        self._catalog, self._rows = catalog, rows = workspace.catalog, workspace.selected_rows()
+        self.word = QLineEdit(maxLength=MOST_WORD_LETTERS)
+        self.word.setAccessibleName("Word")
+        self.word.setPlaceholderText("such as “night drive” or “wistful”")
+        self._known = QStringListModel(self)
+        completer = QCompleter(self._known, self)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.word.setCompleter(completer)
+        self.review = QCheckBox("Then show the tracks that QBD is least sure of")
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.fits = buttons.addButton("It &Fits", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.misfits = buttons.addButton("It Does &Not Fit", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.rejected.connect(self.reject)
+        self.fits.clicked.connect(lambda: self._teach(True))
+        self.misfits.clicked.connect(lambda: self._teach(False))
+        self.word.textChanged.connect(self._enable)
+        self._enable()
+
+        which = (
+            f"“{catalog.tracks[rows[0]].title[:80]}”"
+            if len(rows) == 1
+            else f"these {count(len(rows), 'track')}"
+        )
+        column = QVBoxLayout(self)
+        column.setSpacing(10)
+        column.addWidget(Label(f"A word or phrase for {which}:", wrap=True))
+        column.addWidget(self.word)
+        column.addWidget(
+            MutedLabel("Five examples by different artists are a good start.", wrap=True)
+        )
+        column.addWidget(self.review)
+        column.addWidget(buttons)
+        self.fits.setDefault(True)
+        self._tasks.run(
+            lambda _: vocabulary(workspace.library, catalog).texts[:_MOST_COMPLETIONS],
+            self._known.setStringList,
+            key="known words",
+        )
+        self.finished.connect(lambda: workspace.tasks.cancel("known words"))
+
+    def _enable(self) -> None:
+        for button in (self.fits, self.misfits):
+            button.setEnabled(bool(key_of(self.word.text())))
+
+    def _teach(self, fits: bool) -> None:
+        word = " ".join(self.word.text().split())
+        self._teacher.answer([word], fits, self._catalog, self._rows)
+        if self.review.isChecked():
+            self._teacher.review_wanted.emit(word)
+        self.accept()

@@ -1,0 +1,165 @@
+"""One word's examples, and the tracks that it is least sure of, to hear and to answer."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabBar, QVBoxLayout, QWidget
+
+from qbd_desktop.features.teach.reviewing import Reviewed, examples_to_review, least_sure
+from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.explore.following import Follower
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.plain import MutedLabel, confirm, heading
+from qbd_desktop.ui.tables import select_positions, selected_positions
+from qbd_desktop.ui.teach.rows import RowModel
+from qbd_desktop.ui.teach.teacher import Teacher
+from qbd_desktop.ui.workspace import Workspace
+
+_ASKED = 20
+_ANSWERS = ("Fits", "Does not fit", "From text", "?")
+_FROM_TEXT, _UNANSWERED = 2, 3
+
+
+class _Shown(NamedTuple):
+    catalog: Catalog
+    summary: str
+    tracks: Reviewed
+    has_thumbs: bool
+
+
+class ExamplesPane(QWidget):
+    def __init__(self, frame: Frame, workspace: Workspace, teacher: Teacher) -> None:
+        super().__init__()
+        self._frame, self._workspace, self._teacher = frame, workspace, teacher
+        self.word = ""
+        self._shown = _Shown(workspace.catalog, "", Reviewed(*np.zeros((2, 0), np.intp)), False)
+        self.title, self.summary = heading("", 1.2), MutedLabel(wrap=True)
+        self.which = QTabBar(documentMode=True, expanding=False)
+        self.which.setAccessibleName("Tracks to show")
+        self.which.addTab("Examples")
+        self.which.addTab("Least Sure")
+        self.tracks = RowModel({"Answer": "", "Title": "", "Artist": ""})
+        self.table = self.tracks.table("Examples", {0: "Does not fit"})
+        self.buttons: dict[str, QPushButton] = {}
+        self._lay_out()
+        self.which.currentChanged.connect(self._load)
+        self.table.doubleClicked.connect(self._play)
+        self.table.selectionModel().selectionChanged.connect(self._enable)
+        Follower(self, workspace, self._load)
+        self._enable()
+
+    def show_word(self, word: str, unsure: bool = False) -> None:
+        self.word = word
+        self.title.setText(word)
+        self._show(self._shown._replace(summary="", tracks=Reviewed(*np.zeros((2, 0), np.intp))))
+        if unsure:
+            self.which.setCurrentIndex(1)
+        self._load()
+
+    def search(self) -> None:
+        self._frame.show_tab("Tracks")
+        self._workspace.search_for(self.word)
+
+    def _lay_out(self) -> None:
+        top, bottom = QHBoxLayout(), QHBoxLayout()
+        top.addWidget(self.title, 1)
+        for row, text, icon, run, keys, hint in (
+            (top, "Search", "magnify", self.search, "", "Search the library for this word"),
+            (top, "Forget…", "eraser", self._forget, "", "Take back all its thumbs"),
+            (bottom, "Play", "play", self._play, "Return", "Play the selected track"),
+            (bottom, "Fits", "thumb-up-outline", partial(self._answer, True), "Y", "A thumb up"),
+            (
+                bottom,
+                "Does Not Fit",
+                "thumb-down-outline",
+                partial(self._answer, False),
+                "N",
+                "A thumb down",
+            ),
+            (bottom, "Remove", "close", partial(self._answer, None), "Del", "Take back the thumb"),
+        ):
+            button = self.buttons[text] = QPushButton(theme.icon(f"mdi6.{icon}"), text)
+            button.setToolTip(f"{hint} ({keys})" if keys else hint)
+            button.clicked.connect(lambda _=False, run=run: run())
+            row.addWidget(button)
+            if keys:
+                shortcut = QShortcut(QKeySequence(keys), self.table, button.click)
+                if keys == "Del":  # Mac laptops have no such key
+                    shortcut.setKeys([QKeySequence(keys), QKeySequence("Backspace")])
+                shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
+        bottom.addStretch()
+        column = QVBoxLayout(self)
+        column.addLayout(top)
+        for widget in (self.summary, self.which, self.table):
+            column.addWidget(widget)
+        column.addLayout(bottom)
+
+    def _load(self) -> None:
+        space, unsure = self._workspace, self.which.currentIndex() == 1
+        if self.word:
+            work = partial(_gather, space.library, space.catalog, self.word, unsure)
+            space.tasks.run(lambda _: work(), self._show, key="examples")
+
+    def _show(self, shown: _Shown) -> None:
+        before, places = self._shown, selected_positions(self.table)
+        chosen, scrolled = (
+            before.catalog.ids[self._selected()],
+            self.table.verticalScrollBar().value(),
+        )
+        self._shown, (rows, answers) = shown, shown.tracks
+
+        def cells(place: int) -> tuple[str, ...]:
+            track = shown.catalog.tracks[rows[place]]
+            return _ANSWERS[answers[place]], track.title, track.artist
+
+        self.summary.setText(shown.summary)
+        self.tracks.show(range(len(rows)), cells)
+        kept = np.flatnonzero(np.isin(shown.catalog.ids[rows], chosen))
+        if len(rows) and not len(kept):  # on to the next, after an answer
+            kept = np.array([min(places[0] if len(places) else 0, len(rows) - 1)])
+        if len(kept):
+            self.table.setCurrentIndex(self.tracks.index(int(kept[0]), 0))
+        select_positions(self.table, kept)
+        self.table.verticalScrollBar().setValue(scrolled)
+        self._enable()
+
+    def _selected(self) -> Rows:
+        return self._shown.tracks.rows[selected_positions(self.table)]
+
+    def _enable(self) -> None:
+        answers = self._shown.tracks.answers[selected_positions(self.table)]
+        for text in ("Play", "Fits", "Does Not Fit"):
+            self.buttons[text].setEnabled(len(answers) > 0)
+        self.buttons["Remove"].setEnabled(bool((answers < _FROM_TEXT).any()))
+        self.buttons["Search"].setEnabled(bool(self.word))
+        self.buttons["Forget…"].setEnabled(self._shown.has_thumbs)
+
+    def _play(self) -> None:
+        for track_id in self._shown.catalog.ids[self._selected()[:1]].tolist():
+            self._workspace.play_wanted.emit(track_id)
+
+    def _answer(self, fits: bool | None) -> None:
+        self._teacher.answer([self.word], fits, self._shown.catalog, self._selected())
+
+    def _forget(self) -> None:
+        if confirm(self, f"Take back every thumb that you gave for “{self.word}”?", "Forget"):
+            self._teacher.forget(self.word)
+
+
+def _gather(library: Library, catalog: Catalog, text: str, unsure: bool) -> _Shown:
+    own = vocabulary(library, catalog)
+    if unsure:
+        rows = least_sure(own, text, _ASKED)
+        tracks = Reviewed(rows, np.full(len(rows), _UNANSWERED))
+    else:
+        tracks = examples_to_review(own, text)
+    word = own.find(text)
+    summary = word.summary() if word else "No examples yet."
+    return _Shown(catalog, summary, tracks, key_of(text) in own.taught)

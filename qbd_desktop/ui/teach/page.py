@@ -1,0 +1,163 @@
+"""The Words tab: every word that the library has learnt, and the examples of one."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QItemSelectionModel, Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSplitter,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+
+from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.features.teach.words import LearntWord
+from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.wording import count
+from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.ui.explore.following import Follower
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.plain import MutedLabel
+from qbd_desktop.ui.teach.examples import ExamplesPane
+from qbd_desktop.ui.teach.rows import RowModel
+from qbd_desktop.ui.teach.teacher import Teacher
+from qbd_desktop.ui.workspace import Workspace
+
+_HEADINGS = {
+    "Word": "",
+    "From": "Where most of its examples come from",
+    "Examples": "Tracks that carry it or have a thumb up",
+    "ROC area": "How well it ranks the tracks of unseen artists: 0.5 is chance, 1 is perfect",
+    "P(a)": "Accuracy on its examples times accuracy on other tracks; a coin flip gets 25%",
+    "Bits": "How much a guess tells about whether a track carries it",
+    "Verdict": "Only a word that does better than shuffled labels is audible",
+}
+_SORT_KEYS: tuple[Callable[[LearntWord], Any], ...] = (
+    lambda word: word.word.casefold(),
+    lambda word: word.source,
+    lambda word: word.examples,
+    lambda word: word.area or 0,
+    lambda word: word.accuracy,
+    lambda word: word.bits,
+    lambda word: word.verdict,
+)
+_NUMERIC = (2, 3, 4, 5)
+_NO_WORDS = (
+    "No words yet. QBD learns them from your genre, mood and comment tags, from notes, playlists "
+    "and captions, and from Track ▸ Teach a Word."
+)
+
+
+class WordsPage(QSplitter):
+    def __init__(
+        self,
+        frame: Frame,
+        workspace: Workspace,
+        teacher: Teacher,
+        show_imports: Callable[[], None],
+        show_evaluation: Callable[[], None],
+    ) -> None:
+        super().__init__(childrenCollapsible=False)
+        self._workspace = workspace
+        self._order: tuple[int, bool] | None = None  # a column, and whether it descends
+        self.filter = QLineEdit(placeholderText="Filter words", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter words")
+        self.audible = QCheckBox("Audible only")
+        self.words = RowModel(_HEADINGS, _NUMERIC)
+        samples = ("grouping", "Examples", "ROC area", "100%", "0.000", "unproven")
+        self.table = self.words.table("Words", dict(enumerate(samples, 1)))
+        self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.total = MutedLabel(wrap=True)
+        self.examples = ExamplesPane(frame, workspace, teacher)
+        self._lay_out({"Import…": show_imports, "Evaluate…": show_evaluation})
+
+        follower = Follower(self, workspace, self._load)
+        self.filter.textChanged.connect(lambda: follower.now())
+        self.audible.toggled.connect(lambda: follower.now())
+        self.table.horizontalHeader().sectionClicked.connect(self._sort_by)
+        self.table.selectionModel().selectionChanged.connect(self._choose)
+        self.table.doubleClicked.connect(lambda: self.examples.search())
+
+    def review(self, word: str) -> None:
+        """Show a word, learnt yet or not, with the tracks that an answer would help most."""
+        self.filter.clear()
+        self.audible.setChecked(False)
+        self.examples.show_word(word, unsure=True)
+        self._load()
+
+    def _lay_out(self, commands: dict[str, Callable[[], None]]) -> None:
+        top, bottom = QHBoxLayout(), QHBoxLayout()
+        top.addWidget(self.filter, 1)
+        top.addWidget(self.audible)
+        bottom.addWidget(self.total, 1)
+        for text, run in commands.items():
+            bottom.addWidget(button := QPushButton(text))
+            button.clicked.connect(run)
+        listing = QWidget()
+        column = QVBoxLayout(listing)
+        column.addLayout(top)
+        column.addWidget(self.table, 1)
+        column.addLayout(bottom)
+        self.addWidget(listing)
+        self.addWidget(self.examples)
+        self.setSizes([690, 590])
+
+    def _sort_by(self, column: int) -> None:
+        is_again = self._order is not None and self._order[0] == column
+        descends = not self._order[1] if self._order and is_again else column in _NUMERIC
+        self._order = column, descends
+        self.table.horizontalHeader().setSortIndicatorShown(True)
+        self.table.horizontalHeader().setSortIndicator(column, Qt.SortOrder(int(descends)))
+        self._load()
+
+    def _load(self) -> None:
+        space, wanted = self._workspace, (self.filter.text(), self.audible.isChecked())
+        work = partial(_listed, space.library, space.catalog, *wanted, self._order)
+        space.tasks.run(lambda _: work(), self._show, key="words")
+
+    def _show(self, found: tuple[list[LearntWord], dict[str, int], int]) -> None:
+        words, places, total = found
+        scrolled = self.table.verticalScrollBar().value()
+        self.words.show(words, _cells)
+        shown = (
+            count(total, "word") if len(words) == total else f"{len(words):,} of {total:,} words"
+        )
+        self.total.setText(shown if total else _NO_WORDS)
+        self.table.verticalScrollBar().setValue(scrolled)
+        place = places.get(key_of(self.examples.word))
+        if place is None and words and (not self.examples.word or len(words) < total):
+            place = 0
+        if place is not None:
+            flags = QItemSelectionModel.SelectionFlag
+            index = self.words.index(place, 0)
+            self.table.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
+
+    def _choose(self) -> None:
+        for index in self.table.selectionModel().selectedRows():
+            word = self.words.items[index.row()].word
+            if key_of(word) != key_of(self.examples.word):
+                self.examples.show_word(word)
+
+
+def _cells(word: LearntWord) -> tuple[str, ...]:
+    return word.word, word.source, f"{word.examples:,}", *word.figures(), word.verdict
+
+
+def _listed(
+    library: Library, catalog: Catalog, text: str, audible: bool, order: tuple[int, bool] | None
+) -> tuple[list[LearntWord], dict[str, int], int]:
+    """The words to show, the place of each by key, and how many there are in all."""
+    own, wanted = vocabulary(library, catalog), key_of(text)
+    pairs = zip(own.keys, own.words(), strict=True)
+    found = [(key, word) for key, word in pairs if wanted in key and (word.audible or not audible)]
+    if order:
+        found.sort(key=lambda pair: _SORT_KEYS[order[0]](pair[1]), reverse=order[1])
+    places = {key: place for place, (key, _) in enumerate(found)}
+    return [word for _, word in found], places, len(own)

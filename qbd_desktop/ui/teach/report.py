@@ -1,0 +1,114 @@
+"""The evaluation report: each model's figures on the library's own words."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QPlainTextEdit,
+    QProgressBar,
+    QVBoxLayout,
+    QWidget,
+)
+
+from qbd_desktop.features.explore.identification import identify_in_child
+from qbd_desktop.features.teach.evaluating import HEADINGS, Finding, Plan, evaluate
+from qbd_desktop.ui.plain import Label
+from qbd_desktop.ui.teach.rows import RowModel
+from qbd_desktop.ui.workspace import Workspace
+
+_HINTS = (
+    "",
+    "What the model hears of a track",
+    "Of the tracks that carry a word, the share that were given it",
+    "Of the tracks that were given a word, the share that carry it",
+    "Mean average precision of a search for each word",
+    "0.5 is chance, and 1 is a perfect ranking",
+)
+
+
+class ReportDialog(QDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Evaluate Learnt Words")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._workspace = workspace
+        self.findings = RowModel(dict(zip(HEADINGS, _HINTS, strict=True)), range(2, 6))
+        widths = {0: "QBD's search", **dict.fromkeys(range(2, 6), "Precision")}
+        self.method, self.progress = Label(wrap=True), QProgressBar(maximum=0)
+        self.artists = QPlainTextEdit(readOnly=True)
+        self.artists.setAccessibleName("Artist identification")
+        self.artists.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.decode = QCheckBox(
+            "Also test &mixtures and cepstral features (decodes the files; takes minutes)"
+        )
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.addButton("&Copy", QDialogButtonBox.ButtonRole.ActionRole).clicked.connect(
+            self._copy
+        )
+        column = QVBoxLayout(self)
+        column.addWidget(self.method)
+        column.addWidget(self.findings.table("Results", widths), 2)
+        column.addWidget(self.progress)
+        column.addWidget(self.decode)
+        column.addWidget(self.artists, 1)
+        column.addWidget(buttons)
+        self.resize(720, 660)
+        buttons.rejected.connect(self.reject)
+        self.decode.toggled.connect(self._start)
+        self.finished.connect(self._stop)
+        self._start()
+        self._identifying = workspace.tasks.run(
+            lambda cancel: identify_in_child(workspace.library, cancel).lines(),
+            lambda lines: self.artists.setPlainText("\n".join(lines)),
+            pool="bulk",
+        )
+
+    def _start(self) -> None:
+        space, plan = self._workspace, Plan(decode=self.decode.isChecked())
+        self.findings.show([], Finding.cells)
+        self.method.setText("Testing each model on artists that it has not seen…")
+        self.progress.show()
+
+        def work(cancel: threading.Event) -> None:
+            def post(show: Callable[..., None], *news: object) -> None:
+                space.tasks.post(lambda: None if cancel.is_set() else show(*news))
+
+            for finding in evaluate(space.library, plan, partial(post, self._step), cancel):
+                post(self._add, finding)
+
+        self._testing = space.tasks.run(
+            work,
+            lambda _: self.progress.hide(),
+            failed=self._refuse,
+            key=("evaluate", id(self)),
+            pool="bulk",
+        )
+
+    def _step(self, text: str, done: int, total: int) -> None:
+        self.progress.setFormat(text)
+        self.progress.setMaximum(total)
+        self.progress.setValue(done)
+
+    def _add(self, finding: Finding) -> None:
+        self.method.setText(finding.method())
+        self.findings.show([*self.findings.items, finding], Finding.cells)
+
+    def _refuse(self, message: str) -> None:
+        self.progress.hide()
+        self.method.setText(message)
+
+    def _stop(self) -> None:
+        self._testing.set()
+        self._identifying.set()
+
+    def _copy(self) -> None:
+        rows = (HEADINGS, *map(Finding.cells, self.findings.items))
+        parts = self.method.text(), *map("\t".join, rows), "", self.artists.toPlainText()
+        QApplication.clipboard().setText("\n".join(parts))

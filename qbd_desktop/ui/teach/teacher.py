@@ -1,0 +1,71 @@
+"""Saves what a person teaches, off the UI thread, and tells the views."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from qbd_desktop.features.teach.examples import add_examples, remove_examples
+from qbd_desktop.features.teach.updating import update_learnt_words
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.wording import count
+from qbd_desktop.ui.workspace import Workspace
+
+
+def quoted(words: Sequence[str]) -> str:
+    return ", ".join(f"“{word}”" for word in words)
+
+
+class Teacher(QObject):
+    review_wanted = Signal(str)  # a word
+
+    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+
+    def answer_for_selection(self, words: Sequence[str], fits: bool | None) -> None:
+        self.answer(words, fits, self._workspace.catalog, self._workspace.selected_rows())
+
+    def answer(self, words: Sequence[str], fits: bool | None, catalog: Catalog, rows: Rows) -> None:
+        """Give these tracks a thumb up or down for each word, or with None take theirs back."""
+        space, library = self._workspace, self._workspace.library
+        heard = rows[catalog.heard[rows]]
+        if not len(heard):
+            space.said.emit("QBD has not listened to that yet, so it cannot learn from it.")
+            return
+        recordings = np.unique(catalog.recording_ids[heard]).tolist()
+
+        def save() -> None:
+            with library.store.writing():
+                for word in words:
+                    if fits is None:
+                        remove_examples(library, word, recordings)
+                    else:
+                        add_examples(
+                            library, word, *((recordings, ()) if fits else ((), recordings))
+                        )
+
+        tracks = catalog.tracks[heard[0]].title if len(heard) == 1 else count(len(heard), "track")
+        news = {True: "Thumb up", False: "Thumb down", None: "Thumb taken back"}[fits]
+        self._write(save, f"{news} for {quoted(words)}: {tracks}")
+
+    def forget(self, word: str) -> None:
+        library = self._workspace.library
+        self._write(lambda: remove_examples(library, word), f"Forgot the thumbs for “{word}”.")
+
+    def learn_from_texts(self) -> None:
+        """After a note or an import. If the window closes first, the next scan does it."""
+        space = self._workspace
+        space.tasks.run(
+            lambda cancel: update_learnt_words(space.library, cancel),
+            lambda _: space.words_changed.emit(),
+            key="learn from texts",
+            pool="bulk",
+        )
+
+    def _write(self, change: Callable[[], object], message: str) -> None:
+        def announce(_: object) -> None:
+            self._workspace.words_changed.emit()
+            self._workspace.said.emit(message)
+
+        self._workspace.tasks.run(lambda _: change(), announce, pool="writes")

@@ -1,0 +1,118 @@
+"""Thumbs up and down: whether the selected results fit the words that were searched for."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
+
+from qbd_desktop.features.teach.reviewing import words_asked
+from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.plain import menu_text, tip
+from qbd_desktop.ui.teach.teacher import Teacher, quoted
+from qbd_desktop.ui.workspace import Workspace
+
+_ICONS = {True: "mdi6.thumb-up", False: "mdi6.thumb-down"}
+_NO_WORDS = "Search for a word first: a thumb says whether the selected result fits it."
+# For each word of the search: the thumb that every selected track has for it, if any.
+Answers = dict[str, bool | None]
+
+
+class Thumbs(QWidget):
+    def __init__(self, frame: Frame, workspace: Workspace, teacher: Teacher) -> None:
+        super().__init__()
+        self._workspace, self._teacher = workspace, teacher
+        self.answers: Answers = {}
+        self.buttons: dict[bool, QToolButton] = {}
+        self._actions: dict[bool, QAction] = {}
+        row = QHBoxLayout(self)
+        row.setSpacing(0)
+        row.setContentsMargins(0, 0, 0, 0)
+        for fits, text, keys in (
+            (True, "F&its the Search", "Alt+Up"),
+            (False, "&Does Not Fit the Search", "Alt+Down"),
+        ):
+            press = partial(self._press, fits)
+            self._actions[fits] = frame.add_action(
+                "Track", text, press, keys, f"{_ICONS[fits]}-outline"
+            )
+            button = self.buttons[fits] = QToolButton(autoRaise=True)
+            button.setAccessibleName(text.replace("&", ""))
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button.clicked.connect(press)
+            row.addWidget(button)
+        for signal in (
+            workspace.shown_changed,
+            workspace.selection_changed,
+            workspace.words_changed,
+        ):
+            signal.connect(self._follow)
+        self._show({})
+
+    def _follow(self) -> None:
+        space = self._workspace
+        if space.question.text.strip() and len(space.selected_ids):
+            work = self._lookup()
+            space.tasks.run(lambda _: work(), self._show, key="thumbs")
+        else:
+            space.tasks.cancel("thumbs")
+            self._show({})
+
+    def _lookup(self) -> "partial[Answers]":
+        space = self._workspace
+        return partial(
+            _answers, space.library, space.catalog, space.question.text, space.selected_rows()
+        )
+
+    def _show(self, answers: Answers) -> None:
+        self.answers = answers
+        for fits, button in self.buttons.items():
+            given = _given(answers, fits)
+            button.setEnabled(bool(answers))
+            button.setIcon(theme.icon(_ICONS[fits] + ("" if given else "-outline")))
+            verb = "Take back the thumb for" if given else "Fits" if fits else "Does not fit"
+            keys = self._actions[fits].shortcut().toString()
+            button.setToolTip(
+                tip(f"{verb} {quoted(given or list(answers))} ({keys})" if answers else _NO_WORDS)
+            )
+
+    def _press(self, fits: bool) -> None:
+        # Looked up again, since the search or the selection may have changed a moment ago.
+        space, work = self._workspace, self._lookup()
+        act = partial(self._answer, fits, space.catalog, space.selected_rows())
+        space.tasks.run(lambda _: work(), act)
+
+    def _answer(self, fits: bool, catalog: Catalog, rows: Rows, answers: Answers) -> None:
+        if not answers:
+            self._workspace.said.emit(_NO_WORDS)
+        elif given := _given(answers, fits):
+            self._teacher.answer(given, None, catalog, rows)
+        elif fits or len(answers) == 1:
+            self._teacher.answer(list(answers), fits, catalog, rows)
+        else:  # a poor result for "sad piano" may well be sad
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            choices = {f"Not “{menu_text(word)}”": [word] for word in answers}
+            for text, words in (choices | {"None of These": list(answers)}).items():
+                menu.addAction(text, partial(self._teacher.answer, words, False, catalog, rows))
+            menu.popup(self.buttons[False].mapToGlobal(self.buttons[False].rect().bottomLeft()))
+
+
+def _given(answers: Answers, fits: bool) -> list[str]:
+    """The words that a second press takes back: all of them for up, any of them for down."""
+    words = [word for word, answer in answers.items() if answer == fits]
+    return [] if fits and len(words) < len(answers) else words
+
+
+def _answers(library: Library, catalog: Catalog, text: str, rows: Rows) -> Answers:
+    own = vocabulary(library, catalog)
+    answers: Answers = {}
+    for word in words_asked(library, catalog, text) if len(rows) else ():
+        is_up, is_down = (np.isin(rows, side(word)).all() for side in (own.confirmed, own.rejected))
+        answers[word] = True if is_up else False if is_down else None
+    return answers

@@ -1,0 +1,247 @@
+import multiprocessing
+import os
+import shutil
+import signal
+import sys
+import threading
+
+import pytest
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.features.scan.scan import scan
+from qbd_desktop.features.tag import batches, history, journal
+from qbd_desktop.features.tag.batches import FileWrite, Writer, tag_writer
+from qbd_desktop.library.store import Store
+from qbd_desktop.tags import checking, writing
+from qbd_desktop.tags.containers.base import Container
+from qbd_desktop.tags.reading import read_tags
+from qbd_desktop.tags.replacing import stamp_of
+from tests.tags.samples import write as write_elsewhere
+
+posix = pytest.mark.skipif(sys.platform != "linux", reason="forks, and sets limits on a process")
+
+
+class Inline:
+    """Stands in for the child process, where a test must reach into it or starts many batches."""
+
+    def call(self, function, *arguments, **_):
+        return function(*arguments)
+
+
+def writer_for(store):
+    return Writer(store, Inline(), None, lambda path: None)
+
+
+def orders(library, paths, **new):
+    catalog = library.catalog()
+    return [
+        FileWrite(
+            catalog.tracks[catalog.rows_at(path)[0]].file_id,
+            str(path),
+            stamp_of(path),
+            {name: read_tags(path).fields.get(name, []) for name in new},
+            new,
+            [f"{name}={value}" for name in new for value in new[name]],
+        )
+        for path in paths
+    ]
+
+
+def write(library, paths, **new):
+    return list(writer_for(library.store).write(orders(library, paths, **new)))
+
+
+def undo(library, batch=None):
+    written = [write for write in history.writes(library.store, batch) if not write.undone]
+    return list(writer_for(library.store).undo(written))
+
+
+def genre(path):
+    return read_tags(path).fields.get("genre")
+
+
+def leftovers(folder):
+    return list(folder.rglob(".qbd-*"))
+
+
+@pytest.fixture
+def song(scanned, music):
+    return music / "Aleksi" / "love_theme.flac"
+
+
+def die(*_, **__):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def die_half_way(self, target, *patches):
+    target.write(self.read(0, 5000))
+    target.flush()
+    die()
+
+
+STEPS = {
+    "before the intent": (journal, "intend", die),
+    "before the copy": (writing, "new_copy", die),
+    "in the copy": (Container, "copy_patched", die_half_way),
+    "in the checks": (checking, "check_with_ffmpeg", die),
+    "before the journal": (journal, "note_edit", die),
+    "before the replacement": (batches, "replace", die),
+    "after the replacement": (journal, "finish", die),
+    "in the last transaction": (journal, "_forget", die),
+}
+
+
+def in_another_process(library, work):
+    library.store.close()
+    process = multiprocessing.get_context("fork").Process(
+        target=lambda: work(Store(library.folder))
+    )
+    process.start()
+    process.join()
+    return process.exitcode
+
+
+@posix
+@pytest.mark.parametrize("undoing", [False, True])
+@pytest.mark.parametrize("step", STEPS)
+def test_a_kill_leaves_the_file_whole_and_the_journal_true(scanned, music, song, step, undoing):
+    old = song.read_bytes()
+    write(scanned, [song], genre=["Ska"])
+    new = song.read_bytes()
+    if not undoing:
+        undo(scanned)
+    wanted = orders(scanned, [song], genre=["Ska"])
+
+    def work(store):
+        setattr(*STEPS[step])
+        writer = writer_for(store)
+        list(writer.undo(history.writes(store)) if undoing else writer.write(wanted))
+
+    assert in_another_process(scanned, work) == -signal.SIGKILL
+    journal.recover(scanned.store)
+    is_new = (step in ("after the replacement", "in the last transaction")) != undoing
+    assert song.read_bytes() == (new if is_new else old)
+    assert sum(not write.undone for write in history.writes(scanned.store)) == is_new
+    catalog = scanned.catalog()
+    assert catalog.tracks[catalog.rows_at(song)[0]].genre == ("Ska" if is_new else "")
+    assert not leftovers(music)
+    undo(scanned)
+    assert song.read_bytes() == old
+
+
+@posix
+def test_a_full_disk_skips_the_file(scanned, music, song):
+    old, wanted = song.read_bytes(), orders(scanned, [song], genre=["Ska"])
+
+    def work(store):
+        # Half-way through the copy, its descriptor turns into the device that is always full.
+        def copy_patched(self, target, *patches):
+            target.write(self.read(0, 5000))
+            os.dup2(os.open("/dev/full", os.O_RDWR), target.fileno())
+            original(self, target, *patches)
+
+        original, Container.copy_patched = Container.copy_patched, copy_patched
+        (outcome,) = writer_for(store).write(wanted)
+        assert "disk is full" in outcome.skipped
+
+    assert in_another_process(scanned, work) == 0
+    assert (song.read_bytes(), history.writes(scanned.store), leftovers(music)) == (old, [], [])
+
+
+def test_no_file_changes_if_the_journal_cannot_be_written(scanned, music, song):
+    old = song.read_bytes()
+    with scanned.store.writing() as db:
+        (pages,) = db.execute("PRAGMA page_count").fetchone()
+        db.execute(f"PRAGMA max_page_count = {pages}")
+    with pytest.raises(QbdError, match="disk is full"):
+        write(scanned, [song], genre=["Ska" * 200_000])
+    assert (song.read_bytes(), history.writes(scanned.store), leftovers(music)) == (old, [], [])
+
+
+@posix
+@pytest.mark.parametrize("when", ["before", "during"])
+@pytest.mark.parametrize("what", ["file", "folder"])
+def test_lost_permission_skips_the_file(scanned, music, song, monkeypatch, what, when):
+    old, locked = song.read_bytes(), song if what == "file" else song.parent
+    mode = locked.stat().st_mode
+    if when == "before":
+        locked.chmod(0o555)
+    else:
+        monkeypatch.setattr(checking, "check_fields", lambda *_: locked.chmod(0o555))
+    (outcome,) = write(scanned, [song], genre=["Ska"])
+    locked.chmod(mode)
+    journal.recover(scanned.store)
+    assert "read-only" in outcome.skipped
+    assert (song.read_bytes(), history.writes(scanned.store), leftovers(music)) == (old, [], [])
+
+
+def test_a_cancel_keeps_what_is_done_and_the_player_lets_go_first(scanned, music):
+    paths, cancel, released = sorted((music / "Aleksi").iterdir()), threading.Event(), []
+    with tag_writer(scanned.store, cancel, lambda path: released.append(genre(path))) as writer:
+        with pytest.raises(journal.Busy), journal.sole_writer(scanned.store, wait=0):
+            pass
+        for _ in writer.write(orders(scanned, paths, genre=["Ska"])):
+            cancel.set()
+    assert (list(map(genre, paths)), released) == ([["Ska"], None, None, None], [None])
+    assert [batch.files for batch in history.batches(scanned.store)] == [1]
+
+
+def test_a_file_changed_since_the_preview_is_skipped(scanned, song):
+    wanted = orders(scanned, [song], genre=["Ska"])
+    write_elsewhere(song, {"title": ["Renamed"]})
+    (outcome,) = writer_for(scanned.store).write(wanted)
+    assert ("Another program" in outcome.skipped, genre(song)) == (True, None)
+
+
+def test_undo_follows_a_move_even_without_a_scan(scanned, music, song):
+    old = song.read_bytes()
+    write(scanned, [song], genre=["Ska"])
+    moved = song.rename(music / "moved.flac")
+    undo(scanned)
+    assert moved.read_bytes() == old
+
+
+def test_undo_finds_a_copy_that_outlived_the_file_and_files_that_swapped(scanned, music, song):
+    first, second = music / "sectoid" / "Feelings.flac", music / "muldjord" / "chaos_god.flac"
+    old = [path.read_bytes() for path in (song, first, second)]
+    write(scanned, [song, first], genre=["Ska"])
+    write(scanned, [second], genre=["Ska"], mood=["Calm"])
+    copy = shutil.copyfile(song, music / "copy.flac")
+    spare = first.rename(music / "spare")
+    second.rename(first)
+    spare.rename(second)
+    assert all("other audio" in outcome.skipped for outcome in undo(scanned, batch=2))
+    scan(scanned, [])
+    song.unlink()
+    assert not any(outcome.skipped for outcome in undo(scanned))
+    assert [path.read_bytes() for path in (copy, second, first)] == old
+
+
+def test_undo_after_the_audio_was_edited_in_place(scanned, music):
+    song = music / "muldjord" / "armygeddon.mp3"
+    write(scanned, [song], genre=["Ska"])
+    song.write_bytes(song.read_bytes()[:-50_000])
+    undo(scanned)
+    assert genre(song) is None
+
+
+def test_an_earlier_batch_waits_only_for_a_later_one_on_the_same_field(scanned, song):
+    old = song.read_bytes()
+    write(scanned, [song], genre=["Ska"])
+    write(scanned, [song], mood=["Calm"])
+    write(scanned, [song], genre=["Dub"])
+    assert "Batch 3" in undo(scanned, batch=1)[0].skipped
+    assert not undo(scanned, batch=2)[0].skipped
+    assert read_tags(song).fields["qbd_wrote"] == ["genre=Dub"]
+    undo(scanned)
+    assert song.read_bytes() == old
+
+
+def test_everything_goes_even_if_another_library_wrote_it(scanned, music, song):
+    other = music / "sectoid" / "Feelings.flac"
+    write_elsewhere(other, {"genre": ["Mine", "Ska"], "bpm": ["90"]}, typed=["Mine"])
+    batches.list_files(scanned.store)
+    write(scanned, [song, other], mood=["Calm"])
+    assert not any(outcome.skipped for outcome in writer_for(scanned.store).remove_everything())
+    assert (genre(other), genre(song)) == (["Mine"], None)
+    assert not read_tags(other).fields.keys() & {"bpm", "mood", "qbd_wrote"}

@@ -1,0 +1,99 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+
+from qbd_desktop.features.teach.examples import examples_of
+from qbd_desktop.tags.fields import by_people
+from qbd_desktop.tags.reading import read_tags
+from qbd_desktop.ui import backup
+from qbd_desktop.ui.tag import page as page_module
+from qbd_desktop.ui.tag.history import HistoryDialog
+from qbd_desktop.ui.tag.jobs import Jobs, OutcomeDialog
+from qbd_desktop.ui.tag.model import COLUMNS
+
+PATIENCE = 60_000
+
+
+def trigger(menu, text):
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions() if text in action.text().replace("&", "")).trigger()
+
+
+@pytest.fixture
+def window(open_window, scanned, monkeypatch):
+    for module in (page_module, backup):
+        monkeypatch.setattr(module, "confirm", lambda *_: True)
+    return open_window(scanned)
+
+
+@pytest.fixture
+def page(window, qtbot):
+    trigger(window.frame.menus["Library"], "Preview Tags")
+    shown = window.frame.show_tab("Tags")
+    qtbot.waitUntil(lambda: shown.review.model.rowCount() > 0, timeout=PATIENCE)
+    return shown
+
+
+def narrow(qtbot, review, text):
+    with qtbot.waitSignal(review.changed, timeout=PATIENCE):
+        review.filter.setText(text)
+    review.table.selectRow(0)
+
+
+def test_review_write_and_undo(window, page, qtbot, music):
+    review, model, jobs = page.review, page.review.model, window.findChild(Jobs)
+    song, locked = music / "muldjord" / "chaos_god.flac", music / "muldjord" / "armygeddon.mp3"
+    old = song.read_bytes()
+    locked.chmod(0o444)
+    trigger(review.menus["untick"], "All Rows")
+    assert not page.write_button.isEnabled()
+    narrow(qtbot, review, "chaos_god")
+    trigger(review.menus["accept"], "Whole Albums")
+    assert page.write_button.text() == "Write 4 Files…"
+    assert "filter hides" in page.summary.text()
+    assert model.setData(model.index(0, COLUMNS.index("new")), "<b>Mine</b>")
+    model.setData(model.index(1, 0), Qt.CheckState.Unchecked.value, Qt.ItemDataRole.CheckStateRole)
+
+    with qtbot.waitSignal(jobs.reported, timeout=PATIENCE) as reported:
+        page.write_button.click()
+    assert reported.args == ["3 files written, 1 skipped."]
+    assert "read-only" in window.findChild(OutcomeDialog).text.toPlainText()
+    fields = read_tags(song).fields
+    assert (by_people(fields)["genre"], "mood" in fields) == (["<b>Mine</b>"], False)
+
+    trigger(window.frame.menus["Library"], "Tag History")
+    dialog = window.findChild(HistoryDialog)
+    qtbot.waitUntil(dialog.undo_batch.isEnabled, timeout=PATIENCE)
+    with qtbot.waitSignal(jobs.reported, timeout=PATIENCE):
+        dialog.undo_batch.click()
+    assert song.read_bytes() == old
+    qtbot.waitUntil(lambda: "undone" in dialog.list.item(0).text(), timeout=PATIENCE)
+
+
+def test_rejecting_a_word_everywhere(window, page, qtbot, scanned):
+    narrow(qtbot, page.review, "chaos_god")
+    preview = page.review.model.preview
+    (word,) = preview.proposed(page.review.selected_lines()[0])
+    with qtbot.waitSignal(window.workspace.words_changed, timeout=PATIENCE):
+        trigger(page.review.menus["reject"], "Everywhere")
+    assert len(examples_of(scanned, word)) > 1
+    assert not any(word in preview.new_values(line) for line in preview.wanted())
+
+
+def test_export_back_up_and_restore(window, qtbot, tmp_path, monkeypatch):
+    said = []
+    window.workspace.said.connect(said.append)
+    monkeypatch.setattr(
+        QFileDialog, "getSaveFileName", lambda *a: (str(tmp_path / "out"), a[3].split(";;")[0])
+    )
+    monkeypatch.setattr(
+        QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "out.qbdbackup"), "")
+    )
+    for action, done in [
+        ("Tracks and Words", "exported"),
+        ("Back Up", "backed up"),
+        ("Restore", "Restored"),
+    ]:
+        trigger(window.frame.menus["File"], action)
+        qtbot.waitUntil(lambda done=done: any(done in text for text in said), timeout=PATIENCE)
+    assert len((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()) == 17
