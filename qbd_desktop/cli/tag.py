@@ -149,7 +149,9 @@ def _tag(options: Options) -> int:
         confidences = preview.confidence().astype(float).round(2).tolist()
         for together in preview.by_track(lines):
             changes = [_proposal(preview, line, confidences[line]) for line in together]
-            _emit_changes(options, preview.track(together[0]).path, changes)
+            repeated = preview.repeated(together[0])
+            more = {"repeated": repeated} if repeated else {}
+            _emit_changes(options, preview.track(together[0]).path, changes, **more)
         tell(
             f"{count(total, 'file')} would change. Add --apply to write; `qbd undo` takes it back."
         )
@@ -184,6 +186,7 @@ def _emit_changes(options: Options, path: str, changes: list[dict[str, Any]], **
         + (f"  {change['confidence']:.0%}" if "confidence" in change else "")
         for change in ([] if options.json else changes)
     ]
+    lines += [f"  Repeats the old tag's {k}: {v}" for k, v in more.get("repeated", {}).items()]
     emit(options, {"path": path, "changes": changes, **more}, *([path, *lines] if lines else []))
 
 

@@ -42,7 +42,7 @@ def top_chunks(file: BinaryIO) -> list[Chunk]:
     return list(walk(file, size_format, 8 + struct.calcsize(size_format), file.seek(0, 2)))
 
 
-def text_chunks(file: BinaryIO) -> Iterator[tuple[str, str]]:
+def text_chunks(file: BinaryIO) -> Iterator[tuple[str, bytes]]:
     """WAV's INFO list and AIFF's name, author and annotation, which mutagen does not read."""
     for chunk in top_chunks(file):
         if chunk.name not in (b"LIST", b"NAME", b"AUTH", b"ANNO") or chunk.size > _MOST_TEXT_BYTES:
@@ -50,16 +50,8 @@ def text_chunks(file: BinaryIO) -> Iterator[tuple[str, str]]:
         file.seek(chunk.body)
         body = file.read(chunk.size)
         if chunk.name != b"LIST":
-            yield chunk.name.decode(), _text(body)
+            yield chunk.name.decode(), body.partition(b"\0")[0]
         elif body.startswith(b"INFO"):
             for entry in walk(io.BytesIO(body), "<I", 4, len(body)):
-                yield entry.name.decode(), _text(body[entry.body : entry.body + entry.size])
-
-
-def _text(raw: bytes) -> str:
-    # These chunks name no encoding: FFmpeg writes UTF-8, and Windows its Western code page.
-    raw = raw.partition(b"\0")[0]
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace")
+                text = body[entry.body : entry.body + entry.size]
+                yield entry.name.decode(), text.partition(b"\0")[0]

@@ -2,8 +2,8 @@
 
 import base64
 import contextlib
+import dataclasses
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,8 +16,9 @@ from mutagen.mp4 import MP4Tags
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.tags.chunks import text_chunks
-from qbd_desktop.tags.fields import LIST_FIELDS, READ_NAMES, Fields, split_list
+from qbd_desktop.tags.fields import LIST_FIELDS, READ_NAMES, WRITTEN_NAMES, Fields, split_list
 from qbd_desktop.tags.formats import CHUNKED_FORMATS, ID3_FORMATS, format_of
+from qbd_desktop.tags.old_tags import INFO_EXTRAS, decoded, id3v1_texts
 from qbd_desktop.tags.ratings import stars
 
 MOST_COVER_BYTES = 32_000_000
@@ -31,15 +32,18 @@ _ID3_FRAMES = {
     **id3.Frames_2_2,
     **{name: type(name, (id3.TextFrame,), {}) for name in ("TDRC", "TDRL", "TDOR")},
 }
-_ID3_OPTIONS = {"translate": False, "known_frames": _ID3_FRAMES}
+_ID3_OPTIONS = {"translate": False, "known_frames": _ID3_FRAMES, "load_v1": False}
 
 Pairs = Iterable[tuple[str, str]]
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class FileTags:
     fields: Fields
     duration: float | None  # as the header claims; only decoding gives the true one
+    # Many players ignore ID3v1 or INFO once a newer tag exists, so a first one has to repeat them.
+    repeated: Fields = dataclasses.field(default_factory=dict)
+    doubtful: frozenset[str] = frozenset()  # the fields whose encoding could not be told
 
 
 def read_tags(path: Path) -> FileTags:
@@ -55,14 +59,26 @@ def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     audio = _load(kind, file)
     tags = None if audio is None else audio.tags
     fields = _fields_of(tags)
-    if kind in CHUNKED_FORMATS:
-        fields = _collect("chunks", text_chunks(file)) | fields
-    if "title" not in fields or kind is MP3:
+    has_old = "title" not in fields or kind is MP3
+    if has_old:
         for stray in _stray_tags(file, tags):
             fields = _fields_of(stray) | fields
+    in_chunks = kind in CHUNKED_FORMATS
+    pairs, sure = decoded([*text_chunks(file)] if in_chunks else [])
+    old = _collect("chunks", pairs)
+    old |= {INFO_EXTRAS[name][0]: [text] for name, text in pairs if text and name in INFO_EXTRAS}
+    if has_old and not old:
+        pairs, sure = decoded(id3v1_texts(file))
+        old = _collect("id3v2.3", pairs)
+    doubtful = {
+        name for name in old if not (sure or name in fields or "".join(old[name]).isascii())
+    }
+    repeated = {} if tags else {k: v for k, v in (old | fields).items() if k != "rating"}
+    fields = {name: old[name] for name in old if name in WRITTEN_NAMES["id3v2.3"]} | fields
     if audio is None and not fields:
         fields = _collect("vorbis", _ffmpeg_pairs(file))
-    return FileTags(fields, None if audio is None else float(audio.info.length) or None)
+    duration = None if audio is None else float(audio.info.length) or None
+    return FileTags(fields, duration, repeated, frozenset(doubtful))
 
 
 def _load(kind: type[FileType] | None, file: BinaryIO) -> FileType | None:

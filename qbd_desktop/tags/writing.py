@@ -15,6 +15,7 @@ from qbd_desktop.tags.containers.opening import open_container
 from qbd_desktop.tags.edits import Edit, Prepared, changes_to_undo, changes_to_write
 from qbd_desktop.tags.fields import SUPERSEDED, WRITTEN_NAMES, Fields
 from qbd_desktop.tags.formats import format_of
+from qbd_desktop.tags.old_tags import INFO_EXTRAS
 from qbd_desktop.tags.reading import read_open
 from qbd_desktop.tags.replacing import (
     CHANGED_ELSEWHERE,
@@ -48,6 +49,7 @@ def prepare_write(
         changes = changes_to_write(fields, values, chosen)
         original.check_version(convert_id3v22)
         seeded = [] if original.tag.items else original.seeds(changes)
+        original.check_encoding(changes, begins_tag=not original.tag.items)
         items = original.tag.items + seeded
         for field, new in changes.items():
             items = original.with_field(items, field, new)
@@ -80,13 +82,23 @@ class _Original:
         self.stamp = stamp_of(path)
         self.file = stack.enter_context(path.open("rb"))
         self.kind = format_of(self.file)
-        self.fields = read_open(self.file, self.kind).fields
+        self.read = read_open(self.file, self.kind)
+        self.fields = self.read.fields
         self.tag = open_container(self.file, self.kind)
         self.is_id3v22 = isinstance(self.tag, Id3Container) and self.tag.version == 2
 
     def check_version(self, convert_id3v22: bool) -> None:
         if self.is_id3v22 and not convert_id3v22:
             raise QbdError(NEEDS_CONSENT)
+
+    def check_encoding(self, changes: Fields, begins_tag: bool) -> None:
+        for name in sorted(self.read.doubtful):
+            kept = {*changes.get(name, ())} & {*self.fields.get(name, ())}
+            if kept or (begins_tag and name not in changes):
+                raise QbdError(
+                    f"Its old tag holds its {name} in an unknown encoding, and a new tag would "
+                    "hide or garble that text. Type it in again first."
+                )
 
     def names_of(self, fields: Collection[str]) -> set[str]:
         names = [name for field in fields for name in WRITTEN_NAMES[self.tag.scheme][field]]
@@ -97,10 +109,11 @@ class _Original:
         return [item for name in names for item in self.tag.render(name, values)]
 
     def seeds(self, changes: Fields) -> list[Item]:
-        """Many readers ignore ID3v1 or INFO once a newer tag exists, so a new tag repeats them."""
-        kept = [field for field in self.fields if field not in (*changes, "rating")]
-        items = [item for field in kept for item in self.render(field, self.fields[field])]
-        return items + self.tag.inherited()
+        repeated = {name: old for name, old in self.read.repeated.items() if name not in changes}
+        frames = dict(INFO_EXTRAS.values())
+        items = [item for f in repeated if f in self.fields for item in self.render(f, repeated[f])]
+        extras = [name for name in repeated if name not in self.fields]
+        return items + [item for f in extras for item in self.tag.render(frames[f], repeated[f])]
 
     def with_field(self, items: list[Item], field: str, values: list[str]) -> list[Item]:
         names = self.names_of([field])

@@ -61,6 +61,8 @@ def _read_file(raw_path: bytes, has_sheets: bool) -> FileEntries:
         except QbdError as error:
             unreadable = unreadable | {raw_path: str(error)}
     if len(spans) < 2:
+        if tags.repeated:  # for previews, which show all that a write adds
+            fields["repeated"] = [f"{name}={'; '.join(old)}" for name, old in tags.repeated.items()]
         return FileEntries(
             raw_path, [entry_for(path.stem, fields, 0, None, tags.duration)], unreadable
         )

@@ -1,5 +1,6 @@
 """A preview: one line for each track and field, held as arrays so that any number stay quick."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -28,6 +29,7 @@ class Preview:
     texts: list[str]  # every word that may be proposed
     olds: list[list[str]]  # every distinct old value
     stamps: NDArray[np.int64]  # for each catalog row
+    old_tags: dict[int, str]  # by catalog row: what a first new tag would repeat, as JSON
     notices: list[str]
     # The rest has a row for each line. A track's lines are together.
     # Arrays by slots are in column order, where reducing over the slots is ten times as fast.
@@ -51,6 +53,11 @@ class Preview:
 
     def old_values(self, line: int) -> list[str]:
         return self.olds[self.old[line]]
+
+    def repeated(self, line: int) -> dict[str, str]:
+        """What the write also copies from an older kind of tag."""
+        entries = json.loads(self.old_tags.get(int(self.rows[line]), "[]"))
+        return dict(entry.split("=", 1) for entry in entries)
 
     def proposed(self, line: int, rejected: bool = False) -> list[str]:
         slots = zip(self.words[line].tolist(), self.rejected[line].tolist(), strict=True)

@@ -61,6 +61,8 @@ def _sort_keys(preview: Preview, column: str) -> NDArray:
         return preview.fields
     if column == "confidence":
         return preview.confidence()
+    if column == "repeated":
+        return np.isin(preview.rows, list(preview.old_tags))
     if column == "ticked":
         return preview.ticked
     if column == "old":

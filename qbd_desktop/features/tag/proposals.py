@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Callable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +25,8 @@ from qbd_desktop.tags.fields import number_of
 _GROUPED = ("mood", "qbd_instruments", "qbd_words")
 _MOST_NAMED = 8
 _EXTRACTS = ", ".join(f"json_extract(fields, '$.{name}')" for name in FIELDS)
-_SELECT = f"""SELECT t.id, size, modified, {_EXTRACTS} FROM tracks t
-    JOIN files ON files.id = file_id JOIN track_fields ON track_id = t.id
+_SELECT = f"""SELECT t.id, size, modified, json_extract(fields, '$.repeated'), {_EXTRACTS}
+    FROM tracks t JOIN files ON files.id = file_id JOIN track_fields ON track_id = t.id
     WHERE t.id IN (SELECT value FROM json_each(?)) ORDER BY t.id"""
 
 
@@ -35,6 +36,7 @@ class _Stored(NamedTuple):
     stamps: NDArray[np.int64]
     old: NDArray[np.int32]  # by FIELDS: index into the distinct values
     distinct: dict[str | None, int]  # as JSON; None, for no value, comes first
+    repeated: dict[int, str]  # as JSON, for the rows that have any
 
 
 def propose(
@@ -56,7 +58,7 @@ def propose(
 
     size = len(catalog)
     stored = _Stored(
-        np.zeros((size, 2), np.int64), np.zeros((size, len(FIELDS)), np.int32), {None: 0}
+        np.zeros((size, 2), np.int64), np.zeros((size, len(FIELDS)), np.int32), {None: 0}, {}
     )
     shape = size, len(FIELDS), SLOTS
     words, confidences = np.full(shape, NONE, np.int32), np.zeros(shape, np.float32)
@@ -92,6 +94,7 @@ def propose(
         texts,
         olds,
         stored.stamps,
+        stored.repeated,
         notices + _unknown_words(picker, choices),
         rows=rows[tracks],
         fields=fields.astype(np.int8),
@@ -133,9 +136,10 @@ def _read_stored(library: Library, catalog: Catalog, block: Rows, stored: _Store
     with library.store.reading() as db:
         records = db.execute(_SELECT, (json.dumps(catalog.ids[block].tolist()),)).fetchall()
     if records:
-        ids, sizes, times, *columns = zip(*records, strict=True)
+        ids, sizes, times, repeated, *columns = zip(*records, strict=True)
         rows, distinct = catalog.rows_of(ids), stored.distinct
         stored.stamps[rows] = np.transpose([sizes, times])
+        stored.repeated.update(compress(zip(rows.tolist(), repeated, strict=True), repeated))
         for index, column in enumerate(columns):
             stored.old[rows, index] = [distinct.setdefault(text, len(distinct)) for text in column]
 

@@ -43,10 +43,6 @@ class Container(ABC):
     def rest(self) -> Iterator[bytes]:
         """All that is not the tag, less the sizes and offsets which depend on the tag."""
 
-    def inherited(self) -> list[Item]:
-        """Older tags outside the table of fields, which a new tag should repeat."""
-        return []
-
     def read(self, start: int, length: int) -> bytes:
         if start < 0 or length < 0 or start + length > self.size:
             raise damaged("it is shorter than its headers say")

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from mutagen.id3 import Frames_2_2
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.tags.chunks import SIZE_FORMATS, text_chunks, walk
+from qbd_desktop.tags.chunks import SIZE_FORMATS, walk
 from qbd_desktop.tags.containers.base import Container, Item, Patch, damaged
 from qbd_desktop.tags.formats import from_syncsafe, id3_length
 
@@ -17,7 +17,6 @@ _FRAME_UNSYNCHRONISED, _FRAME_HAS_LENGTH = 0x02, 0x01
 _FRAME_ID = re.compile(rb"[A-Z0-9]{3}[A-Z0-9 \0]?")
 _ENCODINGS = ("latin-1", "utf-16", "utf-16-be", "utf-8")
 _NEW_PADDING = bytes(1024)
-_FROM_INFO = {"ISFT": "TSSE", "ITCH": "TENC", "ICOP": "TCOP", "ILNG": "TLAN", "IPUB": "TPUB"}
 
 
 class Id3Container(Container):
@@ -145,10 +144,6 @@ class ChunkContainer(Id3Container):
         if any(tag) and not 0 < id3_length(tag) <= len(tag):
             raise damaged("its ID3 chunk cannot be read")
         return tag if any(tag) else b""
-
-    def inherited(self) -> list[Item]:
-        texts = {_FROM_INFO.get(name): text for name, text in text_chunks(self.file) if text}
-        return [item for name in texts if name for item in self.render(name, [texts[name]])]
 
     def save_as(self, target: BinaryIO, items: list[Item]) -> None:
         if tag := self._tag(items):

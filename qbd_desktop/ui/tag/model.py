@@ -23,6 +23,7 @@ TITLES = {
     "old": "Now",
     "new": "New",
     "confidence": "Confidence",
+    "repeated": "Repeated from the old tag",
 }
 COLUMNS = tuple(TITLES)
 _KINDS = {"genre": "genre", "mood": "mood", "qbd_instruments": "instrument", "qbd_words": "texture"}
@@ -96,6 +97,8 @@ def _text(preview: Preview, line: int, column: str) -> str | None:
         rejected = "; ".join(preview.proposed(line, rejected=True))
         parts = "; ".join(preview.new_values(line)), rejected and f"(rejected: {rejected})"
         return " ".join(filter(None, parts))
+    if column == "repeated":
+        return "; ".join(f"{name}: {text}" for name, text in preview.repeated(line).items())
     if column == "confidence":
         confidence = float(preview.confidence(line))
         return "Edited" if line in preview.typed else f"{confidence:.0%}" if confidence else ""

@@ -101,6 +101,7 @@ class Review(QWidget):
 
     def show_preview(self, preview: Preview | None) -> None:
         self.model.show(preview, np.zeros(0, np.intp))
+        self.table.setColumnHidden(COLUMNS.index("repeated"), not (preview and preview.old_tags))
         self.arrange()
 
     def arrange(self, keep_place: bool = False) -> None:

@@ -1,3 +1,5 @@
+import subprocess
+
 from qbd_desktop.tags.fields import by_people
 from qbd_desktop.tags.reading import read_tags
 from tests.tags.samples import packets
@@ -42,3 +44,15 @@ def test_a_search_a_rejection_and_a_skipped_file(qbd, scanned, music):
     song.chmod(0o444)
     result = qbd("tag", song, "--apply")
     assert (result.status, "read-only" in result.err) == (1, True)
+
+
+def test_the_preview_shows_what_a_new_tag_repeats(qbd, music, tmp_path):
+    song = next(music.rglob("*.flac"))
+    old = tmp_path / "old" / "song.mp3"
+    old.parent.mkdir()
+    subprocess.run(["ffmpeg", "-v", "error", "-i", song, "-id3v2_version", "0", old], check=True)
+    title = "Вечер на реке"
+    old.write_bytes(old.read_bytes() + b"TAG" + title.encode("cp1251").ljust(124, b"\0") + b"\xff")
+    qbd("scan", old.parent)
+    (line,) = qbd("--json", "tag", old.parent, "--confidence", "1").lines
+    assert line["repeated"] == {"title": title}
