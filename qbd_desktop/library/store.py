@@ -73,7 +73,7 @@ class Store:
             )
             self._local.db.executescript(
                 "PRAGMA page_size = 16384; PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;"
-                "PRAGMA journal_size_limit = 16000000"
+                "PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16000000"
             )
         return self._local.db
 

@@ -7,6 +7,7 @@ import os
 import secrets
 import shutil
 import stat
+import struct
 import sys
 import time
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from qbd_desktop.errors import QbdError
 
 CHANGED_ELSEWHERE = "Another program has changed it. Scan, and preview again."
 _COPYFILE_METADATA = 0b111  # macOS: ACL, status and extended attributes
+_ATTR_CMN_CRTIME = 0x200
 # Windows replaces no file that is open, and virus scanners open every new one for a moment.
 _SECONDS_FOR_READERS = 3.0 if sys.platform == "win32" else 0.0
 
@@ -59,7 +61,7 @@ def new_copy(path: Path, temporary: Path) -> Iterator[BinaryIO]:
             copy.flush()
             _copy_attributes(path, temporary)
             os.utime(temporary)  # players notice new tags by the time
-            os.fsync(copy.fileno())
+            flush(copy.fileno())
     except BaseException:
         with contextlib.suppress(OSError):
             temporary.unlink()
@@ -73,7 +75,7 @@ def replace(path: Path, temporary: Path, stamp: Stamp) -> None:
             raise QbdError(CHANGED_ELSEWHERE)
         check_replaceable(path)
         try:
-            os.replace(temporary, os.path.realpath(path))
+            _swap(Path(os.path.realpath(path)), temporary)
             break
         except PermissionError:
             if time.monotonic() >= deadline:
@@ -83,9 +85,48 @@ def replace(path: Path, temporary: Path, stamp: Stamp) -> None:
     with contextlib.suppress(OSError):
         folder = os.open(temporary.parent, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            flush(folder)
         finally:
             os.close(folder)
+
+
+def _swap(path: Path, temporary: Path) -> None:
+    if sys.platform != "win32":
+        os.replace(temporary, path)
+        return
+    # Only this call keeps the ACL and the creation date. Without a name to set the original aside
+    # under, a failure half-way would delete it.
+    names = (str(name) for name in (path, temporary, _set_aside(temporary)))
+    try:
+        if not ctypes.windll.kernel32.ReplaceFileW(*names, 0, None, None):
+            raise ctypes.WinError()
+    finally:
+        with contextlib.suppress(OSError):  # the journal's recovery tries again
+            mend_swap(path, temporary)
+
+
+def _set_aside(temporary: Path) -> Path:
+    return temporary.with_suffix(".old")
+
+
+def mend_swap(path: Path, temporary: Path) -> None:
+    """Windows replaces a file in two steps. After only the first, put the original back."""
+    original = _set_aside(temporary)
+    if original.exists() and not path.exists():
+        original.rename(os.path.realpath(path))
+    elif not temporary.exists():
+        original.unlink(missing_ok=True)
+
+
+def flush(descriptor: int) -> None:
+    """Onto the disk itself: on macOS, fsync stops at the drive's cache."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with contextlib.suppress(OSError):  # shares and some file systems offer only fsync
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def explain(error: OSError) -> str:
@@ -121,6 +162,10 @@ def _copy_attributes(path: Path, temporary: Path) -> None:
         system = ctypes.CDLL(None, use_errno=True)
         if system.copyfile(bytes(path), bytes(temporary), None, _COPYFILE_METADATA):
             raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        # copyfile leaves out the creation date. A disk that cannot set one does not keep one.
+        wanted = struct.pack("HH5I", 5, 0, _ATTR_CMN_CRTIME, 0, 0, 0, 0)
+        created = struct.pack("qq", *divmod(round(old.st_birthtime * 10**6) * 1000, 10**9))
+        system.setattrlist(bytes(temporary), wanted, created, ctypes.c_size_t(len(created)), 0)
         return
     # FAT disks and shares refuse to set a mode, but give every file the same one.
     with contextlib.suppress(PermissionError):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.store import Store
+from qbd_desktop.tags.replacing import mend_swap
 
 _LOCK_NAME = "tagging.lock"
 _LOCK_WAIT_SECONDS = 3  # enough for another process's recovery, but not for its batch
@@ -105,6 +106,8 @@ def settle(store: Store) -> None:
 def _settle(store: Store, intent: Intent, path: Path, edit: str | None) -> None:
     # The folder may have moved since, with the copy in it.
     places = {intent.temporary, path.resolve().with_name(intent.temporary.name)}
+    for place in places:
+        mend_swap(path, place)
     copies = [place for place in places if place.exists()]
     if copies and edit:
         note_edit(store, intent, None)  # or the lack of a copy would later look like success
