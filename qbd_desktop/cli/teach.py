@@ -242,7 +242,7 @@ def _evaluate(options: Options) -> int:
         except QbdError as error:  # artists can be told apart in a library without words
             refusal = error
         show("Identifying artists", 0, 0)
-        identification = identify_artists(library, library.catalog())
+        identification = identify_artists(library)
     if findings and not options.json:
         print(findings[0].method(), "", _FINDING_LINE.format(*evaluating.HEADINGS), sep="\n")
     for finding in findings:

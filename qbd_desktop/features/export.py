@@ -17,7 +17,6 @@ from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.models.catalogue import Models
 from qbd_desktop.textfiles import saving, spreadsheet_cell
 
 FORMATS = ("csv", "json", "m3u8")
@@ -83,9 +82,8 @@ def export(path: Path, kind: str, library: Library, catalog: Catalog, rows: Rows
         write_export(out, kind, library, catalog, rows)
 
 
-def export_tracks(path: Path, folder: Path, models: Models, track_ids: np.ndarray) -> int:
+def export_tracks(path: Path, library: Library, track_ids: np.ndarray) -> int:
     """The same from a child process, since a large export would hold the window's GIL."""
-    library = Library(folder, models)
     rows = (catalog := library.catalog()).rows_of(track_ids)
     export(path, format_of(path), library, catalog, rows)
     return len(rows)

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pkgutil
 import signal
 import sys
 import threading
@@ -90,6 +91,22 @@ class Child:
             theirs.close()
             self._running = process, ours
         return self._running[1]
+
+
+def in_child(function: Callable[..., T], *args: Any, cancel: threading.Event | None = None) -> T:
+    """One call, in a background child of its own."""
+    with Child() as child:
+        return child.call(function, *args, cancel=cancel)
+
+
+class ChildOnly:
+    """Stands for "module:function" where loading that module would slow the parent down."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __call__(self, *args: Any) -> Any:
+        return pkgutil.resolve_name(self._name)(*args)
 
 
 def _wait(pipe: Connection, cancel: threading.Event | None, timeout: float) -> None:

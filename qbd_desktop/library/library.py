@@ -6,6 +6,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.memo import Memo
 from qbd_desktop.library.store import Store
 from qbd_desktop.models.catalogue import Models
 
@@ -21,6 +22,11 @@ class Library:
         self.store = Store(self.folder)
         self._catalog = Catalog.empty()
         self._refreshing = threading.Lock()
+        self.memo = Memo()  # what features keep for as long as the library is open
+
+    def __reduce__(self) -> tuple[type["Library"], tuple[Path, Models]]:
+        """A child process that is handed a library opens it for itself."""
+        return Library, (self.folder, self.models)
 
     def catalog(self) -> Catalog:
         """Every track as it is now. Nearly free when nothing has changed."""

@@ -26,6 +26,12 @@ _MOST_COLUMNS = 24_000
 
 
 @dataclass(frozen=True)
+class Heading:
+    framing: Framing
+    duration: float
+
+
+@dataclass(frozen=True)
 class Strip:
     """The next few columns of the overview."""
 

@@ -30,10 +30,9 @@ class Saving(QObject):
 
         def work(cancel: threading.Event) -> int:
             from qbd_desktop.features.export import export_tracks
-            from qbd_desktop.library.children import Child
+            from qbd_desktop.library.children import in_child
 
-            with Child() as child:
-                return child.call(export_tracks, path, library.folder, library.models, track_ids)
+            return in_child(export_tracks, path, library, track_ids, cancel=cancel)
 
         space.said.emit(f"Exporting to {path.name}…")
         space.tasks.run(

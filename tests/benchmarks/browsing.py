@@ -119,13 +119,14 @@ def in_the_panels(clock):
 
 
 def whole_library(clock):
-    from qbd_desktop.features.explore.identification import identify_in_child
+    from qbd_desktop.features.explore.identification import identify_artists
     from qbd_desktop.features.explore.odd import odd_ones
+    from qbd_desktop.library.children import in_child
 
     space, figures = clock.window.workspace, {}
     for name, work in {
         "odd ones out": lambda _: odd_ones(space.library, space.catalog),
-        "artist identification": lambda _: identify_in_child(space.library),
+        "artist identification": lambda _: in_child(identify_artists, space.library),
     }.items():
         done, began = [], time.perf_counter()
         space.tasks.run(work, done.append)

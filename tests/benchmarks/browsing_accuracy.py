@@ -149,7 +149,7 @@ def ratings(library, labels):
 def artists(library, title, changes):
     catalog = retag(library, changes)
     relearn(library)
-    found = identify_artists(library, catalog)
+    found = identify_artists(library)
     figures = {"artists": found.artists, "albums": found.albums, "tracks": found.tracks}
     return {f"{title}, {name}": value for name, value in (figures | found.accuracies).items()}
 

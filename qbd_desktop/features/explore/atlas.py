@@ -5,7 +5,6 @@ import zlib
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,8 +32,6 @@ MOST_REGIONS = 12
 _GROWTH = 1.1  # a library that has changed in size by this much is laid out afresh
 _NAMING_SAMPLE = 3000
 _FITS_REGION = 0.55
-# A catalog keeps the places for as long as their layout lives.
-_layouts: WeakKeyDictionary[Library, MapLayout] = WeakKeyDictionary()
 
 
 class Region(NamedTuple):
@@ -105,10 +102,11 @@ def _layout(library: Library, catalog: Catalog) -> tuple[MapLayout, bool]:
     else:
         layout = quick_layout(_landmarks(catalog))
         is_final = len(layout.landmarks) < FEWEST_FOR_TSNE
-    known = _layouts.get(library)
-    if known is None or not np.array_equal(known.places, layout.places):
-        known = _layouts[library] = layout
-    return known, is_final
+    # A catalog keeps its tracks' places for as long as their layout lives.
+    kept: list[MapLayout] = library.memo.once(list, key=MapLayout)
+    if not kept or not np.array_equal(kept[0].places, layout.places):
+        kept[:] = [layout]
+    return kept[0], is_final
 
 
 def _landmarks(catalog: Catalog) -> Floats:

@@ -1,7 +1,6 @@
 """The words that QBD can stand behind in this library, and the basis chosen from them."""
 
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,7 +22,6 @@ _FEWEST_TO_REFUTE = 30
 _NEAR_CHANCE = 0.6
 _FITS = 0.6
 _CLASH, _SAME = -0.15, 0.93  # correlations in ordinary music
-_known_bases: WeakKeyDictionary[Vocabulary, list[int]] = WeakKeyDictionary()
 
 
 class GroundedWord(NamedTuple):
@@ -108,8 +106,7 @@ class GroundedWords:
 
     def in_short(self, *strengths: Floats, most: int = 3) -> list[str]:
         """The basis words that fit one thing, or that fit each of several."""
-        if (columns := _known_bases.get(self.vocabulary)) is None:
-            columns = _known_bases[self.vocabulary] = self._describing()
+        columns = self.vocabulary.memo.once(GroundedWords._describing, self)
         fits = np.zeros(len(self.words), np.float32)
         fits[columns] = np.min(strengths, axis=0)[columns]
         return [word.word for word in self.best(fits, _FITS, most)]

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +21,6 @@ MOST_AXES = 20
 _MOST_ALIKE = 0.3  # the correlation beyond which two words are not opposites
 _STEEPNESS = 1.1
 _FEWEST_TO_COMPARE = 30
-_known_places: WeakKeyDictionary[Vocabulary, dict["Axis", Floats]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -35,10 +33,8 @@ class Axis:
 
     def places(self, library: Library, catalog: Catalog) -> Floats:
         """For each row. 50 is an average record, and NaN a track that has not been heard."""
-        known = _known_places.setdefault(learnt := vocabulary(library, catalog), {})
-        if self not in known:
-            known[self] = _places(catalog, learnt, self)
-        return known[self]
+        learnt = vocabulary(library, catalog)
+        return learnt.memo.once(_places, catalog, learnt, self, key=self)
 
     def between(
         self, library: Library, catalog: Catalog, least: float, most: float

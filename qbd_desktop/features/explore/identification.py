@@ -1,9 +1,7 @@
 """The artist-identification experiment, on a library's own artists and albums."""
 
-import threading
 from collections import defaultdict
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,6 @@ from qbd_desktop.features.teach.groups import artists_of
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
 from qbd_desktop.library.albums import distinct_rows, groups_of, sample_of
 from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.children import Child
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.cloud import cloud_strengths
 from qbd_desktop.meaning.explore import identification as method
@@ -22,7 +19,6 @@ from qbd_desktop.meaning.learning.grounding import logistic
 from qbd_desktop.meaning.learning.training import Learner, Tracks, WordLabels
 from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase
 from qbd_desktop.meaning.traits import Floats, traits_of
-from qbd_desktop.models.catalogue import Models
 
 SIZE = 10
 _MOST_ARTISTS, _MOST_TRACKS, _FEWEST_TRACKS = 20, 60, 4
@@ -55,19 +51,9 @@ class Identification:
         ]
 
 
-def identify_in_child(library: Library, cancel: threading.Event | None = None) -> Identification:
-    """For the window, which scikit-learn would stall."""
-    with Child() as child:
-        return child.call(_identify_in, library.folder, library.models, cancel=cancel)
-
-
-def _identify_in(folder: Path, models: Models) -> Identification:
-    library = Library(folder, models)
-    return identify_artists(library, library.catalog())
-
-
-def identify_artists(library: Library, catalog: Catalog) -> Identification:
+def identify_artists(library: Library) -> Identification:
     """Words, their groundings and the other reductions are all fitted without the test albums."""
+    catalog = library.catalog()
     every_album = groups_of(catalog, "album").numbers
     rows = _contestants(catalog)
     artists = np.unique(groups_of(catalog, "artist").numbers[rows], return_inverse=True)[1]

@@ -1,7 +1,6 @@
 """Tracks, albums and artists that are alike, in their sound and in what is written about them."""
 
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +9,6 @@ from qbd_desktop.features.explore.audible_words import GroundedWords
 from qbd_desktop.features.teach.vocabulary import Vocabulary
 from qbd_desktop.library.albums import (
     Groups,
-    Level,
     Subject,
     groups_of,
     heard_rows,
@@ -22,7 +20,6 @@ from qbd_desktop.meaning.traits import Floats
 _TEXT_SHARE = 0.25
 _MOST_TEXT_WORDS = 3000
 _MOST_SHARED_WORDS = 3
-_known_texts: WeakKeyDictionary[Vocabulary, dict[Level, sparse.csr_array]] = WeakKeyDictionary()
 
 
 class Neighbour(NamedTuple):
@@ -50,7 +47,7 @@ def similar(words: GroundedWords, subject: Subject, most: int = 10) -> list[Neig
     own = heard_rows(catalog, subject)
     middles = _middles(catalog, groups)
     sound = middles @ middles[subject.number]
-    texts = _texts(words.vocabulary, groups)
+    texts = words.vocabulary.memo.once(_texts, words.vocabulary, groups, key=groups.level)
     written = texts[[subject.number]].toarray()[0]
     text = texts @ written
     scores = (1 - _TEXT_SHARE) * sound + _TEXT_SHARE * text if written.any() else sound
@@ -97,19 +94,16 @@ def _middles(catalog: Catalog, groups: Groups) -> Floats:
 
 def _texts(learnt: Vocabulary, groups: Groups) -> sparse.csr_array:
     """Groups by words, in rows of unit length. A word that nearly all groups have counts little."""
-    known = _known_texts.setdefault(learnt, {})
-    if groups.level not in known:
-        carriers = [learnt.carriers(text) for text in learnt.texts[:_MOST_TEXT_WORDS]]
-        rows = np.concatenate([np.zeros(0, np.intp), *carriers])
-        starts = np.cumsum([0, *map(len, carriers)])
-        shape = len(groups.numbers), len(carriers)
-        carried = sparse.csc_array((np.ones(len(rows), np.float32), rows, starts), shape=shape)
-        counts = (_members(groups, np.ones(shape[0], bool)) @ carried).tocsr()
-        users = np.bincount(counts.indices, minlength=len(carriers))
-        # A word that only one group has cannot be shared, and would only dilute the others.
-        weights = np.log((len(groups) + 1) / users.clip(1)) * (users > 1)
-        counts.data = (np.sqrt(counts.data) * weights[counts.indices]).astype(np.float32)
-        lengths = np.sqrt(counts.power(2).sum(axis=1)).clip(1e-6)
-        counts.data /= np.repeat(lengths, np.diff(counts.indptr))
-        known[groups.level] = counts
-    return known[groups.level]
+    carriers = [learnt.carriers(text) for text in learnt.texts[:_MOST_TEXT_WORDS]]
+    rows = np.concatenate([np.zeros(0, np.intp), *carriers])
+    starts = np.cumsum([0, *map(len, carriers)])
+    shape = len(groups.numbers), len(carriers)
+    carried = sparse.csc_array((np.ones(len(rows), np.float32), rows, starts), shape=shape)
+    counts = (_members(groups, np.ones(shape[0], bool)) @ carried).tocsr()
+    users = np.bincount(counts.indices, minlength=len(carriers))
+    # A word that only one group has cannot be shared, and would only dilute the others.
+    weights = np.log((len(groups) + 1) / users.clip(1)) * (users > 1)
+    counts.data = (np.sqrt(counts.data) * weights[counts.indices]).astype(np.float32)
+    lengths = np.sqrt(counts.power(2).sum(axis=1)).clip(1e-6)
+    counts.data /= np.repeat(lengths, np.diff(counts.indptr))
+    return counts

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,13 +19,11 @@ from qbd_desktop.meaning.sentence_bridge import Guesser
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats
 
-_guessers: WeakKeyDictionary[Library, Guesser] = WeakKeyDictionary()
-_learnt: WeakKeyDictionary[Library, tuple[Lessons, dict[str, str]]] = WeakKeyDictionary()
 _MOST_WHOLE_NAMES = 5000
 
 
 def guesser_for(library: Library) -> Guesser:
-    return _guessers.setdefault(library, Guesser(library.models))
+    return library.memo.once(Guesser, library.models)
 
 
 def artists_of(catalog: Catalog) -> dict[str, str]:
@@ -42,17 +39,13 @@ def genres_of(catalog: Catalog) -> tuple[list[str], list[str], NDArray[np.intp]]
     return list(numbers), keys, of_track
 
 
-def _learnt_words(library: Library, lessons: Lessons) -> dict[str, str]:
+def _learnt_words(lessons: Lessons) -> dict[str, str]:
     """Whole tags, and those words of prose that say something about sound."""
-    if (kept := _learnt.get(library)) and kept[0] is lessons:
-        return kept[1]
-    words = {
+    return {
         key: word.word
         for key, word in lessons.listed.items()
         if word.is_label or key in lexicon().by_key or (word.guessed and " " not in key)
     }
-    _learnt[library] = lessons, words
-    return words
 
 
 class LibraryContext:
@@ -66,7 +59,8 @@ class LibraryContext:
     @cached_property
     def own_words(self) -> Mapping[str, str]:
         taught = {key: given.word for key, given in self.vocabulary.taught.items()}
-        return taught | _learnt_words(self.library, self.vocabulary.lessons)
+        lessons = self.vocabulary.lessons
+        return taught | lessons.memo.once(_learnt_words, lessons)
 
     def mentions(self, key: str) -> bool:
         return key in self.vocabulary

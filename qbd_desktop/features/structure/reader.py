@@ -3,28 +3,20 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from importlib import import_module
-from typing import Any
 
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.library.children import Child
+from qbd_desktop.library.children import Child, ChildOnly
 from qbd_desktop.library.pools import check
 from qbd_desktop.structure.features import Features
-from qbd_desktop.structure.overview import Overview, Strip
-from qbd_desktop.structure.spectrogram import Framing, Picture, View
+from qbd_desktop.structure.overview import Heading, Overview, Strip
+from qbd_desktop.structure.spectrogram import Picture, View
 
 Cancel = threading.Event | None
 
 LONGEST_CLOSE_UP = 300.0  # a wider view is drawn from the overview, since decoding it takes seconds
+_DECODING = "qbd_desktop.features.structure.decoding"
 _PATIENCE = 600.0
 _CLOSE_UP_PATIENCE = 20.0
-
-
-@dataclass(frozen=True)
-class Heading:
-    framing: Framing
-    duration: float
 
 
 class SharedChild:
@@ -54,12 +46,12 @@ class SharedChild:
 class Reader(SharedChild):
     def prepare(self, cancel: Cancel = None) -> None:
         with self.turn(cancel) as child:
-            child.call(_load_decoders, cancel=cancel)
+            child.call(_step("load"), cancel=cancel)
 
     def identify(self, source: Source, cancel: Cancel = None) -> str:
         """The fingerprint under which a track's sections are kept."""
         with self.turn(cancel) as child:
-            return child.call(_step, "identify", source, cancel=cancel, timeout=_PATIENCE)
+            return child.call(_step("identify"), source, cancel=cancel, timeout=_PATIENCE)
 
     def read(
         self,
@@ -69,8 +61,8 @@ class Reader(SharedChild):
     ) -> Features:
         """`drawn` is given the overview each time that it has grown."""
         with self.turn(cancel) as child:
-            arguments = "read", source, drawn is not None
-            for part in child.stream(_step, *arguments, cancel=cancel, timeout=_PATIENCE):
+            arguments = source, drawn is not None
+            for part in child.stream(_step("read"), *arguments, cancel=cancel, timeout=_PATIENCE):
                 if isinstance(part, Heading):
                     overview = Overview(part.framing, part.duration)
                 elif not isinstance(part, Strip):
@@ -88,13 +80,8 @@ class Reader(SharedChild):
             return overview.picture(view)
         with self.turn(cancel) as child:
             # Left to finish even if unwanted: that is quicker than starting another child.
-            return child.call(_step, "look_closer", source, view, timeout=_CLOSE_UP_PATIENCE)
+            return child.call(_step("look_closer"), source, view, timeout=_CLOSE_UP_PATIENCE)
 
 
-def _load_decoders() -> None:
-    import_module("qbd_desktop.features.structure.decoding")
-
-
-def _step(name: str, *arguments: Any) -> Any:
-    """Named, not imported, so that FFmpeg is loaded only in the child."""
-    return getattr(import_module("qbd_desktop.features.structure.decoding"), name)(*arguments)
+def _step(name: str) -> ChildOnly:
+    return ChildOnly(f"{_DECODING}:{name}")

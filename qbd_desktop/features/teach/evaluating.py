@@ -2,13 +2,11 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import count
-from qbd_desktop.models.catalogue import Models
 
 USUAL_TRACKS, MOST_TRACKS = 1000, 5000
 USUAL_WORDS, MOST_WORDS = 100, 1000
@@ -64,14 +62,14 @@ def evaluate(
 ) -> Iterator[Finding]:
     """Chance first, then each model as it is done. An error if there is too little to test."""
     with Child() as child:
-        for news in child.stream(_compare, library.folder, library.models, plan, cancel=cancel):
+        for news in child.stream(_compare, library, plan, cancel=cancel):
             if isinstance(news, Step):
                 progress(*news)
             else:
                 yield news
 
 
-def _compare(folder: Path, models: Models, plan: Plan) -> Iterator[Step | Finding]:
+def _compare(library: Library, plan: Plan) -> Iterator[Step | Finding]:
     from qbd_desktop.features.teach.comparison import compare
 
-    return compare(Library(folder, models), plan)
+    return compare(library, plan)

@@ -15,7 +15,6 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.models.catalogue import Models
 from qbd_desktop.textfiles import read_text
 
 PLAYLIST_SUFFIXES = (".m3u", ".m3u8", ".pls")
@@ -116,9 +115,7 @@ def import_files(
 ) -> list[Import | QbdError]:
     """The same for several files, in a child process. One that fails does not stop the rest."""
     with Child() as child:
-        return list(
-            child.stream(_import_each, library.folder, library.models, paths, cancel=cancel)
-        )
+        return list(child.stream(_import_each, library, paths, cancel=cancel))
 
 
 def list_imports(library: Library) -> list[Import]:
@@ -142,8 +139,7 @@ def remove_import(library: Library, path: Path) -> None:
         db.execute("UPDATE learning_stamps SET texts = random()")
 
 
-def _import_each(folder: Path, models: Models, paths: list[Path]) -> Iterator[Import | QbdError]:
-    library = Library(folder, models)
+def _import_each(library: Library, paths: list[Path]) -> Iterator[Import | QbdError]:
     for path in paths:
         try:
             yield import_file(library, path)

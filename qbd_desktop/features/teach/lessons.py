@@ -1,5 +1,6 @@
 """The words as the store holds them, read once for each change and shared by all snapshots."""
 
+import json
 import sqlite3
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,6 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qbd_desktop import __version__
+from qbd_desktop.library.memo import Memo
+from qbd_desktop.meaning.learning.features import METHOD
 from qbd_desktop.meaning.learning.grounding import Grounding
 from qbd_desktop.meaning.learning.model import WordModel
 
@@ -62,6 +66,12 @@ def stamps_of(db: sqlite3.Connection) -> Stamps:
     return Stamps(*db.execute("SELECT * FROM learning_stamps").fetchone())
 
 
+def state_of(db: sqlite3.Connection) -> str:
+    """Differs after any change to what words are learnt from, apart from files beside albums."""
+    (revision,) = db.execute("SELECT coalesce(max(revision), 0) FROM track_changes").fetchone()
+    return json.dumps([__version__, METHOD, revision, stamps_of(db).texts])
+
+
 def read_taught(db: sqlite3.Connection, before: dict[str, Taught]) -> dict[str, Taught]:
     taught = {}
     for key, word, stamp in db.execute("SELECT key, word, stamp FROM taught_words").fetchall():
@@ -79,6 +89,7 @@ class Lessons:
     stamp: int
     listed: dict[str, ListedWord]
     _lessons: dict[str, Lesson] = field(default_factory=dict)
+    memo: Memo = field(default_factory=Memo)
 
     @classmethod
     def read(cls, db: sqlite3.Connection) -> "Lessons":

@@ -7,6 +7,7 @@ wanted, so that giving one is a single small write.
 import threading
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from qbd_desktop.features.teach.features import FeatureTable
 from qbd_desktop.features.teach.groups import albums_of, artists_of
 from qbd_desktop.features.teach.lessons import Lesson, Lessons, Stamps, Taught, stamps_of
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.memo import Memo
 from qbd_desktop.library.store import Store
 from qbd_desktop.meaning.learning.grounding import Grounding, logistic
 from qbd_desktop.meaning.learning.model import WordModel
@@ -33,6 +35,7 @@ class Kept:
     """What outlives a snapshot of the catalog."""
 
     lock: threading.RLock = field(default_factory=threading.RLock)
+    latest: Any = None  # the last vocabulary that was asked for
     table: FeatureTable | None = None
     table_basis: tuple[int, bool] | None = None
     # For each taught word: what it was tested on, and the result.
@@ -49,6 +52,7 @@ class Predictions:
     lessons: Lessons
     taught: dict[str, Taught]
     _kept: Kept
+    memo: Memo = field(default_factory=Memo)
 
     def features(self) -> Floats:
         """By recording id, so a track's are `features()[catalog.recording_ids[row]]`."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -24,22 +23,20 @@ _MOST_CLOUD_TRACKS = 300
 # What a review's use of a word adds to a guess. It may be about one song of twelve.
 _MENTION = 1.5
 _ROWS_AT_ONCE = 8192
-_KEPT: WeakKeyDictionary[Library, Kept] = WeakKeyDictionary()
-_LATEST: WeakKeyDictionary[Library, "Vocabulary"] = WeakKeyDictionary()
 
 
 def vocabulary(library: Library, catalog: Catalog) -> "Vocabulary":
     """The same object until the words or the catalog change."""
-    kept = _KEPT.setdefault(library, Kept())
+    kept = library.memo.once(Kept)
     with kept.lock, library.store.reading() as db:
-        stamps, last = stamps_of(db), _LATEST.get(library)
+        stamps, last = stamps_of(db), kept.latest
         if last is not None and last.stamps == stamps and last.catalog is catalog:
             return last
         is_same = last is not None and last.stamps.words == stamps.words
         lessons = last.lessons if last is not None and is_same else Lessons.read(db)
         taught = read_taught(db, {} if last is None else last.taught)
-        _LATEST[library] = Vocabulary(library.store, catalog, stamps, lessons, taught, kept)
-        return _LATEST[library]
+        kept.latest = Vocabulary(library.store, catalog, stamps, lessons, taught, kept)
+        return kept.latest
 
 
 class Vocabulary(Predictions):

@@ -17,8 +17,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from qbd_desktop.features.explore.identification import identify_in_child
+from qbd_desktop.features.explore.identification import identify_artists
 from qbd_desktop.features.teach.evaluating import HEADINGS, Finding, Plan, evaluate
+from qbd_desktop.library.children import in_child
 from qbd_desktop.ui.plain import Label
 from qbd_desktop.ui.teach.rows import RowModel
 from qbd_desktop.ui.workspace import Workspace
@@ -65,7 +66,7 @@ class ReportDialog(QDialog):
         self.finished.connect(self._stop)
         self._start()
         self._identifying = workspace.tasks.run(
-            lambda cancel: identify_in_child(workspace.library, cancel).lines(),
+            lambda cancel: in_child(identify_artists, workspace.library, cancel=cancel).lines(),
             lambda lines: self.artists.setPlainText("\n".join(lines)),
             pool="bulk",
         )

@@ -113,8 +113,8 @@ def test_a_tag_that_qbd_wrote_is_not_doubted(varied):
 
 def test_artists_are_identified_on_albums_that_were_kept_apart(varied, scanned):
     relearn(varied)
-    found = identify_artists(varied, varied.catalog())
+    found = identify_artists(varied)
     assert (found.artists, found.albums, len(found.basis)) == (6, 24, 10)
     assert list(found.accuracies) == ["semantic basis", "PCA", "NMF", "no reduction"]
     assert min(found.accuracies.values()) > 2 / 6
-    assert "two albums" in identify_artists(scanned, scanned.catalog()).lines()[0]
+    assert "two albums" in identify_artists(scanned).lines()[0]
