@@ -147,7 +147,6 @@ def ratings(library, labels):
 
 
 def artists(library, title, changes):
-    catalog = retag(library, changes)
     relearn(library)
     found = identify_artists(library)
     figures = {"artists": found.artists, "albums": found.albums, "tracks": found.tracks}
