@@ -1,68 +1,80 @@
-"""People's own files: reading playlists, CUE sheets, tables and notes, and saving exports."""
+"""People's text: reading playlists, CUE sheets, tables and notes in whatever encoding they have."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import re
+from itertools import islice
 from pathlib import Path
 
-from qbd_desktop.errors import QbdError
+from qbd_desktop.disk import local, saving  # noqa: F401
+from qbd_desktop.errors import QbdError, Unreadable
 
 MOST_TEXT_BYTES = 200_000_000
 # A spreadsheet runs a cell that starts with one of these, even in quotes or after spaces.
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
-AUDIO_SUFFIXES = frozenset(
-    {
-        *("aac", "ac3", "aif", "aifc", "aiff", "alac", "ape", "au", "caf", "dff", "dsf", "dts"),
-        *("eac3", "flac", "m4a", "m4b", "m4p", "mka", "mp2", "mp3", "mp4", "mpc", "ofr", "ofs"),
-        *("oga", "ogg", "oggflac", "opus", "rf64", "shn", "spx", "tak", "tta", "w64", "wav"),
-        *("wave", "wma", "wv"),
-    }
-)
+_WORD_BEYOND_ASCII = re.compile(rb"(?<![@-~])[@-~]*+[\x80-\xff][0-9@-\xff]*")
+_SAMPLE_WORDS, _SAMPLE_BYTES = 2000, 50_000
+# chardet's scores grow with the share of letters beyond ASCII, so only their ratios say how sure
+# it is. Western text has few such letters, and is the commonest.
+_WESTERN_WEIGHT, _SURE_RATIO = 2.0, 1.5
+
+
+class UnsureEncoding(QbdError):
+    """Its message completes a sentence that starts with what was being read."""
+
+
+def decode_text(content: bytes) -> str:
+    """Raises UnsureEncoding, and does not guess, where two readings are about as likely."""
+    import chardet
+
+    # A sheet's keywords and a playlist's folders would outvote the few names that tell.
+    words = (word[0] for word in islice(_WORD_BEYOND_ASCII.finditer(content), _SAMPLE_WORDS))
+    is_wide = b"\0" in content[:_SAMPLE_BYTES] or content.startswith((b"\xff\xfe", b"\xfe\xff"))
+    sample = (content if is_wide else b" %b " % b" ".join(words))[: _SAMPLE_BYTES + 1]
+    guesses = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=_SAMPLE_BYTES,
+        prefer_superset=True,
+        compat_names=False,
+        exclude_encodings=["shift_jis_2004"],  # it reads "\" as "¥"; cp932 stands for it
+        no_match_encoding=None,
+    )
+    western = sample.decode("cp1252", "replace")
+    readings: dict[str, tuple[float, str]] = {}
+    for guess in guesses:
+        if encoding := guess["encoding"]:
+            reading = sample.decode(encoding, "replace")
+            weight = _WESTERN_WEIGHT if reading == western else 1
+            readings.setdefault(reading, (weight * guess["confidence"], encoding))
+    if not readings:
+        raise UnsureEncoding("is not text in a known encoding")
+    (score, encoding), *rivals = sorted(readings.values(), reverse=True)
+    if rivals and score <= _SURE_RATIO * rivals[0][0]:
+        raise UnsureEncoding(f"is in an encoding that may be {encoding} or {rivals[0][1]}")
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise UnsureEncoding(f"leaves its encoding, {encoding}, on line {line}") from error
 
 
 def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES) -> str:
-    from charset_normalizer import from_bytes
-
+    """With every kind of line end as "\\n"."""
     try:
-        with path.open("rb") as file:
-            if path.stat().st_size > most_bytes:
-                raise QbdError(f"{path.name} is larger than the limit of {most_bytes / 1e6:g} MB.")
-            content = file.read()
+        with local(path).open("rb") as file:
+            content = file.read(most_bytes + 1)
+        if len(content) > most_bytes:
+            raise QbdError(f"{path.name} is larger than the limit of {most_bytes / 1e6:g} MB.")
+        return decode_text(content).replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise QbdError(f"Cannot read {path}: {error.strerror}.") from error
-    # Left to choose among all code pages, it reads short Western text as Czech.
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
-        raise QbdError(f"{path.name} is not text in a known encoding. Save it as UTF-8.")
-    return str(match)
-
-
-@contextmanager
-def saving(path: Path) -> Iterator[Path]:
-    """A temporary path to write to, which takes the place of `path` only if all goes well."""
-    if path.suffix[1:].lower() in AUDIO_SUFFIXES or path.name == "library.sqlite3":
-        raise QbdError(f"{path.name} is the name of a music file or a library. Choose another.")
-    target = Path(os.path.realpath(path))
-    draft = target.parent / f".qbd-export-{os.getpid()}{path.suffix}"
-    try:
-        if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-            yield path
-            return
-        yield draft
-        draft.replace(target)
-    except OSError as error:
-        raise QbdError(f"Cannot write {path}: {error.strerror}.") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    except Unreadable as error:
+        raise Unreadable(f"Cannot read {path.name}. {error}") from error
+    except UnsureEncoding as error:
+        raise QbdError(f"{path.name} {error}. Save it as UTF-8.") from error
 
 
 def spreadsheet_cell(text: str) -> str:
     """Text that a spreadsheet will not run as a formula."""
     is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS)
     return f"'{text}" if is_formula else text
-
-
-def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
-    with saving(path) as draft:
-        draft.write_bytes(text.encode(encoding, "replace"))

@@ -8,6 +8,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from qbd_desktop.disk import saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import playlist_text, write_playlist
 from qbd_desktop.features.tag.picking import BLOCK, NONE, Picker
@@ -17,7 +18,7 @@ from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.textfiles import saving, spreadsheet_cell
+from qbd_desktop.textfiles import spreadsheet_cell
 
 FORMATS = ("csv", "json", "m3u8")
 MOST_WORDS = 20

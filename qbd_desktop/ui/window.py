@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.catalogue import Models
-from qbd_desktop.textfiles import AUDIO_SUFFIXES
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.banner import Banner
 from qbd_desktop.ui.details import Details

@@ -20,6 +20,7 @@ from threadpoolctl import threadpool_limits
 
 from qbd_desktop.audio.decoding import blocks, probe
 from qbd_desktop.audio.identity import fingerprint
+from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.features.scan.listening import listen
 from qbd_desktop.hearing.analysis import LEVEL
 from qbd_desktop.hearing.networks import PATCH_FRAMES, Networks
@@ -28,7 +29,6 @@ from qbd_desktop.models.catalogue import MUSICNN, Models
 from qbd_desktop.models.conversion import Graph
 from qbd_desktop.models.fetching import download_to
 from qbd_desktop.models.musicnn_weights import read_networks
-from qbd_desktop.textfiles import AUDIO_SUFFIXES
 from tests.music import FRETS, WESNOTH
 
 ENCODINGS = {

@@ -1,11 +1,17 @@
 """Writing tracks as an M3U8 playlist."""
 
 import os
+import re
 from collections.abc import Iterable
+from itertools import zip_longest
 from pathlib import Path
 
+from qbd_desktop.disk import write_text
+from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
-from qbd_desktop.textfiles import write_text
+
+# Control characters, line breaks, and bytes that are not UTF-8. Odd spaces are fine.
+_UNWRITABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def playlist_text(tracks: Iterable[Track], relative_to: Path | None = None) -> str:
@@ -27,9 +33,12 @@ def write_playlist(path: Path, tracks: Iterable[Track], relative: bool = False) 
 
 
 def _location(path: str, folder: Path | None) -> str:
-    if not path.isprintable():  # a line break, or bytes that are not UTF-8
+    if _UNWRITABLE.search(path):
         return Path(path).as_uri()
     if folder is None or os.path.splitdrive(path)[0].lower() != folder.drive.lower():
         return path
-    relative = Path(os.path.relpath(path, folder)).as_posix()
-    return f"./{relative}" if relative.startswith(("#", " ")) else relative
+    # The folder as the track's path spells it, with accents composed or not.
+    pairs = zip_longest(folder.parts, Path(path).parts[: len(folder.parts)], fillvalue="")
+    start = Path(*(its if displayable(its) == displayable(own) else own for own, its in pairs))
+    relative = Path(os.path.relpath(path, start)).as_posix()
+    return f"./{relative}" if relative[0] == "#" or relative[0].isspace() else relative

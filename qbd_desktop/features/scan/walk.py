@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from qbd_desktop.textfiles import AUDIO_SUFFIXES
+from qbd_desktop.disk import AUDIO_SUFFIXES
 
 _SYSTEM_FOLDERS = frozenset(
     ["$recycle.bin", "system volume information", "@eadir", "#recycle", "#snapshot", "__macosx"]

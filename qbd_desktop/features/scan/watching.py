@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from watchdog import events
 from watchdog.observers import Observer
 
+from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.features.scan.walk import is_hidden, suffix_of
-from qbd_desktop.textfiles import AUDIO_SUFFIXES
 
 _QUIET_SECONDS = 1.5
 _LONGEST_WAIT_SECONDS = 60

@@ -6,9 +6,10 @@ import json
 from pathlib import Path
 from typing import Any
 
+from qbd_desktop.disk import write_text
 from qbd_desktop.errors import QbdError
 from qbd_desktop.structure.form import Form, Section
-from qbd_desktop.textfiles import spreadsheet_cell, write_text
+from qbd_desktop.textfiles import spreadsheet_cell
 
 FORMATS = {".txt": "Audacity labels", ".csv": "CSV", ".json": "JSON"}
 

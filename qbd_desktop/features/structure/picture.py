@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from qbd_desktop.disk import saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.forms import Study
 from qbd_desktop.features.structure.ruler import time_marks
@@ -13,7 +14,6 @@ from qbd_desktop.structure.features import Aspect
 from qbd_desktop.structure.overview import wave_pixels
 from qbd_desktop.structure.similarity import SHOWN_RANGE, compare
 from qbd_desktop.structure.spectrogram import FLOOR_DB, FrequencyAxis, Picture, Shades, View
-from qbd_desktop.textfiles import saving
 
 Box = tuple[int, int, int, int]  # left, top, width, height
 

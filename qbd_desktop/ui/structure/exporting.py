@@ -8,8 +8,8 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from qbd_desktop.disk import saving
 from qbd_desktop.features.structure.exports import FORMATS, export_sections
-from qbd_desktop.textfiles import saving
 from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.structure.session import Session
 
