@@ -9,8 +9,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from qbd_desktop.features.tag.journal import recover
+from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.names import displayable
 from qbd_desktop.models.catalogue import Models
 
 Options = argparse.Namespace
@@ -50,6 +54,18 @@ def open_library(options: Options) -> Library:
     library = Library(options.library, Models(options.models))
     recover(library.store)
     return library
+
+
+def rows_found(library: Library, catalog: Catalog, query: str | None) -> Rows:
+    """What `qbd search` finds, for any command that takes a query. Without one, every track."""
+    if query is None:
+        return np.arange(len(catalog))
+    from qbd_desktop.features.search.ranking import search
+
+    results = search(library, catalog, displayable(query))
+    for notice in results.notices:
+        tell(notice)
+    return results.rows
 
 
 def emit(options: Options, record: dict[str, Any], *lines: str) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from qbd_desktop.cli.common import Commands, Options, between, emit, open_library, tell
+from qbd_desktop.cli.common import Commands, Options, between, emit, open_library, rows_found, tell
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
@@ -138,7 +138,6 @@ def _axes(options: Options) -> None:
 
 def _place_tracks(options: Options, library: Library, catalog: Catalog) -> None:
     from qbd_desktop.features.explore.axes import find_axis, list_axes
-    from qbd_desktop.features.search.ranking import search
     from qbd_desktop.meaning.spelling import key_of
 
     allowed = catalog.heard.copy()
@@ -146,9 +145,8 @@ def _place_tracks(options: Options, library: Library, catalog: Catalog) -> None:
         allowed &= np.isin(np.arange(len(catalog)), _heard(catalog, options.files))
     for name, least, most in options.where:
         allowed &= find_axis(library, name).between(library, catalog, least, most)
-    rows = np.flatnonzero(allowed)
-    if options.search:
-        rows = search(library, catalog, displayable(options.search), allowed=allowed).rows
+    rows = rows_found(library, catalog, options.search or None)
+    rows = rows[allowed[rows]]
     if options.sort is not None:
         axis = find_axis(library, options.sort)
         sign = -1 if key_of(options.sort) == key_of(axis.high) else 1

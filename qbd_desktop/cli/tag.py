@@ -15,6 +15,7 @@ from qbd_desktop.cli.common import (
     emit,
     open_library,
     progress_bar,
+    rows_found,
     tell,
 )
 from qbd_desktop.errors import QbdError
@@ -96,14 +97,7 @@ def _rows_under(catalog: Catalog, paths: list[Path]) -> Rows:
 
 
 def _chosen_rows(options: Options, library: Library, catalog: Catalog) -> Rows:
-    rows = np.arange(len(catalog))
-    if options.query is not None:
-        from qbd_desktop.features.search.ranking import search
-
-        results = search(library, catalog, options.query)
-        for notice in results.notices:
-            tell(notice)
-        rows = results.rows
+    rows = rows_found(library, catalog, options.query)
     if getattr(options, "paths", None):
         rows = rows[np.isin(rows, _rows_under(catalog, options.paths))]
     return rows[: options.limit]
@@ -229,10 +223,12 @@ def _undo(options: Options) -> int:
         catalog = library.catalog()
         file_ids = {catalog.tracks[row].file_id for row in _rows_under(catalog, options.paths)}
     with tag_writer(library.store) as writer:
-        found = history.writes(library.store, options.batch, file_ids)
-        if options.batch is not None and not found:
+        if options.batch is not None and not history.writes(library.store, options.batch):
+            raise QbdError(f"There is no batch {options.batch}. See `qbd undo --list`.")
+        found = writer.writes_to(file_ids) if file_ids else history.writes(library.store)
+        written = [w for w in found if not w.undone and options.batch in (None, w.batch_id)]
+        if file_ids and options.batch is not None and not written:
             raise QbdError(f"Batch {options.batch} has no such files. See `qbd undo --list`.")
-        written = [write for write in found if not write.undone]
         if options.all and not options.paths:
             return _report(options, writer.remove_everything(), len(written), "Undoing", "restored")
         if not options.all:

@@ -1,27 +1,37 @@
 """Copying the library to one file, and putting such a copy back."""
 
 import re
+import shutil
 import sqlite3
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from itertools import groupby
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.tag.journal import sole_writer
-from qbd_desktop.library.store import APPLICATION_ID, FILE_NAME, DamagedLibrary, Store
+from qbd_desktop.library.folders import file_row
+from qbd_desktop.library.store import APPLICATION_ID, FILE_NAME, DamagedLibrary, Store, upgrade
 from qbd_desktop.library.turns import turn_at
 from qbd_desktop.textfiles import saving
 
 SUFFIX = ".qbdbackup"
-_SCAN_WAIT_SECONDS = 5
+_WAIT_SECONDS = 5
 _CHANGES = "SELECT track_id, revision FROM track_changes"
-_JOURNAL = """SELECT made, path, undone, w.fingerprint, edit FROM tag_writes w
-    JOIN tag_batches b ON b.id = batch_id JOIN files ON files.id = file_id ORDER BY made, w.id"""
+_WRITES = """SELECT made, files.path, w.id, undone, w.fingerprint, edit, w.path, seen
+    FROM tag_writes w JOIN tag_batches b ON b.id = batch_id JOIN files ON files.id = file_id
+    ORDER BY w.id"""
+_INTENTS = """SELECT made, path, undoes, follows, temporary, edit FROM tag_intents
+    LEFT JOIN tag_batches b ON b.id = batch_id JOIN files ON files.id = file_id"""
+_BUSY = {
+    "tagging": "Tags are being written. Stop that, or let it finish, and then restore.",
+    # A scan under way would file what it hears under the wrong tracks of the restored library.
+    "listing": "A scan is running. Pause it, or let it finish, and then restore.",
+}
+_BUSY["listening"] = _BUSY["listing"]
+Records = list[tuple[Any, ...]]
 
 
 def back_up(store: Store, target: Path) -> None:
@@ -41,52 +51,54 @@ def back_up(store: Store, target: Path) -> None:
             ) from error
 
 
-def restore(folder: Path, backup: Path) -> Path | None:
-    """Make the library in `folder` what the backup holds. Returns where the old one is kept."""
+def restore(folder: Path, backup: Path, in_use: Store | None = None) -> Path | None:
+    """Make the library in `folder` what the backup holds. Returns where the old one is kept.
+
+    `in_use` is this process's open store, which goes on working afterwards.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".restoring-", dir=folder) as scratch:
-        restored = _checked_copy(backup, Path(scratch))
-        try:
+    # A database with no name is one that the system deletes, even if this process is killed.
+    with closing(sqlite3.connect("")) as restored:
+        _load(backup, restored)
+        with _all_turns(folder), in_use.disconnected() if in_use else nullcontext():
+            for abandoned in folder.glob(".restoring-*"):  # by release 0.1
+                shutil.rmtree(abandoned, ignore_errors=True)
             return _put_in_place(restored, folder)
-        finally:
-            restored.close()
 
 
-def _checked_copy(backup: Path, scratch: Path) -> Store:
+def _load(backup: Path, copy: sqlite3.Connection) -> None:
     if not backup.is_file():
         raise QbdError(f"There is no backup at {backup}.")
     # SQLite refuses a host name, so a Windows share must be spelt file:////server/share.
     uri = re.sub("^file://(?!/)", "file:////", backup.absolute().as_uri())
     try:
-        with (
-            closing(sqlite3.connect(f"{uri}?mode=ro", uri=True)) as source,
-            closing(sqlite3.connect(scratch / FILE_NAME)) as copy,
-        ):
+        with closing(sqlite3.connect(f"{uri}?mode=ro", uri=True)) as source:
             if source.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
                 raise QbdError(f"{backup} is not a backup of a QBD library.")
             source.backup(copy)
-            if copy.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-                raise sqlite3.DatabaseError("it is damaged")
-            copy.execute("PRAGMA journal_mode = WAL")
+        if copy.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError("it is damaged")
+        copy.execute("PRAGMA foreign_keys = ON")
+        with copy:
+            copy.execute("BEGIN")
+            upgrade(copy, backup)
     except sqlite3.DatabaseError as error:
         raise QbdError(f"Cannot restore {backup}: {error}. Nothing was changed.") from error
-    try:
-        return Store(scratch)
-    except QbdError as error:
-        raise QbdError(str(error).replace(str(scratch / FILE_NAME), str(backup))) from error
 
 
-def _put_in_place(restored: Store, folder: Path) -> Path | None:
-    existed = (folder / FILE_NAME).exists()
-    kept = _free_name(folder)
+def _put_in_place(restored: sqlite3.Connection, folder: Path) -> Path | None:
+    kept = _free_name(folder) if (folder / FILE_NAME).exists() else None
     try:
-        _replace_contents(Store(folder), restored, kept if existed else None)
+        _replace_contents(folder, restored, kept)
     except DamagedLibrary:
         for ending in ("", "-wal", "-shm"):
-            if (part := folder / f"{FILE_NAME}{ending}").exists():
-                part.replace(f"{kept}{ending}")
-        _replace_contents(Store(folder), restored, None)
-    return kept if existed else None
+            try:
+                with suppress(FileNotFoundError):
+                    (folder / f"{FILE_NAME}{ending}").replace(f"{kept}{ending}")
+            except PermissionError as error:
+                raise QbdError("Close QBD's other windows and commands, then restore.") from error
+        _replace_contents(folder, restored, None)
+    return kept
 
 
 def _free_name(folder: Path) -> Path:
@@ -95,52 +107,57 @@ def _free_name(folder: Path) -> Path:
     return next(path for path in names if not path.exists())
 
 
-def _replace_contents(store: Store, restored: Store, keep_at: Path | None) -> None:
-    with closing(store), sole_writer(store), _no_scan(store.path.parent):
+def _replace_contents(folder: Path, restored: sqlite3.Connection, keep_at: Path | None) -> None:
+    with closing(Store(folder)) as store:
+        # The journal first, so that it outlives damage elsewhere in the library.
+        with store.reading() as db, restored:
+            _carry_journal(
+                restored, db.execute(_WRITES).fetchall(), db.execute(_INTENTS).fetchall()
+            )
+        with store.reading() as db, restored:
+            _announce_every_track(restored, db.execute(_CHANGES).fetchall())
         if keep_at:
             back_up(store, keep_at)
-        with store.reading() as db:
-            journal = db.execute(_JOURNAL).fetchall()
-            seen = db.execute(_CHANGES).fetchall()
-        with restored.writing() as db:
-            _carry_journal(db, journal)
-            _announce_every_track(db, seen)
-        # Through SQLite and not by renaming, so that it is atomic and open windows see it.
-        with restored.reading() as source, closing(sqlite3.connect(store.path)) as target:
-            source.backup(target)
+        # Through SQLite and not by renaming, so that it is atomic and other processes see it.
+        with store.reading(), closing(sqlite3.connect(store.path)) as target:
+            restored.backup(target)
 
 
 @contextmanager
-def _no_scan(folder: Path) -> Iterator[None]:
-    """A scan under way would file what it hears under the wrong tracks of the restored library."""
-    deadline, never = time.monotonic() + _SCAN_WAIT_SECONDS, threading.Event()
+def _all_turns(folder: Path) -> Iterator[None]:
+    deadline = time.monotonic() + _WAIT_SECONDS
 
-    def waiting(_: object) -> None:
+    def waiting(message: str, _: object) -> None:
         if time.monotonic() > deadline:
-            raise QbdError("A scan is running. Pause it, or let it finish, and then restore.")
+            raise QbdError(message)
 
-    with turn_at("listing", folder, waiting, never), turn_at("listening", folder, waiting, never):
+    with ExitStack() as turns:
+        for stage, message in _BUSY.items():
+            turns.enter_context(
+                turn_at(stage, folder, partial(waiting, message), threading.Event())
+            )
         yield
 
 
-def _carry_journal(db: sqlite3.Connection, journal: list[tuple[Any, ...]]) -> None:
+def _carry_journal(db: sqlite3.Connection, writes: Records, intents: Records) -> None:
     """The music files are not restored, so their journal must stay as it is now."""
     db.execute("DELETE FROM tag_intents")
-    for made, writes in groupby(journal, key=lambda write: write[0]):
+    batch_ids, write_ids = {}, {}
+    for made in sorted({made for made, *_ in writes + intents if made}):
         db.execute("INSERT OR IGNORE INTO tag_batches (made) VALUES (?)", (made,))
-        (batch_id,) = db.execute("SELECT id FROM tag_batches WHERE made = ?", (made,)).fetchone()
-        db.execute("DELETE FROM tag_writes WHERE batch_id = ?", (batch_id,))
-        for _, path, *write in writes:
-            db.execute(
-                """INSERT OR IGNORE INTO files (path, presence, size, modified, touched, sheets)
-                   VALUES (?, 'offline', -1, 0, 0, 0)""",
-                (path,),
-            )
-            db.execute(
-                """INSERT INTO tag_writes (undone, fingerprint, edit, batch_id, file_id)
-                   SELECT ?, ?, ?, ?, id FROM files WHERE path = ?""",
-                (*write, batch_id, path),
-            )
+        found = db.execute("SELECT id FROM tag_batches WHERE made = ?", (made,))
+        (batch_ids[made],) = found.fetchone()
+        db.execute("DELETE FROM tag_writes WHERE batch_id = ?", (batch_ids[made],))
+    for made, listed_at, old_id, *write in writes:
+        write_ids[old_id] = db.execute(
+            """INSERT INTO tag_writes (batch_id, file_id, undone, fingerprint, edit, path, seen)
+               VALUES (?, ?, ?, ?, ?, ?, ?)""",
+            (batch_ids[made], file_row(db, listed_at), *write),
+        ).lastrowid
+    for made, path, undoes, follows, temporary, edit in intents:
+        ids = file_row(db, path), batch_ids.get(made), write_ids.get(undoes)
+        values = temporary, *ids, edit, write_ids.get(follows)
+        db.execute("INSERT INTO tag_intents VALUES (?, ?, ?, ?, ?, ?)", values)
 
 
 def _announce_every_track(db: sqlite3.Connection, seen: list[tuple[int, int]]) -> None:

@@ -70,15 +70,21 @@ def move_folder(store: Store, old: Path, new: Path) -> None:
     with store.writing() as db:
         folders = [folder for folder in list_folders(store) if folder.path.is_relative_to(old)]
         files = db.execute(f"SELECT id, path FROM files WHERE {INSIDE}", span_of(old)).fetchall()
-        if not folders and not files:
+        before, after = span_of(old)[0], span_of(new)[0]
+        # Undo must now go to the new place, even if the very file that was written stays behind.
+        written = db.execute(
+            f"""UPDATE tag_writes SET seen = json_set(seen, '$[2]', 0, '$[3]', 0),
+                path = CAST(? || substr(path, ?) AS BLOB) WHERE {INSIDE}""",
+            (after, len(before) + 1, *span_of(old)),
+        ).rowcount
+        if not (folders or files or written):
             raise QbdError(f"The library has nothing in {old}.")
         for path, excluded in folders:
             db.execute("DELETE FROM folders WHERE path = ?", (bytes(path),))
             moved = bytes(new / path.relative_to(old))
             db.execute("REPLACE INTO folders VALUES (?, ?)", (moved, excluded))
-        if not _covers(list_folders(store), new):
+        if not covers(list_folders(store), new):
             db.execute("REPLACE INTO folders VALUES (?, 0)", (bytes(new),))
-        before, after = span_of(old)[0], span_of(new)[0]
         moves = [(after + path.removeprefix(before), file_id) for file_id, path in files]
         db.executemany("UPDATE OR IGNORE files SET path = ? WHERE id = ?", moves)
         # What could not move was already listed at its new place.
@@ -113,6 +119,16 @@ def forget_missing(store: Store, track_ids: Iterable[int]) -> int:
     return len(file_ids)
 
 
+def file_row(db: sqlite3.Connection, path: bytes) -> int:
+    """The id of a path, for the journal. A new row stays out of sight until a scan finds it."""
+    db.execute(
+        """INSERT OR IGNORE INTO files (path, presence, size, modified, touched, sheets)
+           VALUES (?, 'removed', -1, 0, 0, 0)""",
+        (path,),
+    )
+    return int(db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()[0])
+
+
 def _spelt(store: Store, path: Path) -> Path:
     """As the library spells it: through the same links, and on Windows in the same case."""
     path = Path(os.path.abspath(path))
@@ -137,7 +153,7 @@ def span_of(folder: Path) -> tuple[bytes, bytes]:
     return first, first[:-1] + bytes([first[-1] + 1])
 
 
-def _covers(folders: list[Folder], path: Path) -> bool:
+def covers(folders: list[Folder], path: Path) -> bool:
     """Whether scans reach a path. The nearest folder above it decides."""
     above = [folder for folder in folders if path.is_relative_to(folder.path)]
     return bool(above) and not max(above, key=lambda folder: len(folder.path.parts)).excluded
@@ -149,7 +165,7 @@ def _drop_uncovered(store: Store, db: sqlite3.Connection, folder: Path) -> None:
     for file_id, path in db.execute(f"SELECT id, path FROM files WHERE {INSIDE}", span_of(folder)):
         by_parent.setdefault(os.path.dirname(path), []).append(file_id)
     for parent, file_ids in by_parent.items():
-        if not _covers(folders, Path(os.fsdecode(parent))):
+        if not covers(folders, Path(os.fsdecode(parent))):
             _drop(db, file_ids)
     db.execute(
         f"DELETE FROM unreadable WHERE path = ? OR {INSIDE}", (bytes(folder), *span_of(folder))

@@ -4,8 +4,9 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from weakref import WeakSet
 
 from qbd_desktop.errors import QbdError
 
@@ -19,19 +20,35 @@ class DamagedLibrary(QbdError):
     pass
 
 
+class _Link:
+    """One thread's connection. Whoever holds the lock may use or close it."""
+
+    def __init__(self) -> None:
+        self.db: sqlite3.Connection | None = None
+        self.lock = threading.RLock()
+
+    def close(self) -> None:
+        with self.lock:
+            if self.db:
+                self.db.close()
+            self.db = None
+
+
 class Store:
     """Safe to share between threads: each gets a connection of its own."""
 
     def __init__(self, folder: Path, migrations: Path = MIGRATIONS) -> None:
         self.path = folder / FILE_NAME
         self._local = threading.local()
+        self._links: WeakSet[_Link] = WeakSet()
+        self._joining = threading.RLock()
         self._damage: DamagedLibrary | None = None
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise QbdError(f"Cannot keep a library in {folder}: {error.strerror}.") from error
         try:
-            self._migrate({int(file.name[:3]): file for file in migrations.glob("*.sql")})
+            self._migrate(migrations)
         except QbdError:
             self.close()
             raise
@@ -52,12 +69,30 @@ class Store:
 
     def close(self) -> None:
         """Close this thread's connection. Those of other threads close when they end."""
-        if db := vars(self._local).pop("db", None):
-            db.close()
+        self._link().close()
+
+    @contextmanager
+    def disconnected(self) -> Iterator[None]:
+        """Lets go of the file, so that it can be replaced. Other threads wait, then reconnect."""
+        with self._joining, ExitStack() as held:
+            for link in list(self._links):
+                if not link.lock.acquire(timeout=LOCK_WAIT_SECONDS):
+                    raise QbdError("The library is busy. Try again in a moment.")
+                held.callback(link.lock.release)
+                link.close()
+            yield
+            self._damage = None
+
+    def _link(self) -> _Link:
+        if not hasattr(self._local, "link"):
+            with self._joining:
+                self._local.link = _Link()
+                self._links.add(self._local.link)
+        return self._local.link
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
-        with self._explained():
+        with self._link().lock, self._explained():
             db = self._connection()
             if db.in_transaction:
                 yield db
@@ -67,31 +102,24 @@ class Store:
                 yield db
 
     def _connection(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "db"):
-            self._local.db = sqlite3.connect(
-                self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None
+        link = self._link()
+        if link.db is None:
+            link.db = sqlite3.connect(
+                self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
-            self._local.db.executescript(
+            link.db.executescript(
                 "PRAGMA page_size = 16384; PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;"
                 "PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16000000"
             )
-        return self._local.db
+        return link.db
 
-    def _migrate(self, migrations: dict[int, Path]) -> None:
-        latest = max(migrations)
+    def _migrate(self, migrations: Path) -> None:
         with self.reading() as db:
-            if self._version(db, latest) == latest:
+            if not _due(db, self.path, migrations):
                 return
         self._use_write_ahead_log()
         with self.writing() as db:
-            # Asked again under the write lock: another process may have got here first.
-            version = self._version(db, latest)
-            for number in sorted(migrations):
-                if number > version:
-                    for statement in _statements(migrations[number].read_text("utf-8")):
-                        db.execute(statement)
-            db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            db.execute(f"PRAGMA user_version = {latest}")
+            upgrade(db, self.path, migrations)  # another process may have got here first
 
     def _use_write_ahead_log(self) -> None:
         # This pragma fails at once, instead of waiting, when two processes make a library together.
@@ -105,18 +133,6 @@ class Store:
                     if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                         raise
                     time.sleep(0.02)
-
-    def _version(self, db: sqlite3.Connection, latest: int) -> int:
-        (version,) = db.execute("PRAGMA user_version").fetchone()
-        (owner,) = db.execute("PRAGMA application_id").fetchone()
-        if owner != APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            raise QbdError(f"{self.path} is not a QBD library. It was left as it is.")
-        if version > latest:
-            raise QbdError(
-                f"{self.path} was made by a newer release of QBD. Upgrade QBD to open it; "
-                "the file was left as it is."
-            )
-        return int(version)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -132,6 +148,29 @@ class Store:
             if cause := _CAUSES.get(_code(error)):
                 raise QbdError(f"Cannot use the library {self.path}: {cause}.") from error
             raise
+
+
+def upgrade(db: sqlite3.Connection, path: Path, migrations: Path = MIGRATIONS) -> None:
+    """Bring a library to the latest format, in the caller's transaction."""
+    for file in _due(db, path, migrations):
+        for statement in _statements(file.read_text("utf-8")):
+            db.execute(statement)
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {int(file.name[:3])}")
+
+
+def _due(db: sqlite3.Connection, path: Path, migrations: Path) -> list[Path]:
+    files = sorted(migrations.glob("*.sql"))
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    (owner,) = db.execute("PRAGMA application_id").fetchone()
+    if owner != APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_master").fetchone():
+        raise QbdError(f"{path} is not a QBD library. It was left as it is.")
+    if version > int(files[-1].name[:3]):
+        raise QbdError(
+            f"{path} was made by a newer release of QBD. Upgrade QBD to open it; "
+            "the file was left as it is."
+        )
+    return [file for file in files if int(file.name[:3]) > version]
 
 
 _CAUSES = {

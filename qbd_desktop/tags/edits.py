@@ -75,6 +75,13 @@ def changes_to_undo(current: Fields, edit: Edit) -> tuple[Fields, list[str]]:
     return _with_provenance(current, changes, marks, edit.before.get(PROVENANCE)), spared
 
 
+def shows(current: Fields, edit: Edit) -> bool:
+    """Whether a file bears a trace of a write: one of its marks or, if it made none, a value."""
+    if marks := {*edit.after.get(PROVENANCE, ())} - {*edit.before.get(PROVENANCE, ())}:
+        return not marks.isdisjoint(current.get(PROVENANCE, ()))
+    return any(current.get(f, []) == new for f, new in edit.after.items() if f != PROVENANCE)
+
+
 def _with_provenance(
     current: Fields, changes: Fields, marks: list[str], earlier: list[str] | None = None
 ) -> Fields:

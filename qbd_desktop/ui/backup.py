@@ -67,7 +67,7 @@ class Saving(QObject):
         def work(_: threading.Event) -> Path | None:
             from qbd_desktop.library.backup import restore
 
-            kept = restore(space.library.folder, Path(name))
+            kept = restore(space.library.folder, Path(name), space.library.store)
             space.library.forget_catalog()
             return kept
 

@@ -1,4 +1,7 @@
 import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -6,7 +9,8 @@ import pytest
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach.examples import add_examples, examples_of
 from qbd_desktop.library.backup import back_up, restore
-from qbd_desktop.library.folders import remove_folder
+from qbd_desktop.library.folders import list_folders, remove_folder
+from qbd_desktop.library.store import DamagedLibrary
 
 
 @pytest.fixture
@@ -33,6 +37,37 @@ def test_tags_written_after_the_backup_can_still_be_undone(qbd, music, backup):
     assert song.read_bytes() != old
     assert qbd("restore", backup).status == qbd("undo").status == 0
     assert song.read_bytes() == old
+
+
+def test_undo_after_a_rename_and_a_restore(qbd, music, backup):
+    song = music / "muldjord" / "chaos_god.flac"
+    old = song.read_bytes()
+    qbd("tag", song, "--apply")
+    song = song.rename(music / "renamed.flac")
+    for command in (["scan"], ["restore", backup], ["scan"], ["undo"]):
+        assert qbd(*command).status == 0
+    assert (song.read_bytes(), len(qbd("--json", "tracks").lines)) == (old, 16)
+
+
+def test_an_open_store_works_on_every_thread_after_its_damage_is_mended(scanned, music, backup):
+    store = scanned.store
+    with ThreadPoolExecutor(1) as other:
+        with store.disconnected():
+            store.path.write_bytes(b"damaged" * 1000)
+        with pytest.raises(DamagedLibrary):
+            other.submit(list_folders, store).result()
+        restore(scanned.folder, backup, store)
+        assert other.submit(examples_of, scanned, "mine").result() == {1: True}
+        other.submit(remove_folder, store, music).result()
+    assert list_folders(store) == []
+
+
+def test_a_killed_restore_leaves_nothing_behind(scanned, backup):
+    script = """import os, sys, pathlib, qbd_desktop.library.backup as backup
+backup._announce_every_track = lambda *_: os._exit(9)
+backup.restore(*map(pathlib.Path, sys.argv[1:]))"""
+    assert subprocess.run([sys.executable, "-c", script, scanned.folder, backup]).returncode == 9
+    assert (list(scanned.folder.glob("*restor*")), len(scanned.catalog())) == ([], 16)
 
 
 def test_a_damaged_library_is_moved_aside(qbd, scanned, backup):

@@ -29,7 +29,7 @@ def search(
     like: Sequence[int] = (),
     everything: bool = False,
     allowed: Mask | None = None,
-    finished: bool = False,
+    finished: bool = True,
     like_sounds: Sequence[Sounds] = (),
 ) -> Results:
     """`like` holds recording ids, and `like_sounds` examples from outside the library.
@@ -51,7 +51,8 @@ def search(
 
     if fit is None:
         is_understood = query.filters or any(term.name for term in query.terms)
-        if (query.terms or like) and not is_understood and not everything:
+        asks = query.terms or like or (finished and text.strip())
+        if asks and not is_understood and not everything:
             passes[:] = False
         rows = np.flatnonzero(passes)
         if is_understood and not len(rows):
@@ -76,7 +77,7 @@ def warm_up(library: Library, catalog: Catalog) -> None:
     guesser_for(library).warm_up()
     catalog.from_tags(folders_of)
     heard = catalog.recording_ids[catalog.heard][:1].tolist()
-    search(library, catalog, _TOUCHES_EVERYTHING, heard, finished=True)
+    search(library, catalog, _TOUCHES_EVERYTHING, heard)
 
 
 def _add_notices(

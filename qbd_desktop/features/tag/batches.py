@@ -5,23 +5,36 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from qbd_desktop.errors import Cancelled, QbdError
-from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.tag import copies, journal
-from qbd_desktop.features.tag.history import Change, Written, changes_in, writes
+from qbd_desktop.features.tag.history import (
+    Change,
+    Written,
+    changes_in,
+    same_file,
+    writes,
+    written_twins,
+)
 from qbd_desktop.features.tag.journal import Intent
+from qbd_desktop.features.tag.locating import Locator
 from qbd_desktop.features.tag.tag_settings import FIELD_TITLES
 from qbd_desktop.library.children import Child
+from qbd_desktop.library.folders import file_row
 from qbd_desktop.library.pools import check
 from qbd_desktop.library.store import Store
 from qbd_desktop.tags.edits import Prepared
 from qbd_desktop.tags.fields import PROVENANCE, Fields
-from qbd_desktop.tags.replacing import Stamp, explain, replace, temporary_beside
+from qbd_desktop.tags.replacing import CHANGED_ELSEWHERE, Stamp, explain, replace, temporary_beside
 
+T = TypeVar("T")
 _SECONDS_A_FILE = 1800
-_OTHER = "It now holds other audio. If the file has moved, scan and try again."
+_OTHER = "Another file has taken its place. If it has moved, scan and try again."
+_AWAY = (
+    "It is missing, or outside the library. Connect its drive, or say where its folder has "
+    "moved, and scan."
+)
 
 
 class FileWrite(NamedTuple):
@@ -31,6 +44,7 @@ class FileWrite(NamedTuple):
     old: Fields
     new: Fields
     chosen: list[str]  # marks of the values that QBD picked, and no person typed
+    recording_id: int | None = None  # that they were picked for
 
 
 class Outcome(NamedTuple):
@@ -55,97 +69,117 @@ class Writer:
         self, store: Store, child: Child, cancel: threading.Event | None, release: Callable
     ) -> None:
         self._store, self._child, self._cancel, self._release = store, child, cancel, release
+        self._locator = Locator(store, self._examine, cancel)
 
     def write(self, files: Iterable[FileWrite], convert_id3v22: bool = False) -> Iterator[Outcome]:
         batch_id = journal.begin_batch(self._store)
         for file in files:
-            arguments = file.new, file.old, file.chosen, file.stamp, convert_id3v22
-            yield self._change(file.file_id, copies.written, arguments, batch_id=batch_id)
+            with self._store.reading() as db:
+                query = """SELECT path, fingerprint, recording_id FROM files
+                           LEFT JOIN tracks ON file_id = files.id WHERE files.id = ?"""
+                path, audio, recording_id = db.execute(query, (file.file_id,)).fetchone()
+            if path != os.fsencode(file.path) or file.recording_id not in (None, recording_id):
+                yield Outcome(file.path, [], CHANGED_ELSEWHERE)
+                continue
+            found = self._open_files(file.file_id)
+            earlier = (own[0].id for own in found if self._locator.find(own, False) == file.path)
+            arguments = audio, file.new, file.old, file.chosen, file.stamp, convert_id3v22
+            yield self._change(
+                file.path, copies.written, arguments, batch_id, follows=next(earlier, None)
+            )
+
+    def writes_to(self, file_ids: Iterable[int]) -> list[Written]:
+        """The open writes to some listed files, and not to their twins. Newest first."""
+        wanted, found = set(file_ids), []
+        files = {own[0].place: own for number in wanted for own in self._open_files(number)}
+        for own in files.values():
+            path = self._locator.find(own)
+            with self._store.reading() as db:
+                query = """SELECT id FROM files WHERE path = ?
+                           UNION SELECT id FROM files WHERE id = ? AND (? OR presence != 'here')"""
+                values = os.fsencode(path or own[0].path), own[0].file_id, path is None
+                if wanted & {number for (number,) in db.execute(query, values)}:
+                    found += own
+        return sorted(found, reverse=True)
 
     def undo(self, written: list[Written]) -> Iterator[Outcome]:
         """`written` is newest first."""
-        if not all(os.path.exists(write.path) for write in written):
-            list_files(self._store, cancel=self._cancel)  # they may only have moved
-            paths = {write.id: write.path for write in writes(self._store)}
-            written = [write._replace(path=paths[write.id]) for write in written]
         for write in written:
-            if later := self._overwritten_by(write):
-                yield Outcome(write.path, [], f"Batch {later} changed it again. Undo that first.")
+            own = same_file(self._store, write.id)
+            if write.id not in [other.id for other in own]:
                 continue
-            missing = not os.path.exists(write.path)
-            outcome = Outcome(write.path, [], explain(FileNotFoundError()) if missing else _OTHER)
-            for file_id, is_sure in self._holders(write):
-                tried = self._change(file_id, copies.undone, (write.edit, is_sure), undoes=write.id)
-                if tried.skipped != copies.NOT_THE_FILE:
-                    outcome = tried
-                    break
-            yield outcome
+            fields = write.edit.after.keys() - {PROVENANCE}
+            later = [w.batch_id for w in own if w.id > write.id and fields & w.edit.after.keys()]
+            if later:
+                why = f"Batch {later[0]} changed it again. Undo that first."
+                yield Outcome(own[0].path, [], why)
+            elif path := self._locator.find(own):
+                yield self._change(path, copies.undone, (write.edit,), undoes=write.id)
+            else:
+                is_taken = os.path.exists(own[0].path) and self._is_listed(own[0].path)
+                yield Outcome(own[0].path, [], _OTHER if is_taken else _AWAY)
 
     def remove_everything(self) -> Iterator[Outcome]:
-        """Undo every batch, then take out the values that another library's QBD wrote."""
+        """Undo every batch, then clear copies of written files, and what other libraries wrote."""
         yield from self.undo([write for write in writes(self._store) if not write.undone])
         with self._store.reading() as db:
-            query = f"""SELECT DISTINCT file_id FROM tracks JOIN track_fields ON track_id = id
-                        WHERE json_type(fields, '$.{PROVENANCE}') IS NOT NULL AND file_id NOT IN
-                            (SELECT file_id FROM tag_writes WHERE NOT undone)"""
+            query = f"""SELECT DISTINCT file_id, path FROM tracks t JOIN files ON files.id = file_id
+                        JOIN track_fields ON track_id = t.id
+                        WHERE json_type(fields, '$.{PROVENANCE}') IS NOT NULL
+                        AND file_id NOT IN (SELECT file_id FROM tag_writes WHERE NOT undone)"""
             marked = db.execute(query).fetchall()
-        for (file_id,) in marked:
-            yield self._change(file_id, copies.stripped, ())
+        for file_id, path in marked:
+            if not self.writes_to([file_id]):
+                twins = written_twins(self._store, file_id)
+                histories = [[write.edit for write in twin] for twin in twins]
+                arguments = histories, not self._open_files(file_id)
+                yield self._change(os.fsdecode(path), copies.stripped, arguments)
 
-    def _overwritten_by(self, write: Written) -> int | None:
-        fields = write.edit.after.keys() - {PROVENANCE}
-        for other in writes(self._store, file_ids=[write.file_id]):
-            if other.id > write.id and not other.undone and fields & other.edit.after.keys():
-                return other.batch_id
-        return None
+    def _open_files(self, file_id: int) -> list[list[Written]]:
+        twins = written_twins(self._store, file_id)
+        return [own for twin in twins if (own := [write for write in twin if not write.undone])]
 
-    def _holders(self, write: Written) -> Iterator[tuple[int, bool]]:
-        """Files that may be the one that was written, each with whether that is certain."""
-        audio = self._audio_of(write.path)
-        if audio and write.fingerprint in (None, audio):
-            yield write.file_id, True
-            return
+    def _is_listed(self, path: str) -> bool:
         with self._store.reading() as db:
-            same = "SELECT id, path FROM files WHERE fingerprint = ? AND presence = 'here'"
-            twins = db.execute(same, (write.fingerprint,)).fetchall()
-            written = "SELECT 1 FROM tag_writes WHERE fingerprint = ?"
-            is_another = db.execute(written, (audio,)).fetchone()
-        for file_id, path in twins:
-            if self._audio_of(os.fsdecode(path)) == write.fingerprint:
-                yield file_id, False
-        # Its audio may have been edited in place, as a change of gain does.
-        if os.path.exists(write.path) and not is_another:
-            yield write.file_id, False
+            query = "SELECT 1 FROM files WHERE path = ? AND presence = 'here'"
+            return bool(db.execute(query, (os.fsencode(path),)).fetchone())
 
-    def _audio_of(self, path: str) -> str | None:
+    def _examine(self, path: str) -> tuple[str, Fields] | None:
         try:
-            return self._child.call(
-                copies.audio_of, Path(path), cancel=self._cancel, timeout=_SECONDS_A_FILE
-            )
+            return self._call(copies.examined, Path(path))
         except QbdError:
             return None
 
+    def _call(self, function: Callable[..., T], *arguments: Any) -> T:
+        return self._child.call(function, *arguments, cancel=self._cancel, timeout=_SECONDS_A_FILE)
+
     def _change(
         self,
-        file_id: int,
+        name: str,
         make_copy: Callable[..., Prepared],
         arguments: tuple[Any, ...],
         batch_id: int | None = None,
         undoes: int | None = None,
+        follows: int | None = None,
     ) -> Outcome:
         check(self._cancel)
-        with self._store.reading() as db:
-            query = "SELECT path, size, modified FROM files WHERE id = ?"
-            raw_path, *listed = db.execute(query, (file_id,)).fetchone()
-        path = Path(os.fsdecode(raw_path))
-        if not os.path.exists(path):
-            return Outcome(str(path), [], explain(FileNotFoundError()))
-        intent = Intent(temporary_beside(path), file_id, batch_id, undoes)
-        journal.intend(self._store, intent)
+        if not os.path.exists(path := Path(name)):
+            return Outcome(name, [], explain(FileNotFoundError()))
+        with self._store.writing() as db:
+            file_id = file_row(db, bytes(path))
+            query = "SELECT size, modified FROM files WHERE id = ?"
+            listed = Stamp(*db.execute(query, (file_id,)).fetchone())
+            intent = Intent(temporary_beside(path), file_id, batch_id, undoes, follows)
+            journal.intend(self._store, intent)
         try:
-            return self._carry_out(intent, path, Stamp(*listed), make_copy, arguments)
+            outcome = self._carry_out(intent, path, listed, make_copy, arguments)
         finally:
             journal.settle(self._store)
+        if outcome.skipped == CHANGED_ELSEWHERE:
+            # Its times need not show the change, so the next scan is told to read it.
+            with self._store.writing() as db:
+                db.execute("UPDATE files SET touched = -1 WHERE id = ?", (file_id,))
+        return outcome
 
     def _carry_out(
         self,
@@ -157,12 +191,7 @@ class Writer:
     ) -> Outcome:
         # Only trouble with the file skips it. Trouble with the journal ends the batch.
         try:
-            copy = self._child.call(
-                make_copy,
-                *(path, intent.temporary, *arguments),
-                cancel=self._cancel,
-                timeout=_SECONDS_A_FILE,
-            )
+            copy = self._call(make_copy, path, intent.temporary, *arguments)
         except QbdError as error:
             return Outcome(str(path), [], str(error))
         edit = copy.edit.to_json() if copy.edit else None

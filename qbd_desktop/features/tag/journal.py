@@ -4,6 +4,7 @@ Each change to a file goes: intend, make the copy, note the edit, replace, finis
 """
 
 import contextlib
+import json
 import os
 import sqlite3
 import time
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.tag.history import SAME_FILE, seen_at
 from qbd_desktop.library.store import Store
 from qbd_desktop.tags.replacing import mend_swap
 
@@ -28,6 +30,7 @@ class Intent(NamedTuple):
     file_id: int
     batch_id: int | None = None  # for a write
     undoes: int | None = None  # for an undo
+    follows: int | None = None  # any earlier write to the same file
 
 
 @contextlib.contextmanager
@@ -62,7 +65,7 @@ def begin_batch(store: Store) -> int:
 def intend(store: Store, intent: Intent) -> None:
     with store.writing() as db:
         values = (bytes(intent.temporary), *intent[1:])
-        db.execute("INSERT INTO tag_intents VALUES (?, ?, ?, ?, NULL)", values)
+        db.execute("INSERT INTO tag_intents VALUES (?, ?, ?, ?, NULL, ?)", values)
 
 
 def note_edit(store: Store, intent: Intent, edit: str | None) -> None:
@@ -75,14 +78,20 @@ def finish(store: Store, intent: Intent, path: Path, edit: str | None, known_aud
     """The file is as intended. Without `known_audio`, the next scan checks what it holds."""
     from qbd_desktop.features.scan.listing import relist
 
+    seen = json.dumps(seen_at(str(path)) or [0] * 4, separators=(",", ":"))
+    place = bytes(path), seen, intent.file_id
     with store.writing() as db:
+        db.execute(
+            f"UPDATE tag_writes SET (path, seen, file_id) = (?, ?, ?) WHERE {SAME_FILE}",
+            (*place, intent.undoes or intent.follows),
+        )
         if intent.undoes is not None:
             db.execute("UPDATE tag_writes SET undone = 1 WHERE id = ?", (intent.undoes,))
         elif intent.batch_id is not None and edit is not None:
             db.execute(
-                """INSERT INTO tag_writes (batch_id, file_id, fingerprint, edit)
-                   SELECT ?, id, fingerprint, ? FROM files WHERE id = ?""",
-                (intent.batch_id, edit, intent.file_id),
+                """INSERT INTO tag_writes (batch_id, edit, path, seen, file_id, fingerprint)
+                   SELECT ?, ?, ?, ?, id, fingerprint FROM files WHERE id = ?""",
+                (intent.batch_id, edit, *place),
             )
         relist(store, [path])
         if not known_audio:
@@ -94,11 +103,11 @@ def finish(store: Store, intent: Intent, path: Path, edit: str | None, known_aud
 def settle(store: Store) -> None:
     """Finish or drop each open intent, by what is on disk. Only for the sole writer."""
     with store.reading() as db:
-        query = """SELECT temporary, file_id, batch_id, undoes, edit, path
+        query = """SELECT temporary, file_id, batch_id, undoes, follows, edit, path
                    FROM tag_intents JOIN files ON id = file_id"""
         rows = db.execute(query).fetchall()
-    for temporary, file_id, batch_id, undoes, edit, path in rows:
-        intent = Intent(Path(os.fsdecode(temporary)), file_id, batch_id, undoes)
+    for temporary, *ids, edit, path in rows:
+        intent = Intent(Path(os.fsdecode(temporary)), *ids)
         with contextlib.suppress(OSError):  # it stays open, for when the drive can be used
             _settle(store, intent, Path(os.fsdecode(path)), edit)
 

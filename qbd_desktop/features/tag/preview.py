@@ -130,4 +130,5 @@ class Preview:
                 {name: self.old_values(line) for name, line in by_field.items()},
                 {name: self.new_values(line) for name, line in by_field.items()},
                 [mark(name, w) for name, line in by_field.items() for w in self.proposed(line)],
+                track.recording_id,
             )

@@ -148,7 +148,7 @@ class HistoryDialog(QDialog):
         self.remove_all.setEnabled(idle)
 
     def _undo(self, written: list[Written]) -> None:
-        self._jobs.undo(lambda: written[::-1])
+        self._jobs.undo(lambda _: written[::-1])
 
     def _remove_everything(self) -> None:
         question = (

@@ -75,9 +75,9 @@ class Jobs(QWidget):
             lambda cancel: self._work(doing, did, plan, cancel), pool="bulk"
         )
 
-    def undo(self, find: Callable[[], list["Written"]]) -> None:
+    def undo(self, find: Callable[["Writer"], list["Written"]]) -> None:
         def plan(writer: "Writer") -> tuple[int, Iterable["Outcome"]]:
-            written = [write for write in find() if not write.undone]
+            written = [write for write in find(writer) if not write.undone]
             return len(written), writer.undo(written)
 
         self.run("Undoing tags", "restored", plan)
@@ -86,12 +86,11 @@ class Jobs(QWidget):
         """Takes back the latest write to each selected track."""
         catalog, rows = self._workspace.catalog, self._workspace.selected_rows()
 
-        def find() -> list["Written"]:
-            from qbd_desktop.features.tag.history import last_of_each, writes
+        def find(writer: "Writer") -> list["Written"]:
+            from qbd_desktop.features.tag.history import last_of_each
 
             file_ids = {catalog.tracks[row].file_id for row in rows.tolist()}
-            found = writes(self._workspace.library.store, file_ids=file_ids)
-            return last_of_each([write for write in found if not write.undone])
+            return last_of_each(writer.writes_to(file_ids))
 
         self.undo(find)
 

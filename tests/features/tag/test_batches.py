@@ -8,14 +8,17 @@ import threading
 import pytest
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.tag import batches, history, journal
 from qbd_desktop.features.tag.batches import FileWrite, Writer, tag_writer
+from qbd_desktop.library.folders import add_folders, move_folder
 from qbd_desktop.library.store import Store
 from qbd_desktop.tags import checking, writing
 from qbd_desktop.tags.containers.base import Container
 from qbd_desktop.tags.reading import read_tags
 from qbd_desktop.tags.replacing import stamp_of
+from tests.music import write_tone
 from tests.tags.samples import write as write_elsewhere
 
 posix = pytest.mark.skipif(sys.platform != "linux", reason="forks, and sets limits on a process")
@@ -58,6 +61,12 @@ def undo(library, batch=None):
 
 def genre(path):
     return read_tags(path).fields.get("genre")
+
+
+def swap(first, second):
+    spare = first.rename(first.with_name("spare"))
+    second.rename(first)
+    spare.rename(second)
 
 
 def leftovers(folder):
@@ -201,20 +210,88 @@ def test_undo_follows_a_move_even_without_a_scan(scanned, music, song):
     assert moved.read_bytes() == old
 
 
-def test_undo_finds_a_copy_that_outlived_the_file_and_files_that_swapped(scanned, music, song):
+def test_undo_follows_files_that_swapped_and_spares_a_copy(scanned, music, song):
     first, second = music / "sectoid" / "Feelings.flac", music / "muldjord" / "chaos_god.flac"
     old = [path.read_bytes() for path in (song, first, second)]
     write(scanned, [song, first], genre=["Ska"])
     write(scanned, [second], genre=["Ska"], mood=["Calm"])
-    copy = shutil.copyfile(song, music / "copy.flac")
-    spare = first.rename(music / "spare")
-    second.rename(first)
-    spare.rename(second)
-    assert all("other audio" in outcome.skipped for outcome in undo(scanned, batch=2))
+    copy = shutil.copy2(song, music / "copy.flac")
+    swap(first, second)
     scan(scanned, [])
     song.unlink()
-    assert not any(outcome.skipped for outcome in undo(scanned))
-    assert [path.read_bytes() for path in (copy, second, first)] == old
+    assert [bool(outcome.skipped) for outcome in undo(scanned)] == [False, False, True]
+    assert genre(copy) == ["Ska"]
+    list(writer_for(scanned.store).remove_everything())
+    assert [path.read_bytes() for path in (second, first)] == old[1:]
+    assert genre(copy) is None
+
+
+@pytest.mark.parametrize("rescanned", [False, True])
+def test_swapped_files_of_equal_size_and_time_are_not_written(library, tmp_path, rescanned):
+    paths = [write_tone(tmp_path / "tones" / f"{hertz}.wav", hertz) for hertz in (300, 500)]
+    for path in paths:
+        os.utime(path, ns=(10**18, 10**18))
+    scan(library, [tmp_path / "tones"])
+    recordings = {track.path: track.recording_id for track in library.catalog().tracks}
+    wanted = orders(library, paths, genre=["Ska"])
+    wanted = [file._replace(recording_id=recordings[file.path]) for file in wanted]
+    swap(*paths)
+    if rescanned:
+        scan(library, [])
+    assert all("Another program" in o.skipped for o in writer_for(library.store).write(wanted))
+    scan(library, [])
+    assert not any(outcome.skipped for outcome in write(library, paths, genre=["Ska"]))
+
+
+def test_a_refused_write_has_the_next_scan_read_the_file(scanned, music, song):
+    wanted = orders(scanned, [song], genre=["Ska"])
+    write_elsewhere(song, {"genre": ["Dub"]})
+    status = song.stat()
+    with scanned.store.writing() as db:  # as on Windows, where no time gives the change away
+        update = "UPDATE files SET (size, modified, touched) = (?, ?, ?) WHERE path = ?"
+        db.execute(update, (status.st_size, status.st_mtime_ns, status.st_ctime_ns, bytes(song)))
+    assert list_files(scanned.store).read == 0
+    (outcome,) = writer_for(scanned.store).write([wanted[0]._replace(stamp=stamp_of(song))])
+    assert "Another program" in outcome.skipped
+    assert list_files(scanned.store).read == 1
+    assert [track.genre for track in scanned.catalog().tracks if track.genre] == ["Dub"]
+
+
+def test_a_scan_that_takes_a_twin_for_a_move_does_not_mislead_undo(scanned, music, song, tmp_path):
+    old, usb = song.read_bytes(), tmp_path / "usb"
+    write(scanned, [song], genre=["Ska"])
+    usb.mkdir()
+    twin = shutil.copy2(song, usb / song.name)
+    away = music.rename(tmp_path / "away")
+    scan(scanned, [usb])
+    assert "Connect its drive" in undo(scanned)[0].skipped
+    away.rename(music)
+    scan(scanned, [])
+    writer, catalog = writer_for(scanned.store), scanned.catalog()
+    ids = [catalog.tracks[catalog.rows_at(path)[0]].file_id for path in (twin, song)]
+    assert [len(writer.writes_to([file_id])) for file_id in ids] == [0, 1]
+    undo(scanned)
+    assert (song.read_bytes(), genre(twin)) == (old, ["Ska"])
+
+
+@pytest.mark.parametrize("scanned_first", [False, True])
+def test_undo_goes_where_the_folder_was_said_to_move(scanned, music, song, tmp_path, scanned_first):
+    write(scanned, [song], genre=["Ska"])
+    new = shutil.copytree(music, tmp_path / "nëw")
+    if scanned_first:
+        add_folders(scanned.store, [new])
+        list_files(scanned.store)
+    move_folder(scanned.store, music, new)
+    undo(scanned)
+    assert (genre(song), genre(new / song.relative_to(music))) == (["Ska"], None)
+
+
+def test_undo_follows_a_move_to_another_drive(scanned, music, song):
+    write(scanned, [song], genre=["Ska"])
+    moved = shutil.copy2(song, music / "moved.flac")
+    song.unlink()
+    undo(scanned)
+    assert genre(moved) is None
 
 
 def test_undo_after_the_audio_was_edited_in_place(scanned, music):
@@ -240,7 +317,7 @@ def test_an_earlier_batch_waits_only_for_a_later_one_on_the_same_field(scanned, 
 def test_everything_goes_even_if_another_library_wrote_it(scanned, music, song):
     other = music / "sectoid" / "Feelings.flac"
     write_elsewhere(other, {"genre": ["Mine", "Ska"], "bpm": ["90"]}, typed=["Mine"])
-    batches.list_files(scanned.store)
+    list_files(scanned.store)
     write(scanned, [song, other], mood=["Calm"])
     assert not any(outcome.skipped for outcome in writer_for(scanned.store).remove_everything())
     assert (genre(other), genre(song)) == (["Mine"], None)

@@ -56,3 +56,11 @@ def test_the_preview_shows_what_a_new_tag_repeats(qbd, music, tmp_path):
     qbd("scan", old.parent)
     (line,) = qbd("--json", "tag", old.parent, "--confidence", "1").lines
     assert line["repeated"] == {"title": title}
+
+
+def test_a_query_selects_the_same_tracks_in_every_command(qbd, scanned):
+    for query, number in {"U2": 0, "bpm:fast": 0, "the": 0, "?!": 0, "muldjord": 4}.items():
+        found = {hit["path"] for hit in qbd("--json", "search", query).lines[0]["results"]}
+        assert len(found) == number, query
+        for command in (["tag", "--query"], ["export", "--query"], ["axes", "--search"]):
+            assert {line["path"] for line in qbd("--json", *command, query).lines} == found
