@@ -1,4 +1,7 @@
-"""A recording's name: the same wherever the file lies and whatever its tags say."""
+"""Hashes of a file's audio: the same wherever the file lies and whatever its tags say.
+
+Libraries hold these values, so they must never change.
+"""
 
 import hashlib
 from collections import deque
@@ -11,7 +14,7 @@ from typing import BinaryIO
 import av
 from av.container import InputContainer
 
-from qbd_desktop.audio.layout import Layout, Span, find_layout, read_at
+from qbd_desktop.audio.layout import Layout, Span, find_layout, ogg_pages, read_at
 from qbd_desktop.audio.opening import (
     audio_stream,
     find_reading,
@@ -19,21 +22,61 @@ from qbd_desktop.audio.opening import (
     open_file,
     packets,
 )
+from qbd_desktop.errors import QbdError
 
 _PLACES = 32
 _PIECE_BYTES = 4096
 _SMALL_BYTES = 1 << 20  # audio up to this size is hashed whole
 _FEWEST_PACKET_PLACES = 5
 _PACKETS_A_PLACE = 8
+# Seeking in Ogg reads megabytes anyway, and its places lie up to minutes apart.
+_SMALL_OGG_BYTES = 12 << 20
 
 
 def fingerprint(path: Path | str) -> str:
-    """A hash of the audio's length and of encoded bytes spread over it."""
+    """A hash of the audio's length and of encoded bytes spread over it. Quick, but no proof."""
     with open_file(path) as file, file.explaining_errors():
         layout = find_layout(file)
         if layout.audio is None:
             return _digest(_spread_packets(file, layout))
         return _digest(_spread_bytes(file, layout.audio))
+
+
+def whole_digest(path: Path | str) -> str:
+    """A hash of all the encoded audio, which tells apart files that share a fingerprint."""
+    with open_file(path) as file, file.explaining_errors():
+        return _digest(_all_audio(file, find_layout(file)))
+
+
+def is_quick_to_read(path: Path | str) -> bool:
+    """Whether the whole digest costs little more than the fingerprint."""
+    with open_file(path) as file, file.explaining_errors():
+        stream = find_layout(file).stream
+        is_ogg = read_at(file, stream.start, 4) == b"OggS"
+        return stream.size <= (_SMALL_OGG_BYTES if is_ogg else _SMALL_BYTES)
+
+
+def _all_audio(file: BinaryIO, layout: Layout) -> Iterator[bytes]:
+    pages = list(ogg_pages(file, layout.stream))
+    if pages and pages[-1].body.end == layout.stream.end:
+        # Four times as fast as FFmpeg. Headers end at time 0, and a page on which nothing ends
+        # has the time -1.
+        is_header = True
+        for page in pages:
+            is_header = is_header if page.time == -1 else page.time == 0
+            if not is_header:
+                yield read_at(file, page.body.start, page.body.size)
+        return
+    with suppress(QbdError):  # listening says what is wrong with it
+        reading, frame, container = find_reading(file, layout)
+        container.close()
+        # The same bytes at another rate are another sound.
+        yield b"%d %d " % (frame.sample_rate, frame.layout.nb_channels)
+        if not layout.audio:
+            with open_container(file, reading) as container:
+                yield from map(bytes, packets(container))
+    if layout.audio:
+        yield from _all_bytes(file, layout.audio)
 
 
 def _digest(pieces: Iterable[bytes]) -> str:
@@ -57,6 +100,10 @@ def _spread_bytes(file: BinaryIO, audio: Span) -> Iterator[bytes]:
         if not _mostly_silent(pieces):
             yield from pieces
             return
+    yield from _all_bytes(file, audio)
+
+
+def _all_bytes(file: BinaryIO, audio: Span) -> Iterator[bytes]:
     for place in range(audio.start, audio.end, _SMALL_BYTES):
         yield read_at(file, place, min(_SMALL_BYTES, audio.end - place))
 

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import BinaryIO, Literal
+from typing import BinaryIO, Literal, NamedTuple
 from uuid import UUID
 
 ASF_HEADER = UUID("75B22630-668E-11CF-A6D9-00AA0062CE6C").bytes_le
@@ -116,6 +116,24 @@ def _before_trailing_tags(file: BinaryIO, span: Span) -> int:
             break
         end -= step
     return end
+
+
+class Page(NamedTuple):
+    start: int
+    time: int
+    body: Span
+
+
+def ogg_pages(file: BinaryIO, span: Span) -> Iterator[Page]:
+    """Up to the first that is damaged or cut short."""
+    start = span.start
+    while len(header := read_at(file, start, 27 + 255)) >= 27 and header.startswith(b"OggS"):
+        body = start + 27 + header[26]
+        end = body + sum(header[27 : 27 + header[26]])
+        if end > span.end:
+            return
+        yield Page(start, int.from_bytes(header[6:14], "little", signed=True), Span(body, end))
+        start = end
 
 
 def _is_chained(file: BinaryIO, span: Span) -> bool:

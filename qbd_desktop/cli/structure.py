@@ -87,7 +87,7 @@ def _draw(library: Library, reader: "Reader", source: Source, options: Options) 
     check_name(options.picture)
     overviews: set[Overview] = set()
     features = reader.read(source, drawn=overviews.add)
-    found = study(library, source, reader.identify(source), features, options.detail)
+    found = study(library, source, reader.identify(library.store, source), features, options.detail)
     (overview,) = overviews
     view = View(0, features.duration, options.scale, width=SPECTROGRAM[2], height=SPECTROGRAM[3])
     axis = FrequencyAxis(options.scale, overview.rate / 2)

@@ -16,6 +16,7 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach import evaluating
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.recordings import protect_attached
 from qbd_desktop.library.wording import count
 
 if TYPE_CHECKING:
@@ -119,6 +120,7 @@ def _teach(options: Options) -> None:
         with library.store.writing():
             removed = remove_examples(library, word, None if options.forget_all else forgotten)
             add_examples(library, word, yes, no)
+        protect_attached(library.store)
         if forgotten or options.forget_all:
             tell(f"{count(removed, 'example')} taken back.")
     own = _vocabulary(library)
@@ -223,6 +225,7 @@ def _note(options: Options) -> None:
     catalog = library.catalog()
     if options.set is not None:
         save_note(library, _recordings(catalog, options.files), options.set)
+        protect_attached(library.store)
         _update(library)
     for track in (catalog.tracks[row] for file in options.files for row in catalog.rows_at(file)):
         texts = texts_about(library, track)

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-Stage = Literal["finding", "reading", "fetching", "queued", "listening", "learning"]
+Stage = Literal["finding", "reading", "fetching", "queued", "listening", "comparing", "learning"]
 _LABELS: dict[Stage, str] = {
     "finding": "Looking for music",
     "reading": "Reading tags",
     "fetching": "Downloading",
     "queued": "Another QBD is scanning this library",
     "listening": "Listening",
+    "comparing": "Telling recordings apart",
     "learning": "Learning your words",
 }
 

@@ -10,6 +10,7 @@ from qbd_desktop.features.teach.updating import update_learnt_words
 from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.progress import Report, unwatched
+from qbd_desktop.library.recordings import check_lookalikes
 
 
 def scan(
@@ -23,4 +24,6 @@ def scan(
 
 def listen_and_learn(library: Library, pace: Pace, report: Report, cancel: threading.Event) -> None:
     listen_to_waiting(library, pace, report, cancel)
+    check_lookalikes(library.store, report, cancel)
+    listen_to_waiting(library, pace, report, cancel)  # to those that came apart
     update_learnt_words(library, cancel)

@@ -21,6 +21,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.pools import check
 from qbd_desktop.library.progress import Progress, Report, unwatched
+from qbd_desktop.library.recordings import Hashes, name_audio, read_hashes
 from qbd_desktop.library.turns import turn_at
 from qbd_desktop.models.catalogue import Models, ModelsMissing
 
@@ -114,9 +115,15 @@ class _Crew:
                 self._stop.wait(min((time.monotonic() - began) * (1 / self._pace.duty - 1), 60))
 
     def _hear(self, child: Child, job: Job) -> None:
-        fingerprint = self._ask(child, _identify, job.path)
-        if isinstance(fingerprint, _Refusal):
-            self._give_up(job, fingerprint, None)
+        def read(path: Path, whole: bool) -> Hashes:
+            if isinstance(hashes := self._ask(child, read_hashes, path, whole), _Refusal):
+                raise hashes
+            return hashes
+
+        try:
+            fingerprint = name_audio(self._library.store, job.path, read)
+        except _Refusal as refusal:
+            self._give_up(job, refusal, None)
             return
         with self._library.store.reading() as db:
             known = is_heard(db, span_fingerprint(fingerprint, job.start, job.end))
@@ -150,19 +157,13 @@ class _Crew:
             self._queue.vanished(job)
 
 
-@dataclass(frozen=True)
-class _Refusal:
+@dataclass
+class _Refusal(QbdError):
     reason: str
     may_pass: bool = False
 
 
-# These two run in the child, which alone pays for importing the decoder and the networks.
-
-
-def _identify(path: Path) -> str:
-    from qbd_desktop.audio.identity import fingerprint
-
-    return fingerprint(path)
+# This runs in the child, which alone pays for importing the decoder and the networks.
 
 
 def _listen(job: Job, models: Models) -> Figures:

@@ -4,11 +4,9 @@ import time
 from collections.abc import Iterator
 
 from qbd_desktop.audio.decoding import Decoder
-from qbd_desktop.audio.identity import fingerprint
 from qbd_desktop.audio.opening import NO_AUDIO
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.library.figures import span_fingerprint
 from qbd_desktop.structure.features import Features
 from qbd_desktop.structure.overview import Heading, Strip, joined, overview_framing, survey
 from qbd_desktop.structure.spectrogram import Picture, View, close_up, framing_for
@@ -19,10 +17,6 @@ _SECONDS_BETWEEN_STRIPS = 0.1
 
 def load() -> None:
     """Calling it has the child load FFmpeg, ahead of need."""
-
-
-def identify(source: Source) -> str:
-    return span_fingerprint(fingerprint(source.path), source.start, source.end)
 
 
 def read(source: Source, pictures: bool) -> Iterator[Heading | Strip | Features]:

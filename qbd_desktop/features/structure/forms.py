@@ -62,7 +62,7 @@ def sections_of(
 def form_of(
     library: Library, reader: Reader, source: Source, detail: int | None, cancel: Cancel
 ) -> Form:
-    store, fingerprint = library.store, reader.identify(source, cancel)
+    store, fingerprint = library.store, reader.identify(library.store, source, cancel)
     detail = detail or kept.chosen_detail(store, fingerprint)
     form = kept.edited_form(store, fingerprint, detail) or kept.found_form(
         store, fingerprint, detail

@@ -3,10 +3,14 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.library.children import Child, ChildOnly
+from qbd_desktop.library.figures import span_fingerprint
 from qbd_desktop.library.pools import check
+from qbd_desktop.library.recordings import name_audio, reading_in
+from qbd_desktop.library.store import Store
 from qbd_desktop.structure.features import Features
 from qbd_desktop.structure.overview import Heading, Overview, Strip
 from qbd_desktop.structure.spectrogram import Picture, View
@@ -48,10 +52,11 @@ class Reader(SharedChild):
         with self.turn(cancel) as child:
             child.call(_step("load"), cancel=cancel)
 
-    def identify(self, source: Source, cancel: Cancel = None) -> str:
-        """The fingerprint under which a track's sections are kept."""
+    def identify(self, store: Store, source: Source, cancel: Cancel = None) -> str:
+        """The name under which a track's sections are kept."""
         with self.turn(cancel) as child:
-            return child.call(_step("identify"), source, cancel=cancel, timeout=_PATIENCE)
+            name = name_audio(store, Path(source.path), reading_in(child, cancel), whole=True)
+        return span_fingerprint(name, source.start, source.end)
 
     def read(
         self,

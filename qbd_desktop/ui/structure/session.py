@@ -141,7 +141,7 @@ class Session(QObject):
         self, source: Source, cancel: threading.Event, drawn: Callable[[Overview], None] | None
     ) -> Study:
         features = self._reader.read(source, cancel, drawn)
-        fingerprint = self._reader.identify(source, cancel)
+        fingerprint = self._reader.identify(self.workspace.library.store, source, cancel)
         return study(self.workspace.library, source, fingerprint, features)
 
     def _take_drawing(

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from qbd_desktop.features.teach.examples import add_examples, remove_examples
 from qbd_desktop.features.teach.updating import update_learnt_words
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.recordings import protect_attached
 from qbd_desktop.library.wording import count
 from qbd_desktop.ui.workspace import Workspace
 
@@ -62,10 +63,16 @@ class Teacher(QObject):
             key="learn from texts",
             pool="bulk",
         )
+        self._protect()
+
+    def _protect(self) -> None:
+        store, tasks = self._workspace.library.store, self._workspace.tasks
+        tasks.run(lambda cancel: protect_attached(store, cancel=cancel), key="protect", pool="bulk")
 
     def _write(self, change: Callable[[], object], message: str) -> None:
         def announce(_: object) -> None:
             self._workspace.words_changed.emit()
             self._workspace.said.emit(message)
+            self._protect()
 
         self._workspace.tasks.run(lambda _: change(), announce, pool="writes")

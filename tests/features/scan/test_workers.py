@@ -12,6 +12,7 @@ from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.queue import Queue
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
 from qbd_desktop.library import folders
+from qbd_desktop.library.recordings import read_hashes
 from tests.music import write_tone
 
 
@@ -29,22 +30,20 @@ def never_listen(job, models):
     raise AssertionError("decoded again")
 
 
-def crash_on_bad(path):
+def crash_on_bad(path, whole):
     if path.stem == "bad":
         os._exit(9)
-    from qbd_desktop.audio.identity import fingerprint
-
-    return fingerprint(path)
+    return read_hashes(path, whole)
 
 
-def drop_the_connection(path):
+def drop_the_connection(path, whole):
     raise Unreadable("Input/output error.")
 
 
 def test_a_read_error_gets_another_try_at_the_next_scan(library, tmp_path, monkeypatch):
     write_tone(tmp_path / "music/tone.wav")
     with monkeypatch.context() as patch:
-        patch.setattr(workers, "_identify", drop_the_connection)
+        patch.setattr(workers, "read_hashes", drop_the_connection)
         rescan(library, tmp_path / "music")
     assert by_name(library)["tone.wav"].reason == "Input/output error."
     rescan(library)
@@ -69,7 +68,7 @@ def test_bad_files_get_reasons_and_are_left_until_they_change(library, tmp_path)
 
 
 def test_a_decoder_crash_costs_one_file(library, tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "_identify", crash_on_bad)
+    monkeypatch.setattr(workers, "read_hashes", crash_on_bad)
     write_tone(tmp_path / "music/bad.wav", 200)
     write_tone(tmp_path / "music/good.wav", 300)
     rescan(library, tmp_path / "music")
