@@ -8,6 +8,7 @@ usage: python3 packaging/bootstrap.py TASK [ARGUMENTS]
   windows-installer              build the Windows installer (on Linux)
   check-windows-installer        try that installer under Wine
   bundle                         build and self-test QBD.app (on Linux, the same as a folder)
+  check-macos-pins               check that the pinned wheels load on the oldest macOS claimed
   pins                           pin the newest releases that pyproject.toml allows
 """
 
@@ -40,6 +41,7 @@ TASKS = {
     "windows-installer": (["run", "installers"], system.NSIS, [HERE / "build_windows.py"]),
     "check-windows-installer": (["run", "installers"], system.WINE, [HERE / "check_windows.py"]),
     "bundle": (["run", "installers"], system.BUNDLE, [HERE / "build_bundle.py"]),
+    "check-macos-pins": (["run", "installers"], system.QT, [HERE / "macos_headers.py"]),
     "pins": (["installers"], [], [HERE / "refresh_pins.py"]),
 }
 

@@ -10,6 +10,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from bootstrap import HERE, PINS
+from macos_headers import OLDEST, check_folder
 from packaging.requirements import Requirement
 from payload import BUILD, DIST, copy_licences, copy_program, draw_icon, emptied, run
 
@@ -30,6 +31,7 @@ def main() -> None:
     settings = {
         "QBD_STAGE": str(stage),
         "QBD_ENTITLEMENTS": str(RECIPE / "entitlements.plist"),
+        "QBD_OLDEST_MACOS": OLDEST,
         "PYTHONPATH": str(stage),
         "PYTHONDONTWRITEBYTECODE": "1",
     }
@@ -40,6 +42,7 @@ def main() -> None:
         cwd=stage,
     )
     if sys.platform == "darwin":
+        check_folder(DIST / "QBD.app")
         self_test(DIST / "QBD.app/Contents/MacOS/qbd")
         image = DIST / f"QBD-{__version__}-{platform.machine()}.dmg"
         run("bash", RECIPE / "make_dmg.sh", DIST / "QBD.app", image)

@@ -56,7 +56,7 @@ if sys.platform == "darwin":
         info_plist={
             "CFBundleVersion": __version__,
             "LSApplicationCategoryType": "public.app-category.music",
-            "LSMinimumSystemVersion": "14.0",
+            "LSMinimumSystemVersion": os.environ["QBD_OLDEST_MACOS"],
             "NSHighResolutionCapable": True,
             "NSPrincipalClass": "NSApplication",
             "NSRequiresAquaSystemAppearance": False,

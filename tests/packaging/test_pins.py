@@ -2,6 +2,7 @@ import ast
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -18,10 +19,18 @@ def test_the_pins_satisfy_pyproject_and_name_no_address(name):
     lines = (ROOT / "packaging" / "pins" / f"{name}.txt").read_text().splitlines()
     pins = [Requirement(line) for line in lines if not line.startswith("#")]
     assert not any(pin.url for pin in pins)
-    for wanted in map(Requirement, WANTED[name]):
-        specifiers = [pin.specifier for pin in pins if pin.name == canonicalize_name(wanted.name)]
-        versions = [clause.version for specifier in specifiers for clause in specifier]
-        assert versions and all(version in wanted.specifier for version in versions), wanted
+    for system, python in product(("linux", "darwin", "win32"), ("3.11", "3.14")):
+        facts = {"sys_platform": system, "python_version": python, "python_full_version": python}
+        for wanted in applying(map(Requirement, WANTED[name]), facts):
+            same = [
+                pin for pin in applying(pins, facts) if pin.name == canonicalize_name(wanted.name)
+            ]
+            versions = [clause.version for pin in same for clause in pin.specifier]
+            assert versions and all(version in wanted.specifier for version in versions), wanted
+
+
+def applying(requirements, facts):
+    return [each for each in requirements if not each.marker or each.marker.evaluate(facts)]
 
 
 def imported_modules():
