@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from qbd_desktop.disk import saving
 from qbd_desktop.features.structure.exports import FORMATS, export_sections
-from qbd_desktop.ui.desktop import home
+from qbd_desktop.ui.desktop import ask_where
 from qbd_desktop.ui.structure.session import Session
 
 
@@ -53,13 +53,9 @@ class ExportMenu(QMenu):
 
     def _choose(self, kind: str, suffix: str, save: Callable[[Path], None]) -> None:
         source = self._session.source
-        dialog = QFileDialog(self.parentWidget(), "Export", home(), f"{kind} (*{suffix})")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(suffix)
-        dialog.selectFile(f"{Path(source.path).stem if source else 'tracks'} structure{suffix}")
-        if dialog.exec():
-            save(Path(dialog.selectedFiles()[0]))
-        dialog.deleteLater()
+        stem = f"{Path(source.path).stem if source else 'tracks'} structure"
+        if chosen := ask_where(self.parentWidget() or self, "Export", stem, f"{kind} (*{suffix})"):
+            save(chosen[0])
 
 
 def _write_png(image: QImage, path: Path) -> None:

@@ -7,19 +7,20 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
 from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.library.track import Track
 from qbd_desktop.library.wording import count
-from qbd_desktop.ui.desktop import home, show_in_folder
+from qbd_desktop.ui.desktop import ask_where, show_in_folder
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.player.deck import Cue, Deck
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED
 from qbd_desktop.ui.tracks.table import TrackTable
 from qbd_desktop.ui.workspace import NO_IDS, Question, Workspace
 
-_ABSOLUTE, _RELATIVE = "Playlist with full paths (*.m3u8)", "Playlist with relative paths (*.m3u8)"
+_ABSOLUTE = "Playlist with full paths (*.m3u8 *.m3u)"
+_RELATIVE = "Playlist with relative paths (*.m3u8 *.m3u)"
 
 
 def cue_of(track: Track) -> Cue:
@@ -107,14 +108,8 @@ class TrackActions(QObject):
         self._frame.menus["Track"].popup(self._table.viewport().mapToGlobal(point))
 
     def _choose_playlist(self) -> None:
-        dialog = QFileDialog(self._table, "Export Playlist", home(), f"{_ABSOLUTE};;{_RELATIVE}")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("m3u8")
-        dialog.selectFile("playlist.m3u8")
-        if dialog.exec():
-            relative = dialog.selectedNameFilter() == _RELATIVE
-            self.export_playlist(Path(dialog.selectedFiles()[0]), relative)
-        dialog.deleteLater()
+        if chosen := ask_where(self._table, "Export Playlist", "playlist", _ABSOLUTE, _RELATIVE):
+            self.export_playlist(chosen[0], chosen[1] == _RELATIVE)
 
     def export_playlist(self, path: Path, relative: bool) -> None:
         """The selection if it holds several tracks, and otherwise the whole list."""

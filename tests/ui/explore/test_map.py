@@ -60,8 +60,7 @@ def test_a_lasso_becomes_a_playlist_and_a_list(window, view, qtbot, tmp_path, mo
     assert space.selected_ids.tolist() == wanted
 
     playlist = tmp_path / "lasso.m3u8"
-    monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
-    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(playlist)])
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *a: (str(playlist), a[4]))
     view.playlist_button.click()
     qtbot.waitUntil(playlist.exists)
     assert playlist.read_text("utf-8").count("#EXTINF") == len(wanted)
