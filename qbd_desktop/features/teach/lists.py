@@ -1,7 +1,6 @@
 """Reading playlists and tables of captions, as far as the names of the tracks."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -13,8 +12,10 @@ from qbd_desktop.meaning.spelling import key_of
 MOST_BYTES = 100_000_000
 MOST_ROWS = 500_000
 MOST_CAPTION_LETTERS = 100_000
+MOST_ROW_LETTERS = 1_000_000
+MOST_COLUMNS = 1000
 _ROWS_ABOVE_HEADER = 30
-_LINE_END = re.compile(r"\r\n|[\r\n]")
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _PLS_ENTRY = re.compile(r"file\s*\d+\s*=(.*)", re.IGNORECASE)
 _START = re.compile(r"#EXTVLCOPT:start-time=(\d{1,9}(?:\.\d+)?)", re.IGNORECASE)
 _STOP = re.compile(r"#EXTVLCOPT:stop-time=", re.IGNORECASE)
@@ -52,12 +53,12 @@ class Mention(NamedTuple):
 
 def parse_playlist(text: str) -> list[Mention]:
     """M3U or PLS, whichever the text is."""
-    lines = [line.strip(" \t\ufeff\x1a") for line in _LINE_END.split(text, 4 * MOST_ROWS)]
+    lines = [line.strip(" \t\r\n\ufeff\x1a") for line in _lines(text)]
     is_pls = any(line.lower() == "[playlist]" or _PLS_ENTRY.match(line) for line in lines[:50])
     mentions, start = [], None
     for number, line in enumerate(lines, 1):
         if is_pls:
-            line = found[1].strip() if (found := _PLS_ENTRY.match(line)) else ""
+            line = found[1].strip(" \t") if (found := _PLS_ENTRY.match(line)) else ""
         if found := _START.match(line):
             start = float(found[1])
         elif _STOP.match(line):
@@ -65,7 +66,7 @@ def parse_playlist(text: str) -> list[Mention]:
         elif line and (is_pls or not line.startswith("#")):
             mentions.append(Mention(number, line.strip('"'), start))
             start = None
-    _check_length(max(len(mentions), len(lines) // 4))
+            _check_length(len(mentions))
     return mentions
 
 
@@ -73,14 +74,16 @@ def parse_table(text: str) -> list[Mention]:
     """Finds the header under any title rows, and with it the separator."""
     text = text.replace("\0", "").lstrip("\ufeff")
     separator, header_line, header = _find_header(text)
+    if len(header) > MOST_COLUMNS:
+        raise QbdError(f"it has more than the limit of {MOST_COLUMNS:,} columns")
     columns = _columns(header)
     width = max(place for place, name in enumerate(header) if name.strip()) + 1
     mentions: list[Mention] = []
     for line, cells in _rows(text, separator, header_line):
-        if not any(cell.strip() for cell in cells) or cells == header:
+        if not "".join(cells).strip() or cells == header:
             continue
         fault = ""
-        if any(cell.strip() for cell in cells[width:]):
+        if "".join(cells[width:]).strip():
             if columns["text"][-1] == width - 1:  # a last caption, typed without quotes
                 cells[width - 1 :] = [f"{separator} ".join(filter(None, cells[width - 1 :]))]
             else:
@@ -100,7 +103,7 @@ def parse_table(text: str) -> list[Mention]:
 
 
 def _find_header(text: str) -> tuple[str, int, list[str]]:
-    top = _LINE_END.split(text[:200_000], _ROWS_ABOVE_HEADER)[:_ROWS_ABOVE_HEADER]
+    top = list(islice(_lines(text), _ROWS_ABOVE_HEADER))
     for number, line in enumerate(top, 1):
         for separator in ",;\t|":
             cells = next(
@@ -134,14 +137,27 @@ def _columns(header: list[str]) -> dict[str, list[int]]:
     return columns
 
 
+def _lines(text: str) -> Iterator[str]:
+    for number, line in enumerate(_LINE.finditer(text), 1):
+        _check_length(number // 4)  # empty lines and comments cost time too
+        _check_width(line.end() - line.start(), number)
+        yield line[0]
+
+
 def _rows(text: str, separator: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
-    lines = islice(io.StringIO(text, newline=""), skipped, None)
+    line, letters = skipped + 1, 0
+
+    def measured(part: str) -> str:
+        nonlocal letters  # quotes can make one row of many lines
+        _check_width(letters := letters + len(part), line)
+        return part
+
+    lines = map(measured, islice(_lines(text), skipped, None))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = skipped + 1
     try:
         for cells in reader:
             yield line, cells
-            line = skipped + reader.line_num + 1
+            line, letters = skipped + reader.line_num + 1, 0
     except csv.Error as error:
         raise QbdError(
             f"line {line} has a quotation mark that is misplaced or never closed, or a cell that "
@@ -152,3 +168,8 @@ def _rows(text: str, separator: str, skipped: int) -> Iterator[tuple[int, list[s
 def _check_length(rows: int) -> None:
     if rows > MOST_ROWS:
         raise QbdError(f"it has more than the limit of {MOST_ROWS:,} rows")
+
+
+def _check_width(letters: int, line: int) -> None:
+    if letters > MOST_ROW_LETTERS:
+        raise QbdError(f"line {line} is longer than the limit of {MOST_ROW_LETTERS:,} characters")

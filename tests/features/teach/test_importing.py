@@ -173,3 +173,17 @@ CELL = st.text("ab,;|\"'\n\té ", min_size=1).map(str.strip).filter(bool)
 def test_what_a_csv_writer_wrote_comes_back(rows, separator):
     csv.writer(text := io.StringIO(), delimiter=separator).writerows([("path", "caption"), *rows])
     assert [(mention.path, mention.text) for mention in parse_table(text.getvalue())] == rows
+
+
+@pytest.mark.parametrize(
+    ("parse", "start", "part"),
+    [
+        (parse_table, "path,caption\n", "ab,"),
+        (parse_table, "path,caption\n", '"a\n",'),
+        (parse_table, "path,caption", ",tag"),
+        (parse_playlist, "", "ab/"),
+    ],
+)
+def test_an_endless_row_is_refused_before_it_is_split(parse, start, part):
+    with pytest.raises(QbdError, match=r"line \d is longer than the limit of 1,000,000"):
+        parse(start + part * 400_000)
