@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.features.scan.reading import FileEntries, TrackEntry, read_files
-from qbd_desktop.features.scan.walk import Stamp, stamp_of, walk
+from qbd_desktop.features.scan.walk import PLACEHOLDER, STALE, Stamp, stamp_of, walk
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.folders import list_folders
 from qbd_desktop.library.progress import Progress, Report, unwatched
@@ -16,6 +16,10 @@ from qbd_desktop.library.store import Store
 from qbd_desktop.library.turns import turn_at
 
 _STAMP = "size, modified, touched, sheets"
+# A placeholder is offline like a missing file, so nothing opens it, but every scan still sees it.
+_SEEN = f"(presence = 'here' OR presence = 'offline' AND touched = {PLACEHOLDER})"
+_LOSE = f"""UPDATE files SET presence = 'offline',
+    touched = iif(touched = {PLACEHOLDER}, {STALE}, touched) WHERE path = ?"""
 
 
 class Listed(NamedTuple):
@@ -52,10 +56,10 @@ def list_files(
         if list_folders(store) != folders:
             return Listed(0, 0, 0)  # whoever changed them scans again
         with store.writing() as db:
-            _mark(db, "offline", unseen or ())
+            db.executemany(_LOSE, ((path,) for path in unseen or ()))
             moved = _reunite(db, news)
             _keep_unreadable(db, unreadable, news)
-        wanted = [(path, stamp[3] != 0) for path, stamp in news.items()]
+        wanted = [(path, stamp[3]) for path, stamp in news.items()]
         done = 0
         for batch in child.stream(read_files, wanted, cancel=cancel) if wanted else ():
             with store.writing() as db:
@@ -69,24 +73,40 @@ def list_files(
 def relist(store: Store, paths: Iterable[Path]) -> None:
     """Take in the new tags of listed files whose audio is known not to have changed."""
     for path in paths:
-        with store.reading() as db:
-            query = "SELECT sheets FROM files WHERE path = ? AND presence = 'here'"
-            listed = db.execute(query, (bytes(path),)).fetchone()
-        if listed and os.path.exists(path):
-            stamp = stamp_of(path.stat(), listed[0])
-            ((file,),) = read_files([(bytes(path), listed[0] != 0)])
+        if read := _read_again(store, path):
             with store.writing() as db:
-                save_file(db, file, stamp, same_audio=True)
+                save_file(db, *read, same_audio=True)
+
+
+def recheck(store: Store, path: Path) -> bool:
+    """Take in tags that changed with no trace in the file's stamp, and say whether any had."""
+    if not (read := _read_again(store, path)):
+        return False
+    query = """SELECT fields FROM files JOIN tracks ON file_id = files.id
+               JOIN track_fields ON track_id = tracks.id WHERE path = ?"""
+    with store.reading() as db:
+        stored = {fields for (fields,) in db.execute(query, (bytes(path),))}
+    if changed := stored != {entry.fields for entry in read[0].entries}:
+        with store.writing() as db:
+            save_file(db, *read)
+    return changed
+
+
+def _read_again(store: Store, path: Path) -> tuple[FileEntries, Stamp] | None:
+    with store.reading() as db:
+        query = "SELECT sheets FROM files WHERE path = ? AND presence = 'here'"
+        listed = db.execute(query, (bytes(path),)).fetchone()
+    if not listed or not os.access(path, os.R_OK):
+        return None
+    stamp = stamp_of(path.stat(), listed[0])
+    ((file,),) = read_files([(bytes(path), listed[0])])
+    return file, stamp
 
 
 def _present_files(store: Store) -> dict[bytes, Stamp]:
     with store.reading() as db:
-        found = db.execute(f"SELECT path, {_STAMP} FROM files WHERE presence = 'here'")
+        found = db.execute(f"SELECT path, {_STAMP} FROM files WHERE {_SEEN}")
         return {row[0]: row[1:] for row in found}
-
-
-def _mark(db: sqlite3.Connection, presence: str, paths: Iterable[bytes]) -> None:
-    db.executemany("UPDATE files SET presence = ? WHERE path = ?", ((presence, p) for p in paths))
 
 
 def _reunite(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> int:
@@ -98,14 +118,13 @@ def _reunite(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> int:
     if not news:
         return 0
     away: dict[tuple[int, int], list[tuple[bytes, Stamp]]] = {}
-    for row in db.execute(
-        f"SELECT path, {_STAMP} FROM files WHERE presence = 'offline'"
-    ).fetchall():
+    query = f"SELECT path, {_STAMP} FROM files WHERE presence = 'offline' AND touched != ?"
+    for row in db.execute(query, (PLACEHOLDER,)).fetchall():
         path, stamp = row[0], row[1:]
         if path not in news:
             away.setdefault(stamp[:2], []).append((path, stamp))
         elif news[path] == stamp:
-            _mark(db, "here", [path])
+            db.execute("UPDATE files SET presence = 'here' WHERE path = ?", (path,))
             del news[path]
     moved = 0
     for path, stamp in list(news.items()) if away else ():
@@ -121,7 +140,7 @@ def _reunite(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> int:
             if namesakes and old[1] == stamp:
                 del news[path]
             else:  # so that the next scan reads it, should this one be killed first
-                db.execute("UPDATE files SET touched = -1 WHERE path = ?", (path,))
+                db.execute("UPDATE files SET touched = ? WHERE path = ?", (STALE, path))
     return moved
 
 
@@ -144,23 +163,25 @@ def save_file(
 ) -> None:
     known = db.execute("SELECT id FROM files WHERE path = ?", (file.path,)).fetchone()
     earlier: dict[tuple[float, float | None], int] = {}
+    presence = "offline" if stamp[2] == PLACEHOLDER else "here"
     if known:
         (file_id,) = known
-        update = f"UPDATE files SET ({_STAMP}) = (?, ?, ?, ?), presence = 'here' WHERE id = ?"
-        db.execute(update, (*stamp, file_id))
+        update = f"UPDATE files SET ({_STAMP}, presence) = (?, ?, ?, ?, ?) WHERE id = ?"
+        db.execute(update, (*stamp, presence, file_id))
         tracks = db.execute('SELECT start, "end", id FROM tracks WHERE file_id = ?', known)
         earlier = {(start, end): track_id for start, end, track_id in tracks}
     else:
-        insert = f"INSERT INTO files (path, {_STAMP}) VALUES (?, ?, ?, ?, ?)"
-        file_id = db.execute(insert, (file.path, *stamp)).lastrowid
+        insert = f"INSERT INTO files (path, {_STAMP}, presence) VALUES (?, ?, ?, ?, ?, ?)"
+        file_id = db.execute(insert, (file.path, *stamp, presence)).lastrowid
+    db.executemany("REPLACE INTO unreadable VALUES (?, ?, 1)", file.unreadable.items())
+    if (earlier and presence == "offline") or (len(earlier) > 1 and file.awaits_sheet):
+        return  # what was read before it went to the cloud still stands
     entries = {entry.start: entry for entry in file.entries}.values()
     track_ids = [earlier.pop((entry.start, entry.end), None) for entry in entries]
     for track_id in earlier.values():
         db.execute("DELETE FROM tracks WHERE id = ?", (track_id,))
     for entry, kept_id in zip(entries, track_ids, strict=True):
         _save_track(db, file_id, kept_id, entry, same_audio)
-    for complaint in file.unreadable.items():
-        db.execute("REPLACE INTO unreadable VALUES (?, ?, 1)", complaint)
 
 
 def _save_track(

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from qbd_desktop.disk import IN_CLOUD, local
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.walk import is_hidden
 from qbd_desktop.library.names import displayable, fold
@@ -32,29 +33,49 @@ class FileEntries(NamedTuple):
     path: bytes
     entries: list[TrackEntry]
     unreadable: dict[bytes, str]
+    awaits_sheet: bool = False  # a sheet beside it is only in the cloud
 
 
-def read_files(files: list[tuple[bytes, bool]]) -> Iterator[list[FileEntries]]:
-    """Batches of entries, for paths that each say whether CUE sheets lie beside them."""
-    _sheets_in.cache_clear()
+class _Sheets(NamedTuple):
+    """A folder's CUE sheets. Their tracks are kept under each folded name that may mean a file."""
+
+    spans: dict[tuple[str, str], list[CueTrack]]
+    unreadable: dict[bytes, str]
+    in_cloud: bool = False
+
+    def spans_of(self, path: Path) -> list[CueTrack]:
+        """Sheets go on naming the WAV that was ripped after it is compressed or renamed."""
+        name, stem = fold(path.name), fold(path.stem)
+        keys = ("name", name), ("stem", stem), ("sheet", name), ("sheet", stem)
+        return next(filter(None, map(self.spans.get, keys)), [])
+
+
+def read_files(files: list[tuple[bytes, int]]) -> Iterator[list[FileEntries]]:
+    """Batches of entries, for paths that each come with the checksum of the sheets beside them."""
     first, size = 0, _FIRST_BATCH
+    told: set[bytes] = set()
     while batch := files[first : first + size]:
-        yield [_read_file(path, has_sheets) for path, has_sheets in batch]
+        read = []
+        for raw_path, checksum in batch:
+            folder = os.path.dirname(raw_path)
+            sheets = _sheets_in(folder, checksum) if checksum else _Sheets({}, {})
+            read.append(_read_file(raw_path, sheets, {} if folder in told else sheets.unreadable))
+            told.add(folder)
+        yield read
         first, size = first + size, min(2 * size, _BATCH)
 
 
-def _read_file(raw_path: bytes, has_sheets: bool) -> FileEntries:
+def _read_file(raw_path: bytes, sheets: _Sheets, unreadable: dict[bytes, str]) -> FileEntries:
     from qbd_desktop.tags.reading import FileTags, read_tags
 
     path = Path(os.fsdecode(raw_path))
     try:
-        tags = read_tags(path)
+        tags = read_tags(local(path))
     except Exception:  # listening will say what is wrong with the file, if anything is
         tags = FileTags({}, None)
     fields = dict(tags.fields)
     embedded = fields.pop("cuesheet", None)
-    sheets, unreadable = _sheets_in(path.parent) if has_sheets else ({}, {})
-    spans = _spans_of(path, sheets)
+    spans = sheets.spans_of(path) if sheets.spans else []
     if not spans and embedded:
         try:
             spans = parse_cue(embedded[0])
@@ -63,9 +84,8 @@ def _read_file(raw_path: bytes, has_sheets: bool) -> FileEntries:
     if len(spans) < 2:
         if tags.repeated:  # for previews, which show all that a write adds
             fields["repeated"] = [f"{name}={'; '.join(old)}" for name, old in tags.repeated.items()]
-        return FileEntries(
-            raw_path, [entry_for(path.stem, fields, 0, None, tags.duration)], unreadable
-        )
+        whole = entry_for(path.stem, fields, 0, None, tags.duration)
+        return FileEntries(raw_path, [whole], unreadable, sheets.in_cloud)
     album = {name: values for name, values in fields.items() if name not in ("title", "bpm", "key")}
     entries = [
         entry_for(
@@ -101,26 +121,22 @@ def entry_for(
 
 
 @lru_cache(maxsize=4)
-def _sheets_in(folder: Path) -> tuple[dict[Path, list[CueTrack]], dict[bytes, str]]:
-    sheets, unreadable = {}, {}
-    for sheet in sorted(folder.glob("*.[cC][uU][eE]")):
+def _sheets_in(folder: bytes, checksum: int) -> _Sheets:
+    """The checksum keeps the cache fresh."""
+    spans: dict[tuple[str, str], list[CueTrack]] = {}
+    unreadable = {}
+    for sheet in sorted(Path(os.fsdecode(folder)).glob("*.[cC][uU][eE]")):
+        by_file: dict[str, list[CueTrack]] = {}
         if not is_hidden(sheet.name) and sheet.is_file():
             try:
-                sheets[sheet] = parse_cue(read_text(sheet, MOST_CUE_BYTES))
+                for track in parse_cue(read_text(sheet, MOST_CUE_BYTES)):
+                    by_file.setdefault(track.file, []).append(track)
             except QbdError as error:
                 unreadable[bytes(sheet)] = str(error)
-    return sheets, unreadable
-
-
-def _spans_of(path: Path, sheets: dict[Path, list[CueTrack]]) -> list[CueTrack]:
-    """Sheets go on naming the WAV that was ripped after it is compressed or renamed."""
-    name, stem = fold(path.name), fold(path.stem)
-    best: tuple[int, list[CueTrack]] = (0, [])
-    for sheet, tracks in sheets.items():
-        named = {track.file: PurePosixPath(fold(track.file)) for track in tracks}
-        for file, folded in named.items():
-            beside = len(named) == 1 and fold(sheet.stem) in (name, stem)
-            likeness = 3 if folded.name == name else 2 if folded.stem == stem else int(beside)
-            if likeness > best[0]:
-                best = likeness, [track for track in tracks if track.file == file]
-    return best[1]
+        for file, tracks in by_file.items():
+            named = PurePosixPath(fold(file))
+            spans.setdefault(("name", named.name), tracks)
+            spans.setdefault(("stem", named.stem), tracks)
+            if len(by_file) == 1:
+                spans.setdefault(("sheet", fold(sheet.stem)), tracks)
+    return _Sheets(spans, unreadable, any(IN_CLOUD in reason for reason in unreadable.values()))

@@ -1,5 +1,6 @@
 """Finding the music files under some folders, each once. Runs in a child process."""
 
+import contextlib
 import os
 import re
 import stat
@@ -8,8 +9,9 @@ import zlib
 from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
+from unicodedata import normalize
 
-from qbd_desktop.disk import AUDIO_SUFFIXES
+from qbd_desktop.disk import AUDIO_SUFFIXES, is_placeholder
 
 _SYSTEM_FOLDERS = frozenset(
     ["$recycle.bin", "system volume information", "@eadir", "#recycle", "#snapshot", "__macosx"]
@@ -19,8 +21,11 @@ _HIDDEN = re.compile(r"\.[^.\d ]")
 _BATCH = 2000
 
 # Size, modification time, inode change time, and a checksum of the CUE sheets beside the file.
-# The change time gives away taggers that put the modification time back.
+# The change time gives away taggers that put the modification time back. On Windows it is
+# the time of creation, so there `listing.recheck` has to find them.
 Stamp = tuple[int, int, int, int]
+# In place of the change time: a file that the next scan must read, and a cloud placeholder.
+STALE, PLACEHOLDER = -1, -2
 
 
 class Found(NamedTuple):
@@ -38,14 +43,15 @@ def is_hidden(name: str) -> bool:
 
 
 def stamp_of(status: os.stat_result, sheets: int) -> Stamp:
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, sheets
+    touched = PLACEHOLDER if is_placeholder(status) else status.st_ctime_ns
+    return status.st_size, status.st_mtime_ns, touched, sheets
 
 
 def walk(roots: list[str], excluded: list[str]) -> Iterator[Found]:
     walker = _Walker(roots, excluded)
     while walker.folders or walker.linked_folders:
         # Links wait until the real folders are done, so that a file is listed by its real path.
-        walker.visit(walker.folders.pop() if walker.folders else walker.linked_folders.popleft())
+        walker.visit(*(walker.folders.pop() if walker.folders else walker.linked_folders.popleft()))
         if len(walker.found.files) >= _BATCH:
             yield walker.found
             walker.found = Found({}, {})
@@ -55,16 +61,18 @@ def walk(roots: list[str], excluded: list[str]) -> Iterator[Found]:
 
 class _Walker:
     def __init__(self, roots: list[str], excluded: list[str]) -> None:
-        self.folders = [root for root in reversed(roots) if os.path.realpath(root) == root]
-        self.linked_folders = deque(root for root in roots if root not in self.folders)
+        places = [(root, os.path.realpath(root)) for root in roots]
+        self.folders = [(root, real) for root, real in reversed(places) if root == real]
+        self.linked_folders = deque((root, real) for root, real in places if root != real)
         self.found = Found({}, {})
-        self._excluded = tuple(os.path.join(os.path.realpath(path), "") for path in excluded)
+        excluded = [os.path.realpath(path) for path in excluded]
+        self._excluded = tuple(os.path.join(normalize("NFC", path), "") for path in excluded)
         self._linked_files: list[tuple[str, Stamp]] = []
         self._seen: set[object] = {_identity(path) for path in excluded if os.path.isdir(path)}
 
-    def visit(self, folder: str) -> None:
+    def visit(self, folder: str, real: str) -> None:
         try:
-            if (identity := _identity(folder)) in self._seen:
+            if (identity := _identity(folder, real)) in self._seen:
                 return
             self._seen.add(identity)
             with os.scandir(folder) as listing:
@@ -84,20 +92,27 @@ class _Walker:
                 elif (suffix := suffix_of(entry.name)) in AUDIO_SUFFIXES and entry.is_file():
                     music.append((entry, entry.stat()))
                 elif suffix == "cue":
-                    described = entry.name, stamp_of(entry.stat(), 0)[:2]
+                    size, modified, touched, _ = stamp_of(entry.stat(), 0)
+                    # A placeholder's size is negative here, so that it is read when it arrives.
+                    described = entry.name, (-size if touched == PLACEHOLDER else size, modified)
                     sheets = zlib.crc32(ascii(described).encode(), sheets)
             except OSError as error:
                 reason = f"It cannot be read: {error.strerror}."
                 self.found.unreadable[os.fsencode(entry.path)] = reason
-        for entry, status in music:
+        stamps = [stamp_of(status, sheets) for _, status in music]
+        contents = hash((identity[:2], *stamps, *(entry.name for entry in entries)))
+        if music and contents in self._seen and _has_own_inode(real):
+            return  # one folder, mounted in two places
+        self._seen.add(contents)
+        for (entry, _), stamp in zip(music, stamps, strict=True):
             if entry.is_symlink():
-                self._linked_files.append((entry.path, stamp_of(status, sheets)))
+                self._linked_files.append((entry.path, stamp))
             else:
-                self.found.files[os.fsencode(entry.path)] = stamp_of(status, sheets)
+                self.found.files[os.fsencode(entry.path)] = stamp
         for entry in reversed(below):
-            self._queue(entry)
+            self._queue(entry, real)
 
-    def _queue(self, entry: os.DirEntry[str]) -> None:
+    def _queue(self, entry: os.DirEntry[str], real_parent: str) -> None:
         if entry.name.lower() in _SYSTEM_FOLDERS:
             return
         linked = entry.is_symlink()
@@ -107,21 +122,31 @@ class _Walker:
                 return
             linked = bool(attributes & stat.FILE_ATTRIBUTE_REPARSE_POINT)
         if not linked:
-            self.folders.append(entry.path)
-        elif not os.path.realpath(entry.path).startswith(self._excluded):
-            self.linked_folders.appendleft(entry.path)
+            self.folders.append((entry.path, os.path.join(real_parent, entry.name)))
+        elif not self._is_excluded(real := os.path.realpath(entry.path)):
+            self.linked_folders.appendleft((entry.path, real))
+
+    def _is_excluded(self, real: str) -> bool:
+        return normalize("NFC", real).startswith(self._excluded)
 
     def add_linked_files(self) -> None:
         for path, stamp in self._linked_files:
             target = os.path.realpath(path)
             folder, name = os.path.split(target)
             listed = suffix_of(name) in AUDIO_SUFFIXES and _identity(folder) in self._seen
-            if not (listed or target in self._seen or target.startswith(self._excluded)):
+            if not (listed or target in self._seen or self._is_excluded(target)):
                 self._seen.add(target)
                 self.found.files[os.fsencode(path)] = stamp
 
 
-def _identity(folder: str) -> object:
+def _identity(folder: str, real: str | None = None) -> tuple[int, int, str]:
+    """Shares may give many folders one inode number, and a disk may or may not tell names apart
+    by case and by how accents are composed. So both must agree."""
     status = os.stat(folder)
-    # Some network file systems have no inode numbers.
-    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(folder)
+    return status.st_dev, status.st_ino, normalize("NFC", real or folder).casefold()
+
+
+def _has_own_inode(folder: str) -> bool:
+    with contextlib.suppress(OSError):
+        return not os.path.samefile(folder, os.path.dirname(folder))
+    return False

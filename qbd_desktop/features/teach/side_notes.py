@@ -7,9 +7,10 @@ import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
+from qbd_desktop.disk import is_placeholder
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.names import fold
+from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.pools import check
 from qbd_desktop.library.store import Store
 from qbd_desktop.textfiles import read_text
@@ -18,6 +19,9 @@ SUFFIXES = (b".txt", b".nfo", b".md")
 MOST_NOTE_BYTES = 200_000
 # A note in a folder of this many tracks is about them all, even if they share no album or artist.
 _MOST_MIXED_TRACKS = 40
+# Among more notes than this, one that is not named like a song is about nothing in particular.
+_MOST_LOOSE_NOTES = 100
+_IN_CLOUD = -1  # in place of a note's size, so that it is read when it arrives
 _NOT_NOTES = re.compile(
     rb"\.|(?:licen[cs]e|copying|copyright|authors|credits|lyrics|checksums?|md5|ffp|fingerprints?"
     rb"|foo_dr|dr\d*|track ?list\w*|torrent\w*)\b",
@@ -26,6 +30,8 @@ _NOT_NOTES = re.compile(
 # A "read me" file may be a review, but not if it speaks of these.
 _LEGAL = re.compile(r"licen[cs]|copyright|creative commons|redistribut", re.IGNORECASE)
 _COARSE_NANOSECONDS = 10_000_000
+_SAVE = f"""REPLACE INTO side_notes VALUES (?1, ?2, ?3,
+    coalesce((SELECT text FROM side_notes WHERE path = ?1 AND ?2 = {_IN_CLOUD}), ?4))"""
 NoteStamps = dict[bytes, tuple[int, int]]
 
 
@@ -79,7 +85,7 @@ def refresh_side_notes(store: Store, folders: list[bytes]) -> None:
     for start in range(0, len(changed), 500):
         records = [(path, *now[path], _text_of(path)) for path in changed[start : start + 500]]
         with store.writing() as db:
-            db.executemany("REPLACE INTO side_notes VALUES (?, ?, ?, ?)", records)
+            db.executemany(_SAVE, records)
     if gone := before.keys() - now.keys():
         with store.writing() as db:
             db.executemany("DELETE FROM side_notes WHERE path = ?", ((path,) for path in gone))
@@ -92,6 +98,7 @@ class Shelves:
         self._tracks = catalog.tracks
         self._inside: dict[str, list[int]] = {}
         self._below: dict[str, list[int]] = {}
+        self._shelves: dict[str, tuple[dict[str, list[int]], dict[str, list[int]], list[int]]] = {}
         for row, track in enumerate(catalog.tracks):
             self._inside.setdefault(os.path.dirname(track.path), []).append(row)
         for folder, rows in self._inside.items():
@@ -100,18 +107,28 @@ class Shelves:
     def rows_for(self, note: bytes) -> list[int]:
         """The file of the same name; else the album or artist that it names or lies with."""
         folder, name = os.path.split(os.path.splitext(os.fsdecode(note))[0])
-        inside, stem = self._inside.get(folder, []), os.path.join(folder, name)
-        tracks, named = self._tracks, fold(name)
-        if same := [row for row in inside if os.path.splitext(tracks[row].path)[0] == stem]:
-            return same
+        if folder not in self._shelves:
+            self._shelves[folder] = self._shelf(folder)
+        by_file, by_name, otherwise = self._shelves[folder]
+        return by_file.get(displayable(name)) or by_name.get(fold(name)) or otherwise
+
+    def _shelf(self, folder: str) -> tuple[dict[str, list[int]], dict[str, list[int]], list[int]]:
+        inside = self._inside.get(folder, [])
+        by_file: dict[str, list[int]] = {}
+        for row in inside:
+            name = displayable(os.path.basename(self._tracks[row].path))
+            for key in (name, os.path.splitext(name)[0]):
+                by_file.setdefault(key, []).append(row)
         everything = inside + self._below.get(folder, [])
+        by_name: dict[str, list[int]] = {}
         for field in ("album", "album_artist", "artist"):
-            values = {getattr(tracks[row], field) for row in everything}
-            if len(values) == 1 and "" not in values:
-                return everything
-            if chosen := {value for value in values if fold(value) == named}:
-                return [row for row in everything if getattr(tracks[row], field) in chosen]
-        return inside if len(inside) <= _MOST_MIXED_TRACKS else []
+            named: dict[str, list[int]] = {}
+            for row in everything:
+                named.setdefault(fold(getattr(self._tracks[row], field)), []).append(row)
+            if len(named) == 1 and "" not in named:
+                return by_file, by_name, everything
+            by_name = named | by_name
+        return by_file, by_name, inside if len(inside) <= _MOST_MIXED_TRACKS else []
 
 
 def _notes_in(folder: bytes) -> NoteStamps | None:
@@ -119,8 +136,11 @@ def _notes_in(folder: bytes) -> NoteStamps | None:
         names = os.listdir(folder)
     except OSError:
         return None
-    wanted = (name for name in names if name.lower().endswith(SUFFIXES))
-    paths = (os.path.join(folder, name) for name in wanted if not _NOT_NOTES.match(name))
+    notes = {n for n in names if n.lower().endswith(SUFFIXES) and not _NOT_NOTES.match(n)}
+    if len(notes) > _MOST_LOOSE_NOTES:
+        others = {key for name in {*names} - notes for key in (name, os.path.splitext(name)[0])}
+        notes = {name for name in notes if os.path.splitext(name)[0] in others}
+    paths = (os.path.join(folder, name) for name in sorted(notes))
     return {path: stamp for path in paths if os.path.isfile(path) and (stamp := _stamp(path))}
 
 
@@ -133,13 +153,13 @@ def _stamp(path: bytes) -> tuple[int, int] | None:
         status = os.stat(path)
     except OSError:
         return None
-    return status.st_size, status.st_mtime_ns
+    return _IN_CLOUD if is_placeholder(status) else status.st_size, status.st_mtime_ns
 
 
 def _text_of(path: bytes) -> str:
     try:
         text = read_text(Path(os.fsdecode(path)), MOST_NOTE_BYTES).replace("\0", " ")
-    except QbdError:  # too long to be a review, or not text
+    except QbdError:  # too long to be a review, not text, or only in the cloud
         return ""
     is_terms = os.path.basename(path).lower().startswith(b"read") and _LEGAL.search(text)
     return "" if is_terms else text
