@@ -166,3 +166,6 @@ def _announce_every_track(db: sqlite3.Connection, seen: list[tuple[int, int]]) -
     latest = max(max(revisions.values(), default=0) for revisions in changes)
     track_ids = changes[0].keys() | changes[1].keys()
     db.executemany("REPLACE INTO track_changes VALUES (?, ?)", enumerate(track_ids, latest + 1))
+    # A new track must not take the id of one that was just announced as gone.
+    db.execute("DELETE FROM sqlite_sequence WHERE name = 'tracks'")
+    db.execute("INSERT INTO sqlite_sequence VALUES ('tracks', ?)", (max(track_ids, default=0),))

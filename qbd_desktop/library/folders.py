@@ -1,8 +1,10 @@
 """The folders that make up a library, and the user's decisions about missing and failed tracks."""
 
+import json
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,16 +69,11 @@ def move_folder(store: Store, old: Path, new: Path) -> None:
     _require_folder(new)
     if old == new:
         return
+    written = list(_moved_writes(store, old, new))
     with store.writing() as db:
         folders = [folder for folder in list_folders(store) if folder.path.is_relative_to(old)]
         files = db.execute(f"SELECT id, path FROM files WHERE {INSIDE}", span_of(old)).fetchall()
-        before, after = span_of(old)[0], span_of(new)[0]
-        # Undo must now go to the new place, even if the very file that was written stays behind.
-        written = db.execute(
-            f"""UPDATE tag_writes SET seen = json_set(seen, '$[2]', 0, '$[3]', 0),
-                path = CAST(? || substr(path, ?) AS BLOB) WHERE {INSIDE}""",
-            (after, len(before) + 1, *span_of(old)),
-        ).rowcount
+        db.executemany("UPDATE tag_writes SET (path, seen) = (?, ?) WHERE id = ?", written)
         if not (folders or files or written):
             raise QbdError(f"The library has nothing in {old}.")
         for path, excluded in folders:
@@ -85,10 +82,25 @@ def move_folder(store: Store, old: Path, new: Path) -> None:
             db.execute("REPLACE INTO folders VALUES (?, ?)", (moved, excluded))
         if not covers(list_folders(store), new):
             db.execute("REPLACE INTO folders VALUES (?, 0)", (bytes(new),))
+        before, after = span_of(old)[0], span_of(new)[0]
         moves = [(after + path.removeprefix(before), file_id) for file_id, path in files]
         db.executemany("UPDATE OR IGNORE files SET path = ? WHERE id = ?", moves)
         # What could not move was already listed at its new place.
         _drop_uncovered(store, db, old)
+
+
+def _moved_writes(store: Store, old: Path, new: Path) -> Iterator[tuple[bytes, str, int]]:
+    """Undo must go to the new place, even if the very file that was written stays behind."""
+    with store.reading() as db:
+        query = f"SELECT id, path, seen FROM tag_writes WHERE {INSIDE}"
+        written = db.execute(query, span_of(old)).fetchall()
+    for write_id, path, seen in written:
+        path = span_of(new)[0] + path.removeprefix(span_of(old)[0])
+        stamp, inode = json.loads(seen)[:2], [0, 0]
+        with suppress(OSError):
+            if stamp == [(status := os.stat(path)).st_size, status.st_mtime_ns]:
+                inode = [status.st_dev, status.st_ino]
+        yield path, json.dumps(stamp + inode), write_id
 
 
 def listen_first(store: Store, path: Path) -> int:

@@ -7,10 +7,12 @@ from contextlib import closing
 import pytest
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.teach.examples import add_examples, examples_of
 from qbd_desktop.library.backup import back_up, restore
 from qbd_desktop.library.folders import list_folders, remove_folder
 from qbd_desktop.library.store import DamagedLibrary
+from tests.music import write_tone
 
 
 @pytest.fixture
@@ -47,6 +49,13 @@ def test_undo_after_a_rename_and_a_restore(qbd, music, backup):
     for command in (["scan"], ["restore", backup], ["scan"], ["undo"]):
         assert qbd(*command).status == 0
     assert (song.read_bytes(), len(qbd("--json", "tracks").lines)) == (old, 16)
+
+
+def test_new_files_can_be_listed_after_a_restore(scanned, music, backup):
+    write_tone(music / "new.wav")
+    list_files(scanned.store)
+    restore(scanned.folder, backup)
+    assert list_files(scanned.store).read == 1
 
 
 def test_an_open_store_works_on_every_thread_after_its_damage_is_mended(scanned, music, backup):

@@ -60,7 +60,12 @@ class Locator:
             return (4, False) if same_inode else (3, True)
         if same_inode:
             return 2, True
-        return int(is_followed and self._has_left(last)), True
+        if is_followed and self._has_left(last):
+            return 1, True
+        # Where inodes say nothing, it may have changed places with the file that is there now.
+        there = seen_at(last.path)
+        is_displaced = there is not None and there.device != last.seen.device
+        return int(is_displaced and last.seen[:2] in (now[:2], (0, 0))), True
 
     def _holds(self, own: list[Written], path: str, must_show: bool = False) -> bool:
         if not (found := self._examine(path)):
@@ -116,6 +121,8 @@ def _belongs_to(rival: Written, last: Written, path: str, now: Seen) -> bool:
         in_its_place = seen_at(rival.path)
         if now == rival.seen or not in_its_place or in_its_place.has_inode_of(last.seen):
             return True
-    if rival.path != path or now.has_inode_of(last.seen):
+    if now.has_inode_of(last.seen) or (now[:2] == last.seen[:2] != rival.seen[:2]):
         return False
+    if rival.path != path:
+        return now[:2] == rival.seen[:2] != last.seen[:2]
     return path != last.path or rival.id > last.id

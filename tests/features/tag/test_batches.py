@@ -286,6 +286,28 @@ def test_undo_goes_where_the_folder_was_said_to_move(scanned, music, song, tmp_p
     assert (genre(song), genre(new / song.relative_to(music))) == (["Ska"], None)
 
 
+@pytest.mark.parametrize("seen", ["[0,0,0,0]", "[{0.st_size},{0.st_mtime_ns},1,1]"])
+def test_undo_needs_no_inode(scanned, music, song, seen):
+    """As in a journal of format 5, or on a drive that numbers its files anew at each mount."""
+    other, old = music / "sectoid" / "Feelings.flac", song.read_bytes()
+    write(scanned, [song], genre=["Ska"])
+    with scanned.store.writing() as db:
+        db.execute("UPDATE tag_writes SET seen = ?", (seen.format(song.stat()),))
+    swap(song, other)
+    scan(scanned, [])
+    undo(scanned)
+    assert other.read_bytes() == old
+
+
+def test_undo_after_a_move_and_a_tagger_that_replaces_the_file(scanned, music, song):
+    write(scanned, [song], genre=["Ska"])
+    moved = song.rename(music / "moved.flac")
+    write_elsewhere(moved, {"title": ["A much longer name"]}, typed=["A much longer name"])
+    scan(scanned, [])
+    undo(scanned)
+    assert (genre(moved), read_tags(moved).fields["title"]) == (None, ["A much longer name"])
+
+
 def test_undo_follows_a_move_to_another_drive(scanned, music, song):
     write(scanned, [song], genre=["Ska"])
     moved = shutil.copy2(song, music / "moved.flac")
