@@ -1,7 +1,10 @@
 """`qbd scan`, `tracks`, `folders` and `problems`."""
 
+from itertools import repeat
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
+
+import numpy as np
 
 from qbd_desktop.cli.common import (
     Commands,
@@ -15,7 +18,8 @@ from qbd_desktop.cli.common import (
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.upkeep.problems import count_states, problems
 from qbd_desktop.library import folders
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.albums import in_order
+from qbd_desktop.library.fields import records_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import State
 from qbd_desktop.library.wording import clock, count
@@ -78,35 +82,19 @@ def _run_scan(library: Library, options: Options) -> None:
 
 
 def _tracks(options: Options) -> None:
-    catalog = open_library(options).catalog()
-    for row, track in enumerate(catalog.tracks):
-        if options.state in (None, track.state):
-            name = " – ".join(filter(None, (track.artist, track.title)))
-            line = f"{track.state:7} {clock(track.duration):>7}  {name}  {track.path}"
-            reason = [f"{'':17}{track.reason}"] if track.reason else []
-            emit(options, track_record(catalog, row), line, *reason)
-
-
-def track_record(catalog: Catalog, row: int) -> dict[str, Any]:
-    track = catalog.tracks[row]
-    return {
-        "path": track.path,
-        "state": track.state,
-        "reason": track.reason,
-        "title": track.title,
-        "artist": track.artist or None,
-        "album": track.album or None,
-        "duration": track.duration and round(track.duration, 3),
-        "bpm": catalog.bpm(row),
-        "key": catalog.key(row),
-        "album_artist": track.album_artist or None,
-        "genre": track.genre or None,
-        "year": track.year,
-        "disc": track.disc,
-        "number": track.number,
-        "start": track.start,
-        "end": track.end,
-    }
+    catalog = (library := open_library(options)).catalog()
+    rows = in_order(
+        catalog, np.flatnonzero([options.state in (None, t.state) for t in catalog.tracks])
+    )
+    records = records_of(library.store, catalog, rows) if options.json else repeat({})
+    for row, fields in zip(rows.tolist(), records, strict=False):
+        track = catalog.tracks[row]
+        record = {"path": track.path, "state": track.state, "reason": track.reason}
+        record |= {name: None if value == "" else value for name, value in fields.items()}
+        name = " – ".join(filter(None, (track.artist, track.title)))
+        line = f"{track.state:7} {clock(track.duration):>7}  {name}  {track.path}"
+        reason = [f"{'':17}{track.reason}"] if track.reason else []
+        emit(options, record | {"start": track.start, "end": track.end}, line, *reason)
 
 
 def _folders(options: Options) -> None:

@@ -20,6 +20,7 @@ from qbd_desktop.cli.common import (
 )
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag import tag_settings
+from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library, library_folder
 from qbd_desktop.library.wording import count
@@ -98,6 +99,8 @@ def _rows_under(catalog: Catalog, paths: list[Path]) -> Rows:
 
 def _chosen_rows(options: Options, library: Library, catalog: Catalog) -> Rows:
     rows = rows_found(library, catalog, options.query)
+    if not options.query and (options.run is _export or options.limit):
+        rows = in_order(catalog, rows)
     if getattr(options, "paths", None):
         rows = rows[np.isin(rows, _rows_under(catalog, options.paths))]
     return rows[: options.limit]

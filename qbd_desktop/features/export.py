@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -15,6 +16,7 @@ from qbd_desktop.features.tag.picking import BLOCK, NONE, Picker
 from qbd_desktop.features.tag.rejections import denied_words
 from qbd_desktop.features.tag.tag_settings import TagSettings
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.fields import EXPORTED, records_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.meaning.spelling import key_of
@@ -22,9 +24,10 @@ from qbd_desktop.textfiles import spreadsheet_cell
 
 FORMATS = ("csv", "json", "m3u8")
 MOST_WORDS = 20
-_FROM_TRACK = ("path", "state", "title", "artist", "album", "album_artist", "genre", "year")
-_SPAN = ("disc", "number", "start", "end", "duration")
-COLUMNS = (*_FROM_TRACK, *_SPAN, "bpm", "key", "heard_genre", "genre_confidence", "words", "scores")
+# Programs may read the first release's columns by position, so every other field comes after them.
+_FIRST = """path state title artist album album_artist genre year disc number start end duration
+    bpm key heard_genre genre_confidence words scores"""
+COLUMNS = tuple(dict.fromkeys([*_FIRST.split(), *(field.exported for field in EXPORTED)]))
 
 Record = dict[str, Any]
 
@@ -40,6 +43,7 @@ def track_records(library: Library, catalog: Catalog, rows: Rows) -> Iterator[Re
     picker = Picker(library, catalog, TagSettings())
     denied = denied_words(library)
     keys = [key_of(text) for text in picker.texts]
+    fields = records_of(library.store, catalog, rows)
     for start in range(0, len(rows), BLOCK):
         block = rows[start : start + BLOCK]
         genres = picker.pick(block)["genre"]
@@ -50,20 +54,23 @@ def track_records(library: Library, catalog: Catalog, rows: Rows) -> Iterator[Re
             genre = int(genres.words[place, 0])
             has_genre = genre != NONE and keys[genre] not in unwanted
             scored = zip(words[place].tolist(), scores[place].tolist(), strict=True)
-            yield {name: getattr(track, name) for name in (*_FROM_TRACK, *_SPAN)} | {
-                "duration": track.duration and round(track.duration, 3),
-                "bpm": catalog.bpm(row),
-                "key": catalog.key(row),
-                "heard_genre": picker.texts[genre] if has_genre else None,
-                "genre_confidence": round(float(genres.confidences[place, 0]), 2)
-                if has_genre
-                else None,
-                "words": [
-                    {"word": picker.texts[word], "score": round(score, 2)}
-                    for word, score in scored
-                    if word != NONE and keys[word] not in unwanted
-                ],
-            }
+            where = {"path": track.path, "state": track.state, "start": track.start}
+            yield (
+                where
+                | {"end": track.end}
+                | next(fields)
+                | {
+                    "heard_genre": picker.texts[genre] if has_genre else None,
+                    "genre_confidence": round(float(genres.confidences[place, 0]), 2)
+                    if has_genre
+                    else None,
+                    "words": [
+                        {"word": picker.texts[word], "score": round(score, 2)}
+                        for word, score in scored
+                        if word != NONE and keys[word] not in unwanted
+                    ],
+                }
+            )
 
 
 def write_export(out: TextIO, kind: str, library: Library, catalog: Catalog, rows: Rows) -> None:
@@ -94,11 +101,12 @@ def _write_csv(out: TextIO, records: Iterable[Record]) -> None:
     # Every cell is quoted, so that a spreadsheet which splits at semicolons finds no formula.
     table = csv.writer(out, quoting=csv.QUOTE_ALL)
     table.writerow(COLUMNS)
+    cells_of = itemgetter(*COLUMNS)
     for record in records:
         scored = record["words"]
         record["words"] = "; ".join(each["word"] for each in scored)
         record["scores"] = "; ".join(f"{each['score']:.2f}" for each in scored)
-        table.writerow(_inert(record[name]) for name in COLUMNS)
+        table.writerow([cell and _inert(cell) for cell in cells_of(record)])
 
 
 def _inert(value: object) -> object:

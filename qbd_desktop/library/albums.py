@@ -1,11 +1,12 @@
-"""Which tracks make an album, and which are by one artist."""
+"""Which tracks make an album, which are by one artist, and the one order of tracks."""
 
 import os
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from functools import cache
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +14,33 @@ from numpy.typing import NDArray
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.names import displayable, fold
+from qbd_desktop.library.track import Track
 
 Level = Literal["track", "album", "artist"]
 T = TypeVar("T", bound=Hashable)
-_DISC_FOLDER = re.compile(r"[\\/](?:cd|dis[ck])[\s_.-]*\d+[^\\/]*$", re.IGNORECASE)
-_NOBODY = frozenset({"", "unknown", "unknown artist", "various", "various artists", "va"})
+_VARIOUS_ARTISTS = "Various artists"
+_VARIOUS = frozenset({"various", "various artists", "va"})
+_NAMELESS = frozenset({"", "unknown", "unknown artist", "unknown album"})
+# At the end of a title or a folder: "CD1", "Name (Disc 2)", "Name - disk 2 of 3: Live".
+_DISC = re.compile(r"(?<![a-z])(?:cd|dis[ck])[\s_.-]*(\d{1,2})(?!\d)[^\\/]*$", re.IGNORECASE)
+_BEFORE_DISC = " _.,:-–([/\\"
+_DIGITS = re.compile(r"\d+")
+
+
+class Album(NamedTuple):
+    title: str  # its folder's name, if its tracks have no album tag
+    artist: str
+    year: int | None
+    is_tagged: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Shelf:
+    """Every album, by artist and title. An album's number is its place here."""
+
+    albums: list[Album]
+    numbers: Rows  # for each row of the catalog
+    order: Rows  # every row: album after album, each in its own order
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +69,51 @@ class Subject:
         return f"{self.name} – {self.by}" if self.by else self.name
 
 
+def shelf_of(catalog: Catalog) -> Shelf:
+    return catalog.from_tags(_shelf)
+
+
 def groups_of(catalog: Catalog, level: Level) -> Groups:
-    return catalog.from_tags({"track": _tracks, "album": _albums, "artist": _artists}[level])
+    if level == "album":
+        return Groups(level, shelf_of(catalog).numbers)
+    return Groups(
+        level, catalog.from_tags(_artists) if level == "artist" else np.arange(len(catalog))
+    )
+
+
+def in_order(
+    catalog: Catalog, rows: Rows, values: NDArray[Any] | None = None, descending: bool = False
+) -> Rows:
+    """Album after album, or by `values` (one for each row of the catalog) with NaN always last."""
+    wanted = np.zeros(len(catalog), bool)
+    wanted[rows] = True
+    order = shelf_of(catalog).order
+    rows = order[wanted[order]]
+    if values is None:
+        return rows
+    return rows[np.argsort(-values[rows] if descending else values[rows], kind="stable")]
+
+
+def tagged_albums(catalog: Catalog) -> Rows:
+    """Album numbers where only a tag makes an album: a folder is too weak a reason to write."""
+    return _or_alone(_tagged(catalog))
+
+
+def learning_artists(catalog: Catalog) -> Rows:
+    """What a test keeps apart: the artist, or else the album, or else the track."""
+    artists, albums = groups_of(catalog, "artist"), _tagged(catalog)
+    by_album = np.where(albums >= 0, albums + len(artists), -1)
+    known = np.where(artists.numbers >= 0, artists.numbers, by_album)
+    # In order of appearance, so that a new artist leaves the others in their folds.
+    known[known >= 0] = numbered(known[known >= 0].tolist())[0]
+    return _or_alone(known)
+
+
+def learning_albums(catalog: Catalog) -> Rows:
+    """One artist's tracks on one album, or all of that artist's that name no album."""
+    albums = _tagged(catalog) + 1
+    pairs = catalog.from_tags(learning_artists) * (albums.max(initial=0) + 1) + albums
+    return np.unique(pairs, return_inverse=True)[1]
 
 
 def subject_of(catalog: Catalog, level: Level, row: int) -> Subject:
@@ -55,27 +121,16 @@ def subject_of(catalog: Catalog, level: Level, row: int) -> Subject:
     groups, track = groups_of(catalog, level), catalog.tracks[row]
     if (number := int(groups.numbers[row])) < 0:
         raise QbdError(f"“{track.title}” has no artist tag.")
-    rows = groups.rows(number)
-    if level == "track":
-        return Subject(level, number, rows, track.title, track.artist)
-    if level == "artist":
-        return Subject(level, number, rows, track.artist or track.album_artist, "")
-    artists = {catalog.tracks[each].artist for each in rows}
-    by = track.album_artist or (track.artist if len(artists) == 1 else "Various artists")
-    folder = os.path.basename(_album_folder(os.path.dirname(track.path)))
-    return Subject(level, number, rows, track.album or displayable(folder), by)
+    rows = in_order(catalog, groups.rows(number))
+    return Subject(level, number, rows, *_names(catalog, level, row))
 
 
 def subjects_named(catalog: Catalog, level: Level, name: str) -> list[Subject]:
     """Those with just this name, or else those with it somewhere in theirs."""
     numbers, firsts = np.unique(groups_of(catalog, level).numbers, return_index=True)
-    names = {}
-    for row in firsts[numbers >= 0].tolist():
-        track = catalog.tracks[row]
-        folder = os.path.basename(_album_folder(os.path.dirname(track.path)))
-        each = {"album": track.album or folder, "artist": track.artist or track.album_artist}
-        names[row] = _key(each.get(level, track.title))
-    wanted = _key(name)
+    key_of = _artist_key if level == "artist" else _key
+    names = {row: key_of(_names(catalog, level, row)[0]) for row in firsts[numbers >= 0].tolist()}
+    wanted = key_of(name)
     rows = [row for row, key in names.items() if key == wanted]
     rows = rows or [row for row, key in names.items() if wanted and wanted in key]
     return [subject_of(catalog, level, row) for row in rows[:100]]
@@ -99,39 +154,185 @@ def sample_of(rows: Rows, most: int) -> Rows:
     return rows if len(rows) <= most else np.sort(np.random.default_rng(0).permutation(rows)[:most])
 
 
-def _tracks(catalog: Catalog) -> Groups:
-    return Groups("track", np.arange(len(catalog)))
-
-
-def _albums(catalog: Catalog) -> Groups:
-    """One title by one artist, or in one folder by several. Untagged, a folder is an album."""
-    numbers, spellings = _numbered(
-        (track.album, track.album_artist or track.artist, track.path.rpartition(os.sep)[0])
-        for track in catalog.tracks
-    )
-    shelves = [(_key(album), _album_folder(folder)) for album, _, folder in spellings]
-    owners: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for shelf, (_, owner, _) in zip(shelves, spellings, strict=True):
-        owners[shelf].add(_key(owner))
-    sole = {shelf: min(names) for shelf, names in owners.items() if len(names) == 1 and shelf[0]}
-    merged, _ = _numbered((shelf[0], sole.get(shelf) or shelf[1]) for shelf in shelves)
-    return Groups("album", merged[numbers])
-
-
-def _artists(catalog: Catalog) -> Groups:
-    numbers, spellings = _numbered(track.artist or track.album_artist for track in catalog.tracks)
-    keys = ("" if key in _NOBODY else key for key in map(_key, ["", *spellings]))
-    return Groups("artist", _numbered(keys)[0][1:][numbers] - 1)
-
-
-def _numbered(keys: Iterable[T]) -> tuple[NDArray[np.intp], list[T]]:
+def numbered(keys: Iterable[T]) -> tuple[NDArray[np.intp], list[T]]:
+    """A number for each key, and each distinct key once."""
     numbers: dict[T, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp), list(numbers)
+
+
+def _names(catalog: Catalog, level: Level, row: int) -> tuple[str, str]:
+    track = catalog.tracks[row]
+    if level == "album":
+        shelf = shelf_of(catalog)
+        album: Album = shelf.albums[shelf.numbers[row]]
+        return album.title, album.artist
+    return (track.artist, "") if level == "artist" else (track.title, track.artist)
+
+
+def _artists(catalog: Catalog) -> Rows:
+    numbers, spellings = numbered(track.artist for track in catalog.tracks)
+    keys = ("" if key in _VARIOUS else key for key in map(_artist_key, ["", *spellings]))
+    return numbered(keys)[0][1:][numbers] - 1
+
+
+def _tagged(catalog: Catalog) -> Rows:
+    shelf = shelf_of(catalog)
+    is_tagged = np.array([album.is_tagged for album in shelf.albums], bool)
+    return np.where(is_tagged[shelf.numbers], shelf.numbers, -1)
+
+
+def _or_alone(numbers: Rows) -> Rows:
+    return np.where(numbers >= 0, numbers, numbers.max(initial=-1) + np.cumsum(numbers < 0))
 
 
 def _key(name: str) -> str:
     return " ".join(fold(name).split())
 
 
-def _album_folder(folder: str) -> str:
-    return _DISC_FOLDER.sub("", folder)
+def _artist_key(name: str) -> str:
+    key = _key(name).removeprefix("the ").removesuffix(", the")
+    return "" if key in _NAMELESS else key
+
+
+def _without_disc(name: str) -> tuple[str, int]:
+    found = _DISC.search(name, name.rfind(os.sep) + 1)
+    return (name[: found.start()].rstrip(_BEFORE_DISC), int(found[1])) if found else (name, 0)
+
+
+class _Run(NamedTuple):
+    """Tracks that agree in all that the album rule asks. Names are keys."""
+
+    tracks: list[Track]
+    title: str
+    folder: str
+    disc: int  # by its title or folder
+    artist: str
+    album_artist: str
+    year: int | None
+    release: str
+    is_various: bool
+
+    def place(self, track: Track) -> tuple[int, int, int | None]:
+        return track.disc or self.disc or 1, track.side, track.number
+
+
+def _shelf(catalog: Catalog) -> Shelf:
+    """An album is one title in one folder, with its disc folders. The tags may show that a folder
+    holds several of that title, or that several folders hold one."""
+    alike: dict[tuple[Any, ...], list[Track]] = defaultdict(list)
+    for t in catalog.tracks:
+        folder = t.path.rpartition(os.sep)[0]
+        alike[t.album, folder, t.artist, t.album_artist, t.year, t.release, t.compilation].append(t)
+    key, artist_key, without_disc = cache(_key), cache(_artist_key), cache(_without_disc)
+    in_folders: dict[tuple[str, str], list[_Run]] = defaultdict(list)
+    for (album, folder, artist, owner, year, release, flag), tracks in alike.items():
+        (title, disc), (folder, folder_disc) = without_disc(album), without_disc(folder)
+        title, owner = key(title or album), artist_key(owner)
+        title = "" if title in _NAMELESS else title
+        credit = artist_key(artist), owner, year, release, flag or owner in _VARIOUS
+        in_folders[title, folder].append(_Run(tracks, title, folder, disc or folder_disc, *credit))
+    candidates: dict[Hashable, list[list[_Run]]] = defaultdict(list)
+    for runs in in_folders.values():
+        for part in _split(runs) if len(runs) > 1 and runs[0].title else [runs]:
+            candidates[_identity(part)].append(part)
+    albums = [album for parts in candidates.values() for album in _joined(parts)]
+    named = [_named(runs) for runs in albums]
+    keys = [
+        (not a.artist, artist_key(a.artist), runs[0].title, a.year or 0, runs[0].folder)
+        for a, runs in zip(named, albums, strict=True)
+    ]
+    by_name = sorted(range(len(albums)), key=keys.__getitem__)
+    tracks = [track for number in by_name for track in _in_sequence(albums[number])]
+    order = catalog.rows_of([track.id for track in tracks])
+    sizes = [sum(len(run.tracks) for run in albums[number]) for number in by_name]
+    numbers = np.empty(len(catalog), np.intp)
+    numbers[order] = np.repeat(np.arange(len(albums)), sizes)
+    return Shelf([named[number] for number in by_name], numbers, order)
+
+
+def _split(runs: list[_Run]) -> list[list[_Run]]:
+    """The albums of one title in one folder."""
+    for tells in (lambda run: run.release, lambda run: "" if run.is_various else run.album_artist):
+        if len(set(map(tells, runs)) - {""}) > 1:
+            return [album for part in _parts(runs, tells) for album in _split(part)]
+    # Artists and years also differ within an album, but then each has not its own track 1.
+    parts = _parts(runs, lambda run: (run.album_artist or run.artist, run.year))
+    claims: dict[Hashable, set[Hashable]] = defaultdict(set)
+    for number, part in enumerate(parts):
+        for run in part:
+            is_self_titled = run.year and run.artist == _artist_key(run.title)
+            for track in run.tracks:
+                if track.number or is_self_titled:
+                    claims[run.place(track)].add(number)
+    is_several = any(len(rivals) == len(parts) for rivals in claims.values())
+    return parts if is_several and not any(run.is_various for run in runs) else [runs]
+
+
+def _parts(runs: list[_Run], tells: Callable[[_Run], Hashable]) -> list[list[_Run]]:
+    parts = defaultdict(list)
+    for run in runs:
+        parts[tells(run)].append(run)
+    return list(parts.values())
+
+
+def _identity(runs: list[_Run]) -> Hashable:
+    """Equal for the parts of one album in several folders."""
+    first = runs[0]
+    is_numbered = first.tracks[0].number is not None
+    if first.title and (release := max(run.release for run in runs)):
+        return release
+    if first.title and any(run.is_various for run in runs):
+        return first.title, None if is_numbered else first.year
+    owners = {run.album_artist for run in runs} - {""} or {run.artist for run in runs}
+    owner, year = min(owners), max(run.year or 0 for run in runs)
+    may_be_namesake = owner == _artist_key(first.title) and not (year or is_numbered)
+    is_known = first.title and owner and len(owners) == 1 and not may_be_namesake
+    return (first.title, owner, year) if is_known else id(runs)
+
+
+def _joined(parts: list[list[_Run]]) -> list[list[_Run]]:
+    """Parts are one album unless they give one track number to different songs."""
+    if len(parts) == 1 or any(run.release for run in parts[0]):
+        return [[run for part in parts for run in part]]
+    albums: list[tuple[list[_Run], dict[Hashable, str]]] = []
+    for part in parts:
+        songs: dict[Hashable, str] = {
+            run.place(t): _key(t.title) for run in part for t in run.tracks if t.number
+        }
+        for runs, known in albums[-20:]:
+            if all(known.get(place, song) == song for place, song in songs.items()):
+                runs += part
+                known |= songs
+                break
+        else:
+            albums.append((part, songs))
+    return [runs for runs, _ in albums]
+
+
+def _named(runs: list[_Run]) -> Album:
+    first, track = runs[0], runs[0].tracks[0]
+    owners = {run.album_artist: run.tracks[0].album_artist for run in runs if run.album_artist}
+    owners = owners or {run.artist: run.tracks[0].artist for run in runs}
+    title = _without_disc(track.album)[0] or track.album
+    return Album(
+        title if first.title else displayable(os.path.basename(first.folder)),
+        _VARIOUS_ARTISTS if len(owners) > 1 else owners.popitem()[1],
+        max(run.year or 0 for run in runs) or None,
+        bool(first.title),
+    )
+
+
+def _in_sequence(runs: list[_Run]) -> list[Track]:
+    """By disc, side and number; without a number, last, and by file name with "2" before "10"."""
+    placed = [
+        (t.disc or run.disc or 1, t.side, 0, t.number, t.path, t.start, t)
+        if t.number is not None
+        else (t.disc or run.disc or 1, t.side, 1, 0, _DIGITS.sub(_padded, t.path), t.start, t)
+        for run in runs
+        for t in run.tracks
+    ]
+    return [each[-1] for each in sorted(placed)]
+
+
+def _padded(digits: re.Match[str]) -> str:
+    return digits[0].zfill(9)

@@ -38,7 +38,8 @@ _NUMBERS = np.dtype(
 )
 _SELECT = f"""
     SELECT t.id, file_id, path, start, "end", title, artist, album, album_artist, genre, year,
-        disc, number, t.recording_id, coalesce(figures.duration, t.duration),
+        disc, number, side, release, compilation, readings,
+        t.recording_id, coalesce(figures.duration, t.duration),
         CASE WHEN presence != 'here' THEN 'offline' WHEN problem IS NOT NULL THEN 'failed'
             WHEN version IS NULL THEN 'waiting' ELSE 'ready' END,
         CASE WHEN presence != 'here' THEN 'The file is missing, or its drive is not connected.'
@@ -192,9 +193,11 @@ def _read(revision: int, records: Iterable[tuple[Any, ...]], most: int) -> Catal
         *values, summaries = zip(*batch, strict=True)
         columns: dict[str, Any] = dict(zip(Track._fields, values, strict=True))
         columns["path"] = [path.decode(encoding, errors) for path in columns["path"]]
-        for repetitive in ("artist", "album", "album_artist", "genre", "state"):
+        for repetitive in ("artist", "album", "album_artist", "genre", "release", "state"):
             columns[repetitive] = list(map(sys.intern, columns[repetitive]))
         columns["start"] = [start or 0.0 for start in columns["start"]]  # one zero for all
+        columns["year"] = list(map({year: year for year in columns["year"]}.get, columns["year"]))
+        columns["compilation"] = list(map(bool, columns["compilation"]))
         part = slice(len(tracks), len(tracks) + len(batch))
         tracks += map(Track._make, zip(*columns.values(), strict=True))
         for name in ("id", "year", "duration"):

@@ -30,11 +30,11 @@ def displayable(text: str) -> str:
 def tracks_named(
     db: sqlite3.Connection,
     phrase: str,
-    columns: Sequence[str] = ("title", "artist", "album"),
+    columns: Sequence[str] = ("title", "artist", "album", "credits"),
     prefix: bool = False,
 ) -> NDArray[np.int64]:
     """Ids of the tracks that have these words, in this order, in one of the columns (title,
-    artist, album, genre). With `prefix` the last word may be unfinished."""
+    artist, album, genre, credits). With `prefix` the last word may be unfinished."""
     quoted = fold(phrase).replace('"', " ").replace("\0", " ")
     match = f'{{{" ".join(columns)}}}: "{quoted}"{"*" if prefix else ""}'
     query = "SELECT group_concat(rowid) FROM track_text WHERE track_text MATCH ?"

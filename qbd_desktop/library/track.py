@@ -1,6 +1,7 @@
 """One track as the rest of the program sees it."""
 
 import json
+import os
 import sqlite3
 from typing import Literal, NamedTuple
 
@@ -22,6 +23,10 @@ class Track(NamedTuple):
     year: int | None
     disc: int | None
     number: int | None
+    side: int  # of a record: 1 for A, and 0 for none
+    release: str
+    compilation: bool
+    readings: int  # of its tags; it tells of changes to those that are not held here
     # The rest changes with listening, not with tags.
     recording_id: int | None
     duration: float | None
@@ -32,6 +37,10 @@ class Track(NamedTuple):
     def is_span(self) -> bool:
         """True for one of several tracks that a CUE sheet marks in a file."""
         return self.start > 0 or self.end is not None
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition(os.sep)[0]
 
 
 TAG_COLUMNS = Track._fields.index("recording_id")

@@ -1,85 +1,171 @@
-"""The one table of field names, and what can be told from a file's fields alone."""
+"""The one table of a track's fields, and what can be told from a file's fields alone."""
 
 import re
+import zlib
 from collections.abc import Mapping
+from typing import Literal, NamedTuple, cast
 
 Fields = dict[str, list[str]]
+Kind = Literal[
+    "text", "list", "folder", "flag", "number", "year", "day", "seconds", "tempo", "key", "camelot"
+]
 
 SCHEMES = ("id3v2.3", "id3v2.4", "vorbis", "mp4", "asf", "ape", "chunks")
 ITUNES = "----:com.apple.iTunes:"
 # Lists each value that QBD chose as "field=value", so that none is mistaken for a person's.
 PROVENANCE = "qbd_wrote"
 
-# One column for each of SCHEMES; an empty ID3v2.4 cell repeats ID3v2.3. Names joined by "+" are
+
+class Field(NamedTuple):
+    name: str
+    heading: str  # of its column, and in the Track panel; none: it is never shown
+    kind: Kind  # how it is shown, sorted and filtered
+    filters: tuple[str, ...]  # what is typed before the colon
+    exported: str  # its name in CSV and JSON
+    source: str  # "track.X": in the catalog; "heard.X": a measure; none: stored, and read on demand
+    # column: in the track table at first; fact: in the Track panel; searched: plain words find it;
+    # editable: a person may set it.
+    uses: frozenset[str]
+    tags: str
+
+
+# A row is the parts of a Field. Its tags are a cell for each of SCHEMES, or one "*NAME" for a tag
+# that no format has a place for. An empty ID3v2.4 cell repeats ID3v2.3. Names joined by "+" are
 # all written. Names after ">" are only read, when the ones before them are missing.
 _TABLE = f"""
-title       | TIT2 | | TITLE | ©nam | Title | Title | INAM > NAME
-artist      | TPE1 | | ARTIST > ARTISTS | ©ART | Author | Artist | IART > AUTH
-albumartist | TPE2 | | ALBUMARTIST > ALBUM ARTIST > ALBUM_ARTIST | aART | WM/AlbumArtist \
-            | Album Artist > AlbumArtist |
-album       | TALB | | ALBUM | ©alb | WM/AlbumTitle | Album | IPRD
-composer    | TCOM | | COMPOSER | ©wrt | WM/Composer | Composer | IMUS
-date        | TYER > TDRC > TDRL > TORY | TDRC > TYER > TDRL > TDOR | DATE > YEAR | ©day \
-            | WM/Year | Year > Date | ICRD
-tracknumber | TRCK | | TRACKNUMBER > TRACK | trkn | WM/TrackNumber | Track > TrackNumber \
-            | ITRK > IPRT
-discnumber  | TPOS | | DISCNUMBER > DISC | disk | WM/PartOfSet | Disc > DiscNumber |
-genre       | TCON | | GENRE | ©gen | WM/Genre | Genre | IGNR
-mood        | TXXX:mood > TMOO | TMOO > TXXX:mood | MOOD | {ITUNES}MOOD | WM/Mood | Mood |
-style       | TXXX:STYLE | | STYLE | {ITUNES}STYLE | STYLE | Style |
-grouping    | GRP1 > TIT1 | | GROUPING > CONTENTGROUP | ©grp | WM/ContentGroupDescription \
-            | Grouping |
-comment     | COMM > COMM:ID3v1 | | COMMENT > DESCRIPTION | ©cmt \
-            | Description > WM/Comments | Comment | ICMT > ANNO
-bpm         | TBPM | | BPM | tmpo | WM/BeatsPerMinute | BPM | IBPM
-key         | TKEY | | INITIALKEY + KEY | {ITUNES}initialkey | WM/InitialKey + INITIALKEY \
-            | KEY + INITIALKEY |
-rating      | POPM > TXXX:RATING | | RATING | rate > {ITUNES}RATING | WM/SharedUserRating | Rating |
-cuesheet    | TXXX:CUESHEET | | CUESHEET | {ITUNES}CUESHEET | CUESHEET | Cuesheet |
+title | Title | text | title | title | track.title | column searched editable
+    | TIT2 | | TITLE | ©nam | Title | Title | INAM > NAME
+artist | Artist | text | artist | artist | track.artist | column searched editable
+    | TPE1 | | ARTIST > ARTISTS | ©ART | Author | Artist | IART > AUTH
+album | Album | text | album | album | track.album | column searched editable
+    | TALB | | ALBUM | ©alb | WM/AlbumTitle | Album | IPRD
+year | Year | year | year date | year | track.year | column
+length | Length | seconds | length duration | duration | track.duration | column
+tempo | BPM | tempo | bpm tempo | bpm | heard.bpm | column
+tonality | Key | key | key | key | heard.key | column
+camelot | Camelot | camelot | | | heard.key |
+genre | Genre | list | genre | genre | track.genre | fact editable
+    | TCON | | GENRE | ©gen | WM/Genre | Genre | IGNR
+style | Style | list | style | style | | fact editable
+    | TXXX:STYLE | | STYLE | {ITUNES}STYLE | STYLE | Style |
+mood | Mood | list | mood | mood | | fact editable
+    | TXXX:mood > TMOO | TMOO > TXXX:mood | MOOD | {ITUNES}MOOD | WM/Mood | Mood |
+qbd_instruments | Instruments | list | | | | fact | *QBD_INSTRUMENTS
+qbd_words | Words | list | | | | fact | *QBD_WORDS
+grouping | Grouping | list | grouping | grouping | | fact editable
+    | GRP1 > TIT1 | | GROUPING > CONTENTGROUP | ©grp | WM/ContentGroupDescription | Grouping |
+albumartist | Album artist | text | albumartist | album_artist | track.album_artist | fact editable
+    | TPE2 | | ALBUMARTIST > ALBUM ARTIST > ALBUM_ARTIST | aART | WM/AlbumArtist
+    | Album Artist > AlbumArtist |
+composer | Composer | text | composer | composer | | fact searched editable
+    | TCOM | | COMPOSER | ©wrt | WM/Composer | Composer | IMUS
+conductor | Conductor | text | conductor | conductor | | fact searched editable
+    | TPE3 | | CONDUCTOR | {ITUNES}CONDUCTOR | WM/Conductor | Conductor |
+performer | Performer | text | performer | performer | | fact searched editable
+    | TXXX:PERFORMER > TMCL | | PERFORMER | {ITUNES}PERFORMER | PERFORMER | Performer |
+work | Work | text | work | work | | fact searched editable
+    | TXXX:WORK | | WORK | ©wrk > {ITUNES}WORK | WM/Work | Work |
+label | Label | text | label | label | | fact searched editable
+    | TPUB > TXXX:LABEL | | LABEL > ORGANIZATION > PUBLISHER | {ITUNES}LABEL > {ITUNES}PUBLISHER
+    | WM/Publisher | Label > Publisher |
+isrc | ISRC | text | isrc | isrc | | fact searched editable
+    | TSRC | | ISRC | {ITUNES}ISRC | WM/ISRC | ISRC |
+date | Date | year | | date | | fact editable
+    | TYER > TDRC > TDRL | TDRC > TYER > TDRL | DATE > YEAR | ©day | WM/Year | Year > Date | ICRD
+originaldate | Original date | year | originaldate | original_date | | fact editable
+    | TORY > TDOR > TXXX:ORIGINALDATE > TXXX:ORIGINALYEAR
+    | TDOR > TORY > TXXX:ORIGINALDATE > TXXX:ORIGINALYEAR | ORIGINALDATE > ORIGINALYEAR
+    | {ITUNES}ORIGINALDATE > {ITUNES}ORIGINALYEAR | WM/OriginalReleaseTime > WM/OriginalReleaseYear
+    | OriginalDate > OriginalYear |
+discnumber | Disc | number | disc | disc | track.disc | fact editable
+    | TPOS | | DISCNUMBER > DISC | disk | WM/PartOfSet | Disc > DiscNumber |
+tracknumber | Track | number | track | number | track.number | fact editable
+    | TRCK | | TRACKNUMBER > TRACK | trkn | WM/TrackNumber | Track > TrackNumber | ITRK > IPRT
+compilation | Compilation | flag | compilation | compilation | track.compilation | fact
+    | TCMP > TXXX:COMPILATION | | COMPILATION | cpil | WM/IsCompilation | Compilation |
+release | Release ID | text | release | release_id | track.release |
+    | TXXX:MusicBrainz Album Id > TXXX:MUSICBRAINZ_ALBUMID | | MUSICBRAINZ_ALBUMID
+    | {ITUNES}MusicBrainz Album Id | MusicBrainz/Album Id | MUSICBRAINZ_ALBUMID |
+bpm | BPM tag | tempo | bpmtag | bpm_tag | | fact editable
+    | TBPM | | BPM | tmpo | WM/BeatsPerMinute | BPM | IBPM
+key | Key tag | key | keytag | key_tag | | fact editable
+    | TKEY | | INITIALKEY + KEY | {ITUNES}initialkey | WM/InitialKey + INITIALKEY
+    | KEY + INITIALKEY |
+rating | Stars | number | rating stars | rating | | fact editable
+    | POPM > TXXX:RATING > TXXX:FMPS_RATING | | RATING > FMPS_RATING
+    | rate > {ITUNES}RATING > {ITUNES}FMPS_RATING | WM/SharedUserRating > FMPS_RATING
+    | Rating > FMPS_RATING |
+comment | Comment | text | comment | comment | | fact editable
+    | COMM > COMM:ID3v1 | | COMMENT > DESCRIPTION | ©cmt | Description > WM/Comments | Comment
+    | ICMT > ANNO
+format | Format | text | format | format | | fact
+bitrate | Bit rate (kb/s) | number | bitrate | bit_rate | | fact
+samplerate | Sample rate (Hz) | number | samplerate | sample_rate | | fact
+folder | Folder | folder | folder path | | track.folder |
+added | Added | day | added | added | | fact
+trackgain | | number | | | | | *REPLAYGAIN_TRACK_GAIN
+trackpeak | | number | | | | | *REPLAYGAIN_TRACK_PEAK
+albumgain | | number | | | | | *REPLAYGAIN_ALBUM_GAIN
+albumpeak | | number | | | | | *REPLAYGAIN_ALBUM_PEAK
+cuesheet | | text | | | | | TXXX:CUESHEET | | CUESHEET | {ITUNES}CUESHEET | CUESHEET | Cuesheet |
+{PROVENANCE} | | list | | | | | *QBD_WROTE
 """
-OUR_FIELDS = ("qbd_instruments", "qbd_words", PROVENANCE)
+
+
+def _field(row: str) -> Field:
+    name, heading, kind, filters, exported, source, uses, *tags = map(str.strip, row.split("|"))
+    if len(tags) == 1:
+        free = tags[0].removeprefix("*")
+        tags = [f"TXXX:{free}", "", free, ITUNES + free, free, free, ""]
+    if tags:
+        tags[1] = tags[1] or tags[0]
+    typed, used = tuple(filters.split()), frozenset(uses.split())
+    return Field(name, heading, cast(Kind, kind), typed, exported, source, used, "|".join(tags))
+
+
+TRACK_FIELDS = {field.name: field for field in map(_field, re.split(r"\n(?=\w)", _TABLE.strip()))}
+FIELD_OF_FILTER = {typed: field for field in TRACK_FIELDS.values() for typed in field.filters}
+
+
+def fields_for(use: str) -> list[Field]:
+    return [field for field in TRACK_FIELDS.values() if use in field.uses]
+
+
+# Files that were read under another version are read again.
+TAGS_VERSION = zlib.crc32(
+    repr([(f.name, f.kind, f.tags, "searched" in f.uses) for f in TRACK_FIELDS.values()]).encode()
+)
 # ID3v2.3 has no lists, so these fields are joined by semicolons there, and split everywhere.
-LIST_FIELDS = frozenset({"genre", "mood", "style", "grouping", *OUR_FIELDS})
+LIST_FIELDS = frozenset(name for name, field in TRACK_FIELDS.items() if field.kind == "list")
 # Another spelling of the same field, which would go stale if it stayed beside a new value.
 SUPERSEDED = {"©gen": "gnre", "TMOO": "TXXX:mood", "TXXX:mood": "TMOO"}
-_PREFIXES = {"id3v2.3": "TXXX:", "id3v2.4": "TXXX:", "mp4": ITUNES}
 
 WRITTEN_NAMES: dict[str, dict[str, list[str]]] = {scheme: {} for scheme in SCHEMES}
 # For each scheme: lower-case name in the file -> (field, rank). The lowest rank present wins.
 READ_NAMES: dict[str, dict[str, tuple[str, int]]] = {scheme: {} for scheme in SCHEMES}
 
 
-def _enter(scheme: str, field: str, cell: str) -> None:
-    written, *others = cell.split(">")
-    WRITTEN_NAMES[scheme][field] = [name.strip() for name in written.split("+")]
-    for rank, name in enumerate(WRITTEN_NAMES[scheme][field] + others):
-        READ_NAMES[scheme][name.strip().lower()] = (field, rank)
+def _enter(field: Field) -> None:
+    for scheme, cell in zip(SCHEMES, field.tags.split("|"), strict=bool(field.tags)):
+        if cell:
+            written, *others = cell.split(">")
+            names = WRITTEN_NAMES[scheme][field.name] = [*map(str.strip, written.split("+"))]
+            for rank, name in enumerate(names + others):
+                READ_NAMES[scheme][name.strip().lower()] = (field.name, rank)
 
 
-def _read_table() -> None:
-    for row in _TABLE.strip().splitlines():
-        field, *cells = (cell.strip() for cell in row.split("|"))
-        cells[1] = cells[1] or cells[0]
-        for scheme, cell in zip(SCHEMES, cells, strict=True):
-            if cell:
-                _enter(scheme, field, cell)
-    for scheme in SCHEMES[:-1]:
-        prefix = _PREFIXES.get(scheme, "")
-        READ_NAMES[scheme][f"{prefix}fmps_rating".lower()] = ("rating", 9)
-        for field in OUR_FIELDS:
-            _enter(scheme, field, prefix + field.upper())
-
-
-_read_table()
+for _each in TRACK_FIELDS.values():
+    _enter(_each)
 
 _YEAR = re.compile(r"(?<!\d)(1\d{3}|20\d\d)(?:[01]\d[0-3]\d|[01]\d)?(?!\d)")
 # The letter is a record's side, as in "B2".
-_NUMBER = re.compile(r"\s*[A-Za-z]?(\d{1,9})(?!\d)")
+_NUMBER = re.compile(r"\s*(?:[A-Za-z][-. ]?)?(\d{1,9})(?!\d)")
+_SIDE = re.compile(r"\s*([A-Za-z])(?:[-. ]?\d|\s*$)")
 
 
 def year_of(fields: Mapping[str, list[str]]) -> int | None:
     """The year in a date such as 1999, 1999-03-02, 2/3/1999, 19990302 or "March 1999"."""
-    for date in fields.get("date", ()):
+    for date in (*fields.get("date", ()), *fields.get("originaldate", ())):
         if match := _YEAR.search(date):
             return int(match[1])
     return None
@@ -91,6 +177,12 @@ def number_of(fields: Mapping[str, list[str]], name: str) -> int | None:
         if match := _NUMBER.match(value):
             return int(match[1])
     return None
+
+
+def side_of(fields: Mapping[str, list[str]]) -> int:
+    """A record's side: 2 for track "B1", and 0 for none."""
+    match = _SIDE.match("".join(fields.get("tracknumber", ())[:1]))
+    return ord(match[1].upper()) - ord("A") + 1 if match else 0
 
 
 def mark(field: str, value: str) -> str:

@@ -16,7 +16,14 @@ from mutagen.mp4 import MP4Tags
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.tags.chunks import text_chunks
-from qbd_desktop.tags.fields import LIST_FIELDS, READ_NAMES, WRITTEN_NAMES, Fields, split_list
+from qbd_desktop.tags.fields import (
+    LIST_FIELDS,
+    READ_NAMES,
+    TRACK_FIELDS,
+    WRITTEN_NAMES,
+    Fields,
+    split_list,
+)
 from qbd_desktop.tags.formats import CHUNKED_FORMATS, ID3_FORMATS, format_of
 from qbd_desktop.tags.old_tags import INFO_EXTRAS, decoded, id3v1_texts
 from qbd_desktop.tags.ratings import stars
@@ -25,6 +32,7 @@ MOST_COVER_BYTES = 32_000_000
 _COVER_NAMES = ("cover", "folder", "front", "album", "albumart", "albumartsmall")
 _COVER_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp")
 _FRONT_COVER = 3
+_FORMAT_NAMES = {"WAVE": "WAV", "ASF": "WMA", "MonkeysAudio": "APE", "OggVorbis": "Ogg Vorbis"}
 
 # mutagen's own date frames turn "March 1999" into nothing.
 _ID3_FRAMES = {
@@ -44,6 +52,7 @@ class FileTags:
     # Many players ignore ID3v1 or INFO once a newer tag exists, so a first one has to repeat them.
     repeated: Fields = dataclasses.field(default_factory=dict)
     doubtful: frozenset[str] = frozenset()  # the fields whose encoding could not be told
+    stream: Fields = dataclasses.field(default_factory=dict)  # format, bit rate and sample rate
 
 
 def read_tags(path: Path) -> FileTags:
@@ -78,7 +87,22 @@ def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     if audio is None and not fields:
         fields = _collect("vorbis", _ffmpeg_pairs(file))
     duration = None if audio is None else float(audio.info.length) or None
-    return FileTags(fields, duration, repeated, frozenset(doubtful))
+    return FileTags(fields, duration, repeated, frozenset(doubtful), _stream(audio))
+
+
+def _stream(audio: FileType | None) -> Fields:
+    if audio is None:
+        return {}
+    kind, info = type(audio).__name__, audio.info
+    name = _FORMAT_NAMES.get(kind, kind.removeprefix("Ogg"))
+    if kind == "MP4":
+        name = {"mp4a": "AAC"}.get(info.codec[:4], info.codec.upper())
+    # Opus is always decoded at 48 kHz.
+    rates = {
+        "bitrate": round(getattr(info, "bitrate", 0) / 1000),
+        "samplerate": getattr(info, "sample_rate", 48000 * (name == "Opus")),
+    }
+    return {"format": [name]} | {field: [str(rate)] for field, rate in rates.items() if rate}
 
 
 def _load(kind: type[FileType] | None, file: BinaryIO) -> FileType | None:
@@ -134,6 +158,8 @@ def _id3_pairs(tags: id3.ID3) -> Pairs:
             yield name, "\0".join(frame.genres)
         elif name == "POPM":
             yield name, str(frame.rating)
+        elif name == "TMCL":
+            yield name, "\0".join(f"{who} ({role})" if role else who for role, who in frame.people)
         elif name == "COMM":
             # Players keep their own data in described comments: iTunNORM, Songs-DB_Custom1.
             if frame.desc.lower() in ("", "comment", "description"):
@@ -148,7 +174,7 @@ def _mp4_pairs(tags: MP4Tags) -> Pairs:
     for name, values in tags.items():
         if name.lower() not in READ_NAMES["mp4"]:
             continue
-        for value in values:
+        for value in values if isinstance(values, list) else [values]:
             if isinstance(value, tuple):
                 number, total = value
                 yield name, "" if not number else f"{number}/{total}" if total else str(number)
@@ -179,6 +205,8 @@ def _collect(scheme: str, pairs: Pairs) -> Fields:
 def _values(field: str, name: str, text: str) -> list[str]:
     if field in LIST_FIELDS:
         return split_list(text.replace("\0", ";"))
+    if TRACK_FIELDS[field].kind == "flag":
+        return ["1"] if text.strip("\0 ").lower() in ("1", "true", "yes") else []
     if field == "rating":
         text = stars(name, text)
     elif field == "bpm" and not text.strip("0. "):

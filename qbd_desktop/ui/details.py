@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.features.words.describing import Word, describe
 from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.facts import cover_of, facts_of
+from qbd_desktop.library.fields import facts_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import Track
 from qbd_desktop.ui import theme
@@ -167,7 +167,9 @@ def _gather(library: Library, catalog: Catalog, track: Track) -> tuple[list[Word
 
 
 def _scaled_cover(path: Path, side: int) -> QImage | None:
-    if (data := cover_of(path)) is None:
+    from qbd_desktop.tags.reading import read_cover
+
+    if (data := read_cover(path)) is None:
         return None
     buffer = QBuffer()
     buffer.setData(QByteArray(data))

@@ -5,8 +5,10 @@ import threading
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from qbd_desktop.features.search.ranking import warm_up
+from qbd_desktop.library.albums import shelf_of
 from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.sorting import prepare_sorting
+from qbd_desktop.library.fields import numbers_of
+from qbd_desktop.tags.fields import fields_for
 from qbd_desktop.ui.workspace import Workspace
 
 # A large library is refreshed less often, so that this takes a small share of the time.
@@ -41,7 +43,9 @@ class Refresher(QObject):
 
     def _prepare(self, catalog: Catalog) -> None:
         warm_up(self._workspace.library, catalog)
-        prepare_sorting(catalog)
+        for field in fields_for("column"):  # so that sorting need not wait
+            numbers_of(self._workspace.library.store, catalog, field)
+        shelf_of(catalog)
 
     def _take(self, catalog: Catalog) -> None:
         self._running = False

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.fields import numbers_of
 from qbd_desktop.library.figures import load_excerpts
-from qbd_desktop.library.sorting import SORT_VALUES, sort_rows
+from qbd_desktop.tags.fields import TRACK_FIELDS
 
 EDITS = [
     "DELETE FROM tracks WHERE id = ?",
@@ -19,6 +21,10 @@ EDITS = [
 ]
 
 
+def title_ranks(catalog):
+    return numbers_of(None, catalog, TRACK_FIELDS["title"])
+
+
 def first_detectors(sounds):
     return np.asfortranarray(sounds.detectors[:, :3])
 
@@ -27,7 +33,7 @@ def test_catching_up_equals_reading_afresh(scanned):
     chance = random.Random(1)
     for _ in range(40):
         scanned.catalog().per_row(first_detectors)
-        SORT_VALUES["Title"](scanned.catalog())
+        title_ranks(scanned.catalog())
         with scanned.store.writing() as db:
             for edit in chance.choices(EDITS, k=chance.randint(1, 3)):
                 db.execute(edit, (chance.randint(1, 16),))
@@ -37,7 +43,7 @@ def test_catching_up_equals_reading_afresh(scanned):
         np.testing.assert_equal(vars(merged.sounds), vars(fresh.sounds))
         np.testing.assert_equal(merged.heard, fresh.heard)
         np.testing.assert_equal(merged.per_row(first_detectors), first_detectors(fresh.sounds))
-        np.testing.assert_equal(SORT_VALUES["Title"](merged), SORT_VALUES["Title"](fresh))
+        np.testing.assert_equal(title_ranks(merged), title_ranks(fresh))
         assert merged.rows_of([999, *merged.ids[::-1]]).tolist() == list(range(len(merged)))[::-1]
 
 
@@ -62,6 +68,6 @@ def test_sorting_ignores_case_and_puts_blanks_last(scanned, descending):
     with scanned.store.writing() as db:
         db.execute("UPDATE tracks SET title = '' WHERE id = 5")
     catalog = scanned.catalog()
-    rows = sort_rows(catalog, np.arange(16), SORT_VALUES["Title"](catalog), descending)
+    rows = in_order(catalog, np.arange(16), title_ranks(catalog), descending)
     *titles, blank = [catalog.tracks[row].title for row in rows]
     assert blank == "" and titles == sorted(titles, key=str.lower, reverse=descending)

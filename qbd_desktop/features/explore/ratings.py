@@ -7,15 +7,15 @@ import numpy as np
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.albums import distinct_rows, groups_of, sample_of
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.fields import numbers_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.explore.ratings import RatingModel, fit_ratings
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.tags.fields import TRACK_FIELDS
 
 FEWEST_RATED = 20
 _MOST_RATED = 20_000
-_STARS = """SELECT track_id, CAST(json_extract(fields, '$.rating[0]') AS REAL) AS stars
-            FROM track_fields WHERE instr(fields, '"rating"') AND stars > 0"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Ratings:
 
 
 def predict_ratings(library: Library, catalog: Catalog) -> Ratings:
-    stars = _stars(library, catalog)
+    stars = numbers_of(library.store, catalog, TRACK_FIELDS["rating"])
     rated = distinct_rows(catalog, np.flatnonzero(np.isfinite(stars)))
     rows, predicted = sample_of(rated, _MOST_RATED), np.full(len(catalog), np.nan, np.float32)
     if len(rows) < FEWEST_RATED or not np.ptp(stars[rows]):
@@ -65,11 +65,3 @@ def predict_ratings(library: Library, catalog: Catalog) -> Ratings:
         unrated = catalog.heard & ~np.isin(recordings, recordings[rated])
         predicted[unrated] = model.predict(features)[recordings[unrated]]
     return Ratings(catalog, len(rows), model, predicted)
-
-
-def _stars(library: Library, catalog: Catalog) -> Floats:
-    with library.store.reading() as db:
-        ids, given = np.array(db.execute(_STARS).fetchall()).reshape(-1, 2).T
-    stars = np.full(len(catalog), np.nan, np.float32)
-    stars[catalog.rows_of(ids)] = given[np.isin(ids, catalog.ids)]
-    return stars

@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
-from qbd_desktop.features.search.query_context import LibraryContext, artists_of, genres_of
+from qbd_desktop.features.search.query_context import LibraryContext, artists_of
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import fold
 from qbd_desktop.meaning.lexicon import lexicon
@@ -17,10 +18,12 @@ from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
 from qbd_desktop.meaning.query.phrases import artist_key
 from qbd_desktop.meaning.query.unknown_words import completions
 from qbd_desktop.meaning.spelling import key_of, tokens_in
+from qbd_desktop.tags.fields import FIELD_OF_FILTER
 
 MOST = 8
 _MOST_ARTISTS = 3
 _LONGEST_PHRASE = 3
+_TOO_MANY_TO_OFFER = ("title", "album", "comment", "isrc", "release")
 _FILTER = re.compile(rf'\b({"|".join(FIELDS)}):("[^"]*|\S*)$', re.IGNORECASE | re.ASCII)
 
 
@@ -47,11 +50,6 @@ def _quoted(value: str) -> str:
     return '"{}"'.format(value.replace('"', "")) if " " in value else value
 
 
-def _genres(catalog: Catalog) -> list[str]:
-    listed, _, _ = catalog.from_tags(genres_of)
-    return sorted({genre.strip() for genres in listed for genre in genres.split(";")} - {""})
-
-
 def _artist_keys(catalog: Catalog) -> list[str]:
     return sorted(catalog.from_tags(artists_of))
 
@@ -62,10 +60,14 @@ def _artists(around: LibraryContext, begun: str) -> Iterator[str]:
     return (around.artists[key] for key in takewhile(lambda key: key.startswith(wanted), later))
 
 
-def _values(around: LibraryContext, field: str, begun: str) -> Iterator[str]:
-    if field == "artist":
+def _values(around: LibraryContext, typed: str, begun: str) -> Iterator[str]:
+    field = FIELD_OF_FILTER[typed]
+    if field.name == "artist":
         return _artists(around, begun)
-    known = around.catalog.from_tags(_genres) if field == "genre" else KEYS * (field == "key")
+    known: Iterable[str] = KEYS * (field.kind == "key")
+    if field.kind in ("text", "list") and field.name not in _TOO_MANY_TO_OFFER:
+        _, tags = distinct_values(around.library.store, around.catalog, field)
+        known = sorted({part.strip() for tag in tags for part in tag.split(";")} - {""})
     return (value for value in known if fold(value).startswith(fold(begun)))
 
 

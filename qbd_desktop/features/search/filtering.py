@@ -1,15 +1,18 @@
 """Which tracks pass a filter."""
 
 import os
-from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.features.search.query_context import LibraryContext
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.fields import TEXT_KINDS, distinct_values, numbers_of
 from qbd_desktop.library.names import fold
-from qbd_desktop.meaning.query.objects import Filter, Name
+from qbd_desktop.library.store import Store
+from qbd_desktop.meaning.query.objects import NAME_COLUMNS, Filter, Name
+from qbd_desktop.tags.fields import TRACK_FIELDS
 
 Mask = NDArray[np.bool_]
 
@@ -20,47 +23,41 @@ def passing(condition: Filter, around: LibraryContext) -> Mask:
 
 
 def _meeting(condition: Filter, around: LibraryContext) -> Mask:
-    catalog = around.catalog
-    match condition.field:
-        case "year":
-            within = _within(catalog.years, condition)
-            return within | around.mask(Name(condition.text)) if condition.text else within
-        case "bpm":
-            return _within(catalog.sounds.measure("bpm"), condition)
-        case "length":
-            return _within(catalog.durations, condition)
-        case "key":
-            return np.isin(catalog.sounds.measure("key"), condition.keys)
-        case "folder":
-            return _in_folder(catalog, condition.text)
-        case "genre":
-            found = around.of_genre(condition.text)
-            return found if found.any() else around.of_genre(condition.text, unfinished=True)
-        case "mood":
-            return around.carrying(condition.text)
-    name = Name(condition.text, (condition.field,))
-    return around.mask(name if around.has(name) else Name(name.phrase, name.columns, False, True))
+    field, text = TRACK_FIELDS[condition.field], condition.text
+    if field.kind == "folder":
+        return _in_folder(around, text)
+    if field.name == "mood":  # also the words that were taught
+        return around.carrying(text)
+    if field.name in NAME_COLUMNS:
+        name = Name(text, (field.name,))
+        return around.mask(name if around.has(name) else replace(name, unfinished=True))
+    if field.kind in TEXT_KINDS:
+        found = around.having(field, text)
+        return found if found.any() else around.having(field, text, unfinished=True)
+    values = numbers_of(around.library.store, around.catalog, field)
+    if field.kind == "key":
+        return np.isin(values, condition.keys)
+    shown = np.floor(values) if field.kind == "number" else np.rint(values)
+    within = (shown >= condition.low) & (shown <= condition.high)
+    return within | around.mask(Name(text)) if text else within  # "1999" may be a name
 
 
-def _within(values: NDArray[np.float32], condition: Filter) -> Mask:
-    shown = np.rint(values)
-    return (shown >= condition.low) & (shown <= condition.high)
+def folders_of(store: Store, catalog: Catalog) -> tuple[Rows, list[str]]:
+    """The number of each track's folder, and each folder once, folded and with slashes."""
+    return distinct_values(store, catalog, TRACK_FIELDS["folder"], _as_folder)
 
 
-def folders_of(catalog: Catalog) -> tuple[list[str], NDArray[np.intp]]:
-    """Each folder once, folded and with slashes, and the number of each track's folder."""
-    numbers: dict[str, int] = defaultdict(lambda: len(numbers))
-    of_track = [numbers[track.path.rpartition(os.sep)[0]] for track in catalog.tracks]
-    return [_comparable(folder) + "/" for folder in numbers], np.array(of_track, np.intp)
+def _as_folder(path: str) -> str:
+    return _comparable(path) + "/"
 
 
 def _comparable(path: str) -> str:
     return fold(path).replace("\\", "/")
 
 
-def _in_folder(catalog: Catalog, text: str) -> Mask:
+def _in_folder(around: LibraryContext, text: str) -> Mask:
     """A whole path means that folder and those in it; anything else is part of a folder's path."""
-    folders, of_track = catalog.from_tags(folders_of)
+    of_track, folders = folders_of(around.library.store, around.catalog)
     if text.startswith(("~/", "~\\")):
         text = os.path.expanduser("~") + text[1:]
     wanted = _comparable(text)

@@ -1,6 +1,5 @@
 """What the parser and the ranking look up in a library: names, artists and its own words."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from qbd_desktop.features.teach.lessons import Lessons
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import fold, tracks_named
 from qbd_desktop.meaning.lexicon import lexicon
@@ -18,6 +18,7 @@ from qbd_desktop.meaning.query.phrases import artist_key
 from qbd_desktop.meaning.sentence_bridge import Guesser
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.tags.fields import TRACK_FIELDS, Field
 
 _MOST_WHOLE_NAMES = 5000
 
@@ -31,12 +32,8 @@ def artists_of(catalog: Catalog) -> dict[str, str]:
     return {key: name for name in names if (key := artist_key(key_of(fold(name))))}
 
 
-def genres_of(catalog: Catalog) -> tuple[list[str], list[str], NDArray[np.intp]]:
-    """Each genre tag once, the same as keys between spaces, and the number of each track's."""
-    numbers: dict[str, int] = defaultdict(lambda: len(numbers))
-    of_track = np.array([numbers[track.genre] for track in catalog.tracks], np.intp)
-    keys = [";".join(f" {key_of(part)} " for part in tag.split(";")) for tag in numbers]
-    return list(numbers), keys, of_track
+def _spaced_keys(tag: str) -> str:
+    return ";".join(f" {key_of(fold(part))} " for part in tag.split(";"))
 
 
 def _learnt_words(lessons: Lessons) -> dict[str, str]:
@@ -75,11 +72,14 @@ class LibraryContext:
             found[self.vocabulary.carriers(word)] = True
         return found
 
-    def of_genre(self, *phrases: str, unfinished: bool = False) -> NDArray[np.bool_]:
-        """The tracks with one of the phrases in their genre tag, as "rock" is in "Hard Rock"."""
-        _, keys, of_track = self.catalog.from_tags(genres_of)
+    def of_genre(self, *phrases: str) -> NDArray[np.bool_]:
+        return self.having(TRACK_FIELDS["genre"], *phrases)
+
+    def having(self, field: Field, *phrases: str, unfinished: bool = False) -> NDArray[np.bool_]:
+        """The tracks with one of the phrases in this field, as "rock" is in "Hard Rock"."""
+        of_track, keys = distinct_values(self.library.store, self.catalog, field, _spaced_keys)
         found = np.zeros(len(keys), bool)
-        for wanted in filter(None, map(key_of, phrases)):
+        for wanted in filter(None, (key_of(fold(phrase)) for phrase in phrases)):
             spaced = f" {wanted}" if unfinished else f" {wanted} "
             found |= np.array([spaced in key for key in keys], bool)
         return found[of_track]
@@ -115,7 +115,9 @@ class LibraryContext:
                         WHERE track_text MATCH :match AND ({lengths}) LIMIT {_MOST_WHOLE_NAMES}"""
             found = db.execute(query, {"match": _match(name), "most": len(name.phrase) + 3})
             key = key_of(fold(name.phrase))
-            return [track_id for track_id, *names in found if key in map(key_of, names)]
+            return [
+                track_id for track_id, *names in found if key in map(key_of, filter(None, names))
+            ]
 
 
 def _match(name: Name) -> str:

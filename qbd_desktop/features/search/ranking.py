@@ -10,6 +10,7 @@ from qbd_desktop.features.search.matching import Matcher
 from qbd_desktop.features.search.query_context import LibraryContext, guesser_for
 from qbd_desktop.features.search.results import Results
 from qbd_desktop.hearing.figures import Sounds
+from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import count
@@ -54,7 +55,7 @@ def search(
         asks = query.terms or like or (finished and text.strip())
         if asks and not is_understood and not everything:
             passes[:] = False
-        rows = np.flatnonzero(passes)
+        rows = in_order(catalog, np.flatnonzero(passes))
         if is_understood and not len(rows):
             query.notices.append("No track passes these names and filters.")
         scores = np.full(len(rows), 0 if query.terms and not is_understood else 1, np.float32)
@@ -67,6 +68,8 @@ def search(
         rows, folded = _best_first(np.flatnonzero(passes), fit, catalog), None
     else:
         rows, folded = _without_duplicates(_good_enough(passes, fit, catalog), catalog)
+    if not matcher.asks_for_sound:
+        rows = in_order(catalog, rows, fit, descending=True)
     return Results(catalog, query, rows, fit[rows], matcher.matched, True, folded)
 
 
@@ -75,7 +78,7 @@ def warm_up(library: Library, catalog: Catalog) -> None:
     around = LibraryContext(library, catalog)
     around.vocabulary.warm_up()
     guesser_for(library).warm_up()
-    catalog.from_tags(folders_of)
+    folders_of(library.store, catalog)
     heard = catalog.recording_ids[catalog.heard][:1].tolist()
     search(library, catalog, _TOUCHES_EVERYTHING, heard)
 

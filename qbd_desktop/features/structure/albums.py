@@ -1,9 +1,9 @@
 """An album or a selection as a track-by-track matrix."""
 
-import os
 from dataclasses import dataclass
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.library.albums import subject_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.track import Track
 from qbd_desktop.structure.similarity import Matrix
@@ -31,16 +31,5 @@ def compare_tracks(catalog: Catalog, rows: Rows) -> TrackMatrix:
 
 
 def compare_album(catalog: Catalog, track: Track) -> TrackMatrix:
-    """The album is its name, with its artist or its folder. Untagged tracks go by folder."""
-    folder = os.path.dirname(track.path)
-
-    def belongs(other: Track) -> bool:
-        artist = other.album_artist or other.artist
-        same_artist = bool(track.album and artist) and artist == (
-            track.album_artist or track.artist
-        )
-        return same_artist or os.path.dirname(other.path) == folder
-
-    album = [each for each in catalog.tracks if each.album == track.album and belongs(each)]
-    album.sort(key=lambda each: (each.disc or 0, each.number or 0, each.path, each.start))
-    return compare_tracks(catalog, catalog.rows_of([each.id for each in album]))
+    (row,) = catalog.rows_of([track.id]).tolist()
+    return compare_tracks(catalog, subject_of(catalog, "album", row).rows)

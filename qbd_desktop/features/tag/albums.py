@@ -1,25 +1,11 @@
-"""Which tracks make an album, and one genre for all of them."""
-
-import os
+"""One genre for all the tracks of an album."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.features.tag.picking import NONE, Picks
-from qbd_desktop.library.catalog import Catalog
 
 _LEAST_SHARE_HEARD = 1 / 3
-
-
-def album_numbers(catalog: Catalog) -> NDArray[np.int32]:
-    """A number for each row. A track with no album tag is an album of its own."""
-    numbers: dict[object, int] = {}
-    # Without an album artist, the folder tells one "Greatest Hits" from another.
-    keys = (
-        (t.album, t.album_artist or t.path.rpartition(os.sep)[0]) if t.album else t.id
-        for t in catalog.tracks
-    )
-    return np.fromiter((numbers.setdefault(key, len(numbers)) for key in keys), np.int32)
 
 
 def agree_by_album(albums: NDArray[np.integer], heard: Picks, tagged: NDArray[np.int32]) -> Picks:

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.features.tag.albums import album_numbers
 from qbd_desktop.features.tag.picking import NONE
 from qbd_desktop.features.tag.preview import Flags, Lines, Preview
 from qbd_desktop.features.tag.tag_settings import FIELDS
+from qbd_desktop.library.albums import tagged_albums
+from qbd_desktop.library.fields import numbers_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import fold, tracks_named
-from qbd_desktop.library.sorting import SORT_VALUES
+from qbd_desktop.tags.fields import TRACK_FIELDS
 
 _DIGITS = 12
 
@@ -34,13 +35,13 @@ def arranged(library: Library, preview: Preview, wanted: Arrangement) -> Lines:
     lines = np.flatnonzero(shown)
     if wanted.sort_by is None:
         return lines
-    keys = _sort_keys(preview, wanted.sort_by)[lines].astype(np.float64)
+    keys = _sort_keys(library, preview, wanted.sort_by)[lines].astype(np.float64)
     return lines[np.argsort(-keys if wanted.descending else keys, kind="stable")]
 
 
 def album_lines(preview: Preview, lines: Lines) -> Lines:
     """Every line of the albums that these lines belong to."""
-    albums = preview.catalog.from_tags(album_numbers)[preview.rows]
+    albums = preview.catalog.from_tags(tagged_albums)[preview.rows]
     return np.flatnonzero(np.isin(albums, albums[lines]))
 
 
@@ -56,7 +57,7 @@ def _mentioning(library: Library, preview: Preview, text: str) -> Flags:
     return found
 
 
-def _sort_keys(preview: Preview, column: str) -> NDArray:
+def _sort_keys(library: Library, preview: Preview, column: str) -> NDArray:
     if column == "field":
         return preview.fields
     if column == "confidence":
@@ -74,7 +75,7 @@ def _sort_keys(preview: Preview, column: str) -> NDArray:
         keys = ranks[preview.words[np.arange(len(preview)), first]]
         keys[list(typed)] = ranks[len(preview.texts) :]
         return keys
-    return SORT_VALUES[column.title()](preview.catalog)[preview.rows]
+    return numbers_of(library.store, preview.catalog, TRACK_FIELDS[column])[preview.rows]
 
 
 def _ranks(texts: Iterable[str]) -> NDArray[np.intp]:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.features.tag.albums import agree_by_album, album_numbers
+from qbd_desktop.features.tag.albums import agree_by_album
 from qbd_desktop.features.tag.picking import BLOCK, NONE, SLOTS, Picker, Picks
 from qbd_desktop.features.tag.preview import Preview
 from qbd_desktop.features.tag.rejections import recall
 from qbd_desktop.features.tag.tag_settings import FIELDS, Policy, TagSettings
+from qbd_desktop.library.albums import tagged_albums
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.pools import check
@@ -53,7 +54,7 @@ def propose(
     rows, notices = _writable(catalog, np.arange(len(catalog)) if rows is None else np.unique(rows))
     considered = rows
     if choices.same_album_genre:
-        albums = catalog.from_tags(album_numbers)
+        albums = catalog.from_tags(tagged_albums)
         considered = np.flatnonzero(np.isin(albums, albums[rows]) & catalog.heard)
 
     size = len(catalog)

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from qbd_desktop.hearing.figures import KEYS, NOTES
 from qbd_desktop.meaning.query.objects import Filter, Query, Span, Term
+from qbd_desktop.tags.fields import FIELD_OF_FILTER, TRACK_FIELDS, Field
 
 INFINITY = float("inf")
-TEXT_FIELDS = ("artist", "album", "title", "genre", "mood", "folder")
-FIELDS = ("year", "bpm", "key", "length", *TEXT_FIELDS)
-_ALIASES = {"tempo": "bpm", "duration": "length", "date": "year", "path": "folder"}
-_EXAMPLES = {"year": "1960..1969", "bpm": ">120", "key": "Am", "length": "<3:30"}
+FIELDS = tuple(field.filters[0] for field in TRACK_FIELDS.values() if field.filters)
+_EXAMPLES = {"year": "1960..1969", "tempo": ">120", "key": "Am", "seconds": "<3:30"}
+_EXAMPLES |= {"number": ">3", "day": ">2024-06-30", "flag": "yes"}
 # In a longer text, "for over 5 seconds" describes the music and asks for nothing.
 _MOST_WORDS_WITH_PLAIN_FORMS = 30
 MOST_WORDS_OF_A_PHRASE = 9
@@ -21,7 +21,7 @@ _FLAGS = re.IGNORECASE | re.ASCII
 
 _NOT = r"(?P<negated>(?<!\S)-|\b(?:not|no|except|without)\s+)?"
 _FIELD = re.compile(
-    rf"""{_NOT}\b(?P<field>{"|".join((*FIELDS, *_ALIASES))}):\ ?
+    rf"""{_NOT}\b(?P<field>{"|".join(FIELD_OF_FILTER)}):\ ?
     (?P<value>["“][^"”]*["”]?|(?:[<>]=?\ ?)?[^\s]*)""",
     _FLAGS | re.VERBOSE,
 )
@@ -52,17 +52,17 @@ def take_filters(text: str, query: Query, finished: bool) -> str:
     """Adds the filters in `text` to `query`. Returns the text with bars in their place."""
 
     def taken(found: re.Match[str], field: str, value: str) -> str:
-        if made := _filter(field, value, found.span()):
+        kind = FIELD_OF_FILTER[field].kind
+        if made := _filter(FIELD_OF_FILTER[field], value, found.span()):
             query.filters.append(replace(made, negated=bool(found["negated"])))
         elif finished or found.end() < len(text):
             query.terms.append(Term(found[0].strip(), "unknown", [found.span()]))
-            example = f"{field}:{_EXAMPLES.get(field, 'NAME')}"
+            example = f"{field}:{_EXAMPLES.get(kind, 'NAME')}"
             query.notices.append(f"“{found[0].strip()}” was left out. Write it like {example}.")
         return "|" * len(found[0])
 
     def named(found: re.Match[str]) -> str:
-        field = found["field"].lower()
-        return taken(found, _ALIASES.get(field, field), found["value"].strip('"“” ').rstrip(",;"))
+        return taken(found, found["field"].lower(), found["value"].strip('"“” ').rstrip(",;"))
 
     rest = _FIELD.sub(named, text)
     is_sentence = len(text.split()) > MOST_WORDS_OF_A_PHRASE
@@ -139,22 +139,28 @@ _FORMS: list[tuple[str, _Reader]] = [
 _PLAIN_FORMS = [(re.compile(rf"{_NOT}\b{form}(?![\w'’])", _FLAGS), read) for form, read in _FORMS]
 
 
-def _filter(field: str, value: str, span: Span) -> Filter | None:
-    if field in TEXT_FIELDS:
-        return Filter(field, f"{field}: {value}", span, text=value) if value else None
-    if field == "key":
-        each = [_keys(part.strip()) for part in value.split(",")]
+def _filter(field: Field, value: str, span: Span) -> Filter | None:
+    typed = field.filters[0]
+    plain = Filter(field.name, f"{typed}: {value}", span)
+    if field.kind == "key":
+        each = [keys_in(part.strip()) for part in value.split(",")]
         keys = tuple(key for some in each for key in some)
         names = value if len(keys) >= len(NOTES) else ", ".join(KEYS[key] for key in keys)
-        return Filter(field, f"key {names}", span, keys=keys) if all(each) else None
+        return replace(plain, label=f"{typed} {names}", keys=keys) if all(each) else None
+    if field.kind == "flag":
+        flag = _FLAG_VALUES.get(value.lower())
+        return None if flag is None else replace(plain, low=flag, high=flag)
+    if field.kind not in _READERS:
+        return replace(plain, text=value) if value else None
     try:
-        low, high = _range(value.lower().replace(" ", ""), _READERS[field])
+        low, high = _range(value.lower().replace(" ", ""), _READERS[field.kind])
     except ValueError:
         return None
-    return Filter(field, _range_label(field, low, high), span, low=low, high=high)
+    label = _range_label(typed, low, high) if typed in ("year", "bpm", "length") else plain.label
+    return replace(plain, label=label, low=low, high=high)
 
 
-def _keys(value: str) -> list[int]:
+def keys_in(value: str) -> list[int]:
     if value.lower() in ("major", "minor"):
         return [note + 12 * (value.lower() == "minor") for note in range(12)]
     if camelot := _CAMELOT.fullmatch(value):  # 8B is C, 8A is Am, and each step is a fifth
@@ -166,6 +172,10 @@ def _keys(value: str) -> list[int]:
     note = NOTES.index(found["note"].upper()) + (shift in ("#", "♯", "sharp"))
     note -= shift in ("b", "♭", "flat")
     return [note % 12 + 12 * ((found["mode"] or "").lower() in ("m", "min", "minor"))]
+
+
+def camelot_of(key: int) -> tuple[int, str]:
+    return (7 * (key + 3 * (key >= 12)) + 7) % 12 + 1, "A" if key >= 12 else "B"
 
 
 # A reader gives the first and last whole number that a value stands for, and the slack that it
@@ -184,7 +194,7 @@ def _range(value: str, read: Callable[[str], _Value]) -> tuple[float, float]:
             "=": (first, last),
             "~": (first - max(2 * slack, 2), last + max(2 * slack, 2)),
         }[compared[1]]
-    start, *end = re.split(r"\.\.|-|–", value, maxsplit=1)
+    start, *end = re.split(r"\.\." if read is _days else r"\.\.|-|–", value, maxsplit=1)
     if not end:
         first, last, slack = read(start)
         return first - slack, last + slack
@@ -230,7 +240,22 @@ def _seconds(value: str) -> _Value:
     return round(total), round(total), round(total / 12)
 
 
-_READERS = {"year": _years, "bpm": _beats, "length": _seconds}
+def _whole(value: str) -> _Value:
+    if not re.fullmatch(r"\d{1,7}", value, _FLAGS):
+        raise ValueError(value)
+    return int(value), int(value), 0
+
+
+def _days(value: str) -> _Value:
+    """A year, a month or a day, as numbers such as 20240630."""
+    if not re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2])(-[0-3]\d)?)?", value, _FLAGS):
+        raise ValueError(value)
+    digits = value.replace("-", "")
+    return int(digits.ljust(8, "0")), int(digits.ljust(8, "9")), 0
+
+
+_READERS = {"year": _years, "tempo": _beats, "seconds": _seconds, "number": _whole, "day": _days}
+_FLAG_VALUES = {"yes": 1, "true": 1, "1": 1, "no": 0, "false": 0, "0": 0}
 
 
 def _range_label(field: str, low: float, high: float) -> str:

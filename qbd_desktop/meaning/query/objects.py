@@ -7,7 +7,7 @@ from qbd_desktop.meaning.lexicon import Entry
 from qbd_desktop.meaning.traits import Floats
 
 Span = tuple[int, int]  # characters of the text
-NAME_COLUMNS = ("title", "artist", "album")
+NAME_COLUMNS = ("title", "artist", "album", "credits")  # of the text index
 
 
 class Degree(Enum):
@@ -26,7 +26,7 @@ _AMOUNTS = {Degree.VERY: "lots of", Degree.SLIGHT: "a little", Degree.TOO: "too 
 
 @dataclass(frozen=True)
 class Name:
-    """Words to look for in titles, artists and albums."""
+    """Words to look for in titles, artists, albums and the other fields that are searched."""
 
     phrase: str
     columns: tuple[str, ...] = NAME_COLUMNS
@@ -74,7 +74,7 @@ class Term:
 class Filter:
     """A condition that a track passes or fails. `low` and `high` are inside the range."""
 
-    field: str
+    field: str  # its name in the table of fields
     label: str
     span: Span
     negated: bool = False

@@ -1,6 +1,7 @@
 """Keeps an answer to the workspace's question ready: searched, narrowed and sorted."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -9,13 +10,16 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
 from qbd_desktop.features.search.ranking import Results, search
+from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.fields import Values, cells_of, numbers_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.pools import check
-from qbd_desktop.library.sorting import SORT_VALUES, Values, sort_rows
+from qbd_desktop.tags.fields import fields_for
 from qbd_desktop.ui.workspace import Narrowing, Question, ValueColumn, Workspace
 
 MATCH = "Match"
+SHOWN = {each.heading: each for each in fields_for("column")}
 
 
 class Sort(NamedTuple):
@@ -33,6 +37,7 @@ class Answer:
     strengths: NDArray[np.float32] | None = None  # for each row of the catalog, if ranked
     extras: dict[ValueColumn, Values] = field(default_factory=dict)
     sort: Sort = field(default_factory=Sort)
+    cells: dict[str, Callable[[int], str]] = field(default_factory=dict)  # by heading, then row
 
 
 class Answers(QObject):
@@ -76,7 +81,7 @@ class Answers(QObject):
         def work(cancel: threading.Event) -> Answer:
             answer = earlier or _searched(space.library, *asked)
             check(cancel)
-            return _sorted(answer, chosen, browsing)
+            return _sorted(space.library, answer, chosen, browsing)
 
         self.is_current = False
         space.tasks.run(
@@ -110,10 +115,11 @@ def _searched(
         strengths = np.zeros(len(catalog), np.float32)
         strengths[results.rows] = results.scores
     extras = {column: column.values(catalog) for column in columns}
-    return Answer(catalog, question, results, strengths=strengths, extras=extras)
+    cells = {heading: cells_of(library.store, catalog, each) for heading, each in SHOWN.items()}
+    return Answer(catalog, question, results, strengths=strengths, extras=extras, cells=cells)
 
 
-def _sorted(answer: Answer, chosen: Sort | None, browsing: Sort) -> Answer:
+def _sorted(library: Library, answer: Answer, chosen: Sort | None, browsing: Sort) -> Answer:
     if answer.results is None:
         return answer
     catalog, rows, within = answer.catalog, answer.results.rows, answer.question.within
@@ -127,6 +133,6 @@ def _sorted(answer: Answer, chosen: Sort | None, browsing: Sort) -> Answer:
     else:
         sort = browsing
     values = {column.title: values for column, values in answer.extras.items()}.get(sort.column)
-    if sort.column in SORT_VALUES:
-        values = SORT_VALUES[sort.column](catalog)
-    return replace(answer, rows=sort_rows(catalog, rows, values, sort.descending), sort=sort)
+    if sort.column in SHOWN:
+        values = numbers_of(library.store, catalog, SHOWN[sort.column])
+    return replace(answer, rows=in_order(catalog, rows, values, sort.descending), sort=sort)

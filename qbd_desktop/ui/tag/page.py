@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.tag.albums import album_numbers
 from qbd_desktop.features.tag.preview import Preview
 from qbd_desktop.features.tag.proposals import propose
+from qbd_desktop.library.albums import tagged_albums
 from qbd_desktop.library.wording import count
 from qbd_desktop.ui.plain import Label, MutedLabel, confirm
 from qbd_desktop.ui.tag.jobs import Jobs
@@ -112,7 +112,7 @@ class TagPage(QWidget):
 
             catalog = space.library.catalog()
             rows = None if track_ids is None else catalog.rows_of(track_ids)
-            catalog.from_tags(album_numbers)  # so that acting on an album need not wait
+            catalog.from_tags(tagged_albums)  # so that acting on an album need not wait
             return propose(space.library, catalog, rows, choices, progress, cancel)
 
         self._say("Choosing tags…", previewing=True)

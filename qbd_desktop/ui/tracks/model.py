@@ -7,24 +7,25 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 
+from qbd_desktop.library.fields import TEXT_KINDS
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.wording import clock, count
+from qbd_desktop.library.wording import count
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.plain import tip
-from qbd_desktop.ui.search.answers import MATCH, Answer
+from qbd_desktop.ui.search.answers import MATCH, SHOWN, Answer
 from qbd_desktop.ui.tables import Index
 
 MATCHED = "Matched words"
-COLUMNS = (MATCH, "Title", "Artist", "Album", "Year", "Length", "BPM", "Key", MATCHED)
+COLUMNS = (MATCH, *SHOWN, MATCHED)
 STRENGTH_ROLE = int(Qt.ItemDataRole.UserRole)
 _ROOT = QModelIndex()
 _TITLE = COLUMNS.index("Title")
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ALIGNMENTS = {
-    **dict.fromkeys(
-        ("Year", "Length", "BPM"), Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-    ),
-    "Key": Qt.AlignmentFlag.AlignCenter,
+    heading: Qt.AlignmentFlag.AlignCenter if field.kind in ("key", "camelot", "flag") else _RIGHT
+    for heading, field in SHOWN.items()
+    if field.kind not in TEXT_KINDS
 }
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDragEnabled
 _STATE_ICONS = {
@@ -94,22 +95,17 @@ class TrackModel(QAbstractTableModel):
         return self._texts[position][column]
 
     def _row_texts(self, position: int) -> list[str]:
-        answer, track = self.answer, self.track(position)
+        answer = self.answer
         row = int(answer.rows[position])
         ranked = answer.results if answer.strengths is not None else None
         copies = answer.results.copies(row) if answer.results else 0
-        bpm = answer.catalog.bpm(row)
         texts = [
             f"{self._strength(position, 0):.0%}" if ranked else "",
-            f"{track.title}  (+{count(copies, 'duplicate')})" if copies else track.title,
-            track.artist,
-            track.album,
-            str(track.year or ""),
-            clock(track.duration),
-            f"{bpm:.0f}" if bpm else "",
-            answer.catalog.key(row) or "",
+            *(text_of(row) for text_of in answer.cells.values()),
             ", ".join(ranked.matched(row)) if ranked else "",
         ]
+        if copies:
+            texts[_TITLE] += f"  (+{count(copies, 'duplicate')})"
         for column, values in answer.extras.items():
             texts.append("" if math.isnan(values[row]) else column.text(float(values[row])))
         return [" ".join(text.splitlines()) for text in texts]

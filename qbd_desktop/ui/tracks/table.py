@@ -5,21 +5,17 @@ from PySide6.QtCore import QItemSelectionModel, QMimeData, QRectF, Qt, QUrl
 from PySide6.QtGui import QDrag, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
+from qbd_desktop.library.fields import TEXT_KINDS
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.search.answers import MATCH, Answer, Answers, Sort
+from qbd_desktop.ui.search.answers import MATCH, SHOWN, Answer, Answers, Sort
 from qbd_desktop.ui.tables import Index, fast_table, select_positions, selected_positions
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STRENGTH_ROLE, TrackModel
 from qbd_desktop.ui.workspace import Ids, Workspace
 
-# Columns of text share the room that is left; the others are as wide as this sample.
-_SHARES = {"Title": 230.0, "Artist": 150.0, "Album": 150.0, MATCHED: 150.0}
-_SAMPLES = {
-    MATCH: "Match 00",
-    "Year": "Year 0",
-    "Length": "Length 0",
-    "BPM": "BPM 0",
-    "Key": "Key 0",
-}
+# Columns of text share the room that is left; the others are as wide as their heading or a sample.
+_SHARES = {heading: 150.0 for heading, field in SHOWN.items() if field.kind in TEXT_KINDS}
+_SHARES |= {"Title": 230.0, MATCHED: 150.0}
+_SAMPLES = {MATCH: "Match 00", "Added": "0000-00-00"}
 
 
 class TrackTable(QTableView):

@@ -9,9 +9,8 @@ from qbd_desktop.library.track import Track
 
 
 def track(path, title="Title"):
-    return Track(
-        1, 1, str(path), 0, None, title, "Björk", "", "", "", *[None] * 4, 61.4, "ready", None
-    )
+    known = {"path": str(path), "start": 0, "title": title, "artist": "Björk", "duration": 61.4}
+    return Track(**dict.fromkeys(Track._fields) | known)
 
 
 def test_paths_are_absolute_or_relative_to_the_playlist(tmp_path):

@@ -1,0 +1,193 @@
+"""The values of the fields that `tags/fields.py` declares: to show, sort, filter and export.
+
+The catalog holds only the few that every view needs. The others stay in the store until asked for.
+"""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.hearing.figures import KEYS
+from qbd_desktop.library.albums import numbered
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.names import displayable, fold
+from qbd_desktop.library.store import Store
+from qbd_desktop.library.wording import clock
+from qbd_desktop.meaning.query.filters import camelot_of, keys_in
+from qbd_desktop.tags.fields import TRACK_FIELDS, Field, Fields, fields_for, year_of
+
+Values = NDArray[np.floating[Any]]
+TEXT_KINDS = ("text", "list", "folder")
+EXPORTED = [field for field in TRACK_FIELDS.values() if field.exported]
+_STORED = "FROM tracks t JOIN files ON files.id = file_id JOIN track_fields ON track_id = t.id"
+_NUMBER = re.compile(r"[-+]?\d{1,9}(?:\.\d+)?")
+_COMPARED_BYTES = {"text": 48, "list": 48, "folder": 400}
+_BLOCK = 2000
+
+
+def distinct_values(
+    store: Store, catalog: Catalog, field: Field, spelt: Callable[[Any], Any] | None = None
+) -> tuple[Rows, list[Any]]:
+    """For each row a place in the list, which has each of the field's values once, as `spelt`."""
+
+    def read() -> tuple[Rows, list[Any]]:
+        places, values = _read_values(store, catalog, field)
+        return places.astype(np.int32), list(map(spelt, values)) if spelt else values
+
+    return _kept(catalog, (field, spelt), read)
+
+
+def numbers_of(store: Store, catalog: Catalog, field: Field) -> Values:
+    """What each row is sorted and compared by, NaN for none. A text has its alphabetical rank."""
+    if field.source == "track.duration":
+        return catalog.durations
+    if field.source.startswith("heard."):
+        measure: Values = catalog.sounds.measure(field.source.removeprefix("heard."))
+        if field.kind == "camelot":
+            wheel = [*map(camelot_of, range(len(KEYS)))]
+            places: Values = np.array([*(2 * hour + (ring == "B") for hour, ring in wheel), np.nan])
+            measure = places[np.nan_to_num(measure, nan=-1).astype(np.intp)]
+        return measure
+
+    def read() -> Values:
+        places, values = _read_values(store, catalog, field)
+        if field.kind in TEXT_KINDS:
+            return _ranks(values, _COMPARED_BYTES[field.kind])[places]
+        precision: Any = np.float64 if field.kind == "day" else np.float32
+        return np.array([_number(field, value) for value in values], precision)[places]
+
+    return _kept(catalog, ("numbers", field), read)
+
+
+def cells_of(store: Store, catalog: Catalog, field: Field) -> Callable[[int], str]:
+    """Gives a row's text without touching the store."""
+    if field.source:
+        value_of = _held(catalog, field)
+        return lambda row: _shown(field, value_of(row))
+    places, values = distinct_values(store, catalog, field)
+    return lambda row: _shown(field, values[places[row]])
+
+
+def records_of(store: Store, catalog: Catalog, rows: Rows) -> Iterator[dict[str, Any]]:
+    """Each row's fields, under their names in exports."""
+    held = [(field.exported, _held(catalog, field)) for field in EXPORTED if field.source]
+    stored = {field.name: field for field in EXPORTED if not field.source}
+    blank = {f.exported: "" if f.kind in TEXT_KINDS else None for f in EXPORTED}
+    for start in range(0, len(rows), _BLOCK):
+        block = rows[start : start + _BLOCK].tolist()
+        for row, tags in zip(block, _tags_of(store, catalog, block), strict=True):
+            record: dict[str, Any] = blank.copy()
+            for name, value_of in held:
+                record[name] = value_of(row)
+            for name in tags.keys() & stored.keys():
+                field, text = stored[name], "; ".join(tags[name])
+                is_number = field.kind in ("number", "tempo")
+                record[field.exported] = _plain_number(field, text) if is_number else text
+            yield record
+
+
+def facts_of(store: Store, catalog: Catalog, row: int) -> list[tuple[str, str]]:
+    """For the Track panel. Tags are given as the file spells them."""
+    track, bpm, key = catalog.tracks[row], catalog.bpm(row), catalog.key(row)
+    (tags,) = _tags_of(store, catalog, [row])
+    measured = [
+        f"{bpm:.0f} BPM" if bpm else "",
+        (f"{key[:-1]} minor" if key.endswith("m") else f"{key} major") if key else "",
+        f"{catalog.sounds.measure('loudness')[row]:.0f} dBFS" if catalog.heard[row] else "",
+    ]
+    texts = {field: "; ".join(tags.get(field.name, ())) for field in fields_for("fact")}
+    facts = [
+        ("Measured", ", ".join(filter(None, measured))),
+        *((field.heading, _shown(field, text)) for field, text in texts.items()),
+        ("File", Path(track.path).name + (f", from {clock(track.start)}" if track.is_span else "")),
+    ]
+    return [(label, displayable(value)) for label, value in facts if value]
+
+
+def _columns(catalog: Catalog) -> dict[object, Any]:
+    return {}
+
+
+def _kept(catalog: Catalog, key: object, read: Callable[[], Any]) -> Any:
+    columns = catalog.from_tags(_columns)
+    return columns[key] if key in columns else columns.setdefault(key, read())
+
+
+def _held(catalog: Catalog, field: Field) -> Callable[[int], Any]:
+    origin, _, name = field.source.partition(".")
+    if origin == "heard":
+        return getattr(catalog, name)
+    tracks, value_of = catalog.tracks, attrgetter(name)
+    if field.kind == "seconds":
+        return lambda row: (seconds := value_of(tracks[row])) and round(seconds, 3)
+    return lambda row: value_of(tracks[row])
+
+
+def _tags_of(store: Store, catalog: Catalog, rows: list[int]) -> list[Fields]:
+    ids = catalog.ids[rows].tolist()
+    query = f"SELECT t.id, fields, added {_STORED} WHERE t.id IN (SELECT value FROM json_each(?))"
+    with store.reading() as db:
+        found = {
+            track_id: json.loads(fields) | ({"added": [added]} if added else {})
+            for track_id, fields, added in db.execute(query, (json.dumps(ids),))
+        }
+    return [found.get(track_id, {}) for track_id in ids]
+
+
+def _read_values(store: Store, catalog: Catalog, field: Field) -> tuple[Rows, list[Any]]:
+    if field.source:
+        return numbered(map(attrgetter(field.source.removeprefix("track.")), catalog.tracks))
+    query = f"""SELECT json_extract(fields, '$.{field.name}') AS tag, group_concat(track_id)
+        FROM track_fields WHERE instr(fields, '"{field.name}"') AND tag NOT NULL GROUP BY 1"""
+    if field.name == "added":
+        query = f"""SELECT json_array(added), group_concat(t.id) {_STORED}
+            WHERE added NOT NULL GROUP BY 1"""
+    places, values = np.zeros(len(catalog), np.intp), [""]
+    with store.reading() as db:
+        for texts, ids in db.execute(query):
+            places[catalog.rows_of(np.fromstring(ids, np.int64, sep=","))] = len(values)
+            values.append(displayable("; ".join(json.loads(texts))))
+    return places, values
+
+
+def _ranks(texts: Sequence[str], most_bytes: int) -> Values:
+    # As bytes, because numpy sorts those without holding the GIL.
+    folded = np.array([fold(text).encode() for text in texts], f"S{most_bytes}")
+    ranks = np.unique(folded, return_inverse=True)[1].astype(np.float32)
+    ranks[folded == b""] = np.nan
+    return ranks
+
+
+def _number(field: Field, value: Any) -> float | None:
+    if not isinstance(value, str):
+        return value
+    if field.kind == "year":
+        return year_of({"date": [value]})
+    if field.kind == "key":
+        return keys[0] if len(keys := keys_in(value)) == 1 else None
+    found = _NUMBER.match(value.replace("-", "") if field.kind == "day" else value)
+    return float(found[0]) if found else None
+
+
+def _plain_number(field: Field, text: str) -> float | None:
+    number = _number(field, text)
+    return number if number is None or number != math.floor(number) else int(number)
+
+
+def _shown(field: Field, value: Any) -> str:
+    if not value:
+        return ""
+    if field.kind == "camelot":
+        return "{}{}".format(*camelot_of(KEYS.index(value)))
+    if field.kind == "flag":
+        return "Yes"
+    if isinstance(value, str):
+        return displayable(value)
+    return clock(value) if field.kind == "seconds" else f"{value:.0f}"
