@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag.journal import recover
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
@@ -56,12 +57,20 @@ def open_library(options: Options) -> Library:
     return library
 
 
+def check_length(query: str) -> None:
+    from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
+
+    if len(query) > MOST_CHARACTERS:
+        raise QbdError(f"A query may have up to {MOST_CHARACTERS:,} characters.")
+
+
 def rows_found(library: Library, catalog: Catalog, query: str | None) -> Rows:
     """What `qbd search` finds, for any command that takes a query. Without one, every track."""
     if query is None:
         return np.arange(len(catalog))
     from qbd_desktop.features.search.ranking import search
 
+    check_length(query)
     results = search(library, catalog, displayable(query))
     for notice in results.notices:
         tell(notice)

@@ -285,7 +285,7 @@ def _trim(options: Options) -> None:
     from qbd_desktop.features.explore.trimming import sentences_of
     from qbd_desktop.meaning.explore.trimming import USUAL_THRESHOLD, trimmed
 
-    text = read_text(options.file, _MOST_TEXT_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+    text = read_text(options.file, _MOST_TEXT_BYTES)
     library = open_library(options)
     if not (sentences := sentences_of(library, library.catalog(), text)):
         raise QbdError(f"{options.file} has no text in it.")

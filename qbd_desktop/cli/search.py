@@ -4,7 +4,15 @@ import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qbd_desktop.cli.common import Commands, Options, between, emit, open_library, tell
+from qbd_desktop.cli.common import (
+    Commands,
+    Options,
+    between,
+    check_length,
+    emit,
+    open_library,
+    tell,
+)
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.features.search import saved
@@ -21,7 +29,7 @@ if TYPE_CHECKING:
     from qbd_desktop.features.search.results import Results
 
 _USUAL_LIMIT = 20
-_MOST_QUERY_BYTES = 10_000_000
+_MOST_QUERY_BYTES, _MOST_QUERIES = 10_000_000, 100_000
 
 
 def register(commands: Commands) -> None:
@@ -58,6 +66,7 @@ def register(commands: Commands) -> None:
 
 def _search(options: Options) -> None:
     from qbd_desktop.features.search.ranking import search
+    from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
 
     _check_options(options)
     library = open_library(options)
@@ -69,6 +78,9 @@ def _search(options: Options) -> None:
     like = [*kept.like, *like]
     typed = " ".join(filter(None, (kept.query, *map(displayable, options.words))))
     texts = _lines(options.queries) if options.queries else [typed]
+    wholes = [f"{text}, {typed}" if options.queries and typed else text for text in texts]
+    too_long = [line for line, whole in enumerate(wholes, 1) if len(whole) > MOST_CHARACTERS]
+    check_length(typed)
     if options.save is not None:
         if outside:
             raise QbdError("A saved search can only be like tracks that the library has heard.")
@@ -77,14 +89,15 @@ def _search(options: Options) -> None:
     if not len(catalog):
         tell("The library is empty. Add a folder: qbd scan FOLDER")
     limit = _USUAL_LIMIT if options.limit is None and not options.playlist else options.limit
-    for text in texts:
-        whole = f"{text}, {typed}" if options.queries and typed else text
+    for text, whole in zip(texts, wholes, strict=True):
         results = search(library, catalog, whole, like, limit == 0, None, True, outside)
         rows = results.rows[: limit or None].tolist()
         if options.playlist:
             write_playlist(options.playlist, (catalog.tracks[r] for r in rows), options.relative)
             tell(f"{count(len(rows), 'track')} written to {options.playlist}.")
         _show(options, text, results, rows)
+    if too_long:  # only now, so that every line has its answer
+        raise QbdError(f"Line {too_long[0]} is over the limit of {MOST_CHARACTERS:,} characters.")
 
 
 def _catalog_of(library: Library) -> Catalog:
@@ -107,7 +120,9 @@ def _check_options(options: Options) -> None:
 
 def _lines(path: Path) -> list[str]:
     # Not splitlines, which also cuts at characters that may stand inside a query.
-    text = read_text(path, _MOST_QUERY_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+    text = read_text(path, _MOST_QUERY_BYTES)
+    if text.count("\n") > _MOST_QUERIES:
+        raise QbdError(f"{path.name} has more than the limit of {_MOST_QUERIES:,} lines.")
     return text.removesuffix("\n").split("\n") if text else []
 
 

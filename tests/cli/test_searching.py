@@ -30,6 +30,18 @@ def test_every_line_of_a_file_gets_its_answer(qbd, scanned, tmp_path, encoding):
     assert [len(line["results"]) for line in lines] == [16, 16, 16, 16, 4, 16, 2]
 
 
+def test_a_query_over_the_limit_is_a_failure(qbd, tmp_path):
+    (queries := tmp_path / "q.txt").write_text("calm\n" + (long := "x" * 2001))
+    for arguments in (
+        ["search", long, "--playlist", tmp_path / "out.m3u8"],
+        ["search", "--queries", queries],
+        ["export", tmp_path / "out.m3u8", "--query", long],
+    ):
+        done = qbd(*arguments)
+        assert done.status == 1 and "2,000 characters" in done.err
+    assert not (tmp_path / "out.m3u8").exists()
+
+
 def test_an_outside_example_ranks_as_the_same_music_inside(qbd, scanned, music, tmp_path):
     inside = music / "muldjord/chaos_god.flac"
     outside = shutil.copy(inside, tmp_path / "outside.flac")
