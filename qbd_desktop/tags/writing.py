@@ -7,6 +7,7 @@ import contextlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError
 from qbd_desktop.tags import checking
 from qbd_desktop.tags.containers.base import Item, damaged
@@ -147,7 +148,7 @@ class _Original:
 def _opened(path: Path) -> Iterator[_Original]:
     try:
         with contextlib.ExitStack() as stack:
-            yield _Original(path, stack)
+            yield _Original(local(path), stack)
     except QbdError:
         raise
     except Exception as error:  # parsers meet damage with struct.error, IndexError and more

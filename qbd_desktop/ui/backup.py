@@ -8,12 +8,12 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from qbd_desktop.library.wording import count
-from qbd_desktop.ui.desktop import home
+from qbd_desktop.ui.desktop import ask_where, home
 from qbd_desktop.ui.plain import confirm
 from qbd_desktop.ui.workspace import Workspace
 
-_EXPORTS = {"Spreadsheet (*.csv)": ".csv", "JSON (*.json)": ".json"}
-_BACKUPS = {"QBD backup (*.qbdbackup)": ".qbdbackup"}
+_EXPORTS = "Spreadsheet (*.csv)", "JSON (*.json)"
+_BACKUPS = "QBD backup (*.qbdbackup)"
 
 
 class Saving(QObject):
@@ -25,8 +25,9 @@ class Saving(QObject):
         space = self._workspace
         library, track_ids = space.library, space.shown_ids
         title = f"Export the {count(len(track_ids), 'Listed Track')}"
-        if not (path := self._ask_where(title, "tracks", _EXPORTS)):
+        if not (chosen := ask_where(self._window, title, "tracks", *_EXPORTS)):
             return
+        path = chosen[0]
 
         def work(cancel: threading.Event) -> int:
             from qbd_desktop.features.export import export_tracks
@@ -41,8 +42,9 @@ class Saving(QObject):
 
     def back_up(self) -> None:
         space, name = self._workspace, time.strftime("qbd-%Y-%m-%d")
-        if not (path := self._ask_where("Back Up the Library", name, _BACKUPS)):
+        if not (chosen := ask_where(self._window, "Back Up the Library", name, _BACKUPS)):
             return
+        path = chosen[0]
 
         def work(_: threading.Event) -> None:
             from qbd_desktop.library.backup import back_up
@@ -55,7 +57,7 @@ class Saving(QObject):
 
     def restore(self) -> None:
         space = self._workspace
-        kinds = ";;".join([*_BACKUPS, "All files (*)"])
+        kinds = ";;".join([_BACKUPS, "All files (*)"])
         name, _ = QFileDialog.getOpenFileName(self._window, "Restore the Library", home(), kinds)
         question = (
             f"Replace this library with {Path(name).name}?\n\nNo music file changes, the tag "
@@ -79,10 +81,3 @@ class Saving(QObject):
         for signal in (space.refresh_wanted, space.words_changed, space.scan_wanted):
             signal.emit()
         space.said.emit(f"Restored. The library as it was is in {kept}.")
-
-    def _ask_where(self, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
-        suggestion = str(Path(home(), f"{stem}{next(iter(kinds.values()))}"))
-        name, kind = QFileDialog.getSaveFileName(self._window, title, suggestion, ";;".join(kinds))
-        if not name:
-            return None
-        return Path(name if Path(name).suffix.lower() in kinds.values() else name + kinds[kind])

@@ -35,6 +35,7 @@ ONCE = {
     "analysis": lambda scratch, music: analysis.run(analysis.full_length_tracks(music)),
     "workers": lambda scratch, music: scanning.workers(scratch, new_recordings(scratch, music)),
     "listing": lambda scratch, music: scanning.listing(scratch),
+    "crowded": lambda scratch, music: scanning.crowded(scratch),
     "structure": lambda scratch, music: structure.run(),
     "playback": lambda scratch, music: playback.run(),
 }

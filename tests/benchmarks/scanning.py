@@ -5,12 +5,14 @@ import shutil
 import time
 from contextlib import closing
 from functools import partial
+from itertools import product
 
 import mutagen
 
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
+from qbd_desktop.features.teach.side_notes import Shelves, refresh_side_notes, stored_stamps
 from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import Store
@@ -105,3 +107,25 @@ def workers(scratch, new):
         "two workers over one": took[1] / took[2],
         "tracks an hour, two workers": 3600 * len(library.catalog()) / took[2],
     }
+
+
+def crowded(scratch, sizes=(1000, 4000, 8000)):
+    """One folder, with a sheet or a note beside each file. Processor time, children included."""
+    ffmpeg("-f", "lavfi", "-i", "sine=d=1", sample := scratch / "crowded.flac")
+    figures = {}
+    for ending, size in product(("cue", "txt"), sizes):
+        (music := scratch / f"{ending}{size}").mkdir()
+        for number in range(size):
+            shutil.copyfile(sample, music / f"{number}.flac")
+            sheet = f'FILE "{number}.flac" WAVE\nTRACK 01 AUDIO\nINDEX 01 00:00:00\n'
+            (music / f"{number}.{ending}").write_text(sheet if ending == "cue" else "Calm piano.")
+        library = Library(scratch / f"library-{ending}{size}", Models())
+        add_folders(library.store, [music])
+        began = sum(os.times()[:4])
+        list_files(library.store)
+        refresh_side_notes(library.store, [bytes(music)])
+        shelves = Shelves(library.catalog())
+        for note in stored_stamps(library.store):
+            shelves.rows_for(note)
+        figures[f"{size:,} files with a .{ending} each, s"] = sum(os.times()[:4]) - began
+    return figures

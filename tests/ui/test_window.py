@@ -20,6 +20,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.models.catalogue import Models, ModelsMissing
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.app import survive_errors
+from qbd_desktop.ui.player.deck import Cue
 from qbd_desktop.ui.scan.folders import FoldersDialog
 from qbd_desktop.ui.tracks.model import COLUMNS
 from qbd_desktop.ui.workspace import Question
@@ -208,6 +209,17 @@ def test_without_models_it_says_so_and_still_lists_and_finds(qtbot, open_window,
     assert "internet" in window.banner.text()
     wait_for_states(qtbot, window, ["waiting"] * 16)
     assert {track.artist for track in type_in(qtbot, window, "bjork")} == {"Björk Önn"}
+
+
+def test_playing_finds_a_retag_that_no_scan_saw(qtbot, open_window, scanned, music):
+    window, path = open_window(scanned), music / "Aleksi/sad.ogg"
+    window.scanner.scan = lambda: None
+    qtbot.waitUntil(lambda: not window.scanner.is_busy, timeout=LONG)
+    file = mutagen.File(path)
+    file["title"] = "Quietly renamed"
+    file.save()
+    window.deck.load(Cue(path, "sad"))
+    qtbot.waitUntil(lambda: "Quietly renamed" in [t.title for t in listed(window)], timeout=LONG)
 
 
 def test_markup_in_tags_stays_text(qtbot, open_window, scanned, music):

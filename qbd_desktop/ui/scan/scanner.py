@@ -81,6 +81,21 @@ class Scanner(QObject):
         if self.folders and self._may_scan:
             self._start("listing", self._list, self._workspace.warned.emit)
 
+    def recheck(self, path: Path | str) -> None:
+        """On Windows a retag can leave no trace for a scan, so a file is read as it is played."""
+
+        def read(_: threading.Event) -> bool:
+            from qbd_desktop.features.scan.listing import recheck
+
+            return recheck(self._workspace.library.store, Path(path))
+
+        def show(changed: bool) -> None:
+            if changed:
+                self._workspace.refresh_wanted.emit()
+                self.listen()
+
+        self._workspace.tasks.run(read, show, pool="writes")
+
     def listen(self) -> None:
         if not self.paused:
             self._start("listening", self._listen, self.stopped.emit)
