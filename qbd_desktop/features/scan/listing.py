@@ -14,6 +14,7 @@ from qbd_desktop.library.folders import list_folders
 from qbd_desktop.library.progress import Progress, Report, unwatched
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.turns import turn_at
+from qbd_desktop.tags.fields import TAGS_VERSION
 
 _STAMP = "size, modified, touched, sheets"
 # A placeholder is offline like a missing file, so nothing opens it, but every scan still sees it.
@@ -59,12 +60,16 @@ def list_files(
             db.executemany(_LOSE, ((path,) for path in unseen or ()))
             moved = _reunite(db, news)
             _keep_unreadable(db, unreadable, news)
-        wanted = [(path, stamp[3]) for path, stamp in news.items()]
+            outdated = _outdated(db, news)
+        wanted = [(path, stamp[3]) for path, stamp in (news | outdated).items()]
         done = 0
         for batch in child.stream(read_files, wanted, cancel=cancel) if wanted else ():
             with store.writing() as db:
                 for file in batch:
-                    save_file(db, file, news[file.path])
+                    if file.path in news:
+                        save_file(db, file, news[file.path])
+                    else:
+                        _save_outdated(db, file, outdated[file.path])
             done += len(batch)
             report(Progress("reading", done, len(wanted)))
         return Listed(len(wanted), moved, len(unseen or ()) - moved)
@@ -107,6 +112,23 @@ def _present_files(store: Store) -> dict[bytes, Stamp]:
     with store.reading() as db:
         found = db.execute(f"SELECT path, {_STAMP} FROM files WHERE {_SEEN}")
         return {row[0]: row[1:] for row in found}
+
+
+def _outdated(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> dict[bytes, Stamp]:
+    """The unchanged files that were read with another table of fields."""
+    query = f"SELECT path, {_STAMP} FROM files WHERE presence = 'here' AND tags_version != ?"
+    return {row[0]: row[1:] for row in db.execute(query, (TAGS_VERSION,)) if row[0] not in news}
+
+
+def _save_outdated(db: sqlite3.Connection, file: FileEntries, stamp: Stamp) -> None:
+    """A file that yields nothing keeps the tags it had, and one that is out of reach waits."""
+    query = f"SELECT {_STAMP} FROM files WHERE path = ? AND presence = 'here'"
+    if db.execute(query, (file.path,)).fetchone() != stamp:
+        return  # written or removed meanwhile
+    if not file.is_blank:
+        save_file(db, file, stamp, same_audio=True)
+    elif os.access(file.path, os.R_OK):
+        db.execute("UPDATE files SET tags_version = ? WHERE path = ?", (TAGS_VERSION, file.path))
 
 
 def _reunite(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> int:
@@ -176,6 +198,7 @@ def save_file(
     db.executemany("REPLACE INTO unreadable VALUES (?, ?, 1)", file.unreadable.items())
     if (earlier and presence == "offline") or (len(earlier) > 1 and file.awaits_sheet):
         return  # what was read before it went to the cloud still stands
+    db.execute("UPDATE files SET tags_version = ? WHERE id = ?", (TAGS_VERSION, file_id))
     entries = {entry.start: entry for entry in file.entries}.values()
     track_ids = [earlier.pop((entry.start, entry.end), None) for entry in entries]
     for track_id in earlier.values():
@@ -187,20 +210,23 @@ def save_file(
 def _save_track(
     db: sqlite3.Connection, file_id: int, track_id: int | None, entry: TrackEntry, same_audio: bool
 ) -> None:
-    columns = "title, artist, album, album_artist, genre, year, disc, number, duration"
+    columns = """title, artist, album, album_artist, genre, release,
+        year, disc, number, side, compilation, duration"""
     values = (*entry.names, *entry.numbers, entry.duration)
-    marks = "?, ?, ?, ?, ?, ?, ?, ?, ?"
+    marks = ", ".join("?" * len(values))
     if track_id is None:
         insert = f'INSERT INTO tracks ({columns}, file_id, start, "end") VALUES ({marks}, ?, ?, ?)'
         track_id = db.execute(insert, (*values, file_id, entry.start, entry.end)).lastrowid
     else:
         # It keeps its figures while it waits to have its audio checked.
         again = "" if same_audio else ", problem = NULL, turn = coalesce(turn, 1)"
-        update = f"UPDATE tracks SET ({columns}) = ({marks}){again} WHERE id = ?"
+        update = f"""UPDATE tracks SET ({columns}) = ({marks}), readings = readings + 1{again}
+                     WHERE id = ?"""
         db.execute(update, (*values, track_id))
         db.execute("DELETE FROM track_text WHERE rowid = ?", (track_id,))
     db.execute("REPLACE INTO track_fields VALUES (?, ?)", (track_id, entry.fields))
     db.execute(
-        "INSERT INTO track_text (rowid, title, artist, album, genre) VALUES (?, ?, ?, ?, ?)",
+        "INSERT INTO track_text (rowid, title, artist, album, genre, credits) "
+        "VALUES (?, ?, ?, ?, ?, ?)",
         (track_id, *entry.folded),
     )

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
@@ -12,18 +13,21 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.walk import is_hidden
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.tags.cue import MOST_CUE_BYTES, CueTrack, parse_cue
-from qbd_desktop.tags.fields import Fields, number_of, year_of
+from qbd_desktop.tags.fields import Fields, fields_for, number_of, side_of, year_of
 from qbd_desktop.textfiles import read_text
 
 MOST_NAME_LETTERS = 2000
 _FIRST_BATCH, _BATCH = 25, 500
+# The text index has a column for each field that the catalog holds, and one for the rest.
+_CREDITS = [field.name for field in fields_for("searched") if not field.source]
+_ROLE = re.compile(r" \([^()]*\)$")  # "Glenn Gould (piano)" must not make a name of "piano"
 
 
 class TrackEntry(NamedTuple):
     start: float
     end: float | None
-    names: tuple[str, ...]  # title, artist, album, album artist, genre
-    numbers: tuple[int | None, ...]  # year, disc, track
+    names: tuple[str, ...]  # title, artist, album, album artist, genre, release ID
+    numbers: tuple[int | None, ...]  # year, disc, track, side, compilation
     duration: float | None
     folded: tuple[str, ...]  # for the text index
     fields: str
@@ -34,6 +38,7 @@ class FileEntries(NamedTuple):
     entries: list[TrackEntry]
     unreadable: dict[bytes, str]
     awaits_sheet: bool = False  # a sheet beside it is only in the cloud
+    is_blank: bool = False  # neither tags nor a header could be read
 
 
 class _Sheets(NamedTuple):
@@ -73,7 +78,8 @@ def _read_file(raw_path: bytes, sheets: _Sheets, unreadable: dict[bytes, str]) -
         tags = read_tags(local(path))
     except Exception:  # listening will say what is wrong with the file, if anything is
         tags = FileTags({}, None)
-    fields = dict(tags.fields)
+    fields = tags.fields | (tags.stream or {"format": [path.suffix[1:].upper()]})
+    is_blank = not (tags.fields or tags.stream)
     embedded = fields.pop("cuesheet", None)
     spans = sheets.spans_of(path) if sheets.spans else []
     if not spans and embedded:
@@ -85,8 +91,8 @@ def _read_file(raw_path: bytes, sheets: _Sheets, unreadable: dict[bytes, str]) -
         if tags.repeated:  # for previews, which show all that a write adds
             fields["repeated"] = [f"{name}={'; '.join(old)}" for name, old in tags.repeated.items()]
         whole = entry_for(path.stem, fields, 0, None, tags.duration)
-        return FileEntries(raw_path, [whole], unreadable, sheets.in_cloud)
-    album = {name: values for name, values in fields.items() if name not in ("title", "bpm", "key")}
+        return FileEntries(raw_path, [whole], unreadable, sheets.in_cloud, is_blank)
+    album = {name: fields[name] for name in fields if name not in ("title", "bpm", "key", "isrc")}
     entries = [
         entry_for(
             f"{path.stem} {number}",
@@ -97,25 +103,27 @@ def _read_file(raw_path: bytes, sheets: _Sheets, unreadable: dict[bytes, str]) -
         )
         for number, span in enumerate(spans, 1)
     ]
-    return FileEntries(raw_path, entries, unreadable)
+    return FileEntries(raw_path, entries, unreadable, False, is_blank)
 
 
 def entry_for(
     stand_in: str, fields: Fields, start: float, end: float | None, duration: float | None
 ) -> TrackEntry:
-    title, artist, album, album_artist, genre = (
+    title, artist, album, album_artist, genre, release = (
         displayable("; ".join(fields.get(name, ()))[:MOST_NAME_LETTERS])
-        for name in ("title", "artist", "album", "albumartist", "genre")
+        for name in ("title", "artist", "album", "albumartist", "genre", "release")
     )
     title = title or displayable(stand_in)
     artists = artist if album_artist == artist else f"{artist}; {album_artist}"
+    credits = (_ROLE.sub("", value) for name in _CREDITS for value in fields.get(name, ()))
+    place = number_of(fields, "discnumber"), number_of(fields, "tracknumber"), side_of(fields)
     return TrackEntry(
         start,
         end,
-        (title, artist or album_artist, album, album_artist, genre),
-        (year_of(fields), number_of(fields, "discnumber"), number_of(fields, "tracknumber")),
+        (title, artist or album_artist, album, album_artist, genre, release),
+        (year_of(fields), *place, "compilation" in fields),
         duration,
-        (fold(title), fold(artists), fold(album), fold(genre)),
+        tuple(map(fold, (title, artists, album, genre, "; ".join(credits)[:MOST_NAME_LETTERS]))),
         json.dumps(fields),
     )
 
