@@ -17,6 +17,7 @@ AUDIO_SUFFIXES = frozenset(
     }
 )
 IN_CLOUD = "The file is not on this computer. Download it from its cloud drive."
+PLACEHOLDER = -2  # what the library keeps in place of such a file's change time
 _RECALLED_ON_WINDOWS = 0x400000 | 0x1000  # FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS and _OFFLINE
 _DATALESS_ON_MACOS = 0x40000000  # SF_DATALESS
 _LIBRARY_NAME = re.compile(r"library\.sqlite3(-wal|-shm|-journal)?", re.IGNORECASE)

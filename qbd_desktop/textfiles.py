@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from qbd_desktop.disk import local, saving  # noqa: F401
+from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError, Unreadable
 
 MOST_TEXT_BYTES = 200_000_000

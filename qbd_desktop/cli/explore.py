@@ -219,10 +219,7 @@ def _subjects(options: Options, catalog: Catalog) -> "list[Subject]":
     text = options.subject
     level: Level = options.level or ("album" if os.path.isdir(text) else "track")
     if os.path.isdir(text):
-        folders = tuple(os.path.join(f(text), "") for f in (os.path.abspath, os.path.realpath))
-        rows = np.flatnonzero([track.path.startswith(folders) for track in catalog.tracks])
-        if not len(rows):
-            raise QbdError(f"The library has no tracks in {text}. Scan it first.")
+        rows = catalog.rows_under(Path(text))
     elif options.level and not os.path.exists(text):
         if not (named := subjects_named(catalog, level, displayable(text))):
             raise QbdError(

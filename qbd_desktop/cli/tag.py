@@ -84,17 +84,8 @@ def register(commands: Commands) -> None:
 
 
 def _rows_under(catalog: Catalog, paths: list[Path]) -> Rows:
-    found: list[int] = []
-    for path in paths:
-        if not path.is_dir():
-            found += catalog.rows_at(path).tolist()
-            continue
-        folders = {path.absolute(), path.resolve()}
-        inside = [r for r, t in enumerate(catalog.tracks) if folders & {*Path(t.path).parents}]
-        if not inside:
-            raise QbdError(f"No track of the library is in {path}. Scan it first.")
-        found += inside
-    return np.unique(found)
+    found = [(catalog.rows_under if path.is_dir() else catalog.rows_at)(path) for path in paths]
+    return np.unique(np.concatenate(found))
 
 
 def _chosen_rows(options: Options, library: Library, catalog: Catalog) -> Rows:

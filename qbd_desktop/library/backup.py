@@ -11,11 +11,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from qbd_desktop.disk import saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.folders import file_row
 from qbd_desktop.library.store import APPLICATION_ID, FILE_NAME, DamagedLibrary, Store, upgrade
 from qbd_desktop.library.turns import turn_at
-from qbd_desktop.textfiles import saving
 
 SUFFIX = ".qbdbackup"
 _WAIT_SECONDS = 5

@@ -14,10 +14,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from qbd_desktop.disk import IN_CLOUD, PLACEHOLDER
 from qbd_desktop.errors import QbdError
 from qbd_desktop.hearing.figures import ANALYSIS_VERSION, KEYS, FullSounds, Sounds
 from qbd_desktop.library.figures import SUMMARY, UNHEARD, with_embeddings
-from qbd_desktop.library.names import fold
+from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.track import TAG_COLUMNS, Track
 
@@ -42,7 +43,8 @@ _SELECT = f"""
         t.recording_id, coalesce(figures.duration, t.duration),
         CASE WHEN presence != 'here' THEN 'offline' WHEN problem IS NOT NULL THEN 'failed'
             WHEN version IS NULL THEN 'waiting' ELSE 'ready' END,
-        CASE WHEN presence != 'here' THEN 'The file is missing, or its drive is not connected.'
+        CASE WHEN touched = {PLACEHOLDER} THEN '{IN_CLOUD}'
+            WHEN presence != 'here' THEN 'The file is missing, or its drive is not connected.'
             ELSE problem END,
         summary
     FROM tracks t JOIN files ON files.id = file_id
@@ -105,6 +107,15 @@ class Catalog:
         if not rows:
             raise QbdError(f"{path} is not in the library. Scan its folder first.")
         return np.array(rows, np.intp)
+
+    def rows_under(self, folder: Path) -> Rows:
+        """The tracks in a folder, however its accents are composed. An error if it has none."""
+        spellings = os.path.abspath(folder), os.path.realpath(folder)
+        starts = tuple(os.path.join(displayable(spelling), "") for spelling in spellings)
+        rows = np.flatnonzero([displayable(track.path).startswith(starts) for track in self.tracks])
+        if not len(rows):
+            raise QbdError(f"The library has no tracks in {folder}. Scan it first.")
+        return rows
 
     def full_sounds(self, store: Store, rows: Rows) -> FullSounds:
         with store.reading() as db:

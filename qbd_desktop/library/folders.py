@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store import Store
 
 # With `span_of(folder)`: true for the paths inside that folder.
@@ -142,15 +143,33 @@ def file_row(db: sqlite3.Connection, path: bytes) -> int:
 
 
 def _spelt(store: Store, path: Path) -> Path:
-    """As the library spells it: through the same links, and on Windows in the same case."""
-    path = Path(os.path.abspath(path))
+    """As the library spells it: with the same accents and links, and on Windows the same case."""
+    path = _with_known_accents(store, Path(os.path.abspath(path)))
     known = [folder.path for folder in list_folders(store)]
     if path in known:
         return known[known.index(path)]
     real = Path(os.path.realpath(path))
     for folder in known:
         if real.is_relative_to(top := os.path.realpath(folder)):
-            return folder / real.relative_to(top)
+            return _with_known_accents(store, folder / real.relative_to(top))
+    return path
+
+
+def _with_known_accents(store: Store, path: Path) -> Path:
+    """A dialog may give "ö" as one character where the disk lists it as two."""
+    if str(path).isascii():
+        return path
+    query = "SELECT path FROM files WHERE presence != 'removed'"
+    with store.reading() as db:
+        known = {os.path.dirname(each) for (each,) in db.execute(query)}
+    known.update(bytes(folder.path) for folder in list_folders(store))
+    spellings = {displayable(name): name for name in map(os.fsdecode, sorted(known))}
+    for top in (path, *path.parents):
+        start = os.path.join(displayable(str(top)), "")
+        if below := [name for key, name in spellings.items() if (key + os.sep).startswith(start)]:
+            spelt = Path(*Path(below[0]).parts[: len(top.parts)])
+            is_another = top.exists() and spelt.exists() and not top.samefile(spelt)
+            return path if is_another else spelt / path.relative_to(top)
     return path
 
 

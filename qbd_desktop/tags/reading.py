@@ -14,7 +14,8 @@ from mutagen.flac import Picture
 from mutagen.mp3 import MP3
 from mutagen.mp4 import MP4Tags
 
-from qbd_desktop.errors import QbdError
+from qbd_desktop.disk import local
+from qbd_desktop.errors import QbdError, Unreadable
 from qbd_desktop.tags.chunks import text_chunks
 from qbd_desktop.tags.fields import (
     LIST_FIELDS,
@@ -58,7 +59,7 @@ class FileTags:
 def read_tags(path: Path) -> FileTags:
     """Damaged tags give what can be saved of them. Raises QbdError if the file cannot be opened."""
     try:
-        with open(path, "rb") as file:
+        with open(local(path), "rb") as file:
             return read_open(file, format_of(file))
     except OSError as error:
         raise QbdError(f"Cannot read the file: {error.strerror}.") from error
@@ -217,7 +218,7 @@ def _values(field: str, name: str, text: str) -> list[str]:
 def read_cover(path: Path) -> bytes | None:
     """The embedded cover, else one beside the file. None past MOST_COVER_BYTES."""
     pictures: list[tuple[int, bytes]] = []
-    with contextlib.suppress(Exception), open(path, "rb") as file:
+    with contextlib.suppress(Exception), open(local(path), "rb") as file:
         if (audio := _load(format_of(file), file)) is not None:
             pictures.extend(_pictures(audio))
     for _, data in sorted(pictures, key=lambda picture: picture[0] != _FRONT_COVER):
@@ -252,7 +253,7 @@ def _pictures(audio: FileType) -> Iterator[tuple[int, bytes]]:
 
 
 def _cover_beside(path: Path) -> bytes | None:
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, Unreadable):
         images = {
             image.stem.lower(): image
             for image in path.parent.iterdir()
@@ -261,5 +262,5 @@ def _cover_beside(path: Path) -> bytes | None:
         named = [images[stem] for stem in (path.stem.lower(), *_COVER_NAMES) if stem in images]
         for image in named or (list(images.values()) if len(images) == 1 else []):
             if image.is_file() and image.stat().st_size <= MOST_COVER_BYTES:
-                return image.read_bytes()
+                return local(image).read_bytes()
     return None

@@ -74,7 +74,7 @@ class Window(QMainWindow):
         self.search_box.results_wanted.connect(self._go_to_results)
         self.scanner.folders_changed.connect(self._choose_page)
         self.scanner.stopped.connect(self._offer_remedies)
-        self.deck.cue_changed.connect(lambda cue: cue and self.scanner.recheck(cue.path))
+        self.deck.cue_changed.connect(lambda cue: self.scanner.recheck(cue.path) if cue else None)
         space.warned.connect(self.banner.say)
         self._restore()
         self.scanner.add(list(folders))

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from unicodedata import normalize
 
-from qbd_desktop.disk import AUDIO_SUFFIXES, is_placeholder
+from qbd_desktop.disk import AUDIO_SUFFIXES, PLACEHOLDER, is_placeholder
 
 _SYSTEM_FOLDERS = frozenset(
     ["$recycle.bin", "system volume information", "@eadir", "#recycle", "#snapshot", "__macosx"]
@@ -24,8 +24,7 @@ _BATCH = 2000
 # The change time gives away taggers that put the modification time back. On Windows it is
 # the time of creation, so there `listing.recheck` has to find them.
 Stamp = tuple[int, int, int, int]
-# In place of the change time: a file that the next scan must read, and a cloud placeholder.
-STALE, PLACEHOLDER = -1, -2
+STALE = -1  # in place of the change time of a file that the next scan must read
 
 
 class Found(NamedTuple):
@@ -122,7 +121,9 @@ class _Walker:
                 return
             linked = bool(attributes & stat.FILE_ATTRIBUTE_REPARSE_POINT)
         if not linked:
-            self.folders.append((entry.path, os.path.join(real_parent, entry.name)))
+            real = os.path.join(real_parent, entry.name)
+            if normalize("NFC", real) + os.sep not in self._excluded:
+                self.folders.append((entry.path, real))
         elif not self._is_excluded(real := os.path.realpath(entry.path)):
             self.linked_folders.appendleft((entry.path, real))
 

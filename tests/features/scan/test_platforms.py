@@ -10,9 +10,11 @@ import pytest
 from mutagen.id3 import TIT2
 from mutagen.wave import WAVE
 
+from qbd_desktop.disk import IN_CLOUD
 from qbd_desktop.features.scan import listing
 from qbd_desktop.features.teach.side_notes import refresh_side_notes
 from qbd_desktop.library import folders
+from qbd_desktop.tags.reading import read_cover
 from tests.music import write_tone
 
 SHEET = 'FILE "two.wav" WAVE\nTRACK 1 AUDIO\nINDEX 1 0:0:0\nTRACK 2 AUDIO\nINDEX 1 0:1:0\n'
@@ -92,10 +94,12 @@ def in_cloud(request):
 
 def test_a_placeholder_is_listed_unopened(library, root, reported, opened, in_cloud):
     retitle(root / "a/one.wav", "Real")
-    reported["one.wav"] = in_cloud
+    (root / "a/cover.jpg").write_bytes(b"picture")
+    reported["one.wav"] = reported["cover.jpg"] = in_cloud
     opened.clear()
     first = tracks(library)[0]
-    assert (first.title, first.state) == ("one", "offline")
+    assert (first.title, first.state, first.reason) == ("one", "offline", IN_CLOUD)
+    assert read_cover(root / "a/one.wav") is None
     assert listing.list_files(library.store) == (0, 0, 0)
     assert not [path for path in opened if "one.wav" in str(path)]
     reported.clear()
@@ -136,3 +140,16 @@ def test_a_retag_that_leaves_no_trace_is_found_by_a_recheck(library, root, repor
     retitle(song, "New")
     assert tracks(library)[0].title == "Old" and listing.recheck(library.store, song)
     assert tracks(library)[0].title == "New"
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_a_folder_is_the_same_with_its_accents_composed(library, root, is_listed):
+    chosen = root / "Bj\xf6rk"
+    if is_listed:
+        assert len(tracks(library)) == 2
+        assert folders.listen_first(library.store, chosen) == 1
+        assert len(library.catalog().rows_under(chosen)) == 1
+    folders.exclude_folder(library.store, chosen)
+    assert [track.title for track in tracks(library)] == ["one"]
+    folders.remove_folder(library.store, chosen)
+    assert len(tracks(library)) == 2
