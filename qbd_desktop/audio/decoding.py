@@ -13,7 +13,6 @@ import numpy as np
 import soxr
 from numpy.typing import NDArray
 
-from qbd_desktop.audio.layout import find_layout
 from qbd_desktop.audio.opening import (
     NO_AUDIO,
     audio_stream,
@@ -23,6 +22,7 @@ from qbd_desktop.audio.opening import (
     open_file,
     packets,
 )
+from qbd_desktop.containers.formats import find_layout
 from qbd_desktop.errors import QbdError
 
 Samples = NDArray[np.float32]

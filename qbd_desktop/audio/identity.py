@@ -14,7 +14,6 @@ from typing import BinaryIO
 import av
 from av.container import InputContainer
 
-from qbd_desktop.audio.layout import Layout, Span, find_layout, ogg_pages, read_at
 from qbd_desktop.audio.opening import (
     audio_stream,
     find_reading,
@@ -22,6 +21,9 @@ from qbd_desktop.audio.opening import (
     open_file,
     packets,
 )
+from qbd_desktop.containers.base import Layout, Span, read_at
+from qbd_desktop.containers.formats import find_layout
+from qbd_desktop.containers.vorbis import ogg_pages
 from qbd_desktop.errors import QbdError
 
 _PLACES = 32

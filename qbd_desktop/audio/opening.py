@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,8 +13,9 @@ import av
 from av.audio.stream import AudioStream
 from av.container import InputContainer
 
-from qbd_desktop.audio.layout import FileWindow, Layout, read_at
-from qbd_desktop.audio.salvage import Reading, salvaged_readings
+from qbd_desktop.containers.base import Layout, Span, read_at
+from qbd_desktop.containers.formats import format_at
+from qbd_desktop.containers.salvage import Reading, salvaged_readings
 from qbd_desktop.errors import QbdError, Unreadable
 
 # Formats that hold their own sound. Playlist formats (hls, concat, dash) open other things.
@@ -30,10 +30,6 @@ _OPTIONS = {
     "indexmem": str(96 << 20),
 }
 _PACKETS_TO_TRY = 400
-_SOUND_START = re.compile(
-    rb"(?s)\xff[\xe0-\xff]|fLaC|OggS|RIFF|RF64|FORM|FRM8|DSD |MAC |wvpk|MP\+|MPCK|TTA1|tBaK|caff"
-    rb"|.{4}ftyp|0&\xb2u|\x1aE\xdf\xa3|\x0bw"
-)
 _UNSUPPORTED = {
     b"MThd": "This is a MIDI score, which holds no sound. Render it to an audio file.",
     b"OFR ": "OptimFROG cannot be decoded. Convert the file to FLAC.",
@@ -94,8 +90,44 @@ def open_file(path: Path | str) -> AudioFile:
         return AudioFile(io.FileIO(path))
 
 
+class _FileWindow:
+    """Spans of a file, and stand-ins for damaged ones, joined into a file of their own.
+
+    FFmpeg reads through this and never learns the path, so it cannot take a name for a protocol
+    or be misled by an extension.
+    """
+
+    def __init__(self, file: BinaryIO, parts: tuple[Span | bytes, ...]) -> None:
+        self._parts = [
+            (file, part) if isinstance(part, Span) else (io.BytesIO(part), Span(0, len(part)))
+            for part in parts
+        ]
+        self._size = sum(span.size for _, span in self._parts)
+        self._position = 0
+
+    def read(self, size: int) -> bytes:
+        offset = self._position
+        for source, span in self._parts:
+            if offset < span.size:
+                data = read_at(source, span.start + offset, min(size, span.size - offset))
+                self._position += len(data)
+                return data
+            offset -= span.size
+        return b""
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        target = offset + (0, self._position, self._size)[whence]
+        if target < 0:
+            return -1
+        self._position = target
+        return target
+
+    def tell(self) -> int:
+        return self._position
+
+
 def open_container(file: BinaryIO, reading: Reading) -> InputContainer:
-    window: Any = FileWindow(file, reading.parts)
+    window: Any = _FileWindow(file, reading.parts)
     return av.open(
         window, "r", reading.format, container_options=_OPTIONS, metadata_errors="replace"
     )
@@ -135,7 +167,7 @@ def find_reading(file: BinaryIO, layout: Layout) -> tuple[Reading, av.AudioFrame
     for mark, reason in _UNSUPPORTED.items():
         if head.startswith(mark):
             raise QbdError(reason)
-    for reading in _readings(file, layout, head):
+    for reading in _readings(file, layout):
         try:
             container = open_container(file, reading)
         except av.FFmpegError:
@@ -146,10 +178,10 @@ def find_reading(file: BinaryIO, layout: Layout) -> tuple[Reading, av.AudioFrame
     raise QbdError(NO_AUDIO)
 
 
-def _readings(file: BinaryIO, layout: Layout, head: bytes) -> Iterator[Reading]:
+def _readings(file: BinaryIO, layout: Layout) -> Iterator[Reading]:
     plain = Reading((layout.stream,))
     # Left to guess at a start that it does not know, FFmpeg can take PCM or a cover for MP3.
-    if is_sound := _SOUND_START.match(head):
+    if is_sound := format_at(file, layout.stream.start):
         yield plain
     yield from salvaged_readings(file, layout.stream.end)
     if not is_sound:

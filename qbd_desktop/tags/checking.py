@@ -10,8 +10,8 @@ from typing import NamedTuple
 import av
 from av.stream import Disposition
 
+from qbd_desktop.containers.base import Container, Item
 from qbd_desktop.errors import QbdError
-from qbd_desktop.tags.containers.base import Container, Item
 from qbd_desktop.tags.fields import READ_NAMES, Fields
 
 

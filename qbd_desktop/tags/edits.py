@@ -5,7 +5,7 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from qbd_desktop.tags.containers.base import Item
+from qbd_desktop.containers.base import Item
 from qbd_desktop.tags.fields import LIST_FIELDS, PROVENANCE, Fields, mark
 from qbd_desktop.tags.replacing import Stamp
 

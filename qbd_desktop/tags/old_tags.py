@@ -1,9 +1,5 @@
 """ID3v1 and the text chunks of WAV and AIFF, which do not say how their text is encoded."""
 
-from typing import BinaryIO
-
-from mutagen.id3 import ParseID3v1
-
 # What INFO may hold outside the table of fields: a name for people, and the ID3 frame.
 INFO_EXTRAS = {
     "ISFT": ("encoder", "TSSE"),
@@ -14,17 +10,6 @@ INFO_EXTRAS = {
 }
 _WESTERN = "cp1252"  # what these tags are meant to hold, as Windows extends Latin-1
 _SURE = 0.1  # of a few words, the wrong guesses that were seen scored 0.03 or less
-
-
-def id3v1_texts(file: BinaryIO) -> list[tuple[str, bytes]]:
-    """Each value, under the name of its ID3v2.3 frame."""
-    file.seek(max(0, file.seek(0, 2) - 131))
-    tail = file.read()
-    frames = None if tail.startswith(b"APETAGEX") else ParseID3v1(tail[3:], v2_version=3)
-    return [
-        (frame.FrameID, "\0".join(getattr(frame, "genres", frame.text)).encode("latin-1"))
-        for frame in (frames or {}).values()
-    ]
 
 
 def decoded(texts: list[tuple[str, bytes]]) -> tuple[list[tuple[str, str]], bool]:

@@ -14,9 +14,11 @@ from mutagen.flac import Picture
 from mutagen.mp3 import MP3
 from mutagen.mp4 import MP4Tags
 
+from qbd_desktop.containers.formats import CHUNKED_FORMATS, ID3_FORMATS, format_of
+from qbd_desktop.containers.id3 import id3v1_texts
+from qbd_desktop.containers.riff import text_chunks
 from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError, Unreadable
-from qbd_desktop.tags.chunks import text_chunks
 from qbd_desktop.tags.fields import (
     LIST_FIELDS,
     READ_NAMES,
@@ -25,8 +27,7 @@ from qbd_desktop.tags.fields import (
     Fields,
     split_list,
 )
-from qbd_desktop.tags.formats import CHUNKED_FORMATS, ID3_FORMATS, format_of
-from qbd_desktop.tags.old_tags import INFO_EXTRAS, decoded, id3v1_texts
+from qbd_desktop.tags.old_tags import INFO_EXTRAS, decoded
 from qbd_desktop.tags.ratings import stars
 
 MOST_COVER_BYTES = 32_000_000

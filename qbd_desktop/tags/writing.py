@@ -7,15 +7,14 @@ import contextlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from qbd_desktop.containers.base import Item, damaged
+from qbd_desktop.containers.formats import format_of, open_container
+from qbd_desktop.containers.id3 import Id3Container
 from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError
 from qbd_desktop.tags import checking
-from qbd_desktop.tags.containers.base import Item, damaged
-from qbd_desktop.tags.containers.id3 import Id3Container
-from qbd_desktop.tags.containers.opening import open_container
 from qbd_desktop.tags.edits import Edit, Prepared, changes_to_undo, changes_to_write
 from qbd_desktop.tags.fields import SUPERSEDED, WRITTEN_NAMES, Fields
-from qbd_desktop.tags.formats import format_of
 from qbd_desktop.tags.old_tags import INFO_EXTRAS
 from qbd_desktop.tags.reading import read_open
 from qbd_desktop.tags.replacing import (

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from mutagen.apev2 import APEv2
 from mutagen.id3 import ID3, TCON, TXXX
 
+from qbd_desktop.containers.id3 import Id3Container
 from qbd_desktop.errors import QbdError
-from qbd_desktop.tags.containers.id3 import Id3Container
 from qbd_desktop.tags.fields import by_people
 from qbd_desktop.tags.reading import read_cover, read_tags
 from qbd_desktop.tags.replacing import replace, stamp_of, temporary_beside

@@ -7,6 +7,7 @@ import threading
 
 import pytest
 
+from qbd_desktop.containers.base import Container
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.scan import scan
@@ -15,7 +16,6 @@ from qbd_desktop.features.tag.batches import FileWrite, Writer, tag_writer
 from qbd_desktop.library.folders import add_folders, move_folder
 from qbd_desktop.library.store import Store
 from qbd_desktop.tags import checking, writing
-from qbd_desktop.tags.containers.base import Container
 from qbd_desktop.tags.reading import read_tags
 from qbd_desktop.tags.replacing import stamp_of
 from tests.music import write_tone

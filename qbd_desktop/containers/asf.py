@@ -1,23 +1,59 @@
-"""Windows Media attributes, which are spread over three objects in the file's header."""
+"""Windows Media, whose attributes are spread over three objects in the file's header."""
 
+import io
 import struct
 from collections.abc import Iterator
+from itertools import islice
 from typing import BinaryIO
 from uuid import UUID
 
-from qbd_desktop.tags.containers.base import Container, Item, Patch, damaged
+from qbd_desktop.containers.base import (
+    MOST_PARTS,
+    Container,
+    Item,
+    Layout,
+    Patch,
+    Span,
+    damaged,
+    read_at,
+)
 
-_FILE_PROPERTIES = UUID("8CABDCA1-A947-11CF-8EE4-00C00C205365").bytes_le
+HEADER = UUID("75B22630-668E-11CF-A6D9-00AA0062CE6C").bytes_le
+DATA = UUID("75B22636-668E-11CF-A6D9-00AA0062CE6C").bytes_le
+STREAM_PROPERTIES = UUID("B7DC0791-A9B7-11CF-8EE6-00C00C205365").bytes_le
+FILE_PROPERTIES = UUID("8CABDCA1-A947-11CF-8EE4-00C00C205365").bytes_le
 _EXTENSION = UUID("5FBF03B5-A92E-11CF-8EE3-00C00C205365").bytes_le
 _EXTENSION_START = UUID("ABD3D211-A9BA-11CF-8EE6-00C00C205365").bytes_le + b"\x06\0"
 _DESCRIPTION = UUID("D2D0A440-E307-11D2-97F0-00A0C95EA850").bytes_le
 _METADATA = UUID("C5F8CBEA-5BAF-4877-8467-AA8C44FA4CCA").bytes_le
 _LIBRARY = UUID("44231C94-9498-49D1-A141-1D134E457054").bytes_le
 _ATTRIBUTE_HOLDERS = (_DESCRIPTION, _METADATA, _LIBRARY)
+_ENCRYPTION = {
+    UUID("2211B3FB-BD23-11D2-B4B7-00A0C955FC6E").bytes_le,
+    UUID("298AE614-2622-4C17-B935-DAE07EE9289C").bytes_le,
+}
 _HEADER_SIZE = 30
 _FILE_SIZE = slice(16, 24)
 
 Objects = list[tuple[bytes, bytes]]
+
+
+def _objects(file: BinaryIO, start: int, end: int) -> Iterator[tuple[bytes, Span]]:
+    """The identifier of each, and its body as it claims it to be."""
+    while start < end:
+        header = read_at(file, start, 24)
+        body = Span(start + 24, start + int.from_bytes(header[16:], "little"))
+        yield header[:16], body
+        start = max(body.start, body.end)
+
+
+def layout(file: BinaryIO, span: Span) -> Layout:
+    data = min(span.end, next(_objects(file, span.start, span.end))[1].end)
+    header = islice(_objects(file, span.start + _HEADER_SIZE, data), MOST_PARTS)
+    protected = any(guid in _ENCRYPTION for guid, _ in header)
+    end = next(_objects(file, data, data + 1))[1].end
+    end = min(end, span.end) if end > data + 50 else span.end
+    return Layout(span, Span(data + 50, end), protected)
 
 
 class AsfContainer(Container):
@@ -53,18 +89,18 @@ class AsfContainer(Container):
             data = _join(inner)
             outer = _put(outer, _EXTENSION, _EXTENSION_START + struct.pack("<I", len(data)) + data)
         end = _HEADER_SIZE + len(_join(outer))
-        properties = bytearray(dict(outer)[_FILE_PROPERTIES])
+        properties = bytearray(dict(outer)[FILE_PROPERTIES])
         if properties[_FILE_SIZE] == struct.pack("<Q", self.size):
             properties[_FILE_SIZE] = struct.pack("<Q", self.size - self.end + end)
         self.copy_patched(
             target,
             Patch(16, 28, struct.pack("<QI", end, len(outer))),
-            Patch(_HEADER_SIZE, self.end, _join(_put(outer, _FILE_PROPERTIES, bytes(properties)))),
+            Patch(_HEADER_SIZE, self.end, _join(_put(outer, FILE_PROPERTIES, bytes(properties)))),
         )
 
     def rest(self) -> Iterator[bytes]:
         for guid, body in self.outer + self.inner:
-            if guid == _FILE_PROPERTIES:
+            if guid == FILE_PROPERTIES:
                 yield body[: _FILE_SIZE.start] + body[_FILE_SIZE.stop :]
             elif guid not in (*_ATTRIBUTE_HOLDERS, _EXTENSION):
                 yield guid + body
@@ -73,13 +109,10 @@ class AsfContainer(Container):
 
 def _split(data: bytes) -> Objects:
     objects = []
-    position = 0
-    while position < len(data):
-        guid, size = struct.unpack_from("<16sQ", data, position)
-        if not 24 <= size <= len(data) - position:
+    for guid, body in _objects(io.BytesIO(data), 0, len(data)):
+        if not body.start <= body.end <= len(data):
             raise damaged("a part of its header is not the size that it says")
-        objects.append((guid, data[position + 24 : position + size]))
-        position += size
+        objects.append((guid, data[body.start : body.end]))
     return objects
 
 

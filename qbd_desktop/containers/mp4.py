@@ -1,18 +1,20 @@
-"""iTunes-style metadata: the atoms in moov/udta/meta/ilst."""
+"""The atoms of MP4, whose iTunes-style metadata lie in moov/udta/meta/ilst."""
 
 import struct
 from collections.abc import Iterator
+from itertools import islice
 from typing import BinaryIO, NamedTuple
 
 from mutagen.mp4 import MP4Tags
 
+from qbd_desktop.containers.base import MOST_PARTS, Container, Item, Layout, Span, damaged, read_at
 from qbd_desktop.errors import QbdError
-from qbd_desktop.tags.containers.base import Container, Item, damaged
 
 _PARENTS = {"moov", "udta", "meta", "ilst", "trak", "mdia", "minf", "stbl", "moof", "traf"}
 _META = ("moov", "udta", "meta")
 # Padding, and tables of file offsets. FFmpeg's reading of the packets checks the latter.
 _VARYING = {"free", "stco", "co64", "tfhd"}
+_PROTECTED = {b"drms", b"enca", b"aavd"}
 _TEXT, _INTEGER = 1, 21
 
 
@@ -20,6 +22,32 @@ class _Atom(NamedTuple):
     path: tuple[str, ...]
     body: int
     end: int
+
+
+def _atoms(file: BinaryIO, parent: tuple[str, ...], start: int, end: int) -> Iterator[_Atom]:
+    """With the ends that they claim. One that ends before its body is the last."""
+    while start + 8 <= end:
+        header = read_at(file, start, 16)
+        size, body = int.from_bytes(header[:4]) or end - start, start + 8
+        if size == 1:
+            size, body = int.from_bytes(header[8:]), start + 16
+        yield _Atom((*parent, header[4:8].decode("latin-1")), body, start + size)
+        start = start + size if start + size >= body else end
+
+
+def atoms_at(file: BinaryIO, span: Span, *path: str) -> Iterator[Span]:
+    """The bodies of the atoms at a path."""
+    for atom in islice(_atoms(file, (), span.start, span.end), MOST_PARTS):
+        if atom.path == path[:1] and atom.body <= atom.end:
+            body = Span(atom.body, min(atom.end, span.end))
+            yield from atoms_at(file, body, *path[1:]) if path[1:] else [body]
+
+
+def layout(file: BinaryIO, span: Span) -> Layout:
+    descriptions = atoms_at(file, span, "moov", "trak", "mdia", "minf", "stbl", "stsd")
+    protected = any(read_at(file, atom.start + 12, 4) in _PROTECTED for atom in descriptions)
+    media = list(atoms_at(file, span, "mdat"))
+    return Layout(span, media[0] if len(media) == 1 else None, protected)
 
 
 class Mp4Container(Container):
@@ -45,19 +73,13 @@ class Mp4Container(Container):
                 self.others.append(atom)
 
     def _leaves(self, parent: tuple[str, ...], start: int, end: int) -> Iterator[_Atom]:
-        while start + 8 <= end:
-            size, name = struct.unpack(">I4s", self.read(start, 8))
-            body = start + 8
-            if size == 1:
-                size, body = int.from_bytes(self.read(body, 8)), body + 8
-            atom = _Atom((*parent, name.decode("latin-1")), body, start + size if size else end)
-            if not body <= atom.end <= end:
+        for atom in _atoms(self.file, parent, start, end):
+            if not atom.body <= atom.end <= end:
                 raise damaged("an atom is not the size that it says")
-            if atom.path[-1] in _PARENTS and "ilst" not in parent:
-                yield from self._leaves(atom.path, body + 4 * (name == b"meta"), atom.end)
+            if (name := atom.path[-1]) in _PARENTS and "ilst" not in parent:
+                yield from self._leaves(atom.path, atom.body + 4 * (name == "meta"), atom.end)
             else:
                 yield atom
-            start = atom.end
 
     def render(self, name: str, values: list[str]) -> list[Item]:
         if name == "tmpo":

@@ -1,22 +1,56 @@
-"""ID3v2: at the start of MP3, in a chunk of WAV, AIFF and DSDIFF, and at the end of DSF."""
+"""ID3v2, at the start of MP3 and the end of DSF, and ID3v1."""
 
 import re
 import struct
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from mutagen.id3 import Frames_2_2
+from mutagen.id3 import Frames_2_2, ParseID3v1
 
+from qbd_desktop.containers.base import (
+    Container,
+    Item,
+    Layout,
+    Patch,
+    Span,
+    damaged,
+    read_at,
+)
 from qbd_desktop.errors import QbdError
-from qbd_desktop.tags.chunks import SIZE_FORMATS, walk
-from qbd_desktop.tags.containers.base import Container, Item, Patch, damaged
-from qbd_desktop.tags.formats import from_syncsafe, id3_length
 
 _UNSYNCHRONISED, _EXTENDED = 0x80, 0x40
 _FRAME_UNSYNCHRONISED, _FRAME_HAS_LENGTH = 0x02, 0x01
 _FRAME_ID = re.compile(rb"[A-Z0-9]{3}[A-Z0-9 \0]?")
 _ENCODINGS = ("latin-1", "utf-16", "utf-16-be", "utf-8")
 _NEW_PADDING = bytes(1024)
+
+
+def id3_length(header: bytes) -> int:
+    """The whole length of the ID3v2 tag that starts with these bytes, or 0 if none does."""
+    if len(header) < 10 or not header.startswith(b"ID3"):
+        return 0
+    has_footer = header[3] == 4 and header[5] & 0x10
+    return from_syncsafe(header[6:10]) + (20 if has_footer else 10)
+
+
+def from_syncsafe(size: bytes) -> int:
+    return sum((byte & 0x7F) << 7 * place for place, byte in enumerate(reversed(size)))
+
+
+def id3v1_texts(file: BinaryIO) -> list[tuple[str, bytes]]:
+    """Each value, under the name of its ID3v2.3 frame."""
+    file.seek(max(0, file.seek(0, 2) - 131))
+    tail = file.read()
+    frames = None if tail.startswith(b"APETAGEX") else ParseID3v1(tail[3:], v2_version=3)
+    return [
+        (frame.FrameID, "\0".join(getattr(frame, "genres", frame.text)).encode("latin-1"))
+        for frame in (frames or {}).values()
+    ]
+
+
+def dsf_layout(file: BinaryIO, span: Span) -> Layout:
+    tags = int.from_bytes(read_at(file, span.start + 20, 8), "little") or span.size
+    return Layout(span, Span(span.start + 28, min(span.start + tags, span.end)))
 
 
 class Id3Container(Container):
@@ -118,48 +152,6 @@ class DsfContainer(Id3Container):
     def rest(self) -> Iterator[bytes]:
         yield from self.blocks(self._SIZE_AND_POINTER.stop, self.start)
         yield from self.blocks(self.end, self.size)
-
-
-class ChunkContainer(Id3Container):
-    def _locate(self) -> bytes:
-        magic = self.read(0, 4)
-        if magic not in SIZE_FORMATS:
-            raise damaged("something precedes its header")
-        self.sizes = struct.Struct(SIZE_FORMATS[magic])
-        self.header_size = 4 + self.sizes.size
-        (self.root_size,) = self.sizes.unpack(self.read(4, self.sizes.size))
-        root_end = min(self.size, self.header_size + self.root_size)
-        self.chunks = list(walk(self.file, self.sizes.format, self.header_size + 4, root_end))
-        # A tag after a chunk that claims more than there is would be played as audio.
-        if not self.chunks or self.chunks[-1].body + self.chunks[-1].size > self.size:
-            raise damaged("it is shorter than its headers say")
-        self.chunk = next((c for c in self.chunks if c.name.lower() == b"id3 "), None)
-        if self.chunk is None:
-            self.name = b"id3 " if magic == b"RIFF" else b"ID3 "
-            self.start = self.end = min(self.chunks[-1].end, self.size)
-            return b""
-        self.name, self.start = self.chunk.name, self.chunk.start
-        self.end = min(self.chunk.end, self.size)
-        tag = self.read(self.chunk.body, self.chunk.size)
-        if any(tag) and not 0 < id3_length(tag) <= len(tag):
-            raise damaged("its ID3 chunk cannot be read")
-        return tag if any(tag) else b""
-
-    def save_as(self, target: BinaryIO, items: list[Item]) -> None:
-        if tag := self._tag(items):
-            # Chunks start on even offsets, though many files lack their last pad byte.
-            header = bytes(self.start % 2) + self.name + self.sizes.pack(len(tag))
-            tag = header + tag + bytes(len(tag) % 2)
-        root_size = self.sizes.pack(self.root_size + len(tag) - (self.end - self.start))
-        self.copy_patched(
-            target, Patch(4, self.header_size, root_size), Patch(self.start, self.end, tag)
-        )
-
-    def rest(self) -> Iterator[bytes]:
-        for chunk in self.chunks:
-            if chunk is not self.chunk:
-                yield from self.blocks(chunk.start, chunk.body + chunk.size)
-        yield from self.blocks(self.chunks[-1].end, self.size)
 
 
 def _syncsafe(size: int) -> bytes:

@@ -1,13 +1,40 @@
-"""What the writer needs from a format, and the byte shifting that formats share."""
+"""What audio and tags need from a format, and the byte shifting that formats share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 
 from qbd_desktop.errors import QbdError
 
 _BLOCK = 1 << 20
 MOST_TAG_BYTES = 300_000_000
+MOST_PARTS = 4096  # ends a walk over a damaged file
+
+
+@dataclass(frozen=True)
+class Span:
+    """A range of a file's bytes."""
+
+    start: int
+    end: int
+
+    @property
+    def size(self) -> int:
+        return max(0, self.end - self.start)
+
+
+@dataclass(frozen=True)
+class Layout:
+    stream: Span  # the file without the tags stuck to its front and back
+    audio: Span | None  # the encoded sound alone; None where it is woven in with the rest
+    protected: bool = False
+    chained: bool = False  # several Ogg streams end to end, each with its own clock
+
+
+def read_at(file: BinaryIO, position: int, size: int) -> bytes:
+    file.seek(max(0, position))
+    return file.read(size)
 
 
 class Item(NamedTuple):
@@ -48,8 +75,7 @@ class Container(ABC):
             raise damaged("it is shorter than its headers say")
         if length > MOST_TAG_BYTES:
             raise QbdError(f"Its tag is larger than the limit of {MOST_TAG_BYTES // 10**6} MB.")
-        self.file.seek(start)
-        return self.file.read(length)
+        return read_at(self.file, start, length)
 
     def blocks(self, start: int, end: int) -> Iterator[bytes]:
         for position in range(start, end, _BLOCK):

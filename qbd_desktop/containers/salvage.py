@@ -7,24 +7,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import BinaryIO
-from uuid import UUID
 
 from mutagen import MutagenError
 from mutagen.ogg import OggPage
 
-from qbd_desktop.audio.layout import ASF_HEADER, Span, mp3_frame_size, mp4_boxes, read_at
+from qbd_desktop.containers import asf
+from qbd_desktop.containers.base import Span, read_at
+from qbd_desktop.containers.formats import mp3_frame_size
+from qbd_desktop.containers.mp4 import atoms_at
 
 _SEARCH_BYTES = 32 << 20  # tags with several large covers end before this
 _TRIES = 4
 _FRAMES_IN_A_ROW = 6  # chance does not line up this many
-_ASF_FILE, _ASF_STREAM, _ASF_DATA = (
-    UUID(name).bytes_le
-    for name in (
-        "8CABDCA1-A947-11CF-8EE4-00C00C205365",
-        "B7DC0791-A9B7-11CF-8EE6-00C00C205365",
-        "75B22636-668E-11CF-A6D9-00AA0062CE6C",
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -46,11 +40,11 @@ def _mp4(file: BinaryIO, end: int) -> Iterator[Reading]:
     """With a plain first box, and the tags turned into padding. Nothing may move."""
     second = re.search(rb"(?s).{4}(moov|mdat|free|wide)", read_at(file, 8, 256))
     first = second.start() + 8 if second else int.from_bytes(read_at(file, 0, 4), "big")
-    if not 8 <= first < 512 or not any(mp4_boxes(file, Span(first, end), b"moov")):
+    if not 8 <= first < 512 or not any(atoms_at(file, Span(first, end), "moov")):
         return
     parts: list[Span | bytes] = [first.to_bytes(4, "big") + b"free"]
     position = 8
-    for tags in mp4_boxes(file, Span(first, end), b"moov", b"udta"):
+    for tags in atoms_at(file, Span(first, end), "moov", "udta"):
         parts += [Span(position, tags.start - 4), b"free"]
         position = tags.start
     yield Reading((*parts, Span(position, end)), "mov")
@@ -72,13 +66,15 @@ def _aiff(head: bytes, end: int) -> Iterator[Reading]:
 
 
 def _asf(head: bytes, end: int) -> Iterator[Reading]:
-    *needed, data = (head.find(name) for name in (_ASF_FILE, _ASF_STREAM, _ASF_DATA))
+    *needed, data = (
+        head.find(name) for name in (asf.FILE_PROPERTIES, asf.STREAM_PROPERTIES, asf.DATA)
+    )
     if min(*needed, data) < 0:
         return
     objects = b"".join(
         head[at : at + int.from_bytes(head[at + 16 : at + 24], "little")] for at in needed
     )
-    header = ASF_HEADER + (30 + len(objects)).to_bytes(8, "little") + b"\2\0\0\0\1\2"
+    header = asf.HEADER + (30 + len(objects)).to_bytes(8, "little") + b"\2\0\0\0\1\2"
     yield Reading((header + objects, Span(data, end)), "asf")
 
 

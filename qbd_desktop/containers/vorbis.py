@@ -1,21 +1,76 @@
-"""Vorbis comments: in a block of FLAC, and in the second packet of an Ogg stream."""
+"""FLAC and Ogg, which hold Vorbis comments in a block and in the second packet."""
 
+import re
 import struct
 from collections.abc import Iterator
-from itertools import count, pairwise
-from typing import BinaryIO
+from itertools import pairwise
+from typing import BinaryIO, NamedTuple
 
 from mutagen.ogg import OggPage
 
+from qbd_desktop.containers.ape import without_trailing_tags
+from qbd_desktop.containers.base import (
+    MOST_PARTS,
+    Container,
+    Item,
+    Layout,
+    Patch,
+    Span,
+    damaged,
+    read_at,
+)
+from qbd_desktop.containers.id3 import id3_length
 from qbd_desktop.errors import QbdError
-from qbd_desktop.tags.containers.base import Container, Item, Patch, damaged
-from qbd_desktop.tags.formats import id3_length
 
 _COMMENT_BLOCK, _LAST_BLOCK = 4, 0x80
 _SEGMENT = _SEGMENTS_A_PAGE = 255
+_LARGEST_PAGE = 1 << 16
 _OUR_VENDOR = b"QBD"
 # A stream's first bytes, and the length of what precedes the comments in its second packet.
 _OGG_PREFIXES = {b"\x80theora": 7, b"\x01vorbis": 7, b"OpusHead": 8, b"Speex   ": 0, b"\x7fFLAC": 4}
+
+
+def flac_blocks(file: BinaryIO, start: int) -> Iterator[tuple[int, Span]]:
+    """The kind and body of each. Unless one says that it is the last, the caller must stop."""
+    flags = 0
+    while not flags & _LAST_BLOCK:
+        flags, size = struct.unpack("B3s", read_at(file, start, 4).ljust(4, b"\0"))
+        body = Span(start + 4, start + 4 + int.from_bytes(size))
+        yield flags & ~_LAST_BLOCK, body
+        start = body.end
+
+
+def flac_layout(file: BinaryIO, span: Span) -> Layout:
+    span = without_trailing_tags(file, span)
+    for number, (_, body) in enumerate(flac_blocks(file, span.start + 4)):
+        if body.end >= span.end or number == MOST_PARTS:
+            return Layout(span, span)
+    return Layout(span, Span(body.end, span.end))
+
+
+class Page(NamedTuple):
+    start: int
+    time: int
+    body: Span
+
+
+def ogg_pages(file: BinaryIO, span: Span) -> Iterator[Page]:
+    """Up to the first that is damaged or cut short."""
+    start = span.start
+    while len(header := read_at(file, start, 27 + 255)) >= 27 and header.startswith(b"OggS"):
+        body = start + 27 + header[26]
+        end = body + sum(header[27 : 27 + header[26]])
+        if end > span.end:
+            return
+        yield Page(start, int.from_bytes(header[6:14], "little", signed=True), Span(body, end))
+        start = end
+
+
+def ogg_layout(file: BinaryIO, span: Span) -> Layout:
+    span, serial = without_trailing_tags(file, span), rb"(?s)OggS\0%s.{8}(.{4})"
+    first = re.findall(serial % b"\2", read_at(file, span.start, 8192))
+    last = re.findall(serial % b".", read_at(file, span.end - _LARGEST_PAGE, _LARGEST_PAGE))
+    return Layout(span, None, chained=bool(first and last) and last[-1] not in first)
 
 
 class _Comments(Container):
@@ -47,17 +102,13 @@ class FlacContainer(_Comments):
         self.others: list[tuple[int, bytes]] = []
         self.vendor, self.items, self.trailer = _OUR_VENDOR, [], b""
         found = None
-        for index in count():
-            header = self.read(self.end, 4)
-            kind, body = header[0] & 0x7F, self.read(self.end + 4, int.from_bytes(header[1:]))
-            self.end += 4 + len(body)
+        for index, (kind, span) in enumerate(flac_blocks(file, self.start)):
+            body, self.end = self.read(span.start, span.size), span.end
             if kind == _COMMENT_BLOCK and found is None:
                 found = index
                 self._parse(body)
             else:
                 self.others.append((kind, body))
-            if header[0] & _LAST_BLOCK:
-                break
         self.index = 1 if found is None else found
 
     def save_as(self, target: BinaryIO, items: list[Item]) -> None:
@@ -127,15 +178,12 @@ class OggContainer(_Comments):
         yield self.vendor + self.trailer + b"".join(self.neighbours)
         ours = {page.offset for page in self.pages}
         position = 0
-        while position + 27 <= self.size and (header := self.read(position, 27))[:4] == b"OggS":
-            lacing = self.read(position + 27, header[26])
-            length = 27 + len(lacing) + sum(lacing)
-            if position + length > self.size:
-                break
-            if position not in ours:
+        for start, _, body in ogg_pages(self.file, Span(0, self.size)):
+            if start not in ours:
                 # Leave out the page's number and checksum, which follow the comments' length.
-                yield header[:18] + self.read(position + 27, length - 27)
-            position += length
+                page = self.read(start, body.end - start)
+                yield page[:18] + page[26:]
+            position = body.end
         yield from self.blocks(position, self.size)
 
 
