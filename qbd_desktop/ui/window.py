@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.catalogue import Models
-from qbd_desktop.ui import theme
+from qbd_desktop.ui import backup, export, theme
 from qbd_desktop.ui.banner import Banner
 from qbd_desktop.ui.details import Details
 from qbd_desktop.ui.explore.install import install as install_explore
@@ -45,7 +45,14 @@ from qbd_desktop.ui.tracks.table import TrackTable
 from qbd_desktop.ui.welcome import Welcome
 from qbd_desktop.ui.workspace import Workspace
 
-_FEATURES = (install_structure, install_explore, install_teach, install_tag)
+_FEATURES = (
+    install_structure,
+    install_explore,
+    install_teach,
+    install_tag,
+    export.install,
+    backup.install,
+)
 _USUAL_SIZE = QSize(1280, 800)
 _ROOM_FOR_A_FRAME = QSize(16, 48)
 

@@ -1,11 +1,10 @@
-"""Puts tagging, its history, export and backup in the window."""
+"""Puts tagging and its history in the window."""
 
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.features.tag.journal import recover
-from qbd_desktop.ui.backup import Saving
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.tag.jobs import Jobs
@@ -18,7 +17,7 @@ TAB = "Tags"
 
 
 def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
-    jobs, saving = Jobs(frame.window, workspace, deck), Saving(frame.window, workspace)
+    jobs = Jobs(frame.window, workspace, deck)
 
     def build() -> QWidget:
         from qbd_desktop.ui.tag.page import TagPage
@@ -38,7 +37,4 @@ def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
     frame.add_action("Track", "&Undo Written Tags", jobs.undo_selected)
     frame.add_action("Library", "Preview &Tags for All Tracks", lambda: preview("all"))
     frame.add_action("Library", "Tag &History…", show_history)
-    frame.add_action("File", "Export &Tracks and Words…", saving.export)
-    frame.add_action("File", "&Back Up Library…", saving.back_up)
-    frame.add_action("File", "&Restore Library…", saving.restore)
     workspace.tasks.run(lambda _: recover(workspace.library.store), pool="bulk")

@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from qbd_desktop.features.teach.examples import examples_of
+from qbd_desktop.library.store import DamagedLibrary
 from qbd_desktop.tags.fields import by_people
 from qbd_desktop.tags.reading import read_tags
 from qbd_desktop.ui import backup
@@ -97,3 +98,21 @@ def test_export_back_up_and_restore(window, qtbot, tmp_path, monkeypatch):
         trigger(window.frame.menus["File"], action)
         qtbot.waitUntil(lambda done=done: any(done in text for text in said), timeout=PATIENCE)
     assert len((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()) == 17
+
+
+def test_restoring_a_damaged_library_leaves_the_window_working(
+    window, qtbot, scanned, tmp_path, monkeypatch
+):
+    backup.back_up(scanned.store, saved := tmp_path / "saved.qbdbackup")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(saved), ""))
+    with scanned.store.disconnected():
+        scanned.store.path.write_bytes(b"damaged" * 1000)
+    with pytest.raises(DamagedLibrary):
+        scanned.catalog()
+    with qtbot.waitSignal(window.workspace.words_changed, timeout=PATIENCE):
+        trigger(window.frame.menus["File"], "Restore")
+    with scanned.store.writing() as db:
+        assert db.execute("SELECT count(*) FROM tracks").fetchone() == (16,)
+    trigger(window.frame.menus["Library"], "Preview Tags")
+    model = window.frame.show_tab("Tags").review.model
+    qtbot.waitUntil(lambda: model.rowCount() > 0, timeout=PATIENCE)

@@ -1,0 +1,33 @@
+"""The File menu's export of tracks and words."""
+
+import threading
+
+from qbd_desktop.library.wording import count
+from qbd_desktop.ui.desktop import ask_where
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.workspace import Workspace
+
+
+def install(frame: Frame, space: Workspace, deck: Deck) -> None:
+    frame.add_action("File", "Export &Tracks and Words…", lambda: _export(frame, space))
+
+
+def _export(frame: Frame, space: Workspace) -> None:
+    library, track_ids = space.library, space.shown_ids
+    title = f"Export the {count(len(track_ids), 'Listed Track')}"
+    chosen = ask_where(frame.window, title, "tracks", "Spreadsheet (*.csv)", "JSON (*.json)")
+    if not chosen:
+        return
+    path = chosen[0]
+
+    def work(cancel: threading.Event) -> int:
+        from qbd_desktop.features.export import export_tracks
+        from qbd_desktop.library.children import in_child
+
+        return in_child(export_tracks, path, library, track_ids, cancel=cancel)
+
+    space.said.emit(f"Exporting to {path.name}…")
+    space.tasks.run(
+        work, lambda n: space.said.emit(f"{count(n, 'track')} exported to {path}."), pool="bulk"
+    )
