@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qbd_desktop.meaning.explore.regression import Regression
 from qbd_desktop.meaning.learning.grounding import Numbers, folds_by
+from qbd_desktop.meaning.learning.rlsc import Ridge
 from qbd_desktop.meaning.traits import Floats
 
 FEWEST_TO_LEARN = 5
-_BLOCK = 32
+_BLOCK = 100
 # Separations are in standard deviations. The lexicon's usual one counts as so many examples.
 _USUAL_SEPARATION, _USUAL_EXAMPLES = 1.2, 10
 _LEAST_SEPARATION, _MOST_SEPARATION = 0.5, 3.0
@@ -30,14 +30,14 @@ def evidence_against(
 
     Whole albums are held out, so that one which is tagged wrongly does not vouch for itself.
     """
-    regression = Regression(features, folds_by(albums))
+    ridge = Ridge(features, folds_by(albums))
     found = []
     for start in range(0, len(tags), _BLOCK):
         block = tags[start : start + _BLOCK]
         carried = np.zeros((len(features), len(block)), bool, order="F")
         for column, tag in enumerate(block):
             carried[tag.rows, column] = True
-        learnt = regression.held_out(carried.astype(np.float32))
+        learnt = ridge.held_out(ridge.weights(carried.astype(np.float32)))
         for column, tag in enumerate(block):
             written = None if tag.profile is None else traits @ tag.profile
             found.append(_against(tag.rows, ~carried[:, column], learnt[:, column], written))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qbd_desktop.meaning.explore.regression import Regression
 from qbd_desktop.meaning.learning.grounding import Numbers, folds_by
+from qbd_desktop.meaning.learning.rlsc import Ridge
 from qbd_desktop.meaning.traits import Floats
 
 _SHUFFLES = 200
@@ -32,19 +32,19 @@ class RatingModel:
 def fit_ratings(features: Floats, stars: Floats, albums: Numbers) -> RatingModel:
     """The stars must not all be equal."""
     has_albums = len(np.unique(albums)) >= _FEWEST_ALBUMS
-    regression = Regression(features, folds_by(albums if has_albums else np.arange(len(stars))))
+    ridge = Ridge(features, folds_by(albums if has_albums else np.arange(len(stars))))
     targets = np.column_stack([stars, *_shuffles(stars, albums)])
-    held_out = regression.held_out(targets)
+    held_out = ridge.held_out(fits := ridge.weights(targets))
     correlations = (_unit(held_out) * _unit(targets)).sum(axis=0)
     # A weak fit should stay near the mean, however sure it looks on its own tracks.
     trust = np.clip(correlations[0] * stars.std() / (held_out[:, 0].std() + 1e-9), 0, 1.5)
-    weights = regression.weights(stars) * np.float32(trust)
+    weights = fits[-1, :, 0] * np.float32(trust)
     return RatingModel(
         correlation=float(correlations[0]),
         bound=float(np.quantile(correlations[1:], 0.95)),
         error=float(np.abs(stars.mean() + trust * held_out[:, 0] - stars).mean()),
         weights=weights,
-        offset=float(stars.mean() - regression.centre @ weights),
+        offset=float(stars.mean() - ridge.means[-1] @ weights),
         limits=(float(stars.min()), float(stars.max())),
     )
 

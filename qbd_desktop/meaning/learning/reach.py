@@ -9,10 +9,9 @@ are spread evenly over the library, that changes nothing.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qbd_desktop.meaning.learning.grounding import FOLDS, Numbers, calibration, logistic
-from qbd_desktop.meaning.learning.rlsc import solver
+from qbd_desktop.meaning.learning.rlsc import Ridge
 from qbd_desktop.meaning.traits import Floats
 
 _MOST_TRACKS = 2000  # of each kind
@@ -44,17 +43,10 @@ def fit_reach(
     rows = np.concatenate(kinds)
     points, folds = directions[rows], artists[rows] % FOLDS
     is_tagged = np.arange(len(rows)) < len(kinds[0])
-    lines = [_line(points[folds != fold], is_tagged[folds != fold]) for fold in range(FOLDS)]
-    weights, offsets = (np.array(each, np.float32) for each in zip(*lines, strict=True))
+    ridge = Ridge(points, folds, _RIDGE)
+    weights = ridge.weights(is_tagged[:, None].astype(np.float32))[:FOLDS, :, 0]
+    offsets = -(ridge.means[:FOLDS] * weights).sum(axis=1).astype(np.float32)
     scores = (points * weights[folds]).sum(axis=1) + offsets[folds]
     slope, intercept = calibration(scores[is_tagged], scores[~is_tagged], prevalence)
     usual = float(logistic(scores[is_tagged] * slope + intercept).mean())
     return Reach(weights * slope, offsets * slope + intercept, usual)
-
-
-def _line(points: Floats, targets: NDArray[np.bool_]) -> tuple[Floats, float]:
-    middle = points.mean(axis=0)
-    offsets = points - middle
-    solve = solver(offsets.T @ offsets, _RIDGE * np.eye(len(middle)))
-    weights = solve @ (offsets.T @ (targets - targets.mean()))
-    return weights, float(-middle @ weights)

@@ -1,6 +1,6 @@
 """Learning many words from one set of labelled tracks, and testing each on unseen artists."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +16,9 @@ from qbd_desktop.meaning.learning.grounding import (
     independent_tracks,
 )
 from qbd_desktop.meaning.learning.model import WordModel
-from qbd_desktop.meaning.learning.rlsc import solver
+from qbd_desktop.meaning.learning.rlsc import PENALTY, Ridge, solver
 from qbd_desktop.meaning.traits import Floats
 
-PENALTY = 3.0
 FEWEST_EXAMPLES = 2
 FEWEST_OTHERS = 3
 # The share of a word's prior that lies along the directions which its fellow words use.
@@ -34,7 +33,6 @@ MOST_ALBUM_SHARE = 0.9
 # Scores are in standard deviations of the other tracks, unless that puts the examples past this.
 TYPICAL_EXAMPLE = 2.5
 _MOST_TESTED_OTHERS, _MOST_TESTED_EXAMPLES = 2000, 600
-_BLOCK = 8192
 
 
 class Tracks(NamedTuple):
@@ -68,28 +66,16 @@ class Learner:
         self._folds = np.full(len(tracks.features), -1, np.intp)
         self._folds[members] = folds_by(tracks.artists[members])
         self._album_sizes = np.bincount(tracks.albums[members])
-        size = tracks.features.shape[1]
-        grams, sums = np.zeros((FOLDS, size, size)), np.zeros((FOLDS, size))
-        for fold in range(FOLDS):
-            for block in _blocks(np.flatnonzero(self._folds == fold)):
-                features = tracks.features[block]
-                grams[fold] += features.T @ features
-                sums[fold] += features.sum(axis=0)
-        # From here on, one entry for the tracks outside each fold, and a last one for them all.
-        self._counts = _outside(np.bincount(self._folds[members], minlength=FOLDS)).clip(1)
-        self._means = _outside(sums) / self._counts[:, None]
-        outer = self._means[:, :, None] * self._means[:, None]
-        centred = _outside(grams) - self._counts[:, None, None] * outer
+        self._ridge = ridge = Ridge(tracks.features, self._folds)
         fellows = [self._among_members(label) for label in commonest[:MOST_SHARED_WORDS]]
         self._fellows = np.zeros((len(self._folds), len(fellows)), bool)
         self._fellow_shares = np.zeros((FOLDS + 1, len(fellows)))
-        self._fellow_moments = np.zeros((FOLDS + 1, size, len(fellows)), np.float32)
+        self._fellow_moments = np.zeros((*ridge.means.shape, len(fellows)), np.float32)
         for column, label in enumerate(fellows):
             self._fellows[label.rows, column] = True
-            counts = np.bincount(self._folds[label.rows], minlength=FOLDS)
-            self._fellow_shares[:, column] = _outside(counts) / self._counts
-            self._fellow_moments[:, :, column] = self._moments(label, tracks.features, self._means)
-        self._solvers = self._shared_solvers(centred)
+            self._fellow_shares[:, column] = ridge.totals(label.rows) / ridge.counts
+            self._fellow_moments[:, :, column] = self._moments(label, tracks.features, ridge.means)
+        self._solvers = self._shared_solvers()
         sample = np.random.default_rng(0).permutation(members)[:_MOST_TESTED_OTHERS]
         self._sample = sample[np.argsort(self._folds[sample], kind="stable")]
         self._sample_ends = np.searchsorted(self._folds[self._sample], np.arange(1, FOLDS))
@@ -130,7 +116,7 @@ class Learner:
         model = WordModel(
             final,
             lexicon_weight * scale,
-            -zero * scale - float(self._means[-1] @ final),
+            -zero * scale - float(self._ridge.means[-1] @ final),
             self._album_share(label.rows, prevalence),
             *(calibration(positives, negatives, prevalence) if can_test else line),
         )
@@ -144,34 +130,32 @@ class Learner:
 
     def _borrowing_moments(self, label: WordLabels) -> Floats:
         """A rare word borrows examples from the words that tend to come with it."""
-        own = self._moments(label, self._tracks.features, self._means)
+        own = self._moments(label, self._tracks.features, self._ridge.means)
         shares = self._fellow_shares
-        spreads = np.sqrt(shares * (1 - shares)).clip(1e-3) * self._counts[:, None]
+        spreads = np.sqrt(shares * (1 - shares)).clip(1e-3) * self._ridge.counts[:, None]
         correlations = self._moments(label, self._fellows, shares) / spreads
         loans = BORROWING / (1 + len(label.rows) / BORROWING_HALVED_AT) * correlations.clip(0)
         return own[:, :, None] + self._fellow_moments @ loans[:, :, None].astype(np.float32)
 
     def _moments(self, label: WordLabels, columns: np.ndarray, means: np.ndarray) -> Floats:
         """The columns' products with the word's targets, which have a mean of 0 and variance 1."""
-        targets = (self._folds[label.rows] == np.arange(FOLDS)[:, None]) * label.strengths
-        sums = np.zeros((FOLDS, columns.shape[1]))
-        for block in _blocks(np.arange(len(label.rows))):
-            sums += targets[:, block] @ columns[label.rows[block]].astype(np.float32, copy=False)
-        totals = _outside(targets.sum(axis=1))
-        variance = _outside(np.square(targets).sum(axis=1)) / self._counts
-        variance -= np.square(totals / self._counts)
+        (rows, strengths), ridge = label, self._ridge
+        variance = ridge.totals(rows, np.square(strengths))[-1] / ridge.counts[-1]
+        variance -= np.square(ridge.totals(rows, strengths)[-1] / ridge.counts[-1])
         # One spread for all the folds, so that their scores can be compared.
-        spread = np.sqrt(max(variance[-1], 1e-9))
-        return ((_outside(sums) - totals[:, None] * means) / spread).astype(np.float32)
+        spread = np.sqrt(max(variance, 1e-9))
+        moments = ridge.moments(rows, strengths[:, None], columns, means)[:, :, 0]
+        return (moments / spread).astype(np.float32)
 
-    def _shared_solvers(self, grams: Floats) -> Floats:
+    def _shared_solvers(self) -> Floats:
         """What tells some words apart is likely to matter for the rest, so it is penalised less."""
-        identity = np.eye(grams.shape[1], dtype=np.float32)
-        plain = np.stack([solver(gram, PENALTY * identity) for gram in grams])
-        moments = self._fellow_moments
+        ridge, moments = self._ridge, self._fellow_moments
+        identity = np.eye(moments.shape[1], dtype=np.float32)
         share = SHARING * moments.shape[2] / (moments.shape[2] + 10)
         solvers = []
-        for gram, weights, count in zip(grams, plain @ moments, self._counts, strict=True):
+        for gram, weights, count in zip(
+            ridge.grams, ridge.solvers @ moments, ridge.counts, strict=True
+        ):
             shared = weights @ weights.T
             shared /= np.sum(shared * gram) / count + 1e-9
             prior = (1 - share) * identity + share * shared.astype(np.float64)
@@ -180,12 +164,10 @@ class Learner:
 
     def _held_out(self, weights: Floats, tested: Numbers) -> tuple[Floats, Floats]:
         """Scores of these rows and of the sample, each from the fold that left it out."""
-        weights = weights[:FOLDS]
-        zeros = (weights @ self._means[-1]).astype(np.float32)
-        scores = self._tracks.features[tested] @ weights.T - zeros
-        parts = np.split(self._sample_features, self._sample_ends)
+        zeros = (weights @ self._ridge.means[-1]).astype(np.float32)
+        parts = np.split(self._sample_features, self._sample_ends)  # gathered once, for speed
         sample = [part @ weights[fold] - zeros[fold] for fold, part in enumerate(parts)]
-        return scores[np.arange(len(tested)), self._folds[tested]], np.concatenate(sample)
+        return self._ridge.held_out(weights, tested), np.concatenate(sample)
 
     def _album_share(self, rows: Numbers, prevalence: float) -> float:
         """More for a word that people give to whole albums, and none for one that they do not."""
@@ -228,12 +210,3 @@ def _trust(
 
 def _separation(positives: Floats, negatives: Floats) -> float:
     return float(positives.mean() - negatives.mean()) / (float(negatives.std()) + 0.05)
-
-
-def _outside(by_fold: np.ndarray) -> np.ndarray:
-    total = by_fold.sum(axis=0, keepdims=True)
-    return np.concatenate([total - by_fold, total])
-
-
-def _blocks(rows: Numbers) -> Iterable[Numbers]:
-    return (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge as Reference
 from sklearn.metrics import average_precision_score, mutual_info_score, roc_auc_score
 
 from qbd_desktop.meaning.learning import evaluation, grounding
 from qbd_desktop.meaning.learning.mixtures import WordMixtures, normalised
 from qbd_desktop.meaning.learning.model import CARRIED, WordModel, as_guesses
-from qbd_desktop.meaning.learning.rlsc import KernelMap, exact_scores, gaussian_kernel
+from qbd_desktop.meaning.learning.rlsc import KernelMap, Ridge, exact_scores, gaussian_kernel
 from qbd_desktop.meaning.learning.training import Learner, Tracks, WordLabels, may_guess
 
 
@@ -180,3 +181,16 @@ def test_merit_of_perfect_and_of_random_scores(random):
     scores = random.random((120, 6))
     expected = average_precision_score(carried, scores)
     assert evaluation.merit(scores, scores, truth).mean_average_precision == pytest.approx(expected)
+
+
+def test_each_fit_of_a_ridge_equals_one_made_without_its_fold(random):
+    features, targets = random.normal(2, size=(90, 7)), random.normal(1, size=(90, 2))
+    folds = np.arange(90) % 6 - 1
+    ridge = Ridge(features.astype("f4"), folds, penalty=3.0)
+    weights = ridge.weights(targets.astype("f4"))
+    for fold in range(6):
+        seen = (folds != fold) & (folds >= 0)
+        expected = Reference(alpha=3.0).fit(features[seen], targets[seen]).coef_.T
+        assert weights[fold] == pytest.approx(expected, abs=1e-4)
+        offsets = features[folds == fold] - features[folds >= 0].mean(axis=0)
+        assert ridge.held_out(weights)[folds == fold] == pytest.approx(offsets @ expected, abs=1e-3)
