@@ -194,20 +194,27 @@ def _map(options: Options) -> None:
 
 
 def _basis(options: Options) -> None:
-    from qbd_desktop.features.explore.audible_words import BASIS_SIZE, GroundedWords
+    from qbd_desktop.features.explore import basis as bases
+    from qbd_desktop.features.words.chances import track_words
 
     library = open_library(options)
-    words = GroundedWords(library, catalog := library.catalog())
-    if not (basis := words.basis(options.size or BASIS_SIZE)):
+    words = track_words(library, catalog := library.catalog())
+    if not (basis := bases.basis_of(words, options.size or bases.BASIS_SIZE)):
         raise QbdError("A basis needs at least two different tracks that QBD has heard.")
     if options.files:
         for row in _heard(catalog, options.files):
-            track, fits = catalog.tracks[row], words.overall(np.array([row]))
-            found = {words.words[column].word: round(float(fits[column]), 3) for column in basis}
+            track, fits = catalog.tracks[row], words.chances(np.array([row])).backed()[0]
+            found = {words.words[column].name: round(float(fits[column]), 3) for column in basis}
             line = ", ".join(f"{word} {fit:.2f}" for word, fit in found.items())
             emit(options, {**_track(track), "basis": found}, _name(track), f"  {line}")
         return
-    for word, grounding, measured, _ in (words.words[column] for column in basis):
+    groundings, tested = bases.groundings_of(words).tolist(), bases.measured_groundings(words)
+    for column in basis:
+        word, grounding, measured = (
+            words.words[column].name,
+            groundings[column],
+            bool(tested[column]),
+        )
         record = {"word": word, "grounding": round(grounding, 3), "measured": measured}
         emit(options, record, f"{grounding:4.0%} {'measured' if measured else 'assumed '}  {word}")
 
@@ -240,12 +247,12 @@ def _about(catalog: Catalog, subject: "Subject") -> dict[str, Any]:
 
 
 def _similar(options: Options) -> None:
-    from qbd_desktop.features.explore.audible_words import GroundedWords
     from qbd_desktop.features.explore.similar import similar
+    from qbd_desktop.features.words.chances import track_words
     from qbd_desktop.features.words.describing import describe
 
     library = open_library(options)
-    words = GroundedWords(library, catalog := library.catalog())
+    words = track_words(library, catalog := library.catalog())
     for subject in _subjects(options, catalog):
         neighbours = similar(words, subject, options.limit)
         cloud = describe(library, catalog, subject.rows)
@@ -262,11 +269,11 @@ def _similar(options: Options) -> None:
 
 
 def _review(options: Options) -> None:
-    from qbd_desktop.features.explore.audible_words import GroundedWords
     from qbd_desktop.features.explore.reviews import review, structure_sentences
+    from qbd_desktop.features.words.chances import track_words
 
     library = open_library(options)
-    words = GroundedWords(library, catalog := library.catalog())
+    words = track_words(library, catalog := library.catalog())
     for subject in _subjects(options, catalog):
         sentences = review(words, subject)
         try:

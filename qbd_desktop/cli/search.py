@@ -197,13 +197,13 @@ def _saved(options: Options) -> None:
 
 
 def _describe(options: Options) -> None:
-    from qbd_desktop.features.words.describing import Word, describe, describe_sounds
+    from qbd_desktop.features.words.describing import ShownWord, describe, describe_sounds
 
     library = open_library(options)
     catalog = _catalog_of(library)
     for path in options.files:
         rows = _heard_rows(catalog, path)
-        answers: list[tuple[Track | None, list[Word]]]
+        answers: list[tuple[Track | None, list[ShownWord]]]
         answers = [(catalog.tracks[row], describe(library, catalog, [row])) for row in rows]
         for track, words in answers or [(None, describe_sounds(_listened(library, path)))]:
             record = {

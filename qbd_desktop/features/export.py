@@ -12,14 +12,13 @@ import numpy as np
 from qbd_desktop.disk import saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import playlist_text, write_playlist
-from qbd_desktop.features.tag.picking import BLOCK, NONE, Picker
-from qbd_desktop.features.tag.rejections import denied_words
+from qbd_desktop.features.tag.picking import NONE, Picker
 from qbd_desktop.features.tag.tag_settings import TagSettings
+from qbd_desktop.features.words.chances import BLOCK
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.fields import EXPORTED, records_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
-from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.textfiles import spreadsheet_cell
 
 FORMATS = ("csv", "json", "m3u8")
@@ -41,19 +40,16 @@ def format_of(path: Path) -> str:
 
 def track_records(library: Library, catalog: Catalog, rows: Rows) -> Iterator[Record]:
     picker = Picker(library, catalog, TagSettings())
-    denied = denied_words(library)
-    keys = [key_of(text) for text in picker.texts]
     fields = records_of(library.store, catalog, rows)
     for start in range(0, len(rows), BLOCK):
         block = rows[start : start + BLOCK]
-        genres = picker.pick(block)["genre"]
-        words, scores = picker.best_words(block, MOST_WORDS)
+        shown = picker.words.of_each(block)
+        genres = picker.from_shown(shown, block)["genre"]
         for place, row in enumerate(block.tolist()):
             track = catalog.tracks[row]
-            unwanted = denied.get(track.recording_id or 0, ())
+            words = [(picker.spellings[column], chance) for column, chance, _ in shown.of(place)]
             genre = int(genres.words[place, 0])
-            has_genre = genre != NONE and keys[genre] not in unwanted
-            scored = zip(words[place].tolist(), scores[place].tolist(), strict=True)
+            has_genre = genre != NONE and picker.texts[genre] in dict(words)
             where = {"path": track.path, "state": track.state, "start": track.start}
             yield (
                 where
@@ -65,9 +61,8 @@ def track_records(library: Library, catalog: Catalog, rows: Rows) -> Iterator[Re
                     if has_genre
                     else None,
                     "words": [
-                        {"word": picker.texts[word], "score": round(score, 2)}
-                        for word, score in scored
-                        if word != NONE and keys[word] not in unwanted
+                        {"word": word, "score": round(chance, 2)}
+                        for word, chance in words[:MOST_WORDS]
                     ],
                 }
             )

@@ -1,9 +1,10 @@
-"""One genre for each recording, from the detectors alone, and how likely it is to be right.
+"""The contest between the genres that the detectors know, and how likely its winner is to be right.
 
 Standard scores suit ranking, but they lift rare genres over common ones. Naming a genre needs the
 detectors' own probabilities, which know how common each is.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -16,8 +17,7 @@ from qbd_desktop.meaning.traits import Floats
 
 # From the winner's share of the evidence to the chance that editors agree: a logistic curve.
 _EVEN_SHARE, _STEEPNESS = 0.36, 8.0
-# Noise, hum and test tones have no harmony that moves, or none at all.
-_LEAST_HARMONIC_CHANGE, _LEAST_TONALITY = 0.04, 0.3
+_BROADER = 0.99  # "rock" is as true as "hard rock", but says less
 
 
 class _Family(NamedTuple):
@@ -46,8 +46,7 @@ def _families() -> list[_Family]:
     return families
 
 
-def heard_genres(sounds: Sounds) -> tuple[NDArray[np.intp], Floats]:
-    """For each row, the number of a lexicon entry and a confidence from 0 to 1."""
+def _winners(sounds: Sounds) -> tuple[NDArray[np.intp], Floats]:
     detectors = sounds.detectors.astype(np.float32)
     rows = np.arange(len(sounds))
     evidence = np.stack([detectors[:, f.columns].max(axis=1) for f in _families()], axis=1)
@@ -64,11 +63,34 @@ def heard_genres(sounds: Sounds) -> tuple[NDArray[np.intp], Floats]:
     return names[rows, winner], confidence.astype(np.float32)
 
 
-def contradicts(heard: NDArray[np.intp], genre: Entry | None) -> NDArray[np.bool_]:
-    """Where `genre` ran against the genres from `heard_genres`, and lost. One that the detectors
-    do not know never ran."""
-    ours = _family_numbers()[genre.number] if genre else -1
-    return (_family_numbers()[heard] != ours) & (ours >= 0)
+class GenreContest:
+    """For each row, `winners` has the number of a lexicon entry."""
+
+    def __init__(self, sounds: Sounds) -> None:
+        self.winners, self.confidences = _winners(sounds)
+
+    def chances(self, genres: NDArray[np.intp], fits: Floats, most_of_loser: float) -> Floats:
+        """Rows by `genres`, which are numbers of entries. The winner and its parents have its
+        confidence. Another style of its family needs it to be right, and any other to be wrong."""
+        confidences, families = self.confidences[:, None], _family_numbers()
+        is_related = families[self.winners, None] == families[genres]
+        losing = np.where(families[genres] < 0, 1, 1 - confidences).clip(0, most_of_loser)
+        winners, of_row = np.unique(self.winners, return_inverse=True)
+        shares = np.zeros((len(winners), len(genres)), np.float32)
+        for share, winner in zip(shares, winners, strict=True):
+            entry = lexicon().entries[winner]
+            for steps, each in enumerate([entry, *lexicon().ancestors(entry)]):
+                share[genres == each.number] = _BROADER**steps
+        others = fits * np.where(is_related, confidences * _BROADER**3, losing)
+        return np.maximum(shares[of_row] * confidences, others)
+
+    def overrules(self, words: Sequence[Entry | None], least: float) -> NDArray[np.bool_]:
+        """Rows by words: where a genre ran, and lost to a winner with `least` confidence or more.
+        One that the detectors do not know never ran."""
+        families = _family_numbers()
+        theirs = np.array([families[word.number] if word else -1 for word in words])
+        lost = (families[self.winners, None] != theirs) & (theirs >= 0)
+        return lost & (self.confidences >= least)[:, None]
 
 
 @cache
@@ -76,9 +98,3 @@ def _family_numbers() -> NDArray[np.intp]:
     """For each entry of the lexicon, or -1. Rock and pop, the first two, count as one."""
     numbers = {family.root: max(number, 1) for number, family in enumerate(_families())}
     return np.array([numbers.get(root_of(entry), -1) for entry in lexicon().entries])
-
-
-def has_harmony(sounds: Sounds) -> NDArray[np.bool_]:
-    """Stricter than `is_music`, since a tag lasts: rain and engines pass that for ambient."""
-    has_shape = (sounds.measure("tonality") >= _LEAST_TONALITY) | ~np.isnan(sounds.measure("bpm"))
-    return has_shape & (sounds.measure("harmonic_change") >= _LEAST_HARMONIC_CHANGE)

@@ -21,9 +21,6 @@ class Entry:
     parent: str | None  # the genre that a style belongs to
     starred: bool  # plain enough to show unprompted, or to write as a tag
 
-    def opposes(self, other: "Entry") -> bool:
-        return self.opposite == other.word or other.opposite == self.word
-
 
 class Lexicon:
     def __init__(self) -> None:

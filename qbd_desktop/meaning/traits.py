@@ -129,11 +129,3 @@ def scores(traits: Floats, profiles: Floats) -> Floats:
     if profiles.ndim == 1 and len(used := np.flatnonzero(profiles)) < len(TRAITS) // 6:
         return traits[:, used] @ profiles[used]
     return traits @ profiles.T
-
-
-def is_music(sounds: Sounds) -> NDArray[np.bool_]:
-    """False for steady noise, hum and test tones, about which the networks invent things."""
-    attack, measure = sounds.measure("attack"), sounds.measure
-    is_noise = (measure("tonality") < 0.15) & (attack < 1.3) & (measure("pulse") < 0.15)
-    is_tone = (attack < 0.3) & (measure("dynamics") < 0.5)
-    return ~(is_noise | is_tone)

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from qbd_desktop.features.words.describing import Word, describe
+from qbd_desktop.features.words.describing import ShownWord, describe
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.fields import facts_of
 from qbd_desktop.library.library import Library
@@ -94,7 +94,7 @@ class Details(QScrollArea):
             work = partial(_gather, space.library, space.catalog, track)
             space.tasks.run(lambda _: work(), partial(self._show, track), key="details")
 
-    def _show(self, track: Track | None, found: tuple[list[Word], Facts]) -> None:
+    def _show(self, track: Track | None, found: tuple[list[ShownWord], Facts]) -> None:
         words, facts = found
         if track and (self._track is None or track.file_id != self._track.file_id):
             self._show_cover(None)
@@ -148,7 +148,7 @@ def _breakable(text: str) -> str:
     return text[:_LONGEST_TEXT].replace("_", "_\u200b").replace("\\", "\\\u200b")
 
 
-def _note(track: Track | None, words: list[Word]) -> str:
+def _note(track: Track | None, words: list[ShownWord]) -> str:
     if track is None:
         return "Select a track to see its words."
     if track.state == "waiting":
@@ -160,9 +160,9 @@ def _note(track: Track | None, words: list[Word]) -> str:
     return track.reason or (legend if words else "QBD hears nothing that it has a word for.")
 
 
-def _gather(library: Library, catalog: Catalog, track: Track) -> tuple[list[Word], Facts]:
+def _gather(library: Library, catalog: Catalog, track: Track) -> tuple[list[ShownWord], Facts]:
     rows = catalog.rows_of([track.id])
-    words = describe(library, catalog, rows)[:_MOST_WORDS]
+    words = describe(library, catalog, rows, _MOST_WORDS)
     return words, facts_of(library.store, catalog, int(rows[0]))
 
 

@@ -16,13 +16,13 @@ from pathlib import Path
 
 import numpy as np
 
-from qbd_desktop.features.explore.audible_words import GroundedWords
 from qbd_desktop.features.explore.axes import Axis
 from qbd_desktop.features.explore.identification import identify_artists
 from qbd_desktop.features.explore.odd import odd_ones
 from qbd_desktop.features.explore.ratings import predict_ratings
 from qbd_desktop.features.explore.reviews import confident_words
 from qbd_desktop.features.teach.relearning import relearn
+from qbd_desktop.features.words.chances import track_words
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.explore.trimming import (
     USUAL_THRESHOLD,
@@ -89,11 +89,11 @@ def named(labels):
 
 def reviews_and_axes(library, labels):
     catalog = library.catalog()
-    words, right = GroundedWords(library, catalog), []
+    words, right = track_words(library, catalog), []
     bearing = {word: genre for genre, listed in GENRES.items() for word in listed.split(",")}
     for row, label in enumerate(labels):
         claims = [each for each in confident_words(words, np.array([row])) if each.kind == "genre"]
-        right += [bearing[x.word] in label["genres"] for x in claims[:2] if x.word in bearing]
+        right += [bearing[x.name] in label["genres"] for x in claims[:2] if x.name in bearing]
     places = Axis("acoustic", "electronic").places(library, catalog)
     electronic = np.array(["electronic" in label["genres"] for label in labels])
     return {

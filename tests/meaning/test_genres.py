@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from qbd_desktop.meaning.genres import contradicts
+from qbd_desktop.meaning.genres import GenreContest
 from qbd_desktop.meaning.lexicon import lexicon
 
 
@@ -17,5 +17,6 @@ from qbd_desktop.meaning.lexicon import lexicon
     ],
 )
 def test_only_a_genre_that_lost_among_the_detectors_is_contradicted(heard, learnt, expected):
-    winners = np.array([lexicon().find(heard).number])
-    assert contradicts(winners, lexicon().find(learnt)).tolist() == [expected]
+    contest = GenreContest.__new__(GenreContest)
+    contest.winners, contest.confidences = np.array([lexicon().find(heard).number]), np.ones(1)
+    assert contest.overrules([lexicon().find(learnt)], 0.65).tolist() == [[expected]]

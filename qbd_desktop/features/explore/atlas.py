@@ -10,13 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.bundled import RESOURCES
-from qbd_desktop.features.explore.audible_words import GroundedWords
 from qbd_desktop.features.explore.axes import Axis
+from qbd_desktop.features.explore.basis import groundings_of
+from qbd_desktop.features.words.chances import TrackWords, track_words
 from qbd_desktop.hearing.figures import ANALYSIS_VERSION
 from qbd_desktop.library.albums import sample_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.library import Library
+from qbd_desktop.meaning.chances import SHOWN
 from qbd_desktop.meaning.explore.layout import (
     FEWEST_FOR_TSNE,
     MOST_LANDMARKS,
@@ -31,7 +33,6 @@ from qbd_desktop.meaning.traits import Floats
 MOST_REGIONS = 12
 _GROWTH = 1.1  # a library that has changed in size by this much is laid out afresh
 _NAMING_SAMPLE = 3000
-_FITS_REGION = 0.55
 
 
 class Region(NamedTuple):
@@ -70,7 +71,7 @@ def atlas_of(library: Library, catalog: Catalog, axes: tuple[Axis, Axis] | None 
     most = int(np.clip(np.sqrt(len(layout.places) / 2.5), 1, MOST_REGIONS))
     centres = region_centres(layout.places, most)
     used, numbers = np.unique(nearest_region(places, centres), return_inverse=True)
-    names = _names(GroundedWords(library, catalog), rows, numbers)
+    names = _names(track_words(library, catalog), rows, numbers)
     regions = [
         Region(words, float(x), float(y), int(size))
         for words, (x, y), size in zip(names, centres[used], np.bincount(numbers), strict=True)
@@ -119,13 +120,13 @@ def _method() -> str:
     return f"1 {ANALYSIS_VERSION} {zlib.crc32((RESOURCES / 'reference.npz').read_bytes())}"
 
 
-def _names(words: GroundedWords, rows: Rows, regions: NDArray[np.intp]) -> list[tuple[str, ...]]:
+def _names(words: TrackWords, rows: Rows, regions: NDArray[np.intp]) -> list[tuple[str, ...]]:
     """Two words for each region that fit it, and fit it better than the rest. None is reused."""
     count = regions.max() + 1
     samples = [sample_of(rows[regions == each], _NAMING_SAMPLE // count) for each in range(count)]
-    fits = np.array([words.strengths(sample).mean(axis=0) for sample in samples])
-    groundings = np.array([word.grounding for word in words.words])
-    merits = (1.3 * fits - fits.mean(axis=0)) * np.sqrt(groundings) * (fits >= _FITS_REGION)
+    fits = np.array([words.chances(sample).backed().mean(axis=0) for sample in samples])
+    groundings = groundings_of(words)
+    merits = (1.3 * fits - fits.mean(axis=0)) * np.sqrt(groundings) * (fits >= SHOWN)
     names: list[list[int]] = [[] for _ in range(count)]
     for length in range(2):
         for _ in range(count):
@@ -136,5 +137,5 @@ def _names(words: GroundedWords, rows: Rows, regions: NDArray[np.intp]) -> list[
             names[region].append(column)
             merits[:, column] = 0
             # The second word should add something: after a genre, a mood or an instrument.
-            merits[region, [word.kind == words.words[column].kind for word in words.words]] *= 0.5
-    return [tuple(words.words[column].word for column in name) for name in names]
+            merits[region, words.kinds == words.kinds[column]] *= 0.5
+    return [tuple(words.words[column].name for column in name) for name in names]

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.explore.audible_words import measured_grounding
 from qbd_desktop.features.teach.examples import checked_key
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
 from qbd_desktop.library.catalog import Catalog
@@ -83,7 +82,7 @@ def poles_of(library: Library, catalog: Catalog, axis: Axis) -> list[Pole]:
         Pole(
             word,
             sources[(profile_of_phrase(word) is not None) + 2 * _is_learnt(learnt, word)],
-            measured_grounding(learnt, word),
+            learnt.measured_grounding(word),
         )
         for word in (axis.low, axis.high)
     ]

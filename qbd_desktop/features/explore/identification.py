@@ -11,9 +11,8 @@ from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
 from qbd_desktop.library.albums import distinct_rows, groups_of, sample_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.cloud import cloud_strengths
+from qbd_desktop.meaning.chances import Evidence, assumed_grounding, plain_words
 from qbd_desktop.meaning.explore import identification as method
-from qbd_desktop.meaning.explore.audibility import assumed_grounding, can_be_claimed
 from qbd_desktop.meaning.explore.basis import choose_basis
 from qbd_desktop.meaning.learning.grounding import logistic
 from qbd_desktop.meaning.learning.training import Learner, Tracks, WordLabels
@@ -100,11 +99,11 @@ def _contestants(catalog: Catalog) -> Rows:
 
 def _basis(learnt: Vocabulary, rows: Rows, training: Rows) -> tuple[list[str], Floats]:
     """The words, and their outputs for `rows`. `training` has positions in `rows`."""
-    written = cloud_strengths(learnt.catalog.sounds.take(rows))
+    by_ear = plain_words().by_ear(learnt.catalog.sounds.take(rows)).values
     candidates = {
-        entry.word: (assumed_grounding(entry), written[:, column])
-        for column, entry in enumerate(lexicon().starred)
-        if can_be_claimed(entry)
+        word.text: (assumed_grounding(word.entry), by_ear[:, column])
+        for column, word in enumerate(plain_words().words)
+        if word.entry and word.by_ear is Evidence.HEARD
     }
     for text, (grounding, chances) in _relearnt(learnt, rows, training).items():
         word = entry.word if (entry := lexicon().find(text)) else text

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qbd_desktop.features.explore.audible_words import GroundedWords
 from qbd_desktop.features.teach.examples import add_examples
+from qbd_desktop.features.words.chances import TrackWords, track_words
 from qbd_desktop.library.albums import groups_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
@@ -24,7 +24,6 @@ FIELDS = ("genre", "mood")
 USUAL_LENGTH = 500
 _LEAST_ODDS = 2.5
 _MOST_TAGS = 300
-_FITS = 0.6
 _TAGS = """SELECT json_extract(fields, ?) AS tags, json_extract(fields, ?) AS ours,
            group_concat(track_id) FROM track_fields WHERE tags IS NOT NULL GROUP BY tags, ours"""
 
@@ -44,16 +43,15 @@ def odd_ones(
     cancel: threading.Event | None = None,
 ) -> list[Oddity]:
     """The oddest first. A tag that a person has confirmed with a thumb up is not doubted."""
-    words = GroundedWords(library, catalog)
+    words = track_words(library, catalog)
     found = [each for field in FIELDS for each in _doubted(library, words, field, cancel)]
     found = sorted(found, key=lambda oddity: -oddity.odds)[:most]
-    strengths = words.strengths(catalog.rows_of([oddity.track.id for oddity in found]))
-    kinds = np.array([word.kind for word in words.words])
-    for oddity, fits in zip(found, strengths, strict=True):
+    claimed = words.claimed(words.of_each(catalog.rows_of([each.track.id for each in found])))
+    for row, oddity in enumerate(found):
         check(cancel)
         own = set(map(key_of, oddity.tags))
-        best = (each.word for each in words.best(fits * (kinds == oddity.field), _FITS, 2))
-        oddity.sounds_like.extend(word for word in best if key_of(word) not in own)
+        best = [word.name for word in words.named(claimed, row) if word.kind == oddity.field]
+        oddity.sounds_like.extend(word for word in best[:2] if key_of(word) not in own)
     return found
 
 
@@ -66,7 +64,7 @@ def confirm(library: Library, oddities: list[Oddity]) -> None:
 
 
 def _doubted(
-    library: Library, words: GroundedWords, field: str, cancel: threading.Event | None
+    library: Library, words: TrackWords, field: str, cancel: threading.Event | None
 ) -> list[Oddity]:
     """A track is judged by the mean over its tags, since one of several may well fit loosely."""
     catalog, carriers = words.catalog, _carriers(library, words.catalog, field)

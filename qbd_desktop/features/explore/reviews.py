@@ -7,16 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from qbd_desktop.features.explore.audible_words import GroundedWord, GroundedWords
+from qbd_desktop.features.words.chances import TrackWords
 from qbd_desktop.library.albums import Subject, heard_rows
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import clock, count
-from qbd_desktop.meaning.traits import COLUMN, is_music, traits_of
+from qbd_desktop.meaning.chances import LIKELY, Word, is_music
+from qbd_desktop.meaning.traits import COLUMN, traits_of
 
-# The strength at which a word of each kind is said. The library's own have chances instead.
-_CONFIDENT = {"genre": 0.9, "instrument": 0.85, "voice": 0.85, "mood": 0.8, "texture": 0.8, "": 0.6}
-_OF_SEVERAL = 0.85  # tracks agree on less than one does
 _MOST_OF_KIND = {"genre": 2, "mood": 3, "texture": 3, "instrument": 3, "voice": 1, "": 3}
 _CLEAR_PULSE, _STRONG_PULSE = 0.25, 0.55
 _CLEAR_KEY, _CLEAR_MODE = 0.72, 0.3
@@ -26,7 +24,7 @@ _MOST_LETTERS = 14
 _SPELLINGS = {"r&b": "R&B", "choir": "a choir", "synthesizer": "synthesizers"}
 
 
-def review(words: GroundedWords, subject: Subject) -> list[str]:
+def review(words: TrackWords, subject: Subject) -> list[str]:
     """All but the structure, which `structure_sentences` adds more slowly."""
     catalog, rows = words.catalog, heard_rows(words.catalog, subject)
     if not is_music(catalog.sounds.take(rows[:50])).any():
@@ -37,16 +35,13 @@ def review(words: GroundedWords, subject: Subject) -> list[str]:
     return [_extent(catalog, subject, rows), *sentences, *_figures_of_several(catalog, rows)]
 
 
-def confident_words(words: GroundedWords, rows: Rows) -> list[GroundedWord]:
-    strengths = words.overall(rows)
-    bars = np.array([_CONFIDENT[word.kind] for word in words.words])
-    merits = np.where(strengths >= bars * (_OF_SEVERAL if len(rows) > 1 else 1), strengths, 0)
+def confident_words(words: TrackWords, rows: Rows) -> list[Word]:
+    claimed = words.named(words.claimed(words.of_all(rows, LIKELY)))
     # The networks' "slow" and the measured tempo may differ; then neither is sure enough.
     tempos = _clear_tempos(words.catalog, rows)
-    if len(tempos):
-        slow, fast = np.median(tempos) < _SLOW_UNDER, np.median(tempos) > _FAST_OVER
-        merits *= [{"slow": slow, "fast": fast}.get(word.word, True) for word in words.words]
-    return words.best(merits, 0.5, len(merits))
+    tempo = np.median(tempos) if len(tempos) else np.nan
+    doubted = {"slow": tempo >= _SLOW_UNDER, "fast": tempo <= _FAST_OVER}
+    return [word for word in claimed if not doubted.get(word.name)]
 
 
 def structure_sentences(
@@ -74,10 +69,13 @@ def structure_sentences(
     return sentences
 
 
-def _word_sentences(words: list[GroundedWord], subject: Subject) -> list[str]:
+def _word_sentences(words: list[Word], subject: Subject) -> list[str]:
     def of(kind: str) -> list[str]:
-        found = [_SPELLINGS.get(word.word, word.word) for word in words if word.kind == kind]
-        return found[: _MOST_OF_KIND[kind]]
+        # The library's own labels have a sentence to themselves, and phrases of prose have none.
+        found = [
+            w.name for w in words if (w.kind if w.by_ear else "" if w.source else None) == kind
+        ]
+        return [_SPELLINGS.get(name, name) for name in found[: _MOST_OF_KIND[kind]]]
 
     it = {"track": "This track", "album": "The album", "artist": "Their work"}[subject.level]
     sentences = []

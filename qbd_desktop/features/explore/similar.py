@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from qbd_desktop.features.explore.audible_words import GroundedWords
+from qbd_desktop.features.explore.basis import in_common
 from qbd_desktop.features.teach.vocabulary import Vocabulary
+from qbd_desktop.features.words.chances import TrackWords
 from qbd_desktop.library.albums import (
     Groups,
     Subject,
@@ -42,7 +43,7 @@ class Neighbour(NamedTuple):
         return "; ".join(part for part in parts if part) or "no clear word in common"
 
 
-def similar(words: GroundedWords, subject: Subject, most: int = 10) -> list[Neighbour]:
+def similar(words: TrackWords, subject: Subject, most: int = 10) -> list[Neighbour]:
     catalog, groups = words.catalog, groups_of(words.catalog, subject.level)
     own = heard_rows(catalog, subject)
     middles = _middles(catalog, groups)
@@ -54,7 +55,7 @@ def similar(words: GroundedWords, subject: Subject, most: int = 10) -> list[Neig
     scores = np.where(_members(groups, catalog.heard).sum(axis=1) > 0, scores, 0)
     # Copies of the subject, and of a neighbour that is already listed, say nothing new.
     seen = set(catalog.recording_ids[own].tolist())
-    fits, found = words.overall(own), list[Neighbour]()
+    fits, found = words.together(own), list[Neighbour]()
     for number in map(int, np.argsort(-scores)):
         if len(found) == most or scores[number] <= 0:
             break
@@ -71,7 +72,7 @@ def similar(words: GroundedWords, subject: Subject, most: int = 10) -> list[Neig
                 float(scores[number]),
                 float(sound[number]),
                 float(text[number]) if written.any() else None,
-                words.in_short(fits, words.overall(rows)),
+                in_common(words, fits, words.together(rows)),
                 [words.vocabulary.texts[column] for column in columns],
             )
         )

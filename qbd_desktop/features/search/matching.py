@@ -11,11 +11,12 @@ from qbd_desktop.features.search.query_context import LibraryContext, guesser_fo
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.meaning import descriptions, fits
+from qbd_desktop.meaning.chances import is_music
 from qbd_desktop.meaning.learning.model import REJECTED
 from qbd_desktop.meaning.query.filters import decade
 from qbd_desktop.meaning.query.objects import Query, Term
 from qbd_desktop.meaning.similarity import likeness
-from qbd_desktop.meaning.traits import Floats, is_music, scores, traits_of
+from qbd_desktop.meaning.traits import Floats, scores, traits_of
 
 # Standard scores that stand in for the ear.
 _UNHEARD = -9.0

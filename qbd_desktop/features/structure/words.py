@@ -57,8 +57,7 @@ def with_query(library: Library, rows: WordRows, text: str) -> tuple[WordRows, l
 def _hear(source: Source, models: Models, most: int) -> WordRows:
     from qbd_desktop.features.scan.listening import listen_throughout
     from qbd_desktop.hearing.networks import PATCH_SECONDS
-    from qbd_desktop.meaning.cloud import cloud_strengths
-    from qbd_desktop.meaning.lexicon import lexicon
+    from qbd_desktop.meaning.chances import SHOWN, plain_words
     from qbd_desktop.meaning.similarity import directions_of
 
     starts, detectors, embedding = listen_throughout(
@@ -69,17 +68,17 @@ def _hear(source: Source, models: Models, most: int) -> WordRows:
         np.full((len(starts), len(MEASURES)), np.nan, np.float32),
         directions_of(embedding),
     )
-    entries, fits = lexicon().starred, cloud_strengths(passages).T
+    plain, fits = plain_words().words, plain_words().by_ear(passages).backed().T
     high = np.percentile(fits, 85, axis=1)
     telling = np.argsort(-(high + fits.mean(axis=1))).tolist()
-    chosen = [entries.index(lexicon().by_word["vocals"])]
+    chosen = [[word.text for word in plain].index("vocals")]
     for kind in _KINDS_SHOWN:
-        fitting = (row for row in telling if entries[row].kind == kind and high[row] > 0.5)
+        fitting = (row for row in telling if plain[row].kind == kind and high[row] >= SHOWN)
         new = (row for row in fitting if _difference(fits[row], fits[chosen]) > _SAME_STORY)
         chosen += islice(new, 1)
     step = float(np.diff(starts).mean()) if len(starts) > 1 else PATCH_SECONDS
     first = float(starts[0]) + (PATCH_SECONDS - step) / 2
-    words, kinds = [entries[row].word for row in chosen], [entries[row].kind for row in chosen]
+    words, kinds = [plain[row].text for row in chosen], [plain[row].kind for row in chosen]
     return WordRows(first, first + step * len(starts), words, kinds, fits[chosen], detectors)
 
 

@@ -10,16 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.features.tag.albums import agree_by_album
-from qbd_desktop.features.tag.picking import BLOCK, NONE, SLOTS, Picker, Picks
+from qbd_desktop.features.tag.picking import NONE, SLOTS, Picker, Picks
 from qbd_desktop.features.tag.preview import Preview
 from qbd_desktop.features.tag.rejections import recall
 from qbd_desktop.features.tag.tag_settings import FIELDS, Policy, TagSettings
+from qbd_desktop.features.words.chances import BLOCK
 from qbd_desktop.library.albums import tagged_albums
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.pools import check
 from qbd_desktop.library.wording import count
-from qbd_desktop.meaning.genres import has_harmony
+from qbd_desktop.meaning.chances import LIKELY, music_chance
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.tags.fields import number_of
 
@@ -78,7 +79,7 @@ def propose(
         tagged = _tagged_genres(stored.old[considered, genre], olds, texts, choices)
         heard = Picks(words[considered, genre], confidences[considered, genre])
         agreed = agree_by_album(albums[considered], heard, tagged)
-        agreed.words[~has_harmony(catalog.sounds)[considered]] = NONE
+        agreed.words[music_chance(catalog.sounds)[considered] < LIKELY] = NONE
         words[considered, genre], confidences[considered, genre] = agreed
     grouped = [FIELDS.index(name) for name in _GROUPED]
     words[:, FIELDS.index("grouping")] = words[:, grouped, 0]
@@ -127,7 +128,7 @@ def _writable(catalog: Catalog, rows: Rows) -> tuple[Rows, list[str]]:
 
 
 def _unknown_words(picker: Picker, choices: TagSettings) -> list[str]:
-    known = {key_of(candidate.text) for candidate in picker.candidates}
+    known = set(map(key_of, picker.spellings))
     unknown = [word for word in choices.own_words or () if key_of(word) not in known]
     names = ", ".join(unknown[:_MOST_NAMED]) + ("…" if len(unknown) > _MOST_NAMED else "")
     return [f"QBD cannot hear these until you teach them: {names}"] if unknown else []

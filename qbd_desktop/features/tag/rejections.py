@@ -51,15 +51,6 @@ def recall(library: Library, preview: Preview) -> Flags:
     return np.isin(proposed, np.concatenate(pairs) if pairs else []) & (preview.words != NONE)
 
 
-def denied_words(library: Library) -> dict[int, set[str]]:
-    """For each recording, the keys of the words that a person said do not fit it."""
-    denied: dict[int, set[str]] = {}
-    with library.store.reading() as db:
-        for recording, key in db.execute("SELECT recording_id, key FROM examples WHERE NOT fits"):
-            denied.setdefault(recording, set()).add(key)
-    return denied
-
-
 def _by_word(preview: Preview, slots: Flags) -> Iterator[tuple[str, str, list[int]]]:
     lines = np.nonzero(slots)[0]
     words: NDArray[np.int32] = preview.words[slots]

@@ -84,20 +84,16 @@ class Predictions:
         written = 0.0 if lexicon is None else lexicon * catalog.heard
         return model.scores(learnt, written, catalog.from_tags(albums_of))
 
-    def _chances(self, keys: list[str], rows: Rows) -> Floats:
-        """Rows by words, from sound alone. Equal to `guess`, but one product serves all words."""
-        chances = np.zeros((len(rows), len(keys)), np.float32)
-        models = {column: model for column, key in enumerate(keys) if (model := self.model(key))}
-        if not models or not len(rows):
-            return chances
+    def guesses(self, keys: list[str], rows: Rows) -> Floats:
+        """Rows by words that have a model. Equal to `guess`, but one product serves them all."""
+        models = [model for key in keys if (model := self.model(key))]
         catalog, albums = self.catalog, self.catalog.from_tags(albums_of)
         weights = np.zeros((len(models), self.features().shape[1] + len(TRAITS)), np.float32)
-        for each, (column, model) in zip(weights, models.items(), strict=True):
+        for each, key, model in zip(weights, keys, models, strict=True):
             each[: -len(TRAITS)] = model.weights
-            if model.lexicon_weight and (prior := self._prior(keys[column])) is not None:
+            if model.lexicon_weight and (prior := self._prior(key)) is not None:
                 each[-len(TRAITS) :] = model.lexicon_weight * prior
-        numbers = [(m.bias, m.album_share, m.slope, m.intercept) for m in models.values()]
-        bias, share, slope, intercept = np.array(numbers, np.float32).T
+        bias, share = np.array([(m.bias, m.album_share) for m in models], np.float32).T
 
         def figures(rows: Rows) -> Floats:
             traits = catalog.per_row(traits_of)[rows] * catalog.heard[rows, None]
@@ -110,8 +106,17 @@ class Predictions:
         means = np.add.reduceat(figures(mates), starts)
         means /= np.diff(starts, append=len(mates))[:, None]
         guesses = figures(rows) @ weights.T * (1 - share) + (means @ weights.T * share)[album_of]
-        chances[:, list(models)] = logistic((guesses + bias) * slope + intercept)
-        return chances * catalog.heard[rows, None]
+        return guesses + bias
+
+    def _chances(self, keys: list[str], rows: Rows) -> Floats:
+        """Rows by words, from sound alone."""
+        chances = np.zeros((len(rows), len(keys)), np.float32)
+        models = {column: model for column, key in enumerate(keys) if (model := self.model(key))}
+        if models and len(rows):
+            slope, intercept = np.array([(m.slope, m.intercept) for m in models.values()], "f4").T
+            guesses = self.guesses([keys[column] for column in models], rows)
+            chances[:, list(models)] = logistic(guesses * slope + intercept)
+        return chances * self.catalog.heard[rows, None]
 
     def _lesson(self, key: str) -> Lesson:
         if (known := self.lessons.known(key)) is not None:

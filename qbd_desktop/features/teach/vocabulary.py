@@ -8,7 +8,7 @@ import numpy as np
 from qbd_desktop.features.teach.groups import albums_of, artists_of
 from qbd_desktop.features.teach.lessons import ABOUT_SOUND, Lessons, read_taught, stamps_of
 from qbd_desktop.features.teach.predictions import Kept, Predictions
-from qbd_desktop.features.teach.words import LearntWord, TrackWord
+from qbd_desktop.features.teach.words import LearntWord
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.learning import model as scale
@@ -17,9 +17,10 @@ from qbd_desktop.meaning.learning.reach import Reach, fit_reach
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats
 
-_MOST_CLOUD_WORDS = 1500
-_LEAST_CLOUD_CHANCE = 0.3
-_MOST_CLOUD_TRACKS = 300
+_MOST_STATED_WORDS = 1500
+# With fewer examples, failing the test says more about the examples than about the word.
+_FEWEST_TO_REFUTE = 30
+_NEAR_CHANCE = 0.6
 # What a review's use of a word adds to a guess. It may be about one song of twelve.
 _MENTION = 1.5
 _ROWS_AT_ONCE = 8192
@@ -67,6 +68,15 @@ class Vocabulary(Predictions):
 
     def find(self, text: str) -> LearntWord | None:
         return self._described(key_of(text)) if text in self else None
+
+    def measured_grounding(self, text: str) -> float | None:
+        """P(a), or 0 for a word that proved inaudible, or None if the library cannot tell."""
+        word = self.find(text)
+        if word is None or word.area is None:
+            return None
+        if word.audible:
+            return word.grounding
+        return 0.0 if word.examples >= _FEWEST_TO_REFUTE and word.area < _NEAR_CHANCE else None
 
     def warm_up(self) -> None:
         if self.catalog.heard.any() and (self.taught or self.lessons.listed):
@@ -125,29 +135,23 @@ class Vocabulary(Predictions):
                 chances[np.isin(recordings, given.recording_ids[~given.fits]), column] = 0
         return chances
 
-    def words_of(self, rows: Sequence[int] | Rows, most: int = 40) -> list[TrackWord]:
-        """The words of one track, or of several together, best first."""
-        rows = np.asarray(rows, np.intp)
-        rows = rows[:: max(1, -(-len(rows) // _MOST_CLOUD_TRACKS))]
-        keys, owners, ids = self._cloud_words
-        if not keys or not len(rows):
-            return []
-        given = np.zeros((len(rows), len(keys)), bool)
-        order = np.argsort(self.catalog.ids[rows])
-        hits = np.flatnonzero(np.isin(ids, self.catalog.ids[rows], kind="table"))
-        given[order[np.searchsorted(self.catalog.ids[rows][order], ids[hits])], owners[hits]] = True
-        chances = self.probabilities(keys, rows)
-        shares = np.where(given, np.maximum(chances, 0.9), chances).mean(axis=0)
-        recordings, denied, found = self.catalog.recording_ids[rows], self.denied(rows), []
-        for column in np.flatnonzero(shares >= _LEAST_CLOUD_CHANCE).tolist():
-            word, thumbs = self._described(keys[column]), self.taught.get(keys[column])
-            if thumbs and np.isin(recordings, thumbs.recording_ids[thumbs.fits]).any():
-                source = "taught"
-            else:
-                source = "tag" if given[:, column].any() else "learnt"
-            if keys[column] not in denied and (source != "learnt" or word.guessed):
-                found.append(TrackWord(word.word, float(shares[column]), source, word.source))
-        return sorted(found, key=lambda word: -word.score)[:most]
+    @property
+    def stated_keys(self) -> list[str]:
+        """Taught words, labels, and the audible words of prose."""
+        return self._uses[0]
+
+    def stated(self, rows: Rows) -> np.ndarray:
+        """Rows by `stated_keys`: whether a person gave the track that word, by text or thumb."""
+        keys, owners, ids = self._uses
+        wanted, of_row = np.unique(self.catalog.ids[rows], return_inverse=True)
+        given = np.zeros((len(wanted), len(keys)), bool)
+        hits = np.flatnonzero(np.isin(ids, wanted))
+        given[np.searchsorted(wanted, ids[hits]), owners[hits]] = True
+        given, recordings = given[of_row], self.catalog.recording_ids[rows]
+        for column, thumbs in zip(given.T, self.taught.values(), strict=False):
+            column |= np.isin(recordings, thumbs.recording_ids[thumbs.fits])
+            column &= ~np.isin(recordings, thumbs.recording_ids[~thumbs.fits])
+        return given
 
     def denied(self, rows: Sequence[int] | Rows) -> set[str]:
         """The keys of the words that have a thumb down for most of these tracks."""
@@ -163,7 +167,7 @@ class Vocabulary(Predictions):
         catalog, artists = self.catalog, self.catalog.from_tags(artists_of)
         directions = catalog.sounds.directions
         if source not in self._reaches:
-            keys, owners, ids = self._cloud_words
+            keys, owners, ids = self._uses
             words = map(self.lessons.listed.get, keys)
             wanted = np.array([word is not None and word.source == source for word in words])
             tagged = np.isin(catalog.ids, ids[wanted[owners]], kind="table")
@@ -209,11 +213,11 @@ class Vocabulary(Predictions):
         return np.flatnonzero(np.isin(self.catalog.recording_ids, wanted))
 
     @cached_property
-    def _cloud_words(self) -> tuple[list[str], np.ndarray, np.ndarray]:
-        """The words that a cloud may show, then each use of one: its column and its track id."""
+    def _uses(self) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """`stated_keys`, then each use of one: its column and its track id."""
         listed = self.lessons.listed
         shown = (key for key, word in listed.items() if word.is_label or word.grounding.audible)
-        keys = list(dict.fromkeys([*self.taught, *shown]))[:_MOST_CLOUD_WORDS]
+        keys = list(dict.fromkeys([*self.taught, *shown]))[:_MOST_STATED_WORDS]
         with self._store.reading():
             ids = [self._lesson(key).carrier_ids for key in keys]
         owners = np.repeat(np.arange(len(keys), dtype=np.int16), list(map(len, ids)))

@@ -44,10 +44,3 @@ class LearntWord(NamedTuple):
     def summary(self) -> str:
         against = f" and {self.against:,} against" if self.against else ""
         return f"{count(self.examples, 'example')}{against}. {_MEANINGS[self.verdict]}"
-
-
-class TrackWord(NamedTuple):
-    word: str
-    score: float
-    source: str  # tag, taught or learnt
-    field: str  # the word's own source

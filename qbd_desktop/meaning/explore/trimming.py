@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from qbd_desktop.meaning.explore.audibility import assumed_grounding
+from qbd_desktop.meaning.chances import assumed_grounding
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.spelling import singulars, tokens_in

@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
-from qbd_desktop.features.explore.audible_words import GroundedWords
 from qbd_desktop.features.explore.reviews import review, structure_sentences
-from qbd_desktop.features.words.describing import Word, describe
+from qbd_desktop.features.words.chances import track_words
+from qbd_desktop.features.words.describing import ShownWord, describe
 from qbd_desktop.library.albums import Level, Subject, subject_of
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.library import Library
@@ -43,7 +43,7 @@ class Findings(NamedTuple):
     catalog: Catalog
     subject: Subject
     sentences: list[str]
-    cloud: list[Word]
+    cloud: list[ShownWord]
     neighbours: "list[Neighbour]"
 
 
@@ -191,7 +191,7 @@ def _gather(
 ) -> Findings:
     from qbd_desktop.features.explore.similar import similar
 
-    subject, words = subject_of(catalog, level, row), GroundedWords(library, catalog)
+    subject, words = subject_of(catalog, level, row), track_words(library, catalog)
     sentences = review(words, subject)
     # A track's own cloud is on the Track page.
     cloud = [] if level == "track" else describe(library, catalog, subject.rows)[:_MOST_WORDS]

@@ -6,7 +6,6 @@ import pytest
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.explore import axes
 from qbd_desktop.features.explore.atlas import atlas_of, lay_out
-from qbd_desktop.features.explore.audible_words import GroundedWords
 from qbd_desktop.features.explore.identification import identify_artists
 from qbd_desktop.features.explore.odd import confirm, odd_ones
 from qbd_desktop.features.explore.ratings import predict_ratings
@@ -15,6 +14,7 @@ from qbd_desktop.features.explore.similar import similar
 from qbd_desktop.features.explore.trimming import sentences_of
 from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.teach.relearning import relearn
+from qbd_desktop.features.words.chances import track_words
 from qbd_desktop.library.albums import subject_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.traits import COLUMN, traits_of
@@ -58,7 +58,7 @@ def test_the_layout_is_kept_and_its_regions_have_their_own_words(varied):
 
 def test_shared_text_draws_albums_together(varied):
     def neighbours():
-        words = GroundedWords(varied, varied.catalog())
+        words = track_words(varied, varied.catalog())
         return similar(words, subject_of(words.catalog, "album", 0), 5)
 
     before = neighbours()[-1]
@@ -73,11 +73,9 @@ def test_shared_text_draws_albums_together(varied):
 
 def test_a_review_drops_a_word_that_was_thumbed_down(scanned):
     catalog, rows = scanned.catalog(), np.array([0])
-    first = confident_words(GroundedWords(scanned, catalog), rows)[0].word
+    first = confident_words(track_words(scanned, catalog), rows)[0].name
     add_examples(scanned, first, no=catalog.recording_ids[rows])
-    assert first not in [
-        word.word for word in confident_words(GroundedWords(scanned, catalog), rows)
-    ]
+    assert first not in [word.name for word in confident_words(track_words(scanned, catalog), rows)]
 
 
 def test_ratings_are_offered_only_when_they_follow_the_sound(varied):

@@ -17,6 +17,7 @@ from qbd_desktop.features.teach.relearning import relearn
 from qbd_desktop.features.teach.reviewing import least_sure
 from qbd_desktop.features.teach.updating import update_learnt_words
 from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.features.words.describing import describe
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.learning.grounding import logistic
 from qbd_desktop.meaning.spelling import key_of
@@ -112,9 +113,11 @@ def test_probabilities_and_clouds_agree_with_the_ranking(library, factors):
         assert lost[rows < tagged] == pytest.approx(0, abs=1e-3) and lost.min() > -1e-3
     plainest = TAGGED + factors[TAGGED:, 0].argmax()
     assert ("zydecore", "learnt") in {
-        (word.word, word.source) for word in words.words_of([plainest])
+        (word.word, word.source) for word in describe(library, library.catalog(), [plainest])
     }
-    assert ("favourite", "tag") in {(word.word, word.source) for word in words.words_of([7])}
+    assert ("favourite", "tag") in {
+        (word.word, word.source) for word in describe(library, library.catalog(), [7])
+    }
 
 
 def test_what_qbd_wrote_is_not_learnt(library, tmp_path):

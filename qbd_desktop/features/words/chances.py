@@ -1,0 +1,206 @@
+"""The one source of tracks' words: the ear, what the library has learnt, and what people said."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
+from qbd_desktop.features.teach.words import LearntWord
+from qbd_desktop.library.albums import sample_of
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.meaning.chances import (
+    DOUBTFUL,
+    LIKELY,
+    SHOWN,
+    Chances,
+    Chosen,
+    Evidence,
+    Flags,
+    Word,
+    WordList,
+    music_chance,
+    plain_words,
+)
+from qbd_desktop.meaning.fits import strength
+from qbd_desktop.meaning.genres import GenreContest
+from qbd_desktop.meaning.lexicon import Entry, lexicon
+from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.meaning.traits import scores, traits_of
+
+BLOCK = 2000  # rows to ask for at once, when there are many
+KIND_OF_TAG = {"genre": "genre", "style": "genre", "mood": "mood"}
+# Playlist names and comments describe a person's life more than the music.
+LABEL_SOURCES = ("genre", "mood", "style", "grouping", "taught")
+_MOST_OTHER_WORDS = 100
+_MOST_ROWS_TOGETHER = 300
+_OF_SEVERAL = 0.7  # tracks agree on less than one does
+
+
+def track_words(library: Library, catalog: Catalog) -> "TrackWords":
+    """The same object until the words or the catalog change."""
+    return (own := vocabulary(library, catalog)).memo.once(_usual_words, own)
+
+
+class TrackWords(WordList):
+    """Rows are those of `catalog`."""
+
+    def __init__(self, own: Vocabulary, words: Sequence[Word]) -> None:
+        super().__init__(words)
+        self.vocabulary, self.catalog = own, own.catalog
+
+    def chances(self, rows: Rows) -> Chances:
+        """Every word's chance for each row, with its evidence. 0 for a track not yet heard."""
+        chances = self._with_denied(rows)
+        chances.values[chances.evidence == Evidence.DENIED] = 0
+        return chances
+
+    def of_each(self, rows: Rows, least: float = SHOWN) -> Chosen:
+        """The words that each row shows, down to a chance of `least`."""
+        return self.shown(self._with_denied(rows), max(least, SHOWN))
+
+    def of_all(self, rows: Rows, least: float = SHOWN) -> Chosen:
+        """The same for one track or several together, as one row."""
+        if len(rows) == 1:
+            return self.of_each(rows, least)
+        return self.shown(self.together(rows), max(least, SHOWN) * _OF_SEVERAL)
+
+    def together(self, rows: Rows) -> Chances:
+        """One row: the mean of the heard ones, with the evidence that gives most of it."""
+        rows = sample_of(rows[self.catalog.heard[rows]], _MOST_ROWS_TOGETHER)
+        values, evidence = self.chances(rows)
+        shares = np.array([(values * (evidence == kind)).sum(axis=0) for kind in Evidence])
+        mean = shares.sum(axis=0) / max(len(rows), 1)
+        mean[2 * (evidence == Evidence.DENIED).sum(axis=0) > len(rows)] = 0
+        return Chances(mean[None], shares.argmax(axis=0).astype(np.int8)[None])
+
+    def _with_denied(self, rows: Rows) -> Chances:
+        values, evidence = chances = self.by_ear(self.catalog.sounds.take(rows))
+        denied = self._denied(rows)
+        self._doubt(values, rows, denied)
+        self._add_learnt(chances, rows)
+        for column, fits in denied.items():
+            evidence[fits, column] = Evidence.DENIED
+        # What a person said of a track rules out a guess at its opposite.
+        stated, opposed = self._opposed_to_stated
+        if len(stated):
+            said = self.vocabulary.stated(rows)[:, stated].astype(np.float32)
+            columns = np.flatnonzero(opposed.any(axis=0))
+            is_free = (said @ opposed[:, columns] == 0) | (evidence[:, columns] == Evidence.TAUGHT)
+            values[:, columns] *= is_free
+        values[~self.catalog.heard[rows]] = 0
+        return chances
+
+    def _add_learnt(self, chances: Chances, rows: Rows) -> None:
+        if not (words := {n: word for n, word in enumerate(self.words) if word.learnt}):
+            return
+        columns, sounds = list(words), self.catalog.sounds.take(rows)
+        learnt = self.vocabulary.probabilities([w.learnt or "" for w in words.values()], rows)
+        is_taught = learnt == 1
+        # A word that the lexicon lacks may well be about noise, as "rain" is.
+        floors = np.array([0 if word.entry else DOUBTFUL for word in words.values()], np.float32)
+        learnt *= np.maximum(music_chance(sounds)[:, None], floors)
+        learnt[GenreContest(sounds).overrules([w.entry for w in words.values()], LIKELY)] = 0
+        learnt[is_taught] = 1
+        by_ear, evidence = chances.values[:, columns], chances.evidence[:, columns]
+        counts = (learnt >= LIKELY) | (learnt > by_ear)
+        evidence[counts], evidence[is_taught] = Evidence.LEARNT, Evidence.TAUGHT
+        chances.values[:, columns] = np.where(counts, learnt, by_ear)
+        chances.evidence[:, columns] = evidence
+
+    def _denied(self, rows: Rows) -> dict[int, Flags]:
+        """For each column with a thumb down in any spelling, the rows that have it."""
+        denied: dict[int, Flags] = {}
+        recordings = self.catalog.recording_ids[rows]
+        for column, key in self._thumbed_down:
+            given = self.vocabulary.taught[key]
+            found = np.isin(recordings, given.recording_ids[~given.fits])
+            denied[column] = denied.get(column, False) | found
+        return denied
+
+    def _doubt(self, values: np.ndarray, rows: Rows, denied: dict[int, Flags]) -> None:
+        """Thumbs down also lower a word for the tracks that sound like theirs."""
+        doubted = {
+            column: (key, entry)
+            for column, key in self._thumbed_down
+            if (entry := self.words[column].entry) and self.vocabulary.model(key)
+        }
+        if doubted:
+            keys, entries = map(list, zip(*doubted.values(), strict=True))
+            before = scores(self.catalog.per_row(traits_of)[rows], lexicon().profiles_of(entries))
+            kept = strength(self.vocabulary.guesses(keys, rows)) / strength(before)
+            kept[np.transpose([denied[column] for column in doubted])] = 1
+            values[:, list(doubted)] *= kept.clip(0, 1)
+
+    @cached_property
+    def _thumbed_down(self) -> list[tuple[int, str]]:
+        keys: dict[Entry | str, list[str]] = {}
+        for key, given in self.vocabulary.taught.items():
+            if not given.fits.all():
+                keys.setdefault(meaning_of(given.word), []).append(key)
+        meanings = enumerate(word.entry or key_of(word.text) for word in self.words)
+        return [(column, key) for column, meaning in meanings for key in keys.get(meaning, ())]
+
+    @cached_property
+    def _opposed_to_stated(self) -> tuple[Rows, np.ndarray]:
+        """The columns of `Vocabulary.stated` that have opposites here, and those by words."""
+        opposed = self.opposed_to(list(map(lexicon().find, self.vocabulary.stated_keys)))
+        stated = np.flatnonzero(opposed.any(axis=1))
+        return stated, opposed[stated].astype(np.float32)
+
+
+def meaning_of(text: str) -> Entry | str:
+    """Equal for synonyms, and for spellings of one word."""
+    return lexicon().find(text) or key_of(text)
+
+
+def kind_of(entry: Entry | None, source: str) -> str:
+    return entry.kind if entry else KIND_OF_TAG.get(source, "")
+
+
+def _usual_words(own: Vocabulary) -> TrackWords:
+    """The lexicon's plain words, spelt as the library spells them, and those that it can guess."""
+    plain: dict[Entry | None, Word] = {word.entry: word for word in plain_words().words}
+    for entry, heard in plain.items():
+        if entry and own.measured_grounding(entry.word) == 0:
+            plain[entry] = heard._replace(by_ear=Evidence.INFERRED)
+    others, unclaimed = [], dict(plain)
+    for word in _own_words(own):
+        entry, learnt = lexicon().find(word.word), word.word if word.guessed else None
+        if entry in unclaimed:
+            plain[entry] = unclaimed.pop(entry)._replace(learnt=learnt)
+            if _is_label(word) and word.examples and (learnt or word.source != "taught"):
+                plain[entry] = plain[entry]._replace(text=word.word, source=word.source)
+        elif learnt:
+            source = word.source if word.is_label else ""
+            others.append(Word(word.word, kind_of(entry, source), entry, None, learnt, source))
+    return TrackWords(own, [*plain.values(), *others])
+
+
+def _own_words(own: Vocabulary) -> Iterator[LearntWord]:
+    """Labels, and then the best heard of the words from playlists and prose."""
+    yield from sorted(filter(_is_label, own.words()), key=lambda word: not word.examples)
+    others = [word for word in own.words() if word.guessed and not _is_label(word)]
+    others = [word for word in others if word.is_label or word.audible]
+    yield from sorted(others, key=lambda word: -word.grounding)[:_MOST_OTHER_WORDS]
+
+
+def _is_label(word: LearntWord) -> bool:
+    return word.is_label and word.source in LABEL_SOURCES
+
+
+def listed_words(own: Vocabulary, texts: Sequence[str]) -> TrackWords:
+    """Those of a person's list that QBD knows. "Pop/Rock" stands for each of its parts too."""
+    words = []
+    for text in {key_of(text): text for text in texts}.values():
+        known = own.find(text)
+        learnt = known.word if known and known.guessed else None
+        source = known.source if known else ""
+        parts = (lexicon().find(part) for part in (text, *text.split("/")))
+        entries = dict.fromkeys(filter(None, parts))
+        # Whoever lists a word asks for it, however little of it can be heard.
+        words += [Word(text, e.kind, e, Evidence.HEARD, learnt, source) for e in entries]
+        if learnt and not entries:
+            words.append(Word(text, kind_of(None, source), None, None, learnt, source))
+    return TrackWords(own, words)
