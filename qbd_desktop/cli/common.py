@@ -64,6 +64,12 @@ def check_length(query: str) -> None:
         raise QbdError(f"A query may have up to {MOST_CHARACTERS:,} characters.")
 
 
+def add_selection(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--query", metavar="WORDS", help="only what this search finds")
+    add("--limit", type=between(1, 10**9), metavar="N", help="only the first N tracks")
+
+
 def rows_found(library: Library, catalog: Catalog, query: str | None) -> Rows:
     """What `qbd search` finds, for any command that takes a query. Without one, every track."""
     if query is None:

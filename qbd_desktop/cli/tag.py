@@ -1,6 +1,5 @@
-"""`qbd tag`, `undo`, `export`, `backup` and `restore`."""
+"""`qbd tag` and `undo`."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from qbd_desktop.cli.common import (
     Commands,
     Options,
+    add_selection,
     between,
     emit,
     open_library,
@@ -20,13 +20,14 @@ from qbd_desktop.cli.common import (
 )
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag import tag_settings
+from qbd_desktop.features.tag.edits import title_of
 from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.library import Library, library_folder
+from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import count
 
 if TYPE_CHECKING:
-    from qbd_desktop.features.tag.batches import Outcome
+    from qbd_desktop.features.tag.edits import Outcome
     from qbd_desktop.features.tag.preview import Preview
 
 
@@ -55,6 +56,7 @@ def register(commands: Commands) -> None:
     tag.add_argument("--album-genre", action="store_true", help="one genre for each album")
     tag.add_argument("--vocabulary", type=Path, metavar="FILE", help="write only these words")
     tag.add_argument("--convert-id3v22", action="store_true", help="let ID3v2.2 become 2.3")
+    add_selection(tag)
     judge = tag.add_mutually_exclusive_group()
     judge.add_argument("--reject", metavar="WORD", help="remember that a proposal is wrong here")
     judge.add_argument("--accept", metavar="WORD", help="take a rejection back")
@@ -68,33 +70,10 @@ def register(commands: Commands) -> None:
     which.add_argument("--all", action="store_true", help="everything that QBD ever wrote")
     which.add_argument("--list", action="store_true", help="list the batches, and undo nothing")
 
-    export = commands.add("export", "save tracks, words and scores, or a playlist", _export)
-    export.add_argument("file", nargs="?", type=Path, metavar="FILE", help="else standard output")
-    export.add_argument("--format", choices=("csv", "json", "m3u8"), help="else by the file's name")
-    for command in (tag, export):
-        command.add_argument("--query", metavar="WORDS", help="only what this search finds")
-        command.add_argument(
-            "--limit", type=between(1, 10**9), metavar="N", help="only the first N tracks"
-        )
-
-    backup = commands.add("backup", "copy the library (not the music) to one file", _backup)
-    backup.add_argument("file", type=Path, metavar="FILE")
-    restore = commands.add("restore", "replace the library with a backup", _restore)
-    restore.add_argument("file", type=Path, metavar="FILE")
-
 
 def _rows_under(catalog: Catalog, paths: list[Path]) -> Rows:
     found = [(catalog.rows_under if path.is_dir() else catalog.rows_at)(path) for path in paths]
     return np.unique(np.concatenate(found))
-
-
-def _chosen_rows(options: Options, library: Library, catalog: Catalog) -> Rows:
-    rows = rows_found(library, catalog, options.query)
-    if not options.query and (options.run is _export or options.limit):
-        rows = in_order(catalog, rows)
-    if getattr(options, "paths", None):
-        rows = rows[np.isin(rows, _rows_under(catalog, options.paths))]
-    return rows[: options.limit]
 
 
 def _choices(options: Options) -> tag_settings.TagSettings:
@@ -112,11 +91,16 @@ def _choices(options: Options) -> tag_settings.TagSettings:
 
 
 def _tag(options: Options) -> int:
-    from qbd_desktop.features.tag.batches import tag_writer
     from qbd_desktop.features.tag.proposals import propose
+    from qbd_desktop.features.tag.writer import tag_writer
 
     library = open_library(options)
-    rows = _chosen_rows(options, library, catalog := library.catalog())
+    rows = rows_found(library, catalog := library.catalog(), options.query)
+    if options.limit and not options.query:
+        rows = in_order(catalog, rows)
+    if options.paths:
+        rows = rows[np.isin(rows, _rows_under(catalog, options.paths))]
+    rows = rows[: options.limit]
     with progress_bar() as show:
         preview = propose(
             library, catalog, rows, _choices(options), lambda *now: show("Choosing tags", *now)
@@ -169,7 +153,7 @@ def _proposal(preview: "Preview", line: int, confidence: float) -> dict[str, Any
 
 def _emit_changes(options: Options, path: str, changes: list[dict[str, Any]], **more: Any) -> None:
     lines = [
-        f"  {tag_settings.FIELD_TITLES.get(change['field'], change['field']):12}"
+        f"  {title_of(change['field']):12}"
         f"{'; '.join(change['old']) or '(none)'} -> {'; '.join(change['new']) or '(none)'}"
         + (f"  {change['confidence']:.0%}" if "confidence" in change else "")
         for change in ([] if options.json else changes)
@@ -202,12 +186,12 @@ def _report(
 
 
 def _undo(options: Options) -> int:
-    from qbd_desktop.features.tag import history
-    from qbd_desktop.features.tag.batches import tag_writer
+    from qbd_desktop.features.tag import journal
+    from qbd_desktop.features.tag.writer import tag_writer
 
     library = open_library(options)
     if options.list:
-        for number, made, files, undone in history.batches(library.store):
+        for number, made, files, undone in journal.batches(library.store):
             record = {"batch": number, "made": made.isoformat(), "files": files, "undone": undone}
             line = f"{number:4}  {made:%Y-%m-%d %H:%M}  {count(files, 'file')}, {undone:,} undone"
             emit(options, record, line)
@@ -217,16 +201,16 @@ def _undo(options: Options) -> int:
         catalog = library.catalog()
         file_ids = {catalog.tracks[row].file_id for row in _rows_under(catalog, options.paths)}
     with tag_writer(library.store) as writer:
-        if options.batch is not None and not history.writes(library.store, options.batch):
+        if options.batch is not None and not journal.writes(library.store, options.batch):
             raise QbdError(f"There is no batch {options.batch}. See `qbd undo --list`.")
-        found = writer.writes_to(file_ids) if file_ids else history.writes(library.store)
+        found = writer.writes_to(file_ids) if file_ids else journal.writes(library.store)
         written = [w for w in found if not w.undone and options.batch in (None, w.batch_id)]
         if file_ids and options.batch is not None and not written:
             raise QbdError(f"Batch {options.batch} has no such files. See `qbd undo --list`.")
         if options.all and not options.paths:
             return _report(options, writer.remove_everything(), len(written), "Undoing", "restored")
         if not options.all:
-            written = history.last_of_each(written) if file_ids else history.last_batch(written)
+            written = journal.last_of_each(written) if file_ids else journal.last_batch(written)
         if not written:
             tell("There is nothing to undo.")
             return 0
@@ -234,37 +218,3 @@ def _undo(options: Options) -> int:
     if status:
         tell("To go on to an earlier batch, see `qbd undo --list` and use --batch.")
     return status
-
-
-def _export(options: Options) -> None:
-    from qbd_desktop.features.export import export, format_of, track_records, write_export
-
-    kind = options.format or (format_of(options.file) if options.file else None)
-    library = open_library(options)
-    rows = _chosen_rows(options, library, catalog := library.catalog())
-    if options.file:
-        export(options.file, kind or "", library, catalog, rows)
-        tell(f"{count(len(rows), 'track')} exported to {options.file}.")
-    elif options.json and kind in (None, "json"):
-        for record in track_records(library, catalog, rows):
-            emit(options, record)
-    else:
-        if reconfigure := getattr(sys.stdout, "reconfigure", None):
-            reconfigure(encoding="utf-8", errors="replace", newline="")
-        write_export(sys.stdout, kind or "csv", library, catalog, rows)
-
-
-def _backup(options: Options) -> None:
-    from qbd_desktop.library.backup import back_up
-
-    back_up(open_library(options).store, options.file)
-    emit(options, {"path": str(options.file)}, f"The library is backed up in {options.file}.")
-
-
-def _restore(options: Options) -> None:
-    from qbd_desktop.library.backup import restore
-
-    kept = restore(library_folder(options.library), options.file)
-    before = [f"The library as it was is in {kept}."] if kept else []
-    record = {"path": str(options.file), "kept": kept and str(kept)}
-    emit(options, record, "Restored. Run `qbd scan` to catch up with your files.", *before)

@@ -139,19 +139,18 @@ def _search(library: Library) -> str:
 
 
 def _tag_writing(library: Library) -> str:
-    from qbd_desktop.features.tag.batches import FileWrite, tag_writer
-    from qbd_desktop.features.tag.history import writes
+    from qbd_desktop.features.tag.edits import typed_edits
+    from qbd_desktop.features.tag.journal import writes
+    from qbd_desktop.features.tag.writer import tag_writer
     from qbd_desktop.tags.reading import read_tags
-    from qbd_desktop.tags.replacing import stamp_of
 
-    mood = {"mood": ["Träumerisch"]}
-    paths = {track.file_id: Path(track.path) for track in library.catalog().tracks}
-    expect(paths, "There is no scanned file to write to.")
-    files = [FileWrite(n, str(path), stamp_of(path), {}, mood, []) for n, path in paths.items()]
+    mood = "Träumerisch"
+    files = list(typed_edits(library.store, library.catalog().tracks, {"mood": mood}))
+    expect(files, "There is no scanned file to write to.")
     with tag_writer(library.store) as writer:
         for outcome in writer.write(files):
             written = read_tags(Path(outcome.path)).fields.get("mood")
-            expect(written == mood["mood"], outcome.skipped or "The tag cannot be read back.")
+            expect(written == [mood], outcome.skipped or "The tag cannot be read back.")
         for outcome in writer.undo(writes(library.store)):
             left = "mood" in read_tags(Path(outcome.path)).fields
             expect(not left, outcome.skipped or "The tag is still there after an undo.")

@@ -8,9 +8,9 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.features.tag.batches import FileWrite
+from qbd_desktop.features.tag.edits import FileWrite, typed_values
 from qbd_desktop.features.tag.picking import NONE
-from qbd_desktop.features.tag.tag_settings import FIELDS, TagSettings, typed_values
+from qbd_desktop.features.tag.tag_settings import FIELDS, TagSettings
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.names import fold
 from qbd_desktop.library.track import Track

@@ -4,23 +4,15 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.tag.edits import MOST_BPM as MOST_BPM
+from qbd_desktop.features.tag.edits import MOST_VALUE_LETTERS, title_of
 from qbd_desktop.tags.fields import LIST_FIELDS, split_list
 
 Policy = Literal["skip", "fill", "append", "replace"]
-FIELD_TITLES = {
-    "genre": "Genre",
-    "mood": "Mood",
-    "bpm": "BPM",
-    "key": "Key",
-    "qbd_instruments": "Instruments",
-    "qbd_words": "Words",
-    "grouping": "Grouping",
-}
-FIELDS = tuple(FIELD_TITLES)
+FIELDS = "genre", "mood", "bpm", "key", "qbd_instruments", "qbd_words", "grouping"
+FIELD_TITLES = {name: title_of(name) for name in FIELDS}
 DEFAULT_CONFIDENCE = 65
 MOST_OWN_WORDS = 5000
-MOST_VALUE_LETTERS = 1000
-MOST_BPM = 999
 
 
 def default_policies() -> dict[str, Policy]:
@@ -55,19 +47,3 @@ def own_words_in(text: str) -> tuple[str, ...]:
             f"The list may have at most {MOST_OWN_WORDS:,} words or phrases, one on each line."
         )
     return words
-
-
-def typed_values(name: str, text: str) -> list[str]:
-    """What a person typed for a field, as values that every format can hold."""
-    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    if len(text) > MOST_VALUE_LETTERS:
-        raise QbdError(f"A value can have at most {MOST_VALUE_LETTERS:,} characters.")
-    if name == "bpm" and text:
-        try:
-            bpm = round(float(text.replace(",", ".")))
-        except (ValueError, OverflowError):
-            bpm = 0
-        if not 1 <= bpm <= MOST_BPM:
-            raise QbdError(f"BPM must be a number from 1 to {MOST_BPM}.")
-        return [str(bpm)]
-    return split_list(text) if name in LIST_FIELDS else [text] if text else []

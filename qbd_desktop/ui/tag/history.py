@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QPushButton, QVBoxLayout, QWidget
 
-from qbd_desktop.features.tag.history import Batch, Written, batches, changes_in, writes
-from qbd_desktop.features.tag.tag_settings import FIELD_TITLES
+from qbd_desktop.features.tag.edits import changes_in, title_of
+from qbd_desktop.features.tag.journal import Batch, Written, batches, writes
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.wording import count
 from qbd_desktop.ui import theme
@@ -58,7 +58,7 @@ class WritesModel(QAbstractTableModel):
 
 def _changes(write: Written) -> list[str]:
     return [
-        f"{FIELD_TITLES[field]}: {'; '.join(old) + ' → ' if old else ''}{'; '.join(new)}"
+        f"{title_of(field)}: {'; '.join(old) + ' → ' if old else ''}{'; '.join(new) or '(none)'}"
         for field, old, new in changes_in(write.edit)
     ]
 

@@ -26,8 +26,9 @@ from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from qbd_desktop.features.tag.batches import Outcome, Writer
-    from qbd_desktop.features.tag.history import Written
+    from qbd_desktop.features.tag.edits import Outcome
+    from qbd_desktop.features.tag.journal import Written
+    from qbd_desktop.features.tag.writer import Writer
 
 # Gives the number of files, and the outcomes as they come. It runs on a worker.
 Plan = Callable[["Writer"], tuple[int, Iterable["Outcome"]]]
@@ -87,7 +88,7 @@ class Jobs(QWidget):
         catalog, rows = self._workspace.catalog, self._workspace.selected_rows()
 
         def find(writer: "Writer") -> list["Written"]:
-            from qbd_desktop.features.tag.history import last_of_each
+            from qbd_desktop.features.tag.journal import last_of_each
 
             file_ids = {catalog.tracks[row].file_id for row in rows.tolist()}
             return last_of_each(writer.writes_to(file_ids))
@@ -95,7 +96,7 @@ class Jobs(QWidget):
         self.undo(find)
 
     def _work(self, doing: str, did: str, plan: Plan, cancel: threading.Event) -> None:
-        from qbd_desktop.features.tag.batches import tag_writer
+        from qbd_desktop.features.tag.writer import tag_writer
 
         post = self._workspace.tasks.post
         done = skipped = 0

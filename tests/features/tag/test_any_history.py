@@ -19,11 +19,11 @@ from mutagen.flac import FLAC
 from qbd_desktop.audio.identity import fingerprint
 from qbd_desktop.features.scan import listing
 from qbd_desktop.features.scan.queue import Queue
-from qbd_desktop.features.tag import history
+from qbd_desktop.features.tag import journal
 from qbd_desktop.library.backup import back_up, restore
 from qbd_desktop.library.folders import add_folders, move_folder
 from qbd_desktop.library.library import Library
-from tests.features.tag.test_batches import genre, orders, writer_for
+from tests.features.tag.test_writer import genre, orders, writer_for
 from tests.music import ffmpeg
 
 picks = st.integers(0, 59)
@@ -120,8 +120,8 @@ class Histories(RuleBasedStateMachine):
     @rule(drive=drives)
     def copy_a_drive_and_say_it_moved(self, drive):
         # A copy has new inodes, so it would erase the only trace of an earlier swap of twins.
-        written = [write for write in history.writes(self.store) if not write.undone]
-        if drive not in self.away and all(history.seen_at(w.path) == w.seen for w in written):
+        written = [write for write in journal.writes(self.store) if not write.undone]
+        if drive not in self.away and all(journal.seen_at(w.path) == w.seen for w in written):
             old, new = self.roots[drive], self.top / f"disk{next(self.numbers)}"
             self.roots[drive] = shutil.copytree(old, new)
             self.abandoned |= {path: path.read_bytes() for path in old.iterdir()}
@@ -153,14 +153,14 @@ class Histories(RuleBasedStateMachine):
         file, before, catalog = self.pick(number), self.contents(), self.library.catalog()
         writer = writer_for(self.store)
         found = writer.writes_to([catalog.tracks[catalog.rows_at(self.path(file))[0]].file_id])
-        list(writer.undo(history.last_of_each(found)))
+        list(writer.undo(journal.last_of_each(found)))
         self.check_undone(file, before)
 
     @precondition(lambda self: self.written)
     @rule()
     def undo_the_last_batch(self):
         before = self.contents()
-        last = next(write for write in history.writes(self.store) if not write.undone)
+        last = next(write for write in journal.writes(self.store) if not write.undone)
         list(writer_for(self.store).undo([last]))
         self.check_undone(self.written[-1], before)
 
@@ -191,7 +191,7 @@ class Histories(RuleBasedStateMachine):
                 self.plug_or_unplug(drive)
             self.scan()
             before = self.contents()
-            written = [write for write in history.writes(self.store) if not write.undone]
+            written = [write for write in journal.writes(self.store) if not write.undone]
             assert not [o for o in writer_for(self.store).undo(written) if o.skipped]
             assert self.changed_since(before) <= set(self.written)
             for file in self.files:

@@ -5,6 +5,7 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import relist
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.tag.albums import agree_by_album
+from qbd_desktop.features.tag.edits import typed_values
 from qbd_desktop.features.tag.picking import CAMELOT, NONE, Picks
 from qbd_desktop.features.tag.preview_order import Arrangement, album_lines, arranged
 from qbd_desktop.features.tag.proposals import propose
@@ -14,7 +15,6 @@ from qbd_desktop.features.tag.tag_settings import (
     TagSettings,
     default_policies,
     own_words_in,
-    typed_values,
 )
 from qbd_desktop.features.teach.examples import examples_of
 from qbd_desktop.hearing.figures import KEYS

@@ -11,8 +11,10 @@ from qbd_desktop.containers.base import Container
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.scan import scan
-from qbd_desktop.features.tag import batches, history, journal
-from qbd_desktop.features.tag.batches import FileWrite, Writer, tag_writer
+from qbd_desktop.features.tag import journal
+from qbd_desktop.features.tag import writer as writer_module
+from qbd_desktop.features.tag.edits import FileWrite
+from qbd_desktop.features.tag.writer import Writer, tag_writer
 from qbd_desktop.library.folders import add_folders, move_folder
 from qbd_desktop.library.store import Store
 from qbd_desktop.tags import checking, writing
@@ -55,7 +57,7 @@ def write(library, paths, **new):
 
 
 def undo(library, batch=None):
-    written = [write for write in history.writes(library.store, batch) if not write.undone]
+    written = [write for write in journal.writes(library.store, batch) if not write.undone]
     return list(writer_for(library.store).undo(written))
 
 
@@ -94,7 +96,7 @@ STEPS = {
     "in the copy": (Container, "copy_patched", die_half_way),
     "in the checks": (checking, "check_with_ffmpeg", die),
     "before the journal": (journal, "note_edit", die),
-    "before the replacement": (batches, "replace", die),
+    "before the replacement": (writer_module, "replace", die),
     "after the replacement": (journal, "finish", die),
     "in the last transaction": (journal, "_forget", die),
 }
@@ -124,13 +126,13 @@ def test_a_kill_leaves_the_file_whole_and_the_journal_true(scanned, music, song,
     def work(store):
         setattr(*STEPS[step])
         writer = writer_for(store)
-        list(writer.undo(history.writes(store)) if undoing else writer.write(wanted))
+        list(writer.undo(journal.writes(store)) if undoing else writer.write(wanted))
 
     assert in_another_process(scanned, work) == -signal.SIGKILL
     journal.recover(scanned.store)
     is_new = (step in ("after the replacement", "in the last transaction")) != undoing
     assert song.read_bytes() == (new if is_new else old)
-    assert sum(not write.undone for write in history.writes(scanned.store)) == is_new
+    assert sum(not write.undone for write in journal.writes(scanned.store)) == is_new
     catalog = scanned.catalog()
     assert catalog.tracks[catalog.rows_at(song)[0]].genre == ("Ska" if is_new else "")
     assert not leftovers(music)
@@ -154,7 +156,7 @@ def test_a_full_disk_skips_the_file(scanned, music, song):
         assert "disk is full" in outcome.skipped
 
     assert in_another_process(scanned, work) == 0
-    assert (song.read_bytes(), history.writes(scanned.store), leftovers(music)) == (old, [], [])
+    assert (song.read_bytes(), journal.writes(scanned.store), leftovers(music)) == (old, [], [])
 
 
 def test_no_file_changes_if_the_journal_cannot_be_written(scanned, music, song):
@@ -164,7 +166,7 @@ def test_no_file_changes_if_the_journal_cannot_be_written(scanned, music, song):
         db.execute(f"PRAGMA max_page_count = {pages}")
     with pytest.raises(QbdError, match="disk is full"):
         write(scanned, [song], genre=["Ska" * 200_000])
-    assert (song.read_bytes(), history.writes(scanned.store), leftovers(music)) == (old, [], [])
+    assert (song.read_bytes(), journal.writes(scanned.store), leftovers(music)) == (old, [], [])
 
 
 @posix
@@ -181,7 +183,7 @@ def test_lost_permission_skips_the_file(scanned, music, song, monkeypatch, what,
     locked.chmod(mode)
     journal.recover(scanned.store)
     assert "read-only" in outcome.skipped
-    assert (song.read_bytes(), history.writes(scanned.store), leftovers(music)) == (old, [], [])
+    assert (song.read_bytes(), journal.writes(scanned.store), leftovers(music)) == (old, [], [])
 
 
 def test_a_cancel_keeps_what_is_done_and_the_player_lets_go_first(scanned, music):
@@ -192,7 +194,7 @@ def test_a_cancel_keeps_what_is_done_and_the_player_lets_go_first(scanned, music
         for _ in writer.write(orders(scanned, paths, genre=["Ska"])):
             cancel.set()
     assert (list(map(genre, paths)), released) == ([["Ska"], None, None, None], [None])
-    assert [batch.files for batch in history.batches(scanned.store)] == [1]
+    assert [batch.files for batch in journal.batches(scanned.store)] == [1]
 
 
 def test_a_file_changed_since_the_preview_is_skipped(scanned, song):

@@ -5,27 +5,19 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from qbd_desktop.errors import Cancelled, QbdError
-from qbd_desktop.features.tag import copies, journal
-from qbd_desktop.features.tag.history import (
-    Change,
-    Written,
-    changes_in,
-    same_file,
-    writes,
-    written_twins,
-)
-from qbd_desktop.features.tag.journal import Intent
+from qbd_desktop.features.tag import journal
+from qbd_desktop.features.tag.edits import FileWrite, Outcome, changes_in
+from qbd_desktop.features.tag.journal import Intent, Written, same_file, writes, written_twins
 from qbd_desktop.features.tag.locating import Locator
-from qbd_desktop.features.tag.tag_settings import FIELD_TITLES
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.folders import file_row
 from qbd_desktop.library.pools import check
 from qbd_desktop.library.store import Store
-from qbd_desktop.tags.edits import Prepared
-from qbd_desktop.tags.fields import PROVENANCE, Fields
+from qbd_desktop.tags.edits import Edit, Prepared, changes_to_undo, shows
+from qbd_desktop.tags.fields import PROVENANCE, Fields, by_people
 from qbd_desktop.tags.replacing import CHANGED_ELSEWHERE, Stamp, explain, replace, temporary_beside
 
 T = TypeVar("T")
@@ -35,31 +27,6 @@ _AWAY = (
     "It is missing, or outside the library. Connect its drive, or say where its folder has "
     "moved, and scan."
 )
-
-
-class FileWrite(NamedTuple):
-    file_id: int
-    path: str
-    stamp: Stamp  # as the preview knew the file
-    old: Fields
-    new: Fields
-    chosen: list[str]  # marks of the values that QBD picked, and no person typed
-    recording_id: int | None = None  # that they were picked for
-
-
-class Outcome(NamedTuple):
-    path: str
-    changes: list[Change]
-    skipped: str | None = None  # why the file was left alone
-    spared: tuple[str, ...] = ()  # fields in which an undo kept someone's later edit
-
-    @property
-    def remark(self) -> str | None:
-        """What a person should be told about this file."""
-        if self.skipped:
-            return f"Skipped. {self.skipped}"
-        names = ", ".join(FIELD_TITLES[name] for name in self.spared)
-        return f"Later edits were kept: {names}." if names else None
 
 
 class Writer:
@@ -85,7 +52,7 @@ class Writer:
             earlier = (own[0].id for own in found if self._locator.find(own, False) == file.path)
             arguments = audio, file.new, file.old, file.chosen, file.stamp, convert_id3v22
             yield self._change(
-                file.path, copies.written, arguments, batch_id, follows=next(earlier, None)
+                file.path, _written, arguments, batch_id, follows=next(earlier, None)
             )
 
     def writes_to(self, file_ids: Iterable[int]) -> list[Written]:
@@ -114,7 +81,7 @@ class Writer:
                 why = f"Batch {later[0]} changed it again. Undo that first."
                 yield Outcome(own[0].path, [], why)
             elif path := self._locator.find(own):
-                yield self._change(path, copies.undone, (write.edit,), undoes=write.id)
+                yield self._change(path, _undone, (write.edit,), undoes=write.id)
             else:
                 is_taken = os.path.exists(own[0].path) and self._is_listed(own[0].path)
                 yield Outcome(own[0].path, [], _OTHER if is_taken else _AWAY)
@@ -133,7 +100,7 @@ class Writer:
                 twins = written_twins(self._store, file_id)
                 histories = [[write.edit for write in twin] for twin in twins]
                 arguments = histories, not self._open_files(file_id)
-                yield self._change(os.fsdecode(path), copies.stripped, arguments)
+                yield self._change(os.fsdecode(path), _stripped, arguments)
 
     def _open_files(self, file_id: int) -> list[list[Written]]:
         twins = written_twins(self._store, file_id)
@@ -146,7 +113,7 @@ class Writer:
 
     def _examine(self, path: str) -> tuple[str, Fields] | None:
         try:
-            return self._call(copies.examined, Path(path))
+            return self._call(_examined, Path(path))
         except QbdError:
             return None
 
@@ -219,3 +186,50 @@ def tag_writer(
             yield Writer(store, child, cancel, release)
         except Cancelled:
             return
+
+
+# The steps below run in the child, which alone pays for importing mutagen and FFmpeg.
+# None touches the original file.
+
+
+def _written(path: Path, temporary: Path, audio: str | None, *arguments: Any) -> Prepared:
+    """Size and time do not tell two files apart, so it must also hold the expected audio."""
+    from qbd_desktop.audio.identity import fingerprint
+    from qbd_desktop.tags.writing import prepare_write
+
+    if audio and not audio.startswith(fingerprint(path)):
+        raise QbdError(CHANGED_ELSEWHERE)
+    return prepare_write(path, temporary, *arguments)
+
+
+def _examined(path: Path) -> tuple[str, Fields]:
+    from qbd_desktop.audio.identity import fingerprint
+    from qbd_desktop.tags.reading import read_tags
+
+    return fingerprint(path), read_tags(path).fields
+
+
+def _undone(path: Path, temporary: Path, edit: Edit) -> Prepared:
+    from qbd_desktop.tags.writing import prepare_undo
+
+    return prepare_undo(path, temporary, edit)
+
+
+def _stripped(
+    path: Path, temporary: Path, histories: list[list[Edit]], may_guess: bool
+) -> Prepared:
+    """Without QBD's values. A copy of a written file gets back what that file's history holds."""
+    from qbd_desktop.tags.reading import read_tags
+    from qbd_desktop.tags.writing import prepare_write
+
+    fields, pasts = read_tags(path).fields, []
+    for edits in histories:
+        past = fields
+        for edit in edits:
+            past = past | changes_to_undo(past, edit)[0] if shows(past, edit) else past
+        if past != fields and past not in pasts:
+            pasts.append(past)
+    if len(pasts) > 1 and not may_guess:
+        raise QbdError("It may be one of several written files that are missing.")
+    kept = by_people(pasts[0] if len(pasts) == 1 else fields)
+    return prepare_write(path, temporary, {f: kept.get(f, []) for f in fields | kept}, fields)

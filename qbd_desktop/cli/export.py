@@ -1,0 +1,42 @@
+"""`qbd export`."""
+
+import sys
+from pathlib import Path
+
+from qbd_desktop.cli.common import (
+    Commands,
+    Options,
+    add_selection,
+    emit,
+    open_library,
+    rows_found,
+    tell,
+)
+from qbd_desktop.library.albums import in_order
+from qbd_desktop.library.wording import count
+
+
+def register(commands: Commands) -> None:
+    export = commands.add("export", "save tracks, words and scores, or a playlist", _export)
+    export.add_argument("file", nargs="?", type=Path, metavar="FILE", help="else standard output")
+    export.add_argument("--format", choices=("csv", "json", "m3u8"), help="else by the file's name")
+    add_selection(export)
+
+
+def _export(options: Options) -> None:
+    from qbd_desktop.features.export import export, format_of, track_records, write_export
+
+    kind = options.format or (format_of(options.file) if options.file else None)
+    library = open_library(options)
+    rows = rows_found(library, catalog := library.catalog(), options.query)
+    rows = (rows if options.query else in_order(catalog, rows))[: options.limit]
+    if options.file:
+        export(options.file, kind or "", library, catalog, rows)
+        tell(f"{count(len(rows), 'track')} exported to {options.file}.")
+    elif options.json and kind in (None, "json"):
+        for record in track_records(library, catalog, rows):
+            emit(options, record)
+    else:
+        if reconfigure := getattr(sys.stdout, "reconfigure", None):
+            reconfigure(encoding="utf-8", errors="replace", newline="")
+        write_export(sys.stdout, kind or "csv", library, catalog, rows)
