@@ -8,7 +8,7 @@ from mutagen.apev2 import APEv2
 from mutagen.id3 import APIC, ID3
 
 from qbd_desktop.audio import identity
-from qbd_desktop.audio.identity import fingerprint
+from qbd_desktop.audio.identity import fingerprint, whole_digest
 from tests.audio.encoded import FORMATS, encode_all
 from tests.hearing.signals import noise, save
 from tests.music import ffmpeg
@@ -28,6 +28,10 @@ def pair(tmp_path_factory):
 def size(request, monkeypatch):
     if request.param == "large":
         monkeypatch.setattr(identity, "_SMALL_BYTES", 10_000)
+
+
+def hashes(path):
+    return fingerprint(path), whole_digest(path)
 
 
 def add_cover(path):
@@ -55,31 +59,31 @@ def test_other_sound_of_the_same_length_differs(pair, name):
 @pytest.mark.parametrize("name", FORMATS)
 def test_retagging_changes_nothing(pair, tmp_path, name):
     path = shutil.copy(pair[0] / name, tmp_path / name)
-    before = fingerprint(path)
+    before = hashes(path)
     add_cover(path)
     assert path.stat().st_size > len(COVER)
-    assert fingerprint(path) == before
+    assert hashes(path) == before
 
 
 @pytest.mark.parametrize("name", [name for name in FORMATS if name != "a.wma"])
 def test_retagging_by_rewriting_the_container_changes_nothing(pair, tmp_path, name):
     ffmpeg("-i", pair[0] / name, "-c", "copy", "-metadata", "title=New", tmp_path / name)
-    assert fingerprint(tmp_path / name) == fingerprint(pair[0] / name)
+    assert hashes(tmp_path / name) == hashes(pair[0] / name)
 
 
 @pytest.mark.parametrize("name", ["a.mp3", "a.aac", "a.flac", "a.wv", "a.ogg", "a.wav"])
 def test_tags_stuck_to_either_end_change_nothing(pair, tmp_path, name):
     path = shutil.copy(pair[0] / name, tmp_path / name)
-    before = fingerprint(path)
+    before = hashes(path)
     ape = APEv2()
     ape["Title"] = "New"
     ape.save(path)
-    assert fingerprint(path) == before
+    assert hashes(path) == before
     for trailer in (b"LYRICSBEGIN000011LYRICS200", b"TAG" + b"New".ljust(125, b"\0")):
         path.write_bytes(path.read_bytes() + trailer)
-        assert fingerprint(path) == before
+        assert hashes(path) == before
     path.write_bytes(b"ID3\4\0\0\0\0\0\x20" + bytes(32) + path.read_bytes())
-    assert fingerprint(path) == before
+    assert hashes(path) == before
 
 
 @pytest.mark.parametrize("suffix", [".wav", ".flac", ".ogg"])
