@@ -23,7 +23,7 @@ from qbd_desktop.audio.opening import (
 )
 from qbd_desktop.containers.base import Layout, Span, read_at
 from qbd_desktop.containers.formats import find_layout
-from qbd_desktop.containers.vorbis import ogg_pages
+from qbd_desktop.containers.vorbis import ogg_sound
 from qbd_desktop.errors import QbdError
 
 _PLACES = 32
@@ -59,15 +59,8 @@ def is_quick_to_read(path: Path | str) -> bool:
 
 
 def _all_audio(file: BinaryIO, layout: Layout) -> Iterator[bytes]:
-    pages = list(ogg_pages(file, layout.stream))
-    if pages and pages[-1].body.end == layout.stream.end:
-        # Four times as fast as FFmpeg. Headers end at time 0, and a page on which nothing ends
-        # has the time -1.
-        is_header = True
-        for page in pages:
-            is_header = is_header if page.time == -1 else page.time == 0
-            if not is_header:
-                yield read_at(file, page.body.start, page.body.size)
+    if (spans := ogg_sound(file, layout.stream)) is not None:  # four times as fast as FFmpeg
+        yield from (read_at(file, span.start, span.size) for span in spans)
         return
     with suppress(QbdError):  # listening says what is wrong with it
         reading, frame, container = find_reading(file, layout)

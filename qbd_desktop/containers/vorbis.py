@@ -48,22 +48,40 @@ def flac_layout(file: BinaryIO, span: Span) -> Layout:
     return Layout(span, Span(body.end, span.end))
 
 
-class Page(NamedTuple):
+class _Page(NamedTuple):
     start: int
-    time: int
+    serial: bytes
+    lacing: bytes  # the size of each segment; one under 255 ends a packet
     body: Span
 
 
-def ogg_pages(file: BinaryIO, span: Span) -> Iterator[Page]:
+def _pages(file: BinaryIO, span: Span) -> Iterator[_Page]:
     """Up to the first that is damaged or cut short."""
     start = span.start
     while len(header := read_at(file, start, 27 + 255)) >= 27 and header.startswith(b"OggS"):
-        body = start + 27 + header[26]
-        end = body + sum(header[27 : 27 + header[26]])
-        if end > span.end:
+        body, lacing = start + 27 + header[26], header[27 : 27 + header[26]]
+        if (end := body + sum(lacing)) > span.end:
             return
-        yield Page(start, int.from_bytes(header[6:14], "little", signed=True), Span(body, end))
+        yield _Page(start, header[14:18], lacing, Span(body, end))
         start = end
+
+
+def ogg_sound(file: BinaryIO, span: Span) -> list[Span] | None:
+    """What follows the comments, if the span is one unbroken stream of Vorbis or Opus."""
+    pages = list(_pages(file, span))
+    if len({page.serial for page in pages}) != 1 or pages[-1].body.end != span.end:
+        return None
+    if read_at(file, pages[0].body.start, 7) not in (b"\x01vorbis", b"OpusHea"):
+        return None
+    # Counted in packets, since old encoders start the sound on the last page of the headers.
+    spans, unwanted = [], 2
+    for page in pages:
+        start = page.body.start
+        for size in page.lacing if unwanted else ():
+            if unwanted:
+                start, unwanted = start + size, unwanted - (size < _SEGMENT)
+        spans.append(Span(start, page.body.end))
+    return spans
 
 
 def ogg_layout(file: BinaryIO, span: Span) -> Layout:
@@ -178,7 +196,7 @@ class OggContainer(_Comments):
         yield self.vendor + self.trailer + b"".join(self.neighbours)
         ours = {page.offset for page in self.pages}
         position = 0
-        for start, _, body in ogg_pages(self.file, Span(0, self.size)):
+        for start, _, _, body in _pages(self.file, Span(0, self.size)):
             if start not in ours:
                 # Leave out the page's number and checksum, which follow the comments' length.
                 page = self.read(start, body.end - start)

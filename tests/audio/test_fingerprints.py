@@ -3,6 +3,7 @@
 The files are put together byte by byte, so that no encoder's version plays a part.
 """
 
+import hashlib
 import random
 import struct
 from uuid import UUID
@@ -10,8 +11,8 @@ from uuid import UUID
 import pytest
 from mutagen.ogg import OggPage
 
-from qbd_desktop.audio.identity import fingerprint
-from tests.music import ffmpeg
+from qbd_desktop.audio.identity import fingerprint, whole_digest
+from tests.music import WESNOTH, ffmpeg
 
 SMALL, LARGE = 40_000, 1_500_000
 ID3 = b"ID3\4\0\0\0\0\1\0" + bytes(128)
@@ -123,3 +124,20 @@ def test_fingerprints_of_packets_stay_as_released(tmp_path, name):
     (tmp_path / "a.wav").write_bytes(wav(sound_of(SMALL)))
     ffmpeg("-i", tmp_path / "a.wav", "-c", "copy", tmp_path / name)
     assert fingerprint(tmp_path / name) == WOVEN
+
+
+@pytest.mark.parametrize(
+    ("kind", "before_sound"), [("wav", b"8000 1 "), ("ogg", b"")], ids=["wav", "ogg"]
+)
+def test_the_whole_digest_is_of_the_sound_alone(tmp_path, kind, before_sound):
+    sound = sound_of(LARGE)
+    (tmp_path / "file").write_bytes(FILES[kind](sound))
+    if kind == "ogg":
+        sound = b"".join(b"\xf8" + sound[at : at + 100] for at in range(0, LARGE, 100))
+    assert whole_digest(tmp_path / "file") == hashlib.sha256(before_sound + sound).hexdigest()[:32]
+
+
+@pytest.mark.skipif(not WESNOTH.is_dir(), reason="needs Debian's game music")
+def test_sound_that_starts_on_a_header_page_keeps_its_digest_when_repaged(tmp_path):
+    ffmpeg("-i", WESNOTH / "sad.ogg", "-c", "copy", tmp_path / "sad.ogg")
+    assert whole_digest(tmp_path / "sad.ogg") == whole_digest(WESNOTH / "sad.ogg")

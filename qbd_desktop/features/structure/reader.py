@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.library.children import Child, ChildOnly
 from qbd_desktop.library.figures import span_fingerprint
@@ -55,7 +56,11 @@ class Reader(SharedChild):
     def identify(self, store: Store, source: Source, cancel: Cancel = None) -> str:
         """The name under which a track's sections are kept."""
         with self.turn(cancel) as child:
-            name = name_audio(store, Path(source.path), reading_in(child, cancel), whole=True)
+            path, read = Path(source.path), reading_in(child, cancel)
+            try:
+                name = name_audio(store, path, read, whole=True)
+            except QbdError:  # a full disk should not withhold the sections; a bad file fails again
+                name = "{}+{}".format(*read(path, True))
         return span_fingerprint(name, source.start, source.end)
 
     def read(
