@@ -286,7 +286,7 @@ def _review(options: Options) -> None:
 
 
 def _trim(options: Options) -> None:
-    from qbd_desktop.features.explore.trimming import sentences_of
+    from qbd_desktop.features.explore.reviews import sentences_of
     from qbd_desktop.meaning.explore.trimming import USUAL_THRESHOLD, trimmed
 
     text = read_text(options.file, _MOST_TEXT_BYTES)

@@ -107,8 +107,12 @@ def _update(library: Library) -> None:
 
 
 def _teach(options: Options) -> None:
-    from qbd_desktop.features.teach.examples import add_examples, checked_key, remove_examples
-    from qbd_desktop.features.teach.reviewing import least_sure
+    from qbd_desktop.features.teach.examples import (
+        add_examples,
+        checked_key,
+        least_sure,
+        remove_examples,
+    )
 
     checked_key(word := options.word)
     library = open_library(options)
@@ -166,7 +170,7 @@ def _words(options: Options) -> None:
 
 
 def _show_word(options: Options, own: "Vocabulary", text: str) -> None:
-    from qbd_desktop.features.teach.reviewing import ANSWERS, examples_to_review
+    from qbd_desktop.features.teach.examples import ANSWERS, examples_to_review
 
     if not (word := own.find(text)):
         raise QbdError(f"“{text}” has no examples. Give some: qbd teach WORD --yes FILE...")

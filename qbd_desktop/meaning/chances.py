@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.meaning.fits import strength
-from qbd_desktop.meaning.genres import GenreContest
+from qbd_desktop.meaning.genre_contest import GenreContest
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import (
@@ -26,6 +25,7 @@ from qbd_desktop.meaning.traits import (
     raw_traits,
     reference,
     scores,
+    strength,
     traits_of,
     unit_spread,
 )

@@ -40,6 +40,8 @@ _MERGE /= _MERGE.sum(axis=0)
 # Scores are drawn in toward this bound, so that one rare detector cannot swamp a profile.
 _FURTHEST = 5.0
 _BLOCK = 1024
+HALF_FIT = 0.3  # the standard score at which a track half fits a plain word
+_STEEPNESS = 1.7
 
 
 def table_rows(name: str) -> list[list[str]]:
@@ -129,3 +131,12 @@ def scores(traits: Floats, profiles: Floats) -> Floats:
     if profiles.ndim == 1 and len(used := np.flatnonzero(profiles)) < len(TRAITS) // 6:
         return traits[:, used] @ profiles[used]
     return traits @ profiles.T
+
+
+def strength(score: Floats) -> Floats:
+    """From standard scores to how well a plain word fits, from 0 to 1."""
+    return rising_fit(score - HALF_FIT)
+
+
+def rising_fit(excess: Floats) -> Floats:
+    return 1 / (1 + np.exp(np.clip(excess * -_STEEPNESS, -30, 30)))

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from qbd_desktop.meaning import fits
 from qbd_desktop.meaning.lexicon import lexicon
+from qbd_desktop.meaning.query import scoring
 from qbd_desktop.meaning.query.parsing import parse, plain_terms
 from qbd_desktop.meaning.query.phrases import NoContext
 from qbd_desktop.meaning.sentence_bridge import Guesser
@@ -86,12 +86,12 @@ def test_the_encoder_never_sees_a_negation(read):
 def fit_of(text, *scores):
     terms = plain_terms(text)
     columns = np.array(scores, np.float32).T
-    return fits.together({t: fits.fit(t, c) for t, c in zip(terms, columns, strict=True)})
+    return scoring.together({t: scoring.fit(t, c) for t, c in zip(terms, columns, strict=True)})
 
 
 def test_one_strong_word_cannot_carry_a_track():
     lopsided, even = fit_of("calm piano", (5, -1), (0.7, 0.7))
-    assert lopsided < fits.MATCHES < even
+    assert lopsided < scoring.MATCHES < even
 
 
 def test_either_of_two_alternatives_will_do():

@@ -19,7 +19,7 @@ from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import SHOWN
-from qbd_desktop.meaning.explore.layout import (
+from qbd_desktop.meaning.explore.map_layout import (
     FEWEST_FOR_TSNE,
     MOST_LANDMARKS,
     MapLayout,

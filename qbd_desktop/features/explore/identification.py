@@ -12,8 +12,7 @@ from qbd_desktop.library.albums import distinct_rows, groups_of, sample_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import Evidence, assumed_grounding, plain_words
-from qbd_desktop.meaning.explore import identification as method
-from qbd_desktop.meaning.explore.basis import choose_basis
+from qbd_desktop.meaning.explore import semantic_basis as method
 from qbd_desktop.meaning.learning.grounding import logistic
 from qbd_desktop.meaning.learning.training import Learner, Tracks, WordLabels
 from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase
@@ -109,7 +108,7 @@ def _basis(learnt: Vocabulary, rows: Rows, training: Rows) -> tuple[list[str], F
         word = entry.word if (entry := lexicon().find(text)) else text
         candidates[word] = grounding, np.maximum(chances, candidates.get(word, (0, 0))[1])
     groundings, outputs = map(np.array, zip(*candidates.values(), strict=True))
-    columns = choose_basis(outputs.T[training], groundings, SIZE)
+    columns = method.choose_basis(outputs.T[training], groundings, SIZE)
     return [list(candidates)[column] for column in columns], outputs.T[:, columns]
 
 

@@ -10,7 +10,7 @@ from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.fields import numbers_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import count
-from qbd_desktop.meaning.explore.ratings import RatingModel, fit_ratings
+from qbd_desktop.meaning.explore.rating_model import RatingModel, fit_ratings
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.tags.fields import TRACK_FIELDS
 

@@ -1,4 +1,4 @@
-"""A few sentences about a track, an album or an artist, each from something that was measured."""
+"""Reviews: a few sentences from what was measured, and the scoring of others' sentences."""
 
 import threading
 from collections import Counter
@@ -7,12 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from qbd_desktop.errors import QbdError
+from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.features.words.chances import TrackWords
 from qbd_desktop.library.albums import Subject, heard_rows
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import clock, count
 from qbd_desktop.meaning.chances import LIKELY, Word, is_music
+from qbd_desktop.meaning.explore.trimming import Sentence, score_sentences
 from qbd_desktop.meaning.traits import COLUMN, traits_of
 
 _MOST_OF_KIND = {"genre": 2, "mood": 3, "texture": 3, "instrument": 3, "voice": 1, "": 3}
@@ -22,6 +25,7 @@ _NARROW_DYNAMICS, _WIDE_DYNAMICS = 4.5, 15.0  # dB; each about one record in ten
 _SLOW_UNDER, _FAST_OVER = 110, 100  # BPM
 _MOST_LETTERS = 14
 _SPELLINGS = {"r&b": "R&B", "choir": "a choir", "synthesizer": "synthesizers"}
+MOST_TEXT = 2_000_000
 
 
 def review(words: TrackWords, subject: Subject) -> list[str]:
@@ -149,3 +153,9 @@ def _clear_keys(catalog: Catalog, rows: Rows) -> list[str]:
 
 def _listed(words: Sequence[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def sentences_of(library: Library, catalog: Catalog, text: str) -> list[Sentence]:
+    if len(text) > MOST_TEXT:
+        raise QbdError(f"A text to trim can have at most {MOST_TEXT:,} characters.")
+    return score_sentences(text, vocabulary(library, catalog).measured_grounding)

@@ -10,9 +10,9 @@ from qbd_desktop.features.search.filtering import Mask
 from qbd_desktop.features.search.query_context import LibraryContext, guesser_for
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.meaning import descriptions, fits
 from qbd_desktop.meaning.chances import is_music
-from qbd_desktop.meaning.learning.model import REJECTED
+from qbd_desktop.meaning.learning.word_model import REJECTED
+from qbd_desktop.meaning.query import scoring
 from qbd_desktop.meaning.query.filters import decade
 from qbd_desktop.meaning.query.objects import Query, Term
 from qbd_desktop.meaning.similarity import likeness
@@ -36,7 +36,7 @@ def _recent_scores(catalog: Catalog) -> dict[object, Floats]:
 
 
 def _extremeness(catalog: Catalog) -> Floats:
-    return descriptions.extremeness_of(catalog.per_row(traits_of))
+    return scoring.extremeness_of(catalog.per_row(traits_of))
 
 
 class Matcher:
@@ -74,7 +74,7 @@ class Matcher:
         """None if the query gives no reason to prefer one track to another."""
         if not self.asks_for_sound:
             return self._exactness()
-        is_loose = descriptions.is_loose(self._query.description, len(self._sounds))
+        is_loose = scoring.is_loose(self._query.description, len(self._sounds))
         alone = [term for term in self._sounds if not is_loose or term.negated or not term.entry]
         each = {term: self._term_fit(term) for term in alone}
         self._fits |= each
@@ -85,10 +85,10 @@ class Matcher:
             others.append((alike * self._catalog.heard, _WEIGHT_OF_EXAMPLES))
         if not (each or others):
             return None
-        total = fits.together(each, *others)
+        total = scoring.together(each, *others)
         # An unheard track stays only if names or tags speak for it.
         floor = 1e-6 if self._names and not all(term.negated for term in self._names) else 0
-        unheard = ~self._catalog.heard & (total < fits.MATCHES)
+        unheard = ~self._catalog.heard & (total < scoring.MATCHES)
         return np.where(unheard, np.float32(floor), total).astype(np.float32, copy=False)
 
     def matched(self, row: int) -> list[str]:
@@ -96,9 +96,9 @@ class Matcher:
         found = {term: float(fit[row]) for term, fit in self._fits.items()}
         for term in self._sounds:
             if term not in found and term.profile is not None and self._catalog.heard[row]:
-                found[term] = float(fits.fit(term, self._traits[row] @ term.profile))
+                found[term] = float(scoring.fit(term, self._traits[row] @ term.profile))
         best_first = sorted(found, key=lambda term: -found[term])
-        return [term.wording for term in best_first if found[term] >= fits.MATCHES]
+        return [term.wording for term in best_first if found[term] >= scoring.MATCHES]
 
     @cached_property
     def _traits(self) -> Floats:
@@ -143,7 +143,7 @@ class Matcher:
 
     def _term_fit(self, term: Term) -> Floats:
         score = self._score(term)
-        fit = fits.fit(term, score, self._example_score(term, score))
+        fit = scoring.fit(term, score, self._example_score(term, score))
         if term.is_down:
             fit = fit * self._catalog.heard
         if term.name:
@@ -169,12 +169,12 @@ class Matcher:
 
     def _as_description(self, each: dict[Term, Floats]) -> list[tuple[Floats, float]]:
         by_bridge = guesser_for(self._around.library).described(self._query.description)
-        profile = descriptions.description_profile(self._sounds, by_bridge)
+        profile = scoring.description_profile(self._sounds, by_bridge)
         if profile is None:
             return []
         extremeness = self._catalog.derived(_extremeness)
-        whole = descriptions.description_fit(self._traits, extremeness, profile)
-        weight = descriptions.description_weight(len(self._sounds))
+        whole = scoring.description_fit(self._traits, extremeness, profile)
+        weight = scoring.description_weight(len(self._sounds))
         # What is refused stays refused, however much else is said.
         refusals = [(fit, weight * _SHARE_OF_A_REFUSAL) for t, fit in each.items() if t.negated]
         return [(whole * self._catalog.per_row(is_music) * self._catalog.heard, weight), *refusals]

@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 from qbd_desktop.features.search.query_context import guesser_for
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.fits import fit, together
 from qbd_desktop.meaning.query.objects import Query
 from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.query.phrases import NoContext
+from qbd_desktop.meaning.query.scoring import fit, together
 from qbd_desktop.meaning.traits import Floats, scores, traits_of_patches
 
 

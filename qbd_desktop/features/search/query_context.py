@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.features.teach.lessons import Lessons
+from qbd_desktop.features.teach.stored_words import Lessons
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.fields import distinct_values
@@ -14,6 +14,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import fold, tracks_named
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.objects import Name, Term
+from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.query.phrases import artist_key
 from qbd_desktop.meaning.sentence_bridge import Guesser
 from qbd_desktop.meaning.spelling import key_of
@@ -118,6 +119,15 @@ class LibraryContext:
             return [
                 track_id for track_id, *names in found if key in map(key_of, filter(None, names))
             ]
+
+
+def words_asked(library: Library, catalog: Catalog, text: str) -> list[str]:
+    """The words of a search that a thumb on one of its results is about."""
+    around = LibraryContext(library, catalog)
+    terms = parse(text, around, guesser_for(library), False).terms
+    wanted = (term for term in terms if term.is_sound and not (term.is_down or term.middling))
+    found = (around.vocabulary.find(term.own or "") or term.label for term in wanted)
+    return list(dict.fromkeys(word if isinstance(word, str) else word.word for word in found))
 
 
 def _match(name: Name) -> str:

@@ -4,13 +4,14 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from qbd_desktop.library.children import Child
+from qbd_desktop.library.children import Child, ChildOnly
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import count
 
 USUAL_TRACKS, MOST_TRACKS = 1000, 5000
 USUAL_WORDS, MOST_WORDS = 100, 1000
 HEADINGS = ("Model", "Features", "Recall", "Precision", "mAP", "ROC area")
+_COMPARE = ChildOnly("qbd_desktop.features.teach.comparison:compare")
 
 
 class Plan(NamedTuple):
@@ -62,14 +63,8 @@ def evaluate(
 ) -> Iterator[Finding]:
     """Chance first, then each model as it is done. An error if there is too little to test."""
     with Child() as child:
-        for news in child.stream(_compare, library, plan, cancel=cancel):
+        for news in child.stream(_COMPARE, library, plan, cancel=cancel):
             if isinstance(news, Step):
                 progress(*news)
             else:
                 yield news
-
-
-def _compare(library: Library, plan: Plan) -> Iterator[Step | Finding]:
-    from qbd_desktop.features.teach.comparison import compare
-
-    return compare(library, plan)

@@ -1,15 +1,23 @@
-"""Thumbs up and down: the examples that a person gave for a word."""
+"""Thumbs up and down: the examples that a person gave for a word, and which to ask about next."""
 
 import sqlite3
 from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.features.teach.groups import albums_of
+from qbd_desktop.features.teach.vocabulary import Vocabulary
+from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.meaning.spelling import key_of
 
 MOST_WORD_LETTERS = 100
+# Where a word with no calibration is taken to turn from no to yes.
+_USUAL_BOUNDARY = 1.5
+ANSWERS = ("yes", "no", "text")
 
 
 def add_examples(
@@ -75,3 +83,31 @@ def checked_key(word: str) -> str:
 def _changed(db: sqlite3.Connection, key: str) -> None:
     db.execute("UPDATE taught_words SET stamp = random() WHERE key = ?", (key,))
     db.execute("UPDATE learning_stamps SET examples = random()")
+
+
+class Reviewed(NamedTuple):
+    rows: Rows
+    answers: Rows  # for each, its place in ANSWERS: a thumb up or down, or a word from text
+
+
+def examples_to_review(own: Vocabulary, word: str) -> Reviewed:
+    confirmed = own.confirmed(word)
+    parts = confirmed, own.rejected(word), np.setdiff1d(own.carriers(word), confirmed)
+    return Reviewed(np.concatenate(parts), np.repeat(range(len(parts)), list(map(len, parts))))
+
+
+def least_sure(own: Vocabulary, word: str, most: int) -> Rows:
+    """Playable tracks nearest to an even chance, each from another album while there are any."""
+    catalog, guesses, model = own.catalog, own.guess(word), own.model(word)
+    if guesses is None:
+        return np.zeros(0, np.intp)
+    boundary = -model.intercept / model.slope if model and model.slope else _USUAL_BOUNDARY
+    answered = catalog.recording_ids[examples_to_review(own, word).rows]
+    rows = np.flatnonzero(
+        catalog.heard & ~catalog.offline & ~np.isin(catalog.recording_ids, answered)
+    )
+    rows = rows[np.argsort(np.abs(guesses[rows] - boundary), kind="stable")][: 5 * most]
+    rows = rows[np.sort(np.unique(catalog.recording_ids[rows], return_index=True)[1])]
+    is_repeat = np.ones(len(rows), bool)
+    is_repeat[np.unique(catalog.from_tags(albums_of)[rows], return_index=True)[1]] = False
+    return rows[np.argsort(is_repeat, kind="stable")][:most]

@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from qbd_desktop.features.teach.features import FeatureTable
+from qbd_desktop.features.teach.feature_table import FeatureTable
 from qbd_desktop.features.teach.groups import albums_of, artists_of
-from qbd_desktop.features.teach.lessons import Lesson, Lessons, Stamps, Taught, stamps_of
+from qbd_desktop.features.teach.stored_words import Lesson, Lessons, Stamps, Taught, stamps_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.memo import Memo
 from qbd_desktop.library.store import Store
+from qbd_desktop.meaning.learning.from_thumbs import Examples, Sample, is_refuted, taught, tested
 from qbd_desktop.meaning.learning.grounding import Grounding, logistic
-from qbd_desktop.meaning.learning.model import WordModel
-from qbd_desktop.meaning.learning.teaching import Examples, Sample, is_refuted, taught, tested
+from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import TRAITS, Floats, scores, traits_of

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from qbd_desktop import __version__
-from qbd_desktop.features.teach.features import FeatureTable
+from qbd_desktop.features.teach.feature_table import FeatureTable
 from qbd_desktop.features.teach.groups import artists_of
-from qbd_desktop.features.teach.lessons import state_of
 from qbd_desktop.features.teach.mining import Texts, gather_texts, mine
 from qbd_desktop.features.teach.side_notes import folder_times, note_folders, refresh_side_notes
+from qbd_desktop.features.teach.stored_words import state_of
 from qbd_desktop.features.teach.training import LearningOutcome, learn_words, tracks_of
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.folders import list_folders

@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from qbd_desktop.features.teach.groups import albums_of, artists_of
-from qbd_desktop.features.teach.lessons import ABOUT_SOUND
 from qbd_desktop.features.teach.mining import Mined, MinedWord
+from qbd_desktop.features.teach.stored_words import ABOUT_SOUND
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.meaning.learning.grounding import Grounding
-from qbd_desktop.meaning.learning.model import WordModel
 from qbd_desktop.meaning.learning.training import (
     MOST_SHARED_WORDS,
     Learner,
     Tracks,
     may_guess,
 )
+from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.traits import Floats, traits_of
 

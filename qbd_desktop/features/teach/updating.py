@@ -2,8 +2,8 @@
 
 import threading
 
-from qbd_desktop.features.teach.lessons import stamps_of, state_of
 from qbd_desktop.features.teach.side_notes import notes_changed
+from qbd_desktop.features.teach.stored_words import stamps_of, state_of
 from qbd_desktop.library.children import ChildOnly, in_child
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.progress import unwatched

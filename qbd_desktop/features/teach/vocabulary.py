@@ -6,14 +6,19 @@ from functools import cached_property
 import numpy as np
 
 from qbd_desktop.features.teach.groups import albums_of, artists_of
-from qbd_desktop.features.teach.lessons import ABOUT_SOUND, Lessons, read_taught, stamps_of
 from qbd_desktop.features.teach.predictions import Kept, Predictions
-from qbd_desktop.features.teach.words import LearntWord
+from qbd_desktop.features.teach.stored_words import (
+    ABOUT_SOUND,
+    LearntWord,
+    Lessons,
+    read_taught,
+    stamps_of,
+)
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.learning import model as scale
-from qbd_desktop.meaning.learning.model import as_guesses
+from qbd_desktop.meaning.learning import word_model as scale
 from qbd_desktop.meaning.learning.reach import Reach, fit_reach
+from qbd_desktop.meaning.learning.word_model import as_guesses
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats
 

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from qbd_desktop.features.teach.stored_words import LearntWord
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
-from qbd_desktop.features.teach.words import LearntWord
 from qbd_desktop.library.albums import sample_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
@@ -23,11 +23,10 @@ from qbd_desktop.meaning.chances import (
     music_chance,
     plain_words,
 )
-from qbd_desktop.meaning.fits import strength
-from qbd_desktop.meaning.genres import GenreContest
+from qbd_desktop.meaning.genre_contest import GenreContest
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.meaning.traits import scores, traits_of
+from qbd_desktop.meaning.traits import scores, strength, traits_of
 
 BLOCK = 2000  # rows to ask for at once, when there are many
 KIND_OF_TAG = {"genre": "genre", "style": "genre", "mood": "mood"}

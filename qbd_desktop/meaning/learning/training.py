@@ -15,8 +15,8 @@ from qbd_desktop.meaning.learning.grounding import (
     ground,
     independent_tracks,
 )
-from qbd_desktop.meaning.learning.model import WordModel
 from qbd_desktop.meaning.learning.rlsc import PENALTY, Ridge, solver
+from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.traits import Floats
 
 FEWEST_EXAMPLES = 2

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from qbd_desktop.features.explore.trimming import sentences_of
+from qbd_desktop.features.explore.reviews import sentences_of
 from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.explore.trimming import (
     HIGHEST_THRESHOLD,

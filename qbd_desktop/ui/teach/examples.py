@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabBar, QVBoxLayout, QWidget
 
-from qbd_desktop.features.teach.reviewing import Reviewed, examples_to_review, least_sure
+from qbd_desktop.features.teach.examples import Reviewed, examples_to_review, least_sure
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from qbd_desktop.features.teach.stored_words import LearntWord
 from qbd_desktop.features.teach.vocabulary import vocabulary
-from qbd_desktop.features.teach.words import LearntWord
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import count

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
-from qbd_desktop.features.teach.reviewing import words_asked
+from qbd_desktop.features.search.query_context import words_asked
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library

@@ -9,9 +9,8 @@ from qbd_desktop.features.explore.atlas import atlas_of, lay_out
 from qbd_desktop.features.explore.identification import identify_artists
 from qbd_desktop.features.explore.odd import confirm, odd_ones
 from qbd_desktop.features.explore.ratings import predict_ratings
-from qbd_desktop.features.explore.reviews import confident_words
+from qbd_desktop.features.explore.reviews import confident_words, sentences_of
 from qbd_desktop.features.explore.similar import similar
-from qbd_desktop.features.explore.trimming import sentences_of
 from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.teach.relearning import relearn
 from qbd_desktop.features.words.chances import track_words

@@ -18,7 +18,7 @@ from qbd_desktop.features.tag.tag_settings import (
 )
 from qbd_desktop.features.teach.examples import examples_of
 from qbd_desktop.hearing.figures import KEYS
-from qbd_desktop.meaning.genres import root_of
+from qbd_desktop.meaning.genre_contest import root_of
 from qbd_desktop.meaning.lexicon import lexicon
 from tests.music import ffmpeg
 from tests.tags.samples import write

@@ -11,10 +11,14 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.search.ranking import search
 from qbd_desktop.features.teach import updating
-from qbd_desktop.features.teach.examples import add_examples, examples_of, remove_examples
+from qbd_desktop.features.teach.examples import (
+    add_examples,
+    examples_of,
+    least_sure,
+    remove_examples,
+)
 from qbd_desktop.features.teach.notes import save_note, texts_about
 from qbd_desktop.features.teach.relearning import relearn
-from qbd_desktop.features.teach.reviewing import least_sure
 from qbd_desktop.features.teach.updating import update_learnt_words
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.features.words.describing import describe

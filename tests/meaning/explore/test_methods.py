@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from qbd_desktop.meaning.explore import identification, layout
-from qbd_desktop.meaning.explore.basis import choose_basis
+from qbd_desktop.meaning.explore import map_layout, semantic_basis
 from qbd_desktop.meaning.explore.oddness import Tag, evidence_against
-from qbd_desktop.meaning.explore.ratings import fit_ratings
+from qbd_desktop.meaning.explore.rating_model import fit_ratings
+from qbd_desktop.meaning.explore.semantic_basis import choose_basis
 
 
 @pytest.fixture
@@ -29,9 +29,11 @@ def test_the_basis_skips_words_that_repeat_are_constant_or_are_inaudible(random)
 
 def test_new_points_land_in_the_region_of_their_cluster(random):
     points, labels = clusters(random, 4, 40)
-    made = layout.fine_layout(points[::2])
+    made = map_layout.fine_layout(points[::2])
     assert made.place(points[::2]) == pytest.approx(made.places, abs=1)
-    regions = layout.nearest_region(made.place(points), layout.region_centres(made.places, 4))
+    regions = map_layout.nearest_region(
+        made.place(points), map_layout.region_centres(made.places, 4)
+    )
     assert len(set(zip(labels, regions, strict=True))) == len(set(regions)) == 4
 
 
@@ -62,14 +64,14 @@ def test_a_wrong_tag_stands_out_and_an_inaudible_one_accuses_nobody(random):
 
 def test_folds_never_split_an_album_and_always_split_an_artist():
     artists, albums = np.array([0, 0, 0, 0, 1, 1, 1, 2, 2]), np.array([0, 0, 1, 9, 2, 2, 9, 3, 4])
-    folds = identification.album_folds(artists, albums)
+    folds = semantic_basis.album_folds(artists, albums)
     assert all(len(set(folds[albums == album])) == 1 for album in albums)
     assert all(len(set(folds[artists == artist])) > 1 for artist in artists)
 
 
-@pytest.mark.parametrize("reduce", [identification.by_pca, identification.by_nmf])
+@pytest.mark.parametrize("reduce", [semantic_basis.by_pca, semantic_basis.by_nmf])
 def test_distinct_artists_are_identified_after_a_reduction(random, reduce):
     points, artists = clusters(random, 5, 12)
     seen = np.arange(60) % 3 > 0
-    named = identification.identified(reduce(points, seen, 10), artists, seen)
-    assert identification.mean_accuracy(artists[~seen], named) == 1
+    named = semantic_basis.identified(reduce(points, seen, 10), artists, seen)
+    assert semantic_basis.mean_accuracy(artists[~seen], named) == 1

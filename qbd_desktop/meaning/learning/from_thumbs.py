@@ -15,7 +15,7 @@ from qbd_desktop.meaning.learning.grounding import (
     ground,
     independent_tracks,
 )
-from qbd_desktop.meaning.learning.model import WordModel
+from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.traits import Floats
 
 PENALTY = 2.0

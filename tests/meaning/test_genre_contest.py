@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from qbd_desktop.meaning.genres import GenreContest
+from qbd_desktop.meaning.genre_contest import GenreContest
 from qbd_desktop.meaning.lexicon import lexicon
 
 
