@@ -3,8 +3,7 @@
 usage: python packaging/build_reference.py FOLDER...
 
 The file holds only means, spreads and covariances. No label or tag is read.
-Run packaging/build_bridge.py afterwards, and raise ANALYSIS_VERSION: libraries store directions
-that were made with this file.
+Run packaging/build_bridge.py afterwards. Libraries make their directions again by themselves.
 """
 
 import sys

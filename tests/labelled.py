@@ -5,11 +5,35 @@ import numpy as np
 from qbd_desktop.features.scan.listing import save_file
 from qbd_desktop.features.scan.reading import FileEntries, entry_for
 from qbd_desktop.features.scan.walk import stamp_of
-from qbd_desktop.hearing.figures import DETECTORS, EMBEDDING_SIZE, MEASURES, TIMBRE_SIZE, Figures
-from qbd_desktop.library.figures import recording_for, save_figures
+from qbd_desktop.hearing.analysers import MUSICNN, Result, default_analysers
+from qbd_desktop.hearing.figures import (
+    DETECTORS,
+    EMBEDDING_SIZE,
+    MEASURES,
+    TIMBRE_SIZE,
+    Figures,
+    detector_columns,
+)
+from qbd_desktop.library.figures import recording_for, save_outcomes
 from qbd_desktop.library.folders import add_folders
 
 FACTORS = 6
+
+
+def save_figures(db, recording_id, figures):
+    """As if each analyser had found its share of them."""
+    measures, results = dict(zip(MEASURES, figures.measures, strict=True)), {}
+    vectors = {MUSICNN.name: figures.embedding, "texture": figures.timbre}
+    for analyser in default_analysers():
+        own = detector_columns(analyser.name)
+        results[analyser] = Result(
+            measures,
+            figures.detectors[own],
+            vectors.get(analyser.name, np.zeros(analyser.vector_size)),
+            figures.excerpt_starts if own else np.zeros(0),
+            figures.excerpt_detectors[:, own],
+        )
+    save_outcomes(db, recording_id, figures.duration, results)
 
 
 def fill(library, folder, tags_of, artists=60, tracks=4):

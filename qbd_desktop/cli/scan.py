@@ -16,7 +16,7 @@ from qbd_desktop.cli.common import (
     tell,
 )
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.upkeep.problems import count_states, problems
+from qbd_desktop.features.upkeep.problems import count_states, problems, retry
 from qbd_desktop.library import folders
 from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.fields import records_of
@@ -119,7 +119,7 @@ def _problems(options: Options) -> None:
     library = open_library(options)
     track_ids = [found.track_id for found in problems(library.store, library.catalog())]
     if options.retry:
-        folders.retry(library.store, filter(None, track_ids))
+        retry(library.store, filter(None, track_ids))
         _run_scan(library, options)
     if options.forget_missing:
         forgotten = folders.forget_missing(library.store, filter(None, track_ids))

@@ -1,12 +1,24 @@
-"""Which parts of a track are heard."""
+"""Which parts of a track are heard, and the spectra of them that analysers share."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from qbd_desktop.hearing.networks import PATCH_SECONDS
-from qbd_desktop.hearing.spectra import HOP, RATE
+from qbd_desktop.dsp import Array, decibels
+from qbd_desktop.hearing import spectra
+from qbd_desktop.hearing.spectra import FRAME_RATE, HOP, PATCH_FRAMES, PATCH_SECONDS, RATE
 
+T = TypeVar("T")
+
+# The networks hear the volume, so every track is brought to this level, in dBFS RMS.
+LEVEL = -17.0
+SILENT_UNDER = -80.0  # dBFS; dither and the noise of lossy encoders lie below
+_GAP_UNDER = 1e-5  # an excerpt 50 dB under the loudest is a gap, not part of the music
 EXCERPTS = 18
 MOST_EXCERPTS = 32
 _SECONDS_AN_EXCERPT = 30  # past EXCERPTS of these, a long track gets more
@@ -51,3 +63,83 @@ def plan_passages(duration: float) -> list[Passage]:
 def passage_around(excerpt: float, seconds: float = _SHORT_SECONDS) -> Passage:
     margin = (seconds - PATCH_SECONDS) / 2
     return Passage(max(0.0, excerpt - margin), excerpt + PATCH_SECONDS + margin, (excerpt,))
+
+
+@dataclass(frozen=True)
+class Clip:
+    """Mono samples at RATE. Times are seconds from the start of the track."""
+
+    start: float
+    samples: Array
+    excerpts: tuple[float, ...]
+
+    def first_frame(self, excerpt: float) -> int:
+        latest = len(self.samples) // HOP + 1 - PATCH_FRAMES
+        return max(0, min(round((excerpt - self.start) * FRAME_RATE), latest))
+
+    def power(self, excerpt: float) -> float:
+        """The variance, since a constant offset cannot be heard."""
+        first = self.first_frame(excerpt) * HOP
+        samples = self.samples[first : first + round(PATCH_SECONDS * RATE)]
+        return float(samples.var()) if len(samples) else 0.0
+
+    def patch(self, frames: Array, excerpt: float) -> Array:
+        """An excerpt's rows of this clip's frames. A short sound is repeated to fill the patch."""
+        return frames[(self.first_frame(excerpt) + np.arange(PATCH_FRAMES)) % len(frames)]
+
+    def scaled(self, gain: float) -> Array:
+        return (self.samples - self.samples.mean()) * np.float32(gain)
+
+
+def audible(powers: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return powers > powers.max(initial=0) * _GAP_UNDER
+
+
+def without_gaps(clips: list[Clip]) -> list[Clip]:
+    """The clips with only their audible excerpts. Empty if all is silent."""
+    powers = np.array([clip.power(excerpt) for clip in clips for excerpt in clip.excerpts])
+    if decibels(powers.max(initial=0)) < SILENT_UNDER:
+        return []
+    keep = iter(audible(powers))
+    thinned = (replace(clip, excerpts=tuple(compress(clip.excerpts, keep))) for clip in clips)
+    return [clip for clip in thinned if clip.excerpts]
+
+
+def loudness_of(clips: list[Clip]) -> float:
+    powers = [clip.power(excerpt) for clip in clips for excerpt in clip.excerpts]
+    return float(decibels(float(np.mean(powers))))
+
+
+def gain_for(loudness: float) -> float:
+    return 10 ** ((LEVEL - loudness) / 20)
+
+
+class Excerpts:
+    """One decoding of a track, at LEVEL. Lists have an item for each clip."""
+
+    def __init__(self, clips: list[Clip], duration: float) -> None:
+        """From clips that have passed `without_gaps`."""
+        self.clips, self.duration = clips, duration
+        self.starts = np.array([start for clip in clips for start in clip.excerpts], np.float32)
+        self.loudness = loudness_of(clips)
+        self.samples = [clip.scaled(gain_for(self.loudness)) for clip in clips]
+        self._shared: dict[object, Any] = {}
+
+    @cached_property
+    def powers(self) -> list[Array]:
+        return [spectra.power_frames(each) for each in self.samples]
+
+    @cached_property
+    def bands(self) -> list[Array]:
+        return [spectra.log_mel(spectra.mel_power(power)) for power in self.powers]
+
+    def patches(self, frames: list[Array]) -> list[Array]:
+        """Each excerpt's rows of `powers` or `bands`."""
+        pairs = zip(self.clips, frames, strict=True)
+        return [clip.patch(each, excerpt) for clip, each in pairs for excerpt in clip.excerpts]
+
+    def shared(self, function: Callable[[list[Array]], T], parts: list[Array]) -> T:
+        """`function(parts)`, worked out once however many analysers ask for it."""
+        if (asked := (function, id(parts))) not in self._shared:
+            self._shared[asked] = function(parts), parts
+        return self._shared[asked][0]

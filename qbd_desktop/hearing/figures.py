@@ -1,55 +1,22 @@
-"""What the ear reports about a recording. Other packages know the ear only through this file."""
+"""The columns that the analysers fill between them, for one recording and for many."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-# Raise this when figures change meaning: recordings heard by another version are heard again.
-ANALYSIS_VERSION = 1
+from qbd_desktop.hearing.analysers import ANALYSERS, MUSICNN, Result
 
-MSD_TAGS = (
-    "rock,pop,alternative,indie,electronic,female vocalists,dance,00s,alternative rock,jazz,"
-    "beautiful,metal,chillout,male vocalists,classic rock,soul,indie rock,mellow,electronica,80s,"
-    "folk,90s,chill,instrumental,punk,oldies,blues,hard rock,ambient,acoustic,experimental,"
-    "female vocalist,guitar,hip-hop,70s,party,country,easy listening,sexy,catchy,funk,electro,"
-    "heavy metal,progressive rock,60s,rnb,indie pop,sad,house,happy"
-)
-MTT_TAGS = (
-    "guitar,classical,slow,techno,strings,drums,electronic,rock,fast,piano,ambient,beat,violin,"
-    "vocal,synth,female,indian,opera,male,singing,vocals,no vocals,harpsichord,loud,quiet,flute,"
-    "woman,male vocal,no vocal,pop,soft,sitar,solo,man,classic,choir,voice,new age,dance,"
-    "male voice,female vocal,beats,harp,cello,no voice,weird,country,metal,female voice,choral"
-)
-DETECTORS = (
-    *(f"msd:{tag}" for tag in MSD_TAGS.split(",")),
-    *(f"mtt:{tag}" for tag in MTT_TAGS.split(",")),
-)
-
-# Only `loudness` depends on the playback level. NaN stands for "has none".
-MEASURES = (
-    "bpm",  # beats a minute
-    "key",  # index into KEYS
-    "major",  # -1 (clearly minor) to 1 (clearly major)
-    "tonality",  # 0 to 1: how well the best key fits
-    "loudness",  # dBFS RMS, before the level is normalised
-    "dynamics",  # dB between loud and soft moments
-    "brightness",  # spectral centroid, log2 Hz
-    "bass",  # share of the power under 150 Hz, dB
-    "noisiness",  # spectral flatness, dB
-    "pulse",  # 0 to 1: how steady and clear the beat is
-    "onsets",  # note and drum onsets a second
-    "attack",  # mean onset strength
-    "dissonance",  # 0 to 1: clashing pitch classes
-    "harmonic_change",  # how fast the harmony moves
-    "bandwidth",  # log2 Hz under which nearly all the power lies
-)
+DETECTORS = tuple(name for analyser in ANALYSERS.values() for name in analyser.detectors)
+MEASURES = tuple(name for analyser in ANALYSERS.values() for name in analyser.measures)
 NOTES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 KEYS = (*NOTES, *(f"{note}m" for note in NOTES))
-EMBEDDING_SIZE = 400
-TIMBRE_SIZE = 40
+EMBEDDING_SIZE = MUSICNN.vector_size
+TIMBRE_SIZE = ANALYSERS["texture"].vector_size
 DIRECTION_SIZE = 64
+ANALYSIS_VERSION = MUSICNN.version
 
 
 @dataclass(frozen=True)
@@ -64,10 +31,35 @@ class Figures:
     excerpt_starts: NDArray[np.float32]  # seconds from the start of the track
     excerpt_detectors: NDArray[np.float32]  # excerpts by DETECTORS
 
+    @classmethod
+    def of(cls, duration: float, results: Mapping[str, Result]) -> Self:
+        starts = results[MUSICNN.name].excerpt_starts
+        detectors = np.full((1 + len(starts), len(DETECTORS)), np.nan, np.float32)
+        measures = np.full(len(MEASURES), np.nan, np.float32)
+        for name, result in results.items():
+            analyser = ANALYSERS[name]
+            measures[measure_columns(name)] = [result.measures[each] for each in analyser.measures]
+            if analyser.detectors:
+                rows = [result.detectors, *result.excerpt_detectors]
+                detectors[:, detector_columns(name)] = rows
+        vectors = results[MUSICNN.name].vector, results["texture"].vector
+        return cls(duration, detectors[0], measures, *vectors, starts, detectors[1:])
+
+
+def detector_columns(analyser: str) -> list[int]:
+    return [DETECTORS.index(name) for name in ANALYSERS[analyser].detectors]
+
+
+def measure_columns(analyser: str) -> list[int]:
+    return [MEASURES.index(name) for name in ANALYSERS[analyser].measures]
+
 
 @dataclass(frozen=True)
 class Sounds:
-    """What a search reads of many recordings, one row each. Small enough to keep in memory."""
+    """What a search reads of many recordings, one row each. Small enough to keep in memory.
+
+    An analyser's columns are NaN for a recording that it has yet to hear.
+    """
 
     detectors: NDArray[np.float16]
     measures: NDArray[np.float32]
@@ -81,6 +73,12 @@ class Sounds:
 
     def measure(self, name: str) -> NDArray[np.float32]:
         return self.measures[:, MEASURES.index(name)]
+
+    def has(self, analyser: str) -> NDArray[np.bool_]:
+        """The rows that hold any figure of this analyser."""
+        detected = (self.detectors[:, detector_columns(analyser)] > 0).any(axis=1)
+        measured = np.isfinite(self.measures[:, measure_columns(analyser)]).any(axis=1)
+        return np.asarray(detected | measured)
 
 
 @dataclass(frozen=True)

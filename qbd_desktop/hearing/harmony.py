@@ -3,13 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.hearing.spectra import RATE, Array, power_frames
+from qbd_desktop.dsp import Array, chroma, pitch_of, stft_power
+from qbd_desktop.hearing.analysers import Result
+from qbd_desktop.hearing.excerpts import Excerpts
+from qbd_desktop.hearing.spectra import RATE
+from qbd_desktop.models.catalogue import Models
 
 Table = NDArray[np.float64]
 
 _FFT_SIZE = 4096
 _HOP = 2048
 _LOWEST_HERTZ, _HIGHEST_HERTZ = 50, 2100
+_NOTES = range(28, 100)  # whole octaves around those
 _FLOOR_BINS = 31
 _BLOCK_FRAMES = 4  # half a second, about the shortest chord
 # How much each interval from a semitone to a tritone clashes.
@@ -21,9 +26,13 @@ _OVERTONE = 0.2  # every note also sounds a fifth higher
 _SURE_FIT, _SURE_LEAD = 0.65, 0.03
 
 
+def key(sound: Excerpts, models: Models) -> Result:
+    return Result(sound.shared(measure_harmony, sound.samples))
+
+
 def measure_harmony(passages: list[Array]) -> dict[str, float]:
     chromas = _chromas(passages)
-    blocks = [_blocks(chroma) for chroma in chromas]
+    blocks = [_blocks(each) for each in chromas]
     every = np.concatenate(blocks)
     changes = np.concatenate([_changes(each) for each in blocks])
     return {
@@ -34,10 +43,10 @@ def measure_harmony(passages: list[Array]) -> dict[str, float]:
 
 
 def _peaks(samples: Array) -> tuple[NDArray[np.intp], Table, Table]:
-    """The frame, pitch (semitones over C) and weight of each partial that stands out of noise."""
+    """The frame, pitch (as a MIDI note) and weight of each partial that stands out of noise."""
     half = _FLOOR_BINS // 2
     low, high = (hertz * _FFT_SIZE // RATE for hertz in (_LOWEST_HERTZ, _HIGHEST_HERTZ))
-    level = 0.5 * np.log(power_frames(samples, _FFT_SIZE, _HOP)[:, : high + half] + 1e-3)
+    level = 0.5 * np.log(stft_power(samples, _FFT_SIZE, _HOP)[:, : high + half] + 1e-3)
     sums = np.pad(level, ((0, 0), (half + 1, 0)), "reflect").cumsum(axis=1)
     floor = (sums[:, _FLOOR_BINS:] - sums[:, :-_FLOOR_BINS])[:, low:] / _FLOOR_BINS
     left, middle, right = (level[:, low + step : high + step] for step in (-1, 0, 1))
@@ -47,7 +56,7 @@ def _peaks(samples: Array) -> tuple[NDArray[np.intp], Table, Table]:
     hertz = (low + bins + 0.5 * (right - left) / (2 * middle - left - right)) * RATE / _FFT_SIZE
     weights = np.exp(0.5 * middle) - np.exp(0.5 * (floor[found] + 1.2))
     # Low partials are more often notes, and high ones overtones.
-    return frames, 12 * np.log2(hertz / 440) + 9, weights * np.cbrt(262 / hertz)
+    return frames, pitch_of(hertz), weights * np.cbrt(262 / hertz)
 
 
 def _chromas(passages: list[Array]) -> list[Table]:
@@ -59,15 +68,15 @@ def _chromas(passages: list[Array]) -> list[Table]:
     for samples, (frames, pitches, weights) in zip(passages, peaks, strict=True):
         notes = np.round(pitches - tuning)
         in_tune = np.cos(np.pi * (pitches - tuning - notes)) ** 2
-        cells = frames * 12 + notes.astype(np.intp) % 12
-        size = (len(samples) // _HOP + 1) * 12
-        chromas.append(np.bincount(cells, weights * in_tune, size).astype(float).reshape(-1, 12))
+        cells = frames * len(_NOTES) + notes.astype(np.intp) - _NOTES.start
+        strengths = np.bincount(cells, weights * in_tune, (len(samples) // _HOP + 1) * len(_NOTES))
+        chromas.append(chroma(strengths.astype(float).reshape(-1, len(_NOTES)), _NOTES))
     return chromas
 
 
-def _blocks(chroma: Table) -> Table:
+def _blocks(frames: Table) -> Table:
     """Half-second sums of nearly unit length. Those with little pitch in them stay short."""
-    sums = np.add.reduceat(chroma, np.arange(0, len(chroma), _BLOCK_FRAMES))
+    sums = np.add.reduceat(frames, np.arange(0, len(frames), _BLOCK_FRAMES))
     return sums / np.hypot(np.linalg.norm(sums, axis=1, keepdims=True), 8.0)
 
 
@@ -90,9 +99,9 @@ def _key(blocks: Table) -> dict[str, float]:
     profiles += _OVERTONE * np.roll(profiles, 7, axis=1)
     profiles -= profiles.mean(axis=1, keepdims=True)
     profiles /= np.linalg.norm(profiles, axis=1, keepdims=True)
-    chroma = blocks.mean(axis=0)
-    chroma -= chroma.mean()
-    fits = profiles @ chroma / np.hypot(np.linalg.norm(chroma), 0.08)
+    heard = blocks.mean(axis=0)
+    heard -= heard.mean()
+    fits = profiles @ heard / np.hypot(np.linalg.norm(heard), 0.08)
     second, best = np.argsort(fits)[-2:]
     is_sure = fits[best] > _SURE_FIT and fits[best] - fits[second] > _SURE_LEAD
     return {

@@ -1,14 +1,16 @@
-"""Bags of vectors that say how the cepstrum moves. Only evaluation asks for them.
+"""Bags of vectors that say how the cepstrum moves. Only evaluation asks for them, since
+librosa is slow to load.
 
-Each function takes `spectra.mfcc_frames` of one unbroken passage, and gives one vector a row.
+Each feature set takes `mfcc_frames` of one unbroken passage, and gives one vector a row.
 """
 
 from collections.abc import Callable
 from itertools import pairwise
 
+import librosa
 import numpy as np
 
-from qbd_desktop.hearing.spectra import FRAME_RATE, Array
+from qbd_desktop.hearing.spectra import FFT_SIZE, FRAME_RATE, HOP, MEL_BANDS, RATE, Array, log_mel
 
 COEFFICIENTS = 13
 DYNAMIC_SECONDS = 0.75
@@ -18,6 +20,14 @@ PENNY_VALUES = 64
 PENNY_POOLING = 3  # frames in one value, which makes about 21 values a second
 _PENNY_EDGES = (1, 2, 4, 8, 16, 33)
 _DIFFERENCE_FRAMES = 5
+
+
+def mfcc_frames(samples: Array) -> Array:
+    """[frames, COEFFICIENTS] of mono samples at RATE, from the mel bands that the ear hears."""
+    mel = librosa.feature.melspectrogram(
+        y=samples, sr=RATE, n_fft=FFT_SIZE, hop_length=HOP, n_mels=MEL_BANDS
+    )
+    return librosa.feature.mfcc(S=10 * log_mel(mel), n_mfcc=COEFFICIENTS).T
 
 
 def dynamic_mfccs(mfccs: Array) -> Array:
@@ -42,8 +52,8 @@ def penny(mfccs: Array) -> Array:
 
 def mfccs_with_differences(mfccs: Array) -> Array:
     """For each frame: the coefficients, their slopes, and the slopes of those."""
-    first = _slopes(values := mfccs[:, :COEFFICIENTS])
-    return np.hstack([values, first, _slopes(first)])
+    first = _slopes(mfccs)
+    return np.hstack([mfccs, first, _slopes(first)])
 
 
 FEATURE_SETS: dict[str, Callable[[Array], Array]] = {
@@ -55,20 +65,16 @@ FEATURE_SETS: dict[str, Callable[[Array], Array]] = {
 
 def _modulation(frames: Array, size: int) -> tuple[Array, Array]:
     """Of half-overlapping windows: [windows, coefficients] and the same by modulation bins."""
-    frames = _at_least(frames[:, :COEFFICIENTS], size)
-    windows = np.lib.stride_tricks.sliding_window_view(frames, size, axis=0)[:: size // 2]
+    windows = librosa.util.frame(
+        _at_least(frames, size), frame_length=size, hop_length=size // 2, axis=0
+    ).swapaxes(1, 2)
     means = windows.mean(axis=2)
     spectrum = np.fft.rfft((windows - means[:, :, None]) * np.hanning(size), norm="ortho")
     return means, np.abs(spectrum).astype(np.float32)
 
 
 def _slopes(frames: Array) -> Array:
-    """The least-squares slope over a few frames around each."""
-    reach = _DIFFERENCE_FRAMES // 2
-    padded = np.pad(frames, ((reach, reach), (0, 0)), mode="edge")
-    steps = np.arange(-reach, reach + 1, dtype=np.float32)
-    windows = np.lib.stride_tricks.sliding_window_view(padded, _DIFFERENCE_FRAMES, axis=0)
-    return windows @ steps / (steps @ steps)
+    return librosa.feature.delta(frames, width=_DIFFERENCE_FRAMES, axis=0, mode="nearest")
 
 
 def _at_least(frames: Array, count: int) -> Array:

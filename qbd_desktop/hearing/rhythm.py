@@ -3,7 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from qbd_desktop.hearing.analysers import Result
+from qbd_desktop.hearing.excerpts import Excerpts
 from qbd_desktop.hearing.spectra import FRAME_RATE, Array
+from qbd_desktop.models.catalogue import Models
 
 Curve = NDArray[np.float64]
 
@@ -18,6 +21,10 @@ _BEATS = np.arange(1.0, 15.0)
 _BARS = np.array([1.0, 2.0, 4.0, 8.0])
 _SHORTEST_SECONDS = 4.0
 _CLEAR_LEAD = 1.1  # over any tempo that is not the same one doubled or halved
+
+
+def tempo(sound: Excerpts, models: Models) -> Result:
+    return Result(sound.shared(measure_rhythm, sound.bands))
 
 
 def measure_rhythm(passages: list[Array]) -> dict[str, float]:

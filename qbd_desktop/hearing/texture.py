@@ -1,14 +1,32 @@
-"""Measures of the spectrum's shape and of the swing in level."""
+"""The general measures of a sound: its spectrum's shape, its level, and how it moves."""
 
 import numpy as np
 
-from qbd_desktop.hearing.spectra import FFT_SIZE, RATE, Array, decibels
+from qbd_desktop.dsp import Array, cepstra, decibels
+from qbd_desktop.hearing.analysers import Result
+from qbd_desktop.hearing.excerpts import Excerpts
+from qbd_desktop.hearing.harmony import measure_harmony
+from qbd_desktop.hearing.rhythm import measure_rhythm
+from qbd_desktop.hearing.spectra import FFT_SIZE, RATE
+from qbd_desktop.models.catalogue import Models
 
 _HERTZ = np.fft.rfftfreq(FFT_SIZE, 1 / RATE).astype(np.float32)
+_MFCCS = 20
 _BASS_HERTZ = 150
 _FLAT_BAND = slice(2, 224)  # 60 Hz to 7 kHz: resampling shapes what is above
 _MOMENT_FRAMES = 25  # 0.4 s
 _DEEPEST = 1e-6  # anything 60 dB under the track's level is as good as silent
+
+
+def texture(sound: Excerpts, models: Models) -> Result:
+    measures = {
+        "loudness": sound.loudness,
+        **measure_texture(np.concatenate(sound.patches(sound.powers))),
+        **sound.shared(measure_rhythm, sound.bands),
+        **sound.shared(measure_harmony, sound.samples),
+    }
+    mfccs = 10 * cepstra(np.concatenate(sound.patches(sound.bands)), _MFCCS)
+    return Result(measures, vector=np.concatenate([mfccs.mean(axis=0), mfccs.std(axis=0)]))
 
 
 def measure_texture(power: Array) -> dict[str, float]:

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from qbd_desktop.disk import IN_CLOUD, PLACEHOLDER
 from qbd_desktop.errors import QbdError
-from qbd_desktop.hearing.figures import ANALYSIS_VERSION, KEYS, FullSounds, Sounds
+from qbd_desktop.hearing.figures import KEYS, FullSounds, Sounds
 from qbd_desktop.library.figures import SUMMARY, UNHEARD, with_embeddings
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.store import Store
@@ -42,13 +42,13 @@ _SELECT = f"""
         disc, number, side, release, compilation, readings,
         t.recording_id, coalesce(figures.duration, t.duration),
         CASE WHEN presence != 'here' THEN 'offline' WHEN problem IS NOT NULL THEN 'failed'
-            WHEN version IS NULL THEN 'waiting' ELSE 'ready' END,
+            WHEN summary IS NULL THEN 'waiting' ELSE 'ready' END,
         CASE WHEN touched = {PLACEHOLDER} THEN '{IN_CLOUD}'
             WHEN presence != 'here' THEN 'The file is missing, or its drive is not connected.'
             ELSE problem END,
         summary
     FROM tracks t JOIN files ON files.id = file_id
-    LEFT JOIN figures ON figures.recording_id = t.recording_id AND version = {ANALYSIS_VERSION}
+    LEFT JOIN figures ON figures.recording_id = t.recording_id
 """
 _CHANGED = "SELECT track_id FROM track_changes WHERE revision > ?"
 

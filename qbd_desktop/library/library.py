@@ -6,6 +6,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.figures import keep_summaries_current
 from qbd_desktop.library.memo import Memo
 from qbd_desktop.library.store import Store
 from qbd_desktop.models.catalogue import Models
@@ -30,6 +31,7 @@ class Library:
 
     def catalog(self) -> Catalog:
         """Every track as it is now. Nearly free when nothing has changed."""
+        keep_summaries_current(self.store)
         with self._refreshing, self.store.reading() as db:
             self._catalog = self._catalog.refreshed(db)
             return self._catalog

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-Stage = Literal["finding", "reading", "fetching", "queued", "listening", "comparing", "learning"]
+Stage = Literal[
+    "finding", "reading", "fetching", "queued", "listening", "comparing", "learning", "yielding"
+]
 _LABELS: dict[Stage, str] = {
     "finding": "Looking for music",
     "reading": "Reading tags",
@@ -13,6 +15,7 @@ _LABELS: dict[Stage, str] = {
     "listening": "Listening",
     "comparing": "Telling recordings apart",
     "learning": "Learning your words",
+    "yielding": "Waiting for the scan",
 }
 
 
@@ -28,6 +31,7 @@ class Progress:
         label = _LABELS[self.stage]
         if self.stage == "fetching":
             return f"{label} {self.what}: {self.done / 1e6:.0f} of {self.total / 1e6:.0f} MB"
+        label = self.what or label
         if self.total:
             label += f": {self.done:,} of {self.total:,}"
         elif self.done:

@@ -28,3 +28,12 @@ def turn_at(stage: str, folder: Path, report: Report, cancel: threading.Event) -
         yield
     finally:
         lock.release()
+
+
+def is_under_way(stage: str, folder: Path) -> bool:
+    """It waits a moment, since someone else who only asks holds the lock that long."""
+    try:
+        with FileLock(folder / f"{stage}.lock", timeout=0.1):
+            return False
+    except Timeout:
+        return True

@@ -5,13 +5,14 @@ from typing import Literal
 
 import numpy as np
 
+from qbd_desktop import dsp
 from qbd_desktop.structure.spectrogram import Floats, Framing, Shades
 
 Aspect = Literal["timbre", "harmony"]
 
 BANDS = 80
 _TOP_HZ = 11_000
-_PITCHES = np.arange(43, 103)  # five octaves of MIDI notes, from G2
+_NOTES = range(43, 103)  # five octaves of MIDI notes, from G2
 _RANGE_DB = 70
 _CEPSTRA = 20
 _STEADY_DB = 1.0  # smaller changes are not heard as changes
@@ -22,11 +23,10 @@ class Filters:
     """Mel bands and semitones, at the same frequencies whatever a file's rate."""
 
     def __init__(self, framing: Framing) -> None:
-        hz = framing.frequencies[framing.frequencies <= _TOP_HZ].clip(1e-3)
-        mel_edges = np.linspace(np.log1p(30 / 700), np.log1p(_TOP_HZ / 700), BANDS + 2)
-        mels = (np.log1p(hz / 700)[:, None] - mel_edges[1:-1]) / (mel_edges[1] - mel_edges[0])
-        semitones = (69 + 12 * np.log2(hz / 440))[:, None] - _PITCHES
-        self._weights = (1 - np.abs(np.hstack([mels, semitones]))).clip(0).astype(np.float32)
+        rate, size = framing.rate, framing.size
+        mels = dsp.mel_bank(rate, size, BANDS, 30, _TOP_HZ, htk=True, equal_area=False)
+        weights = np.hstack([mels, dsp.semitone_bank(rate, size, _NOTES)])
+        self._weights = weights[framing.frequencies <= _TOP_HZ]
 
     def __call__(self, power: Floats) -> Floats:
         """[columns, bands and then semitones], as power."""
@@ -48,8 +48,7 @@ class Features:
         bands, pitches = energies[:, :BANDS], energies[:, BANDS:]
         levels = 10 * np.log10(1 + bands / _floor(bands, _RANGE_DB))
         notes = np.log1p(np.sqrt(pitches / _floor(pitches, 30)))
-        chroma = notes.reshape(len(notes), -1, 12).sum(axis=1)
-        return cls(step, duration, levels, chroma, bands.sum(axis=1))
+        return cls(step, duration, levels, dsp.chroma(notes, _NOTES), bands.sum(axis=1))
 
     def sounding(self) -> slice:
         """The rows between the silence at the start and the ring-out at the end."""
@@ -68,15 +67,9 @@ def spectral_shapes(levels: Floats) -> Floats:
     return unit(levels - levels.mean(axis=0), _STEADY_DB * np.sqrt(BANDS))
 
 
-def cepstra(levels: Floats) -> Floats:
-    """MFCCs."""
-    angles = np.pi * np.outer(np.arange(BANDS) + 0.5, np.arange(_CEPSTRA)) / BANDS
-    return levels @ (np.cos(angles) * np.sqrt(2 / BANDS)).astype(np.float32)
-
-
 def timbres(levels: Floats) -> Floats:
     """Standardised MFCCs, in which finer differences of tone colour count as much."""
-    values = cepstra(levels)
+    values = dsp.cepstra(levels, _CEPSTRA)
     values = (values - values.mean(axis=0)) / values.std(axis=0).clip(2 * _STEADY_DB)
     return unit(values, 1.0)
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
+
+from qbd_desktop.dsp import stft_power
 
 Floats = NDArray[np.float32]
 Shades = NDArray[np.uint8]
@@ -85,18 +86,14 @@ def columns(blocks: Iterable[Floats], framing: Framing) -> Iterator[tuple[Floats
     Column i is centred on the samples of its own hops. A full-scale sine has a power of 1.
     """
     size, hop, group = framing.size, framing.hop, framing.group
-    # Unlike Hamming's, this window's leakage dies away, so an encoder's cut-off can be seen.
-    window = np.hanning(size + 1)[:-1].astype(np.float32)
-    window *= 2 / window.sum()
     lead, step = (size - hop) // 2, hop * group
     most = max(1, _SAMPLES_AT_ONCE // (size * group))
     held = np.zeros(lead, np.float32)
     for block in _then_silence(blocks, step, size - hop - lead):
         held = np.concatenate([held, block])
         while (count := min(most, (len(held) - size + hop) // step)) > 0:
-            frames = sliding_window_view(held, size)[: count * step : hop]
-            spectra = np.fft.rfft(frames * window)
-            power = np.asarray(spectra.real**2 + spectra.imag**2, np.float32)
+            power = stft_power(held[: count * step + size - hop], size, hop, centred=False)
+            power *= (4 / size) ** 2
             if group > 1:
                 power = power.reshape(count, group, -1).mean(axis=1)
             yield envelope(held[lead : lead + count * step].reshape(count, step)), power

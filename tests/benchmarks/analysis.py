@@ -22,10 +22,10 @@ from qbd_desktop.audio.decoding import blocks, probe
 from qbd_desktop.audio.identity import fingerprint
 from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.features.scan.listening import listen
-from qbd_desktop.hearing.analysis import LEVEL
-from qbd_desktop.hearing.networks import PATCH_FRAMES, Networks
-from qbd_desktop.hearing.spectra import RATE, mel_frames
-from qbd_desktop.models.catalogue import MUSICNN, Models
+from qbd_desktop.hearing.excerpts import LEVEL
+from qbd_desktop.hearing.networks import hear_patches
+from qbd_desktop.hearing.spectra import PATCH_FRAMES, RATE, mel_frames
+from qbd_desktop.models.catalogue import MODELS, Models
 from qbd_desktop.models.conversion import Graph
 from qbd_desktop.models.fetching import download_to
 from qbd_desktop.models.musicnn_weights import read_networks
@@ -47,8 +47,8 @@ def full_length_tracks(folders=(WESNOTH, FRETS)):
 
 def unpruned_session(folder):
     """The MSD network, layer for layer as its authors wrote it."""
-    wheel = folder / MUSICNN.file
-    download_to(MUSICNN, wheel, lambda received: None)
+    wheel = folder / MODELS["ear"].download.file
+    download_to(MODELS["ear"].download, wheel, lambda received: None)
     network, graph = read_networks(wheel)[0], Graph()
 
     def convolve(image, layer, kernel, **padding):
@@ -134,10 +134,10 @@ def speed(tracks, models):
     return figures
 
 
-def detectors_of_all_patches(path, networks):
+def detectors_of_all_patches(path, model):
     samples = np.concatenate(list(blocks(path, RATE, 1)))[:, 0]
     samples *= 10 ** (LEVEL / 20) / samples.std()
-    return networks.hear(all_patches(mel_frames(samples)))[0].mean(axis=0)
+    return hear_patches(model, all_patches(mel_frames(samples)))[0].mean(axis=0)
 
 
 def agreement(ours, full):
@@ -150,9 +150,9 @@ def agreement(ours, full):
 
 
 def cost(tracks, models):
-    networks = Networks(models.path("ear"))
+    model = models.path("ear")
     ours = np.array([listen(track, models).detectors for track in tracks])
-    full = np.array([detectors_of_all_patches(track, networks) for track in tracks])
+    full = np.array([detectors_of_all_patches(track, model) for track in tracks])
     return agreement(ours, full) | {"compared.tracks": len(tracks)}
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from qbd_desktop.features.self_test import CHECKS, run_checks
-from qbd_desktop.hearing.networks import Networks
+from qbd_desktop.hearing import networks
 from qbd_desktop.meaning.encoder import Encoder
 
 
@@ -41,14 +41,14 @@ def test_missing_packages_fail_only_the_checks_that_need_them(tmp_path, models):
 
 @pytest.mark.parametrize(("network", "columns"), [("MSD", slice(50)), ("MTT", slice(50, 100))])
 def test_a_deaf_network_is_named(models, monkeypatch, network, columns):
-    hear = Networks.hear
+    hear = networks.hear_patches
 
-    def half_deaf(self, patches):
-        detectors, embedding = hear(self, patches)
+    def half_deaf(model, patches):
+        detectors, embedding = hear(model, patches)
         detectors[:, columns] = 0.5
         return detectors, embedding
 
-    monkeypatch.setattr(Networks, "hear", half_deaf)
+    monkeypatch.setattr(networks, "hear_patches", half_deaf)
     (finding,) = run_checks(models, {"networks": CHECKS["networks"]})
     assert not finding.passed and network in finding.detail
 

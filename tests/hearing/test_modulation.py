@@ -5,10 +5,11 @@ from qbd_desktop.hearing.modulation import (
     COEFFICIENTS,
     FEATURE_SETS,
     dynamic_mfccs,
+    mfcc_frames,
     mfccs_with_differences,
     penny,
 )
-from qbd_desktop.hearing.spectra import RATE, mfcc_frames
+from qbd_desktop.hearing.spectra import RATE
 
 
 def tremolo(hertz, seconds=8):

@@ -1,12 +1,11 @@
 import json
 from pathlib import Path
 
-import librosa
 import numpy as np
 
-from qbd_desktop.hearing.figures import DETECTORS
-from qbd_desktop.hearing.networks import PATCH_FRAMES, Networks
-from qbd_desktop.hearing.spectra import mel_frames, mfcc_frames
+from qbd_desktop.hearing.analysers import MUSICNN
+from qbd_desktop.hearing.networks import hear_patches
+from qbd_desktop.hearing.spectra import PATCH_FRAMES, mel_frames
 from tests.hearing.signals import reference_signal
 
 REFERENCE = json.loads(Path(__file__).with_name("musicnn_reference.json").read_text())
@@ -14,7 +13,7 @@ REFERENCE = json.loads(Path(__file__).with_name("musicnn_reference.json").read_t
 
 def test_networks_give_the_authors_outputs(models):
     patches = mel_frames(reference_signal())[: 3 * PATCH_FRAMES].reshape(3, PATCH_FRAMES, -1)
-    detectors, embedding = Networks(models.path("ear")).hear(patches)
+    detectors, embedding = hear_patches(models.path("ear"), patches)
     networks = REFERENCE.values()
     assert np.abs(detectors - np.hstack([each["scores"] for each in networks])).max() < 0.001
     assert (
@@ -25,14 +24,4 @@ def test_networks_give_the_authors_outputs(models):
 
 def test_detectors_are_named_in_the_authors_order():
     names = [f"{name}:{tag.lower()}" for name in REFERENCE for tag in REFERENCE[name]["tags"]]
-    assert names == list(DETECTORS)
-
-
-def test_mel_bands_and_cepstra_agree_with_librosa():
-    samples = reference_signal()
-    mel = librosa.feature.melspectrogram(y=samples, sr=16000, n_fft=512, hop_length=256, n_mels=96)
-    expected = np.log10(1 + 10_000 * mel)
-    np.testing.assert_allclose(mel_frames(samples), expected.T, atol=1e-3)
-    np.testing.assert_allclose(
-        mfcc_frames(samples), librosa.feature.mfcc(S=10 * expected).T, atol=1e-2
-    )
+    assert names == list(MUSICNN.detectors)

@@ -15,10 +15,23 @@ from huggingface_hub import constants as hub_settings
 
 from qbd_desktop.errors import Cancelled, QbdError
 from qbd_desktop.models import catalogue, conversion
-from qbd_desktop.models.catalogue import NAMES, Models, ModelsMissing
+from qbd_desktop.models.catalogue import NAMES, Models, ModelsMissing, Pretrained
+from qbd_desktop.models.fetching import Download
 
-WHEEL = catalogue.MUSICNN.file
-CONTENTS = {WHEEL: b"w" * 300_000, "model_quantized.onnx": b"e" * 200_000, "tokenizer.json": b"{}"}
+WHEEL = catalogue.MODELS["ear"].download.file
+EXTRA = Pretrained(
+    "an extra model", "extra/model.bin", Download("a/b", "w.bin", 0, "", "main"), optional=True
+)
+
+
+def content_of(model):
+    return model.file.encode() * 10_000
+
+
+CONTENTS = {
+    os.path.basename(model.download.file): content_of(model)
+    for model in map(catalogue.MODELS.get, NAMES)
+}
 
 
 def point_at(monkeypatch, port):
@@ -30,13 +43,15 @@ def point_at(monkeypatch, port):
 
 @pytest.fixture
 def server(monkeypatch, tmp_path):
-    state = SimpleNamespace(files=dict(CONTENTS), asked=[], cut_short=False)
+    state = SimpleNamespace(files={}, asked=[], cut_short=False)
+
+    index = "".join(f'<a href="/{file}">x</a>' for file in CONTENTS).encode()
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             name = self.path.rsplit("/", 1)[1]
             state.asked.append(name)
-            body = state.files.get(name, b"") if name else f'<a href="/{WHEEL}">x</a>'.encode()
+            body = state.files.get(name, b"") if name else index
             self.send_response(200 if body else 404)
             self.send_header("Content-Type", "text/html")
             self.send_header("Content-Length", str(len(body)))
@@ -46,14 +61,14 @@ def server(monkeypatch, tmp_path):
         def log_message(self, *_):
             pass
 
-    def stand_in(download):
-        content = CONTENTS[os.path.basename(download.hub_file or download.file)]
+    def stand_in(model):
+        content = state.files[os.path.basename(model.download.file)] = content_of(model)
         digest = hashlib.sha256(content).hexdigest()
-        return dataclasses.replace(download, size=len(content), sha256=digest)
+        download = dataclasses.replace(model.download, size=len(content), sha256=digest)
+        return dataclasses.replace(model, download=download)
 
-    published = {name: stand_in(download) for name, download in catalogue.PUBLISHED.items()}
-    monkeypatch.setattr(catalogue, "PUBLISHED", published)
-    monkeypatch.setattr(catalogue, "MUSICNN", stand_in(catalogue.MUSICNN))
+    table = catalogue.MODELS | {"extra": EXTRA}
+    monkeypatch.setattr(catalogue, "MODELS", {name: stand_in(row) for name, row in table.items()})
     monkeypatch.setattr(catalogue, "cache_folder", lambda: tmp_path / "cache")
     monkeypatch.setattr(conversion, "convert", lambda wheel: wheel.read_bytes().upper())
     monkeypatch.setattr(hub_settings, "HF_HUB_OFFLINE", False)
@@ -85,6 +100,13 @@ def test_models_are_fetched_once_with_progress(server, fresh):
     again = pickle.loads(pickle.dumps(fresh))
     again.fetch()
     assert again.ready() and not server.asked
+
+
+def test_an_optional_model_comes_only_by_name(fresh):
+    fresh.fetch()
+    assert fresh.ready() and fresh.bytes_to_fetch(["ear", "extra"]) == len(content_of(EXTRA))
+    fresh.fetch(names=["extra"])
+    assert fresh.path("extra") == fresh.folder / "extra" / "model.bin"
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -197,7 +197,7 @@ def test_removing_the_last_folder_returns_to_the_welcome(qtbot, open_window, sca
 
 
 class Offline(Models):
-    def fetch(self, progress):
+    def fetch(self, progress, names):
         raise ModelsMissing("Connect to the internet.")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,20 +10,25 @@ from threadpoolctl import ThreadpoolController
 
 from qbd_desktop.audio.decoding import Decoder
 from qbd_desktop.errors import QbdError
-from qbd_desktop.hearing import analysis
-from qbd_desktop.hearing.analysis import Clip
+from qbd_desktop.hearing.analysers import Analyser, Result, default_analysers
 from qbd_desktop.hearing.excerpts import (
     EXCERPTS,
+    Clip,
+    Excerpts,
     Passage,
+    audible,
     excerpts_to_cover,
+    gain_for,
+    loudness_of,
     passage_around,
     plan_passages,
     spread_excerpts,
+    without_gaps,
 )
 from qbd_desktop.hearing.figures import Figures
-from qbd_desktop.hearing.networks import PATCH_SECONDS, Networks
-from qbd_desktop.hearing.spectra import RATE, Array, mel_frames
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.hearing.networks import hear_patches
+from qbd_desktop.hearing.spectra import PATCH_SECONDS, RATE, Array, mel_frames
+from qbd_desktop.models.catalogue import Models, ModelsMissing
 
 LONGEST_TRACK_HOURS = 24
 SHORTEST_TRACK_SECONDS = 0.1
@@ -33,9 +38,28 @@ def listen(
     path: Path | str, models: Models, start: float = 0.0, end: float | None = None
 ) -> Figures:
     """The figures of a file, or of the track from `start` to `end` seconds of it."""
-    networks = _networks(models.path("ear"))
     with _open_track(path, start, end) as track:
-        return analysis.analyse(track.audible_clips(), track.duration, networks)
+        sound = Excerpts(track.audible_clips(), track.duration)
+        analysers = (each for each in default_analysers() if each.needs == "excerpts")
+        return Figures.of(sound.duration, {a.name: a.load()(sound, models) for a in analysers})
+
+
+def analyse(
+    path: Path, start: float, end: float | None, analysers: list[Analyser], models: Models
+) -> Iterator[tuple[float, Result | str]]:
+    """From one decoding: the duration with each analyser's result, or why it has none."""
+    with _open_track(path, start, end) as track:
+        sound = Excerpts(track.audible_clips(), track.duration)
+        for analyser in analysers:
+            try:
+                outcome = analyser.load()(sound, models)
+            except ModelsMissing:
+                raise
+            except QbdError as error:
+                outcome = str(error)
+            except Exception as error:  # one analyser's fault must not cost the others' results
+                outcome = f"Listening failed unexpectedly ({type(error).__name__}: {error})."
+            yield sound.duration, outcome
 
 
 def listen_throughout(
@@ -46,13 +70,13 @@ def listen_throughout(
     Each lasts PATCH_SECONDS, and starts are seconds from the start of the track. A track too long
     for `most` excerpts gets that many, evenly spread.
     """
-    networks = _networks(models.path("ear"))
     with _open_track(path, start, end) as track:
-        gain = analysis.gain_for(analysis.loudness_of(track.audible_clips()))
+        gain = gain_for(loudness_of(track.audible_clips()))
         starts = spread_excerpts(track.duration, min(most, excerpts_to_cover(track.duration)))
         clips = (track.clip(passage_around(each)) for each in starts)
         patches = (clip.patch(mel_frames(clip.scaled(gain)), *clip.excerpts) for clip in clips)
-        return np.array(starts, np.float32), *networks.hear(patches)
+        detectors, embeddings = hear_patches(models.path("ear"), patches)
+        return np.array(starts, np.float32), detectors, embeddings
 
 
 class _Track:
@@ -84,11 +108,11 @@ class _Track:
 
     def audible_clips(self) -> list[Clip]:
         plan = plan_passages(self.duration)
-        clips = analysis.without_gaps([self.clip(passage) for passage in plan])
+        clips = without_gaps([self.clip(passage) for passage in plan])
         planned = sum(len(passage.excerpts) for passage in plan)
         found = sum(len(clip.excerpts) for clip in clips)
         if found < planned / 2 and planned < excerpts_to_cover(self.duration):
-            clips = analysis.without_gaps([self.clip(each) for each in self._search_for_sound()])
+            clips = without_gaps([self.clip(each) for each in self._search_for_sound()])
         if not clips and self._channels < min(2, self._decoder.channels):
             self._channels = 2  # sides that are each other's inverse cancel in a mix
             return self.audible_clips()
@@ -106,7 +130,7 @@ class _Track:
                 slot = min(int((seconds + len(piece) / RATE / 2) / PATCH_SECONDS), len(power) - 1)
                 power[slot] += piece.var() * len(piece)
                 seconds += len(piece) / RATE
-        slots = np.flatnonzero(analysis.audible(power))
+        slots = np.flatnonzero(audible(power))
         chosen = slots[np.linspace(0, len(slots) - 1, min(EXCERPTS, len(slots))).astype(int)]
         latest = self.duration - PATCH_SECONDS
         return [passage_around(min(slot * PATCH_SECONDS, latest)) for slot in chosen]
@@ -122,8 +146,3 @@ def _open_track(path: Path | str, start: float, end: float | None) -> Iterator[_
 @cache
 def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
-
-
-@lru_cache(maxsize=1)
-def _networks(model: Path) -> Networks:
-    return Networks(model)

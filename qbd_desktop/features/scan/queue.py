@@ -1,17 +1,31 @@
-"""The tracks that wait to be listened to, and what is recorded when one has been."""
+"""The tracks that wait for analysers, and what is recorded when one has had its turn.
 
+New and changed tracks wait by `tracks.turn`, and go first. Upgrades and requests wait in `wanted`,
+analyser by analyser.
+"""
+
+import json
 import os
 import sqlite3
 import threading
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from qbd_desktop.hearing.figures import ANALYSIS_VERSION, Figures
-from qbd_desktop.library.figures import recording_for, save_figures, span_fingerprint
+from qbd_desktop.hearing.analysers import ANALYSERS, Analyser, Result, default_analysers, edition
+from qbd_desktop.library.figures import is_heard, recording_for, save_outcomes, span_fingerprint
 from qbd_desktop.library.folders import INSIDE, span_of
+from qbd_desktop.library.results import FILE_STATE, Subject, is_due, save_outcome, subject_sql
 from qbd_desktop.library.store import Store
 
-_WAITING = "tracks JOIN files ON files.id = file_id WHERE turn IS NOT NULL AND presence = 'here'"
+Outcomes = Mapping[Analyser, Result | str]  # a string says why there is no result
+
+_TRACKS = "tracks JOIN files ON files.id = file_id"
+_NEW = f"{_TRACKS} WHERE turn IS NOT NULL AND presence = 'here'"
+_WANTED = f"""wanted CROSS JOIN {_TRACKS} WHERE tracks.id = track_id AND turn IS NULL
+              AND presence = 'here' AND analyser IN (SELECT value FROM json_each(?))"""
+_JOB = f"""tracks.id, file_id, path, touched, start, "end", turn IS NOT NULL, recording_id, size,
+           modified, {FILE_STATE}"""
 
 
 class Job(NamedTuple):
@@ -21,60 +35,171 @@ class Job(NamedTuple):
     touched: int
     start: float
     end: float | None
+    is_new: bool  # or changed: which recording it holds is not known yet
+    recording_id: int | None
+    size: int
+    modified: int
+    file_state: str
 
     @property
     def path(self) -> Path:
         return Path(os.fsdecode(self.raw_path))
 
+    def subject(self, analyser: Analyser) -> Subject:
+        if analyser.needs == "file":
+            return Subject(self.file_id, self.file_state)
+        return Subject(self.recording_id or 0)
+
+
+def request(store: Store, analyser: Analyser, track_ids: Iterable[int], first: bool = True) -> int:
+    """Ask for an analyser on these tracks, and count those that wait. The latest go `first`.
+
+    What it has done is not done again, unless that failed.
+    """
+    chosen = json.dumps(list(map(int, track_ids)))
+    among = "tracks.id IN (SELECT value FROM json_each(?))"
+    with store.writing() as db:
+        db.execute(
+            f"""UPDATE results SET tried = 0 WHERE analyser = ? AND problem IS NOT NULL
+                AND subject IN (SELECT {subject_sql(analyser)[0]} FROM tracks WHERE {among})""",
+            (analyser.name, chosen),
+        )
+        (place,) = db.execute("SELECT coalesce(max(place), 0) + 1 FROM wanted").fetchone()
+        return _want(db, analyser, among, chosen, place=place * first)
+
+
+def withdraw(store: Store, analyser: Analyser) -> None:
+    """Forget what was requested of an analyser and is not done yet."""
+    with store.writing() as db:
+        db.execute("DELETE FROM wanted WHERE analyser = ?", (analyser.name,))
+
+
+def requested(store: Store) -> list[Analyser]:
+    """The analysers that scans do not run, and that tracks wait for."""
+    others = [analyser for analyser in ANALYSERS.values() if not analyser.by_default]
+    return [analyser for analyser in others if len(Queue(store, analyser))]
+
+
+def _want(
+    db: sqlite3.Connection, analyser: Analyser, among: str, *values: object, place: int = 0
+) -> int:
+    subject, state = subject_sql(analyser)
+    readable = "1" if analyser.needs == "file" else "tracks.problem IS NULL"
+    return db.execute(
+        f"""INSERT INTO wanted (track_id, analyser, place) SELECT tracks.id, ?, ? FROM {_TRACKS}
+            WHERE {among} AND {readable} AND NOT EXISTS (SELECT 1 FROM results
+                WHERE (subject, state, analyser, tried) = ({subject}, {state}, ?, ?))
+            ON CONFLICT DO UPDATE SET place = max(place, excluded.place)""",
+        (analyser.name, place, *values, analyser.name, analyser.version),
+    ).rowcount
+
 
 class Queue:
-    """The order lives in the store, so it survives a restart and can be changed from outside."""
+    """The work of a scan, or else of one analyser that was `asked_for`.
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    The order lives in the store, so it survives a restart and can be changed from outside.
+    """
+
+    def __init__(self, store: Store, asked_for: Analyser | None = None) -> None:
+        self._store, self.asked_for = store, asked_for
+        self.analysers = [asked_for] if asked_for else default_analysers()
+        self._names = json.dumps([analyser.name for analyser in self.analysers])
         self._taken: set[int] = set()
         self._lock = threading.Lock()
 
     def add_outdated(self) -> None:
-        """Queue what another version of the analysis heard."""
-        outdated = "SELECT recording_id FROM figures WHERE version < ?1 OR version > ?1"
+        """Queue what was heard without today's analysers. Once for each edition is enough, since
+        a track that is linked to a recording later is queued then."""
+        with self._store.reading() as db:
+            if db.execute("SELECT edition FROM hearing_stamps").fetchone() == (edition(),):
+                return
         with self._store.writing() as db:
-            db.execute(
-                f"""UPDATE tracks SET turn = 0
-                    WHERE recording_id IN ({outdated}) AND turn IS NULL AND problem IS NULL""",
-                (ANALYSIS_VERSION,),
-            )
+            for analyser in self.analysers:
+                _want(db, analyser, "recording_id IS NOT NULL")
+            db.execute("UPDATE hearing_stamps SET edition = ?", (edition(),))
 
     def __len__(self) -> int:
+        new = "0" if self.asked_for else f"(SELECT count(*) FROM {_NEW})"
         with self._store.reading() as db:
-            return int(db.execute(f"SELECT count(*) FROM {_WAITING}").fetchone()[0])
+            query = f"SELECT {new} + count(DISTINCT track_id) FROM {_WANTED}"
+            return int(db.execute(query, (self._names,)).fetchone()[0])
 
     def take(self) -> Job | None:
-        query = f"""SELECT tracks.id, file_id, path, touched, start, "end" FROM {_WAITING}
-                    ORDER BY turn DESC, tracks.id LIMIT ?"""
+        """A job that is not released is passed over for as long as this queue lasts."""
+        lines: list[tuple[str, list[str]]] = [
+            (f"{_NEW} ORDER BY turn DESC, tracks.id", []),
+            (f"{_WANTED} ORDER BY place DESC, track_id", [self._names]),
+        ]
         with self._lock, self._store.reading() as db:
-            for job in map(Job._make, db.execute(query, (len(self._taken) + 1,)).fetchall()):
-                if job.track_id not in self._taken:
-                    self._taken.add(job.track_id)
-                    return job
+            most = (len(self._taken) + 1) * len(self.analysers)
+            for line, values in lines[bool(self.asked_for) :]:
+                found = db.execute(f"SELECT {_JOB} FROM {line} LIMIT {most}", values).fetchall()
+                for job in map(Job._make, found):
+                    if job.track_id not in self._taken:
+                        self._taken.add(job.track_id)
+                        return job
         return None
 
     def release(self, job: Job) -> None:
         with self._lock:
             self._taken.discard(job.track_id)
 
-    def heard(self, job: Job, file_fingerprint: str, figures: Figures | None) -> None:
-        """`figures` is None for a recording that was heard before."""
+    def knows(self, job: Job, file_fingerprint: str) -> bool:
+        with self._store.reading() as db:
+            return is_heard(db, span_fingerprint(file_fingerprint, job.start, job.end))
+
+    def heard(
+        self, job: Job, file_fingerprint: str, duration: float | None, outcomes: Outcomes
+    ) -> None:
+        """Link a new track to its recording. One that was heard before has no outcomes."""
         with self._store.writing() as db:
             recording_id = recording_for(db, span_fingerprint(file_fingerprint, job.start, job.end))
-            if figures:
-                save_figures(db, recording_id, figures)
+            save_outcomes(db, recording_id, duration, outcomes)
             if _still_stands(db, job):
                 db.execute(
                     "UPDATE tracks SET recording_id = ?, problem = NULL, turn = NULL WHERE id = ?",
                     (recording_id, job.track_id),
                 )
                 _identify(db, job, file_fingerprint)
+                for analyser in self.analysers:
+                    _want(db, analyser, "tracks.id = ?", job.track_id)
+
+    def due(self, job: Job) -> dict[Analyser, Any]:
+        """The analysers that a track waits for, each with the data to resume from, or None."""
+        with self._store.reading() as db:
+            query = "SELECT analyser, checkpoint FROM wanted WHERE track_id = ?"
+            wanted = dict(db.execute(query, (job.track_id,)))
+            due = {}
+            for analyser in self.analysers:
+                subject = job.subject(analyser)
+                if analyser.name in wanted and subject.id and is_due(db, analyser, subject):
+                    *made_for, data = json.loads(wanted[analyser.name] or "[null]")
+                    due[analyser] = data if made_for == [analyser.version, *subject] else None
+            return due
+
+    def save_checkpoint(self, job: Job, analyser: Analyser, data: Any) -> None:
+        checkpoint = json.dumps([analyser.version, *job.subject(analyser), data])
+        with self._store.writing() as db:
+            db.execute(
+                "UPDATE wanted SET checkpoint = ? WHERE track_id = ? AND analyser = ?",
+                (checkpoint, job.track_id, analyser.name),
+            )
+
+    def analysed(self, job: Job, outcomes: Outcomes, is_final: bool = True) -> None:
+        """Keep what was found out about a track that was not new."""
+        with self._store.writing() as db:
+            if not _still_stands(db, job):
+                return
+            for analyser, outcome in outcomes.items():
+                if analyser.needs == "file":
+                    save_outcome(db, analyser, job.subject(analyser), outcome)
+            rest = {each: outcome for each, outcome in outcomes.items() if each.needs != "file"}
+            save_outcomes(db, job.recording_id or 0, None, rest)
+            if is_final:
+                db.executemany(
+                    "DELETE FROM wanted WHERE track_id = ? AND analyser = ?",
+                    [(job.track_id, analyser.name) for analyser in self.analysers],
+                )
 
     def failed(self, job: Job, reason: str, file_fingerprint: str | None, may_pass: bool) -> None:
         """Trouble that `may_pass`, such as a dropped connection, gets another try next scan."""

@@ -1,11 +1,11 @@
-"""A whole scan, stage after stage."""
+"""The stages of a scan and their order, for the command and the window alike."""
 
 import threading
 from collections.abc import Iterable
 from pathlib import Path
 
 from qbd_desktop.features.scan.listing import list_files
-from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
+from qbd_desktop.features.scan.workers import Pace, listen_to_waiting, work_on_requests
 from qbd_desktop.features.teach.updating import update_learnt_words
 from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
@@ -16,14 +16,25 @@ from qbd_desktop.library.recordings import check_lookalikes
 def scan(
     library: Library, folders: Iterable[Path], pace: Pace | None = None, report: Report = unwatched
 ) -> None:
-    cancel = threading.Event()
+    """It ends before the requests, which can take hours and have commands of their own."""
     add_folders(library.store, folders)
-    list_files(library.store, report, cancel)
-    listen_and_learn(library, pace or Pace(), report, cancel)
+    stage: str | None = "listing"
+    while stage and stage != "requests":
+        stage = run_stage(stage, library, pace or Pace(), report, threading.Event())
 
 
-def listen_and_learn(library: Library, pace: Pace, report: Report, cancel: threading.Event) -> None:
-    listen_to_waiting(library, pace, report, cancel)
-    check_lookalikes(library.store, report, cancel)
-    listen_to_waiting(library, pace, report, cancel)  # to those that came apart
-    update_learnt_words(library, cancel)
+def run_stage(
+    stage: str, library: Library, pace: Pace, report: Report, cancel: threading.Event
+) -> str | None:
+    """Returns the stage that follows. An earlier one may start again while a later one runs."""
+    if stage == "listing":
+        list_files(library.store, report, cancel)
+        return "listening"
+    if stage == "listening":
+        listen_to_waiting(library, pace, report, cancel)
+        check_lookalikes(library.store, report, cancel)
+        listen_to_waiting(library, pace, report, cancel)  # to those that came apart
+        update_learnt_words(library, cancel)
+        return "requests"
+    work_on_requests(library, pace, report, cancel)
+    return None

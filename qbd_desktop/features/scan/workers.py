@@ -1,4 +1,4 @@
-"""The second stage of a scan: worker threads, each with a child process that listens."""
+"""Working through the queue: worker threads, each with a child process that listens."""
 
 import logging
 import math
@@ -6,29 +6,30 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from qbd_desktop.errors import Cancelled, QbdError, Unreadable
-from qbd_desktop.features.scan.queue import Job, Queue
-from qbd_desktop.hearing.figures import Figures
+from qbd_desktop.features.scan.queue import Job, Queue, requested
+from qbd_desktop.features.scan.walk import PLACEHOLDER, stamp_of
+from qbd_desktop.hearing.analysers import MUSICNN, Analyser, Reading, Result
 from qbd_desktop.library.children import Child, ChildCrashed
-from qbd_desktop.library.figures import is_heard, span_fingerprint
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.pools import check
 from qbd_desktop.library.progress import Progress, Report, unwatched
 from qbd_desktop.library.recordings import Hashes, name_audio, read_hashes
-from qbd_desktop.library.turns import turn_at
-from qbd_desktop.models.catalogue import Models, ModelsMissing
+from qbd_desktop.library.store import DamagedLibrary
+from qbd_desktop.library.turns import is_under_way, turn_at
+from qbd_desktop.models.catalogue import NAMES, Models, ModelsMissing
 
 # Each worker takes about 150 MB, and four already outrun most disks and shares.
 DEFAULT_MOST_WORKERS = 4
 MOST_WORKERS = 64
 STUCK_SECONDS = 600
+_CHECKPOINT_SECONDS = 2.0
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
@@ -58,16 +59,43 @@ def listen_to_waiting(
     if not len(queue):
         return 0
     with turn_at("listening", library.folder, report, cancel):
-        fetch_models(library.models, report, cancel)
+        _fetch(library.models, NAMES, report, cancel)
         return _Crew(library, queue, pace).run(report, cancel)
 
 
-def fetch_models(models: Models, report: Report, cancel: threading.Event) -> None:
+def work_on_requests(
+    library: Library,
+    pace: Pace,
+    report: Report = unwatched,
+    cancel: threading.Event | None = None,
+    only: Analyser | None = None,
+) -> None:
+    """Do what `queue.request` asked for. It stands aside while any process's scan listens."""
+    cancel = cancel or threading.Event()
+
+    def is_scanning() -> bool:
+        return is_under_way("listening", library.folder)
+
+    for analyser in [only] if only else requested(library.store):
+        with turn_at(f"requests-{analyser.name}", library.folder, report, cancel):
+            while len(queue := Queue(library.store, analyser)):
+                _fetch(library.models, analyser.models, report, cancel)
+                while is_scanning():
+                    report(Progress("yielding"))
+                    cancel.wait(0.5)
+                    check(cancel)
+                crew = _Crew(library, queue, pace)
+                crew.run(report, cancel, gives_way=is_scanning)
+                if not crew.gave_way:
+                    break
+
+
+def _fetch(models: Models, names: Iterable[str], report: Report, cancel: threading.Event) -> None:
     def fetched(what: str, done: int, total: int) -> None:
         check(cancel)
         report(Progress("fetching", done, total, what=what))
 
-    models.fetch(fetched)
+    models.fetch(fetched, names)
 
 
 class _Crew:
@@ -75,18 +103,23 @@ class _Crew:
         self._library, self._queue, self._pace = library, queue, pace
         self._stop = threading.Event()
         self._finished: list[int] = []
+        self._partly: dict[int, float] = {}  # the share done of each track that is streaming
+        self._total, self._next_count = len(queue), 0.0
+        self.gave_way = False
 
-    def run(self, report: Report, cancel: threading.Event) -> int:
-        count = min(self._pace.workers, max(len(self._queue), 1))
-        history: deque[tuple[float, int]] = deque(maxlen=120)
+    def run(
+        self, report: Report, cancel: threading.Event, gives_way: Callable[[], bool] = bool
+    ) -> int:
+        count = min(self._pace.workers, max(self._total, 1))
+        history: deque[tuple[float, float]] = deque(maxlen=120)
         with ThreadPoolExecutor(count, "listener") as threads:
             workers = [threads.submit(self._work) for _ in range(count)]
             try:
-                while not any(worker.done() and worker.exception() for worker in workers):
+                while not self.gave_way and not any(w.done() and w.exception() for w in workers):
                     check(cancel)
                     if not history or time.monotonic() - history[-1][0] > 0.5:
-                        history.append((time.monotonic(), len(self._finished)))
                         report(self._progress(history))
+                        self.gave_way = gives_way()
                     if not wait(workers, 0.1, FIRST_EXCEPTION).not_done:
                         break
             finally:
@@ -96,65 +129,118 @@ class _Crew:
                 raise error
         return len(self._finished)
 
-    def _progress(self, history: deque[tuple[float, int]]) -> Progress:
-        (now, done), left = history[-1], len(self._queue)
-        # From the first finished track on, so that starting up does not count.
+    def _progress(self, history: deque[tuple[float, float]]) -> Progress:
+        now, finished = time.monotonic(), len(self._finished)
+        if now > self._next_count:  # counting a long queue takes a while, so it is done less often
+            self._total = finished + len(self._queue)
+            self._next_count = now + 20 * (time.monotonic() - now)
+        done, total = finished + sum(self._partly.copy().values()), max(self._total, finished)
+        history.append((now, done))
+        # From the first finished work on, so that starting up does not count.
         then, done_then = next((moment for moment in history if moment[1]), history[-1])
-        estimate = left * (now - then) / (done - done_then) if done - done_then >= 3 else None
-        return Progress("listening", done, done + left, estimate)
+        is_enough = done - done_then >= 3 or (done > done_then and now - then > 5)
+        estimate = (total - done) * (now - then) / (done - done_then) if is_enough else None
+        asked_for = self._queue.asked_for
+        return Progress(
+            "listening", finished, total, estimate, asked_for.label if asked_for else ""
+        )
 
     def _work(self) -> None:
         with Child() as child:
             while not self._stop.is_set() and (job := self._queue.take()):
                 began = time.monotonic()
-                try:
+                if job.is_new:
                     self._hear(child, job)
-                finally:
+                if job.is_new or self._catch_up(child, job):
                     self._queue.release(job)
+                self._partly.pop(job.track_id, None)
                 self._finished.append(job.track_id)
                 self._stop.wait(min((time.monotonic() - began) * (1 / self._pace.duty - 1), 60))
 
     def _hear(self, child: Child, job: Job) -> None:
-        def read(path: Path, whole: bool) -> Hashes:
-            if isinstance(hashes := self._ask(child, read_hashes, path, whole), _Refusal):
-                raise hashes
-            return hashes
+        """Find a new track's recording, and listen to it unless it was ever heard."""
 
+        def read(*file: object) -> Hashes:
+            return _patiently(
+                job,
+                lambda: child.call(read_hashes, *file, cancel=self._stop, timeout=STUCK_SECONDS),
+            )
+
+        fingerprint = None
         try:
             fingerprint = name_audio(self._library.store, job.path, read)
+            due = [] if self._queue.knows(job, fingerprint) else self._queue.analysers
+            duration, outcomes = self._from_excerpts(child, job, due)
+            if isinstance(problem := outcomes.get(MUSICNN), str):
+                raise _Refusal(problem)
+            self._queue.heard(job, fingerprint, duration, outcomes)
         except _Refusal as refusal:
-            self._give_up(job, refusal, None)
-            return
-        with self._library.store.reading() as db:
-            known = is_heard(db, span_fingerprint(fingerprint, job.start, job.end))
-        figures = None if known else self._ask(child, _listen, job, self._library.models)
-        if isinstance(figures, _Refusal):
-            self._give_up(job, figures, fingerprint)
-        else:
-            self._queue.heard(job, fingerprint, figures)
+            if os.path.exists(job.path):
+                self._queue.failed(job, refusal.reason, fingerprint, refusal.may_pass)
+            else:
+                self._queue.vanished(job)
 
-    def _ask(self, child: Child, function: Callable[..., T], *args: object) -> "T | _Refusal":
-        """The answer, or why the file has none. Trouble that is not the file's is raised."""
-        # A first crash may have been the system's doing and not the file's.
-        for _ in range(2):
-            try:
-                return child.call(function, *args, cancel=self._stop, timeout=STUCK_SECONDS)
-            except ChildCrashed as error:
-                reason = f"The decoder cannot cope with this file. {error}"
-            except (ModelsMissing, Cancelled):
-                raise
-            except QbdError as error:
-                return _Refusal(str(error), may_pass=isinstance(error, Unreadable))
-            except RuntimeError as error:
-                _log.exception("Listening failed for %r", args[0])
-                return _Refusal(f"Listening failed unexpectedly ({error}).")
-        return _Refusal(reason)
+    def _catch_up(self, child: Child, job: Job) -> bool:
+        """Run what a known track waits for. False if that has to be left for another time."""
+        due, outcomes = self._queue.due(job), {}
+        try:
+            if due and not _is_as_listed(job):
+                raise _Refusal("The file is away or has changed. A scan takes it in.", True)
+            outcomes = self._from_excerpts(child, job, due)[1]
+            for analyser in (each for each in due if each.needs != "excerpts"):
+                outcomes[analyser] = self._from_stream(child, job, analyser)
+        except _Refusal as refusal:
+            if os.path.exists(job.path):
+                # Under no real version, so that it stays due.
+                passing = {replace(each, version=0): refusal.reason for each in due}
+                self._queue.analysed(job, passing, is_final=False)
+            else:
+                self._queue.vanished(job)
+            return False
+        if due and not _is_as_listed(job):
+            return False  # it changed while it was read
+        self._queue.analysed(job, outcomes)
+        return True
 
-    def _give_up(self, job: Job, refusal: "_Refusal", fingerprint: str | None) -> None:
-        if os.path.exists(job.path):
-            self._queue.failed(job, displayable(refusal.reason), fingerprint, refusal.may_pass)
-        else:
-            self._queue.vanished(job)
+    def _from_excerpts(
+        self, child: Child, job: Job, due: Iterable[Analyser]
+    ) -> tuple[float | None, dict[Analyser, Result | str]]:
+        left = [analyser for analyser in due if analyser.needs == "excerpts"]
+        outcomes: dict[Analyser, Result | str] = {}
+        duration = None
+
+        def listen() -> None:
+            nonlocal duration
+            task = job, left.copy(), self._library.models
+            for found in child.stream(_listen, *task, cancel=self._stop, timeout=STUCK_SECONDS):
+                duration, outcome = found
+                outcomes[left.pop(0)] = (
+                    displayable(outcome) if isinstance(outcome, str) else outcome
+                )
+
+        problem = _problem_of(job, listen) if left else ""
+        return duration, outcomes | dict.fromkeys(left, problem)
+
+    def _from_stream(self, child: Child, job: Job, analyser: Analyser) -> Result | str:
+        start, end = (0.0, None) if analyser.needs == "file" else (job.start, job.end)
+        latest: Result | None = None
+
+        def stream() -> None:
+            nonlocal latest
+            reading = Reading(job.path, start, end, self._queue.due(job).get(analyser))
+            task, saved_at = (analyser, reading, self._library.models), time.monotonic()
+            for latest in child.stream(_stream, *task, cancel=self._stop, timeout=STUCK_SECONDS):
+                self._partly[job.track_id] = latest.done
+                if latest.done < 1 and time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+                    self._queue.save_checkpoint(job, analyser, latest.data)
+                    saved_at = time.monotonic()
+
+        try:
+            return _problem_of(job, stream) or latest or Result()
+        except Cancelled:
+            if latest and latest.done < 1:
+                self._queue.save_checkpoint(job, analyser, latest.data)
+            raise
 
 
 @dataclass
@@ -163,10 +249,53 @@ class _Refusal(QbdError):
     may_pass: bool = False
 
 
-# This runs in the child, which alone pays for importing the decoder and the networks.
+def _patiently(job: Job, ask_child: Callable[[], T]) -> T:
+    """The answer, or a _Refusal. Trouble that is not the file's is raised as it is."""
+    # A first crash may have been the system's doing and not the file's.
+    for _ in range(2):
+        try:
+            return ask_child()
+        except ChildCrashed as error:
+            reason = f"The decoder cannot cope with this file. {error}"
+        except (ModelsMissing, DamagedLibrary, Cancelled):
+            raise
+        except QbdError as error:
+            raise _Refusal(displayable(str(error)), isinstance(error, Unreadable)) from error
+        except RuntimeError as error:
+            _log.exception("Listening failed for %r", job.path)
+            raise _Refusal(displayable(f"Listening failed unexpectedly ({error}).")) from error
+    raise _Refusal(reason)
 
 
-def _listen(job: Job, models: Models) -> Figures:
-    from qbd_desktop.features.scan.listening import listen
+def _problem_of(job: Job, ask_child: Callable[[], None]) -> str:
+    """Why the file cannot be analysed, or nothing. Trouble that may pass is raised."""
+    try:
+        _patiently(job, ask_child)
+    except _Refusal as refusal:
+        if refusal.may_pass or not os.path.exists(job.path):
+            raise
+        return refusal.reason
+    return ""
 
-    return listen(job.path, models, job.start, job.end)
+
+def _is_as_listed(job: Job) -> bool:
+    try:
+        size, modified, touched, _ = stamp_of(job.path.stat(), 0)
+    except OSError:
+        return False
+    return (size, modified) == (job.size, job.modified) and touched != PLACEHOLDER
+
+
+# These two run in the child, which alone pays for importing the decoder and the networks.
+
+
+def _listen(
+    job: Job, analysers: list[Analyser], models: Models
+) -> Iterator[tuple[float, Result | str]]:
+    from qbd_desktop.features.scan.listening import analyse
+
+    return analyse(job.path, job.start, job.end, analysers, models)
+
+
+def _stream(analyser: Analyser, reading: Reading, models: Models) -> Iterator[Result]:
+    return analyser.load()(reading, models)

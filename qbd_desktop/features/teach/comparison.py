@@ -11,9 +11,9 @@ from qbd_desktop.features.teach.groups import albums_of, artists_of
 from qbd_desktop.features.teach.mining import Mined, MinedWord, gather_texts, mine
 from qbd_desktop.features.teach.training import TrackPools, learn_words
 from qbd_desktop.features.teach.vocabulary import vocabulary
-from qbd_desktop.hearing.analysis import gain_for
-from qbd_desktop.hearing.modulation import COEFFICIENTS, FEATURE_SETS
-from qbd_desktop.hearing.spectra import RATE, mfcc_frames
+from qbd_desktop.hearing.excerpts import gain_for
+from qbd_desktop.hearing.modulation import FEATURE_SETS, mfcc_frames
+from qbd_desktop.hearing.spectra import RATE
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.learning import evaluation
@@ -149,7 +149,7 @@ def bags_of(catalog: Catalog, row: int) -> Bags:
     gain = gain_for(float(catalog.sounds.measure("loudness")[row]))
     with Decoder(track.path) as decoder:
         passages = [decoder.mono(RATE, start, start + length) for start in starts.clip(0).tolist()]
-    frames = [mfcc_frames(samples * gain, COEFFICIENTS) for samples in passages if len(samples)]
+    frames = [mfcc_frames(samples * gain) for samples in passages if len(samples)]
     if not frames:
         raise QbdError(f"{track.path} has changed since it was scanned.")
     bags = {}

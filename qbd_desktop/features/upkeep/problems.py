@@ -1,10 +1,13 @@
 """What in the library needs a person's attention."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, get_args
 
-from qbd_desktop.hearing.figures import ANALYSIS_VERSION
+from qbd_desktop.features.scan.queue import request
+from qbd_desktop.hearing.analysers import ANALYSERS
+from qbd_desktop.library import folders
 from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.folders import unreadable
+from qbd_desktop.library.results import problems_of
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.track import State
 
@@ -17,22 +20,38 @@ class Problem(NamedTuple):
 
 
 def problems(store: Store, catalog: Catalog) -> list[Problem]:
-    found = [Problem(path, "unreadable", reason, None) for path, reason in unreadable(store)]
+    found = [
+        Problem(path, "unreadable", reason, None) for path, reason in folders.unreadable(store)
+    ]
     troubled = [track for track in catalog.tracks if track.reason]
     for state in ("failed", "offline"):
         found += [
             Problem(t.path, state, t.reason or "", t.id) for t in troubled if t.state == state
         ]
+    with store.reading() as db:
+        for analyser in ANALYSERS.values():
+            reasons = problems_of(db, analyser)
+            found += [
+                Problem(t.path, "incomplete", f"{analyser.label}: {reasons[t.id]}", t.id)
+                for t in (catalog.tracks[row] for row in catalog.rows_of(list(reasons)))
+                if not t.reason
+            ]
     return found
+
+
+def retry(store: Store, track_ids: Iterable[int]) -> None:
+    """Queue again whatever failed for these tracks."""
+    folders.retry(store, chosen := set(track_ids))
+    with store.writing() as db:
+        for analyser in ANALYSERS.values():
+            request(store, analyser, chosen & problems_of(db, analyser).keys(), first=False)
 
 
 def count_states(store: Store) -> dict[str, int]:
     """Without loading the catalog, which would double the time of a rescan."""
-    query = f"""
+    query = """
         SELECT CASE WHEN presence != 'here' THEN 'offline' WHEN problem IS NOT NULL THEN 'failed'
-            WHEN recording_id IS NULL OR recording_id IN (SELECT recording_id FROM figures
-                WHERE version < {ANALYSIS_VERSION} OR version > {ANALYSIS_VERSION}) THEN 'waiting'
-            ELSE 'ready' END AS state, count(*)
+            WHEN recording_id IS NULL THEN 'waiting' ELSE 'ready' END AS state, count(*)
         FROM tracks JOIN files ON files.id = file_id GROUP BY state"""
     with store.reading() as db:
         return dict.fromkeys(get_args(State), 0) | dict(db.execute(query))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qbd_desktop.hearing.analysers import edition
 from qbd_desktop.hearing.figures import (
-    ANALYSIS_VERSION,
     DETECTORS,
     EMBEDDING_SIZE,
     MEASURES,
@@ -17,7 +17,7 @@ from qbd_desktop.meaning.learning.rlsc import KernelMap
 from qbd_desktop.meaning.traits import Floats
 
 # Features that were stored under another name are computed again.
-METHOD = f"kernel 1, analysis {ANALYSIS_VERSION}"
+METHOD = f"kernel 1, {edition()}"
 MOST_FEATURES = 256
 MOST_LANDMARKS = 768
 _BLOCK = 2048

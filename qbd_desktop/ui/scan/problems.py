@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from qbd_desktop.features.upkeep.problems import Problem, problems
+from qbd_desktop.features.upkeep.problems import Problem, problems, retry
 from qbd_desktop.library import folders
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.wording import count
@@ -68,7 +68,7 @@ class ProblemsView(QWidget):
         self.table = fast_table(model)
         self.table.setAccessibleName("Problems")
         self.table.horizontalHeader().setStretchLastSection(True)
-        for section, width in enumerate((70, 230, 660)):
+        for section, width in enumerate((90, 230, 660)):
             self.table.setColumnWidth(section, width)
         self._hint = MutedLabel()
         self.retry, self.reveal = QPushButton("Try Again"), QPushButton("Show in Folder")
@@ -104,7 +104,7 @@ class ProblemsView(QWidget):
 
     def _retry(self) -> None:
         track_ids = [problem.track_id for problem in self._chosen() if problem.track_id]
-        self._scanner.change_folders(lambda store: folders.retry(store, track_ids))
+        self._scanner.change_folders(lambda store: retry(store, track_ids))
 
     def _reveal(self) -> None:
         show_in_folder(self._workspace, self._chosen()[0].path)

@@ -1,18 +1,21 @@
 """Runs scans for the window: on request, at start, and when the disk changes."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from qbd_desktop.hearing.analysers import Analyser
 from qbd_desktop.library import folders
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.folders import Folder
-from qbd_desktop.library.progress import Progress, Report
+from qbd_desktop.library.progress import Progress
 from qbd_desktop.library.store import Store
 from qbd_desktop.ui.workspace import Workspace
+
+_PAUSABLE = ("listening", "requests")
 
 
 class Scanner(QObject):
@@ -38,8 +41,9 @@ class Scanner(QObject):
 
     @property
     def progress(self) -> Progress | None:
-        listing, listening = self._progress.get("listing"), self._progress.get("listening")
-        return listing if listing and listing.stage == "reading" else listening or listing
+        listing, listening, requests = map(self._progress.get, ("listing", *_PAUSABLE))
+        is_reading = listing and listing.stage == "reading"
+        return listing if is_reading else listening or requests or listing
 
     def add(self, paths: list[Path]) -> None:
         self.change_folders(lambda store: folders.add_folders(store, paths) if paths else None)
@@ -79,7 +83,7 @@ class Scanner(QObject):
 
     def scan(self) -> None:
         if self.folders and self._may_scan:
-            self._start("listing", self._list, self._workspace.warned.emit)
+            self._start("listing")
 
     def recheck(self, path: Path | str) -> None:
         """On Windows a retag can leave no trace for a scan, so a file is read as it is played."""
@@ -97,13 +101,23 @@ class Scanner(QObject):
         self._workspace.tasks.run(read, show, pool="writes")
 
     def listen(self) -> None:
-        if not self.paused:
-            self._start("listening", self._listen, self.stopped.emit)
+        self._start("listening")
+
+    def request(self, analyser: Analyser, track_ids: Iterable[int]) -> None:
+        """Run an analyser that scans do not, on these tracks."""
+
+        def ask(_: threading.Event) -> None:
+            from qbd_desktop.features.scan.queue import request
+
+            request(self._workspace.library.store, analyser, track_ids)
+
+        self._workspace.tasks.run(ask, lambda _: self._start("requests"), pool="writes")
 
     def set_paused(self, paused: bool) -> None:
         self.paused = paused
-        self._workspace.tasks.cancel("listening")
-        self._progress.pop("listening", None)
+        for stage in _PAUSABLE:
+            self._workspace.tasks.cancel(stage)
+            self._progress.pop(stage, None)
         self.listen()
         self.progressed.emit()
 
@@ -113,55 +127,43 @@ class Scanner(QObject):
         self._workspace.settings.setValue("scan/processor", percent)
         self.set_paused(self.paused)
 
-    def _list(self, report: Report, cancel: threading.Event) -> None:
-        from qbd_desktop.features.scan.listing import list_files
-
-        list_files(self._workspace.library.store, report, cancel)
-
-    def _listen(self, report: Report, cancel: threading.Event) -> None:
-        from qbd_desktop.features.scan.scan import listen_and_learn
-        from qbd_desktop.features.scan.workers import Pace
-
-        pace = Pace.of_processor(self.processor_share) if self.processor_share else Pace()
-        listen_and_learn(self._workspace.library, pace, report, cancel)
-
-    def _start(
-        self,
-        stage: str,
-        work: Callable[[Report, threading.Event], None],
-        failed: Callable[[str], object],
-    ) -> None:
+    def _start(self, stage: str) -> None:
+        if self.paused and stage in _PAUSABLE:
+            return
         if stage in self._progress:
             self._again.add(stage)
             return
-        tasks = self._workspace.tasks
+        space, share = self._workspace, self.processor_share
         self._progress[stage] = None
 
-        def run(cancel: threading.Event) -> None:
-            work(lambda progress: tasks.post(self._note, stage, progress, cancel), cancel)
+        def run(cancel: threading.Event) -> str | None:
+            from qbd_desktop.features.scan.scan import run_stage
+            from qbd_desktop.features.scan.workers import Pace
 
-        def finish(trouble: str | None) -> None:
+            pace = Pace.of_processor(share) if share else Pace()
+            report = partial(space.tasks.post, self._note, stage, cancel)
+            return run_stage(stage, space.library, pace, report, cancel)
+
+        def finish(following: str | None) -> None:
             del self._progress[stage]
-            again = stage in self._again
+            if stage in self._again:
+                self._again.discard(stage)
+                self._start(stage)
+            space.refresh_wanted.emit()
+            if stage != "requests":
+                (self.listed if stage == "listing" else space.words_changed).emit()
+            if following:
+                self._start(following)
+            self.progressed.emit()
+
+        def fail(trouble: str) -> None:
             self._again.discard(stage)
-            if trouble:
-                failed(trouble)
-            elif again:
-                self._start(stage, work, failed)
-            self._follow(stage)
+            (space.warned if stage == "listing" else self.stopped).emit(trouble)
+            finish(None)
 
-        tasks.run(run, finish, failed=finish, key=stage, pool="bulk")
+        space.tasks.run(run, finish, failed=fail, key=stage, pool="bulk")
 
-    def _note(self, stage: str, progress: Progress, cancel: threading.Event) -> None:
+    def _note(self, stage: str, cancel: threading.Event, progress: Progress) -> None:
         if stage in self._progress and not cancel.is_set():
             self._progress[stage] = progress
             self.progressed.emit()
-
-    def _follow(self, finished: str) -> None:
-        self._workspace.refresh_wanted.emit()
-        if finished == "listing":
-            self.listed.emit()
-            self.listen()
-        else:
-            self._workspace.words_changed.emit()
-        self.progressed.emit()

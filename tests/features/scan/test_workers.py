@@ -26,7 +26,7 @@ def by_name(library):
     return {Path(track.path).name: track for track in library.catalog().tracks}
 
 
-def never_listen(job, models):
+def never_listen(job, analysers, models):
     raise AssertionError("decoded again")
 
 
@@ -111,15 +111,6 @@ def test_the_tracks_of_a_cue_sheet_are_heard_one_by_one(library, tmp_path):
     assert catalog.durations == pytest.approx([4, 4], abs=0.05)
     low, high = catalog.sounds.measure("brightness")
     assert high > low + 2
-
-
-def test_figures_of_another_version_are_made_again(scanned):
-    with scanned.store.writing() as db:
-        db.execute("UPDATE figures SET version = 0 WHERE recording_id = 1")
-    scanned.forget_catalog()
-    assert scanned.catalog().heard.sum() == 15
-    assert listen_to_waiting(scanned, Pace(1)) == 1
-    assert scanned.catalog().heard.all()
 
 
 def test_a_folder_can_jump_the_queue_and_a_pause_loses_nothing(library, tmp_path):

@@ -1,0 +1,78 @@
+"""The STFT, mel bank, cepstrum and chroma. Arrays have a row for each frame.
+
+These agree with librosa, which is too slow to import in every worker process.
+"""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+Array = NDArray[np.float32]
+
+
+def stft_power(samples: Array, size: int, hop: int, centred: bool = True) -> Array:
+    """[frames, bins]. Frame `n` is centred on sample `n * hop`, or else starts there.
+
+    Unlike Hamming's, the Hann window's leakage dies away, so an encoder's cut-off can be seen.
+    """
+    frames = sliding_window_view(np.pad(samples, size // 2) if centred else samples, size)[::hop]
+    window = np.hanning(size + 1)[:-1].astype(np.float32)
+    # Any `norm` but the default keeps numpy's transform in single precision, which is faster.
+    spectrum = np.fft.rfft(frames * (window * size), norm="forward")
+    return np.square(spectrum.real) + np.square(spectrum.imag)
+
+
+@cache
+def mel_bank(
+    rate: int,
+    size: int,
+    bands: int,
+    low: float,
+    high: float,
+    htk: bool = False,
+    equal_area: bool = True,
+) -> Array:
+    """[bins, bands] of triangles from `low` to `high` Hz, on HTK's scale or else Slaney's."""
+    if htk:
+        edges = np.geomspace(low + 700, high + 700, bands + 2) - 700
+    else:  # linear up to 1 kHz, which is 15 mels
+        step = np.log(6.4) / 27
+        ends = (min(hz, 1000) * 0.015 + np.log(max(hz, 1000) / 1000) / step for hz in (low, high))
+        mels = np.linspace(next(ends), next(ends), bands + 2)
+        edges = np.where(mels < 15, mels / 0.015, 1000 * np.exp(step * (mels - 15)))
+    hertz = np.fft.rfftfreq(size, 1 / rate)[:, None]
+    rising = (hertz - edges[:-2]) / np.diff(edges)[:-1]
+    falling = (edges[2:] - hertz) / np.diff(edges)[1:]
+    heights = 2 / (edges[2:] - edges[:-2]) if equal_area else 1
+    return (np.minimum(rising, falling).clip(0) * heights).astype(np.float32)
+
+
+def cepstra(levels: Array, count: int) -> Array:
+    """[frames, count]: the orthonormal cosine transform of [frames, bands]."""
+    bands = levels.shape[1]
+    phases = np.outer(np.arange(bands) + 0.5, np.arange(count)) * np.pi / bands
+    basis = np.cos(phases) * np.sqrt(np.where(np.arange(count), 2, 1) / bands)
+    return levels @ basis.astype(np.float32)
+
+
+def pitch_of(hertz: NDArray[Any]) -> NDArray[np.float64]:
+    """As MIDI notes, with fractions."""
+    return 69 + 12 * np.log2(hertz / 440)
+
+
+def semitone_bank(rate: int, size: int, notes: range) -> Array:
+    """[bins, notes] of triangles that reach a semitone each way."""
+    pitches = pitch_of(np.fft.rfftfreq(size, 1 / rate).clip(1e-3))
+    return (1 - np.abs(pitches[:, None] - notes)).clip(0).astype(np.float32)
+
+
+def chroma(strengths: NDArray[Any], notes: range) -> NDArray[Any]:
+    """[frames, 12] from C, from [frames, notes] that cover whole octaves."""
+    return np.roll(strengths.reshape(len(strengths), -1, 12).sum(axis=1), notes.start, axis=1)
+
+
+def decibels(power: NDArray[np.floating] | float) -> NDArray[np.floating]:
+    return 10 * np.log10(np.maximum(power, 1e-20))

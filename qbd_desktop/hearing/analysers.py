@@ -1,0 +1,135 @@
+"""The table of analysers, and what one is given and gives back."""
+
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Analyser:
+    """`needs` says how its function is called, and what the result belongs to.
+
+    excerpts: `function(Excerpts, Models)` returns a Result, for the recording.
+    track: `function(Reading, Models)` yields Results as it streams the track, for the recording.
+    file: the same for a whole file. The result lasts only while that file is unchanged.
+    """
+
+    name: str
+    version: int  # raise it when the results change
+    function: str  # "module:name", so that only the process that runs it imports it
+    label: str  # what it is doing, for progress and problems
+    needs: Literal["excerpts", "track", "file"] = "excerpts"
+    by_default: bool = True
+    models: tuple[str, ...] = ()  # rows of the table of models
+    detectors: tuple[str, ...] = ()  # its columns of the catalog
+    measures: tuple[str, ...] = ()
+    vector_size: int = 0
+
+    def load(self) -> Callable[..., Any]:
+        return pkgutil.resolve_name(self.function)
+
+
+def _nothing() -> NDArray[np.float32]:
+    return np.zeros(0, np.float32)
+
+
+@dataclass(frozen=True)
+class Result:
+    """What one analyser found. It fills only the parts that it has."""
+
+    measures: Mapping[str, float] = field(default_factory=dict)  # NaN stands for "has none"
+    detectors: NDArray[np.float32] = field(default_factory=_nothing)  # probabilities
+    vector: NDArray[np.float32] = field(default_factory=_nothing)
+    excerpt_starts: NDArray[np.float32] = field(default_factory=_nothing)
+    excerpt_detectors: NDArray[np.float32] = field(default_factory=_nothing)
+    data: Any = None  # whatever JSON can hold
+    done: float = 1.0  # the share of a stream behind it. The last Result yielded is kept
+
+
+class Reading(NamedTuple):
+    """What a streaming analyser is to read. It opens the file itself."""
+
+    path: Path
+    start: float
+    end: float | None
+    resume_from: Any  # the `data` of a Result that it yielded before it was stopped, or None
+
+
+_MSD_TAGS = (
+    "rock,pop,alternative,indie,electronic,female vocalists,dance,00s,alternative rock,jazz,"
+    "beautiful,metal,chillout,male vocalists,classic rock,soul,indie rock,mellow,electronica,80s,"
+    "folk,90s,chill,instrumental,punk,oldies,blues,hard rock,ambient,acoustic,experimental,"
+    "female vocalist,guitar,hip-hop,70s,party,country,easy listening,sexy,catchy,funk,electro,"
+    "heavy metal,progressive rock,60s,rnb,indie pop,sad,house,happy"
+)
+_MTT_TAGS = (
+    "guitar,classical,slow,techno,strings,drums,electronic,rock,fast,piano,ambient,beat,violin,"
+    "vocal,synth,female,indian,opera,male,singing,vocals,no vocals,harpsichord,loud,quiet,flute,"
+    "woman,male vocal,no vocal,pop,soft,sitar,solo,man,classic,choir,voice,new age,dance,"
+    "male voice,female vocal,beats,harp,cello,no voice,weird,country,metal,female voice,choral"
+)
+# A track counts as heard once it has a result of this one, of any version.
+MUSICNN = Analyser(
+    "musicnn",
+    1,
+    "qbd_desktop.hearing.networks:musicnn",
+    "Listening",
+    models=("ear",),
+    detectors=(
+        *(f"msd:{tag}" for tag in _MSD_TAGS.split(",")),
+        *(f"mtt:{tag}" for tag in _MTT_TAGS.split(",")),
+    ),
+    vector_size=400,  # the embedding
+)
+_TABLE = (
+    MUSICNN,
+    Analyser(
+        "tempo", 1, "qbd_desktop.hearing.rhythm:tempo", "Finding the tempo", measures=("bpm",)
+    ),
+    Analyser(
+        "key",
+        1,
+        "qbd_desktop.hearing.harmony:key",
+        "Finding the key",
+        measures=(
+            "key",  # index into KEYS
+            "major",  # -1 (clearly minor) to 1 (clearly major)
+            "tonality",  # 0 to 1: how well the best key fits
+        ),
+    ),
+    Analyser(
+        "texture",
+        1,
+        "qbd_desktop.hearing.texture:texture",
+        "Measuring the sound",
+        measures=(
+            "loudness",  # dBFS RMS. No other figure depends on the playback level
+            "dynamics",  # dB between loud and soft moments
+            "brightness",  # spectral centroid, log2 Hz
+            "bass",  # share of the power under 150 Hz, dB
+            "noisiness",  # spectral flatness, dB
+            "pulse",  # 0 to 1: how steady and clear the beat is
+            "onsets",  # note and drum onsets a second
+            "attack",  # mean onset strength
+            "dissonance",  # 0 to 1: clashing pitch classes
+            "harmonic_change",  # how fast the harmony moves
+            "bandwidth",  # log2 Hz under which nearly all the power lies
+        ),
+        vector_size=40,  # the timbre: the mean, then the spread, of 20 MFCCs
+    ),
+)
+ANALYSERS = {analyser.name: analyser for analyser in _TABLE}
+
+
+def default_analysers() -> list[Analyser]:
+    return [analyser for analyser in ANALYSERS.values() if analyser.by_default]
+
+
+def edition() -> str:
+    """Differs whenever a scan would give other figures."""
+    return ", ".join(f"{each.name} {each.version}" for each in default_analysers())

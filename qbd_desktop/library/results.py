@@ -1,0 +1,111 @@
+"""What each analyser found, or why it found nothing, as the store keeps it."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.hearing.analysers import ANALYSERS, Analyser, Result
+
+# SQL over `files`, which differs after any change to a file's bytes.
+FILE_STATE = "size || ' ' || modified || ' ' || touched"
+# Excerpt scores take a byte each. Most are tiny, so the byte holds their cube root.
+EXCERPT_LEVELS = ((np.arange(256) / 255) ** 3).astype(np.float32)
+
+
+class Subject(NamedTuple):
+    """What a result is about: a recording, or a file in one FILE_STATE."""
+
+    id: int
+    state: str = ""
+
+
+class Outcome(NamedTuple):
+    version: int | None  # of the analyser that made `data`; None if it has never succeeded
+    data: Any
+    problem: str | None  # why the latest try failed
+
+
+def subject_sql(analyser: Analyser) -> tuple[str, str]:
+    """A track's Subject, as SQL over `tracks` joined with `files`."""
+    return ("tracks.file_id", FILE_STATE) if analyser.needs == "file" else ("recording_id", "''")
+
+
+def is_due(db: sqlite3.Connection, analyser: Analyser, subject: Subject) -> bool:
+    query = "SELECT 1 FROM results WHERE (subject, state, analyser, tried) = (?, ?, ?, ?)"
+    return not db.execute(query, (*subject, analyser.name, analyser.version)).fetchone()
+
+
+def save_outcome(
+    db: sqlite3.Connection, analyser: Analyser, subject: Subject, outcome: Result | str
+) -> None:
+    """A result replaces the last one. A problem leaves the last one in service."""
+    which = subject.id, analyser.name
+    if isinstance(outcome, str):
+        stale = "DELETE FROM results WHERE subject = ? AND analyser = ? AND state != ?"
+        db.execute(stale, (*which, subject.state))
+        db.execute(
+            """INSERT INTO results (subject, analyser, state, tried, problem) VALUES (?, ?, ?, ?, ?)
+               ON CONFLICT DO UPDATE SET tried = excluded.tried, problem = excluded.problem""",
+            (*which, subject.state, analyser.version, outcome),
+        )
+        return
+    columns = _columns_id(db, analyser)
+    measures = np.array([outcome.measures[name] for name in analyser.measures], "<f4").tobytes()
+    detectors, vector = (p.astype("<f2").tobytes() for p in (outcome.detectors, outcome.vector))
+    data = None if outcome.data is None else json.dumps(outcome.data)
+    db.execute(
+        "REPLACE INTO results VALUES (?1, ?2, ?3, ?4, NULL, ?4, ?5, ?6, ?7, ?8, ?9)",
+        (*which, subject.state, analyser.version, columns, detectors, measures, vector, data),
+    )
+    db.execute("DELETE FROM excerpt_scores WHERE recording_id = ? AND analyser = ?", which)
+    if len(outcome.excerpt_starts):
+        starts = outcome.excerpt_starts.astype("<f4").tobytes()
+        levels = np.rint(np.cbrt(outcome.excerpt_detectors) * 255).astype(np.uint8).tobytes()
+        db.execute("INSERT INTO excerpt_scores VALUES (?, ?, ?, ?)", (*which, starts, levels))
+
+
+def outcomes_of(
+    db: sqlite3.Connection, analyser: Analyser, track_ids: Iterable[int]
+) -> dict[int, Outcome]:
+    """By track id, for those of the tracks that the analyser has tried."""
+    query = f"""SELECT tracks.id, version, data, results.problem
+        FROM json_each(?) CROSS JOIN tracks ON tracks.id = value JOIN files ON files.id = file_id
+        JOIN results ON analyser = ? AND (subject, state) = ({", ".join(subject_sql(analyser))})"""
+    found = db.execute(query, (json.dumps(list(map(int, track_ids))), analyser.name))
+    return {
+        track_id: Outcome(version, json.loads(data or "null"), problem)
+        for track_id, version, data, problem in found
+    }
+
+
+def problems_of(db: sqlite3.Connection, analyser: Analyser) -> dict[int, str]:
+    """By track id."""
+    subject, state = subject_sql(analyser)
+    query = f"""SELECT tracks.id, results.problem FROM results
+        CROSS JOIN tracks ON subject = {subject} JOIN files ON files.id = file_id
+        WHERE analyser = ? AND results.problem IS NOT NULL AND state = {state}"""
+    return dict(db.execute(query, (analyser.name,)))
+
+
+def vectors_of(
+    db: sqlite3.Connection, analyser: str, recording_ids: NDArray[np.int64]
+) -> NDArray[np.float16]:
+    """A row for each recording: zeros where there is no vector of today's size."""
+    vectors = np.zeros((len(recording_ids), ANALYSERS[analyser].vector_size), np.float16)
+    query = """SELECT key, vector FROM json_each(?) CROSS JOIN results
+               ON subject = value AND analyser = ? WHERE length(vector) = ?"""
+    asked = str(recording_ids.tolist()), analyser, 2 * vectors.shape[1]
+    for row, vector in db.execute(query, asked):
+        vectors[row] = np.frombuffer(vector, "<f2")
+    return vectors
+
+
+def _columns_id(db: sqlite3.Connection, analyser: Analyser) -> int:
+    names = ",".join(analyser.detectors), ",".join(analyser.measures)
+    db.execute("INSERT OR IGNORE INTO result_columns (detectors, measures) VALUES (?, ?)", names)
+    query = "SELECT id FROM result_columns WHERE detectors = ? AND measures = ?"
+    return int(db.execute(query, names).fetchone()[0])
