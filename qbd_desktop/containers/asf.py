@@ -1,4 +1,4 @@
-"""Windows Media, whose attributes are spread over three objects in the file's header."""
+"""Windows Media, whose attributes are spread over four objects in the file's header."""
 
 import io
 import struct
@@ -27,6 +27,8 @@ _EXTENSION_START = UUID("ABD3D211-A9BA-11CF-8EE6-00C00C205365").bytes_le + b"\x0
 _DESCRIPTION = UUID("D2D0A440-E307-11D2-97F0-00A0C95EA850").bytes_le
 _METADATA = UUID("C5F8CBEA-5BAF-4877-8467-AA8C44FA4CCA").bytes_le
 _LIBRARY = UUID("44231C94-9498-49D1-A141-1D134E457054").bytes_le
+_CONTENT = UUID("75B22633-668E-11CF-A6D9-00AA0062CE6C").bytes_le
+_CONTENT_NAMES = ("Title", "Author", "Copyright", "Description", "Rating")
 _ATTRIBUTE_HOLDERS = (_DESCRIPTION, _METADATA, _LIBRARY)
 _ENCRYPTION = {
     UUID("2211B3FB-BD23-11D2-B4B7-00A0C955FC6E").bytes_le,
@@ -72,18 +74,27 @@ class AsfContainer(Container):
             if guid in _ATTRIBUTE_HOLDERS
             for item in _attributes(guid, body)
         ]
+        content = io.BytesIO(dict(self.outer).get(_CONTENT, bytes(10)))
+        sizes = zip(_CONTENT_NAMES, struct.unpack("<5H", content.read(10)), strict=True)
+        self.items += [Item(name, _CONTENT + content.read(size)) for name, size in sizes if size]
 
     def render(self, name: str, values: list[str]) -> list[Item]:
         # A name may stand only once in the description; further values go in the library.
         label, first, *others = (f"{text}\0".encode("utf-16-le") for text in (name, *values))
         entry = struct.pack("<H", len(label)) + label + struct.pack("<HH", 0, len(first)) + first
-        return [Item(name, _DESCRIPTION + entry)] + [
+        return [
+            Item(name, _CONTENT + first if name in _CONTENT_NAMES else _DESCRIPTION + entry)
+        ] + [
             Item(name, _LIBRARY + struct.pack("<4HI", 0, 0, len(label), 0, len(v)) + label + v)
             for v in others
         ]
 
     def save_as(self, target: BinaryIO, items: list[Item]) -> None:
         outer = _with_attributes(self.outer, _DESCRIPTION, items)
+        texts = {item.name: item.data[16:] for item in items if item.data.startswith(_CONTENT)}
+        if texts or _CONTENT in dict(outer):
+            parts = [texts.get(name, b"") for name in _CONTENT_NAMES]
+            outer = _put(outer, _CONTENT, struct.pack("<5H", *map(len, parts)) + b"".join(parts))
         inner = _with_attributes(_with_attributes(self.inner, _METADATA, items), _LIBRARY, items)
         if inner != self.inner:
             data = _join(inner)
@@ -102,7 +113,7 @@ class AsfContainer(Container):
         for guid, body in self.outer + self.inner:
             if guid == FILE_PROPERTIES:
                 yield body[: _FILE_SIZE.start] + body[_FILE_SIZE.stop :]
-            elif guid not in (*_ATTRIBUTE_HOLDERS, _EXTENSION):
+            elif guid not in (*_ATTRIBUTE_HOLDERS, _CONTENT, _EXTENSION):
                 yield guid + body
         yield from self.blocks(self.end, self.size)
 

@@ -1,5 +1,6 @@
 """The atoms of MP4, whose iTunes-style metadata lie in moov/udta/meta/ilst."""
 
+import re
 import struct
 from collections.abc import Iterator
 from itertools import islice
@@ -84,6 +85,11 @@ class Mp4Container(Container):
     def render(self, name: str, values: list[str]) -> list[Item]:
         if name == "tmpo":
             return [Item(name, _data(_INTEGER, struct.pack(">H", int(values[0]))))]
+        if name in ("trkn", "disk"):
+            # What is no number reads back as none, and so is refused.
+            number, total, *_ = *map(int, re.findall(r"\d{1,4}", values[0])), 0, 0
+            pair = struct.pack(">2x2H2x" if name == "trkn" else ">2x2H", number, total)
+            return [Item(name, _data(0, pair))]
         data = b"".join(_data(_TEXT, value.encode()) for value in values)
         if name.startswith("----"):
             _, mean, label = name.encode().split(b":", 2)

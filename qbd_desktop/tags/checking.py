@@ -50,6 +50,8 @@ def check_with_ffmpeg(original: Path, copy: Path, changed: Collection[str], rena
         for name, (field, _) in names.items()
         if field in changed
     }
+    if "conductor" in changed:
+        may_go.add("performer")  # FFmpeg's name for that ID3 frame
     if not renamed and (lost := before.keys - after.keys - may_go):
         raise _would_lose(f"its {min(lost)} tag")
 

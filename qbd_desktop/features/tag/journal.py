@@ -109,12 +109,17 @@ def same_file(store: Store, write_id: int) -> list[Written]:
     return _select(store, f"{_SAME_FILE} AND NOT undone", write_id)
 
 
-def written_twins(store: Store, file_id: int) -> list[list[Written]]:
-    """The writes to each file that a listed file may be, or be a copy of."""
+def written_twins(store: Store, file_id: int, like: Seen | None = None) -> list[list[Written]]:
+    """The writes to each file that a listed file may be, or be a copy of.
+
+    With `like`, a twin must have its time or inode, so that a thousand copies are quick to write.
+    """
     condition = """file_id = ?1 OR path = (SELECT path FROM files WHERE id = ?1)
-                   OR fingerprint = (SELECT fingerprint FROM files WHERE id = ?1)"""
+                   OR fingerprint = (SELECT fingerprint FROM files WHERE id = ?1)
+                   AND (instr(seen, ?2) OR instr(seen, ?3))"""
+    traces = (str(like.modified_ns), f"{like.inode}]") if like else ("", "")
     by_file: dict[object, list[Written]] = {}
-    for write in _select(store, condition, file_id):
+    for write in _select(store, condition, file_id, *traces):
         by_file.setdefault(write.place, []).append(write)
     return list(by_file.values())
 

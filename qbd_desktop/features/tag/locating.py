@@ -15,6 +15,7 @@ from qbd_desktop.tags.fields import Fields
 
 # Gives a file's fingerprint and fields, or None if it cannot be read.
 Examine = Callable[[str], tuple[str, Fields] | None]
+_SURE = 5
 
 
 class Locator:
@@ -38,22 +39,20 @@ class Locator:
         ranked = []
         for path in {last.path, *followed, *alike}:
             if now := seen_at(path):
-                ranked.append((self._rank(last, rivals, path, now, path in followed), path))
-        for (rank, must_show), path in sorted(ranked, reverse=True):
-            if rank and self._holds(own, path, must_show):
+                ranked.append((*self._rank(last, path, now, path in followed), path, now))
+        for rank, must_show, path, now in sorted(ranked, reverse=True):
+            if not rank or (rank < _SURE and any(_belongs_to(w, last, path, now) for w in rivals)):
+                continue
+            if self._holds(own, path, must_show):
                 return path
         return None
 
-    def _rank(
-        self, last: Written, rivals: list[Written], path: str, now: Seen, is_followed: bool
-    ) -> tuple[int, bool]:
+    def _rank(self, last: Written, path: str, now: Seen, is_followed: bool) -> tuple[int, bool]:
         """How strongly the file system speaks for a file, and whether its tags must agree."""
         same_inode = now.has_inode_of(last.seen)
         if same_inode and now == last.seen:
-            return 5, False
+            return _SURE, False
         # An inode alone proves little: it goes to the next new file once its own is replaced.
-        if any(_belongs_to(rival, last, path, now) for rival in rivals):
-            return 0, False
         if path == last.path:
             if not covers(list_folders(self._store), Path(path)):
                 return 0, False

@@ -10,7 +10,15 @@ from typing import Any, TypeVar
 from qbd_desktop.errors import Cancelled, QbdError
 from qbd_desktop.features.tag import journal
 from qbd_desktop.features.tag.edits import FileWrite, Outcome, changes_in
-from qbd_desktop.features.tag.journal import Intent, Written, same_file, writes, written_twins
+from qbd_desktop.features.tag.journal import (
+    Intent,
+    Seen,
+    Written,
+    same_file,
+    seen_at,
+    writes,
+    written_twins,
+)
 from qbd_desktop.features.tag.locating import Locator
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.folders import file_row
@@ -48,7 +56,7 @@ class Writer:
             if path != os.fsencode(file.path) or file.recording_id not in (None, recording_id):
                 yield Outcome(file.path, [], CHANGED_ELSEWHERE)
                 continue
-            found = self._open_files(file.file_id)
+            found = self._open_files(file.file_id, seen_at(file.path))
             earlier = (own[0].id for own in found if self._locator.find(own, False) == file.path)
             arguments = audio, file.new, file.old, file.chosen, file.stamp, convert_id3v22
             yield self._change(
@@ -102,8 +110,8 @@ class Writer:
                 arguments = histories, not self._open_files(file_id)
                 yield self._change(os.fsdecode(path), _stripped, arguments)
 
-    def _open_files(self, file_id: int) -> list[list[Written]]:
-        twins = written_twins(self._store, file_id)
+    def _open_files(self, file_id: int, like: Seen | None = None) -> list[list[Written]]:
+        twins = written_twins(self._store, file_id, like)
         return [own for twin in twins if (own := [write for write in twin if not write.undone])]
 
     def _is_listed(self, path: str) -> bool:
@@ -192,14 +200,19 @@ def tag_writer(
 # None touches the original file.
 
 
-def _written(path: Path, temporary: Path, audio: str | None, *arguments: Any) -> Prepared:
+def _written(
+    path: Path, temporary: Path, audio: str | None, values: Fields, *arguments: Any
+) -> Prepared:
     """Size and time do not tell two files apart, so it must also hold the expected audio."""
     from qbd_desktop.audio.identity import fingerprint
     from qbd_desktop.tags.writing import prepare_write
 
     if audio and not audio.startswith(fingerprint(path)):
         raise QbdError(CHANGED_ELSEWHERE)
-    return prepare_write(path, temporary, *arguments)
+    copy = prepare_write(path, temporary, values, *arguments)
+    if stuck := [name for name in values if not values[name] and name in copy.fields]:
+        raise QbdError(f"Its {stuck[0]} cannot be cleared, because an older tag holds it too.")
+    return copy
 
 
 def _examined(path: Path) -> tuple[str, Fields]:

@@ -13,6 +13,7 @@ TYPED = {
     "artist": "Björk",
     "album": "",
     "composer": "Satie",
+    "conductor": "Alsop",
     "date": "1999",
     "genre": "Ska; Pop/Rock",
     "bpm": "87",
@@ -22,7 +23,7 @@ TYPED = {
 }
 
 
-@pytest.mark.parametrize("name", ["v23.mp3", "v24.mp3", "a.flac", "a.wv"])
+@pytest.mark.parametrize("name", ["v23.mp3", "v24.mp3", "a.flac", "a.m4a", "a.wma", "a.wv"])
 def test_typed_values_are_previewed_written_unmarked_and_undone(library, tmp_path, name):
     (folder := tmp_path / "music").mkdir()
     path = sample(folder, name, title="Wrong", album="Unwanted", artist="Björk")
@@ -39,6 +40,17 @@ def test_typed_values_are_previewed_written_unmarked_and_undone(library, tmp_pat
 
     undo(library)
     assert read_tags(path).fields == before
+
+
+def test_a_clearing_that_would_not_show_is_refused(library, tmp_path):
+    path = sample(tmp_path, "a.wav", title="In the INFO chunk")
+    old = path.read_bytes()
+    add_folders(library.store, [tmp_path])
+    list_files(library.store)
+    edits = typed_edits(library.store, library.catalog().tracks, {"title": ""})
+    (outcome,) = writer_for(library.store).write(edits)
+    assert ("cannot be cleared" in outcome.skipped, path.read_bytes()) == (True, old)
+    assert not list(tmp_path.glob(".qbd-*"))
 
 
 def test_only_editable_fields_can_be_typed(library):
