@@ -1,7 +1,6 @@
 """Opening a user's file with FFmpeg: safely, in spite of damage, or with the reason why not."""
 
 import io
-import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from av.container import InputContainer
 from qbd_desktop.containers.base import Layout, Span, read_at
 from qbd_desktop.containers.formats import format_at
 from qbd_desktop.containers.salvage import Reading, salvaged_readings
+from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError, Unreadable
 
 # Formats that hold their own sound. Playlist formats (hls, concat, dash) open other things.
@@ -82,7 +82,7 @@ class AudioFile(io.BufferedReader):
 
 def open_file(path: Path | str) -> AudioFile:
     with _explained():
-        status = os.stat(path)
+        status = local(path).stat()
         if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
             raise QbdError("This is not an ordinary file.")
         if not status.st_size:

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from qbd_desktop.disk import PLACEHOLDER
 from qbd_desktop.features.scan.reading import FileEntries, TrackEntry, read_files
-from qbd_desktop.features.scan.walk import PLACEHOLDER, STALE, Stamp, stamp_of, walk
+from qbd_desktop.features.scan.walk import STALE, Stamp, stamp_of, walk
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.folders import list_folders
 from qbd_desktop.library.progress import Progress, Report, unwatched
@@ -85,7 +86,7 @@ def relist(store: Store, paths: Iterable[Path]) -> None:
 
 def recheck(store: Store, path: Path) -> bool:
     """Take in tags that changed with no trace in the file's stamp, and say whether any had."""
-    if not (read := _read_again(store, path)):
+    if not (read := _read_again(store, path)) or read[0].is_blank:
         return False
     query = """SELECT fields FROM files JOIN tracks ON file_id = files.id
                JOIN track_fields ON track_id = tracks.id WHERE path = ?"""
@@ -197,7 +198,7 @@ def save_file(
         file_id = db.execute(insert, (file.path, *stamp, presence)).lastrowid
     db.executemany("REPLACE INTO unreadable VALUES (?, ?, 1)", file.unreadable.items())
     if (earlier and presence == "offline") or (len(earlier) > 1 and file.awaits_sheet):
-        return  # what was read before it went to the cloud still stands
+        return  # what was read before still stands
     db.execute("UPDATE files SET tags_version = ? WHERE id = ?", (TAGS_VERSION, file_id))
     entries = {entry.start: entry for entry in file.entries}.values()
     track_ids = [earlier.pop((entry.start, entry.end), None) for entry in entries]

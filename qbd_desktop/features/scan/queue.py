@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from qbd_desktop.disk import PLACEHOLDER
 from qbd_desktop.hearing.analysers import ANALYSERS, Analyser, Result, default_analysers, edition
 from qbd_desktop.library.figures import is_heard, recording_for, save_outcomes, span_fingerprint
 from qbd_desktop.library.folders import INSIDE, span_of
@@ -246,7 +247,8 @@ def _identify(db: sqlite3.Connection, job: Job, fingerprint: str) -> None:
 
 
 def _missing_twin(db: sqlite3.Connection, fingerprint: str, size: int) -> int | None:
-    query = "SELECT id, path, size FROM files WHERE presence != 'here' AND fingerprint = ?"
+    query = f"""SELECT id, path, size FROM files WHERE presence != 'here' AND fingerprint = ?
+                AND (touched != {PLACEHOLDER} OR presence = 'removed')"""
     for file_id, path, old_size in db.execute(f"{query} ORDER BY size != ?", (fingerprint, size)):
         # While its whole drive is away, a twin with other tags is more likely a second copy.
         if old_size == size or not _is_unplugged(db, path):

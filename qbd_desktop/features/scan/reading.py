@@ -8,13 +8,12 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from qbd_desktop.disk import IN_CLOUD, local
-from qbd_desktop.errors import QbdError
+from qbd_desktop.errors import QbdError, Unreadable
 from qbd_desktop.features.scan.walk import is_hidden
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.tags.cue import MOST_CUE_BYTES, CueTrack, parse_cue
 from qbd_desktop.tags.fields import Fields, fields_for, number_of, side_of, year_of
-from qbd_desktop.textfiles import read_text
+from qbd_desktop.textfiles import UnsureEncoding, read_text
 
 MOST_NAME_LETTERS = 2000
 _FIRST_BATCH, _BATCH = 25, 500
@@ -37,7 +36,7 @@ class FileEntries(NamedTuple):
     path: bytes
     entries: list[TrackEntry]
     unreadable: dict[bytes, str]
-    awaits_sheet: bool = False  # a sheet beside it is only in the cloud
+    awaits_sheet: bool = False  # a sheet beside it is only in the cloud, or in an unsure encoding
     is_blank: bool = False  # neither tags nor a header could be read
 
 
@@ -46,7 +45,7 @@ class _Sheets(NamedTuple):
 
     spans: dict[tuple[str, str], list[CueTrack]]
     unreadable: dict[bytes, str]
-    in_cloud: bool = False
+    awaited: bool = False
 
     def spans_of(self, path: Path) -> list[CueTrack]:
         """Sheets go on naming the WAV that was ripped after it is compressed or renamed."""
@@ -75,7 +74,7 @@ def _read_file(raw_path: bytes, sheets: _Sheets, unreadable: dict[bytes, str]) -
 
     path = Path(os.fsdecode(raw_path))
     try:
-        tags = read_tags(local(path))
+        tags = read_tags(path)
     except Exception:  # listening will say what is wrong with the file, if anything is
         tags = FileTags({}, None)
     fields = tags.fields | (tags.stream or {"format": [path.suffix[1:].upper()]})
@@ -91,7 +90,7 @@ def _read_file(raw_path: bytes, sheets: _Sheets, unreadable: dict[bytes, str]) -
         if tags.repeated:  # for previews, which show all that a write adds
             fields["repeated"] = [f"{name}={'; '.join(old)}" for name, old in tags.repeated.items()]
         whole = entry_for(path.stem, fields, 0, None, tags.duration)
-        return FileEntries(raw_path, [whole], unreadable, sheets.in_cloud, is_blank)
+        return FileEntries(raw_path, [whole], unreadable, sheets.awaited, is_blank)
     album = {name: fields[name] for name in fields if name not in ("title", "bpm", "key", "isrc")}
     entries = [
         entry_for(
@@ -132,7 +131,7 @@ def entry_for(
 def _sheets_in(folder: bytes, checksum: int) -> _Sheets:
     """The checksum keeps the cache fresh."""
     spans: dict[tuple[str, str], list[CueTrack]] = {}
-    unreadable = {}
+    unreadable, awaited = {}, False
     for sheet in sorted(Path(os.fsdecode(folder)).glob("*.[cC][uU][eE]")):
         by_file: dict[str, list[CueTrack]] = {}
         if not is_hidden(sheet.name) and sheet.is_file():
@@ -141,10 +140,11 @@ def _sheets_in(folder: bytes, checksum: int) -> _Sheets:
                     by_file.setdefault(track.file, []).append(track)
             except QbdError as error:
                 unreadable[bytes(sheet)] = str(error)
+                awaited |= isinstance(error.__cause__, Unreadable | UnsureEncoding)
         for file, tracks in by_file.items():
             named = PurePosixPath(fold(file))
             spans.setdefault(("name", named.name), tracks)
             spans.setdefault(("stem", named.stem), tracks)
             if len(by_file) == 1:
                 spans.setdefault(("sheet", fold(sheet.stem)), tracks)
-    return _Sheets(spans, unreadable, any(IN_CLOUD in reason for reason in unreadable.values()))
+    return _Sheets(spans, unreadable, awaited)

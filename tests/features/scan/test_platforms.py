@@ -10,11 +10,15 @@ import pytest
 from mutagen.id3 import TIT2
 from mutagen.wave import WAVE
 
+from qbd_desktop.audio.decoding import Decoder
+from qbd_desktop.audio.identity import fingerprint
 from qbd_desktop.disk import IN_CLOUD
+from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan import listing
 from qbd_desktop.features.teach.side_notes import refresh_side_notes
 from qbd_desktop.library import folders
 from qbd_desktop.tags.reading import read_cover
+from qbd_desktop.tags.writing import prepare_write
 from tests.music import write_tone
 
 SHEET = 'FILE "two.wav" WAVE\nTRACK 1 AUDIO\nINDEX 1 0:0:0\nTRACK 2 AUDIO\nINDEX 1 0:1:0\n'
@@ -119,6 +123,23 @@ def test_what_goes_to_the_cloud_keeps_what_was_known(library, root, reported, op
     assert len(before) == 3 and not [p for p in opened if os.path.basename(str(p)) in reported]
     with library.store.reading() as db:
         assert db.execute("SELECT text FROM side_notes").fetchall() == [("Glistening.",)]
+
+
+def test_a_placeholder_is_neither_decoded_nor_written(root, reported, opened, in_cloud):
+    reported["one.wav"] = in_cloud
+    opened.clear()
+    for use in (Decoder, fingerprint, lambda path: prepare_write(path, root / "copy", {}, {})):
+        with pytest.raises(QbdError, match="not on this computer"):
+            use(root / "a/one.wav")
+    assert not [path for path in opened if "one.wav" in str(path)]
+
+
+def test_known_tracks_outlast_a_sheet_in_an_unsure_encoding(library, root):
+    (sheet := root / "Bjo\u0308rk/two.cue").write_text(SHEET)
+    assert len(tracks(library)) == 3
+    sheet.write_bytes(f'{SHEET}TITLE "Voilà"'.encode("cp1252"))
+    assert len(tracks(library)) == 3
+    assert "Save it as UTF-8" in folders.unreadable(library.store)[0][1]
 
 
 def test_folders_with_one_inode_number_are_all_listed(library, root, reported):
