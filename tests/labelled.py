@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from qbd_desktop.features.scan.entries import FileEntries, entry_for
 from qbd_desktop.features.scan.listing import save_file
-from qbd_desktop.features.scan.reading import FileEntries, entry_for
 from qbd_desktop.features.scan.walk import stamp_of
 from qbd_desktop.hearing.analysers import MUSICNN, Result, default_analysers
 from qbd_desktop.hearing.figures import (

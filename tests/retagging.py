@@ -4,8 +4,8 @@ import os
 
 import numpy as np
 
+from qbd_desktop.features.scan.entries import FileEntries, entry_for
 from qbd_desktop.features.scan.listing import save_file
-from qbd_desktop.features.scan.reading import FileEntries, entry_for
 from qbd_desktop.features.scan.walk import stamp_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import fields_of

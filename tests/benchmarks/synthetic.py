@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from qbd_desktop.features.scan.entries import FileEntries, entry_for
 from qbd_desktop.features.scan.listing import save_file
-from qbd_desktop.features.scan.reading import FileEntries, entry_for
 from qbd_desktop.features.scan.walk import stamp_of
 from qbd_desktop.hearing.figures import MEASURES, Figures
 from qbd_desktop.library.figures import recording_for

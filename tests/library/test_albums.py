@@ -3,8 +3,8 @@ import os
 import numpy as np
 import pytest
 
+from qbd_desktop.features.scan.entries import FileEntries, entry_for
 from qbd_desktop.features.scan.listing import save_file
-from qbd_desktop.features.scan.reading import FileEntries, entry_for
 from qbd_desktop.library.albums import (
     groups_of,
     learning_albums,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.disk import PLACEHOLDER
-from qbd_desktop.features.scan.reading import FileEntries, TrackEntry, read_files
+from qbd_desktop.features.scan.entries import FileEntries, TrackEntry, read_files
 from qbd_desktop.features.scan.walk import STALE, Stamp, stamp_of, walk
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.folders import list_folders

@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.features.scan.listing import list_files
-from qbd_desktop.features.teach import lists
 from qbd_desktop.features.teach.importing import import_file, list_imports, remove_import
-from qbd_desktop.features.teach.lists import parse_playlist, parse_table
 from qbd_desktop.features.teach.relearning import relearn
+from qbd_desktop.features.teach.track_lists import parse_playlist, parse_table
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from tests.labelled import fill, untagged
 
@@ -150,7 +149,7 @@ def test_a_common_file_name_alone_is_not_a_match(library, carriers, tmp_path):
 
 
 def test_too_many_rows_are_refused(monkeypatch):
-    monkeypatch.setattr(lists, "MOST_ROWS", 3)
+    monkeypatch.setattr(track_lists, "MOST_ROWS", 3)
     for parse, text in ((parse_table, "path,caption\n" + "a,b\n" * 4), (parse_playlist, "a\n" * 4)):
         with pytest.raises(QbdError, match="limit of 3 rows"):
             parse(text)
