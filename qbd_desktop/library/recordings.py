@@ -202,7 +202,10 @@ def _come_apart(
             )
         move = "UPDATE subjects SET recording_id = ? WHERE recording_id = ? AND file_id = ?"
         db.execute(move, (*ids, file_id))
+        # What was computed may be of the file that leaves.
         db.execute("DELETE FROM found_sections WHERE recording_id = ?", (old_id,))
+        db.execute("UPDATE results SET tried = 0 WHERE subject = ? AND state = ''", (old_id,))
         taught = "SELECT key FROM examples WHERE recording_id = ?"
         db.execute(f"UPDATE taught_words SET stamp = random() WHERE key IN ({taught})", (old_id,))
     db.execute("UPDATE learning_stamps SET examples = random(), texts = random()")
+    db.execute("UPDATE hearing_stamps SET edition = ''")  # so that what is due is queued

@@ -15,6 +15,7 @@ from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.teach.examples import add_examples, examples_of
 from qbd_desktop.features.teach.notes import save_note, texts_about
 from qbd_desktop.library.recordings import name_audio, protect_attached, read_hashes
+from qbd_desktop.library.results import vectors_of
 from tests.hearing.signals import noise, save
 from tests.music import ffmpeg
 
@@ -149,6 +150,7 @@ def test_a_pair_that_was_merged_comes_apart_and_loses_nothing(
         db.execute("UPDATE tracks SET recording_id = ?", (merged,))
         db.execute("UPDATE files SET fingerprint = sample, digest = NULL, digested = NULL")
         db.execute("DELETE FROM sample_owners")
+        db.execute("UPDATE results SET vector = zeroblob(length(vector))")
     save_note(library, [merged], "radio edit")
     add_examples(library, "gritty", yes=[merged])
     if is_unplugged:
@@ -158,6 +160,8 @@ def test_a_pair_that_was_merged_comes_apart_and_loses_nothing(
     ids = rescan(library)
     assert ids["explicit"] != ids["clean"]
     assert library.catalog().heard.all()
+    with library.store.reading() as db:
+        assert vectors_of(db, "musicnn", np.array([merged])).any(), "it was not heard again"
     assert noted(library) == {"explicit", "clean"}
     assert examples_of(library, "gritty") == dict.fromkeys(ids.values(), True)
     third = np.frombuffer(edits[0].read_bytes(), np.uint8).copy()
