@@ -17,8 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from qbd_desktop.features.tag.preview import Lines, Preview
-from qbd_desktop.features.tag.preview_order import Arrangement, album_lines, arranged
+from qbd_desktop.features.tag.preview import Arrangement, Lines, Preview, album_lines, arranged
 from qbd_desktop.features.tag.rejections import remember
 from qbd_desktop.features.tag.tag_settings import FIELD_TITLES
 from qbd_desktop.library.wording import count
