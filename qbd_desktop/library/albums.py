@@ -22,8 +22,9 @@ _VARIOUS_ARTISTS = "Various artists"
 _VARIOUS = frozenset({"various", "various artists", "va"})
 _NAMELESS = frozenset({"", "unknown", "unknown artist", "unknown album"})
 # At the end of a title or a folder: "CD1", "Name (Disc 2)", "Name - disk 2 of 3: Live".
-_DISC = re.compile(r"(?<![a-z])(?:cd|dis[ck])[\s_.-]*(\d{1,2})(?!\d)[^\\/]*$", re.IGNORECASE)
+_DISC = re.compile(r"(?<![a-z])(?:cd|dis[ck])[\s_.-]*(\d{1,2})(?!\d)", re.IGNORECASE)
 _BEFORE_DISC = " _.,:-–([/\\"
+_UNNUMBERED = 10**9  # above any track number
 _DIGITS = re.compile(r"\d+")
 
 
@@ -195,13 +196,16 @@ def _artist_key(name: str) -> str:
 
 
 def _without_disc(name: str) -> tuple[str, int]:
-    found = _DISC.search(name, name.rfind(os.sep) + 1)
+    last = name.rfind(os.sep) + 1
+    lower = name[last:].lower()
+    found = ("cd" in lower or "dis" in lower) and _DISC.search(name, last)
     return (name[: found.start()].rstrip(_BEFORE_DISC), int(found[1])) if found else (name, 0)
 
 
 class _Run(NamedTuple):
     """Tracks that agree in all that the album rule asks. Names are keys."""
 
+    serial: int
     tracks: list[Track]
     title: str
     folder: str
@@ -219,18 +223,23 @@ class _Run(NamedTuple):
 def _shelf(catalog: Catalog) -> Shelf:
     """An album is one title in one folder, with its disc folders. The tags may show that a folder
     holds several of that title, or that several folders hold one."""
-    alike: dict[tuple[Any, ...], list[Track]] = defaultdict(list)
-    for t in catalog.tracks:
-        folder = t.path.rpartition(os.sep)[0]
-        alike[t.album, folder, t.artist, t.album_artist, t.year, t.release, t.compilation].append(t)
-    key, artist_key, without_disc = cache(_key), cache(_artist_key), cache(_without_disc)
+    run_of, alike = numbered(
+        (t.album, t.path.rpartition(os.sep)[0], t.artist, t.album_artist, t.year, t.release, t.compilation)
+        for t in catalog.tracks
+    )
+    by_run = [catalog.tracks[row] for row in np.argsort(run_of, kind="stable").tolist()]
+    ends = [0, *np.bincount(run_of).cumsum().tolist()]
+    artist_key, without_disc = cache(_artist_key), cache(_without_disc)
+    key = cache(_key)
     in_folders: dict[tuple[str, str], list[_Run]] = defaultdict(list)
-    for (album, folder, artist, owner, year, release, flag), tracks in alike.items():
+    for index, (album, folder, artist, owner, year, release, flag) in enumerate(alike):
         (title, disc), (folder, folder_disc) = without_disc(album), without_disc(folder)
         title, owner = key(title or album), artist_key(owner)
         title = "" if title in _NAMELESS else title
         credit = artist_key(artist), owner, year, release, flag or owner in _VARIOUS
-        in_folders[title, folder].append(_Run(tracks, title, folder, disc or folder_disc, *credit))
+        tracks = by_run[ends[index] : ends[index + 1]]
+        run = _Run(index, tracks, title, folder, disc or folder_disc, *credit)
+        in_folders[title, folder].append(run)
     candidates: dict[Hashable, list[list[_Run]]] = defaultdict(list)
     for runs in in_folders.values():
         for part in _split(runs) if len(runs) > 1 and runs[0].title else [runs]:
@@ -242,12 +251,12 @@ def _shelf(catalog: Catalog) -> Shelf:
         for a, runs in zip(named, albums, strict=True)
     ]
     by_name = sorted(range(len(albums)), key=keys.__getitem__)
-    tracks = [track for number in by_name for track in _in_sequence(albums[number])]
-    order = catalog.rows_of([track.id for track in tracks])
-    sizes = [sum(len(run.tracks) for run in albums[number]) for number in by_name]
-    numbers = np.empty(len(catalog), np.intp)
-    numbers[order] = np.repeat(np.arange(len(albums)), sizes)
-    return Shelf([named[number] for number in by_name], numbers, order)
+    numbers, discs = np.zeros((2, len(alike)), np.intp)
+    for number, place in enumerate(by_name):
+        for run in albums[place]:
+            numbers[run.serial], discs[run.serial] = number, run.disc or 1
+    order = _sequence(catalog.tracks, numbers[run_of], discs[run_of])
+    return Shelf([named[place] for place in by_name], numbers[run_of], order)
 
 
 def _split(runs: list[_Run]) -> list[list[_Run]]:
@@ -260,9 +269,8 @@ def _split(runs: list[_Run]) -> list[list[_Run]]:
     claims: dict[Hashable, set[Hashable]] = defaultdict(set)
     for number, part in enumerate(parts):
         for run in part:
-            is_self_titled = run.year and run.artist == _artist_key(run.title)
             for track in run.tracks:
-                if track.number or is_self_titled:
+                if track.number or (run.year and run.artist == _artist_key(run.title)):
                     claims[run.place(track)].add(number)
     is_several = any(len(rivals) == len(parts) for rivals in claims.values())
     return parts if is_several and not any(run.is_various for run in runs) else [runs]
@@ -285,7 +293,7 @@ def _identity(runs: list[_Run]) -> Hashable:
         return first.title, None if is_numbered else first.year
     owners = {run.album_artist for run in runs} - {""} or {run.artist for run in runs}
     owner, year = min(owners), max(run.year or 0 for run in runs)
-    may_be_namesake = owner == _artist_key(first.title) and not (year or is_numbered)
+    may_be_namesake = not (year or is_numbered) and owner == _artist_key(first.title)
     is_known = first.title and owner and len(owners) == 1 and not may_be_namesake
     return (first.title, owner, year) if is_known else id(runs)
 
@@ -313,7 +321,7 @@ def _named(runs: list[_Run]) -> Album:
     first, track = runs[0], runs[0].tracks[0]
     owners = {run.album_artist: run.tracks[0].album_artist for run in runs if run.album_artist}
     owners = owners or {run.artist: run.tracks[0].artist for run in runs}
-    title = _without_disc(track.album)[0] or track.album
+    title = (first.disc and _without_disc(track.album)[0]) or track.album
     return Album(
         title if first.title else displayable(os.path.basename(first.folder)),
         _VARIOUS_ARTISTS if len(owners) > 1 else owners.popitem()[1],
@@ -322,16 +330,17 @@ def _named(runs: list[_Run]) -> Album:
     )
 
 
-def _in_sequence(runs: list[_Run]) -> list[Track]:
+def _sequence(tracks: list[Track], albums: Rows, usual_discs: Rows) -> Rows:
     """By disc, side and number; without a number, last, and by file name with "2" before "10"."""
-    placed = [
-        (t.disc or run.disc or 1, t.side, 0, t.number, t.path, t.start, t)
-        if t.number is not None
-        else (t.disc or run.disc or 1, t.side, 1, 0, _DIGITS.sub(_padded, t.path), t.start, t)
-        for run in runs
-        for t in run.tracks
-    ]
-    return [each[-1] for each in sorted(placed)]
+    discs = np.array([t.disc or 0 for t in tracks], np.intp)
+    places = np.array(
+        [t.side * _UNNUMBERED * 2 + (_UNNUMBERED if t.number is None else t.number) for t in tracks],
+        np.int64,
+    )
+    loose = np.flatnonzero(places % (_UNNUMBERED * 2) == _UNNUMBERED).tolist()
+    loose.sort(key=lambda row: _DIGITS.sub(_padded, tracks[row].path))
+    places[loose] += np.arange(len(loose))
+    return np.lexsort((places, np.where(discs, discs, usual_discs), albums))
 
 
 def _padded(digits: re.Match[str]) -> str:

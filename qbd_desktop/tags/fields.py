@@ -82,7 +82,7 @@ discnumber | Disc | number | disc | disc | track.disc | fact editable
 tracknumber | Track | number | track | number | track.number | fact editable
     | TRCK | | TRACKNUMBER > TRACK | trkn | WM/TrackNumber | Track > TrackNumber | ITRK > IPRT
 compilation | Compilation | flag | compilation | compilation | track.compilation | fact
-    | TCMP > TXXX:COMPILATION | | COMPILATION | cpil | WM/IsCompilation | Compilation |
+    | TCMP > TXXX:TCMP > TXXX:COMPILATION | | COMPILATION | cpil | WM/IsCompilation | Compilation |
 release | Release ID | text | release | release_id | track.release |
     | TXXX:MusicBrainz Album Id > TXXX:MUSICBRAINZ_ALBUMID | | MUSICBRAINZ_ALBUMID
     | {ITUNES}MusicBrainz Album Id | MusicBrainz/Album Id | MUSICBRAINZ_ALBUMID |
