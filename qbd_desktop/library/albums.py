@@ -224,7 +224,15 @@ def _shelf(catalog: Catalog) -> Shelf:
     """An album is one title in one folder, with its disc folders. The tags may show that a folder
     holds several of that title, or that several folders hold one."""
     run_of, alike = numbered(
-        (t.album, t.path.rpartition(os.sep)[0], t.artist, t.album_artist, t.year, t.release, t.compilation)
+        (
+            t.album,
+            t.path.rpartition(os.sep)[0],
+            t.artist,
+            t.album_artist,
+            t.year,
+            t.release,
+            t.compilation,
+        )
         for t in catalog.tracks
     )
     by_run = [catalog.tracks[row] for row in np.argsort(run_of, kind="stable").tolist()]
@@ -334,7 +342,10 @@ def _sequence(tracks: list[Track], albums: Rows, usual_discs: Rows) -> Rows:
     """By disc, side and number; without a number, last, and by file name with "2" before "10"."""
     discs = np.array([t.disc or 0 for t in tracks], np.intp)
     places = np.array(
-        [t.side * _UNNUMBERED * 2 + (_UNNUMBERED if t.number is None else t.number) for t in tracks],
+        [
+            t.side * _UNNUMBERED * 2 + (_UNNUMBERED if t.number is None else t.number)
+            for t in tracks
+        ],
         np.int64,
     )
     loose = np.flatnonzero(places % (_UNNUMBERED * 2) == _UNNUMBERED).tolist()

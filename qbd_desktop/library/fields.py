@@ -20,7 +20,7 @@ from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.wording import clock
-from qbd_desktop.meaning.query.filters import camelot_of, keys_in
+from qbd_desktop.meaning.query.filters import CAMELOT, keys_in
 from qbd_desktop.tags.fields import TRACK_FIELDS, Field, Fields, fields_for, year_of
 
 Values = NDArray[np.floating[Any]]
@@ -51,8 +51,7 @@ def numbers_of(store: Store, catalog: Catalog, field: Field) -> Values:
     if field.source.startswith("heard."):
         measure: Values = catalog.sounds.measure(field.source.removeprefix("heard."))
         if field.kind == "camelot":
-            wheel = [*map(camelot_of, range(len(KEYS)))]
-            places: Values = np.array([*(2 * hour + (ring == "B") for hour, ring in wheel), np.nan])
+            places = _ranks([*(code.zfill(3) for code in CAMELOT), ""], 3)
             measure = places[np.nan_to_num(measure, nan=-1).astype(np.intp)]
         return measure
 
@@ -77,15 +76,15 @@ def cells_of(store: Store, catalog: Catalog, field: Field) -> Callable[[int], st
 
 def records_of(store: Store, catalog: Catalog, rows: Rows) -> Iterator[dict[str, Any]]:
     """Each row's fields, under their names in exports."""
-    held = [(field.exported, _held(catalog, field)) for field in EXPORTED if field.source]
+    held = {field.exported: _held(catalog, field) for field in EXPORTED if field.source}
     stored = {field.name: field for field in EXPORTED if not field.source}
     blank = {f.exported: "" if f.kind in TEXT_KINDS else None for f in EXPORTED}
     for start in range(0, len(rows), _BLOCK):
         block = rows[start : start + _BLOCK].tolist()
-        for row, tags in zip(block, _tags_of(store, catalog, block), strict=True):
+        values = zip(*(map(value_of, block) for value_of in held.values()), strict=True)
+        for known, tags in zip(values, _tags_of(store, catalog, block), strict=True):
             record: dict[str, Any] = blank.copy()
-            for name, value_of in held:
-                record[name] = value_of(row)
+            record.update(zip(held, known, strict=True))
             for name in tags.keys() & stored.keys():
                 field, text = stored[name], "; ".join(tags[name])
                 is_number = field.kind in ("number", "tempo")
@@ -132,13 +131,14 @@ def _held(catalog: Catalog, field: Field) -> Callable[[int], Any]:
 
 def _tags_of(store: Store, catalog: Catalog, rows: list[int]) -> list[Fields]:
     ids = catalog.ids[rows].tolist()
-    query = f"SELECT t.id, fields, added {_STORED} WHERE t.id IN (SELECT value FROM json_each(?))"
+    # As one JSON text, which SQLite joins without the GIL and Python parses in one call.
+    query = f"""SELECT group_concat(printf('"%d":[%s,%s]', t.id, fields, json_quote(added)))
+        {_STORED} WHERE t.id IN (SELECT value FROM json_each(?))"""
     with store.reading() as db:
-        found = {
-            track_id: json.loads(fields) | ({"added": [added]} if added else {})
-            for track_id, fields, added in db.execute(query, (json.dumps(ids),))
-        }
-    return [found.get(track_id, {}) for track_id in ids]
+        (text,) = db.execute(query, (json.dumps(ids),)).fetchone()
+    found = json.loads(f"{{{text or ''}}}")
+    pairs = (found.get(str(track_id), ({}, None)) for track_id in ids)
+    return [tags | {"added": [added]} if added else tags for tags, added in pairs]
 
 
 def _read_values(store: Store, catalog: Catalog, field: Field) -> tuple[Rows, list[Any]]:
@@ -185,7 +185,7 @@ def _shown(field: Field, value: Any) -> str:
     if not value:
         return ""
     if field.kind == "camelot":
-        return "{}{}".format(*camelot_of(KEYS.index(value)))
+        return CAMELOT[KEYS.index(value)]
     if field.kind == "flag":
         return "Yes"
     if isinstance(value, str):

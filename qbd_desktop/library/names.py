@@ -18,8 +18,8 @@ def fold(text: str) -> str:
     """Without case or accents, so that "bjork" equals "Björk"."""
     if text.isascii():
         return text.lower()
-    apart = unicodedata.normalize("NFKD", displayable(text)).casefold()
-    return _ACCENTS.sub("", apart).translate(_PLAIN)
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return bare if bare.isascii() else _SURROGATES.sub("\ufffd", bare).translate(_PLAIN)
 
 
 def displayable(text: str) -> str:

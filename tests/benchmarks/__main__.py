@@ -44,6 +44,7 @@ AT_EACH_SIZE = {
     "window": window,
     "commands": lambda folder, music: commands.run(folder / "library"),
     "tagging": lambda folder, music: module("tag_preview", folder / "library"),
+    "fields": lambda folder, music: module("fields", folder / "library"),
     "browsing": lambda folder, music: module("browsing", folder / "library"),
     "learning": lambda folder, music: module("learning", folder / "library"),
 }

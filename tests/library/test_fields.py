@@ -8,12 +8,10 @@ from mutagen.id3 import TMCL
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.search.completion import complete
 from qbd_desktop.features.search.ranking import search
-from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.fields import cells_of, facts_of, numbers_of, records_of
 from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.query.filters import camelot_of, keys_in
 from qbd_desktop.tags.fields import READ_NAMES, TRACK_FIELDS, WRITTEN_NAMES
 from qbd_desktop.tags.reading import read_tags
 from qbd_desktop.tags.writing import prepare_write
@@ -138,6 +136,9 @@ def test_no_two_fields_share_a_name():
     assert len(typed) == len(set(typed))
 
 
-def test_camelot_goes_both_ways():
-    for key in range(len(KEYS)):
-        assert keys_in("{}{}".format(*camelot_of(key))) == [key]
+def test_camelot_codes_sort_round_the_wheel(scanned):
+    store, catalog, field = scanned.store, scanned.catalog(), TRACK_FIELDS["camelot"]
+    rows = in_order(catalog, np.arange(len(catalog)), numbers_of(store, catalog, field))
+    codes = [*filter(None, map(cells_of(store, catalog, field), rows))]
+    assert len(set(codes)) > 1
+    assert codes == sorted(codes, key=lambda code: (int(code[:-1]), code[-1]))

@@ -16,6 +16,7 @@ from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import Store
 from qbd_desktop.meaning.chances import Chosen, Evidence, Word
+from qbd_desktop.meaning.query.filters import CAMELOT
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats
 
@@ -25,12 +26,6 @@ _MOST_WORDS = {"genre": 1, "mood": 2, "qbd_instruments": 3, "qbd_words": 3}
 _FIELD_OF_KIND = {"genre": "genre", "mood": "mood", "instrument": "qbd_instruments"}
 _UNWRITTEN_KINDS = ("era", "use")
 _FIRST_LETTERS = re.compile(r"(?<![\w'])(?!and\b|of\b)[a-z]")
-# Round the circle of fifths from 1: B major is 1B, and G sharp minor is 1A.
-CAMELOT = tuple(
-    f"{(7 * (note + shift) + 7) % 12 + 1}{letter}"
-    for shift, letter in ((0, "B"), (3, "A"))
-    for note in range(12)
-)
 
 
 class Picks(NamedTuple):

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.features.tag.picking import CAMELOT, NONE
+from qbd_desktop.features.tag.picking import NONE
 from qbd_desktop.features.tag.preview import Flags, Preview
 from qbd_desktop.features.tag.tag_settings import FIELDS
 from qbd_desktop.features.teach.examples import add_examples, remove_examples
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.library import Library
+from qbd_desktop.meaning.query.filters import CAMELOT
 from qbd_desktop.meaning.spelling import key_of
 
 _MEASURED = ("bpm", "key")

@@ -44,7 +44,12 @@ _DECADE = r"(?:19|20)?\d0'?s"
 _TO = r"\s?(?:-|–|\.\.|to)\s?"
 _NOTE = r"(?P<note>[a-g])(?P<shift>#|♯|b|♭|[ -]?sharp|[ -]?flat)?"
 _KEY = re.compile(rf"{_NOTE}[ -]?(?P<mode>minor|major|min|maj|m)?", _FLAGS)
-_CAMELOT = re.compile(r"(1[0-2]|0?[1-9])([ab])", _FLAGS)
+# For each of KEYS, round the circle of fifths from 1: B major is 1B, and G sharp minor is 1A.
+CAMELOT = tuple(
+    f"{(7 * (note + shift) + 7) % 12 + 1}{letter}"
+    for shift, letter in ((0, "B"), (3, "A"))
+    for note in range(12)
+)
 _RELEASED = r"(?:(?:released|recorded|made) )?"
 
 
@@ -163,19 +168,14 @@ def _filter(field: Field, value: str, span: Span) -> Filter | None:
 def keys_in(value: str) -> list[int]:
     if value.lower() in ("major", "minor"):
         return [note + 12 * (value.lower() == "minor") for note in range(12)]
-    if camelot := _CAMELOT.fullmatch(value):  # 8B is C, 8A is Am, and each step is a fifth
-        major = 7 * (int(camelot[1]) - 8) % 12
-        return [major if camelot[2] in "bB" else 12 + (major + 9) % 12]
+    if (camelot := value.upper().removeprefix("0")) in CAMELOT:
+        return [CAMELOT.index(camelot)]
     if not (found := _KEY.fullmatch(value)):
         return []
     shift = (found["shift"] or "").lower().strip(" -")
     note = NOTES.index(found["note"].upper()) + (shift in ("#", "♯", "sharp"))
     note -= shift in ("b", "♭", "flat")
     return [note % 12 + 12 * ((found["mode"] or "").lower() in ("m", "min", "minor"))]
-
-
-def camelot_of(key: int) -> tuple[int, str]:
-    return (7 * (key + 3 * (key >= 12)) + 7) % 12 + 1, "A" if key >= 12 else "B"
 
 
 # A reader gives the first and last whole number that a value stands for, and the slack that it
