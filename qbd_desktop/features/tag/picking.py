@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.features.tag.tag_settings import MOST_BPM, TagSettings
+from qbd_desktop.features.tag.edits import MOST_BPM
+from qbd_desktop.features.tag.tag_settings import TagSettings
 from qbd_desktop.features.words.chances import LABEL_SOURCES, listed_words, track_words
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog import Catalog, Rows

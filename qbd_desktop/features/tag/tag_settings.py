@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.tag.edits import MOST_BPM as MOST_BPM
 from qbd_desktop.features.tag.edits import MOST_VALUE_LETTERS, title_of
 from qbd_desktop.tags.fields import LIST_FIELDS, split_list
 

@@ -77,8 +77,8 @@ class Histories(RuleBasedStateMachine):
     def scan(self):
         listing.list_files(self.store)
         queue = Queue(self.store)
-        while job := queue.take():
-            queue.heard(job, fingerprint(job.path), None)
+        while (job := queue.take()) and job.is_new:
+            queue.heard(job, fingerprint(job.path), None, {})
 
     @rule(number=picks, drive=drives, keeps_time=st.booleans())
     def copy(self, number, drive, keeps_time):
