@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -210,7 +210,7 @@ def _read(revision: int, records: Iterable[tuple[Any, ...]], most: int) -> Catal
         columns["year"] = list(map({year: year for year in columns["year"]}.get, columns["year"]))
         columns["compilation"] = list(map(bool, columns["compilation"]))
         part = slice(len(tracks), len(tracks) + len(batch))
-        tracks += map(Track._make, zip(*columns.values(), strict=True))
+        tracks += map(tuple.__new__, repeat(Track), zip(*columns.values(), strict=True))
         for name in ("id", "year", "duration"):
             numbers[name][part] = columns[name]
         numbers["recording_id"][part] = [recording or 0 for recording in columns["recording_id"]]

@@ -131,14 +131,13 @@ def _held(catalog: Catalog, field: Field) -> Callable[[int], Any]:
 
 def _tags_of(store: Store, catalog: Catalog, rows: list[int]) -> list[Fields]:
     ids = catalog.ids[rows].tolist()
-    # As one JSON text, which SQLite joins without the GIL and Python parses in one call.
-    query = f"""SELECT group_concat(printf('"%d":[%s,%s]', t.id, fields, json_quote(added)))
-        {_STORED} WHERE t.id IN (SELECT value FROM json_each(?))"""
+    query = f"SELECT t.id, fields, added {_STORED} WHERE t.id IN (SELECT value FROM json_each(?))"
     with store.reading() as db:
-        (text,) = db.execute(query, (json.dumps(ids),)).fetchone()
-    found = json.loads(f"{{{text or ''}}}")
-    pairs = (found.get(str(track_id), ({}, None)) for track_id in ids)
-    return [tags | {"added": [added]} if added else tags for tags, added in pairs]
+        found = {
+            track_id: json.loads(fields) | ({"added": [added]} if added else {})
+            for track_id, fields, added in db.execute(query, (json.dumps(ids),))
+        }
+    return [found.get(track_id, {}) for track_id in ids]
 
 
 def _read_values(store: Store, catalog: Catalog, field: Field) -> tuple[Rows, list[Any]]:

@@ -53,9 +53,9 @@ def found(library, text):
 
 
 def test_every_field_filters(library):
-    aria = """composer:bach conductor:bohm performer:gould work:goldberg label:colum comment:pressing
-        isrc:USSM15500123 rating:>=4 originaldate:50s compilation:yes bpmtag:66 keytag:Am track:2
-        format:flac release:0c2f bach gould -composer:satie"""
+    aria = """composer:bach conductor:bohm performer:gould work:goldberg label:colum
+        comment:pressing isrc:USSM15500123 rating:>=4 originaldate:50s compilation:yes
+        bpmtag:66 keytag:Am track:2 format:flac release:0c2f bach gould -composer:satie"""
     for text in aria.split():
         assert found(library, text) == ["Aria"], text
     for text in ("format:aac", "compilation:no", "year:2009", "satie"):

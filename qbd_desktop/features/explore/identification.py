@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from qbd_desktop.features.teach.groups import artists_of
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
-from qbd_desktop.library.albums import distinct_rows, groups_of, sample_of
+from qbd_desktop.library.albums import distinct_rows, groups_of, learning_artists, sample_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import Evidence, assumed_grounding, plain_words
@@ -118,7 +117,7 @@ def _relearnt(learnt: Vocabulary, rows: Rows, training: Rows) -> dict[str, tuple
         return {}
     features, traits = learnt.features()[catalog.recording_ids[rows]], catalog.per_row(traits_of)
     albums = groups_of(catalog, "album").numbers[rows]
-    tracks = Tracks(features, traits[rows], catalog.from_tags(artists_of)[rows], albums)
+    tracks = Tracks(features, traits[rows], catalog.from_tags(learning_artists)[rows], albums)
     learner, found = Learner(tracks, training), {}
     for text in texts:
         carrying = np.flatnonzero(np.isin(rows, learnt.carriers(text)))

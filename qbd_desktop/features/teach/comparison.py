@@ -7,13 +7,13 @@ import numpy as np
 from qbd_desktop.audio.decoding import Decoder
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach.evaluating import Finding, Plan, Step
-from qbd_desktop.features.teach.groups import albums_of, artists_of
 from qbd_desktop.features.teach.mining import Mined, MinedWord, gather_texts, mine
 from qbd_desktop.features.teach.training import TrackPools, learn_words
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.hearing.excerpts import gain_for
 from qbd_desktop.hearing.modulation import FEATURE_SETS, mfcc_frames
 from qbd_desktop.hearing.spectra import RATE
+from qbd_desktop.library.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.learning import evaluation
@@ -41,7 +41,7 @@ def compare(library: Library, plan: Plan) -> Iterator[Step | Finding]:
         rows = np.array(list(bags), np.intp)
     chosen, truth = _truth(catalog, mined, rows, plan.words)
     sounds = catalog.full_sounds(library.store, rows)
-    albums = np.unique(catalog.from_tags(albums_of)[rows], return_inverse=True)[1]
+    albums = np.unique(catalog.from_tags(learning_albums)[rows], return_inverse=True)[1]
     tracks = Tracks(FeatureMap.fit(sounds)(sounds), traits_of(sounds), truth.artists, albums)
     priors = [profile_of_phrase(word.word) for word in chosen.words.values()]
     profiles = np.array([np.zeros(len(TRAITS), "f4") if p is None else p for p in priors])
@@ -87,7 +87,7 @@ def _truth(catalog: Catalog, mined: Mined, rows: Rows, most: int) -> tuple[Mined
     """The words that can be tested, with their rows counted within the sample."""
     place = np.full(len(catalog), -1, np.intp)
     place[rows] = np.arange(len(rows))
-    artists = np.unique(catalog.from_tags(artists_of)[rows], return_inverse=True)[1]
+    artists = np.unique(catalog.from_tags(learning_artists)[rows], return_inverse=True)[1]
     chosen = Mined({}, {source: marked[rows] for source, marked in mined.described.items()})
     groups = TrackPools(chosen, np.ones(len(rows), bool))
     columns: list[tuple[np.ndarray, np.ndarray]] = []

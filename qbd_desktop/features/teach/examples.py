@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.teach.groups import albums_of
 from qbd_desktop.features.teach.vocabulary import Vocabulary
+from qbd_desktop.library.albums import learning_albums
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
@@ -109,5 +109,5 @@ def least_sure(own: Vocabulary, word: str, most: int) -> Rows:
     rows = rows[np.argsort(np.abs(guesses[rows] - boundary), kind="stable")][: 5 * most]
     rows = rows[np.sort(np.unique(catalog.recording_ids[rows], return_index=True)[1])]
     is_repeat = np.ones(len(rows), bool)
-    is_repeat[np.unique(catalog.from_tags(albums_of)[rows], return_index=True)[1]] = False
+    is_repeat[np.unique(catalog.from_tags(learning_albums)[rows], return_index=True)[1]] = False
     return rows[np.argsort(is_repeat, kind="stable")][:most]

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from qbd_desktop.features.teach.feature_table import FeatureTable
-from qbd_desktop.features.teach.groups import albums_of, artists_of
 from qbd_desktop.features.teach.stored_words import Lesson, Lessons, Stamps, Taught, stamps_of
+from qbd_desktop.library.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.memo import Memo
 from qbd_desktop.library.store import Store
@@ -82,12 +82,12 @@ class Predictions:
             return lexicon
         learnt = (self.features() @ model.weights)[catalog.recording_ids]
         written = 0.0 if lexicon is None else lexicon * catalog.heard
-        return model.scores(learnt, written, catalog.from_tags(albums_of))
+        return model.scores(learnt, written, catalog.from_tags(learning_albums))
 
     def guesses(self, keys: list[str], rows: Rows) -> Floats:
         """Rows by words that have a model. Equal to `guess`, but one product serves them all."""
         models = [model for key in keys if (model := self.model(key))]
-        catalog, albums = self.catalog, self.catalog.from_tags(albums_of)
+        catalog, albums = self.catalog, self.catalog.from_tags(learning_albums)
         weights = np.zeros((len(models), self.features().shape[1] + len(TRAITS)), np.float32)
         for each, key, model in zip(weights, keys, models, strict=True):
             each[: -len(TRAITS)] = model.weights
@@ -178,7 +178,7 @@ class Predictions:
             written = 0 if lexicon is None else start.lexicon_weight * lexicon[rows]
             return features, features @ start.weights + start.bias + written
 
-        artists = catalog.from_tags(artists_of)[rows]
+        artists = catalog.from_tags(learning_artists)[rows]
         return Examples(*so_far(rows), fits, artists), Sample(*so_far(catalog.derived(_sample)))
 
     def _is_refuted(self, key: str) -> bool:

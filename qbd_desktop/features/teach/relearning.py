@@ -8,11 +8,11 @@ import numpy as np
 
 from qbd_desktop import __version__
 from qbd_desktop.features.teach.feature_table import FeatureTable
-from qbd_desktop.features.teach.groups import artists_of
 from qbd_desktop.features.teach.mining import Texts, gather_texts, mine
 from qbd_desktop.features.teach.side_notes import folder_times, note_folders, refresh_side_notes
 from qbd_desktop.features.teach.stored_words import state_of
 from qbd_desktop.features.teach.training import LearningOutcome, learn_words, tracks_of
+from qbd_desktop.library.albums import learning_artists
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.folders import list_folders
 from qbd_desktop.library.library import Library
@@ -63,7 +63,8 @@ def _digest(texts: Texts, catalog: Catalog) -> str:
     """The same as long as the same texts are about the same sounds, as after a move."""
     digest = hashlib.sha256(__version__.encode())
     facts = np.stack(
-        [catalog.ids, catalog.recording_ids * catalog.heard, catalog.from_tags(artists_of)], axis=1
+        [catalog.ids, catalog.recording_ids * catalog.heard, catalog.from_tags(learning_artists)],
+        axis=1,
     )
     for name, rows in texts.items():
         digest.update(json.dumps(name).encode() + facts[rows].tobytes())

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qbd_desktop.features.teach.groups import albums_of, artists_of
 from qbd_desktop.features.teach.mining import Mined, MinedWord
 from qbd_desktop.features.teach.stored_words import ABOUT_SOUND
+from qbd_desktop.library.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.meaning.learning.grounding import Grounding
 from qbd_desktop.meaning.learning.training import (
@@ -38,7 +38,7 @@ class LearningOutcome(NamedTuple):
 
 def tracks_of(catalog: Catalog, features: Floats) -> Tracks:
     """`features` has a row for each recording id."""
-    groups = catalog.from_tags(artists_of), catalog.from_tags(albums_of)
+    groups = catalog.from_tags(learning_artists), catalog.from_tags(learning_albums)
     traits = np.ascontiguousarray(traits_of(catalog.sounds))
     return Tracks(features[catalog.recording_ids], traits, *groups)
 

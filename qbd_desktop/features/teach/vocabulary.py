@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from qbd_desktop.features.teach.groups import albums_of, artists_of
 from qbd_desktop.features.teach.predictions import Kept, Predictions
 from qbd_desktop.features.teach.stored_words import (
     ABOUT_SOUND,
@@ -14,6 +13,7 @@ from qbd_desktop.features.teach.stored_words import (
     read_taught,
     stamps_of,
 )
+from qbd_desktop.library.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.learning import word_model as scale
@@ -86,7 +86,7 @@ class Vocabulary(Predictions):
     def warm_up(self) -> None:
         if self.catalog.heard.any() and (self.taught or self.lessons.listed):
             self.features()
-            self.catalog.from_tags(albums_of)
+            self.catalog.from_tags(learning_albums)
 
     def confirmed(self, text: str) -> Rows:
         return self._answered(key_of(text), True)
@@ -169,7 +169,7 @@ class Vocabulary(Predictions):
 
     def _reach(self, source: str, rows: Rows) -> Floats:
         """The share of their chances that these tracks keep, for words from one kind of tag."""
-        catalog, artists = self.catalog, self.catalog.from_tags(artists_of)
+        catalog, artists = self.catalog, self.catalog.from_tags(learning_artists)
         directions = catalog.sounds.directions
         if source not in self._reaches:
             keys, owners, ids = self._uses
