@@ -25,8 +25,10 @@ UNUSED_IN_PYTHON = """
     Lib/*/test DLLs/_test* DLLs/_tkinter.pyd DLLs/*.pdb
 """
 # Qt's C++ runtime goes too: it would load before the newer one, which onnxruntime may need.
+# Type stubs go by name, since librosa reads its own to find its modules.
 UNUSED_IN_WHEELS = """
-    bin **/tests **/*.pyi **/*.lib **/*.a **/*.pxd **/*.pyx onnx/backend/test onnx/test
+    numpy/**/*.pyi PySide6/*.pyi
+    bin **/tests **/*.lib **/*.a **/*.pxd **/*.pyx onnx/backend/test onnx/test
     onnxruntime/transformers onnxruntime/capi/onnxruntime.dll pyqtgraph/examples hf_xet*
     _sounddevice_data/*/*-asio.dll _sounddevice_data/*/*32bit* _sounddevice_data/*/*arm64*
     _sounddevice_data/*/*.dylib

@@ -10,7 +10,7 @@ from bootstrap import HERE, ROOT
 from PIL import Image
 from PySide6.QtGui import QImageReader
 
-from qbd_desktop.models.catalogue import NAMES, Models
+from qbd_desktop.models.catalogue import MODELS, NAMES, Models
 
 BUILD = ROOT / "build"
 DIST = ROOT / "dist"
@@ -36,7 +36,8 @@ def copy_program(parent: Path) -> Path:
     models.fetch()
     carried = emptied(package / "resources" / "models")
     for name in NAMES:
-        shutil.copy(models.path(name), carried)
+        (folder := (carried / MODELS[name].file).parent).mkdir(exist_ok=True)
+        shutil.copy(models.path(name), folder)
     return package
 
 

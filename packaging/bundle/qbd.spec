@@ -24,7 +24,7 @@ analysis = Analysis(
     hiddenimports=[name.removesuffix(".__init__") for name in modules],
     # Optional imports of other packages, which the build environment may happen to satisfy.
     excludes=[
-        *("hf_xet", "hypothesis", "librosa", "mypy", "numba", "psutil", "pytest", "setuptools"),
+        *("hf_xet", "hypothesis", "mypy", "psutil", "pytest", "setuptools"),
         *("tkinter", "PySide6.QtDesigner", "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtSql"),
     ],
 )

@@ -117,11 +117,11 @@ def gain_for(loudness: float) -> float:
 class Excerpts:
     """One decoding of a track, at LEVEL. Lists have an item for each clip."""
 
-    def __init__(self, clips: list[Clip], duration: float) -> None:
-        """From clips that have passed `without_gaps`."""
+    def __init__(self, clips: list[Clip], duration: float, loudness: float | None = None) -> None:
+        """From clips that have passed `without_gaps`, or else with their track's loudness."""
         self.clips, self.duration = clips, duration
         self.starts = np.array([start for clip in clips for start in clip.excerpts], np.float32)
-        self.loudness = loudness_of(clips)
+        self.loudness = loudness_of(clips) if loudness is None else loudness
         self.samples = [clip.scaled(gain_for(self.loudness)) for clip in clips]
         self._shared: dict[object, Any] = {}
 

@@ -16,7 +16,6 @@ KEYS = (*NOTES, *(f"{note}m" for note in NOTES))
 EMBEDDING_SIZE = MUSICNN.vector_size
 TIMBRE_SIZE = ANALYSERS["texture"].vector_size
 DIRECTION_SIZE = 64
-ANALYSIS_VERSION = MUSICNN.version
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Figures:
             if analyser.detectors:
                 rows = [result.detectors, *result.excerpt_detectors]
                 detectors[:, detector_columns(name)] = rows
-        vectors = results[MUSICNN.name].vector, results["texture"].vector
+        vectors = results[MUSICNN.name].vector, results.get("texture", Result()).vector
         return cls(duration, detectors[0], measures, *vectors, starts, detectors[1:])
 
 

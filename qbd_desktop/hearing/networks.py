@@ -9,7 +9,7 @@ import onnxruntime
 
 from qbd_desktop.hearing.analysers import Result
 from qbd_desktop.hearing.excerpts import Excerpts
-from qbd_desktop.hearing.spectra import PATCH_SECONDS, Array  # noqa: F401
+from qbd_desktop.hearing.spectra import Array
 from qbd_desktop.models.catalogue import Models
 
 

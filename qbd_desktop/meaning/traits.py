@@ -86,11 +86,16 @@ def reference() -> Reference:
 
 
 def raw_traits(detectors: NDArray[np.floating], measures: Floats) -> Floats:
-    """Rows by HEARD, before standardising. NaN for a measure that is missing."""
+    """Rows by HEARD, before standardising. NaN for what is missing."""
     measured = measures[:, _MEASURE_COLUMNS]
     measured[:, MEASURED.index("tempo")] = np.log2(measured[:, MEASURED.index("tempo")].clip(30))
     # Square roots, because most outputs are tiny and a few are large.
-    merged = _MERGE.T @ np.sqrt(detectors.astype(np.float32)).T
+    roots = np.sqrt(detectors.astype(np.float32)).T
+    if (unheard := np.isnan(roots)).any():  # an analyser has yet to reach these tracks
+        shares = _MERGE.T @ ~unheard
+        merged = _MERGE.T @ np.where(unheard, 0, roots) / np.where(shares > 0, shares, np.nan)
+    else:
+        merged = _MERGE.T @ roots
     return np.vstack([merged, measured.T]).T
 
 
@@ -114,7 +119,7 @@ def _standardised(detectors: NDArray[np.floating], measures: Floats) -> Floats:
     heard = raw_traits(detectors, measures)
     heard -= figures.mean
     heard /= figures.spread * _FURTHEST
-    np.nan_to_num(heard[:, len(DETECTED) :], copy=False)
+    heard[np.isnan(heard)] = 0
     np.tanh(heard, out=heard)
     heard *= _FURTHEST
     return np.vstack([heard.T, figures.expansion[:, len(HEARD) :].T @ heard.T]).T

@@ -13,7 +13,7 @@ from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.features.explore.axes import Axis
 from qbd_desktop.features.explore.basis import groundings_of
 from qbd_desktop.features.words.chances import TrackWords, track_words
-from qbd_desktop.hearing.figures import ANALYSIS_VERSION
+from qbd_desktop.hearing.analysers import MUSICNN
 from qbd_desktop.library.albums import sample_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.children import Child
@@ -117,7 +117,7 @@ def _landmarks(catalog: Catalog) -> Floats:
 
 @cache
 def _method() -> str:
-    return f"1 {ANALYSIS_VERSION} {zlib.crc32((RESOURCES / 'reference.npz').read_bytes())}"
+    return f"1 {MUSICNN.version} {zlib.crc32((RESOURCES / 'reference.npz').read_bytes())}"
 
 
 def _names(words: TrackWords, rows: Rows, regions: NDArray[np.intp]) -> list[tuple[str, ...]]:

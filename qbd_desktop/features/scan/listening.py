@@ -18,7 +18,6 @@ from qbd_desktop.hearing.excerpts import (
     Passage,
     audible,
     excerpts_to_cover,
-    gain_for,
     loudness_of,
     passage_around,
     plan_passages,
@@ -26,8 +25,7 @@ from qbd_desktop.hearing.excerpts import (
     without_gaps,
 )
 from qbd_desktop.hearing.figures import Figures
-from qbd_desktop.hearing.networks import hear_patches
-from qbd_desktop.hearing.spectra import PATCH_SECONDS, RATE, Array, mel_frames
+from qbd_desktop.hearing.spectra import PATCH_SECONDS, RATE, Array
 from qbd_desktop.models.catalogue import Models, ModelsMissing
 
 LONGEST_TRACK_HOURS = 24
@@ -40,8 +38,7 @@ def listen(
     """The figures of a file, or of the track from `start` to `end` seconds of it."""
     with _open_track(path, start, end) as track:
         sound = Excerpts(track.audible_clips(), track.duration)
-        analysers = (each for each in default_analysers() if each.needs == "excerpts")
-        return Figures.of(sound.duration, {a.name: a.load()(sound, models) for a in analysers})
+        return _figures(sound, default_analysers(), models)
 
 
 def analyse(
@@ -71,12 +68,19 @@ def listen_throughout(
     for `most` excerpts gets that many, evenly spread.
     """
     with _open_track(path, start, end) as track:
-        gain = gain_for(loudness_of(track.audible_clips()))
+        loudness = loudness_of(track.audible_clips())
         starts = spread_excerpts(track.duration, min(most, excerpts_to_cover(track.duration)))
-        clips = (track.clip(passage_around(each)) for each in starts)
-        patches = (clip.patch(mel_frames(clip.scaled(gain)), *clip.excerpts) for clip in clips)
-        detectors, embeddings = hear_patches(models.path("ear"), patches)
-        return np.array(starts, np.float32), detectors, embeddings
+        detecting = [analyser for analyser in default_analysers() if analyser.detectors]
+        clips = (track.clip(passage_around(start)) for start in starts)
+        sounds = (Excerpts([clip], track.duration, loudness) for clip in clips)
+        heard = [_figures(sound, detecting, models) for sound in sounds]
+    detectors = np.stack([each.detectors for each in heard])
+    return np.array(starts, np.float32), detectors, np.stack([each.embedding for each in heard])
+
+
+def _figures(sound: Excerpts, analysers: list[Analyser], models: Models) -> Figures:
+    fed = (analyser for analyser in analysers if analyser.needs == "excerpts")
+    return Figures.of(sound.duration, {each.name: each.load()(sound, models) for each in fed})
 
 
 class _Track:

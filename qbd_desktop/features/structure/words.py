@@ -56,7 +56,7 @@ def with_query(library: Library, rows: WordRows, text: str) -> tuple[WordRows, l
 
 def _hear(source: Source, models: Models, most: int) -> WordRows:
     from qbd_desktop.features.scan.listening import listen_throughout
-    from qbd_desktop.hearing.networks import PATCH_SECONDS
+    from qbd_desktop.hearing.spectra import PATCH_SECONDS
     from qbd_desktop.meaning.chances import SHOWN, plain_words
     from qbd_desktop.meaning.similarity import directions_of
 

@@ -21,10 +21,12 @@ from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting, work_on_requests
 from qbd_desktop.features.upkeep.problems import problems, retry
 from qbd_desktop.hearing.analysers import ANALYSERS, MUSICNN, Analyser, Result
+from qbd_desktop.hearing.figures import DETECTORS
 from qbd_desktop.library import figures
 from qbd_desktop.library.results import outcomes_of
 from qbd_desktop.library.turns import turn_at
 from qbd_desktop.meaning import similarity
+from qbd_desktop.meaning.traits import TRAITS, traits_of
 from tests.music import write_tone
 
 HERE = "tests.features.scan.test_analysers"
@@ -200,6 +202,15 @@ def test_new_columns_need_no_migration_and_tracks_without_them_are_told_apart(he
     loudness = heard.catalog().sounds.measure("loudness").tolist()
     assert run_script(WITH_MORE_COLUMNS, heard.folder, loudness).wait() == 0
     assert heard.catalog().sounds.measure("loudness").tolist() == loudness
+
+
+def test_detectors_that_have_yet_to_hear_a_track_count_as_average(heard):
+    sounds = heard.catalog().sounds.take(np.arange(2))
+    whole = traits_of(sounds)
+    sounds.detectors[0, DETECTORS.index("mtt:harp")] = np.nan
+    traits, harp = traits_of(sounds), TRAITS.index("harp")
+    assert traits[0, harp] == 0 != whole[0, harp] and np.isfinite(traits).all()
+    np.testing.assert_allclose(traits[:, :harp], whole[:, :harp], atol=1e-5)
 
 
 def test_a_new_reference_gives_new_directions_without_listening(heard, monkeypatch):
