@@ -14,7 +14,13 @@ from typing import Any, NamedTuple
 
 from qbd_desktop.disk import PLACEHOLDER
 from qbd_desktop.hearing.analysers import ANALYSERS, Analyser, Result, default_analysers, edition
-from qbd_desktop.library.figures import is_heard, recording_for, save_outcomes, span_fingerprint
+from qbd_desktop.library.figures import (
+    is_heard,
+    keep_summaries_current,
+    recording_for,
+    save_outcomes,
+    span_fingerprint,
+)
 from qbd_desktop.library.folders import INSIDE, span_of
 from qbd_desktop.library.results import FILE_STATE, Subject, is_due, save_outcome, subject_sql
 from qbd_desktop.library.store import Store
@@ -108,16 +114,16 @@ class Queue:
         self._taken: set[int] = set()
         self._lock = threading.Lock()
 
-    def add_outdated(self) -> None:
-        """Queue what was heard without today's analysers. Once for each edition is enough, since
-        a track that is linked to a recording later is queued then."""
+    def add_outdated(self) -> int:
+        """Queue what was heard without today's analysers, and count it. Once for each edition is
+        enough, since a track that is linked to a recording later is queued then."""
+        keep_summaries_current(self._store)
         with self._store.reading() as db:
             if db.execute("SELECT edition FROM hearing_stamps").fetchone() == (edition(),):
-                return
+                return 0
         with self._store.writing() as db:
-            for analyser in self.analysers:
-                _want(db, analyser, "recording_id IS NOT NULL")
             db.execute("UPDATE hearing_stamps SET edition = ?", (edition(),))
+            return sum(_want(db, each, "recording_id IS NOT NULL") for each in self.analysers)
 
     def __len__(self) -> int:
         new = "0" if self.asked_for else f"(SELECT count(*) FROM {_NEW})"

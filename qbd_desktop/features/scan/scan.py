@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from qbd_desktop.features.scan.listing import list_files
+from qbd_desktop.features.scan.queue import Queue
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting, work_on_requests
 from qbd_desktop.features.teach.updating import update_learnt_words
 from qbd_desktop.library.folders import add_folders
@@ -31,6 +32,9 @@ def run_stage(
         list_files(library.store, report, cancel)
         return "listening"
     if stage == "listening":
+        if Queue(library.store).add_outdated():
+            # Words were learnt from other figures, and must not wait hours for the new ones.
+            update_learnt_words(library, cancel)
         listen_to_waiting(library, pace, report, cancel)
         check_lookalikes(library.store, report, cancel)
         listen_to_waiting(library, pace, report, cancel)  # to those that came apart

@@ -54,6 +54,7 @@ class FeatureMap:
                 np.sqrt(share / size / (part if has_units else np.full(size, part.mean())))
             )
         scale = np.concatenate(scales).astype(np.float32)
+        scale *= np.isfinite(figures).any(axis=0)  # a figure that no track has yet has no scale
         fitted = cls(centre.astype("f4"), scale, KernelMap.fit(offsets * scale, MOST_FEATURES))
         return cls.from_bytes(fitted.to_bytes())  # so that it is rounded as a stored one is
 
