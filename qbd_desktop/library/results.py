@@ -99,8 +99,10 @@ def vectors_of(
     query = """SELECT key, vector FROM json_each(?) CROSS JOIN results
                ON subject = value AND analyser = ? WHERE length(vector) = ?"""
     asked = str(recording_ids.tolist()), analyser, 2 * vectors.shape[1]
-    for row, vector in db.execute(query, asked):
-        vectors[row] = np.frombuffer(vector, "<f2")
+    found = db.execute(query, asked)
+    while batch := found.fetchmany(1024):
+        rows, blobs = zip(*batch, strict=True)
+        vectors[list(rows)] = np.frombuffer(b"".join(blobs), "<f2").reshape(len(rows), -1)
     return vectors
 
 

@@ -72,17 +72,26 @@ INSERT INTO result_columns VALUES
     (3, '', 'key,major,tonality'),
     (4, '', 'loudness,dynamics,brightness,bass,noisiness,pulse,onsets,attack,dissonance,'
         || 'harmonic_change,bandwidth');
-INSERT INTO excerpt_scores SELECT recording_id, 'musicnn', starts, detectors FROM excerpts;
-DROP TABLE excerpts;
-INSERT INTO results
+
+-- Rows move one by one, so that the file reuses their room and does not grow by half.
+CREATE TRIGGER excerpts_moved AFTER DELETE ON excerpts BEGIN
+    INSERT INTO excerpt_scores VALUES (old.recording_id, 'musicnn', old.starts, old.detectors);
+END;
+CREATE TRIGGER embedding_moved AFTER DELETE ON embeddings BEGIN
+    INSERT INTO results
     SELECT recording_id, column2, '', version, NULL, version, column1,
         substr(summary, 1, column3), substr(summary, column4, column5),
-        CASE column2 WHEN 'musicnn' THEN embedding WHEN 'texture' THEN timbre END, NULL
-    FROM figures CROSS JOIN embeddings USING (recording_id) CROSS JOIN (VALUES
+        CASE column2 WHEN 'musicnn' THEN old.embedding WHEN 'texture' THEN old.timbre END, NULL
+    FROM figures CROSS JOIN (VALUES
         (1, 'musicnn', 200, 1, 0),
         (2, 'tempo', 0, 201, 4),
         (3, 'key', 0, 205, 12),
-        (4, 'texture', 0, 217, 44));
+        (4, 'texture', 0, 217, 44))
+    WHERE recording_id = old.recording_id;
+END;
+DELETE FROM excerpts;
+DELETE FROM embeddings;
+DROP TABLE excerpts;
 DROP TABLE embeddings;
 DROP INDEX figures_by_version;
 ALTER TABLE figures DROP COLUMN version;
