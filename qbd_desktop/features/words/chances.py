@@ -46,7 +46,8 @@ class TrackWords(WordList):
     """Rows are those of `catalog`."""
 
     def __init__(self, own: Vocabulary, words: Sequence[Word]) -> None:
-        super().__init__(words)
+        # Learnt words come last, since a slice of columns is much quicker than a choice of them.
+        super().__init__(sorted(words, key=lambda word: bool(word.learnt)))
         self.vocabulary, self.catalog = own, own.catalog
 
     def chances(self, rows: Rows) -> Chances:
@@ -92,21 +93,21 @@ class TrackWords(WordList):
         return chances
 
     def _add_learnt(self, chances: Chances, rows: Rows) -> None:
-        if not (words := {n: word for n, word in enumerate(self.words) if word.learnt}):
+        if not (words := [word for word in self.words if word.learnt]):
             return
-        columns, sounds = list(words), self.catalog.sounds.take(rows)
-        learnt = self.vocabulary.probabilities([w.learnt or "" for w in words.values()], rows)
+        sounds = self.catalog.sounds.take(rows)
+        learnt = self.vocabulary.probabilities([word.learnt or "" for word in words], rows)
         is_taught = learnt == 1
         # A word that the lexicon lacks may well be about noise, as "rain" is.
-        floors = np.array([0 if word.entry else DOUBTFUL for word in words.values()], np.float32)
+        floors = np.array([0 if word.entry else DOUBTFUL for word in words], np.float32)
         learnt *= np.maximum(music_chance(sounds)[:, None], floors)
-        learnt[GenreContest(sounds).overrules([w.entry for w in words.values()], LIKELY)] = 0
+        learnt *= ~GenreContest(sounds).overrules([word.entry for word in words], LIKELY)
         learnt[is_taught] = 1
-        by_ear, evidence = chances.values[:, columns], chances.evidence[:, columns]
-        counts = (learnt >= LIKELY) | (learnt > by_ear)
-        evidence[counts], evidence[is_taught] = Evidence.LEARNT, Evidence.TAUGHT
-        chances.values[:, columns] = np.where(counts, learnt, by_ear)
-        chances.evidence[:, columns] = evidence
+        values, evidence = chances.values[:, -len(words) :], chances.evidence[:, -len(words) :]
+        counts = (learnt >= LIKELY) | (learnt > values)
+        np.copyto(values, learnt, where=counts)
+        np.maximum(evidence, counts * np.int8(Evidence.LEARNT), out=evidence)
+        evidence[is_taught] = Evidence.TAUGHT
 
     def _denied(self, rows: Rows) -> dict[int, Flags]:
         """For each column with a thumb down in any spelling, the rows that have it."""
