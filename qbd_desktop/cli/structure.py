@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from qbd_desktop.cli.common import Commands, Options, between, emit, open_library, tell
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.structure.ruler import moment
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.wording import moment
 from qbd_desktop.structure.form import DETAILS, Form
 
 if TYPE_CHECKING:

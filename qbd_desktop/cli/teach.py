@@ -13,7 +13,7 @@ from qbd_desktop.cli.common import (
     tell,
 )
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.teach import evaluating
+from qbd_desktop.features.teach import evaluating, findings
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.recordings import protect_attached
@@ -77,8 +77,8 @@ def register(commands: Commands) -> None:
         "--quick", action="store_true", help="leave out the models that must decode the files"
     )
     for option, usual, most in (
-        ("--tracks", evaluating.USUAL_TRACKS, evaluating.MOST_TRACKS),
-        ("--words", evaluating.USUAL_WORDS, evaluating.MOST_WORDS),
+        ("--tracks", findings.USUAL_TRACKS, findings.MOST_TRACKS),
+        ("--words", findings.USUAL_WORDS, findings.MOST_WORDS),
     ):
         summary = f"use at most this many (default {usual})"
         evaluate.add_argument(
@@ -242,7 +242,7 @@ def _evaluate(options: Options) -> int:
     from qbd_desktop.features.explore.identification import identify_artists
 
     library, findings, refusal = open_library(options), [], None
-    plan = evaluating.Plan(options.tracks, options.words, not options.quick, options.source)
+    plan = findings.Plan(options.tracks, options.words, not options.quick, options.source)
     with progress_bar() as show:
         try:
             findings = list(evaluating.evaluate(library, plan, show))
@@ -251,7 +251,7 @@ def _evaluate(options: Options) -> int:
         show("Identifying artists", 0, 0)
         identification = identify_artists(library)
     if findings and not options.json:
-        print(findings[0].method(), "", _FINDING_LINE.format(*evaluating.HEADINGS), sep="\n")
+        print(findings[0].method(), "", _FINDING_LINE.format(*findings.HEADINGS), sep="\n")
     for finding in findings:
         emit(options, finding.record(), _FINDING_LINE.format(*finding.cells()))
     emit(options, identification.record(), "", *identification.lines())

@@ -1,4 +1,24 @@
-"""Small phrases that the window and the command share."""
+"""Counts and times as text, for the window and the command alike."""
+
+from math import ceil, floor, log10
+
+from qbd_desktop.structure.spectrogram import round_step
+
+_STEPS = (2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 28800)
+
+
+def moment(seconds: float, decimals: int = 0) -> str:
+    """A place in a track. Unlike a length, it is never rounded up."""
+    whole, fraction = divmod(int(max(0.0, seconds) * 10**decimals + 1e-6), 10**decimals)
+    return f"{clock(whole)}.{fraction:0{decimals}}" if decimals else clock(whole)
+
+
+def time_marks(start: float, end: float, most: int) -> list[tuple[float, str]]:
+    least = max(end - start, 1e-4) / max(1, most)
+    step = round_step(least) if least <= 1 else next((s for s in _STEPS if s >= least), _STEPS[-1])
+    decimals = max(0, -floor(log10(step) + 1e-9))
+    counts = range(ceil(start / step), floor(end / step) + 1)
+    return [(count * step, moment(count * step, decimals)) for count in counts]
 
 
 def count(number: int, noun: str) -> str:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
-from qbd_desktop.structure import novelty
 from qbd_desktop.structure.features import Features, harmonies, pooled, spectral_shapes, timbres
 from qbd_desktop.structure.form import USUAL_DETAIL
 from qbd_desktop.structure.spectrogram import Floats
 
+_NEIGHBOUR_SHARE = 0.04
 _FRAMES_A_SECTION = 80
 _MOST_FRAMES = 1400
 _BOUNDARY_COST = 0.35
@@ -17,6 +18,57 @@ _ODD_LENGTH_COST = 0.3
 _LEAST_PEAK = 0.15
 # Checkerboard novelty of music peaks well above this; that of noise or a drone stays far below.
 _CLEAR_CHANGE = 0.7
+
+
+def checkerboard(similarity: Floats, reach: int) -> Floats:
+    """Foote's novelty: how alike the `reach` frames on each side are, and how unlike each other.
+
+    Value i is for the boundary just before frame i.
+    """
+    offsets = np.arange(-reach, reach) + 0.5
+    taper = np.sign(offsets) * np.exp(-2 * (offsets / reach) ** 2)
+    taper = (2 * taper / np.abs(taper).sum()).astype(np.float32)
+    padded = np.pad(similarity, reach, mode="reflect")
+    down, across = padded.strides
+    squares = as_strided(
+        padded, (len(similarity), 2 * reach, 2 * reach), (down + across, down, across)
+    )
+    return squares @ taper @ taper
+
+
+def along_diagonals(similarity: Floats, reach: int) -> Floats:
+    """Compares short passages instead of single frames, so that repeats show as stripes."""
+    rows, columns = similarity.shape
+    padded = np.pad(similarity, reach)
+    total = np.zeros_like(similarity)
+    for shift in range(2 * reach + 1):
+        total += padded[shift : shift + rows, shift : shift + columns]
+    total /= 2 * reach + 1
+    return total
+
+
+def repetition(similarity: Floats, width: float) -> Floats:
+    """Serrà's structure novelty: how much the set of lags at which the music recurs changes."""
+    count = len(similarity)
+    rank = count - max(2, int(_NEIGHBOUR_SHARE * count))
+    nearest = np.partition(similarity, rank, axis=1)[:, rank].clip(0.05)
+    recurs = (similarity >= nearest[:, None]) & (similarity >= nearest)
+    frames = np.arange(count)
+    lags = recurs[frames[:, None], (frames[:, None] + frames) % count].astype(np.float32)
+    lags = 2 * lags + np.roll(lags, 1, axis=1) + np.roll(lags, -1, axis=1)  # tempo drifts
+    change = _slope_filter(count, width) @ lags
+    return (change**2).sum(axis=1)
+
+
+def _slope_filter(count: int, width: float) -> Floats:
+    """The derivative of a Gaussian as a matrix, with the signal mirrored at both ends."""
+    offsets = np.arange(-int(4 * width) - 1, int(4 * width) + 1)
+    weights = (offsets + 0.5) * np.exp(-0.5 * ((offsets + 0.5) / width) ** 2)
+    frames = np.arange(count)[:, None]
+    mirrored = (frames + offsets) % (2 * count)
+    matrix = np.zeros((count, count), np.float32)
+    np.add.at(matrix, (frames, np.minimum(mirrored, 2 * count - 1 - mirrored)), weights)
+    return matrix / np.abs(weights).sum().item()
 
 
 @dataclass(frozen=True)
@@ -69,7 +121,7 @@ class Grid:
     def passages(self) -> Floats:
         """How alike every two passages of a few seconds are, in timbre and harmony together."""
         both = np.hstack([self.timbres, self.harmonies])
-        return novelty.along_diagonals(both @ both.T / 2, round(self.usual / 14))
+        return along_diagonals(both @ both.T / 2, round(self.usual / 14))
 
 
 def novelty_curve(grid: Grid) -> Curve:
@@ -80,10 +132,10 @@ def novelty_curve(grid: Grid) -> Curve:
         inner = curve[margin:-margin] if len(curve) > 2 * margin else curve
         return ((curve - inner.min()) / max(np.ptp(inner), 1e-9)).clip(0, 1)
 
-    shapes, tones = (novelty.checkerboard(v @ v.T, reach) for v in (grid.shapes, grid.timbres))
-    repeats = novelty.repetition(grid.passages, grid.usual / 6)
+    shapes, tones = (checkerboard(v @ v.T, reach) for v in (grid.shapes, grid.timbres))
+    repeats = repetition(grid.passages, grid.usual / 6)
     curve = spread(spread(shapes) + spread(tones) + 2 * spread(repeats))
-    chords = novelty.checkerboard(grid.harmonies @ grid.harmonies.T, reach)
+    chords = checkerboard(grid.harmonies @ grid.harmonies.T, reach)
     clearest = max(float(each.max()) for each in (shapes, tones, chords))
     return Curve(grid.start, grid.step, curve * min(1.0, clearest / _CLEAR_CHANGE) ** 2)
 
@@ -120,7 +172,7 @@ def sharpen(features: Features, time: float, within: float) -> float:
         return time
     levels = features.levels[first : centre + slack + reach + 1]
     levels = levels - levels.mean(axis=0)
-    change = novelty.checkerboard(levels @ levels.T, reach)[reach:-reach]
+    change = checkerboard(levels @ levels.T, reach)[reach:-reach]
     nearness = 1 - 0.5 * np.linspace(-1, 1, len(change)) ** 2
     return (centre - slack + int((change * nearness).argmax())) * features.step
 

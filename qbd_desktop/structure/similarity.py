@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qbd_desktop.structure.boundaries import along_diagonals
 from qbd_desktop.structure.features import Aspect, Features, harmonies, pooled, timbres, unit
-from qbd_desktop.structure.novelty import along_diagonals
 from qbd_desktop.structure.spectrogram import Floats, Shades
 
 Span = tuple[float, float]

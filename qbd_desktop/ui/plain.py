@@ -1,12 +1,43 @@
-"""Widgets and dialogs that never take people's text for markup."""
+"""Small widgets and dialogs, which never take people's text for markup."""
 
 import html
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QLabel,
+    QMessageBox,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from qbd_desktop.ui import theme
+
+
+class SidePage(QScrollArea):
+    """A column of widgets that scrolls up and down, and never widens the panel."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(widgetResizable=True)
+        self.setAccessibleName(name)
+        self.column = QVBoxLayout(page := QWidget())
+        self.column.setSpacing(8)
+        self.column.setContentsMargins(12, 10, 12, 10)
+        self.setWidget(page)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+
+def tool_button(icon: str, name: str) -> QToolButton:
+    button = QToolButton(autoRaise=True)
+    button.setIcon(theme.icon(icon))
+    button.setAccessibleName(name)
+    button.setToolTip(tip(name))
+    return button
 
 
 class Label(QLabel):

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from qbd_desktop.audio.identity import fingerprint
-from qbd_desktop.features.structure import kept
+from qbd_desktop.features.structure import forms
 from qbd_desktop.features.structure.forms import sections_of
 from qbd_desktop.structure.form import renamed
 from tests.music import write_tone
@@ -42,7 +42,7 @@ def test_edits_follow_a_moved_file_and_stay_text_in_csv(qbd, library, piece, tmp
     found = sections_of(library, piece)
     sections = renamed(found.sections, 0, "=1+1, «é»", repeats_too=True)
     edited = replace(found, sections=sections, summary=sections[0], edited=True)
-    kept.keep_edits(library.store, fingerprint(piece), edited)
+    forms.keep_edits(library.store, fingerprint(piece), edited)
     moved = shutil.copy(piece, tmp_path / "moved.wav")
     assert "=1+1, «é»  (summary)" in qbd("structure", moved, "--export", tmp_path / "a.csv").out
     with open(tmp_path / "a.csv", encoding="utf-8-sig", newline="") as table:

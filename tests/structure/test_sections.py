@@ -4,10 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qbd_desktop.structure import form as editing
-from qbd_desktop.structure.clustering import clusters
+from qbd_desktop.structure.boundaries import checkerboard
 from qbd_desktop.structure.form import DETAILS, Section
-from qbd_desktop.structure.novelty import checkerboard
-from qbd_desktop.structure.sections import analyse
+from qbd_desktop.structure.sections import analyse, clusters
 from qbd_desktop.structure.similarity import compare
 from tests.pieces import RATE, build_piece, features_of, has_right_letters
 

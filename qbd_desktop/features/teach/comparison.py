@@ -6,9 +6,9 @@ import numpy as np
 
 from qbd_desktop.audio.decoding import Decoder
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.teach.evaluating import Finding, Plan, Step
+from qbd_desktop.features.teach.findings import Finding, Plan, Step
 from qbd_desktop.features.teach.mining import Mined, MinedWord, gather_texts, mine
-from qbd_desktop.features.teach.training import TrackPools, learn_words
+from qbd_desktop.features.teach.relearning import TrackPools, learn_words
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.hearing.excerpts import gain_for
 from qbd_desktop.hearing.modulation import FEATURE_SETS, mfcc_frames

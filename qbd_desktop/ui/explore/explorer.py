@@ -25,9 +25,8 @@ from qbd_desktop.library.pools import check
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.cloud import Cloud
 from qbd_desktop.ui.explore.following import Follower
-from qbd_desktop.ui.explore.parts import SidePage
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import Label, MutedLabel, heading, tip
+from qbd_desktop.ui.plain import Label, MutedLabel, SidePage, heading, tip
 from qbd_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -19,10 +19,9 @@ from qbd_desktop.features.explore.atlas import Atlas, atlas_of, lay_out
 from qbd_desktop.library.wording import count
 from qbd_desktop.ui.explore.canvas import MapCanvas, Mask
 from qbd_desktop.ui.explore.following import Follower
-from qbd_desktop.ui.explore.parts import tool_button
 from qbd_desktop.ui.explore.shelf import AxisShelf
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import MutedLabel, menu_text
+from qbd_desktop.ui.plain import MutedLabel, menu_text, tool_button
 from qbd_desktop.ui.workspace import Ids, Workspace
 
 _AUTOMATIC = "Automatic layout"

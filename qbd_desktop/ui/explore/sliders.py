@@ -22,9 +22,8 @@ from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.explore.following import Follower
-from qbd_desktop.ui.explore.parts import SidePage, tool_button
 from qbd_desktop.ui.explore.shelf import AxisShelf
-from qbd_desktop.ui.plain import Label, MutedLabel, tip
+from qbd_desktop.ui.plain import Label, MutedLabel, SidePage, tip, tool_button
 from qbd_desktop.ui.workspace import Workspace
 
 WHOLE = (0, 100)

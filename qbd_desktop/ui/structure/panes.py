@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from qbd_desktop.structure.form import DETAILS
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.plain import Label
-from qbd_desktop.ui.player.widgets import OneLineLabel
+from qbd_desktop.ui.player.bar import OneLineLabel
 from qbd_desktop.ui.structure.commands import TimelineCommands
 from qbd_desktop.ui.structure.gestures import Gestures
 from qbd_desktop.ui.structure.moment_matrix import MomentMatrix

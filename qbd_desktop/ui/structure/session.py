@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from qbd_desktop.features.structure import kept
+from qbd_desktop.features.structure import forms
 from qbd_desktop.features.structure.forms import Study, study
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
@@ -208,7 +208,7 @@ class Session(QObject):
             return
         library, tasks = self.workspace.library, self.workspace.tasks
         tasks.run(
-            lambda _: kept.choose_detail(library.store, old.fingerprint, detail), pool="writes"
+            lambda _: forms.choose_detail(library.store, old.fingerprint, detail), pool="writes"
         )
         self.run(
             "detail",
@@ -232,7 +232,9 @@ class Session(QObject):
     def _keep(self, form: Form) -> None:
         assert self.study
         store, fingerprint = self.workspace.library.store, self.study.fingerprint
-        self.workspace.tasks.run(lambda _: kept.keep_edits(store, fingerprint, form), pool="writes")
+        self.workspace.tasks.run(
+            lambda _: forms.keep_edits(store, fingerprint, form), pool="writes"
+        )
         self.study = replace(self.study, form=form)
         self.form_changed.emit()
 

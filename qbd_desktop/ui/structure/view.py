@@ -19,7 +19,7 @@ from qbd_desktop.features.structure.source import Source
 from qbd_desktop.library.wording import clock, count
 from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.plain import MutedLabel
-from qbd_desktop.ui.player.widgets import OneLineLabel
+from qbd_desktop.ui.player.bar import OneLineLabel
 from qbd_desktop.ui.structure.exporting import ExportMenu
 from qbd_desktop.ui.structure.panes import MatrixPane, TimelinePane, button, row, tight_column
 from qbd_desktop.ui.structure.session import IDLE_MILLISECONDS, Session

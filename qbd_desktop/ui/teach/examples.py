@@ -17,8 +17,7 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.explore.following import Follower
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.plain import MutedLabel, confirm, heading
-from qbd_desktop.ui.tables import select_positions, selected_positions
-from qbd_desktop.ui.teach.rows import RowModel
+from qbd_desktop.ui.tables import RowModel, select_positions, selected_positions
 from qbd_desktop.ui.teach.teacher import Teacher
 from qbd_desktop.ui.workspace import Workspace
 

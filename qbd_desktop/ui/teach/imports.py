@@ -26,8 +26,7 @@ from qbd_desktop.features.teach.importing import (
 from qbd_desktop.library.wording import count
 from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.plain import Label
-from qbd_desktop.ui.tables import selected_positions
-from qbd_desktop.ui.teach.rows import RowModel
+from qbd_desktop.ui.tables import RowModel, selected_positions
 from qbd_desktop.ui.teach.teacher import Teacher
 from qbd_desktop.ui.workspace import Workspace
 

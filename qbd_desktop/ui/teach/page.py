@@ -25,8 +25,8 @@ from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.ui.explore.following import Follower
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.plain import MutedLabel
+from qbd_desktop.ui.tables import RowModel
 from qbd_desktop.ui.teach.examples import ExamplesPane
-from qbd_desktop.ui.teach.rows import RowModel
 from qbd_desktop.ui.teach.teacher import Teacher
 from qbd_desktop.ui.workspace import Workspace
 

@@ -18,10 +18,11 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.features.explore.identification import identify_artists
-from qbd_desktop.features.teach.evaluating import HEADINGS, Finding, Plan, evaluate
+from qbd_desktop.features.teach.evaluating import evaluate
+from qbd_desktop.features.teach.findings import HEADINGS, Finding, Plan
 from qbd_desktop.library.children import in_child
 from qbd_desktop.ui.plain import Label
-from qbd_desktop.ui.teach.rows import RowModel
+from qbd_desktop.ui.tables import RowModel
 from qbd_desktop.ui.workspace import Workspace
 
 _HINTS = (

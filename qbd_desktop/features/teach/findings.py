@@ -1,0 +1,50 @@
+"""What an evaluation is asked to test, and what it reports."""
+
+from typing import Any, NamedTuple
+
+from qbd_desktop.library.wording import count
+
+USUAL_TRACKS, MOST_TRACKS = 1000, 5000
+USUAL_WORDS, MOST_WORDS = 100, 1000
+HEADINGS = ("Model", "Features", "Recall", "Precision", "mAP", "ROC area")
+
+
+class Plan(NamedTuple):
+    """The most tracks and words to use, and whether to decode audio for the cepstral features."""
+
+    tracks: int = USUAL_TRACKS
+    words: int = USUAL_WORDS
+    decode: bool = True
+    source: str | None = None
+
+
+class Step(NamedTuple):
+    text: str
+    done: int = 0
+    total: int = 0
+
+
+class Finding(NamedTuple):
+    model: str
+    features: str
+    recall: float
+    precision: float
+    map: float
+    roc_area: float
+    tracks: int
+    words: int
+    words_a_track: int
+
+    def record(self) -> dict[str, Any]:
+        rounded = {name: round(getattr(self, name), 4) for name in self._fields[2:6]}
+        return self._asdict() | rounded
+
+    def cells(self) -> list[str]:
+        return [self.model, self.features, *(f"{figure:.3f}" for figure in self[2:6])]
+
+    def method(self) -> str:
+        return (
+            f"{count(self.tracks, 'track')} and {count(self.words, 'word')}, in five folds with "
+            f"artists kept apart. Recall and precision are at {count(self.words_a_track, 'word')} "
+            "a track."
+        )
