@@ -241,18 +241,18 @@ def _note(options: Options) -> None:
 def _evaluate(options: Options) -> int:
     from qbd_desktop.features.explore.identification import identify_artists
 
-    library, findings, refusal = open_library(options), [], None
+    library, found, refusal = open_library(options), [], None
     plan = findings.Plan(options.tracks, options.words, not options.quick, options.source)
     with progress_bar() as show:
         try:
-            findings = list(evaluating.evaluate(library, plan, show))
+            found = list(evaluating.evaluate(library, plan, show))
         except QbdError as error:  # artists can be told apart in a library without words
             refusal = error
         show("Identifying artists", 0, 0)
         identification = identify_artists(library)
-    if findings and not options.json:
-        print(findings[0].method(), "", _FINDING_LINE.format(*findings.HEADINGS), sep="\n")
-    for finding in findings:
+    if found and not options.json:
+        print(found[0].method(), "", _FINDING_LINE.format(*findings.HEADINGS), sep="\n")
+    for finding in found:
         emit(options, finding.record(), _FINDING_LINE.format(*finding.cells()))
     emit(options, identification.record(), "", *identification.lines())
     if refusal:
