@@ -115,6 +115,17 @@ def test_a_new_analyser_runs_alone_on_old_tracks_and_after_the_unheard(heard, ad
     assert [job.path.stem for job in iter(queue.take, None)] == ["z", "a", "b"]
 
 
+def test_words_are_learnt_before_an_upgrade_and_after_it(heard, add, monkeypatch):
+    waiting = []
+    monkeypatch.setattr(
+        "qbd_desktop.features.scan.scan.update_learnt_words",
+        lambda library, cancel: waiting.append(len(Queue(library.store))),
+    )
+    add(PEAKS)
+    scan(heard, [], ONE)
+    assert waiting == [2, 0]
+
+
 def test_one_decoding_feeds_all_that_are_due(heard, add):
     both = add(PEAKS), add(PEAKS, name="more peaks")
     assert listen_to_waiting(heard, ONE) == 2
