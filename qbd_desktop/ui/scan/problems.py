@@ -28,7 +28,7 @@ class ProblemModel(QAbstractTableModel):
         self._workspace = workspace
         self.problems: list[Problem] = []
         workspace.catalog_changed.connect(self._reload)
-        scanner.listed.connect(self._reload)
+        scanner.stage_ended.connect(self._reload)
 
     def _reload(self) -> None:
         store, catalog = self._workspace.library.store, self._workspace.catalog

@@ -21,7 +21,7 @@ _PAUSABLE = ("listening", "requests")
 class Scanner(QObject):
     progressed = Signal()
     folders_changed = Signal()
-    listed = Signal()
+    stage_ended = Signal()
     stopped = Signal(str)  # listening could not go on
 
     def __init__(self, workspace: Workspace) -> None:
@@ -150,8 +150,9 @@ class Scanner(QObject):
                 self._again.discard(stage)
                 self._start(stage)
             space.refresh_wanted.emit()
-            if stage != "requests":
-                (self.listed if stage == "listing" else space.words_changed).emit()
+            self.stage_ended.emit()
+            if stage == "listening":
+                space.words_changed.emit()
             if following:
                 self._start(following)
             self.progressed.emit()
