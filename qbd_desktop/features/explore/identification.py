@@ -12,8 +12,8 @@ from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import Evidence, assumed_grounding, plain_words
 from qbd_desktop.meaning.explore import semantic_basis as method
+from qbd_desktop.meaning.learning.from_labels import Learner, Tracks, WordLabels
 from qbd_desktop.meaning.learning.grounding import logistic
-from qbd_desktop.meaning.learning.training import Learner, Tracks, WordLabels
 from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase
 from qbd_desktop.meaning.traits import Floats, traits_of
 

@@ -7,7 +7,7 @@ from qbd_desktop.features.teach.findings import Finding, Plan, Step
 from qbd_desktop.library.children import Child, ChildOnly
 from qbd_desktop.library.library import Library
 
-_COMPARE = ChildOnly("qbd_desktop.features.teach.comparison:compare")
+_COMPARE = ChildOnly("qbd_desktop.features.teach.model_comparison:compare")
 
 
 def evaluate(

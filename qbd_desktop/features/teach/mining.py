@@ -9,6 +9,7 @@ import numpy as np
 
 from qbd_desktop.features.teach.side_notes import Shelves
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.meaning.learning.from_labels import WordLabels
 from qbd_desktop.meaning.learning.terms import (
     Kind,
     TextTerm,
@@ -17,7 +18,6 @@ from qbd_desktop.meaning.learning.terms import (
     terms_of_name,
     weighted,
 )
-from qbd_desktop.meaning.learning.training import WordLabels
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.tags.fields import by_people

@@ -17,13 +17,13 @@ from qbd_desktop.library.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.folders import list_folders
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.learning.grounding import Grounding
-from qbd_desktop.meaning.learning.training import (
+from qbd_desktop.meaning.learning.from_labels import (
     MOST_SHARED_WORDS,
     Learner,
     Tracks,
     may_guess,
 )
+from qbd_desktop.meaning.learning.grounding import Grounding
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.traits import Floats, traits_of

@@ -6,8 +6,8 @@ from sklearn.metrics import average_precision_score, mutual_info_score, roc_auc_
 
 from qbd_desktop.meaning.learning import evaluation, grounding
 from qbd_desktop.meaning.learning.evaluation import WordMixtures, normalised
+from qbd_desktop.meaning.learning.from_labels import Learner, Tracks, WordLabels, may_guess
 from qbd_desktop.meaning.learning.rlsc import KernelMap, Ridge, exact_scores, gaussian_kernel
-from qbd_desktop.meaning.learning.training import Learner, Tracks, WordLabels, may_guess
 from qbd_desktop.meaning.learning.word_model import CARRIED, WordModel, as_guesses
 
 

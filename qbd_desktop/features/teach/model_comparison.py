@@ -19,7 +19,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.learning import evaluation
 from qbd_desktop.meaning.learning.evaluation import Model, Truth, standardised
 from qbd_desktop.meaning.learning.features import FeatureMap
-from qbd_desktop.meaning.learning.training import Tracks
+from qbd_desktop.meaning.learning.from_labels import Tracks
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.traits import TRAITS, Floats, traits_of
 
