@@ -16,11 +16,10 @@ from pathlib import Path
 import numpy as np
 
 from qbd_desktop.bundled import RESOURCES
-from qbd_desktop.meaning.encoder import Encoder
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.parsing import plain_terms
 from qbd_desktop.meaning.query.scoring import sum_of_terms
-from qbd_desktop.meaning.sentence_bridge import in_context
+from qbd_desktop.meaning.sentence_bridge import Encoder, in_context
 from qbd_desktop.models.catalogue import Models
 
 RIDGE = 1.0

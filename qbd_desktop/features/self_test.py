@@ -106,7 +106,7 @@ def _networks(library: Library) -> str:
 
 
 def _text_encoder(library: Library) -> str:
-    from qbd_desktop.meaning.encoder import Encoder
+    from qbd_desktop.meaning.sentence_bridge import Encoder
 
     texts = "a gentle lullaby", "a soft song for bedtime", "quarterly tax return"
     asked, near, far = map(Encoder(library.models).embed, texts)

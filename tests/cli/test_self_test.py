@@ -8,7 +8,7 @@ import pytest
 
 from qbd_desktop.features.self_test import CHECKS, run_checks
 from qbd_desktop.hearing import networks
-from qbd_desktop.meaning.encoder import Encoder
+from qbd_desktop.meaning.sentence_bridge import Encoder
 
 
 def self_test(tmp_path, before=""):
