@@ -200,8 +200,9 @@ def _come_apart(
                     SELECT ?, {columns} FROM {table} WHERE recording_id = ?""",
                 ids,
             )
-        move = "UPDATE subjects SET recording_id = ? WHERE recording_id = ? AND file_id = ?"
-        db.execute(move, (*ids, file_id))
+        for table in ("subjects", "playlist_entries"):
+            move = f"UPDATE {table} SET recording_id = ? WHERE recording_id = ? AND file_id = ?"
+            db.execute(move, (*ids, file_id))
         # What was computed may be of the file that leaves.
         db.execute("DELETE FROM found_sections WHERE recording_id = ?", (old_id,))
         db.execute("UPDATE results SET tried = 0 WHERE subject = ? AND state = ''", (old_id,))

@@ -67,7 +67,7 @@ def search(
     if everything:
         rows, folded = _best_first(np.flatnonzero(passes), fit, catalog), None
     else:
-        rows, folded = _without_duplicates(_good_enough(passes, fit, catalog), catalog)
+        rows, folded = without_duplicates(_good_enough(passes, fit, catalog), catalog)
     if not matcher.asks_for_sound:
         rows = in_order(catalog, rows, fit, descending=True)
     return Results(catalog, query, rows, fit[rows], matcher.matched, True, folded)
@@ -121,7 +121,7 @@ def _has_twin(catalog: Catalog) -> Mask:
     return (np.bincount(ids)[ids] > 1) & (ids > 0)
 
 
-def _without_duplicates(rows: Rows, catalog: Catalog) -> tuple[Rows, NDArray[np.int32]]:
+def without_duplicates(rows: Rows, catalog: Catalog) -> tuple[Rows, NDArray[np.int32]]:
     """The best track of each recording, and for each catalog row how many it stands for."""
     places = np.flatnonzero(catalog.derived(_has_twin)[rows])
     _, firsts, sizes = np.unique(

@@ -18,6 +18,7 @@ from qbd_desktop.features.teach.track_lists import (
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
+from qbd_desktop.library.playlists import keep_imported
 from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.textfiles import read_text
@@ -79,7 +80,7 @@ def import_file(library: Library, path: Path) -> Import:
     if kind == "playlist" and not key_of(path.stem):
         raise QbdError(f"Cannot import {path.name}: its name is to be a word, but has no letters.")
 
-    catalog, skipped, subjects = library.catalog(), [], 0
+    catalog, skipped, in_turn = library.catalog(), [], list[int]()
     matcher = TrackFinder(catalog, path.parent)
     rows_by_text: dict[str, set[int]] = defaultdict(set)
     for mention in mentions:
@@ -90,7 +91,8 @@ def import_file(library: Library, path: Path) -> Import:
         except NoMatch as reason:
             skipped.append(Skipped(mention.line, displayable(mention.name), str(reason)))
             continue
-        if (subjects := subjects + len(rows)) > _MOST_SUBJECTS:
+        in_turn += rows
+        if len(in_turn) > _MOST_SUBJECTS:
             raise QbdError(
                 f"{path.name} gives over {_MOST_SUBJECTS:,} captions to tracks. Split it."
             )
@@ -111,6 +113,8 @@ def import_file(library: Library, path: Path) -> Import:
             about = (catalog.tracks[row] for row in chosen)
             records = ((text_id, track.file_id, track.start, track.recording_id) for track in about)
             db.executemany("INSERT INTO subjects VALUES (?, ?, ?, ?)", records)
+        if kind == "playlist":
+            keep_imported(library.store, str(path), path.stem, (catalog.tracks[r] for r in in_turn))
         db.execute("UPDATE learning_stamps SET texts = random()")
     return result
 
