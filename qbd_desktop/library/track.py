@@ -5,6 +5,8 @@ import os
 import sqlite3
 from typing import Literal, NamedTuple
 
+from qbd_desktop.library.names import displayable
+
 State = Literal["ready", "waiting", "offline", "failed"]
 Fields = dict[str, list[str]]
 
@@ -41,6 +43,13 @@ class Track(NamedTuple):
     @property
     def folder(self) -> str:
         return self.path.rpartition(os.sep)[0]
+
+    @property
+    def telling_title(self) -> str:
+        """The title, with its folder if no tag says what it belongs to: "track14 (Demos)"."""
+        if self.artist or self.album or not (name := os.path.basename(self.folder)):
+            return self.title
+        return f"{self.title} ({displayable(name)})"
 
 
 TAG_COLUMNS = Track._fields.index("recording_id")

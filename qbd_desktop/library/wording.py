@@ -32,3 +32,13 @@ def clock(seconds: float | None) -> str:
     return (
         f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
     )
+
+
+def total_time(seconds: float) -> str:
+    """The length of many tracks: "42 s", "4 min 5 s", "3 h 12 min" or "12 days 4 h"."""
+    if round(seconds) < 3600:
+        minutes, rest = divmod(round(seconds), 60)
+        return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+    if round(seconds / 60) < 48 * 60:
+        return "{} h {} min".format(*divmod(round(seconds / 60), 60))
+    return "{:,} days {} h".format(*divmod(round(seconds / 3600), 24))

@@ -1,16 +1,30 @@
-"""The places where a feature can put itself in the window: menus, tabs and the side panel."""
+"""The places where a feature can put itself in the window: menus, views, pages and panels."""
 
 from collections.abc import Callable
 from typing import Literal
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QMenu, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QMainWindow,
+    QMenu,
+    QStackedWidget,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.places import Place
+from qbd_desktop.ui.sidebar.sections import LIBRARY, UPKEEP
+from qbd_desktop.ui.sidebar.sidebar import Sidebar
+from qbd_desktop.ui.workspace import Workspace
 
 MenuName = Literal["File", "Edit", "View", "Track", "Library", "Playback", "Help"]
 WordAction = Callable[[str], object]
+TRACKS = "Tracks"
+_PAGE = "page/"
 _MENU_TITLES = ("&File", "&Edit", "&View", "&Track", "&Library", "&Playback", "&Help")
 
 
@@ -37,9 +51,17 @@ class LazyPage(QWidget):
 
 
 class Frame(QObject):
-    def __init__(self, window: QMainWindow) -> None:
+    moved = Signal()  # to another question, view or page
+
+    def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window)
-        self.window = window
+        self.window, self._workspace = window, workspace
+        self._views: dict[str, LazyPage] = {}
+        self._pages: dict[str, LazyPage] = {}
+        self._panels: dict[str, LazyPage] = {}
+        self.sidebar = Sidebar(workspace)
+        self.library_section = self.sidebar.add_section(LIBRARY)
+        self._upkeep = self.sidebar.add_section(UPKEEP)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName("Views")
         self.side_tabs = QTabWidget(documentMode=True)
@@ -49,7 +71,12 @@ class Frame(QObject):
             title.lstrip("&"): window.menuBar().addMenu(title) for title in _MENU_TITLES
         }
         self.word_actions: list[tuple[str, WordAction]] = []
-        self.tabs.currentChanged.connect(self._fit_side_panel)
+        self.centre = QStackedWidget()
+        self.centre.addWidget(self.tabs)
+        self.tabs.currentChanged.connect(self._follow_front)
+        self.centre.currentChanged.connect(self._follow_front)
+        self.sidebar.list.chosen.connect(self._choose)
+        workspace.question_changed.connect(self._follow_question)
 
     def add_action(
         self,
@@ -70,30 +97,94 @@ class Frame(QObject):
         return action
 
     def add_tab(self, title: str, build: Callable[[], QWidget], wide: bool = False) -> None:
-        """A `wide` tab takes the room of the side panel."""
-        number = self.tabs.addTab(LazyPage(build, wide), title) + 1
+        """A view of the place's tracks. A `wide` one takes the room of the side panel."""
+        self._views[title] = LazyPage(build, wide)
+        number = self.tabs.addTab(self._views[title], title) + 1
         self.add_action("View", title, lambda: self.show_tab(title), f"Ctrl+{number}")
 
+    def add_page(
+        self, title: str, build: Callable[[], QWidget], icon: str, wide: bool = True
+    ) -> None:
+        """An entry under Upkeep, which takes the centre."""
+        self._pages[title] = LazyPage(build, wide)
+        self.centre.addWidget(self._pages[title])
+        self._upkeep.set_places([*self._upkeep.places, Place(_PAGE + title, title, icon)])
+
+    def set_count(self, title: str, count: int | None) -> None:
+        """The number beside a page in the sidebar. None and 0 show nothing."""
+        self._upkeep.set_count(title, count or None)
+
     def add_side_tab(self, title: str, build: Callable[[], QWidget]) -> None:
-        self.side_tabs.addTab(LazyPage(build), title)
+        self._panels[title] = LazyPage(build)
+        self.side_tabs.addTab(self._panels[title], title)
 
     def add_word_action(self, text: str, run: WordAction) -> None:
         """An entry in the menu of a word in the selected track's cloud. "{}" is the word."""
         self.word_actions.append((text, run))
 
-    def show_tab(self, title: str) -> QWidget:
-        """Bring a tab or a side tab to the front, and return its content."""
-        for tabs in (self.tabs, self.side_tabs):
-            for index in range(tabs.count()):
-                page = tabs.widget(index)
-                if tabs.tabText(index) == title and isinstance(page, LazyPage):
-                    if tabs is self.side_tabs and tabs.isHidden():
-                        self.tabs.setCurrentIndex(0)
-                    tabs.setCurrentIndex(index)
-                    return page.content()
-        raise KeyError(title)
+    def titles(self) -> list[str]:
+        return [*self._views, *self._pages, *self._panels]
 
-    def _fit_side_panel(self) -> None:
-        page = self.tabs.currentWidget()
-        if self.side_tabs.parent():
-            self.side_tabs.setHidden(isinstance(page, LazyPage) and page.wide)
+    def show_tab(self, title: str) -> QWidget:
+        """Bring a view, a page or a side panel to the front, and return its content."""
+        if title in self._pages:
+            page = self._pages[title]
+            self.centre.setCurrentWidget(page)
+        elif title in self._views:
+            page = self._views[title]
+            self.tabs.setCurrentWidget(page)
+            self.centre.setCurrentWidget(self.tabs)
+        else:
+            page = self._panels[title]
+            if self.side_tabs.isHidden():
+                self.show_tab(TRACKS)
+            self.side_tabs.setCurrentWidget(page)
+        return page.content()
+
+    def front(self) -> str:
+        """The title of the view or page in the centre."""
+        shown = self.centre.currentWidget()
+        on_page = (title for title, page in self._pages.items() if page is shown)
+        return next(on_page, self.tabs.tabText(self.tabs.currentIndex()))
+
+    def _choose(self, place: Place) -> None:
+        if place.key.startswith(_PAGE):
+            self.show_tab(place.title)
+            return
+        if place.view or self.front() in self._pages or self._views[self.front()].wide:
+            self.show_tab(TRACKS)
+        self._workspace.go_to(place)
+
+    def _follow_question(self) -> None:
+        if self.front() in self._pages:
+            self.show_tab(TRACKS)
+        self._follow_front()
+
+    def _follow_front(self) -> None:
+        front = self.front()
+        if page := self._pages.get(front) or self._views.get(front):
+            if self.side_tabs.parent():
+                self.side_tabs.setHidden(page.wide)
+            key = _PAGE + front if front in self._pages else self._workspace.place.key
+            self.sidebar.list.mark(key)
+            self.moved.emit()
+
+
+class PlaceViews(QStackedWidget):
+    """The track table, or the view that the place brings."""
+
+    def __init__(self, table: QWidget, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._views: dict[object, QWidget] = {None: table}
+        self._follow()
+        workspace.question_changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        build = self._workspace.place.view
+        if build and build not in self._views:
+            self._views[build] = build()
+        if self.indexOf(view := self._views[build]) < 0:
+            self.addWidget(view)
+        self.setCurrentWidget(view)
+        self.setFocusProxy(view)

@@ -53,8 +53,7 @@ def _search(window: Window) -> None:
 
 def _visit_tabs(window: Window) -> int:
     """A tab imports its code when it is first shown."""
-    bars = window.frame.tabs, window.frame.side_tabs
-    titles = [bar.tabText(index) for bar in bars for index in range(bar.count())]
+    titles = window.frame.titles()
     for title in titles:
         page = window.frame.show_tab(title)
         _wait_for(lambda: False, _SECONDS_A_TAB)

@@ -3,8 +3,8 @@
 from functools import cache
 
 import qtawesome
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 APPEARANCES = {
@@ -56,7 +56,18 @@ def _icon(name: str) -> QIcon:
     return qtawesome.icon(name, color=_INK, color_disabled=_FADED_INK, color_selected=_SELECTED_INK)
 
 
+def glyph(name: str, side: int, mode: QIcon.Mode = QIcon.Mode.Normal) -> QPixmap:
+    """An icon drawn once, for views that paint many."""
+    return _glyph(name, side, mode, max(s.devicePixelRatio() for s in QApplication.screens()))
+
+
+@cache
+def _glyph(name: str, side: int, mode: QIcon.Mode, ratio: float) -> QPixmap:
+    return icon(name).pixmap(QSize(side, side), ratio, mode)
+
+
 def follow_palette() -> None:
+    _glyph.cache_clear()
     ink = QApplication.palette().windowText().color()
     _INK.setRgb(ink.red(), ink.green(), ink.blue(), 215)
     _FADED_INK.setRgb(ink.red(), ink.green(), ink.blue(), 80)

@@ -24,8 +24,9 @@ from qbd_desktop.ui import backup, export, theme
 from qbd_desktop.ui.banner import Banner
 from qbd_desktop.ui.details import Details
 from qbd_desktop.ui.explore.install import install as install_explore
-from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.frame import TRACKS, Frame, PlaceViews
 from qbd_desktop.ui.menus import add_last_menus, add_library_menus
+from qbd_desktop.ui.places import ALL_TRACKS
 from qbd_desktop.ui.player.bar import PlayerBar
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.refreshing import Refresher
@@ -67,7 +68,7 @@ class Window(QMainWindow):
         self._refresher = Refresher(space)
         self._refresher.refreshed.connect(self._note_catalog)
         self._refresher.refresh()  # first, so that it loads while the widgets are built
-        self.frame, self.deck, self.banner = Frame(self), Deck(self), Banner()
+        self.frame, self.deck, self.banner = Frame(self, space), Deck(self), Banner()
         self.answers, self.scanner = Answers(space), Scanner(space)
         self.search_box, self.chips = SearchBox(space), Chips(space)
         self.table, self.details = TrackTable(space, self.answers), Details(self.frame, space)
@@ -100,11 +101,16 @@ class Window(QMainWindow):
         top.addLayout(asking)
         top.addWidget(self.chips)
         self._splitter = QSplitter(childrenCollapsible=False)
-        self._splitter.addWidget(self.frame.tabs)
+        self._splitter.addWidget(self.frame.centre)
         self._splitter.addWidget(self.frame.side_tabs)
         self._splitter.setStretchFactor(0, 1)
-        self._splitter.setSizes([900, 330])
-        self._work = _column(top, self._splitter, self.player_bar)
+        self._splitter.setSizes([770, 300])
+        self._outer = QSplitter(childrenCollapsible=False)
+        self._outer.addWidget(self.frame.sidebar)
+        self._outer.addWidget(_column(top, self._splitter))
+        self._outer.setStretchFactor(1, 1)
+        self._outer.setSizes([200, 1070])
+        self._work = _column(QVBoxLayout(), self._outer, self.player_bar)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._work)
         self._pages.addWidget(self.welcome)
@@ -114,7 +120,8 @@ class Window(QMainWindow):
 
     def _fill_frame(self) -> None:
         frame, space = self.frame, self.workspace
-        frame.add_tab("Tracks", lambda: self.table)
+        frame.library_section.set_places([ALL_TRACKS])
+        frame.add_tab(TRACKS, lambda: PlaceViews(self.table, space))
         frame.add_side_tab("Track", lambda: self.details)
         add_library_menus(frame, self.scanner)
         frame.add_action("Edit", "&Find", self._go_to_search, QKeySequence.StandardKey.Find)
@@ -129,7 +136,10 @@ class Window(QMainWindow):
         frame.search_tools.addWidget(self.saved)
         problems = ProblemModel(space, self.scanner)
         problems.counted.connect(self.status.show_problem_count)
-        frame.add_tab("Problems", lambda: ProblemsView(problems, space, self.scanner), wide=True)
+        problems.counted.connect(lambda number: frame.set_count("Problems", number))
+        frame.add_page(
+            "Problems", lambda: ProblemsView(problems, space, self.scanner), "mdi6.alert-outline"
+        )
         frame.menus["View"].addSeparator()
         frame.menus["View"].addMenu(self.track_actions.sort_menu)
         add_last_menus(frame, space)

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import Track
+from qbd_desktop.ui.places import ALL_TRACKS, Place
 from qbd_desktop.ui.tasks import Tasks
 
 Ids = NDArray[np.int64]
@@ -25,6 +26,7 @@ class Question:
     within: Ids | None = None  # only these tracks, and in this order if nothing ranks them
     within_label: str = ""
     finished: bool = True  # False while its last word may be half typed
+    place: Place = ALL_TRACKS
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Workspace(QObject):
         self.tasks.failed.connect(self.warned)
         self.catalog = Catalog.empty()
         self.question = Question()
+        self.place = ALL_TRACKS  # the question's, as it is now
         self.narrowings: dict[str, Narrowing] = {}
         self.columns: list[ValueColumn] = []
         self.shown_ids = NO_IDS  # the rows of the table, in its order
@@ -80,8 +83,23 @@ class Workspace(QObject):
             self.catalog_changed.emit()
 
     def ask(self, question: Question) -> None:
+        if question.place.search not in (None, (question.text, question.like)):
+            question = replace(question, place=ALL_TRACKS)  # no longer the saved search
+        if question.place.key != self.place.key:
+            self.place = question.place
         self.question = question
         self.question_changed.emit()
+
+    def go_to(self, place: Place) -> None:
+        text, like = place.search or ("", ())
+        self.place = place
+        self.ask(Question(text, like, place=place))
+
+    def renew_place(self, place: Place) -> None:
+        """The same place has other tracks or another title. The list keeps its position."""
+        before, self.place = self.place, place
+        if place.rows is not before.rows or place.title != before.title:
+            self.view_changed.emit()
 
     def search_for(self, text: str) -> None:
         self.ask(Question(text))

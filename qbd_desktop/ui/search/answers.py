@@ -16,6 +16,7 @@ from qbd_desktop.library.fields import Values, cells_of, numbers_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.pools import check
 from qbd_desktop.tags.fields import fields_for
+from qbd_desktop.ui.places import Place
 from qbd_desktop.ui.workspace import Narrowing, Question, ValueColumn, Workspace
 
 MATCH = "Match"
@@ -38,6 +39,7 @@ class Answer:
     extras: dict[ValueColumn, Values] = field(default_factory=dict)
     sort: Sort = field(default_factory=Sort)
     cells: dict[str, Callable[[int], str]] = field(default_factory=dict)  # by heading, then row
+    given: Rows | None = None  # the order that the question or its place asks for
 
 
 class Answers(QObject):
@@ -76,10 +78,11 @@ class Answers(QObject):
     def _request(self) -> None:
         space, chosen, browsing = self._workspace, self._chosen_sort, self._browsing_sort
         asked = space.catalog, space.question, list(space.narrowings.values()), space.columns
+        place = space.place
         earlier = None if self._needs_search else self.latest
 
         def work(cancel: threading.Event) -> Answer:
-            answer = earlier or _searched(space.library, *asked)
+            answer = earlier or _searched(space.library, *asked, place)
             check(cancel)
             return _sorted(space.library, answer, chosen, browsing)
 
@@ -102,10 +105,13 @@ def _searched(
     question: Question,
     narrowings: list[Narrowing],
     columns: list[ValueColumn],
+    place: Place,
 ) -> Answer:
     masks = [narrowing(catalog) for narrowing in narrowings]
-    if question.within is not None:
-        masks.append(np.isin(catalog.ids, question.within))
+    here = place.rows(catalog) if place.rows else None
+    within = None if question.within is None else catalog.rows_of(question.within)
+    masks += [_among(catalog, rows) for rows in (here, within) if rows is not None]
+    given = here if within is None and place.ordered else within
     allowed = np.logical_and.reduce(masks) if masks else None
     results = search(
         library, catalog, question.text, question.like, allowed=allowed, finished=question.finished
@@ -116,20 +122,27 @@ def _searched(
         strengths[results.rows] = results.scores
     extras = {column: column.values(catalog) for column in columns}
     cells = {heading: cells_of(library.store, catalog, each) for heading, each in SHOWN.items()}
-    return Answer(catalog, question, results, strengths=strengths, extras=extras, cells=cells)
+    return Answer(
+        catalog, question, results, strengths=strengths, extras=extras, cells=cells, given=given
+    )
+
+
+def _among(catalog: Catalog, rows: Rows) -> NDArray[np.bool_]:
+    mask = np.zeros(len(catalog), bool)
+    mask[rows] = True
+    return mask
 
 
 def _sorted(library: Library, answer: Answer, chosen: Sort | None, browsing: Sort) -> Answer:
     if answer.results is None:
         return answer
-    catalog, rows, within = answer.catalog, answer.results.rows, answer.question.within
+    catalog, rows, given = answer.catalog, answer.results.rows, answer.given
     if answer.results.ranked:
         sort = chosen or Sort(MATCH, descending=True)
         if sort.column == MATCH:
             return replace(answer, rows=rows if sort.descending else rows[::-1], sort=sort)
-    elif within is not None and chosen is None:
-        given = catalog.rows_of(within)
-        return replace(answer, rows=given[np.isin(given, rows)], sort=Sort())
+    elif given is not None and chosen is None:
+        return replace(answer, rows=given[_among(catalog, rows)[given]], sort=Sort())
     else:
         sort = browsing
     values = {column.title: values for column, values in answer.extras.items()}.get(sort.column)

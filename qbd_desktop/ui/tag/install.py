@@ -32,7 +32,7 @@ def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
 
         HistoryDialog(frame.window, workspace, jobs).show()
 
-    frame.add_tab(TAB, build, wide=True)
+    frame.add_page(TAB, build, "mdi6.tag-multiple-outline")
     frame.add_action("Track", "Preview &Tags", lambda: preview("selected"), "Ctrl+T")
     frame.add_action("Track", "&Undo Written Tags", jobs.undo_selected)
     frame.add_action("Library", "Preview &Tags for All Tracks", lambda: preview("all"))

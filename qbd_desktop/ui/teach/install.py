@@ -47,7 +47,7 @@ def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
     teacher.review_wanted.connect(
         lambda word: cast("WordsPage", frame.show_tab(WORDS)).review(word)
     )
-    frame.add_tab(WORDS, build_words, wide=True)
+    frame.add_page(WORDS, build_words, "mdi6.school-outline")
     frame.add_side_tab(NOTES, build_notes)
     frame.search_tools.addWidget(Thumbs(frame, workspace, teacher))
     frame.add_action("Track", "Teach a &Word…", ask_for_word, "Ctrl+Shift+W", "mdi6.school-outline")

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 
 from qbd_desktop.library.fields import TEXT_KINDS
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.places import carry_tracks
 from qbd_desktop.ui.search.answers import MATCH, SHOWN, Answer, Answers, Sort
 from qbd_desktop.ui.tables import Index, fast_table, select_positions, selected_positions
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STRENGTH_ROLE, TrackModel
@@ -156,6 +157,7 @@ class TrackTable(QTableView):
         paths = [self.tracks.track(position).path for position in selected_positions(self)]
         files = QMimeData()
         files.setUrls([QUrl.fromLocalFile(path) for path in dict.fromkeys(paths)])
+        carry_tracks(files, self.tracks.ids[selected_positions(self)])
         return files
 
     def startDrag(self, actions: Qt.DropAction) -> None:

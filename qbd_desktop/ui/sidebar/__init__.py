@@ -1,0 +1,1 @@
+"""The sidebar, which says which tracks the window shows."""
