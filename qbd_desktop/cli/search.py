@@ -190,7 +190,7 @@ def _saved(options: Options) -> None:
     store = open_library(options).store
     if options.delete is not None:
         saved.delete_search(store, displayable(options.delete))
-    for name, query, like in saved.saved_searches(store):
+    for name, query, like, *_ in saved.saved_searches(store):
         examples = f"  (like {count(len(like), 'track')})" if like else ""
         record = {"name": name, "query": query, "examples": len(like)}
         emit(options, record, f"{name}: {query}{examples}")

@@ -8,10 +8,21 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from qbd_desktop.meaning.spelling import APOSTROPHES
+
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 # Letters that Unicode does not take apart, but that people type plainly.
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
+# Thai, Lao, Burmese, Khmer, kana, Han and Hangul, in which spaces do not set words apart.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
+    "\uac00-\ud7a3\U00020000-\U0003ffff]"
+)
+# The index takes private-use characters for letters, and nobody types them.
+_PRIVATE = 0xE000
+OTHER_SPELLING = " \uf8f0 "
 
 
 def fold(text: str) -> str:
@@ -20,6 +31,33 @@ def fold(text: str) -> str:
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return bare if bare.isascii() else _SURROGATES.sub("\ufffd", bare).translate(_PLAIN)
+
+
+def index_words(text: str) -> str:
+    """As the text index is asked for it: folded, without apostrophes, and with each character of
+    an unspaced script as a word, so that a phrase finds any part of a title."""
+    folded = fold(_APOSTROPHE.sub("", text))
+    if folded.isascii():
+        return folded
+    return _UNSPACED.sub(_as_word, unicodedata.normalize("NFC", folded))
+
+
+def _as_word(found: re.Match[str]) -> str:
+    is_mark = unicodedata.category(found[0]).startswith("M")  # which the index would drop
+    return f" {chr(_PRIVATE + ord(found[0]) % 0x1000) if is_mark else found[0]} "
+
+
+def indexed(text: str) -> str:
+    """As the text index holds it. "L'amour" is there twice, for "lamour" and for "amour"."""
+    if not _APOSTROPHE.search(text):
+        return index_words(text)
+    return index_words(text) + OTHER_SPELLING + index_words(_APOSTROPHE.sub(" ", text))
+
+
+def text_match(phrase: str, columns: Sequence[str], prefix: bool, at_start: bool = False) -> str:
+    """A query of the text index, in which the phrase is only text."""
+    quoted = index_words(phrase).replace('"', " ").replace("\0", " ")
+    return f'{{{" ".join(columns)}}}: {"^" * at_start}"{quoted}"{"*" * prefix}'
 
 
 def displayable(text: str) -> str:
@@ -35,8 +73,7 @@ def tracks_named(
 ) -> NDArray[np.int64]:
     """Ids of the tracks that have these words, in this order, in one of the columns (title,
     artist, album, genre, credits). With `prefix` the last word may be unfinished."""
-    quoted = fold(phrase).replace('"', " ").replace("\0", " ")
-    match = f'{{{" ".join(columns)}}}: "{quoted}"{"*" if prefix else ""}'
+    match = text_match(phrase, columns, prefix)
     query = "SELECT group_concat(rowid) FROM track_text WHERE track_text MATCH ?"
     # As one string: a Python row for each of 100,000 matches would take ten times as long.
     (ids,) = db.execute(query, (match,)).fetchone()

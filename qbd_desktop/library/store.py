@@ -9,6 +9,7 @@ from pathlib import Path
 from weakref import WeakSet
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.library.names import indexed
 
 FILE_NAME = "library.sqlite3"
 APPLICATION_ID = int.from_bytes(b"QBDL")
@@ -152,6 +153,7 @@ class Store:
 
 def upgrade(db: sqlite3.Connection, path: Path, migrations: Path = MIGRATIONS) -> None:
     """Bring a library to the latest format, in the caller's transaction."""
+    db.create_function("indexed", 1, indexed)
     for file in _due(db, path, migrations):
         for statement in _statements(file.read_text("utf-8")):
             db.execute(statement)

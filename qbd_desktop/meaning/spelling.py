@@ -7,8 +7,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _WORD = r"(?:[^\W_]|[\u0300-\u036f])+"
-_TOKEN = re.compile(rf"{_WORD}(?:['’]{_WORD})*|&")
-_DROPPED = re.compile("['’\u0300-\u036f]")
+APOSTROPHES = "'’‘ʼʻ`´′＇"
+_TOKEN = re.compile(rf"{_WORD}(?:[{APOSTROPHES}]{_WORD})*|&")
+# The vowel signs of the scripts from Devanagari to Lao are not letters, but are part of a word.
+_TYPED = re.compile(rf"(?:{_TOKEN.pattern})(?:[\u0900-\u0eff\u3099\u309a]+\w*)*")
+_DROPPED = re.compile(f"[{APOSTROPHES}\u0300-\u036f]")
 _SHORTEST_WITH_TYPO = 4
 _SHORTEST_WITH_TWO_TYPOS = 9
 
@@ -20,15 +23,14 @@ class Token(NamedTuple):
 
 
 def tokens_in(text: str) -> list[Token]:
-    return [Token(_plain(found[0]), *found.span()) for found in _TOKEN.finditer(text)]
+    return [Token(key_of(found[0]), *found.span()) for found in _TYPED.finditer(text)]
 
 
 def _plain(word: str) -> str:
     if word.isascii() and word.isalnum():
         return word.lower()
-    return (
-        "and" if word == "&" else _DROPPED.sub("", unicodedata.normalize("NFKD", word)).casefold()
-    )
+    apart = unicodedata.normalize("NFKD", word.replace("´", ""))  # which would become a space
+    return "and" if word == "&" else _DROPPED.sub("", apart).casefold()
 
 
 @lru_cache(maxsize=100_000)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError, Unreadable
 from qbd_desktop.features.scan.walk import is_hidden
-from qbd_desktop.library.names import displayable, fold
+from qbd_desktop.library.names import displayable, fold, indexed
 from qbd_desktop.tags.cue import MOST_CUE_BYTES, CueTrack, parse_cue
 from qbd_desktop.tags.fields import Fields, fields_for, number_of, side_of, year_of
 from qbd_desktop.textfiles import UnsureEncoding, read_text
@@ -122,7 +122,7 @@ def entry_for(
         (title, artist or album_artist, album, album_artist, genre, release),
         (year_of(fields), *place, "compilation" in fields),
         duration,
-        tuple(map(fold, (title, artists, album, genre, "; ".join(credits)[:MOST_NAME_LETTERS]))),
+        tuple(map(indexed, (title, artists, album, genre, "; ".join(credits)[:MOST_NAME_LETTERS]))),
         json.dumps(fields),
     )
 

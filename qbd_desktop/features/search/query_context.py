@@ -11,7 +11,7 @@ from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.fields import distinct_values
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.names import fold, tracks_named
+from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match, tracks_named
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.objects import Name, Term
 from qbd_desktop.meaning.query.parsing import parse
@@ -114,10 +114,13 @@ class LibraryContext:
             lengths = " OR ".join(f"length({column}) <= :most" for column in name.columns)
             query = f"""SELECT rowid, {", ".join(name.columns)} FROM track_text
                         WHERE track_text MATCH :match AND ({lengths}) LIMIT {_MOST_WHOLE_NAMES}"""
-            found = db.execute(query, {"match": _match(name), "most": len(name.phrase) + 3})
-            key = key_of(fold(name.phrase))
+            words = index_words(name.phrase)
+            found = db.execute(query, {"match": _match(name), "most": 2 * len(words) + 12})
+            key = key_of(words)
             return [
-                track_id for track_id, *names in found if key in map(key_of, filter(None, names))
+                track_id
+                for track_id, *names in found
+                if any(key == key_of(each.partition(OTHER_SPELLING)[0]) for each in names if each)
             ]
 
 
@@ -131,5 +134,4 @@ def words_asked(library: Library, catalog: Catalog, text: str) -> list[str]:
 
 
 def _match(name: Name) -> str:
-    quoted = fold(name.phrase).replace('"', " ").replace("\0", " ")
-    return f'{{{" ".join(name.columns)}}}: {"^" * name.whole}"{quoted}"{"*" * name.unfinished}'
+    return text_match(name.phrase, name.columns, name.unfinished, name.whole)

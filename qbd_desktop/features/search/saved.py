@@ -1,7 +1,7 @@
 """Saved searches. They keep the question and not the answer, so they stay current."""
 
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.store import Store
@@ -11,12 +11,22 @@ class SavedSearch(NamedTuple):
     name: str
     query: str
     like: tuple[int, ...] = ()  # recording ids
+    ranges: tuple[tuple[str, str, int, int], ...] = ()  # an axis's two words, least and most
+    sort: str = ""  # a column's heading; none for the usual order
+    descending: bool = False
 
 
 def saved_searches(store: Store) -> list[SavedSearch]:
     with store.reading() as db:
         found = db.execute("SELECT * FROM saved_searches ORDER BY name COLLATE NOCASE")
-        return [SavedSearch(name, query, tuple(json.loads(like))) for name, query, like in found]
+        return [
+            SavedSearch(name, query, _tuples(like), _tuples(ranges), sort, bool(descending))
+            for name, query, like, ranges, sort, descending in found
+        ]
+
+
+def _tuples(stored: str) -> tuple[Any, ...]:
+    return tuple(tuple(each) if isinstance(each, list) else each for each in json.loads(stored))
 
 
 def saved_search(store: Store, name: str) -> SavedSearch:
@@ -29,9 +39,10 @@ def saved_search(store: Store, name: str) -> SavedSearch:
 def save_search(store: Store, search: SavedSearch) -> None:
     if not search.name.strip():
         raise QbdError("A saved search needs a name.")
-    values = search.name, search.query, json.dumps(search.like)
+    name, query, like, ranges, *order = search
+    values = name, query, json.dumps(like), json.dumps(ranges), *order
     with store.writing() as db:
-        db.execute("REPLACE INTO saved_searches VALUES (?, ?, ?)", values)
+        db.execute("REPLACE INTO saved_searches VALUES (?, ?, ?, ?, ?, ?)", values)
 
 
 def delete_search(store: Store, name: str) -> None:

@@ -70,7 +70,7 @@ class SavedSearches(QToolButton):
         self._menu.removeAction(self._deleting.menuAction())
         self._menu.clear()
         self._deleting.clear()
-        for name, query, like in searches:
+        for name, query, like, *_ in searches:
             self._menu.addAction(
                 menu_text(name), partial(self._workspace.ask, Question(query, like))
             )
