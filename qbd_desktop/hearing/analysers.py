@@ -89,15 +89,25 @@ MUSICNN = Analyser(
 _TABLE = (
     MUSICNN,
     Analyser(
-        "tempo", 1, "qbd_desktop.hearing.rhythm:tempo", "Finding the tempo", measures=("bpm",)
+        "tempo",
+        2,
+        "qbd_desktop.hearing.tempo:tempo",
+        "Finding the tempo",
+        models=("tempo",),
+        measures=("bpm", "bpm_chance", "other_bpm", "other_bpm_chance"),
     ),
     Analyser(
         "key",
-        1,
-        "qbd_desktop.hearing.harmony:key",
+        2,
+        "qbd_desktop.hearing.key:key",
         "Finding the key",
+        models=("ear",),
         measures=(
             "key",  # index into KEYS
+            "key_chance",
+            "other_key",
+            "other_key_chance",
+            "tuning",  # Hz of the A that the key is named by
             "major",  # -1 (clearly minor) to 1 (clearly major)
             "tonality",  # 0 to 1: how well the best key fits
         ),

@@ -138,8 +138,9 @@ class Excerpts:
         pairs = zip(self.clips, frames, strict=True)
         return [clip.patch(each, excerpt) for clip, each in pairs for excerpt in clip.excerpts]
 
-    def shared(self, function: Callable[[list[Array]], T], parts: list[Array]) -> T:
-        """`function(parts)`, worked out once however many analysers ask for it."""
-        if (asked := (function, id(parts))) not in self._shared:
-            self._shared[asked] = function(parts), parts
+    def shared(self, function: Callable[..., T], *given: object) -> T:
+        """`function(*given)`, worked out once however many analysers ask for it."""
+        if (asked := (function, *map(id, given))) not in self._shared:
+            # What was given is kept, so that its ids are not used again.
+            self._shared[asked] = function(*given), [each for each in given if each is not self]
         return self._shared[asked][0]

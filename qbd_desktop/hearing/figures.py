@@ -11,6 +11,11 @@ from qbd_desktop.hearing.analysers import ANALYSERS, MUSICNN, Result
 
 DETECTORS = tuple(name for analyser in ANALYSERS.values() for name in analyser.detectors)
 MEASURES = tuple(name for analyser in ANALYSERS.values() for name in analyser.measures)
+# The others name a key, or say how sure a value is. Words and learning take only these.
+QUANTITIES = tuple(
+    name for name in MEASURES if not name.startswith(("key", "other_", "bpm_", "tuning"))
+)
+QUANTITY_COLUMNS = [MEASURES.index(name) for name in QUANTITIES]
 NOTES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 KEYS = (*NOTES, *(f"{note}m" for note in NOTES))
 EMBEDDING_SIZE = MUSICNN.vector_size

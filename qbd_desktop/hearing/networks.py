@@ -14,6 +14,10 @@ from qbd_desktop.models.catalogue import Models
 
 
 def musicnn(sound: Excerpts, models: Models) -> Result:
+    return sound.shared(_musicnn, sound, models)
+
+
+def _musicnn(sound: Excerpts, models: Models) -> Result:
     detectors, embedding = hear_patches(models.path("ear"), sound.patches(sound.bands))
     return Result({}, detectors.mean(axis=0), embedding.mean(axis=0), sound.starts, detectors)
 

@@ -5,8 +5,8 @@ import numpy as np
 from qbd_desktop.dsp import Array, cepstra, decibels
 from qbd_desktop.hearing.analysers import Result
 from qbd_desktop.hearing.excerpts import Excerpts
-from qbd_desktop.hearing.harmony import measure_harmony
-from qbd_desktop.hearing.rhythm import measure_rhythm
+from qbd_desktop.hearing.harmony import measure_harmony, partials_of
+from qbd_desktop.hearing.rhythm import measure_rhythm, rhythm_of
 from qbd_desktop.hearing.spectra import FFT_SIZE, RATE
 from qbd_desktop.models.catalogue import Models
 
@@ -22,8 +22,8 @@ def texture(sound: Excerpts, models: Models) -> Result:
     measures = {
         "loudness": sound.loudness,
         **measure_texture(np.concatenate(sound.patches(sound.powers))),
-        **sound.shared(measure_rhythm, sound.bands),
-        **sound.shared(measure_harmony, sound.samples),
+        **measure_rhythm(sound.shared(rhythm_of, sound.bands)),
+        **sound.shared(measure_harmony, sound.shared(partials_of, sound.samples)),
     }
     mfccs = 10 * cepstra(np.concatenate(sound.patches(sound.bands)), _MFCCS)
     return Result(measures, vector=np.concatenate([mfccs.mean(axis=0), mfccs.std(axis=0)]))

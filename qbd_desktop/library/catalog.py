@@ -121,13 +121,19 @@ class Catalog:
         with store.reading() as db:
             return with_embeddings(db, self.sounds.take(rows), self.recording_ids[rows])
 
+    def heard_value(self, measure: str, row: int) -> Any:
+        """A measure as it is shown and exported: a key by its name, and None for none."""
+        if np.isnan(value := float(self.sounds.measure(measure)[row])):
+            return None
+        if measure.endswith("key"):
+            return KEYS[int(value)]
+        return round(value, 2 if measure.endswith("chance") else 1)
+
     def bpm(self, row: int) -> float | None:
-        value = float(self.sounds.measure("bpm")[row])
-        return None if np.isnan(value) else round(value, 1)
+        return self.heard_value("bpm", row)
 
     def key(self, row: int) -> str | None:
-        value = self.sounds.measure("key")[row]
-        return None if np.isnan(value) else KEYS[int(value)]
+        return self.heard_value("key", row)
 
     def per_row(self, function: RowFunction) -> NDArray[Any]:
         """`function(sounds)`, kept while the function lives. Each row must depend only on its

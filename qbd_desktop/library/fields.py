@@ -7,6 +7,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.albums import numbered
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.estimates import estimate_facts, is_sure
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.wording import clock
@@ -67,6 +69,10 @@ def numbers_of(store: Store, catalog: Catalog, field: Field) -> Values:
 
 def cells_of(store: Store, catalog: Catalog, field: Field) -> Callable[[int], str]:
     """Gives a row's text without touching the store."""
+    if field.source in ("heard.bpm", "heard.key"):
+        sure = partial(is_sure, catalog.sounds, field.source.removeprefix("heard."))
+        heard = _held(catalog, field)
+        return lambda row: (text := _shown(field, heard(row))) and text + "?" * (not sure(row))
     if field.source:
         value_of = _held(catalog, field)
         return lambda row: _shown(field, value_of(row))
@@ -94,20 +100,16 @@ def records_of(store: Store, catalog: Catalog, rows: Rows) -> Iterator[dict[str,
 
 def facts_of(store: Store, catalog: Catalog, row: int) -> list[tuple[str, str]]:
     """For the Track panel. Tags are given as the file spells them."""
-    track, bpm, key = catalog.tracks[row], catalog.bpm(row), catalog.key(row)
+    track, loudness = catalog.tracks[row], catalog.heard_value("loudness", row)
     (tags,) = _tags_of(store, catalog, [row])
-    measured = [
-        f"{bpm:.0f} BPM" if bpm else "",
-        (f"{key[:-1]} minor" if key.endswith("m") else f"{key} major") if key else "",
-        f"{catalog.sounds.measure('loudness')[row]:.0f} dBFS" if catalog.heard[row] else "",
-    ]
     texts = {field: "; ".join(tags.get(field.name, ())) for field in fields_for("fact")}
     facts = [
-        ("Measured", ", ".join(filter(None, measured))),
+        ("Loudness", "" if loudness is None else f"{loudness:.0f} dBFS"),
         *((field.heading, _shown(field, text)) for field, text in texts.items()),
         ("File", Path(track.path).name + (f", from {clock(track.start)}" if track.is_span else "")),
     ]
-    return [(label, displayable(value)) for label, value in facts if value]
+    shown = (*estimate_facts(catalog, row), *((name, displayable(text)) for name, text in facts))
+    return [(label, value) for label, value in shown if value]
 
 
 def _columns(catalog: Catalog) -> dict[object, Any]:
@@ -122,7 +124,7 @@ def _kept(catalog: Catalog, key: object, read: Callable[[], Any]) -> Any:
 def _held(catalog: Catalog, field: Field) -> Callable[[int], Any]:
     origin, _, name = field.source.partition(".")
     if origin == "heard":
-        return getattr(catalog, name)
+        return partial(catalog.heard_value, name)
     tracks, value_of = catalog.tracks, attrgetter(name)
     if field.kind == "seconds":
         return lambda row: (seconds := value_of(tracks[row])) and round(seconds, 3)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.bundled import RESOURCES
-from qbd_desktop.hearing.figures import DETECTORS, MEASURES, Sounds
+from qbd_desktop.hearing.figures import DETECTORS, MEASURES, QUANTITIES, QUANTITY_COLUMNS, Sounds
 
 Floats = NDArray[np.float32]
 
@@ -33,8 +33,7 @@ _TRAIT_OF_DETECTOR = [
     for tag in (detector.partition(":")[2] for detector in DETECTORS)
 ]
 DETECTED = tuple(dict.fromkeys(_TRAIT_OF_DETECTOR))
-MEASURED = tuple("tempo" if name == "bpm" else name for name in MEASURES if name != "key")
-_MEASURE_COLUMNS = [column for column, name in enumerate(MEASURES) if name != "key"]
+MEASURED = tuple("tempo" if name == "bpm" else name for name in QUANTITIES)
 _MERGE = np.equal.outer(_TRAIT_OF_DETECTOR, DETECTED).astype(np.float32)
 _MERGE /= _MERGE.sum(axis=0)
 # Scores are drawn in toward this bound, so that one rare detector cannot swamp a profile.
@@ -87,7 +86,7 @@ def reference() -> Reference:
 
 def raw_traits(detectors: NDArray[np.floating], measures: Floats) -> Floats:
     """Rows by HEARD, before standardising. NaN for what is missing."""
-    measured = measures[:, _MEASURE_COLUMNS]
+    measured = measures[:, QUANTITY_COLUMNS]
     measured[:, MEASURED.index("tempo")] = np.log2(measured[:, MEASURED.index("tempo")].clip(30))
     # Square roots, because most outputs are tiny and a few are large.
     roots = np.sqrt(detectors.astype(np.float32)).T

@@ -47,6 +47,17 @@ MODELS = {
         ),
         "qbd_desktop.models.conversion:convert",
     ),
+    "tempo": Pretrained(
+        "the tempo model",
+        "tempo-cnn-1-{}.onnx",
+        Download(
+            "tempocnn==0.0.8",
+            "tempocnn-0.0.8-py3-none-any.whl",
+            41_305_827,
+            "73ef63eecf1c783789c222882aeb286302083f2ef8dc2aeb37588156afc059b5",
+        ),
+        "qbd_desktop.models.tempo_cnn:convert",
+    ),
     "text_encoder": Pretrained(
         "the language model",
         "all-MiniLM-L6-v2.onnx",

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
 
+from qbd_desktop.models.graph import Graph
 from qbd_desktop.models.musicnn_weights import Array, Layer, Network, read_networks
 
 _FRAMES, _BANDS = 187, 96
@@ -19,44 +19,16 @@ _BINS = _BANDS // 2
 _FREQUENCIES = 2 * np.pi * (np.arange(_BINS) + 0.5) / _BANDS
 
 
-class Graph:
-    def __init__(self) -> None:
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
-
-    def __call__(self, operator: str, *inputs: Any, name: str = "", **attributes: Any) -> str:
-        """Add a node. Inputs are the names of earlier nodes, or constants."""
-        name = name or f"{operator}{len(self.nodes)}"
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        self.nodes.append(helper.make_node(operator, names, [name], name, **attributes))
-        return name
-
-    def serialised(self, **output_sizes: int) -> bytes:
-        def port(name: str, *shape: int) -> Any:
-            return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
-
-        inputs = [port("patch", _FRAMES, _BANDS)]
-        outputs = [port(name, size) for name, size in output_sizes.items()]
-        whole = helper.make_graph(self.nodes, "musicnn", inputs, outputs, self.constants)
-        model = helper.make_model(whole, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-        model.doc_string = "From musicnn 0.1.0 by Jordi Pons and Xavier Serra (ISC licence)."
-        return model.SerializeToString()
-
-    def _constant(self, values: Any) -> str:
-        array = np.asarray(values)
-        array = array.astype(np.float32 if array.dtype.kind == "f" else np.int64)
-        # Dead weights decayed to subnormal numbers, which processors multiply very slowly.
-        array = np.where(np.abs(array) < 1e-15, 0, array)
-        self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
-        return self.constants[-1].name
-
-
 def convert(wheel: Path) -> bytes:
     graph = Graph()
     outputs = [_network(graph, network) for network in read_networks(wheel)]
     graph("Concat", *(detectors for detectors, _ in outputs), axis=0, name="detectors")
     graph("Concat", *(embedding for _, embedding in outputs), axis=0, name="embedding")
-    return graph.serialised(detectors=100, embedding=400)
+    return graph.serialised(
+        "From musicnn 0.1.0 by Jordi Pons and Xavier Serra (ISC licence).",
+        {"patch": [_FRAMES, _BANDS]},
+        {"detectors": [100], "embedding": [400]},
+    )
 
 
 def _network(graph: Graph, network: Network) -> tuple[str, str]:

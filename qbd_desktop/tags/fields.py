@@ -103,6 +103,13 @@ bitrate | Bit rate (kb/s) | number | bitrate | bit_rate | | fact
 samplerate | Sample rate (Hz) | number | samplerate | sample_rate | | fact
 folder | Folder | folder | folder path | | track.folder |
 added | Added | day | added | added | | fact
+bpmchance | | number | | bpm_chance | heard.bpm_chance |
+otherbpm | | tempo | | other_bpm | heard.other_bpm |
+otherbpmchance | | number | | other_bpm_chance | heard.other_bpm_chance |
+keychance | | number | | key_chance | heard.key_chance |
+otherkey | | key | | other_key | heard.other_key |
+otherkeychance | | number | | other_key_chance | heard.other_key_chance |
+tuning | | number | | tuning | heard.tuning |
 trackgain | | number | | | | | *REPLAYGAIN_TRACK_GAIN
 trackpeak | | number | | | | | *REPLAYGAIN_TRACK_PEAK
 albumgain | | number | | | | | *REPLAYGAIN_ALBUM_GAIN

@@ -32,7 +32,8 @@ _ABOUT = f"""QBD {__version__}: query by description
 
 Free software under the GNU GPL, version 3 or later.
 
-It listens with musicnn (Jordi Pons and Xavier Serra) and reads with all-MiniLM-L6-v2. \
+It listens with musicnn (Jordi Pons and Xavier Serra) and Tempo-CNN (Hendrik Schreiber), \
+and reads with all-MiniLM-L6-v2. \
 Its methods follow Brian Whitman, and Douglas Turnbull, Luke Barrington and Gert Lanckriet."""
 
 

@@ -26,8 +26,8 @@ from qbd_desktop.hearing.excerpts import LEVEL
 from qbd_desktop.hearing.networks import hear_patches
 from qbd_desktop.hearing.spectra import PATCH_FRAMES, RATE, mel_frames
 from qbd_desktop.models.catalogue import MODELS, Models
-from qbd_desktop.models.conversion import Graph
 from qbd_desktop.models.fetching import download_to
+from qbd_desktop.models.graph import Graph
 from qbd_desktop.models.musicnn_weights import read_networks
 from tests.music import FRETS, WESNOTH
 
@@ -80,7 +80,8 @@ def unpruned_session(folder):
     graph("Sigmoid", logits, name="tags")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(graph.serialised(tags=50), options)
+    model = graph.serialised("", {"patch": [PATCH_FRAMES, 96]}, {"tags": [50]})
+    return onnxruntime.InferenceSession(model, options)
 
 
 def peer_load(path):

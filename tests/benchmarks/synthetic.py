@@ -46,7 +46,7 @@ def build(heard: Path, folder: Path, tracks: int) -> Path:
     def add_track(db, path, fields, style):
         sources, weights = [style, *random.integers(len(real), size=2)], random.dirichlet([5, 1, 1])
         detectors, measures, embedding, timbre = (weights @ part[sources] for part in parts)
-        measures[MEASURES.index("key")] = random.integers(24)
+        measures[[MEASURES.index("key"), MEASURES.index("other_key")]] = random.integers(24)
         embedding += random.normal(size=len(embedding)) * parts[2][style].std() * 0.1
         duration = random.uniform(90, 420)
         excerpts = (detectors * random.uniform(0.6, 1.4, (EXCERPTS, len(detectors)))).clip(0, 1)

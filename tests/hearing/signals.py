@@ -56,3 +56,31 @@ def reference_signal():
     return (
         np.round((samples + noise(len(samples) / 16_000, seed=1) / 100) * 32768) / 32768
     ).astype(np.float32)
+
+
+def groove(bpm, seconds, rate=16_000):
+    """A kick on every beat, a snare on two and four, and quiet quavers between."""
+    time = np.arange(rate // 5) / rate
+    hiss = sum(np.sin(2 * np.pi * hertz * time) for hertz in np.geomspace(310, 4700, 40)) / 12
+    kick = np.sin(2 * np.pi * 60 * time) * np.exp(-time / 0.06)
+    snare = kick + hiss * np.exp(-time / 0.04)
+    hat = np.sin(28_000 * time) * np.exp(-time / 0.01) / 6
+    samples = np.zeros(int((seconds + 1) * rate))
+    for number, start in enumerate(np.arange(0.1, seconds, 30 / bpm)):
+        samples[round(start * rate) :][: len(time)] += (kick, hat, snare, hat)[number % 4] / 3
+    return samples[: int(seconds * rate)]
+
+
+def reference_bands():
+    """[256, 40] that pulse, for comparing Tempo-CNN's networks alone."""
+    pulse = 1 + np.cos(np.arange(256)[:, None] * 0.55) ** 8
+    return (np.random.RandomState(0).uniform(size=(256, 40)) * pulse).astype(np.float32)
+
+
+def sine(hertz, seconds=10, rate=16_000):
+    return np.sin(2 * np.pi * hertz * np.arange(seconds * rate) / rate)
+
+
+def coloured_noise(seconds, slope):
+    spectrum = np.fft.rfft(noise(seconds, seed=int(seconds)))
+    return np.fft.irfft(spectrum / np.maximum(np.arange(len(spectrum)) / seconds, 20) ** slope)

@@ -2,69 +2,28 @@ import numpy as np
 import pytest
 
 from qbd_desktop.hearing.excerpts import MOST_EXCERPTS, plan_passages
-from qbd_desktop.hearing.figures import KEYS
-from qbd_desktop.hearing.harmony import measure_harmony
-from qbd_desktop.hearing.rhythm import measure_rhythm
+from qbd_desktop.hearing.harmony import measure_harmony, partials_of
+from qbd_desktop.hearing.rhythm import measure_rhythm, rhythm_of
 from qbd_desktop.hearing.spectra import mel_frames, power_frames
 from qbd_desktop.hearing.texture import measure_texture
-from tests.hearing.signals import cadence, chords, clicks, noise
+from tests.hearing.signals import cadence, chords, clicks, noise, sine
 
 
 def measure(samples):
     samples = (samples * 0.14 / samples.std()).astype(np.float32)
     return (
-        measure_rhythm([mel_frames(samples)])
-        | measure_harmony([samples])
+        measure_rhythm(rhythm_of([mel_frames(samples)]))
+        | measure_harmony(partials_of([samples]))
         | measure_texture(power_frames(samples))
     )
 
 
-def sine(hertz, seconds=10):
-    return np.sin(2 * np.pi * hertz * np.arange(seconds * 16000) / 16000)
-
-
 @pytest.mark.parametrize("seconds", [6, 30])
 @pytest.mark.parametrize("bpm", [55, 60, 72, 87, 100, 128, 140.4, 174, 200])
-def test_clicks_give_their_tempo(bpm, seconds):
+def test_clicks_give_their_rate_and_a_clear_pulse(bpm, seconds):
     measures = measure(clicks(bpm, seconds))
-    assert measures["bpm"] == pytest.approx(bpm, abs=0.5)
     assert measures["onsets"] == pytest.approx(bpm / 60, abs=0.25)
     assert measures["pulse"] > 0.7
-    assert np.isnan(measures["key"])
-
-
-@pytest.mark.parametrize("key", range(24), ids=KEYS)
-def test_a_cadence_gives_its_key(key):
-    measures = measure(cadence(55 + (key - 7) % 12, minor=key >= 12))
-    assert measures["key"] == key
-    assert (measures["major"] < 0) == (key >= 12)
-
-
-@pytest.mark.parametrize("cents", [-40, 35])
-def test_key_allows_for_tuning(cents):
-    assert KEYS[measure(cadence(57 + cents / 100, minor=True))["key"]] == "Am"
-
-
-@pytest.mark.parametrize("seconds", [2, 5, 10, 60])
-@pytest.mark.parametrize("slope", [0, 0.5, 1], ids=["white", "pink", "brown"])
-def test_noise_has_no_tempo_and_no_key(slope, seconds):
-    spectrum = np.fft.rfft(noise(seconds, seed=seconds))
-    hertz = np.maximum(np.arange(len(spectrum)) / seconds, 20)
-    measures = measure(np.fft.irfft(spectrum / hertz**slope))
-    assert np.isnan(measures["bpm"]) and np.isnan(measures["key"])
-    assert measures["tonality"] < 0.3
-
-
-@pytest.mark.parametrize("hertz", [55, 440, 1000])
-def test_a_steady_tone_has_no_tempo_and_no_key(hertz):
-    measures = measure(sine(hertz))
-    assert np.isnan(measures["bpm"]) and np.isnan(measures["key"])
-
-
-def test_clicks_at_random_have_no_tempo():
-    samples = np.zeros(30 * 16000)
-    samples[np.random.default_rng(0).integers(len(samples), size=90)] = 1
-    assert np.isnan(measure(samples)["bpm"])
 
 
 def test_the_shape_of_the_spectrum():

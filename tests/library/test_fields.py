@@ -141,4 +141,4 @@ def test_camelot_codes_sort_round_the_wheel(scanned):
     rows = in_order(catalog, np.arange(len(catalog)), numbers_of(store, catalog, field))
     codes = [*filter(None, map(cells_of(store, catalog, field), rows))]
     assert len(set(codes)) > 1
-    assert codes == sorted(codes, key=lambda code: (int(code[:-1]), code[-1]))
+    assert codes == sorted(codes, key=lambda code: (int(code.rstrip("AB?")), code.rstrip("?")[-1]))

@@ -14,7 +14,7 @@ import pytest
 from huggingface_hub import constants as hub_settings
 
 from qbd_desktop.errors import Cancelled, QbdError
-from qbd_desktop.models import catalogue, conversion
+from qbd_desktop.models import catalogue, conversion, tempo_cnn
 from qbd_desktop.models.catalogue import NAMES, Models, ModelsMissing, Pretrained
 from qbd_desktop.models.fetching import Download
 
@@ -70,7 +70,8 @@ def server(monkeypatch, tmp_path):
     table = catalogue.MODELS | {"extra": EXTRA}
     monkeypatch.setattr(catalogue, "MODELS", {name: stand_in(row) for name, row in table.items()})
     monkeypatch.setattr(catalogue, "cache_folder", lambda: tmp_path / "cache")
-    monkeypatch.setattr(conversion, "convert", lambda wheel: wheel.read_bytes().upper())
+    for converter in (conversion, tempo_cnn):
+        monkeypatch.setattr(converter, "convert", lambda wheel: wheel.read_bytes().upper())
     monkeypatch.setattr(hub_settings, "HF_HUB_OFFLINE", False)
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -12,6 +12,7 @@ from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.features.words.chances import TrackWords
 from qbd_desktop.library.albums import Subject, heard_rows
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.estimates import is_sure, key_name
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import clock, count
 from qbd_desktop.meaning.chances import LIKELY, Word, is_music
@@ -19,8 +20,7 @@ from qbd_desktop.meaning.explore.trimming import Sentence, score_sentences
 from qbd_desktop.meaning.traits import COLUMN, traits_of
 
 _MOST_OF_KIND = {"genre": 2, "mood": 3, "texture": 3, "instrument": 3, "voice": 1, "": 3}
-_CLEAR_PULSE, _STRONG_PULSE = 0.25, 0.55
-_CLEAR_KEY, _CLEAR_MODE = 0.72, 0.3
+_STRONG_PULSE = 0.55
 _NARROW_DYNAMICS, _WIDE_DYNAMICS = 4.5, 15.0  # dB; each about one record in ten
 _SLOW_UNDER, _FAST_OVER = 110, 100  # BPM
 _MOST_LETTERS = 14
@@ -141,14 +141,12 @@ def _figures_of_several(catalog: Catalog, rows: Rows) -> list[str]:
 
 
 def _clear_tempos(catalog: Catalog, rows: Rows) -> np.ndarray:
-    tempos, pulses = (catalog.sounds.measure(name)[rows] for name in ("bpm", "pulse"))
-    return tempos[np.isfinite(tempos) & (pulses >= _CLEAR_PULSE)]
+    return catalog.sounds.measure("bpm")[rows[is_sure(catalog.sounds, "bpm", rows)]]
 
 
 def _clear_keys(catalog: Catalog, rows: Rows) -> list[str]:
-    tonality, major = (catalog.sounds.measure(name)[rows] for name in ("tonality", "major"))
-    keys = map(catalog.key, rows[(tonality >= _CLEAR_KEY) & (np.abs(major) >= _CLEAR_MODE)])
-    return [f"{key[:-1]} minor" if key.endswith("m") else f"{key} major" for key in keys if key]
+    keys = map(catalog.key, rows[is_sure(catalog.sounds, "key", rows)])
+    return [key_name(key) for key in keys if key]
 
 
 def _listed(words: Sequence[str], last: str = "and") -> str:

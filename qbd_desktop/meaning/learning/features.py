@@ -9,7 +9,7 @@ from qbd_desktop.hearing.analysers import edition
 from qbd_desktop.hearing.figures import (
     DETECTORS,
     EMBEDDING_SIZE,
-    MEASURES,
+    QUANTITY_COLUMNS,
     TIMBRE_SIZE,
     FullSounds,
 )
@@ -21,13 +21,12 @@ METHOD = f"kernel 1, {edition()}"
 MOST_FEATURES = 256
 MOST_LANDMARKS = 768
 _BLOCK = 2048
-_QUANTITIES = [column for column, name in enumerate(MEASURES) if name != "key"]
 # For each kind of figure: its size, its share of the distance between two tracks, and whether
 # its columns have units of their own.
 _KINDS = (
     (EMBEDDING_SIZE, 0.78, False),
     (len(DETECTORS), 0.12, False),
-    (len(_QUANTITIES), 0.07, True),
+    (len(QUANTITY_COLUMNS), 0.07, True),
     (TIMBRE_SIZE, 0.03, True),
 )
 
@@ -86,5 +85,5 @@ class FeatureMap:
 
 def _figures(sounds: FullSounds) -> Floats:
     detectors = np.sqrt(sounds.detectors, dtype=np.float32)
-    parts = sounds.embedding, detectors, sounds.measures[:, _QUANTITIES], sounds.timbre
+    parts = sounds.embedding, detectors, sounds.measures[:, QUANTITY_COLUMNS], sounds.timbre
     return np.concatenate(parts, axis=1, dtype=np.float32)

@@ -39,7 +39,8 @@ def mark(samples):
 
 def peaks(sound, models):
     levels = np.float32([[patch.max() / 10] for patch in sound.patches(sound.bands)])
-    found = {"crest": max(map(np.max, sound.samples)), "bpm": 77, "bpm_chance": 0.5}
+    found = dict.fromkeys(ANALYSERS["tempo"].measures, 0.5)
+    found |= {"crest": max(map(np.max, sound.samples)), "bpm": 77, "swing": 0.5}
     decoding = sound.shared(mark, sound.samples)
     return Result(found, levels.mean(axis=0), np.ones(3), sound.starts, levels, decoding)
 
@@ -135,7 +136,7 @@ def test_one_decoding_feeds_all_that_are_due(heard, add):
 
 def test_an_old_result_is_served_until_its_successor_is_in(heard, add, tmp_path):
     before = heard.catalog()
-    add(ANALYSERS["tempo"], version=2, function=f"{HERE}:peaks")
+    add(ANALYSERS["tempo"], version=99, function=f"{HERE}:peaks")
     add(MUSICNN, version=2)
     (tmp_path / "music/b.wav").rename(tmp_path / "away.wav")
     scan(heard, [], ONE)
@@ -185,7 +186,7 @@ import numpy as np
 from qbd_desktop.hearing.analysers import ANALYSERS, Analyser
 peaks = "{HERE}:peaks"
 ANALYSERS["tempo"] = replace(
-    ANALYSERS["tempo"], version=2, function=peaks, measures=("bpm_chance", "bpm"))
+    ANALYSERS["tempo"], version=99, function=peaks, measures=("swing", "bpm"))
 ANALYSERS["peaks"] = Analyser(
     "peaks", 1, peaks, "Peaks", detectors=("own:peak",), measures=("crest",), vector_size=3)
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
@@ -197,10 +198,10 @@ library = Library(Path(sys.argv[1]), Models())
 old = library.catalog()
 assert old.heard.all() and old.sounds.has("musicnn").all() and not old.sounds.has("peaks").any()
 assert str(old.sounds.measure("loudness").tolist()) == sys.argv[2]
-assert np.isnan(old.sounds.measure("bpm_chance")).all()
+assert np.isnan(old.sounds.measure("swing")).all()
 assert listen_to_waiting(library, Pace(1)) == 2
 new = library.catalog()
-assert new.sounds.has("peaks").all() and (new.sounds.measure("bpm_chance") == 0.5).all()
+assert new.sounds.has("peaks").all() and (new.sounds.measure("swing") == 0.5).all()
 assert new.bpm(0) == 77 and (new.sounds.detectors[:, :-1] == old.sounds.detectors[:, :-1]).all()
 with library.store.reading() as db:
     scores = load_excerpts(db, 1)[1]

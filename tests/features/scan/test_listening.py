@@ -8,7 +8,7 @@ import pytest
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listening import LONGEST_TRACK_HOURS, listen, listen_throughout
-from qbd_desktop.hearing.figures import DETECTORS, KEYS, MEASURES
+from qbd_desktop.hearing.figures import DETECTORS, KEYS, MEASURES, QUANTITIES
 from qbd_desktop.models.catalogue import Models, ModelsMissing
 from tests.audio.encoded import decode
 from tests.hearing.signals import cadence, clicks, noise, save
@@ -98,10 +98,8 @@ def test_key_survives_lossy_encoding(models, tmp_path):
 def test_a_short_sound_gets_every_figure(models, tmp_path, seconds):
     figures = listen(save(tmp_path / "short.wav", noise(seconds)), models)
     assert measure(figures, "loudness") == pytest.approx(-15.2, abs=0.3)
-    assert [MEASURES[each] for each in np.flatnonzero(~np.isfinite(figures.measures))] == [
-        "bpm",
-        "key",
-    ]
+    assert [name for name in QUANTITIES if np.isnan(measure(figures, name))] == ["bpm"]
+    assert np.isnan(measure(figures, "key"))
     assert figures.timbre.shape == (40,) and figures.embedding.shape == (400,)
     assert figures.excerpt_detectors.shape == (len(figures.excerpt_starts), 100)
 

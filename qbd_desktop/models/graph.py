@@ -1,0 +1,40 @@
+"""Building an ONNX graph."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+
+Shapes = Mapping[str, Sequence[int | str]]  # by name. A text stands for an axis of any length
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+
+    def __call__(self, operator: str, *inputs: Any, name: str = "", **attributes: Any) -> str:
+        """Add a node. Inputs are the names of earlier nodes, or constants."""
+        name = name or f"{operator}{len(self.nodes)}"
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        self.nodes.append(helper.make_node(operator, names, [name], name, **attributes))
+        return name
+
+    def serialised(self, credit: str, inputs: Shapes, outputs: Shapes) -> bytes:
+        def ports(shapes: Shapes) -> list[Any]:
+            port = helper.make_tensor_value_info
+            return [port(name, TensorProto.FLOAT, shape) for name, shape in shapes.items()]
+
+        whole = helper.make_graph(self.nodes, "qbd", ports(inputs), ports(outputs), self.constants)
+        model = helper.make_model(whole, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+        model.doc_string = credit
+        return model.SerializeToString()
+
+    def _constant(self, values: Any) -> str:
+        array = np.asarray(values)
+        array = array.astype(np.float32 if array.dtype.kind == "f" else np.int64)
+        # Dead weights decayed to subnormal numbers, which processors multiply very slowly.
+        array = np.where(np.abs(array) < 1e-15, 0, array)
+        self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
+        return self.constants[-1].name
