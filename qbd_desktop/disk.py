@@ -13,7 +13,7 @@ AUDIO_SUFFIXES = frozenset(
         *("aac", "ac3", "aif", "aifc", "aiff", "alac", "ape", "au", "caf", "dff", "dsf", "dts"),
         *("eac3", "flac", "m4a", "m4b", "m4p", "mka", "mp2", "mp3", "mp4", "mpc", "ofr", "ofs"),
         *("oga", "ogg", "oggflac", "opus", "rf64", "shn", "spx", "tak", "tta", "w64", "wav"),
-        *("wave", "wma", "wv"),
+        *("wave", "weba", "webm", "wma", "wv"),
     }
 )
 IN_CLOUD = "The file is not on this computer. Download it from its cloud drive."

@@ -62,8 +62,12 @@ def register(commands: Commands) -> None:
     add.add_argument("--threshold", type=_share, metavar="G", help="from 0 (keep all) to 1")
     add.add_argument("--scores", action="store_true", help="show every sentence with its score")
 
-    _add_limit(commands.add("ratings", "predict star ratings for unrated tracks", _ratings), 20)
-    _add_limit(commands.add("odd", "list tracks whose tags disagree with their sound", _odd), 50)
+    for add, usual in (
+        (commands.add("ratings", "predict star ratings for unrated tracks", _ratings), 20),
+        (commands.add("odd", "list tracks whose tags disagree with their sound", _odd), 50),
+    ):
+        _add_limit(add, usual)
+        add.add_argument("--details", action="store_true", help="show the statistics too")
 
 
 def _add_limit(parser: argparse.ArgumentParser, usual: int) -> None:
@@ -314,7 +318,7 @@ def _ratings(options: Options) -> None:
         name: getattr(ratings.model, name, None) for name in ("correlation", "bound", "error")
     }
     record = {"offered": ratings.is_offered, "rated": ratings.rated, "verdict": ratings.verdict}
-    emit(options, record | figures, ratings.verdict)
+    emit(options, record | figures, ratings.verdict, *[ratings.details][: options.details])
     for row in ratings.best_first()[: options.limit or None]:
         track, stars = catalog.tracks[row], round(float(ratings.predicted[row]), 2)
         emit(options, {**_track(track), "stars": stars}, f"{stars:.1f}  {_name(track)}")
@@ -325,10 +329,14 @@ def _odd(options: Options) -> None:
 
     library = open_library(options)
     found = odd_ones(library, library.catalog(), options.limit or None)
-    for track, field, tags, odds, heard in found:
+    for oddity in found:
+        track, field, tags, odds, heard = oddity
         record = {"field": field, "tags": tags, "odds": round(odds, 1), "sounds_like": heard}
         instead = f", but sounds {', '.join(heard)}" if heard else ""
-        line = f"{odds:5.0f}:1  {field} {'; '.join(tags)}{instead}"
-        emit(options, _track(track) | record, line, f"{'':9}{_name(track)}")
+        line = f"{oddity.verdict.capitalize()}: {field} {'; '.join(tags)}{instead}"
+        line += f" (odds of {odds:,.0f} to 1)" * options.details
+        emit(
+            options, _track(track) | record | {"verdict": oddity.verdict}, line, f"  {_name(track)}"
+        )
     if not found:
         tell("No track has a genre or mood tag that clearly disagrees with its sound.")

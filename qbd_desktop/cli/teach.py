@@ -1,5 +1,6 @@
 """`qbd teach`, `words`, `import`, `note` and `evaluate`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,8 +27,9 @@ _SOURCES = (
     *("genre", "mood", "style", "grouping", "comment", "tag"),
     *("playlist", "caption", "note", "review", "taught"),
 )
-_WORD_LINE = "{:<28} {:<9} {:>8} {:>5} {:>5} {:>6}  {}"
-_FINDING_LINE = "{:<13} {:<23} {:>6} {:>9} {:>6} {:>8}"
+# The plain columns, and those that --details adds.
+_WORD_LINE = "{:<28} {:<10} {:<9} {:>8}", " {:>8} {:>5} {:>6}"
+_FINDING_LINE = "{:<13} {:<23} {:<13}", " {:>6} {:>9} {:>6} {:>8}"
 
 
 def register(commands: Commands) -> None:
@@ -76,6 +78,8 @@ def register(commands: Commands) -> None:
     evaluate.add_argument(
         "--quick", action="store_true", help="leave out the models that must decode the files"
     )
+    for command in (words, evaluate):
+        command.add_argument("--details", action="store_true", help="show the statistics too")
     for option, usual, most in (
         ("--tracks", findings.USUAL_TRACKS, findings.MOST_TRACKS),
         ("--words", findings.USUAL_WORDS, findings.MOST_WORDS),
@@ -84,6 +88,10 @@ def register(commands: Commands) -> None:
         evaluate.add_argument(
             option, type=between(1, most), default=usual, metavar="N", help=summary
         )
+
+
+def _line(options: Options, form: tuple[str, str], cells: Iterable[object]) -> str:
+    return "".join(form[: 1 + options.details]).format(*cells).rstrip()
 
 
 def _vocabulary(library: Library) -> "Vocabulary":
@@ -152,21 +160,18 @@ def _words(options: Options) -> None:
     if not words and not options.lexicon:
         tell("No such words yet. They come from tags, notes, `qbd import` and `qbd teach`.")
     elif not options.json:
-        print(_WORD_LINE.format("Word", "Source", "Examples", "Area", "P(a)", "Bits", "").rstrip())
+        headings = "Word", "Verdict", "Source", "Examples", "ROC area", "P(a)", "Bits"
+        print(_line(options, _WORD_LINE, headings))
     for word in words:
-        figures = *word.figures(), word.verdict
-        emit(
-            options,
-            _record(word),
-            _WORD_LINE.format(word.word, word.source, word.examples, *figures),
-        )
+        cells = word.word, word.verdict, word.source, word.examples, *word.figures()
+        emit(options, _record(word), _line(options, _WORD_LINE, cells))
     if options.lexicon:
         from qbd_desktop.meaning.lexicon import lexicon
 
         for entry in lexicon().entries:
             if entry.word not in own:
                 record = {"word": entry.word, "source": "lexicon", "examples": 0, "grounding": None}
-                emit(options, record, f"{entry.word:<28} lexicon")
+                emit(options, record, f"{entry.word:<39} lexicon")
 
 
 def _show_word(options: Options, own: "Vocabulary", text: str) -> None:
@@ -191,6 +196,7 @@ def _record(word: "LearntWord") -> dict[str, Any]:
         "against": word.against,
         **{name: round(figure, 4) for name, figure in figures.items()},
         "roc_area": word.area and round(word.area, 4),
+        "verdict": word.verdict,
         "audible": word.audible,
         "guessed": word.guessed,
     }
@@ -251,9 +257,9 @@ def _evaluate(options: Options) -> int:
         show("Identifying artists", 0, 0)
         identification = identify_artists(library)
     if found and not options.json:
-        print(found[0].method(), "", _FINDING_LINE.format(*findings.HEADINGS), sep="\n")
+        print(found[0].method(), "", _line(options, _FINDING_LINE, findings.HEADINGS), sep="\n")
     for finding in found:
-        emit(options, finding.record(), _FINDING_LINE.format(*finding.cells()))
+        emit(options, finding.record(), _line(options, _FINDING_LINE, finding.cells()))
     emit(options, identification.record(), "", *identification.lines())
     if refusal:
         raise refusal

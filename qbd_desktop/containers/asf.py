@@ -35,6 +35,7 @@ _ENCRYPTION = {
     UUID("298AE614-2622-4C17-B935-DAE07EE9289C").bytes_le,
 }
 _HEADER_SIZE = 30
+_TEXT, _DWORD = 0, 3
 _FILE_SIZE = slice(16, 24)
 
 Objects = list[tuple[bytes, bytes]]
@@ -81,7 +82,10 @@ class AsfContainer(Container):
     def render(self, name: str, values: list[str]) -> list[Item]:
         # A name may stand only once in the description; further values go in the library.
         label, first, *others = (f"{text}\0".encode("utf-16-le") for text in (name, *values))
-        entry = struct.pack("<H", len(label)) + label + struct.pack("<HH", 0, len(first)) + first
+        kind = _DWORD if name == "WM/SharedUserRating" else _TEXT
+        if kind == _DWORD:
+            first = struct.pack("<I", int(values[0]))
+        entry = struct.pack("<H", len(label)) + label + struct.pack("<HH", kind, len(first)) + first
         return [
             Item(name, _CONTENT + first if name in _CONTENT_NAMES else _DESCRIPTION + entry)
         ] + [

@@ -23,6 +23,14 @@ _FRAME_UNSYNCHRONISED, _FRAME_HAS_LENGTH = 0x02, 0x01
 _FRAME_ID = re.compile(rb"[A-Z0-9]{3}[A-Z0-9 \0]?")
 _ENCODINGS = ("latin-1", "utf-16", "utf-16-be", "utf-8")
 _NEW_PADDING = bytes(1024)
+_DATE = re.compile(r"\d{4}(-\d\d){1,2}$")
+
+
+def comment_name(description: str) -> str:
+    """Players keep their own data in described comments: iTunNORM, iTunSMPB, Songs-DB_Custom1."""
+    if description.lower() in ("", "comment", "description"):
+        return "COMM"
+    return "COMM:ID3v1" if description == "ID3v1 Comment" else f"COMM:{description}"
 
 
 def id3_length(header: bytes) -> int:
@@ -92,21 +100,33 @@ class Id3Container(Container):
             elif self.version == 4 and flags & _UNSYNCHRONISED:
                 data = bytes([data[0], data[1] | _FRAME_UNSYNCHRONISED]) + data[2:]
             if name == "TXXX":
-                name = f"TXXX:{self._description(data)}"
+                name = f"TXXX:{self._description(data, 1)}"
+            elif name == "COMM":
+                name = comment_name(self._description(data, 4))
             self.items.append(Item(name, data))
 
-    def _description(self, data: bytes) -> str:
+    def body(self, data: bytes) -> bytes:
         flags, body = data[1] if self.version == 4 else 0, data[2:]
         if flags & _FRAME_HAS_LENGTH:
             body = body[4:]
         if flags & _FRAME_UNSYNCHRONISED:
             body = body.replace(b"\xff\0", b"\xff")
+        return body
+
+    def _description(self, data: bytes, start: int) -> str:
+        body = self.body(data)
         if not body or body[0] >= len(_ENCODINGS):
             return ""
-        return body[1:200].decode(_ENCODINGS[body[0]], "replace").partition("\0")[0]
+        return body[start:200].decode(_ENCODINGS[body[0]], "replace").partition("\0")[0]
 
     def render(self, name: str, values: list[str]) -> list[Item]:
-        parts = values if self.version == 4 else ["; ".join(values)]
+        if self.version < 4 and name in ("TYER", "TORY") and _DATE.match(values[0]):
+            year, month, *day = values[0].split("-")
+            if name == "TORY" or not day:
+                held = "only a year" if name == "TORY" else "a year or a whole date"
+                raise QbdError(f"Its ID3v2.3 tag can hold {held} there, and not {values[0]}.")
+            return self.render(name, [year]) + self.render("TDAT", [day[0] + month])
+        parts = values
         if name.startswith("TXXX:"):
             parts = [name.removeprefix("TXXX:"), *parts]
         if self.version == 4:
@@ -115,7 +135,7 @@ class Id3Container(Container):
             encoding, end = (0, b"\0") if "".join(parts).isascii() else (1, b"\0\0")
         text = end.join(part.encode(_ENCODINGS[encoding]) for part in parts)
         if name == "COMM":
-            text = b"eng" + end + text
+            text = b"eng" + "".encode(_ENCODINGS[encoding]) + end + text
         return [Item(name, bytes([0, 0, encoding]) + text)]
 
     def _tag(self, items: list[Item]) -> bytes:

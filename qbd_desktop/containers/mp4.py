@@ -86,8 +86,9 @@ class Mp4Container(Container):
         if name == "tmpo":
             return [Item(name, _data(_INTEGER, struct.pack(">H", int(values[0]))))]
         if name in ("trkn", "disk"):
-            # What is no number reads back as none, and so is refused.
-            number, total, *_ = *map(int, re.findall(r"\d{1,4}", values[0])), 0, 0
+            if not re.fullmatch(r"\d{1,4}(/\d{1,4})?", values[0]):
+                raise QbdError(f"MP4 numbers its tracks and discs, and cannot hold “{values[0]}”.")
+            number, total, *_ = *map(int, values[0].split("/")), 0
             pair = struct.pack(">2x2H2x" if name == "trkn" else ">2x2H", number, total)
             return [Item(name, _data(0, pair))]
         data = b"".join(_data(_TEXT, value.encode()) for value in values)

@@ -1,6 +1,5 @@
 """The chunks of WAV, AIFF and DSDIFF files, and the plain text tags that some of them hold."""
 
-import io
 import struct
 from collections.abc import Iterator
 from itertools import islice, takewhile
@@ -59,19 +58,23 @@ def layout(file: BinaryIO, span: Span) -> Layout:
 
 
 def text_chunks(file: BinaryIO) -> Iterator[tuple[str, bytes]]:
+    for name, span in text_spans(file):
+        yield name, read_at(file, span.start, span.size).partition(b"\0")[0]
+
+
+def text_spans(file: BinaryIO) -> Iterator[tuple[str, Span]]:
     """WAV's INFO list and AIFF's name, author and annotation, which mutagen does not read."""
     if not (sizes := _SIZE_FORMATS.get(read_at(file, 0, 4))):
         return
     for chunk in _named_chunks(file, sizes, 8 + struct.calcsize(sizes), file.seek(0, 2)):
         if chunk.name not in (b"LIST", b"NAME", b"AUTH", b"ANNO") or chunk.size > _MOST_TEXT_BYTES:
             continue
-        body = read_at(file, chunk.body, chunk.size)
+        end = chunk.body + chunk.size
         if chunk.name != b"LIST":
-            yield chunk.name.decode(), body.partition(b"\0")[0]
-        elif body.startswith(b"INFO"):
-            for entry in _named_chunks(io.BytesIO(body), "<I", 4, len(body)):
-                text = body[entry.body : entry.body + entry.size]
-                yield entry.name.decode(), text.partition(b"\0")[0]
+            yield chunk.name.decode(), Span(chunk.body, end)
+        elif read_at(file, chunk.body, 4) == b"INFO":
+            for entry in _named_chunks(file, "<I", chunk.body + 4, end):
+                yield entry.name.decode(), Span(entry.body, min(end, entry.body + entry.size))
 
 
 class ChunkContainer(Id3Container):

@@ -67,7 +67,9 @@ class Subject:
     by: str
 
     def __str__(self) -> str:
-        return f"{self.name} – {self.by}" if self.by else self.name
+        """An album without a tag has its folder's name, which is often the artist's."""
+        is_new = self.by and _key(self.by) != _key(self.name)
+        return f"{self.name} – {self.by}" if is_new else self.name
 
 
 def shelf_of(catalog: Catalog) -> Shelf:

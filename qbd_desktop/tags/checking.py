@@ -52,7 +52,12 @@ def check_with_ffmpeg(original: Path, copy: Path, changed: Collection[str], rena
     }
     if "conductor" in changed:
         may_go.add("performer")  # FFmpeg's name for that ID3 frame
-    if not renamed and (lost := before.keys - after.keys - may_go):
+    if "date" in changed:
+        may_go.add("tdat")  # ID3v2.3's day and month
+    if "comment" in changed:
+        may_go |= {"id3v1 comment", "wm/comments"}
+    lost = {key for key in before.keys - after.keys if key.partition(":")[0] not in may_go} - may_go
+    if lost and not renamed:
         raise _would_lose(f"its {min(lost)} tag")
 
 

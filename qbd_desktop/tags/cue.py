@@ -1,13 +1,19 @@
 """CUE sheets: the tracks inside an album image."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.tags.fields import Fields, split_list
 
 MOST_CUE_BYTES = 2_000_000
+# Among a track's stored fields: the names of those that a sheet gave, and the file lacks.
+FROM_SHEET = "from_sheet"
 _FRAMES_A_SECOND = 75
+_SHORTEST_TRACK = 4  # seconds, on a CD. Less than that before the first is only a gap
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _TIME = re.compile(r"([0-9]{1,5}):([0-9]{1,2})[:.]([0-9]{1,2})")
 _NUMBER = re.compile(r"[0-9]{1,4}")
@@ -70,6 +76,33 @@ def parse_cue(text: str) -> list[CueTrack]:
             )
         tracks.append(CueTrack(file, start, end, album | entry.fields))
     return tracks
+
+
+def block_tracks(marks: Iterable[Any], rate: int) -> tuple[CueTrack, ...]:
+    """From mutagen's tracks of a FLAC CUESHEET block, whose last one marks the end."""
+    starts: dict[float, int] = {}
+    for mark in marks:
+        offsets = {index.index_number: index.index_offset for index in mark.indexes}
+        if offsets and rate and not mark.type:
+            offset = mark.start_offset + offsets.get(1, offsets[min(offsets)])
+            starts.setdefault(offset / rate, mark.track_number)
+    return tuple(
+        CueTrack("", start, end, {"tracknumber": [str(starts[start])]})
+        for start, end in pairwise([*sorted(starts), None])
+        if start is not None
+    )
+
+
+def lead_in(tracks: Sequence[CueTrack]) -> CueTrack | None:
+    """What an album image holds before its first track."""
+    first = tracks[0]
+    if first.start < _SHORTEST_TRACK:
+        return None
+    number = int(first.fields["tracknumber"][0])
+    own = {"title": [f"Before track {number}"], "tracknumber": [str(max(0, number - 1))]}
+    album = {name: first.fields[name] for name in first.fields if name != "composer"}
+    artist = {"artist": album["albumartist"]} if "albumartist" in album else {}
+    return CueTrack(first.file, 0, first.start, album | artist | own)
 
 
 def _read_lines(text: str) -> tuple[Fields, list[_Entry]]:

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from qbd_desktop.containers.base import Item
@@ -19,6 +19,7 @@ class Edit:
     scheme: str
     displaced: list[tuple[int, Item]]  # the raw items that were removed, and their places
     seeded: list[Item]  # values of an older kind of tag, repeated in a tag that the write began
+    blanked: Sequence[Item] = ()  # what was wiped in older kinds of tag, under the remnants' keys
 
     def to_json(self) -> str:
         return json.dumps(vars(self), default=lambda data: base64.b64encode(data).decode())
@@ -28,7 +29,8 @@ class Edit:
         stored = json.loads(text)
         displaced = [(place, _item(*item)) for place, item in stored["displaced"]]
         seeded = [_item(*item) for item in stored["seeded"]]
-        return cls(stored["before"], stored["after"], stored["scheme"], displaced, seeded)
+        blanked = [_item(*item) for item in stored.get("blanked", ())]
+        return cls(stored["before"], stored["after"], stored["scheme"], displaced, seeded, blanked)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import dataclasses
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -15,10 +16,12 @@ from mutagen.mp3 import MP3
 from mutagen.mp4 import MP4Tags
 
 from qbd_desktop.containers.formats import CHUNKED_FORMATS, ID3_FORMATS, format_of
-from qbd_desktop.containers.id3 import id3v1_texts
+from qbd_desktop.containers.id3 import comment_name, id3v1_texts
+from qbd_desktop.containers.matroska import ALBUM_LEVEL, TRACK_LEVEL, matroska_tags
 from qbd_desktop.containers.riff import text_chunks
 from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError, Unreadable
+from qbd_desktop.tags.cue import CueTrack, block_tracks
 from qbd_desktop.tags.fields import (
     LIST_FIELDS,
     READ_NAMES,
@@ -35,6 +38,9 @@ _COVER_NAMES = ("cover", "folder", "front", "album", "albumart", "albumartsmall"
 _COVER_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp")
 _FRONT_COVER = 3
 _FORMAT_NAMES = {"WAVE": "WAV", "ASF": "WMA", "MonkeysAudio": "APE", "OggVorbis": "Ogg Vorbis"}
+_DAY = re.compile(r"(\d{4}) (0[1-9]|[12]\d|3[01])(0[1-9]|1[0-2])")  # ID3v2.3's TYER and TDAT
+_MATROSKA_DATES = {"DATE_RELEASED": "DATE", "DATE_RECORDED": "YEAR"}
+_MATROSKA_ALBUM = {"TITLE": "ALBUM", "ARTIST": "ALBUMARTIST", "PART_NUMBER": "DISCNUMBER"}
 
 # mutagen's own date frames turn "March 1999" into nothing.
 _ID3_FRAMES = {
@@ -55,6 +61,7 @@ class FileTags:
     repeated: Fields = dataclasses.field(default_factory=dict)
     doubtful: frozenset[str] = frozenset()  # the fields whose encoding could not be told
     stream: Fields = dataclasses.field(default_factory=dict)  # format, bit rate and sample rate
+    marked: tuple[CueTrack, ...] = ()  # the tracks of FLAC's CUESHEET block
 
 
 def read_tags(path: Path) -> FileTags:
@@ -88,8 +95,38 @@ def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     fields = {name: old[name] for name in old if name in WRITTEN_NAMES["id3v2.3"]} | fields
     if audio is None and not fields:
         fields = _collect("vorbis", _ffmpeg_pairs(file))
+        fields = _with_matroska_levels(file, fields)
     duration = None if audio is None else float(audio.info.length) or None
-    return FileTags(fields, duration, repeated, frozenset(doubtful), _stream(audio))
+    block = getattr(audio, "cuesheet", None)
+    marked = (
+        block_tracks(block.tracks, audio.info.sample_rate) if audio is not None and block else ()
+    )
+    return FileTags(fields, duration, repeated, frozenset(doubtful), _stream(audio), marked)
+
+
+def _with_matroska_levels(file: BinaryIO, merged: Fields) -> Fields:
+    """Many programs put a song's tags at the album's level, which is the default, and no other."""
+    tags = [*matroska_tags(file)]
+    is_levelled = any(t.level == TRACK_LEVEL or t.level_name.upper() == "ALBUM" for t in tags)
+    album, track = (
+        _collect(
+            "vorbis",
+            (
+                ((_MATROSKA_DATES | names).get(tag.name.upper(), tag.name), tag.text)
+                for tag in tags
+                if tag.level == level
+            ),
+        )
+        for level, names in (
+            (ALBUM_LEVEL, _MATROSKA_ALBUM if is_levelled else {}),
+            (TRACK_LEVEL, {"PART_NUMBER": "TRACKNUMBER"}),
+        )
+    )
+    if is_levelled:  # FFmpeg took these for the track's own
+        for own, albums in (("title", "album"), ("tracknumber", "discnumber")):
+            if merged.get(own) == album.get(albums):
+                merged.pop(own, None)
+    return merged | album | track
 
 
 def _stream(audio: FileType | None) -> Fields:
@@ -163,11 +200,9 @@ def _id3_pairs(tags: id3.ID3) -> Pairs:
         elif name == "TMCL":
             yield name, "\0".join(f"{who} ({role})" if role else who for role, who in frame.people)
         elif name == "COMM":
-            # Players keep their own data in described comments: iTunNORM, Songs-DB_Custom1.
-            if frame.desc.lower() in ("", "comment", "description"):
-                yield name, "\0".join(frame.text)
-            elif frame.desc == "ID3v1 Comment":
-                yield "COMM:ID3v1", frame.text[0]
+            yield comment_name(frame.desc), "\0".join(frame.text)
+        elif name == "TYER" and (day := _DAY.fullmatch(f"{frame} {tags.get('TDAT')}")):
+            yield name, day.expand(r"\1-\3-\2")
         elif isinstance(frame, id3.TextFrame):
             yield f"TXXX:{frame.desc}" if name == "TXXX" else name, "\0".join(map(str, frame.text))
 

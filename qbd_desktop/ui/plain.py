@@ -1,14 +1,17 @@
 """Small widgets and dialogs, which never take people's text for markup."""
 
 import html
+from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
+    QCheckBox,
     QFrame,
     QLabel,
     QMessageBox,
     QScrollArea,
+    QTableView,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -69,6 +72,16 @@ def heading(text: str, scale: float = 1.0) -> Label:
     font.setPointSizeF(font.pointSizeF() * scale)
     label.setFont(font)
     return label
+
+
+def details_box(table: QTableView, columns: Iterable[int]) -> QCheckBox:
+    """Shows the columns of statistics that lie behind a plain verdict."""
+    box = QCheckBox("Details")
+    box.setToolTip("Show the statistics behind the verdict")
+    for column in columns:
+        table.hideColumn(column)
+        box.toggled.connect(lambda shown, at=column: table.setColumnHidden(at, not shown))
+    return box
 
 
 def tip(text: str) -> str:

@@ -50,6 +50,7 @@ class Workspace(QObject):
     selection_wanted = Signal(object)  # track ids
     playlist_wanted = Signal()
     file_dropped = Signal(object)  # the Path of a music file, which need not be in the library
+    edit_wanted = Signal(object, object)  # track ids, and texts by field to start with
     play_wanted = Signal(int)  # a track id
     said = Signal(str)  # for the status bar
     warned = Signal(str)  # stays in view until it is dismissed

@@ -13,7 +13,7 @@ from qbd_desktop.library.albums import groups_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.pools import check
-from qbd_desktop.library.track import Track
+from qbd_desktop.library.track import Track, fields_of
 from qbd_desktop.meaning.explore.oddness import FEWEST_TO_LEARN, Tag, evidence_against
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.spelling import key_of
@@ -23,6 +23,7 @@ from qbd_desktop.tags.fields import PROVENANCE, by_people
 FIELDS = ("genre", "mood")
 USUAL_LENGTH = 500
 _LEAST_ODDS = 2.5
+_VERDICTS = (30, "very odd"), (8, "odd"), (0, "somewhat odd")
 _MOST_TAGS = 300
 _TAGS = """SELECT json_extract(fields, ?) AS tags, json_extract(fields, ?) AS ours,
            group_concat(track_id) FROM track_fields WHERE tags IS NOT NULL GROUP BY tags, ours"""
@@ -34,6 +35,10 @@ class Oddity(NamedTuple):
     tags: list[str]  # those of that field which the sound speaks against
     odds: float  # how many times as often this sound comes without such a tag as with it
     sounds_like: list[str]
+
+    @property
+    def verdict(self) -> str:
+        return next(words for least, words in _VERDICTS if self.odds >= least)
 
 
 def odd_ones(
@@ -61,6 +66,18 @@ def confirm(library: Library, oddities: list[Oddity]) -> None:
         for oddity in oddities:
             for tag in oddity.tags:
                 add_examples(library, tag, yes=filter(None, [oddity.track.recording_id]))
+
+
+def retagged(library: Library, oddities: list[Oddity]) -> dict[str, str]:
+    """By field, the text with what is heard in place of the doubted tags, if all would get it."""
+    found = set()
+    with library.store.reading() as db:
+        for track, field, tags, _, heard in oddities:
+            doubted = set(map(key_of, tags))
+            kept = [v for v in fields_of(db, track.id).get(field, ()) if key_of(v) not in doubted]
+            new = [word.title() for word in heard[:1] if key_of(word) not in map(key_of, kept)]
+            found.add((field, "; ".join(kept + new)))
+    return {field: text for field, text in found if text and len(found) == 1}
 
 
 def _doubted(

@@ -42,14 +42,20 @@ class Ratings:
             )
         if self.model is None:
             return "Ratings are not predicted: all your rated tracks have the same stars."
-        figures = (
+        if self.is_offered:
+            error = f"{self.model.error:.1f} stars"
+            return f"Your ratings follow the sound. Predictions are off by {error} on average."
+        return "Ratings are not predicted: yours do not follow the sound closely enough."
+
+    @property
+    def details(self) -> str:
+        if self.model is None:
+            return ""
+        return (
             f"Tested on {count(self.rated, 'rated track')}, predictions correlate "
             f"{self.model.correlation:.2f} with your stars; shuffled stars reach "
             f"{self.model.bound:.2f} one time in twenty."
         )
-        if self.is_offered:
-            return f"{figures} They are off by {self.model.error:.1f} stars on average."
-        return f"Ratings are not predicted: yours do not follow the sound closely enough. {figures}"
 
 
 def predict_ratings(library: Library, catalog: Catalog) -> Ratings:

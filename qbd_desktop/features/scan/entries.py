@@ -11,7 +11,7 @@ from typing import NamedTuple
 from qbd_desktop.errors import QbdError, Unreadable
 from qbd_desktop.features.scan.walk import is_hidden
 from qbd_desktop.library.names import displayable, fold, indexed
-from qbd_desktop.tags.cue import MOST_CUE_BYTES, CueTrack, parse_cue
+from qbd_desktop.tags.cue import FROM_SHEET, MOST_CUE_BYTES, CueTrack, lead_in, parse_cue
 from qbd_desktop.tags.fields import Fields, fields_for, number_of, side_of, year_of
 from qbd_desktop.textfiles import UnsureEncoding, read_text
 
@@ -86,7 +86,11 @@ def _read_file(raw_path: bytes, sheets: _Sheets, unreadable: dict[bytes, str]) -
             spans = parse_cue(embedded[0])
         except QbdError as error:
             unreadable = unreadable | {raw_path: str(error)}
+    if len(spans) < 2 <= len(tags.marked):
+        spans = [*tags.marked]
     if len(spans) < 2:
+        if spans and (named := _named_by_sheet(fields, spans[0].fields)):
+            fields |= named | {FROM_SHEET: [*named]}
         if tags.repeated:  # for previews, which show all that a write adds
             fields["repeated"] = [f"{name}={'; '.join(old)}" for name, old in tags.repeated.items()]
         whole = entry_for(path.stem, fields, 0, None, tags.duration)
@@ -100,9 +104,17 @@ def _read_file(raw_path: bytes, sheets: _Sheets, unreadable: dict[bytes, str]) -
             span.end,
             max((span.end or tags.duration or 0) - span.start, 0) or None,
         )
-        for number, span in enumerate(spans, 1)
+        for number, span in enumerate([lead_in(spans), *spans])
+        if span
     ]
-    return FileEntries(raw_path, entries, unreadable, False, is_blank)
+    awaited = sheets.awaited and bool(tags.marked)  # the block has no names, and the sheet had
+    return FileEntries(raw_path, entries, unreadable, awaited, is_blank)
+
+
+def _named_by_sheet(own: Fields, sheet: Fields) -> Fields:
+    """What a sheet adds to a file of one track. Its comment is the ripper's name."""
+    left_out = {"comment", *own} | ({"albumartist"} if {"artist", "album"} <= own.keys() else set())
+    return {name: values for name, values in sheet.items() if name not in left_out}
 
 
 def entry_for(

@@ -1,12 +1,21 @@
 """What is to be written to a file, whether proposed or typed, and what came of it."""
 
+import contextlib
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import re
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from datetime import date
+from itertools import islice
 from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.hearing.figures import KEYS
+from qbd_desktop.library.names import displayable
+from qbd_desktop.library.pools import check
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.track import Track
+from qbd_desktop.meaning.query.filters import CAMELOT, keys_in
 from qbd_desktop.tags.edits import Edit
 from qbd_desktop.tags.fields import (
     LIST_FIELDS,
@@ -20,6 +29,13 @@ from qbd_desktop.tags.replacing import Stamp
 
 MOST_VALUE_LETTERS = 1000
 MOST_BPM = 999
+EDITABLE = fields_for("editable")
+BPM_SCALES = {"half": 0.5, "double": 2.0}  # typed for the BPM, they act on each file's own
+# Where a file lists several of these, "A; B" stays a list. Elsewhere it is one name.
+_PEOPLE = ("artist", "albumartist", "composer", "conductor", "performer", "label")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_LOOSE = re.compile(r"[ _-]")
+_BLOCK = 2000
 
 
 class Change(NamedTuple):
@@ -36,6 +52,7 @@ class FileWrite(NamedTuple):
     new: Fields
     chosen: Collection[str] = ()  # marks of the values that QBD picked, and no person typed
     recording_id: int | None = None  # that they were picked for
+    repeated: Mapping[str, str] = {}  # what a first new tag copies from an older kind
 
     @property
     def changes(self) -> list[Change]:
@@ -66,39 +83,146 @@ def changes_in(edit: Edit) -> list[Change]:
     return [Change(f, edit.before[f], new) for f, new in edit.after.items() if f != PROVENANCE]
 
 
+def repeated_by(stored: Iterable[str], new: Fields) -> dict[str, str]:
+    """What a write of `new` also copies from an older kind of tag. Clearing begins no tag."""
+    old = dict(entry.split("=", 1) for entry in stored) if any(new.values()) else {}
+    return {name: text for name, text in old.items() if name not in new}
+
+
+def stored_files(store: Store, tracks: Iterable[Track]) -> Iterator[tuple[Track, Stamp, Fields]]:
+    """Each track as it was last read. Raises QbdError for one that is no file of its own."""
+    query = """SELECT t.id, size, modified, fields FROM tracks t JOIN files ON files.id = file_id
+        JOIN track_fields ON track_id = t.id WHERE t.id IN (SELECT value FROM json_each(?))"""
+    waiting = iter(tracks)
+    while block := list(islice(waiting, _BLOCK)):
+        with store.reading() as db:
+            records = db.execute(query, (json.dumps([track.id for track in block]),))
+            found = {number: record for number, *record in records}
+        for track in block:
+            if track.is_span:
+                raise QbdError(f"{track.path} is an album image. Its CUE sheet names its tracks.")
+            if track.id not in found:
+                raise QbdError(f"{track.path} is no longer in the library.")
+            size, modified, fields = found[track.id]
+            yield track, Stamp(size, modified), json.loads(fields)
+
+
+def shared_values(
+    store: Store, tracks: Iterable[Track], cancel: threading.Event | None = None
+) -> dict[str, str | None]:
+    """The text of each editable field, or None where the tracks differ."""
+    first: Fields | None = None
+    same = [field.name for field in EDITABLE]
+    for _, _, fields in stored_files(store, tracks):
+        check(cancel)
+        first = fields if first is None else first
+        same = [name for name in same if fields.get(name) == first.get(name)]
+    texts = {name: displayable("; ".join((first or {}).get(name, ()))) for name in same}
+    return {field.name: texts.get(field.name) for field in EDITABLE}
+
+
+def file_write(track: Track, stamp: Stamp, fields: Fields, values: Fields) -> FileWrite | None:
+    """None if the file has these values already."""
+    if not (
+        new := {name: given for name, given in values.items() if given != fields.get(name, [])}
+    ):
+        return None
+    old = {name: fields.get(name, []) for name in new}
+    repeated = repeated_by(fields.get("repeated", ()), new)
+    return FileWrite(track.file_id, track.path, stamp, old, new, repeated=repeated)
+
+
 def typed_edits(
     store: Store, tracks: Iterable[Track], typed: Mapping[str, str]
 ) -> Iterator[FileWrite]:
     """The writes that give tracks a person's own values. An empty text clears its field."""
-    editable = [field.name for field in fields_for("editable")]
-    if wrong := [name for name in typed if name not in editable]:
-        raise QbdError(f"“{wrong[0]}” cannot be edited. These can: {', '.join(editable)}.")
-    values = {name: typed_values(name, text) for name, text in typed.items()}
-    query = "SELECT fields, size, modified FROM track_fields, files WHERE track_id = ? AND id = ?"
-    for track in tracks:
-        if track.is_span:
-            raise QbdError(f"{track.path} is an album image. Its CUE sheet names its tracks.")
-        with store.reading() as db:
-            stored = db.execute(query, (track.id, track.file_id)).fetchone()
-        if not stored:
-            raise QbdError(f"{track.path} is no longer in the library.")
-        fields = json.loads(stored[0])
-        if new := {name: given for name, given in values.items() if given != fields.get(name, [])}:
-            old = {name: fields.get(name, []) for name in new}
-            yield FileWrite(track.file_id, track.path, Stamp(*stored[1:]), old, new)
+    texts = {editable_field(name): text for name, text in typed.items()}
+    scale = BPM_SCALES.get(texts.get("bpm", "").strip().lower())
+    values = {
+        name: typed_values(name, text) for name, text in texts.items() if not scale or name != "bpm"
+    }
+    for track, stamp, fields in stored_files(store, tracks):
+        own = {
+            name: split_list(given[0]) if given and len(fields.get(name, ())) > 1 else given
+            for name, given in values.items()
+            if name in _PEOPLE
+        }
+        if scale and (bpm := scaled_bpm("".join(fields.get("bpm", ())[:1]), scale)):
+            own["bpm"] = [str(bpm)]
+        if write := file_write(track, stamp, fields, values | own):
+            yield write
+
+
+def editable_field(typed: str) -> str:
+    """A field's own name, from any that filters, exports and headings give it."""
+    names = {
+        _LOOSE.sub("", alias.lower()): field.name
+        for field in EDITABLE
+        for alias in (field.name, field.exported, title_of(field.name), *field.filters)
+    }
+    if name := (names | {"year": "date"}).get(_LOOSE.sub("", typed.lower())):
+        return name
+    usual = ", ".join(field.name.removesuffix("number") for field in EDITABLE)
+    raise QbdError(f"“{typed}” cannot be edited. These can: {usual}.")
 
 
 def typed_values(name: str, text: str) -> list[str]:
     """What a person typed for a field, as values that every format can hold."""
-    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    lines = (_CONTROLS.sub(" ", line).strip() for line in text.splitlines())
+    text = ("\n" if name == "comment" else " ").join(lines).strip()
     if len(text) > MOST_VALUE_LETTERS:
         raise QbdError(f"A value can have at most {MOST_VALUE_LETTERS:,} characters.")
-    if name == "bpm" and text:
-        try:
-            bpm = round(float(text.replace(",", ".")))
-        except (ValueError, OverflowError):
-            bpm = 0
-        if not 1 <= bpm <= MOST_BPM:
-            raise QbdError(f"BPM must be a number from 1 to {MOST_BPM}.")
-        return [str(bpm)]
-    return split_list(text) if name in LIST_FIELDS else [text] if text else []
+    if not text or name in LIST_FIELDS:
+        return split_list(text)
+    if name == "rating" and text == "0":
+        return []
+    if name not in _FORMS:
+        return [text]
+    parse, form = _FORMS[name]
+    if not (value := parse(text)):
+        raise QbdError(f"{title_of(name)} must be {form}.")
+    return [str(value)]
+
+
+def scaled_bpm(text: str, scale: float = 1) -> int | None:
+    with contextlib.suppress(ValueError, OverflowError):
+        if 1 <= (bpm := round(scale * float(text.replace(",", ".")))) <= MOST_BPM:
+            return bpm
+    return None
+
+
+def _position(text: str) -> str | None:
+    if found := re.fullmatch(r"0*([1-9][0-9]{0,3}|0)(?:\s*(?:/|of)\s*0*([1-9][0-9]{0,3}))?", text):
+        return "/".join(filter(None, found.groups()))
+    return text.upper() if re.fullmatch(r"[A-Za-z][0-9]{0,2}", text) else None
+
+
+def _date(text: str) -> str | None:
+    if re.fullmatch(r"[0-9]{4}(-[0-9]{2}){0,2}", text):
+        with contextlib.suppress(ValueError):
+            return date.fromisoformat(f"{text}-01-01"[:10]).isoformat()[: len(text)]
+    return None
+
+
+def _key(text: str) -> str | None:
+    if len(keys := keys_in(text)) != 1:
+        return None
+    return (CAMELOT if text[0].isdigit() else KEYS)[keys[0]]
+
+
+def _stars(text: str) -> int | None:
+    number = int(text) if text in tuple("12345") else len(text) * (not text.strip("*★"))
+    return number if number <= 5 else None
+
+
+_POSITION = _position, "like 3, 3/12 or A1"
+_DATE = _date, "like 1999, 1999-03 or 1999-03-27"
+_FORMS: dict[str, tuple[Callable[[str], object], str]] = {
+    "bpm": (scaled_bpm, f"a number from 1 to {MOST_BPM}"),
+    "key": (_key, "like Am, F#, Eb minor or 8A"),
+    "rating": (_stars, "a whole number from 0 to 5"),
+    "tracknumber": _POSITION,
+    "discnumber": _POSITION,
+    "date": _DATE,
+    "originaldate": _DATE,
+}

@@ -1,5 +1,6 @@
 """Writing and undoing many files, one at a time, each wholly or not at all."""
 
+import json
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -24,6 +25,7 @@ from qbd_desktop.library.children import Child
 from qbd_desktop.library.folders import file_row
 from qbd_desktop.library.pools import check
 from qbd_desktop.library.store import Store
+from qbd_desktop.tags.cue import FROM_SHEET
 from qbd_desktop.tags.edits import Edit, Prepared, changes_to_undo, shows
 from qbd_desktop.tags.fields import PROVENANCE, Fields, by_people
 from qbd_desktop.tags.replacing import CHANGED_ELSEWHERE, Stamp, explain, replace, temporary_beside
@@ -50,15 +52,21 @@ class Writer:
         batch_id = journal.begin_batch(self._store)
         for file in files:
             with self._store.reading() as db:
-                query = """SELECT path, fingerprint, recording_id FROM files
-                           LEFT JOIN tracks ON file_id = files.id WHERE files.id = ?"""
-                path, audio, recording_id = db.execute(query, (file.file_id,)).fetchone()
+                query = f"""SELECT path, fingerprint, recording_id,
+                            json_extract(fields, '$.{FROM_SHEET}')
+                            FROM files LEFT JOIN tracks ON file_id = files.id
+                            LEFT JOIN track_fields ON track_id = tracks.id WHERE files.id = ?"""
+                path, audio, recording_id, named = db.execute(query, (file.file_id,)).fetchone()
             if path != os.fsencode(file.path) or file.recording_id not in (None, recording_id):
                 yield Outcome(file.path, [], CHANGED_ELSEWHERE)
                 continue
+            absent: Fields = {name: [] for name in json.loads(named or "[]") if name in file.new}
+            if stuck := [name for name in absent if not file.new[name]]:
+                yield Outcome(file.path, [], f"Its {stuck[0]} is in a CUE sheet. Clear it there.")
+                continue
             found = self._open_files(file.file_id, seen_at(file.path))
             earlier = (own[0].id for own in found if self._locator.find(own, False) == file.path)
-            arguments = audio, file.new, file.old, file.chosen, file.stamp, convert_id3v22
+            arguments = audio, file.new, file.old | absent, file.chosen, file.stamp, convert_id3v22
             yield self._change(
                 file.path, _written, arguments, batch_id, follows=next(earlier, None)
             )
@@ -209,10 +217,8 @@ def _written(
 
     if audio and not audio.startswith(fingerprint(path)):
         raise QbdError(CHANGED_ELSEWHERE)
-    copy = prepare_write(path, temporary, values, *arguments)
-    if stuck := [name for name in values if not values[name] and name in copy.fields]:
-        raise QbdError(f"Its {stuck[0]} cannot be cleared, because an older tag holds it too.")
-    return copy
+    old, chosen, stamp, convert_id3v22 = arguments
+    return prepare_write(path, temporary, values, old, chosen, stamp, convert_id3v22, thorough=True)
 
 
 def _examined(path: Path) -> tuple[str, Fields]:

@@ -6,7 +6,10 @@ from qbd_desktop.library.wording import count
 
 USUAL_TRACKS, MOST_TRACKS = 1000, 5000
 USUAL_WORDS, MOST_WORDS = 100, 1000
-HEADINGS = ("Model", "Features", "Recall", "Precision", "mAP", "ROC area")
+HEADINGS = ("Model", "Features", "Verdict", "Recall", "Precision", "mAP", "ROC area")
+PLAIN_COLUMNS = 3
+# How well a model ranks tracks, by the least ROC area.
+_VERDICTS = (0.9, "very good"), (0.8, "good"), (0.7, "fair"), (0.55, "weak"), (0, "like guessing")
 
 
 class Plan(NamedTuple):
@@ -37,14 +40,17 @@ class Finding(NamedTuple):
 
     def record(self) -> dict[str, Any]:
         rounded = {name: round(getattr(self, name), 4) for name in self._fields[2:6]}
-        return self._asdict() | rounded
+        return self._asdict() | rounded | {"verdict": self.verdict}
 
     def cells(self) -> list[str]:
-        return [self.model, self.features, *(f"{figure:.3f}" for figure in self[2:6])]
+        return [self.model, self.features, self.verdict, *(f"{each:.3f}" for each in self[2:6])]
+
+    @property
+    def verdict(self) -> str:
+        return next(words for least, words in _VERDICTS if self.roc_area >= least)
 
     def method(self) -> str:
         return (
             f"{count(self.tracks, 'track')} and {count(self.words, 'word')}, in five folds with "
-            f"artists kept apart. Recall and precision are at {count(self.words_a_track, 'word')} "
-            "a track."
+            f"artists kept apart. Each model gives a track {count(self.words_a_track, 'word')}."
         )

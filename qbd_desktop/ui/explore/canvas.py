@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsPolygonItem
 from qbd_desktop.features.explore.atlas import Atlas, Region
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.explore.dots import DotLayer, Dots, enclosed
+from qbd_desktop.ui.explore.titles import DotTitles
 
 Mask = NDArray[np.bool_]
 _NEAR = 10  # pixels
@@ -59,6 +60,8 @@ class MapCanvas(pg.GraphicsView):
             end.setParentItem(self.box)
             end.setZValue(_LABEL_HEIGHT)
         self.box.sigResized.connect(self._place_ends)
+        self.titles = DotTitles(self.box, self)
+        self.box.sigTransformChanged.connect(self._place_titles)
         self.setAccessibleName("Map of the library")
         self.setAccessibleDescription("Plus and minus zoom, the arrows move, and 0 shows it all.")
         self._recolour()
@@ -106,6 +109,7 @@ class MapCanvas(pg.GraphicsView):
         if lit is not None:
             layers.insert(0, layer(~lit, [QColor("#44484e" if dark else "#d9dce0")] * len(_HUES)))
         self._dots.set_layers([*layers, layer(selected, colours, self.palette().text().color())])
+        self._place_titles()
 
     def fit(self) -> None:
         self._is_fitted, bounds = True, QRectF(0, 0, 100, 100)
@@ -166,8 +170,20 @@ class MapCanvas(pg.GraphicsView):
             self.mark(self.lit, self.selected)
         super().changeEvent(event)
 
+    def _place_titles(self) -> None:
+        if (atlas := self.atlas) is None:
+            return
+        self.titles.place(
+            self._x,
+            self._y,
+            not self._is_fitted and (self.lit is None or self.lit),
+            lambda dot: atlas.catalog.tracks[atlas.rows[dot]].telling_title,
+            [label.mapRectToItem(self.box, label.boundingRect()) for label in self.labels],
+        )
+
     def _note_move(self) -> None:
         self._is_fitted = False
+        self._place_titles()
         self._hover(None)
 
     def _hover(self, dot: int | None) -> None:

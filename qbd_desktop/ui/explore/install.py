@@ -10,6 +10,8 @@ from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.workspace import Workspace
 
+ODD_ONES = "Odd Ones Out"
+
 
 def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
     shelf = AxisShelf(workspace)
@@ -24,18 +26,17 @@ def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
 
         return Explorer(frame, workspace)
 
-    def open_odd_ones() -> None:
+    def build_odd_ones() -> QWidget:
         from qbd_desktop.ui.explore.odd import OddOnes
 
-        dialog = frame.window.findChild(OddOnes) or OddOnes(frame, workspace)
-        dialog.show()
-        dialog.raise_()
+        return OddOnes(frame, workspace, ODD_ONES)
 
     frame.add_tab("Map", lambda: MapPage(frame, workspace, shelf))
     frame.add_side_tab("Explore", build_explorer)
     frame.add_side_tab("Axes", build_sliders)
     frame.add_action("Track", "Review and Si&milar", lambda: frame.show_tab("Explore"))
-    frame.add_action("Library", "&Odd Ones Out…", open_odd_ones)
+    frame.add_page(ODD_ONES, build_odd_ones, "mdi6.help-rhombus-outline")
+    frame.add_action("Library", "&Odd Ones Out", lambda: frame.show_tab(ODD_ONES))
     RatingsAction(frame, workspace)
 
 

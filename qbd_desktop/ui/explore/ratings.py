@@ -42,23 +42,27 @@ class RatingsAction(QObject):
         space, rows = self._workspace, ratings.best_first()
         if not len(rows):
             everything = " But every track that QBD has heard is rated already."
-            self._refuse(ratings.verdict + everything * ratings.is_offered)
+            self._refuse(ratings.verdict + everything * ratings.is_offered, ratings.details)
             return
         ids = ratings.catalog.ids[rows]
         values = partial(_spread, ids, ratings.predicted[rows])
         space.set_columns([*space.columns, ValueColumn(TITLE, values, "{:.1f} ★".format)])
         self._frame.show_tab("Tracks")
         space.show_only("unrated, most promising first", ids)
-        self._tell(f"Predicted stars for {count(len(rows), 'unrated track')}.\n\n{ratings.verdict}")
+        self._tell(
+            f"Predicted stars for {count(len(rows), 'unrated track')}.\n\n{ratings.verdict}",
+            ratings.details,
+        )
 
-    def _refuse(self, reason: str) -> None:
+    def _refuse(self, reason: str, details: str = "") -> None:
         self._action.setChecked(False)
-        self._tell(reason)
+        self._tell(reason, details)
 
-    def _tell(self, text: str) -> None:
+    def _tell(self, text: str, details: str) -> None:
         self._workspace.said.emit("")
         box = message_box(self._frame.window, text, QMessageBox.Icon.Information)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.setDetailedText(details)
         box.open()
 
 

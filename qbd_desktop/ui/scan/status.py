@@ -30,6 +30,7 @@ class Status(QStatusBar):
         for widget in (self.activity, self._bar, self.pause, self.problems):
             self.addPermanentWidget(widget)
         workspace.said.connect(lambda text: self.showMessage(text, _MESSAGE_MILLISECONDS))
+        workspace.warned.connect(self._drop_unfinished)
         workspace.shown_changed.connect(self._summarise)
         workspace.selection_changed.connect(self._summarise)
         scanner.progressed.connect(self._show_progress)
@@ -59,3 +60,8 @@ class Status(QStatusBar):
         self.pause.setToolTip(verb)
         self.pause.setAccessibleName(verb)
         self.pause.setVisible(paused or progress is not None)
+
+    def _drop_unfinished(self) -> None:
+        """A message such as "Exporting…" is no longer true once something has failed."""
+        if self.currentMessage().endswith("…"):
+            self.clearMessage()

@@ -24,7 +24,7 @@ from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.ui.explore.following import Follower
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import MutedLabel
+from qbd_desktop.ui.plain import MutedLabel, details_box
 from qbd_desktop.ui.tables import RowModel
 from qbd_desktop.ui.teach.examples import ExamplesPane
 from qbd_desktop.ui.teach.teacher import Teacher
@@ -32,23 +32,23 @@ from qbd_desktop.ui.workspace import Workspace
 
 _HEADINGS = {
     "Word": "",
+    "Verdict": "Only a word that does better than shuffled labels is audible",
     "From": "Where most of its examples come from",
     "Examples": "Tracks that carry it or have a thumb up",
     "ROC area": "How well it ranks the tracks of unseen artists: 0.5 is chance, 1 is perfect",
     "P(a)": "Accuracy on its examples times accuracy on other tracks; a coin flip gets 25%",
     "Bits": "How much a guess tells about whether a track carries it",
-    "Verdict": "Only a word that does better than shuffled labels is audible",
 }
 _SORT_KEYS: tuple[Callable[[LearntWord], Any], ...] = (
     lambda word: word.word.casefold(),
+    lambda word: word.verdict,
     lambda word: word.source,
     lambda word: word.examples,
     lambda word: word.area or 0,
     lambda word: word.accuracy,
     lambda word: word.bits,
-    lambda word: word.verdict,
 )
-_NUMERIC = (2, 3, 4, 5)
+_NUMERIC = (3, 4, 5, 6)
 _NO_WORDS = (
     "No words yet. QBD learns them from your genre, mood and comment tags, from notes, playlists "
     "and captions, and from Track ▸ Teach a Word."
@@ -71,9 +71,10 @@ class WordsPage(QSplitter):
         self.filter.setAccessibleName("Filter words")
         self.audible = QCheckBox("Audible only")
         self.words = RowModel(_HEADINGS, _NUMERIC)
-        samples = ("grouping", "Examples", "ROC area", "100%", "0.000", "unproven")
+        samples = ("unproven", "grouping", "Examples", "ROC area", "100%", "0.000")
         self.table = self.words.table("Words", dict(enumerate(samples, 1)))
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.details = details_box(self.table, _NUMERIC[1:])
         self.total = MutedLabel(wrap=True)
         self.examples = ExamplesPane(frame, workspace, teacher)
         self._lay_out({"Import…": show_imports, "Evaluate…": show_evaluation})
@@ -96,6 +97,7 @@ class WordsPage(QSplitter):
         top, bottom = QHBoxLayout(), QHBoxLayout()
         top.addWidget(self.filter, 1)
         top.addWidget(self.audible)
+        top.addWidget(self.details)
         bottom.addWidget(self.total, 1)
         for text, run in commands.items():
             bottom.addWidget(button := QPushButton(text))
@@ -147,7 +149,7 @@ class WordsPage(QSplitter):
 
 
 def _cells(word: LearntWord) -> tuple[str, ...]:
-    return word.word, word.source, f"{word.examples:,}", *word.figures(), word.verdict
+    return word.word, word.verdict, word.source, f"{word.examples:,}", *word.figures()
 
 
 def _listed(

@@ -19,15 +19,16 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.features.explore.identification import identify_artists
 from qbd_desktop.features.teach.evaluating import evaluate
-from qbd_desktop.features.teach.findings import HEADINGS, Finding, Plan
+from qbd_desktop.features.teach.findings import HEADINGS, PLAIN_COLUMNS, Finding, Plan
 from qbd_desktop.library.children import in_child
-from qbd_desktop.ui.plain import Label
+from qbd_desktop.ui.plain import Label, details_box
 from qbd_desktop.ui.tables import RowModel
 from qbd_desktop.ui.workspace import Workspace
 
 _HINTS = (
     "",
     "What the model hears of a track",
+    "How well it finds the tracks that carry a word",
     "Of the tracks that carry a word, the share that were given it",
     "Of the tracks that were given a word, the share that carry it",
     "Mean average precision of a search for each word",
@@ -41,8 +42,11 @@ class ReportDialog(QDialog):
         self.setWindowTitle("Evaluate Learnt Words")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._workspace = workspace
-        self.findings = RowModel(dict(zip(HEADINGS, _HINTS, strict=True)), range(2, 6))
-        widths = {0: "QBD's search", **dict.fromkeys(range(2, 6), "Precision")}
+        figures = range(PLAIN_COLUMNS, len(HEADINGS))
+        self.findings = RowModel(dict(zip(HEADINGS, _HINTS, strict=True)), figures)
+        widths = {0: "QBD's search", 2: "like guessing", **dict.fromkeys(figures, "Precision")}
+        table = self.findings.table("Results", widths)
+        self.details = details_box(table, figures)
         self.method, self.progress = Label(wrap=True), QProgressBar(maximum=0)
         self.artists = QPlainTextEdit(readOnly=True)
         self.artists.setAccessibleName("Artist identification")
@@ -56,12 +60,13 @@ class ReportDialog(QDialog):
         )
         column = QVBoxLayout(self)
         column.addWidget(self.method)
-        column.addWidget(self.findings.table("Results", widths), 2)
+        column.addWidget(table, 2)
+        column.addWidget(self.details)
         column.addWidget(self.progress)
         column.addWidget(self.decode)
         column.addWidget(self.artists, 1)
         column.addWidget(buttons)
-        self.resize(720, 660)
+        self.resize(800, 620)
         buttons.rejected.connect(self.reject)
         self.decode.toggled.connect(self._start)
         self.finished.connect(self._stop)

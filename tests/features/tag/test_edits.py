@@ -1,58 +1,187 @@
 import pytest
+from mediafile import MediaFile
+from mutagen.apev2 import APEv2
+from mutagen.asf import ASF
+from mutagen.id3 import ID3, TALB
+from mutagen.mp4 import MP4
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import list_files
-from qbd_desktop.features.tag.edits import typed_edits
+from qbd_desktop.features.tag.edits import EDITABLE, typed_edits, typed_values
 from qbd_desktop.library.folders import add_folders
 from qbd_desktop.tags.reading import read_tags
 from tests.features.tag.test_writer import undo, writer_for
-from tests.tags.samples import sample
+from tests.tags import samples
+from tests.tags.samples import FORMATS, ID3V1, frame, mp3_with, sample, taglib_tags
 
-TYPED = {
-    "title": "Ночь",
-    "artist": "Björk",
-    "album": "",
-    "composer": "Satie",
-    "conductor": "Alsop",
-    "date": "1999",
-    "genre": "Ska; Pop/Rock",
-    "bpm": "87",
-    "tracknumber": "3/12",
-    "discnumber": "2",
-    "comment": "Mine",
-}
+# The field, what is typed, TagLib's name, and mediafile's name and value.
+TYPED = [
+    ("title", "Ночь", "TITLE", "title", "Ночь"),
+    ("artist", "Björk", "ARTIST", "artist", "Björk"),
+    ("album", "Post", "ALBUM", "album", "Post"),
+    ("albumartist", "Various", "ALBUMARTIST", "albumartist", "Various"),
+    ("composer", "Satie", "COMPOSER", None, None),
+    ("date", "1999", "DATE", None, None),
+    ("originaldate", "1971", None, None, None),
+    ("genre", "Pop/Rock", "GENRE", "genre", "Pop/Rock"),
+    ("mood", "Calm", "MOOD", None, None),
+    ("bpm", "87", "BPM", "bpm", 87),
+    ("key", "F#m", None, "initial_key", "F#m"),
+    ("tracknumber", "3/12", None, "track", 3),
+    ("discnumber", "2", None, "disc", 2),
+    ("comment", "Mine, été", "COMMENT", "comments", "Mine, été"),
+    ("rating", "4", None, None, None),
+]
+EVERYTHING = {field.name: "Text" for field in EDITABLE} | {row[0]: row[1] for row in TYPED}
 
 
-@pytest.mark.parametrize("name", ["v23.mp3", "v24.mp3", "a.flac", "a.m4a", "a.wma", "a.wv"])
-def test_typed_values_are_previewed_written_unmarked_and_undone(library, tmp_path, name):
-    (folder := tmp_path / "music").mkdir()
-    path = sample(folder, name, title="Wrong", album="Unwanted", artist="Björk")
-    before = read_tags(path).fields
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "music").mkdir()
+    return tmp_path / "music"
+
+
+def listed(library, folder):
     add_folders(library.store, [folder])
     list_files(library.store)
+    return library.catalog().tracks
 
-    (edit,) = typed_edits(library.store, library.catalog().tracks, TYPED)
-    assert edit.new.keys() == TYPED.keys() - {"artist"}
-    (outcome,) = writer_for(library.store).write([edit])
-    assert (outcome.skipped, outcome.changes) == (None, edit.changes)
-    assert read_tags(path).fields == {f: new for f, new in (before | edit.new).items() if new}
-    assert not list(typed_edits(library.store, library.catalog().tracks, TYPED))
 
+def edit(path, **typed):
+    values = {name: typed_values(name, text) for name, text in typed.items()}
+    return samples.write(path, values, [v for new in values.values() for v in new], thorough=True)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_field_is_written_cleared_and_undone_in_every_format(folder, name):
+    path = sample(folder, name, title="Wrong", album="Unwanted")
+    before, audio = read_tags(path).fields, samples.packets(path)
+    written = edit(path, **EVERYTHING)
+    assert read_tags(path).fields == {field: [text] for field, text in EVERYTHING.items()}
+    by_taglib = taglib_tags(path)
+    for _, text, key, _, _ in TYPED:
+        assert not key or by_taglib[key] == [text], key
+    if name not in ("a.oga", "a.tta"):  # which mediafile does not open
+        by_mediafile = MediaFile(path)
+        for *_, key, value in TYPED:
+            assert not key or getattr(by_mediafile, key) == value, key
+    full = read_tags(path).fields
+
+    cleared = edit(path, **dict.fromkeys(EVERYTHING, ""))
+    assert read_tags(path).fields == {}
+    assert not any("".join(taglib_tags(path).get(row[2], "")) for row in TYPED)
+    samples.undo(path, cleared)
+    assert read_tags(path).fields == full
+    samples.undo(path, written)
+    assert (read_tags(path).fields, samples.packets(path)) == (before, audio)
+
+
+def test_typed_values_are_previewed_written_unmarked_and_undone(library, folder):
+    path = sample(folder, "a.flac", title="Wrong", album="Unwanted", artist="Björk", bpm="174")
+    before, tracks = path.read_bytes(), listed(library, folder)
+    typed = {"Title": "Jóga", "artist": "Björk", "album": "", "track": "03 of 12", "bpm": "half"}
+    (write,) = typed_edits(library.store, tracks, typed)
+    assert write.new == {"title": ["Jóga"], "album": [], "tracknumber": ["3/12"], "bpm": ["87"]}
+    (outcome,) = writer_for(library.store).write([write])
+    assert (outcome.skipped, outcome.changes) == (None, write.changes)
+    assert "qbd_wrote" not in read_tags(path).fields
     undo(library)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_a_comment_spares_the_other_comment_frames(folder, version):
+    spared = [
+        frame(b"COMM", b"\0engiTunSMPB\0 00000000 00000210", version),
+        frame(b"COMM", b"\1eng" + "iTunNORM\0".encode("utf-16") + "1".encode("utf-16"), version),
+    ]
+    old = [frame(b"COMM", b"\0" + t, version) for t in (b"XXX\0Old", b"engID3v1 Comment\0Older")]
+    path = mp3_with(folder, [spared[0], *old, spared[1]], version)
+    original = path.read_bytes()
+    for text in ("New\nlines", ""):
+        done = edit(path, comment=text)
+        assert all(each in path.read_bytes() for each in spared)
+        assert taglib_tags(path).get("COMMENT", [""]) == [text]
+        samples.undo(path, done)
+        assert path.read_bytes() == original
+
+
+def test_a_rating_keeps_each_players_scale_and_play_count(folder):
+    frames = [b"users@musicbrainz.org\0\x33\0\0\0\x07", b"no@email\0\x01"]
+    path = mp3_with(folder, [frame(b"POPM", body) for body in frames])
+    original = path.read_bytes()
+    assert read_tags(path).fields["rating"] == ["1"]
+    done = edit(path, rating="2")
+    picard, other = ID3(path).getall("POPM")
+    assert (picard.rating, picard.count, other.rating) == (102, 7, 64)
+    samples.undo(path, done)
+    assert path.read_bytes() == original
+    edit(path, rating="0")
+    assert [(each.rating, each.count) for each in ID3(path).getall("POPM")] == [(0, 7)]
+
+    edit(path := sample(folder, "a.flac", **{"RATING:users@musicbrainz.org": "0.2"}), rating="5")
+    assert taglib_tags(path)["RATING:USERS@MUSICBRAINZ.ORG"] == ["1.0"]
+    edit(path := sample(folder, "a.wma"), rating="4")
+    assert ASF(path)["WM/SharedUserRating"][0].value == 75
+
+
+def test_mp4_numbers_stay_numbers_and_its_grouping_is_one_text(folder):
+    path = sample(folder, "a.m4a")
+    edit(path, tracknumber="3/12", discnumber="1", bpm="90", grouping="Calm; Harp")
+    atoms = [MP4(path)[name] for name in ("trkn", "disk", "tmpo", "©grp")]
+    assert atoms == [[(3, 12)], [(1, 0)], [90], ["Calm; Harp"]]
+    with pytest.raises(QbdError, match="cannot hold “A1”"):
+        edit(path, tracknumber="a1")
+
+
+def with_id3v1(folder):
+    return mp3_with(folder, [frame(b"TALB", b"\0Post"), frame(b"TIT2", b"\0Title")], tail=ID3V1)
+
+
+def with_only_id3v1(folder):
+    (path := folder / "a.mp3").write_bytes(samples.encoded("bare.mp3") + ID3V1)
+    return path
+
+
+def with_ape(folder):
+    (tag := APEv2())["Album"] = "Post"
+    tag.save(path := sample(folder, "v23.mp3", title="Title"))
+    return path
+
+
+def with_stray_id3(folder):
+    (tag := ID3()).add(TALB(encoding=1, text="Post"))
+    tag.save(path := sample(folder, "a.flac"))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("make", "field"),
+    [
+        *((with_id3v1, field) for field in ("album", "genre", "tracknumber", "date")),
+        (with_only_id3v1, "album"),
+        (with_ape, "album"),
+        (with_stray_id3, "album"),
+        (lambda folder: sample(folder, "a.wav", album="Post", title="Title"), "album"),
+        (lambda folder: sample(folder, "a.aiff", title="Title"), "title"),
+        (lambda folder: sample(folder, "a.flac", year="1995", date="1996"), "date"),
+    ],
+)
+def test_clearing_reaches_old_tags_and_other_names_and_is_undone_exactly(folder, make, field):
+    path = make(folder)
+    original, before = path.read_bytes(), read_tags(path).fields
+    done = edit(path, **{field: ""})
+    assert before.pop(field)
     assert read_tags(path).fields == before
+    assert not "".join(taglib_tags(path).get(field.upper(), ""))
+    samples.undo(path, done)
+    assert path.read_bytes() == original
 
 
-def test_a_clearing_that_would_not_show_is_refused(library, tmp_path):
-    path = sample(tmp_path, "a.wav", title="In the INFO chunk")
-    old = path.read_bytes()
-    add_folders(library.store, [tmp_path])
-    list_files(library.store)
-    edits = typed_edits(library.store, library.catalog().tracks, {"title": ""})
-    (outcome,) = writer_for(library.store).write(edits)
-    assert ("cannot be cleared" in outcome.skipped, path.read_bytes()) == (True, old)
-    assert not list(tmp_path.glob(".qbd-*"))
-
-
-def test_only_editable_fields_can_be_typed(library):
-    with pytest.raises(QbdError, match=r"qbd_wrote.*title"):
-        list(typed_edits(library.store, [], {"qbd_wrote": "genre=Ska"}))
+@pytest.mark.parametrize(
+    "typed",
+    [{"qbd_wrote": "x"}, {"rating": "6"}, {"date": "1999-13"}, {"key": "H7"}, {"track": "x/y"}],
+)
+def test_what_cannot_be_held_is_refused(library, typed):
+    with pytest.raises(QbdError, match=r"cannot be edited|must be"):
+        list(typed_edits(library.store, [], typed))

@@ -118,8 +118,12 @@ def test_predicted_ratings_and_odd_ones_reach_the_table(open_window, collection,
     trigger(window, "Odd Ones Out")
     dialog = window.findChild(OddOnes)
     qtbot.waitUntil(lambda: bool(dialog.found), timeout=20_000)
-    dialog.table.setCurrentItem(dialog.table.topLevelItem(0))
+    dialog.table.selectRow(0)
     assert space.selected_rows().tolist() == [odd]
+    assert dialog.table.isColumnHidden(5)
+    with qtbot.waitSignal(space.edit_wanted) as asked:
+        dialog.fix_button.click()
+    assert asked.args[1] == {"genre": dialog.found[0].sounds_like[0].title()}
     with qtbot.waitSignal(space.words_changed):
         dialog.right_button.click()
     assert space.catalog.tracks[odd] not in [each.track for each in dialog.found]

@@ -1,0 +1,78 @@
+"""Where a file holds values outside the tag that QBD writes: ID3v1, text chunks and stray tags.
+
+Such a value is cleared by blanking it where it lies, so nothing around it moves.
+"""
+
+import contextlib
+import struct
+from collections import Counter
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+from qbd_desktop.containers.ape import ApeContainer
+from qbd_desktop.containers.base import Container, Span, read_at
+from qbd_desktop.containers.id3 import Id3Container
+from qbd_desktop.containers.riff import text_spans
+from qbd_desktop.errors import QbdError
+
+_ID3V1 = {
+    "TIT2": (3, 33),
+    "TPE1": (33, 63),
+    "TALB": (63, 93),
+    "TYER": (93, 97),
+    "COMM": (97, 126),
+    "TRCK": (126, 127),
+    "TCON": (127, 128),
+}
+
+
+class Remnant(NamedTuple):
+    scheme: str
+    name: str
+    span: Span
+    filler: bytes = b"\0"
+
+    @property
+    def blank(self) -> bytes:
+        return self.filler * self.span.size
+
+
+def remnants(file: BinaryIO, own: Container) -> dict[str, Remnant]:
+    """Each under a key that lasts when `own`, the file's own tag, is written."""
+    found = [*_in_id3v1(file), *(Remnant("chunks", *each) for each in text_spans(file))]
+    with contextlib.suppress(QbdError, ValueError, struct.error):
+        if own.scheme != "ape":
+            found += _in_ape(ApeContainer(file))
+        if not own.scheme.startswith("id3"):
+            found += _in_id3v2(Id3Container(file))
+    keyed, seen = {}, Counter[str]()
+    for remnant in found:
+        seen[key := f"{remnant.scheme} {remnant.name} {remnant.span.size}"] += 1
+        keyed[f"{key} {seen[key]}"] = remnant
+    return keyed
+
+
+def _in_id3v1(file: BinaryIO) -> Iterator[Remnant]:
+    start = file.seek(0, 2) - 128
+    head = read_at(file, start - 3, 8)
+    if head[3:6] == b"TAG" and head != b"APETAGEX":
+        for name, (first, last) in _ID3V1.items():
+            span = Span(start + first, start + last)
+            yield Remnant("id3v2.3", name, span, b"\xff" if name == "TCON" else b"\0")
+
+
+def _in_ape(tag: ApeContainer) -> Iterator[Remnant]:
+    raw, end = tag.read(tag.start, tag.end - tag.start), 0
+    for name, data in tag.items:
+        end = raw.index(data, end) + len(data)
+        size = int.from_bytes(data[:4], "little")
+        yield Remnant("ape", name, Span(tag.start + end - size, tag.start + end))
+
+
+def _in_id3v2(tag: Id3Container) -> Iterator[Remnant]:
+    end = 10
+    for name, data in tag.items:
+        end += 8 + len(data)
+        is_plain_text = name[0] == "T" and len(name) == 4 and not data[1]
+        if is_plain_text and read_at(tag.file, end - len(data), len(data)) == data:
+            yield Remnant(tag.scheme, name, Span(end - len(data) + 3, end))

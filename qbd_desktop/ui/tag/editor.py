@@ -1,0 +1,202 @@
+"""Track ▸ Edit Tags: one editor for one track or many, with each old value beside the new."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import (
+    QDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QToolButton,
+    QWidget,
+)
+
+from qbd_desktop.features.tag.edits import (
+    BPM_SCALES,
+    FileWrite,
+    scaled_bpm,
+    shared_values,
+    title_of,
+    typed_edits,
+)
+from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.names import displayable
+from qbd_desktop.library.pools import check
+from qbd_desktop.library.track import Track
+from qbd_desktop.library.wording import count
+from qbd_desktop.tags.fields import LIST_FIELDS
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.plain import SidePage, heading, tip
+from qbd_desktop.ui.tag.changes import ChangeLine, ChangeList, change_lines
+from qbd_desktop.ui.tag.jobs import Jobs
+from qbd_desktop.ui.workspace import Ids, Workspace
+
+T = TypeVar("T")
+# Any other editable field follows these.
+_FIRST = (
+    *("title", "artist", "album", "albumartist", "tracknumber", "discnumber", "date"),
+    *("genre", "mood", "composer", "rating", "bpm", "key", "comment"),
+)
+_HINTS = {
+    **dict.fromkeys(LIST_FIELDS, "Put ; between several"),
+    **dict.fromkeys(("date", "originaldate"), "1999 or 1999-03-27"),
+    "tracknumber": "3 or 3/12",
+    "rating": "1 to 5",
+    "key": "Am or 8A",
+}
+_TYPING_PAUSE = 200  # ms
+_INVITATION = "Change a value, and it is previewed here. Other fields stay as they are."
+
+
+class ValueBox(QLineEdit):
+    """One field. `typed` is None until a person changes it."""
+
+    changed = Signal()
+
+    def __init__(self, name: str, shared: str | None, tracks: int) -> None:
+        """`shared` is None if the tracks differ."""
+        super().__init__()
+        self._shared, self._hint = shared, _HINTS.get(name, "")
+        if shared is None:
+            self._hint = f"Different across {count(tracks, 'track')}"
+        self.typed: str | None = None
+        self.setAccessibleName(title_of(name))
+        end = QLineEdit.ActionPosition.TrailingPosition
+        self.erase = self.addAction(theme.icon("mdi6.close"), end)
+        self.revert = self.addAction(theme.icon("mdi6.undo"), end)
+        self.erase.setText("Clear this tag")
+        self.revert.setText("Leave it as it is")
+        self.erase.triggered.connect(lambda: self.put(""))
+        self.revert.triggered.connect(lambda: self.put(None))
+        # Deleting what one typed must not wipe values that were never shown.
+        self.textEdited.connect(lambda text: self._take(text if text or shared else None))
+        self.put(None)
+
+    def put(self, text: str | None) -> None:
+        self.setText((self._shared or "") if text is None else text)
+        self.setCursorPosition(0)
+        self._take(text)
+
+    def _take(self, text: str | None) -> None:
+        self.typed = None if text == self._shared else text
+        is_changed, font = self.typed is not None, self.font()
+        font.setBold(is_changed)
+        self.setFont(font)
+        self.setPlaceholderText("Will be cleared" if is_changed else self._hint)
+        self.setToolTip(tip(f"Now: {self._shared}") if self._shared else "")
+        self.revert.setVisible(is_changed)
+        self.erase.setVisible(not is_changed and self._shared != "")
+        self.changed.emit()
+
+
+class TagEditor(QDialog):
+    def __init__(
+        self, parent: QWidget, space: Workspace, jobs: Jobs, ids: Ids, offered: Mapping[str, str]
+    ) -> None:
+        """`offered` has values to start with."""
+        super().__init__(parent)
+        self.setWindowTitle("Edit Tags")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._space, self._offered = space, offered
+        self._tracks: Sequence[Track] = ()
+        self._left_out = ""
+        self._heard_bpm: float | None = None
+        self.boxes: dict[str, ValueBox] = {}
+        self.scalers: dict[str, QToolButton] = {}
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
+        self._pause.timeout.connect(self._preview)
+        self._fields, self.changes = SidePage("Tags"), ChangeList(jobs, "Write")
+        cancel = QPushButton("Cancel", autoDefault=False)
+        self.changes.buttons.insertWidget(1, cancel)
+        self.changes.write_button.setDefault(True)
+        self.changes.show_changes("Reading the tags…")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self._fields, 2)
+        row.addWidget(self.changes, 3)
+        self.resize(1040, 600)
+        cancel.clicked.connect(self.reject)
+        self.changes.started.connect(self.accept)
+        self.finished.connect(self._stop)
+        self._run(partial(self._read, space.catalog, ids), self._fill)
+
+    def _stop(self) -> None:
+        self._pause.stop()
+        self._space.tasks.cancel(("edit", id(self)))
+
+    def _run(self, work: Callable[[threading.Event], T], done: Callable[[T], None]) -> None:
+        self._space.tasks.run(work, done, failed=self.changes.show_changes, key=("edit", id(self)))
+
+    def _read(self, catalog: Catalog, ids: Ids, cancel: threading.Event) -> dict[str, str | None]:
+        rows = list(dict.fromkeys(catalog.rows_of(ids).tolist()))
+        self._tracks = [t for row in rows if not (t := catalog.tracks[row]).is_span]
+        if spans := len(rows) - len(self._tracks):
+            self._left_out = (
+                f" {count(spans, 'track')} left out: those of an album image are named by its "
+                "CUE sheet."
+            )
+        self._heard_bpm = catalog.bpm(rows[0]) if len(rows) == 1 else None
+        return shared_values(self._space.library.store, self._tracks, cancel)
+
+    def _fill(self, shared: dict[str, str | None]) -> None:
+        if not (tracks := self._tracks):
+            self.changes.show_changes(f"There is nothing to edit.{self._left_out}")
+            return
+        name = tracks[0].telling_title[:80] if len(tracks) == 1 else count(len(tracks), "track")
+        self._fields.column.addWidget(title := heading(name))
+        title.setToolTip(tip(displayable(tracks[0].path)) * (len(tracks) == 1))
+        self._fields.column.addLayout(form := QFormLayout())
+        self._fields.column.addStretch(1)
+        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        form.setVerticalSpacing(4)
+        for field in dict.fromkeys([*_FIRST, *shared]):
+            box = self.boxes[field] = ValueBox(field, shared[field], len(tracks))
+            box.put(self._offered.get(field))
+            box.changed.connect(self._wait_for_typing)
+            row = QHBoxLayout()
+            row.addWidget(box)
+            form.addRow(title_of(field), row)
+            for scale, text in (("half", "÷2"), ("double", "×2")) if field == "bpm" else ():
+                row.addWidget(button := QToolButton())
+                button.setText(text)
+                button.setToolTip(f"{scale.capitalize()} the tempo of each track")
+                button.clicked.connect(partial(self._scale, scale))
+                self.scalers[scale] = button
+        self.boxes[next(iter(self._offered), "title")].setFocus()
+        self._preview()
+
+    def _scale(self, scale: str) -> None:
+        box = self.boxes["bpm"]
+        if box.text() in BPM_SCALES:
+            box.put(scale if scale == box.text() else None)
+        else:
+            bpm = scaled_bpm(box.text() or str(self._heard_bpm), BPM_SCALES[scale])
+            box.put(str(bpm) if bpm else box.text() or scale)
+
+    def _wait_for_typing(self) -> None:
+        self._stop()
+        self.changes.write_button.setEnabled(False)
+        self._pause.start()
+
+    def _preview(self) -> None:
+        typed = {name: box.typed for name, box in self.boxes.items() if box.typed is not None}
+
+        def work(cancel: threading.Event) -> tuple[list[FileWrite], list[ChangeLine]]:
+            writes = []
+            for write in typed_edits(
+                self._space.library.store, self._tracks if typed else (), typed
+            ):
+                check(cancel)
+                writes.append(write)
+            return writes, change_lines(writes)
+
+        def show(found: tuple[list[FileWrite], list[ChangeLine]]) -> None:
+            note = f"{count(len(found[0]), 'file')} will change. You can undo this later."
+            self.changes.show_changes((note if found[0] else _INVITATION) + self._left_out, *found)
+
+        self._run(work, show)

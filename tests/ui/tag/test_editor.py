@@ -1,0 +1,59 @@
+import pytest
+
+from qbd_desktop.features.scan.listing import relist
+from qbd_desktop.tags.reading import read_tags
+from qbd_desktop.ui.tag import changes
+from qbd_desktop.ui.tag.editor import TagEditor
+from qbd_desktop.ui.tag.jobs import Jobs
+from tests.tags.samples import write
+from tests.ui.tag.test_tag_page import PATIENCE, trigger
+
+
+@pytest.fixture(autouse=True)
+def agreeing(monkeypatch):
+    monkeypatch.setattr(changes, "confirm", lambda *_: True)
+
+
+def press(window, qtbot, button):
+    qtbot.waitUntil(button.isEnabled, timeout=PATIENCE)
+    with qtbot.waitSignal(window.findChild(Jobs).reported, timeout=PATIENCE) as reported:
+        button.click()
+    return reported.args[0]
+
+
+def test_editing_several_tracks_leaves_what_differs(open_window, scanned, music, qtbot):
+    songs = sorted((music / "muldjord").iterdir())
+    for song, bpm in zip(songs, ("170", "140"), strict=False):
+        write(song, {"bpm": [bpm]}, typed=[bpm])
+    relist(scanned.store, songs)
+    before = [read_tags(song).fields for song in songs]
+    window = open_window(scanned)
+    space = window.workspace
+    space.selection_wanted.emit(space.catalog.ids[space.catalog.rows_under(music / "muldjord")])
+    trigger(window.frame.menus["Track"], "Edit Tags")
+    editor = window.findChild(TagEditor)
+    qtbot.waitUntil(lambda: bool(editor.boxes), timeout=PATIENCE)
+    title, stars = editor.boxes["title"], editor.boxes["rating"]
+    assert title.placeholderText() == "Different across 4 tracks"
+    qtbot.keyClicks(title, "x\b")
+    qtbot.keyClicks(stars, "9")
+    qtbot.waitUntil(lambda: "0 to 5" in editor.changes.note.text(), timeout=PATIENCE)
+    assert not editor.changes.write_button.isEnabled()
+    qtbot.keyClicks(stars, "\b4")
+    editor.boxes["album"].erase.trigger()
+    editor.scalers["half"].click()
+    assert press(window, qtbot, editor.changes.write_button) == "4 files written."
+    for song, old, bpm in zip(songs, before, (["85"], ["70"], None, None), strict=True):
+        wanted = old | {"rating": ["4"], "album": None, "bpm": bpm}
+        assert read_tags(song).fields == {name: new for name, new in wanted.items() if new}
+
+
+def test_a_garbled_name_is_repaired(open_window, scanned, music, qtbot):
+    song = music / "muldjord" / "chaos_god.flac"
+    write(song, {"artist": ["CÃ©line"]}, typed=["CÃ©line"])
+    relist(scanned.store, [song])
+    window = open_window(scanned)
+    page = window.frame.show_tab("Garbled Names")
+    assert press(window, qtbot, page.write_button) == "1 file written."
+    assert read_tags(song).fields["artist"] == ["Céline"]
+    qtbot.waitUntil(lambda: page.note.text() == "No name looks garbled.", timeout=PATIENCE)
