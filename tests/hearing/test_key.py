@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from qbd_desktop.hearing.analysers import MUSICNN, Result
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.hearing.key import as_played, key
 from tests.hearing.excerpted import excerpts_of
@@ -46,6 +47,14 @@ def test_baroque_music_in_a_remote_key_was_played_a_semitone_higher(sounding, ba
     chances = as_played(np.eye(24)[KEYS.index(sounding)], 0.02, baroque).sum(axis=0)
     assert KEYS[chances.argmax()] == played
     assert chances.sum() == pytest.approx(1)
+
+
+def test_a_harpsichord_is_heard_at_baroque_pitch(measure, monkeypatch):
+    heard = np.isin(MUSICNN.detectors, ["mtt:harpsichord", "mtt:classical"]) * 0.6
+    monkeypatch.setattr("qbd_desktop.hearing.key.musicnn", lambda *_: Result(detectors=heard))
+    found = measure(cadence(60 + 12 * np.log2(415 / 440), minor=False))
+    assert (KEYS[found["key"]], KEYS[found["other_key"]]) == ("C", "B")
+    assert found["tuning"] == pytest.approx(415, abs=1)
 
 
 @pytest.mark.parametrize("seconds", [0.1, 2, 5, 10, 60])
