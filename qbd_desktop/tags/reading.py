@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import dataclasses
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -35,7 +36,7 @@ from qbd_desktop.tags.ratings import stars
 
 MOST_COVER_BYTES = 32_000_000
 _COVER_NAMES = ("cover", "folder", "front", "album", "albumart", "albumartsmall")
-_COVER_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp")
+COVER_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp")
 _FRONT_COVER = 3
 _FORMAT_NAMES = {"WAVE": "WAV", "ASF": "WMA", "MonkeysAudio": "APE", "OggVorbis": "Ogg Vorbis"}
 _DAY = re.compile(r"(\d{4}) (0[1-9]|[12]\d|3[01])(0[1-9]|1[0-2])")  # ID3v2.3's TYER and TDAT
@@ -290,11 +291,8 @@ def _pictures(audio: FileType) -> Iterator[tuple[int, bytes]]:
 
 def _cover_beside(path: Path) -> bytes | None:
     with contextlib.suppress(OSError, Unreadable):
-        images = {
-            image.stem.lower(): image
-            for image in path.parent.iterdir()
-            if image.suffix.lower() in _COVER_SUFFIXES and not image.name.startswith(".")
-        }
+        names = (name for name in os.listdir(path.parent) if name.lower().endswith(COVER_SUFFIXES))
+        images = {Path(name).stem.lower(): path.parent / name for name in names if name[0] != "."}
         named = [images[stem] for stem in (path.stem.lower(), *_COVER_NAMES) if stem in images]
         for image in named or (list(images.values()) if len(images) == 1 else []):
             if image.is_file() and image.stat().st_size <= MOST_COVER_BYTES:

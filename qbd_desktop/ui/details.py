@@ -1,10 +1,9 @@
 """The selected track: its cover, its cloud of words and its tags."""
 
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QByteArray, QPoint, QSize, Qt
-from PySide6.QtGui import QImage, QImageReader, QPixmap
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import (
     QFormLayout,
     QFrame,
@@ -24,6 +23,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import Track
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.cloud import Cloud
+from qbd_desktop.ui.covers.thumbnails import image_of
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.plain import Label, MutedLabel, heading, menu_text
 from qbd_desktop.ui.workspace import Workspace
@@ -100,11 +100,11 @@ class Details(QScrollArea):
             self._show_cover(None)
             side = round(_COVER_SIDE * self.devicePixelRatioF())
             self._workspace.tasks.run(
-                lambda _: _scaled_cover(Path(track.path), side), self._show_cover, key="cover"
+                lambda _: _scaled_cover(track.path, side), self._show_cover, key="cover"
             )
         self._track = track
         self.cover.setVisible(track is not None)
-        self.title.setText(track.title[:_LONGEST_TEXT] if track else "")
+        self.title.setText(track.telling_title[:_LONGEST_TEXT] if track else "")
         self.artist.setText(track.artist[:_LONGEST_TEXT] if track else "")
         self.album.setText(track.album[:_LONGEST_TEXT] if track else "")
         self.cloud.show_words(words)
@@ -166,13 +166,7 @@ def _gather(library: Library, catalog: Catalog, track: Track) -> tuple[list[Show
     return words, facts_of(library.store, catalog, int(rows[0]))
 
 
-def _scaled_cover(path: Path, side: int) -> QImage | None:
-    from qbd_desktop.tags.reading import read_cover
+def _scaled_cover(path: str, side: int) -> QImage | None:
+    from qbd_desktop.features.browse.pictures import thumbnail
 
-    if (data := read_cover(path)) is None:
-        return None
-    buffer = QBuffer()
-    buffer.setData(QByteArray(data))
-    reader = QImageReader(buffer)  # it refuses pictures of over 256 MB when unpacked
-    reader.setScaledSize(reader.size().scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio))
-    return reader.read()
+    return image_of(thumbnail(path, side))

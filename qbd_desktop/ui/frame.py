@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QShowEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
@@ -16,14 +16,14 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.places import Place
+from qbd_desktop.ui.places import TRACKS, Place
+from qbd_desktop.ui.plain import heading
 from qbd_desktop.ui.sidebar.sections import LIBRARY, UPKEEP
 from qbd_desktop.ui.sidebar.sidebar import Sidebar
 from qbd_desktop.ui.workspace import Workspace
 
 MenuName = Literal["File", "Edit", "View", "Track", "Library", "Playback", "Help"]
 WordAction = Callable[[str], object]
-TRACKS = "Tracks"
 _PAGE = "page/"
 _MENU_TITLES = ("&File", "&Edit", "&View", "&Track", "&Library", "&Playback", "&Help")
 
@@ -71,12 +71,17 @@ class Frame(QObject):
             title.lstrip("&"): window.menuBar().addMenu(title) for title in _MENU_TITLES
         }
         self.word_actions: list[tuple[str, WordAction]] = []
+        self.place_title = heading("")
+        self.place_title.setWordWrap(False)
+        self.place_title.setContentsMargins(10, 0, 10, 0)
+        self.tabs.setCornerWidget(self.place_title)
         self.centre = QStackedWidget()
         self.centre.addWidget(self.tabs)
         self.tabs.currentChanged.connect(self._follow_front)
         self.centre.currentChanged.connect(self._follow_front)
-        self.sidebar.list.chosen.connect(self._choose)
+        self.sidebar.list.chosen.connect(self.choose)
         workspace.question_changed.connect(self._follow_question)
+        workspace.view_changed.connect(self._name_place)
 
     def add_action(
         self,
@@ -147,11 +152,13 @@ class Frame(QObject):
         on_page = (title for title, page in self._pages.items() if page is shown)
         return next(on_page, self.tabs.tabText(self.tabs.currentIndex()))
 
-    def _choose(self, place: Place) -> None:
+    def choose(self, place: Place) -> None:
         if place.key.startswith(_PAGE):
             self.show_tab(place.title)
             return
-        if place.view or self.front() in self._pages or self._views[self.front()].wide:
+        if place.opens_in:
+            self.show_tab(place.opens_in)
+        elif place.view or self.front() in self._pages or self._views[self.front()].wide:
             self.show_tab(TRACKS)
         self._workspace.go_to(place)
 
@@ -167,7 +174,15 @@ class Frame(QObject):
                 self.side_tabs.setHidden(page.wide)
             key = _PAGE + front if front in self._pages else self._workspace.place.key
             self.sidebar.list.mark(key)
+            self._name_place()
             self.moved.emit()
+
+    def _name_place(self) -> None:
+        metrics, title = (
+            self.place_title.fontMetrics(),
+            " ".join(self._workspace.place.title.split()),
+        )
+        self.place_title.setText(metrics.elidedText(title, Qt.TextElideMode.ElideRight, 320))
 
 
 class PlaceViews(QStackedWidget):

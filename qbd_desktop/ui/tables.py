@@ -14,7 +14,7 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     Qt,
 )
-from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 _TOP = QModelIndex()
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -103,7 +103,7 @@ def fast_table(model: QAbstractItemModel, view: QTableView | None = None) -> QTa
     return view
 
 
-def selected_positions(view: QTableView) -> NDArray[np.intp]:
+def selected_positions(view: QAbstractItemView) -> NDArray[np.intp]:
     chosen = np.zeros(view.model().rowCount(), bool)
     selection = view.selectionModel().selection()
     for run in map(selection.at, range(selection.count())):

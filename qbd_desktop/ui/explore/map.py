@@ -152,7 +152,7 @@ class MapView(QWidget):
             return
         question = space.question
         asked = question.text.strip() or question.like or question.within is not None
-        shown = space.shown_ids if asked or space.narrowings else None
+        shown = space.shown_ids if asked or space.narrowings or space.place.rows else None
         if self._marked and self._marked[0] is shown and self._marked[1] is space.selected_ids:
             return
         self._marked = shown, space.selected_ids
@@ -168,7 +168,7 @@ class MapView(QWidget):
         elif not atlas.is_final:
             self.note.setText("This is a first sketch. A finer layout follows in a few seconds.")
         else:
-            self.note.setText(_HINT if lit is None else f"{lit.sum():,} lit by the search. {_HINT}")
+            self.note.setText(_HINT if lit is None else f"{lit.sum():,} lit. {_HINT}")
 
     def _ids(self, dots: NDArray[np.intp]) -> Ids:
         atlas = self.canvas.atlas

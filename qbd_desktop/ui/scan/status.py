@@ -1,13 +1,14 @@
 """The status bar: what is listed, and how far the scan has got."""
 
+import numpy as np
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
-from qbd_desktop.library.wording import count
+from qbd_desktop.library.wording import count, total_time
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.plain import Label, MutedLabel
 from qbd_desktop.ui.scan.scanner import Scanner
-from qbd_desktop.ui.workspace import Workspace
+from qbd_desktop.ui.workspace import Ids, Workspace
 
 _MESSAGE_MILLISECONDS = 8000
 
@@ -44,7 +45,15 @@ class Status(QStatusBar):
         space = self._workspace
         shown, selected, total = len(space.shown_ids), len(space.selected_ids), len(space.catalog)
         text = count(total, "track") if shown == total else f"{shown:,} of {count(total, 'track')}"
-        self.summary.setText(text + (f", {selected:,} selected" if selected > 1 else ""))
+        text += self._length(space.shown_ids)
+        if selected > 1:
+            text += f"   ·   {selected:,} selected{self._length(space.selected_ids)}"
+        self.summary.setText(text)
+
+    def _length(self, track_ids: Ids) -> str:
+        catalog = self._workspace.catalog
+        seconds = float(np.nansum(catalog.durations[catalog.rows_of(track_ids)], dtype=np.float64))
+        return f", {total_time(seconds)}" if seconds else ""
 
     def _show_progress(self) -> None:
         progress, paused = self._scanner.progress, self._scanner.paused

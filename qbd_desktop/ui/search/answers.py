@@ -15,12 +15,15 @@ from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.fields import Values, cells_of, numbers_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.pools import check
-from qbd_desktop.tags.fields import fields_for
+from qbd_desktop.tags.fields import TRACK_FIELDS, fields_for
 from qbd_desktop.ui.places import Place
 from qbd_desktop.ui.workspace import Narrowing, Question, ValueColumn, Workspace
 
 MATCH = "Match"
-SHOWN = {each.heading: each for each in fields_for("column")}
+USUAL = tuple(each.heading for each in fields_for("column"))
+FIELDS = {
+    each.heading: each for each in (*fields_for("column"), *TRACK_FIELDS.values()) if each.heading
+}
 
 
 class Sort(NamedTuple):
@@ -54,18 +57,25 @@ class Answers(QObject):
         column, _, descending = str(workspace.settings.value("tracks/sort", "")).partition("/")
         self._browsing_sort = Sort(column, bool(descending))
         self._chosen_sort: Sort | None = None
+        chosen = str(workspace.settings.value("tracks/columns", "")).splitlines()
+        self.headings = (FIELDS.keys() & chosen) or set(USUAL)
         workspace.question_changed.connect(self._start_afresh)
         for signal in (workspace.catalog_changed, workspace.view_changed, workspace.words_changed):
             signal.connect(self._search)
 
     def sort_by(self, sort: Sort) -> None:
         self._chosen_sort = sort
-        if self.latest.strengths is None:
+        if self.latest.strengths is None and self.latest.given is None:
             self._browsing_sort = sort
             self._workspace.settings.setValue(
                 "tracks/sort", sort.column + "/down" * sort.descending
             )
         self._request()
+
+    def show_fields(self, headings: set[str]) -> None:
+        self.headings = headings
+        self._workspace.settings.setValue("tracks/columns", "\n".join(sorted(headings)))
+        self._search()
 
     def _start_afresh(self) -> None:
         self._chosen_sort = None
@@ -78,11 +88,13 @@ class Answers(QObject):
     def _request(self) -> None:
         space, chosen, browsing = self._workspace, self._chosen_sort, self._browsing_sort
         asked = space.catalog, space.question, list(space.narrowings.values()), space.columns
-        place = space.place
+        place, headings = space.place, self.headings
+        if place.key.startswith("album/"):
+            headings = headings - {"Album"} | {"Track"}
         earlier = None if self._needs_search else self.latest
 
         def work(cancel: threading.Event) -> Answer:
-            answer = earlier or _searched(space.library, *asked, place)
+            answer = earlier or _searched(space.library, *asked, place, headings)
             check(cancel)
             return _sorted(space.library, answer, chosen, browsing)
 
@@ -106,6 +118,7 @@ def _searched(
     narrowings: list[Narrowing],
     columns: list[ValueColumn],
     place: Place,
+    headings: set[str],
 ) -> Answer:
     masks = [narrowing(catalog) for narrowing in narrowings]
     here = place.rows(catalog) if place.rows else None
@@ -121,7 +134,7 @@ def _searched(
         strengths = np.zeros(len(catalog), np.float32)
         strengths[results.rows] = results.scores
     extras = {column: column.values(catalog) for column in columns}
-    cells = {heading: cells_of(library.store, catalog, each) for heading, each in SHOWN.items()}
+    cells = {heading: cells_of(library.store, catalog, FIELDS[heading]) for heading in headings}
     return Answer(
         catalog, question, results, strengths=strengths, extras=extras, cells=cells, given=given
     )
@@ -144,8 +157,8 @@ def _sorted(library: Library, answer: Answer, chosen: Sort | None, browsing: Sor
     elif given is not None and chosen is None:
         return replace(answer, rows=given[_among(catalog, rows)[given]], sort=Sort())
     else:
-        sort = browsing
+        sort = chosen or browsing
     values = {column.title: values for column, values in answer.extras.items()}.get(sort.column)
-    if sort.column in SHOWN:
-        values = numbers_of(library.store, catalog, SHOWN[sort.column])
+    if sort.column in FIELDS:
+        values = numbers_of(library.store, catalog, FIELDS[sort.column])
     return replace(answer, rows=in_order(catalog, rows, values, sort.descending), sort=sort)

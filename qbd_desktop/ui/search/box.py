@@ -85,6 +85,6 @@ class SearchBox(QLineEdit):
                 self._workspace.ask(replace(self._workspace.question, finished=True))
             self.results_wanted.emit()
         elif key == Qt.Key.Key_Escape:
-            self._workspace.ask(Question())
+            self._workspace.ask(Question(place=self._workspace.place))
         else:
             super().keyPressEvent(event)

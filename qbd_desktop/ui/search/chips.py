@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 from qbd_desktop.library.wording import count
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.flow import FlowLayout
+from qbd_desktop.ui.places import ALL_TRACKS
 from qbd_desktop.ui.plain import MutedLabel, menu_text, tip
 from qbd_desktop.ui.search.answers import Answer
 from qbd_desktop.ui.workspace import Workspace
@@ -77,12 +78,20 @@ class Chips(QWidget):
         question, results = answer.question, answer.results
         chips = results.chips if results else []
         notices = list(results.notices) if results else [answer.refusal]
-        shown = id(question), chips, notices, tuple(self._workspace.narrowings)
+        shown = (
+            id(question),
+            chips,
+            notices,
+            (*self._workspace.narrowings, self._workspace.place.title),
+        )
         if shown == self._shown:
             return
         self._shown, self.notices, self.buttons = shown, notices, []
         self._flow.clear()
         ask = self._workspace.ask
+        if (place := self._workspace.place).rows:
+            everywhere = replace(question, place=ALL_TRACKS)
+            self._add(ChipButton(f"in {place.title}", "filter"), partial(ask, everywhere))
         if question.within is not None:
             everything = replace(question, within=None, within_label="")
             self._add(ChipButton(question.within_label, "filter"), partial(ask, everything))

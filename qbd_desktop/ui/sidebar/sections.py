@@ -51,7 +51,7 @@ class SectionList(QListWidget):
         self.sections: list[SidebarSection] = []
         self.branching: set[str] = set()  # keys of the places that lead to a list of their own
         self._rows: list[tuple[SidebarSection, Place | None]] = []
-        self._marked = ""
+        self.marked = ""
         RowPainter(self, self._look)
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -76,10 +76,10 @@ class SectionList(QListWidget):
             item.setToolTip(tip(place.title) if place else "")
             item.setFlags(flag.ItemIsEnabled | flag.ItemIsSelectable if place else flag.NoItemFlags)
         self.scheduleDelayedItemsLayout()
-        self.mark(self._marked)
+        self.mark(self.marked)
 
     def mark(self, key: str) -> None:
-        self._marked = key
+        self.marked = key
         self.setAutoScroll(False)
         self.clearSelection()
         for row, (_, place) in enumerate(self._rows):
@@ -142,11 +142,11 @@ class SectionList(QListWidget):
             self.item(self.indexAt(event.position().toPoint()).row()).setSelected(True)
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
-        self.mark(self._marked)
+        self.mark(self.marked)
 
     def dropEvent(self, event: QDropEvent) -> None:
         section, place = self._at(event.position().toPoint())
-        self.mark(self._marked)
+        self.mark(self.marked)
         if section and section.dropped:
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()

@@ -13,18 +13,18 @@ from qbd_desktop.library.track import Track
 from qbd_desktop.library.wording import count
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.plain import tip
-from qbd_desktop.ui.search.answers import MATCH, SHOWN, Answer
+from qbd_desktop.ui.search.answers import FIELDS, MATCH, Answer
 from qbd_desktop.ui.tables import Index
 
 MATCHED = "Matched words"
-COLUMNS = (MATCH, *SHOWN, MATCHED)
+COLUMNS = (MATCH, *FIELDS, MATCHED)
 STRENGTH_ROLE = int(Qt.ItemDataRole.UserRole)
 _ROOT = QModelIndex()
 _TITLE = COLUMNS.index("Title")
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ALIGNMENTS = {
     heading: Qt.AlignmentFlag.AlignCenter if field.kind in ("key", "camelot", "flag") else _RIGHT
-    for heading, field in SHOWN.items()
+    for heading, field in FIELDS.items()
     if field.kind not in TEXT_KINDS
 }
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDragEnabled
@@ -101,9 +101,11 @@ class TrackModel(QAbstractTableModel):
         copies = answer.results.copies(row) if answer.results else 0
         texts = [
             f"{self._strength(position, 0):.0%}" if ranked else "",
-            *(text_of(row) for text_of in answer.cells.values()),
+            *(answer.cells[title](row) if title in answer.cells else "" for title in FIELDS),
             ", ".join(ranked.matched(row)) if ranked else "",
         ]
+        if "Folder" not in answer.cells:
+            texts[_TITLE] = answer.catalog.tracks[row].telling_title
         if copies:
             texts[_TITLE] += f"  (+{count(copies, 'duplicate')})"
         for column, values in answer.extras.items():

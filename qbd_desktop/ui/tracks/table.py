@@ -1,22 +1,17 @@
 """The track table: shows the answer, keeps the selection, and lets tracks be dragged out."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QMimeData, QRectF, Qt, QUrl
+from PySide6.QtCore import QItemSelectionModel, QMimeData, QRectF, Qt
 from PySide6.QtGui import QDrag, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
-from qbd_desktop.library.fields import TEXT_KINDS
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.places import carry_tracks
-from qbd_desktop.ui.search.answers import MATCH, SHOWN, Answer, Answers, Sort
+from qbd_desktop.ui.places import dragged_tracks
+from qbd_desktop.ui.search.answers import MATCH, Answer, Answers, Sort
 from qbd_desktop.ui.tables import Index, fast_table, select_positions, selected_positions
+from qbd_desktop.ui.tracks.columns import Columns
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STRENGTH_ROLE, TrackModel
 from qbd_desktop.ui.workspace import Ids, Workspace
-
-# Columns of text share the room that is left; the others are as wide as their heading or a sample.
-_SHARES = {heading: 150.0 for heading, field in SHOWN.items() if field.kind in TEXT_KINDS}
-_SHARES |= {"Title": 230.0, MATCHED: 150.0}
-_SAMPLES = {MATCH: "Match 00", "Added": "0000-00-00"}
 
 
 class TrackTable(QTableView):
@@ -29,21 +24,16 @@ class TrackTable(QTableView):
         fast_table(self.tracks, self)
         self.setItemDelegateForColumn(COLUMNS.index(MATCH), _StrengthBar(self))
         self.typing_goes_to: QWidget | None = None
-        self._arranging = False
+        self._arranging = self._shows_selection = False
         self._follows_best = True  # until the person picks a track
-        settings = workspace.settings
-        self._shares = {
-            title: float(str(settings.value(f"tracks/width/{title}", share)))
-            for title, share in _SHARES.items()
-        }
+        self.columns = Columns(self, self.tracks, workspace, answers)
         header = self.horizontalHeader()
         header.setSortIndicatorShown(True)
         header.sectionClicked.connect(self.sort_by)
-        header.sectionResized.connect(self._keep_width)
         self.selectionModel().selectionChanged.connect(self._announce_selection)
         answers.answered.connect(self._show)
         workspace.selection_wanted.connect(self.select)
-        self._fit_columns()
+        self.columns.fit()
 
     def sort_by(self, column: int) -> None:
         title, now = self.tracks.titles[column], self.tracks.answer.sort
@@ -54,6 +44,7 @@ class TrackTable(QTableView):
 
     def select(self, track_ids: Ids) -> None:
         self._follows_best = False
+        self._shows_selection = not self._answers.is_current  # as after Back
         self._highlight(track_ids, scroll=True)
         self._workspace.set_selection(track_ids)
 
@@ -63,7 +54,7 @@ class TrackTable(QTableView):
         self._arranging = True
         changed = self.tracks.show(answer)
         self._arranging = False
-        self._fit_columns()
+        self.columns.fit()
         titles, order = self.tracks.titles, Qt.SortOrder(int(answer.sort.descending))
         sorted_by = titles.index(answer.sort.column) if answer.sort.column in titles else -1
         self.horizontalHeader().setSortIndicator(sorted_by, order)
@@ -72,6 +63,9 @@ class TrackTable(QTableView):
             self._reselect(asked_anew)
             self.updateGeometries()
             self.verticalScrollBar().setValue(0 if asked_anew else scrolled)
+            if answer.question is not before.question and self._shows_selection:
+                self.scrollTo(self.currentIndex(), QTableView.ScrollHint.PositionAtCenter)
+            self._shows_selection = False
         self._workspace.set_shown(self.tracks.ids)
 
     def _reselect(self, asked_anew: bool) -> None:
@@ -100,36 +94,9 @@ class TrackTable(QTableView):
             self._follows_best = False
             self._workspace.set_selection(self.tracks.ids[selected_positions(self)])
 
-    def _fit_columns(self) -> None:
-        self._arranging = True
-        ranked = self.tracks.answer.strengths is not None
-        results = self.tracks.answer.results
-        hidden = {MATCH: not ranked, MATCHED: not (ranked and results and results.query.terms)}
-        room, shared = self.viewport().width(), {}
-        for column, title in enumerate(self.tracks.titles):
-            self.setColumnHidden(column, hidden.get(title, False))
-            if self.isColumnHidden(column):
-                continue
-            if title in self._shares:
-                shared[column] = self._shares[title]
-            else:
-                sample = _SAMPLES.get(title, f"{title} 0")
-                self.setColumnWidth(column, self.fontMetrics().horizontalAdvance(sample) + 16)
-                room -= self.columnWidth(column)
-        for column, share in shared.items():
-            self.setColumnWidth(column, max(int(room * share / sum(shared.values())), 90))
-        self._arranging = False
-
-    def _keep_width(self) -> None:
-        if not self._arranging:
-            for title in self._shares:
-                if width := self.columnWidth(COLUMNS.index(title)):
-                    self._shares[title] = width
-                    self._workspace.settings.setValue(f"tracks/width/{title}", width)
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_columns()
+        self.columns.fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -154,11 +121,7 @@ class TrackTable(QTableView):
             self.typing_goes_to.setFocus()
 
     def selected_files(self) -> QMimeData:
-        paths = [self.tracks.track(position).path for position in selected_positions(self)]
-        files = QMimeData()
-        files.setUrls([QUrl.fromLocalFile(path) for path in dict.fromkeys(paths)])
-        carry_tracks(files, self.tracks.ids[selected_positions(self)])
-        return files
+        return dragged_tracks(self.tracks.answer.catalog, self.tracks.ids[selected_positions(self)])
 
     def startDrag(self, actions: Qt.DropAction) -> None:
         drag = QDrag(self)

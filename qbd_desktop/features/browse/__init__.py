@@ -1,0 +1,1 @@
+"""Looking through the library: by artist, composer, genre and folder, and by cover."""

@@ -1,0 +1,155 @@
+"""The words of the library's covers: looking at them, teaching a word, and finding by one."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.library.albums import shelf_of, tagged_albums
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.children import Child, ChildOnly
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.store import Store
+from qbd_desktop.meaning.covers import BUILT_IN, Mask, built_in_fits, cover_word, taught_fits
+from qbd_desktop.meaning.traits import Floats
+
+_LOOK_AT = ChildOnly("qbd_desktop.features.browse.pictures:look_at")
+_SECONDS_A_BATCH = 300
+_LONGEST_WORD = 60
+
+
+@dataclass(frozen=True, eq=False)
+class _Pictures:
+    digests: list[str]
+    figures: Floats
+    of_rows: Rows  # for each row of the catalog; -1 for a track without a cover
+
+
+class Gallery:
+    """A tagged album has the cover of its first track. Any other track has its own."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.looks_when_asked = True  # the window looks in the background instead
+        self._kept: tuple[Rows, _Pictures] | None = None
+        self._looked_at: Rows | None = None
+
+    def look(
+        self,
+        catalog: Catalog,
+        report: Callable[[int, int], object] = lambda *_: None,
+        cancel: threading.Event | None = None,
+    ) -> None:
+        """Reads the covers that are new or changed. `report(done, total)` follows each change."""
+        bearers = catalog.from_tags(_bearers)
+        with self._store.reading() as db:
+            states = dict(db.execute("SELECT file_id, state FROM covers"))
+        tracks = map(catalog.tracks.__getitem__, np.unique(bearers).tolist())
+        files = [(t.file_id, t.path, states.get(t.file_id, "")) for t in tracks]
+        with Child() as child:
+            for done, seen in child.stream(
+                _LOOK_AT, files, cancel=cancel, timeout=_SECONDS_A_BATCH
+            ):
+                if seen:
+                    with self._store.writing() as db:
+                        db.executemany("REPLACE INTO covers VALUES (?, ?, ?, ?)", seen)
+                    self._kept = None
+                    report(done, len(files))
+        self._looked_at = bearers
+
+    def taught_words(self) -> dict[str, int]:
+        """Each with its number of examples."""
+        with self._store.reading() as db:
+            return dict(db.execute("SELECT word, count(*) FROM cover_examples GROUP BY word"))
+
+    def words(self) -> list[str]:
+        return list(dict.fromkeys([*BUILT_IN, *self.taught_words()]))
+
+    def having(self, catalog: Catalog, typed: str) -> Mask:
+        """For each row. What people said of a cover overrules the figures."""
+        word = cover_word(typed)
+        with self._store.reading() as db:
+            query = "SELECT digest, fits, figures FROM cover_examples WHERE word = ?"
+            examples = db.execute(query, (word,)).fetchall()
+        if not examples and word not in BUILT_IN:
+            raise QbdError(f"“{typed}” is no word for a cover. Try {', '.join(self.words())}.")
+        pictures = self._pictures(catalog)
+        if not pictures.digests:
+            return np.zeros(len(catalog), bool)
+        if word in BUILT_IN:
+            fits = built_in_fits(word, pictures.figures)
+        else:
+            figures = _as_figures([figures for *_, figures in examples])
+            is_yes = np.array([fits for _, fits, _ in examples], bool)
+            fits = taught_fits(figures[is_yes], figures[~is_yes], pictures.figures)
+        said = {digest: fits for digest, fits, _ in examples}
+        return np.array([*map(said.get, pictures.digests, fits.tolist()), 0], bool)[
+            pictures.of_rows
+        ]
+
+    def teach(self, catalog: Catalog, typed: str, yes: Rows, no: Rows) -> int:
+        """Returns the number of covers that these tracks have."""
+        if not 0 < len(word := cover_word(typed)) <= _LONGEST_WORD or '"' in word:
+            raise QbdError(f"A cover's word has 1 to {_LONGEST_WORD} letters, and no quotes.")
+        if self._looked_at is not catalog.from_tags(_bearers):
+            self.look(catalog)
+        pictures = self._pictures(catalog)
+        examples = [
+            (word, pictures.digests[picture], fits, pictures.figures[picture].tobytes())
+            for rows, fits in ((yes, True), (no, False))
+            for picture in set(pictures.of_rows[rows].tolist()) - {-1}
+        ]
+        if not examples:
+            raise QbdError("None of these tracks has a cover that can be read.")
+        with self._store.writing() as db:
+            db.executemany("REPLACE INTO cover_examples VALUES (?, ?, ?, ?)", examples)
+        return len(examples)
+
+    def forget(self, typed: str) -> None:
+        with self._store.writing() as db:
+            query = "DELETE FROM cover_examples WHERE word = ?"
+            if not db.execute(query, (cover_word(typed),)).rowcount:
+                raise QbdError(f"No cover has been taught “{typed}”.")
+
+    def _pictures(self, catalog: Catalog) -> _Pictures:
+        bearers = catalog.from_tags(_bearers)
+        if self.looks_when_asked and self._looked_at is not bearers:
+            self.look(catalog)
+        if (kept := self._kept) and kept[0] is bearers:
+            return kept[1]
+        with self._store.reading() as db:
+            found = db.execute("SELECT file_id, digest, figures FROM covers WHERE digest NOT NULL")
+            of_files = {file_id: (digest, figures) for file_id, digest, figures in found}
+        numbers: dict[tuple[str, bytes], int] = {}
+        own = np.full(len(catalog), -1)
+        for row in np.unique(bearers).tolist():
+            if picture := of_files.get(catalog.tracks[row].file_id):
+                own[row] = numbers.setdefault(picture, len(numbers))
+        figures = _as_figures([figures for _, figures in numbers])
+        pictures = _Pictures([digest for digest, _ in numbers], figures, own[bearers])
+        self._kept = bearers, pictures
+        return pictures
+
+
+def gallery_of(library: Library) -> Gallery:
+    return library.memo.once(Gallery, library.store)
+
+
+def first_rows(catalog: Catalog) -> Rows:
+    """Each album's first track."""
+    shelf = shelf_of(catalog)
+    return shelf.order[np.flatnonzero(np.diff(shelf.numbers[shelf.order], prepend=-1))]
+
+
+def _bearers(catalog: Catalog) -> Rows:
+    """For each row, the row whose file has its cover."""
+    order = shelf_of(catalog).order
+    albums = tagged_albums(catalog)
+    numbers, firsts = np.unique(albums[order], return_index=True)
+    return order[firsts][np.searchsorted(numbers, albums)]
+
+
+def _as_figures(blobs: list[bytes]) -> Floats:
+    return np.frombuffer(b"".join(blobs), np.float32).reshape(len(blobs), -1 if blobs else 0)

@@ -1,0 +1,113 @@
+"""Puts the Covers view and the teaching of cover words in the window."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QInputDialog, QWidget
+
+from qbd_desktop.features.browse.cover_words import gallery_of
+from qbd_desktop.library.albums import Shelf, shelf_of
+from qbd_desktop.library.wording import count
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.places import COVERS
+from qbd_desktop.ui.workspace import Question, Workspace
+
+if TYPE_CHECKING:
+    from qbd_desktop.ui.covers.grid import CoverGrid
+
+
+class Covers(QObject):
+    def __init__(self, frame: Frame, workspace: Workspace) -> None:
+        super().__init__(frame)
+        self._frame, self._workspace = frame, workspace
+        self._gallery = gallery_of(workspace.library)
+        self._gallery.looks_when_asked = False
+        self._grid: CoverGrid | None = None
+        self._looked_at: Shelf | None = None
+        self.is_looking = False
+        frame.add_tab(COVERS, self._build)
+        workspace.shown_changed.connect(self._look_if_wanted)
+
+    def add_actions(self) -> None:
+        menu = self._frame.menus["Track"].addMenu("C&over Words")
+        menu.addAction("A Word &Fits This Cover…", lambda: self._ask(True))
+        menu.addAction("A Word Does &Not Fit This Cover…", lambda: self._ask(False))
+        menu.addAction("F&orget a Cover Word…", self._ask_to_forget)
+
+    def rescan(self) -> None:
+        """A picture beside the music may have changed, which no track's tags would show."""
+        self._looked_at = None
+        if self._grid:
+            self._grid.thumbnails.clear()
+            self._grid.viewport().update()
+        self._look_if_wanted()
+
+    def teach(self, word: str, fits: bool) -> None:
+        space, gallery = self._workspace, self._gallery
+        catalog, rows = space.catalog, space.selected_rows()
+        yes, no = (rows, rows[:0]) if fits else (rows[:0], rows)
+
+        def show(covers: int) -> None:
+            space.said.emit(f"Taught “{word}” on {count(covers, 'cover')}.")
+            self._frame.show_tab(COVERS)
+            space.ask(Question(f"cover:{'-'.join(word.split())}"))
+
+        space.tasks.run(lambda _: gallery.teach(catalog, word, yes, no), show, pool="writes")
+
+    def _build(self) -> QWidget:
+        from qbd_desktop.ui.covers.grid import CoverGrid
+
+        self._grid = CoverGrid(self._frame, self._workspace)
+        return self._grid
+
+    def _ask(self, fits: bool) -> None:
+        def ask(words: list[str]) -> None:
+            label = f"A word that {'fits' if fits else 'does not fit'} the selected covers:"
+            word, accepted = QInputDialog.getItem(self._frame.window, "Cover Words", label, words)
+            if accepted and word.strip():
+                self.teach(word.strip(), fits)
+
+        self._workspace.tasks.run(lambda _: ["", *self._gallery.words()], ask)
+
+    def _ask_to_forget(self) -> None:
+        space, window = self._workspace, self._frame.window
+
+        def ask(words: list[str]) -> None:
+            if not words:
+                space.said.emit("No word has been taught on covers.")
+                return
+            word, accepted = QInputDialog.getItem(window, "Cover Words", "Forget:", words, 0, False)
+            if accepted:
+                space.tasks.run(
+                    lambda _: self._gallery.forget(word),
+                    lambda _: space.view_changed.emit(),
+                    pool="writes",
+                )
+
+        space.tasks.run(lambda _: list(self._gallery.taught_words()), ask)
+
+    def _look_if_wanted(self) -> None:
+        """Covers are read only once somebody asks for one by a word."""
+        space, catalog = self._workspace, self._workspace.catalog
+        if self.is_looking or "cover:" not in space.question.text.lower():
+            return
+
+        def work(cancel: threading.Event) -> None:
+            if (shelf := shelf_of(catalog)) is not self._looked_at:
+                self._looked_at = shelf
+                self._gallery.look(catalog, lambda *far: space.tasks.post(self._tell, *far), cancel)
+
+        self.is_looking = True
+        space.tasks.run(work, self._finish, failed=self._finish, pool="bulk")
+
+    def _tell(self, done: int, total: int) -> None:
+        going_on = f"Looking at covers: {done:,} of {total:,}. More may be found."
+        self._workspace.said.emit(going_on if done < total else "")
+        if "cover:" in self._workspace.question.text.lower():
+            self._workspace.view_changed.emit()
+
+    def _finish(self, trouble: str | None) -> None:
+        self.is_looking = False
+        if trouble:
+            self._workspace.warned.emit(trouble)

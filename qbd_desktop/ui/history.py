@@ -1,0 +1,127 @@
+"""Back and Forward, and returning to the same place after a restart."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QKeySequence
+
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.places import ALL_TRACKS, Place
+from qbd_desktop.ui.sidebar.library import library_place
+from qbd_desktop.ui.workspace import Ids, Question, Workspace
+
+_MOST_STOPS = 200
+_SECONDS_OF_ONE_TYPING = 1.5
+_SETTING = "window/place"
+
+
+@dataclass
+class _Stop:
+    question: Question
+    front: str
+    selected: Ids
+    was_listed: bool  # in the sidebar, from where it may have gone since
+
+
+class History(QObject):
+    def __init__(self, frame: Frame, workspace: Workspace) -> None:
+        super().__init__(frame)
+        self._frame, self._workspace = frame, workspace
+        self._stops, self._at, self._noted = [self._here()], 0, 0.0
+        self._untouched = workspace.question
+        keys = QKeySequence.StandardKey
+        add = frame.add_action
+        self.back = add("View", "&Back", lambda: self._go(-1), keys.Back, "mdi6.arrow-left")
+        self.forward = add(
+            "View", "&Forward", lambda: self._go(1), keys.Forward, "mdi6.arrow-right"
+        )
+        # One gesture may change both the view and the question.
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._note)
+        frame.moved.connect(self._soon.start)
+        workspace.selection_changed.connect(self._note_selection)
+        self._enable()
+
+    def save(self) -> None:
+        space = self._workspace
+        question, place = space.question, space.place
+        left = [place.key, place.title, question.text, question.like, self._frame.front()]
+        space.settings.setValue(_SETTING, json.dumps([*left, space.selected_ids[:1].tolist()]))
+
+    def resume(self) -> None:
+        """Returns to where the window was left, unless the person has moved on already."""
+        if not self._resumed():
+            self._frame.sidebar.places_changed.connect(self._try_again)
+
+    def _try_again(self) -> None:
+        if self._resumed():
+            self._frame.sidebar.places_changed.disconnect(self._try_again)
+
+    def _resumed(self) -> bool:
+        space = self._workspace
+        if space.question is not self._untouched or len(self._stops) > 1 or self._soon.isActive():
+            return True
+        with suppress(ValueError, TypeError):  # nothing was saved
+            key, title, text, like, front, ids = json.loads(str(space.settings.value(_SETTING)))
+            place = self._frame.sidebar.place_of(key) or library_place(space.library, key, title)
+            if place is None:
+                return False  # its section may still be loading
+            question = Question(text, tuple(like), place=place)
+            self._stops = [_Stop(question, front, np.array(ids, np.int64), False)]
+            self._show(self._stops[0], place)
+        return True
+
+    def _here(self) -> _Stop:
+        space = self._workspace
+        is_listed = self._frame.sidebar.place_of(space.place.key) is not None
+        return _Stop(space.question, self._frame.front(), space.selected_ids, is_listed)
+
+    def _note(self) -> None:
+        last, here = self._stops[self._at], self._here()
+        before, now = last.question, here.question
+        is_alike = (last.front, before.place.key, before.like) == (
+            here.front,
+            now.place.key,
+            now.like,
+        )
+        is_recent = time.monotonic() - self._noted < _SECONDS_OF_ONE_TYPING
+        is_typing = not before.finished and (is_recent or now.text.startswith(before.text))
+        if is_alike and before.within is now.within and (before.text == now.text or is_typing):
+            self._stops[self._at] = here
+        else:
+            self._stops = [*self._stops[: self._at + 1], here][-_MOST_STOPS:]
+            self._at = len(self._stops) - 1
+        self._noted = time.monotonic()
+        self._enable()
+
+    def _note_selection(self) -> None:
+        if not self._soon.isActive():
+            self._stops[self._at].selected = self._workspace.selected_ids
+
+    def _go(self, step: int) -> None:
+        if self._soon.isActive():
+            self._note()
+        if 0 <= self._at + step < len(self._stops):
+            self._at += step
+            stop = self._stops[self._at]
+            gone = ALL_TRACKS if stop.was_listed else stop.question.place
+            self._show(stop, self._frame.sidebar.place_of(stop.question.place.key) or gone)
+
+    def _show(self, stop: _Stop, place: Place) -> None:
+        space, selected = self._workspace, stop.selected
+        space.ask(replace(stop.question, place=place, finished=True))
+        if len(selected):
+            space.selection_wanted.emit(selected)
+        if stop.front in self._frame.titles():
+            self._frame.show_tab(stop.front)
+        self._soon.stop()
+        self._stops[self._at] = self._here()
+        self._enable()
+
+    def _enable(self) -> None:
+        self.back.setEnabled(self._at > 0)
+        self.forward.setEnabled(self._at < len(self._stops) - 1)

@@ -1,0 +1,129 @@
+"""The sidebar's Library section, and the places that it leads to."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from qbd_desktop.features.browse.facets import Facet, FacetName, album_rows, facet_of
+from qbd_desktop.library.albums import shelf_of
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.names import displayable
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.places import ALL_TRACKS, COVERS, Place
+from qbd_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from qbd_desktop.ui.sidebar.headings import HeadingList
+
+_ALBUMS = Place("albums", "Albums", "mdi6.album", opens_in=COVERS)
+_FACETS: dict[FacetName, Place] = {
+    "artist": Place("artist", "Artists", "mdi6.account-music-outline"),
+    "composer": Place("composer", "Composers", "mdi6.music-clef-treble"),
+    "genre": Place("genre", "Genres", "mdi6.guitar-acoustic"),
+    "folder": Place("folder", "Folders", "mdi6.folder-outline"),
+}
+
+
+def library_place(library: Library, key: str, title: str) -> Place | None:
+    """From a key such as "genre/jazz", or "album/7" for the album that has track 7."""
+    kind, slash, name = key.partition("/")
+    if kind == "album" and name.isdecimal():
+        rows = partial(album_rows, track_id=int(name))
+        return Place(key, title, rows=rows, ordered=True, as_filter=_filter(kind, title))
+    for facet in _FACETS:
+        if slash and facet == kind:
+            return Place(
+                key,
+                title,
+                rows=partial(_rows_under, library, facet, name),
+                as_filter=_filter(kind, name if kind == "folder" else title) if name else "",
+            )
+    return None
+
+
+def _rows_under(library: Library, facet: FacetName, key: str, catalog: Catalog) -> Rows:
+    return facet_of(library, catalog, facet).rows(key)
+
+
+def _filter(field: str, name: str) -> str:
+    return '{}:"{}"'.format(field, displayable(name).replace('"', " "))
+
+
+class LibrarySection(QObject):
+    def __init__(self, frame: Frame, workspace: Workspace) -> None:
+        super().__init__(frame)
+        self._frame, self._workspace = frame, workspace
+        self.facets: dict[str, Facet] = {}
+        self._list: HeadingList | None = None
+        self._is_counting = False
+        self._followed = ""
+        frame.sidebar.list.branching = set(_FACETS)
+        frame.library_section.set_places([ALL_TRACKS, _ALBUMS, *_FACETS.values()])
+        frame.sidebar.list.entered.connect(lambda place: self.open(place.key))
+        frame.moved.connect(self._follow)
+
+    def start_counting(self) -> None:
+        """Not before the first tracks are shown, which it would delay."""
+        if not self._is_counting:
+            self._is_counting = True
+            self._workspace.catalog_changed.connect(self._count)
+            self._count()
+
+    def open(self, name: str, takes_focus: bool = True) -> "HeadingList | None":
+        """Turns the sidebar to the list of artists, composers, genres or folders."""
+        from qbd_desktop.ui.sidebar.headings import HeadingList
+
+        if not (branch := next((p for p in _FACETS.values() if p.key == name), None)):
+            return None
+        if self._list is None:
+            self._list = HeadingList()
+            self._list.left.connect(self._close)
+            self._list.chosen.connect(self._choose)
+            self._frame.sidebar.addWidget(self._list)
+        self.start_counting()
+        self._list.show_facet(branch, self.facets.get(name))
+        self._frame.sidebar.setCurrentWidget(self._list)
+        self._list.mark(self._workspace.place.key)
+        if takes_focus:
+            self._list.view.setFocus()
+        return self._list
+
+    def _close(self) -> None:
+        self._frame.sidebar.setCurrentIndex(0)
+        self._frame.sidebar.list.setFocus()
+
+    def _choose(self, key: str, title: str) -> None:
+        if place := library_place(self._workspace.library, key, title):
+            self._frame.choose(place)
+
+    def _follow(self) -> None:
+        """The sidebar shows the list that has the place in it."""
+        key, sidebar = self._frame.sidebar.list.marked, self._frame.sidebar
+        if key == self._followed:
+            return
+        self._followed, (kind, slash, _) = key, key.partition("/")
+        if slash and kind in _FACETS:
+            self.open(kind, takes_focus=False)
+        elif kind not in (*_FACETS, "album"):
+            sidebar.setCurrentIndex(0)
+
+    def _count(self) -> None:
+        library, catalog = self._workspace.library, self._workspace.catalog
+
+        def count(_: object) -> tuple[int, int, dict[str, Facet]]:
+            facets: dict[str, Facet] = {name: facet_of(library, catalog, name) for name in _FACETS}
+            return len(catalog), len(shelf_of(catalog).albums), facets
+
+        self._workspace.tasks.run(count, self._take, key="facets", pool="bulk")
+
+    def _take(self, counted: tuple[int, int, dict[str, Facet]]) -> None:
+        tracks, albums, self.facets = counted
+        branches = [replace(p, count=len(self.facets[name])) for name, p in _FACETS.items()]
+        self._frame.library_section.set_places(
+            [replace(ALL_TRACKS, count=tracks), replace(_ALBUMS, count=albums), *branches]
+        )
+        if self._list and self._list.branch:
+            self._list.show_facet(self._list.branch, self.facets[self._list.branch.key])

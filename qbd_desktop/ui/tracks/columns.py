@@ -1,0 +1,100 @@
+"""Which columns the track table shows, in what order and how wide."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QMenu, QTableView
+
+from qbd_desktop.library.fields import TEXT_KINDS
+from qbd_desktop.ui.search.answers import FIELDS, MATCH, USUAL, Answers
+from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, TrackModel
+from qbd_desktop.ui.workspace import Workspace
+
+# Columns of text share the room that is left; the others are as wide as their heading or a sample.
+_SHARES = {heading: 150.0 for heading, field in FIELDS.items() if field.kind in TEXT_KINDS}
+_SHARES |= {"Title": 230.0, "Folder": 230.0, "Format": 70.0, "Genre": 110.0, MATCHED: 150.0}
+_SAMPLES = {MATCH: "Match 00", "Added": "0000-00-00", "Date": "0000-00-00"}
+_LEADING = (MATCH, "Disc", "Track")
+_NARROWEST = 80
+
+
+class Columns(QObject):
+    def __init__(
+        self, table: QTableView, model: TrackModel, workspace: Workspace, answers: Answers
+    ) -> None:
+        super().__init__(table)
+        self._table, self._model, self._answers = table, model, answers
+        self._settings, self._header = workspace.settings, table.horizontalHeader()
+        self._is_fitting = False
+        self._shares = {
+            title: float(str(self._settings.value(f"tracks/width/{title}", share)))
+            for title, share in _SHARES.items()
+        }
+        self._order = str(self._settings.value("tracks/order", "")).splitlines() or list(_LEADING)
+        self.menu = QMenu("&Columns", table)
+        self.menu.aboutToShow.connect(self._fill_menu)
+        self._header.setSectionsMovable(True)
+        self._header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._header.customContextMenuRequested.connect(
+            lambda point: self.menu.popup(self._header.mapToGlobal(point))
+        )
+        self._header.sectionResized.connect(self._keep_width)
+        self._header.sectionMoved.connect(self._keep_order)
+
+    def fit(self) -> None:
+        table, answer, titles = self._table, self._model.answer, self._model.titles
+        self._is_fitting = True
+        for place, title in enumerate(filter(titles.__contains__, self._order)):
+            self._header.moveSection(self._header.visualIndex(titles.index(title)), place)
+        ranked = answer.strengths is not None
+        shown = {title: title in (answer.cells or self._answers.headings) for title in FIELDS}
+        shown[MATCH] = ranked
+        shown[MATCHED] = bool(ranked and answer.results and answer.results.query.terms)
+        room, shared = table.viewport().width(), {}
+        for column, title in enumerate(titles):
+            table.setColumnHidden(column, not shown.get(title, True))
+            if table.isColumnHidden(column):
+                continue
+            if title in self._shares:
+                shared[column] = self._shares[title]
+            else:
+                sample = _SAMPLES.get(title, f"{title} 0")
+                table.setColumnWidth(column, table.fontMetrics().horizontalAdvance(sample) + 16)
+                room -= table.columnWidth(column)
+        for column, share in shared.items():
+            table.setColumnWidth(column, max(int(room * share / sum(shared.values())), _NARROWEST))
+        self._is_fitting = False
+
+    def _fill_menu(self) -> None:
+        self.menu.clear()
+        for title in (*USUAL, *sorted(FIELDS.keys() - set(USUAL))):
+            action = self.menu.addAction(title, partial(self._turn, title))
+            action.setCheckable(True)
+            action.setChecked(title in self._answers.headings)
+            action.setEnabled(title != "Title")
+            if title == USUAL[-1]:
+                self.menu.addSeparator()
+        self.menu.addSeparator()
+        self.menu.addAction("Usual Columns", self._reset)
+
+    def _turn(self, title: str) -> None:
+        self._answers.show_fields(set(self._answers.headings) ^ {title})
+
+    def _reset(self) -> None:
+        self._order, self._shares = list(dict.fromkeys((*_LEADING, *COLUMNS))), dict(_SHARES)
+        self._settings.remove("tracks/order")
+        self._settings.remove("tracks/width")
+        self._answers.show_fields(set(USUAL))
+
+    def _keep_order(self) -> None:
+        if not self._is_fitting:
+            columns = map(self._header.logicalIndex, range(self._header.count()))
+            self._order = [self._model.titles[column] for column in columns]
+            self._settings.setValue("tracks/order", "\n".join(self._order))
+
+    def _keep_width(self) -> None:
+        if not self._is_fitting and self._header.underMouse():
+            for title in self._shares:
+                if width := self._table.columnWidth(COLUMNS.index(title)):
+                    self._shares[title] = width
+                    self._settings.setValue(f"tracks/width/{title}", width)
