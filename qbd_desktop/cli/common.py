@@ -70,8 +70,11 @@ def add_selection(command: argparse.ArgumentParser) -> None:
     add("--limit", type=between(1, 10**9), metavar="N", help="only the first N tracks")
 
 
-def rows_found(library: Library, catalog: Catalog, query: str | None) -> Rows:
-    """What `qbd search` finds, for any command that takes a query. Without one, every track."""
+def rows_found(library: Library, catalog: Catalog, query: str | None, strict: bool = False) -> Rows:
+    """What `qbd search` finds, for any command that takes a query. Without one, every track.
+
+    If `strict`, nothing is found when a part was left out, which would widen the choice.
+    """
     if query is None:
         return np.arange(len(catalog))
     from qbd_desktop.features.search.ranking import search
@@ -80,6 +83,9 @@ def rows_found(library: Library, catalog: Catalog, query: str | None) -> Rows:
     results = search(library, catalog, displayable(query))
     for notice in results.notices:
         tell(notice)
+    if strict and any(term.kind == "unknown" for term in results.query.terms):
+        tell("Part of the query was not understood, so no track was selected.")
+        return results.rows[:0]
     return results.rows
 
 

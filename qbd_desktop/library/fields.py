@@ -23,7 +23,7 @@ from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.wording import clock
 from qbd_desktop.meaning.query.filters import CAMELOT, keys_in
-from qbd_desktop.tags.fields import TRACK_FIELDS, Field, Fields, fields_for, year_of
+from qbd_desktop.tags.fields import PROVENANCE, TRACK_FIELDS, Field, Fields, fields_for, year_of
 
 Values = NDArray[np.floating[Any]]
 TEXT_KINDS = ("text", "list", "folder")
@@ -32,6 +32,8 @@ _STORED = "FROM tracks t JOIN files ON files.id = file_id JOIN track_fields ON t
 _NUMBER = re.compile(r"[-+]?\d{1,9}(?:\.\d+)?")
 _COMPARED_BYTES = {"text": 48, "list": 48, "folder": 400}
 _BLOCK = 2000
+# Filters, columns and sorting go by these tags where a person gave them. Exports list both.
+_TAG_FIRST = {"year": "originaldate", "tempo": "bpm", "tonality": "key", "camelot": "key"}
 
 
 def distinct_values(
@@ -48,14 +50,32 @@ def distinct_values(
 
 def numbers_of(store: Store, catalog: Catalog, field: Field) -> Values:
     """What each row is sorted and compared by, NaN for none. A text has its alphabetical rank."""
+    values = _plain_numbers(store, catalog, field)
+    if field.name in _TAG_FIRST:
+        given = _given(store, catalog, field)
+        values = np.where(np.isnan(given), values, given)
+    if field.kind == "camelot":
+        places = _ranks([*(code.zfill(3) for code in CAMELOT), ""], 3)
+        values = places[np.nan_to_num(values, nan=-1).astype(np.intp)]
+    return values
+
+
+def _given(store: Store, catalog: Catalog, field: Field) -> Values:
+    """The tag that comes before this field. NaN where there is none, or QBD wrote it."""
+    tag = TRACK_FIELDS[_TAG_FIRST[field.name]]
+
+    def read() -> Values:
+        places, texts = _read_values(store, catalog, tag, by_people=True)
+        return np.array([_number(tag, text) for text in texts], np.float32)[places]
+
+    return _kept(catalog, ("given", tag), read)
+
+
+def _plain_numbers(store: Store, catalog: Catalog, field: Field) -> Values:
     if field.source == "track.duration":
         return catalog.durations
     if field.source.startswith("heard."):
-        measure: Values = catalog.sounds.measure(field.source.removeprefix("heard."))
-        if field.kind == "camelot":
-            places = _ranks([*(code.zfill(3) for code in CAMELOT), ""], 3)
-            measure = places[np.nan_to_num(measure, nan=-1).astype(np.intp)]
-        return measure
+        return catalog.sounds.measure(field.source.removeprefix("heard."))
 
     def read() -> Values:
         places, values = _read_values(store, catalog, field)
@@ -69,6 +89,20 @@ def numbers_of(store: Store, catalog: Catalog, field: Field) -> Values:
 
 def cells_of(store: Store, catalog: Catalog, field: Field) -> Callable[[int], str]:
     """Gives a row's text without touching the store."""
+    plain = _plain_cells(store, catalog, field)
+    if field.name not in _TAG_FIRST:
+        return plain
+    given = _given(store, catalog, field)
+
+    def cell(row: int) -> str:
+        if math.isnan(value := float(given[row])):
+            return plain(row)
+        return _shown(field, KEYS[int(value)] if field.source == "heard.key" else value)
+
+    return cell
+
+
+def _plain_cells(store: Store, catalog: Catalog, field: Field) -> Callable[[int], str]:
     if field.source in ("heard.bpm", "heard.key"):
         sure = partial(is_sure, catalog.sounds, field.source.removeprefix("heard."))
         heard = _held(catalog, field)
@@ -142,11 +176,16 @@ def _tags_of(store: Store, catalog: Catalog, rows: list[int]) -> list[Fields]:
     return [found.get(track_id, {}) for track_id in ids]
 
 
-def _read_values(store: Store, catalog: Catalog, field: Field) -> tuple[Rows, list[Any]]:
+def _read_values(
+    store: Store, catalog: Catalog, field: Field, by_people: bool = False
+) -> tuple[Rows, list[Any]]:
     if field.source:
         return numbered(map(attrgetter(field.source.removeprefix("track.")), catalog.tracks))
+    not_ours = f"""AND NOT instr(lower(coalesce(json_extract(fields, '$.{PROVENANCE}'), '')),
+        lower('"{field.name}=' || json_extract(tag, '$[0]') || '"'))"""
     query = f"""SELECT json_extract(fields, '$.{field.name}') AS tag, group_concat(track_id)
-        FROM track_fields WHERE instr(fields, '"{field.name}"') AND tag NOT NULL GROUP BY 1"""
+        FROM track_fields WHERE instr(fields, '"{field.name}"') AND tag NOT NULL
+        {not_ours * by_people} GROUP BY 1"""
     if field.name == "added":
         query = f"""SELECT json_array(added), group_concat(t.id) {_STORED}
             WHERE added NOT NULL GROUP BY 1"""

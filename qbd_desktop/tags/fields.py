@@ -70,7 +70,7 @@ label | Label | text | label | label | | fact searched editable
     | WM/Publisher | Label > Publisher |
 isrc | ISRC | text | isrc | isrc | | fact searched editable
     | TSRC | | ISRC | {ITUNES}ISRC | WM/ISRC | ISRC |
-date | Date | year | | date | | fact editable
+date | Date | year | releasedate | date | | fact editable
     | TYER > TDRC > TDRL | TDRC > TYER > TDRL | DATE > YEAR | ©day | WM/Year | Year > Date | ICRD
 originaldate | Original date | year | originaldate | original_date | | fact editable
     | TORY > TDOR > TXXX:ORIGINALDATE > TXXX:ORIGINALYEAR
@@ -83,6 +83,9 @@ tracknumber | Track | number | track | number | track.number | fact editable
     | TRCK | | TRACKNUMBER > TRACK | trkn | WM/TrackNumber | Track > TrackNumber | ITRK > IPRT
 compilation | Compilation | flag | compilation | compilation | track.compilation | fact
     | TCMP > TXXX:TCMP > TXXX:COMPILATION | | COMPILATION | cpil | WM/IsCompilation | Compilation |
+explicit | Explicit | flag | explicit | | | fact
+    | TXXX:ITUNESADVISORY > TXXX:EXPLICIT | | ITUNESADVISORY > EXPLICIT
+    | rtng > {ITUNES}ITUNESADVISORY | ITUNESADVISORY | ITUNESADVISORY > Explicit |
 release | Release ID | text | release | release_id | track.release |
     | TXXX:MusicBrainz Album Id > TXXX:MUSICBRAINZ_ALBUMID | | MUSICBRAINZ_ALBUMID
     | {ITUNES}MusicBrainz Album Id | MusicBrainz/Album Id | MUSICBRAINZ_ALBUMID |

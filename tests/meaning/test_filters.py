@@ -1,12 +1,13 @@
 import pytest
 
-from qbd_desktop.meaning.query.filters import take_filters
+from qbd_desktop.meaning.query.filter_syntax import take_filters
 from qbd_desktop.meaning.query.objects import Query
+from qbd_desktop.meaning.query.phrases import NoContext
 
 
 def filters_in(text, finished=True):
     query = Query()
-    rest = take_filters(text, query, finished)
+    rest = take_filters(text, query, NoContext(), finished)
     assert len(rest) == len(text)
     return query
 

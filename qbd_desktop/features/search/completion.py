@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
-from qbd_desktop.features.search.query_context import LibraryContext, artists_of
+from qbd_desktop.features.search.query_context import LibraryContext
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.fields import distinct_values
@@ -15,15 +15,15 @@ from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.filters import FIELDS
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
-from qbd_desktop.meaning.query.phrases import artist_key
 from qbd_desktop.meaning.query.unknown_words import completions
 from qbd_desktop.meaning.spelling import key_of, tokens_in
-from qbd_desktop.tags.fields import FIELD_OF_FILTER
+from qbd_desktop.tags.fields import FIELD_OF_FILTER, TRACK_FIELDS
 
 MOST = 8
-_MOST_ARTISTS = 3
+_MOST_NAMES = 3
+_PEOPLE = ("artist", "composer", "conductor", "performer")
 _LONGEST_PHRASE = 3
-_TOO_MANY_TO_OFFER = ("title", "album", "comment", "isrc", "release")
+_TOO_MANY_TO_OFFER = ("title", "comment", "isrc", "release")
 _FILTER = re.compile(rf'\b({"|".join(FIELDS)}):("[^"]*|\S*)$', re.IGNORECASE | re.ASCII)
 
 
@@ -46,24 +46,47 @@ def complete(library: Library, catalog: Catalog, text: str) -> list[str]:
     return list(distinct.values())
 
 
+def warm_up_completion(library: Library, catalog: Catalog) -> None:
+    complete(library, catalog, "th")
+
+
 def _quoted(value: str) -> str:
     return '"{}"'.format(value.replace('"', "")) if " " in value else value
 
 
-def _artist_keys(catalog: Catalog) -> list[str]:
-    return sorted(catalog.from_tags(artists_of))
+def _indexes(catalog: Catalog) -> dict[str, list[tuple[str, int, str]]]:
+    return {}
 
 
-def _artists(around: LibraryContext, begun: str) -> Iterator[str]:
-    keys, wanted = around.catalog.from_tags(_artist_keys), artist_key(key_of(fold(begun)))
-    later = islice(keys, bisect_left(keys, wanted), None)
-    return (around.artists[key] for key in takewhile(lambda key: key.startswith(wanted), later))
+def _index(around: LibraryContext, field: str) -> list[tuple[str, int, str]]:
+    """Sorted keys, each with the word of a name at which it starts, and the name. A person is
+    also found by a later word, such as the surname."""
+    kept = around.catalog.from_tags(_indexes)
+    if field not in kept:
+        _, tags = distinct_values(around.library.store, around.catalog, TRACK_FIELDS[field])
+        names = {part.partition(" (")[0].strip() for tag in tags for part in tag.split(";")}
+        kept[field] = sorted(
+            (key_of(fold(" ".join(words[start:]))).replace(" ", ""), start, name)
+            for name in names
+            if (words := name.split())
+            for start in range(len(words) if field in _PEOPLE else 1)
+            if not start or words[start][0].isupper()
+        )
+    return kept[field]
+
+
+def _names(around: LibraryContext, field: str, begun: str) -> Iterator[tuple[str, str]]:
+    """Each name from the word that starts so, and whole."""
+    index, wanted = _index(around, field), key_of(fold(begun)).replace(" ", "")
+    later = (index[place] for place in range(bisect_left(index, (wanted,)), len(index)))
+    for _, start, name in takewhile(lambda entry: entry[0].startswith(wanted), later):
+        yield " ".join(name.split()[start:]), name
 
 
 def _values(around: LibraryContext, typed: str, begun: str) -> Iterator[str]:
     field = FIELD_OF_FILTER[typed]
-    if field.name == "artist":
-        return _artists(around, begun)
+    if field.name in (*_PEOPLE, "album"):
+        return (name for _, name in _names(around, field.name, begun))
     known: Iterable[str] = KEYS * (field.kind == "key")
     if field.kind in ("text", "list") and field.name not in _TOO_MANY_TO_OFFER:
         _, tags = distinct_values(around.library.store, around.catalog, field)
@@ -87,6 +110,10 @@ def _phrases(around: LibraryContext, text: str) -> Iterator[str]:
             for entry, key in sorted(keys.items(), key=lambda pair: completions().index(pair[1]))
         ]
         fields = [f"{field}:" for field in FIELDS if field.startswith(begun)]
-        artists = list(islice(_artists(around, typed), MOST))
-        first = (*own[:2], *words[:3], *artists[:_MOST_ARTISTS], *fields)
-        yield from (before + offer for offer in (*first, *own, *words, *artists))
+        people = [pair for field in _PEOPLE for pair in islice(_names(around, field, typed), MOST)]
+        albums = islice(_names(around, "album", typed), MOST)
+        # "Bach" before "Johann Sebastian Bach", and both before "Bachman" and "bachata".
+        people.sort(key=lambda pair: key_of(fold(pair[0].split()[0])) != begun)
+        names = [*dict.fromkeys([*chain(*people), *(name for _, name in albums)])]
+        first = (*names[:_MOST_NAMES], *own[:2], *words[:3], *fields)
+        yield from (before + offer for offer in (*first, *own, *words, *names))

@@ -12,10 +12,11 @@ from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match, tracks_named
-from qbd_desktop.meaning.lexicon import lexicon
+from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.query.objects import Name, Term
 from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.query.phrases import artist_key
+from qbd_desktop.meaning.query.same_meaning import whole_tags_meaning
 from qbd_desktop.meaning.sentence_bridge import Guesser
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats
@@ -34,7 +35,7 @@ def artists_of(catalog: Catalog) -> dict[str, str]:
 
 
 def _spaced_keys(tag: str) -> str:
-    return ";".join(f" {key_of(fold(part))} " for part in tag.split(";"))
+    return ";".join(f" {key_of(index_words(part))} " for part in tag.split(";"))
 
 
 def _learnt_words(lessons: Lessons) -> dict[str, str]:
@@ -76,11 +77,24 @@ class LibraryContext:
     def of_genre(self, *phrases: str) -> NDArray[np.bool_]:
         return self.having(TRACK_FIELDS["genre"], *phrases)
 
+    def tagged(self, entry: Entry) -> NDArray[np.bool_]:
+        """The tracks whose tags mean this word: Holiday for "christmas", Bebop for "jazz"."""
+        keys = set(map(key_of, whole_tags_meaning(entry)))
+        genre = TRACK_FIELDS["genre"]
+        of_track, tags = distinct_values(self.library.store, self.catalog, genre, _spaced_keys)
+        spaced = {f" {key} " for key in keys}
+        found = np.array([not spaced.isdisjoint(tag.split(";")) for tag in tags], bool)[of_track]
+        if entry.kind == "genre":
+            found |= self.of_genre(entry.word, *entry.synonyms)
+        for key in keys & self.own_words.keys():
+            found[self.vocabulary.carriers(key, mentions=False)] = True
+        return found
+
     def having(self, field: Field, *phrases: str, unfinished: bool = False) -> NDArray[np.bool_]:
         """The tracks with one of the phrases in this field, as "rock" is in "Hard Rock"."""
         of_track, keys = distinct_values(self.library.store, self.catalog, field, _spaced_keys)
         found = np.zeros(len(keys), bool)
-        for wanted in filter(None, (key_of(fold(phrase)) for phrase in phrases)):
+        for wanted in filter(None, (key_of(index_words(phrase)) for phrase in phrases)):
             spaced = f" {wanted}" if unfinished else f" {wanted} "
             found |= np.array([spaced in key for key in keys], bool)
         return found[of_track]

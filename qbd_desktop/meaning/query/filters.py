@@ -1,151 +1,37 @@
-"""Filters in a query: `year:1960..1969`, and plain forms such as "under 3 minutes"."""
+"""What a filter's value means: a range, some keys, a flag or a text."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from datetime import date, timedelta
 
 from qbd_desktop.hearing.figures import KEYS, NOTES
-from qbd_desktop.meaning.query.objects import Filter, Query, Span, Term
-from qbd_desktop.tags.fields import FIELD_OF_FILTER, TRACK_FIELDS, Field
+from qbd_desktop.meaning.query.objects import ANY, Filter, Span
+from qbd_desktop.tags.fields import TRACK_FIELDS, Field
 
 INFINITY = float("inf")
 FIELDS = tuple(field.filters[0] for field in TRACK_FIELDS.values() if field.filters)
-_EXAMPLES = {"year": "1960..1969", "tempo": ">120", "key": "Am", "seconds": "<3:30"}
-_EXAMPLES |= {"number": ">3", "day": ">2024-06-30", "flag": "yes"}
-# In a longer text, "for over 5 seconds" describes the music and asks for nothing.
-_MOST_WORDS_WITH_PLAIN_FORMS = 30
-MOST_WORDS_OF_A_PHRASE = 9
 _MOST_BARE_MINUTES = 20
-_ONE_TIME = re.compile(r"~?[\d:]+[sm]?")
-_FLAGS = re.IGNORECASE | re.ASCII
+FLAGS = re.IGNORECASE | re.ASCII
 
-_NOT = r"(?P<negated>(?<!\S)-|\b(?:not|no|except|without)\s+)?"
-_FIELD = re.compile(
-    rf"""{_NOT}\b(?P<field>{"|".join(FIELD_OF_FILTER)}):\ ?
-    (?P<value>["“][^"”]*["”]?|(?:[<>]=?\ ?)?[^\s]*)""",
-    _FLAGS | re.VERBOSE,
-)
-_COMPARISONS = {
-    "<": "under|below|before|(?:less|shorter|slower|older|earlier) than|pre",
-    "<=": "up to|until|at most|within",
-    ">": "over|above|after|(?:more|longer|faster|newer|later) than|post",
-    ">=": "since|at least",
-    "~": "about|around|roughly|circa",
-    "": "from|in|at|of",
-}
-_COMPARISON = f"(?P<comparison>{'|'.join(_COMPARISONS.values())})"
-_COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
-_COUNTS |= {"seven": 7, "eight": 8, "nine": 9, "ten": 10, "fifteen": 15, "twenty": 20, "thirty": 30}
-_NUMBER = r"\d{1,5}(?:\.\d{1,3})?"
-_AMOUNT = rf"(?:\d{{1,3}}:\d\d|{_NUMBER}|(?:{'|'.join(_COUNTS)})\b)"
-_UNIT = r"(?P<unit>minutes?|mins?|seconds?|secs?|hours?|bpm|beats (?:a|per) minute)"
-_YEAR = r"(?:1[5-9]|20)\d\d"
-_DECADE = r"(?:19|20)?\d0'?s"
-_TO = r"\s?(?:-|–|\.\.|to)\s?"
+NUMBER = r"\d{1,5}(?:\.\d{1,3})?"
+DECADE = r"(?:19|20)?\d0['’]?s"
+_DAYS = {"d": 1, "w": 7, "m": 31, "y": 365}
 _NOTE = r"(?P<note>[a-g])(?P<shift>#|♯|b|♭|[ -]?sharp|[ -]?flat)?"
-_KEY = re.compile(rf"{_NOTE}[ -]?(?P<mode>minor|major|min|maj|m)?", _FLAGS)
+_KEY = re.compile(rf"{_NOTE}[ -]?(?P<mode>minor|major|min|maj|m)?", FLAGS)
 # For each of KEYS, round the circle of fifths from 1: B major is 1B, and G sharp minor is 1A.
 CAMELOT = tuple(
     f"{(7 * (note + shift) + 7) % 12 + 1}{letter}"
     for shift, letter in ((0, "B"), (3, "A"))
     for note in range(12)
 )
-_RELEASED = r"(?:(?:released|recorded|made) )?"
 
 
-def take_filters(text: str, query: Query, finished: bool) -> str:
-    """Adds the filters in `text` to `query`. Returns the text with bars in their place."""
-
-    def taken(found: re.Match[str], field: str, value: str) -> str:
-        kind = FIELD_OF_FILTER[field].kind
-        if made := _filter(FIELD_OF_FILTER[field], value, found.span()):
-            query.filters.append(replace(made, negated=bool(found["negated"])))
-        elif finished or found.end() < len(text):
-            query.terms.append(Term(found[0].strip(), "unknown", [found.span()]))
-            example = f"{field}:{_EXAMPLES.get(kind, 'NAME')}"
-            query.notices.append(f"“{found[0].strip()}” was left out. Write it like {example}.")
-        return "|" * len(found[0])
-
-    def named(found: re.Match[str]) -> str:
-        return taken(found, found["field"].lower(), found["value"].strip('"“” ').rstrip(",;"))
-
-    rest = _FIELD.sub(named, text)
-    is_sentence = len(text.split()) > MOST_WORDS_OF_A_PHRASE
-    if len(text.split()) <= _MOST_WORDS_WITH_PLAIN_FORMS:
-        for pattern, read in _PLAIN_FORMS:
-            for found in list(pattern.finditer(rest)):
-                field, value = read(found)
-                # In a sentence, "around 30 seconds" is a moment in the track.
-                is_moment = is_sentence and field == "length" and _ONE_TIME.fullmatch(value)
-                if not (is_moment or is_quoted(rest, found.start())):
-                    rest = rest[: found.start()] + taken(found, field, value) + rest[found.end() :]
-    return rest
-
-
-def quoted_spans(text: str) -> Iterator[Span]:
-    return (found.span() for found in re.finditer('["“][^"“”]+["”]', text))
-
-
-def is_quoted(text: str, position: int) -> bool:
-    return any(start < position < end for start, end in quoted_spans(text))
-
-
-def _sign(found: re.Match[str]) -> str:
-    said = found["comparison"] or "at"
-    return next(sign for sign, words in _COMPARISONS.items() if re.fullmatch(words, said, _FLAGS))
-
-
-def _amounts(found: re.Match[str], sign: str, *names: str) -> tuple[str, str]:
-    unit = (found["unit"] or "m")[0].lower()
-    amounts = [str(_COUNTS.get(found[name].lower(), found[name])) for name in names]
-    suffixed = [amount if unit == "b" or ":" in amount else amount + unit for amount in amounts]
-    return "bpm" if unit == "b" else "length", sign + "..".join(suffixed)
-
-
-_Reader = Callable[[re.Match[str]], tuple[str, str]]
-_FORMS: list[tuple[str, _Reader]] = [
-    (
-        rf"(?:between |from )?(?P<low>{_AMOUNT})(?:{_TO}| and )(?P<high>{_AMOUNT}) ?{_UNIT}",
-        lambda found: _amounts(found, "", "low", "high"),
-    ),
-    (
-        rf"(?:{_COMPARISON} |(?=\d))(?P<amount>{_AMOUNT})[ -]?{_UNIT}(?: long)?(?! (?:of|to)\b)",
-        lambda found: _amounts(found, _sign(found), "amount"),
-    ),
-    (
-        rf"{_COMPARISON} (?P<amount>\d{{1,3}}:\d\d)(?P<unit>)",
-        lambda found: _amounts(found, _sign(found), "amount"),
-    ),
-    (r"short (?:songs?|tracks?|pieces?)", lambda _: ("length", "<2:30")),
-    (r"long (?:songs?|tracks?|pieces?)", lambda _: ("length", ">6:00")),
-    (
-        rf"{_RELEASED}(?:between |from )?(?P<low>{_YEAR})(?:{_TO}| and )(?P<high>{_YEAR})",
-        lambda found: ("year", f"{found['low']}..{found['high']}"),
-    ),
-    (
-        rf"{_RELEASED}{_COMPARISON}[ -](?P<year>{_YEAR})",
-        lambda found: ("year", _sign(found) + found["year"]),
-    ),
-    (
-        rf"{_RELEASED}(?P<comparison>before|after|since|until) (?:the )?(?P<year>{_DECADE})",
-        lambda found: ("year", _sign(found) + found["year"]),
-    ),
-    # "In a minor key" and "a major hit" name no key.
-    (
-        r"(?:in )?(?:the key of )?(?!(?-i:a) (?:minor|major) +(?!and\b|or\b)\w)(?!^A m\w+ +\w)"
-        r"(?<!['’])(?P<key>[a-g](?:#|♯|b|♭|[ -]sharp|[ -]flat)? (?:minor|major))",
-        lambda found: ("key", found["key"]),
-    ),
-    (
-        r"(?:in )?(?:the )?key of (?P<key>[a-g](?:#|♯|b|♭|[ -]sharp|[ -]flat)?m?)",
-        lambda found: ("key", found["key"]),
-    ),
-]
-_PLAIN_FORMS = [(re.compile(rf"{_NOT}\b{form}(?![\w'’])", _FLAGS), read) for form, read in _FORMS]
-
-
-def _filter(field: Field, value: str, span: Span) -> Filter | None:
+def filter_for(field: Field, value: str, span: Span) -> Filter | None:
+    """None if the field can have no such value."""
     typed = field.filters[0]
+    if value == ANY:
+        return Filter(field.name, typed, span, text=ANY)
     plain = Filter(field.name, f"{typed}: {value}", span)
     if field.kind == "key":
         each = [keys_in(part.strip()) for part in value.split(",")]
@@ -154,11 +40,12 @@ def _filter(field: Field, value: str, span: Span) -> Filter | None:
         return replace(plain, label=f"{typed} {names}", keys=keys) if all(each) else None
     if field.kind == "flag":
         flag = _FLAG_VALUES.get(value.lower())
-        return None if flag is None else replace(plain, low=flag, high=flag)
+        return None if flag is None else replace(plain, label=typed, negated=not flag)
     if field.kind not in _READERS:
         return replace(plain, text=value) if value else None
     try:
-        low, high = _range(value.lower().replace(" ", ""), _READERS[field.kind])
+        read = _hertz if field.name == "samplerate" else _READERS[field.kind]
+        low, high = _range(re.sub(r"^(.+)\+$", r">=\1", value.lower().replace(" ", "")), read)
     except ValueError:
         return None
     label = _range_label(typed, low, high) if typed in ("year", "bpm", "length") else plain.label
@@ -170,6 +57,9 @@ def keys_in(value: str) -> list[int]:
         return [note + 12 * (value.lower() == "minor") for note in range(12)]
     if (camelot := value.upper().removeprefix("0")) in CAMELOT:
         return [CAMELOT.index(camelot)]
+    if open_key := re.fullmatch(r"(1[0-2]|[1-9])([dm])", value, FLAGS):  # as Traktor writes it
+        letter = "A" if open_key[2] in "mM" else "B"
+        return [CAMELOT.index(f"{(int(open_key[1]) + 6) % 12 + 1}{letter}")]
     if not (found := _KEY.fullmatch(value)):
         return []
     shift = (found["shift"] or "").lower().strip(" -")
@@ -184,6 +74,9 @@ _Value = tuple[int, int, int]
 
 
 def _range(value: str, read: Callable[[str], _Value]) -> tuple[float, float]:
+    if read is _days and (lately := re.fullmatch(r"<?(\d{1,4})([dwmy])[a-z]*", value, FLAGS)):
+        days = min(int(lately[1]) * _DAYS[lately[2]], 36_500)
+        value = f">={date.today() - timedelta(days)}"
     if compared := re.fullmatch(r"([<>]=?|~|=)(.*)", value):
         first, last, slack = read(compared[2])
         return {
@@ -206,15 +99,15 @@ def _range(value: str, read: Callable[[str], _Value]) -> tuple[float, float]:
 
 def decade(value: str) -> tuple[int, int] | None:
     """The first and last year of "1960s" or "60s"."""
-    if not re.fullmatch(_DECADE, value, _FLAGS):
+    if not re.fullmatch(DECADE, value, FLAGS):
         return None
-    first = int(value.rstrip("'sS"))
+    first = int(value.rstrip("'’sS"))
     first += 0 if first > 99 else 2000 if first < 20 else 1900
     return first, first + 9
 
 
 def _years(value: str) -> _Value:
-    if re.fullmatch(r"\d{4}", value, _FLAGS):
+    if re.fullmatch(r"\d{4}", value, FLAGS):
         return int(value), int(value), 0
     if years := decade(value):
         return *years, 0
@@ -222,18 +115,18 @@ def _years(value: str) -> _Value:
 
 
 def _beats(value: str) -> _Value:
-    if not re.fullmatch(_NUMBER, value := value.removesuffix("bpm"), _FLAGS):
+    if not re.fullmatch(NUMBER, value := value.removesuffix("bpm"), FLAGS):
         raise ValueError(value)
     return round(float(value)), round(float(value)), 2
 
 
 def _seconds(value: str) -> _Value:
-    part = rf"({_NUMBER})(h|m|s)[a-z]*"
-    if re.fullmatch(r"\d{1,4}(:\d\d){1,2}", value, _FLAGS):
+    part = rf"({NUMBER})(h|m|s)[a-z]*"
+    if re.fullmatch(r"\d{1,4}(:\d\d){1,2}", value, FLAGS):
         total = sum(float(n) * 60**place for place, n in enumerate(reversed(value.split(":"))))
-    elif re.fullmatch(_NUMBER, value, _FLAGS):
+    elif re.fullmatch(NUMBER, value, FLAGS):
         total = float(value) * (60 if float(value) <= _MOST_BARE_MINUTES else 1)
-    elif re.fullmatch(f"(?:{part}){{1,3}}", value, _FLAGS):
+    elif re.fullmatch(f"(?:{part}){{1,3}}", value, FLAGS):
         total = sum(float(n) * 60 ** "smh".index(unit) for n, unit in re.findall(part, value))
     else:
         raise ValueError(value)
@@ -241,14 +134,23 @@ def _seconds(value: str) -> _Value:
 
 
 def _whole(value: str) -> _Value:
-    if not re.fullmatch(r"\d{1,7}", value, _FLAGS):
+    if not (found := re.fullmatch(r"(\d{1,7})(?:k|kbps|kb/s|stars?)?", value, FLAGS)):
         raise ValueError(value)
-    return int(value), int(value), 0
+    return int(found[1]), int(found[1]), 0
+
+
+def _hertz(value: str) -> _Value:
+    if not (found := re.fullmatch(r"(\d{1,7}(?:\.\d{1,3})?)k?(?:hz)?", value, FLAGS)):
+        raise ValueError(value)
+    rate = round(float(found[1]) * (1000 if float(found[1]) < 1000 else 1))
+    return rate, rate, 0
 
 
 def _days(value: str) -> _Value:
     """A year, a month or a day, as numbers such as 20240630."""
-    if not re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2])(-[0-3]\d)?)?", value, _FLAGS):
+    if value in ("today", "yesterday"):
+        value = str(date.today() - timedelta(value == "yesterday"))
+    if not re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2])(-[0-3]\d)?)?", value, FLAGS):
         raise ValueError(value)
     digits = value.replace("-", "")
     return int(digits.ljust(8, "0")), int(digits.ljust(8, "9")), 0

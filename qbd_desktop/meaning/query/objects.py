@@ -7,6 +7,7 @@ from qbd_desktop.meaning.lexicon import Entry
 from qbd_desktop.meaning.traits import Floats
 
 Span = tuple[int, int]  # characters of the text
+ANY = "*"  # as a filter's text: the track has the field
 NAME_COLUMNS = ("title", "artist", "album", "credits")  # of the text index
 
 
@@ -39,7 +40,7 @@ class Term:
     """One thing asked for. A track fits it by its sound, by its name or by its own tags."""
 
     label: str
-    kind: str  # a lexicon kind, "name", "learnt", "guessed" or "unknown"
+    kind: str  # a lexicon kind, "name", "learnt", "guessed", "similar sound" or "unknown"
     spans: list[Span]
     entry: Entry | None = None
     profile: Floats | None = None
@@ -50,6 +51,7 @@ class Term:
     alternative: bool = False  # joined by "or" to the term before
     comparative: str = ""  # as typed: "slower"
     middling: bool = False  # wants neither end of its profile
+    examples: tuple[Name, ...] = ()  # it asks for the sound of the tracks that have all these
 
     @property
     def is_sound(self) -> bool:
@@ -82,10 +84,14 @@ class Filter:
     high: float = float("inf")
     text: str = ""
     keys: tuple[int, ...] = ()
+    name: Name | None = None  # in place of the field, for a name that "or" joins to a filter
+    alternative: bool = False  # joined by "or" to the filter before
 
     @property
     def wording(self) -> str:
-        return f"not {self.label}" if self.negated else self.label
+        if self.text == ANY:
+            return "or " * self.alternative + f"{'no' if self.negated else 'has'} {self.label}"
+        return "or " * self.alternative + "not " * self.negated + self.label
 
 
 @dataclass

@@ -1,9 +1,11 @@
 """From whatever a person types to a query. No text is a syntax error."""
 
-from qbd_desktop.meaning.query.filters import take_filters
+from qbd_desktop.meaning.query.filter_syntax import join_alternatives, take_filters
 from qbd_desktop.meaning.query.grammar import Role
-from qbd_desktop.meaning.query.objects import Degree, Query, Term
+from qbd_desktop.meaning.query.named_examples import take_examples
+from qbd_desktop.meaning.query.objects import Degree, Name, Query, Term
 from qbd_desktop.meaning.query.phrases import NoContext, Piece, Pieces, QueryContext
+from qbd_desktop.meaning.query.same_meaning import occasion_in_titles
 from qbd_desktop.meaning.query.unknown_words import PARTS, Leftovers, word_form
 from qbd_desktop.meaning.sentence_bridge import Guesser
 
@@ -17,7 +19,8 @@ def parse(text: str, around: QueryContext, guesser: Guesser, finished: bool = Tr
         query.notices.append(f"A query may have up to {MOST_CHARACTERS:,} characters.")
         query.terms.append(Term("too long", "unknown", [(0, len(text))]))
         return query
-    cut = Pieces(take_filters(text, query, finished), around, finished)
+    cut = Pieces(take_filters(text, query, around, finished), around, finished)
+    take_examples(cut, query.notices)
     cut.find_names()
     leftovers = Leftovers(cut, guesser, query)
     leftovers.resolve()
@@ -25,6 +28,7 @@ def parse(text: str, around: QueryContext, guesser: Guesser, finished: bool = Tr
     if cut.is_description and (leftovers.unread or sum(term.is_sound for term in terms) > 3):
         query.description = _affirmed(cut.text, terms)
     query.terms += _without_repeats(terms)
+    join_alternatives(text, query)
     leftovers.report()
     if finished and text.strip() and not (query.terms or query.filters or query.description):
         query.notices.append("No word here describes a sound or names a track.")
@@ -64,6 +68,8 @@ def _with_modifiers(cut: Pieces) -> list[Term]:
         term.alternative = Role.OR in roles and bool(terms) and not term.negated
         if term.negated and term.is_sound:
             term.name = None
+        elif not cut.is_description and (titles := occasion_in_titles(term)):
+            term.name = Name(titles[0], ("title", "album"))
         start, end = term.spans[0]
         owned = (before for before in waiting if before.role not in (Role.FILLER, Role.AND))
         start = min((cut.tokens[before.first].start for before in owned), default=start)

@@ -1,17 +1,19 @@
 """The parser's first steps: cutting a text into known phrases, names and leftovers."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Protocol
 
 from qbd_desktop.meaning.lexicon import Entry, lexicon
-from qbd_desktop.meaning.query.filters import MOST_WORDS_OF_A_PHRASE, quoted_spans
 from qbd_desktop.meaning.query.grammar import GRAMMAR, Role
+from qbd_desktop.meaning.query.not_sounds import NOT_SOUNDS
 from qbd_desktop.meaning.query.objects import Degree, Name, Span, Term
+from qbd_desktop.meaning.query.same_meaning import TRADE_WORDS
 from qbd_desktop.meaning.spelling import key_of, singulars, tokens_in
 
+MOST_WORDS_OF_A_PHRASE = 9
 _LONGEST_PHRASE = 6
 _BREAK = re.compile(r"[,.;:!?()|\n]")
 _QUOTE = re.compile('["“”]')
@@ -55,6 +57,10 @@ class NoContext:
         return False
 
 
+def quoted_spans(text: str) -> Iterator[Span]:
+    return (found.span() for found in re.finditer('["“][^"“”]+["”]', text))
+
+
 def artist_key(key: str) -> str:
     """Makes "beatles" equal to "The Beatles", and "acdc" to "AC/DC"."""
     return key.removeprefix("the ").replace(" ", "")
@@ -72,6 +78,11 @@ class Piece:
     @property
     def is_leftover(self) -> bool:
         return self.role is None and self.term is None
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it is a name already, in the library or not."""
+        return bool(self.term and (self.term.name or not self.term.is_sound))
 
 
 @cache
@@ -116,7 +127,9 @@ class Pieces:
 
     def word(self, key: str, span: Span, entry: Entry | None = None) -> Term | None:
         """The term for a phrase of the lexicon or of the library."""
-        entry = entry or lexicon().by_key.get(key)
+        entry = (
+            entry or lexicon().by_key.get(key) or lexicon().by_word.get(TRADE_WORDS.get(key, ""))
+        )
         own = key if key in self.around.own_words else None
         if entry is None:
             return Term(self.around.own_words[key], "learnt", [span], own=key) if own else None
@@ -154,6 +167,8 @@ class Pieces:
                 continue
             if term := self._phrase(first, last):
                 return Piece(first, last, term=term)
+            if key in NOT_SOUNDS:
+                return Piece(first, last)
         return Piece(first, first + 1)
 
     def _phrase(self, first: int, last: int) -> Term | None:
@@ -173,6 +188,8 @@ class Pieces:
         for start, end in quoted_spans(self.text):
             inside = [n for n, token in enumerate(self.tokens) if start < token.start < end]
             run = [piece for piece in self.pieces if piece.first in inside]
+            if any(piece.is_settled for piece in run):
+                continue
             if run and self.around.has(name := Name(self.typed(run[0].first, run[-1].last))):
                 self._name(run, name, span=(start, end))
         position = 0
@@ -188,7 +205,7 @@ class Pieces:
         run: list[Piece] = []
         for piece in self.pieces[position : position + _LONGEST_NAME]:
             is_apart = run and ("|" in self.gap(piece.first) or self.has_minus(piece.first))
-            if is_apart or (piece.term and piece.term.name):
+            if is_apart or piece.is_settled:
                 break
             run.append(piece)
         first = self.pieces[position].first

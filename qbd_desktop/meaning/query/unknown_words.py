@@ -8,14 +8,16 @@ from functools import cache
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.filters import FIELDS
 from qbd_desktop.meaning.query.grammar import GRAMMAR, Role
+from qbd_desktop.meaning.query.not_sounds import NOT_SOUNDS
 from qbd_desktop.meaning.query.objects import NAME_COLUMNS, Degree, Filter, Name, Query, Term
 from qbd_desktop.meaning.query.phrases import Piece, Pieces, artist_key
-from qbd_desktop.meaning.sentence_bridge import Guesser
-from qbd_desktop.meaning.spelling import corrected, key_of, roots, same_stem
+from qbd_desktop.meaning.sentence_bridge import Guess, Guesser
+from qbd_desktop.meaning.spelling import corrected, key_of, roots, same_stem, singulars
 
 _SHORTEST_BEGINNING = 3
 _LISTED_IN_A_NOTICE = 6
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_PEOPLE = ("artist", "credits")
 PARTS = ("instrument", "voice")
 
 
@@ -34,6 +36,16 @@ def completions() -> list[str]:
         return not entry.starred, key != key_of(entry.word), " " in key, len(key)
 
     return sorted(lexicon().by_key, key=unlikeliness)
+
+
+def _advice(key: str) -> str | None:
+    """None unless the word is known to be no sound."""
+    return next((NOT_SOUNDS[form] for form in (key, *singulars(key)) if form in NOT_SOUNDS), None)
+
+
+def _begins(key: str, guess: Guess) -> bool:
+    first = key_of(guess.neighbours[0].word).split()[0]
+    return first != key and first.startswith(key)
 
 
 def _is_starred(term: Term) -> bool:
@@ -138,6 +150,8 @@ class Leftovers:
             whole = (span[0] - negated, span[1])
             self.query.filters.append(Filter("year", key, whole, negated, year, year, key))
             return None
+        if (advice := _advice(key)) is not None and not cut.is_description:
+            return self._not_a_sound(piece, advice)
         if term := word_form(cut, piece):
             return self._or_whole_name(piece, term)
         if cut.is_open(piece.last):
@@ -149,6 +163,15 @@ class Leftovers:
             if is_small and not self._named(piece):
                 return None
         return self._in_description(piece) if cut.is_description else self._in_request(piece)
+
+    def _not_a_sound(self, piece: Piece, advice: str) -> Term:
+        typed = self.cut.typed(piece.first, piece.last)
+        named = self._named(piece)  # "(Remastered)", "Radio Edit"
+        looked = " Only names were searched for it." * bool(named)
+        self.query.notices.append(
+            f"“{typed}” is not a sound that QBD knows.{looked} {advice}".strip()
+        )
+        return named or Term(typed, "unknown", [self.cut.span(piece.first, piece.last)])
 
     def _named(
         self, piece: Piece, columns: tuple[str, ...] = NAME_COLUMNS, **how: bool
@@ -167,11 +190,13 @@ class Leftovers:
 
     def _beginning(self, piece: Piece) -> Term | None:
         completed = self._completed(piece.first, piece.last)
+        if self._named(piece, _PEOPLE):  # Bach, and not yet bachata
+            return self._named(piece)
         if completed and (_is_starred(completed) or completed.own):
             return self._or_whole_name(piece, completed)
-        if self._named(piece, whole=True) or self._named(piece, ("artist",)):
+        if self._named(piece, whole=True):
             return self._named(piece)
-        if term := self._named(piece, ("artist",), unfinished=True) or completed:
+        if term := self._named(piece, _PEOPLE, unfinished=True) or completed:
             return term
         return None if self._named(piece) else self._named(piece, unfinished=True)
 
@@ -188,14 +213,23 @@ class Leftovers:
     def _in_request(self, piece: Piece) -> Term:
         cut, where = self.cut, (piece.first, piece.last)
         key, typed, span = cut.key(*where), cut.typed(*where), cut.span(*where)
-        if term := self._named(piece, ("artist", "genre")) or self._named(piece, whole=True):
+        if term := self._named(piece, (*_PEOPLE, "genre")) or self._named(piece, whole=True):
             return term
         named, is_english = self._named(piece), self.guesser.is_english(key)
         if not named and cut.around.mentions(key):
             return Term(typed, "learnt", [span], own=key)
-        if not is_english and (term := named or self._slip(piece)):
+        if not is_english and named:
+            return named
+        before = cut.pieces[: cut.pieces.index(piece)][-1:]
+        if before and before[0].role is Role.BY:
+            if not (term := named or self._artist_like(piece, piece)):
+                self.query.notices.append(f"“{typed}” is not in the library.")
+            return term or Term(typed, "unknown", [span])
+        if not is_english and (term := self._slip(piece)):
             return term
-        if guess := self.guesser.guess(key):
+        guess = None if any(map(str.isdigit, key)) else self.guesser.guess(key)
+        # "Bach" is near "bachata" only in its letters.
+        if guess and not (guess.neighbours[0].kind == "genre" and _begins(key, guess)):
             near = ", ".join(entry.word for entry in guess.neighbours)
             self.query.notices.append(f"“{typed}” is a guess, from words like {near}.")
             name = named.name if named else None
@@ -217,6 +251,8 @@ class Leftovers:
 
 def word_form(cut: Pieces, piece: Piece) -> Term | None:
     key, span = cut.key(piece.first, piece.last), cut.span(piece.first, piece.last)
+    if _advice(key) is not None:
+        return None
 
     def first_of(keys: Iterable[str], *kinds: str) -> Term | None:
         terms = filter(None, (cut.word(key, span) for key in keys))

@@ -8,7 +8,7 @@ from qbd_desktop.features.scan.walk import stamp_of
 from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
 
-# artist, album, title, genre, year, seconds
+# artist, album, title, genre, year, seconds, and perhaps other fields
 SHELF = [
     ("Nina Simone", "Pastel Blues", "Sinnerman", "Vocal Jazz", 1965, 620),
     ("Nina Simone", "I Put a Spell on You", "Feeling Good", "Soul", 1965, 174),
@@ -31,7 +31,8 @@ _PARTS = """no not too very a bit less more or and but about by - -- " “ ” '
     , / & * ^ ( ) : .. > <= ~ |
     calm piano slower vocals vocal drum -free rock r&b 80s nina simone the who let it be yesterday
     AC/DC NEAR ſ İ ² ٣ ½ 😀 \u0301 year: bpm: key: length: artist: genre: mood: folder: 1970 3 3:00
-    0 99999999999999999999 nan minutes bpm before under between in minor asdfgh pinao sunlight"""
+    0 99999999999999999999 nan minutes bpm before under between in minor asdfgh pinao sunlight
+    like sting long stars added x: = none explicit 東 ั"""
 _PART = st.sampled_from(_PARTS.split()) | st.text(max_size=3)
 TEXTS = st.text() | st.lists(
     st.tuples(_PART, st.sampled_from([" ", " ", ""])).map("".join), max_size=14
@@ -43,11 +44,12 @@ def shelve(folder, models, shelf=SHELF):
     (folder / "music").mkdir()
     add_folders(library.store, [folder / "music"])
     with library.store.writing() as db:
-        for number, (artist, album, title, genre, year, seconds) in enumerate(shelf):
+        for number, (artist, album, title, genre, year, seconds, *more) in enumerate(shelf):
             path = folder / "music" / f"{year // 10}0s" / f"{number}.mp3"
             path.parent.mkdir(exist_ok=True)
             path.touch()
             tags = {"artist": artist, "album": album, "title": title, "genre": genre, "date": year}
+            tags.update(*more)
             fields = {name: [str(value)] for name, value in tags.items() if value}
             entries = FileEntries(bytes(path), [entry_for("", fields, 0, None, seconds)], {})
             save_file(db, entries, stamp_of(path.stat(), 0))

@@ -1,0 +1,174 @@
+"""Filters in everyday words, such as "under 3 minutes". Each reads as a field and a value."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+
+from qbd_desktop.meaning.query.filters import DECADE, FLAGS, NUMBER, decade
+from qbd_desktop.meaning.query.objects import ANY
+
+NOT = r"(?P<negated>(?<!\S)-|\b(?:not|no|except|without)\s+)?"
+_COMPARISONS = {
+    "<": "under|below|before|(?:less|shorter|slower|older|earlier) than|pre",
+    "<=": "up to|until|at most|within",
+    ">": "over|above|after|(?:more|longer|faster|newer|later) than|post",
+    ">=": "since|at least",
+    "~": "about|around|roughly|circa",
+    "": "from|in|at|of",
+}
+_COMPARISON = f"(?P<comparison>{'|'.join(_COMPARISONS.values())})"
+_COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+_COUNTS |= {"seven": 7, "eight": 8, "nine": 9, "ten": 10, "fifteen": 15, "twenty": 20, "thirty": 30}
+_AMOUNT = rf"(?:\d{{1,3}}:\d\d|{NUMBER}|(?:{'|'.join(_COUNTS)})\b)"
+_UNIT = r"(?P<unit>minutes?|mins?|seconds?|secs?|hours?|bpm|beats (?:a|per) minute)"
+_YEAR = r"(?:1[5-9]|20)\d\d"
+_TO = r"\s?(?:-|–|\.\.|to)\s?"
+_RELEASED = r"(?:(?:released|recorded|made) )?"
+_FIELD = "year|date|genre|artist|album|composer|label|rating|bpm|key|isrc|comment|mood"
+_NOT_THE_TRACK = r"(?![ -](?:note|chord|tone|reverb|echo|decay|intro|outro|solo|fade|film|drive))"
+_PARTS_OF_A_DECADE = {"early": (0, 3), "mid": (3, 6), "late": (6, 9)}
+# What the trade calls a cue by its length.
+CUES = {"sting": "<15s", "stinger": "<15s", "bumper": "<30s"}
+
+
+def _sign(found: re.Match[str]) -> str:
+    said = found["comparison"] or "at"
+    return next(sign for sign, words in _COMPARISONS.items() if re.fullmatch(words, said, FLAGS))
+
+
+def _amounts(found: re.Match[str], sign: str, *names: str) -> tuple[str, str]:
+    unit = (found["unit"] or "m")[0].lower()
+    amounts = [str(_COUNTS.get(found[name].lower(), found[name])) for name in names]
+    suffixed = [amount if unit == "b" or ":" in amount else amount + unit for amount in amounts]
+    return "bpm" if unit == "b" else "length", sign + "..".join(suffixed)
+
+
+_Reader = Callable[[re.Match[str]], tuple[str, str]]
+_FORMS: list[tuple[str, _Reader]] = [
+    (
+        rf"(?:between |from )?(?P<low>{_AMOUNT})(?:{_TO}| and )(?P<high>{_AMOUNT}) ?{_UNIT}",
+        lambda found: _amounts(found, "", "low", "high"),
+    ),
+    (
+        rf"(?:{_COMPARISON} |(?=\d))(?P<amount>{_AMOUNT})[ -]?{_UNIT}(?: long)?(?! (?:of|to)\b)",
+        lambda found: _amounts(found, _sign(found), "amount"),
+    ),
+    (
+        rf"{_COMPARISON} (?P<amount>\d{{1,3}}:\d\d)(?P<unit>)",
+        lambda found: _amounts(found, _sign(found), "amount"),
+    ),
+    (r"short (?:songs?|tracks?|pieces?)", lambda _: ("length", "<2:30")),
+    (r"long (?:songs?|tracks?|pieces?)", lambda _: ("length", ">6:00")),
+    (
+        rf"{_RELEASED}(?:between |from )?(?P<low>{_YEAR})(?:{_TO}| and )(?P<high>{_YEAR})",
+        lambda found: ("year", f"{found['low']}..{found['high']}"),
+    ),
+    (
+        rf"{_RELEASED}{_COMPARISON}[ -](?P<year>{_YEAR})",
+        lambda found: ("year", _sign(found) + found["year"]),
+    ),
+    (
+        rf"{_RELEASED}(?P<comparison>before|after|since|until) (?:the )?(?P<year>{DECADE})",
+        lambda found: ("year", _sign(found) + found["year"]),
+    ),
+    # "In a minor key" and "a major hit" name no key.
+    (
+        r"(?:in )?(?:the key of )?(?!(?-i:a) (?:minor|major) +(?!and\b|or\b)\w)(?!^A m\w+ +\w)"
+        r"(?<!['’])(?P<key>[a-g](?:#|♯|b|♭|[ -]sharp|[ -]flat)? (?:minor|major))",
+        lambda found: ("key", found["key"]),
+    ),
+    (
+        r"(?:in )?(?:the )?key of (?P<key>[a-g](?:#|♯|b|♭|[ -]sharp|[ -]flat)?m?)",
+        lambda found: ("key", found["key"]),
+    ),
+]
+
+
+def _stars(found: re.Match[str]) -> tuple[str, str]:
+    stars = _COUNTS.get(found["stars"].lower(), found["stars"])
+    return "rating", f"{'>=' if found['more'] or found['better'] else _sign(found)}{stars}"
+
+
+def _part_of_a_decade(found: re.Match[str]) -> tuple[str, str]:
+    first, _ = decade(found["year"]) or (0, 0)
+    low, high = _PARTS_OF_A_DECADE[found["part"].lower()]
+    return "year", f"{first + low}..{first + high}"
+
+
+def _numbered(found: re.Match[str]) -> tuple[str, str]:
+    return found["field"].lower(), found["at"]
+
+
+def _lately(found: re.Match[str]) -> tuple[str, str]:
+    unit, amount = found["unit"].lower(), (found["amount"] or "1").lower()
+    if found["this"] and unit in ("month", "year"):
+        return "added", f"{date.today():%Y-%m}"[: 4 if unit == "year" else None]
+    return "added", f"{_COUNTS.get(amount, amount)}{unit[0]}"
+
+
+# In a sentence these would mean something else, or be said in passing.
+_SHORT_FORMS: list[tuple[str, _Reader]] = [
+    (
+        rf"added (?:{_COMPARISON} |on )?(?P<day>today|yesterday|\d{{4}}(?:-\d\d){{0,2}})",
+        lambda found: ("added", _sign(found) + found["day"]),
+    ),
+    (
+        rf"added (?:in )?(?:the )?(?:(?P<this>this)|last|past) (?:(?P<amount>{_AMOUNT}) )?"
+        r"(?P<unit>day|week|month|year)s?",
+        _lately,
+    ),
+    (r"(?:(?:recently|newly) added|added recently|new arrivals)", lambda _: ("added", "30d")),
+    (
+        rf"(?:rated )?(?:{_COMPARISON} )?(?P<stars>[1-5]|one|two|three|four|five)(?P<more>\+)?"
+        r"[ -]stars?(?P<better> (?:or|and) (?:more|better|higher|up|above))?",
+        _stars,
+    ),
+    (r"unrated", lambda _: ("rating", "")),
+    (
+        rf"(?:{_COMPARISON} )?(?P<rate>{NUMBER}) ?(?:kbps|kb/s|(?P<hertz>khz))",
+        lambda found: ("samplerate" if found["hertz"] else "bitrate", _sign(found) + found["rate"]),
+    ),
+    (
+        rf"(?:(?P<missing>missing )|(?<=\bno )|(?<=without ))(?:an? )?(?P<field>{_FIELD})s?"
+        r"(?: tags?)?(?=\s*(?:$|[,|]|or\b|and\b))",
+        lambda found: (found["field"].lower(), "" if found["missing"] else ANY),
+    ),
+    (
+        rf"(?:bpm|tempo) (?:{_COMPARISON} )?(?P<beats>\d{{2,3}}(?:-\d{{2,3}})?)(?! ?bpm)",
+        lambda found: ("bpm", _sign(found) + found["beats"]),
+    ),
+    (
+        r"(?P<comparison>under|over|(?:less|more|shorter|longer) than) (?P<time>\d{1,3}[sm])",
+        lambda found: ("length", _sign(found) + found["time"]),
+    ),
+    (rf"(?P<part>early|mid|late)[ -](?P<year>{DECADE})", _part_of_a_decade),
+    (r"(?P<field>track|disc) (?P<at>\d{1,2})(?![:.-]\d| (?:min|sec|bpm))", _numbered),
+    (r"in (?P<key>(?:1[0-2]|[1-9])[ab])", lambda found: ("key", found["key"])),
+    (
+        r"(?P<format>flac|mp3|wav|aiff|aac|alac|m4a|ogg|wma|lossless|lossy)s?(?: files?)?",
+        lambda found: ("format", found["format"].lower()),
+    ),
+    (r"explicit(?: (?:lyrics|content|language|versions?))?", lambda _: ("explicit", "yes")),
+    (
+        r"(?:clean (?:lyrics|versions?|edits?)|radio[ -]safe|non-?explicit)",
+        lambda _: ("explicit", "no"),
+    ),
+    (
+        rf"(?<!like )(?<!\bby )(?P<cue>{'|'.join(CUES)})s?",
+        lambda found: ("length", CUES[found["cue"].lower()]),
+    ),
+]
+_LAST_FORMS: list[tuple[str, _Reader]] = [
+    (r"(?P<time>\d{1,2}:\d\d)", lambda found: ("length", found["time"])),
+    (rf"(?:too |very )?short{_NOT_THE_TRACK}", lambda _: ("length", "<2:30")),
+    (rf"(?:too |very )?long{_NOT_THE_TRACK}", lambda _: ("length", ">6:00")),
+]
+
+
+def _compiled(forms: list[tuple[str, _Reader]]) -> list[tuple[re.Pattern[str], _Reader]]:
+    return [(re.compile(rf"{NOT}\b{form}(?![\w'’])", FLAGS), read) for form, read in forms]
+
+
+PLAIN_FORMS = _compiled(_FORMS)
+# The last forms take what the others have left.
+SHORT_FORMS = [*_compiled(_SHORT_FORMS), *PLAIN_FORMS, *_compiled(_LAST_FORMS)]
