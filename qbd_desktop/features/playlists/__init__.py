@@ -1,1 +1,1 @@
-"""Playlists."""
+"""Playlists: editing, ordering and exporting them, and planning journeys."""

@@ -1,0 +1,84 @@
+"""Telling when a text asks for a journey: "45 minutes from calm piano to loud rock"."""
+
+import re
+from typing import NamedTuple
+
+MOST_MINUTES = 1440
+MOST_STOPS = 12
+_LEAST_MINUTES = 10  # "5 minutes that start calm and build" may well be one song
+_LONGEST_TEXT = 300
+_AMOUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+_AMOUNTS |= {"ten": 10, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50}
+_AMOUNTS |= {"sixty": 60, "ninety": 90, "twenty five": 25, "forty five": 45}
+_AMOUNT = r"\d{1,4}(?:[.,]\d{1,2})?|" + "|".join(
+    rf"{word.replace(' ', '[ -]')}\b" for word in sorted(_AMOUNTS, key=len, reverse=True)
+)
+_LENGTH = rf"""(?:(?P<half>half[ -](?:an[ ])?hour)
+    |(?P<hours>{_AMOUNT})(?P<early>[ ]and[ ]a[ ]half)?[ -]?(?:hours?|hrs?|h)
+        (?:(?P<late>[ ]and[ ]a[ ]half)|[ ]?(?:and[ ])?(?P<extra>\d\d?)(?:[ ]?min(?:ute)?s?)?)?
+    |(?P<minutes>{_AMOUNT})[ -]?min(?:ute)?s?)\b"""
+_LIST = r"playlist|journey|mix|set|music"
+_OPENING = rf"""\s*(?:(?:please|i|want|need|make|give|play|build|create|me|an?|about|around|roughly
+    |of|for|{_LIST})\s+)*?"""
+_SETS_OUT = r"""(?:(?:that|which)\s+)?(?:(?:go|goes|going|moves?|moving|builds?|building)\s+)?
+    (?:from|(?:start(?:s|ing)?|begin(?:s|ning)?)(?:\s+(?:off|out))?(?:\s+(?:with|from|on))?)\s+"""
+_FORMS = [
+    re.compile(form, re.IGNORECASE | re.VERBOSE | re.ASCII)
+    for form in (
+        rf"""{_OPENING}{_LENGTH}(?:[ -]long)?(?:\s+(?:{_LIST}))?
+            (?:\s+of\s+(?:(?:music|songs|tracks)\b|(?P<within>.+?)))?[\s,:]+
+            {_SETS_OUT}(?P<route>.+?)[\s.!]*""",
+        rf"""{_OPENING}(?P<within>){_SETS_OUT}(?P<route>.+?),?\s+(?:in|over|for)\s+{_LENGTH}[\s.!]*""",
+    )
+]
+# A verb that needs no more words says where the journey goes.
+_RISES = r"build(?:s|ing)?(?:\s+up)?|ris(?:es?|ing)|(?:pick|ramp)(?:s|ing)?\s+up"
+_FALLS = r"(?:wind|calm|slow|cool|settl)(?:e|e?s|ing)?\s+down"
+_ARRIVES = r"(?:end|finish)(?:e?s|ing)?(?:\s+up)?|get(?:s|ting)?|turn(?:s|ing)?|becom(?:es?|ing)"
+_HIGH, _LOW = "energetic", "calm"
+_TURN = re.compile(
+    rf"""(?:[\s,]+(?:and|but|then|before|slowly|gradually|finally))*[\s,]+(?:
+        (?:(?P<rises>{_RISES})|(?P<falls>{_FALLS})|{_ARRIVES}|go(?:es|ing)?|mov(?:es?|ing))
+            (?:\s+(?:slowly|gradually|steadily|again))?(?:\s+(?:to|into|towards?|with|in|on))?
+        |(?:back\s+)?(?:to|into)|then|(?P<by>through|via)|->|→
+    )(?=[\s,]|$)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class JourneyRequest(NamedTuple):
+    stops: tuple[str, ...]
+    minutes: float
+    within: str  # "jazz", in "an hour of jazz from…"
+    opening: str  # the text with all but `within` and the first stop blanked, to search for
+
+
+def journey_in(text: str) -> JourneyRequest | None:
+    if len(text) > _LONGEST_TEXT:
+        return None
+    if not (found := next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)):
+        return None
+    route, minutes = found["route"], _minutes(found)
+    turns = list(_TURN.finditer(route))
+    if not turns or not _LEAST_MINUTES <= minutes <= MOST_MINUTES:
+        return None
+    stops = [route[: turns[0].start()]]
+    for turn, following in zip(turns, [*turns[1:], None], strict=True):
+        said = route[turn.end() : following.start() if following else None].strip(" ,")
+        if stop := said or _HIGH * bool(turn["rises"]) or _LOW * bool(turn["falls"]):
+            is_on_the_way = turn["by"] and not following and len(stops) > 1
+            stops.insert(-1 if is_on_the_way else len(stops), stop)
+    if not 2 <= len(stops) <= MOST_STOPS:
+        return None
+    kept = range(*found.span("within")), range(found.start("route"), len(text))[: len(stops[0])]
+    opening = (letter if at in kept[0] or at in kept[1] else " " for at, letter in enumerate(text))
+    return JourneyRequest(tuple(stops), minutes, found["within"] or "", "".join(opening))
+
+
+def _minutes(found: re.Match[str]) -> float:
+    def amount(name: str) -> float:
+        said = (found[name] or "0").lower().replace("-", " ")
+        return _AMOUNTS.get(said) or float(said.replace(",", "."))
+
+    half_hour = 30 * bool(found["half"] or found["early"] or found["late"])
+    return 60 * amount("hours") + amount("extra") + amount("minutes") + half_hour
