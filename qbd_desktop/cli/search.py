@@ -23,6 +23,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
 from qbd_desktop.library.wording import count
+from qbd_desktop.meaning.query.journeys import journey_in
 from qbd_desktop.textfiles import read_text
 
 if TYPE_CHECKING:
@@ -92,6 +93,8 @@ def _search(options: Options) -> None:
     for text, whole in zip(texts, wholes, strict=True):
         results = search(library, catalog, whole, like, limit == 0, None, True, outside)
         rows = results.rows[: limit or None].tolist()
+        if journey_in(whole):
+            results.notices.append(f'To plan it: qbd journey "{whole}"')
         if options.playlist:
             write_playlist(options.playlist, (catalog.tracks[r] for r in rows), options.relative)
             tell(f"{count(len(rows), 'track')} written to {options.playlist}.")

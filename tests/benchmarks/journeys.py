@@ -74,7 +74,9 @@ def quality(library, moods):
                 aroused = np.array_split(np.isin(felt, ("Q1", "Q2")), 5)
                 found["Q1 or Q2 by fifth (%)"] = [100 * part.mean() for part in aroused]
                 found["Q2 by fifth (%)"] = [100 * p.mean() for p in np.array_split(felt == "Q2", 5)]
-            rounded = {name: np.round(np.float64(value), 2).tolist() for name, value in found.items()}
+            rounded = {
+                name: np.round(np.float64(value), 2).tolist() for name, value in found.items()
+            }
             figures[f"{' to '.join(stops)}, {minutes} minutes"] = rounded
     return figures
 

@@ -124,7 +124,9 @@ def _edit(
 
 
 def _changed(playlist: Playlist) -> QbdError:
-    return QbdError(f"“{playlist.name}” has just been changed elsewhere. Look at it, and try again.")
+    return QbdError(
+        f"“{playlist.name}” has just been changed elsewhere. Look at it, and try again."
+    )
 
 
 def _checked(playlist: Playlist, positions: Sequence[int]) -> set[int]:

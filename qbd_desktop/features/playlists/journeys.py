@@ -61,7 +61,9 @@ def swap_track(library: Library, catalog: Catalog, journey: Journey, slot: int) 
     rows = [stop_row(catalog, track_id) for track_id in journey.track_ids.tolist()]
     planner = _Planner(library, catalog, wish, rows)
     router = planner.router
-    route = router.swapped(np.searchsorted(router.rows, rows), slot, planner.is_refused[router.rows])
+    route = router.swapped(
+        np.searchsorted(router.rows, rows), slot, planner.is_refused[router.rows]
+    )
     if route is None:
         raise QbdError("The library has no other track that fits there.")
     return planner.journey(route)

@@ -8,6 +8,7 @@ from qbd_desktop.features.search.ranking import without_duplicates
 from qbd_desktop.library.albums import heard_rows, subject_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.store import Store
+from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.traits import Floats
 
 MOST_ORDERED = 3000
@@ -37,11 +38,25 @@ def smoothest_order(store: Store, catalog: Catalog, rows: Rows, mix: bool = Fals
 def mixes_after(store: Store, catalog: Catalog, row: int, most: int = 50) -> Rows:
     """Tracks that sound like it and clash with neither its tempo nor its key, best first."""
     own = heard_rows(catalog, subject_of(catalog, "track", row))
-    others = catalog.heard & ~catalog.offline & (catalog.recording_ids != catalog.recording_ids[row])
+    others = (
+        catalog.heard & ~catalog.offline & (catalog.recording_ids != catalog.recording_ids[row])
+    )
     rows = np.flatnonzero(others)
     (costs,) = Steps(store, catalog).costs(own, rows, clash=np.inf)
     rows, costs = rows[costs <= _FURTHEST_MIX], costs[costs <= _FURTHEST_MIX]
     return without_duplicates(rows[np.argsort(costs, kind="stable")], catalog)[0][:most]
+
+
+def mixing_note(store: Store, catalog: Catalog, row: int, found: Rows) -> str:
+    """What a person should know about a list from `mixes_after`, if anything."""
+    is_unchecked, title = Steps(store, catalog).is_unchecked, catalog.tracks[row].title
+    if not len(found):
+        return f"Nothing in the library mixes well after “{title}”."
+    if is_unchecked[row]:
+        return f"“{title}” has no sure tempo or key, so not all of that could be checked."
+    if unchecked := int(is_unchecked[found].sum()):
+        return f"No sure tempo or key to check for {count(unchecked, 'track')}."
+    return ""
 
 
 def _nearest_first(costs: Floats, start: int) -> Rows:
