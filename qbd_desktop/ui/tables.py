@@ -36,9 +36,11 @@ class RowModel(QAbstractTableModel):
         self.items, self._cells = items, cells
         self.endResetModel()
 
-    def table(self, name: str, widths: dict[int, str]) -> QTableView:
+    def table(
+        self, name: str, widths: dict[int, str], view: QTableView | None = None
+    ) -> QTableView:
         """Columns in `widths` are as wide as that sample, and the others share the rest."""
-        view = fast_table(self)
+        view = fast_table(self, view)
         view.setAccessibleName(name)
         header = view.horizontalHeader()
         for column in range(len(self._headings)):

@@ -93,9 +93,8 @@ def stop_row(catalog: Catalog, track_id: int) -> int:
 
 
 def _rating(library: Library, catalog: Catalog, stop: Stop, usable: Rows) -> _Rating:
-    text, like = stop, []
-    if not isinstance(text, str):
-        text, like = "", [int(catalog.recording_ids[stop_row(catalog, text)])]
+    text = stop if isinstance(stop, str) else ""
+    like = [int(catalog.recording_ids[stop_row(catalog, stop)])] if isinstance(stop, int) else []
     listed = search(library, catalog, text, like)
     if text and not len(listed.rows):
         why = " ".join(listed.notices) or "Describe how the music should sound."
@@ -103,7 +102,7 @@ def _rating(library: Library, catalog: Catalog, stop: Stop, usable: Rows) -> _Ra
     every = search(library, catalog, text, like, everything=True)
     # What a name or a filter rules out is ranked below the rest, by its likeness to them.
     directions = catalog.sounds.directions
-    scores = np.float64(directions @ directions[every.rows[:200]].mean(axis=0)) - 2
+    scores = (directions @ directions[every.rows[:200]].mean(axis=0)).astype(float) - 2
     scores[every.rows] = every.scores + 1e-9 * scores[every.rows]
     _, levels, sizes = np.unique(scores[usable], return_inverse=True, return_counts=True)
     standings = ndtri((np.cumsum(sizes) - sizes / 2) / len(usable)).astype(np.float32)

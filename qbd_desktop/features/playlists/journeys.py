@@ -81,7 +81,7 @@ class _Planner:
         self.is_refused = np.isin(recordings, recordings[catalog.rows_of(list(wish.refused))])
         self._usable = usable = _usable(library, catalog, wish.within, needed)
         durations = catalog.durations[usable]
-        slots = int(min(seconds / max(np.median(durations), 1), len(usable)))
+        slots = int(min(seconds / max(float(np.median(durations)), 1), len(usable)))
         self._course = course = Course(library, catalog, wish.stops, usable, slots)
 
         is_needed = np.isin(usable, needed)

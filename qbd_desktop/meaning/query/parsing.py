@@ -2,6 +2,7 @@
 
 from qbd_desktop.meaning.query.filter_syntax import join_alternatives, take_filters
 from qbd_desktop.meaning.query.grammar import Role
+from qbd_desktop.meaning.query.journeys import journey_in
 from qbd_desktop.meaning.query.named_examples import take_examples
 from qbd_desktop.meaning.query.objects import Degree, Name, Query, Term
 from qbd_desktop.meaning.query.phrases import NoContext, Piece, Pieces, QueryContext
@@ -19,6 +20,9 @@ def parse(text: str, around: QueryContext, guesser: Guesser, finished: bool = Tr
         query.notices.append(f"A query may have up to {MOST_CHARACTERS:,} characters.")
         query.terms.append(Term("too long", "unknown", [(0, len(text))]))
         return query
+    if journey := journey_in(text):
+        text = journey.opening
+        query.notices.append("That is a journey. These tracks suit its start.")
     cut = Pieces(take_filters(text, query, around, finished), around, finished)
     take_examples(cut, query.notices)
     cut.find_names()

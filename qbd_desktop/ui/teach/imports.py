@@ -82,6 +82,7 @@ class ImportsDialog(QDialog):
 
     def _imported(self, results: list[Import | QbdError]) -> None:
         self._teacher.learn_from_texts()
+        self._workspace.refresh_wanted.emit()  # for the playlists that they became
         if not isValid(self):  # closed meanwhile
             complaints = (r.complaint() if isinstance(r, Import) else str(r) for r in results)
             if complaint := next(filter(None, complaints), ""):
