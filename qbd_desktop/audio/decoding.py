@@ -1,5 +1,6 @@
 """Files to samples, through FFmpeg."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -34,6 +35,8 @@ _RUN_UP_SECONDS = 0.2
 _COUNTED_FORMATS = {"mp3", "aac", "ac3", "eac3"}
 _BEYOND_ANY_END = 1e6
 _LONGEST_PACKET_SECONDS = 60
+_LONGEST_PADDING = 0.2
+_ITUNES_COUNTS = re.compile(r"(?:\s*[0-9A-F]{8}){3}\s*([0-9A-F]{16})")  # the last is of samples
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,17 @@ class Decoder:
         # WMA packets last seconds, and do not say how many.
         slack = 4 if self._container.format.name == "asf" else 0
         return claimed if -slack < found - claimed < 0.1 else found
+
+    @cached_property
+    def padded_from(self) -> float | None:
+        """Where an AAC encoder's padding begins. In other formats FFmpeg drops that itself."""
+        stream = audio_stream(self._container)
+        if self.codec != "aac" or "mp4" not in self._container.format.name or not stream:
+            return None
+        stated = (stream.duration or 0) * self._tick
+        if counts := _ITUNES_COUNTS.match(self._container.metadata.get("iTunSMPB", "")):
+            stated = int(counts[1], 16) / self.rate
+        return stated if abs(stated - self.duration) < _LONGEST_PADDING else None
 
     def blocks(
         self, rate: int | None, channels: int, start: float = 0.0, end: float | None = None

@@ -117,6 +117,8 @@ trackgain | | number | | | | | *REPLAYGAIN_TRACK_GAIN
 trackpeak | | number | | | | | *REPLAYGAIN_TRACK_PEAK
 albumgain | | number | | | | | *REPLAYGAIN_ALBUM_GAIN
 albumpeak | | number | | | | | *REPLAYGAIN_ALBUM_PEAK
+r128trackgain | | number | | | | | *R128_TRACK_GAIN
+r128albumgain | | number | | | | | *R128_ALBUM_GAIN
 cuesheet | | text | | | | | TXXX:CUESHEET | | CUESHEET | {ITUNES}CUESHEET | CUESHEET | Cuesheet |
 {PROVENANCE} | | list | | | | | *QBD_WROTE
 """

@@ -29,6 +29,7 @@ from qbd_desktop.ui.menus import add_last_menus, add_library_menus
 from qbd_desktop.ui.places import ALL_TRACKS
 from qbd_desktop.ui.player.bar import PlayerBar
 from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.player.install import install as install_player
 from qbd_desktop.ui.refreshing import Refresher
 from qbd_desktop.ui.scan.folders import add_folder, choose_folder
 from qbd_desktop.ui.scan.problems import ProblemModel, ProblemsView
@@ -47,6 +48,7 @@ from qbd_desktop.ui.welcome import Welcome
 from qbd_desktop.ui.workspace import Workspace
 
 _FEATURES = (
+    install_player,
     install_structure,
     install_explore,
     install_teach,

@@ -20,6 +20,7 @@ class PlayRange:
     start: float
     end: float | None
     loop: Loop | None
+    level: float | None = 1.0  # the factor that evens out its loudness; None until that is known
 
     def position_after(self, seconds: float) -> float:
         position = self.start + max(0.0, seconds)
@@ -27,6 +28,20 @@ class PlayRange:
             first, last = self.loop
             return position if position < last else first + (position - last) % (last - first)
         return position if self.end is None else min(position, self.end)
+
+
+@dataclass(frozen=True)
+class Follow:
+    """What comes after a passage, without a gap. The end of each waits until this is said."""
+
+    after: int
+    passage: PlayRange | None
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str = ""  # none: the default one
+    afresh: bool = False  # whether to look for devices that have come or gone
 
 
 @dataclass(frozen=True)
@@ -71,5 +86,5 @@ class FileClosed:
     pass
 
 
-Command = PlayRange | Halt | Gain | Measure
+Command = PlayRange | Follow | Device | Halt | Gain | Measure
 Report = Clock | Length | Ended | FileClosed

@@ -1,158 +1,122 @@
-"""The sound device, fed from a queue of samples."""
+"""The sound device, fed from a queue of samples.
+
+No Python runs in the device's callback. PortAudio plays from a buffer of its own, which a thread
+keeps full, so a slow disk or a busy interpreter cannot hold up the sound system.
+"""
 
 import threading
-from collections import deque
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.audio.playback.messages import LATENCY, now
-from qbd_desktop.errors import QbdError
+from qbd_desktop.audio.playback.devices import DeviceError, find_device, sound_system
+from qbd_desktop.audio.playback.messages import LATENCY, Clock, Device, now
 
 Samples = NDArray[np.float32]
-
 
 _READ_AHEAD = 10.0  # rides out a disk that spins up or a share that stalls
 _RUN_OUT = 0.25  # closing a stream drops what the device still holds, so silence follows the end
 _SILENT_DEVICE = 3.0
+_WRITES_A_SECOND = 50
 DEVICE_LOST = "The sound device was unplugged or stopped answering. Press Play to go on."
-
-
-class DeviceError(QbdError):
-    pass
 
 
 class Output:
     """One stream, at the file's own rate if the device takes it. Used once."""
 
-    def __init__(self, rate: int, gain: Callable[[], float], halted: threading.Event) -> None:
-        self.clock: tuple[float, float] | None = None  # seconds of sound, and when they are heard
-        self._gain, self._last_gain, self._halted = gain, gain(), halted
-        self._queue: deque[Samples] = deque()
-        self._arrived = threading.Event()
-        self._finished = threading.Event()
-        self._queued = self._taken = 0
-        self._complete = False
-        self._called_at: float | None = None
-        self._sounddevice = _import_sounddevice()
-        self._stream = self._open(rate)
+    _open_streams: ClassVar[int] = 0
+
+    def __init__(
+        self, rate: int, device: Device, gain: Callable[[], float], halted: threading.Event
+    ) -> None:
+        self.clock: Clock | None = None
+        self._gain, self._halted = gain, halted
+        self._queue: SimpleQueue[tuple[int, Samples] | None] = SimpleQueue()
+        self._queued = self._written = 0
+        self._writing_since: float | None = None
+        self._sounddevice = sound_system(device.afresh and not Output._open_streams)
+        self._stream = self._open(rate, find_device(self._sounddevice, device.name))
+        Output._open_streams += 1
         self.rate, self.channels = int(self._stream.samplerate), int(self._stream.channels)
         self._latency = float(self._stream.latency)
+        self._writer = threading.Thread(target=self._write_all, daemon=True)
 
-    def put(self, samples: Samples) -> None:
-        """Queue samples, waiting while enough are queued already."""
+    def put(self, serial: int, samples: Samples) -> None:
+        """Queue samples of a passage, waiting while enough are queued already."""
         self._queued += len(samples)
-        self._queue.append(samples)
-        self._arrived.set()
-        if self._called_at is None and self._queued > 2 * self._latency * self.rate:
-            self._start()
-        while self._queued - self._taken > _READ_AHEAD * self.rate and not self._halted.wait(0.02):
-            self._check_device()
+        self._queue.put((serial, samples))
+        if self._queued > 2 * self._latency * self.rate:
+            self.wait_until(lambda left: left <= _READ_AHEAD)
 
-    def play_out(self) -> None:
+    def wait_until(self, enough: Callable[[float], bool]) -> None:
+        """Play until `enough` says so of the seconds that are still queued."""
+        if self._writer.ident is None:
+            self._writer.start()
+        while not enough((self._queued - self._written) / self.rate):
+            if self._halted.wait(0.01):
+                return
+            stuck = now() - (self._writing_since or now()) > _SILENT_DEVICE
+            if stuck or not self._writer.is_alive():
+                raise DeviceError(DEVICE_LOST)
+
+    def play_out(self, serial: int) -> None:
         silence = round((self._latency + _RUN_OUT) * self.rate)
-        self.put(np.zeros((silence, self.channels), np.float32))
-        self._complete = True
-        self._arrived.set()
-        if self._called_at is None:
-            self._start()
-        while not self._halted.is_set() and not self._finished.wait(0.02):
-            self._check_device()
-        if self._taken < self._queued and not self._halted.is_set():
-            raise DeviceError(DEVICE_LOST)
+        self.put(serial, np.zeros((silence, self.channels), np.float32))
+        self.wait_until(lambda left: not left)
 
     def close(self) -> None:
         self._halted.set()
-        self._arrived.set()
-        # Closing a stream under a running callback cancels its thread, which Python cannot bear.
-        if self._called_at is None or self._finished.wait(0.5):
+        self._queue.put(None)
+        if self._writer.ident is not None:
+            self._writer.join(0.5)
+        if not self._writer.is_alive():  # a stream cannot be closed under a write
             self._stream.close()
+            Output._open_streams -= 1
 
-    def _open(self, rate: int) -> Any:
-        sounddevice = self._sounddevice
-        try:
-            device = sounddevice.query_devices(kind="output")
-        except (sounddevice.PortAudioError, ValueError) as error:
-            raise DeviceError(
-                "No sound device was found. Connect one and press Play again."
-            ) from error
+    def _open(self, rate: int, device: dict[str, Any]) -> Any:
         cause = ""
         for candidate in dict.fromkeys((rate, int(device["default_samplerate"]), 48000, 44100)):
             try:
-                return sounddevice.OutputStream(
+                return self._sounddevice.OutputStream(
                     candidate,
+                    device=device["index"],
                     channels=min(2, device["max_output_channels"]),
                     dtype="float32",
                     latency=LATENCY,
-                    blocksize=candidate // 50,
+                    blocksize=candidate // _WRITES_A_SECOND,
                     dither_off=True,
-                    callback=self._fill,
-                    finished_callback=self._finished.set,
                 )
-            except sounddevice.PortAudioError as error:
+            except self._sounddevice.PortAudioError as error:
                 cause = error.args[0]
         raise DeviceError(f"The sound device “{device['name']}” cannot be used. {cause}.")
 
-    def _start(self) -> None:
-        try:
-            self._stream.start()
-        except self._sounddevice.PortAudioError as error:
-            raise DeviceError(DEVICE_LOST) from error
-        self._called_at = now()
-
-    def _check_device(self) -> None:
-        stopped = self._finished.is_set() and self._taken < self._queued
-        if stopped or now() - (self._called_at or now()) > _SILENT_DEVICE:
-            raise DeviceError(DEVICE_LOST)
-
-    def _fill(self, out: Samples, frames: int, times: Any, _status: Any) -> None:
-        called_at = now()
-        delay = times.outputBufferDacTime - times.currentTime
-        if not 0 <= delay < 2 or not times.outputBufferDacTime:  # some drivers give no times
-            delay = self._latency
-        before = self._taken
-        filled = self._take(out)
-        out[filled:] = 0
-        self._called_at = now()
-        if self._halted.is_set():
-            raise self._sounddevice.CallbackAbort
-        self.clock = before / self.rate, called_at + delay
-        gain = self._gain()
-        if gain != 1 or self._last_gain != 1:
-            out *= np.linspace(self._last_gain, gain, frames, dtype=np.float32)[:, None]
-        self._last_gain = gain
-        if self._complete and not self._queue:
-            raise self._sounddevice.CallbackStop
-
-    def _take(self, out: Samples) -> int:
-        filled = 0
-        while filled < len(out) and not self._halted.is_set():
-            self._arrived.clear()
-            if not self._queue:
-                # Waiting is no worse than a gap, and a device that runs ahead gets no gap at all.
-                if self._complete or self._halted.is_set() or not self._arrived.wait(1.0):
-                    break
-                continue
-            block = self._queue.popleft()
-            count = min(len(block), len(out) - filled)
-            out[filled : filled + count] = block[:count]
-            if count < len(block):
-                self._queue.appendleft(block[count:])
-            filled += count
-        self._taken += filled
-        return filled
-
-
-def _import_sounddevice() -> Any:
-    try:
-        import sounddevice
-    except OSError as error:
-        raise DeviceError(
-            "Playing needs the PortAudio library, which is not installed. "
-            "On Debian or Ubuntu: sudo apt install libportaudio2"
-        ) from error
-    except Exception as error:  # PortAudioError, which cannot be named before the import
-        raise DeviceError(f"The sound system cannot be started. {error}.") from error
-    return sounddevice
+    def _write_all(self) -> None:
+        stream, size = self._stream, self.rate // _WRITES_A_SECOND
+        passage, frames, last_gain = None, 0, self._gain()
+        with suppress(self._sounddevice.PortAudioError):  # `wait_until` finds the thread gone
+            stream.start()
+            room = stream.write_available
+            # What lies beyond PortAudio's buffer, in the driver and the device.
+            beyond = max(0.0, self._latency - room / self.rate)
+            while queued := self._queue.get():
+                serial, samples = queued
+                if serial != passage:
+                    passage, frames = serial, 0
+                for first in range(0, len(samples), size):
+                    if self._halted.is_set():
+                        return
+                    piece, gain = samples[first : first + size], self._gain()
+                    if gain != 1 or last_gain != 1:
+                        ramp = np.linspace(last_gain, gain, len(piece), dtype=np.float32)
+                        piece = piece * ramp[:, None]
+                    self._writing_since, last_gain = now(), gain
+                    stream.write(np.ascontiguousarray(piece))
+                    self._writing_since = None
+                    frames += len(piece)
+                    held = max(0, room - stream.write_available) / self.rate
+                    self.clock = Clock(serial, frames / self.rate, now() + held + beyond)
+                    self._written += len(piece)

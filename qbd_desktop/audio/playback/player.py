@@ -10,14 +10,16 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from qbd_desktop.audio.playback.messages import (
     LATENCY,
     Clock,
     Command,
+    Device,
     Ended,
     FileClosed,
+    Follow,
     Gain,
     Halt,
     Length,
@@ -28,7 +30,17 @@ from qbd_desktop.audio.playback.messages import (
     now,
 )
 
-Event = Literal["length", "finished", "failed"]
+Event = Literal["length", "advanced", "finished", "failed"]
+
+
+class Upcoming(NamedTuple):
+    """A span of a file, and the factor that evens out its loudness."""
+
+    path: str
+    start: float = 0.0
+    end: float | None = None
+    level: float = 1.0
+
 
 SHORTEST_LOOP = 0.05
 _LONGEST_GUESS = 0.3  # how far the position runs on past the last report from the device
@@ -105,10 +117,21 @@ class Player:
         self._end: float | None = None
         self._gain = 1.0
         self._file_closed = threading.Event()
+        self._level: float | None = 1.0
+        self._device = ""
+        self._upcoming: Upcoming | None = None
+        self._is_planned = True  # whether `_upcoming` has been said yet
+        self._offered: dict[int, Upcoming] = {}  # as followers of this passage, by their serials
+        self.device_failed = False  # whether the device was the cause of the last failure
 
     @property
     def playing(self) -> bool:
         return self._passage is not None
+
+    @property
+    def has_advanced(self) -> bool:
+        """True from when a follower begins until the next `plan`."""
+        return not self._is_planned and self._level is not None
 
     @property
     def position(self) -> float:
@@ -126,22 +149,45 @@ class Player:
         with self._lock:
             self._send(Gain(self._gain))
 
-    def load(self, path: Path | str, start: float = 0.0, end: float | None = None) -> None:
-        """Rest at `start` in a file. Playing will finish at `end`."""
+    def load(
+        self, path: Path | str, start: float = 0.0, end: float | None = None, planned: bool = False
+    ) -> None:
+        """Rest at `start` in a file. Playing will finish at `end`. If it is `planned`, no sound
+        begins before `plan` is called."""
         with self._lock:
             if str(path) == self.path:
                 self.pause()
             else:
                 self.stop()
             self.path, self.loop, self._resting_at, self._end = str(path), None, start, end
+            self._level, self._upcoming = None if planned else 1.0, None
+            self._is_planned = not planned
             self._measure()
+
+    def plan(self, level: float | None, upcoming: Upcoming | None) -> None:
+        """Say this track's level (None leaves it), and what follows it without a gap. After each
+        "advanced" the latter has to be said again."""
+        with self._lock:
+            same = self._is_planned and upcoming == self._upcoming
+            self._upcoming, self._is_planned = upcoming, True
+            if level not in (None, self._level):
+                was_waiting, self._level = self._level is None, level
+                self._move(self.position, afresh=was_waiting)
+            elif not same:
+                self._offer()
+
+    def set_device(self, name: str) -> None:
+        """No name means the system's default. Music that is playing moves there."""
+        with self._lock:
+            self._device = name
+            self._move(self.position, afresh=True)
 
     def play(self) -> None:
         with self._lock:
             if self.path is not None and not self._passage:
                 if self._link is None:  # the last process may have ended before it answered
                     self._measure()
-                self._begin(self._resting_at)
+                self._begin(self._resting_at, afresh=True)
 
     def pause(self) -> None:
         with self._lock:
@@ -199,17 +245,44 @@ class Player:
         if self.path is not None and self.length is None:
             self._send(Measure(self.path))
 
-    def _move(self, position: float) -> None:
+    def _move(self, position: float, afresh: bool = False) -> None:
         if self._passage:
-            self._begin(position)
+            self._begin(position, afresh)
         else:
             self._resting_at = position
 
-    def _begin(self, start: float) -> None:
+    def _begin(self, start: float, afresh: bool) -> None:
         assert self.path is not None
-        self._clock = None
-        self._passage = PlayRange(next(self._serials), self.path, start, self._end, self.loop)
-        self._send(self._passage)
+        self._clock, self._offered = None, {}
+        serial = next(self._serials)
+        self._passage = PlayRange(serial, self.path, start, self._end, self.loop, self._level)
+        if self._level is not None:
+            if afresh:
+                self._send(Device(self._device, afresh))
+            self._send(self._passage)
+            self._offer()
+
+    def _offer(self) -> None:
+        if self._passage and self._is_planned:
+            follower = None
+            if upcoming := self._upcoming:
+                path, start, end, level = upcoming
+                follower = PlayRange(next(self._serials), path, start, end, None, level)
+                self._offered[follower.serial] = upcoming
+            self._send(Follow(self._passage.serial, follower))
+
+    def _advance(self, clock: Clock) -> tuple[Event, str]:
+        reached, self._offered = self._offered[clock.serial], {}
+        if reached != self._upcoming:  # the plan changed in the last seconds
+            self.release()
+            return "finished", ""
+        if reached.path != self.path:
+            self.length = None
+        self.path, start, self._end, self._level = reached
+        self._passage = PlayRange(clock.serial, self.path, start, self._end, None, self._level)
+        self._clock, self._upcoming, self._is_planned = clock, None, False
+        self._measure()
+        return "advanced", ""
 
     def _rest(self) -> None:
         self._resting_at, self._passage = self.position, None
@@ -229,7 +302,7 @@ class Player:
     def _take_in(self, link: Link, report: Report | None) -> tuple[Event, str] | None:
         serial = self._passage.serial if self._passage else None
         if report is None:
-            self._link = None
+            self._link, self.device_failed = None, False
             link.close()
             return None if serial is None else self._fail(_CRASHED)
         if isinstance(report, FileClosed):
@@ -238,6 +311,8 @@ class Player:
             if report.path == self.path:
                 self.length = report.seconds
                 return "length", ""
+        elif isinstance(report, Clock) and self._passage and report.serial in self._offered:
+            return self._advance(report)
         elif report.serial != serial:
             return None
         elif isinstance(report, Clock):
@@ -247,8 +322,9 @@ class Player:
         return None
 
     def _ended(self, link: Link, report: Ended) -> tuple[Event, str]:
+        self.device_failed = report.device_at_fault
         if report.device_at_fault:
-            # PortAudio lists the devices once, so only a new process can find a new one.
+            # Its stream may be stuck, and PortAudio cannot start again under it.
             self._link = None
             link.close()
         if report.problem:

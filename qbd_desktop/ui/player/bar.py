@@ -94,6 +94,15 @@ class PlayerBar(QWidget):
         self._apply_volume()
         self._show_state()
 
+    def add_buttons(self, actions: list[QAction]) -> None:
+        """Between the seek bar and the volume."""
+        before: QWidget = self._loop_button
+        for action in actions:
+            self._modes.addWidget(button := self._button(action, 20))
+            self.setTabOrder(before, button)
+            before = button
+        self._show_state()
+
     def _make_widgets(self) -> None:
         self.title, self.artist = OneLineLabel(), OneLineLabel()
         font = self.title.font()
@@ -179,6 +188,10 @@ class PlayerBar(QWidget):
         self._loop_button = self._button(self.end_loop_action, 20)
         row.addWidget(self._loop_button)
         row.addSpacing(8)
+        self._modes = QHBoxLayout()
+        self._modes.setSpacing(2)
+        row.addLayout(self._modes)
+        row.addSpacing(8)
         mute = self._button(self.mute_action, 20)
         row.addWidget(mute)
         row.addWidget(self.volume)
@@ -235,7 +248,7 @@ class PlayerBar(QWidget):
         for button in self._buttons:
             action = button.defaultAction()
             keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-            action.setToolTip(f"{action.iconText()} ({keys})" if keys else action.iconText())
+            action.setToolTip(f"{action.iconText()} ({keys})" if keys else "")  # else its text
             button.setAccessibleName(action.iconText())
         self._show_icons()
         self._show_position()
@@ -245,7 +258,7 @@ class PlayerBar(QWidget):
         self.play_action.setIcon(icon("mdi6.pause" if self._deck.playing else "mdi6.play"))
         self.previous_action.setIcon(icon("mdi6.skip-previous"))
         self.next_action.setIcon(icon("mdi6.skip-next"))
-        self.end_loop_action.setIcon(icon("mdi6.repeat"))
+        self.end_loop_action.setIcon(icon("mdi6.arrow-u-left-top"))
         self.mute_action.setIcon(icon("mdi6.volume-off" if silent else "mdi6.volume-high"))
 
     def _show_position(self) -> None:

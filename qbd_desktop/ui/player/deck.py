@@ -1,13 +1,16 @@
 """The one player that every view shares. Its times are seconds from the start of the track."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, Qt, Signal
 
-from qbd_desktop.audio.playback import Event, Loop, Player
+from qbd_desktop.audio.playback import Event, Loop, Player, Upcoming
+from qbd_desktop.library.track import Track
 
 _RESTART_AFTER = 3.0  # later than this in a track, Previous goes back to its start
 
@@ -29,7 +32,26 @@ class Cue:
         return other is not None and (str(self.path), self.start) == (str(other.path), other.start)
 
 
-Neighbour = Callable[[Cue, int], Cue | None]
+def cue_of(track: Track) -> Cue:
+    return Cue(track.path, track.title, track.artist, track.start, track.end, track_id=track.id)
+
+
+class Guide(Protocol):
+    """Knows the queue and the library, which the deck does not."""
+
+    @property
+    def given_position(self) -> int | None: ...
+
+    def start(self, track_ids: ArrayLike, position: int, offset: float) -> None: ...
+
+    def step(self, direction: int, asked: bool) -> bool: ...
+
+    def plan(self, keep_level: bool = False) -> None:
+        """Answers, a moment later, with `Deck.set_plan`."""
+
+    def advanced(self) -> None: ...
+
+    def pass_over(self) -> None: ...
 
 
 class Deck(QObject):
@@ -46,7 +68,8 @@ class Deck(QObject):
         super().__init__(parent)
         self.cue: Cue | None = None
         self.playing = False
-        self._neighbour: Neighbour | None = None
+        self.guide: Guide | None = None
+        self._upcoming: Cue | None = None
         self._to_audition: list[Cue] = []
         self._player = Player(self._reported.emit)
         self._reported.connect(self._take_report, Qt.ConnectionType.QueuedConnection)
@@ -68,24 +91,42 @@ class Deck(QObject):
             return None
         return loop[0] - self.cue.start, loop[1] - self.cue.start
 
+    @property
+    def queue_position(self) -> int | None:
+        """Where the track that plays stood in the list that `play_tracks` was given."""
+        return self.guide.given_position if self.guide else None
+
     def prepare(self) -> None:
         """Call when playing becomes likely, so that it starts without delay."""
         self._player.prepare()
 
-    def play(self, cue: Cue, neighbour: Neighbour | None = None, loop: Loop | None = None) -> None:
-        """`neighbour` gives the cue after (+1) or before (-1) a cue."""
-        self.load(cue, neighbour)
+    def play(self, cue: Cue, loop: Loop | None = None) -> None:
+        self.load(cue)
         if loop:
             self.set_loop(loop)
         self.resume()
 
-    def load(self, cue: Cue, neighbour: Neighbour | None = None) -> None:
+    def play_tracks(self, track_ids: ArrayLike, position: int = 0, offset: float = 0.0) -> None:
+        """Make these the queue, in this order, and play the one at `position`."""
+        if self.guide:
+            self.guide.start(track_ids, position, offset)
+
+    def load(self, cue: Cue) -> None:
         """As `play`, but paused."""
-        if neighbour or not cue.same_track(self.cue):
-            self._neighbour = neighbour
         self._to_audition = []
         self._load(cue)
         self._announce()
+
+    def set_plan(self, level: float | None, upcoming: Cue | None, its_level: float) -> None:
+        """The factor for this track's loudness (None leaves it), and what follows without a gap."""
+        if self._upcoming and self._player.has_advanced:
+            return  # too late: another plan is asked for once the report is in
+        self._upcoming = cue = upcoming if self.cue and self.cue.until is None else None
+        span = Upcoming(str(cue.path), cue.start, cue.end, its_level) if cue else None
+        self._player.plan(level, span)
+
+    def set_device(self, name: str) -> None:
+        self._player.set_device(name)
 
     def audition(self, excerpts: Sequence[Cue]) -> None:
         """Play each cue up to its `until`, one after another, and then pause."""
@@ -110,7 +151,7 @@ class Deck(QObject):
 
     def stop(self) -> None:
         self._player.stop()
-        self.cue, self._neighbour, self._to_audition = None, None, []
+        self.cue, self._to_audition = None, []
         self._announce()
         self.cue_changed.emit(None)
         self.loop_changed.emit()
@@ -154,7 +195,13 @@ class Deck(QObject):
 
     def _load(self, cue: Cue) -> None:
         end = cue.end if cue.until is None else cue.start + cue.until
-        self._player.load(cue.path, cue.start + cue.offset, end)
+        self._player.load(cue.path, cue.start + cue.offset, end, planned=self.guide is not None)
+        self._upcoming = None
+        self._show(cue)
+        if self.guide:
+            self.guide.plan()
+
+    def _show(self, cue: Cue) -> None:
         self.cue = cue
         self.cue_changed.emit(cue)
         self.loop_changed.emit()
@@ -168,26 +215,35 @@ class Deck(QObject):
             if playing:
                 self._player.play()
 
-    def _step(self, direction: int) -> bool:
-        cue = self._neighbour(self.cue, direction) if self.cue and self._neighbour else None
-        if cue:
-            self.play(cue, self._neighbour)
-        return cue is not None
+    def _step(self, direction: int, asked: bool = True) -> bool:
+        return self.guide is not None and self.guide.step(direction, asked)
 
     def _take_report(self, event: Event, message: str) -> None:
         if event == "length":
             self.duration_changed.emit()
+        elif event == "advanced":
+            self._catch_up()
         elif self.cue and not self._player.playing:  # else something newer has been started
             if event == "failed":
                 self._announce()
                 self.failed.emit(f"Cannot play “{self.cue.title}”. {message}")
+                if self.guide and not self._player.device_failed:
+                    self.guide.pass_over()
             elif self._to_audition:
                 self.audition(self._to_audition)
             elif self.cue.until is not None:
                 self._end_audition()
-            elif not self._step(+1):
+            elif not self._step(+1, asked=False):
                 self.seek(0.0)
             self._announce()
+
+    def _catch_up(self) -> None:
+        """Follow the player into the next track, if it has gone there."""
+        if self.guide and (cue := self._upcoming) and self._player.has_advanced:
+            self._upcoming = None
+            self.guide.advanced()
+            self._show(cue)
+            self.guide.plan(keep_level=True)
 
     def _announce(self) -> None:
         if self.playing != self._player.playing:

@@ -1,6 +1,5 @@
 """What can be done with the listed tracks: play, find more like them, copy, export."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,28 +9,22 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
 from qbd_desktop.features.playlists.m3u import write_playlist
-from qbd_desktop.library.track import Track
 from qbd_desktop.library.wording import count
 from qbd_desktop.ui.desktop import ask_where, show_in_folder
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.player.deck import Cue, Deck
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED
 from qbd_desktop.ui.tracks.table import TrackTable
-from qbd_desktop.ui.workspace import NO_IDS, Question, Workspace
+from qbd_desktop.ui.workspace import Question, Workspace
 
 _ABSOLUTE = "Playlist with full paths (*.m3u8 *.m3u)"
 _RELATIVE = "Playlist with relative paths (*.m3u8 *.m3u)"
-
-
-def cue_of(track: Track) -> Cue:
-    return Cue(track.path, track.title, track.artist, track.start, track.end, track_id=track.id)
 
 
 class TrackActions(QObject):
     def __init__(self, frame: Frame, workspace: Workspace, deck: Deck, table: TrackTable) -> None:
         super().__init__(table)
         self._frame, self._workspace, self._deck, self._table = frame, workspace, deck, table
-        self._queue = NO_IDS
         add = frame.add_action
         add("Track", "&Play", self._play_selected, icon="mdi6.play")
         add("Track", "Play from the &Start", partial(self._play_selected, False), "Shift+Return")
@@ -63,23 +56,18 @@ class TrackActions(QObject):
         rows = answer.catalog.rows_of([track_id])
         if not len(rows):
             return
-        self._queue, cue = self._table.tracks.ids, cue_of(answer.catalog.tracks[rows[0]])
+        ids = self._table.tracks.ids
+        places = np.flatnonzero(ids == track_id)
+        if not len(places):
+            ids, places = np.array([track_id]), np.zeros(1, np.intp)
+        # A list may hold a track twice.
+        place = int(places[np.abs(places - self._table.currentIndex().row()).argmin()])
         results = answer.results if at_match and answer.strengths is not None else None
         self._workspace.tasks.run(
             lambda _: results.best_passage(library, int(rows[0])) if results else 0.0,
-            lambda offset: self._deck.play(replace(cue, offset=offset), self._neighbour),
+            lambda offset: self._deck.play_tracks(ids, place, offset),
             key="play",
         )
-
-    def _neighbour(self, cue: Cue, step: int) -> Cue | None:
-        """Playing follows the list that it was started from, whatever is searched meanwhile."""
-        catalog = self._workspace.catalog
-        for position in np.flatnonzero(self._queue == cue.track_id):
-            onward = self._queue[position + 1 :] if step > 0 else self._queue[:position][::-1]
-            for row in catalog.rows_of(onward):
-                if not catalog.tracks[row].reason:
-                    return cue_of(catalog.tracks[row])
-        return None
 
     def _play_selected(self, at_match: bool = True) -> None:
         if track := self._workspace.current_track():

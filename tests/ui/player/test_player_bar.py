@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtWidgets import QAbstractSlider, QToolButton
@@ -30,12 +29,7 @@ def new_bar(qtbot, deck, tmp_path):
 @pytest.fixture
 def album(tmp_path):
     path = write_counter(tmp_path / "image.wav", 30)
-    cues = [Cue(path, f"<b>{n}</b>\nx", "Artist", 10.0 * n, 10.0 * n + 10) for n in range(3)]
-
-    def neighbour(cue, step):
-        return dict(enumerate(cues)).get(round(cue.start / 10) + step)
-
-    return cues, neighbour
+    return [Cue(path, f"<b>{n}</b>\nx", "Artist", 10.0 * n, 10.0 * n + 10) for n in range(3)]
 
 
 def played(qtbot, deck, captured_audio):
@@ -43,19 +37,8 @@ def played(qtbot, deck, captured_audio):
     return frame_numbers(captured_audio())
 
 
-def test_tracks_follow_each_other_to_the_end_of_the_list(qtbot, deck, album, captured_audio):
-    cues, neighbour = album
-    seen = []
-    deck.cue_changed.connect(seen.append)
-    deck.play(cues[0], neighbour)
-    assert np.array_equal(
-        played(qtbot, deck, captured_audio)[-RATE:], np.arange(29 * RATE, 30 * RATE)
-    )
-    assert (seen, deck.position) == (cues, 0)
-
-
 def test_an_audition_plays_its_excerpts_and_rests(qtbot, deck, album, captured_audio):
-    path, seen = album[0][0].path, []
+    path, seen = album[0].path, []
     deck.cue_changed.connect(lambda cue: seen.append(cue.offset))
     deck.audition([Cue(path, "a", offset=5, until=6), Cue(path, "a", offset=1, until=2)])
     assert played(qtbot, deck, captured_audio)[-1] == 2 * RATE - 1
@@ -63,9 +46,9 @@ def test_an_audition_plays_its_excerpts_and_rests(qtbot, deck, album, captured_a
     assert (deck.position, deck.cue.until) == (pytest.approx(2), None)
 
 
-def test_the_bar_shows_seeks_and_steps(qtbot, deck, album, new_bar):
-    (cues, neighbour), bar = album, new_bar()
-    deck.load(cues[1], neighbour)
+def test_the_bar_shows_and_seeks(qtbot, deck, album, new_bar):
+    cues, bar = album, new_bar()
+    deck.load(cues[1])
     assert (bar.title.text(), bar.length.text()) == ("<b>1</b> x", "0:10")
     assert "&lt;b&gt;" in bar.title.toolTip()
     middle = QPoint(bar.seek_bar.width() // 2, 5)
@@ -75,8 +58,8 @@ def test_the_bar_shows_seeks_and_steps(qtbot, deck, album, new_bar):
     assert (deck.cue, deck.position) == (cues[1], 0)
     qtbot.keyClick(bar.seek_bar, Qt.Key.Key_Right)
     assert bar.elapsed.text() == "0:05"
-    bar.next_action.trigger()
-    assert (deck.cue, bar.play_button.accessibleName()) == (cues[2], "Pause")
+    bar.play_action.trigger()
+    assert (deck.cue, bar.play_button.accessibleName()) == (cues[1], "Pause")
     controls = bar.findChildren(QToolButton) + bar.findChildren(QAbstractSlider)
     assert all(control.accessibleName() for control in controls)
 
@@ -85,7 +68,7 @@ def test_the_volume_is_remembered_and_heard(qtbot, deck, album, new_bar, capture
     new_bar().volume.setValue(50)
     deck.set_volume(1)
     assert new_bar().volume.value() == 50
-    deck.play(album[0][0])
+    deck.play(album[0])
     played(qtbot, deck, captured_audio)
     assert captured_audio().max() == pytest.approx(30000 / 32768 / 4)
 

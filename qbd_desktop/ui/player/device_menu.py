@@ -1,0 +1,83 @@
+"""Choosing the sound device, and following the system's default."""
+
+import sys
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMenu, QWidget
+
+from qbd_desktop.audio.playback.devices import Devices, list_devices
+from qbd_desktop.features.structure.reader import SharedChild
+from qbd_desktop.ui.plain import menu_text
+from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.workspace import Workspace
+
+_KEY = "player/device"
+# Linux's sound servers move a stream themselves, and looking there means opening every device.
+WATCHES = sys.platform != "linux"
+_WATCH_MILLISECONDS = 2000
+
+
+class DeviceMenu(QMenu):
+    def __init__(self, workspace: Workspace, deck: Deck, parent: QWidget) -> None:
+        super().__init__("Sound De&vice", parent)
+        self._workspace, self._deck = workspace, deck
+        self._chosen = str(workspace.settings.value(_KEY, ""))
+        self._devices: Devices | None = None
+        self._is_looking = False
+        self._child = SharedChild()  # the sound process cannot look while it plays
+        self._watch = QTimer(self, interval=_WATCH_MILLISECONDS)
+        self._watch.timeout.connect(self.look)
+        self.aboutToShow.connect(self.look)
+        deck.playing_changed.connect(self._follow_deck)
+        deck.set_device(self._chosen)
+        self._fill()
+
+    def choose(self, name: str) -> None:
+        self._chosen = name
+        self._workspace.settings.setValue(_KEY, name)
+        self._deck.set_device(name)
+        self._fill()
+
+    def look(self) -> None:
+        def work(_: object) -> Devices:
+            with self._child.turn(None) as child:
+                devices = child.call(list_devices, timeout=20)
+            if not is_watching:
+                self._child.close()
+            return devices
+
+        if not self._is_looking:
+            self._is_looking, is_watching = True, self._watch.isActive()
+            self._workspace.tasks.run(work, self._take, failed=lambda _: self._take(self._devices))
+
+    def _follow_deck(self, playing: bool) -> None:
+        if playing and WATCHES:
+            self._devices = None  # playing has just begun on the right one
+            self._watch.start()
+            self.look()
+        else:
+            self._watch.stop()
+
+    def _take(self, devices: Devices | None) -> None:
+        before, self._devices, self._is_looking = self._devices, devices, False
+        if devices and devices != before:
+            self._fill()
+            # A device that has gone pauses the music, which must not come out of the speakers.
+            if before and (old := self._in_use(before)) != self._in_use(devices):
+                self._deck.set_device(self._chosen) if old in devices.names else self._deck.pause()
+
+    def _in_use(self, devices: Devices) -> str:
+        return self._chosen if self._chosen in devices.names else devices.default
+
+    def _fill(self) -> None:
+        self.clear()
+        texts = {"": "System Default"}
+        texts |= {name: name for name in (self._devices.names if self._devices else ())}
+        texts.setdefault(self._chosen, self._chosen + " (not connected)" * bool(self._devices))
+        for name, text in texts.items():
+            action = self.addAction(menu_text(text), partial(self.choose, name))
+            action.setCheckable(True)
+            action.setChecked(name == self._chosen)
+        if not self._devices:
+            self.addAction("Looking for devices…").setEnabled(False)
