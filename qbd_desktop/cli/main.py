@@ -9,14 +9,25 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from qbd_desktop import __version__
-from qbd_desktop.cli import backup, explore, export, scan, search, self_test, structure, tag, teach
+from qbd_desktop.cli import (
+    backup,
+    edit,
+    explore,
+    export,
+    scan,
+    search,
+    self_test,
+    structure,
+    tag,
+    teach,
+)
 from qbd_desktop.cli.common import Commands, tell
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.library import library_folder
 from qbd_desktop.library.log import start_log
 
 _CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
-_COMMAND_MODULES = (scan, search, teach, tag, export, backup, structure, explore, self_test)
+_COMMAND_MODULES = (scan, search, teach, tag, edit, export, backup, structure, explore, self_test)
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:

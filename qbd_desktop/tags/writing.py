@@ -121,6 +121,8 @@ class _Original:
         name = name.partition(":")[0] if scheme == "vorbis" else name
         if (field := _field_named(scheme, name)) in fields and (aliases or field == "rating"):
             return True
+        if name == "tdat":  # ID3v2.3 keeps the day and month apart from the year
+            return "date" in fields
         written = [each for field in fields for each in WRITTEN_NAMES[scheme][field]]
         return any(name in (each.lower(), SUPERSEDED.get(each, each).lower()) for each in written)
 

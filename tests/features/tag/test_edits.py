@@ -8,6 +8,7 @@ from mutagen.mp4 import MP4
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.tag.edits import EDITABLE, typed_edits, typed_values
+from qbd_desktop.features.tag.garbled import garbled_files
 from qbd_desktop.library.folders import add_folders
 from qbd_desktop.tags.reading import read_tags
 from tests.features.tag.test_writer import undo, writer_for
@@ -21,7 +22,7 @@ TYPED = [
     ("album", "Post", "ALBUM", "album", "Post"),
     ("albumartist", "Various", "ALBUMARTIST", "albumartist", "Various"),
     ("composer", "Satie", "COMPOSER", None, None),
-    ("date", "1999", "DATE", None, None),
+    ("date", "1999-03-27", "DATE", None, None),
     ("originaldate", "1971", None, None, None),
     ("genre", "Pop/Rock", "GENRE", "genre", "Pop/Rock"),
     ("mood", "Calm", "MOOD", None, None),
@@ -134,6 +135,12 @@ def test_mp4_numbers_stay_numbers_and_its_grouping_is_one_text(folder):
         edit(path, tracknumber="a1")
 
 
+def test_a_new_year_takes_the_old_day_with_it(folder):
+    path = mp3_with(folder, [frame(b"TYER", b"\x001999"), frame(b"TDAT", b"\x002703")])
+    edit(path, date="2001")
+    assert taglib_tags(path)["DATE"] == ["2001"]
+
+
 def with_id3v1(folder):
     return mp3_with(folder, [frame(b"TALB", b"\0Post"), frame(b"TIT2", b"\0Title")], tail=ID3V1)
 
@@ -185,3 +192,39 @@ def test_clearing_reaches_old_tags_and_other_names_and_is_undone_exactly(folder,
 def test_what_cannot_be_held_is_refused(library, typed):
     with pytest.raises(QbdError, match=r"cannot be edited|must be"):
         list(typed_edits(library.store, [], typed))
+
+
+def test_the_command_previews_what_a_first_tag_repeats_then_writes_and_undoes(qbd, library, folder):
+    path = with_only_id3v1(folder)
+    original, _ = path.read_bytes(), listed(library, folder)
+    (line,) = qbd("--json", "edit", path, "--set", "title=New", "--set", "year=2001").lines
+    assert line["changes"][0] == {"field": "title", "old": ["Old title"], "new": ["New"]}
+    assert (line["repeated"]["artist"], "title" in line["repeated"]) == ("Björk", False)
+    assert path.read_bytes() == original
+    assert qbd("edit", folder, "--set", "title=New", "stars=5", "--apply").status == 0
+    assert (taglib_tags(path)["TITLE"], library.catalog().tracks[0].title) == (["New"], "New")
+    qbd("undo")
+    assert path.read_bytes() == original
+
+
+def test_garbled_names_are_mended_and_sound_ones_are_left(qbd, library, folder):
+    garbled = {
+        ("Céline Dion", "Déjà Vu"): "utf-8",
+        ("Кино", "Группа крови"): "cp1251",
+        ("Аквариум", "Город золотой"): "utf-8",
+        ("Μίκης Θεοδωράκης", "Το περιγιάλι"): "cp1253",
+        ("宇多田ヒカル", "夜明けの東京"): "cp932",
+        ("邓丽君", "月亮代表我的心"): "gbk",
+    }
+    sound = [("Sigur Rós", "Ágætis byrjun"), ("Þú", "Það þýðir"), ("Mötley Crüe", "¡¡¿¿Qué??!!")]
+    sound += [("João", "AÇÃO"), ("Hääyö", "Ääää"), ("Röyksopp", "À ½")]
+    for number, (names, encoding) in enumerate((garbled | dict.fromkeys(sound, "latin-1")).items()):
+        (album := folder / str(number)).mkdir()
+        pairs = zip((b"TPE1", b"TIT2"), names, strict=True)
+        mp3_with(album, [frame(name, b"\0" + text.encode(encoding)) for name, text in pairs])
+    listed(library, folder)
+    found = {(*write.new["artist"], *write.new["title"]) for write in garbled_files(library)}
+    assert found == set(garbled)
+    assert qbd("garbled", "--apply").status == 0
+    assert {(t.artist, t.title) for t in library.catalog().tracks} == {*garbled, *sound}
+    assert qbd("--json", "garbled").lines == []

@@ -1,0 +1,82 @@
+"""The proposals by field and word, to list, accept or reject in bulk."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QHeaderView,
+    QPushButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from qbd_desktop.features.tag.summary import Tally
+from qbd_desktop.features.tag.tag_settings import FIELD_TITLES
+
+VERBS = {"accept": "Accept", "untick": "Leave Out", "reject": "Reject"}
+VERB_TIPS = {
+    "accept": "Write these, and take back any rejection",
+    "untick": "Do not write these this time",
+    "reject": "These are wrong: never propose them again, and learn from it",
+}
+Topic = tuple[str | None, str | None]  # a field and a word; None is any
+_EVERYTHING: Topic = None, None
+_OPEN_AT_FIRST = "genre"
+
+
+class Summary(QWidget):
+    chosen = Signal()
+    judged = Signal(str)  # one of VERBS
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.items: dict[Topic, QTreeWidgetItem] = {}
+        self.tree = tree = QTreeWidget()
+        tree.setAccessibleName("Proposals by field and word")
+        tree.setHeaderLabels(["Proposed", "Tracks"])
+        tree.setUniformRowHeights(True)
+        tree.setIndentation(14)
+        tree.header().setStretchLastSection(False)
+        tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        tree.currentItemChanged.connect(lambda: self.chosen.emit())
+        row = QHBoxLayout()
+        row.setSpacing(4)
+        self.buttons = {verb: QPushButton(title) for verb, title in VERBS.items()}
+        for verb, button in self.buttons.items():
+            button.setToolTip(VERB_TIPS[verb])
+            button.setMinimumWidth(40)
+            button.clicked.connect(partial(self.judged.emit, verb))
+            row.addWidget(button)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(6, 6, 6, 0)
+        column.addWidget(tree)
+        column.addLayout(row)
+
+    @property
+    def topic(self) -> Topic:
+        current = self.tree.currentItem()
+        return next((topic for topic, item in self.items.items() if item is current), _EVERYTHING)
+
+    def clear(self) -> None:
+        with QSignalBlocker(self):
+            self.items = {}
+            self.tree.clear()
+        self.setEnabled(False)
+
+    def show_tallies(self, tallies: list[Tally]) -> None:
+        if not self.items:
+            self.items[_EVERYTHING] = QTreeWidgetItem(self.tree, ["Everything"])
+            with QSignalBlocker(self):
+                self.tree.setCurrentItem(self.items[_EVERYTHING])
+        for field, word, wanted, proposed in tallies:
+            if (item := self.items.get((field, word))) is None:
+                item = self.items[field, word] = QTreeWidgetItem([word or FIELD_TITLES[field]])
+                (self.items[field, None] if word else self.tree.invisibleRootItem()).addChild(item)
+                item.setExpanded(field == _OPEN_AT_FIRST)
+                item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight)
+            item.setText(1, f"{wanted:,}" + (f" of {proposed:,}" if wanted < proposed else ""))
+        self.setEnabled(True)
