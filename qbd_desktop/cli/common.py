@@ -70,7 +70,7 @@ def add_selection(command: argparse.ArgumentParser) -> None:
     add("--limit", type=between(1, 10**9), metavar="N", help="only the first N tracks")
 
 
-def rows_found(library: Library, catalog: Catalog, query: str | None, strict: bool = False) -> Rows:
+def rows_found(library: Library, catalog: Catalog, query: str | None, strict: bool = True) -> Rows:
     """What `qbd search` finds, for any command that takes a query. Without one, every track.
 
     If `strict`, nothing is found when a part was left out, which would widen the choice.

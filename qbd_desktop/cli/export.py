@@ -28,7 +28,7 @@ def _export(options: Options) -> None:
 
     kind = options.format or (format_of(options.file) if options.file else None)
     library = open_library(options)
-    rows = rows_found(library, catalog := library.catalog(), options.query)
+    rows = rows_found(library, catalog := library.catalog(), options.query, strict=False)
     rows = (rows if options.query else in_order(catalog, rows))[: options.limit]
     if options.file:
         export(options.file, kind or "", library, catalog, rows)

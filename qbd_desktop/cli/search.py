@@ -66,6 +66,7 @@ def register(commands: Commands) -> None:
 
 
 def _search(options: Options) -> None:
+    from qbd_desktop.features.explore.saved_views import in_saved_order, within_ranges
     from qbd_desktop.features.search.ranking import search
     from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
 
@@ -86,12 +87,14 @@ def _search(options: Options) -> None:
         if outside:
             raise QbdError("A saved search can only be like tracks that the library has heard.")
         name = displayable(options.save)
-        saved.save_search(library.store, saved.SavedSearch(name, typed, tuple(like)))
+        saved.save_search(library.store, kept._replace(name=name, query=typed, like=tuple(like)))
     if not len(catalog):
         tell("The library is empty. Add a folder: qbd scan FOLDER")
     limit = _USUAL_LIMIT if options.limit is None and not options.playlist else options.limit
+    allowed = within_ranges(library, catalog, kept)
     for text, whole in zip(texts, wholes, strict=True):
-        results = search(library, catalog, whole, like, limit == 0, None, True, outside)
+        results = search(library, catalog, whole, like, limit == 0, allowed, True, outside)
+        results = in_saved_order(library, results, kept)
         rows = results.rows[: limit or None].tolist()
         if journey_in(whole):
             results.notices.append(f'To plan it: qbd journey "{whole}"')
@@ -193,10 +196,14 @@ def _saved(options: Options) -> None:
     store = open_library(options).store
     if options.delete is not None:
         saved.delete_search(store, displayable(options.delete))
-    for name, query, like, *_ in saved.saved_searches(store):
+    for name, query, like, ranges, sort, descending in saved.saved_searches(store):
         examples = f"  (like {count(len(like), 'track')})" if like else ""
         record = {"name": name, "query": query, "examples": len(like)}
-        emit(options, record, f"{name}: {query}{examples}")
+        spans = [f"{low}–{high} {least} to {most}" for low, high, least, most in ranges]
+        order = [f"sorted by {sort}{', descending' * descending}"] * bool(sort)
+        more = "".join(f"  ({each})" for each in spans + order)
+        view = {"ranges": spans, "sort": sort or None, "descending": descending}
+        emit(options, record | view, f"{name}: {query}{examples}{more}")
 
 
 def _describe(options: Options) -> None:

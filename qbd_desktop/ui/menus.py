@@ -21,11 +21,15 @@ _SEARCH_HELP = """<h3>Say what you want to hear</h3>
 <tr><td>Moods, genres, instruments, uses<td><i>wistful folk with violin</i>, <i>workout</i>
 <tr><td>Leave something out<td><i>no vocals</i>, <i>not too fast</i>, <i>-guitar</i>
 <tr><td>More or less of it<td><i>very calm</i>, <i>a bit funky</i>
-<tr><td>Mix in names<td><i>slow nina simone</i>
-<tr><td>Dates and lengths<td><i>before 1970</i>, <i>under 3 minutes</i>
-<tr><td>Exact filters<td><i>year:1960..1969</i>, <i>bpm:&gt;120</i>, <i>key:Am</i>,<br>
-<i>artist:</i>, <i>genre:</i>, <i>folder:</i>, <i>length:</i>
+<tr><td>Mix in names<td><i>slow nina simone</i>, <i>calm bach</i>
+<tr><td>Others who sound so<td><i>like Billie Holiday</i>, <i>like Kind of Blue but faster</i>
 <tr><td>Like a track<td>Track ▸ More Like This, then add <i>slower</i>
+<tr><td>Dates and lengths<td><i>before 1970</i>, <i>under 3 minutes</i>, <i>added this week</i>
+<tr><td>Words of the trade<td><i>underscore</i>, <i>sting</i>, <i>no explicit</i>, <i>3/4</i>
+<tr><td>Any tag<td><i>composer:bach</i>, <i>label:"blue note"</i>, <i>rating:4+</i>,<br>
+<i>bpm:&gt;120</i>, <i>key:Am</i>, <i>year:1960..1969</i>, <i>format:flac</i>
+<tr><td>Either filter, or not<td><i>artist:evans or composer:ravel</i>, <i>-genre:rock</i>
+<tr><td>Gaps in your tags<td><i>no genre</i>, <i>composer:none</i>, <i>unrated</i>
 </table>
 <p>QBD hears sound, not lyrics: it cannot tell what a song is about.</p>"""
 _ABOUT = f"""QBD {__version__}: query by description

@@ -30,6 +30,11 @@ class Axis:
     def __str__(self) -> str:
         return f"{self.low}–{self.high}"
 
+    @classmethod
+    def from_heading(cls, heading: str) -> "Axis | None":
+        low, _, high = heading.partition("–")
+        return cls(low, high) if high else None
+
     def places(self, library: Library, catalog: Catalog) -> Floats:
         """For each row. 50 is an average record, and NaN a track that has not been heard."""
         learnt = vocabulary(library, catalog)
@@ -40,6 +45,30 @@ class Axis:
     ) -> NDArray[np.bool_]:
         shown = np.rint(self.places(library, catalog))
         return (shown >= least) & (shown <= most)
+
+
+@dataclass(frozen=True)
+class AxisRange:
+    """Called with a catalog, it gives the rows that lie in the range."""
+
+    library: Library
+    axis: Axis
+    least: int
+    most: int
+
+    @classmethod
+    def from_saved(cls, library: Library, saved: tuple[str, str, int, int]) -> "AxisRange":
+        return cls(library, Axis(*saved[:2]), *saved[2:])
+
+    @property
+    def saved(self) -> tuple[str, str, int, int]:
+        return self.axis.low, self.axis.high, self.least, self.most
+
+    def __str__(self) -> str:
+        return f"{self.axis} {self.least} to {self.most}"
+
+    def __call__(self, catalog: Catalog) -> NDArray[np.bool_]:
+        return self.axis.between(self.library, catalog, self.least, self.most)
 
 
 class Pole(NamedTuple):

@@ -48,7 +48,7 @@ _PHRASES: dict[Role | Degree, str] = {
     Role.ABOUT: "about, lyrics about, singing about, sings about, that mention, mentioning",
     Role.BY: """
         by, called, named, titled, composed by, written by, conducted by, performed by, played by,
-        sung by, composer, conductor, performer, artist, album, title, label""",
+        composer, conductor, performer, artist, album, title, label""",
     Degree.VERY: """
         very, really, extremely, super, so, ultra, incredibly, highly, totally, utterly, deeply,
         heavily, insanely, lots of, a lot of, plenty of""",

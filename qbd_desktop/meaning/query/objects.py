@@ -9,6 +9,8 @@ from qbd_desktop.meaning.traits import Floats
 Span = tuple[int, int]  # characters of the text
 ANY = "*"  # as a filter's text: the track has the field
 NAME_COLUMNS = ("title", "artist", "album", "credits")  # of the text index
+# Not in the index. A word is looked for here only if it names nothing.
+REMARKS = ("comment", "grouping", "style")
 
 
 class Degree(Enum):

@@ -202,7 +202,8 @@ class Leftovers:
 
     def _in_description(self, piece: Piece) -> Term | None:
         typed = self.cut.typed(piece.first, piece.last)
-        if self.guesser.is_english(self.cut.key(piece.first, piece.last)) or typed.isdigit():
+        key = self.cut.key(piece.first, piece.last)
+        if self.guesser.is_english(key) or typed.isdigit() or _advice(key) is not None:
             self.unread.append(typed)
             return None
         if term := self._slip(piece):

@@ -59,7 +59,8 @@ class AxisShelf(QObject):
 
     def _set_columns(self) -> None:
         space = self._workspace
-        others = [column for column in space.columns if column not in self._columns]
+        mine = {*self._shown, *(column.title for column in self._columns)}
+        others = [column for column in space.columns if column.title not in mine]
         self._columns = [
             ValueColumn(str(axis), partial(axis.places, space.library), "{:.0f}".format)
             for axis in filter(self.has_column, self.axes)

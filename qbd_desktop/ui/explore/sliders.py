@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from superqt import QRangeSlider
 
 from qbd_desktop.features.explore import axes
-from qbd_desktop.features.explore.axes import Axis
+from qbd_desktop.features.explore.axes import Axis, AxisRange
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.ui import theme
@@ -140,6 +140,7 @@ class AxisRow(QWidget):
         removed = partial(workspace.said.emit, f"Removed {axis}. Adding its words brings it back.")
         self.remove_button.clicked.connect(lambda: shelf.edit(removing, removed))
         workspace.view_changed.connect(self._follow_chip)
+        self._follow_chip()
 
     def show_survey(self, counts: np.ndarray, origins: str) -> None:
         self.spread.counts = counts
@@ -159,18 +160,23 @@ class AxisRow(QWidget):
             return
         self._pause.start()
         space, old, self._applied = self._workspace, self._chip, (least, most)
-        self._chip = "" if self._applied == WHOLE else f"{self._axis} {least} to {most}"
+        between = AxisRange(space.library, self._axis, least, most)
+        self._chip = "" if self._applied == WHOLE else str(between)
         if self._chip:
             space.narrowings.pop(old, None)  # quietly, so that one search follows and not two
-            between = partial(self._axis.between, space.library, least=least, most=most)
             space.narrow(self._chip, between)
         else:
             space.narrow(old, None)
 
     def _follow_chip(self) -> None:
-        if self._chip and self._chip not in self._workspace.narrowings:
-            self._chip, self._applied = "", WHOLE
-            self.release()
+        """Its chip may have been removed, or a saved search may have brought one."""
+        narrowings = self._workspace.narrowings.values()
+        mine = (n for n in narrowings if isinstance(n, AxisRange) and n.axis == self._axis)
+        now = next(mine, None)
+        if str(now or "") != self._chip:
+            self._chip, self._applied = (str(now), (now.least, now.most)) if now else ("", WHOLE)
+            self._pause.stop()
+            self.slider.setValue(self._applied)
 
 
 class _Range(QRangeSlider):

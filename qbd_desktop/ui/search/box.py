@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QAbstractItemView, QCompleter, QLineEdit
 
 from qbd_desktop.features.search.completion import complete
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.search.chips import Chips
 from qbd_desktop.ui.workspace import Question, Workspace
 
 _MOST_OFFERED = 5  # a longer list would hide the best results
@@ -61,12 +62,29 @@ class SearchBox(QLineEdit):
         self.completions.setStringList(found[:_MOST_OFFERED] if wanted else [])
         if popup := self._completer.popup():
             if wanted and found:
-                place = self.rect()
-                place.setWidth(min(popup.sizeHintForColumn(0) + 60, self.width()))
-                self._completer.complete(place)
+                self._show_offers(popup)
                 popup.setCurrentIndex(popup.rootIndex())
             else:
                 popup.hide()
+
+    def _show_offers(self, popup: QAbstractItemView) -> None:
+        """Below the chips, which show how the text is being read."""
+        place = self.rect()
+        place.setWidth(min(popup.sizeHintForColumn(0) + 60, self.width()))
+        if chips := self.window().findChild(Chips):
+            chips.installEventFilter(self)
+            place.setBottom(
+                self.mapFromGlobal(chips.mapToGlobal(QPoint(0, chips.height()))).y() + 3
+            )
+        self._completer.complete(place)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            popup = self._completer.popup()
+            if popup and popup.isVisible():
+                self._show_offers(popup)
+                popup.setCurrentIndex(popup.rootIndex())
+        return False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         popup, key = self._completer.popup(), event.key()

@@ -15,7 +15,8 @@ from qbd_desktop.library.store import Store
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.plain import menu_text
-from qbd_desktop.ui.workspace import Question, Workspace
+from qbd_desktop.ui.search.keeping import axis_ranges, current_search, recall
+from qbd_desktop.ui.workspace import Workspace
 
 
 class SavedSearches(QToolButton):
@@ -34,19 +35,19 @@ class SavedSearches(QToolButton):
         self.setMenu(self._menu)
         frame.menus["Edit"].addMenu(self._menu)
         workspace.question_changed.connect(self._enable)
+        workspace.view_changed.connect(self._enable)
         self._enable()
         self._fill([])
         self._reload()
 
     def save(self, name: str) -> None:
-        question = self._workspace.question
-        self._change(
-            lambda store: save_search(store, SavedSearch(name, question.text, question.like))
-        )
+        self._change(partial(save_search, search=current_search(self._workspace, name)))
 
     def _enable(self) -> None:
         question = self._workspace.question
-        self._save.setEnabled(bool(question.text.strip() or question.like))
+        self._save.setEnabled(
+            bool(question.text.strip() or question.like or axis_ranges(self._workspace))
+        )
 
     def _ask_name(self) -> None:
         suggestion = self._workspace.question.text.strip()[:60]
@@ -70,10 +71,9 @@ class SavedSearches(QToolButton):
         self._menu.removeAction(self._deleting.menuAction())
         self._menu.clear()
         self._deleting.clear()
-        for name, query, like, *_ in searches:
-            self._menu.addAction(
-                menu_text(name), partial(self._workspace.ask, Question(query, like))
-            )
+        for search in searches:
+            name = search.name
+            self._menu.addAction(menu_text(name), partial(recall, self._workspace, search))
             self._deleting.addAction(
                 menu_text(name), partial(self._change, partial(delete_search, name=name))
             )
