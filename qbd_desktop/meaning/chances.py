@@ -14,24 +14,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.meaning.genre_contest import GenreContest
+from qbd_desktop.meaning.curves import (
+    DOUBTFUL,
+    GOOD,
+    GUESSED,
+    Curve,
+    chance_profile,
+    chances_by_ear,
+    cues_of,
+    curve_of,
+    detectors_of,
+    held_under,
+)
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.meaning.traits import (
-    COLUMN,
-    DETECTED,
-    TRAITS,
-    Floats,
-    raw_traits,
-    reference,
-    scores,
-    strength,
-    traits_of,
-    unit_spread,
-)
+from qbd_desktop.meaning.traits import TRAITS, Floats, reference, scores, traits_of
 
-SHOWN, LIKELY = 0.3, 0.65  # the least chance to show a word, and to claim or write it
-DOUBTFUL = 0.64  # the share of a chance that is left where it must stay short of likely
+SHOWN, LIKELY = GOOD, 0.65  # the least chance to show a word, and to claim or write it
+TAGGED = 0.97  # the chance of a word in a person's own tag. Every guess stays under it
 NONE = -1
 Flags = NDArray[np.bool_]
 
@@ -39,15 +39,8 @@ _MOST_OF_KIND = {"mood": 8, "genre": 4, "instrument": 4, "texture": 4, "voice": 
 _MOST_INFERRED_OF_KIND = 2
 # Correlations between two words' scores in ordinary music.
 _TWINS, _ALIKE, _CONTRARY = 0.97, 0.93, -0.5
-# Square roots of a detector's output: under the first it says no, and over the second yes.
-_DOUBT = (0.08, 0.38)
-# Moods and uses are guesses in a way that "piano" is not.
-_TRUST = {"mood": 0.92, "texture": 0.9, "era": 0.85, "use": 0.8}
-# The first means "one instrument", and the second fires on much that is only plucked or droning.
-_MISLEADING = ("solo", "indian")
-_MEASURED_TEXTURES = frozenset(
-    {"bright", "bass-heavy", "harsh", "smooth", "sparse", "dense", "spacious", "percussive"}
-)
+_RULED_OUT = 0.05  # by its own detector
+_MOST_LEARNT = np.float32(0.96)
 # On the scale of P(a), where a coin gets 0.25. Assumptions, not measurements.
 _DETECTED_GROUNDING = 0.5
 _GROUNDING = {"texture": 0.35, "mood": 0.3, "era": 0.25, "use": 0.1}
@@ -120,21 +113,22 @@ def is_music(sounds: Sounds) -> Flags:
     return music_chance(sounds) > 0
 
 
-@cache
-def _detected() -> frozenset[Entry]:
-    return frozenset(filter(None, (lexicon().by_key.get(key_of(trait)) for trait in DETECTED)))
+def as_learnt(learnt: Floats, by_ear: Floats, entries: Sequence[Entry | None]) -> Floats:
+    """Rows by words: a model's chances, kept short of likely where a genre's detector says no.
+    A model that has only met jazz and classical calls metal one of the two."""
+    has_cue = np.array([bool(e and e.kind == "genre" and curve_of(e).is_heard) for e in entries])
+    is_ruled_out = has_cue & (by_ear < _RULED_OUT)
+    return np.where(is_ruled_out, held_under(learnt, DOUBTFUL), learnt) * _MOST_LEARNT
 
 
 def evidence_for(entry: Entry) -> Evidence:
-    """Without a detector, "banjo" only means the kind of music that banjos are usually in."""
-    is_heard = entry.kind == "mood" or entry.word in _MEASURED_TEXTURES or entry in _detected()
-    is_vague = entry.kind in ("era", "use") or entry.word in _MISLEADING
-    return Evidence.HEARD if is_heard and not is_vague else Evidence.INFERRED
+    """Without a detector, "ukulele" only means the kind of music that ukuleles are usually in."""
+    return Evidence.HEARD if curve_of(entry).is_heard else Evidence.INFERRED
 
 
 def assumed_grounding(entry: Entry) -> float:
     """How far a word is taken to be audible, where the library has not measured it."""
-    if entry in _detected():
+    if entry in detectors_of():
         return _DETECTED_GROUNDING
     return _GROUNDING.get(entry.kind, _GROUNDING_OF_OTHER_KINDS)
 
@@ -155,40 +149,21 @@ class WordList:
         self.words = list(words)
         self.kinds = np.array([word.kind for word in words], str)
         self._entries = np.array([w.entry.number if w.entry else NONE for w in words], np.intp)
-        profiles = np.vstack([lexicon().profiles, np.zeros(len(TRAITS), "f4")])[self._entries]
-        profiles[:, COLUMN["loudness"]] = 0  # so that the volume changes no word at all
-        self._profiles = unit_spread(profiles)
-        self._evidence = np.array([word.by_ear or Evidence.INFERRED for word in words], np.int8)
-        self._by_ear = np.flatnonzero([word.by_ear is not None for word in words])
-        # More harp than the average record may still be no harp, so a genre, instrument or voice
-        # also needs its own detectors to fire.
-        witnesses = self._profiles[:, : len(DETECTED)].clip(0) ** 2
-        witnesses *= np.isin(self.kinds, ("genre", "instrument", "voice"))[:, None]
-        self._witnesses = witnesses / witnesses.sum(axis=1, keepdims=True).clip(1e-9)
-        self._trust = np.array([_TRUST.get(word.kind, 1) for word in words], np.float32)
-        # A style that is pieced together from other styles' detectors is a guess too.
+        none = np.zeros(len(TRAITS), np.float32)
+        profiles = [chance_profile(word.entry) if word.entry else none for word in words]
+        self._profiles = np.array(profiles, np.float32).reshape(-1, len(TRAITS))
+        self._curves = list(map(_curve, words))
+        heard = (w.by_ear or (w.entry and evidence_for(w.entry)) for w in words)
+        self._evidence = np.array([each or Evidence.INFERRED for each in heard], np.int8)
         self._is_genre = self.kinds == "genre"
-        self._trust[self._is_genre] = 0.78 + 0.22 * self._witnesses[self._is_genre].max(axis=1)
+        # Always surer than "female vocals", but the lesser claim.
+        self._says_little = np.array([word.name == "vocals" for word in words], np.int8)
 
-    def by_ear(self, sounds: Sounds) -> Chances:
-        """From each recording's own figures and nothing else."""
-        used = self._by_ear
-        witnesses = self._witnesses[used]
-        outputs = raw_traits(sounds.detectors, sounds.measures)[:, : len(DETECTED)]
-        fits = (outputs @ witnesses.T - _DOUBT[0]) / (_DOUBT[1] - _DOUBT[0])
-        fits[:, ~witnesses.any(axis=1)] = 1
-        fits.clip(0, 1, out=fits)
-        fits *= strength(scores(traits_of(sounds), self._profiles[used]))
-        fits *= self._trust[used]
-        fits *= fits  # squared, a fit is likely for about the best tenth of all music
-        genres = np.flatnonzero(self._is_genre[used])
-        contest = GenreContest(sounds)
-        fits[:, genres] = contest.chances(self._entries[used[genres]], fits[:, genres], DOUBTFUL)
-        fits *= music_chance(sounds)[:, None]
-        values = fits
-        if len(used) < len(self.words):
-            values = np.zeros((len(sounds), len(self.words)), np.float32)
-            values[:, used] = fits
+    def by_ear(self, sounds: Sounds, lessons: Floats | None = None) -> Chances:
+        """From each recording's own figures, and any lessons as `chances_by_ear` takes them."""
+        standard = scores(traits_of(sounds), self._profiles)
+        cues, music = cues_of(sounds), music_chance(sounds)
+        values = chances_by_ear(self._curves, standard, cues, music, lessons)
         return Chances(values, np.tile(self._evidence, (len(sounds), 1)))
 
     def shown(self, chances: Chances, least: float = SHOWN) -> Chosen:
@@ -216,7 +191,8 @@ class WordList:
         # A genre that the library's own tags taught comes first.
         first = self._is_genre[shown.columns] & (shown.evidence >= Evidence.LEARNT)
         shown = shown.where(shown.evidence != Evidence.INFERRED)
-        order = np.argsort(np.where(shown.columns == NONE, 2, ~first).astype("i1"), kind="stable")
+        turns = np.where(shown.columns == NONE, 3, ~first + self._says_little[shown.columns])
+        order = np.argsort(turns.astype("i1"), kind="stable")
         order = order[:, : (shown.columns != NONE).sum(axis=1).max(initial=0)]
         chosen = Chosen(*(_at(part, order) for part in shown))
         repeated = np.zeros((len(order), len(self.words) + 1), bool)
@@ -238,7 +214,8 @@ class WordList:
     @cached_property
     def likeness(self) -> Floats:
         """Words by words: how those of one kind correlate in ordinary music, and otherwise 0."""
-        correlation = self._profiles @ reference().correlation @ self._profiles.T
+        profiles = np.vstack([lexicon().profiles, np.zeros(len(TRAITS), "f4")])[self._entries]
+        correlation = profiles @ reference().correlation @ profiles.T
         return correlation * np.equal.outer(self.kinds, self.kinds)
 
     @cached_property
@@ -277,6 +254,13 @@ class WordList:
             if its:
                 repeats[column, list(set.intersection(*(having[part] for part in its)))] = True
         return repeats | repeats.T
+
+
+def _curve(word: Word) -> Curve:
+    if word.entry is None:
+        return GUESSED._replace(ceiling=0)
+    curve = curve_of(word.entry)
+    return curve.doubted() if word.by_ear is Evidence.INFERRED else curve
 
 
 def _at(values: NDArray, places: NDArray[np.intp]) -> NDArray:

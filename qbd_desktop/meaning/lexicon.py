@@ -89,6 +89,10 @@ def lexicon() -> Lexicon:
     return Lexicon()
 
 
+def root_of(entry: Entry) -> Entry:
+    return [entry, *lexicon().ancestors(entry)][-1]
+
+
 def profile_of_phrase(phrase: str) -> Floats | None:
     """The profile of an entry, or of a phrase such as "sad/lonely" whose parts are all entries."""
     words = lexicon()

@@ -13,8 +13,7 @@ from zlib import crc32
 
 from qbd_desktop.features.tag.proposals import propose
 from qbd_desktop.features.teach.relearning import relearn
-from qbd_desktop.meaning.genre_contest import root_of
-from qbd_desktop.meaning.lexicon import lexicon
+from qbd_desktop.meaning.lexicon import lexicon, root_of
 from tests.benchmarks.browsing_accuracy import only
 from tests.retagging import retag
 

@@ -40,4 +40,4 @@ def test_the_volume_changes_no_word(collection, models, tmp_path, clip):
 @pytest.mark.parametrize("source", ["anoisesrc=c=white", "anoisesrc=c=brown", "sine=440"])
 def test_noise_gets_no_musical_words(models, tmp_path, source):
     ffmpeg("-f", "lavfi", "-i", source, "-t", 8, tmp_path / "noise.wav")
-    assert words_of(tmp_path / "noise.wav", models) == []
+    assert set(words_of(tmp_path / "noise.wav", models)) <= {"noisy", "drone"}

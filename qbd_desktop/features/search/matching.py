@@ -1,38 +1,28 @@
-"""How well each track fits a query: by its sound, its own words and its names."""
+"""The chance that each track fits a query: by its sound, its own words and its names."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from qbd_desktop.features.search.filtering import Mask
 from qbd_desktop.features.search.query_context import LibraryContext, guesser_for
+from qbd_desktop.features.search.reasons import Reason
+from qbd_desktop.features.search.word_chances import Ground, WordChances, curve_for, word_chances
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.meaning.chances import is_music
-from qbd_desktop.meaning.learning.word_model import REJECTED
+from qbd_desktop.meaning.chances import is_music, music_chance
+from qbd_desktop.meaning.curves import GOOD, chances_by_ear, cues_of
 from qbd_desktop.meaning.query import scoring
-from qbd_desktop.meaning.query.filters import decade
-from qbd_desktop.meaning.query.objects import Query, Term
+from qbd_desktop.meaning.query.objects import Degree, Query, Term
 from qbd_desktop.meaning.similarity import likeness
 from qbd_desktop.meaning.traits import Floats, scores, traits_of
 
-# Standard scores that stand in for the ear.
-_UNHEARD = -9.0
-_NOISE = -3.0
-_TAGGED = 2.0
 # A track called "Calm" is listed for "calm", but below those that really are.
-_FIT_BY_TITLE = 0.6
+_BY_TITLE = 0.4
 _PART_OF_A_NAME = 0.9
-_RECENT_WORDS = 16
 _WEIGHT_OF_EXAMPLES = 1.5
 _SHARE_OF_A_REFUSAL = 0.15
-_WORDS_FOR_NOISE = ("white noise", "noisy", "hissy", "drone", "silence")
-
-
-def _recent_scores(catalog: Catalog) -> dict[object, Floats]:
-    return {}
 
 
 def _extremeness(catalog: Catalog) -> Floats:
@@ -55,7 +45,8 @@ class Matcher:
         self._sounds = [term for term in query.terms if term.is_sound]
         self._names = [term for term in query.terms if term.name and not term.is_sound]
         self.asks_for_sound = bool(self._sounds or self._examples or query.description)
-        self._fits: dict[Term, Floats] = {}
+        self._chances: dict[Term, Floats] = {}
+        self._words: dict[Term, WordChances] = {}
 
     def named(self) -> Mask:
         """The tracks that have the names asked for, and lack those refused."""
@@ -63,7 +54,7 @@ class Matcher:
         for term in self._names:
             assert term.name
             found = self._around.mask(term.name) != term.negated
-            self._fits[term] = found.astype(np.float32)
+            self._chances[term] = found.astype(np.float32)
             if term.alternative and groups:
                 groups[-1] |= found
             else:
@@ -76,33 +67,58 @@ class Matcher:
             return self._exactness()
         is_loose = scoring.is_loose(self._query.description, len(self._sounds))
         alone = [term for term in self._sounds if not is_loose or term.negated or not term.entry]
-        each = {term: self._term_fit(term) for term in alone}
-        self._fits |= each
-        others = self._as_description(each) if self._query.description else []
+        self._words = {term: word_chances(self._around, term) for term in alone}
+        each = {term: self._term_chance(term) for term in alone}
+        self._chances |= each
+        alike = []
         if self._examples:
             examples = np.vstack([sounds.directions for sounds in self._examples])
-            alike = likeness(self._catalog.sounds.directions, examples)
-            others.append((alike * self._catalog.heard, _WEIGHT_OF_EXAMPLES))
-        if not (each or others):
+            alike = [likeness(self._catalog.sounds.directions, examples) * self._catalog.heard]
+        if self._query.description and (whole := self._as_description(alike)) is not None:
+            total = whole
+        elif each or alike:
+            total = scoring.joint_chance(each, *alike)
+        else:
             return None
-        total = scoring.together(each, *others)
         # An unheard track stays only if names or tags speak for it.
         floor = 1e-6 if self._names and not all(term.negated for term in self._names) else 0
-        unheard = ~self._catalog.heard & (total < scoring.MATCHES)
+        unheard = ~self._catalog.heard & (total < GOOD)
         return np.where(unheard, np.float32(floor), total).astype(np.float32, copy=False)
 
-    def matched(self, row: int) -> list[str]:
-        """The words that one track fits, best first."""
-        found = {term: float(fit[row]) for term, fit in self._fits.items()}
-        for term in self._sounds:
-            if term not in found and term.profile is not None and self._catalog.heard[row]:
-                found[term] = float(scoring.fit(term, self._traits[row] @ term.profile))
-        best_first = sorted(found, key=lambda term: -found[term])
-        return [term.wording for term in best_first if found[term] >= scoring.MATCHES]
+    def inferred(self) -> list[Term]:
+        """The words asked for that QBD can neither hear nor has learnt. Call `fit` first."""
+        return [term for term, word in self._words.items() if word.is_inferred]
 
-    @cached_property
-    def _traits(self) -> Floats:
-        return self._catalog.per_row(traits_of)
+    def reasons(self, row: int) -> list[Reason]:
+        """The words that one track fits, best first."""
+        track, found = self._catalog.tracks[row], []
+        for term, chances in self._chances.items():
+            word = self._words.get(term)
+            ground = Ground.NAME if word is None else Ground(word.grounds[row])
+            if word and term.name and ground < Ground.TAG and row in self._around.rows(term.name):
+                is_heard = ground > Ground.INFERRED and word.values[row] >= GOOD
+                ground = ground if is_heard else Ground.NAME
+            found.append(Reason(term, ground, float(chances[row]), track))
+        if self._catalog.heard[row]:
+            found += self._in_passing(row)
+        return sorted((each for each in found if each.chance >= GOOD), key=lambda r: -r.chance)
+
+    def _in_passing(self, row: int) -> list[Reason]:
+        """The words of a long description, which were not scored one by one."""
+        terms = [t for t in self._sounds if t not in self._words and not (t.middling or t.is_down)]
+        if not terms:
+            return []
+        curves, profiles = map(list, zip(*map(curve_for, terms), strict=True))
+        traits, cues, music = (
+            self._catalog.per_row(each)[row : row + 1]
+            for each in (traits_of, cues_of, music_chance)
+        )
+        chances = chances_by_ear(curves, traits @ np.transpose(profiles), cues, music, None)[0]
+        track = self._catalog.tracks[row]
+        return [
+            Reason(term, Ground.HEARD if curve.is_heard else Ground.INFERRED, chance, track)
+            for term, curve, chance in zip(terms, curves, chances.tolist(), strict=True)
+        ]
 
     def _exactness(self) -> Floats | None:
         """Puts "Yesterday" before "Yesterday Once More"."""
@@ -115,51 +131,28 @@ class Matcher:
                     return fit
         return None
 
-    def _score(self, term: Term) -> Floats:
-        """While a person types, all the words but the last were scored a moment ago."""
-        profile = None if term.profile is None else term.profile.tobytes()
-        key = self._around.vocabulary.stamps, term.label, term.own, term.is_down, profile
-        recent = self._catalog.derived(_recent_scores)
-        if (score := recent.pop(key, None)) is None:
-            score = self._fresh_score(term)
-        recent[key] = score
-        for oldest in list(recent)[:-_RECENT_WORDS]:
-            recent.pop(oldest, None)
-        return score
-
-    def _fresh_score(self, term: Term) -> Floats:
-        score = None if term.profile is None else scores(self._traits, term.profile)
-        if score is not None and term.label not in _WORDS_FOR_NOISE and not term.is_down:
-            score[~self._catalog.per_row(is_music)] = _NOISE
-        if term.own:
-            score = self._around.own_score(term, score)
-        else:
-            assert score is not None
-            score[~self._catalog.heard] = _UNHEARD
-        if (tagged := self._tagged(term)) is not None:
-            rows = np.flatnonzero(tagged & (score != REJECTED))
-            score[rows] = np.maximum(score[rows], _TAGGED + score[rows].clip(-3, 3) / 4)
-        return score
+    def _term_chance(self, term: Term) -> Floats:
+        word = self._words[term]
+        is_relative = term.degree in (Degree.MORE, Degree.LESS) and self._examples
+        chance = None if is_relative else scoring.chance(term, word.values)
+        if chance is None:
+            chance = self._term_fit(term) * word.ceiling
+        elif term.is_down:
+            chance *= self._catalog.heard
+        return self._or_named(term, chance)
 
     def _term_fit(self, term: Term) -> Floats:
-        score = self._score(term)
-        fit = scoring.fit(term, score, self._example_score(term, score))
-        if term.is_down:
-            fit = fit * self._catalog.heard
-        if term.name:
-            named = self._around.rows(term.name)
-            is_sure = term.name.columns == ("artist",) or " " in term.name.phrase
-            floor = 1.0 if is_sure or term.kind == "guessed" else _FIT_BY_TITLE
-            fit[named] = floor + (1 - floor) * fit[named]
-        return fit
+        word = self._words[term]
+        fit = scoring.fit(term, word.scores, self._example_score(term, word.scores))
+        return fit * self._catalog.heard
 
-    def _tagged(self, term: Term) -> Mask | None:
-        """A genre or a date speaks for a track but not against it: a date may be a reissue's."""
-        if term.entry and term.kind == "genre":
-            return self._around.of_genre(term.entry.word, *term.entry.synonyms)
-        if term.kind == "era" and (years := decade(term.label)):
-            return (self._catalog.years >= years[0]) & (self._catalog.years <= years[1])
-        return None
+    def _or_named(self, term: Term, values: Floats) -> Floats:
+        if term.name:
+            named, values = self._around.rows(term.name), values.copy()
+            is_sure = term.name.columns == ("artist",) or " " in term.name.phrase
+            floor = 1.0 if is_sure or term.kind == "guessed" else _BY_TITLE
+            values[named] = floor + (1 - floor) * values[named]
+        return values
 
     def _example_score(self, term: Term, score: Floats) -> float | None:
         known = list(score[self._example_rows])
@@ -167,14 +160,21 @@ class Matcher:
             known = [scores(traits_of(sounds), term.profile).mean() for sounds in self._examples]
         return float(np.mean(known)) if known else None
 
-    def _as_description(self, each: dict[Term, Floats]) -> list[tuple[Floats, float]]:
+    def _as_description(self, alike: list[Floats]) -> Floats | None:
         by_bridge = guesser_for(self._around.library).described(self._query.description)
         profile = scoring.description_profile(self._sounds, by_bridge)
         if profile is None:
-            return []
-        extremeness = self._catalog.derived(_extremeness)
-        whole = scoring.description_fit(self._traits, extremeness, profile)
+            return None
+        catalog = self._catalog
+        each = {
+            term: np.where(word.grounds >= Ground.TAG, self._chances[term], self._term_fit(term))
+            for term, word in self._words.items()
+        }
+        traits, extremeness = catalog.per_row(traits_of), catalog.derived(_extremeness)
+        whole = scoring.description_fit(traits, extremeness, profile)
         weight = scoring.description_weight(len(self._sounds))
         # What is refused stays refused, however much else is said.
         refusals = [(fit, weight * _SHARE_OF_A_REFUSAL) for t, fit in each.items() if t.negated]
-        return [(whole * self._catalog.per_row(is_music) * self._catalog.heard, weight), *refusals]
+        others = [(whole * catalog.per_row(is_music) * catalog.heard, weight), *refusals]
+        others += [(fit, _WEIGHT_OF_EXAMPLES) for fit in alike]
+        return scoring.description_chance(scoring.together(each, *others))

@@ -14,11 +14,12 @@ from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import count
+from qbd_desktop.meaning.curves import GOOD
+from qbd_desktop.meaning.query.objects import Term
 from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.traits import Floats
 
-WEAK = 0.3
-GOOD = 0.5
+WEAK = 0.05  # where even the weaker matches end
 _CLOSEST_OF_THE_WEAK = 20
 _TOUCHES_EVERYTHING = "soothed slow dark warm soft jazz, with a pinao"
 
@@ -32,11 +33,13 @@ def search(
     allowed: Mask | None = None,
     finished: bool = True,
     like_sounds: Sequence[Sounds] = (),
+    weaker: bool = False,
 ) -> Results:
     """`like` holds recording ids, and `like_sounds` examples from outside the library.
 
-    `everything` keeps weak matches, duplicates and the examples themselves. Unless `finished`,
-    the last word may be only the beginning of one.
+    The list ends with the good matches, unless `weaker` ones are wanted. `everything` keeps all the
+    rest too, with duplicates and the examples themselves. Unless `finished`, the last word may be
+    only the beginning of one.
     """
     around = LibraryContext(library, catalog)
     query = parse(text, around, guesser_for(library), finished or everything)
@@ -59,18 +62,35 @@ def search(
         if is_understood and not len(rows):
             query.notices.append("No track passes these names and filters.")
         scores = np.full(len(rows), 0 if query.terms and not is_understood else 1, np.float32)
-        return Results(catalog, query, rows, scores, matcher.matched)
+        return Results(catalog, query, rows, scores, matcher.reasons)
 
     if not everything:
         passes[example_rows] = False
-    _add_notices(query.notices, catalog, passes, fit, matcher.asks_for_sound)
+    good, weak = passes & (fit >= GOOD), passes & (fit >= WEAK)
+    query.notices.extend(_inferred_notice(matcher.inferred()))
+    _add_notices(query.notices, catalog, passes, good, matcher.asks_for_sound)
+    are_closest = not (everything or good.any() or (weaker and weak.any()))
     if everything:
         rows, folded = _best_first(np.flatnonzero(passes), fit, catalog), None
     else:
-        rows, folded = without_duplicates(_good_enough(passes, fit, catalog), catalog)
+        listed = _closest(passes, fit) if are_closest else np.flatnonzero(weak if weaker else good)
+        weak[listed] = False
+        rows, folded = without_duplicates(_best_first(listed, fit, catalog), catalog)
     if not matcher.asks_for_sound:
         rows = in_order(catalog, rows, fit, descending=True)
-    return Results(catalog, query, rows, fit[rows], matcher.matched, True, folded)
+    left_out = 0 if everything else int(weak.sum())
+    return Results(
+        catalog,
+        query,
+        rows,
+        fit[rows],
+        matcher.reasons,
+        True,
+        folded,
+        matcher.inferred(),
+        left_out,
+        are_closest,
+    )
 
 
 def warm_up(library: Library, catalog: Catalog) -> None:
@@ -84,7 +104,7 @@ def warm_up(library: Library, catalog: Catalog) -> None:
 
 
 def _add_notices(
-    notices: list[str], catalog: Catalog, passes: Mask, fit: Floats, asks_for_sound: bool
+    notices: list[str], catalog: Catalog, passes: Mask, good: Mask, asks_for_sound: bool
 ) -> None:
     if not passes.any():
         if len(catalog):
@@ -92,7 +112,7 @@ def _add_notices(
         return
     if asks_for_sound and (number := catalog.derived(_number_waiting)):
         notices.append(f"{count(number, 'track')} not heard yet: only names and tags count there.")
-    if (passes & catalog.heard).any() and not (passes & (fit >= GOOD)).any():
+    if (passes & catalog.heard).any() and not good.any():
         notices.append("Nothing in this library fits well. These come closest.")
 
 
@@ -101,11 +121,19 @@ def _number_waiting(catalog: Catalog) -> int:
     return sum(catalog.tracks[row].state == "waiting" for row in unheard)
 
 
-def _good_enough(passes: Mask, fit: Floats, catalog: Catalog) -> Rows:
-    if (passes & (fit >= GOOD)).any():
-        return _best_first(np.flatnonzero(passes & (fit >= WEAK)), fit, catalog)
-    closest = _best_first(np.flatnonzero(passes & (fit > 0)), fit, catalog)
-    return closest[:_CLOSEST_OF_THE_WEAK]
+def _inferred_notice(terms: list[Term]) -> list[str]:
+    """A guessed word has a notice of its own."""
+    words = [f"“{term.label}”" for term in terms if term.entry]
+    them = "it" if len(words) == 1 else "them"
+    notice = f"QBD cannot hear {', '.join(words)}, and only infers {them} from the style."
+    return [notice] if words else []
+
+
+def _closest(passes: Mask, fit: Floats) -> Rows:
+    rows = np.flatnonzero(passes & (fit > 0))
+    if len(rows) > _CLOSEST_OF_THE_WEAK:
+        rows = rows[np.argpartition(-fit[rows], _CLOSEST_OF_THE_WEAK)[:_CLOSEST_OF_THE_WEAK]]
+    return rows
 
 
 def _best_first(rows: Rows, fit: Floats, catalog: Catalog) -> Rows:

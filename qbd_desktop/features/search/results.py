@@ -1,17 +1,19 @@
 """What a search answers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.features.search.passages import fit_of_passages
+from qbd_desktop.features.search.reasons import Reason, with_moments
+from qbd_desktop.features.search.word_chances import Ground
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.figures import load_excerpts
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.query.objects import Query, Span
+from qbd_desktop.meaning.query.objects import Query, Span, Term
 from qbd_desktop.meaning.traits import Floats, traits_of_patches
 
 
@@ -20,6 +22,7 @@ class Chip(NamedTuple):
     kind: str  # a lexicon kind, "name", "filter", "learnt", "guessed" or "unknown"
     spans: tuple[Span, ...]  # the characters to delete when the chip is removed
     negated: bool = False
+    teachable: str = ""  # its word, if QBD can only infer it
 
 
 @dataclass(eq=False)
@@ -27,10 +30,25 @@ class Results:
     catalog: Catalog
     query: Query
     rows: Rows  # best first
-    scores: Floats  # from 0 to 1, one for each of `rows`
-    matched: Callable[[int], list[str]]  # the words that a row fits, best first
+    scores: Floats  # chances, one for each of `rows`
+    reasons: Callable[[int], list[Reason]]  # the words that a row fits, best first
     ranked: bool = False  # False when the order means nothing
     folded: NDArray[np.int32] | None = None
+    inferred: list[Term] = field(default_factory=list)
+    weaker: int = 0  # how many weaker matches were left out
+    are_closest: bool = False  # nothing is good, and `rows` are there only to be looked at
+
+    @property
+    def good_rows(self) -> Rows:
+        """What exports, playlists and tagging may act on."""
+        return self.rows[:0] if self.are_closest else self.rows
+
+    def matched(self, row: int) -> list[str]:
+        """The words that a row fits on better ground than its style."""
+        return [each.word for each in self.reasons(row) if each.ground is not Ground.INFERRED]
+
+    def timed_reasons(self, library: Library, row: int) -> list[Reason]:
+        return with_moments(library, self.catalog, row, self.reasons(row))
 
     @property
     def notices(self) -> list[str]:
@@ -40,10 +58,10 @@ class Results:
     def chips(self) -> list[Chip]:
         """What was understood, in the order in which it was typed."""
         chips = [Chip(f.wording, "filter", (f.span,), f.negated) for f in self.query.filters]
-        chips += [
-            Chip("or " * term.alternative + term.wording, term.kind, (*term.spans,), term.negated)
-            for term in self.query.terms
-        ]
+        for term in self.query.terms:
+            label = "or " * term.alternative + term.wording
+            teachable = term.label if term in self.inferred and not term.is_down else ""
+            chips.append(Chip(label, term.kind, (*term.spans,), term.negated, teachable))
         return sorted(chips, key=lambda chip: chip.spans)
 
     def copies(self, row: int) -> int:

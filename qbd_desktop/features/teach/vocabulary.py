@@ -16,7 +16,10 @@ from qbd_desktop.features.teach.stored_words import (
 from qbd_desktop.library.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
+from qbd_desktop.meaning.chances import music_chance
+from qbd_desktop.meaning.curves import held_under
 from qbd_desktop.meaning.learning import word_model as scale
+from qbd_desktop.meaning.learning.from_thumbs import UNCALIBRATED
 from qbd_desktop.meaning.learning.reach import Reach, fit_reach
 from qbd_desktop.meaning.learning.word_model import as_guesses
 from qbd_desktop.meaning.spelling import key_of
@@ -27,8 +30,9 @@ _MOST_STATED_WORDS = 1500
 _FEWEST_TO_REFUTE = 30
 _NEAR_CHANCE = 0.6
 # What a review's use of a word adds to a guess. It may be about one song of twelve.
-_MENTION = 1.5
+MENTION = 1.5
 _ROWS_AT_ONCE = 8192
+_MOST_NOISE, _LEAST_OF_NOISE = 0.1, 0.05
 
 
 def vocabulary(library: Library, catalog: Catalog) -> "Vocabulary":
@@ -87,6 +91,8 @@ class Vocabulary(Predictions):
         if self.catalog.heard.any() and (self.taught or self.lessons.listed):
             self.features()
             self.catalog.from_tags(learning_albums)
+            for source in {word.source for word in self.lessons.listed.values()} & {*ABOUT_SOUND}:
+                self._whole_reach(source)
 
     def confirmed(self, text: str) -> Rows:
         return self._answered(key_of(text), True)
@@ -103,15 +109,30 @@ class Vocabulary(Predictions):
             rows = np.setdiff1d(np.union1d(rows, self.confirmed(key)), self.rejected(key))
         return rows
 
+    def mentioned(self, text: str) -> Rows:
+        """The tracks whose reviews use the word."""
+        return self.catalog.rows_of(self._lesson(key_of(text)).mentioned_ids)
+
+    def chances_from(self, text: str, guesses: Floats) -> Floats:
+        """`probabilities` of one word for every track, from its `guess` and without the thumbs."""
+        model, listed = self.model(text), self.lessons.listed.get(key_of(text))
+        slope, intercept = (model.slope, model.intercept) if model else UNCALIBRATED
+        chances = 1 / (1 + np.exp(-(guesses * slope + intercept).clip(-30, 30)))
+        if listed and listed.source in ABOUT_SOUND:
+            chances = held_under(chances, self._whole_reach(listed.source))
+        if self._is_about_music(key_of(text)):
+            chances = held_under(chances, self.catalog.per_row(music_chance).clip(_LEAST_OF_NOISE))
+        return chances
+
     def score(self, text: str, lexicon: Floats | None = None) -> Floats:
         """`guess`, with what people said of each track placed above or below every guess."""
         guesses, key = self.guess(text, lexicon), key_of(text)
-        mentioned = self.catalog.rows_of(self._lesson(key).mentioned_ids)
+        mentioned = self.mentioned(key)
         if guesses is None:
             result = np.full(len(self.catalog), scale.NEVER, np.float32)
         else:
             guesses = guesses.copy()
-            guesses[mentioned] += _MENTION
+            guesses[mentioned] += MENTION
             result = as_guesses(guesses)
         order = (result - scale.NEVER) / 13
         for rows, floor in (
@@ -132,7 +153,12 @@ class Vocabulary(Predictions):
             chances[block] = self._chances(keys, rows[block])
         sources = np.array([w.source if (w := self.lessons.listed.get(k)) else "" for k in keys])
         for source in set(sources) & set(ABOUT_SOUND):
-            chances[:, sources == source] *= self._reach(source, rows)[:, None]
+            its = sources == source
+            chances[:, its] = held_under(chances[:, its], self._reach(source, rows)[:, None])
+        music = self.catalog.per_row(music_chance)[rows].clip(_LEAST_OF_NOISE)
+        if len(odd := np.flatnonzero(music < 1)):
+            cells = np.ix_(odd, np.flatnonzero(list(map(self._is_about_music, keys))))
+            chances[cells] = held_under(chances[cells], music[odd, None])
         recordings = self.catalog.recording_ids[rows]
         for column, key in enumerate(keys):
             if given := self.taught.get(key):
@@ -182,6 +208,27 @@ class Vocabulary(Predictions):
         if reach is None:
             return np.ones(len(rows), np.float32)
         return np.maximum(reach.shares(directions[rows], artists[rows]), tagged[rows])
+
+    def _is_about_music(self, key: str) -> bool:
+        """Whether its examples are music. Those of "rain" are not, so noise may have that word."""
+        if key not in self._about_music:
+            rows = self.carriers(key)
+            music = self.catalog.per_row(music_chance)[rows[self.catalog.heard[rows]]]
+            self._about_music[key] = (music < 1).sum() <= _MOST_NOISE * len(music)
+        return self._about_music[key]
+
+    @cached_property
+    def _about_music(self) -> dict[str, bool]:
+        return {}
+
+    def _whole_reach(self, source: str) -> Floats:
+        if source not in self._whole_reaches:
+            self._whole_reaches[source] = self._reach(source, np.arange(len(self.catalog)))
+        return self._whole_reaches[source]
+
+    @cached_property
+    def _whole_reaches(self) -> dict[str, Floats]:
+        return {}
 
     @cached_property
     def _reaches(self) -> dict[str, tuple[np.ndarray, Reach | None]]:

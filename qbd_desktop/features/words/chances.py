@@ -11,7 +11,6 @@ from qbd_desktop.library.albums import sample_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import (
-    DOUBTFUL,
     LIKELY,
     SHOWN,
     Chances,
@@ -20,13 +19,12 @@ from qbd_desktop.meaning.chances import (
     Flags,
     Word,
     WordList,
-    music_chance,
+    as_learnt,
     plain_words,
 )
-from qbd_desktop.meaning.genre_contest import GenreContest
-from qbd_desktop.meaning.lexicon import Entry, lexicon
+from qbd_desktop.meaning.lexicon import Entry, lexicon, profile_of_phrase
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.meaning.traits import scores, strength, traits_of
+from qbd_desktop.meaning.traits import Floats, scores, traits_of
 
 BLOCK = 2000  # rows to ask for at once, when there are many
 KIND_OF_TAG = {"genre": "genre", "style": "genre", "mood": "mood"}
@@ -76,9 +74,9 @@ class TrackWords(WordList):
         return Chances(mean[None], shares.argmax(axis=0).astype(np.int8)[None])
 
     def _with_denied(self, rows: Rows) -> Chances:
-        values, evidence = chances = self.by_ear(self.catalog.sounds.take(rows))
         denied = self._denied(rows)
-        self._doubt(values, rows, denied)
+        sounds = self.catalog.sounds.take(rows)
+        values, evidence = chances = self.by_ear(sounds, self._lessons(rows, denied))
         self._add_learnt(chances, rows)
         for column, fits in denied.items():
             evidence[fits, column] = Evidence.DENIED
@@ -95,17 +93,13 @@ class TrackWords(WordList):
     def _add_learnt(self, chances: Chances, rows: Rows) -> None:
         if not (words := [word for word in self.words if word.learnt]):
             return
-        sounds = self.catalog.sounds.take(rows)
         learnt = self.vocabulary.probabilities([word.learnt or "" for word in words], rows)
         is_taught = learnt == 1
-        # A word that the lexicon lacks may well be about noise, as "rain" is.
-        floors = np.array([0 if word.entry else DOUBTFUL for word in words], np.float32)
-        learnt *= np.maximum(music_chance(sounds)[:, None], floors)
-        learnt *= ~GenreContest(sounds).overrules([word.entry for word in words], LIKELY)
-        learnt[is_taught] = 1
         values, evidence = chances.values[:, -len(words) :], chances.evidence[:, -len(words) :]
+        learnt = as_learnt(learnt, values, [word.entry for word in words])
+        learnt[is_taught] = 1
         counts = (learnt >= LIKELY) | (learnt > values)
-        np.copyto(values, learnt, where=counts)
+        np.maximum(values, learnt, out=values)
         np.maximum(evidence, counts * np.int8(Evidence.LEARNT), out=evidence)
         evidence[is_taught] = Evidence.TAUGHT
 
@@ -119,19 +113,30 @@ class TrackWords(WordList):
             denied[column] = denied.get(column, False) | found
         return denied
 
-    def _doubt(self, values: np.ndarray, rows: Rows, denied: dict[int, Flags]) -> None:
-        """Thumbs down also lower a word for the tracks that sound like theirs."""
-        doubted = {
-            column: (key, entry)
-            for column, key in self._thumbed_down
-            if (entry := self.words[column].entry) and self.vocabulary.model(key)
-        }
-        if doubted:
-            keys, entries = map(list, zip(*doubted.values(), strict=True))
-            before = scores(self.catalog.per_row(traits_of)[rows], lexicon().profiles_of(entries))
-            kept = strength(self.vocabulary.guesses(keys, rows)) / strength(before)
-            kept[np.transpose([denied[column] for column in doubted])] = 1
-            values[:, list(doubted)] *= kept.clip(0, 1)
+    def _lessons(self, rows: Rows, denied: dict[int, Flags]) -> Floats | None:
+        """Rows by words: how far tags and thumbs have moved the lexicon's standard scores."""
+        if not self._modelled:
+            return None
+        columns, keys, priors = map(list, zip(*self._modelled, strict=True))
+        before = scores(self.catalog.per_row(traits_of)[rows], np.array(priors))
+        lessons = np.zeros((len(rows), len(self.words)), np.float32)
+        lessons[:, columns] = self.vocabulary.guesses(keys, rows) - before
+        for column, fits in denied.items():  # it keeps its place, so that it can be taken back
+            lessons[fits, column] = 0
+        return lessons
+
+    @cached_property
+    def _modelled(self) -> list[tuple[int, str, Floats]]:
+        """The lexicon's words that the library has a model of: column, key and written profile."""
+        keys = dict(self._thumbed_down)
+        keys |= {column: key_of(w.learnt) for column, w in enumerate(self.words) if w.learnt}
+        return [
+            (column, key, prior)
+            for column, key in keys.items()
+            if self.words[column].entry
+            and self.vocabulary.model(key)
+            and (prior := profile_of_phrase(key)) is not None
+        ]
 
     @cached_property
     def _thumbed_down(self) -> list[tuple[int, str]]:

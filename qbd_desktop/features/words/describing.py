@@ -13,14 +13,21 @@ from qbd_desktop.library.albums import sample_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import fields_of
-from qbd_desktop.meaning.chances import LIKELY, SHOWN, Chosen, Evidence, WordList, plain_words
+from qbd_desktop.meaning.chances import (
+    LIKELY,
+    SHOWN,
+    TAGGED,
+    Chosen,
+    Evidence,
+    WordList,
+    plain_words,
+)
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.tags.fields import by_people
 
 _MOST_ROWS = 500
 _MOST_STATED = 40
-_CHANCE_OF_A_TAG = 0.9
 
 
 class ShownWord(NamedTuple):
@@ -74,7 +81,7 @@ def _stated(own: Vocabulary, rows: Rows) -> Iterator[ShownWord]:
     for column in np.argsort(-shares, kind="stable")[:_MOST_STATED].tolist():
         if shares[column] >= SHOWN and (word := own.find(own.stated_keys[column])):
             is_taught = np.isin(own.confirmed(word.word), rows).any()
-            score = float(shares[column]) * (1 if is_taught else _CHANCE_OF_A_TAG)
+            score = float(shares[column]) * (1 if is_taught else TAGGED)
             yield _said(word.word, score, "taught" if is_taught else "tag", word.source)
 
 
@@ -87,4 +94,4 @@ def _tags(library: Library, catalog: Catalog, rows: Rows) -> Iterator[ShownWord]
             uses.update({(word, name): 1 for name in KIND_OF_TAG for word in tags.get(name, ())})
     for (word, field), number in uses.most_common():
         if number >= SHOWN * len(rows) and key_of(word):
-            yield _said(word, _CHANCE_OF_A_TAG * number / len(rows), "tag", field)
+            yield _said(word, TAGGED * number / len(rows), "tag", field)

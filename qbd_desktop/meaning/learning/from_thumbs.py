@@ -24,7 +24,7 @@ PENALTY = 2.0
 YES, NO, LEAST_PULL = 2.5, 1.0, 0.5
 # Thumbs say nothing of how common a word is.
 _ASSUMED_PREVALENCE = 0.1
-_UNCALIBRATED = (1.0, -3.0)
+UNCALIBRATED = (1.0, -3.0)
 _FEWEST_TO_TEST, _FEWEST_TO_REFUTE = 3, 10
 _WORTH_GUESSING = 0.7
 _MOST_TESTED = 2000
@@ -69,7 +69,7 @@ def tested(
     examples = examples.take(slice(None, None, len(examples.fits) // _MOST_TESTED + 1))
     liked = examples.artists[examples.fits]
     if len(liked) < _FEWEST_TO_TEST or len(np.unique(liked)) < 2:
-        return Grounding(), _UNCALIBRATED
+        return Grounding(), UNCALIBRATED
     fold_of_artist = np.arange(examples.artists.max() + 1) % FOLDS
     fold_of_artist[liked] = folds_by(liked)
     folds, positives, negatives = fold_of_artist[examples.artists], [], []

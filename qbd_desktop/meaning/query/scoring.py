@@ -1,5 +1,8 @@
-"""How well tracks fit a query, from 0 to 1: term by term, or as one description in which no
-track is expected to fit every word."""
+"""From a query's words to one figure for each track.
+
+A `fit` compares a track or a passage with ordinary music, and serves whole descriptions, in which
+no track is expected to fit every word. A `chance` is what a search shows.
+"""
 
 import numpy as np
 
@@ -17,6 +20,10 @@ from qbd_desktop.meaning.traits import (
 )
 
 MATCHES = 0.5
+# "Not" asks for more than doubt: no track is a good match for both a word and its negation.
+_POWER_OF_NOT, _POWER_OF_NOT_TOO, _POWER_OF_VERY = 3.5, 1.5, 1.4
+_SHARE_OF_THE_REST = 0.35
+_MOST_FOR_A_DESCRIPTION, _POWER_OF_A_DESCRIPTION = 0.7, 3
 # The standard score at which a track half fits.
 _THRESHOLD = {Degree.PLAIN: HALF_FIT, Degree.VERY: 1.0, Degree.MORE: HALF_FIT, Degree.SLIGHT: -0.2}
 _NEGATED_THRESHOLD = {Degree.TOO: 0.5}
@@ -52,13 +59,7 @@ def together(fits: dict[Term, Floats], *others: tuple[Floats, float]) -> Floats:
 
     It is a weighted geometric mean. No fit is over 1, so a strong word cannot make up for another.
     """
-    parts: list[tuple[Floats, float]] = []
-    for term, each in fits.items():
-        if term.alternative and parts:
-            parts[-1] = np.maximum(parts[-1][0], each), parts[-1][1]
-        else:
-            parts.append((each, _WEIGHT.get(term.degree, 1.0)))
-    parts += others
+    parts = [*_with_alternatives(fits), *others]
     if len(parts) == 1:
         return parts[0][0]
     whole = sum(weight for _, weight in parts)
@@ -66,6 +67,41 @@ def together(fits: dict[Term, Floats], *others: tuple[Floats, float]) -> Floats:
     for each, weight in parts:
         total += np.log(np.maximum(each, _LEAST)) * (weight / whole)
     return np.exp(total)
+
+
+def chance(term: Term, plain: Floats) -> Floats | None:
+    """From the chance of the plain word. None for a degree that only a `fit` can judge."""
+    if term.middling or (term.degree is Degree.SLIGHT and not term.negated):
+        return None
+    if term.is_down:
+        return (1 - plain) ** (_POWER_OF_NOT_TOO if term.degree is Degree.TOO else _POWER_OF_NOT)
+    return plain**_POWER_OF_VERY if term.degree is Degree.VERY else plain
+
+
+def joint_chance(chances: dict[Term, Floats], *others: Floats) -> Floats:
+    """The chance that all the terms fit. It is never more than that of the weakest, and the rest
+    count for less than in a product, since words that are asked for together go together."""
+    parts = [each for each, _ in _with_alternatives(chances)] + list(others)
+    if len(parts) == 1:
+        return parts[0]
+    logs = np.log(np.maximum(parts, _LEAST))
+    weakest = logs.min(axis=0)
+    return np.exp(weakest + (logs.sum(axis=0) - weakest) * (_SHARE_OF_THE_REST / (len(parts) - 1)))
+
+
+def description_chance(whole: Floats) -> Floats:
+    """Much of any description cannot be heard, so it is never sure."""
+    return _MOST_FOR_A_DESCRIPTION * whole**_POWER_OF_A_DESCRIPTION
+
+
+def _with_alternatives(fits: dict[Term, Floats]) -> list[tuple[Floats, float]]:
+    parts: list[tuple[Floats, float]] = []
+    for term, each in fits.items():
+        if term.alternative and parts:
+            parts[-1] = np.maximum(parts[-1][0], each), parts[-1][1]
+        else:
+            parts.append((each, _WEIGHT.get(term.degree, 1.0)))
+    return parts
 
 
 def is_loose(description: str, terms: int) -> bool:

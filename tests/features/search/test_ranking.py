@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.search.passages import fit_over_time
-from qbd_desktop.features.search.ranking import WEAK, search
+from qbd_desktop.features.search.ranking import search
 from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.words.describing import describe, describe_sounds
 from qbd_desktop.library.figures import load_excerpts
 from qbd_desktop.library.library import Library
+from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.traits import scores, traits_of
 from tests.features.search.shelves import TEXTS
@@ -71,12 +72,12 @@ def test_fitting_tracks_come_first(heard, text, is_rock):
 def test_weak_matches_are_left_out_unless_everything_is_asked_for(heard):
     everything, good = find(heard, "metal", everything=True), find(heard, "metal")
     assert len(good.rows) < len(everything.rows) == 16
-    assert good.rows.tolist() == everything.rows[everything.scores >= WEAK].tolist()
+    assert good.rows.tolist() == everything.rows[everything.scores >= GOOD].tolist()
     assert len(find(heard, "metal before 1970", everything=True).rows) == 8
 
 
 def test_it_says_when_nothing_fits_well(heard):
-    assert "Nothing in this library fits well" in find(heard, "female rap").notices[0]
+    assert "Nothing in this library fits well" in find(heard, "female rap").notices[-1]
     assert find(heard, "metal").notices == []
 
 

@@ -1,0 +1,92 @@
+"""Why a track matched a word, in plain words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qbd_desktop.features.search.word_chances import Ground
+from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.figures import load_excerpts
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.names import fold
+from qbd_desktop.library.track import Track
+from qbd_desktop.library.wording import clock
+from qbd_desktop.meaning.curves import detectors_of
+from qbd_desktop.meaning.query.objects import Term
+from qbd_desktop.meaning.spelling import key_of
+
+_SAID = {
+    Ground.INFERRED: "inferred from the style",
+    Ground.HEARD: "heard",
+    Ground.LEARNT: "learnt from your library",
+    Ground.REVIEW: "in a review",
+    Ground.TAG: "your tag",
+    Ground.THUMB: "your thumb",
+}
+_PLACES = {"title": "in the title", "artist": "in the artist", "album": "in the album"}
+
+
+class Reason(NamedTuple):
+    term: Term
+    ground: Ground
+    chance: float
+    track: Track
+    seconds: float | None = None  # where it is heard best
+
+    @property
+    def word(self) -> str:
+        return self.term.wording
+
+    @property
+    def text(self) -> str:
+        if self.ground is Ground.NAME:
+            return self._place()
+        if self.seconds is not None:
+            return f"heard at {clock(self.seconds)}"
+        if self.ground is Ground.HEARD and self.term.is_down and self.detectors:
+            return "none heard"
+        return _SAID[self.ground]
+
+    @property
+    def has_moment(self) -> bool:
+        """An instrument or a voice comes and goes, whereas a mood or a genre is the whole."""
+        return self.ground is Ground.HEARD and not self.term.is_down and bool(self.detectors)
+
+    def __str__(self) -> str:
+        return f"{self.word} ({self.text})"
+
+    @property
+    def detectors(self) -> list[int]:
+        entry = self.term.entry
+        if entry is None or entry.kind not in ("instrument", "voice") or entry.opposite == "vocals":
+            return []
+        return detectors_of().get(entry, [])
+
+    def _place(self) -> str:
+        name = self.term.name
+        if name is None or self.term.negated:
+            return "not in the names"
+        wanted = f" {key_of(fold(name.phrase))}" if name.phrase.isascii() else fold(name.phrase)
+        for column, place in _PLACES.items():
+            text = fold(getattr(self.track, column))
+            if column in name.columns and wanted in f" {key_of(text)} {text}":
+                return place
+        return "in the tags"
+
+
+def with_moments(
+    library: Library, catalog: Catalog, row: int, reasons: list[Reason]
+) -> list[Reason]:
+    """It reads the store, if any of them has a moment."""
+    if not any(reason.has_moment for reason in reasons):
+        return reasons
+    with library.store.reading() as db:
+        starts, outputs = load_excerpts(db, int(catalog.recording_ids[row]))
+
+    def timed(reason: Reason) -> Reason:
+        if not (reason.has_moment and len(starts)):
+            return reason
+        heard = np.nansum(outputs[:, reason.detectors], axis=1)
+        return reason._replace(seconds=float(starts[heard.argmax()]))
+
+    return list(map(timed, reasons))

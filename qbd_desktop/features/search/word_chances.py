@@ -1,0 +1,132 @@
+"""One word of a query, for every track: the chance that it fits, and what that rests on."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.features.search.filtering import Mask
+from qbd_desktop.features.search.query_context import LibraryContext
+from qbd_desktop.features.teach.vocabulary import MENTION
+from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.meaning.chances import TAGGED, as_learnt, music_chance
+from qbd_desktop.meaning.curves import (
+    GUESSED,
+    Curve,
+    chance_profile,
+    chances_by_ear,
+    cues_of,
+    curve_of,
+)
+from qbd_desktop.meaning.query.filters import decade
+from qbd_desktop.meaning.query.objects import Term
+from qbd_desktop.meaning.traits import Floats, scores, traits_of
+
+_RECENT_WORDS = 16
+_THUMBED = 0.996
+_ROOM_FOR_ORDER = 0.004  # among tracks that carry a word, the sound still decides
+_MENTIONED = 0.5
+
+
+class Ground(IntEnum):
+    INFERRED = 0
+    HEARD = 1
+    LEARNT = 2
+    REVIEW = 3
+    TAG = 4
+    THUMB = 5
+    NAME = 6
+
+
+class WordChances(NamedTuple):
+    values: Floats
+    grounds: NDArray[np.int8]
+    scores: Floats  # standard scores, for "slower" and "a bit slow"
+    ceiling: float  # the most that a guess can reach
+    is_inferred: bool  # for every track that no person spoke of
+
+
+def _recent(catalog: Catalog) -> dict[object, WordChances]:
+    return {}
+
+
+def word_chances(around: LibraryContext, term: Term) -> WordChances:
+    """While a person types, all the words but the last were scored a moment ago."""
+    profile = None if term.profile is None else term.profile.tobytes()
+    key = around.vocabulary.stamps, term.label, term.own, profile
+    recent = around.catalog.derived(_recent)
+    recent[key] = found = recent.pop(key, None) or _fresh(around, term)
+    for oldest in list(recent)[:-_RECENT_WORDS]:
+        recent.pop(oldest, None)
+    return found
+
+
+def curve_for(term: Term) -> tuple[Curve, Floats | None]:
+    """With the profile whose score it takes."""
+    if term.entry and not term.middling:
+        return curve_of(term.entry), chance_profile(term.entry)
+    return GUESSED._replace(is_heard=term.middling), term.profile
+
+
+def _fresh(around: LibraryContext, term: Term) -> WordChances:
+    catalog, own = around.catalog, around.vocabulary
+    traits, music = catalog.per_row(traits_of), catalog.per_row(music_chance)
+    curve, profile = curve_for(term)
+    if term.entry and own.measured_grounding(term.entry.word) == 0:
+        curve = curve.doubted()
+    written = None if term.profile is None else scores(traits, term.profile)
+    guesses = own.guess(term.own, written) if term.own else written
+    is_learnt = guesses is not None and guesses is not written
+    values = np.zeros(len(catalog), np.float32)
+    grounds = np.full(len(catalog), Ground.HEARD if curve.is_heard else Ground.INFERRED, np.int8)
+    if term.own and guesses is not None and len(mentioned := own.mentioned(term.own)):
+        guesses = guesses.copy()
+        guesses[mentioned] += MENTION
+    if profile is not None and written is not None and guesses is not None:
+        score = written if _is_same(profile, term.profile) else scores(traits, profile)
+        lessons = None if guesses is written else (guesses - written)[:, None]
+        cues = catalog.per_row(cues_of)
+        values = chances_by_ear([curve], score[:, None], cues, music, lessons)[:, 0]
+    if term.own and guesses is not None and is_learnt:
+        learnt = own.chances_from(term.own, guesses)[:, None]
+        learnt = as_learnt(learnt, values[:, None], [term.entry])[:, 0]
+        grounds[(learnt > values) | (not curve.is_heard)] = Ground.LEARNT
+        values = np.maximum(values, learnt)
+    values *= catalog.heard
+    _add_what_people_said(around, term, values, grounds)
+    standard = np.zeros(len(catalog), np.float32) if guesses is None else guesses
+    is_inferred = guesses is not None and not (is_learnt or curve.is_heard)
+    return WordChances(values, grounds, standard, curve.ceiling if is_inferred else 1, is_inferred)
+
+
+def _is_same(profile: Floats, other: Floats | None) -> bool:
+    return other is not None and np.allclose(profile, other, atol=1e-5)
+
+
+def _add_what_people_said(
+    around: LibraryContext, term: Term, values: Floats, grounds: NDArray[np.int8]
+) -> None:
+    own, order = around.vocabulary, values * _ROOM_FOR_ORDER
+    said: list[tuple[np.ndarray, float, Ground]] = []
+    if (tagged := _tagged(around, term)) is not None:
+        said.append((np.flatnonzero(tagged), TAGGED, Ground.TAG))
+    if term.own:
+        mentioned = own.mentioned(term.own)
+        said.insert(0, (mentioned[values[mentioned] < _MENTIONED], _MENTIONED, Ground.REVIEW))
+        said.append((own.carriers(term.own, mentions=False), TAGGED, Ground.TAG))
+        said.append((own.confirmed(term.own), _THUMBED, Ground.THUMB))
+    for rows, chance, ground in said:
+        values[rows], grounds[rows] = chance + order[rows], ground
+    if term.own:
+        rejected = own.rejected(term.own)
+        values[rejected], grounds[rejected] = 0, Ground.THUMB
+
+
+def _tagged(around: LibraryContext, term: Term) -> Mask | None:
+    """A genre or a date speaks for a track but not against it: a date may be a reissue's."""
+    if term.entry and term.kind == "genre":
+        return around.of_genre(term.entry.word, *term.entry.synonyms)
+    if term.kind == "era" and (years := decade(term.label)):
+        return (around.catalog.years >= years[0]) & (around.catalog.years <= years[1])
+    return None
