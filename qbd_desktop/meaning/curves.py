@@ -14,8 +14,7 @@ import numpy as np
 from qbd_desktop.hearing.figures import DETECTORS, Sounds
 from qbd_desktop.meaning.lexicon import Entry, lexicon, root_of
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.meaning.traits import _TRAIT_OF_DETECTOR as TRAIT_OF_DETECTOR
-from qbd_desktop.meaning.traits import COLUMN, Floats, reference, unit_spread
+from qbd_desktop.meaning.traits import COLUMN, TRAIT_OF_DETECTOR, Floats, reference, unit_spread
 
 GOOD = 0.3  # the least chance at which a search lists a track, and a track shows a word
 DOUBTFUL = 0.6  # the most for anything that is only inferred

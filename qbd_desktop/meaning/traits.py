@@ -28,13 +28,13 @@ _SAME = {
     "beat": "beats",
 }
 _RENAMED = {tag: trait for trait, tags in _SAME.items() for tag in tags.split(",")}
-_TRAIT_OF_DETECTOR = [
+TRAIT_OF_DETECTOR = [
     _RENAMED.get(tag, tag.replace(" ", "_").replace("-", "_"))
     for tag in (detector.partition(":")[2] for detector in DETECTORS)
 ]
-DETECTED = tuple(dict.fromkeys(_TRAIT_OF_DETECTOR))
+DETECTED = tuple(dict.fromkeys(TRAIT_OF_DETECTOR))
 MEASURED = tuple("tempo" if name == "bpm" else name for name in QUANTITIES)
-_MERGE = np.equal.outer(_TRAIT_OF_DETECTOR, DETECTED).astype(np.float32)
+_MERGE = np.equal.outer(TRAIT_OF_DETECTOR, DETECTED).astype(np.float32)
 _MERGE /= _MERGE.sum(axis=0)
 # Scores are drawn in toward this bound, so that one rare detector cannot swamp a profile.
 _FURTHEST = 5.0

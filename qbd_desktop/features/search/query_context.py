@@ -13,13 +13,12 @@ from qbd_desktop.library.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match, tracks_named
 from qbd_desktop.meaning.lexicon import Entry, lexicon
-from qbd_desktop.meaning.query.objects import Name, Term
+from qbd_desktop.meaning.query.objects import Name
 from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.query.phrases import artist_key
 from qbd_desktop.meaning.query.same_meaning import whole_tags_meaning
 from qbd_desktop.meaning.sentence_bridge import Guesser
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.tags.fields import TRACK_FIELDS, Field
 
 _MOST_WHOLE_NAMES = 5000
@@ -63,10 +62,6 @@ class LibraryContext:
 
     def mentions(self, key: str) -> bool:
         return key in self.vocabulary
-
-    def own_score(self, term: Term, by_lexicon: Floats | None) -> Floats:
-        assert term.own
-        return self.vocabulary.score(term.own, by_lexicon)
 
     def carrying(self, word: str) -> NDArray[np.bool_]:
         found = np.zeros(len(self.catalog), bool)

@@ -10,6 +10,7 @@ from qbd_desktop.features.search.filtering import Mask
 from qbd_desktop.features.search.query_context import LibraryContext
 from qbd_desktop.features.teach.vocabulary import MENTION
 from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.fields import numbers_of
 from qbd_desktop.meaning.chances import TAGGED, as_learnt, music_chance
 from qbd_desktop.meaning.curves import (
     GUESSED,
@@ -22,6 +23,7 @@ from qbd_desktop.meaning.curves import (
 from qbd_desktop.meaning.query.filters import decade
 from qbd_desktop.meaning.query.objects import Term
 from qbd_desktop.meaning.traits import Floats, scores, traits_of
+from qbd_desktop.tags.fields import TRACK_FIELDS
 
 _RECENT_WORDS = 16
 _THUMBED = 0.996
@@ -125,8 +127,8 @@ def _add_what_people_said(
 
 def _tagged(around: LibraryContext, term: Term) -> Mask | None:
     """A genre or a date speaks for a track but not against it: a date may be a reissue's."""
-    if term.entry and term.kind == "genre":
-        return around.of_genre(term.entry.word, *term.entry.synonyms)
-    if term.kind == "era" and (years := decade(term.label)):
-        return (around.catalog.years >= years[0]) & (around.catalog.years <= years[1])
-    return None
+    tagged = around.tagged(term.entry) if term.entry and not term.middling else None
+    if tagged is not None and term.kind == "era" and (span := decade(term.label)):
+        years = numbers_of(around.library.store, around.catalog, TRACK_FIELDS["year"])
+        tagged |= (years >= span[0]) & (years <= span[1])
+    return tagged
