@@ -47,7 +47,7 @@ def titles(library, text, finished=True):
         ("prince or blur", ["Night Train", "Little Red Corvette"]),
         ("prince 1999", ["Little Red Corvette"]),
         ("songs about trains", ["Night Train"]),
-        ("r&b", ["Little Red Corvette"]),
+        ("r&b", ["Feeling Good", "Little Red Corvette"]),
         ("jazz", ["Sinnerman"]),
         ("zeuhlcore", ["Night Train"]),
         ("90s", ["Jóga", "Don't Speak"]),
