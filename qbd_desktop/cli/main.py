@@ -14,6 +14,7 @@ from qbd_desktop.cli import (
     edit,
     explore,
     export,
+    playlists,
     scan,
     search,
     self_test,
@@ -27,7 +28,19 @@ from qbd_desktop.library.library import library_folder
 from qbd_desktop.library.log import start_log
 
 _CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
-_COMMAND_MODULES = (scan, search, teach, tag, edit, export, backup, structure, explore, self_test)
+_COMMAND_MODULES = (
+    scan,
+    search,
+    playlists,
+    teach,
+    tag,
+    edit,
+    export,
+    backup,
+    structure,
+    explore,
+    self_test,
+)
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:

@@ -23,6 +23,7 @@ MOST_TRACKS = 1000
 _POINTS_ON_A_LEG, _NEAR_A_POINT = 12, 400
 _EACH_MORE_OF_AN_ARTIST = 0.05
 _SHORTEST_SHARE = 0.25  # of the usual track: anything shorter is a jingle or an interlude
+_LONGEST_EFFECT = 20
 
 
 @dataclass(frozen=True)
@@ -194,6 +195,10 @@ def _usable(library: Library, catalog: Catalog, within: str, needed: Rows) -> Ro
         raise QbdError("A journey needs music that QBD has heard, on a drive that is connected.")
     if (music := is_usable & catalog.per_row(is_music)).sum() > 1:
         is_usable = music
+    # By playing time, since sound effects may well outnumber the music.
+    lengths = np.sort(catalog.durations[is_usable])
+    usual = lengths[np.searchsorted(np.cumsum(lengths, dtype=float), lengths.sum() / 2)]
+    is_usable &= catalog.durations >= min(_SHORTEST_SHARE * usual, _LONGEST_EFFECT)
     if within.strip():
         is_usable &= np.isin(np.arange(len(catalog)), search(library, catalog, within).rows)
         if not is_usable.any():

@@ -28,7 +28,7 @@ _FORMS = [
         rf"""{_OPENING}{_LENGTH}(?:[ -]long)?(?:\s+(?:{_LIST}))?
             (?:\s+of\s+(?:(?:music|songs|tracks)\b|(?P<within>.+?)))?[\s,:]+
             {_SETS_OUT}(?P<route>.+?)[\s.!]*""",
-        rf"""{_OPENING}(?P<within>){_SETS_OUT}(?P<route>.+?),?\s+(?:in|over|for)\s+{_LENGTH}[\s.!]*""",
+        rf"""{_OPENING}(?P<within>){_SETS_OUT}(?P<route>.+?),?\s+(?:in|for)\s+{_LENGTH}[\s.!]*""",
     )
 ]
 # A verb that needs no more words says where the journey goes.
