@@ -9,7 +9,7 @@ Any other is named `sample+digest`.
 import os
 import sqlite3
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -194,19 +194,42 @@ def _come_apart(
     shared = f"SELECT id, fingerprint FROM recordings WHERE {_AND_ITS_SPANS}"
     for old_id, old_name in db.execute(shared, (sample,)).fetchall():
         ids = recording_for(db, name + old_name.removeprefix(sample)), old_id
-        for table, columns in _ATTACHED.items() if inherits else ():
-            db.execute(
-                f"""INSERT OR IGNORE INTO {table} (recording_id, {columns})
-                    SELECT ?, {columns} FROM {table} WHERE recording_id = ?""",
-                ids,
-            )
+        _copy_attached(db, _ATTACHED if inherits else (), *ids)
         for table in ("subjects", "playlist_entries"):
             move = f"UPDATE {table} SET recording_id = ? WHERE recording_id = ? AND file_id = ?"
             db.execute(move, (*ids, file_id))
         # What was computed may be of the file that leaves.
         db.execute("DELETE FROM found_sections WHERE recording_id = ?", (old_id,))
         db.execute("UPDATE results SET tried = 0 WHERE subject = ? AND state = ''", (old_id,))
-        taught = "SELECT key FROM examples WHERE recording_id = ?"
-        db.execute(f"UPDATE taught_words SET stamp = random() WHERE key IN ({taught})", (old_id,))
-    db.execute("UPDATE learning_stamps SET examples = random(), texts = random()")
+        _relearn(db, old_id)
     db.execute("UPDATE hearing_stamps SET edition = ''")  # so that what is due is queued
+
+
+def inherit_from_image(db: sqlite3.Connection, name: str, recording_id: int) -> None:
+    """What was said of a whole file goes to each new track that a CUE sheet marks in it."""
+    for (whole,) in db.execute(
+        "SELECT id FROM recordings WHERE fingerprint = ?", (name,)
+    ).fetchall():
+        db.execute(
+            """REPLACE INTO subjects (text_id, file_id, start) SELECT text_id, file_id, t.start
+               FROM subjects s JOIN tracks t USING (file_id)
+               WHERE s.recording_id = ? AND (t.start > 0 OR t."end" NOT NULL)""",
+            (whole,),
+        )
+        _copy_attached(db, ("notes", "examples"), recording_id, whole)
+        _relearn(db, whole)
+
+
+def _copy_attached(db: sqlite3.Connection, tables: Iterable[str], heir: int, old_id: int) -> None:
+    for table in tables:
+        db.execute(
+            f"""INSERT OR IGNORE INTO {table} (recording_id, {_ATTACHED[table]})
+                SELECT ?, {_ATTACHED[table]} FROM {table} WHERE recording_id = ?""",
+            (heir, old_id),
+        )
+
+
+def _relearn(db: sqlite3.Connection, recording_id: int) -> None:
+    taught = "SELECT key FROM examples WHERE recording_id = ?"
+    db.execute(f"UPDATE taught_words SET stamp = random() WHERE key IN ({taught})", (recording_id,))
+    db.execute("UPDATE learning_stamps SET examples = random(), texts = random()")

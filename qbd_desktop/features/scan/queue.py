@@ -22,6 +22,7 @@ from qbd_desktop.library.figures import (
     span_fingerprint,
 )
 from qbd_desktop.library.folders import INSIDE, span_of
+from qbd_desktop.library.recordings import inherit_from_image
 from qbd_desktop.library.results import FILE_STATE, Subject, is_due, save_outcome, subject_sql
 from qbd_desktop.library.store import Store
 
@@ -160,7 +161,10 @@ class Queue:
     ) -> None:
         """Link a new track to its recording. One that was heard before has no outcomes."""
         with self._store.writing() as db:
-            recording_id = recording_for(db, span_fingerprint(file_fingerprint, job.start, job.end))
+            name = span_fingerprint(file_fingerprint, job.start, job.end)
+            recording_id = recording_for(db, name)
+            if name != file_fingerprint and not is_heard(db, name):
+                inherit_from_image(db, file_fingerprint, recording_id)
             save_outcomes(db, recording_id, duration, outcomes)
             if _still_stands(db, job):
                 db.execute(

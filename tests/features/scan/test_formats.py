@@ -77,6 +77,21 @@ def test_a_sheet_names_untagged_files_which_can_still_be_edited(library, folder)
     assert listed(library, folder)[0].title == "One"
 
 
+def test_the_tracks_of_an_image_inherit_its_note_and_thumbs(qbd, scanned, music):
+    song = music / "muldjord" / "chaos_god.flac"
+    qbd("teach", "sunday", "--yes", song)
+    qbd("note", song, "--set", "Mine")
+    (table := music / "captions.csv").write_text(f"path,caption\n{song},Heavy riffs\n")
+    qbd("import", table)
+    song.with_suffix(".cue").write_text(
+        f'FILE "{song.name}" WAVE\nTRACK 1 AUDIO\nINDEX 1 0:0:0\nTRACK 2 AUDIO\nINDEX 1 0:6:0\n'
+    )
+    qbd("scan")
+    notes = [{t["text"] for t in line["texts"]} for line in qbd("--json", "note", song).lines]
+    assert notes == [{"Mine", "Heavy riffs"}] * 2
+    assert qbd("--json", "teach", "sunday").lines[0]["examples"] == 2
+
+
 def element(number, *parts):
     body = b"".join(parts)
     return bytes.fromhex(number) + (1 << 56 | len(body)).to_bytes(8) + body
