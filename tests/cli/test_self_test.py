@@ -8,6 +8,7 @@ import pytest
 
 from qbd_desktop.features.self_test import CHECKS, run_checks
 from qbd_desktop.hearing import networks
+from qbd_desktop.hearing.analysers import default_analysers
 from qbd_desktop.meaning.sentence_bridge import Encoder
 
 
@@ -41,6 +42,8 @@ def test_missing_packages_fail_only_the_checks_that_need_them(tmp_path, models):
 
 @pytest.mark.parametrize(("network", "columns"), [("MSD", slice(50)), ("MTT", slice(50, 100))])
 def test_a_deaf_network_is_named(models, monkeypatch, network, columns):
+    for analyser in default_analysers():
+        analyser.load()  # now, or it would keep the deaf function for later tests
     hear = networks.hear_patches
 
     def half_deaf(model, patches):
