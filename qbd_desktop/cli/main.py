@@ -11,6 +11,7 @@ from pathlib import Path
 from qbd_desktop import __version__
 from qbd_desktop.cli import (
     backup,
+    browse,
     edit,
     explore,
     export,
@@ -31,6 +32,7 @@ _CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
 _COMMAND_MODULES = (
     scan,
     search,
+    browse,
     playlists,
     teach,
     tag,

@@ -69,20 +69,24 @@ def built_in_fits(word: str, figures: Floats) -> Mask:
 
 
 def taught_fits(yes: Floats, no: Floats, figures: Floats) -> Mask:
-    """RLSC, with the library's other covers as the contrast. A cover fits if it scores at least
+    """RLSC, with the library's other covers as the contrast. A cover fits if it scores nearly
     half of what an example scores when the model is not told of it."""
     if not len(yes) or not len(figures):
         return np.zeros(len(figures), bool)
     others = np.random.default_rng(0).permutation(figures)[:_MOST_OTHERS]
     points = np.concatenate([yes, no, others])
     centre = points.mean(axis=0)
-    spread = max(float(np.sqrt(((points - centre) ** 2).sum(axis=1).mean())), 1e-3)
+    # A figure counts for more if the examples agree in it: texture for "striped", not colour.
+    usual = points.var(axis=0) + 1e-4
+    within = (yes.var(axis=0) * len(yes) + 2 * usual) / (len(yes) + 1)
+    weights = (usual + (yes.mean(axis=0) - centre) ** 2) / within
+    weights /= max(float(np.sqrt((((points - centre) * weights) ** 2).sum(axis=1).mean())), 1e-3)
     # The first column is the word. Each other one leaves an example out.
     targets = np.zeros((len(points), 1 + len(yes)), np.float32)
     targets[: len(yes)] = 1 - np.eye(len(yes), 1 + len(yes), 1)
     targets[len(yes) : len(yes) + len(no)] = -1
     unseen = np.concatenate([yes, figures])
-    scores = exact_scores((points - centre) / spread, targets, (unseen - centre) / spread)
+    scores = exact_scores((points - centre) * weights, targets, (unseen - centre) * weights)
     told, untold = scores[: len(yes), 0], scores[: len(yes), 1:].diagonal()
     typical = np.median(untold) if len(yes) > 1 else told[0]
-    return scores[len(yes) :, 0] >= max(0.5 * typical, 0.25 * np.median(told), 1e-3)
+    return scores[len(yes) :, 0] >= max(0.4 * typical, 0.2 * np.median(told), 1e-3)

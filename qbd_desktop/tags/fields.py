@@ -106,6 +106,7 @@ bitrate | Bit rate (kb/s) | number | bitrate | bit_rate | | fact
 samplerate | Sample rate (Hz) | number | samplerate | sample_rate | | fact
 folder | Folder | folder | folder path | | track.folder |
 added | Added | day | added | added | | fact
+cover | | text | cover | | |
 bpmchance | | number | | bpm_chance | heard.bpm_chance |
 otherbpm | | tempo | | other_bpm | heard.other_bpm |
 otherbpmchance | | number | | other_bpm_chance | heard.other_bpm_chance |

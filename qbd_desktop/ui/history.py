@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QKeySequence
 
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.places import ALL_TRACKS, Place
+from qbd_desktop.ui.places import ALL_TRACKS, TRACKS, Place
 from qbd_desktop.ui.sidebar.library import library_place
 from qbd_desktop.ui.workspace import Ids, Question, Workspace
 
@@ -32,7 +32,7 @@ class History(QObject):
         super().__init__(frame)
         self._frame, self._workspace = frame, workspace
         self._stops, self._at, self._noted = [self._here()], 0, 0.0
-        self._untouched = workspace.question
+        self._untouched, self._has_resumed = workspace.question, False
         keys = QKeySequence.StandardKey
         add = frame.add_action
         self.back = add("View", "&Back", lambda: self._go(-1), keys.Back, "mdi6.arrow-left")
@@ -47,6 +47,8 @@ class History(QObject):
         self._enable()
 
     def save(self) -> None:
+        if not self._has_resumed:
+            return
         space = self._workspace
         question, place = space.question, space.place
         left = [place.key, place.title, question.text, question.like, self._frame.front()]
@@ -54,6 +56,7 @@ class History(QObject):
 
     def resume(self) -> None:
         """Returns to where the window was left, unless the person has moved on already."""
+        self._has_resumed = True
         if not self._resumed():
             self._frame.sidebar.places_changed.connect(self._try_again)
 
@@ -63,7 +66,7 @@ class History(QObject):
 
     def _resumed(self) -> bool:
         space = self._workspace
-        if space.question is not self._untouched or len(self._stops) > 1 or self._soon.isActive():
+        if space.question is not self._untouched or self._frame.front() != TRACKS:
             return True
         with suppress(ValueError, TypeError):  # nothing was saved
             key, title, text, like, front, ids = json.loads(str(space.settings.value(_SETTING)))
@@ -78,7 +81,7 @@ class History(QObject):
     def _here(self) -> _Stop:
         space = self._workspace
         is_listed = self._frame.sidebar.place_of(space.place.key) is not None
-        return _Stop(space.question, self._frame.front(), space.selected_ids, is_listed)
+        return _Stop(space.question, self._frame.front() or TRACKS, space.selected_ids, is_listed)
 
     def _note(self) -> None:
         last, here = self._stops[self._at], self._here()

@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+)
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
@@ -13,6 +20,7 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QSplitter,
     QStackedWidget,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -22,11 +30,13 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.models.catalogue import Models
 from qbd_desktop.ui import backup, export, theme
 from qbd_desktop.ui.banner import Banner
+from qbd_desktop.ui.covers.install import Covers
 from qbd_desktop.ui.details import Details
 from qbd_desktop.ui.explore.install import install as install_explore
-from qbd_desktop.ui.frame import TRACKS, Frame, PlaceViews
+from qbd_desktop.ui.frame import Frame, PlaceViews
+from qbd_desktop.ui.history import History
 from qbd_desktop.ui.menus import add_last_menus, add_library_menus
-from qbd_desktop.ui.places import ALL_TRACKS
+from qbd_desktop.ui.places import COVERS, TRACKS
 from qbd_desktop.ui.player.bar import PlayerBar
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.player.install import install as install_player
@@ -39,6 +49,7 @@ from qbd_desktop.ui.search.answers import Answers
 from qbd_desktop.ui.search.box import SearchBox
 from qbd_desktop.ui.search.chips import Chips
 from qbd_desktop.ui.search.saved import SavedSearches
+from qbd_desktop.ui.sidebar.library import LibrarySection
 from qbd_desktop.ui.structure.install import install as install_structure
 from qbd_desktop.ui.tag.install import install as install_tag
 from qbd_desktop.ui.teach.install import install as install_teach
@@ -49,8 +60,8 @@ from qbd_desktop.ui.workspace import Workspace
 
 _FEATURES = (
     install_player,
-    install_structure,
     install_explore,
+    install_structure,
     install_teach,
     install_tag,
     export.install,
@@ -77,10 +88,14 @@ class Window(QMainWindow):
         self.player_bar = PlayerBar(self.deck, settings)
         self.welcome = Welcome(lambda: add_folder(self, self.scanner))
         self.status = Status(self.frame, space, self.scanner)
+        self.history = History(self.frame, space)
         self._lay_out()
         self._fill_frame()
         self.answers.answered.connect(self.chips.show_answer)
+        self.answers.answered.connect(self._resume)
         self._refresher.settled.connect(self.scanner.begin)
+        self._refresher.settled.connect(self.library_section.start_counting)
+        self.scanner.stage_ended.connect(self.covers.rescan)
         self.search_box.results_wanted.connect(self._go_to_results)
         self.scanner.folders_changed.connect(self._choose_page)
         self.scanner.stopped.connect(self._offer_remedies)
@@ -95,6 +110,10 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         asking = QHBoxLayout()
+        for action in (self.history.back, self.history.forward):
+            asking.addWidget(button := QToolButton(autoRaise=True))
+            button.setDefaultAction(action)
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         asking.addWidget(self.search_box, 1)
         asking.addLayout(self.frame.search_tools)
         top = QVBoxLayout()
@@ -122,8 +141,10 @@ class Window(QMainWindow):
 
     def _fill_frame(self) -> None:
         frame, space = self.frame, self.workspace
-        frame.library_section.set_places([ALL_TRACKS])
+        self.library_section = LibrarySection(frame, space)
+        frame.menus["View"].addSeparator()
         frame.add_tab(TRACKS, lambda: PlaceViews(self.table, space))
+        self.covers = Covers(frame, space)
         frame.add_side_tab("Track", lambda: self.details)
         add_library_menus(frame, self.scanner)
         frame.add_action("Edit", "&Find", self._go_to_search, QKeySequence.StandardKey.Find)
@@ -135,6 +156,7 @@ class Window(QMainWindow):
             for menu in ("File", "Track", "Library"):
                 frame.menus[menu].addSeparator()
             install(frame, space, self.deck)
+        self.covers.add_actions()
         frame.search_tools.addWidget(self.saved)
         problems = ProblemModel(space, self.scanner)
         problems.counted.connect(self.status.show_problem_count)
@@ -143,7 +165,10 @@ class Window(QMainWindow):
             "Problems", lambda: ProblemsView(problems, space, self.scanner), "mdi6.alert-outline"
         )
         frame.menus["View"].addSeparator()
-        frame.menus["View"].addMenu(self.track_actions.sort_menu)
+        frame.menus["View"].addMenu(self.table.columns.menu)
+        frame.menus["View"].addMenu(self.table.columns.sort_menu)
+        self._sidebar_shown = frame.add_action("View", "Si&debar", self._turn_sidebar, "Ctrl+B")
+        self._sidebar_shown.setCheckable(True)
         add_last_menus(frame, space)
         self.track_actions.enable_menu()
 
@@ -155,7 +180,20 @@ class Window(QMainWindow):
             self.restoreGeometry(geometry)
         if isinstance(split := settings.value("window/split"), QByteArray):
             self._splitter.restoreState(split)
+        if isinstance(outer := settings.value("window/sidebar_split"), QByteArray):
+            self._outer.restoreState(outer)
+        self._sidebar_shown.setChecked(bool(settings.value("window/sidebar", True, bool)))
+        self._turn_sidebar()
         self.search_box.setFocus()
+
+    def _turn_sidebar(self) -> None:
+        self.frame.sidebar.setVisible(self._sidebar_shown.isChecked())
+
+    def _resume(self) -> None:
+        """After the first list, so that a search or a map that was left open delays nothing."""
+        if self._has_catalog:
+            self.answers.answered.disconnect(self._resume)
+            self.history.resume()
 
     def _note_catalog(self) -> None:
         self._has_catalog = True
@@ -174,7 +212,7 @@ class Window(QMainWindow):
         self.search_box.selectAll()
 
     def _go_to_results(self) -> None:
-        self.frame.show_tab("Tracks").setFocus()
+        self.frame.show_tab(COVERS if self.frame.front() == COVERS else TRACKS).setFocus()
 
     def _offer_remedies(self, message: str) -> None:
         def offer(has_models: bool) -> None:
@@ -219,6 +257,14 @@ class Window(QMainWindow):
             return True
         return super().event(event)
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.BackButton:
+            self.history.back.trigger()
+        elif event.button() == Qt.MouseButton.ForwardButton:
+            self.history.forward.trigger()
+        else:
+            super().mousePressEvent(event)
+
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             theme.follow_palette()
@@ -229,6 +275,10 @@ class Window(QMainWindow):
         settings.setValue("window/geometry", self.saveGeometry())
         if self.frame.side_tabs.isVisible():
             settings.setValue("window/split", self._splitter.saveState())
+        if self.frame.sidebar.isVisible():
+            settings.setValue("window/sidebar_split", self._outer.saveState())
+        settings.setValue("window/sidebar", self._sidebar_shown.isChecked())
+        self.history.save()
         settings.sync()
         self.hide()
         self.deck.close()

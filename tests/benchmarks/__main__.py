@@ -46,6 +46,7 @@ AT_EACH_SIZE = {
     "tagging": lambda folder, music: module("tag_preview", folder / "library"),
     "fields": lambda folder, music: module("fields", folder / "library"),
     "browsing": lambda folder, music: module("browsing", folder / "library"),
+    "sidebar": lambda folder, music: module("sidebar", folder / "library"),
     "learning": lambda folder, music: module("learning", folder / "library"),
 }
 

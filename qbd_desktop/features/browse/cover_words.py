@@ -67,8 +67,10 @@ class Gallery:
     def words(self) -> list[str]:
         return list(dict.fromkeys([*BUILT_IN, *self.taught_words()]))
 
-    def having(self, catalog: Catalog, typed: str) -> Mask:
-        """For each row. What people said of a cover overrules the figures."""
+    def having(self, catalog: Catalog, typed: str | None) -> Mask:
+        """For each row; None is any cover. What people said of a cover overrules the figures."""
+        if typed is None:
+            return self._pictures(catalog).of_rows >= 0
         word = cover_word(typed)
         with self._store.reading() as db:
             query = "SELECT digest, fits, figures FROM cover_examples WHERE word = ?"

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from qbd_desktop.features.browse.cover_words import gallery_of
 from qbd_desktop.features.search.query_context import LibraryContext
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.fields import TEXT_KINDS, distinct_values, numbers_of
@@ -64,6 +65,8 @@ def _meeting(condition: Filter, around: LibraryContext) -> Mask:
     store, catalog = around.library.store, around.catalog
     if condition.name:
         return around.mask(condition.name)
+    if field.name == "cover":
+        return gallery_of(around.library).having(around.catalog, None if text == ANY else text)
     if text == ANY and field.kind in TEXT_KINDS:
         of_track, texts = distinct_values(store, catalog, field)
         return np.array(list(map(bool, texts)), bool)[of_track]

@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QPoint, QSize, QStringListModel, Qt
-from PySide6.QtGui import QDrag, QKeyEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QShowEvent
+from PySide6.QtGui import (
+    QDrag,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+    QShowEvent,
+)
 from PySide6.QtWidgets import QFrame, QListView
 
 from qbd_desktop.features.browse.cover_words import first_rows
@@ -37,7 +46,7 @@ class CoverGrid(QListView):
         self._frame, self._workspace = frame, workspace
         self.shown: _Shown | None = None
         self._asked = workspace.question
-        self._is_marking = False
+        self._is_marking = self.is_current = False
         self._painted: dict[str, int] = {}
         self.thumbnails = Thumbnails(workspace.tasks, self)
         # Qt's own model, so that laying out 10,000 albums never enters Python.
@@ -58,6 +67,7 @@ class CoverGrid(QListView):
         self.setDragEnabled(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._open_menu)
+        self.pressed.connect(self._announce_selection)  # it may be marked for one of its tracks
         self.doubleClicked.connect(lambda index: self.open(index.row()))
         self.selectionModel().selectionChanged.connect(self._announce_selection)
         self.thumbnails.loaded.connect(self._repaint)
@@ -83,13 +93,14 @@ class CoverGrid(QListView):
             self.update(self._titles.index(self._painted.pop(path, -1)))
 
     def _request(self) -> None:
+        self.is_current = False
         if self.isVisible():
             space = self._workspace
             catalog, ids = space.catalog, space.shown_ids
             space.tasks.run(lambda _: _gather(catalog, ids), self._show, key="covers")
 
     def _show(self, shown: _Shown) -> None:
-        before, self.shown = self.shown, shown
+        before, self.shown, self.is_current = self.shown, shown, True
         asked_anew, self._asked = (
             self._asked is not self._workspace.question,
             self._workspace.question,
@@ -152,6 +163,12 @@ class CoverGrid(QListView):
             with QPainter(self.viewport()) as painter:
                 painter.setPen(theme.muted())
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No album matches.")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() in (Qt.MouseButton.BackButton, Qt.MouseButton.ForwardButton):
+            event.ignore()  # for the window
+        else:
+            super().mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():

@@ -39,7 +39,7 @@ class Covers(QObject):
         """A picture beside the music may have changed, which no track's tags would show."""
         self._looked_at = None
         if self._grid:
-            self._grid.thumbnails.clear()
+            self._grid.thumbnails.renew()
             self._grid.viewport().update()
         self._look_if_wanted()
 

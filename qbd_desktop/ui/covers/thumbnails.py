@@ -33,6 +33,7 @@ class Thumbnails(QObject):
         self._tasks, self._child = tasks, Child(background=False)
         self._kept: OrderedDict[str, QPixmap | None] = OrderedDict()
         self._wanted: dict[str, None] = {}
+        self._stale: set[str] = set()
         self._side, self._is_busy = 0, False
         self.bytes = 0
         self._soon = QTimer(self, singleShot=True, interval=0)
@@ -48,20 +49,21 @@ class Thumbnails(QObject):
         """The cover of a track, if it is here. If not, it is asked for."""
         if side != self._side:
             self._side = side
-            self.clear()
+            self.renew()
         if path in self._kept:
             self._kept.move_to_end(path)
-            return self._kept[path]
+            if path not in self._stale:
+                return self._kept[path]
         self._wanted.pop(path, None)
         self._wanted[path] = None
         if len(self._wanted) > _MOST_WANTED:
             del self._wanted[next(iter(self._wanted))]  # long since scrolled past
         self._soon.start()
-        return None
+        return self._kept.get(path)
 
-    def clear(self) -> None:
-        self._kept.clear()
-        self.bytes = 0
+    def renew(self) -> None:
+        """Each is read again when it is next shown, and serves until then."""
+        self._stale = set(self._kept)
 
     def _load(self) -> None:
         if self._is_busy or not self._wanted:
@@ -82,8 +84,10 @@ class Thumbnails(QObject):
     def _take(self, paths: list[str], images: list[QImage | None], side: int) -> None:
         self._is_busy = False
         for path, image in zip(paths, images, strict=True):
-            if side == self._side and path not in self._kept:
+            if side == self._side:
                 self._wanted.pop(path, None)
+                self._stale.discard(path)
+                self.bytes -= _size(self._kept[path]) if path in self._kept else 0
                 self._kept[path] = None if image is None else QPixmap.fromImage(image)
                 self.bytes += _size(self._kept[path])
         while self.bytes > MOST_BYTES:

@@ -6,14 +6,13 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.library.wording import count
 from qbd_desktop.ui.desktop import ask_where, show_in_folder
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.player.deck import Cue, Deck
-from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED
 from qbd_desktop.ui.tracks.table import TrackTable
 from qbd_desktop.ui.workspace import Question, Workspace
 
@@ -33,10 +32,6 @@ class TrackActions(QObject):
         add("File", "&Export Playlist…", self._choose_playlist, "Ctrl+E")
         add("Edit", "&Copy Files", self._copy, QKeySequence.StandardKey.Copy)
         add("Edit", "Select &All", table.selectAll, QKeySequence.StandardKey.SelectAll)
-        self.sort_menu = QMenu("&Sort By", table)
-        for column, title in enumerate(COLUMNS):
-            if title != MATCHED:
-                self.sort_menu.addAction(title, partial(table.sort_by, column))
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(self._open_menu)
         table.doubleClicked.connect(lambda index: self.play(table.tracks.track(index.row()).id))

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMenu, QTableView
 
 from qbd_desktop.library.fields import TEXT_KINDS
+from qbd_desktop.ui.plain import menu_text
 from qbd_desktop.ui.search.answers import FIELDS, MATCH, USUAL, Answers
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, TrackModel
 from qbd_desktop.ui.workspace import Workspace
@@ -33,6 +34,8 @@ class Columns(QObject):
         self._order = str(self._settings.value("tracks/order", "")).splitlines() or list(_LEADING)
         self.menu = QMenu("&Columns", table)
         self.menu.aboutToShow.connect(self._fill_menu)
+        self.sort_menu = QMenu("&Sort By", table)
+        self.sort_menu.aboutToShow.connect(self._fill_sort_menu)
         self._header.setSectionsMovable(True)
         self._header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._header.customContextMenuRequested.connect(
@@ -76,6 +79,13 @@ class Columns(QObject):
                 self.menu.addSeparator()
         self.menu.addSeparator()
         self.menu.addAction("Usual Columns", self._reset)
+
+    def _fill_sort_menu(self) -> None:
+        self.sort_menu.clear()
+        for column, title in enumerate(self._model.titles):
+            if title != MATCHED and not self._table.isColumnHidden(column):
+                sort = partial(self._header.sectionClicked.emit, column)
+                self.sort_menu.addAction(menu_text(title), sort)
 
     def _turn(self, title: str) -> None:
         self._answers.show_fields(set(self._answers.headings) ^ {title})
