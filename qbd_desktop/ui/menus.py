@@ -22,13 +22,13 @@ _SEARCH_HELP = """<h3>Say what you want to hear</h3>
 <tr><td>Leave something out<td><i>no vocals</i>, <i>not too fast</i>, <i>-guitar</i>
 <tr><td>More or less of it<td><i>very calm</i>, <i>a bit funky</i>
 <tr><td>Mix in names<td><i>slow nina simone</i>, <i>calm bach</i>
-<tr><td>Others who sound so<td><i>like Billie Holiday</i>, <i>like Kind of Blue but faster</i>
+<tr><td>Others who sound so<td><i>like Billie Holiday</i>
 <tr><td>Like a track<td>Track ▸ More Like This, then add <i>slower</i>
-<tr><td>Dates and lengths<td><i>before 1970</i>, <i>under 3 minutes</i>, <i>added this week</i>
+<tr><td>Dates and lengths<td><i>before 1970</i>, <i>under 3 minutes</i>
 <tr><td>Words of the trade<td><i>underscore</i>, <i>sting</i>, <i>no explicit</i>, <i>3/4</i>
-<tr><td>Any tag<td><i>composer:bach</i>, <i>label:"blue note"</i>, <i>rating:4+</i>,<br>
-<i>bpm:&gt;120</i>, <i>key:Am</i>, <i>year:1960..1969</i>, <i>format:flac</i>
-<tr><td>Either filter, or not<td><i>artist:evans or composer:ravel</i>, <i>-genre:rock</i>
+<tr><td>Any tag<td><i>composer:bach</i>, <i>rating:4+</i>, <i>key:Am</i>,<br>
+<i>bpm:&gt;120</i>, <i>year:1960..1969</i>
+<tr><td>Either of two filters<td><i>artist:evans or composer:ravel</i>
 <tr><td>Gaps in your tags<td><i>no genre</i>, <i>composer:none</i>, <i>unrated</i>
 </table>
 <p>QBD hears sound, not lyrics: it cannot tell what a song is about.</p>"""

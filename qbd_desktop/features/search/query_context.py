@@ -13,7 +13,7 @@ from qbd_desktop.library.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match, tracks_named
 from qbd_desktop.meaning.lexicon import Entry, lexicon
-from qbd_desktop.meaning.query.objects import Name
+from qbd_desktop.meaning.query.objects import REMARKS, Name
 from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.query.phrases import artist_key
 from qbd_desktop.meaning.query.same_meaning import whole_tags_meaning
@@ -99,7 +99,7 @@ class LibraryContext:
         return self.catalog.from_tags(artists_of)
 
     def has(self, name: Name) -> bool:
-        if name.whole:
+        if name.whole or name.columns == REMARKS:
             return len(self.rows(name)) > 0
         query = "SELECT 1 FROM track_text WHERE track_text MATCH ? LIMIT 1"
         with self.library.store.reading() as db:
@@ -116,6 +116,9 @@ class LibraryContext:
         return found
 
     def _track_ids(self, name: Name) -> NDArray[np.int64] | list[int]:
+        if name.columns == REMARKS:
+            masks = [self.having(TRACK_FIELDS[field], name.phrase) for field in REMARKS]
+            return self.catalog.ids[np.logical_or.reduce(masks)]
         with self.library.store.reading() as db:
             if not name.whole:
                 return tracks_named(db, name.phrase, name.columns, name.unfinished)

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.features.search.filtering import Mask, folders_of, passing
+from qbd_desktop.features.search.completion import warm_up_completion
+from qbd_desktop.features.search.examples import named_examples
+from qbd_desktop.features.search.filtering import Mask, folders_of, passing_all
 from qbd_desktop.features.search.matching import Matcher
 from qbd_desktop.features.search.query_context import LibraryContext, guesser_for
 from qbd_desktop.features.search.results import Results
@@ -21,6 +23,7 @@ from qbd_desktop.meaning.traits import Floats
 
 WEAK = 0.05  # where even the weaker matches end
 _CLOSEST_OF_THE_WEAK = 20
+_READS_STORED_TAGS = "qzxj explicit, year:1900 bpm:1 key:C rating:1 format:flac"
 _TOUCHES_EVERYTHING = "soothed slow dark warm soft jazz, with a pinao"
 
 
@@ -43,18 +46,22 @@ def search(
     """
     around = LibraryContext(library, catalog)
     query = parse(text, around, guesser_for(library), finished or everything)
-    passes = np.ones(len(catalog), bool) if allowed is None else allowed.copy()
-    for condition in query.filters:
-        passes &= passing(condition, around)
+    named_rows, passes = named_examples(query, around, everything)
+    passes &= passing_all(query, around)
+    if allowed is not None:
+        passes &= allowed
     example_rows = np.flatnonzero(np.isin(catalog.recording_ids, like) & catalog.heard)
     if like and not len(example_rows):
         query.notices.append("The example is not in the library, or has not been heard yet.")
+    example_rows = np.union1d(example_rows, named_rows)
     matcher = Matcher(around, query, example_rows, like_sounds)
     passes &= matcher.named()
     fit = matcher.fit()
 
     if fit is None:
-        is_understood = query.filters or any(term.name for term in query.terms)
+        is_understood = query.filters or any(
+            term.name or term.kind == "similar sound" for term in query.terms
+        )
         asks = query.terms or like or (finished and text.strip())
         if asks and not is_understood and not everything:
             passes[:] = False
@@ -99,6 +106,8 @@ def warm_up(library: Library, catalog: Catalog) -> None:
     around.vocabulary.warm_up()
     guesser_for(library).warm_up()
     folders_of(library.store, catalog)
+    warm_up_completion(library, catalog)
+    search(library, catalog, _READS_STORED_TAGS)
     heard = catalog.recording_ids[catalog.heard][:1].tolist()
     search(library, catalog, _TOUCHES_EVERYTHING, heard)
 

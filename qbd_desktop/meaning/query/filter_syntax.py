@@ -6,7 +6,7 @@ from dataclasses import replace
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.filters import FLAGS, filter_for
 from qbd_desktop.meaning.query.grammar import GRAMMAR
-from qbd_desktop.meaning.query.objects import ANY, Filter, Name, Query, Span, Term
+from qbd_desktop.meaning.query.objects import ANY, NAME_COLUMNS, Filter, Name, Query, Span, Term
 from qbd_desktop.meaning.query.phrases import (
     MOST_WORDS_OF_A_PHRASE,
     QueryContext,
@@ -28,7 +28,9 @@ _FIELD = re.compile(
     FLAGS | re.VERBOSE,
 )
 _OR_VALUE = re.compile(r" +or +([^\s,;)]+)(?!\S* (?:bpm|min|maj|sec|sharp|flat))", FLAGS)
+_NEXT_WORD = re.compile(r" \w[\w'’.]*(?![^\s,;)])")
 _OR = re.compile(r"\W*\bor\b\W*", FLAGS)
+_OR_BEFORE = re.compile(r"\bor +$", FLAGS)
 _NEGATING_WORD = re.compile(r"(?:not|no|except|without)\s", FLAGS)
 
 
@@ -70,6 +72,8 @@ class _Reading:
         else:
             value = value if "(" in value else value.rstrip(")")
             is_list = field.kind not in ("key", "folder") and not re.search(r"\d,\d{3}\b", value)
+            if value == raw and value and "searched" in field.uses:
+                value, span = self._whole_name(field.name, value, span)
             values = value.split(",") if is_list else [value]
         if raw in ('""', "“”") or raw.lower() == "none":
             values, is_negated = [ANY], not is_negated
@@ -79,6 +83,15 @@ class _Reading:
                 if not filter_for(field, more[1], span := more.span(1)):
                     break
                 self._add(typed, [more[1]], span, False)
+
+    def _whole_name(self, field: str, value: str, span: Span) -> tuple[str, Span]:
+        """Takes "simone" too in `artist:nina simone`, since the library has that name."""
+        columns = (field if field in NAME_COLUMNS else "credits",)
+        while (more := _NEXT_WORD.match(self.rest, span[1])) and self._around.has(
+            Name(value + more[0], columns)
+        ):
+            value, span = value + more[0], (span[0], more.end())
+        return value, span
 
     def plain(self, found: re.Match[str], typed: str, value: str) -> None:
         """A value of nothing asks for the tracks that lack the field."""
@@ -102,7 +115,7 @@ class _Reading:
         return (
             artist_key(key_of(word)) in self._around.artists
             or any(lexicon().find(pair) or self._around.has(Name(pair)) for pair in pairs)
-            or (len(tokens_in(self.text)) > 2 and self._around.has(Name(self.text)))
+            or (len(tokens_in(self.text)) > 1 and self._around.has(Name(self.text)))
         )
 
     def _add(self, typed: str, values: list[str], span: Span, is_negated: bool) -> bool:
@@ -168,7 +181,10 @@ def join_alternatives(text: str, query: Query) -> None:
                 elif _NEGATING_WORD.match(text, first.span[0]) and not each.negated:
                     query.filters.append(replace(each, negated=True, alternative=False))  # neither
                 else:
-                    query.filters.append(replace(each, alternative=True))
+                    # Its chip takes the "or" with it when it is removed.
+                    joint = _OR_BEFORE.search(text, 0, each.span[0])
+                    span = joint.start() if joint else each.span[0], each.span[1]
+                    query.filters.append(replace(each, alternative=True, span=span))
 
 
 def _span_of(part: Filter | Term) -> Span:

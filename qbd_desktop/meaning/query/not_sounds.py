@@ -11,7 +11,7 @@ _WORDS = {
     "Try “recently added”.": "added, recent, recently, newest, latest, imported",
     "Try “4 stars or more”.": "rated, rating, favourite, favorite, starred, liked, top rated",
     "Try bitrate:, format: or samplerate:.": "bitrate, kbps, format, codec, filetype, hires, size",
-    "Try bpm:, key:, year: or length:.": "bpm, year, date, length, duration, minute",
+    "Try bpm:, key:, year: or length:.": "bpm, year, date, length, duration, minute, long",
     "": """
         file, folder, offline, online, deleted, renamed, moved, downloaded, ripped, scanned,
         unscanned, unheard, unplayed, skipped, streamed, purchased, borrowed, archived, backup,

@@ -195,7 +195,8 @@ class Pieces:
         position = 0
         while position < len(self.pieces):
             position += self._name_at(position)
-        if self.pieces and all(piece.role for piece in self.pieces):  # "let it be"
+        # "Let it be", but not what the filters leave of "songs before 1970".
+        if self.pieces and all(piece.role for piece in self.pieces) and "|" not in self.text:
             everything = self.typed(0, len(self.tokens))
             if self.around.has(name := Name(everything, unfinished=self.unfinished)):
                 self._name(self.pieces, name)

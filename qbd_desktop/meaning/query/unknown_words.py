@@ -9,7 +9,15 @@ from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.filters import FIELDS
 from qbd_desktop.meaning.query.grammar import GRAMMAR, Role
 from qbd_desktop.meaning.query.not_sounds import NOT_SOUNDS
-from qbd_desktop.meaning.query.objects import NAME_COLUMNS, Degree, Filter, Name, Query, Term
+from qbd_desktop.meaning.query.objects import (
+    NAME_COLUMNS,
+    REMARKS,
+    Degree,
+    Filter,
+    Name,
+    Query,
+    Term,
+)
 from qbd_desktop.meaning.query.phrases import Piece, Pieces, artist_key
 from qbd_desktop.meaning.sentence_bridge import Guess, Guesser
 from qbd_desktop.meaning.spelling import corrected, key_of, roots, same_stem, singulars
@@ -219,6 +227,8 @@ class Leftovers:
         named, is_english = self._named(piece), self.guesser.is_english(key)
         if not named and cut.around.mentions(key):
             return Term(typed, "learnt", [span], own=key)
+        if not named and cut.around.has(remark := Name(typed, REMARKS)):
+            named = Term(typed, "name", [span], name=remark)
         if not is_english and named:
             return named
         before = cut.pieces[: cut.pieces.index(piece)][-1:]
