@@ -21,12 +21,11 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.library import playlists
 from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.fields import cells_of, records_of
+from qbd_desktop.library.fields import records_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.wording import clock, count
 from qbd_desktop.meaning.query.journeys import journey_in
-from qbd_desktop.tags.fields import TRACK_FIELDS
 
 _EDITS = ("add", "query", "remove", "move", "smooth", "rename")
 _POSITION = between(1, playlists.MOST_ENTRIES)
@@ -230,12 +229,12 @@ def _deliver(
     """Lists the tracks, and exports them if asked."""
     from qbd_desktop.features.playlists.exporting import copy_tracks, export_list
 
-    camelot, elapsed = cells_of(library.store, catalog, TRACK_FIELDS["camelot"]), 0.0
+    elapsed = 0.0
     for place, fields in enumerate(records_of(library.store, catalog, rows)):
         track = catalog.tracks[rows[place]]
         record = {"path": track.path, "start": track.start, "end": track.end, "state": track.state}
         record |= {name: fields[name] for name in ("duration", "title", "artist", "bpm", "key")}
-        record |= {"camelot": camelot(int(rows[place])) or None, "at": round(elapsed, 3)}
+        record["at"] = round(elapsed, 3)
         record |= {"progress": round(progress[place], 3)} if progress else {}
         name = " – ".join(filter(None, (track.artist, track.title)))
         away = "  (offline)" * (track.state == "offline")

@@ -27,8 +27,9 @@ _ENTRIES = """SELECT e.file_id, e.start, e.recording_id, coalesce(
         iif(own.recording_id IS e.recording_id AND presence = 'here', own.id, NULL),
         (SELECT t.id FROM tracks t JOIN files f ON f.id = t.file_id
          WHERE t.recording_id = e.recording_id AND f.presence = 'here'),
-        own.id,
+        iif(own.recording_id IS e.recording_id OR presence = 'here', own.id, NULL),
         (SELECT id FROM tracks t WHERE t.recording_id = e.recording_id),
+        own.id,
         (SELECT id FROM tracks t WHERE t.file_id = e.file_id AND abs(t.start - e.start) < 5),
         0)
     FROM playlist_entries e JOIN files ON files.id = e.file_id

@@ -40,6 +40,7 @@ from qbd_desktop.ui.places import COVERS, TRACKS
 from qbd_desktop.ui.player.bar import PlayerBar
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.player.install import install as install_player
+from qbd_desktop.ui.playlists.install import install as install_playlists
 from qbd_desktop.ui.refreshing import Refresher
 from qbd_desktop.ui.scan.folders import add_folder, choose_folder
 from qbd_desktop.ui.scan.problems import ProblemModel, ProblemsView
@@ -61,6 +62,7 @@ from qbd_desktop.ui.workspace import Workspace
 _FEATURES = (
     install_player,
     install_explore,
+    install_playlists,
     install_structure,
     install_teach,
     install_tag,

@@ -17,6 +17,7 @@ from qbd_desktop.features.search.ranking import search
 from qbd_desktop.library.albums import heard_rows, subject_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
+from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.traits import Floats
 
 Stop = str | int  # a description, or a track's id
@@ -27,7 +28,7 @@ _WEIGHT_OF_SOUND = 0.7
 
 class _Rating(NamedTuple):
     standings: Floats
-    listed: Rows  # what a search for the stop shows
+    listed: Rows  # what a search for the stop shows, and its near misses
     notices: list[str]
 
 
@@ -95,7 +96,7 @@ def stop_row(catalog: Catalog, track_id: int) -> int:
 def _rating(library: Library, catalog: Catalog, stop: Stop, usable: Rows) -> _Rating:
     text = stop if isinstance(stop, str) else ""
     like = [int(catalog.recording_ids[stop_row(catalog, stop)])] if isinstance(stop, int) else []
-    listed = search(library, catalog, text, like)
+    listed = search(library, catalog, text, like, weaker=True)
     if text and not len(listed.rows):
         why = " ".join(listed.notices) or "Describe how the music should sound."
         raise QbdError(f"No music was found for “{text}”. {why}")
@@ -107,4 +108,4 @@ def _rating(library: Library, catalog: Catalog, stop: Stop, usable: Rows) -> _Ra
     _, levels, sizes = np.unique(scores[usable], return_inverse=True, return_counts=True)
     standings = ndtri((np.cumsum(sizes) - sizes / 2) / len(usable)).astype(np.float32)
     notices = [f"“{text}”: {notice}" for notice in listed.notices if text]
-    return _Rating(standings[levels], listed.rows, notices)
+    return _Rating(standings[levels], listed.rows[listed.scores >= GOOD / 2], notices)

@@ -163,8 +163,8 @@ class _Planner:
         rows = router.rows[route]
         if router.mix and (clashes := router.steps.clashes_along(rows)):
             notices.append(f"Tempo or key clashes at {count(clashes, 'step')} between your tracks.")
-        if router.mix and (unchecked := int(router.steps.is_unchecked[rows].sum())):
-            notices.append(f"No sure tempo or key to check for {count(unchecked, 'track')}.")
+        if router.mix and (doubt := router.steps.doubt_about(rows)):
+            notices.append(doubt)
         return notices
 
 
@@ -200,7 +200,7 @@ def _usable(library: Library, catalog: Catalog, within: str, needed: Rows) -> Ro
     usual = lengths[np.searchsorted(np.cumsum(lengths, dtype=float), lengths.sum() / 2)]
     is_usable &= catalog.durations >= min(_SHORTEST_SHARE * usual, _LONGEST_EFFECT)
     if within.strip():
-        is_usable &= np.isin(np.arange(len(catalog)), search(library, catalog, within).rows)
+        is_usable &= np.isin(np.arange(len(catalog)), search(library, catalog, within).good_rows)
         if not is_usable.any():
             raise QbdError(f"No music was found for “{within}”.")
     is_usable &= ~np.isin(catalog.recording_ids, catalog.recording_ids[needed])

@@ -8,7 +8,6 @@ from qbd_desktop.features.search.ranking import without_duplicates
 from qbd_desktop.library.albums import heard_rows, subject_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.store import Store
-from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.traits import Floats
 
 MOST_ORDERED = 3000
@@ -49,14 +48,9 @@ def mixes_after(store: Store, catalog: Catalog, row: int, most: int = 50) -> Row
 
 def mixing_note(store: Store, catalog: Catalog, row: int, found: Rows) -> str:
     """What a person should know about a list from `mixes_after`, if anything."""
-    is_unchecked, title = Steps(store, catalog).is_unchecked, catalog.tracks[row].title
     if not len(found):
-        return f"Nothing in the library mixes well after “{title}”."
-    if is_unchecked[row]:
-        return f"“{title}” has no sure tempo or key, so not all of that could be checked."
-    if unchecked := int(is_unchecked[found].sum()):
-        return f"No sure tempo or key to check for {count(unchecked, 'track')}."
-    return ""
+        return f"Nothing in the library mixes well after “{catalog.tracks[row].title}”."
+    return Steps(store, catalog).doubt_about(np.append(found, row))
 
 
 def _nearest_first(costs: Floats, start: int) -> Rows:

@@ -4,14 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.estimates import is_sure
 from qbd_desktop.library.fields import numbers_of
 from qbd_desktop.library.store import Store
+from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.query.filters import CAMELOT
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.tags.fields import TRACK_FIELDS
 
 MOST_TEMPO_CHANGE = 0.06
-_UNKNOWN = np.float32(0.15)  # what a tempo or key that cannot be checked adds to a step
+_UNKNOWN = np.float32(0.15)  # what a tempo or key that is not sure adds to a step
 
 
 def _keys_clash(one: str, other: str) -> bool:
@@ -24,14 +26,17 @@ _CLASHES = np.pad([[_keys_clash(one, other) for other in CAMELOT] for one in CAM
 
 
 class Steps:
-    """Each method takes rows of the catalog, and gives a table of `before` by `after`."""
+    """Tracks are rows of the catalog. `before` and `after` give a table of one by the other."""
 
     def __init__(self, store: Store, catalog: Catalog) -> None:
         self._directions = catalog.sounds.directions
         self._octaves = np.log2(numbers_of(store, catalog, TRACK_FIELDS["tempo"]).clip(1))
         keys = numbers_of(store, catalog, TRACK_FIELDS["tonality"])
         self._keys = np.nan_to_num(keys, nan=-1).astype(np.int8)
-        self.is_unchecked = np.isnan(self._octaves) | np.isnan(keys)
+        self._is_unsure = np.zeros(len(catalog), bool)
+        for name in ("bpm", "key"):
+            is_untagged = np.isnan(numbers_of(store, catalog, TRACK_FIELDS[name]))
+            self._is_unsure |= is_untagged & ~is_sure(catalog.sounds, name)
 
     def sizes(self, before: Rows, after: Rows) -> Floats:
         """One minus the cosine that "more like this" uses: 0 for the same, about 1 for any two."""
@@ -50,9 +55,14 @@ class Steps:
         """The sizes. If a `clash` costs anything, so does the risk of one."""
         sizes = self.sizes(before, after)
         if clash:
-            sizes += _UNKNOWN * (self.is_unchecked[before][:, None] | self.is_unchecked[after])
+            sizes += _UNKNOWN * (self._is_unsure[before][:, None] | self._is_unsure[after])
             sizes[self.clash(before, after)] += clash
         return sizes
+
+    def doubt_about(self, rows: Rows) -> str:
+        unsure = int(self._is_unsure[rows].sum())
+        doubt = f"The tempo or key of {count(unsure, 'track')} is a guess or unknown: check by ear."
+        return doubt if unsure else ""
 
     def clashes_along(self, rows: Rows) -> int:
         pairs = (rows[place : place + 2] for place in range(len(rows) - 1))

@@ -1,0 +1,1 @@
+"""Playlists and journeys in the window."""

@@ -1,0 +1,187 @@
+"""Keeps the window's playlists current, and makes changes to them off the UI thread."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
+
+from qbd_desktop.features.playlists import editing
+from qbd_desktop.features.playlists.exporting import copy_tracks, export_list, file_stem
+from qbd_desktop.library.children import Child
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.playlists import (
+    Playlist,
+    delete_playlist,
+    free_name,
+    next_action,
+    undo_playlist_edit,
+)
+from qbd_desktop.library.wording import count
+from qbd_desktop.ui.desktop import ask_where
+from qbd_desktop.ui.scan.folders import choose_folder
+from qbd_desktop.ui.workspace import NO_IDS, Ids, Workspace
+
+_ABSOLUTE = "Playlist with full paths (*.m3u8 *.m3u)"
+_RELATIVE = "Playlist with relative paths (*.m3u8 *.m3u)"
+_CUE_SHEET = "Cue sheet (*.csv)"
+_CALM_MILLISECONDS = 1500  # a scan changes the catalog many times a second
+
+
+class Kept(NamedTuple):
+    playlists: dict[int, Playlist]
+    track_ids: dict[int, Ids]
+    undoes: str = ""
+    redoes: str = ""
+
+
+class PlaylistKeeper(QObject):
+    changed = Signal()
+    made = Signal(int)  # the id of a playlist to open
+
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
+        super().__init__(window)
+        self._window, self._space = window, workspace
+        self.kept = Kept({}, {})
+        self.has_edited = False
+        self._edits_under_way = 0
+        self._soon = QTimer(self, singleShot=True, interval=_CALM_MILLISECONDS)
+        self._soon.timeout.connect(self.reload)
+        workspace.catalog_changed.connect(self.reload_soon)
+        workspace.refresh_wanted.connect(self.reload)
+        self.reload()
+
+    @property
+    def is_busy(self) -> bool:
+        """Positions that are on the screen may be about to change."""
+        return self._edits_under_way > 0
+
+    def reload(self) -> None:
+        library = self._space.library
+        self._space.tasks.run(lambda _: _load(library), self._take, key="playlists")
+
+    def reload_soon(self) -> None:
+        if not self._soon.isActive():
+            self._soon.start()
+
+    def edit(
+        self, change: Callable[[Library], object], then: Callable[[object], object] | None = None
+    ) -> None:
+        space = self._space
+
+        def done(outcome: tuple[object, Kept]) -> None:
+            self._edits_under_way -= 1
+            space.tasks.cancel("playlists")
+            is_news = outcome[1].undoes and outcome[1].playlists != self.kept.playlists
+            self._take(outcome[1])
+            if is_news:
+                space.said.emit(f"Finished {self.kept.undoes}.")
+            if then:
+                then(outcome[0])
+
+        def failed(message: str) -> None:
+            self._edits_under_way -= 1
+            space.warned.emit(message)
+            self.reload()
+
+        self._edits_under_way, self.has_edited = self._edits_under_way + 1, True
+        library = space.library
+        space.tasks.run(
+            lambda _: (change(library), _load(library)), done, failed=failed, pool="writes"
+        )
+
+    def new(self, track_ids: Ids = NO_IDS, name: str = "New Playlist", opens: bool = True) -> None:
+        def show(made: object) -> None:
+            if opens and isinstance(made, Playlist):
+                self.made.emit(made.id)
+
+        def make(library: Library) -> Playlist:
+            return editing.new_playlist(library, free_name(library.store, name), track_ids)
+
+        if name := self._ask_name("New Playlist", name):
+            self.edit(make, show)
+
+    def add(self, playlist_id: int, track_ids: Ids) -> None:
+        self.edit(lambda library: editing.add_tracks(library, playlist_id, track_ids))
+
+    def rename(self, playlist: Playlist) -> None:
+        if (name := self._ask_name("Rename Playlist", playlist.name)) not in ("", playlist.name):
+            self.edit(lambda library: editing.rename_playlist(library, playlist.id, name))
+
+    def delete(self, playlist: Playlist) -> None:
+        news = f"Deleted “{playlist.name}”. Edit ▸ Undo brings it back."
+        self.edit(
+            lambda library: delete_playlist(library.store, playlist.id),
+            lambda _: self._space.said.emit(news),
+        )
+
+    def undo(self, redo: bool = False) -> None:
+        self.edit(
+            lambda library: undo_playlist_edit(library.store, redo),
+            lambda action: self._space.said.emit(f"{'Redid' if redo else 'Undid'} {action}."),
+        )
+
+    def fill_export_menu(self, menu: QMenu, named: Callable[[], tuple[str, Ids]]) -> None:
+        menu.addAction("&Playlist (M3U8)…", lambda: self._export(*named(), _ABSOLUTE, _RELATIVE))
+        menu.addAction("&Cue Sheet (CSV)…", lambda: self._export(*named(), _CUE_SHEET))
+        menu.addAction("&Numbered Copies in a Folder…", lambda: self._copy(named()[1]))
+
+    def _export(self, name: str, track_ids: Ids, *kinds: str) -> None:
+        space = self._space
+        if chosen := ask_where(self._window, "Export Playlist", file_stem(name), *kinds):
+            path, kind = chosen
+            space.tasks.run(
+                lambda _: export_list(space.library, track_ids, path, kind == _RELATIVE),
+                lambda number: space.said.emit(f"Saved {count(number, 'track')} in {path.name}."),
+                pool="writes",
+            )
+
+    def _copy(self, track_ids: Ids) -> None:
+        if folder := choose_folder(self._window, "Choose a Folder for the Copies"):
+            self.copy_to(folder, track_ids)
+
+    def copy_to(self, folder: Path, track_ids: Ids) -> None:
+        space = self._space
+
+        def work(cancel: threading.Event) -> list[str]:
+            complaints = []
+            with Child() as child:
+                copies = child.stream(copy_tracks, space.library, track_ids, folder, cancel=cancel)
+                for copy in copies:
+                    complaints += [copy.complaint()] if copy.problem else []
+                    space.tasks.post(space.said.emit, f"Copying {copy.number} of {len(track_ids)}…")
+            return complaints
+
+        def done(complaints: list[str]) -> None:
+            news = f"{count(len(track_ids) - len(complaints), 'track')} copied to {folder}."
+            space.said.emit(news)
+            if complaints:
+                space.warned.emit(" ".join([news, *complaints]))
+
+        space.said.emit("Copying…")
+        space.tasks.run(work, done, pool="bulk")
+
+    def _ask_name(self, title: str, name: str) -> str:
+        flags = Qt.WindowType.Dialog
+        name, agreed = QInputDialog.getText(
+            self._window, title, "Name:".ljust(90), text=name, flags=flags
+        )
+        return name.strip() if agreed else ""
+
+    def _take(self, kept: Kept) -> None:
+        before = self.kept
+        # The same array for the same tracks, by which views can tell that nothing has changed.
+        for key, playlist in kept.playlists.items():
+            if before.playlists.get(key) == playlist:
+                kept.track_ids[key] = before.track_ids[key]
+        self.kept = kept
+        self.changed.emit()
+
+
+def _load(library: Library) -> Kept:
+    playlists = {playlist.id: playlist for playlist in editing.list_playlists(library)}
+    undoes, redoes = (next_action(library.store, redo) or (0, "") for redo in (False, True))
+    track_ids = {key: playlist.track_ids for key, playlist in playlists.items()}
+    return Kept(playlists, track_ids, undoes[1], redoes[1])

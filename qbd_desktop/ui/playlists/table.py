@@ -1,0 +1,263 @@
+"""A table of tracks in an order of their own, in which one may appear twice."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, QMimeData, QPoint, Qt, QUrl, Signal
+from PySide6.QtGui import (
+    QAction,
+    QDrag,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QShowEvent,
+)
+from PySide6.QtWidgets import QMenu, QTableView
+
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.fields import cells_of
+from qbd_desktop.library.wording import clock
+from qbd_desktop.tags.fields import TRACK_FIELDS
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.places import carried_tracks, carry_tracks
+from qbd_desktop.ui.plain import tip
+from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.tables import Index, RowModel, select_positions, selected_positions
+from qbd_desktop.ui.workspace import NO_IDS, Ids, Workspace
+
+_HEADINGS = {"#": "", "Title": "", "Artist": "", "Starts": "How far into the list it starts"}
+_HEADINGS |= {"Length": "", "BPM": "", "Key": "On the Camelot wheel, where neighbours go together"}
+_WIDTHS = {0: "000", 3: "0:00:00", 4: "Length", 5: "BPM", 6: "12A"}
+_TITLE = 1
+_SCROLLING_EDGE = 24
+
+
+class _SequenceModel(RowModel):
+    """Its items are positions in `track_ids`."""
+
+    def __init__(self) -> None:
+        super().__init__(_HEADINGS, numeric=(0, 3, 4, 5, 6))
+        self.catalog, self.track_ids = Catalog.empty(), NO_IDS
+        self.rows: Rows = np.zeros(0, np.intp)  # -1 for a track that the catalog lacks
+        self.starts = np.zeros(1)
+        self.measures: list[Callable[[int], str]] = []
+        self.pinned: Collection[int] = ()
+        self.playing: int | None = None
+
+    def follow(self, catalog: Catalog, measures: list[Callable[[int], str]]) -> None:
+        self.catalog, self.measures = catalog, measures
+        is_known = np.isin(self.track_ids, catalog.ids)
+        self.rows = np.full(len(is_known), -1)
+        self.rows[is_known] = catalog.rows_of(self.track_ids)
+        lengths = np.nan_to_num(np.append(catalog.durations, 0)[self.rows])
+        self.starts = np.cumsum(np.append(0.0, lengths))
+
+    def cells(self, position: int) -> list[str]:
+        if (row := int(self.rows[position])) < 0:
+            return [str(position + 1), *[""] * (len(_HEADINGS) - 1)]
+        track = self.catalog.tracks[row]
+        times = clock(self.starts[position]), clock(track.duration)
+        measured = (text_of(row) for text_of in self.measures)
+        return [str(position + 1), track.telling_title, track.artist, *times, *measured]
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        roles, position = Qt.ItemDataRole, self.items[index.row()]
+        if role == roles.DisplayRole or role == roles.TextAlignmentRole or self.rows[position] < 0:
+            return super().data(index, role)
+        track = self.catalog.tracks[self.rows[position]]
+        if role == roles.DecorationRole and index.column() == _TITLE:
+            icons = {
+                "mdi6.volume-high": position == self.playing,
+                "mdi6.power-plug-off-outline": track.state == "offline",
+                "mdi6.pin": track.id in self.pinned,
+            }
+            return next((theme.icon(name) for name, applies in icons.items() if applies), None)
+        if role == roles.ToolTipRole:
+            return tip(track.reason or self.cells(position)[index.column()])
+        return theme.muted() if role == roles.ForegroundRole and track.reason else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsDragEnabled
+
+
+class SequenceTable(QTableView):
+    picked = Signal()
+    redrawn = Signal()
+    dropped = Signal(object, int, bool)  # track ids, before which position, and if from here
+
+    def __init__(self, name: str, frame: Frame, workspace: Workspace, deck: Deck) -> None:
+        super().__init__()
+        self._frame, self._space, self._deck = frame, workspace, deck
+        self.sequence = _SequenceModel()
+        self.sequence.table(name, _WIDTHS, self)
+        self.empty_text = ""
+        self._gap: int | None = None  # the row above which a drag would drop
+        self._queued: tuple[Ids, Rows] | None = None  # what was last played from here
+        self.setDragEnabled(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._open_menu)
+        self.doubleClicked.connect(lambda index: self.play(index.row()))
+        self.selectionModel().selectionChanged.connect(self._announce)
+        workspace.catalog_changed.connect(self._follow_catalog)
+        workspace.selection_changed.connect(self._follow_selection)
+        deck.cue_changed.connect(self._mark_playing)
+        self._follow_catalog()
+
+    def add_command(self, text: str, run: Callable[[], object], icon: str, *keys: str) -> QAction:
+        """It heads the context menu, and its keys work while the table has the focus."""
+        action = QAction(theme.icon(icon), text, self)
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(lambda: run())
+        self.addAction(action)
+        return action
+
+    def show_tracks(self, track_ids: Ids, positions: Rows | None = None) -> None:
+        """All of them, or those at some positions."""
+        model, scrolled = self.sequence, self.verticalScrollBar().value()
+        positions = np.arange(len(track_ids)) if positions is None else positions
+        if track_ids is model.track_ids and np.array_equal(positions, model.items):
+            return
+        model.track_ids = track_ids
+        model.follow(model.catalog, model.measures)
+        model.show(positions.tolist(), model.cells)
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(scrolled)
+        self._mark_playing()
+        self.picked.emit()
+
+    def positions(self) -> list[int]:
+        return [self.sequence.items[row] for row in selected_positions(self)]
+
+    def pick(self, positions: Collection[int]) -> None:
+        if len(rows := np.flatnonzero(np.isin(self.sequence.items, list(positions)))):
+            first = self.sequence.index(int(rows[0]), _TITLE)
+            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+        select_positions(self, rows)
+
+    def play(self, row: int = 0) -> None:
+        if len(positions := np.array(self.sequence.items, np.intp)):
+            self._queued = self.sequence.track_ids, positions
+            self._deck.play_tracks(self.sequence.track_ids[positions], row)
+
+    def _follow_catalog(self) -> None:
+        catalog, store = self._space.catalog, self._space.library.store
+
+        def show(measures: list[Callable[[int], str]]) -> None:
+            self.sequence.follow(catalog, measures)
+            self.viewport().update()
+            self.redrawn.emit()
+
+        fields = TRACK_FIELDS["tempo"], TRACK_FIELDS["camelot"]
+        self._space.tasks.run(
+            lambda _: [cells_of(store, catalog, field) for field in fields], show, key=id(self)
+        )
+
+    def _mark_playing(self) -> None:
+        model, cue, place = self.sequence, self._deck.cue, self._deck.queue_position
+        found = np.flatnonzero(model.track_ids == (cue.track_id if cue else 0)).tolist()
+        if self._queued and self._queued[0] is model.track_ids and place is not None:
+            found = [each for each in self._queued[1][place : place + 1] if each in found] or found
+        model.playing = found[0] if found else None
+        self.viewport().update()
+
+    def _chosen_ids(self) -> Ids:
+        return self.sequence.track_ids[self.positions()]
+
+    def _announce(self) -> None:
+        if self.isVisible():
+            once_each = list(dict.fromkeys(self._chosen_ids().tolist()))
+            self._space.selection_wanted.emit(np.array(once_each, np.int64))
+        self.picked.emit()
+
+    def _follow_selection(self) -> None:
+        wanted, track_ids = self._space.selected_ids, self.sequence.track_ids
+        if self.isVisible() and not np.array_equal(
+            np.unique(self._chosen_ids()), np.unique(wanted)
+        ):
+            self.pick(np.flatnonzero(np.isin(track_ids, wanted)).tolist())
+
+    def _open_menu(self, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.actions())
+        menu.addSeparator()
+        menu.addActions(self._frame.menus["Track"].actions())
+        menu.popup(self.viewport().mapToGlobal(point))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self.play(self.currentIndex().row())
+        else:
+            super().keyPressEvent(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if np.isin(self._space.selected_ids, self.sequence.track_ids).any():
+            self._follow_selection()
+        elif self.positions():
+            self._announce()
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt would read every row."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(view := self.viewport()) as painter:
+            if not self.sequence.items:
+                painter.setPen(theme.muted())
+                middle = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(view.rect().adjusted(30, 0, -30, 0), middle, self.empty_text)
+            elif self._gap is not None:
+                top = self.rowViewportPosition(0) + self._gap * self.rowHeight(0)
+                painter.fillRect(0, max(top - 1, 0), view.width(), 2, theme.accent())
+
+    def dragged(self) -> QMimeData:
+        carried, catalog = QMimeData(), self.sequence.catalog
+        carry_tracks(carried, track_ids := self._chosen_ids())
+        rows = catalog.rows_of(track_ids)
+        paths = dict.fromkeys(catalog.tracks[row].path for row in rows)
+        carried.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        return carried
+
+    def startDrag(self, actions: Qt.DropAction) -> None:
+        drag = QDrag(self)
+        drag.setMimeData(self.dragged())
+        drag.setPixmap(theme.icon("mdi6.music").pixmap(32))
+        drag.exec(Qt.DropAction.CopyAction)  # a move would let a file manager take the files
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(len(carried_tracks(event.mimeData())) > 0)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        height, bar = int(event.position().y()), self.verticalScrollBar()
+        is_low = height > self.viewport().height() - _SCROLLING_EDGE
+        bar.setValue(bar.value() + bar.singleStep() * (is_low - (height < _SCROLLING_EDGE)))
+        self._show_gap(self._gap_at(height))
+        event.accept()
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self._show_gap(None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        gap, shown = self._gap_at(int(event.position().y())), self.sequence.items
+        before = shown[gap] if gap < len(shown) else len(self.sequence.track_ids)
+        self._show_gap(None)
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.dropped.emit(carried_tracks(event.mimeData()), before, event.source() is self)
+
+    def _gap_at(self, height: int) -> int:
+        row = self.rowAt(max(height, 0) + self.verticalHeader().defaultSectionSize() // 2)
+        return row if row >= 0 else len(self.sequence.items)
+
+    def _show_gap(self, gap: int | None) -> None:
+        self._gap = gap
+        self.viewport().update()

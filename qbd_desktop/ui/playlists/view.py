@@ -1,0 +1,144 @@
+"""One playlist, in the centre of the window."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
+
+from qbd_desktop.features.playlists import editing
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.playlists import Playlist
+from qbd_desktop.library.wording import count, total_time
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.plain import Label, MutedLabel
+from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.playlists.keeper import PlaylistKeeper
+from qbd_desktop.ui.playlists.table import SequenceTable
+from qbd_desktop.ui.workspace import NO_IDS, Ids, Workspace
+
+KEY = "playlist/"
+_EMPTY = (
+    "This playlist is empty. Drag tracks onto its name in the sidebar, "
+    "or choose Track ▸ Add to Playlist."
+)
+
+
+def button(text: str, icon: str, run: Callable[[], object] | None = None) -> QPushButton:
+    """Without `run`, it opens a menu."""
+    made = QPushButton(theme.icon(icon), text)
+    if run:
+        made.clicked.connect(lambda: run())
+    else:
+        made.setMenu(QMenu(made))
+    return made
+
+
+class PlaylistView(QWidget):
+    def __init__(self, frame: Frame, space: Workspace, deck: Deck, keeper: PlaylistKeeper) -> None:
+        super().__init__()
+        self._space, self._keeper, self._playlist = space, keeper, Playlist("")
+        self.table = table = SequenceTable("Playlist", frame, space, deck)
+        table.setAcceptDrops(True)
+        add = table.add_command
+        self.remove = add("&Remove from Playlist", self._remove, "mdi6.minus", "Del", "Backspace")
+        self.up = add("Move &Up", partial(self._shift, -1), "mdi6.arrow-up", "Alt+Up")
+        self.down = add("Move &Down", partial(self._shift, 1), "mdi6.arrow-down", "Alt+Down")
+        self.summary, self.remarks = Label(), MutedLabel(wrap=True)
+        self.play = button("Play", "mdi6.play", table.play)
+        self.smooth = button("Smoothest Order", "mdi6.sine-wave")
+        self.smooth.menu().addAction("By &Sound", partial(self._smooth, False))
+        self.smooth.menu().addAction("By Sound, &Tempo and Key", partial(self._smooth, True))
+        self.export = button("Export", "mdi6.export")
+        keeper.fill_export_menu(
+            self.export.menu(), lambda: (self._playlist.name, table.sequence.track_ids)
+        )
+        self._lay_out()
+        table.dropped.connect(self._drop)
+        table.redrawn.connect(self._describe)
+        table.picked.connect(self._enable)
+        for signal in (keeper.changed, space.question_changed, space.shown_changed):
+            signal.connect(self._follow)
+        self._follow()
+
+    def _lay_out(self) -> None:
+        row = QHBoxLayout()
+        row.setContentsMargins(12, 8, 10, 2)
+        row.addWidget(self.summary, 1)
+        for each in (self.play, self.smooth, self.export):
+            row.addWidget(each)
+        self.remarks.setContentsMargins(12, 0, 10, 0)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(row)
+        column.addWidget(self.remarks)
+        column.addWidget(self.table, 1)
+        self.setFocusProxy(self.table)
+
+    def _follow(self) -> None:
+        space, kept, question = self._space, self._keeper.kept, self._space.question
+        if not space.place.key.startswith(KEY):
+            return
+        key = int(space.place.key.removeprefix(KEY))
+        is_another, track_ids = key != self._playlist.id, kept.track_ids.get(key, NO_IDS)
+        self._playlist = kept.playlists.get(key, Playlist(""))
+        is_narrowed = question.text.strip() or question.like or space.narrowings
+        found = np.flatnonzero(np.isin(track_ids, space.shown_ids)) if is_narrowed else None
+        self.table.empty_text = "Nothing in this playlist matches." if len(track_ids) else _EMPTY
+        self.table.show_tracks(track_ids, found)
+        if is_another:
+            self.table.scrollToTop()
+            self.table.pick([0])
+        self._describe()
+
+    def _describe(self) -> None:
+        sequence = self.table.sequence
+        size, shown = len(sequence.track_ids), len(sequence.items)
+        whole = f"{count(size, 'track')}, {total_time(sequence.starts[-1])}"
+        self.summary.setText(whole if shown == size else f"Showing {shown:,} of {whole}")
+        self.remarks.setText(" ".join(editing.remarks_on(self._playlist)))
+        self.remarks.setVisible(bool(self.remarks.text()))
+        for each, least in ((self.play, 1), (self.export, 1), (self.smooth, 3)):
+            each.setEnabled(size >= least)
+
+    def _enable(self) -> None:
+        for action in (self.remove, self.up, self.down):
+            action.setEnabled(self.table.selectionModel().hasSelection())
+
+    def _edit(self, change: Callable[[Library, Playlist], object], then_pick: range) -> None:
+        if not self._keeper.is_busy:  # as when a key is held down
+            playlist = self._playlist
+            self._keeper.edit(
+                lambda library: change(library, playlist), lambda _: self.table.pick(then_pick)
+            )
+
+    def _remove(self) -> None:
+        if positions := self.table.positions():
+            after = min(positions[0], len(self.table.sequence.track_ids) - len(positions) - 1)
+            self._edit(partial(editing.remove_tracks, positions=positions), range(after, after + 1))
+
+    def _shift(self, step: int) -> None:
+        if positions := self.table.positions():
+            self._move(positions, positions[0] + step)
+
+    def _move(self, positions: list[int], first: int) -> None:
+        first = min(max(first, 0), len(self.table.sequence.track_ids) - len(positions))
+        move = partial(editing.move_tracks, positions=positions, first=first)
+        self._edit(move, range(first, first + len(positions)))
+
+    def _drop(self, track_ids: Ids, before: int, is_from_here: bool) -> None:
+        if is_from_here:
+            positions = self.table.positions()
+            self._move(positions, before - sum(position < before for position in positions))
+        else:
+            self._edit(
+                lambda library, playlist: editing.add_tracks(
+                    library, playlist.id, track_ids, before
+                ),
+                range(before, before + len(track_ids)),
+            )
+
+    def _smooth(self, mix: bool) -> None:
+        self._space.said.emit(f"“{self._playlist.name}” is being put in its smoothest order.")
+        self._edit(partial(editing.smooth_playlist, mix=mix), range(1))
