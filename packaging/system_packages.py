@@ -80,6 +80,9 @@ TEST = [
     *RUN,
     *MUSIC,
     program("ffmpeg", "ffmpeg", "ffmpeg"),
+    files("/usr/bin/fluidsynth", "fluidsynth", optional=True),
+    files("/usr/share/sounds/sf2/TimGM6mb.sf2", "timgm6mb-soundfont", optional=True),
+    files("/usr/share/asterisk/sounds/fr_*/*.g722", "asterisk-core-sounds-fr-g722", optional=True),
     files("/usr/lib/*/alsa-lib/libasound_module_pcm_pulse.so", "libasound2-plugins"),
 ]
 BUNDLE = [*RUN, program("objdump", "binutils", "binutils")]

@@ -73,6 +73,14 @@ _MTT_TAGS = (
     "woman,male vocal,no vocal,pop,soft,sitar,solo,man,classic,choir,voice,new age,dance,"
     "male voice,female vocal,beats,harp,cello,no voice,weird,country,metal,female voice,choral"
 )
+_OWN_SOUNDS = (
+    "saxophone clarinet oboe bassoon brass trumpet trombone french_horn tuba harmonica accordion "
+    "bagpipes whistling organ pipe_organ hammond electric_piano banjo ukulele mandolin "
+    "acoustic_guitar nylon_guitar steel_string_guitar electric_guitar clean_guitar "
+    "distorted_guitar double_bass bass_guitar synth_bass pizzicato marimba vibraphone bells "
+    "glockenspiel church_bells kalimba steel_drum timpani hand_drums tabla shaker drum_machine "
+    "applause speech spoken_word rapping waltz swinging reggae_offbeat four_on_the_floor"
+)
 # A track counts as heard once it has a result of this one, of any version.
 MUSICNN = Analyser(
     "musicnn",
@@ -85,6 +93,13 @@ MUSICNN = Analyser(
         *(f"mtt:{tag}" for tag in _MTT_TAGS.split(",")),
     ),
     vector_size=400,  # the embedding
+)
+INSTRUMENTS = Analyser(
+    "instruments",
+    1,
+    "qbd_desktop.hearing.instruments:instruments",
+    "Listening for instruments and speech",
+    detectors=tuple(f"own:{sound}" for sound in _OWN_SOUNDS.split()),
 )
 _TABLE = (
     MUSICNN,
@@ -132,6 +147,7 @@ _TABLE = (
         ),
         vector_size=40,  # the timbre: the mean, then the spread, of 20 MFCCs
     ),
+    INSTRUMENTS,
 )
 ANALYSERS = {analyser.name: analyser for analyser in _TABLE}
 

@@ -21,6 +21,8 @@ KEYS = (*NOTES, *(f"{note}m" for note in NOTES))
 EMBEDDING_SIZE = MUSICNN.vector_size
 TIMBRE_SIZE = ANALYSERS["texture"].vector_size
 DIRECTION_SIZE = 64
+SPOKEN_WORD = "own:spoken_word"  # speech with no music under it
+TALK_FROM = 0.3  # a recording with this much of it is talk, and not music
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,9 @@ class Sounds:
 
     def measure(self, name: str) -> NDArray[np.float32]:
         return self.measures[:, MEASURES.index(name)]
+
+    def is_talk(self) -> NDArray[np.bool_]:
+        return self.detectors[:, DETECTORS.index(SPOKEN_WORD)] >= TALK_FROM
 
     def has(self, analyser: str) -> NDArray[np.bool_]:
         """The rows that hold any figure of this analyser."""

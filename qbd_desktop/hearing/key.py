@@ -9,6 +9,7 @@ from qbd_desktop.dsp import Array
 from qbd_desktop.hearing.analysers import ANALYSERS, MUSICNN, Result
 from qbd_desktop.hearing.excerpts import Excerpts
 from qbd_desktop.hearing.harmony import Table, chords_of, measure_harmony, partials_of
+from qbd_desktop.hearing.instruments import is_talk
 from qbd_desktop.hearing.key_network import key_features, key_scores
 from qbd_desktop.hearing.networks import musicnn
 from qbd_desktop.models.catalogue import Models
@@ -33,7 +34,8 @@ def key(sound: Excerpts, models: Models) -> Result:
     chords = sound.shared(chords_of, partials)
     notes = np.sort(chords.mean(axis=0))
     if (
-        len(chords) < _FEWEST_BLOCKS
+        is_talk(sound)
+        or len(chords) < _FEWEST_BLOCKS
         or harmony["tonality"] < _LEAST_TONALITY
         or notes[-3] - notes[:6].mean() < _LEAST_THIRD_NOTE
     ):

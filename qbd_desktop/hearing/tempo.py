@@ -8,6 +8,7 @@ from qbd_desktop import dsp
 from qbd_desktop.dsp import Array
 from qbd_desktop.hearing.analysers import ANALYSERS, Result
 from qbd_desktop.hearing.excerpts import Excerpts
+from qbd_desktop.hearing.instruments import is_talk
 from qbd_desktop.hearing.networks import hear_patches
 from qbd_desktop.hearing.rhythm import BEATS, Curve, Rhythm, rhythm_of
 from qbd_desktop.hearing.spectra import RATE
@@ -33,7 +34,7 @@ def tempo(sound: Excerpts, models: Models) -> Result:
     none = Result(dict.fromkeys(ANALYSERS["tempo"].measures, np.nan))
     rhythm = sound.shared(rhythm_of, sound.bands)
     windows = _windows(sound.samples)
-    if not windows or len(rhythm.onsets) < _FEWEST_ONSETS:
+    if not windows or is_talk(sound) or len(rhythm.onsets) < _FEWEST_ONSETS:
         return none
     (chances,) = hear_patches(models.path("tempo"), map(tempo_bands, windows))
     on_beats = rhythm.likeness_at(_TEMPOS)

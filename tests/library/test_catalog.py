@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.hearing.figures import detector_columns
 from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.fields import numbers_of
@@ -52,7 +53,9 @@ def test_excerpt_scores_survive_being_kept_in_a_byte(scanned):
     with scanned.store.reading() as db:
         starts, scores = load_excerpts(db, catalog.tracks[0].recording_id)
     assert len(starts) == len(scores) > 1
-    np.testing.assert_allclose(scores.mean(0), catalog.sounds.detectors[0], atol=0.01)
+    averaged = detector_columns("musicnn")
+    wanted = catalog.sounds.detectors[0, averaged]
+    np.testing.assert_allclose(scores.mean(0)[averaged], wanted, atol=0.01)
 
 
 def test_a_file_is_found_by_any_spelling_of_its_path(scanned, music):

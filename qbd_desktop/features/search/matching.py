@@ -175,6 +175,7 @@ class Matcher:
         weight = scoring.description_weight(len(self._sounds))
         # What is refused stays refused, however much else is said.
         refusals = [(fit, weight * _SHARE_OF_A_REFUSAL) for t, fit in each.items() if t.negated]
-        others = [(whole * catalog.per_row(is_music) * catalog.heard, weight), *refusals]
+        describable = catalog.per_row(is_music) | catalog.per_row(Sounds.is_talk)
+        others = [(whole * describable * catalog.heard, weight), *refusals]
         others += [(fit, _WEIGHT_OF_EXAMPLES) for fit in alike]
         return scoring.description_chance(scoring.together(each, *others))

@@ -205,7 +205,7 @@ assert new.sounds.has("peaks").all() and (new.sounds.measure("swing") == 0.5).al
 assert new.bpm(0) == 77 and (new.sounds.detectors[:, :-1] == old.sounds.detectors[:, :-1]).all()
 with library.store.reading() as db:
     scores = load_excerpts(db, 1)[1]
-    assert np.allclose(scores.mean(axis=0), new.sounds.detectors[0], atol=0.01)
+    assert np.allclose(scores.mean(axis=0)[[0, -1]], new.sounds.detectors[0, [0, -1]], atol=0.01)
     assert vectors_of(db, "peaks", new.recording_ids).tolist() == [[1, 1, 1]] * 2
 """
 

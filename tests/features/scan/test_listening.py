@@ -101,7 +101,7 @@ def test_a_short_sound_gets_every_figure(models, tmp_path, seconds):
     assert [name for name in QUANTITIES if np.isnan(measure(figures, name))] == ["bpm"]
     assert np.isnan(measure(figures, "key"))
     assert figures.timbre.shape == (40,) and figures.embedding.shape == (400,)
-    assert figures.excerpt_detectors.shape == (len(figures.excerpt_starts), 100)
+    assert figures.excerpt_detectors.shape == (len(figures.excerpt_starts), len(DETECTORS))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the silence would be written out")

@@ -1,0 +1,1 @@
+"""Synthesising labelled music, and training the instrument detectors on it."""

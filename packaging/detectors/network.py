@@ -1,0 +1,101 @@
+"""The network, and its training."""
+
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from detectors.mixing import BANDS, LEARNT, Mixer, mastered
+from detectors.stems import Random
+
+STEPS = 11_000
+_BATCH = 64
+# A mixture costs a good part of a step, so each is used several times, mastered anew.
+_FRESH, _POOL = 24, 8192
+_WIDTH = 192
+WEIGHT_OF_PRESENT = 2.0
+
+
+def _layer(inputs: int, outputs: int, size: tuple[int, int], stride: tuple[int, int]) -> nn.Module:
+    padding = (size[0] // 2, size[1] // 2)
+    convolution = nn.Conv2d(inputs, outputs, size, stride, padding, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class Network(nn.Module):
+    """Patches by frames by bands, to a logit for each of LEARNT."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.local = nn.Sequential(
+            _layer(1, 32, (5, 5), (2, 2)),
+            _layer(32, 32, (3, 3), (2, 1)),
+            _layer(32, 64, (3, 3), (2, 2)),
+            _layer(64, 64, (3, 3), (1, 2)),
+        )
+        self.across_bands = _layer(64 * BANDS // 8, _WIDTH, (1, 1), (1, 1))
+        self.over_time = nn.ModuleList(_layer(_WIDTH, _WIDTH, (size, 1), (1, 1)) for size in (3, 5))
+        self.hidden = nn.Sequential(nn.Linear(2 * _WIDTH, 256), nn.ReLU())
+        self.out = nn.Linear(256, len(LEARNT))
+        nn.init.constant_(self.out.bias, -2.5)
+
+    def forward(self, patches: Tensor) -> Tensor:
+        local = self.local(patches[:, None] - 2).permute(0, 2, 3, 1)
+        moments = self.across_bands(local.flatten(2)[:, :, None].permute(0, 3, 1, 2))
+        for layer in self.over_time:
+            moments = moments + layer(moments)
+        pooled = torch.cat([moments.mean(dim=(2, 3)), moments.amax(dim=(2, 3))], dim=1)
+        return self.out(self.hidden(pooled))
+
+
+def _orthogonal(update: Tensor) -> Tensor:
+    """The step of the Muon optimiser (Jordan et al., 2024), which needs fewer steps than Adam."""
+    matrix = update.flatten(1).bfloat16()
+    matrix = matrix / (matrix.norm() + 1e-7)
+    for _ in range(4):
+        gram = matrix @ matrix.T
+        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
+    return matrix.reshape(update.shape)
+
+
+def train(mixer: Mixer, random: Random, snapshot: Path) -> Network:
+    torch.manual_seed(int(random.integers(2**31)))
+    network = Network().to(memory_format=torch.channels_last)
+    inner = [weight for weight in network.parameters() if weight.ndim > 1][1:-1]
+    momenta = {weight: torch.zeros_like(weight) for weight in inner}
+    others = [weight for weight in network.parameters() if weight not in momenta]
+    adam = torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True)
+    pool, losses = mixer.batch(_POOL), []
+    for step in range(STEPS):
+        oldest = np.arange(step * _FRESH, (step + 1) * _FRESH) % _POOL
+        for kept, fresh in zip(pool, mixer.batch(_FRESH), strict=True):
+            kept[oldest] = fresh
+        chosen = random.integers(_POOL, size=_BATCH)
+        mel, present, weights = (part[chosen] for part in pool)
+        with torch.autocast("cpu", torch.bfloat16):
+            logits = network(torch.from_numpy(mastered(mel, random)))
+        loss = nn.functional.binary_cross_entropy_with_logits(
+            logits.float(),
+            torch.from_numpy(present * 0.97 + 0.001),
+            torch.from_numpy(weights * (1 + (WEIGHT_OF_PRESENT - 1) * present)),
+        )
+        network.zero_grad()
+        loss.backward()
+        pace = min((step + 1) / 100, 1, (STEPS - step) / (0.6 * STEPS))
+        adam.param_groups[0]["lr"] = 0.002 * pace
+        adam.step()
+        with torch.no_grad():
+            for weight, momentum in momenta.items():
+                momentum.lerp_(weight.grad, 0.05)
+                update = _orthogonal(weight.grad.lerp(momentum, 0.95))
+                weight.mul_(1 - 0.0004 * pace).sub_(update, alpha=0.012 * pace)
+        losses.append(loss.item())
+        if (step + 1) % 250 == 0:
+            torch.save(network.state_dict(), snapshot)
+            minutes = time.process_time() / 60
+            print(
+                f"step {step + 1}: loss {np.mean(losses[-250:]):.4f}, {minutes:.1f} min", flush=True
+            )
+    return network.eval()

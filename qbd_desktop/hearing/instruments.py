@@ -1,0 +1,39 @@
+"""The analyser that runs QBD's own detectors. packaging/build_detectors.py trains them."""
+
+import numpy as np
+
+from qbd_desktop.bundled import RESOURCES
+from qbd_desktop.dsp import Array
+from qbd_desktop.hearing.analysers import INSTRUMENTS, Result
+from qbd_desktop.hearing.excerpts import Excerpts
+from qbd_desktop.hearing.figures import SPOKEN_WORD, TALK_FROM
+from qbd_desktop.hearing.networks import hear_patches
+from qbd_desktop.models.catalogue import Models
+
+MODEL = RESOURCES / "detectors.onnx"
+# These are true of a whole track or not at all, whereas one solo is enough for a saxophone.
+_THROUGHOUT = np.isin(
+    INSTRUMENTS.detectors,
+    [SPOKEN_WORD, "own:waltz", "own:swinging", "own:reggae_offbeat", "own:four_on_the_floor"],
+)
+_SHARE_OF_A_SOLO = 0.7
+
+
+def instruments(sound: Excerpts, models: Models) -> Result:
+    detectors = sound.shared(_detect, sound)
+    return Result({}, pooled(detectors), excerpt_starts=sound.starts, excerpt_detectors=detectors)
+
+
+def pooled(detectors: Array) -> Array:
+    """A track's outputs, from its excerpts'. It takes two excerpts, as one may be a slip."""
+    mean, solo = detectors.mean(axis=0), np.sort(detectors, axis=0)[-2:].mean(axis=0)
+    return np.where(_THROUGHOUT, mean, mean + _SHARE_OF_A_SOLO * (solo - mean))
+
+
+def is_talk(sound: Excerpts) -> bool:
+    outputs = pooled(sound.shared(_detect, sound))
+    return bool(outputs[INSTRUMENTS.detectors.index(SPOKEN_WORD)] >= TALK_FROM)
+
+
+def _detect(sound: Excerpts) -> Array:
+    return hear_patches(MODEL, sound.patches(sound.bands))[0]
