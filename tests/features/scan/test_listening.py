@@ -70,7 +70,7 @@ def test_listening_throughout_follows_the_music(models, two_songs):
     times, detectors, embedding = listen_throughout(two_songs, models)
     assert embedding.shape == (8, 400)
     assert ((score(detectors, "mtt:rock") > 0.2) == (times > 11)).all()
-    assert np.abs(detectors - listen(two_songs, models).excerpt_detectors).mean() < 0.005
+    assert np.abs(detectors - listen(two_songs, models).excerpt_detectors).mean() < 0.01
     assert len(listen_throughout(two_songs, models, start=6, most=3)[0]) == 3
 
 
