@@ -144,9 +144,11 @@ def fields_for(use: str) -> list[Field]:
     return [field for field in TRACK_FIELDS.values() if use in field.uses]
 
 
+_READER = 2  # raise it when the same file and table would give other tracks or values
 # Files that were read under another version are read again.
 TAGS_VERSION = zlib.crc32(
-    repr([(f.name, f.kind, f.tags, "searched" in f.uses) for f in TRACK_FIELDS.values()]).encode()
+    repr([(f.name, f.kind, f.tags, "searched" in f.uses) for f in TRACK_FIELDS.values()]).encode(),
+    _READER,
 )
 # ID3v2.3 has no lists, so these fields are joined by semicolons there, and split everywhere.
 LIST_FIELDS = frozenset(name for name, field in TRACK_FIELDS.items() if field.kind == "list")

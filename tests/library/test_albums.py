@@ -6,6 +6,7 @@ import pytest
 from qbd_desktop.features.scan.entries import FileEntries, entry_for
 from qbd_desktop.features.scan.listing import save_file
 from qbd_desktop.library.albums import (
+    Subject,
     groups_of,
     learning_albums,
     learning_artists,
@@ -143,3 +144,8 @@ def test_a_folder_alone_shares_no_tags_and_no_guesses(tmp_path):
     assert groups_of(catalog, "artist").numbers.tolist() == [-1, -1, 0, 0, -1, -1]
     assert sizes(tagged_albums(catalog)) == [1, 1, 1, 1, 2, 2]
     assert sizes(learning_artists(catalog)) == sizes(learning_albums(catalog)) == [1, 1, 2, 2, 2, 2]
+
+
+def test_an_album_named_by_its_artists_folder_is_not_given_the_name_twice():
+    assert str(Subject("album", 0, [], "Louis Armstrong", "Louis Armstrong")) == "Louis Armstrong"
+    assert str(Subject("album", 0, [], "Post", "Björk")) == "Post – Björk"

@@ -27,14 +27,18 @@ class DotTitles:
         title_of: Callable[[int], str],
         taken: list[QRectF],
     ) -> None:
-        """A title goes right or left of its dot, and is left out if it would cover another."""
+        """A title goes right or left of its dot, and is left out if it would cover anything."""
         (left, right), (low, high) = self._box.viewRange()
         dots = np.flatnonzero((x > left) & (x < right) & (y > low) & (y < high) & wanted).tolist()
         metrics, self.shown = QFontMetricsF(self._view.font()), []
-        for dot in dots if len(dots) <= _MOST_IN_VIEW else ():
+        spots = {
+            dot: self._box.mapFromView(QPointF(float(x[dot]), float(y[dot])))
+            for dot in (dots if len(dots) <= _MOST_IN_VIEW else ())
+        }
+        taken = taken + [QRectF(at.x() - 2, at.y() - 2, 4, 4) for at in spots.values()]
+        for dot, at in spots.items():
             title = " ".join(title_of(dot).split())
             title = metrics.elidedText(title, Qt.TextElideMode.ElideRight, _WIDEST)
-            at = self._box.mapFromView(QPointF(float(x[dot]), float(y[dot])))
             width, height = metrics.horizontalAdvance(title), metrics.height()
             for start in (at.x() + _GAP, at.x() - _GAP - width):
                 room = QRectF(start, at.y() - height / 2, width, height)

@@ -119,7 +119,7 @@ class TagEditor(QDialog):
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self._fields, 2)
         row.addWidget(self.changes, 3)
-        self.resize(1040, 600)
+        self.resize(1040, 624)
         cancel.clicked.connect(self.reject)
         self.changes.started.connect(self.accept)
         self.finished.connect(self._stop)

@@ -48,6 +48,17 @@ def test_a_dot_is_drawn_named_and_played_at_its_place(window, view, qtbot):
     assert played.args == window.workspace.selected_ids.tolist() == [track.id]
 
 
+def test_zooming_shows_titles(view, qtbot):
+    canvas = view.canvas
+    assert not canvas.titles.shown
+    qtbot.keyClick(canvas, "+")
+    titles = {track.title for track in canvas.atlas.catalog.tracks}
+    qtbot.waitUntil(lambda: bool(canvas.titles.shown))
+    assert set(canvas.titles.shown) <= titles
+    qtbot.keyClick(canvas, "0")
+    qtbot.waitUntil(lambda: not canvas.titles.shown)
+
+
 def test_a_lasso_becomes_a_playlist_and_a_list(window, view, qtbot, tmp_path, monkeypatch):
     canvas, space = view.canvas, window.workspace
     corners = [spot(canvas, *each) for each in [(-3, -3), (50, -3), (50, 103), (-3, 103)]]
