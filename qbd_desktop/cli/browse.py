@@ -36,7 +36,7 @@ def register(commands: Commands) -> None:
 def _albums(options: Options) -> None:
     library = open_library(options)
     catalog = library.catalog()
-    found = rows_found(library, catalog, options.query)
+    found = rows_found(library, catalog, options.query, strict=False)
     _list(options, catalog, found if options.query else in_order(catalog, found))
 
 

@@ -149,7 +149,7 @@ def _place_tracks(options: Options, library: Library, catalog: Catalog) -> None:
         allowed &= np.isin(np.arange(len(catalog)), _heard(catalog, options.files))
     for name, least, most in options.where:
         allowed &= find_axis(library, name).between(library, catalog, least, most)
-    rows = rows_found(library, catalog, options.search or None)
+    rows = rows_found(library, catalog, options.search or None, strict=False)
     rows = rows[allowed[rows]]
     if options.sort is not None:
         axis = find_axis(library, options.sort)
