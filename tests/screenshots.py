@@ -86,7 +86,7 @@ def search(clock, text="calm piano"):
 def albums(clock):
     frame = clock.window.frame
     select(clock, "Nunc Dimittis")
-    frame.choose(frame.sidebar.place_of("albums"))
+    frame.choose(frame.sidebar.place_of("album"))
     clock.rest(1)
     clock.until(lambda: not frame.show_tab("Covers").thumbnails.is_loading)
 

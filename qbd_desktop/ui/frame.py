@@ -3,21 +3,20 @@
 from collections.abc import Callable
 from typing import Literal
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence, QShowEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QMainWindow,
     QMenu,
     QStackedWidget,
-    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
 
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.flat_tabs import FlatTabs
 from qbd_desktop.ui.places import TRACKS, Place
-from qbd_desktop.ui.plain import heading
 from qbd_desktop.ui.sidebar.sections import LIBRARY, UPKEEP
 from qbd_desktop.ui.sidebar.sidebar import Sidebar
 from qbd_desktop.ui.workspace import Workspace
@@ -62,26 +61,18 @@ class Frame(QObject):
         self.sidebar = Sidebar(workspace)
         self.library_section = self.sidebar.add_section(LIBRARY)
         self._upkeep = self.sidebar.add_section(UPKEEP)
-        self.tabs = QTabWidget(documentMode=True)
-        self.tabs.setAccessibleName("Views")
-        self.side_tabs = QTabWidget(documentMode=True)
-        self.side_tabs.setAccessibleName("Side panel")
+        self.tabs, self.side_tabs = FlatTabs("Views", 14), FlatTabs("Side panel", 7)
         self.search_tools = QHBoxLayout()
         self.menus: dict[str, QMenu] = {
             title.lstrip("&"): window.menuBar().addMenu(title) for title in _MENU_TITLES
         }
         self.word_actions: list[tuple[str, WordAction]] = []
-        self.place_title = heading("")
-        self.place_title.setWordWrap(False)
-        self.place_title.setContentsMargins(10, 0, 10, 0)
-        self.tabs.setCornerWidget(self.place_title)
         self.centre = QStackedWidget()
         self.centre.addWidget(self.tabs)
         self.tabs.currentChanged.connect(self._follow_front)
         self.centre.currentChanged.connect(self._follow_front)
         self.sidebar.list.chosen.connect(self.choose)
         workspace.question_changed.connect(self._follow_question)
-        workspace.view_changed.connect(self._name_place)
 
     def add_action(
         self,
@@ -152,18 +143,22 @@ class Frame(QObject):
         on_page = (title for title, page in self._pages.items() if page is shown)
         return next(on_page, self.tabs.tabText(self.tabs.currentIndex()))
 
+    @property
+    def shows_page(self) -> bool:
+        return self.front() in self._pages
+
     def choose(self, place: Place) -> None:
         if place.key.startswith(_PAGE):
             self.show_tab(place.title)
             return
         if place.opens_in:
             self.show_tab(place.opens_in)
-        elif place.view or self.front() in self._pages or self._views[self.front()].wide:
+        elif place.view or self.shows_page or self._views[self.front()].wide:
             self.show_tab(TRACKS)
         self._workspace.go_to(place)
 
     def _follow_question(self) -> None:
-        if self.front() in self._pages:
+        if self.shows_page:
             self.show_tab(TRACKS)
         self._follow_front()
 
@@ -174,15 +169,7 @@ class Frame(QObject):
                 self.side_tabs.setHidden(page.wide)
             key = _PAGE + front if front in self._pages else self._workspace.place.key
             self.sidebar.list.mark(key)
-            self._name_place()
             self.moved.emit()
-
-    def _name_place(self) -> None:
-        metrics, title = (
-            self.place_title.fontMetrics(),
-            " ".join(self._workspace.place.title.split()),
-        )
-        self.place_title.setText(metrics.elidedText(title, Qt.TextElideMode.ElideRight, 320))
 
 
 class PlaceViews(QStackedWidget):

@@ -37,6 +37,7 @@ from qbd_desktop.ui.frame import Frame, PlaceViews
 from qbd_desktop.ui.history import History
 from qbd_desktop.ui.menus import add_last_menus, add_library_menus
 from qbd_desktop.ui.places import COVERS, TRACKS
+from qbd_desktop.ui.plain import heading
 from qbd_desktop.ui.player.bar import PlayerBar
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.player.install import install as install_player
@@ -95,6 +96,7 @@ class Window(QMainWindow):
         self._fill_frame()
         self.answers.answered.connect(self.chips.show_answer)
         self.answers.answered.connect(self._resume)
+        self.frame.moved.connect(self._name_page)
         self._refresher.settled.connect(self.scanner.begin)
         self._refresher.settled.connect(self.library_section.start_counting)
         self.scanner.stage_ended.connect(self.covers.rescan)
@@ -122,17 +124,24 @@ class Window(QMainWindow):
         top.setSpacing(6)
         top.setContentsMargins(10, 8, 10, 4)
         top.addLayout(asking)
-        top.addWidget(self.chips)
+        self._page_title = heading("", 1.2)
+        self._page_title.setWordWrap(False)
+        self._page_title.setMinimumHeight(self.chips.minimumHeight())
+        self._page_title.hide()
+        understood = QHBoxLayout()
+        understood.addWidget(self._page_title)
+        understood.addWidget(self.chips, 1)
+        top.addLayout(understood)
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.addWidget(self.frame.centre)
         self._splitter.addWidget(self.frame.side_tabs)
         self._splitter.setStretchFactor(0, 1)
-        self._splitter.setSizes([770, 300])
+        self._splitter.setSizes([765, 310])
         self._outer = QSplitter(childrenCollapsible=False)
         self._outer.addWidget(self.frame.sidebar)
         self._outer.addWidget(_column(top, self._splitter))
         self._outer.setStretchFactor(1, 1)
-        self._outer.setSizes([200, 1070])
+        self._outer.setSizes([200, 1075])
         self._work = _column(QVBoxLayout(), self._outer, self.player_bar)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._work)
@@ -158,6 +167,8 @@ class Window(QMainWindow):
             for menu in ("File", "Track", "Library"):
                 frame.menus[menu].addSeparator()
             install(frame, space, self.deck)
+        frame.menus["Track"].addSeparator()
+        self.library_section.add_actions()
         self.covers.add_actions()
         frame.search_tools.addWidget(self.saved)
         problems = ProblemModel(space, self.scanner)
@@ -187,6 +198,13 @@ class Window(QMainWindow):
         self._sidebar_shown.setChecked(bool(settings.value("window/sidebar", True, bool)))
         self._turn_sidebar()
         self.search_box.setFocus()
+
+    def _name_page(self) -> None:
+        """A page's title stands where the examples of searches would."""
+        space, is_page = self.workspace, self.frame.shows_page
+        self._page_title.setText(self.frame.front())
+        self._page_title.setVisible(is_page)
+        self.chips.setVisible(not is_page or bool(space.question.text or space.place.rows))
 
     def _turn_sidebar(self) -> None:
         self.frame.sidebar.setVisible(self._sidebar_shown.isChecked())

@@ -62,7 +62,7 @@ def choosing(clock):
         rows = np.linspace(0, len(headings.shown) - 1, 20).astype(int).tolist()
         choices = (lambda row=row, headings=headings: headings.choose(row) for row in rows)
         figures |= both(name, [timed(clock, choice, clock.is_painted) for choice in choices])
-    albums, grid = frame.sidebar.place_of("albums"), frame.show_tab("Covers")
+    albums, grid = frame.sidebar.place_of("album"), frame.show_tab("Covers")
     times = {"all tracks": [], "all albums": [], "one album": []}
     for turn in range(20):
         times["all tracks"].append(timed(clock, lambda: frame.choose(ALL_TRACKS), clock.is_painted))
@@ -112,6 +112,14 @@ def cover_words(library):
         search(library, catalog, f"cover:{word}")
         figures[f"cover:{word}, ms"] = 1000 * (time.perf_counter() - began)
     gallery.forget("striped")
+    styles, shares = np.arange(len(firsts := first_rows(catalog))) % len(STYLES), []
+    for style in range(len(STYLES)):
+        gallery.teach(catalog, "it", firsts[styles == style][:4], firsts[:0])
+        found = gallery.having(catalog, "it")[firsts]
+        shares.append([(styles[found] == style).mean(), found[styles == style].mean()])
+        gallery.forget("it")
+    names = "a style taught on four covers: precision", "a style taught on four covers: recall"
+    figures |= dict(zip(names, np.mean(shares, axis=0).tolist(), strict=True))
     return figures
 
 

@@ -2,9 +2,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.features.explore.axes import Axis, AxisRange
-from qbd_desktop.features.search.saved import saved_search
 from qbd_desktop.ui.search.answers import Sort
-from qbd_desktop.ui.search.keeping import recall
 from qbd_desktop.ui.workspace import Question
 from tests.ui.test_window import settle
 
@@ -23,7 +21,7 @@ def test_a_saved_search_keeps_its_ranges_and_sort(qtbot, open_window, scanned, q
     space.ask(Question())
     window.answers.sort_by(Sort("Artist"))
     assert len(settle(qtbot, window)) == 16
-    recall(space, saved_search(scanned.store, "Loud"))
+    window.frame.sidebar.list.chosen.emit(window.frame.sidebar.place_of("saved/Loud"))
     assert settle(qtbot, window) == before
     sliders = window.frame.show_tab("Axes")
     qtbot.waitUntil(lambda: loud.axis in sliders.rows)

@@ -162,7 +162,7 @@ def test_more_like_this_can_be_saved_and_exported(qtbot, open_window, scanned, t
     assert saved_searches(scanned.store)[0].like == (seed.recording_id,)
     window.workspace.ask(Question())
     assert len(settle(qtbot, window)) == 16
-    window.saved.menu().actions()[0].trigger()
+    window.frame.choose(window.frame.sidebar.place_of("saved/R&B <b>"))
     assert settle(qtbot, window) == similar
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
 
+from qbd_desktop.features.browse.cover_words import gallery_of
 from qbd_desktop.features.search.query_context import LibraryContext
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog import Catalog
@@ -88,7 +89,9 @@ def _values(around: LibraryContext, typed: str, begun: str) -> Iterator[str]:
     if field.name in (*_PEOPLE, "album"):
         return (name for _, name in _names(around, field.name, begun))
     known: Iterable[str] = KEYS * (field.kind == "key")
-    if field.kind in ("text", "list") and field.name not in _TOO_MANY_TO_OFFER:
+    if field.name == "cover":
+        known = gallery_of(around.library).words()
+    elif field.kind in ("text", "list") and field.name not in _TOO_MANY_TO_OFFER:
         _, tags = distinct_values(around.library.store, around.catalog, field)
         known = sorted({part.strip() for tag in tags for part in tag.split(";")} - {""})
     return (value for value in known if fold(value).startswith(fold(begun)))

@@ -78,8 +78,8 @@ class CoverGrid(QListView):
         if shown := self.shown:
             key = f"album/{shown.catalog.ids[shown.firsts[position]]}"
             if place := library_place(self._workspace.library, key, shown.titles[position]):
+                self._frame.choose(place)
                 self._frame.show_tab(TRACKS).setFocus()
-                self._workspace.go_to(place)
 
     def _tile(self, position: int) -> tuple[Album, QPixmap | None]:
         assert self.shown

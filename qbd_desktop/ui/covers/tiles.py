@@ -4,11 +4,19 @@ import zlib
 from collections.abc import Callable
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtGui import QColor, QHelpEvent, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+    QWidget,
+)
 
 from qbd_desktop.library.albums import Album
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.plain import tip
 from qbd_desktop.ui.tables import Index
 
 SIDE, MARGIN = 128, 10
@@ -25,6 +33,14 @@ class TilePainter(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self.size
+
+    def helpEvent(
+        self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        names = self._tile_of(index.row())[0][:3] if index.isValid() else ()
+        lines = (str(name)[:300] for name in names if name)
+        QToolTip.showText(event.globalPos(), tip("\n".join(lines)), view)
+        return True
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         (album, cover), whole = self._tile_of(index.row()), option.rect
@@ -48,10 +64,11 @@ class TilePainter(QStyledItemDelegate):
             painter.setPen(QColor(128, 128, 128, 70))
             painter.drawRect(drawn.adjusted(0, 0, -1, -1))
         metrics = option.fontMetrics
-        year = f" · {album.year}" if album.year and album.artist else str(album.year or "")
-        artist = _fitted(option, album.artist, SIDE - metrics.horizontalAdvance(year))
+        credit = " · ".join(map(str, filter(None, (_fitted(option, album.artist), album.year))))
+        if metrics.horizontalAdvance(credit) > SIDE:
+            credit = _fitted(option, album.artist)
         line = QRect(square.left(), square.bottom() + 5, SIDE + MARGIN, metrics.height())
-        for text, colour in ((_fitted(option, album.title, SIDE), ink), (artist + year, faint)):
+        for text, colour in ((_fitted(option, album.title), ink), (credit, faint)):
             painter.setPen(colour)
             painter.drawText(line, Qt.AlignmentFlag.AlignLeft, text)
             line.translate(0, metrics.height())
@@ -61,9 +78,9 @@ class TilePainter(QStyledItemDelegate):
 _KEEP_SHAPE = Qt.AspectRatioMode.KeepAspectRatio
 
 
-def _fitted(option: QStyleOptionViewItem, text: str, width: int) -> str:
+def _fitted(option: QStyleOptionViewItem, text: str) -> str:
     one_line = " ".join(text[:200].split())
-    return option.fontMetrics.elidedText(one_line, Qt.TextElideMode.ElideRight, width)
+    return option.fontMetrics.elidedText(one_line, Qt.TextElideMode.ElideRight, SIDE)
 
 
 def _draw_placeholder(painter: QPainter, square: QRect, album: Album) -> None:

@@ -6,7 +6,7 @@ from typing import cast
 from qbd_desktop.features.explore.axes import Axis, AxisRange
 from qbd_desktop.features.search.saved import SavedSearch
 from qbd_desktop.ui.search.answers import FIELDS, MATCH, Answers, Sort
-from qbd_desktop.ui.workspace import Question, ValueColumn, Workspace
+from qbd_desktop.ui.workspace import ValueColumn, Workspace
 
 
 def axis_ranges(workspace: Workspace) -> list[AxisRange]:
@@ -18,11 +18,6 @@ def current_search(workspace: Workspace, name: str) -> SavedSearch:
     ranges = tuple(each.saved for each in axis_ranges(workspace))
     order = Sort() if sort == Sort(MATCH, descending=True) else sort
     return SavedSearch(name, question.text, question.like, ranges, *order)
-
-
-def recall(workspace: Workspace, search: SavedSearch) -> None:
-    workspace.ask(Question(search.query, search.like))
-    restore_view(workspace, search)
 
 
 def restore_view(workspace: Workspace, search: SavedSearch) -> None:

@@ -1,10 +1,12 @@
-"""The button that saves the current search and recalls the saved ones."""
+"""The button that saves the current search, and the saved ones in the sidebar."""
 
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QInputDialog, QMenu, QToolButton
 
+from qbd_desktop.errors import QbdError
 from qbd_desktop.features.search.saved import (
     SavedSearch,
     delete_search,
@@ -12,36 +14,50 @@ from qbd_desktop.features.search.saved import (
     saved_searches,
 )
 from qbd_desktop.library.store import Store
-from qbd_desktop.ui import theme
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import menu_text
-from qbd_desktop.ui.search.keeping import axis_ranges, current_search, recall
+from qbd_desktop.ui.places import Place
+from qbd_desktop.ui.plain import confirm
+from qbd_desktop.ui.search.keeping import axis_ranges, current_search, restore_view
 from qbd_desktop.ui.workspace import Workspace
+
+_ICON = "mdi6.bookmark-outline"
 
 
 class SavedSearches(QToolButton):
     def __init__(self, frame: Frame, workspace: Workspace) -> None:
         super().__init__(autoRaise=True)
-        self.setAccessibleName("Saved searches")
-        self.setToolTip("Saved searches")
+        self.setAccessibleName("Save the search")
         self._workspace = workspace
-        self.searches: list[SavedSearch] = []
-        self.setIcon(theme.icon("mdi6.bookmark-outline"))
-        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self._save = frame.add_action("Edit", "&Save Search…", self._ask_name, "Ctrl+D")
-        self._menu = QMenu("Saved S&earches", self)
-        self._deleting = QMenu("Delete", self)
-        self._menu.aboutToShow.connect(self._reload)  # the command may have saved one
-        self.setMenu(self._menu)
-        frame.menus["Edit"].addMenu(self._menu)
+        self.searches: dict[str, SavedSearch] = {}  # by the key of their place
+        self._has_set_ranges = False
+        self._save = frame.add_action("Edit", "&Save Search…", self._ask_name, "Ctrl+D", _ICON)
+        self.setDefaultAction(self._save)
+        self._section = frame.sidebar.add_section("Saved Searches", self._fill_menu)
+        frame.sidebar.list.chosen.connect(self._follow_choice)
         workspace.question_changed.connect(self._enable)
         workspace.view_changed.connect(self._enable)
+        workspace.catalog_changed.connect(self._reload)
         self._enable()
-        self._fill([])
         self._reload()
 
     def save(self, name: str) -> None:
-        self._change(partial(save_search, search=current_search(self._workspace, name)))
+        search, place = current_search(self._workspace, name), self._workspace.place
+        query = f"{place.as_filter} {search.query}".strip() if place.as_filter else search.query
+        self._change(partial(save_search, search=search._replace(query=query)))
+        if place.rows and not place.as_filter:
+            self._workspace.said.emit(f"Saved for the whole library, and not just {place.title}.")
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowActivate:
+            self._reload()  # the command may have saved one
+        return super().event(event)
+
+    def _follow_choice(self, place: Place) -> None:
+        """A saved search's ranges come and go with it."""
+        search = self.searches.get(place.key)
+        if search or (self._has_set_ranges and place.key == self._workspace.place.key):
+            restore_view(self._workspace, search or SavedSearch("", ""))
+            self._has_set_ranges = bool(search and search.ranges)
 
     def _enable(self) -> None:
         question = self._workspace.question
@@ -55,6 +71,29 @@ class SavedSearches(QToolButton):
         if accepted:
             self.save(name.strip())
 
+    def _fill_menu(self, menu: QMenu, place: Place | None) -> None:
+        if place:
+            menu.addAction("&Rename…", partial(self._rename, self.searches[place.key]))
+            menu.addAction("&Delete…", partial(self._delete, place.title))
+        else:
+            menu.addAction(self._save)
+
+    def _rename(self, search: SavedSearch) -> None:
+        name, accepted = QInputDialog.getText(self, "Rename Search", "Name:", text=search.name)
+
+        def rename(store: Store) -> None:
+            if name.strip() in (each.name for each in saved_searches(store)):
+                raise QbdError(f"There is a saved search called “{name.strip()}” already.")
+            save_search(store, search._replace(name=name.strip()))
+            delete_search(store, search.name)
+
+        if accepted and name.strip() != search.name:
+            self._change(rename)
+
+    def _delete(self, name: str) -> None:
+        if confirm(self, f"Delete the saved search “{name}”?", "Delete"):
+            self._change(partial(delete_search, name=name))
+
     def _change(self, change: Callable[[Store], None]) -> None:
         store = self._workspace.library.store
         self._workspace.tasks.run(lambda _: change(store), lambda _: self._reload(), pool="writes")
@@ -63,21 +102,12 @@ class SavedSearches(QToolButton):
         store = self._workspace.library.store
         self._workspace.tasks.run(lambda _: saved_searches(store), self._fill, key="saved")
 
-    def _fill(self, searches: list[SavedSearch]) -> None:
-        if searches == self.searches and not self._menu.isEmpty():
-            return
-        self.searches = searches
-        self._menu.removeAction(self._save)  # or clearing would take it from Python too
-        self._menu.removeAction(self._deleting.menuAction())
-        self._menu.clear()
-        self._deleting.clear()
-        for search in searches:
-            name = search.name
-            self._menu.addAction(menu_text(name), partial(recall, self._workspace, search))
-            self._deleting.addAction(
-                menu_text(name), partial(self._change, partial(delete_search, name=name))
+    def _fill(self, found: list[SavedSearch]) -> None:
+        if found != list(self.searches.values()):
+            self.searches = {f"saved/{search.name}": search for search in found}
+            self._section.set_places(
+                [
+                    Place(key, search.name, _ICON, search=(search.query, search.like))
+                    for key, search in self.searches.items()
+                ]
             )
-        self._menu.addSeparator()
-        self._menu.addAction(self._save)
-        if searches:
-            self._menu.addMenu(self._deleting)

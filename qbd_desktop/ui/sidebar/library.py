@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from qbd_desktop.features.browse.facets import Facet, FacetName, album_rows, facet_of
-from qbd_desktop.library.albums import shelf_of
+from qbd_desktop.library.albums import Level, shelf_of, subject_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.places import ALL_TRACKS, COVERS, Place
+from qbd_desktop.ui.places import ALL_TRACKS, COVERS, TRACKS, Place
 from qbd_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from qbd_desktop.ui.sidebar.headings import HeadingList
 
-_ALBUMS = Place("albums", "Albums", "mdi6.album", opens_in=COVERS)
+_ALBUMS = Place("album", "Albums", "mdi6.album", opens_in=COVERS)
 _FACETS: dict[FacetName, Place] = {
     "artist": Place("artist", "Artists", "mdi6.account-music-outline"),
     "composer": Place("composer", "Composers", "mdi6.music-clef-treble"),
@@ -32,7 +32,9 @@ def library_place(library: Library, key: str, title: str) -> Place | None:
     kind, slash, name = key.partition("/")
     if kind == "album" and name.isdecimal():
         rows = partial(album_rows, track_id=int(name))
-        return Place(key, title, rows=rows, ordered=True, as_filter=_filter(kind, title))
+        return Place(
+            key, title, rows=rows, ordered=True, opens_in=TRACKS, as_filter=_filter(kind, title)
+        )
     for facet in _FACETS:
         if slash and facet == kind:
             return Place(
@@ -64,6 +66,34 @@ class LibrarySection(QObject):
         frame.library_section.set_places([ALL_TRACKS, _ALBUMS, *_FACETS.values()])
         frame.sidebar.list.entered.connect(lambda place: self.open(place.key))
         frame.moved.connect(self._follow)
+
+    def add_actions(self) -> None:
+        self._frame.add_action("Track", "&Go to Album", partial(self._go_to, "album"), "Ctrl+G")
+        self._frame.add_action("Track", "Go to Artist", partial(self._go_to, "artist"))
+
+    def _go_to(self, level: Level) -> None:
+        library, catalog = self._workspace.library, self._workspace.catalog
+
+        rows = self._workspace.selected_rows()
+
+        def find(_: object) -> tuple[str, str]:
+            subject = subject_of(catalog, level, row := int(rows[0]))
+            if level == "album":
+                return f"album/{catalog.ids[subject.rows[0]]}", subject.name
+            facet = facet_of(library, catalog, "artist")
+            under = facet.values_under
+            return next(
+                (f"artist/{each.key}", each.name)
+                for each in facet.headings
+                if facet.values[row] in under[each.key]
+            )
+
+        if len(rows):
+            self._workspace.tasks.run(
+                find,
+                lambda found: self._choose(*found),
+                failed=self._workspace.said.emit,
+            )
 
     def start_counting(self) -> None:
         """Not before the first tracks are shown, which it would delay."""

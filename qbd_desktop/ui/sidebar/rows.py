@@ -4,14 +4,22 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QIcon, QPainter
-from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QColor, QFont, QHelpEvent, QIcon, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+)
 
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.plain import tip
 from qbd_desktop.ui.tables import Index
 
 INDENT = 12
 ICON_END = 32
+BLANK = "blank"  # takes an icon's room
 _ICON = 16
 
 
@@ -41,6 +49,14 @@ class RowPainter(QStyledItemDelegate):
             80, option.fontMetrics.height() + (14 if self._look_of(index).is_heading else 9)
         )
 
+    def helpEvent(
+        self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        title = self._look_of(index).title[:300] if index.isValid() else ""
+        may_be_cut = option.fontMetrics.horizontalAdvance(title) > view.width() / 2
+        QToolTip.showText(event.globalPos(), tip(title) if may_be_cut else "", view)
+        return True
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         look, room = self._look_of(index), option.rect.adjusted(4, 0, -4, 0)
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
@@ -63,11 +79,11 @@ class RowPainter(QStyledItemDelegate):
         if look.icon:
             painter.drawPixmap(room.left(), top, theme.glyph(look.icon, _ICON, mode))
             room.adjust(_ICON + 6, 0, 0, 0)
-        if look.end_icon:
+        if look.end_icon not in ("", BLANK):
             painter.drawPixmap(
                 room.right() - _ICON + 4, top, theme.glyph(look.end_icon, _ICON, mode)
             )
-            room.adjust(0, 0, 2 - _ICON, 0)
+        room.adjust(0, 0, 2 - _ICON if look.end_icon else 0, 0)
         painter.setFont(font)
         if look.number is not None:
             painter.setPen(faint)

@@ -15,8 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
 
 from qbd_desktop.ui.places import Place, carried_tracks
-from qbd_desktop.ui.plain import tip
-from qbd_desktop.ui.sidebar.rows import ICON_END, Look, RowPainter
+from qbd_desktop.ui.sidebar.rows import BLANK, ICON_END, Look, RowPainter
 from qbd_desktop.ui.tables import Index
 from qbd_desktop.ui.workspace import Ids
 
@@ -73,7 +72,6 @@ class SectionList(QListWidget):
         for row, (section, place) in enumerate(self._rows):
             item = self.item(row) or QListWidgetItem(self)
             item.setText((place or section).title)
-            item.setToolTip(tip(place.title) if place else "")
             item.setFlags(flag.ItemIsEnabled | flag.ItemIsSelectable if place else flag.NoItemFlags)
         self.scheduleDelayedItemsLayout()
         self.mark(self.marked)
@@ -83,7 +81,7 @@ class SectionList(QListWidget):
         self.setAutoScroll(False)
         self.clearSelection()
         for row, (_, place) in enumerate(self._rows):
-            if place and place.key == key:
+            if place and place.key in (key, key.partition("/")[0]):
                 self.setCurrentRow(row, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self.setAutoScroll(True)
 
@@ -91,7 +89,9 @@ class SectionList(QListWidget):
         section, place = self._rows[index.row()]
         if place is None:
             return Look(section.title, end_icon="mdi6.plus" if section.add else "", is_heading=True)
-        end_icon = "mdi6.chevron-right" if place.key in self.branching else ""
+        end_icon = BLANK if section.title == LIBRARY else ""  # so that the counts line up
+        if place.key in self.branching:
+            end_icon = "mdi6.chevron-right"
         return Look(place.title, place.icon, place.count, end_icon)
 
     def _at(self, point: QPoint) -> tuple[SidebarSection | None, Place | None]:

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.places import ALL_TRACKS, Place
 from qbd_desktop.ui.sidebar.sections import SectionList, SidebarSection
 from qbd_desktop.ui.workspace import Ids, Workspace
@@ -37,6 +39,10 @@ class Sidebar(QStackedWidget):
     def place_of(self, key: str) -> Place | None:
         places = (place for section in self.list.sections for place in section.places)
         return next((place for place in places if place.key == key), None)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(0, 0, 0, 45 if theme.is_dark() else 11))
 
     def _follow(self, section: SidebarSection) -> None:
         space, before = self._workspace, self._listed.get(section, set())

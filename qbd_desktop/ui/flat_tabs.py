@@ -1,0 +1,41 @@
+"""Tabs that are only their titles, so that six fit the side panel in every system's style."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QTabBar, QTabWidget
+
+from qbd_desktop.ui import theme
+
+
+class FlatTabs(QTabWidget):
+    def __init__(self, name: str, padding: int) -> None:
+        super().__init__()
+        self.setTabBar(_Bar(padding))
+        self.setDocumentMode(True)
+        self.setAccessibleName(name)
+
+
+class _Bar(QTabBar):
+    def __init__(self, padding: int) -> None:
+        super().__init__(drawBase=False, expanding=False)
+        self._padding = padding
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def tabSizeHint(self, index: int) -> QSize:
+        metrics = self.fontMetrics()
+        width = metrics.horizontalAdvance(self.tabText(index))
+        return QSize(width + 2 * self._padding, metrics.height() + 12)
+
+    def minimumTabSizeHint(self, index: int) -> QSize:
+        return self.tabSizeHint(index)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for index in range(self.count()):
+                room, is_current = self.tabRect(index), index == self.currentIndex()
+                if is_current and self.hasFocus():
+                    painter.fillRect(room, QColor(128, 128, 128, 50))
+                if is_current:
+                    painter.fillRect(room.adjusted(4, room.height() - 3, -4, 0), theme.accent())
+                painter.setPen(self.palette().windowText().color() if is_current else theme.muted())
+                painter.drawText(room, Qt.AlignmentFlag.AlignCenter, self.tabText(index))
