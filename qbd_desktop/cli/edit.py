@@ -1,12 +1,12 @@
 """`qbd edit` and `garbled`."""
 
-import argparse
+import os
 from pathlib import Path
 
 from qbd_desktop.cli.common import Commands, Options, open_library, tell
 from qbd_desktop.cli.tag import _emit_changes, _report, _rows_under
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.tag.edits import FileWrite, typed_edits
+from qbd_desktop.features.tag.edits import FileWrite, editable_field, typed_edits
 from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import count
@@ -14,10 +14,9 @@ from qbd_desktop.library.wording import count
 
 def register(commands: Commands) -> None:
     edit = commands.add("edit", "preview your own tag values, or write them with --apply", _edit)
-    edit.add_argument("paths", nargs="+", type=Path, metavar="FILE", help="files or folders")
+    edit.add_argument("paths", nargs="*", type=Path, metavar="FILE", help="files or folders")
     edit.add_argument(
         "--set",
-        type=_setting,
         nargs="+",
         action="extend",
         required=True,
@@ -33,14 +32,13 @@ def register(commands: Commands) -> None:
         command.add_argument("--convert-id3v22", action="store_true", help="let ID3v2.2 become 2.3")
 
 
-def _setting(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"“{text}” is not FIELD=VALUE; files go before --set")
-    return name, value
-
-
 def _edit(options: Options) -> int:
+    # --set takes all that follows it, and that may be the files.
+    is_path = {text: "=" not in text or os.path.exists(text) for text in options.set}
+    options.paths += [Path(text) for text in is_path if is_path[text]]
+    settings = [text.split("=", 1) for text in is_path if not is_path[text]]
+    if not (options.paths and settings):
+        raise QbdError("Name the files and the values: qbd edit song.flac --set title=Help")
     library = open_library(options)
     catalog = library.catalog()
     tracks = [catalog.tracks[row] for row in in_order(catalog, _rows_under(catalog, options.paths))]
@@ -49,8 +47,8 @@ def _edit(options: Options) -> int:
         for path in images:
             tell(f"{path}: Skipped. It is an album image, and its CUE sheet names its tracks.")
         tracks = [track for track in tracks if not track.is_span]
-    typed = dict(options.set)
-    if len(typed) < len(set(options.set)):
+    typed = {editable_field(name): text for name, text in settings}
+    if len(typed) < len(settings):
         raise QbdError("A field is set twice. Put ; between several values: genre='Ska; Pop'")
     writes = list(typed_edits(library.store, tracks, typed))
     return _preview_or_write(options, library, writes, "The files have those values already.")

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections import defaultdict
+from string import capwords
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +76,8 @@ def retagged(library: Library, oddities: list[Oddity]) -> dict[str, str]:
         for track, field, tags, _, heard in oddities:
             doubted = set(map(key_of, tags))
             kept = [v for v in fields_of(db, track.id).get(field, ()) if key_of(v) not in doubted]
-            new = [word.title() for word in heard[:1] if key_of(word) not in map(key_of, kept)]
+            new = [word for word in heard[:1] if key_of(word) not in map(key_of, kept)]
+            new = [capwords(word) if word.islower() else word for word in new]
             found.add((field, "; ".join(kept + new)))
     return {field: text for field, text in found if text and len(found) == 1}
 

@@ -201,7 +201,7 @@ def test_the_command_previews_what_a_first_tag_repeats_then_writes_and_undoes(qb
     assert line["changes"][0] == {"field": "title", "old": ["Old title"], "new": ["New"]}
     assert (line["repeated"]["artist"], "title" in line["repeated"]) == ("Björk", False)
     assert path.read_bytes() == original
-    assert qbd("edit", folder, "--set", "title=New", "stars=5", "--apply").status == 0
+    assert qbd("edit", "--set", "title=New", "stars=5", folder, "--apply").status == 0
     assert (taglib_tags(path)["TITLE"], library.catalog().tracks[0].title) == (["New"], "New")
     qbd("undo")
     assert path.read_bytes() == original

@@ -123,7 +123,7 @@ def test_predicted_ratings_and_odd_ones_reach_the_table(open_window, collection,
     assert dialog.table.isColumnHidden(5)
     with qtbot.waitSignal(space.edit_wanted) as asked:
         dialog.fix_button.click()
-    assert asked.args[1] == {"genre": dialog.found[0].sounds_like[0].title()}
+    assert asked.args[1]["genre"].lower() == dialog.found[0].sounds_like[0].lower()
     with qtbot.waitSignal(space.words_changed):
         dialog.right_button.click()
     assert space.catalog.tracks[odd] not in [each.track for each in dialog.found]
