@@ -73,7 +73,8 @@ def add_selection(command: argparse.ArgumentParser) -> None:
 def rows_found(library: Library, catalog: Catalog, query: str | None, strict: bool = True) -> Rows:
     """What `qbd search` finds, for any command that takes a query. Without one, every track.
 
-    If `strict`, nothing is found when a part was left out, which would widen the choice.
+    If `strict`, nothing is found when a part was left out, which would widen the choice, or when
+    no match is good.
     """
     if query is None:
         return np.arange(len(catalog))
@@ -86,7 +87,9 @@ def rows_found(library: Library, catalog: Catalog, query: str | None, strict: bo
     if strict and any(term.kind == "unknown" for term in results.query.terms):
         tell("Part of the query was not understood, so no track was selected.")
         return results.rows[:0]
-    return results.rows
+    if strict and results.are_closest and len(results.rows):
+        tell("The closest tracks are not good matches, so no track was selected.")
+    return results.good_rows if strict else results.rows
 
 
 def emit(options: Options, record: dict[str, Any], *lines: str) -> None:

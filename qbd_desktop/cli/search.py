@@ -53,6 +53,7 @@ def register(commands: Commands) -> None:
         help=f"at most N tracks ({_USUAL_LIMIT}; in a playlist, every match); "
         "0 is all that pass the filters, weak matches and duplicates too",
     )
+    add("--weaker", action="store_true", help="go on past the good matches")
     add("--save", metavar="NAME", help="keep this search under a name")
     add("--saved", metavar="NAME", help="run a saved search, with any further words")
     add("--playlist", type=Path, metavar="FILE", help="write the results as M3U8")
@@ -93,15 +94,22 @@ def _search(options: Options) -> None:
     limit = _USUAL_LIMIT if options.limit is None and not options.playlist else options.limit
     allowed = within_ranges(library, catalog, kept)
     for text, whole in zip(texts, wholes, strict=True):
-        results = search(library, catalog, whole, like, limit == 0, allowed, True, outside)
+        results = search(
+            library, catalog, whole, like, limit == 0, allowed, True, outside, options.weaker
+        )
         results = in_saved_order(library, results, kept)
         rows = results.rows[: limit or None].tolist()
         if journey_in(whole):
             results.notices.append(f'To plan it: qbd journey "{whole}"')
-        if options.playlist:
+        for chip in results.chips:
+            if chip.teachable:
+                results.notices.append(f'To teach it: qbd teach "{chip.teachable}" --yes FILE...')
+        if options.playlist and results.are_closest:
+            tell(f"No match is good, so {options.playlist} was not written.")
+        elif options.playlist:
             write_playlist(options.playlist, (catalog.tracks[r] for r in rows), options.relative)
             tell(f"{count(len(rows), 'track')} written to {options.playlist}.")
-        _show(options, text, results, rows)
+        _show(options, library, text, results, rows)
     if too_long:  # only now, so that every line has its answer
         raise QbdError(f"Line {too_long[0]} is over the limit of {MOST_CHARACTERS:,} characters.")
 
@@ -164,11 +172,13 @@ def _examples(
     return like, outside
 
 
-def _show(options: Options, text: str, results: "Results", rows: list[int]) -> None:
+def _show(
+    options: Options, library: Library, text: str, results: "Results", rows: list[int]
+) -> None:
     hits: list[dict[str, Any]] = []
     lines = [f"# {text}"] if options.queries else []
     for row, score in zip(rows, results.scores.tolist(), strict=False):
-        track = results.catalog.tracks[row]
+        track, reasons = results.catalog.tracks[row], results.timed_reasons(library, row)
         hits.append(
             {
                 "path": track.path,
@@ -176,20 +186,35 @@ def _show(options: Options, text: str, results: "Results", rows: list[int]) -> N
                 "title": track.title,
                 "artist": track.artist or None,
                 "start": track.start,
-                "matched": results.matched(row),
+                "matched": [each.word for each in reasons if each.is_backed],
+                "reasons": [
+                    {
+                        "word": each.word,
+                        "reason": each.text,
+                        "chance": round(each.chance, 4),
+                        "at": each.seconds,
+                    }
+                    for each in reasons
+                ],
                 "duplicates": results.copies(row),
             }
         )
         name = " – ".join(filter(None, (track.artist, track.title)))
-        lines.append(f"{score:4.0%}  {name}  {track.path}")
-    chips = [{"label": chip.label, "kind": chip.kind} for chip in results.chips]
+        why = f"  [{', '.join(map(str, reasons))}]" if reasons else ""
+        lines.append(f"{score:4.0%}  {name}{why}  {track.path}")
+    chips = [
+        {"label": chip.label, "kind": chip.kind, "inferred": bool(chip.teachable)}
+        for chip in results.chips
+    ]
     if not options.json:
         if chips:
-            tell("Understood: " + " ".join(f"[{chip['label']}]" for chip in chips))
+            tell("Understood: " + " ".join(f"[{chip.text}]" for chip in results.chips))
         for notice in results.notices:
             tell(notice)
     record = {"query": text, "results": hits, "understood": chips, "notices": results.notices}
-    emit(options, record, *lines)
+    emit(options, record | {"closest": results.are_closest, "weaker": results.weaker}, *lines)
+    if results.weaker and len(rows) == len(results.rows) and not options.json:
+        tell(f"Add --weaker for {count(results.weaker, 'track')} with a weaker match.")
 
 
 def _saved(options: Options) -> None:

@@ -61,7 +61,11 @@ class Lexicon:
         if entry := self.by_word.get(phrase.lower()):
             return entry
         key = key_of(phrase)
-        return next(filter(None, map(self.by_key.get, (key, *singulars(key)))), None)
+        found = next(filter(None, map(self.by_key.get, (key, *singulars(key)))), None)
+        if found is None and "/" in phrase:  # "Hip-Hop/Rap" says one thing twice
+            first, *others = map(self.find, phrase.split("/"))
+            return first if all(other is first for other in others) else None
+        return found
 
     def profile(self, entry: Entry) -> Floats:
         return self.profiles[entry.number]

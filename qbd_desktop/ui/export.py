@@ -14,6 +14,8 @@ def install(frame: Frame, space: Workspace, deck: Deck) -> None:
 
 
 def _export(frame: Frame, space: Workspace) -> None:
+    if space.refuses_closest():
+        return
     library, track_ids = space.library, space.shown_ids
     title = f"Export the {count(len(track_ids), 'Listed Track')}"
     chosen = ask_where(frame.window, title, "tracks", "Spreadsheet (*.csv)", "JSON (*.json)")

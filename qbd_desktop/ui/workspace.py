@@ -27,6 +27,7 @@ class Question:
     within_label: str = ""
     finished: bool = True  # False while its last word may be half typed
     place: Place = ALL_TRACKS
+    weaker: bool = False  # go on past the good matches
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Workspace(QObject):
     playlist_wanted = Signal()
     file_dropped = Signal(object)  # the Path of a music file, which need not be in the library
     edit_wanted = Signal(object, object)  # track ids, and texts by field to start with
+    teach_wanted = Signal(str)  # a word
     play_wanted = Signal(int)  # a track id
     said = Signal(str)  # for the status bar
     warned = Signal(str)  # stays in view until it is dismissed
@@ -66,6 +68,8 @@ class Workspace(QObject):
         self.narrowings: dict[str, Narrowing] = {}
         self.columns: list[ValueColumn] = []
         self.shown_ids = NO_IDS  # the rows of the table, in its order
+        self.matched_ids = NO_IDS  # the same, but none if they are merely the closest
+        self.strengths: NDArray[np.float32] | None = None  # of `shown_ids`, if they are ranked
         self.selected_ids = NO_IDS
 
     def selected_rows(self) -> Rows:
@@ -73,6 +77,14 @@ class Workspace(QObject):
 
     def shown_rows(self) -> Rows:
         return self.catalog.rows_of(self.shown_ids)
+
+    def refuses_closest(self) -> bool:
+        """For whatever acts on the whole list. It says why, if the list holds no good match."""
+        if refuses := len(self.shown_ids) > len(self.matched_ids):
+            self.said.emit(
+                "No listed track is a good match. To use them, show weaker matches first."
+            )
+        return refuses
 
     def current_track(self) -> Track | None:
         rows = self.catalog.rows_of(self.selected_ids[:1])
@@ -106,7 +118,7 @@ class Workspace(QObject):
         self.ask(Question(text))
 
     def retype(self, text: str) -> None:
-        self.ask(replace(self.question, text=text, finished=False))
+        self.ask(replace(self.question, text=text, finished=False, weaker=False))
 
     def show_only(self, label: str, track_ids: ArrayLike) -> None:
         """List just these tracks, under a removable chip."""
@@ -123,8 +135,14 @@ class Workspace(QObject):
         self.columns = columns
         self.view_changed.emit()
 
-    def set_shown(self, track_ids: Ids) -> None:
-        self.shown_ids = track_ids
+    def set_shown(
+        self,
+        track_ids: Ids,
+        strengths: NDArray[np.float32] | None = None,
+        are_closest: bool = False,
+    ) -> None:
+        self.shown_ids, self.strengths = track_ids, strengths
+        self.matched_ids = NO_IDS if are_closest else track_ids
         self.shown_changed.emit()
 
     def set_selection(self, track_ids: ArrayLike) -> None:

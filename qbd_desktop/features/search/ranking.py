@@ -76,16 +76,17 @@ def search(
     good, weak = passes & (fit >= GOOD), passes & (fit >= WEAK)
     query.notices.extend(_inferred_notice(matcher.inferred()))
     _add_notices(query.notices, catalog, passes, good, matcher.asks_for_sound)
-    are_closest = not (everything or good.any() or (weaker and weak.any()))
+    are_closest = not (everything or weaker or good.any())
+    listed = np.flatnonzero(good) if good.any() else _closest(passes, fit)
+    weak[listed] = True
     if everything:
         rows, folded = _best_first(np.flatnonzero(passes), fit, catalog), None
     else:
-        listed = _closest(passes, fit) if are_closest else np.flatnonzero(weak if weaker else good)
-        weak[listed] = False
+        listed = np.flatnonzero(weak) if weaker else listed
         rows, folded = without_duplicates(_best_first(listed, fit, catalog), catalog)
     if not matcher.asks_for_sound:
         rows = in_order(catalog, rows, fit, descending=True)
-    left_out = 0 if everything else int(weak.sum())
+    left_out = 0 if everything or weaker else int((weak & ~good).sum())
     return Results(
         catalog,
         query,
@@ -132,7 +133,7 @@ def _number_waiting(catalog: Catalog) -> int:
 
 def _inferred_notice(terms: list[Term]) -> list[str]:
     """A guessed word has a notice of its own."""
-    words = [f"“{term.label}”" for term in terms if term.entry]
+    words = [f"“{term.label}”" for term in terms if term.entry and not term.is_down]
     them = "it" if len(words) == 1 else "them"
     notice = f"QBD cannot hear {', '.join(words)}, and only infers {them} from the style."
     return [notice] if words else []

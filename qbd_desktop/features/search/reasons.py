@@ -48,6 +48,10 @@ class Reason(NamedTuple):
         return _SAID[self.ground]
 
     @property
+    def is_backed(self) -> bool:
+        return self.ground is not Ground.INFERRED
+
+    @property
     def has_moment(self) -> bool:
         """An instrument or a voice comes and goes, whereas a mood or a genre is the whole."""
         return self.ground is Ground.HEARD and not self.term.is_down and bool(self.detectors)

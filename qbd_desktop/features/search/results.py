@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from qbd_desktop.features.search.passages import fit_of_passages
 from qbd_desktop.features.search.reasons import Reason, with_moments
-from qbd_desktop.features.search.word_chances import Ground
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.figures import load_excerpts
 from qbd_desktop.library.library import Library
@@ -24,6 +23,10 @@ class Chip(NamedTuple):
     negated: bool = False
     teachable: str = ""  # its word, if QBD can only infer it
 
+    @property
+    def text(self) -> str:
+        return f"{self.label}: not heard, only inferred" if self.teachable else self.label
+
 
 @dataclass(eq=False)
 class Results:
@@ -35,7 +38,7 @@ class Results:
     ranked: bool = False  # False when the order means nothing
     folded: NDArray[np.int32] | None = None
     inferred: list[Term] = field(default_factory=list)
-    weaker: int = 0  # how many weaker matches were left out
+    weaker: int = 0  # how many weak matches asking for them would give
     are_closest: bool = False  # nothing is good, and `rows` are there only to be looked at
 
     @property
@@ -45,7 +48,7 @@ class Results:
 
     def matched(self, row: int) -> list[str]:
         """The words that a row fits on better ground than its style."""
-        return [each.word for each in self.reasons(row) if each.ground is not Ground.INFERRED]
+        return [each.word for each in self.reasons(row) if each.is_backed]
 
     def timed_reasons(self, library: Library, row: int) -> list[Reason]:
         return with_moments(library, self.catalog, row, self.reasons(row))

@@ -171,6 +171,7 @@ def _usual_words(own: Vocabulary) -> TrackWords:
         if entry and own.measured_grounding(entry.word) == 0:
             plain[entry] = heard._replace(by_ear=Evidence.INFERRED)
     others, unclaimed = [], dict(plain)
+    spellings: dict[Entry | str, str] = {}  # "Rap" and "hiphop" are shown and written as one
     for word in _own_words(own):
         entry, learnt = lexicon().find(word.word), word.word if word.guessed else None
         if entry in unclaimed:
@@ -179,7 +180,9 @@ def _usual_words(own: Vocabulary) -> TrackWords:
                 plain[entry] = plain[entry]._replace(text=word.word, source=word.source)
         elif learnt:
             source = word.source if word.is_label else ""
-            others.append(Word(word.word, kind_of(entry, source), entry, None, learnt, source))
+            spelt = plain[entry].text if entry in plain else word.word
+            spelt = spellings.setdefault(entry or word.word, spelt)
+            others.append(Word(spelt, kind_of(entry, source), entry, None, learnt, source))
     return TrackWords(own, [*plain.values(), *others])
 
 

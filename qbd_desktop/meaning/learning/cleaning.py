@@ -26,7 +26,9 @@ _BOILERPLATE = re.compile(
     r"|\w*torrents?|please seed|free downloads?|download|greetz|greets|support the artists?"
     r"|if you like (?:it|this)\W+(?:\w+ ){0,3}buy|copyright|all rights reserved|licen[cs]ed?"
     r"|feel free to|redistribut\w+|give credit|thank you|thanks (?:to|for)|composed by"
-    r"|creative commons|cc[ -]by|(?:cd|web|vinyl)[ -]?rip)\b|©|℗|\([cp]\) ?\d",
+    r"|cc(?:0|[ _-]\w+)|[al]?gpl\w*|gfdl|public domain|royalty[ -]free|attribution|copyleft"
+    r"|share[ -]?alike|non[ -]?commercial|no[ -]?deriv\w*|some rights reserved|licen[cs]ing"
+    r"|creative ?commons|(?:cd|web|vinyl)[ -]?rip)\b|©|℗|\([cp]\) ?\d",
     re.IGNORECASE,
 )
 # What is left of a sentence that only pointed to an address.

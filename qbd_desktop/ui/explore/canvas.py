@@ -21,6 +21,7 @@ _LABEL_HEIGHT = 10
 _MOST_DOTS_TO_AVOID = 1000
 # Hues in an order that keeps neighbours apart.
 _HUES = (212, 28, 150, 330, 48, 265, 185, 5, 95, 295, 230, 65)
+_SHADE_FROM, _SHADES = (0.3, 0.45, 0.6, 0.8), (0.2, 0.38, 0.58, 0.8, 1.0)
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 
 
@@ -35,6 +36,7 @@ class MapCanvas(pg.GraphicsView):
         super().__init__(background=None)
         self.atlas: Atlas | None = None
         self.lit: Mask | None = None  # None when there is no search
+        self.strengths: NDArray[np.float32] | None = None  # of a ranked search, for each dot
         self.selected: Mask = np.zeros(0, bool)
         self.hovered: int | None = None
         self._x = self._y = np.zeros(0, np.float32)
@@ -105,11 +107,25 @@ class MapCanvas(pg.GraphicsView):
         def layer(which: Mask | slice, inks: list[QColor], rim: QColor | None = None) -> DotLayer:
             return DotLayer(self._x[which], self._y[which], numbers[which], inks, rim)
 
-        layers = [layer(slice(None) if lit is None else lit, colours)]
-        if lit is not None:
-            layers.insert(0, layer(~lit, [QColor("#44484e" if dark else "#d9dce0")] * len(_HUES)))
+        if lit is None:
+            layers = [layer(slice(None), colours)]
+        else:
+            unlit = QColor("#44484e" if dark else "#d9dce0")
+            layers = [layer(~lit, [unlit] * len(_HUES)), self._lit_layer(lit, colours, unlit)]
         self._dots.set_layers([*layers, layer(selected, colours, self.palette().text().color())])
         self._place_titles()
+
+    def _lit_layer(self, lit: Mask, colours: list[QColor], unlit: QColor) -> DotLayer:
+        """The weaker a match, the nearer to the unlit colour. The strongest are drawn last."""
+        assert self.atlas
+        dots, shades = np.flatnonzero(lit), np.full(len(lit), len(_SHADES) - 1, np.int8)
+        if self.strengths is not None:
+            shades = np.digitize(self.strengths, _SHADE_FROM).astype(np.int8)
+            dots = dots[np.argsort(shades[dots], kind="stable")]
+        grey, hues = np.array(unlit.getRgbF()), np.array([each.getRgbF() for each in colours])
+        inks = [QColor.fromRgbF(*ink) for share in _SHADES for ink in grey + share * (hues - grey)]
+        numbers = self.atlas.region_numbers[dots] + len(colours) * shades[dots].astype(np.intp)
+        return DotLayer(self._x[dots], self._y[dots], numbers, inks)
 
     def fit(self) -> None:
         self._is_fitted, bounds = True, QRectF(0, 0, 100, 100)

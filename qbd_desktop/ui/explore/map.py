@@ -152,11 +152,17 @@ class MapView(QWidget):
             return
         question = space.question
         asked = question.text.strip() or question.like or question.within is not None
-        shown = space.shown_ids if asked or space.narrowings or space.place.rows else None
+        shown = space.matched_ids if asked or space.narrowings or space.place.rows else None
         if self._marked and self._marked[0] is shown and self._marked[1] is space.selected_ids:
             return
         self._marked = shown, space.selected_ids
         lit = None if shown is None else _among(atlas, shown)
+        strengths = None
+        if shown is not None and len(shown) and space.strengths is not None:
+            by_id = np.zeros(max(shown.max(), atlas.catalog.ids.max(initial=0)) + 1, np.float32)
+            by_id[shown] = space.strengths
+            strengths = by_id[atlas.catalog.ids[atlas.rows]]
+        self.canvas.strengths = strengths
         self.canvas.mark(lit, _among(atlas, space.selected_ids))
         has_several = len(space.selected_ids) > 1
         for button in (self.list_button, self.playlist_button, self.more_button):
@@ -168,7 +174,8 @@ class MapView(QWidget):
         elif not atlas.is_final:
             self.note.setText("This is a first sketch. A finer layout follows in a few seconds.")
         else:
-            self.note.setText(_HINT if lit is None else f"{lit.sum():,} lit. {_HINT}")
+            shading = "" if strengths is None else ", the likeliest in full colour"
+            self.note.setText(_HINT if lit is None else f"{lit.sum():,} lit{shading}. {_HINT}")
 
     def _ids(self, dots: NDArray[np.intp]) -> Ids:
         atlas = self.canvas.atlas

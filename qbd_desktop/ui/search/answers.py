@@ -127,7 +127,13 @@ def _searched(
     given = here if within is None and place.ordered else within
     allowed = np.logical_and.reduce(masks) if masks else None
     results = search(
-        library, catalog, question.text, question.like, allowed=allowed, finished=question.finished
+        library,
+        catalog,
+        question.text,
+        question.like,
+        allowed=allowed,
+        finished=question.finished,
+        weaker=question.weaker,
     )
     strengths = None
     if results.ranked:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QPushButton, QWidget
 
 from qbd_desktop.library.wording import count
 from qbd_desktop.ui import theme
@@ -18,13 +18,15 @@ from qbd_desktop.ui.search.answers import Answer
 from qbd_desktop.ui.workspace import Workspace
 
 _MOST_CHIPS = 16
-_LONGEST_LABEL = 44
+_LONGEST_LABEL = 52
+_MOST_OFFERS = 2
 _EXAMPLES = ("calm piano", "loud guitar rock", "upbeat, no vocals", "dark and slow under 3 minutes")
 _MEANINGS = {
     "name": "Matches titles, artists and albums",
     "filter": "A filter",
     "learnt": "Learnt from your library",
     "guessed": "Not in the lexicon; its sound is a guess",
+    "inferred": "QBD cannot hear this, and finds the music that it usually goes with",
     "unknown": "Not understood, and left out",
 }
 
@@ -49,10 +51,10 @@ class ChipButton(QAbstractButton):
         return QSize(metrics.horizontalAdvance(self._shown) + 22, metrics.height() + 8)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colour = theme.kind_colour(self.kind)
+        colour = theme.kind_colour("guessed" if self.kind == "inferred" else self.kind)
         fill = QColor(colour)
         fill.setAlpha(70 if self.underMouse() or self.hasFocus() else 26)
-        doubtful = self.kind in ("guessed", "unknown")
+        doubtful = self.kind in ("guessed", "inferred", "unknown")
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(colour, 1, Qt.PenStyle.DashLine) if doubtful else QPen(fill, 1))
@@ -69,6 +71,7 @@ class Chips(QWidget):
         self._workspace = workspace
         self._flow = FlowLayout(self)
         self.buttons: list[ChipButton] = []
+        self.offers: list[QPushButton] = []
         self.notices: list[str] = []
         self._shown: object = None
         # Never empty, so that the table does not jump when typing starts.
@@ -82,11 +85,12 @@ class Chips(QWidget):
             id(question),
             chips,
             notices,
+            results and results.weaker,
             (*self._workspace.narrowings, self._workspace.place.title),
         )
         if shown == self._shown:
             return
-        self._shown, self.notices, self.buttons = shown, notices, []
+        self._shown, self.notices, self.buttons, self.offers = shown, notices, [], []
         self._flow.clear()
         ask = self._workspace.ask
         if (place := self._workspace.place).rows:
@@ -103,7 +107,8 @@ class Chips(QWidget):
         for chip in chips[:_MOST_CHIPS]:
             if chip.spans:
                 rest = replace(question, text=_without(question.text, chip.spans))
-                self._add(ChipButton(chip.label, chip.kind), partial(ask, rest))
+                kind = "inferred" if chip.teachable and chip.kind != "guessed" else chip.kind
+                self._add(ChipButton(chip.text, kind), partial(ask, rest))
         if len(chips) > _MOST_CHIPS:
             self._flow.addWidget(MutedLabel(f"and {len(chips) - _MOST_CHIPS} more"))
         for name in self._workspace.narrowings:
@@ -118,6 +123,22 @@ class Chips(QWidget):
             label = MutedLabel(f" {notice}")
             label.setToolTip(tip(notice))
             self._flow.addWidget(label)
+        for word in [chip.teachable for chip in chips if chip.teachable][:_MOST_OFFERS]:
+            self._offer(f"Teach “{word}”…", partial(self._workspace.teach_wanted.emit, word))
+        toggle = partial(ask, replace(question, weaker=not question.weaker))
+        if question.weaker:
+            self._offer("Hide weaker matches", toggle)
+        elif results and results.weaker:
+            self._offer(f"Show weaker matches ({results.weaker:,})", toggle)
+
+    def _offer(self, text: str, clicked: Callable[[], object]) -> None:
+        button = QPushButton(menu_text(text), flat=True)
+        button.setStyleSheet(f"color: {theme.accent().name()}; border: none; padding: 4px 6px")
+        button.setCursor(Qt.CursorShape.PointingHandCursor)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        button.clicked.connect(lambda: clicked())
+        self.offers.append(button)
+        self._flow.addWidget(button)
 
     def _add(self, button: ChipButton, clicked: Callable[[], object]) -> None:
         button.clicked.connect(lambda: clicked())

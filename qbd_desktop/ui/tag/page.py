@@ -94,6 +94,8 @@ class TagPage(QWidget):
             combo.setCurrentIndex(combo.findData(scope))
         if self._jobs.busy or not self._may_discard():
             return
+        if combo.currentData() == "listed" and space.refuses_closest():
+            return
         track_ids = {"listed": space.shown_ids, "selected": space.selected_ids}.get(
             combo.currentData()
         )

@@ -39,18 +39,24 @@ def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
 
         ReportDialog(frame.window, workspace).show()
 
-    def ask_for_word() -> None:
+    def ask_for_word(word: str = "") -> None:
         from qbd_desktop.ui.teach.asking import TeachDialog
 
-        TeachDialog(frame.window, workspace, teacher).open()
+        dialog = TeachDialog(frame.window, workspace, teacher)
+        dialog.word.setText(word)
+        dialog.review.setChecked(bool(word))
+        dialog.open()
 
     teacher.review_wanted.connect(
         lambda word: cast("WordsPage", frame.show_tab(WORDS)).review(word)
     )
+    workspace.teach_wanted.connect(ask_for_word)
     frame.add_page(WORDS, build_words, "mdi6.school-outline")
     frame.add_side_tab(NOTES, build_notes)
     frame.search_tools.addWidget(Thumbs(frame, workspace, teacher))
-    frame.add_action("Track", "Teach a &Word…", ask_for_word, "Ctrl+Shift+W", "mdi6.school-outline")
+    frame.add_action(
+        "Track", "Teach a &Word…", lambda: ask_for_word(), "Ctrl+Shift+W", "mdi6.school-outline"
+    )
     frame.add_action("Track", "Write a &Note", lambda: frame.show_tab(NOTES).setFocus(), "Ctrl+N")
     frame.add_word_action("“{}” Fits", lambda word: teacher.answer_for_selection([word], True))
     frame.add_word_action(

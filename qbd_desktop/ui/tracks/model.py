@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 
+from qbd_desktop.features.search.reasons import Reason
 from qbd_desktop.library.fields import TEXT_KINDS
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
@@ -36,6 +37,8 @@ _STATE_ICONS = {
 
 
 class TrackModel(QAbstractTableModel):
+    moments_wanted = Signal()  # for the rows that `untimed` gives
+
     def __init__(self, answer: Answer) -> None:
         super().__init__()
         self.answer = answer
@@ -43,6 +46,7 @@ class TrackModel(QAbstractTableModel):
         self.titles = list(COLUMNS)
         self.playing_id: int | None = None
         self._texts: dict[int, list[str]] = {}
+        self._untimed: list[int] = []
         role = Qt.ItemDataRole
         # Qt asks seven things of every cell on every repaint, so this must be one look-up.
         self._roles: dict[int, Callable[[int, int], Any]] = {
@@ -62,9 +66,22 @@ class TrackModel(QAbstractTableModel):
         if changed:
             self.beginResetModel()
         self.answer, self.ids, self.titles, self._texts = answer, ids, titles, {}
+        self._untimed = []
         if changed:
             self.endResetModel()
         return changed
+
+    def untimed(self) -> list[int]:
+        """The catalog rows shown since the last call, whose reasons could name a moment."""
+        rows, self._untimed = self._untimed, []
+        return rows
+
+    def take_reasons(self, answer: Answer, reasons: dict[int, list[Reason]]) -> None:
+        column = COLUMNS.index(MATCHED)
+        for position, texts in list(self._texts.items()) if answer is self.answer else ():
+            if found := reasons.get(int(answer.rows[position])):
+                texts[column] = ", ".join(map(str, found))
+                self.dataChanged.emit(self.index(position, column), self.index(position, column))
 
     def track(self, position: int) -> Track:
         return self.answer.catalog.tracks[self.answer.rows[position]]
@@ -99,10 +116,15 @@ class TrackModel(QAbstractTableModel):
         row = int(answer.rows[position])
         ranked = answer.results if answer.strengths is not None else None
         copies = answer.results.copies(row) if answer.results else 0
+        reasons = ranked.reasons(row) if ranked else []
+        if any(reason.has_moment for reason in reasons):
+            self._untimed.append(row)
+            if len(self._untimed) == 1:
+                self.moments_wanted.emit()
         texts = [
             f"{self._strength(position, 0):.0%}" if ranked else "",
             *(answer.cells[title](row) if title in answer.cells else "" for title in FIELDS),
-            ", ".join(ranked.matched(row)) if ranked else "",
+            ", ".join(map(str, reasons)),
         ]
         if "Folder" not in answer.cells:
             texts[_TITLE] = answer.catalog.tracks[row].telling_title

@@ -1,5 +1,7 @@
 """The track table: shows the answer, keeps the selection, and lets tracks be dragged out."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QMimeData, QRectF, Qt
 from PySide6.QtGui import QDrag, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
@@ -31,6 +33,7 @@ class TrackTable(QTableView):
         header.setSortIndicatorShown(True)
         header.sectionClicked.connect(self.sort_by)
         self.selectionModel().selectionChanged.connect(self._announce_selection)
+        self.tracks.moments_wanted.connect(self._find_moments, Qt.ConnectionType.QueuedConnection)
         answers.answered.connect(self._show)
         workspace.selection_wanted.connect(self.select)
         self.columns.fit()
@@ -66,7 +69,18 @@ class TrackTable(QTableView):
             if answer.question is not before.question and self._shows_selection:
                 self.scrollTo(self.currentIndex(), QTableView.ScrollHint.PositionAtCenter)
             self._shows_selection = False
-        self._workspace.set_shown(self.tracks.ids)
+        strengths = None if answer.strengths is None else answer.strengths[answer.rows]
+        are_closest = bool(answer.results and answer.results.are_closest)
+        self._workspace.set_shown(self.tracks.ids, strengths, are_closest)
+
+    def _find_moments(self) -> None:
+        """Where each word is heard lies in the store, so only the rows in view ask for it."""
+        library, answer, rows = self._workspace.library, self.tracks.answer, self.tracks.untimed()
+        if results := answer.results:
+            self._workspace.tasks.run(
+                lambda _: {row: results.timed_reasons(library, row) for row in rows},
+                partial(self.tracks.take_reasons, answer),
+            )
 
     def _reselect(self, asked_anew: bool) -> None:
         selected, shown = self._workspace.selected_ids, self.tracks.ids
