@@ -20,6 +20,7 @@ class Entry:
     opposite: str | None
     parent: str | None  # the genre that a style belongs to
     starred: bool  # plain enough to show unprompted, or to write as a tag
+    is_attitude: bool  # a mood that lies in the lyrics or the intent, and not in the sound
 
 
 class Lexicon:
@@ -33,12 +34,13 @@ class Lexicon:
                 self.entries.append(
                     Entry(
                         number=len(self.entries),
-                        word=head.lstrip("*"),
+                        word=head.lstrip("*~"),
                         kind=kind,
                         synonyms=tuple(filter(None, synonyms.split(", "))),
                         opposite=opposite or None,
                         parent=next(included, None),
                         starred=head.startswith("*"),
+                        is_attitude=head.startswith("~"),
                     )
                 )
         self.starred = [entry for entry in self.entries if entry.starred]

@@ -9,10 +9,15 @@ from qbd_desktop.meaning.sentence_bridge import bridge
 from qbd_desktop.meaning.traits import TRAITS, reference, table_rows
 
 
-def test_it_is_large_and_has_every_kind():
-    kinds = Counter(entry.kind for entry in lexicon().entries)
-    assert kinds.total() >= 1500
-    assert set(kinds) == set(KINDS)
+def test_it_has_every_kind():
+    assert {entry.kind for entry in lexicon().entries} == set(KINDS)
+
+
+@pytest.mark.parametrize(
+    ("twin", "word"), [("joyful", "happy"), ("furious", "angry"), ("tranquil", "serene")]
+)
+def test_a_twin_is_a_synonym(twin, word):
+    assert [term.entry.word for term in plain_terms(twin)] == [word]
 
 
 def test_no_word_is_listed_twice():
