@@ -202,7 +202,7 @@ def _mood(entry: Entry) -> Curve:
         correlation[np.ix_(axes, axes)], with_traits[axes]
     )
     is_plain = entry.starred or entry in detectors_of()
-    if not is_plain and feeling < _LEAST_FEELING:
+    if entry.is_attitude or (not is_plain and feeling < _LEAST_FEELING):
         return _USUAL_STYLE
     slope = float(np.interp(resemblance, _RESEMBLANCE, _MOOD_SLOPE))
     good_from = float(np.interp(resemblance, _RESEMBLANCE, _MOOD_GOOD_FROM))

@@ -35,12 +35,12 @@ def test_profiles_have_unit_spread():
     assert np.allclose(((profiles @ reference().correlation) * profiles).sum(axis=1), 1, atol=1e-3)
 
 
-def test_opposites_exist_and_mostly_point_the_other_way():
+def test_opposites_exist_and_point_the_other_way():
     words = lexicon()
     opposed = [entry for entry in words.entries if entry.opposite]
     others = words.profiles_of([words.by_word[entry.opposite] for entry in opposed])
     correlations = ((words.profiles_of(opposed) @ reference().correlation) * others).sum(axis=1)
-    assert np.mean(correlations < 0) > 0.9
+    assert [e.word for e, each in zip(opposed, correlations, strict=True) if each > 0.05] == []
 
 
 def test_the_parser_reaches_every_entry_by_its_word():

@@ -25,11 +25,11 @@ def test_weaker_matches_moments_and_the_offer_to_teach(qtbot, window):
     assert answered(qtbot, window, chips.offers[-1].click) > good
     assert answered(qtbot, window, chips.offers[-1].click) == good == len(space.matched_ids)
 
-    assert answered(qtbot, window, space.search_for, "ukulele") and space.refuses_closest()
+    assert answered(qtbot, window, space.search_for, "theremin") and space.refuses_closest()
     assert "only inferred" in chips.buttons[0].label
     chips.offers[0].click()
     dialog = window.findChild(TeachDialog)
-    assert dialog.word.text() == "ukulele"
+    assert dialog.word.text() == "theremin"
     dialog.reject()
 
 
@@ -39,5 +39,5 @@ def test_the_map_shades_good_matches_and_lights_no_others(qtbot, window):
     canvas, space = page.view.canvas, window.workspace
     answered(qtbot, window, space.search_for, "loud")
     assert np.array_equal(np.sort(canvas.strengths[canvas.lit]), np.sort(space.strengths))
-    answered(qtbot, window, space.search_for, "ukulele")
+    answered(qtbot, window, space.search_for, "theremin")
     assert not canvas.lit.any()

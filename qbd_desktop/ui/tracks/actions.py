@@ -97,6 +97,8 @@ class TrackActions(QObject):
     def export_playlist(self, path: Path, relative: bool) -> None:
         """The selection if it holds several tracks, and otherwise the whole list."""
         space, catalog = self._workspace, self._workspace.catalog
+        if len(space.selected_ids) <= 1 and space.refuses_closest():
+            return
         rows = space.selected_rows() if len(space.selected_ids) > 1 else space.shown_rows()
         space.tasks.run(
             lambda _: write_playlist(path, (catalog.tracks[row] for row in rows), relative),

@@ -1,4 +1,4 @@
-"""A score is a chance: eight orchestral clips and eight of rock, with no ukulele among them."""
+"""A score is a chance: eight orchestral clips and eight of rock, with no theremin among them."""
 
 import numpy as np
 import pytest
@@ -31,7 +31,9 @@ def find(library, text, **how):
 
 def chances(library, text):
     found = find(library, text, everything=True)
-    return found.scores[np.argsort(found.rows)]
+    values = np.zeros(len(found.catalog))
+    values[found.rows] = found.scores
+    return values
 
 
 def reasons(library, text, row):
@@ -59,7 +61,7 @@ def test_so_it_does_for_a_learnt_word(collection, tmp_path):
     )
 
 
-@pytest.mark.parametrize("text", ["ukulele", "christmas", "sarcastic", "very loud reggaeton"])
+@pytest.mark.parametrize("text", ["theremin", "christmas", "sarcastic", "very loud reggaeton"])
 def test_an_inferred_word_never_scores_high_and_says_so(heard, text):
     found, word = find(heard, text), text.split()[-1]
     assert found.scores.max() <= DOUBTFUL
@@ -69,10 +71,10 @@ def test_an_inferred_word_never_scores_high_and_says_so(heard, text):
 
 
 def test_the_closest_are_shown_but_not_acted_on(heard):
-    found = find(heard, "ukulele")
+    found = find(heard, "theremin")
     assert found.are_closest and len(found.rows) and not len(found.good_rows)
-    assert not len(rows_found(heard, heard.catalog(), "ukulele"))
-    assert len(find(heard, "ukulele", weaker=True).good_rows) == len(found.rows)
+    assert not len(rows_found(heard, heard.catalog(), "theremin"))
+    assert len(find(heard, "theremin", weaker=True).good_rows) == len(found.rows)
 
 
 def test_weaker_matches_follow_the_good_ones(heard):
@@ -98,11 +100,11 @@ def test_each_reason_is_the_real_one(scanned):
     assert reasons(scanned, "strings", bowed)[0].startswith("heard at 0:")
     retag(scanned, {rock: {"genre": ["Holiday"], "title": ["Harp"]}})
     relearn(scanned)
-    add_examples(scanned, "ukulele", yes=catalog.recording_ids[[rock]])
+    add_examples(scanned, "theremin", yes=catalog.recording_ids[[rock]])
     assert reasons(scanned, "christmas", rock) == ["your tag"]
     assert reasons(scanned, "harp", rock) == ["in the title"]
-    assert reasons(scanned, "ukulele", rock) == ["your thumb"]
-    assert not find(scanned, "ukulele").chips[0].teachable
+    assert reasons(scanned, "theremin", rock) == ["your thumb"]
+    assert not find(scanned, "theremin").chips[0].teachable
 
 
 def test_synonyms_in_the_tags_are_written_in_one_spelling(collection, tmp_path):
