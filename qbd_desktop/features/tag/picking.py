@@ -14,6 +14,7 @@ from qbd_desktop.features.tag.tag_settings import TagSettings
 from qbd_desktop.features.words.chances import LABEL_SOURCES, listed_words, track_words
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.estimates import is_sure
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import Store
 from qbd_desktop.meaning.chances import Chosen, Evidence, Word
@@ -59,14 +60,10 @@ class Picker:
     def pick(self, rows: Rows) -> dict[str, Picks]:
         """For a block of rows. Those not yet heard get nothing."""
         picks = self.from_shown(self.words.of_each(rows, self._least), rows)
-        measure = self.words.catalog.sounds.take(rows).measure
-        bpm, key = measure("bpm"), measure("key")
-        # The ear reports neither unless it is fairly clear, so these start high.
-        clear_beat = np.where(np.isnan(bpm), 0, 0.6 + 0.4 * measure("pulse"))
-        clear_key = np.where(np.isnan(key), 0, 0.3 + 0.6 * measure("tonality"))
-        whole_bpm = np.nan_to_num(bpm).round().clip(0, MOST_BPM)
-        picks["bpm"] = self._measured(self._first_bpm + whole_bpm, clear_beat)
-        picks["key"] = self._measured(self._first_key + np.nan_to_num(key), clear_key)
+        sounds = self.words.catalog.sounds.take(rows)
+        for field, first in (("bpm", self._first_bpm), ("key", self._first_key)):
+            chances = np.where(is_sure(sounds, field), sounds.measure(f"{field}_chance"), np.nan)
+            picks[field] = self._measured(first + sounds.measure(field).round(), chances)
         return picks
 
     def from_shown(self, shown: Chosen, rows: Rows) -> dict[str, Picks]:

@@ -16,13 +16,23 @@ from qbd_desktop.features.tag.tag_settings import (
     own_words_in,
 )
 from qbd_desktop.features.teach.examples import examples_of
+from qbd_desktop.hearing.analysers import ANALYSERS, Result
 from qbd_desktop.hearing.figures import KEYS
+from qbd_desktop.library.figures import save_outcomes
 from qbd_desktop.meaning.genre_contest import root_of
 from qbd_desktop.meaning.lexicon import lexicon
 from tests.music import ffmpeg
 from tests.tags.samples import write
 
 METAL = "chaos_god"
+
+
+def make_tempo_sure(library):
+    """The metal clip's own is doubtful."""
+    (track,) = (each for each in library.catalog().tracks if each.title == METAL)
+    measures = {"bpm": 170, "bpm_chance": 0.9, "other_bpm": 85, "other_bpm_chance": 0.1}
+    with library.store.writing() as db:
+        save_outcomes(db, track.recording_id, None, {ANALYSERS["tempo"]: Result(measures)})
 
 
 def preview_of(library, policies=None, **choices):
@@ -62,6 +72,7 @@ def test_rock_is_called_rock_and_a_higher_confidence_abstains(scanned):
 
 
 def test_policies(scanned, music):
+    make_tempo_sure(scanned)
     (heard,) = proposals(preview_of(scanned), "genre")[METAL]
     (bpm,) = proposals(preview_of(scanned), "bpm")[METAL]
 
@@ -137,6 +148,7 @@ def test_noise_silence_and_album_images_get_nothing(library, music, tmp_path):
 
 @pytest.mark.parametrize("field", ["genre", "mood", "bpm"])
 def test_a_rejection_is_remembered_teaches_and_can_be_taken_back(scanned, field):
+    make_tempo_sure(scanned)
     preview = preview_of(scanned)
     line = line_of(preview, METAL, field)
     word, recording = preview.proposed(line)[0], preview.track(line).recording_id
