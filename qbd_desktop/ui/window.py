@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -98,7 +98,6 @@ class Window(QMainWindow):
         self.answers.answered.connect(self._resume)
         self.frame.moved.connect(self._name_page)
         self._refresher.settled.connect(self.scanner.begin)
-        self._refresher.settled.connect(self.library_section.start_counting)
         self.scanner.stage_ended.connect(self.covers.rescan)
         self.search_box.results_wanted.connect(self._go_to_results)
         self.scanner.folders_changed.connect(self._choose_page)
@@ -214,6 +213,7 @@ class Window(QMainWindow):
         if self._has_catalog:
             self.answers.answered.disconnect(self._resume)
             self.history.resume()
+            QTimer.singleShot(200, self, self.library_section.start_counting)
 
     def _note_catalog(self) -> None:
         self._has_catalog = True

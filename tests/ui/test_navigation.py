@@ -78,6 +78,7 @@ def test_a_restart_returns_to_the_same_place_and_columns(qtbot, open_window, sca
 
 def test_a_search_saved_in_a_place_keeps_to_it(qtbot, open_window, scanned):
     window = open_window(scanned)
+    assert len(choose(qtbot, window, "Genres", "No genre")) == 16
     choose(qtbot, window, "Artists", "muldjord")
     found = type_in(qtbot, window, "after 2002")
     window.saved.save("Late")

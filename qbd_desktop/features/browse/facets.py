@@ -35,7 +35,8 @@ class Facet:
     values: Rows  # for each row of the catalog, the number of its value
     values_under: dict[str, list[int]]  # for each heading's key
 
-    def __len__(self) -> int:
+    @property
+    def named(self) -> int:
         return len(self.headings) - ("" in self.values_under)
 
     def rows(self, key: str) -> Rows:

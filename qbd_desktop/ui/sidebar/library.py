@@ -151,7 +151,7 @@ class LibrarySection(QObject):
 
     def _take(self, counted: tuple[int, int, dict[str, Facet]]) -> None:
         tracks, albums, self.facets = counted
-        branches = [replace(p, count=len(self.facets[name])) for name, p in _FACETS.items()]
+        branches = [replace(p, count=self.facets[name].named) for name, p in _FACETS.items()]
         self._frame.library_section.set_places(
             [replace(ALL_TRACKS, count=tracks), replace(_ALBUMS, count=albums), *branches]
         )
