@@ -24,6 +24,7 @@ _POINTS_ON_A_LEG, _NEAR_A_POINT = 12, 400
 _EACH_MORE_OF_AN_ARTIST = 0.05
 _SHORTEST_SHARE = 0.25  # of the usual track: anything shorter is a jingle or an interlude
 _LONGEST_EFFECT = 20
+_CLOSE_ENOUGH = 30  # when the music runs out, one track in so many is not worth another try
 
 
 @dataclass(frozen=True)
@@ -112,18 +113,18 @@ class _Planner:
         router, found = self.router, list[Rows]()
         most = min(len(router.rows), MOST_TRACKS)
         fewest = max(min(len(self._wish.stops), most), len(router.pins))
-        least, most = fewest, max(most, fewest)
+        least, most, has_run_out = fewest, max(most, fewest), False
         slots = round(router.seconds / max(float(np.median(router.durations)), 1))
-        while least <= most:
+        while most - least >= (slots // _CLOSE_ENOUGH if found and has_run_out else 0):
             slots = min(max(slots, least), most)
             if (route := router.route(slots)) is None:
-                most, slots = slots - 1, (least + slots) // 2
+                most, slots, has_run_out = slots - 1, (least + slots) // 2, True
                 continue
             found.append(route)
             if abs(error := self._error(route)) <= TOLERANCE:
                 break
             least, most = (slots + 1, most) if error < 0 else (least, slots - 1)
-            slots = min(round(slots / max(1 + error, 0.01)), (least + most + 1) // 2 * 2)
+            slots = (least + most) // 2 if has_run_out else round(slots / max(1 + error, 0.01))
         if not found:
             raise QbdError("No tracks for these stops have tempos and keys that go together.")
         return min(found, key=lambda route: abs(self._error(route)))
@@ -131,7 +132,7 @@ class _Planner:
     def journey(self, route: Rows) -> Journey:
         catalog, rows = self._catalog, self.router.rows[route]
         names = [
-            stop if isinstance(stop, str) else catalog.tracks[stop_row(catalog, stop)].title
+            stop if isinstance(stop, str) else catalog.tracks[stop_row(catalog, stop)].telling_title
             for stop in self._wish.stops
         ]
         name = " to ".join(names)

@@ -11,7 +11,7 @@ from qbd_desktop.meaning.traits import Floats
 
 TOLERANCE = 0.03
 _AIM = 0.028  # so that a rounded length is still inside
-_BEAM, _CHOICES = 64, 300
+_WIDEST_BEAM, _NARROWEST_BEAM, _ROUTES_IN_ALL_SLOTS, _CHOICES = 64, 8, 3000, 300
 _WEIGHT_OF_STEPS = 4.0
 _SAME_ARTIST_NEXT, _SAME_ARTIST_AGAIN, _FORGETTING = 3.0, 1.5, 0.8
 _WRONG_LENGTH, _BARRED = 20.0, 1000.0
@@ -36,6 +36,7 @@ class Router:
         free = np.ones(len(self.rows), bool)
         free[list(self.pins)] = False
         planned, leeway = self._timetable(slots, pinned)
+        beam = min(max(_ROUTES_IN_ALL_SLOTS // slots, _NARROWEST_BEAM), _WIDEST_BEAM)
         used = np.zeros((1, len(self.rows)), bool)
         crowding = np.zeros((1, self.artists.max() + 1), np.float32)
         routes, totals, elapsed = np.zeros((1, 0), np.intp), np.zeros(1), np.zeros(1)
@@ -53,7 +54,7 @@ class Router:
             judged = costs + np.log1p(((ends - planned[slot]) / leeway[slot]) ** 2)
             if slot == slots - 1:
                 judged += self._wrong_length(ends)
-            parents, picks = _survivors(judged)
+            parents, picks = _survivors(judged, beam)
             if not len(picks):
                 return None
             totals, elapsed, chosen = costs[parents, picks], ends[parents, picks], options[picks]
@@ -138,11 +139,11 @@ class Router:
         return route[order]
 
 
-def _survivors(costs: np.ndarray) -> tuple[Rows, Rows]:
+def _survivors(costs: np.ndarray, beam: int) -> tuple[Rows, Rows]:
     """The best cells, best first, with few from one column so that the routes stay varied."""
-    few = max(2, 2 * _BEAM // max(costs.shape[1], 1))
+    few = max(2, 2 * beam // max(costs.shape[1], 1))
     parents = np.argsort(costs, axis=0)[:few]
     kept = np.take_along_axis(costs, parents, axis=0).ravel()
-    best = np.argsort(kept)[:_BEAM]
+    best = np.argsort(kept)[:beam]
     best = best[np.isfinite(kept[best])]
     return parents.ravel()[best], best % max(costs.shape[1], 1)

@@ -64,7 +64,9 @@ class StopBoxes(QWidget):
         box.returnPressed.connect(self.entered)
         if isinstance(stop, int):
             catalog = self._space.catalog
-            box.setText("".join(catalog.tracks[row].title for row in catalog.rows_of([stop])))
+            box.setText(
+                "".join(catalog.tracks[row].telling_title for row in catalog.rows_of([stop]))
+            )
             box.setReadOnly(True)
             box.addAction(theme.icon("mdi6.music-note"), QLineEdit.ActionPosition.LeadingPosition)
         else:
