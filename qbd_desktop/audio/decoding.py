@@ -76,6 +76,9 @@ class Decoder:
         self.rate: int = first.sample_rate
         self.channels: int = first.layout.nb_channels
         self.codec: str = stream.codec_context.codec.canonical_name
+        # Lossy codecs decode to floats too, but hold no more than 16 bits' worth.
+        is_exact = self.codec.startswith("pcm") or not first.format.name.startswith("flt")
+        self.is_deep: bool = first.format.bits > 16 and is_exact
         self._chained = layout.chained
         self._tick = float(stream.time_base)
         self._origin = (first.pts or 0) * self._tick

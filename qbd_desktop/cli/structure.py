@@ -4,6 +4,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from qbd_desktop.cli import clips
 from qbd_desktop.cli.common import Commands, Options, between, emit, open_library, tell
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.source import Source
@@ -16,8 +17,9 @@ if TYPE_CHECKING:
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add("structure", "list the sections of a file, scanned or not", _structure)
-    parser.add_argument("file", type=Path, metavar="FILE")
+    summary = "list the sections of a file, scanned or not, or cut a clip from it"
+    parser = commands.add("structure", summary, _structure)
+    parser.add_argument("file", type=Path, nargs="?", metavar="FILE")
     parser.add_argument(
         "--detail",
         type=between(DETAILS[0], DETAILS[-1]),
@@ -42,30 +44,39 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--matrix", choices=["timbre", "harmony"], default="timbre", help="what its matrix compares"
     )
+    clips.add_options(parser)
 
 
-def _structure(options: Options) -> None:
+def _structure(options: Options) -> int:
     from qbd_desktop.features.structure.exports import export_sections, record
     from qbd_desktop.features.structure.forms import form_of
     from qbd_desktop.features.structure.reader import Reader
 
+    cut = clips.cut_of(options)
     library = open_library(options)
+    if cut and options.playlist:
+        return clips.clip_playlist(library, cut, options)
     source = _source(library, options)
     with closing(Reader()) as reader:
+        if cut:
+            clips.clip_track(library, reader, source, cut, options)
+            if not options.picture and not options.export:
+                return 0
         if options.picture:
             form = _draw(library, reader, source, options)
         else:
-            form = form_of(library, reader, source, options.detail, None)
+            form = form_of(library, reader, source, options.detail, None, roles=True)
     for path in options.export:
         export_sections(path, form)
     lines = [
-        f"{moment(each.start, 1):>9} {moment(each.end, 1):>9}  {each.label}"
+        f"{moment(each.start, 1):>9} {moment(each.end, 1):>9}  {each.title}"
         + ("  (summary)" if each == form.summary else "")
         for each in form.sections
     ]
     emit(options, {"path": source.path, **record(form)}, *lines)
     if form.note:
         tell(form.note)
+    return 0
 
 
 def _source(library: Library, options: Options) -> Source:
@@ -81,6 +92,7 @@ def _source(library: Library, options: Options) -> Source:
 def _draw(library: Library, reader: "Reader", source: Source, options: Options) -> Form:
     from qbd_desktop.features.structure.forms import study
     from qbd_desktop.features.structure.picture import SPECTROGRAM, check_name, save_picture
+    from qbd_desktop.features.structure.words import voice_of
     from qbd_desktop.structure.overview import Overview
     from qbd_desktop.structure.spectrogram import FrequencyAxis, View
 
@@ -88,6 +100,7 @@ def _draw(library: Library, reader: "Reader", source: Source, options: Options) 
     overviews: set[Overview] = set()
     features = reader.read(source, drawn=overviews.add)
     found = study(library, source, reader.identify(library.store, source), features, options.detail)
+    found = found.with_roles(voice_of(reader, library, source, features.duration, None))
     (overview,) = overviews
     view = View(0, features.duration, options.scale, width=SPECTROGRAM[2], height=SPECTROGRAM[3])
     axis = FrequencyAxis(options.scale, overview.rate / 2)

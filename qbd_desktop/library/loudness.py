@@ -13,7 +13,7 @@ from qbd_desktop.library.track import Fields, fields_of
 
 TARGET = -18.0  # LUFS, as in ReplayGain 2.0
 _R128_TARGET = -23.0
-_LUFS_OVER_MEASURE = 3.0  # the median, on real music; see docs/playing.md
+_LUFS_OVER_MEASURE = 4.0  # the median on real music, give or take 2 to 3 dB
 _MOST_BOOST = 12.0
 _BELIEVABLE_GAIN = 60.0
 _NUMBER = re.compile(r"\s*([-+]?\d{1,6}(?:[.,]\d+)?)")

@@ -1,5 +1,6 @@
 """A track's sections, and the ways in which a person can change them."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
@@ -8,6 +9,7 @@ DETAILS = range(1, 6)
 USUAL_DETAIL = 3
 SHORTEST_SECTION = 0.25
 LONGEST_LABEL = 80
+ROLES = ("intro", "verse", "chorus", "bridge", "instrumental", "outro")
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,11 @@ class Section:
     end: float
     label: str
     group: int  # sections of one group share a colour
+    role: str = ""  # one of ROLES, where the evidence is clear
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.role})" if self.role else self.label
 
     @property
     def duration(self) -> float:
@@ -34,6 +41,7 @@ class Form:
     note: str = ""
     detail: int = USUAL_DETAIL
     edited: bool = False
+    listened: bool = False  # for the voice, which most roles need
 
 
 def letter(number: int) -> str:
@@ -44,6 +52,23 @@ def letter(number: int) -> str:
 
 def index_at(sections: Sections, time: float) -> int:
     return max(0, bisect_right(sections, time, key=lambda section: section.start) - 1)
+
+
+def bare_name(text: str) -> str:
+    """What is meant by "The Choruses": "chorus"."""
+    name = " ".join(text.casefold().split()).removeprefix("the ")
+    return next((role for role in ROLES if name in (role + "s", role + "es")), name)
+
+
+def sections_named(sections: Sections, text: str) -> Sections:
+    """By their role or their label. "Verse" also finds "Verse 2"."""
+    name = bare_name(text)
+
+    def names(section: Section) -> tuple[str, ...]:
+        label = bare_name(section.label)
+        return section.role, label, re.sub(r" \d+$", "", label)
+
+    return tuple(section for section in sections if name and name in names(section))
 
 
 def moved(sections: Sections, index: int, time: float) -> Sections:
@@ -74,7 +99,7 @@ def joined(sections: Sections, index: int) -> Sections:
 
 
 def renamed(sections: Sections, index: int, label: str, repeats_too: bool) -> Sections:
-    """A section that takes the name of others also takes their colour."""
+    """A section that takes the name of others also takes their colour. A name replaces a role."""
     label = " ".join(label.split())[:LONGEST_LABEL]
     old = sections[index]
     if not label or label == old.label:
@@ -86,6 +111,6 @@ def renamed(sections: Sections, index: int, label: str, repeats_too: bool) -> Se
     free = (group for group in (old.group, *range(len(sections))) if group not in groups.values())
     group = groups.get(label, next(free))
     return tuple(
-        replace(each, label=label, group=group) if picked else each
+        replace(each, label=label, group=group, role="") if picked else each
         for each, picked in zip(sections, chosen, strict=True)
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from qbd_desktop.structure.boundaries import Curve, Grid, find_boundaries, novelty_curve
 from qbd_desktop.structure.features import Features, pooled, unit
-from qbd_desktop.structure.form import USUAL_DETAIL, Form, Section, Sections, letter
+from qbd_desktop.structure.form import USUAL_DETAIL, Form, Section, Sections, letter, sections_named
 from qbd_desktop.structure.spectrogram import Floats
 
 _WEAKEST_FACTOR = 0.2
@@ -18,6 +18,7 @@ VERSION = 1  # raise it when the same audio would get other sections
 SHORTEST_TRACK = 8.0
 _NO_CURVE = Curve(0.0, 1.0, np.zeros(0, np.float32))
 _WORTH_HEARING = 10.0  # seconds
+_CHORUS_BONUS, _SUMMARY_BONUS = 0.5, 0.15
 
 
 def section_similarity(grid: Grid, spans: list[slice]) -> Floats:
@@ -26,14 +27,14 @@ def section_similarity(grid: Grid, spans: list[slice]) -> Floats:
     passages = np.maximum.reduce([np.roll(grid.passages, shift, axis=1) for shift in (-1, 0, 1)])
     retraced = np.eye(len(spans), dtype=np.float32)
     for (row, first), (column, second) in combinations(enumerate(spans), 2):
-        retraced[row, column] = retraced[column, row] = _best_diagonal(passages[first, second])
+        retraced[row, column] = retraced[column, row] = best_diagonal(passages[first, second])
     means = np.array([grid.timbres[span].mean(axis=0) for span in spans])
     # A distance, not an angle: the mean of the music that fills most of a track is near zero.
     alike = np.exp(-((means[:, None] - means) ** 2).sum(axis=2) / _SAME_SOUND)
     return ((retraced + alike) / 2).clip(0, 1)
 
 
-def _best_diagonal(block: Floats) -> float:
+def best_diagonal(block: Floats) -> float:
     rows, columns = block.shape
     diagonal = np.arange(columns) - np.arange(rows)[:, None] + rows - 1
     sums = np.bincount(diagonal.ravel(), block.ravel())
@@ -98,6 +99,26 @@ def summary(sections: Sections, typicality: Curve) -> Section:
         return seconds[section.label] * typical * min(1.0, section.duration / _WORTH_HEARING)
 
     return max(sections, key=merit)
+
+
+def best_passage(
+    form: Form, typicality: Curve, duration: float, seconds: float
+) -> tuple[float, float]:
+    """The most typical stretch of this length that begins with a section, and better a chorus."""
+    latest = max(0.0, duration - seconds)
+    times, worth = typicality.times, typicality.values / typicality.values.max(initial=1e-9)
+    favoured = [(section, _CHORUS_BONUS) for section in sections_named(form.sections, "chorus")]
+    for section, bonus in [*favoured, *([(form.summary, _SUMMARY_BONUS)] if form.summary else [])]:
+        worth = worth + bonus * ((times >= section.start) & (times < section.end))
+
+    def merit(start: float) -> float:
+        # People judge a clip by how it begins.
+        inside = (times >= start) & (times < start + seconds)
+        return float(worth[inside] @ (2 - (times[inside] - start) / seconds))
+
+    starts = [section.start for section in form.sections if section.start <= latest]
+    start = max(starts, key=merit, default=latest / 2)
+    return start, min(start + seconds, duration)
 
 
 def _typicality(features: Features, grid: Grid) -> Curve:

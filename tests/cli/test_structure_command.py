@@ -33,7 +33,7 @@ def test_sections_exports_and_picture_need_no_scan_and_no_models(qbd, piece, tmp
     assert json.loads((tmp_path / "a.json").read_text())["sections"] == line["sections"]
     labels = [row.split("\t") for row in (tmp_path / "a.TXT").read_text().splitlines()]
     assert [(float(a), float(b), c) for a, b, c in labels] == [
-        tuple(part.values()) for part in line["sections"]
+        (part["start"], part["end"], part["label"]) for part in line["sections"]
     ]
     assert len(np.unique(np.asarray(Image.open(picture).convert("L")))) > 200
 

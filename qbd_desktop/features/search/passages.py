@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.features.search.query_context import guesser_for
+from qbd_desktop.features.search.query_context import LibraryContext, guesser_for
+from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.query.objects import Query
 from qbd_desktop.meaning.query.parsing import parse
@@ -20,6 +21,14 @@ def fit_of_passages(query: Query, traits: Floats) -> Floats | None:
         if term.profile is not None
     }
     return together(fits) if fits else None
+
+
+def sound_words(library: Library, catalog: Catalog, text: str) -> str:
+    """A search without its filters and names, which say nothing about a passage."""
+    terms = parse(text, LibraryContext(library, catalog), guesser_for(library)).terms
+    heard = [term for term in terms if term.profile is not None and not term.examples]
+    parts = [(" or " if term.alternative else ", ") + term.wording for term in heard]
+    return "".join(parts).removeprefix(", ").removeprefix(" or ")
 
 
 def fit_over_time(

@@ -1,15 +1,23 @@
 """The steps that decode a file. They run in a child process."""
 
+import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from qbd_desktop.audio.decoding import Decoder
+from qbd_desktop.audio.encoding import encode
 from qbd_desktop.audio.opening import NO_AUDIO
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.source import Source
+from qbd_desktop.library.wording import moment
 from qbd_desktop.structure.features import Features
 from qbd_desktop.structure.overview import Heading, Strip, joined, overview_framing, survey
+from qbd_desktop.structure.similarity import Span
 from qbd_desktop.structure.spectrogram import Picture, View, close_up, framing_for
+from qbd_desktop.tags.copying import save_with_tags
+from qbd_desktop.tags.fields import Fields
+from qbd_desktop.tags.reading import read_tags
 
 LONGEST_HOURS = 24
 _SECONDS_BETWEEN_STRIPS = 0.1
@@ -48,6 +56,34 @@ def _duration(decoder: Decoder, source: Source) -> float:
     if duration > LONGEST_HOURS * 3600:
         raise QbdError(f"Structure is shown for tracks of up to {LONGEST_HOURS} hours.")
     return duration
+
+
+def cut(
+    source: Source,
+    span: Span,
+    fades: tuple[float, float],
+    fields: Fields | None,
+    draft: Path,
+    kind: str,
+) -> Span:
+    """Writes as much of the span as the track holds. No `fields` means the file's own tags."""
+    with Decoder(source.path) as decoder:
+        duration = _duration(decoder, source)
+        start, end = span[0], min(span[1], duration)
+        if start >= end:
+            raise QbdError(f"The clip starts after the end of the track, at {moment(duration, 1)}.")
+        fields = read_tags(Path(source.path)).fields if fields is None else fields
+        # Some programs read only these, from a WAV's own INFO list.
+        basics = {name: "; ".join(fields.get(name, ())) for name in ("title", "artist", "album")}
+        within = source.start + start, source.start + end
+        try:
+            with tempfile.TemporaryFile(dir=draft.parent) as fresh, draft.open("wb") as target:
+                encode(decoder, within, fades, fresh, kind, basics if kind == "wav" else {})
+                fresh.seek(0)
+                save_with_tags(fresh, target, fields)
+        except OSError as error:
+            raise QbdError(f"Cannot write in {draft.parent}: {error.strerror}.") from error
+    return start, end
 
 
 def look_closer(source: Source, view: View) -> Picture:

@@ -41,14 +41,21 @@ def export_sections(path: Path, form: Form) -> None:
 
 
 def _fields(section: Section) -> dict[str, Any]:
-    return {"start": section.start, "end": section.end, "label": section.label}
+    return {
+        "start": section.start,
+        "end": section.end,
+        "label": section.label,
+        "role": section.role or None,
+    }
 
 
 def _table(form: Form) -> str:
     text = io.StringIO()
     table = csv.writer(text)
-    table.writerow(["start", "end", "label", "summary"])
+    table.writerow(["start", "end", "label", "summary", "role"])
     for each in form.sections:
         label = spreadsheet_cell(each.label)
-        table.writerow([each.start, each.end, label, "yes" if each == form.summary else ""])
+        table.writerow(
+            [each.start, each.end, label, "yes" if each == form.summary else "", each.role]
+        )
     return text.getvalue()

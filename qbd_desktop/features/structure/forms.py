@@ -3,17 +3,20 @@ recording, so that they follow it wherever it is moved."""
 
 import json
 from contextlib import closing, suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.reader import Cancel, Reader
 from qbd_desktop.features.structure.source import Source
+from qbd_desktop.features.structure.words import voice_of
 from qbd_desktop.library.figures import recording_for
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import Store
+from qbd_desktop.structure.boundaries import Curve
 from qbd_desktop.structure.features import Features
 from qbd_desktop.structure.form import USUAL_DETAIL, Form, Section, Sections
+from qbd_desktop.structure.roles import with_roles
 from qbd_desktop.structure.sections import VERSION, Analysis, analyse, summary
 
 _OF_RECORDING = "recording_id = (SELECT id FROM recordings WHERE fingerprint = ?)"
@@ -64,14 +67,15 @@ def keep_found(store: Store, fingerprint: str, form: Form) -> None:
 def _to_json(form: Form) -> str:
     summary = form.sections.index(form.summary) if form.summary else None
     sections = [astuple(section) for section in form.sections]
-    return json.dumps({"sections": sections, "summary": summary, "note": form.note})
+    more = {"note": form.note, "listened": form.listened}
+    return json.dumps({"sections": sections, "summary": summary, **more})
 
 
 def _from_json(text: str, detail: int, edited: bool) -> Form:
     kept = json.loads(text)
     sections = tuple(Section(*values) for values in kept["sections"])
     summary = None if kept["summary"] is None else sections[kept["summary"]]
-    return Form(sections, summary, kept["note"], detail, edited)
+    return Form(sections, summary, kept["note"], detail, edited, kept.get("listened", False))
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,12 @@ class Study:
     features: Features
     analysis: Analysis
     form: Form
+
+    def with_roles(self, voice: Curve | None) -> "Study":
+        """Sections that a person has edited stay as they were left."""
+        found = with_roles(self.analysis.form, self.features, voice)
+        form = self.form if self.form.edited else found
+        return replace(self, analysis=replace(self.analysis, form=found), form=form)
 
     def edited(self, sections: Sections) -> Form:
         found = self.analysis.form
@@ -113,20 +123,31 @@ def sections_of(
     *,
     detail: int | None = None,
     cancel: Cancel = None,
+    roles: bool = False,
 ) -> Form:
     """Times are seconds from `start`. About a second's work the first time, in a child process."""
     with closing(Reader()) as reader:
-        return form_of(library, reader, Source(str(path), start, end), detail, cancel)
+        return form_of(library, reader, Source(str(path), start, end), detail, cancel, roles)
 
 
 def form_of(
-    library: Library, reader: Reader, source: Source, detail: int | None, cancel: Cancel
+    library: Library,
+    reader: Reader,
+    source: Source,
+    detail: int | None,
+    cancel: Cancel,
+    roles: bool = False,
 ) -> Form:
+    """`roles` take as long again to find, so they are there for certain only if asked for."""
     store, fingerprint = library.store, reader.identify(library.store, source, cancel)
     detail = detail or chosen_detail(store, fingerprint)
     form = edited_form(store, fingerprint, detail) or found_form(store, fingerprint, detail)
-    if form is None:
-        form = analyse(reader.read(source, cancel), detail).form
+    if form is None or (roles and not (form.edited or form.listened)):
+        features = reader.read(source, cancel)
+        form = analyse(features, detail).form
+        if roles:
+            voice = voice_of(reader, library, source, features.duration, cancel)
+            form = with_roles(form, features, voice)
         with suppress(QbdError):  # a full disk should not withhold the answer
             keep_found(store, fingerprint, form)
     return form

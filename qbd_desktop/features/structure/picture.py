@@ -78,7 +78,9 @@ class _Sheet:
             self._draw.rectangle(
                 (first, top, last, top + height), section_colour(section.group), "white"
             )
-            label = section.label + (" *" if section == form.summary and box is _SECTIONS else "")
+            star = " *" if section == form.summary and box is _SECTIONS else ""
+            fits = self._draw.textlength(section.title + star, self._fonts[14]) <= last - first - 2
+            label = (section.title if fits else section.label) + star
             while label and self._draw.textlength(label, self._fonts[14]) > last - first - 2:
                 label = label[:-1]
             self.text(((first + last) / 2, top + height / 2), label, "mm")

@@ -12,8 +12,10 @@ from qbd_desktop.library.figures import span_fingerprint
 from qbd_desktop.library.pools import check
 from qbd_desktop.library.recordings import name_audio, reading_in
 from qbd_desktop.library.store import Store
+from qbd_desktop.library.track import Fields
 from qbd_desktop.structure.features import Features
 from qbd_desktop.structure.overview import Heading, Overview, Strip
+from qbd_desktop.structure.similarity import Span
 from qbd_desktop.structure.spectrogram import Picture, View
 
 Cancel = threading.Event | None
@@ -91,6 +93,21 @@ class Reader(SharedChild):
         with self.turn(cancel) as child:
             # Left to finish even if unwanted: that is quicker than starting another child.
             return child.call(_step("look_closer"), source, view, timeout=_CLOSE_UP_PATIENCE)
+
+    def cut(
+        self,
+        source: Source,
+        span: Span,
+        fades: tuple[float, float],
+        fields: Fields | None,
+        draft: Path,
+        kind: str,
+        cancel: Cancel = None,
+    ) -> Span:
+        with self.turn(cancel) as child:
+            arguments = source, span, fades, fields, draft, kind
+            saved: Span = child.call(_step("cut"), *arguments, cancel=cancel, timeout=_PATIENCE)
+        return saved
 
 
 def _step(name: str) -> ChildOnly:

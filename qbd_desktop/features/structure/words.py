@@ -5,11 +5,13 @@ from itertools import islice
 
 import numpy as np
 
+from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.reader import Cancel, SharedChild
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.hearing.figures import MEASURES, Sounds
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.catalogue import Models
+from qbd_desktop.structure.boundaries import Curve
 from qbd_desktop.structure.spectrogram import Floats
 
 _KINDS_SHOWN = ("instrument", "instrument", "mood", "genre")
@@ -30,16 +32,27 @@ class WordRows:
     kinds: list[str]  # empty for a query
     fits: Floats  # [words, passages], from 0 to 1
     detectors: Floats
+    voice: Curve  # in standard deviations of ordinary music
 
 
-class Listener(SharedChild):
-    def hear(
-        self, library: Library, source: Source, duration: float, cancel: Cancel = None
-    ) -> WordRows:
-        """The voice, and a few unlike words that fit parts of this track well."""
-        most = int(np.clip(duration / _SECONDS_APART, *_PASSAGES))
-        with self.turn(cancel) as child:
-            return child.call(_hear, source, library.models, most, cancel=cancel, timeout=_PATIENCE)
+def hear(
+    listener: SharedChild, library: Library, source: Source, duration: float, cancel: Cancel = None
+) -> WordRows:
+    """The voice, and a few unlike words that fit parts of this track well."""
+    most = int(np.clip(duration / _SECONDS_APART, *_PASSAGES))
+    with listener.turn(cancel) as child:
+        return child.call(_hear, source, library.models, most, cancel=cancel, timeout=_PATIENCE)
+
+
+def voice_of(
+    listener: SharedChild, library: Library, source: Source, duration: float, cancel: Cancel
+) -> Curve | None:
+    """None without the models, which sections do not need, or for a sound too short to hear."""
+    try:
+        is_ready = library.models.ready()
+        return hear(listener, library, source, duration, cancel).voice if is_ready else None
+    except QbdError:
+        return None
 
 
 def with_query(library: Library, rows: WordRows, text: str) -> tuple[WordRows, list[str]]:
@@ -59,6 +72,7 @@ def _hear(source: Source, models: Models, most: int) -> WordRows:
     from qbd_desktop.hearing.spectra import PATCH_SECONDS
     from qbd_desktop.meaning.chances import SHOWN, plain_words
     from qbd_desktop.meaning.similarity import directions_of
+    from qbd_desktop.meaning.traits import COLUMN, traits_of_patches
 
     starts, detectors, embedding = listen_throughout(
         source.path, models, source.start, source.end, most
@@ -79,7 +93,9 @@ def _hear(source: Source, models: Models, most: int) -> WordRows:
     step = float(np.diff(starts).mean()) if len(starts) > 1 else PATCH_SECONDS
     first = float(starts[0]) + (PATCH_SECONDS - step) / 2
     words, kinds = [plain[row].text for row in chosen], [plain[row].kind for row in chosen]
-    return WordRows(first, first + step * len(starts), words, kinds, fits[chosen], detectors)
+    voice = Curve(first + step / 2, step, traits_of_patches(detectors)[:, COLUMN["vocal"]])
+    last = first + step * len(starts)
+    return WordRows(first, last, words, kinds, fits[chosen], detectors, voice)
 
 
 def _difference(fit: Floats, others: Floats) -> float:

@@ -23,6 +23,7 @@ from qbd_desktop.ui.theme import icon
 _VOLUME_KEY = "player/volume"
 _SKIP_SECONDS = 10
 _VOLUME_STEP = 5
+_LIT_WHEN_ON = "QToolButton:checked { border: 2px solid palette(highlight); border-radius: 5px }"
 
 
 class OneLineLabel(QLabel):
@@ -99,6 +100,7 @@ class PlayerBar(QWidget):
         before: QWidget = self._loop_button
         for action in actions:
             self._modes.addWidget(button := self._button(action, 20))
+            button.setStyleSheet(_LIT_WHEN_ON)
             self.setTabOrder(before, button)
             before = button
         self._show_state()

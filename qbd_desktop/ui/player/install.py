@@ -50,7 +50,7 @@ def _add_track_actions(frame: Frame, workspace: Workspace, deck: Deck, lineup: L
             workspace.tasks.cancel("play")  # the track list would play its own selection
             lineup.play_at(max(0, queue.position))
 
-    frame.add_action("Track", "Play &Next", lambda: add(lineup.queue.position + 1), "Ctrl+Shift+U")
+    frame.add_action("Track", "Play Next", lambda: add(lineup.queue.position + 1), "Ctrl+Shift+U")
     frame.add_action("Track", "Add to &Queue", lambda: add(None), "Ctrl+U", "mdi6.playlist-plus")
     frame.add_action("Track", "Play, Then Similar Music", play_and_go_on)
     deck.play_wanted.connect(play_queue)

@@ -15,9 +15,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from qbd_desktop.features.structure.clips import Cut
+from qbd_desktop.library.wording import moment
 from qbd_desktop.structure import form
 from qbd_desktop.structure.form import Section
 from qbd_desktop.ui.plain import menu_text
+from qbd_desktop.ui.structure.excerpts import ExcerptDialog
 from qbd_desktop.ui.structure.timeline import Timeline
 
 _JUST_BEGUN = 1.5  # while playing, Previous Section passes over a section that began this recently
@@ -49,6 +52,7 @@ class TimelineCommands(QObject):
         add("&Loop Section", ["L", "Return"], self._loop)
         add("&End Loop", ["Esc"], lambda: session.deck.set_loop(None), lambda: session.loop)
         add("Play Summar&y", ["P"], session.play_summary)
+        add("Save E&xcerpt…", ["X"], self.save_excerpt, lambda: session.study)
         self.menu.addSeparator()
         add("&Rename…", ["F2", "R"], self._rename)
         add("&Split Here", ["S"], lambda: session.edit(form.split(self._sections, self._time)))
@@ -115,6 +119,17 @@ class TimelineCommands(QObject):
     @property
     def _index(self) -> int:
         return form.index_at(self._sections, self._time + 1e-6)
+
+    def save_excerpt(self) -> None:
+        session, parts = self._session, {}
+        if loop := session.loop:
+            parts[f"The loop, {moment(loop[0], 1)} to {moment(loop[1], 1)}"] = Cut(*loop)
+        # The section at the playhead comes first.
+        for each in sorted(self._sections, key=lambda each: each != self._sections[self._index]):
+            span = f"{moment(each.start)} to {moment(each.end)}"
+            parts[f"Section {each.title}, {span}"] = Cut(each.start, each.end)
+        if session.source:
+            ExcerptDialog(self._timeline, session.workspace, [session.source], parts).open()
 
     def _step(self, direction: int) -> None:
         index = self._index

@@ -15,9 +15,17 @@ from qbd_desktop.ui.structure.session import Session
 
 
 class ExportMenu(QMenu):
-    def __init__(self, session: Session, views: dict[str, QWidget], parent: QWidget) -> None:
+    def __init__(
+        self,
+        session: Session,
+        views: dict[str, QWidget],
+        save_excerpt: Callable[[], None],
+        parent: QWidget,
+    ) -> None:
         super().__init__("Export", parent)
         self._session = session
+        self._excerpt = self.addAction("Excerpt as Audio…", save_excerpt)
+        self.addSeparator()
         self._views = {}
         for name, view in views.items():
             choose = partial(self._choose, "PNG picture", ".png", partial(self.save_picture, view))
@@ -46,6 +54,7 @@ class ExportMenu(QMenu):
         )
 
     def _enable(self) -> None:
+        self._excerpt.setEnabled(self._session.study is not None)
         for action, view in self._views.items():
             action.setVisible(view.isVisible())
         for action in self._texts:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from qbd_desktop.ui.structure.view import StructureView
 
 TITLE = "Structure"
+MOST_EXCERPTS = 10_000
 
 
 def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
@@ -24,6 +25,8 @@ def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
     add = frame.add_action
     add("Track", "Play Pre&view", feature.play_preview, "Ctrl+P", "mdi6.play-box-outline")
     add("Track", "Show Str&ucture", feature.show_selected, icon="mdi6.view-week-outline")
+    add("Track", "Save Excerpts…", lambda: feature.save_excerpts(False), icon="mdi6.content-cut")
+    add("File", "Save E&xcerpts of This List…", lambda: feature.save_excerpts(True))
     add("Track", "Compare Selected Trac&ks", lambda: feature.view().compare_selection())
     add("Track", "Compare Tracks of Al&bum", lambda: feature.view().compare_album())
 
@@ -50,6 +53,17 @@ class _Feature(QObject):
     def show_selected(self) -> None:
         if track := self._workspace.current_track():
             self.view().open(Source.of_track(track))
+
+    def save_excerpts(self, of_list: bool) -> None:
+        from qbd_desktop.ui.structure.excerpts import ExcerptDialog
+
+        space = self._workspace
+        rows = space.shown_rows() if of_list else space.selected_rows()
+        if not 0 < len(rows) <= MOST_EXCERPTS:
+            space.said.emit(f"Excerpts are saved of 1 to {MOST_EXCERPTS:,} tracks at a time.")
+            return
+        sources = [Source.of_track(space.catalog.tracks[row]) for row in rows]
+        ExcerptDialog(self._frame.window, space, sources, {}).open()
 
     def play_preview(self) -> None:
         from qbd_desktop.ui.structure.previews import Previews

@@ -61,9 +61,17 @@ def draw_shades(painter: QPainter, area: QRectF, shades: Shades, colours: list[Q
 
 
 def draw_sections(
-    painter: QPainter, area: QRectF, sections: Sections, span: Span, summary: Section | None = None
+    painter: QPainter,
+    area: QRectF,
+    sections: Sections,
+    span: Span,
+    summary: Section | None = None,
+    found: Sections = (),
 ) -> None:
-    """Lettered bands, along the longer side of the area."""
+    """Lettered bands, along the longer side of the area. Those with a `summary` show roles too.
+
+    If some are `found`, the rest fade.
+    """
     upright = area.height() > area.width()
     length = area.height() if upright else area.width()
     for section in sections:
@@ -77,12 +85,20 @@ def draw_sections(
             band = QRectF(area.left(), area.top() + first, area.width(), size)
         else:
             band = QRectF(area.left() + first, area.top(), size, area.height())
-        painter.fillRect(band, QColor(section_colour(section.group)))
+        fill, is_faded = QColor(section_colour(section.group)), found and section not in found
+        fill.setAlpha(50 if is_faded else 255)
+        painter.fillRect(band, fill)
         if size >= 9:
-            starred = f"{section.label} ★"
-            fits = painter.fontMetrics().horizontalAdvance(starred) < size
-            painter.setPen(QColor("#151515"))
-            draw_text(painter, band, starred if section == summary and fits else section.label)
+            star, role = " ★" if section == summary else "", section.role.capitalize() * bool(summary)
+            texts = [f"{section.label} {role}{star}", role + star, role] if role else []
+            room = min(size, band.width()) - 2
+            fitting = (
+                text
+                for text in (*texts, section.label + star)
+                if painter.fontMetrics().horizontalAdvance(text) <= room
+            )
+            painter.setPen(theme.muted() if is_faded else QColor("#151515"))
+            draw_text(painter, band, next(fitting, section.label))
 
 
 def draw_words(painter: QPainter, area: QRectF, words: WordRows, span: Span) -> None:

@@ -92,10 +92,12 @@ class TimelinePane(QWidget):
         self.detail.setRange(DETAILS[0], DETAILS[-1])
         self.detail.setFixedWidth(80)
         self.detail.valueChanged.connect(session.set_detail)
-        self.query = QLineEdit(placeholderText="Find words in this track", clearButtonEnabled=True)
+        self.query = QLineEdit(placeholderText="Find “chorus”, “piano”…", clearButtonEnabled=True)
         self.query.setAccessibleName("Words to find in this track")
         typed = QTimer(self, singleShot=True, interval=200)
         typed.timeout.connect(lambda: session.ask(self.query.text()))
+        self.query.setToolTip("Find a section by its role or name, or where some words fit")
+        self.query.returnPressed.connect(self._play_found)
         self.query.textChanged.connect(lambda: typed.start())
         self.scroll_bar = QScrollBar(Qt.Orientation.Horizontal)
         self.scroll_bar.setAccessibleName("Time in view")
@@ -124,6 +126,12 @@ class TimelinePane(QWidget):
         column.addWidget(timeline, 1)
         column.addWidget(self.scroll_bar)
         timeline.setMinimumHeight(260)
+
+    def _play_found(self) -> None:
+        self._session.ask(self.query.text())
+        self._session.play_found()
+        if self._session.found:
+            self.timeline.reveal(self._session.position or 0.0)
 
     def _show_detail(self) -> None:
         self.detail.blockSignals(True)

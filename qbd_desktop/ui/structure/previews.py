@@ -38,5 +38,5 @@ class Previews(QObject):
             self._deck.audition([cue_of(source)])
             return
         span = f"{moment(summary.start)} to {moment(summary.end)}"
-        self._workspace.said.emit(f"Preview: section {summary.label}, {span}.")
+        self._workspace.said.emit(f"Preview: section {summary.title}, {span}.")
         self._deck.audition([cue_of(source, summary.start, summary.end)])

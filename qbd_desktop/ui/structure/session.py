@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Signal
 
 from qbd_desktop.features.structure import forms
 from qbd_desktop.features.structure.forms import Study, study
-from qbd_desktop.features.structure.reader import Reader
+from qbd_desktop.features.structure.reader import Reader, SharedChild
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.features.structure.words import Listener, WordRows, with_query
-from qbd_desktop.structure.form import Form, Sections
+from qbd_desktop.features.structure.words import WordRows, hear, with_query
+from qbd_desktop.structure.form import ROLES, Form, Sections, bare_name, sections_named
 from qbd_desktop.structure.overview import Overview
 from qbd_desktop.structure.spectrogram import SCALES, Picture, Scale, View
 from qbd_desktop.ui.player.deck import Cue, Deck, Loop
@@ -40,7 +40,7 @@ class Session(QObject):
     def __init__(self, workspace: Workspace, deck: Deck, parent: QObject) -> None:
         super().__init__(parent)
         self.workspace, self.deck = workspace, deck
-        self._reader, self._listener = Reader(), Listener()
+        self._reader, self._listener = Reader(), SharedChild()
         self._cancels: dict[str, threading.Event] = {}
         self._followed: Source | None = None
         self.source: Source | None = None
@@ -57,6 +57,7 @@ class Session(QObject):
         self.other: Study | None = None  # the track that it is compared with
         self.words: WordRows | None = None
         self._heard: WordRows | None = None
+        self._has_listened = False  # or has failed to
         self._earlier: list[Form] = []
 
     @property
@@ -66,6 +67,16 @@ class Session(QObject):
     @property
     def form(self) -> Form:
         return self.study.form if self.study else Form()
+
+    @property
+    def found(self) -> Sections:
+        """The sections that the query names."""
+        return sections_named(self.form.sections, self.query)
+
+    @property
+    def seeks_role(self) -> bool:
+        # "Instrumental" is also a word about the sound.
+        return bare_name(self.query) in set(ROLES) - {"instrumental"}
 
     @property
     def can_undo(self) -> bool:
@@ -159,6 +170,21 @@ class Session(QObject):
         self.study, self._earlier = found, []
         self.studied.emit()
         self.form_changed.emit()
+        self._find_roles()
+
+    def _find_roles(self) -> None:
+        def take(named: Study) -> None:
+            if (now := self.study) and now.analysis is before.analysis:
+                form = now.form if now.form.edited else named.analysis.form
+                self._earlier = [
+                    each if each.edited else named.analysis.form for each in self._earlier
+                ]
+                self.study = replace(named, form=form)
+                self.form_changed.emit()
+
+        if self.study and self._has_listened:
+            before, voice = self.study, self._heard.voice if self._heard else None
+            self.run("roles", lambda _: before.with_roles(voice), take)
 
     def _take_other(self, other: Study | None) -> None:
         self.other = other
@@ -173,18 +199,21 @@ class Session(QObject):
 
     def ask(self, query: str) -> None:
         self.query, library = query.strip(), self.workspace.library
+        self.form_changed.emit()
         if heard := self._heard:
+            is_of_sound = self.query and not self.found and not self.seeks_role
             self.run(
                 "query",
-                lambda _: with_query(library, heard, query) if query.strip() else (heard, []),
+                lambda _: with_query(library, heard, query) if is_of_sound else (heard, []),
                 lambda answer: self._take_words(answer[0], " ".join(answer[1])),
                 lambda reason: self._take_words(heard, reason),
             )
 
     def _listen(self) -> None:
-        def take(heard: WordRows) -> None:
-            self._heard = heard
-            self._take_words(heard, "")
+        def take(heard: WordRows | None, note: str = "") -> None:
+            self._heard, self._has_listened = heard, True
+            self._take_words(heard, note)
+            self._find_roles()
             if self.query:
                 self.ask(self.query)
 
@@ -192,9 +221,9 @@ class Session(QObject):
         if source := self.source:
             self.run(
                 "words",
-                lambda cancel: self._listener.hear(library, source, duration, cancel),
+                lambda cancel: hear(self._listener, library, source, duration, cancel),
                 take,
-                lambda reason: self._take_words(None, reason),
+                lambda reason: take(None, reason),
             )
 
     def _take_words(self, words: WordRows | None, note: str) -> None:
@@ -263,6 +292,13 @@ class Session(QObject):
     def play(self, time: float, loop: Loop | None = None) -> None:
         if self.source:
             self.deck.play(cue_of(self.source, time), loop=loop)
+
+    def play_found(self) -> None:
+        """The next of the sections that the query names."""
+        if found := self.found:
+            position = self.position
+            later = (each for each in found if position is None or each.start > position + 0.01)
+            self.play(next(later, found[0]).start)
 
     def play_summary(self) -> None:
         if self.source and (summary := self.form.summary):

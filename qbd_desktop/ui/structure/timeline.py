@@ -137,7 +137,7 @@ class Timeline(items.Canvas):
             section = form.sections[index_at(form.sections, time)]
             summary = ", the summary" if section == form.summary else ""
             span = f"{moment(section.start, 1)} to {moment(section.end, 1)}"
-            parts.append(f"Section {section.label} ({span}{summary})")
+            parts.append(f"Section {section.title}, {span}{summary}")
         if self.lanes["spectrum"].contains(point):
             parts += self._spectrum_readout(time, self.height_at(point.y()))
         elif words and (lane := self.lanes["words"]).contains(point):
@@ -192,11 +192,15 @@ class Timeline(items.Canvas):
         form = self.session.form
         sections = self.dragged_sections or form.sections
         painter.setFont(self.font())
-        items.draw_sections(painter, self.lanes["sections"], sections, self.span, form.summary)
+        lane, found = self.lanes["sections"], self.session.found
+        items.draw_sections(painter, lane, sections, self.span, form.summary, found)
         painter.setFont(self.small_font)
         self._draw_notes(painter)
         if not self.area.contains(area):
             self._draw_margins(painter)
+        if self.hasFocus():  # its lower edge is not in the margins: the playhead crosses it
+            painter.setPen(theme.accent())
+            painter.drawRect(lane.adjusted(-2, -2, 1, 1))
         top, bottom = self.lanes["wave"].top(), self.area.bottom()
         painter.setPen(QPen(QColor(170, 170, 170, 190), 1, Qt.PenStyle.DashLine))
         for section in sections[1:]:
@@ -254,9 +258,6 @@ class Timeline(items.Canvas):
         step = 20 if self.lanes["spectrum"].height() > 130 else 50
         marks = [(1 + down / FLOOR_DB, f"{-down} dB") for down in range(0, 101, step)]
         items.draw_colour_bar(painter, self.lanes["spectrum"], MAGMA, marks)
-        if self.hasFocus():
-            painter.setPen(theme.accent())
-            painter.drawRect(self.lanes["sections"].adjusted(-2, -2, 1, 1))
 
     def _draw_loop(self, painter: QPainter, loop: Span) -> None:
         """Dims what lies outside the loop, so that what lies inside keeps its colours."""

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from qbd_desktop.features.search.passages import sound_words
 from qbd_desktop.features.structure.albums import TrackMatrix, compare_album, compare_tracks
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.library.wording import clock, count
@@ -95,7 +96,9 @@ class StructureView(QWidget):
             "Similarity Matrix": self.matrix,
             "Track Matrix": self.track_matrix,
         }
-        self.export_menu = ExportMenu(self.session, views, self)
+        self.export_menu = ExportMenu(
+            self.session, views, self.timeline_pane.commands.save_excerpt, self
+        )
         self._back = button("Back", "mdi6.arrow-left", self._show_track)
         self._summary = button(
             "Play Summary",
@@ -203,12 +206,18 @@ class StructureView(QWidget):
         self._back.setVisible(of_tracks)
         self._summary.setEnabled(bool(sections) and not of_tracks)
         self._export.setEnabled(page is not self.message)
-        spoken = (f"{each.label} at {clock(each.start)}" for each in sections)
+        spoken = (f"{each.title} at {clock(each.start)}" for each in sections)
         self.timeline.setAccessibleDescription(", ".join(spoken) or session.form.note)
         self._show_readout("")
 
     def _show_readout(self, text: str) -> None:
-        note = self.session.words_note if self.session.words else ""
+        session = self.session
+        note = session.words_note if session.words else ""
+        if session.found:
+            times = ", ".join(clock(each.start) for each in session.found)
+            note = f"“{session.query}” is at {times}  ·  Enter plays the next"
+        elif session.seeks_role:
+            note = f"No section is clearly “{session.query}”. Right-click one to name it yourself."
         hints = {self._splitter: note or _TIMELINE_HINT, self.track_matrix: _TRACKS_HINT}
         self.readout.show_text(text or hints.get(self._pages.currentWidget(), ""))
 
@@ -218,7 +227,13 @@ class StructureView(QWidget):
         self.session.follow_selection()
         if (text := self._workspace.question.text) != self._searched:
             self._searched = text
-            self.timeline_pane.query.setText(text)
+            library, catalog = self._workspace.library, self._workspace.catalog
+            self._workspace.tasks.run(
+                lambda _: sound_words(library, catalog, text),
+                self.timeline_pane.query.setText,
+                failed=lambda _: None,  # the search itself says what is wrong
+                key="structure words",
+            )
 
     def _play_shown(self) -> None:
         if self.isVisible() and self.session.source:

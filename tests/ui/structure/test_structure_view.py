@@ -3,13 +3,17 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QRect, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from qbd_desktop.audio.decoding import probe
 from qbd_desktop.features.structure.forms import sections_of
 from qbd_desktop.models.catalogue import Models
+from qbd_desktop.structure.form import renamed
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.structure.commands import RenameDialog
+from qbd_desktop.ui.structure.excerpts import ExcerptDialog
 from tests.music import write_tone
 from tests.pieces import RATE, build_piece
 from tests.speaker import Speaker, write_wav
@@ -170,6 +174,42 @@ def test_matrices_and_the_preview(qtbot, tab):
     tab.wait(lambda: tab.deck.playing)
     summary = sections_of(tab.space.library, tab.space.current_track().path).summary
     assert (cues[-1].offset, cues[-1].until) == (summary.start, summary.end)
+
+
+def test_finding_a_chorus_and_saving_it(qtbot, tab, piece, tmp_path):
+    tab.drop(piece)
+    session, timeline, box = tab.session, tab.timeline, tab.view.timeline_pane.query
+    tab.wait(lambda: session.form.listened)
+    box.setText("chorus")
+    tab.wait(lambda: "No section is clearly" in tab.view.readout.text())
+    session.edit(renamed(session.form.sections, 1, "Chorus", repeats_too=True))
+    assert "is at 0:18" in tab.view.readout.text()
+    qtbot.keyClick(box, Key.Key_Return)
+    assert (tab.deck.playing, tab.deck.position) == (True, pytest.approx(18, abs=1))
+    tab.deck.pause()
+
+    qtbot.keyClick(timeline, Key.Key_X)
+    dialog = timeline.findChild(ExcerptDialog)
+    assert dialog.part.currentText().startswith("Section Chorus")
+    dialog.save(piece)
+    tab.wait(lambda: "a music file" in dialog.problem.text())
+    dialog.save(tmp_path / "chorus.flac")
+    tab.wait((tmp_path / "chorus.flac").exists)
+    assert probe(tmp_path / "chorus.flac").duration == pytest.approx(22, abs=1)
+
+    tab.space.search_for("artist:sectoid year:2000..2010 no vocals under 3 minutes guitar")
+    tab.wait(lambda: box.text() == "no vocals, guitar")
+
+
+def test_the_playhead_leaves_the_outline(qtbot, tab, piece):
+    tab.drop(piece)
+    timeline = tab.timeline
+    timeline.hasFocus = lambda: True
+    y = round(timeline.lanes["sections"].bottom()) - 2
+    strip = QRect(round(timeline.x_of(30)), y, 3, 6)
+    whole = timeline.viewport().grab().toImage().copy(strip)
+    assert theme.accent() in [whole.pixelColor(1, row) for row in range(6)]
+    assert timeline.viewport().grab(strip).toImage() == whole
 
 
 def test_a_broken_file_and_a_one_second_file(qtbot, tab, tmp_path):

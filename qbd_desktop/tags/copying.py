@@ -1,0 +1,24 @@
+"""Giving a new file the tags of the one that it was made from."""
+
+from contextlib import suppress
+from typing import BinaryIO
+
+from qbd_desktop.containers.formats import format_of, open_container
+from qbd_desktop.errors import QbdError
+from qbd_desktop.tags.fields import PROVENANCE, WRITTEN_NAMES, Fields, fields_for
+
+# A rating has a scale for each player. Gains and CUE sheets would be wrong for a part of a file.
+_COPIED = {field.name for field in (*fields_for("editable"), *fields_for("fact"))} - {"rating"}
+
+
+def save_with_tags(fresh: BinaryIO, target: BinaryIO, fields: Fields) -> None:
+    tag, items = open_container(fresh, format_of(fresh)), []
+    for field, names in WRITTEN_NAMES[tag.scheme].items():
+        if (values := fields.get(field)) and (field in _COPIED or field == PROVENANCE):
+            for name in names:
+                try:
+                    items += tag.render(name, values)
+                except QbdError:  # a date that ID3v2.3 can hold only the year of
+                    with suppress(QbdError):
+                        items += tag.render(name, [values[0][:4]])
+    tag.save_as(target, items)

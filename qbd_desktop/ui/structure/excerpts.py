@@ -1,0 +1,134 @@
+"""The dialog that saves a part of one track, or of several, as audio."""
+
+import threading
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QProgressBar,
+    QWidget,
+)
+
+from qbd_desktop.features.structure.clip_lists import save_clips
+from qbd_desktop.library.file_names import file_stem
+from qbd_desktop.features.structure.clips import FORMATS, LONGEST_FADE, Cut, save_clip
+from qbd_desktop.features.structure.reader import Reader
+from qbd_desktop.features.structure.source import Source
+from qbd_desktop.library.wording import count, moment
+from qbd_desktop.ui.desktop import ask_where
+from qbd_desktop.ui.plain import Label, MutedLabel
+from qbd_desktop.ui.scan.folders import choose_folder
+from qbd_desktop.ui.workspace import Workspace
+
+_BEST = {f"The best {seconds} seconds": Cut(best=seconds) for seconds in (30, 15, 60)}
+_FOR_ANY = _BEST | {"The chorus, where it is clear": Cut(section="chorus")}
+
+
+class ExcerptDialog(QDialog):
+    """It stays open while it saves, so that Cancel stops that and a problem can be put right."""
+
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, sources: list[Source], parts: dict[str, Cut]
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Save Excerpt" if len(sources) == 1 else "Save Excerpts")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(420)
+        self._workspace, self._sources = workspace, sources
+        self._parts = parts | _BEST if parts else _FOR_ANY
+        self._cancel = threading.Event()
+        self.part, self.format = QComboBox(), QComboBox()
+        self.part.addItems(list(self._parts))
+        self.format.addItems([kind.upper() for kind in FORMATS])
+        self.format.setCurrentText(str(workspace.settings.value("excerpts/format", "FLAC")))
+        self.fades = [self._fade_box(name) for name in ("in", "out")]
+        self.problem, self._progress = Label(wrap=True), QProgressBar(textVisible=False)
+        kinds = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
+        self._save = buttons.button(kinds.Save)
+        self._save.setText("Save…")
+        buttons.accepted.connect(self._choose_place)
+        buttons.rejected.connect(self.reject)
+        self.finished.connect(lambda: self._cancel.set())
+        many = f"{count(len(sources), 'track')}, as numbered files in a folder"
+        form = QFormLayout(self)
+        form.addRow(MutedLabel(sources[0].name if len(sources) == 1 else many, wrap=True))
+        form.addRow("&Part:", self.part)
+        form.addRow("&Format:", self.format)
+        form.addRow("Fade &in:", self.fades[0])
+        form.addRow("Fade &out:", self.fades[1])
+        for widget in (self.problem, self._progress, buttons):
+            form.addRow(widget)
+        self._rest("")
+
+    def save(self, place: Path) -> None:
+        """To a file for one track, and to a folder for several."""
+        space, sources, kind = self._workspace, self._sources, self.format.currentText().lower()
+        fades = self.fades[0].value(), self.fades[1].value()
+        cut = replace(self._parts[self.part.currentText()], fades=fades)
+        for name, value in zip(("format", "in", "out"), (kind.upper(), *fades), strict=True):
+            space.settings.setValue(f"excerpts/{name}", value)
+
+        def one(cancel: threading.Event) -> tuple[str, list[str]]:
+            with closing(Reader()) as reader:
+                start, end = save_clip(space.library, reader, sources[0], cut, place, cancel)
+            return f"Saved {moment(start)} to {moment(end)} as {place.name}.", []
+
+        def many(cancel: threading.Event) -> tuple[str, list[str]]:
+            complaints = []
+            clips = save_clips(space.library, sources, cut, place, kind, cancel)
+            for number, clip in enumerate(clips, 1):
+                complaints += [] if clip.span else [clip.complaint]
+                space.tasks.post(self._show_progress, cancel, number)
+            saved = count(len(sources) - len(complaints), "excerpt")
+            return f"Saved {saved} in {place.name}.", complaints
+
+        self._save.setEnabled(False)
+        self.problem.hide()
+        self._progress.setRange(0, 0 if len(sources) == 1 else len(sources))
+        self._progress.show()
+        work = one if len(sources) == 1 else many
+        self._cancel = space.tasks.run(work, self._finish, failed=self._rest, pool="bulk")
+
+    def _fade_box(self, name: str) -> QDoubleSpinBox:
+        box = QDoubleSpinBox(decimals=1, singleStep=0.5, maximum=LONGEST_FADE, suffix=" s")
+        box.setSpecialValueText("None")
+        kept = str(self._workspace.settings.value(f"excerpts/{name}"))
+        box.setValue(float(kept) if kept.replace(".", "", 1).isdecimal() else 0)
+        return box
+
+    def _choose_place(self) -> None:
+        kind = self.format.currentText()
+        if len(self._sources) > 1:
+            place = choose_folder(self, "Choose a Folder for the Excerpts")
+        else:
+            stem = f"{file_stem(self._sources[0].name)} (excerpt)"
+            chosen = ask_where(self, "Save Excerpt", stem, f"{kind} (*.{kind.lower()})")
+            place = chosen[0] if chosen else None
+        if place:
+            self.save(place)
+
+    def _show_progress(self, cancel: threading.Event, done: int) -> None:
+        if not cancel.is_set():  # else the dialog has gone
+            self._progress.setValue(done)
+
+    def _finish(self, outcome: tuple[str, list[str]]) -> None:
+        summary, complaints = outcome
+        self._workspace.said.emit(summary)
+        if complaints:
+            more = f" {len(complaints) - 3:,} more have none." * (len(complaints) > 3)
+            self._workspace.warned.emit(f"{summary} {' '.join(complaints[:3])}{more}")
+        self.accept()
+
+    def _rest(self, problem: str) -> None:
+        self.problem.setText(problem)
+        self.problem.setVisible(bool(problem))
+        self._progress.hide()
+        self._save.setEnabled(True)
