@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.features.structure.clip_lists import save_clips
-from qbd_desktop.library.file_names import file_stem
 from qbd_desktop.features.structure.clips import FORMATS, LONGEST_FADE, Cut, save_clip
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
+from qbd_desktop.library.file_names import file_stem
 from qbd_desktop.library.wording import count, moment
 from qbd_desktop.ui.desktop import ask_where
 from qbd_desktop.ui.plain import Label, MutedLabel

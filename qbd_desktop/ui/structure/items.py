@@ -68,7 +68,7 @@ def draw_sections(
     summary: Section | None = None,
     found: Sections = (),
 ) -> None:
-    """Lettered bands, along the longer side of the area. Those with a `summary` show roles too.
+    """Lettered bands, along the longer side of the area. With a `summary`, roles show too.
 
     If some are `found`, the rest fade.
     """
@@ -89,7 +89,10 @@ def draw_sections(
         fill.setAlpha(50 if is_faded else 255)
         painter.fillRect(band, fill)
         if size >= 9:
-            star, role = " ★" if section == summary else "", section.role.capitalize() * bool(summary)
+            star, role = (
+                " ★" if section == summary else "",
+                section.role.capitalize() * bool(summary),
+            )
             texts = [f"{section.label} {role}{star}", role + star, role] if role else []
             room = min(size, band.width()) - 2
             fitting = (
