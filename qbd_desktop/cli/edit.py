@@ -4,12 +4,11 @@ import os
 from pathlib import Path
 
 from qbd_desktop.cli.common import Commands, Options, open_library, tell
-from qbd_desktop.cli.tag import _emit_changes, _report, _rows_under
+from qbd_desktop.cli.tag import add_writing, emit_changes, report, rows_under, tell_to_apply
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag.edits import FileWrite, editable_field, typed_edits
 from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.wording import count
 
 
 def register(commands: Commands) -> None:
@@ -27,9 +26,8 @@ def register(commands: Commands) -> None:
     garbled.add_argument(
         "paths", nargs="*", type=Path, metavar="PATH", help="only these files or folders"
     )
-    for command in (edit, garbled):
-        command.add_argument("--apply", action="store_true", help="write what the preview shows")
-        command.add_argument("--convert-id3v22", action="store_true", help="let ID3v2.2 become 2.3")
+    add_writing(edit)
+    add_writing(garbled)
 
 
 def _edit(options: Options) -> int:
@@ -41,7 +39,7 @@ def _edit(options: Options) -> int:
         raise QbdError("Name the files and the values: qbd edit song.flac --set title=Help")
     library = open_library(options)
     catalog = library.catalog()
-    tracks = [catalog.tracks[row] for row in in_order(catalog, _rows_under(catalog, options.paths))]
+    tracks = [catalog.tracks[row] for row in in_order(catalog, rows_under(catalog, options.paths))]
     images = dict.fromkeys(track.path for track in tracks if track.is_span)
     if any(not track.is_span for track in tracks):
         for path in images:
@@ -60,7 +58,7 @@ def _garbled(options: Options) -> int:
     library = open_library(options)
     writes, catalog = garbled_files(library), library.catalog()
     if options.paths:
-        wanted = {catalog.tracks[row].file_id for row in _rows_under(catalog, options.paths)}
+        wanted = {catalog.tracks[row].file_id for row in rows_under(catalog, options.paths)}
         writes = [write for write in writes if write.file_id in wanted]
     return _preview_or_write(options, library, writes, "No name looks garbled.")
 
@@ -75,11 +73,10 @@ def _preview_or_write(
     elif options.apply:
         with tag_writer(library.store) as writer:
             outcomes = writer.write(writes, options.convert_id3v22)
-            return _report(options, outcomes, len(writes), "Writing", "written")
+            return report(options, outcomes, len(writes), "Writing", "written")
     else:
         for write in writes:
             more = {"repeated": write.repeated} if write.repeated else {}
-            _emit_changes(options, write.path, [each._asdict() for each in write.changes], **more)
-        files = count(len(writes), "file")
-        tell(f"{files} would change. Add --apply to write; `qbd undo` takes it back.")
+            emit_changes(options, write.path, [each._asdict() for each in write.changes], **more)
+        tell_to_apply(len(writes))
     return 0

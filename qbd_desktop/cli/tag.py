@@ -1,5 +1,6 @@
 """`qbd tag` and `undo`."""
 
+import argparse
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -36,7 +37,7 @@ def register(commands: Commands) -> None:
     tag.add_argument(
         "paths", nargs="*", type=Path, metavar="PATH", help="only these files or folders"
     )
-    tag.add_argument("--apply", action="store_true", help="write what the preview shows")
+    add_writing(tag)
     for name, policy in tag_settings.default_policies().items():
         tag.add_argument(
             f"--{name.removeprefix('qbd_')}",
@@ -55,7 +56,6 @@ def register(commands: Commands) -> None:
     tag.add_argument("--camelot", action="store_true", help="write keys as 8A, not Am")
     tag.add_argument("--album-genre", action="store_true", help="one genre for each album")
     tag.add_argument("--vocabulary", type=Path, metavar="FILE", help="write only these words")
-    tag.add_argument("--convert-id3v22", action="store_true", help="let ID3v2.2 become 2.3")
     add_selection(tag)
     judge = tag.add_mutually_exclusive_group()
     judge.add_argument("--reject", metavar="WORD", help="remember that a proposal is wrong here")
@@ -71,7 +71,16 @@ def register(commands: Commands) -> None:
     which.add_argument("--list", action="store_true", help="list the batches, and undo nothing")
 
 
-def _rows_under(catalog: Catalog, paths: list[Path]) -> Rows:
+def add_writing(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--apply", action="store_true", help="write what the preview shows")
+    command.add_argument("--convert-id3v22", action="store_true", help="let ID3v2.2 become 2.3")
+
+
+def tell_to_apply(files: int) -> None:
+    tell(f"{count(files, 'file')} would change. Add --apply to write; `qbd undo` takes it back.")
+
+
+def rows_under(catalog: Catalog, paths: list[Path]) -> Rows:
     found = [(catalog.rows_under if path.is_dir() else catalog.rows_at)(path) for path in paths]
     return np.unique(np.concatenate(found))
 
@@ -99,7 +108,7 @@ def _tag(options: Options) -> int:
     if options.limit and not options.query:
         rows = in_order(catalog, rows)
     if options.paths:
-        rows = rows[np.isin(rows, _rows_under(catalog, options.paths))]
+        rows = rows[np.isin(rows, rows_under(catalog, options.paths))]
     rows = rows[: options.limit]
     with progress_bar() as show:
         preview = propose(
@@ -116,17 +125,15 @@ def _tag(options: Options) -> int:
     elif options.apply:
         with tag_writer(library.store) as writer:
             outcomes = writer.write(preview.file_writes(lines), options.convert_id3v22)
-            return _report(options, outcomes, total, "Writing", "written")
+            return report(options, outcomes, total, "Writing", "written")
     else:
         confidences = preview.confidence().astype(float).round(2).tolist()
         for together in preview.by_track(lines):
             changes = [_proposal(preview, line, confidences[line]) for line in together]
             repeated = preview.repeated(together[0])
             more = {"repeated": repeated} if repeated else {}
-            _emit_changes(options, preview.track(together[0]).path, changes, **more)
-        tell(
-            f"{count(total, 'file')} would change. Add --apply to write; `qbd undo` takes it back."
-        )
+            emit_changes(options, preview.track(together[0]).path, changes, **more)
+        tell_to_apply(total)
     return 0
 
 
@@ -151,7 +158,7 @@ def _proposal(preview: "Preview", line: int, confidence: float) -> dict[str, Any
     }
 
 
-def _emit_changes(options: Options, path: str, changes: list[dict[str, Any]], **more: Any) -> None:
+def emit_changes(options: Options, path: str, changes: list[dict[str, Any]], **more: Any) -> None:
     lines = [
         f"  {title_of(change['field']):12}"
         f"{'; '.join(change['old']) or '(none)'} -> {'; '.join(change['new']) or '(none)'}"
@@ -162,7 +169,7 @@ def _emit_changes(options: Options, path: str, changes: list[dict[str, Any]], **
     emit(options, {"path": path, "changes": changes, **more}, *([path, *lines] if lines else []))
 
 
-def _report(
+def report(
     options: Options, outcomes: Iterable["Outcome"], total: int, doing: str, did: str
 ) -> int:
     """A skipped file is reported, and fails the command only if no file could be done."""
@@ -178,7 +185,7 @@ def _report(
             path, changes, skipped, spared = outcome
             tally[skipped is None] += 1
             records = [change._asdict() for change in changes]
-            _emit_changes(options, path, records, skipped=skipped, spared=spared)
+            emit_changes(options, path, records, skipped=skipped, spared=spared)
             if outcome.remark:
                 tell(f"{path}: {outcome.remark}")
     tell(f"{count(tally[True], 'file')} {did}, {tally[False]:,} skipped.")
@@ -199,7 +206,7 @@ def _undo(options: Options) -> int:
     file_ids = None
     if options.paths:
         catalog = library.catalog()
-        file_ids = {catalog.tracks[row].file_id for row in _rows_under(catalog, options.paths)}
+        file_ids = {catalog.tracks[row].file_id for row in rows_under(catalog, options.paths)}
     with tag_writer(library.store) as writer:
         if options.batch is not None and not journal.writes(library.store, options.batch):
             raise QbdError(f"There is no batch {options.batch}. See `qbd undo --list`.")
@@ -208,13 +215,13 @@ def _undo(options: Options) -> int:
         if file_ids and options.batch is not None and not written:
             raise QbdError(f"Batch {options.batch} has no such files. See `qbd undo --list`.")
         if options.all and not options.paths:
-            return _report(options, writer.remove_everything(), len(written), "Undoing", "restored")
+            return report(options, writer.remove_everything(), len(written), "Undoing", "restored")
         if not options.all:
             written = journal.last_of_each(written) if file_ids else journal.last_batch(written)
         if not written:
             tell("There is nothing to undo.")
             return 0
-        status = _report(options, writer.undo(written), len(written), "Undoing", "restored")
+        status = report(options, writer.undo(written), len(written), "Undoing", "restored")
     if status:
         tell("To go on to an earlier batch, see `qbd undo --list` and use --batch.")
     return status

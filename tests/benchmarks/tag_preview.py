@@ -18,7 +18,7 @@ from tests.benchmarks.window import Clock
 
 def tag_preview(clock):
     """Seconds for the preview, and then for each thing that a person does with it."""
-    page = clock.window.frame.show_tab("Tags")
+    page = clock.window.frame.show_tab("Tag Proposals")
     review, shown = page.review, []
     review.changed.connect(lambda: review.model.rowCount() and shown.append(True))
     header = review.table.horizontalHeader()
@@ -38,9 +38,16 @@ def tag_preview(clock):
     return {
         "preview": timed(lambda: page.preview("all")),
         **{f"sort by {name}": timed(sort(name)) for name in ("title", "new", "confidence")},
+        "least sure first": timed(lambda: review.order.activated.emit(2)),
+        "albums only": timed(lambda: review.order.activated.emit(1)),
+        "by album and track": timed(lambda: (review.order.activated.emit(0), review.arrange())),
         "leave out all": timed(lambda: review.judge("untick", review.model.lines, wide=True)),
         "accept all": timed(lambda: review.judge("accept", review.model.lines, wide=True)),
         "filter": timed(lambda: review.filter.setText("a")),
+        "one word": timed(
+            lambda: review.summary.tree.setCurrentItem([*review.summary.items.values()][2])
+        ),
+        "rows": len(review.model.preview),
     }
 
 

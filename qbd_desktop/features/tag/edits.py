@@ -83,10 +83,10 @@ def changes_in(edit: Edit) -> list[Change]:
     return [Change(f, edit.before[f], new) for f, new in edit.after.items() if f != PROVENANCE]
 
 
-def repeated_by(stored: Iterable[str], new: Fields) -> dict[str, str]:
-    """What a write of `new` also copies from an older kind of tag. Clearing begins no tag."""
-    old = dict(entry.split("=", 1) for entry in stored) if any(new.values()) else {}
-    return {name: text for name, text in old.items() if name not in new}
+def repeated_by(stored: Iterable[str], changed: Collection[str] = ()) -> dict[str, str]:
+    """What a first new tag copies from an older kind, beside the fields that are changed."""
+    pairs = (entry.split("=", 1) for entry in stored)
+    return {name: text for name, text in pairs if name not in changed}
 
 
 def stored_files(store: Store, tracks: Iterable[Track]) -> Iterator[tuple[Track, Stamp, Fields]]:
@@ -128,7 +128,8 @@ def file_write(track: Track, stamp: Stamp, fields: Fields, values: Fields) -> Fi
     ):
         return None
     old = {name: fields.get(name, []) for name in new}
-    repeated = repeated_by(fields.get("repeated", ()), new)
+    # Clearing alone begins no tag.
+    repeated = repeated_by(fields.get("repeated", ()), new) if any(new.values()) else {}
     return FileWrite(track.file_id, track.path, stamp, old, new, repeated=repeated)
 
 

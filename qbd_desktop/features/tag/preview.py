@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.features.tag.edits import FileWrite, typed_values
+from qbd_desktop.features.tag.edits import FileWrite, repeated_by, typed_values
 from qbd_desktop.features.tag.picking import NONE
 from qbd_desktop.features.tag.tag_settings import FIELDS, TagSettings
-from qbd_desktop.library.albums import tagged_albums
+from qbd_desktop.library.albums import shelf_of
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.fields import numbers_of
 from qbd_desktop.library.library import Library
@@ -61,8 +61,7 @@ class Preview:
 
     def repeated(self, line: int) -> dict[str, str]:
         """What the write also copies from an older kind of tag."""
-        entries = json.loads(self.old_tags.get(int(self.rows[line]), "[]"))
-        return dict(entry.split("=", 1) for entry in entries)
+        return repeated_by(json.loads(self.old_tags.get(int(self.rows[line]), "[]")))
 
     def proposed(self, line: int, rejected: bool = False) -> list[str]:
         slots = zip(self.words[line].tolist(), self.rejected[line].tolist(), strict=True)
@@ -142,6 +141,7 @@ class Preview:
 class Arrangement(NamedTuple):
     text: str = ""
     field: str | None = None
+    word: str | None = None
     rejected: bool = False  # only the lines that have a rejected word
     sort_by: str | None = None  # title, artist, album, field, old, new, confidence or ticked
     descending: bool = False
@@ -151,9 +151,15 @@ def arranged(library: Library, preview: Preview, wanted: Arrangement) -> Lines:
     shown = preview.rejected.any(axis=1) if wanted.rejected else preview.standing()
     if wanted.field:
         shown &= preview.fields == FIELDS.index(wanted.field)
+    if wanted.word:
+        slots = preview.slots_of(np.flatnonzero(shown), wanted.word)
+        shown = np.asarray((slots & (preview.rejected == wanted.rejected)).any(axis=1))
     if wanted.text.strip():
         shown &= _mentioning(library, preview, wanted.text.strip())
     lines = np.flatnonzero(shown)
+    places = np.empty(len(preview.catalog), np.intp)
+    places[shelf_of(preview.catalog).order] = np.arange(len(places))
+    lines = lines[np.argsort(places[preview.rows[lines]], kind="stable")]
     if wanted.sort_by is None:
         return lines
     keys = _sort_keys(library, preview, wanted.sort_by)[lines].astype(np.float64)
@@ -162,7 +168,7 @@ def arranged(library: Library, preview: Preview, wanted: Arrangement) -> Lines:
 
 def album_lines(preview: Preview, lines: Lines) -> Lines:
     """Every line of the albums that these lines belong to."""
-    albums = preview.catalog.from_tags(tagged_albums)[preview.rows]
+    albums = shelf_of(preview.catalog).numbers[preview.rows]
     return np.flatnonzero(np.isin(albums, albums[lines]))
 
 

@@ -13,7 +13,7 @@ from qbd_desktop.ui.workspace import Ids, Workspace
 if TYPE_CHECKING:
     from qbd_desktop.ui.tag.page import TagPage
 
-TAB, GARBLED = "Tags", "Garbled Names"
+TAB, GARBLED = "Tag Proposals", "Garbled Names"
 
 
 def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:

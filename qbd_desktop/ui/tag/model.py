@@ -1,32 +1,39 @@
-"""The preview as a table: one row for each track and field."""
+"""The preview as a table: a row for each track and field, under a heading for each album."""
 
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtGui import QFont
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag.preview import Lines, Preview
+from qbd_desktop.features.tag.summary import commonest_words
 from qbd_desktop.features.tag.tag_settings import FIELD_TITLES
+from qbd_desktop.library.albums import shelf_of
 from qbd_desktop.library.names import displayable
+from qbd_desktop.library.wording import count
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.plain import tip
 from qbd_desktop.ui.tables import Index
 
 Role = Qt.ItemDataRole
 TITLES = {
-    "ticked": "Write",
+    "ticked": "",
     "title": "Title",
     "artist": "Artist",
     "album": "Album",
     "field": "Field",
     "old": "Now",
     "new": "New",
-    "confidence": "Confidence",
-    "repeated": "Repeated from the old tag",
+    "confidence": "Sure",
+    "repeated": "From the old tag",
 }
 COLUMNS = tuple(TITLES)
 _KINDS = {"genre": "genre", "mood": "mood", "qbd_instruments": "instrument", "qbd_words": "texture"}
+NO_LINES: Lines = np.zeros(0, np.intp)
+_NAMES = ("title", "artist")
+_MOST_SUMMED_UP = 3
 _TOP = QModelIndex()
 _PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _FLAGS = {
@@ -42,15 +49,80 @@ class PreviewModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.preview: Preview | None = None
-        self.lines: Lines = np.zeros(0, np.intp)
+        self.lines = self._places = NO_LINES  # for each row: a place in lines, or ~ an album's
+        self.bounds: Lines | None = None  # of the albums in lines; None: they are not grouped
+        self._albums = NO_LINES
+        self._folded: set[int] = set()  # the albums that differ from the rest
+        self.is_folded = False
 
-    def show(self, preview: Preview | None, lines: Lines) -> None:
+    def show(self, preview: Preview | None, lines: Lines, bounds: Lines | None = None) -> None:
+        if preview is not self.preview:
+            self._folded = set()
         self.beginResetModel()
-        self.preview, self.lines = preview, lines
+        self.preview, self.lines, self.bounds = preview, lines, bounds
+        self._places = np.arange(len(lines))
+        if preview is not None and bounds is not None:
+            starts, sizes = bounds[:-1], np.diff(bounds)
+            self._albums = shelf_of(preview.catalog).numbers[preview.rows[lines[starts]]]
+            is_open = np.isin(self._albums, list(self._folded)) == self.is_folded
+            sizes *= is_open
+            places = self._places[np.repeat(is_open, np.diff(bounds))]
+            self._places = np.insert(places, np.cumsum(sizes) - sizes, ~np.arange(len(starts)))
         self.endResetModel()
 
+    def fold(self, row: int) -> None:
+        """Hides the lines under a heading, or brings them back."""
+        self._folded ^= {int(self._albums[~self._places[row]])}
+        self.show(self.preview, self.lines, self.bounds)
+
+    def fold_all(self, folded: bool) -> None:
+        self._folded, self.is_folded = set(), folded
+        self.show(self.preview, self.lines, self.bounds)
+
+    def is_heading(self, row: int) -> bool:
+        return bool(self._places[row] < 0)
+
+    def lines_in(self, rows: Lines) -> Lines:
+        """A heading stands for all of its album's."""
+        places, chosen = self._places[rows], np.zeros(len(self.lines), bool)
+        if self.bounds is not None:
+            headed = np.isin(np.arange(len(self._albums)), ~places[places < 0])
+            chosen = np.repeat(headed, np.diff(self.bounds))
+        chosen[places[places >= 0]] = True
+        return self.lines[chosen]
+
+    def _under(self, row: int) -> Lines:
+        assert self.bounds is not None
+        album = ~self._places[row]
+        return self.lines[self.bounds[album] : self.bounds[album + 1]]
+
+    def _heading(self, preview: Preview, row: int, column: str, role: int) -> Any:
+        lines, number = self._under(row), int(self._albums[~self._places[row]])
+        if role == Role.FontRole:
+            font = QFont()
+            font.setBold(column == "title")
+            return font
+        if role == Role.BackgroundRole:
+            tint = theme.accent()
+            tint.setAlpha(36)
+            return tint
+        if role == Role.CheckStateRole and column == "ticked":
+            ticked = preview.ticked[lines]
+            return Qt.CheckState(int(ticked.any()) + int(ticked.all()))
+        if role == Role.DecorationRole and column == "title":
+            is_open = (number in self._folded) == self.is_folded
+            return theme.icon("mdi6.chevron-down" if is_open else "mdi6.chevron-right")
+        if role != Role.DisplayRole:
+            return None
+        if column == "new":
+            return ", ".join(commonest_words(preview, lines, _MOST_SUMMED_UP))
+        if column == "field":
+            return count(len(np.unique(preview.rows[lines])), "track")
+        album = shelf_of(preview.catalog).albums[number]
+        return " ".join({"title": album.title, "artist": album.artist}.get(column, "").split())
+
     def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.lines)
+        return 0 if parent.isValid() else len(self._places)
 
     def columnCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(COLUMNS)
@@ -60,28 +132,40 @@ class PreviewModel(QAbstractTableModel):
         return TITLES[COLUMNS[section]] if is_title else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return _FLAGS.get(COLUMNS[index.column()], _PLAIN)
+        column = COLUMNS[index.column()]
+        return (
+            _PLAIN
+            if column == "new" and self.is_heading(index.row())
+            else _FLAGS.get(column, _PLAIN)
+        )
 
     def data(self, index: Index, role: int = 0) -> Any:
-        reader = _READERS.get(role)
-        if reader is None or self.preview is None:
+        if role not in _ROLES or (preview := self.preview) is None:
             return None
-        return reader(self.preview, int(self.lines[index.row()]), COLUMNS[index.column()])
+        place, column = self._places[index.row()], COLUMNS[index.column()]
+        if place < 0:
+            return self._heading(preview, index.row(), column, role)
+        line = int(self.lines[place])
+        if role == Role.DisplayRole and column in _NAMES and self.bounds is not None:
+            is_named_above = place and preview.rows[self.lines[place - 1]] == preview.rows[line]
+            if is_named_above:
+                return None
+        reader = _READERS.get(role)
+        return reader(preview, line, column) if reader else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if self.preview is None:
             return False
-        line = int(self.lines[index.row()])
+        lines = self.lines_in(np.array([index.row()]))
         try:
             if role == Role.CheckStateRole:
-                self.preview.ticked[line] = Qt.CheckState(value) == Qt.CheckState.Checked
+                self.preview.ticked[lines] = Qt.CheckState(value) != Qt.CheckState.Unchecked
             else:
-                self.preview.edit(line, str(value))
+                self.preview.edit(int(lines[0]), str(value))
         except QbdError as error:
             self.refused.emit(str(error))
             return False
-        last = self.index(index.row(), len(COLUMNS) - 1)
-        self.dataChanged.emit(self.index(index.row(), 0), last)
+        self.dataChanged.emit(index, index)
         self.edited.emit()
         return True
 
@@ -102,7 +186,8 @@ def _text(preview: Preview, line: int, column: str) -> str | None:
     if column == "confidence":
         confidence = float(preview.confidence(line))
         return "Edited" if line in preview.typed else f"{confidence:.0%}" if confidence else ""
-    return " ".join(getattr(preview.track(line), column).split())
+    name = getattr(preview.track(line), "telling_title" if column == "title" else column)
+    return " ".join(name.split())
 
 
 def _is_wanted(preview: Preview, line: int) -> bool:
@@ -136,3 +221,4 @@ _READERS: dict[int, Any] = {
     Role.ForegroundRole: _colour,
     Role.ToolTipRole: _tooltip,
 }
+_ROLES = {*_READERS, Role.FontRole, Role.BackgroundRole, Role.DecorationRole}

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.features.tag import tag_settings
 from qbd_desktop.ui.plain import heading
+from qbd_desktop.ui.tag.changes import consent_box
 
 _SCOPES = {"all": "Whole library", "listed": "Search results", "selected": "Selected tracks"}
 _POLICIES = {"skip": "Skip", "fill": "Fill if empty", "append": "Append", "replace": "Replace"}
@@ -68,10 +69,7 @@ class Options(QWidget):
         own = QHBoxLayout()
         own.addWidget(self.checks["own"], 1)
         own.addWidget(edit)
-        self.convert = QCheckBox("Convert ID3v2.2 to 2.3")
-        self.convert.setToolTip(
-            "Files with this old kind of tag are otherwise skipped. Undo does not convert back."
-        )
+        self.convert = consent_box()
         form.addRow(self.checks["album"])
         form.addRow(self.checks["camelot"])
         form.addRow(own)

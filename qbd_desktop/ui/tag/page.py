@@ -1,7 +1,8 @@
-"""The Tags tab: choose, preview, review, write."""
+"""Upkeep ▸ Tag Proposals: choose, preview, review, write."""
 
 import threading
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -12,16 +13,18 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QStackedWidget,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.tag.preview import Preview
+from qbd_desktop.features.tag.preview import Lines, Preview
 from qbd_desktop.features.tag.proposals import propose
-from qbd_desktop.library.albums import tagged_albums
+from qbd_desktop.library.albums import shelf_of
 from qbd_desktop.library.wording import count
 from qbd_desktop.ui.plain import Label, MutedLabel, confirm
+from qbd_desktop.ui.tag.changes import may_write
 from qbd_desktop.ui.tag.jobs import Jobs
 from qbd_desktop.ui.tag.options import Options
 from qbd_desktop.ui.tag.review import Review
@@ -68,15 +71,18 @@ class TagPage(QWidget):
         panel.setFrameShape(QFrame.Shape.NoFrame)
         panel.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         bar = panel.verticalScrollBar().sizeHint().width()
-        panel.setFixedWidth(self.options.sizeHint().width() + bar)
+        self._sides = QTabWidget(documentMode=True)
+        self._sides.addTab(panel, "Options")
+        self._sides.addTab(self.review.summary, "Summary")
+        self._sides.setFixedWidth(self.options.sizeHint().width() + bar)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.message)
         self._pages.addWidget(self.review)
         middle = QHBoxLayout()
         middle.setSpacing(0)
-        middle.addWidget(panel)
+        middle.addWidget(self._sides)
         middle.addWidget(self._pages, 1)
-        self.preview_button.setFixedWidth(panel.width() - 20)
+        self.preview_button.setFixedWidth(self._sides.width() - 20)
         bottom = QHBoxLayout()
         bottom.setSpacing(10)
         bottom.setContentsMargins(10, 6, 8, 6)
@@ -88,7 +94,8 @@ class TagPage(QWidget):
         column.addLayout(middle, 1)
         column.addLayout(bottom)
 
-    def preview(self, scope: str | None = None) -> None:
+    def preview(self, scope: str | None = None, sum_up: bool = True) -> None:
+        """`sum_up`: put the summary in front of the options, once it is ready."""
         space, combo = self._workspace, self.options.scope
         if scope:
             combo.setCurrentIndex(combo.findData(scope))
@@ -114,11 +121,11 @@ class TagPage(QWidget):
 
             catalog = space.library.catalog()
             rows = None if track_ids is None else catalog.rows_of(track_ids)
-            catalog.from_tags(tagged_albums)  # so that acting on an album need not wait
+            shelf_of(catalog)  # so that painting an album's heading need not wait
             return propose(space.library, catalog, rows, choices, progress, cancel)
 
         self._say("Choosing tags…", previewing=True)
-        space.tasks.run(work, self._show, failed=self._say, key=self)
+        space.tasks.run(work, partial(self._show, sum_up), failed=self._say, key=self)
 
     def _may_discard(self) -> bool:
         preview = self.review.model.preview
@@ -129,7 +136,7 @@ class TagPage(QWidget):
 
     def _follow_options(self) -> None:
         if self.review.model.preview is not None or self._is_previewing:
-            self.preview()
+            self.preview(sum_up=False)
 
     def _say(self, text: str, previewing: bool = False) -> None:
         self._workspace.tasks.cancel(self)
@@ -140,11 +147,13 @@ class TagPage(QWidget):
         self._pages.setCurrentWidget(self.message)
         self.review.show_preview(None)
 
-    def _show(self, preview: Preview) -> None:
+    def _show(self, sum_up: bool, preview: Preview) -> None:
         self._say("\n\n".join([_NOTHING, *preview.notices]))
         self.review.show_preview(preview)
         if len(preview):
             self._pages.setCurrentWidget(self.review)
+        if sum_up:
+            self._sides.setCurrentIndex(int(len(preview) > 0))
 
     def _drop_preview(self) -> None:
         """Once files change, it no longer shows them as they are."""
@@ -159,29 +168,27 @@ class TagPage(QWidget):
     def _sum_up(self) -> None:
         preview = self.review.model.preview
         files = self._files(preview) if preview else 0
+        is_shown = len(self.review.model.lines) > 0
         self.write_button.setText(f"Write {count(files, 'File')}…" if files else "Write…")
-        self.write_button.setEnabled(files > 0 and not self._jobs.busy)
+        self.write_button.setEnabled(files > 0 and is_shown and not self._jobs.busy)
         self.preview_button.setEnabled(not self._jobs.busy)
         if not preview:
             self.summary.clear()
             return
         wanted = preview.wanted()
         parts = [f"{count(len(wanted), 'change')} in {count(files, 'file')}."]
-        if hidden := len(wanted) - int(
-            np.isin(self.review.model.lines, wanted, kind="table").sum()
-        ):
-            parts.append(f"The filter hides {hidden:,} of them.")
-        self.summary.setText(" ".join(parts + preview.notices))
+        self.summary.setText(" ".join(parts + self._hidden(wanted) + preview.notices))
+
+    def _hidden(self, wanted: Lines) -> list[str]:
+        hidden = len(wanted) - int(np.isin(self.review.model.lines, wanted, kind="table").sum())
+        return [f"The filter hides {hidden:,} of them."] if hidden else []
 
     def _write(self) -> None:
         if not (preview := self.review.model.preview):
             return
         lines, files = preview.wanted(), self._files(preview)
-        question = (
-            f"Write {count(len(lines), 'change')} to {count(files, 'file')}?\n\n"
-            "Each file is copied and checked before it is replaced. You can undo this later."
-        )
-        if confirm(self, question, "Write"):
+        question = f"Write {count(len(lines), 'change')} to {count(files, 'file')}?"
+        if may_write(self, " ".join([question, *self._hidden(lines)])):
             convert = self.options.convert.isChecked()
             self._jobs.run(
                 "Writing tags",

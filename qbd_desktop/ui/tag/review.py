@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -19,21 +19,18 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.features.tag.preview import Arrangement, Lines, Preview, album_lines, arranged
 from qbd_desktop.features.tag.rejections import remember
-from qbd_desktop.features.tag.tag_settings import FIELD_TITLES
+from qbd_desktop.features.tag.summary import album_bounds, tallies
+from qbd_desktop.features.tag.tag_settings import FIELDS
 from qbd_desktop.library.wording import count
-from qbd_desktop.ui.plain import confirm, menu_text
+from qbd_desktop.ui.plain import MutedLabel, confirm, menu_text
 from qbd_desktop.ui.tables import fast_table, selected_positions
-from qbd_desktop.ui.tag.model import COLUMNS, PreviewModel
+from qbd_desktop.ui.tag.model import COLUMNS, NO_LINES, PreviewModel
+from qbd_desktop.ui.tag.summary import VERB_TIPS, VERBS, Summary
 from qbd_desktop.ui.workspace import Workspace
 
-_WIDTHS_IN_LETTERS = {"ticked": 8, "field": 14, "old": 16, "new": 36, "confidence": 14}
+_WIDTHS_IN_LETTERS = {"ticked": 4, "artist": 18, "field": 15, "old": 11, "confidence": 8}
+_ORDERS = "By album and track", "Albums only", "Least sure first"
 _MOST_REJECTED_UNASKED = 20
-_VERBS = {"accept": "Accept", "untick": "Leave Out", "reject": "Reject"}
-_VERB_TIPS = {
-    "accept": "Write these, and take back any rejection",
-    "untick": "Do not write these this time",
-    "reject": "These are wrong: never propose them again, and learn from it",
-}
 
 
 class Review(QWidget):
@@ -45,35 +42,44 @@ class Review(QWidget):
         self.model = PreviewModel()
         self.model.edited.connect(self.changed)
         self.model.refused.connect(workspace.warned)
-        self.filter = QLineEdit(placeholderText="Filter by word or name", clearButtonEnabled=True)
-        self.field = QComboBox()
-        self.field.setAccessibleName("Field")
-        self.field.addItem("All fields")
-        for name, title in FIELD_TITLES.items():
-            self.field.addItem(title, name)
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.order = QComboBox()
+        self.order.setAccessibleName("Order")
+        self.order.setPlaceholderText("By a column")
+        self.order.addItems(_ORDERS)
+        self.order.setCurrentIndex(0)
+        self.order.activated.connect(self._put_in_order)
+        self.summary = Summary()
+        self.summary.judged.connect(self._judge_topic)
+        self.changed.connect(self._tally)
+        self.nothing = MutedLabel("No proposal matches. Clear the filter, or choose Everything.")
+        self.nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.rejected = QCheckBox("Rejected")
         self.rejected.setToolTip("List what you rejected, to take it back")
-        for signal in (self.filter.textChanged, self.field.activated, self.rejected.toggled):
+        for signal in (self.filter.textChanged, self.summary.chosen, self.rejected.toggled):
             signal.connect(lambda: self.arrange())
         tools = QHBoxLayout()
         tools.setContentsMargins(0, 6, 8, 6)
         tools.setSpacing(8)
         tools.addWidget(self.filter, 1)
-        tools.addWidget(self.field)
+        tools.addWidget(self.order)
         tools.addWidget(self.rejected)
-        self.menus = {verb: QMenu(title, self) for verb, title in _VERBS.items()}
+        self.menus = {verb: QMenu(title, self) for verb, title in VERBS.items()}
         for verb, menu in self.menus.items():
             menu.aboutToShow.connect(partial(self._fill_menu, verb))
-            button = QPushButton(_VERBS[verb])
-            button.setToolTip(_VERB_TIPS[verb])
+            button = QPushButton(VERBS[verb])
+            button.setToolTip(VERB_TIPS[verb])
             button.setMenu(menu)
             tools.addWidget(button)
         self._make_table()
+        self.model.edited.connect(self.table.viewport().update)
         column = QVBoxLayout(self)
         column.setSpacing(0)
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(tools)
-        column.addWidget(self.table)
+        column.addWidget(self.table, 1)
+        column.addWidget(self.nothing, 1)
+        self.show_preview(None)
 
     def _make_table(self) -> None:
         self.table = table = fast_table(self.model)
@@ -90,16 +96,23 @@ class Review(QWidget):
         header.sortIndicatorChanged.connect(lambda: self.arrange())
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(self._show_context_menu)
-        table.doubleClicked.connect(
-            lambda at: None if COLUMNS[at.column()] == "new" else self._play()
-        )
+        table.clicked.connect(self._click)
+        table.doubleClicked.connect(self._double_click)
         reject = QAction(table, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
         reject.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
         reject.triggered.connect(lambda: self.judge("reject", self.selected_lines()))
         table.addAction(reject)
 
     def show_preview(self, preview: Preview | None) -> None:
-        self.model.show(preview, np.zeros(0, np.intp))
+        """A new preview starts unfiltered."""
+        self.model.show(None, NO_LINES)
+        self.summary.clear()
+        self.filter.clear()
+        self.rejected.setChecked(False)
+        self.model.show(preview, NO_LINES)
+        self.nothing.hide()
+        self.table.show()
+        self.table.setColumnHidden(COLUMNS.index("old"), not (preview and preview.old.any()))
         self.table.setColumnHidden(COLUMNS.index("repeated"), not (preview and preview.old_tags))
         self.arrange()
 
@@ -116,24 +129,67 @@ class Review(QWidget):
         section = header.sortIndicatorSection()
         wanted = Arrangement(
             self.filter.text(),
-            self.field.currentData(),
+            *self.summary.topic,
             self.rejected.isChecked(),
             COLUMNS[section] if 0 <= section < len(COLUMNS) else None,
             header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
         )
 
-        def show(lines: Lines) -> None:
+        def work(_: object) -> tuple[Lines, Lines | None]:
+            lines = arranged(self._workspace.library, preview, wanted)
+            return lines, None if wanted.sort_by else album_bounds(preview, lines)
+
+        def show(found: tuple[Lines, Lines | None]) -> None:
             row, scrolled = self.table.currentIndex().row(), self.table.verticalScrollBar().value()
-            self.model.show(preview, lines)
+            self.model.show(preview, *found)
+            self.table.setColumnHidden(COLUMNS.index("album"), not wanted.sort_by)
+            self.table.setVisible(len(found[0]) > 0)
+            self.nothing.setVisible(not len(found[0]))
             if keep_place and row >= 0:
-                self.table.selectRow(min(row, len(lines) - 1))
+                self.table.selectRow(min(row, self.model.rowCount() - 1))
             self.table.verticalScrollBar().setValue(scrolled if keep_place else 0)
             self.changed.emit()
 
-        tasks.run(lambda _: arranged(self._workspace.library, preview, wanted), show, key=self)
+        if wanted.sort_by:
+            is_least_sure = wanted.sort_by == "confidence" and not wanted.descending
+            self.order.setCurrentIndex(2 if is_least_sure else -1)
+        else:
+            self.order.setCurrentIndex(int(self.model.is_folded))
+        tasks.run(work, show, key=self)
 
     def selected_lines(self) -> Lines:
-        return self.model.lines[selected_positions(self.table)]
+        return self.model.lines_in(selected_positions(self.table))
+
+    def _put_in_order(self, choice: int) -> None:
+        self.model.fold_all(choice == 1)
+        section = COLUMNS.index("confidence") if choice == 2 else -1
+        self.table.horizontalHeader().setSortIndicator(section, Qt.SortOrder.AscendingOrder)
+
+    def _click(self, at: QModelIndex) -> None:
+        if self.model.is_heading(row := at.row()) and COLUMNS[at.column()] == "title":
+            scrolled = self.table.verticalScrollBar().value()
+            self.model.fold(row)
+            self.table.selectRow(row)
+            self.table.verticalScrollBar().setValue(scrolled)
+
+    def _double_click(self, at: QModelIndex) -> None:
+        if not self.model.is_heading(at.row()) and COLUMNS[at.column()] != "new":
+            self._play()
+
+    def _tally(self) -> None:
+        if (preview := self.model.preview) is None:
+            self._workspace.tasks.cancel(self.summary)
+        else:
+            show = self.summary.show_tallies
+            self._workspace.tasks.run(lambda _: tallies(preview), show, key=self.summary)
+
+    def _judge_topic(self, verb: str) -> None:
+        """Accepting a word by name takes its rejections back. Accepting a field does not."""
+        if (preview := self.model.preview) is not None:
+            field, word = self.summary.topic
+            lines = np.arange(len(preview))
+            lines = lines[preview.fields == FIELDS.index(field)] if field else lines
+            self.judge(verb, lines, word, wide=not (word and verb == "accept"))
 
     def judge(self, verb: str, lines: Lines, word: str | None = None, wide: bool = False) -> None:
         """`wide`: the lines were not picked one by one, so earlier rejections among them stand."""
@@ -176,7 +232,9 @@ class Review(QWidget):
         )
         for action in (rows, albums):
             action.setEnabled(len(lines) > 0)
-        menu.addAction("All Rows Shown", lambda: judge(self.model.lines, wide=True))
+        menu.addAction(
+            "All Rows Shown", lambda: judge(self.model.lines, self.summary.topic[1], True)
+        )
         first = [int(line) for line in lines[:1]]
         for word in (
             w for line in first for out in (False, True) for w in preview.proposed(line, out)
@@ -192,7 +250,9 @@ class Review(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         at = self.table.currentIndex().siblingAtColumn(COLUMNS.index("new"))
         menu.addAction("Play", self._play).setEnabled(at.isValid())
-        menu.addAction("Edit New Value", lambda: self.table.edit(at)).setEnabled(at.isValid())
+        menu.addAction("Edit New Value", lambda: self.table.edit(at)).setEnabled(
+            at.isValid() and not self.model.is_heading(at.row())
+        )
         menu.addSeparator()
         for each in self.menus.values():
             menu.addMenu(each)

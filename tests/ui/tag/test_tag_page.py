@@ -3,10 +3,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from qbd_desktop.features.teach.examples import examples_of
+from qbd_desktop.library.albums import shelf_of
 from qbd_desktop.library.store import DamagedLibrary
 from qbd_desktop.tags.fields import by_people
 from qbd_desktop.tags.reading import read_tags
 from qbd_desktop.ui import backup
+from qbd_desktop.ui.tag import changes
 from qbd_desktop.ui.tag import page as page_module
 from qbd_desktop.ui.tag.history import HistoryDialog
 from qbd_desktop.ui.tag.jobs import Jobs, OutcomeDialog
@@ -22,7 +24,7 @@ def trigger(menu, text):
 
 @pytest.fixture
 def window(open_window, scanned, monkeypatch):
-    for module in (page_module, backup):
+    for module in (page_module, changes, backup):
         monkeypatch.setattr(module, "confirm", lambda *_: True)
     return open_window(scanned)
 
@@ -30,7 +32,7 @@ def window(open_window, scanned, monkeypatch):
 @pytest.fixture
 def page(window, qtbot):
     trigger(window.frame.menus["Library"], "Preview Tags")
-    shown = window.frame.show_tab("Tags")
+    shown = window.frame.show_tab("Tag Proposals")
     qtbot.waitUntil(lambda: shown.review.model.rowCount() > 0, timeout=PATIENCE)
     return shown
 
@@ -38,7 +40,7 @@ def page(window, qtbot):
 def narrow(qtbot, review, text):
     with qtbot.waitSignal(review.changed, timeout=PATIENCE):
         review.filter.setText(text)
-    review.table.selectRow(0)
+    review.table.selectRow(1)
 
 
 def test_review_write_and_undo(window, page, qtbot, music):
@@ -52,8 +54,8 @@ def test_review_write_and_undo(window, page, qtbot, music):
     trigger(review.menus["accept"], "Whole Albums")
     assert page.write_button.text() == "Write 4 Files…"
     assert "filter hides" in page.summary.text()
-    assert model.setData(model.index(0, COLUMNS.index("new")), "<b>Mine</b>")
-    model.setData(model.index(1, 0), Qt.CheckState.Unchecked.value, Qt.ItemDataRole.CheckStateRole)
+    assert model.setData(model.index(1, COLUMNS.index("new")), "<b>Mine</b>")
+    model.setData(model.index(2, 0), Qt.CheckState.Unchecked.value, Qt.ItemDataRole.CheckStateRole)
 
     with qtbot.waitSignal(jobs.reported, timeout=PATIENCE) as reported:
         page.write_button.click()
@@ -79,6 +81,54 @@ def test_rejecting_a_word_everywhere(window, page, qtbot, scanned):
         trigger(page.review.menus["reject"], "Everywhere")
     assert len(examples_of(scanned, word)) > 1
     assert not any(word in preview.new_values(line) for line in preview.wanted())
+
+
+def test_albums_words_and_the_least_sure(page, qtbot):
+    review, model, summary = page.review, page.review.model, page.review.summary
+    preview, unticked = model.preview, Qt.CheckState.Unchecked.value
+    headings = [row for row in range(model.rowCount()) if model.is_heading(row)]
+    assert len(headings) == len(shelf_of(preview.catalog).albums)
+    model.setData(model.index(0, 0), unticked, Qt.ItemDataRole.CheckStateRole)
+    assert (~preview.ticked).sum() == headings[1] - 1
+    review.order.activated.emit(1)
+    assert model.rowCount() == len(headings)
+    model.fold(0)
+    assert model.rowCount() == len(headings) + headings[1] - 1
+    with qtbot.waitSignal(review.changed, timeout=PATIENCE):
+        review.order.activated.emit(2)
+    sureness = preview.confidence()[model.lines].tolist()
+    assert (sureness, model.rowCount()) == (sorted(sureness), len(preview))
+
+    qtbot.waitUntil(lambda: bool(summary.items), timeout=PATIENCE)
+    summary.buttons["accept"].click()
+    field, word = next(topic for topic in summary.items if topic[0] == "mood" and topic[1])
+    with qtbot.waitSignal(review.changed, timeout=PATIENCE):
+        summary.tree.setCurrentItem(summary.items[field, word])
+    having = [line for line in range(len(preview)) if word in preview.proposed(line)]
+    assert sorted(model.lines) == having
+    others = preview.rejected.size - len(having)
+    summary.buttons["reject"].click()
+    assert (~preview.rejected).sum() == others
+    qtbot.waitUntil(lambda: summary.items[field, word].text(1) == f"0 of {len(having)}")
+    summary.buttons["accept"].click()
+    assert len(preview.wanted()) == len(preview) and not preview.rejected.any()
+
+
+def test_write_is_off_over_an_empty_table_and_a_new_preview_is_unfiltered(page, qtbot):
+    narrow(qtbot, page.review, "zzzz")
+    assert page.review.nothing.isVisible() and not page.write_button.isEnabled()
+    page.preview()
+    qtbot.waitUntil(page.write_button.isEnabled, timeout=PATIENCE)
+    assert len(page.review.model.lines) == len(page.review.model.preview)
+
+
+def test_a_failed_export_clears_its_status(window, qtbot, tmp_path, monkeypatch):
+    nowhere = str(tmp_path / "missing" / "out.csv")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *a: (nowhere, a[3].split(";;")[0]))
+    with qtbot.waitSignal(window.workspace.warned, timeout=PATIENCE):
+        trigger(window.frame.menus["File"], "Tracks and Words")
+        assert window.statusBar().currentMessage().startswith("Exporting")
+    assert window.statusBar().currentMessage() == ""
 
 
 def test_export_back_up_and_restore(window, qtbot, tmp_path, monkeypatch):
@@ -114,5 +164,5 @@ def test_restoring_a_damaged_library_leaves_the_window_working(
     with scanned.store.writing() as db:
         assert db.execute("SELECT count(*) FROM tracks").fetchone() == (16,)
     trigger(window.frame.menus["Library"], "Preview Tags")
-    model = window.frame.show_tab("Tags").review.model
+    model = window.frame.show_tab("Tag Proposals").review.model
     qtbot.waitUntil(lambda: model.rowCount() > 0, timeout=PATIENCE)
