@@ -12,6 +12,7 @@ from pathlib import Path
 
 import mutagen
 from PIL import Image
+from PySide6.QtWidgets import QDialog
 
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.search.saved import SavedSearch, save_search
@@ -21,6 +22,7 @@ from qbd_desktop.models.catalogue import Models
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.app import make_application, open_window
 from qbd_desktop.ui.places import ALL_TRACKS
+from qbd_desktop.ui.tag.editor import TagEditor
 from tests.benchmarks.window import Clock
 from tests.covers import STYLES, draw_cover
 from tests.music import FRETS, GAMES, ROCK, WESNOTH, ffmpeg
@@ -138,6 +140,15 @@ def tagging(clock):
     frame.show_tab(next(t for t in frame.titles() if t.startswith("Tag"))).preview("all")
 
 
+def editing(clock):
+    space = clock.window.workspace
+    space.edit_wanted.emit([t.id for t in space.catalog.tracks if t.artist == "Sectoid"], {})
+    editor = clock.window.findChild(TagEditor)
+    clock.until(lambda: editor.boxes)
+    editor.boxes["genre"].put("Metal")
+    editor.boxes["date"].put("2007")
+
+
 SCENES = {
     "search": ("Light", search),
     "search-dark": ("Dark", lambda clock: search(clock, "loud guitar rock, no vocals")),
@@ -150,6 +161,7 @@ SCENES = {
     "structure-album": ("Light", structure_album),
     "teaching": ("Light", teaching),
     "tagging": ("Light", tagging),
+    "editing": ("Light", editing),
 }
 
 
@@ -162,9 +174,11 @@ def opened(library):
 
 def save(clock, path):
     clock.rest(2.5)
-    picture = Image.fromqpixmap(clock.window.grab()).convert("RGB")
-    picture.save(path, optimize=True)
-    if picture.width != 1280 * clock.window.devicePixelRatio():
+    dialogs = [dialog for dialog in clock.window.findChildren(QDialog) if dialog.isVisible()]
+    Image.fromqpixmap([*dialogs, clock.window][0].grab()).convert("RGB").save(path, optimize=True)
+    for dialog in dialogs:
+        dialog.reject()
+    if clock.window.width() > 1280:
         print(f"{path.name}: something makes the window too wide", file=sys.stderr)
 
 

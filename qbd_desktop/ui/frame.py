@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction, QKeySequence, QShowEvent
+from PySide6.QtGui import QAction, QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QMainWindow,
     QMenu,
+    QSizePolicy,
     QStackedWidget,
     QVBoxLayout,
     QWidget,
@@ -46,7 +47,13 @@ class LazyPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.content()
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         super().showEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        # Or a wide page that was once shown would keep the centre from making room for the panel.
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        super().hideEvent(event)
 
 
 class Frame(QObject):
@@ -125,6 +132,7 @@ class Frame(QObject):
         """Bring a view, a page or a side panel to the front, and return its content."""
         if title in self._pages:
             page = self._pages[title]
+            self.side_tabs.setHidden(page.wide)  # first, so that the page has its room
             self.centre.setCurrentWidget(page)
         elif title in self._views:
             page = self._views[title]

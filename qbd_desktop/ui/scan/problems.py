@@ -68,7 +68,7 @@ class ProblemsView(QWidget):
         self.table = fast_table(model)
         self.table.setAccessibleName("Problems")
         self.table.horizontalHeader().setStretchLastSection(True)
-        for section, width in enumerate((90, 230, 660)):
+        for section, width in enumerate((90, 210, 480)):
             self.table.setColumnWidth(section, width)
         self._hint = MutedLabel()
         self.retry, self.reveal = QPushButton("Try Again"), QPushButton("Show in Folder")

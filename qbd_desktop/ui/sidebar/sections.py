@@ -58,7 +58,8 @@ class SectionList(QListWidget):
 
     def refill(self) -> None:
         ordered = sorted(
-            self.sections, key=lambda each: (each.title == UPKEEP, each.title != LIBRARY)
+            self.sections,
+            key=lambda each: (each.title == UPKEEP, each.title != LIBRARY, not each.add),
         )
         self._rows = [
             (section, place)

@@ -28,6 +28,7 @@ _ALIGNMENTS = {
     for heading, field in FIELDS.items()
     if field.kind not in TEXT_KINDS
 }
+_ALIGNMENTS |= dict.fromkeys(("Disc", "Track"), Qt.AlignmentFlag.AlignCenter)
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDragEnabled
 _STATE_ICONS = {
     "waiting": "mdi6.clock-outline",

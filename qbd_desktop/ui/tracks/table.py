@@ -66,7 +66,9 @@ class TrackTable(QTableView):
             self._reselect(asked_anew)
             self.updateGeometries()
             self.verticalScrollBar().setValue(0 if asked_anew else scrolled)
-            if answer.question is not before.question and self._shows_selection:
+            has_moved = answer.question.place.key != before.question.place.key
+            is_chosen = not self._follows_best and answer.strengths is None
+            if asked_anew and (self._shows_selection or (has_moved and is_chosen)):
                 self.scrollTo(self.currentIndex(), QTableView.ScrollHint.PositionAtCenter)
             self._shows_selection = False
         strengths = None if answer.strengths is None else answer.strengths[answer.rows]
