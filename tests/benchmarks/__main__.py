@@ -47,6 +47,7 @@ AT_EACH_SIZE = {
     "fields": lambda folder, music: module("fields", folder / "library"),
     "browsing": lambda folder, music: module("browsing", folder / "library"),
     "sidebar": lambda folder, music: module("sidebar", folder / "library"),
+    "journeys": lambda folder, music: module("journeys", folder / "library"),
     "learning": lambda folder, music: module("learning", folder / "library"),
 }
 

@@ -40,7 +40,8 @@ class Steps:
 
     def sizes(self, before: Rows, after: Rows) -> Floats:
         """One minus the cosine that "more like this" uses: 0 for the same, about 1 for any two."""
-        return 1 - self._directions[before] @ self._directions[after].T
+        # Not "@": on a busy machine its threads wait far longer than these small products take.
+        return 1 - np.einsum("ik,jk->ij", self._directions[before], self._directions[after])
 
     def sizes_along(self, rows: Rows) -> Floats:
         return 1 - np.einsum("ij,ij->i", self._directions[rows[:-1]], self._directions[rows[1:]])
