@@ -201,6 +201,17 @@ def test_finding_a_chorus_and_saving_it(qtbot, tab, piece, tmp_path):
     tab.wait(lambda: box.text() == "no vocals, guitar")
 
 
+def test_excerpts_of_a_list(tab, tmp_path):
+    tab.space.selection_wanted.emit(tab.space.catalog.ids[:2].tolist())
+    tab.choose("Save Excerpts…")
+    dialog, said = tab.view.window().findChild(ExcerptDialog), []
+    tab.space.said.connect(said.append)
+    dialog.format.setCurrentText("MP3")
+    dialog.save(tmp_path / "clips")
+    tab.wait(lambda: "Saved 2 excerpts in clips." in said)
+    assert sorted(path.name[:3] for path in (tmp_path / "clips").glob("*.mp3")) == ["01 ", "02 "]
+
+
 def test_the_playhead_leaves_the_outline(qtbot, tab, piece):
     tab.drop(piece)
     timeline = tab.timeline
