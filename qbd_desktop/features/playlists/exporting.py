@@ -3,9 +3,9 @@
 import csv
 import io
 import os
-import re
 import shutil
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,16 +14,19 @@ from numpy.typing import ArrayLike
 from qbd_desktop.disk import local, saving, write_text
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import write_playlist
+from qbd_desktop.features.structure.clips import Cut, save_clip
+from qbd_desktop.features.structure.reader import Cancel, Reader
+from qbd_desktop.features.structure.source import Source
 from qbd_desktop.library.fields import records_of
+from qbd_desktop.library.file_names import file_stem, numbered_paths
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
+from qbd_desktop.library.pools import check
 from qbd_desktop.library.track import Track
 from qbd_desktop.library.wording import clock
 from qbd_desktop.textfiles import spreadsheet_cell
 
 _CREDITS = ("Title", "Artist", "Composer", "Label", "ISRC")
-_NOT_IN_NAMES = re.compile(r'[\0-\x1f<>:"/\\|?*]')  # what Windows and FAT drives refuse
-_MOST_NAME_BYTES = 150
 
 
 class Copied(NamedTuple):
@@ -56,33 +59,28 @@ def export_list(library: Library, track_ids: ArrayLike, path: Path, relative: bo
     return len(rows)
 
 
-def copy_tracks(library: Library, track_ids: ArrayLike, folder: Path) -> Iterator[Copied]:
+def copy_tracks(
+    library: Library, track_ids: ArrayLike, folder: Path, cancel: Cancel = None
+) -> Iterator[Copied]:
     """Copies nothing if a name is taken. A track that cannot be read leaves its number free."""
     catalog = library.catalog()
     tracks = [catalog.tracks[row] for row in catalog.rows_of(track_ids)]
-    digits = max(2, len(str(len(tracks))))
-    copies = [
-        Copied(number, track, folder / f"{number:0{digits}} {_file_name(track)}")
-        for number, track in enumerate(tracks, 1)
-    ]
-    if taken := next((copy.path for copy in copies if os.path.lexists(copy.path)), None):
-        raise QbdError(f"{taken} already exists, so nothing was copied. Choose another folder.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise QbdError(f"Cannot make the folder {folder}: {error.strerror}.") from error
-    for copy in copies:
-        try:
-            _copy(library, copy.track, copy.path)
-        except QbdError as error:
-            yield copy._replace(problem=str(error))
-        else:
-            yield copy
-
-
-def file_stem(text: str) -> str:
-    name = _NOT_IN_NAMES.sub("_", " ".join(text.split()))
-    return name.encode()[:_MOST_NAME_BYTES].decode(errors="ignore").strip(" .") or "_"
+    paths = numbered_paths(folder, list(map(_file_name, tracks)))
+    with closing(Reader()) as reader:
+        for number, (track, path) in enumerate(zip(tracks, paths, strict=True), 1):
+            check(cancel)
+            try:
+                if not os.access(track.path, os.R_OK):
+                    raise QbdError(track.reason or f"{track.path} is missing or cannot be read.")
+                if track.is_span:
+                    save_clip(library, reader, Source.of_track(track), Cut(), path, cancel)
+                else:
+                    with saving(path, is_music=True) as draft:
+                        shutil.copyfile(local(track.path), draft)
+            except QbdError as error:
+                yield Copied(number, track, path, str(error))
+            else:
+                yield Copied(number, track, path)
 
 
 def _time(seconds: float | None) -> str:
@@ -93,12 +91,3 @@ def _time(seconds: float | None) -> str:
 def _file_name(track: Track) -> str:
     name = file_stem(" - ".join(filter(None, (track.artist, track.title))))
     return name + (".flac" if track.is_span else Path(track.path).suffix)
-
-
-def _copy(library: Library, track: Track, path: Path) -> None:
-    if not os.access(track.path, os.R_OK):
-        raise QbdError(track.reason or f"{track.path} is missing or cannot be read.")
-    if track.is_span:
-        raise QbdError("It is part of a CUE image.")
-    with saving(path, is_music=True) as draft:
-        shutil.copyfile(local(track.path), draft)

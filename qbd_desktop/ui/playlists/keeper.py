@@ -5,12 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from qbd_desktop.features.playlists import editing
-from qbd_desktop.features.playlists.exporting import copy_tracks, export_list, file_stem
-from qbd_desktop.library.children import Child
+from qbd_desktop.features.playlists.exporting import copy_tracks, export_list
+from qbd_desktop.library.file_names import file_stem
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.playlists import (
     Playlist,
@@ -147,11 +147,9 @@ class PlaylistKeeper(QObject):
 
         def work(cancel: threading.Event) -> list[str]:
             complaints = []
-            with Child() as child:
-                copies = child.stream(copy_tracks, space.library, track_ids, folder, cancel=cancel)
-                for copy in copies:
-                    complaints += [copy.complaint()] if copy.problem else []
-                    space.tasks.post(space.said.emit, f"Copying {copy.number} of {len(track_ids)}…")
+            for copy in copy_tracks(space.library, track_ids, folder, cancel):
+                complaints += [copy.complaint()] if copy.problem else []
+                space.tasks.post(space.said.emit, f"Copying {copy.number} of {len(track_ids)}…")
             return complaints
 
         def done(complaints: list[str]) -> None:
@@ -164,10 +162,8 @@ class PlaylistKeeper(QObject):
         space.tasks.run(work, done, pool="bulk")
 
     def _ask_name(self, title: str, name: str) -> str:
-        flags = Qt.WindowType.Dialog
-        name, agreed = QInputDialog.getText(
-            self._window, title, "Name:".ljust(90), text=name, flags=flags
-        )
+        prompt = "Name:".ljust(90)  # the dialog is only as wide as this
+        name, agreed = QInputDialog.getText(self._window, title, prompt, text=name)
         return name.strip() if agreed else ""
 
     def _take(self, kept: Kept) -> None:

@@ -131,6 +131,7 @@ class SequenceTable(QTableView):
         self.updateGeometries()
         self.verticalScrollBar().setValue(scrolled)
         self._mark_playing()
+        self._follow_selection()
         self.picked.emit()
 
     def positions(self) -> list[int]:
