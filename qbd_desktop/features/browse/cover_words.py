@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from qbd_desktop.library.albums import shelf_of, tagged_albums
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.children import Child, ChildOnly
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.memo import Memo
 from qbd_desktop.library.store import Store
 from qbd_desktop.meaning.covers import BUILT_IN, Mask, built_in_fits, cover_word, taught_fits
 from qbd_desktop.meaning.traits import Floats
@@ -25,6 +26,7 @@ class _Pictures:
     digests: list[str]
     figures: Floats
     of_rows: Rows  # for each row of the catalog; -1 for a track without a cover
+    memo: Memo = field(default_factory=Memo)
 
 
 class Gallery:
@@ -41,12 +43,16 @@ class Gallery:
         catalog: Catalog,
         report: Callable[[int, int], object] = lambda *_: None,
         cancel: threading.Event | None = None,
+        rows: Rows | None = None,
     ) -> None:
         """Reads the covers that are new or changed. `report(done, total)` follows each change."""
         bearers = catalog.from_tags(_bearers)
         with self._store.reading() as db:
             states = dict(db.execute("SELECT file_id, state FROM covers"))
-        tracks = map(catalog.tracks.__getitem__, np.unique(bearers).tolist())
+        tracks = map(
+            catalog.tracks.__getitem__,
+            np.unique(bearers if rows is None else bearers[rows]).tolist(),
+        )
         files = [(t.file_id, t.path, states.get(t.file_id, "")) for t in tracks]
         with Child() as child:
             for done, seen in child.stream(
@@ -57,7 +63,8 @@ class Gallery:
                         db.executemany("REPLACE INTO covers VALUES (?, ?, ?, ?)", seen)
                     self._kept = None
                     report(done, len(files))
-        self._looked_at = bearers
+        if rows is None:
+            self._looked_at = bearers
 
     def taught_words(self) -> dict[str, int]:
         """Each with its number of examples."""
@@ -85,7 +92,8 @@ class Gallery:
         else:
             figures = _as_figures([figures for *_, figures in examples])
             is_yes = np.array([fits for _, fits, _ in examples], bool)
-            fits = taught_fits(figures[is_yes], figures[~is_yes], pictures.figures)
+            taught = figures[is_yes], figures[~is_yes], pictures.figures
+            fits = pictures.memo.once(taught_fits, *taught, key=tuple(examples))
         said = {digest: fits for digest, fits, _ in examples}
         return np.array([*map(said.get, pictures.digests, fits.tolist()), 0], bool)[
             pictures.of_rows
@@ -96,7 +104,7 @@ class Gallery:
         if not 0 < len(word := cover_word(typed)) <= _LONGEST_WORD or '"' in word:
             raise QbdError(f"A cover's word has 1 to {_LONGEST_WORD} letters, and no quotes.")
         if self._looked_at is not catalog.from_tags(_bearers):
-            self.look(catalog)
+            self.look(catalog, rows=np.concatenate([yes, no]))
         pictures = self._pictures(catalog)
         examples = [
             (word, pictures.digests[picture], fits, pictures.figures[picture].tobytes())
