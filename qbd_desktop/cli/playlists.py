@@ -88,7 +88,8 @@ def _playlist(options: Options) -> int:
     if options.add or options.query is not None:
         rows = [row for path in options.add or () for row in _rows_in(options, catalog, path)]
         if options.query is not None:
-            rows += rows_found(library, catalog, options.query)[: options.limit].tolist()
+            found = rows_found(library, catalog, options.query, strict=True)
+            rows += found[: options.limit].tolist()
         if not rows:
             raise QbdError("The search found nothing to add.")
         editing.add_tracks(library, options.name, catalog.ids[rows], options.at and options.at - 1)

@@ -195,3 +195,18 @@ def test_a_journey_is_offered_planned_and_saved(qbd, scanned, music):
     assert sum(line["duration"] for line in lines) == pytest.approx(60, rel=0.03)
     assert titles(qbd, "Up") == [line["title"] for line in lines]
     assert "already" in qbd("journey", "calm", "loud", "--minutes", 1, "--save", "up").err
+
+
+def test_pins_refusals_and_the_smoothest_order(qbd, scanned, music):
+    sad, battle = music / "Aleksi/sad.ogg", music / "Björk Önn/battle.mp3"
+    options = "--minutes", 1, "--pin", sad, 0.5, "--without", music / "sectoid", battle
+    lines = qbd("--json", "journey", "calm", "loud rock", *options).lines
+    assert lines[2]["title"] == "sad"
+    assert not [line for line in lines if line["artist"] == "sectoid" or line["title"] == "battle"]
+
+    for artist in ("sectoid", "muldjord"):
+        qbd("playlist", "Mixed", "--query", f"artist:{artist}", "--limit", 2)
+        qbd("playlist", "Mixed", "--add", sad if artist == "sectoid" else battle)
+    smooth = qbd("--json", "playlist", "Mixed", "--smooth").lines
+    first, second = (at for at, line in enumerate(smooth) if line["title"] in ("sad", "battle"))
+    assert (len(smooth), second - first) == (6, 1)

@@ -14,7 +14,7 @@ MOST_ORDERED = 3000
 _CLASH = 1.0
 _REPEAT = 3.0
 _TRACKS_IN_ALL_TRIES = 400
-_FURTHEST_MIX = 0.7
+_FURTHEST_MIX = 1.0  # the step between any two tracks
 
 
 def smoothest_order(store: Store, catalog: Catalog, rows: Rows, mix: bool = False) -> Rows:
