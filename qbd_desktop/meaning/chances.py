@@ -39,7 +39,7 @@ _MOST_OF_KIND = {"mood": 8, "genre": 4, "instrument": 4, "texture": 4, "voice": 
 _MOST_INFERRED_OF_KIND = 2
 # Correlations between two words' scores in ordinary music.
 _TWINS, _ALIKE, _CONTRARY = 0.97, 0.93, -0.5
-_RULED_OUT = 0.05  # by its own detector
+_RULED_OUT = 0.15  # by its own detector
 _MOST_LEARNT = np.float32(0.96)
 # On the scale of P(a), where a coin gets 0.25. Assumptions, not measurements.
 _DETECTED_GROUNDING = 0.5

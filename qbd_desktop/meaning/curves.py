@@ -19,6 +19,7 @@ from qbd_desktop.meaning.traits import COLUMN, TRAIT_OF_DETECTOR, Floats, refere
 GOOD = 0.3  # the least chance at which a search lists a track, and a track shows a word
 DOUBTFUL = 0.6  # the most for anything that is only inferred
 _NO_CUE = -1
+_REPEATED = np.float32(0.6)
 _BLOCK = 4096
 
 
@@ -43,7 +44,7 @@ def _rising(ceiling: float, slope: float, good_from: float, is_heard: bool = Fal
 
 
 # With a cue. The gains are for the square root of a share of the genres' outputs, or of an output.
-_GENRE, _GENRE_GAIN = Curve(0.96, 0.6, -4.3, True), 6.8
+_GENRE, _GENRE_GAIN = Curve(0.96, 0.25, -3.8, True), 6.6
 _INSTRUMENT, _INSTRUMENT_GAIN = Curve(0.9, 0.3, -3.6, True), 8.5
 _VOICE = Curve(0.94, 0.8, -3.3, True)
 _OWN = Curve(0.96, 0.6, -0.7, True)  # its output is a chance already; the score is its context
@@ -69,6 +70,8 @@ _MEASURED_TEXTURES = frozenset(
 # The first means "one instrument", and the second fires on much that is only plucked or droning.
 _MISLEADING = ("solo", "indian")
 _MADE_OF = {"pop/rock": ("rock", "pop"), "avant-garde": ("experimental",)}
+# They shade into each other, so the weaker supports the stronger instead of competing.
+_ALLIES = {"rock": "pop", "pop": "rock"}
 _NOT_MUSIC = frozenset(
     {"white noise", "noisy", "hissy", "drone", "silence", "spoken word", "speech", "applause"}
 )
@@ -137,10 +140,9 @@ def cues_of(sounds: Sounds) -> np.ndarray:
         outputs = sounds.detectors[block].T.astype(np.float32, order="C")
         # Genres compete: a little jazz means more where nothing else is heard.
         total = np.sum([outputs[family].max(axis=0) for family in _families()], axis=0).clip(1e-6)
-        for column, (kind, parts) in enumerate(_cues().values()):
+        for column, (entry, (kind, parts)) in enumerate(_cues().items()):
             if kind == "genre":
-                share = np.sum([outputs[part].max(axis=0) for part in parts], axis=0) / total
-                cue = _GENRE_GAIN * np.sqrt(share.clip(0, 1))
+                cue = _GENRE_GAIN * np.sqrt((_evidence(entry, parts, outputs) / total).clip(0, 1))
             elif kind == "musicnn":
                 cue = _INSTRUMENT_GAIN * np.sqrt(outputs[parts[0]]).mean(axis=0)
             else:
@@ -148,6 +150,19 @@ def cues_of(sounds: Sounds) -> np.ndarray:
                 cue = np.log((output + 1e-6) / (1.001 - output))
             cues[block, column] = np.nan_to_num(cue)
     return cues
+
+
+def _evidence(genre: Entry, parts: list[list[int]], outputs: Floats) -> Floats:
+    """`outputs` is detectors by rows. A style has no more than its family."""
+    found = np.sum([outputs[part].max(axis=0) for part in parts], axis=0)
+    if len(parts) > 1:
+        return found
+    family = outputs[_with_styles(root := root_of(genre))].max(axis=0)
+    found = np.minimum(found, family)
+    if ally := _ALLIES.get(root.word):
+        support = outputs[_with_styles(lexicon().by_word[ally])].max(axis=0)
+        found *= 1 + np.where(support < family, support / family.clip(1e-6), 0)
+    return found
 
 
 @cache
@@ -233,7 +248,9 @@ def chances_by_ear(
     odds = scores * slope + offset
     odds += cues[:, cue.astype(np.intp)]
     if lessons is not None:
-        odds += lessons * slope.clip(1)
+        # A lesson in favour partly repeats what a detector has said already.
+        repeated = _REPEATED * (cue != _NO_CUE) * lessons.clip(0)
+        odds += (lessons - repeated) * slope.clip(1)
     chances = ceiling / (1 + np.exp(-odds.clip(-30, 30)))
     rows = np.flatnonzero(music < 1)
     chances[rows] = held_under(chances[rows], np.maximum(music[rows, None], 1 - needs_music))

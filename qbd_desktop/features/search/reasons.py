@@ -23,6 +23,7 @@ _SAID = {
     Ground.TAG: "your tag",
     Ground.THUMB: "your thumb",
 }
+_EVEN = 0.5
 _PLACES = {"title": "in the title", "artist": "in the artist", "album": "in the album"}
 
 
@@ -42,7 +43,7 @@ class Reason(NamedTuple):
         if self.ground is Ground.NAME:
             return self._place()
         if self.seconds is not None:
-            return f"heard at {clock(self.seconds)}"
+            return f"{'perhaps ' * (self.chance < _EVEN)}heard at {clock(self.seconds)}"
         if self.ground is Ground.HEARD and self.term.is_down and self.detectors:
             return "none heard"
         return _SAID[self.ground]

@@ -26,6 +26,8 @@ SLOTS = 3  # the most words in a field
 NONE = -1
 _MOST_WORDS = {"genre": 1, "mood": 2, "qbd_instruments": 3, "qbd_words": 3}
 _FIELD_OF_KIND = {"genre": "genre", "mood": "mood", "instrument": "qbd_instruments"}
+# A track has one genre, and players sort by it, so it may leave only this share of the doubt.
+_DOUBT_OF_A_GENRE = 0.83
 _UNWRITTEN_KINDS = ("era", "use")
 _FIRST_LETTERS = re.compile(r"(?<![\w'])(?!and\b|of\b)[a-z]")
 
@@ -69,7 +71,9 @@ class Picker:
     def from_shown(self, shown: Chosen, rows: Rows) -> dict[str, Picks]:
         """The best claimed words of each field. A track's own rejection stays among them, so that
         the preview can take it back."""
-        columns, chances, evidence = self.words.claimed(shown.where(shown.chances >= self._least))
+        is_genre = (self._fields == "genre")[shown.columns]
+        least = np.where(is_genre, 1 - (1 - self._least) * _DOUBT_OF_A_GENRE, self._least)
+        columns, chances, evidence = self.words.claimed(shown.where(shown.chances >= least))
         for column in np.unique(columns[(evidence == Evidence.DENIED) & (columns != NONE)]):
             # The preview knows a rejection by its spelling, and would write a synonym.
             is_known = np.isin(rows, self.words.vocabulary.rejected(self.spellings[column]))

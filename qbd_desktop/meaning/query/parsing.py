@@ -69,7 +69,8 @@ def _with_modifiers(cut: Pieces) -> list[Term]:
             term.degree = degrees[-1]
         if term.degree in (Degree.VERY, Degree.TOO):
             term.degree = Degree.TOO if term.negated else Degree.VERY
-        term.alternative = Role.OR in roles and bool(terms) and not term.negated
+        is_or = Role.OR in roles or cut.gap(piece.first).strip() == "/"
+        term.alternative = is_or and bool(terms) and not term.negated
         if term.negated and term.is_sound:
             term.name = None
         elif not cut.is_description and (titles := occasion_in_titles(term)):
