@@ -44,7 +44,7 @@ def _rising(ceiling: float, slope: float, good_from: float, is_heard: bool = Fal
 
 
 # With a cue. The gains are for the square root of a share of the genres' outputs, or of an output.
-_GENRE, _GENRE_GAIN = Curve(0.96, 0.25, -3.8, True), 6.6
+_GENRE, _GENRE_GAIN = Curve(0.96, 0.25, -3.98, True), 7.0
 _INSTRUMENT, _INSTRUMENT_GAIN = Curve(0.9, 0.3, -3.6, True), 8.5
 _VOICE = Curve(0.94, 0.8, -3.3, True)
 _OWN = Curve(0.96, 0.6, -0.7, True)  # its output is a chance already; the score is its context

@@ -27,7 +27,7 @@ NONE = -1
 _MOST_WORDS = {"genre": 1, "mood": 2, "qbd_instruments": 3, "qbd_words": 3}
 _FIELD_OF_KIND = {"genre": "genre", "mood": "mood", "instrument": "qbd_instruments"}
 # A track has one genre, and players sort by it, so it may leave only this share of the doubt.
-_DOUBT_OF_A_GENRE = 0.83
+_DOUBT_OF_A_GENRE = 0.8
 _UNWRITTEN_KINDS = ("era", "use")
 _FIRST_LETTERS = re.compile(r"(?<![\w'])(?!and\b|of\b)[a-z]")
 
