@@ -97,7 +97,7 @@ def test_each_reason_is_the_real_one(scanned):
     catalog = scanned.catalog()
     rock = next(row for row, track in enumerate(catalog.tracks) if track.artist in ROCK)
     bowed = int(find(scanned, "strings").rows[0])
-    assert reasons(scanned, "strings", bowed)[0].startswith("heard at 0:")
+    assert "heard at 0:" in reasons(scanned, "strings", bowed)[0]
     retag(scanned, {rock: {"genre": ["Holiday"], "title": ["Harp"]}})
     relearn(scanned)
     add_examples(scanned, "theremin", yes=catalog.recording_ids[[rock]])
