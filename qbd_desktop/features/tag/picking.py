@@ -71,9 +71,9 @@ class Picker:
     def from_shown(self, shown: Chosen, rows: Rows) -> dict[str, Picks]:
         """The best claimed words of each field. A track's own rejection stays among them, so that
         the preview can take it back."""
-        is_genre = (self._fields == "genre")[shown.columns]
-        least = np.where(is_genre, 1 - (1 - self._least) * _DOUBT_OF_A_GENRE, self._least)
-        columns, chances, evidence = self.words.claimed(shown.where(shown.chances >= least))
+        columns, chances, evidence = self.words.claimed(shown.where(shown.chances >= self._least))
+        is_doubted = chances < 1 - (1 - self._least) * _DOUBT_OF_A_GENRE
+        columns[(self._fields == "genre")[columns] & is_doubted] = NONE
         for column in np.unique(columns[(evidence == Evidence.DENIED) & (columns != NONE)]):
             # The preview knows a rejection by its spelling, and would write a synonym.
             is_known = np.isin(rows, self.words.vocabulary.rejected(self.spellings[column]))

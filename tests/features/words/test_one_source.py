@@ -47,7 +47,7 @@ def test_written_words_are_among_the_shown_ones(any_library, confidence):
     assert sum(map(len, words)) > 2 * len(words)
     for row, its in enumerate(words):
         assert its <= shown(any_library, row, most=1 if confidence == 65 else None)
-        assert not its & {lexicon().find("solo"), lexicon().find("electric guitar")}
+        assert not its & {lexicon().find("solo"), lexicon().find("warm")}
 
 
 def test_reviews_claim_what_is_written_and_exports_list_what_is_shown(any_library):
