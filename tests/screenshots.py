@@ -151,7 +151,7 @@ def editing(clock):
 
 SCENES = {
     "search": ("Light", search),
-    "search-dark": ("Dark", lambda clock: search(clock, "loud guitar rock, no vocals")),
+    "search-dark": ("Dark", lambda clock: search(clock, "electronic, no vocals")),
     "albums": ("Light", albums),
     "artists": ("Dark", artists),
     "map": ("Light", the_map),

@@ -53,7 +53,13 @@ def icon(name: str) -> QIcon:
 
 @cache
 def _icon(name: str) -> QIcon:
-    return qtawesome.icon(name, color=_INK, color_disabled=_FADED_INK, color_selected=_SELECTED_INK)
+    return _font().icon(name, color=_INK, color_disabled=_FADED_INK, color_selected=_SELECTED_INK)
+
+
+@cache
+def _font() -> qtawesome.IconicFont:
+    """The one that is used. `qtawesome.icon` would load all twelve at start-up."""
+    return qtawesome.IconicFont(*(font for font in qtawesome._BUNDLED_FONTS if font[0] == "mdi6"))
 
 
 def glyph(name: str, side: int, mode: QIcon.Mode = QIcon.Mode.Normal) -> QPixmap:
