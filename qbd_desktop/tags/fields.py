@@ -98,6 +98,8 @@ rating | Stars | number | rating stars | rating | | fact editable
     | POPM > TXXX:RATING > TXXX:FMPS_RATING | | RATING > FMPS_RATING
     | rate > {ITUNES}RATING > {ITUNES}FMPS_RATING | WM/SharedUserRating > FMPS_RATING
     | Rating > FMPS_RATING |
+language | Language | text | language lang | | | fact editable
+    | TLAN > TXXX:LANGUAGE | | LANGUAGE | {ITUNES}LANGUAGE | WM/Language | Language |
 comment | Comment | text | comment | comment | | fact editable
     | COMM > COMM:ID3v1 | | COMMENT > DESCRIPTION | ©cmt | Description > WM/Comments | Comment
     | ICMT > ANNO
@@ -107,6 +109,7 @@ samplerate | Sample rate (Hz) | number | samplerate | sample_rate | | fact
 folder | Folder | folder | folder path | | track.folder |
 added | Added | day | added | added | | fact
 cover | | text | cover | | |
+lyrics | | text | lyrics lyric | | |
 bpmchance | | number | | bpm_chance | heard.bpm_chance |
 otherbpm | | tempo | | other_bpm | heard.other_bpm |
 otherbpmchance | | number | | other_bpm_chance | heard.other_bpm_chance |

@@ -31,6 +31,7 @@ from qbd_desktop.tags.fields import (
     Fields,
     split_list,
 )
+from qbd_desktop.tags.lyrics import is_lyrics_tag, lyrics_in
 from qbd_desktop.tags.old_tags import INFO_EXTRAS, decoded
 from qbd_desktop.tags.ratings import stars
 
@@ -63,6 +64,7 @@ class FileTags:
     doubtful: frozenset[str] = frozenset()  # the fields whose encoding could not be told
     stream: Fields = dataclasses.field(default_factory=dict)  # format, bit rate and sample rate
     marked: tuple[CueTrack, ...] = ()  # the tracks of FLAC's CUESHEET block
+    lyrics: tuple[str, ...] = ()  # each version that it holds, as plain text or LRC
 
 
 def read_tags(path: Path) -> FileTags:
@@ -77,11 +79,12 @@ def read_tags(path: Path) -> FileTags:
 def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     audio = _load(kind, file)
     tags = None if audio is None else audio.tags
-    fields = _fields_of(tags)
+    fields, lyrics = _fields_of(tags), [*lyrics_in(tags)]
     has_old = "title" not in fields or kind is MP3
     if has_old:
         for stray in _stray_tags(file, tags):
             fields = _fields_of(stray) | fields
+            lyrics += lyrics_in(stray)
     in_chunks = kind in CHUNKED_FORMATS
     pairs, sure = decoded([*text_chunks(file)] if in_chunks else [])
     old = _collect("chunks", pairs)
@@ -95,14 +98,18 @@ def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     repeated = {} if tags else {k: v for k, v in (old | fields).items() if k != "rating"}
     fields = {name: old[name] for name in old if name in WRITTEN_NAMES["id3v2.3"]} | fields
     if audio is None and not fields:
-        fields = _collect("vorbis", _ffmpeg_pairs(file))
+        named = [*_ffmpeg_pairs(file)]
+        lyrics += [text for name, text in named if is_lyrics_tag(name)]
+        # A stream's "language" is English unless somebody said otherwise. A tag is in capitals.
+        fields = _collect("vorbis", (pair for pair in named if pair[0] != "language"))
         fields = _with_matroska_levels(file, fields)
     duration = None if audio is None else float(audio.info.length) or None
     block = getattr(audio, "cuesheet", None)
     marked = (
         block_tracks(block.tracks, audio.info.sample_rate) if audio is not None and block else ()
     )
-    return FileTags(fields, duration, repeated, frozenset(doubtful), _stream(audio), marked)
+    stream = _stream(audio)
+    return FileTags(fields, duration, repeated, frozenset(doubtful), stream, marked, (*lyrics,))
 
 
 def _with_matroska_levels(file: BinaryIO, merged: Fields) -> Fields:

@@ -9,10 +9,12 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError, Unreadable
-from qbd_desktop.features.scan.walk import is_hidden
+from qbd_desktop.features.scan.own_lyrics import lyrics_for, read_lyrics
+from qbd_desktop.features.scan.walk import SHEET_BITS, is_hidden
 from qbd_desktop.library.names import displayable, fold, indexed
 from qbd_desktop.tags.cue import FROM_SHEET, MOST_CUE_BYTES, CueTrack, lead_in, parse_cue
 from qbd_desktop.tags.fields import Fields, fields_for, number_of, side_of, year_of
+from qbd_desktop.tags.lyrics import Lyrics
 from qbd_desktop.textfiles import UnsureEncoding, read_text
 
 MOST_NAME_LETTERS = 2000
@@ -30,6 +32,7 @@ class TrackEntry(NamedTuple):
     duration: float | None
     folded: tuple[str, ...]  # for the text index
     fields: str
+    lyrics: Lyrics | None = None
 
 
 class FileEntries(NamedTuple):
@@ -60,16 +63,20 @@ def read_files(files: list[tuple[bytes, int]]) -> Iterator[list[FileEntries]]:
     told: set[bytes] = set()
     while batch := files[first : first + size]:
         read = []
-        for raw_path, checksum in batch:
+        for raw_path, checksums in batch:
+            lrc, checksum = divmod(checksums, 1 << SHEET_BITS)
             folder = os.path.dirname(raw_path)
             sheets = _sheets_in(folder, checksum) if checksum else _Sheets({}, {})
-            read.append(_read_file(raw_path, sheets, {} if folder in told else sheets.unreadable))
+            untold = {} if folder in told else sheets.unreadable
+            read.append(_read_file(raw_path, sheets, untold, lrc > 0))
             told.add(folder)
         yield read
         first, size = first + size, min(2 * size, _BATCH)
 
 
-def _read_file(raw_path: bytes, sheets: _Sheets, unreadable: dict[bytes, str]) -> FileEntries:
+def _read_file(
+    raw_path: bytes, sheets: _Sheets, unreadable: dict[bytes, str], has_lrc: bool
+) -> FileEntries:
     from qbd_desktop.tags.reading import FileTags, read_tags
 
     path = Path(os.fsdecode(raw_path))
@@ -79,6 +86,8 @@ def _read_file(raw_path: bytes, sheets: _Sheets, unreadable: dict[bytes, str]) -
         tags = FileTags({}, None)
     fields = tags.fields | (tags.stream or {"format": [path.suffix[1:].upper()]})
     is_blank = not (tags.fields or tags.stream)
+    lyrics, complaints = read_lyrics(path, tags.lyrics, has_lrc)
+    unreadable = unreadable | complaints
     embedded = fields.pop("cuesheet", None)
     spans = sheets.spans_of(path) if sheets.spans else []
     if not spans and embedded:
@@ -93,7 +102,7 @@ def _read_file(raw_path: bytes, sheets: _Sheets, unreadable: dict[bytes, str]) -
             fields |= named | {FROM_SHEET: [*named]}
         if tags.repeated:  # for previews, which show all that a write adds
             fields["repeated"] = [f"{name}={'; '.join(old)}" for name, old in tags.repeated.items()]
-        whole = entry_for(path.stem, fields, 0, None, tags.duration)
+        whole = entry_for(path.stem, fields, 0, None, tags.duration, lyrics)
         return FileEntries(raw_path, [whole], unreadable, sheets.awaited, is_blank)
     album = {name: fields[name] for name in fields if name not in ("title", "bpm", "key", "isrc")}
     entries = [
@@ -103,6 +112,7 @@ def _read_file(raw_path: bytes, sheets: _Sheets, unreadable: dict[bytes, str]) -
             span.start,
             span.end,
             max((span.end or tags.duration or 0) - span.start, 0) or None,
+            lyrics,
         )
         for number, span in enumerate([lead_in(spans), *spans])
         if span
@@ -118,7 +128,12 @@ def _named_by_sheet(own: Fields, sheet: Fields) -> Fields:
 
 
 def entry_for(
-    stand_in: str, fields: Fields, start: float, end: float | None, duration: float | None
+    stand_in: str,
+    fields: Fields,
+    start: float,
+    end: float | None,
+    duration: float | None,
+    lyrics: Lyrics | None = None,
 ) -> TrackEntry:
     title, artist, album, album_artist, genre, release = (
         displayable("; ".join(fields.get(name, ()))[:MOST_NAME_LETTERS])
@@ -136,6 +151,7 @@ def entry_for(
         duration,
         tuple(map(indexed, (title, artists, album, genre, "; ".join(credits)[:MOST_NAME_LETTERS]))),
         json.dumps(fields),
+        lyrics_for(lyrics, start, end),
     )
 
 

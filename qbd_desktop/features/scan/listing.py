@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.disk import PLACEHOLDER
+from qbd_desktop.features.lyrics.languages import tell_languages
 from qbd_desktop.features.scan.entries import FileEntries, TrackEntry, read_files
-from qbd_desktop.features.scan.walk import STALE, Stamp, stamp_of, walk
+from qbd_desktop.features.scan.walk import STALE, Stamp, lyrics_key, lyrics_keys, stamp_of, walk
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.folders import list_folders
+from qbd_desktop.library.lyrics import save_own
 from qbd_desktop.library.progress import Progress, Report, unwatched
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.turns import turn_at
@@ -73,6 +75,7 @@ def list_files(
                         _save_outdated(db, file, outdated[file.path])
             done += len(batch)
             report(Progress("reading", done, len(wanted)))
+        tell_languages(store, child, cancel)
         return Listed(len(wanted), moved, len(unseen or ()) - moved)
 
 
@@ -170,14 +173,22 @@ def _reunite(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> int:
 def _keep_unreadable(
     db: sqlite3.Connection, unreadable: dict[bytes, str], news: dict[bytes, Stamp]
 ) -> None:
-    """A complaint about a CUE sheet stands until the music beside it is read again."""
+    """A complaint about a CUE sheet stands until the music beside it is read again, and one about
+    an .lrc file until its song is."""
     before = dict(db.execute("SELECT path, reason FROM unreadable WHERE NOT sheet"))
     if before != unreadable:
         db.execute("DELETE FROM unreadable WHERE NOT sheet")
         db.executemany("REPLACE INTO unreadable VALUES (?, ?, 0)", unreadable.items())
     if sheets := db.execute("SELECT path FROM unreadable WHERE sheet").fetchall():
         changed = set(map(os.path.dirname, news))
-        stale = [(path,) for (path,) in sheets if os.path.dirname(path) in changed]
+        songs = {key for path in news for key in lyrics_keys(os.fsdecode(path))}
+
+        def is_stale(path: bytes) -> bool:
+            if path.lower().endswith(b".lrc"):
+                return lyrics_key(os.fsdecode(path)) in songs or not os.path.exists(path)
+            return os.path.dirname(path) in changed
+
+        stale = [(path,) for (path,) in sheets if is_stale(path)]
         db.executemany("DELETE FROM unreadable WHERE path = ?", stale)
 
 
@@ -226,6 +237,7 @@ def _save_track(
         db.execute(update, (*values, track_id))
         db.execute("DELETE FROM track_text WHERE rowid = ?", (track_id,))
     db.execute("REPLACE INTO track_fields VALUES (?, ?)", (track_id, entry.fields))
+    save_own(db, track_id or 0, entry.lyrics)
     db.execute(
         "INSERT INTO track_text (rowid, title, artist, album, genre, credits) "
         "VALUES (?, ?, ?, ?, ?, ?)",

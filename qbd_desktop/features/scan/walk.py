@@ -20,10 +20,12 @@ _SYSTEM_FOLDERS = frozenset(
 _HIDDEN = re.compile(r"\.[^.\d ]")
 _BATCH = 2000
 
-# Size, modification time, inode change time, and a checksum of the CUE sheets beside the file.
+# Size, modification time, inode change time, and a checksum of the CUE sheets beside the file,
+# with one of its .lrc file in the bits above SHEET_BITS.
 # The change time gives away taggers that put the modification time back. On Windows it is
 # the time of creation, so there `listing.recheck` has to find them.
 Stamp = tuple[int, int, int, int]
+SHEET_BITS = 32
 STALE = -1  # in place of the change time of a file that the next scan must read
 
 
@@ -35,6 +37,16 @@ class Found(NamedTuple):
 def suffix_of(name: str) -> str:
     stem, _, suffix = name.rpartition(".")
     return suffix.lower() if stem else ""
+
+
+def lyrics_key(name: str) -> str:
+    """What an .lrc file's name shares with its song's."""
+    return normalize("NFC", name.rpartition(".")[0]).casefold()
+
+
+def lyrics_keys(song: str) -> tuple[str, str]:
+    """For "song.lrc" and "song.mp3.lrc"."""
+    return lyrics_key(song), lyrics_key(f"{song}.lrc")
 
 
 def is_hidden(name: str) -> bool:
@@ -81,7 +93,7 @@ class _Walker:
             cause = "it is missing, or its drive is not connected" if missing else error.strerror
             self.found.unreadable[os.fsencode(folder)] = f"The folder cannot be read: {cause}."
             return
-        music, sheets, below = [], 0, []
+        music, sheets, below, lyrics = [], 0, [], {}
         for entry in entries:
             if is_hidden(entry.name):
                 continue
@@ -90,15 +102,19 @@ class _Walker:
                     below.append(entry)
                 elif (suffix := suffix_of(entry.name)) in AUDIO_SUFFIXES and entry.is_file():
                     music.append((entry, entry.stat()))
-                elif suffix == "cue":
+                elif suffix in ("cue", "lrc"):
                     size, modified, touched, _ = stamp_of(entry.stat(), 0)
                     # A placeholder's size is negative here, so that it is read when it arrives.
                     described = entry.name, (-size if touched == PLACEHOLDER else size, modified)
-                    sheets = zlib.crc32(ascii(described).encode(), sheets)
+                    if suffix == "cue":
+                        sheets = zlib.crc32(ascii(described).encode(), sheets)
+                    else:
+                        checksum = zlib.crc32(ascii(described).encode()) >> 1 | 1
+                        lyrics[lyrics_key(entry.name)] = checksum << SHEET_BITS
             except OSError as error:
                 reason = f"It cannot be read: {error.strerror}."
                 self.found.unreadable[os.fsencode(entry.path)] = reason
-        stamps = [stamp_of(status, sheets) for _, status in music]
+        stamps = [stamp_of(status, sheets | _lrc_of(file.name, lyrics)) for file, status in music]
         contents = hash((identity[:2], *stamps, *(entry.name for entry in entries)))
         if music and contents in self._seen and _has_own_inode(real):
             return  # one folder, mounted in two places
@@ -138,6 +154,10 @@ class _Walker:
             if not (listed or target in self._seen or self._is_excluded(target)):
                 self._seen.add(target)
                 self.found.files[os.fsencode(path)] = stamp
+
+
+def _lrc_of(song: str, lyrics: dict[str, int]) -> int:
+    return next(filter(None, map(lyrics.get, lyrics_keys(song))), 0) if lyrics else 0
 
 
 def _identity(folder: str, real: str | None = None) -> tuple[int, int, str]:

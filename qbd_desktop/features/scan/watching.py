@@ -16,7 +16,7 @@ _QUIET_SECONDS = 1.5
 _LONGEST_WAIT_SECONDS = 60
 # Shares do not report what other machines do to them.
 _RECHECK_SECONDS = 900
-_WATCHED_SUFFIXES = AUDIO_SUFFIXES | {"cue", "txt", "nfo", "md"}
+_WATCHED_SUFFIXES = AUDIO_SUFFIXES | {"cue", "lrc", "txt", "nfo", "md"}
 _EVENTS: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
     events.FileDeletedEvent,

@@ -21,6 +21,7 @@ from qbd_desktop.meaning.learning.terms import (
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.tags.fields import by_people
+from qbd_desktop.tags.lyrics import is_verse
 
 MOST_WORDS = 30_000
 _SOURCE_OF_FIELD = {
@@ -102,7 +103,8 @@ def gather_texts(db: sqlite3.Connection, catalog: Catalog) -> Texts:
     ):
         if beside := catalog.from_tags(Shelves).rows_for(path):
             texts["review", text] += beside
-    return texts
+    # Lyrics also turn up in comments and in text files.
+    return {(source, text): rows for (source, text), rows in texts.items() if not is_verse(text)}
 
 
 def mine(texts: Texts, track_count: int) -> Mined:

@@ -1,0 +1,1 @@
+"""Finding songs by their words: lines, subjects and languages, and transcribing them."""
