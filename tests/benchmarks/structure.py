@@ -24,6 +24,7 @@ def open_window(folder):
     scan(Library(folder / "library", Models()), [folder / "music"])
     app.make_application()
     window = app.open_window(folder / "library", None, [])
+    window.workspace.settings.remove("window/place")  # where the last run ended
     window.resize(1280, 720)
     wait_until(lambda: window.is_loaded)
     return window

@@ -37,6 +37,7 @@ class Clock(QObject):
     def __init__(self, window):
         super().__init__()
         self.window, self.painted, self.stalls = window, None, []
+        window.workspace.settings.remove("window/place")  # where the last benchmark ended
         self.pauses = Pauses()
         self._last_tick = time.perf_counter()
         self._ticks = QTimer(self, interval=2, timerType=Qt.TimerType.PreciseTimer)

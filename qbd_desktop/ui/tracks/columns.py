@@ -16,7 +16,7 @@ _SHARES = {heading: 150.0 for heading, field in FIELDS.items() if field.kind in 
 _SHARES |= {"Title": 230.0, "Folder": 230.0, "Format": 70.0, "Genre": 110.0, MATCHED: 380.0}
 _SAMPLES = {MATCH: "Match 00", "Added": "0000-00-00", "Date": "0000-00-00", "Key": "C#m?"}
 _LEADING = (MATCH, "Disc", "Track")
-_NARROWEST = 80
+_NARROWEST, _ROOM_FOR_REASONS = 80, 950
 
 
 class Columns(QObject):
@@ -54,6 +54,8 @@ class Columns(QObject):
         shown[MATCH] = ranked
         shown[MATCHED] = bool(ranked and answer.results and answer.results.query.terms)
         room, shared = table.viewport().width(), {}
+        if shown[MATCHED] and room < _ROOM_FOR_REASONS and self._answers.headings == set(USUAL):
+            shown["Album"] = shown["Year"] = False
         for column, title in enumerate(titles):
             table.setColumnHidden(column, not shown.get(title, True))
             if table.isColumnHidden(column):
