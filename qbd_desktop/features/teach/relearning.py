@@ -126,8 +126,7 @@ def relearn(library: Library) -> None:
             had_words = db.execute("DELETE FROM learnt_words").rowcount
             db.execute("DELETE FROM word_models")
             marks = ", ".join("?" * 11)
-            insert = f"INSERT INTO learnt_words VALUES ({marks}, 0, NULL)"
-            db.executemany(insert, (r[0] for r in records))
+            db.executemany(f"INSERT INTO learnt_words VALUES ({marks})", (r[0] for r in records))
             db.executemany("INSERT INTO word_models VALUES (?, ?, ?, ?)", (r[1] for r in records))
             if had_words or records:
                 db.execute("UPDATE learning_stamps SET words = random()")
