@@ -109,6 +109,12 @@ def _with_styles(genre: Entry) -> list[int]:
     return [column for column in columns if DETECTORS[column].startswith("msd:")] or columns
 
 
+def _own_kinds_of(entry: Entry) -> list[int]:
+    """A distorted guitar is a guitar, which musicnn's detector tends to miss."""
+    kinds = (its for other, its in detectors_of().items() if other.word.endswith(f" {entry.word}"))
+    return [column for its in kinds for column in its if _is_own(column)]
+
+
 @cache
 def _cues() -> dict[Entry, _Cue]:
     by_word, cues = lexicon().by_word, {}
@@ -120,7 +126,7 @@ def _cues() -> dict[Entry, _Cue]:
         elif entry.kind == "genre":
             cues[entry] = _Cue("genre", [_with_styles(entry)])
         elif entry.kind in ("instrument", "voice"):
-            cues[entry] = _Cue("musicnn", [columns])
+            cues[entry] = _Cue("musicnn", [columns, _own_kinds_of(entry)])
     for word, parts in _MADE_OF.items():
         cues[by_word[word]] = _Cue("genre", [_with_styles(by_word[part]) for part in parts])
     return cues
@@ -145,11 +151,17 @@ def cues_of(sounds: Sounds) -> np.ndarray:
                 cue = _GENRE_GAIN * np.sqrt((_evidence(entry, parts, outputs) / total).clip(0, 1))
             elif kind == "musicnn":
                 cue = _INSTRUMENT_GAIN * np.sqrt(outputs[parts[0]]).mean(axis=0)
+                if parts[1]:
+                    cue = np.fmax(cue, _odds(outputs[parts[1]]) + _OWN.offset - _INSTRUMENT.offset)
             else:
-                output = np.nan_to_num(outputs[parts[0]].max(axis=0), nan=_NOT_REACHED)
-                cue = np.log((output + 1e-6) / (1.001 - output))
+                cue = _odds(outputs[parts[0]])
             cues[block, column] = np.nan_to_num(cue)
     return cues
+
+
+def _odds(outputs: Floats) -> Floats:
+    output = np.nan_to_num(outputs.max(axis=0), nan=_NOT_REACHED)
+    return np.log((output + 1e-6) / (1.001 - output))
 
 
 def _evidence(genre: Entry, parts: list[list[int]], outputs: Floats) -> Floats:

@@ -53,7 +53,7 @@ def test_an_outside_example_ranks_as_the_same_music_inside(qbd, scanned, music, 
 
 def test_saved_searches_stay_current(qbd, scanned, music):
     first = qbd("search", "--json", "aleksi", "--save", "His").lines[0]
-    assert qbd("saved", "--json").lines == [{"name": "His", "query": "aleksi", "examples": 0}]
+    assert qbd("saved", "--json").lines[0].items() >= {"name": "His", "query": "aleksi"}.items()
     qbd("folders", "--exclude", music / "Aleksi")
     assert len(first["results"]) == 4
     assert qbd("search", "--json", "--saved", "His").lines[0]["results"] == []

@@ -108,4 +108,4 @@ def _rating(library: Library, catalog: Catalog, stop: Stop, usable: Rows) -> _Ra
     _, levels, sizes = np.unique(scores[usable], return_inverse=True, return_counts=True)
     standings = ndtri((np.cumsum(sizes) - sizes / 2) / len(usable)).astype(np.float32)
     notices = [f"“{text}”: {notice}" for notice in listed.notices if text]
-    return _Rating(standings[levels], listed.rows[listed.scores >= GOOD / 2], notices)
+    return _Rating(standings[levels], listed.rows[listed.scores >= GOOD * 2 / 3], notices)
