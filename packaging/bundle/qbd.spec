@@ -21,7 +21,8 @@ analysis = Analysis(
     [stage / "start.py"],
     pathex=[stage],
     datas=[*data, (stage / "licences", "licences")],
-    hiddenimports=[name.removesuffix(".__init__") for name in modules],
+    # QtAwesome is not imported, but its icon font is read.
+    hiddenimports=["qtawesome", *(name.removesuffix(".__init__") for name in modules)],
     # Optional imports of other packages, which the build environment may happen to satisfy.
     excludes=[
         *("hf_xet", "hypothesis", "mypy", "psutil", "pytest", "setuptools"),

@@ -52,7 +52,7 @@ def between(least: int, most: int) -> Callable[[str], int]:
 
 
 def open_library(options: Options) -> Library:
-    library = Library(options.library, Models(options.models))
+    options.opened = library = Library(options.library, Models(options.models))
     recover(library.store)
     return library
 

@@ -6,23 +6,10 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 from qbd_desktop import __version__
-from qbd_desktop.cli import (
-    backup,
-    browse,
-    edit,
-    explore,
-    export,
-    playlists,
-    scan,
-    search,
-    self_test,
-    structure,
-    tag,
-    teach,
-)
 from qbd_desktop.cli.common import Commands, tell
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.library import library_folder
@@ -30,18 +17,18 @@ from qbd_desktop.library.log import start_log
 
 _CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
 _COMMAND_MODULES = (
-    scan,
-    search,
-    browse,
-    playlists,
-    teach,
-    tag,
-    edit,
-    export,
-    backup,
-    structure,
-    explore,
-    self_test,
+    "scan",
+    "search",
+    "browse",
+    "playlists",
+    "teach",
+    "tag",
+    "edit",
+    "export",
+    "backup",
+    "structure",
+    "explore",
+    "self_test",
 )
 
 
@@ -61,10 +48,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     commands = Commands(parser.add_subparsers(title="commands", metavar="COMMAND"), everywhere)
     window = commands.add("window", "open the window, adding any folders (the default)", None)
     window.add_argument("folders", nargs="*", type=Path, metavar="FOLDER")
-    for module in _COMMAND_MODULES:
-        module.register(commands)
-
     options, rest = everywhere.parse_known_args(arguments)
+    if rest and os.sep not in rest[0]:
+        _register_until(rest[0], commands)
     if rest and rest[0] in commands.parsers:
         options.command, *rest = rest
     elif not rest or os.path.isdir(rest[0]) or os.sep in rest[0]:
@@ -83,6 +69,13 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     return options
 
 
+def _register_until(wanted: str, commands: Commands) -> None:
+    """Loading every command would slow the start of each. Help and errors do list them all."""
+    for module in sorted(_COMMAND_MODULES, key=wanted.__ne__):
+        if wanted not in commands.parsers:
+            import_module(f"qbd_desktop.cli.{module}").register(commands)
+
+
 def _restored(value: object, literal: dict[str, str]) -> object:
     if isinstance(value, list):
         return [_restored(item, literal) for item in value]
@@ -98,6 +91,8 @@ def run(options: argparse.Namespace) -> int:
     try:
         status = options.run(options) or 0
         sys.stdout.flush()
+        if library := getattr(options, "opened", None):
+            library.keep_catalog()
     except QbdError as error:
         tell(f"qbd: {error}")
         return 1

@@ -1,11 +1,12 @@
 """Which tracks make an album, which are by one artist, and the one order of tracks."""
 
+import json
 import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.track import Track
+from qbd_desktop.library.track_columns import NO_NUMBER, TrackColumns
 
 Level = Literal["track", "album", "artist"]
 T = TypeVar("T", bound=Hashable)
@@ -25,6 +27,7 @@ _NAMELESS = frozenset({"", "unknown", "unknown artist", "unknown album"})
 _DISC = re.compile(r"(?<![a-z])(?:cd|dis[ck])[\s_.-]*(\d{1,2})(?!\d)", re.IGNORECASE)
 _BEFORE_DISC = " _.,:-–([/\\"
 _UNNUMBERED = 10**9  # above any track number
+_ALBUMS_IN_A_LINE = 2000  # other threads wait while one is parsed
 _DIGITS = re.compile(r"\d+")
 
 
@@ -39,9 +42,14 @@ class Album(NamedTuple):
 class Shelf:
     """Every album, by artist and title. An album's number is its place here."""
 
-    albums: list[Album]
     numbers: Rows  # for each row of the catalog
     order: Rows  # every row: album after album, each in its own order
+    _albums: NDArray[np.uint8]  # lines of JSON, since listing tracks needs no album's name
+
+    @cached_property
+    def albums(self) -> list[Album]:
+        lines = self._albums.tobytes().splitlines()
+        return [Album(*album) for line in lines for album in json.loads(line)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +171,14 @@ def numbered(keys: Iterable[T]) -> tuple[NDArray[np.intp], list[T]]:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp), list(numbers)
 
 
+def distinct(catalog: Catalog, *fields: str) -> tuple[Rows, list[Any]]:
+    """`numbered` for a field of every track, or for tuples of several."""
+    firsts = catalog.tracks.runs(*fields)
+    values = [catalog.tracks.values(field, firsts) for field in fields]
+    numbers, found = numbered(zip(*values, strict=True) if len(fields) > 1 else values[0])
+    return np.repeat(numbers, np.diff(firsts, append=len(catalog))), found
+
+
 def _names(catalog: Catalog, level: Level, row: int) -> tuple[str, str]:
     track = catalog.tracks[row]
     if level == "album":
@@ -173,7 +189,7 @@ def _names(catalog: Catalog, level: Level, row: int) -> tuple[str, str]:
 
 
 def _artists(catalog: Catalog) -> Rows:
-    numbers, spellings = numbered(track.artist for track in catalog.tracks)
+    numbers, spellings = distinct(catalog, "artist")
     keys = ("" if key in _VARIOUS else key for key in map(_artist_key, ["", *spellings]))
     return numbered(keys)[0][1:][numbers] - 1
 
@@ -208,7 +224,9 @@ class _Run(NamedTuple):
     """Tracks that agree in all that the album rule asks. Names are keys."""
 
     serial: int
-    tracks: list[Track]
+    source: TrackColumns
+    rows: Rows
+    first: Track
     title: str
     folder: str
     disc: int  # by its title or folder
@@ -218,27 +236,31 @@ class _Run(NamedTuple):
     release: str
     is_various: bool
 
+    @property
+    def tracks(self) -> list[Track]:
+        return self.source.take(self.rows) if len(self.rows) > 1 else [self.first]
+
     def place(self, track: Track) -> tuple[int, int, int | None]:
         return track.disc or self.disc or 1, track.side, track.number
 
 
 def _shelf(catalog: Catalog) -> Shelf:
+    made = cache(lambda: _shelved(catalog))
+    return Shelf(
+        catalog.lasting("album numbers", lambda: made()[0]),
+        catalog.lasting("album order", lambda: made()[1]),
+        catalog.lasting("album names", lambda: made()[2]),
+    )
+
+
+def _shelved(catalog: Catalog) -> tuple[Rows, Rows, NDArray[np.uint8]]:
     """An album is one title in one folder, with its disc folders. The tags may show that a folder
     holds several of that title, or that several folders hold one."""
-    run_of, alike = numbered(
-        (
-            t.album,
-            t.path.rpartition(os.sep)[0],
-            t.artist,
-            t.album_artist,
-            t.year,
-            t.release,
-            t.compilation,
-        )
-        for t in catalog.tracks
-    )
-    by_run = [catalog.tracks[row] for row in np.argsort(run_of, kind="stable").tolist()]
+    asked = "album", "folder", "artist", "album_artist", "year", "release", "compilation"
+    run_of, alike = distinct(catalog, *asked)
+    by_run = np.argsort(run_of, kind="stable")
     ends = [0, *np.bincount(run_of).cumsum().tolist()]
+    firsts = catalog.tracks.take(by_run[ends[:-1]])
     artist_key, without_disc = cache(_artist_key), cache(_without_disc)
     key = cache(_key)
     in_folders: dict[tuple[str, str], list[_Run]] = defaultdict(list)
@@ -247,8 +269,8 @@ def _shelf(catalog: Catalog) -> Shelf:
         title, owner = key(title or album), artist_key(owner)
         title = "" if title in _NAMELESS else title
         credit = artist_key(artist), owner, year, release, flag or owner in _VARIOUS
-        tracks = by_run[ends[index] : ends[index + 1]]
-        run = _Run(index, tracks, title, folder, disc or folder_disc, *credit)
+        rows, disc = by_run[ends[index] : ends[index + 1]], disc or folder_disc
+        run = _Run(index, catalog.tracks, rows, firsts[index], title, folder, disc, *credit)
         in_folders[title, folder].append(run)
     candidates: dict[Hashable, list[list[_Run]]] = defaultdict(list)
     for runs in in_folders.values():
@@ -266,7 +288,10 @@ def _shelf(catalog: Catalog) -> Shelf:
         for run in albums[place]:
             numbers[run.serial], discs[run.serial] = number, run.disc or 1
     order = _sequence(catalog.tracks, numbers[run_of], discs[run_of])
-    return Shelf([named[place] for place in by_name], numbers[run_of], order)
+    listed = [named[place] for place in by_name]
+    starts = range(0, len(listed), _ALBUMS_IN_A_LINE)
+    lines = "\n".join(json.dumps(listed[at : at + _ALBUMS_IN_A_LINE]) for at in starts)
+    return numbers[run_of], order, np.frombuffer(lines.encode(), np.uint8)
 
 
 def _split(runs: list[_Run]) -> list[list[_Run]]:
@@ -296,7 +321,7 @@ def _parts(runs: list[_Run], tells: Callable[[_Run], Hashable]) -> list[list[_Ru
 def _identity(runs: list[_Run]) -> Hashable:
     """Equal for the parts of one album in several folders."""
     first = runs[0]
-    is_numbered = first.tracks[0].number is not None
+    is_numbered = first.first.number is not None
     if first.title and (release := max(run.release for run in runs)):
         return release
     if first.title and any(run.is_various for run in runs):
@@ -328,9 +353,9 @@ def _joined(parts: list[list[_Run]]) -> list[list[_Run]]:
 
 
 def _named(runs: list[_Run]) -> Album:
-    first, track = runs[0], runs[0].tracks[0]
-    owners = {run.album_artist: run.tracks[0].album_artist for run in runs if run.album_artist}
-    owners = owners or {run.artist: run.tracks[0].artist for run in runs}
+    first, track = runs[0], runs[0].first
+    owners = {run.album_artist: run.first.album_artist for run in runs if run.album_artist}
+    owners = owners or {run.artist: run.first.artist for run in runs}
     title = (first.disc and _without_disc(track.album)[0]) or track.album
     return Album(
         title if first.title else displayable(os.path.basename(first.folder)),
@@ -340,19 +365,14 @@ def _named(runs: list[_Run]) -> Album:
     )
 
 
-def _sequence(tracks: list[Track], albums: Rows, usual_discs: Rows) -> Rows:
+def _sequence(tracks: TrackColumns, albums: Rows, usual_discs: Rows) -> Rows:
     """By disc, side and number; without a number, last, and by file name with "2" before "10"."""
-    discs = np.array([t.disc or 0 for t in tracks], np.intp)
-    places = np.array(
-        [
-            t.side * _UNNUMBERED * 2 + (_UNNUMBERED if t.number is None else t.number)
-            for t in tracks
-        ],
-        np.int64,
-    )
-    loose = np.flatnonzero(places % (_UNNUMBERED * 2) == _UNNUMBERED).tolist()
-    loose.sort(key=lambda row: _DIGITS.sub(_padded, tracks[row].path))
-    places[loose] += np.arange(len(loose))
+    discs, sides, numbers = (tracks.columns[name] for name in ("disc", "side", "number"))
+    discs = np.where(discs == NO_NUMBER, 0, discs)
+    places = sides * _UNNUMBERED * 2 + np.where(numbers == NO_NUMBER, _UNNUMBERED, numbers)
+    loose = np.flatnonzero(numbers == NO_NUMBER)
+    names = [_DIGITS.sub(_padded, path) for path in tracks.values("path", loose)]
+    places[loose[sorted(range(len(loose)), key=names.__getitem__)]] += np.arange(len(loose))
     return np.lexsort((places, np.where(discs, discs, usual_discs), albums))
 
 

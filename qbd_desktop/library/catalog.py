@@ -2,11 +2,10 @@
 
 import os
 import sqlite3
-import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice, repeat
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -21,22 +20,13 @@ from qbd_desktop.library.figures import SUMMARY, UNHEARD, with_embeddings
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.track import TAG_COLUMNS, Track
+from qbd_desktop.library.track_columns import NO_NUMBER, TrackColumns
 
 T = TypeVar("T")
 Rows = NDArray[np.intp]
 RowFunction = Callable[[Sounds], NDArray[Any]]
 _BATCH = 2000
 
-_NUMBERS = np.dtype(
-    [
-        ("id", "i8"),
-        ("recording_id", "i8"),
-        ("year", "f4"),
-        ("duration", "f4"),
-        ("heard", "?"),
-        ("offline", "?"),
-    ]
-)
 _SELECT = f"""
     SELECT t.id, file_id, path, start, "end", title, artist, album, album_artist, genre, year,
         disc, number, side, release, compilation, readings,
@@ -58,8 +48,9 @@ class Catalog:
     """Tracks in order of id. A row number means nothing in another snapshot; an id lasts."""
 
     revision: int
-    tracks: list[Track]
-    numbers: NDArray[np.void]
+    tracks: TrackColumns
+    heard: NDArray[np.bool_]
+    offline: NDArray[np.bool_]
     sounds: Sounds  # zeros and NaN in the rows that are not `heard`
     _per_row: WeakKeyDictionary[RowFunction, NDArray[Any]] = field(
         default_factory=WeakKeyDictionary
@@ -69,19 +60,19 @@ class Catalog:
     _locks: dict[int, threading.Lock] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.ids: NDArray[np.int64] = self.numbers["id"].copy()
-        self.recording_ids: NDArray[np.int64] = self.numbers["recording_id"].copy()  # 0 for none
-        self.years: NDArray[np.float32] = self.numbers["year"].copy()  # NaN for none
-        self.durations: NDArray[np.float32] = self.numbers["duration"].copy()
-        self.heard: NDArray[np.bool_] = self.numbers["heard"].copy()
-        self.offline: NDArray[np.bool_] = self.numbers["offline"].copy()
+        columns = self.tracks.columns
+        self.ids: NDArray[np.int64] = columns["id"]
+        self.recording_ids: NDArray[np.int64] = columns["recording_id"].clip(0)  # 0 for none
+        years = np.where(columns["year"] == NO_NUMBER, np.nan, columns["year"])
+        self.years: NDArray[np.float32] = years.astype(np.float32)
+        self.durations: NDArray[np.float32] = columns["duration"].astype(np.float32)
 
     def __len__(self) -> int:
         return len(self.tracks)
 
     @classmethod
     def empty(cls) -> "Catalog":
-        return _read(0, [], 0)
+        return _read(0, iter([]), 0)
 
     def rows_of(self, track_ids: ArrayLike) -> Rows:
         """The rows of these tracks, in the same order, leaving out those that are gone."""
@@ -93,16 +84,18 @@ class Catalog:
     def rows_at(self, path: Path) -> Rows:
         """The tracks in a file, however its path is spelt. An error if it is not listed."""
         wanted = os.path.abspath(path)
-        rows = [row for row, track in enumerate(self.tracks) if track.path == wanted]
+        path_of = self.tracks.getter("path")
+        beside = self.from_tags(_rows_by_folder).get(wanted.rpartition(os.sep)[0], [])
+        rows = [row for run in beside for row in run if path_of(row) == wanted]
         if not rows and os.path.exists(wanted):
             names = {os.path.basename(name) for name in (wanted, os.path.realpath(wanted))}
             endings = tuple(map(fold, names))
             rows = [
                 row
-                for row, track in enumerate(self.tracks)
-                if fold(track.path).endswith(endings)
-                and os.path.exists(track.path)
-                and os.path.samefile(track.path, wanted)
+                for row, listed in enumerate(self.tracks.values("path"))
+                if fold(listed).endswith(endings)
+                and os.path.exists(listed)
+                and os.path.samefile(listed, wanted)
             ]
         if not rows:
             raise QbdError(f"{path} is not in the library. Scan its folder first.")
@@ -112,8 +105,8 @@ class Catalog:
         """The tracks in a folder, however its accents are composed. An error if it has none."""
         spellings = os.path.abspath(folder), os.path.realpath(folder)
         starts = tuple(os.path.join(displayable(spelling), "") for spelling in spellings)
-        rows = np.flatnonzero([displayable(track.path).startswith(starts) for track in self.tracks])
-        if not len(rows):
+        under = self.tracks.where("folder", lambda at: displayable(at + os.sep).startswith(starts))
+        if not len(rows := np.flatnonzero(under)):
             raise QbdError(f"The library has no tracks in {folder}. Scan it first.")
         return rows
 
@@ -143,6 +136,16 @@ class Catalog:
     def from_tags(self, function: Callable[["Catalog"], T]) -> T:
         """`function(self)`, kept until a track comes, goes, moves or is retagged."""
         return self._once(self._from_tags, function, self)
+
+    def lasting(self, name: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+        """Like `from_tags`, for an array that the file of `snapshot.py` keeps as well."""
+        with self._locks.setdefault(hash(name), threading.Lock()):
+            if name not in self._from_tags:
+                self._from_tags[name] = make()
+            return self._from_tags[name]
+
+    def lasting_arrays(self) -> dict[str, NDArray[Any]]:
+        return {key: kept for key, kept in self._from_tags.copy().items() if isinstance(key, str)}
 
     def derived(self, function: Callable[["Catalog"], T]) -> T:
         """`function(self)`, kept for this snapshot."""
@@ -179,14 +182,13 @@ class Catalog:
             merged[new_rows] = new
             return np.asfortranarray(merged) if np.isfortran(old) else merged
 
-        tracks = [self.tracks[row] for row in old_rows.tolist()]
-        same_tags = same_rows
-        for row, track in zip(new_rows.tolist(), news.tracks, strict=True):
-            same_tags = same_tags and tracks[row][:TAG_COLUMNS] == track[:TAG_COLUMNS]
-            tracks[row] = track
         sounds = Sounds(*map(merge, vars(self.sounds).values(), vars(news.sounds).values()))
-        newer = Catalog(news.revision, tracks, merge(self.numbers, news.numbers), sounds)
-        if same_tags:
+        flags = merge(self.heard, news.heard), merge(self.offline, news.offline)
+        newer = Catalog(news.revision, self.tracks.merged(news.tracks, merge), *flags, sounds)
+        if same_rows and all(
+            self.tracks.values(name, new_rows) == news.tracks.values(name)
+            for name in Track._fields[:TAG_COLUMNS]
+        ):
             newer._from_tags = self._from_tags
         for function, values in self._per_row.copy().items():
             fresh = function(news.sounds) if len(news) else values[:0]
@@ -200,30 +202,31 @@ def _row_by_id(catalog: Catalog) -> Rows:
     return rows
 
 
-def _read(revision: int, records: Iterable[tuple[Any, ...]], most: int) -> Catalog:
-    tracks: list[Track] = []
-    numbers = np.zeros(most, _NUMBERS)
+def _rows_by_folder(catalog: Catalog) -> dict[str, list[range]]:
+    firsts = catalog.tracks.runs("folder")
+    runs = map(range, firsts.tolist(), [*firsts[1:].tolist(), len(catalog)])
+    found: dict[str, list[range]] = {}
+    for folder, run in zip(catalog.tracks.values("folder", firsts), runs, strict=True):
+        found.setdefault(folder, []).append(run)
+    return found
+
+
+def _read(revision: int, records: Iterator[tuple[Any, ...]], most: int) -> Catalog:
+    heard = np.zeros(most, bool)
     figures = {name: np.zeros(most, SUMMARY[name]) for name in SUMMARY.names or ()}
-    encoding, errors = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
+
     # In batches, so that the raw rows are never all in memory and other threads get the GIL.
-    while batch := list(islice(records, _BATCH)):
-        *values, summaries = zip(*batch, strict=True)
-        columns: dict[str, Any] = dict(zip(Track._fields, values, strict=True))
-        columns["path"] = [path.decode(encoding, errors) for path in columns["path"]]
-        for repetitive in ("artist", "album", "album_artist", "genre", "release", "state"):
-            columns[repetitive] = list(map(sys.intern, columns[repetitive]))
-        columns["start"] = [start or 0.0 for start in columns["start"]]  # one zero for all
-        columns["year"] = list(map({year: year for year in columns["year"]}.get, columns["year"]))
-        columns["compilation"] = list(map(bool, columns["compilation"]))
-        part = slice(len(tracks), len(tracks) + len(batch))
-        tracks += map(tuple.__new__, repeat(Track), zip(*columns.values(), strict=True))
-        for name in ("id", "year", "duration"):
-            numbers[name][part] = columns[name]
-        numbers["recording_id"][part] = [recording or 0 for recording in columns["recording_id"]]
-        numbers["heard"][part] = [summary is not None for summary in summaries]
-        numbers["offline"][part] = [state == "offline" for state in columns["state"]]
-        table = np.frombuffer(b"".join([summary or UNHEARD for summary in summaries]), SUMMARY)
-        for name, array in figures.items():
-            array[part] = table[name]
-    read = slice(len(tracks))
-    return Catalog(revision, tracks, numbers[read], Sounds(**figures).take(read))
+    def batches() -> Iterator[list[tuple[Any, ...]]]:
+        count = 0
+        while batch := list(islice(records, _BATCH)):
+            *values, summaries = zip(*batch, strict=True)
+            part = slice(count, count := count + len(batch))
+            heard[part] = [summary is not None for summary in summaries]
+            table = np.frombuffer(b"".join([summary or UNHEARD for summary in summaries]), SUMMARY)
+            for name, array in figures.items():
+                array[part] = table[name]
+            yield values
+
+    tracks = TrackColumns.of(batches(), most)
+    offline, read = tracks.where("state", "offline".__eq__), slice(len(tracks))
+    return Catalog(revision, tracks, heard[read], offline, Sounds(**figures).take(read))

@@ -8,7 +8,6 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.hearing.figures import KEYS
-from qbd_desktop.library.albums import numbered
+from qbd_desktop.library.albums import distinct
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.estimates import estimate_facts, is_sure
 from qbd_desktop.library.names import displayable, fold
@@ -68,7 +67,7 @@ def _given(store: Store, catalog: Catalog, field: Field) -> Values:
         places, texts = _read_values(store, catalog, tag, by_people=True)
         return np.array([_number(tag, text) for text in texts], np.float32)[places]
 
-    return _kept(catalog, ("given", tag), read)
+    return catalog.lasting(f"given {tag.name}", read)
 
 
 def _plain_numbers(store: Store, catalog: Catalog, field: Field) -> Values:
@@ -84,7 +83,7 @@ def _plain_numbers(store: Store, catalog: Catalog, field: Field) -> Values:
         precision: Any = np.float64 if field.kind == "day" else np.float32
         return np.array([_number(field, value) for value in values], precision)[places]
 
-    return _kept(catalog, ("numbers", field), read)
+    return catalog.lasting(f"numbers {field.name}", read)
 
 
 def cells_of(store: Store, catalog: Catalog, field: Field) -> Callable[[int], str]:
@@ -159,10 +158,10 @@ def _held(catalog: Catalog, field: Field) -> Callable[[int], Any]:
     origin, _, name = field.source.partition(".")
     if origin == "heard":
         return partial(catalog.heard_value, name)
-    tracks, value_of = catalog.tracks, attrgetter(name)
+    value_of = catalog.tracks.getter(name)
     if field.kind == "seconds":
-        return lambda row: (seconds := value_of(tracks[row])) and round(seconds, 3)
-    return lambda row: value_of(tracks[row])
+        return lambda row: (seconds := value_of(row)) and round(seconds, 3)
+    return value_of
 
 
 def _tags_of(store: Store, catalog: Catalog, rows: list[int]) -> list[Fields]:
@@ -180,7 +179,7 @@ def _read_values(
     store: Store, catalog: Catalog, field: Field, by_people: bool = False
 ) -> tuple[Rows, list[Any]]:
     if field.source:
-        return numbered(map(attrgetter(field.source.removeprefix("track.")), catalog.tracks))
+        return distinct(catalog, field.source.removeprefix("track."))
     not_ours = f"""AND NOT instr(lower(coalesce(json_extract(fields, '$.{PROVENANCE}'), '')),
         lower('"{field.name}=' || json_extract(tag, '$[0]') || '"'))"""
     query = f"""SELECT json_extract(fields, '$.{field.name}') AS tag, group_concat(track_id)

@@ -60,8 +60,8 @@ def run_window(chosen: Path | None, models: Path | None, folders: list[Path]) ->
 
 def make_application() -> QApplication:
     # Painting a table enters Python thousands of times, and each entry may wait this long for
-    # a worker thread to give up the GIL.
-    sys.setswitchinterval(0.0002)
+    # a worker thread to give up the GIL. Windows waits in whole milliseconds, and would spin on 0.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
     application = QApplication(sys.argv[:1])
     application.setApplicationName("QBD")
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "qbd.svg")))

@@ -8,12 +8,14 @@ from qbd_desktop.features.search.ranking import warm_up
 from qbd_desktop.library.albums import shelf_of
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.fields import numbers_of
+from qbd_desktop.library.snapshot import LEAST_SECONDS_BETWEEN
 from qbd_desktop.tags.fields import fields_for
 from qbd_desktop.ui.workspace import Workspace
 
 # A large library is refreshed less often, so that this takes a small share of the time.
 _SHORTEST_PAUSE_MILLISECONDS = 1000
 _TRACKS_PER_MILLISECOND = 25
+_QUIET_MILLISECONDS = 1000 * (LEAST_SECONDS_BETWEEN + 1)
 
 
 class Refresher(QObject):
@@ -27,6 +29,9 @@ class Refresher(QObject):
         self._is_first = True
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.refresh)
+        self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
+        self._quiet.timeout.connect(self._keep)
+        workspace.catalog_changed.connect(self._quiet.start)
         workspace.refresh_wanted.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -63,6 +68,12 @@ class Refresher(QObject):
         if trouble:
             self._workspace.warned.emit(trouble)
         self.settled.emit()
+        self._keep()
+
+    def _keep(self) -> None:
+        """For the next start. A scan's many changes are left until they end."""
+        library = self._workspace.library
+        self._workspace.tasks.run(lambda _: library.keep_catalog(), pool="bulk")
 
     def _stop(self, message: str) -> None:
         self._running = False

@@ -2,10 +2,11 @@
 
 from functools import cache
 
-import qtawesome
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
+
+from qbd_desktop.ui.icon_font import GlyphEngine
 
 APPEARANCES = {
     "System": Qt.ColorScheme.Unknown,
@@ -45,7 +46,7 @@ def muted() -> QColor:
 
 
 def icon(name: str) -> QIcon:
-    """A qtawesome icon, such as "mdi6.play", in the colour of the text."""
+    """A Material Design icon, such as "mdi6.play", in the colour of the text."""
     if not _INK.isValid():
         follow_palette()
     return _icon(name)
@@ -53,13 +54,8 @@ def icon(name: str) -> QIcon:
 
 @cache
 def _icon(name: str) -> QIcon:
-    return _font().icon(name, color=_INK, color_disabled=_FADED_INK, color_selected=_SELECTED_INK)
-
-
-@cache
-def _font() -> qtawesome.IconicFont:
-    """The one that is used. `qtawesome.icon` would load all twelve at start-up."""
-    return qtawesome.IconicFont(*(font for font in qtawesome._BUNDLED_FONTS if font[0] == "mdi6"))
+    inks = {QIcon.Mode.Disabled: _FADED_INK, QIcon.Mode.Selected: _SELECTED_INK}
+    return QIcon(GlyphEngine(name, dict.fromkeys(QIcon.Mode, _INK) | inks))
 
 
 def glyph(name: str, side: int, mode: QIcon.Mode = QIcon.Mode.Normal) -> QPixmap:

@@ -136,7 +136,7 @@ def propose(
 
 
 def _spans(catalog: Catalog) -> NDArray[np.bool_]:
-    return np.fromiter((track.is_span for track in catalog.tracks), bool)
+    return (catalog.tracks.columns["start"] > 0) | ~np.isnan(catalog.tracks.columns["end"])
 
 
 def _writable(catalog: Catalog, rows: Rows) -> tuple[Rows, list[str]]:

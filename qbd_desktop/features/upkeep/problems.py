@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple, get_args
 
+import numpy as np
+
 from qbd_desktop.features.scan.queue import request
 from qbd_desktop.hearing.analysers import ANALYSERS
 from qbd_desktop.library import folders
@@ -23,7 +25,7 @@ def problems(store: Store, catalog: Catalog) -> list[Problem]:
     found = [
         Problem(path, "unreadable", reason, None) for path, reason in folders.unreadable(store)
     ]
-    troubled = [track for track in catalog.tracks if track.reason]
+    troubled = catalog.tracks.take(np.flatnonzero(catalog.tracks.where("reason", bool)))
     for state in ("failed", "offline"):
         found += [
             Problem(t.path, state, t.reason or "", t.id) for t in troubled if t.state == state
