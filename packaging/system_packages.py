@@ -79,6 +79,7 @@ MUSIC = [
 TEST = [
     *RUN,
     *MUSIC,
+    program("espeak-ng", "espeak-ng", "espeak-ng"),
     program("ffmpeg", "ffmpeg", "ffmpeg"),
     files("/usr/bin/fluidsynth", "fluidsynth", optional=True),
     files("/usr/share/sounds/sf2/TimGM6mb.sf2", "timgm6mb-soundfont", optional=True),

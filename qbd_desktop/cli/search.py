@@ -101,6 +101,8 @@ def _search(options: Options) -> None:
         rows = results.rows[: limit or None].tolist()
         if journey_in(whole):
             results.notices.append(f'To plan it: qbd journey "{whole}"')
+        if results.query.needs_lyrics:
+            results.notices.append("To transcribe them: qbd lyrics --transcribe")
         for chip in results.chips:
             if chip.teachable:
                 results.notices.append(f'To teach it: qbd teach "{chip.teachable}" --yes FILE...')
@@ -193,6 +195,7 @@ def _show(
                         "reason": each.text,
                         "chance": round(each.chance, 4),
                         "at": each.seconds,
+                        **({"line": each.line} if each.line else {}),
                     }
                     for each in reasons
                 ],

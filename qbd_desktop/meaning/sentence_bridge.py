@@ -106,8 +106,8 @@ class Guesser:
     """Without the models it knows nothing, and says so with None."""
 
     def __init__(self, models: Models) -> None:
-        self._encoder = Encoder(models)
-        self._embed = lru_cache(maxsize=500)(self._encoder.embed)
+        self.encoder = Encoder(models)
+        self._embed = lru_cache(maxsize=500)(self.encoder.embed)
 
     def warm_up(self) -> None:
         self.guess("music")
@@ -115,7 +115,7 @@ class Guesser:
     def is_english(self, word: str) -> bool:
         """Whether it is a common word, or a form of one, and so no slip for another."""
         forms = (word, *singulars(word), *roots(word, "ing", "ed", "ly"))
-        splits = (_if_present(self._encoder.pieces, form) or [] for form in forms)
+        splits = (_if_present(self.encoder.pieces, form) or [] for form in forms)
         return any(len(pieces) == 1 and pieces != ["[UNK]"] for pieces in splits)
 
     def guess(self, word: str) -> Guess | None:

@@ -35,6 +35,7 @@ class Pretrained:
 
 
 _MINILM, _MINILM_REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
+_WHISPER, _WHISPER_REVISION = "openai/whisper-base", "e37978b90ca9030d5170a5c07aadb050351a65bb"
 MODELS = {
     "ear": Pretrained(
         "the listening model",
@@ -79,6 +80,43 @@ MODELS = {
             "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
             _MINILM_REVISION,
         ),
+    ),
+    "whisper": Pretrained(
+        "the transcription model",
+        "whisper-base-1-{}.bin",
+        Download(
+            _WHISPER,
+            "model.safetensors",
+            290_403_936,
+            "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
+            _WHISPER_REVISION,
+        ),
+        "qbd_desktop.models.whisper:convert",
+        optional=True,
+    ),
+    "whisper_tokenizer": Pretrained(
+        "the transcription model's vocabulary",
+        "whisper-base.tokenizer.json",
+        Download(
+            _WHISPER,
+            "tokenizer.json",
+            2_480_466,
+            "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566",
+            _WHISPER_REVISION,
+        ),
+        optional=True,
+    ),
+    "whisper_settings": Pretrained(
+        "the transcription model's settings",
+        "whisper-base.generation_config.json",
+        Download(
+            _WHISPER,
+            "generation_config.json",
+            3_807,
+            "444b3f636d2fff89dd9ecf549e2a085b61f7ff0fa0246d4628bac6a3b8cc9ba4",
+            _WHISPER_REVISION,
+        ),
+        optional=True,
     ),
 }
 NAMES = tuple(name for name, model in MODELS.items() if not model.optional)

@@ -143,3 +143,15 @@ def is_verse(text: str) -> bool:
     personal = sum(bool(_PERSONAL.search(row)) for row in rows)
     is_short = sum(len(row) < 55 for row in rows) > 0.8 * len(rows)
     return is_short and (repeats > len(rows) / 8 or personal > len(rows) / 3)
+
+
+def origin_of(lyrics: Lyrics | None, language: str) -> str:
+    """A remark on where they came from."""
+    if not (lyrics and lyrics.lines):
+        return "Transcribed, and no words were heard." if lyrics else "No lyrics yet."
+    origin = {
+        "tags": "From the file's tags.",
+        "lrc": "From the .lrc file beside it.",
+        "transcribed": "Transcribed by machine: expect misheard words.",
+    }
+    return f"{language.title()}. " * bool(language) + origin[lyrics.source]

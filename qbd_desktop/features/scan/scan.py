@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 
+from qbd_desktop.features.lyrics.subjects import read_for_meaning
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.queue import Queue
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting, work_on_requests
@@ -39,6 +40,7 @@ def run_stage(
         check_lookalikes(library.store, report, cancel)
         listen_to_waiting(library, pace, report, cancel)  # to those that came apart
         update_learnt_words(library, cancel)
+        read_for_meaning(library, report, cancel)
         return "requests"
     work_on_requests(library, pace, report, cancel)
     return None

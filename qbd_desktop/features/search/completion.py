@@ -19,6 +19,7 @@ from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
 from qbd_desktop.meaning.query.unknown_words import completions
 from qbd_desktop.meaning.spelling import key_of, tokens_in
 from qbd_desktop.tags.fields import FIELD_OF_FILTER, TRACK_FIELDS
+from qbd_desktop.tags.languages import LANGUAGES
 
 MOST = 8
 _MOST_NAMES = 3
@@ -91,6 +92,8 @@ def _values(around: LibraryContext, typed: str, begun: str) -> Iterator[str]:
     known: Iterable[str] = KEYS * (field.kind == "key")
     if field.name == "cover":
         known = gallery_of(around.library).words()
+    elif field.name == "language":
+        known = LANGUAGES
     elif field.kind in ("text", "list") and field.name not in _TOO_MANY_TO_OFFER:
         _, tags = distinct_values(around.library.store, around.catalog, field)
         known = sorted({part.strip() for tag in tags for part in tag.split(";")} - {""})

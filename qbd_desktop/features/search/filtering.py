@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.features.browse.cover_words import gallery_of
+from qbd_desktop.features.lyrics.lines import line_chances
 from qbd_desktop.features.search.query_context import LibraryContext
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.fields import TEXT_KINDS, distinct_values, numbers_of
 from qbd_desktop.library.names import fold
 from qbd_desktop.library.store import Store
+from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.objects import ANY, NAME_COLUMNS, Degree, Filter, Name, Query, Term
 from qbd_desktop.meaning.query.same_meaning import in_titles
@@ -67,6 +69,11 @@ def _meeting(condition: Filter, around: LibraryContext) -> Mask:
         return around.mask(condition.name)
     if field.name == "cover":
         return gallery_of(around.library).having(around.catalog, None if text == ANY else text)
+    if field.name == "lyrics":
+        book = around.songbook
+        return book.has_words if text == ANY else line_chances(book, text) >= GOOD
+    if field.name == "language":
+        return around.songbook.sung_in(None if text == ANY else text)
     if text == ANY and field.kind in TEXT_KINDS:
         of_track, texts = distinct_values(store, catalog, field)
         return np.array(list(map(bool, texts)), bool)[of_track]

@@ -8,6 +8,7 @@ import numpy as np
 from qbd_desktop.features.search.filtering import Mask
 from qbd_desktop.features.search.query_context import LibraryContext, guesser_for
 from qbd_desktop.features.search.reasons import Reason
+from qbd_desktop.features.search.sung import sung_chances
 from qbd_desktop.features.search.word_chances import Ground, WordChances, curve_for, word_chances
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog import Catalog, Rows
@@ -43,10 +44,13 @@ class Matcher:
         if len(example_rows):
             self._examples.append(self._catalog.sounds.take(example_rows))
         self._sounds = [term for term in query.terms if term.is_sound]
-        self._names = [term for term in query.terms if term.name and not term.is_sound]
+        self._names = [
+            term for term in query.terms if term.name and not (term.is_sound or term.sung)
+        ]
         self.asks_for_sound = bool(self._sounds or self._examples or query.description)
         self._chances: dict[Term, Floats] = {}
         self._words: dict[Term, WordChances] = {}
+        self._sung: dict[Term, Floats] = {}
 
     def named(self) -> Mask:
         """The tracks that have the names asked for, and lack those refused."""
@@ -63,6 +67,13 @@ class Matcher:
 
     def fit(self) -> Floats | None:
         """None if the query gives no reason to prefer one track to another."""
+        rest = self._fit_without_lyrics()
+        self._sung = {t: sung_chances(self._around, t) for t in self._query.terms if t.sung}
+        if not self._sung:
+            return rest
+        return scoring.joint_chance(self._sung, *([] if rest is None else [rest]))
+
+    def _fit_without_lyrics(self) -> Floats | None:
         if not self.asks_for_sound:
             return self._exactness()
         is_loose = scoring.is_loose(self._query.description, len(self._sounds))
@@ -101,7 +112,14 @@ class Matcher:
             found.append(Reason(term, ground, float(chances[row]), track))
         if self._catalog.heard[row]:
             found += self._in_passing(row)
-        return sorted((each for each in found if each.chance >= GOOD), key=lambda r: -r.chance)
+        found = sorted((each for each in found if each.chance >= GOOD), key=lambda r: -r.chance)
+        for term, chances in self._sung.items():  # a weak line is shown too, to be judged by eye
+            is_title = term.name and row in self._around.rows(term.name)
+            ground = Ground.HEARD if chances[row] >= GOOD else Ground.INFERRED
+            if not term.negated and chances[row] >= (GOOD if len(self._sung) > 1 else 0):
+                ground = Ground.NAME if is_title else ground
+                found.insert(0, Reason(term, ground, float(chances[row]), track))
+        return found
 
     def _in_passing(self, row: int) -> list[Reason]:
         """The words of a long description, which were not scored one by one."""

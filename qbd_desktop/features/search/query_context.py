@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from qbd_desktop.features.lyrics.lines import line_chances
+from qbd_desktop.features.lyrics.songbook import Songbook, songbook_of
 from qbd_desktop.features.teach.stored_words import Lessons
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.catalog import Catalog, Rows
@@ -13,7 +15,7 @@ from qbd_desktop.library.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match, tracks_named
 from qbd_desktop.meaning.lexicon import Entry, lexicon
-from qbd_desktop.meaning.query.objects import REMARKS, Name
+from qbd_desktop.meaning.query.objects import ANY, LANGUAGE, LYRICS, REMARKS, Name
 from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.query.phrases import artist_key
 from qbd_desktop.meaning.query.same_meaning import whole_tags_meaning
@@ -22,6 +24,7 @@ from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.tags.fields import TRACK_FIELDS, Field
 
 _MOST_WHOLE_NAMES = 5000
+_SURELY_SUNG = 0.7
 
 
 def guesser_for(library: Library) -> Guesser:
@@ -98,7 +101,17 @@ class LibraryContext:
     def artists(self) -> Mapping[str, str]:
         return self.catalog.from_tags(artists_of)
 
+    @cached_property
+    def songbook(self) -> Songbook:
+        return songbook_of(self.library, self.catalog)
+
     def has(self, name: Name) -> bool:
+        if name.columns == LANGUAGE:
+            return bool(self.songbook.sung_in(None).any())
+        if name.columns == LYRICS and name.phrase == ANY:
+            return bool(self.songbook.has_words.any())
+        if name.columns == LYRICS:
+            return bool((line_chances(self.songbook, name.phrase) >= _SURELY_SUNG).any())
         if name.whole or name.columns == REMARKS:
             return len(self.rows(name)) > 0
         query = "SELECT 1 FROM track_text WHERE track_text MATCH ? LIMIT 1"

@@ -24,6 +24,7 @@ from qbd_desktop.meaning.traits import Floats
 WEAK = 0.05  # where even the weaker matches end
 _CLOSEST_OF_THE_WEAK = 20
 _READS_STORED_TAGS = "qzxj explicit, year:1900 bpm:1 key:C rating:1 format:flac"
+_READS_LYRICS = "songs about qzxj, in french"
 _TOUCHES_EVERYTHING = "soothed slow dark warm soft jazz, with a pinao"
 
 
@@ -50,6 +51,10 @@ def search(
     passes &= passing_all(query, around)
     if allowed is not None:
         passes &= allowed
+    if query.needs_lyrics and (awaited := int(around.songbook.awaited.sum())):
+        query.notices.append(f"No lyrics yet for {count(awaited, 'track')}.")
+    else:
+        query.needs_lyrics = False
     example_rows = np.flatnonzero(np.isin(catalog.recording_ids, like) & catalog.heard)
     if like and not len(example_rows):
         query.notices.append("The example is not in the library, or has not been heard yet.")
@@ -109,6 +114,8 @@ def warm_up(library: Library, catalog: Catalog) -> None:
     folders_of(library.store, catalog)
     warm_up_completion(library, catalog)
     search(library, catalog, _READS_STORED_TAGS)
+    if around.songbook.has_words.any():
+        search(library, catalog, _READS_LYRICS)
     heard = catalog.recording_ids[catalog.heard][:1].tolist()
     search(library, catalog, _TOUCHES_EVERYTHING, heard)
 

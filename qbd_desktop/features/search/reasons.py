@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qbd_desktop.features.search.sung import line_for
 from qbd_desktop.features.search.word_chances import Ground
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.figures import load_excerpts
@@ -24,6 +25,7 @@ _SAID = {
     Ground.THUMB: "your thumb",
 }
 _EVEN = 0.5
+_LONGEST_LINE = 200
 _PLACES = {"title": "in the title", "artist": "in the artist", "album": "in the album"}
 
 
@@ -33,6 +35,7 @@ class Reason(NamedTuple):
     chance: float
     track: Track
     seconds: float | None = None  # where it is heard best
+    line: str = ""  # of the lyrics, where they matched
 
     @property
     def word(self) -> str:
@@ -42,6 +45,11 @@ class Reason(NamedTuple):
     def text(self) -> str:
         if self.ground is Ground.NAME:
             return self._place()
+        if self.line:
+            at = "" if self.seconds is None else f" at {clock(self.seconds)}"
+            return f"“{self.line[:_LONGEST_LINE]}”{at}"
+        if self.term.sung:
+            return "in the lyrics" if self.term.kind == "lyrics" else "guessed from the lyrics"
         if self.seconds is not None:
             return f"{'perhaps ' * (self.chance < _EVEN)}heard at {clock(self.seconds)}"
         if self.ground is Ground.HEARD and self.term.is_down and self.detectors:
@@ -55,10 +63,12 @@ class Reason(NamedTuple):
     @property
     def has_moment(self) -> bool:
         """An instrument or a voice comes and goes, whereas a mood or a genre is the whole."""
+        if self.term.sung:
+            return self.ground is not Ground.NAME
         return self.ground is Ground.HEARD and not self.term.is_down and bool(self.detectors)
 
     def __str__(self) -> str:
-        return f"{self.word} ({self.text})"
+        return self.text if self.term.kind == "lyrics" else f"{self.word} ({self.text})"
 
     @property
     def detectors(self) -> list[int]:
@@ -89,6 +99,9 @@ def with_moments(
         starts, outputs = load_excerpts(db, int(catalog.recording_ids[row]))
 
     def timed(reason: Reason) -> Reason:
+        if reason.has_moment and reason.term.sung:
+            line = line_for(library, reason.track.id, reason.term)
+            return reason._replace(line=line.text, seconds=line.start) if line else reason
         if not (reason.has_moment and len(starts)):
             return reason
         heard = np.nansum(outputs[:, reason.detectors], axis=1)

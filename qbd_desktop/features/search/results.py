@@ -15,6 +15,8 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.query.objects import Query, Span, Term
 from qbd_desktop.meaning.traits import Floats, traits_of_patches
 
+_LEAD_IN = 0.5  # seconds before a line
+
 
 class Chip(NamedTuple):
     label: str
@@ -73,6 +75,10 @@ class Results:
 
     def best_passage(self, library: Library, row: int) -> float:
         """Seconds into the track at which it fits the words best; 0 if no sound was asked for."""
+        if any(term.sung for term in self.query.terms):
+            for reason in self.timed_reasons(library, row):
+                if reason.term.kind == "lyrics" and reason.seconds is not None:
+                    return max(0.0, reason.seconds - _LEAD_IN)
         with library.store.reading() as db:
             starts, detectors = load_excerpts(db, int(self.catalog.recording_ids[row]))
         traits = traits_of_patches(detectors, self.catalog.sounds.measures[row])

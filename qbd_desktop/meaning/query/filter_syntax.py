@@ -6,7 +6,16 @@ from dataclasses import replace
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.filters import FLAGS, filter_for
 from qbd_desktop.meaning.query.grammar import GRAMMAR
-from qbd_desktop.meaning.query.objects import ANY, NAME_COLUMNS, Filter, Name, Query, Span, Term
+from qbd_desktop.meaning.query.objects import (
+    ANY,
+    LANGUAGE,
+    NAME_COLUMNS,
+    Filter,
+    Name,
+    Query,
+    Span,
+    Term,
+)
 from qbd_desktop.meaning.query.phrases import (
     MOST_WORDS_OF_A_PHRASE,
     QueryContext,
@@ -19,6 +28,7 @@ from qbd_desktop.tags.fields import FIELD_OF_FILTER
 
 _EXAMPLES = {"year": "1960..1969", "tempo": ">120", "key": "Am", "seconds": "<3:30"}
 _EXAMPLES |= {"number": ">3", "day": ">2024-06-30", "flag": "yes"}
+_EXAMPLES |= {"language": "french", "lyrics": '"a line"'}
 # In a longer text, "for over 5 seconds" describes the music and asks for nothing.
 _MOST_WORDS_WITH_PLAIN_FORMS = 30
 _ONE_TIME = re.compile(r"~?[\d:]+[sm]?")
@@ -29,6 +39,7 @@ _FIELD = re.compile(
 )
 _OR_VALUE = re.compile(r" +or +([^\s,;)]+)(?!\S* (?:bpm|min|maj|sec|sharp|flat))", FLAGS)
 _NEXT_WORD = re.compile(r" \w[\w'’.]*(?![^\s,;)])")
+_REST_OF_A_LINE = re.compile(r"(?: +(?!(?:or|not) +\S+:)[\w'’]+(?![^\s,;)]))*")
 _OR = re.compile(r"\W*\bor\b\W*", FLAGS)
 _OR_BEFORE = re.compile(r"\bor +$", FLAGS)
 _NEGATING_WORD = re.compile(r"(?:not|no|except|without)\s", FLAGS)
@@ -74,6 +85,10 @@ class _Reading:
             is_list = field.kind not in ("key", "folder") and not re.search(r"\d,\d{3}\b", value)
             if value == raw and value and "searched" in field.uses:
                 value, span = self._whole_name(field.name, value, span)
+            elif value == raw and value and typed == "lyrics" and value not in (ANY, "none"):
+                more = _REST_OF_A_LINE.match(self.rest, span[1])
+                assert more
+                value, span = value + more[0], (span[0], more.end())
             values = value.split(",") if is_list else [value]
         if raw in ('""', "“”") or raw.lower() == "none":
             values, is_negated = [ANY], not is_negated
@@ -101,11 +116,21 @@ class _Reading:
         said = self.text[max(found.end("negated"), found.start()) : found.end()]
         if said.isalpha() and self._is_in_a_phrase(said, found.end()):
             return
+        if typed == "language" and not self._means_singing(said, "style" in found.groupdict()):
+            return
         is_negated = bool(found["negated"]) != (not value)
         self._add(typed, [value or ANY], found.span(), is_negated)
         if cue := found.groupdict().get("cue"):  # also finds the tracks that are called so
             made = self._query.filters[-1]
             self._query.filters[-1] = replace(made, label=f"{cue}: {made.label}", text=cue)
+
+    def _means_singing(self, said: str, is_adjective: bool) -> bool:
+        """While no track's language is known, "french rap" is left to the other words."""
+        if is_adjective and not self._around.has(Name(ANY, LANGUAGE)):
+            self._query.needs_lyrics = True
+            return False
+        is_all = len(tokens_in(self.text)) == len(tokens_in(said))
+        return is_all or not self._around.has(Name(self.text))  # "Say It in French"
 
     def _is_in_a_phrase(self, word: str, end: int) -> bool:
         """As in the artist Sting, the title "Long Tall Sally", or the lexicon's "long drive"."""
@@ -122,7 +147,8 @@ class _Reading:
         field = FIELD_OF_FILTER[typed]
         made = [each for value in values if (each := filter_for(field, value, span))]
         if len(made) < len(values):
-            self._leave_out(span, f"Write it like {typed}:{_EXAMPLES.get(field.kind, 'NAME')}.")
+            example = _EXAMPLES.get(typed) or _EXAMPLES.get(field.kind, "NAME")
+            self._leave_out(span, f"Write it like {typed}:{example}.")
             return False
         for place, each in enumerate(made):
             is_alternative = place > 0 and not is_negated

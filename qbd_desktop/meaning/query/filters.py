@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from qbd_desktop.hearing.figures import KEYS, NOTES
 from qbd_desktop.meaning.query.objects import ANY, Filter, Span
 from qbd_desktop.tags.fields import TRACK_FIELDS, Field
+from qbd_desktop.tags.languages import language_named
 
 INFINITY = float("inf")
 FIELDS = tuple(field.filters[0] for field in TRACK_FIELDS.values() if field.filters)
@@ -38,6 +39,9 @@ def filter_for(field: Field, value: str, span: Span) -> Filter | None:
         keys = tuple(key for some in each for key in some)
         names = value if len(keys) >= len(NOTES) else ", ".join(KEYS[key] for key in keys)
         return replace(plain, label=f"{typed} {names}", keys=keys) if all(each) else None
+    if field.name == "language":
+        name = language_named(value)
+        return replace(plain, label=f"in {name.title()}", text=name) if name else None
     if field.kind == "flag":
         flag = _FLAG_VALUES.get(value.lower())
         return None if flag is None else replace(plain, label=typed, negated=not flag)

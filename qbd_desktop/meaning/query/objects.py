@@ -11,6 +11,8 @@ ANY = "*"  # as a filter's text: the track has the field
 NAME_COLUMNS = ("title", "artist", "album", "credits")  # of the text index
 # Not in the index. A word is looked for here only if it names nothing.
 REMARKS = ("comment", "grouping", "style")
+# Nor are these. With the phrase ANY, they ask whether any track has lyrics, or a known language.
+LYRICS, LANGUAGE = ("lyrics",), ("language",)
 
 
 class Degree(Enum):
@@ -54,6 +56,7 @@ class Term:
     comparative: str = ""  # as typed: "slower"
     middling: bool = False  # wants neither end of its profile
     examples: tuple[Name, ...] = ()  # it asks for the sound of the tracks that have all these
+    sung: str = ""  # for the kinds "lyrics" and "subject": the line, or what the song is about
 
     @property
     def is_sound(self) -> bool:
@@ -103,3 +106,4 @@ class Query:
     notices: list[str] = field(default_factory=list)
     # For a whole description: the text without what it negates, for the text encoder.
     description: str = ""
+    needs_lyrics: bool = False  # it goes by the words that are sung, which some tracks lack

@@ -4,8 +4,8 @@ from qbd_desktop.meaning.query.filter_syntax import join_alternatives, take_filt
 from qbd_desktop.meaning.query.grammar import Role
 from qbd_desktop.meaning.query.journeys import journey_in
 from qbd_desktop.meaning.query.named_examples import take_examples
-from qbd_desktop.meaning.query.objects import Degree, Name, Query, Term
-from qbd_desktop.meaning.query.phrases import NoContext, Piece, Pieces, QueryContext
+from qbd_desktop.meaning.query.objects import ANY, Degree, Name, Query, Term
+from qbd_desktop.meaning.query.phrases import NoContext, Piece, Pieces, QueryContext, line_term
 from qbd_desktop.meaning.query.same_meaning import occasion_in_titles
 from qbd_desktop.meaning.query.unknown_words import PARTS, Leftovers, word_form
 from qbd_desktop.meaning.sentence_bridge import Guesser
@@ -33,10 +33,23 @@ def parse(text: str, around: QueryContext, guesser: Guesser, finished: bool = Tr
         query.description = _affirmed(cut.text, terms)
     query.terms += _without_repeats(terms)
     join_alternatives(text, query)
+    _rank_by_lines(query)
     leftovers.report()
     if finished and text.strip() and not (query.terms or query.filters or query.description):
         query.notices.append("No word here describes a sound or names a track.")
     return query
+
+
+def _rank_by_lines(query: Query) -> None:
+    """A line that is asked for fits more or less. Only "not" and "or" leave it a filter."""
+    query.needs_lyrics |= any(term.sung for term in query.terms)
+    query.needs_lyrics |= any(each.field in ("lyrics", "language") for each in query.filters)
+    following = [*(each.alternative for each in query.filters[1:]), False]
+    for each, is_joined in zip(list(query.filters), following, strict=False):
+        is_plain = not (each.negated or each.alternative or is_joined or each.text == ANY)
+        if each.field == "lyrics" and is_plain:
+            query.filters.remove(each)
+            query.terms.append(line_term(each.text, each.span))
 
 
 def plain_terms(text: str) -> list[Term]:

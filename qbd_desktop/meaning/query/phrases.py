@@ -9,7 +9,7 @@ from typing import Protocol
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.query.grammar import GRAMMAR, Role
 from qbd_desktop.meaning.query.not_sounds import NOT_SOUNDS
-from qbd_desktop.meaning.query.objects import Degree, Name, Span, Term
+from qbd_desktop.meaning.query.objects import LYRICS, Degree, Name, Span, Term
 from qbd_desktop.meaning.query.same_meaning import TRADE_WORDS
 from qbd_desktop.meaning.spelling import key_of, singulars, tokens_in
 
@@ -59,6 +59,10 @@ class NoContext:
 
 def quoted_spans(text: str) -> Iterator[Span]:
     return (found.span() for found in re.finditer('["“][^"“”]+["”]', text))
+
+
+def line_term(line: str, span: Span) -> Term:
+    return Term(f"lyrics: {line}", "lyrics", [span], sung=line)
 
 
 def artist_key(key: str) -> str:
@@ -192,6 +196,10 @@ class Pieces:
                 continue
             if run and self.around.has(name := Name(self.typed(run[0].first, run[-1].last))):
                 self._name(run, name, span=(start, end))
+            elif run and self._is_a_line(run):
+                position, line = self.pieces.index(run[0]), self.text[start + 1 : end - 1]
+                piece = Piece(run[0].first, run[-1].last, term=line_term(line, (start, end)))
+                self.pieces[position : position + len(run)] = [piece]
         position = 0
         while position < len(self.pieces):
             position += self._name_at(position)
@@ -200,6 +208,14 @@ class Pieces:
             everything = self.typed(0, len(self.tokens))
             if self.around.has(name := Name(everything, unfinished=self.unfinished)):
                 self._name(self.pieces, name)
+
+    def _is_a_line(self, run: list[Piece]) -> bool:
+        """Quoted words that mostly describe a sound are lyrics only if some track sings them."""
+        words, sounds = run[-1].last - run[0].first, sum(bool(piece.term) for piece in run)
+        if words > 2 and sounds <= sum(piece.is_leftover for piece in run):
+            return True
+        line = Name(self.typed(run[0].first, run[-1].last), LYRICS)
+        return (words > 2 or sounds < len(run)) and self.around.has(line)
 
     def _name_at(self, position: int) -> int:
         """Takes the longest name that starts here. Returns how many pieces to move on by."""

@@ -6,6 +6,7 @@ from datetime import date
 
 from qbd_desktop.meaning.query.filters import DECADE, FLAGS, NUMBER, decade
 from qbd_desktop.meaning.query.objects import ANY
+from qbd_desktop.tags.languages import LANGUAGES
 
 NOT = r"(?P<negated>(?<!\S)-|\b(?:not|no|except|without)\s+)?"
 _COMPARISONS = {
@@ -27,6 +28,12 @@ _RELEASED = r"(?:(?:released|recorded|made) )?"
 _FIELD = "year|date|genre|artist|album|composer|label|rating|bpm|key|isrc|comment|mood"
 _NOT_THE_TRACK = r"(?![ -](?:note|chord|tone|reverb|echo|decay|intro|outro|solo|fade|film|drive))"
 _PARTS_OF_A_DECADE = {"early": (0, 3), "mid": (3, 6), "late": (6, 9)}
+_LANGUAGE = rf"(?P<language>{'|'.join(LANGUAGES)})"
+# "French horn", "Spanish guitar" and "French house" say nothing of any singing.
+_SUNG = (
+    r"rap|hip[ -]?hop|pop|rock|punk|metal|indie|reggae|ballads?|chansons?|songs?|love songs?"
+    r"|lullab(?:y|ies)|singers?|singing|vocals?|rappers?|hits"
+)
 # What the trade calls a cue by its length.
 CUES = {"sting": "<15s", "stinger": "<15s", "bumper": "<30s"}
 
@@ -45,6 +52,12 @@ def _amounts(found: re.Match[str], sign: str, *names: str) -> tuple[str, str]:
 
 _Reader = Callable[[re.Match[str]], tuple[str, str]]
 _FORMS: list[tuple[str, _Reader]] = [
+    (
+        rf"(?:(?:sung|rapped|spoken|lyrics) )?in {_LANGUAGE}"
+        r"(?=\s*(?:$|[,;|)]|(?:or|and|with|without|about|from|but|by|before|after|under|over)\b))",
+        lambda found: ("language", found["language"]),
+    ),
+    (rf"{_LANGUAGE}[ -](?:language|lyrics)", lambda found: ("language", found["language"])),
     (
         rf"(?:between |from )?(?P<low>{_AMOUNT})(?:{_TO}| and )(?P<high>{_AMOUNT}) ?{_UNIT}",
         lambda found: _amounts(found, "", "low", "high"),
@@ -122,6 +135,10 @@ _SHORT_FORMS: list[tuple[str, _Reader]] = [
         rf"(?:rated )?(?:{_COMPARISON} )?(?P<stars>[1-5]|one|two|three|four|five)(?P<more>\+)?"
         r"[ -]stars?(?P<better> (?:or|and) (?:more|better|higher|up|above))?",
         _stars,
+    ),
+    (
+        rf"(?!latin|irish|welsh){_LANGUAGE}(?P<style>)(?= (?:{_SUNG})\b)",
+        lambda found: ("language", found["language"]),
     ),
     (r"unrated", lambda _: ("rating", "")),
     (

@@ -10,6 +10,8 @@ from qbd_desktop.meaning.query.filters import FIELDS
 from qbd_desktop.meaning.query.grammar import GRAMMAR, Role
 from qbd_desktop.meaning.query.not_sounds import NOT_SOUNDS
 from qbd_desktop.meaning.query.objects import (
+    ANY,
+    LYRICS,
     NAME_COLUMNS,
     REMARKS,
     Degree,
@@ -24,6 +26,8 @@ from qbd_desktop.meaning.spelling import corrected, key_of, roots, same_stem, si
 
 _SHORTEST_BEGINNING = 3
 _LISTED_IN_A_NOTICE = 6
+_MOST_WORDS_WITH_A_SUBJECT = 16
+_LINKS = (Role.FILLER, Role.AND)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _PEOPLE = ("artist", "credits")
 PARTS = ("instrument", "voice")
@@ -95,12 +99,20 @@ class Leftovers:
         self.cut.pieces[position : position + len(run)] = [merged]
 
     def _subjects(self) -> None:
-        """In "songs about rain" the rain is in the words, so only a title can show it."""
+        """In "songs about rain" the rain is in the words, so only lyrics and titles can show it."""
         cut = self.cut
         for about in [piece for piece in cut.pieces if piece.role is Role.ABOUT]:
             between = [about]
             subject: list[Piece] = []
-            for piece in cut.pieces[cut.pieces.index(about) + 1 :]:
+            rest = cut.pieces[cut.pieces.index(about) + 1 :] if about in cut.pieces else []
+            for place, piece in enumerate(rest):
+                # "The end of the world" and "love and loss" go on; "rain and no drums" does not.
+                after = next((each for each in rest[place:] if each.role not in _LINKS), None)
+                is_of = "of" in (cut.key(each.first, each.last) for each in (piece, *subject[-1:]))
+                goes_on = after and (after.is_leftover or is_of) and not cut.breaks(after.first)
+                if subject and piece.role in _LINKS and goes_on and not cut.breaks(piece.first):
+                    subject.append(piece)
+                    continue
                 if cut.breaks(piece.first) or piece.role not in (None, Role.FILLER):
                     break
                 if piece.role and subject:
@@ -111,6 +123,12 @@ class Leftovers:
             first, last = subject[0].first, subject[-1].last
             typed, span = cut.typed(first, last), cut.span(about.first, last)
             name = Name(typed.removesuffix("s") or typed, ("title",), unfinished=True)
+            is_request = not cut.is_description or len(cut.tokens) <= _MOST_WORDS_WITH_A_SUBJECT
+            self.query.needs_lyrics |= is_request
+            if is_request and cut.around.has(Name(ANY, LYRICS)):
+                term = Term(f"about {typed}", "subject", [span], name=name, sung=typed)
+                self._merge(between + subject, term)
+                continue
             notice = f"QBD cannot hear what a song is about (“{typed}”)."
             term = Term(f"about {typed}", "unknown", [span])
             if not cut.is_description and cut.around.has(name):
