@@ -8,8 +8,10 @@ import struct
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from bootstrap import ROOT
 from build_windows import CONDA, INSTALLER, WORK
 from wine import Wine
 
@@ -147,6 +149,19 @@ def upgrade() -> str:
     return "old files gone, library kept and searched"
 
 
+def open_released_library() -> str:
+    """The one that the tests hold, as commit 82ec654 wrote it, on another system."""
+    shutil.unpack_archive(ROOT / "tests/formats/format-5.zip", wine.drive / "old")
+    in_old = partial(qbd, "--library", r"C:\old\library")
+    (answer,) = in_old("search", "--limit", "0", "fast electronic drums")
+    expect(len(answer["results"]) == 6, "Its tracks cannot be found by their sound.")
+    expect(in_old("scan", r"C:\old\music")[-1]["ready"] == 6, "Its music is not all ready.")
+    notes = in_old("note", r"C:\old\music\low.ogg")
+    expect("closing credits" in json.dumps(notes), "A note is lost.")
+    expect("sunday" in json.dumps(in_old("words")), "A taught word is lost.")
+    return "format 5 upgraded, searched and scanned, with its notes and words"
+
+
 def uninstall() -> str:
     before = contents(library)
     wine.output(program / "Uninstall.exe", "/S")
@@ -158,7 +173,10 @@ def uninstall() -> str:
     return "program, Start-menu entry and PATH entry gone; library kept"
 
 
-STEPS = install, self_test, self_test_without_console, scan, use_window, search, upgrade, uninstall
+STEPS = (
+    *(install, self_test, self_test_without_console, scan, use_window, search),
+    *(upgrade, open_released_library, uninstall),
+)
 
 
 def main() -> None:

@@ -81,7 +81,7 @@ def search(
     good, weak = passes & (fit >= GOOD), passes & (fit >= WEAK)
     query.notices.extend(_inferred_notice(matcher.inferred()))
     _add_notices(query.notices, catalog, passes, good, matcher.asks_for_sound)
-    are_closest = not (everything or weaker or good.any())
+    are_closest = bool(passes.any()) and not (everything or weaker or good.any())
     listed = np.flatnonzero(good) if good.any() else _closest(passes, fit)
     weak[listed] = True
     if everything:

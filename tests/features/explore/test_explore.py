@@ -31,7 +31,9 @@ def test_the_librarys_audible_words_make_axes_and_count_in_trimming(varied):
         ["Zorbly" if high else "Quonk", *["Borrowed"] * int(lot)]
         for high, lot in zip(is_high, lots, strict=True)
     ]
-    catalog = retag(varied, {row: {"grouping": each} for row, each in enumerate(tags)})
+    # With the blend's few artists, even a perfect word could be luck.
+    artists = [dict.fromkeys(("artist", "albumartist"), (f"A{row // 10}",)) for row in range(240)]
+    catalog = retag(varied, {row: artists[row] | {"grouping": tags[row]} for row in range(240)})
     relearn(varied)
 
     places = axes.add_axis(varied, catalog, "quonk", "zorbly").places(varied, catalog)
