@@ -1,4 +1,4 @@
-"""The trained numbers of musicnn's two networks, with the dead front-end filters taken out."""
+"""The trained numbers of musicnn's two networks, and which of their filters are dead."""
 
 import zipfile
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ Array = NDArray[np.float64]
 
 NETWORKS = ("MSD_musicnn", "MTT_musicnn")
 _EPSILON = 0.001  # of batch normalisation
-_DEAD_UNDER = 0.001  # a filter's weight norm times its batch-norm scale
+_DEAD_UNDER = 0.003  # a filter's weight norm times its batch-norm scale
 _FOOTER_BYTES = 48
 _TYPE, _SHAPE, _OFFSET, _SIZE = 1, 2, 4, 5  # fields of a BundleEntryProto
 _FLOAT32 = 1
@@ -30,14 +30,17 @@ class Layer:
     shift: Array
 
     @property
-    def live(self) -> NDArray[np.bool_]:
-        norms = np.linalg.norm(self.kernel.reshape(-1, len(self.bias)), axis=0)
-        return norms * np.abs(self.scale) >= _DEAD_UNDER
+    def norms(self) -> Array:
+        return np.linalg.norm(self.kernel.reshape(-1, len(self.bias)), axis=0)
 
     @property
-    def resting(self) -> Array:
-        """What each filter puts out when its kernel adds nothing."""
-        return np.maximum(self.bias, 0) * self.scale + self.shift
+    def live(self) -> NDArray[np.bool_]:
+        return self.norms * np.abs(self.scale) >= _DEAD_UNDER
+
+    @property
+    def constant(self) -> Array:
+        """What each dead filter puts out, and 0 for the live ones."""
+        return np.where(self.live, 0, np.maximum(self.bias, 0) * self.scale + self.shift)
 
     def pruned(self) -> "Layer":
         live = self.live
@@ -56,6 +59,16 @@ class Network:
     dense: Layer  # [channels, (maximum, mean), units]
     output_kernel: Array
     output_bias: Array
+
+    @property
+    def front(self) -> Layer:
+        """The timbral and temporal filters as one layer, with their norms for kernels."""
+        parts = [(each.norms[None], each.bias, each.scale, each.shift) for each in self.filters]
+        return Layer(*(np.concatenate(part, axis=-1) for part in zip(*parts, strict=True)))
+
+    @property
+    def filters(self) -> list[Layer]:
+        return self.timbral + self.temporal
 
 
 def read_networks(wheel: Path) -> list[Network]:
