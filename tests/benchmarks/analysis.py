@@ -1,4 +1,4 @@
-"""The whole analysis beside the peer's recipe, and what hearing only excerpts costs.
+"""A default scan beside the peer's recipe, and what hearing only excerpts costs.
 
     python -m tests.benchmarks.analysis [--timed N] [--compared N] [FILE...]
 
@@ -7,10 +7,11 @@ the unpruned MSD network on every patch. Both sides run on one thread, warmed up
 """
 
 import argparse
-import subprocess
 import tempfile
 import time
+from contextlib import nullcontext
 from pathlib import Path
+from unittest import mock
 
 import av
 import librosa
@@ -19,17 +20,20 @@ import onnxruntime
 from threadpoolctl import threadpool_limits
 
 from qbd_desktop.audio.decoding import blocks, probe
-from qbd_desktop.audio.identity import fingerprint
 from qbd_desktop.disk import AUDIO_SUFFIXES
+from qbd_desktop.features.scan import listing, workers
 from qbd_desktop.features.scan.listening import listen
 from qbd_desktop.hearing.excerpts import LEVEL
 from qbd_desktop.hearing.networks import hear_patches
 from qbd_desktop.hearing.spectra import PATCH_FRAMES, RATE, mel_frames
+from qbd_desktop.library.children import Child
+from qbd_desktop.library.folders import add_folders
+from qbd_desktop.library.library import Library
 from qbd_desktop.models.catalogue import MODELS, Models
 from qbd_desktop.models.fetching import download_to
 from qbd_desktop.models.graph import Graph
 from qbd_desktop.models.musicnn_weights import read_networks
-from tests.music import FRETS, WESNOTH
+from tests.music import FRETS, WESNOTH, ffmpeg
 
 ENCODINGS = {
     "mp3": ("mp3", "-b:a", "256k"),
@@ -107,30 +111,56 @@ def all_patches(frames):
     return np.ascontiguousarray(frames[: count * PATCH_FRAMES]).reshape(count, PATCH_FRAMES, -1)
 
 
+def scan_seconds(library, folder, child):
+    """What a scan does for each new file: tags, hashes, every default analyser, and the store.
+
+    The scan is lent a child that is already running, since it starts its own once for all files.
+    """
+
+    def clock():
+        return time.process_time() + child.call(time.process_time)
+
+    add_folders(library.store, [folder])
+    lent = {"attribute": "Child", "new": lambda: nullcontext(child)}
+    with mock.patch.object(listing, **lent), mock.patch.object(workers, **lent):
+        began = clock()
+        listing.list_files(library.store)
+        heard = workers.listen_to_waiting(library, workers.Pace(1))
+        seconds = clock() - began
+    assert heard == len(list(folder.iterdir())) and library.catalog().heard.all()
+    return seconds
+
+
+def encode(tracks, folder, suffix, *options):
+    folder.mkdir()
+    paths = [folder / f"{number}.{suffix}" for number in range(len(tracks))]
+    for track, path in zip(tracks, paths, strict=True):
+        ffmpeg("-i", track, "-vn", "-ac", 2, "-ar", 44100, *options, path)
+    return paths
+
+
 def speed(tracks, models):
     figures = {}
-    with tempfile.TemporaryDirectory() as name:
-        session = unpruned_session(Path(name))
-        peer_analysis(librosa.load(tracks[0], sr=RATE, duration=10)[0], session)
-        listen(tracks[0], models)
-        for codec, (suffix, *options) in ENCODINGS.items():
-            path, seconds = Path(name) / f"track.{suffix}", np.zeros(3)
-            for track in tracks:
-                command = ["ffmpeg", "-v", "error", "-y", "-i", track, "-vn", "-ac", "2"]
-                subprocess.run([*command, "-ar", "44100", *options, path], check=True)
-                marks = [time.process_time()]
-                fingerprint(path)
-                listen(path, models)
-                marks.append(time.process_time())
+    with tempfile.TemporaryDirectory() as name, Child(background=False) as child:
+        scratch = Path(name)
+        session, library = unpruned_session(scratch), Library(scratch / "library", models)
+        (warm_up,) = encode(tracks[:1], scratch / "warm-up", "flac", "-t", 30)
+        peer_analysis(peer_load(warm_up), session)
+        scan_seconds(library, warm_up.parent, child)
+        for codec, encoding in ENCODINGS.items():
+            paths = encode(tracks, scratch / codec, *encoding)
+            ours, loading, rest = scan_seconds(library, scratch / codec, child), 0, 0
+            for path in paths:
+                began = time.process_time()
                 samples = peer_load(path)
-                marks.append(time.process_time())
+                loaded = time.process_time()
                 peer_analysis(samples, session)
-                seconds += np.diff([*marks, time.process_time()]) / len(tracks)
-            ours, loading, rest = seconds
-            figures[f"{codec}.seconds"] = ours
-            figures[f"{codec}.peer_seconds"] = loading + rest
-            figures[f"{codec}.peer_loading_seconds"] = loading
+                loading, rest = loading + loaded - began, rest + time.process_time() - loaded
+            figures[f"{codec}.seconds"] = ours / len(tracks)
+            figures[f"{codec}.peer_seconds"] = (loading + rest) / len(tracks)
+            figures[f"{codec}.peer_loading_seconds"] = loading / len(tracks)
             figures[f"{codec}.times_as_fast"] = (loading + rest) / ours
+        library.store.close()
     figures["timed.mean_track_seconds"] = np.mean([probe(track).duration for track in tracks])
     return figures
 
@@ -154,7 +184,7 @@ def cost(tracks, models):
     model = models.path("ear")
     ours = np.array([listen(track, models).detectors for track in tracks])
     full = np.array([detectors_of_all_patches(track, model) for track in tracks])
-    return agreement(ours, full) | {"compared.tracks": len(tracks)}
+    return agreement(ours[:, : full.shape[1]], full) | {"compared.tracks": len(tracks)}
 
 
 def run(tracks=None, timed=4, compared=100, models=None) -> dict[str, float]:
