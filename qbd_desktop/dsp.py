@@ -12,17 +12,31 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float32]
 
+_SAMPLES_AT_ONCE = 65_536
 
-def stft_power(samples: Array, size: int, hop: int, centred: bool = True) -> Array:
-    """[frames, bins]. Frame `n` is centred on sample `n * hop`, or else starts there.
 
-    Unlike Hamming's, the Hann window's leakage dies away, so an encoder's cut-off can be seen.
-    """
-    frames = sliding_window_view(np.pad(samples, size // 2) if centred else samples, size)[::hop]
-    window = np.hanning(size + 1)[:-1].astype(np.float32)
-    # Any `norm` but the default keeps numpy's transform in single precision, which is faster.
-    spectrum = np.fft.rfft(frames * (window * size), norm="forward")
-    return np.square(spectrum.real) + np.square(spectrum.imag)
+def stft_power(
+    samples: Array, size: int, hop: int, centred: bool = True, bins: int | None = None
+) -> Array:
+    """[frames, bins], or only the lowest `bins`. Frame `n` is centred on sample `n * hop`, or
+    else starts there."""
+    edge = np.zeros(size // 2 * centred, samples.dtype)
+    frames = sliding_window_view(np.concatenate([edge, samples, edge]), size)[::hop]
+    # A few frames at a time, so that what lies between the steps stays in the processor's cache.
+    count = max(1, _SAMPLES_AT_ONCE // size)
+    power = np.empty((len(frames), bins or size // 2 + 1), np.result_type(samples, np.float32))
+    for first in range(0, len(frames), count):
+        # Any `norm` but the default keeps numpy's transform in single precision, which is faster.
+        spectrum = np.fft.rfft(frames[first : first + count] * _window(size), norm="forward")
+        np.abs(spectrum[:, :bins], out=power[first : first + count])
+    return np.square(power, out=power)
+
+
+@cache
+def _window(size: int) -> Array:
+    """Unlike Hamming's, the Hann window's leakage dies away, so an encoder's cut-off can be seen.
+    It is scaled to undo the transform's `norm`."""
+    return np.hanning(size + 1)[:-1].astype(np.float32) * size
 
 
 @cache

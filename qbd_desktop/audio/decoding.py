@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, dropwhile, groupby
 from pathlib import Path
 from typing import Any, Self
@@ -31,6 +31,7 @@ Samples = NDArray[np.float32]
 _BLOCK_FRAMES = 32768
 # Decoders need some packets before their output is right; MP3 borrows bits from earlier frames.
 _RUN_UP_SECONDS = 0.2
+_SELF_CONTAINED_CODECS = ("flac", "alac", "pcm")  # these need none
 # These formats state no length that can be trusted, and FFmpeg seeks in them by counting frames.
 _COUNTED_FORMATS = {"mp3", "aac", "ac3", "eac3"}
 _BEYOND_ANY_END = 1e6
@@ -153,7 +154,8 @@ class Decoder:
 
     def _frames_from(self, start: float) -> tuple[float, Iterator[av.AudioFrame]]:
         """Frames that begin at or before `start`, and the time at which they begin."""
-        for run_up in (_RUN_UP_SECONDS, 2.0, 20.0):
+        least = 0.0 if self.codec.startswith(_SELF_CONTAINED_CODECS) else _RUN_UP_SECONDS
+        for run_up in (least, 2.0, 20.0):
             if not self._seek(start - run_up):
                 continue
             frames = decoded_frames(self._packets_from(start - run_up))
@@ -237,19 +239,20 @@ def _mixed(frame: av.AudioFrame, channels: int) -> Samples:
     raw = frame.to_ndarray()
     raw = raw.T if frame.format.is_planar else raw.reshape(frame.samples, -1)
     samples = raw.astype(np.float32, copy=False)
-    weights = _mixing_weights([channel.name for channel in frame.layout.channels], channels)
+    weights = _mixing_weights(tuple(channel.name for channel in frame.layout.channels), channels)
     if raw.dtype.kind == "f":
         # Damage can decode to any number at all, and one NaN would spread through every figure.
         if not -8 < samples.min() <= samples.max() < 8:
             samples = np.nan_to_num(samples).clip(-1, 1)
     else:
-        weights /= 2.0 ** (8 * raw.itemsize - 1)
+        weights = weights / 2.0 ** (8 * raw.itemsize - 1)
         if raw.dtype.kind == "u":
             samples -= 128
     return samples @ weights
 
 
-def _mixing_weights(names: list[str], channels: int) -> Samples:
+@cache
+def _mixing_weights(names: tuple[str, ...], channels: int) -> Samples:
     """[in, out]. Sound goes to the first two outputs, each speaker to its own side."""
     if len(names) == channels:
         return np.eye(channels, dtype=np.float32)

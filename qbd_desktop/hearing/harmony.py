@@ -56,7 +56,7 @@ class Partials(NamedTuple):
 
 def long_spectra(samples: Array) -> Array:
     """[frames, bins] of power."""
-    return stft_power(samples, _FFT_SIZE, _HOP)[:, : _HIGHEST_BIN + _FLOOR_BINS // 2]
+    return stft_power(samples, _FFT_SIZE, _HOP, bins=_HIGHEST_BIN + _FLOOR_BINS // 2)
 
 
 def partials_of(passages: list[Array]) -> Partials:

@@ -31,13 +31,13 @@ def texture(sound: Excerpts, models: Models) -> Result:
 
 def measure_texture(power: Array) -> dict[str, float]:
     """From [frames, bins] of power."""
-    totals = power.sum(axis=1)
+    totals = power @ np.ones_like(_HERTZ)  # several times as fast as `sum`
     floor = totals.mean() * _DEEPEST
     moments = totals[: len(totals) // _MOMENT_FRAMES * _MOMENT_FRAMES].reshape(-1, _MOMENT_FRAMES)
     soft, loud = np.percentile(decibels(moments.mean(axis=1) + floor), [10, 95])
 
     # Every other frame is plenty for an average.
-    sounding = power[totals > floor * 100][::2]
+    sounding = power[np.flatnonzero(totals > floor * 100)[::2]]
     magnitude = np.sqrt(sounding)
     centroids = magnitude @ _HERTZ / magnitude.sum(axis=1)
     band = sounding[:, _FLAT_BAND] + floor / FFT_SIZE

@@ -30,6 +30,7 @@ from qbd_desktop.models.catalogue import Models, ModelsMissing
 
 LONGEST_TRACK_HOURS = 24
 SHORTEST_TRACK_SECONDS = 0.1
+_WORKING_BYTES = 24 << 20
 
 
 def listen(
@@ -142,6 +143,8 @@ class _Track:
 
 @contextmanager
 def _open_track(path: Path | str, start: float, end: float | None) -> Iterator[_Track]:
+    # Once a block of this size has been freed, glibc keeps freed memory for the next track.
+    np.empty(_WORKING_BYTES, np.uint8)
     # Scans get their speed from several processes; threads inside each would only compete.
     with _thread_pools().limit(limits=1), Decoder(path) as decoder:
         yield _Track(decoder, start, end)
