@@ -39,7 +39,7 @@ _WHISPER, _WHISPER_REVISION = "openai/whisper-base", "e37978b90ca9030d5170a5c07a
 MODELS = {
     "ear": Pretrained(
         "the listening model",
-        "musicnn-1-{}.onnx",
+        "musicnn-2-{}.onnx",
         Download(
             "musicnn==0.1.0",
             "musicnn-0.1.0-py3-none-any.whl",
