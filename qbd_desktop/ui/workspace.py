@@ -53,6 +53,7 @@ class Workspace(QObject):
     file_dropped = Signal(object)  # the Path of a music file, which need not be in the library
     edit_wanted = Signal(object, object)  # track ids, and texts by field to start with
     teach_wanted = Signal(str)  # a word
+    lyrics_wanted = Signal()  # transcribe what the open place lacks
     play_wanted = Signal(int)  # a track id
     said = Signal(str)  # for the status bar
     warned = Signal(str)  # stays in view until it is dismissed

@@ -25,7 +25,7 @@ _VOICES = [
     for name in ("vocal", "vocals", "singing", "voice", "male", "female", "man", "woman")
 ]
 _STEP = 3  # seconds for each figure of the voice
-_VOICE_IN_A_TRACK, _VOICE_IN_A_PASSAGE, _VOICE_IN_A_LINE = 0.13, 0.06, 0.025
+_VOICE_IN_A_TRACK, _VOICE_IN_A_PASSAGE, _VOICE_IN_A_LINE = 0.07, 0.06, 0.025
 _LEAST_SCORE, _SURE_SCORE = -1.1, -0.85
 _OWN_LANGUAGE, _SURE_LANGUAGE, _ANY_LANGUAGE = 0.85, 0.65, 0.4
 _SURE_WORDS = 6

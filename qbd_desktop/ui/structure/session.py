@@ -12,9 +12,11 @@ from qbd_desktop.features.structure.forms import Study, study
 from qbd_desktop.features.structure.reader import Reader, SharedChild
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.structure.words import WordRows, hear, with_query
+from qbd_desktop.library.lyrics import lyrics_of
 from qbd_desktop.structure.form import ROLES, Form, Sections, bare_name, sections_named
 from qbd_desktop.structure.overview import Overview
 from qbd_desktop.structure.spectrogram import SCALES, Picture, Scale, View
+from qbd_desktop.tags.lyrics import Line, Lyrics
 from qbd_desktop.ui.player.deck import Cue, Deck, Loop
 from qbd_desktop.ui.workspace import Workspace
 
@@ -46,6 +48,7 @@ class Session(QObject):
         self.source: Source | None = None
         self.query = ""
         self._clear()
+        workspace.catalog_changed.connect(self._read_lyrics)
 
     def _clear(self) -> None:
         for cancel in self._cancels.values():
@@ -56,6 +59,8 @@ class Session(QObject):
         self.study: Study | None = None
         self.other: Study | None = None  # the track that it is compared with
         self.words: WordRows | None = None
+        self.lyrics: list[Line] = []  # only if they have times
+        self.is_transcribed = False
         self._heard: WordRows | None = None
         self._has_listened = False  # or has failed to
         self._earlier: list[Form] = []
@@ -125,6 +130,7 @@ class Session(QObject):
             return self._read(source, cancel, drawn)
 
         self.run("read", read, self._take_study, self._take_problem)
+        self._read_lyrics()
 
     def compare_with(self, source: Source | None) -> None:
         if source is None:
@@ -225,6 +231,22 @@ class Session(QObject):
                 take,
                 lambda reason: take(None, reason),
             )
+
+    def _read_lyrics(self) -> None:
+        def read(_: threading.Event) -> Lyrics | None:
+            with self.workspace.library.store.reading() as db:
+                return lyrics_of(db, track_id or 0)
+
+        def take(found: Lyrics | None) -> None:
+            if (lines := found.lines if found and found.is_timed else []) != self.lyrics:
+                self.lyrics, self.is_transcribed = (
+                    lines,
+                    bool(found and found.source == "transcribed"),
+                )
+                self.words_changed.emit()
+
+        if track_id := self.source.track_id if self.source else None:
+            self.run("lyrics", read, take)
 
     def _take_words(self, words: WordRows | None, note: str) -> None:
         self.words, self.words_note = words, note

@@ -21,6 +21,7 @@ from qbd_desktop.structure.spectrogram import (
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.structure import items
 from qbd_desktop.ui.structure.items import RIGHT, draw_text, share, show_image, within
+from qbd_desktop.ui.structure.lyrics_lane import draw_lyrics, line_at
 from qbd_desktop.ui.structure.session import Session
 
 SHORTEST_VIEW = 0.02
@@ -40,7 +41,9 @@ class Timeline(items.Canvas):
         self.close_up: Picture | None = None
         self.dragged_loop: Span | None = None
         self.dragged_sections: Sections | None = None
-        self.lanes = dict.fromkeys(("sections", "wave", "spectrum", "novelty", "words"), QRectF())
+        self.lanes = dict.fromkeys(
+            ("sections", "lyrics", "wave", "spectrum", "novelty", "words"), QRectF()
+        )
         self.area = QRectF()
         self._peak, self._last_position = 1.0, 0.0
         self._is_new = True
@@ -140,6 +143,8 @@ class Timeline(items.Canvas):
             parts.append(f"Section {section.title}, {span}{summary}")
         if self.lanes["spectrum"].contains(point):
             parts += self._spectrum_readout(time, self.height_at(point.y()))
+        elif self.lanes["lyrics"].contains(point) and (line := line_at(self.session.lyrics, time)):
+            parts.append(f"“{line[:200]}”")
         elif words and (lane := self.lanes["words"]).contains(point):
             row = _cell(point.y(), (lane.top(), lane.bottom()), len(words.words))
             column = _cell(time, (words.start, words.end), words.fits.shape[1])
@@ -161,12 +166,13 @@ class Timeline(items.Canvas):
         left, right = (metrics.horizontalAdvance(text) for text in ("electric guitar  ", "−100 dB"))
         rows = max(_WORD_ROWS, len(self.session.words.words) if self.session.words else 0)
         self.area = QRectF(left, 6, max(50, self.width() - left - right - 20), height - line - 16)
-        sizes = {"sections": line + 12, "wave": height // 8, "spectrum": 0, "novelty": height // 12}
+        sizes = {"sections": line + 12, "lyrics": line + 4 if self.session.lyrics else -_GAP}
+        sizes |= {"wave": height // 8, "spectrum": 0, "novelty": height // 12}
         sizes["words"] = rows * line
-        sizes["spectrum"] = max(20, self.area.height() - sum(sizes.values()) - 4 * _GAP)
+        sizes["spectrum"] = max(20, self.area.height() - sum(sizes.values()) - 5 * _GAP)
         top = self.area.top()
         for name, size in sizes.items():
-            self.lanes[name] = QRectF(left, top, self.area.width(), size)
+            self.lanes[name] = QRectF(left, top, self.area.width(), max(size, 0))
             top += size + _GAP
         for name, box in self._boxes.items():
             box.setGeometry(self.lanes[name])
@@ -195,6 +201,7 @@ class Timeline(items.Canvas):
         lane, found = self.lanes["sections"], self.session.found
         items.draw_sections(painter, lane, sections, self.span, form.summary, found)
         painter.setFont(self.small_font)
+        draw_lyrics(painter, self.lanes["lyrics"], self.session.lyrics, self.span)
         self._draw_notes(painter)
         if not self.area.contains(area):
             self._draw_margins(painter)
@@ -251,6 +258,9 @@ class Timeline(items.Canvas):
             "novelty": "Novelty",
         }.items():
             caption(self.lanes[name].top(), self.lanes[name].height(), text)
+        if self.session.lyrics:
+            name = "Transcript" if self.session.is_transcribed else "Lyrics"
+            caption(self.lanes["lyrics"].top(), self.lanes["lyrics"].height(), name)
         lane, words = self.lanes["words"], self.session.words
         names = words.words if words else ["Words"]
         for row, word in enumerate(names):
