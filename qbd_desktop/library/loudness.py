@@ -5,9 +5,11 @@ import re
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qbd_desktop.library.albums import shelf_of
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.results import FILE_STATE
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.track import Fields, fields_of
 
@@ -31,7 +33,7 @@ class Level(NamedTuple):
 
 
 def level_of(store: Store, catalog: Catalog, row: int, as_album: bool = False) -> Level:
-    """From its tags, or else from what was heard. All tracks of an album share `as_album`'s."""
+    """From its tags, a check, or else what was heard. An album's tracks share `as_album`'s."""
     with store.reading() as db:
         tags = fields_of(db, catalog.tracks[row].id)
     for scope in ("album", "track") if as_album else ("track", "album"):
@@ -40,11 +42,27 @@ def level_of(store: Store, catalog: Catalog, row: int, as_album: bool = False) -
     albums = shelf_of(catalog).numbers
     rows = np.flatnonzero(albums == albums[row]) if as_album else np.array([row])
     measured = catalog.sounds.measure("loudness")[rows].astype(float)
-    known = np.isfinite(measured) & (catalog.durations[rows] > 0)
+    lufs, peaks = (checked_figures(store, catalog, name, rows) for name in ("lufs", "truepeak"))
+    lufs = np.where(np.isnan(lufs), measured + _LUFS_OVER_MEASURE, lufs)
+    known = np.isfinite(lufs) & (catalog.durations[rows] > 0)
     if not known.any():
         return Level()
-    power = np.average(10 ** (measured[known] / 10), weights=catalog.durations[rows[known]])
-    return Level(TARGET - 10 * math.log10(power) - _LUFS_OVER_MEASURE)
+    power = np.average(10 ** (lufs[known] / 10), weights=catalog.durations[rows[known]])
+    peak = 10 ** (float(peaks.max()) / 20)
+    return Level(TARGET - 10 * math.log10(power), None if math.isnan(peak) else peak)
+
+
+def checked_figures(store: Store, catalog: Catalog, name: str, rows: Rows) -> NDArray[np.float32]:
+    """ "lufs" or "truepeak", in dB. NaN until a check, and for a track that is part of a file."""
+    query = f"""SELECT key, json_extract(data, '$.{name}') FROM json_each(?)
+        CROSS JOIN tracks ON tracks.id = value AND start = 0 AND "end" IS NULL
+        CROSS JOIN results ON subject = file_id AND analyser = 'check'
+        CROSS JOIN files ON files.id = file_id AND state = {FILE_STATE}"""
+    figures = np.full(len(rows), np.nan, np.float32)
+    with store.reading() as db:
+        found = dict(db.execute(query, (str(catalog.ids[rows].tolist()),)))
+    figures[list(found)] = np.array(list(found.values()), np.float32)
+    return figures
 
 
 def _tagged(tags: Fields, scope: str) -> Level | None:
