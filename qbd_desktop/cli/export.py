@@ -7,7 +7,6 @@ from qbd_desktop.cli.common import (
     Commands,
     Options,
     add_selection,
-    emit,
     open_library,
     rows_found,
     tell,
@@ -24,7 +23,7 @@ def register(commands: Commands) -> None:
 
 
 def _export(options: Options) -> None:
-    from qbd_desktop.features.export import export, format_of, track_records, write_export
+    from qbd_desktop.features.export import export, format_of, json_lines, write_export
 
     kind = options.format or (format_of(options.file) if options.file else None)
     library = open_library(options)
@@ -34,8 +33,8 @@ def _export(options: Options) -> None:
         export(options.file, kind or "", library, catalog, rows)
         tell(f"{count(len(rows), 'track')} exported to {options.file}.")
     elif options.json and kind in (None, "json"):
-        for record in track_records(library, catalog, rows):
-            emit(options, record)
+        for lines in json_lines(library, catalog, rows):
+            print("\n".join(lines))
     else:
         if reconfigure := getattr(sys.stdout, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="replace", newline="")

@@ -1,8 +1,10 @@
 """`qbd tag` and `undo`."""
 
 import argparse
+import json
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,14 +24,14 @@ from qbd_desktop.cli.common import (
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag import tag_settings
 from qbd_desktop.features.tag.edits import title_of
-from qbd_desktop.library.albums import in_order
+from qbd_desktop.library.albums import in_order, numbered
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import count
 
 if TYPE_CHECKING:
     from qbd_desktop.features.tag.edits import Outcome
-    from qbd_desktop.features.tag.preview import Preview
+    from qbd_desktop.features.tag.preview import Lines, Preview
 
 
 def register(commands: Commands) -> None:
@@ -127,12 +129,7 @@ def _tag(options: Options) -> int:
             outcomes = writer.write(preview.file_writes(lines), options.convert_id3v22)
             return report(options, outcomes, total, "Writing", "written")
     else:
-        confidences = preview.confidence().astype(float).round(2).tolist()
-        for together in preview.by_track(lines):
-            changes = [_proposal(preview, line, confidences[line]) for line in together]
-            repeated = preview.repeated(together[0])
-            more = {"repeated": repeated} if repeated else {}
-            emit_changes(options, preview.track(together[0]).path, changes, **more)
+        _emit_preview(options, preview, lines)
         tell_to_apply(total)
     return 0
 
@@ -149,6 +146,25 @@ def _judge(library: Library, preview: "Preview", word: str, accept: bool) -> Non
     tell(f"“{word}” {'accepted' if accept else 'rejected'} for {tracks}.")
 
 
+def _emit_preview(options: Options, preview: "Preview", lines: "Lines") -> None:
+    """Most lines are like an earlier one, so each kind is put into words once."""
+    confidences = preview.confidence().astype(float).round(2)
+    words = np.where(preview.rejected, -1, preview.words)
+    facts = np.column_stack([preview.fields, preview.old, confidences, words])[lines].T.tolist()
+    kinds = numbered(zip(*facts, strict=True))[0]
+    known = [
+        _change_text(options, _proposal(preview, line, float(confidences[line])))
+        for line in lines[np.unique(kinds, return_index=True)[1]].tolist()
+    ]
+    texts = np.array(known, object)[kinds].tolist()
+    firsts = np.flatnonzero(np.diff(preview.rows[lines], prepend=-1))
+    rows, bounds = preview.rows[lines[firsts]], pairwise([*firsts.tolist(), len(lines)])
+    paths = preview.catalog.tracks.values("path", rows)
+    for path, row, (start, end) in zip(paths, rows.tolist(), bounds, strict=True):
+        repeated = row in preview.old_tags and preview.repeated(lines[start])
+        _emit_file(options, path, texts[start:end], {"repeated": repeated} if repeated else {})
+
+
 def _proposal(preview: "Preview", line: int, confidence: float) -> dict[str, Any]:
     return {
         "field": preview.field_of(line),
@@ -159,14 +175,25 @@ def _proposal(preview: "Preview", line: int, confidence: float) -> dict[str, Any
 
 
 def emit_changes(options: Options, path: str, changes: list[dict[str, Any]], **more: Any) -> None:
-    lines = [
-        f"  {title_of(change['field']):12}"
-        f"{'; '.join(change['old']) or '(none)'} -> {'; '.join(change['new']) or '(none)'}"
-        + (f"  {change['confidence']:.0%}" if "confidence" in change else "")
-        for change in ([] if options.json else changes)
-    ]
-    lines += [f"  Repeats the old tag's {k}: {v}" for k, v in more.get("repeated", {}).items()]
-    emit(options, {"path": path, "changes": changes, **more}, *([path, *lines] if lines else []))
+    _emit_file(options, path, [_change_text(options, change) for change in changes], more)
+
+
+def _change_text(options: Options, change: dict[str, Any]) -> str:
+    if options.json:
+        return json.dumps(change, allow_nan=False)
+    old, new = ("; ".join(change[side]) or "(none)" for side in ("old", "new"))
+    confidence = f"  {change['confidence']:.0%}" if "confidence" in change else ""
+    return f"  {title_of(change['field']):12}{old} -> {new}{confidence}"
+
+
+def _emit_file(options: Options, path: str, changes: list[str], more: dict[str, Any]) -> None:
+    if options.json:
+        rest = f", {json.dumps(more)[1:]}" if more else "}"
+        print(f'{{"path": {json.dumps(path)}, "changes": [{", ".join(changes)}]{rest}')
+        return
+    repeats = [f"  Repeats the old tag's {k}: {v}" for k, v in more.get("repeated", {}).items()]
+    if changes or repeats:
+        emit(options, {}, path, *changes, *repeats)
 
 
 def report(

@@ -2,23 +2,24 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
-from operator import itemgetter
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, TextIO
+from typing import NamedTuple, TextIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qbd_desktop.disk import saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import playlist_text, write_playlist
 from qbd_desktop.features.tag.picking import NONE, Picker
 from qbd_desktop.features.tag.tag_settings import TagSettings
-from qbd_desktop.features.words.chances import BLOCK
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.fields import EXPORTED, records_of
+from qbd_desktop.library.catalog import Catalog, Rows, rounded
+from qbd_desktop.library.fields import EXPORTED, Columns, columns_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
+from qbd_desktop.meaning.chances import Evidence
 from qbd_desktop.textfiles import spreadsheet_cell
 
 FORMATS = ("csv", "json", "m3u8")
@@ -27,8 +28,9 @@ MOST_WORDS = 20
 _FIRST = """path state title artist album album_artist genre year disc number start end duration
     bpm key heard_genre genre_confidence words scores"""
 COLUMNS = tuple(dict.fromkeys([*_FIRST.split(), *(field.exported for field in EXPORTED)]))
-
-Record = dict[str, Any]
+_WHERE = ("path", "state", "start", "end")
+_SCORES = 101  # from 0 to 100 hundredths
+_BLOCK = 4000
 
 
 def format_of(path: Path) -> str:
@@ -38,41 +40,67 @@ def format_of(path: Path) -> str:
     return suffix
 
 
-def track_records(library: Library, catalog: Catalog, rows: Rows) -> Iterator[Record]:
+def json_lines(library: Library, catalog: Catalog, rows: Rows) -> Iterator[list[str]]:
+    """An object for each track, a block at a time."""
+    for columns, words in _blocks(library, catalog, rows):
+        # One call encodes a whole column, since no value's JSON has a line break in it.
+        cells, forms = [], []
+        for name, values in columns.items():
+            if values[0] in (None, "") and values.count(values[0]) == len(values):
+                forms.append(f'"{name}": {json.dumps(values[0])}')
+            else:
+                forms.append(f'"{name}": %s')
+                cells.append(json.dumps(values, separators=("\n", ""))[1:-1].split("\n"))
+        scored = words.joined(", ", lambda word, score: json.dumps({"word": word, "score": score}))
+        form = f'{{{", ".join(forms)}, "words": [%s]}}'
+        yield list(map(form.__mod__, zip(*cells, scored, strict=True)))
+
+
+class _Words(NamedTuple):
+    """The words of a block's tracks, one track after another."""
+
+    spellings: list[str]
+    codes: NDArray[np.intp]  # a word's column and its score in hundredths, as one number
+    counts: NDArray[np.intp]
+
+    def joined(self, between: str, text_of: Callable[[str, float], str]) -> list[str]:
+        distinct, places = np.unique(self.codes, return_inverse=True)
+        pairs = (divmod(code, _SCORES) for code in distinct.tolist())
+        known = [text_of(self.spellings[column], score / 100) for column, score in pairs]
+        texts = np.array(known, object)[places].tolist()
+        spans = pairwise([0, *self.counts.cumsum().tolist()])
+        return [between.join(texts[start:end]) for start, end in spans]
+
+
+def _blocks(library: Library, catalog: Catalog, rows: Rows) -> Iterator[tuple[Columns, _Words]]:
     picker = Picker(library, catalog, TagSettings())
-    fields = records_of(library.store, catalog, rows)
-    for start in range(0, len(rows), BLOCK):
-        block = rows[start : start + BLOCK]
+    # By a word's column, and by a pick's number. Both have a last place for NONE.
+    spellings, texts = (np.array([*each, None]) for each in (picker.spellings, picker.texts))
+    for start in range(0, len(rows), _BLOCK):
+        block = rows[start : start + _BLOCK]
         shown = picker.words.of_each(block)
-        genres = picker.from_shown(shown, block)["genre"]
-        for place, row in enumerate(block.tolist()):
-            track = catalog.tracks[row]
-            words = [(picker.spellings[column], chance) for column, chance, _ in shown.of(place)]
-            genre = int(genres.words[place, 0])
-            has_genre = genre != NONE and picker.texts[genre] in dict(words)
-            where = {"path": track.path, "state": track.state, "start": track.start}
-            yield (
-                where
-                | {"end": track.end}
-                | next(fields)
-                | {
-                    "heard_genre": picker.texts[genre] if has_genre else None,
-                    "genre_confidence": round(float(genres.confidences[place, 0]), 2)
-                    if has_genre
-                    else None,
-                    "words": [
-                        {"word": word, "score": round(chance, 2)}
-                        for word, chance in words[:MOST_WORDS]
-                    ],
-                }
-            )
+        picks = picker.from_shown(shown, block)["genre"]
+        genre = texts[picks.words[:, 0]]
+        is_shown = (shown.columns != NONE) & (shown.evidence != Evidence.DENIED)
+        has_genre = (is_shown & (spellings[shown.columns] == genre[:, None])).any(axis=1)
+        is_shown &= is_shown.cumsum(axis=1) <= MOST_WORDS
+        where = {name: catalog.tracks.values(name, block) for name in _WHERE}
+        genres = {
+            "heard_genre": np.where(has_genre, genre, texts[NONE]).tolist(),
+            "genre_confidence": rounded(np.where(has_genre, picks.confidences[:, 0], np.nan), 2),
+        }
+        scores = np.rint(shown.chances[is_shown].astype(float) * 100).astype(np.intp)
+        words = _Words(
+            picker.spellings, shown.columns[is_shown] * _SCORES + scores, is_shown.sum(1)
+        )
+        yield where | columns_of(library.store, catalog, block) | genres, words
 
 
 def write_export(out: TextIO, kind: str, library: Library, catalog: Catalog, rows: Rows) -> None:
     if kind == "m3u8":
         out.write(playlist_text(catalog.tracks[row] for row in rows))
     else:
-        (_write_csv if kind == "csv" else _write_json)(out, track_records(library, catalog, rows))
+        (_write_csv if kind == "csv" else _write_json)(out, library, catalog, rows)
 
 
 def export(path: Path, kind: str, library: Library, catalog: Catalog, rows: Rows) -> None:
@@ -92,27 +120,28 @@ def export_tracks(path: Path, library: Library, track_ids: np.ndarray) -> int:
     return len(rows)
 
 
-def _write_csv(out: TextIO, records: Iterable[Record]) -> None:
+def _write_csv(out: TextIO, library: Library, catalog: Catalog, rows: Rows) -> None:
     # Every cell is quoted, so that a spreadsheet which splits at semicolons finds no formula.
     table = csv.writer(out, quoting=csv.QUOTE_ALL)
     table.writerow(COLUMNS)
-    cells_of = itemgetter(*COLUMNS)
-    for record in records:
-        scored = record["words"]
-        record["words"] = "; ".join(each["word"] for each in scored)
-        record["scores"] = "; ".join(f"{each['score']:.2f}" for each in scored)
-        table.writerow([cell and _inert(cell) for cell in cells_of(record)])
+    for columns, words in _blocks(library, catalog, rows):
+        columns["words"] = words.joined("; ", lambda word, _: word)
+        for name, values in columns.items():
+            if isinstance(next(filter(None, values), None), str):
+                inert = {text: text and _inert(text) for text in set(values)}
+                columns[name] = list(map(inert.__getitem__, values))
+        columns["scores"] = words.joined("; ", lambda _, score: f"{score:.2f}")
+        table.writerows(zip(*(columns[name] for name in COLUMNS), strict=True))
 
 
-def _inert(value: object) -> object:
-    if not isinstance(value, str):
-        return value
+def _inert(text: str) -> str:
     # A path keeps its exact accents, unless it is not text at all.
-    return spreadsheet_cell(value if value.isprintable() else displayable(value))
+    return spreadsheet_cell(text if text.isprintable() else displayable(text))
 
 
-def _write_json(out: TextIO, records: Iterable[Record]) -> None:
+def _write_json(out: TextIO, library: Library, catalog: Catalog, rows: Rows) -> None:
     out.write("[")
-    for number, record in enumerate(records):
-        out.write(f"{',' if number else ''}\n{json.dumps(record)}")
+    for number, lines in enumerate(json_lines(library, catalog, rows)):
+        out.write(",\n" if number else "\n")
+        out.write(",\n".join(lines))
     out.write("\n]\n")

@@ -114,13 +114,15 @@ class Catalog:
         with store.reading() as db:
             return with_embeddings(db, self.sounds.take(rows), self.recording_ids[rows])
 
-    def heard_value(self, measure: str, row: int) -> Any:
+    def heard_values(self, measure: str, rows: Rows | list[int]) -> list[Any]:
         """A measure as it is shown and exported: a key by its name, and None for none."""
-        if np.isnan(value := float(self.sounds.measure(measure)[row])):
-            return None
+        values = self.sounds.measure(measure)[rows]
         if measure.endswith("key"):
-            return KEYS[int(value)]
-        return round(value, 2 if measure.endswith("chance") else 1)
+            return [None if key is None else KEYS[int(key)] for key in rounded(values, 0)]
+        return rounded(values, 2 if measure.endswith("chance") else 1)
+
+    def heard_value(self, measure: str, row: int) -> Any:
+        return self.heard_values(measure, [row])[0]
 
     def bpm(self, row: int) -> float | None:
         return self.heard_value("bpm", row)
@@ -194,6 +196,18 @@ class Catalog:
             fresh = function(news.sounds) if len(news) else values[:0]
             newer._per_row[function] = merge(values, fresh)
         return newer
+
+
+def as_run(rows: Rows) -> Rows | slice:
+    """A slice where one will do, since picking rows from an array in column order is slow."""
+    return slice(rows[0], rows[-1] + 1) if len(rows) and (np.diff(rows) == 1).all() else rows
+
+
+def rounded(values: NDArray[Any], digits: int) -> list[float | None]:
+    """With None for NaN."""
+    plain = values.astype(float).round(digits).astype(object)
+    plain[np.isnan(values)] = None
+    return plain.tolist()
 
 
 def _row_by_id(catalog: Catalog) -> Rows:

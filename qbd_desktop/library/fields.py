@@ -25,6 +25,7 @@ from qbd_desktop.meaning.query.filters import CAMELOT, keys_in
 from qbd_desktop.tags.fields import PROVENANCE, TRACK_FIELDS, Field, Fields, fields_for, year_of
 
 Values = NDArray[np.floating[Any]]
+Columns = dict[str, list[Any]]
 TEXT_KINDS = ("text", "list", "folder")
 EXPORTED = [field for field in TRACK_FIELDS.values() if field.exported]
 _STORED = "FROM tracks t JOIN files ON files.id = file_id JOIN track_fields ON track_id = t.id"
@@ -113,22 +114,32 @@ def _plain_cells(store: Store, catalog: Catalog, field: Field) -> Callable[[int]
     return lambda row: _shown(field, values[places[row]])
 
 
+def columns_of(store: Store, catalog: Catalog, rows: Rows) -> Columns:
+    """The fields of a block of rows, under their names in exports."""
+    tags = _tags_of(store, catalog, rows.tolist())
+    present, columns = set().union(*tags), {}
+    for field in EXPORTED:
+        values: list[Any]
+        if field.source:
+            values = _held_values(catalog, field, rows)
+        else:
+            name, blank = field.name, "" if field.kind in TEXT_KINDS else None
+            values = [blank] * len(rows)
+            if name in present:
+                values = ["; ".join(own[name]) if name in own else blank for own in tags]
+            if name in present and field.kind in ("number", "tempo"):
+                numbers = {text: _plain_number(field, text) for text in set(values) - {None}}
+                values = list(map(numbers.get, values))
+        columns[field.exported] = values
+    return columns
+
+
 def records_of(store: Store, catalog: Catalog, rows: Rows) -> Iterator[dict[str, Any]]:
-    """Each row's fields, under their names in exports."""
-    held = {field.exported: _held(catalog, field) for field in EXPORTED if field.source}
-    stored = {field.name: field for field in EXPORTED if not field.source}
-    blank = {f.exported: "" if f.kind in TEXT_KINDS else None for f in EXPORTED}
+    """The same row by row, for any number of them."""
     for start in range(0, len(rows), _BLOCK):
-        block = rows[start : start + _BLOCK].tolist()
-        values = zip(*(map(value_of, block) for value_of in held.values()), strict=True)
-        for known, tags in zip(values, _tags_of(store, catalog, block), strict=True):
-            record: dict[str, Any] = blank.copy()
-            record.update(zip(held, known, strict=True))
-            for name in tags.keys() & stored.keys():
-                field, text = stored[name], "; ".join(tags[name])
-                is_number = field.kind in ("number", "tempo")
-                record[field.exported] = _plain_number(field, text) if is_number else text
-            yield record
+        columns = columns_of(store, catalog, rows[start : start + _BLOCK])
+        for values in zip(*columns.values(), strict=True):
+            yield dict(zip(columns, values, strict=True))
 
 
 def facts_of(store: Store, catalog: Catalog, row: int) -> list[tuple[str, str]]:
@@ -156,23 +167,28 @@ def _kept(catalog: Catalog, key: object, read: Callable[[], Any]) -> Any:
 
 def _held(catalog: Catalog, field: Field) -> Callable[[int], Any]:
     origin, _, name = field.source.partition(".")
+    return partial(catalog.heard_value, name) if origin == "heard" else catalog.tracks.getter(name)
+
+
+def _held_values(catalog: Catalog, field: Field, rows: Rows) -> list[Any]:
+    origin, _, name = field.source.partition(".")
     if origin == "heard":
-        return partial(catalog.heard_value, name)
-    value_of = catalog.tracks.getter(name)
-    if field.kind == "seconds":
-        return lambda row: (seconds := value_of(row)) and round(seconds, 3)
-    return value_of
+        return catalog.heard_values(name, rows)
+    values = catalog.tracks.values(name, rows)
+    return [each and round(each, 3) for each in values] if field.kind == "seconds" else values
 
 
 def _tags_of(store: Store, catalog: Catalog, rows: list[int]) -> list[Fields]:
-    ids = catalog.ids[rows].tolist()
-    query = f"SELECT t.id, fields, added {_STORED} WHERE t.id IN (SELECT value FROM json_each(?))"
+    query = """SELECT coalesce(fields, '{}'), added FROM json_each(?) wanted
+        LEFT JOIN tracks t ON t.id = wanted.value LEFT JOIN files ON files.id = file_id
+        LEFT JOIN track_fields ON track_id = t.id"""
     with store.reading() as db:
-        found = {
-            track_id: json.loads(fields) | ({"added": [added]} if added else {})
-            for track_id, fields, added in db.execute(query, (json.dumps(ids),))
-        }
-    return [found.get(track_id, {}) for track_id in ids]
+        found = db.execute(query, (json.dumps(catalog.ids[rows].tolist()),)).fetchall()
+    tags: list[Fields] = json.loads(f"[{','.join([fields for fields, _ in found])}]")
+    for own, (_, added) in zip(tags, found, strict=True):
+        if added:
+            own["added"] = [added]
+    return tags
 
 
 def _read_values(

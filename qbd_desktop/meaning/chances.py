@@ -160,12 +160,16 @@ class WordList:
         # Always surer than "female vocals", but the lesser claim.
         self._says_little = np.array([word.name == "vocals" for word in words], np.int8)
 
-    def by_ear(self, sounds: Sounds, lessons: Floats | None = None) -> Chances:
-        """From each recording's own figures, and any lessons as `chances_by_ear` takes them."""
-        standard = scores(traits_of(sounds), self._profiles)
-        cues, music = cues_of(sounds), music_chance(sounds)
-        values = chances_by_ear(self._curves, standard, cues, music, lessons)
-        return Chances(values, np.tile(self._evidence, (len(sounds), 1)))
+    def by_ear(self, sounds: Sounds) -> Chances:
+        """From each recording's own figures."""
+        return self.by_traits(traits_of(sounds), cues_of(sounds), music_chance(sounds))
+
+    def by_traits(
+        self, traits: Floats, cues: np.ndarray, music: Floats, lessons: Floats | None = None
+    ) -> Chances:
+        """The same from what follows from the figures, as `chances_by_ear` takes it."""
+        values = chances_by_ear(self._curves, scores(traits, self._profiles), cues, music, lessons)
+        return Chances(values, np.tile(self._evidence, (len(traits), 1)))
 
     def shown(self, chances: Chances, least: float = SHOWN) -> Chosen:
         """Each row's best words: none that contradicts a better one, and few of each kind.

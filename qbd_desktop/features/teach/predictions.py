@@ -14,7 +14,7 @@ import numpy as np
 from qbd_desktop.features.teach.feature_table import FeatureTable
 from qbd_desktop.features.teach.stored_words import Lesson, Lessons, Stamps, Taught, stamps_of
 from qbd_desktop.library.albums import learning_albums, learning_artists
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog import Catalog, Rows, as_run
 from qbd_desktop.library.memo import Memo
 from qbd_desktop.library.store import Store
 from qbd_desktop.meaning.learning.from_thumbs import Examples, Sample, is_refuted, taught, tested
@@ -88,25 +88,37 @@ class Predictions:
         """Rows by words that have a model. Equal to `guess`, but one product serves them all."""
         models = [model for key in keys if (model := self.model(key))]
         catalog, albums = self.catalog, self.catalog.from_tags(learning_albums)
-        weights = np.zeros((len(models), self.features().shape[1] + len(TRAITS)), np.float32)
-        for each, key, model in zip(weights, keys, models, strict=True):
-            each[: -len(TRAITS)] = model.weights
+        learnt = np.array([model.weights for model in models], np.float32).T
+        written = np.zeros((len(TRAITS), len(models)), np.float32)
+        for each, key, model in zip(written.T, keys, models, strict=True):
             if model.lexicon_weight and (prior := self._prior(key)) is not None:
-                each[-len(TRAITS) :] = model.lexicon_weight * prior
+                each[:] = model.lexicon_weight * prior
         bias, share = np.array([(m.bias, m.album_share) for m in models], np.float32).T
 
-        def figures(rows: Rows) -> Floats:
-            traits = catalog.per_row(traits_of)[rows] * catalog.heard[rows, None]
-            return np.hstack([self.features()[catalog.recording_ids[rows]], traits])
-
         wanted, album_of = np.unique(albums[rows], return_inverse=True)
-        mates = np.flatnonzero(np.isin(albums, wanted))
-        mates = mates[np.argsort(albums[mates], kind="stable")]
-        starts = np.searchsorted(albums[mates], wanted)
-        means = np.add.reduceat(figures(mates), starts)
-        means /= np.diff(starts, append=len(mates))[:, None]
-        guesses = figures(rows) @ weights.T * (1 - share) + (means @ weights.T * share)[album_of]
-        return guesses + bias
+        is_wanted = np.zeros(len(catalog), bool)
+        is_wanted[wanted] = True
+        mates = np.flatnonzero(is_wanted[albums])
+        by_album = np.argsort(albums[mates], kind="stable")
+        starts = np.searchsorted(albums[mates[by_album]], wanted)
+        features = self.features()[catalog.recording_ids[mates]]
+        traits = catalog.per_row(traits_of)[as_run(mates)]
+        if not (heard := catalog.heard[mates]).all():
+            traits = traits * heard[:, None]
+
+        def scored(places: Rows | slice) -> Floats:
+            return features[places] @ learnt + traits[places] @ written
+
+        def summed(values: Floats) -> Floats:
+            return np.add.reduceat(values[by_album], starts)
+
+        own = np.searchsorted(mates, rows)
+        if len(models) < len(learnt):  # summing is the slow step, so it gets the narrower table
+            guesses, sums = (every := scored(slice(None)))[own], summed(every)
+        else:
+            guesses, sums = scored(own), summed(features) @ learnt + summed(traits) @ written
+        means = sums / np.diff(starts, append=len(mates)).astype(np.float32)[:, None]
+        return guesses * (1 - share) + (means * share)[album_of] + bias
 
     def _chances(self, keys: list[str], rows: Rows) -> Floats:
         """Rows by words, from sound alone."""

@@ -8,7 +8,7 @@ import numpy as np
 from qbd_desktop.features.teach.stored_words import LearntWord
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
 from qbd_desktop.library.albums import sample_of
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog import Catalog, Rows, as_run
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import (
     LIKELY,
@@ -20,8 +20,10 @@ from qbd_desktop.meaning.chances import (
     Word,
     WordList,
     as_learnt,
+    music_chance,
     plain_words,
 )
+from qbd_desktop.meaning.curves import cues_of
 from qbd_desktop.meaning.lexicon import Entry, lexicon, profile_of_phrase
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats, scores, traits_of
@@ -75,8 +77,11 @@ class TrackWords(WordList):
 
     def _with_denied(self, rows: Rows) -> Chances:
         denied = self._denied(rows)
-        sounds = self.catalog.sounds.take(rows)
-        values, evidence = chances = self.by_ear(sounds, self._lessons(rows, denied))
+        traits, cues, music = (
+            self.catalog.per_row(each)[as_run(rows)] for each in (traits_of, cues_of, music_chance)
+        )
+        lessons = self._lessons(rows, traits, denied)
+        values, evidence = chances = self.by_traits(traits, cues, music, lessons)
         self._add_learnt(chances, rows)
         for column, fits in denied.items():
             evidence[fits, column] = Evidence.DENIED
@@ -113,12 +118,12 @@ class TrackWords(WordList):
             denied[column] = denied.get(column, False) | found
         return denied
 
-    def _lessons(self, rows: Rows, denied: dict[int, Flags]) -> Floats | None:
+    def _lessons(self, rows: Rows, traits: Floats, denied: dict[int, Flags]) -> Floats | None:
         """Rows by words: how far tags and thumbs have moved the lexicon's standard scores."""
         if not self._modelled:
             return None
         columns, keys, priors = map(list, zip(*self._modelled, strict=True))
-        before = scores(self.catalog.per_row(traits_of)[rows], np.array(priors))
+        before = scores(traits, np.array(priors))
         lessons = np.zeros((len(rows), len(self.words)), np.float32)
         lessons[:, columns] = self.vocabulary.guesses(keys, rows) - before
         for column, fits in denied.items():  # it keeps its place, so that it can be taken back
