@@ -42,6 +42,7 @@ ONCE = {
 AT_EACH_SIZE = {
     "rescan": lambda folder, music: scanning.rescan(folder),
     "window": window,
+    "album": lambda folder, music: module("one_album", folder / "library", WESNOTH),
     "commands": lambda folder, music: commands.run(folder / "library"),
     "tagging": lambda folder, music: module("tag_preview", folder / "library"),
     "fields": lambda folder, music: module("fields", folder / "library"),

@@ -54,7 +54,7 @@ def tag_everything(library, words):
                 "json(?)) WHERE track_id = ?",
                 (json.dumps(chosen[:2]), json.dumps(chosen[2:]), track_id),
             )
-        db.execute("UPDATE learning_stamps SET texts = random()")
+        db.execute("UPDATE tracks SET title = title")  # as a listing would
 
 
 @contextmanager

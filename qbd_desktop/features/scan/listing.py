@@ -4,17 +4,27 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.disk import PLACEHOLDER
 from qbd_desktop.features.lyrics.languages import tell_languages
 from qbd_desktop.features.scan.entries import FileEntries, TrackEntry, read_files
-from qbd_desktop.features.scan.walk import STALE, Stamp, lyrics_key, lyrics_keys, stamp_of, walk
+from qbd_desktop.features.scan.walk import (
+    STALE,
+    Found,
+    Stamp,
+    lyrics_key,
+    lyrics_keys,
+    stamp_of,
+    walk,
+)
 from qbd_desktop.library.children import Child
-from qbd_desktop.library.folders import list_folders
+from qbd_desktop.library.folders import INSIDE, list_folders, span_of
 from qbd_desktop.library.lyrics import save_own
 from qbd_desktop.library.progress import Progress, Report, unwatched
+from qbd_desktop.library.scope import EVERYTHING, Scope
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.turns import turn_at
 from qbd_desktop.tags.fields import TAGS_VERSION
@@ -34,35 +44,43 @@ class Listed(NamedTuple):
     missing: int
 
 
+class _Survey(NamedTuple):
+    """How the disk differs from the list, within a scope."""
+
+    scope: Scope
+    news: dict[bytes, Stamp]
+    unseen: dict[bytes, Stamp]
+    unreadable: dict[bytes, str]
+    reached: set[bytes]
+
+
 def list_files(
-    store: Store, report: Report = unwatched, cancel: threading.Event | None = None
+    store: Store,
+    report: Report = unwatched,
+    cancel: threading.Event | None = None,
+    scope: Scope = EVERYTHING,
 ) -> Listed:
-    """Always walks every folder: only then can a move be told from a loss, and a link from
-    a second album."""
+    """Walks only `scope`, unless what it finds there has to be seen beside the rest."""
     cancel = cancel or threading.Event()
     with turn_at("listing", store.path.parent, report, cancel), Child() as child:
         folders = list_folders(store)
         roots = [str(folder.path) for folder in folders if not folder.excluded]
         excluded = [str(folder.path) for folder in folders if folder.excluded]
-        unseen: dict[bytes, Stamp] | None = None
-        news: dict[bytes, Stamp] = {}
-        unreadable: dict[bytes, str] = {}
-        count = 0
-        for found in child.stream(walk, roots, excluded, cancel=cancel):
-            if unseen is None:  # only now, so that the child walks while this loads
-                unseen = _present_files(store)
-            for path, stamp in found.files.items():
-                if unseen.pop(path, None) != stamp:
-                    news[path] = stamp
-            unreadable |= found.unreadable
-            count += len(found.files)
-            report(Progress("finding", count))
+
+        def look_at(scope: Scope) -> _Survey:
+            found = child.stream(walk, roots, excluded, scope, cancel=cancel)
+            return _survey(store, scope, found, report)
+
+        survey = look_at(scope)
+        if not (scope.is_everything or _stands_alone(store, survey)):
+            survey = look_at(EVERYTHING)
         if list_folders(store) != folders:
             return Listed(0, 0, 0)  # whoever changed them scans again
+        news, unseen = survey.news, survey.unseen
         with store.writing() as db:
-            db.executemany(_LOSE, ((path,) for path in unseen or ()))
+            db.executemany(_LOSE, ((path,) for path in unseen))
             moved = _reunite(db, news)
-            _keep_unreadable(db, unreadable, news)
+            _keep_unreadable(db, survey)
             outdated = _outdated(db, news)
         wanted = [(path, stamp[3]) for path, stamp in (news | outdated).items()]
         done = 0
@@ -76,7 +94,7 @@ def list_files(
             done += len(batch)
             report(Progress("reading", done, len(wanted)))
         tell_languages(store, child, cancel)
-        return Listed(len(wanted), moved, len(unseen or ()) - moved)
+        return Listed(len(wanted), moved, len(unseen) - moved)
 
 
 def relist(store: Store, paths: Iterable[Path]) -> None:
@@ -112,10 +130,68 @@ def _read_again(store: Store, path: Path) -> tuple[FileEntries, Stamp] | None:
     return file, stamp
 
 
-def _present_files(store: Store) -> dict[bytes, Stamp]:
+def _survey(store: Store, scope: Scope, walked: Iterable[Found], report: Report) -> _Survey:
+    survey, count = _Survey(scope, {}, {}, {}, set()), 0
+    unseen = survey.unseen
+    for batch, found in enumerate(walked):
+        if not batch:  # only now, so that the child walks while this loads
+            unseen |= _present_files(store, scope)
+        for path, stamp in found.files.items():
+            if unseen.pop(path, None) != stamp:
+                survey.news[path] = stamp
+        survey.unreadable.update(found.unreadable)
+        survey.reached.update(found.reached)
+        count += len(found.files)
+        report(Progress("finding", count))
+    return survey
+
+
+def _present_files(store: Store, scope: Scope) -> dict[bytes, Stamp]:
+    query = f"SELECT path, {_STAMP} FROM files WHERE {_SEEN}"
     with store.reading() as db:
-        found = db.execute(f"SELECT path, {_STAMP} FROM files WHERE {_SEEN}")
-        return {row[0]: row[1:] for row in found}
+        if scope.is_everything:
+            return {row[0]: row[1:] for row in db.execute(query)}
+        return {
+            row[0]: row[1:]
+            for folder in scope.folders | scope.trees
+            for row in db.execute(f"{query} AND {INSIDE}", span_of(Path(os.fsdecode(folder))))
+            if scope.holds(os.path.dirname(row[0]))
+        }
+
+
+def _stands_alone(store: Store, survey: _Survey) -> bool:
+    """Whether a walk of everything would find the same within the scope.
+
+    Not if the way there was barred or is spelt otherwise. Nor if a new file may be a listed one:
+    moved from a folder that nobody reported, or seen again through a link or a second mount.
+    """
+    scope = survey.scope
+    missed = (scope.folders | scope.trees) - survey.reached
+    is_gone = Scope(trees=scope.trees).holds  # else its old name was reported after a renaming
+    if survey.unreadable or any(os.path.exists(path) or not is_gone(path) for path in missed):
+        return False
+    with store.reading() as db:
+        query = f"SELECT 1 FROM files WHERE path = ? AND {_SEEN}"
+        new = [path for path in survey.news if not db.execute(query, (path,)).fetchone()]
+        if not new or any(map(os.path.islink, new)):
+            return not new
+        stamps = {survey.news[path][:2] for path in new}
+        names = {os.path.basename(path) for path in new}
+        inodes, separator = set(map(_inode, new)) | {None}, os.sep.encode()
+        return not any(
+            (size, modified) in stamps or _inode(path) in inodes
+            for path, size, modified in db.execute(
+                f"SELECT path, size, modified FROM files WHERE {_SEEN}"
+            )
+            if ((size, modified) in stamps or path.rpartition(separator)[2] in names)
+            and not scope.holds(os.path.dirname(path))
+        )
+
+
+def _inode(path: bytes) -> tuple[int, int] | None:
+    with suppress(OSError):
+        return (status := os.stat(path)).st_dev, status.st_ino
+    return None
 
 
 def _outdated(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> dict[bytes, Stamp]:
@@ -170,12 +246,18 @@ def _reunite(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> int:
     return moved
 
 
-def _keep_unreadable(
-    db: sqlite3.Connection, unreadable: dict[bytes, str], news: dict[bytes, Stamp]
-) -> None:
+def _keep_unreadable(db: sqlite3.Connection, survey: _Survey) -> None:
     """A complaint about a CUE sheet stands until the music beside it is read again, and one about
     an .lrc file until its song is."""
     before = dict(db.execute("SELECT path, reason FROM unreadable WHERE NOT sheet"))
+    scope, news = survey.scope, survey.news
+    unreadable = survey.unreadable | {
+        path: reason
+        for path, reason in before.items()
+        if not (
+            scope.holds(path) or (scope.holds(os.path.dirname(path)) and not os.path.isdir(path))
+        )
+    }
     if before != unreadable:
         db.execute("DELETE FROM unreadable WHERE NOT sheet")
         db.executemany("REPLACE INTO unreadable VALUES (?, ?, 0)", unreadable.items())

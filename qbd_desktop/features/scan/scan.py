@@ -13,6 +13,7 @@ from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.progress import Report, unwatched
 from qbd_desktop.library.recordings import check_lookalikes
+from qbd_desktop.library.scope import EVERYTHING, Scope
 
 
 def scan(
@@ -26,20 +27,25 @@ def scan(
 
 
 def run_stage(
-    stage: str, library: Library, pace: Pace, report: Report, cancel: threading.Event
+    stage: str,
+    library: Library,
+    pace: Pace,
+    report: Report,
+    cancel: threading.Event,
+    scope: Scope = EVERYTHING,
 ) -> str | None:
     """Returns the stage that follows. An earlier one may start again while a later one runs."""
     if stage == "listing":
-        list_files(library.store, report, cancel)
+        list_files(library.store, report, cancel, scope)
         return "listening"
     if stage == "listening":
         if Queue(library.store).add_outdated():
             # Words were learnt from other figures, and must not wait hours for the new ones.
-            update_learnt_words(library, cancel)
+            update_learnt_words(library, cancel, scope)
         listen_to_waiting(library, pace, report, cancel)
         check_lookalikes(library.store, report, cancel)
         listen_to_waiting(library, pace, report, cancel)  # to those that came apart
-        update_learnt_words(library, cancel)
+        update_learnt_words(library, cancel, scope)
         read_for_meaning(library, report, cancel)
         return "requests"
     work_on_requests(library, pace, report, cancel)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from qbd_desktop.disk import AUDIO_SUFFIXES, PLACEHOLDER, is_placeholder
+from qbd_desktop.library.scope import EVERYTHING, Scope
 
 _SYSTEM_FOLDERS = frozenset(
     ["$recycle.bin", "system volume information", "@eadir", "#recycle", "#snapshot", "__macosx"]
@@ -32,6 +33,7 @@ STALE = -1  # in place of the change time of a file that the next scan must read
 class Found(NamedTuple):
     files: dict[bytes, Stamp]
     unreadable: dict[bytes, str]
+    reached: set[bytes]  # the folders that the scope names, as far as they were listed
 
 
 def suffix_of(name: str) -> str:
@@ -58,24 +60,26 @@ def stamp_of(status: os.stat_result, sheets: int) -> Stamp:
     return status.st_size, status.st_mtime_ns, touched, sheets
 
 
-def walk(roots: list[str], excluded: list[str]) -> Iterator[Found]:
-    walker = _Walker(roots, excluded)
+def walk(roots: list[str], excluded: list[str], scope: Scope = EVERYTHING) -> Iterator[Found]:
+    walker = _Walker(roots, excluded, scope)
     while walker.folders or walker.linked_folders:
         # Links wait until the real folders are done, so that a file is listed by its real path.
         walker.visit(*(walker.folders.pop() if walker.folders else walker.linked_folders.popleft()))
         if len(walker.found.files) >= _BATCH:
             yield walker.found
-            walker.found = Found({}, {})
+            walker.found = Found({}, {}, set())
     walker.add_linked_files()
     yield walker.found
 
 
 class _Walker:
-    def __init__(self, roots: list[str], excluded: list[str]) -> None:
-        places = [(root, os.path.realpath(root)) for root in roots]
+    def __init__(self, roots: list[str], excluded: list[str], scope: Scope) -> None:
+        places = [
+            (root, os.path.realpath(root)) for root in roots if scope.leads_into(os.fsencode(root))
+        ]
         self.folders = [(root, real) for root, real in reversed(places) if root == real]
         self.linked_folders = deque((root, real) for root, real in places if root != real)
-        self.found = Found({}, {})
+        self.found, self._scope = Found({}, {}, set()), scope
         excluded = [os.path.realpath(path) for path in excluded]
         self._excluded = tuple(os.path.join(normalize("NFC", path), "") for path in excluded)
         self._linked_files: list[tuple[str, Stamp]] = []
@@ -93,6 +97,8 @@ class _Walker:
             cause = "it is missing, or its drive is not connected" if missing else error.strerror
             self.found.unreadable[os.fsencode(folder)] = f"The folder cannot be read: {cause}."
             return
+        if not self._scope.is_everything:
+            entries = self._in_scope(os.fsencode(folder), entries)
         music, sheets, below, lyrics = [], 0, [], {}
         for entry in entries:
             if is_hidden(entry.name):
@@ -126,6 +132,16 @@ class _Walker:
                 self.found.files[os.fsencode(entry.path)] = stamp
         for entry in reversed(below):
             self._queue(entry, real)
+
+    def _in_scope(self, folder: bytes, entries: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
+        scope, is_held = self._scope, self._scope.holds(folder)
+        if folder in scope.folders or folder in scope.trees:
+            self.found.reached.add(folder)
+        return [
+            entry
+            for entry in entries
+            if scope.leads_into(os.fsencode(entry.path)) or (is_held and not os.path.isdir(entry))
+        ]
 
     def _queue(self, entry: os.DirEntry[str], real_parent: str) -> None:
         if entry.name.lower() in _SYSTEM_FOLDERS:

@@ -1,12 +1,13 @@
 """Gathers everything that people wrote about the tracks, and turns it into words with carriers."""
 
-import json
 import sqlite3
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from qbd_desktop.features.teach.kept_texts import TagTexts, Texts
 from qbd_desktop.features.teach.side_notes import Shelves
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.meaning.learning.from_labels import WordLabels
@@ -20,18 +21,10 @@ from qbd_desktop.meaning.learning.terms import (
 )
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.tags.fields import by_people
 from qbd_desktop.tags.lyrics import is_verse
 
 MOST_WORDS = 30_000
-_SOURCE_OF_FIELD = {
-    **{name: name for name in ("genre", "mood", "style", "grouping", "comment")},
-    **dict.fromkeys(("qbd_instruments", "qbd_words"), "tag"),
-}
 _PROSE_SOURCES = ("comment", "note", "caption", "review")
-_LONGEST_COMMENT = 20_000
-# By source and text: the rows that it is about.
-Texts = dict[tuple[str, str], list[int]]
 
 
 @dataclass(slots=True)
@@ -77,14 +70,8 @@ class Mined:
         )
 
 
-def gather_texts(db: sqlite3.Connection, catalog: Catalog) -> Texts:
-    texts: Texts = defaultdict(list)
-    row_of = dict(zip(catalog.ids.tolist(), range(len(catalog)), strict=True))
-    for track_id, stored in db.execute("SELECT track_id, fields FROM track_fields"):
-        if track_id in row_of:
-            for name, values in by_people(json.loads(stored)).items():
-                for value in values if name in _SOURCE_OF_FIELD else ():
-                    texts[_SOURCE_OF_FIELD[name], value[:_LONGEST_COMMENT]].append(row_of[track_id])
+def gather_texts(db: sqlite3.Connection, catalog: Catalog, tags: TagTexts | None = None) -> Texts:
+    texts: Texts = defaultdict(list, (tags or TagTexts(db, catalog)).by_row())
     typed = """
         SELECT 'note', text, group_concat(id) FROM notes JOIN tracks USING (recording_id)
         GROUP BY text"""
@@ -107,7 +94,9 @@ def gather_texts(db: sqlite3.Connection, catalog: Catalog) -> Texts:
     return {(source, text): rows for (source, text), rows in texts.items() if not is_verse(text)}
 
 
-def mine(texts: Texts, track_count: int) -> Mined:
+def mine(
+    texts: Texts, track_count: int, terms_of: Callable[[str, bool], list[TextTerm]] = terms_in
+) -> Mined:
     words: dict[str, MinedWord] = {}
     described: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(track_count, np.int32))
 
@@ -127,7 +116,7 @@ def mine(texts: Texts, track_count: int) -> Mined:
             add(source, texts[source, text], [(term, 1.0) for term in terms])
     _share_parts(words)
     prose = [found for found in ordered if found[0] in _PROSE_SOURCES]
-    every = weighted(terms_in(text, labels=source != "review") for source, text in prose)
+    every = weighted(terms_of(text, source != "review") for source, text in prose)
     for (source, text), strong in zip(prose, every, strict=True):
         add(source, texts[source, text], strong)
 

@@ -1,22 +1,23 @@
-"""One whole update: read the texts, learn their words, and store the result at once."""
+"""One update: read the texts, learn the words that changed, and store the result at once."""
 
-import hashlib
-import json
-from collections.abc import Iterator
-from itertools import islice
+import sqlite3
+from collections.abc import Iterable, Iterator
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from qbd_desktop import __version__
 from qbd_desktop.features.teach.feature_table import FeatureTable
-from qbd_desktop.features.teach.mining import Mined, MinedWord, Texts, gather_texts, mine
-from qbd_desktop.features.teach.side_notes import folder_times, note_folders, refresh_side_notes
+from qbd_desktop.features.teach.kept_texts import ProseTerms, TagTexts, cached, keep
+from qbd_desktop.features.teach.marks import Baselines, Marks, library_mark, track_marks, word_mark
+from qbd_desktop.features.teach.mining import Mined, MinedWord, gather_texts, mine
+from qbd_desktop.features.teach.side_notes import note_folders, refresh_side_notes
 from qbd_desktop.features.teach.stored_words import ABOUT_SOUND, state_of
 from qbd_desktop.library.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.folders import list_folders
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.scope import EVERYTHING, Scope
 from qbd_desktop.meaning.learning.from_labels import (
     MOST_SHARED_WORDS,
     Learner,
@@ -66,11 +67,16 @@ class TrackPools:
                 return name
         return _WHOLE_LIBRARY  # hardly anything that people described lacks the word
 
+    def sure_name_for(self, word: MinedWord) -> str | None:
+        """Without looking at its tracks, so None for a word that nearly fills its first pool."""
+        name = source if (source := word.source) in _OWN_TRACKS else _ANY_TEXT
+        return name if word.size <= _MOST_PREVALENT * self._sizes[name] else None
+
 
 def learn_words(
-    mined: Mined, tracks: Tracks | None, usable: np.ndarray
+    mined: Mined, tracks: Tracks | None, usable: np.ndarray, only: Iterable[str] | None = None
 ) -> Iterator[LearningOutcome]:
-    """`usable` marks the rows that may be learnt from."""
+    """`usable` marks the rows that may be learnt from. `only` has the keys of those wanted."""
     groups = TrackPools(mined, usable)
     learners: dict[str, Learner] = {}
 
@@ -81,7 +87,8 @@ def learn_words(
             learners[group] = Learner(tracks, np.flatnonzero(groups.members[group]), commonest)
         return learners[group]
 
-    for key, word in mined.words.items():
+    for key in mined.words if only is None else only:
+        word = mined.words[key]
         label, source, prior = mined.targets(word), word.source, profile_of_phrase(word.word)
         model, grounding = None, Grounding()
         artists = tracks.artists[label.rows[usable[label.rows]]] if tracks else label.rows[:0]
@@ -95,64 +102,103 @@ def learn_words(
         yield LearningOutcome(key, word, label.rows, model, grounding)
 
 
-def relearn(library: Library) -> None:
+def relearn(library: Library, scope: Scope = EVERYTHING) -> None:
+    """`scope` has the folders where notes may have changed."""
     store = library.store
     with store.reading() as db:
         # Before the catalog, so that a change in between leads to another update.
         state, catalog = state_of(db), library.catalog()
+        last = db.execute("SELECT labels, folders FROM last_learning").fetchone()
+    learnt_from, times = last or ("", b"")
     folders = note_folders(catalog, [folder.path for folder in list_folders(store)])
-    times = folder_times(folders)
-    refresh_side_notes(store, folders)
+    times = refresh_side_notes(store, folders, scope, times)
     with store.reading() as db:
-        texts, table = gather_texts(db, catalog), FeatureTable.load(db)
-        (learnt_from,) = db.execute("SELECT labels FROM last_learning").fetchone() or ("",)
+        tags, prose, table = TagTexts(db, catalog), ProseTerms(db), FeatureTable.load(db)
+        texts, baselines = gather_texts(db, catalog, tags), Baselines(cached(db, "pools"))
 
     is_new_map = catalog.heard.any() and (table is None or table.is_outgrown(catalog))
     if is_new_map:
-        table = FeatureTable.fit(store, catalog)
+        table, baselines = FeatureTable.fit(store, catalog), Baselines(None)
     features = table.by_recording(store, catalog) if table else None
-    labels, records = _digest(texts, catalog), None
-    if is_new_map or labels != learnt_from:
-        tracks = tracks_of(catalog, features) if texts and features is not None else None
-        outcomes = learn_words(mine(texts, len(catalog)), tracks, catalog.heard)
-        records = [_records(*numbered, catalog) for numbered in enumerate(outcomes)]
+    marks, revision = track_marks(texts, catalog), None
+    if is_new_map or library_mark(marks) != learnt_from:
+        mined = mine(texts, len(catalog), prose)
+        with store.reading() as db:
+            revision = _Revision(db, mined, marks)
+        revision.learn(catalog, features, baselines)
 
     with store.writing() as db:
         if table:
             if is_new_map:
                 table.save_map(db)
             table.save_new_features(db)
-        if records is not None:
-            had_words = db.execute("DELETE FROM learnt_words").rowcount
-            db.execute("DELETE FROM word_models")
-            marks = ", ".join("?" * 11)
-            db.executemany(f"INSERT INTO learnt_words VALUES ({marks})", (r[0] for r in records))
-            db.executemany("INSERT INTO word_models VALUES (?, ?, ?, ?)", (r[1] for r in records))
-            if had_words or records:
-                db.execute("UPDATE learning_stamps SET words = random()")
+        tags.save(db)
+        if revision:
+            revision.save(db)
+            prose.save(db)
+            keep(db, "pools", baselines.to_bytes())
         db.execute("DELETE FROM last_learning")
-        db.execute("INSERT INTO last_learning VALUES (?, ?, ?)", (state, labels, times))
+        record = state, library_mark(marks), times
+        db.execute("INSERT INTO last_learning VALUES (?, ?, ?)", record)
 
 
-def _digest(texts: Texts, catalog: Catalog) -> str:
-    """The same as long as the same texts are about the same sounds, as after a move."""
-    digest = hashlib.sha256(__version__.encode())
-    facts = np.stack(
-        [catalog.ids, catalog.recording_ids * catalog.heard, catalog.from_tags(learning_artists)],
-        axis=1,
-    )
-    for name, rows in texts.items():
-        digest.update(json.dumps(name).encode() + facts[rows].tobytes())
-    return digest.hexdigest()
+class _Revision:
+    """From the stored words to those that were mined.
+
+    A word is learnt again when one of its own tracks has changed, just as it would be with all the
+    others. The rest keep their models until their pool has drifted.
+    """
+
+    def __init__(self, db: sqlite3.Connection, mined: Mined, marks: Marks) -> None:
+        self._mined, self._marks = mined, marks
+        self._stored = dict(db.execute("SELECT key, mark FROM learnt_words"))
+        self._learnt: dict[str, tuple[Record, Record]] = {}
+
+    def learn(self, catalog: Catalog, features: Floats | None, baselines: Baselines) -> None:
+        pools = TrackPools(self._mined, catalog.heard)
+        steady = {
+            name
+            for name, members in pools.members.items()
+            if not baselines.renew(name, catalog.ids[members], self._marks[members])
+        }
+        due = {
+            key: mark
+            for key, word in self._mined.words.items()
+            if (mark := word_mark(word, self._marks)) != self._stored.get(key)
+            or pools.sure_name_for(word) not in steady
+        }
+        tracks = tracks_of(catalog, features) if due and features is not None else None
+        for outcome in learn_words(self._mined, tracks, catalog.heard, due):
+            self._learnt[outcome.key] = _records(outcome, due[outcome.key], catalog)
+
+    def save(self, db: sqlite3.Connection) -> None:
+        places = dict(zip(self._mined.words, count(), strict=False))
+        gone, moved, last_id = [], [], 0
+        for last_id, key, place in db.execute(
+            "SELECT id, key, place FROM learnt_words ORDER BY id"
+        ):
+            if key in self._learnt or key not in places:
+                gone.append((last_id,))
+            elif place != places[key]:
+                moved.append((places[key], last_id))
+        db.executemany("DELETE FROM learnt_words WHERE id = ?", gone)
+        db.executemany("DELETE FROM word_models WHERE id = ?", gone)
+        db.executemany("UPDATE learnt_words SET place = ? WHERE id = ?", moved)
+        for word_id, (key, (listed, lesson)) in enumerate(self._learnt.items(), last_id + 1):
+            record = word_id, *listed, places[key]
+            db.execute(f"INSERT INTO learnt_words VALUES ({', '.join('?' * len(record))})", record)
+            db.execute("INSERT INTO word_models VALUES (?, ?, ?, ?)", (word_id, *lesson))
+        if gone or moved or self._learnt:
+            db.execute("UPDATE learning_stamps SET words = random()")
 
 
-def _records(number: int, outcome: LearningOutcome, catalog: Catalog) -> tuple[Record, Record]:
+def _records(outcome: LearningOutcome, mark: int, catalog: Catalog) -> tuple[Record, Record]:
     key, word, rows, model, grounding = outcome
     stated = word.stated()
     ids = (
         catalog.ids[part].astype("<i4").tobytes() for part in (stated, np.setdiff1d(rows, stated))
     )
     return (
-        (number, key, word.word, word.source, word.is_label, len(rows), *grounding, bool(model)),
-        (number, model and model.to_bytes(), *ids),
+        (key, word.word, word.source, word.is_label, len(rows), *grounding, bool(model), mark),
+        (model and model.to_bytes(), *ids),
     )

@@ -12,6 +12,7 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.pools import check
+from qbd_desktop.library.scope import EVERYTHING, Scope
 from qbd_desktop.library.store import Store
 from qbd_desktop.textfiles import read_text
 
@@ -48,19 +49,18 @@ def stored_stamps(store: Store) -> NoteStamps:
         return {path: (size, modified) for path, size, modified in found}
 
 
-def folder_times(folders: list[bytes]) -> bytes:
-    """A record of the folders, for `notes_changed`. Make it before reading their notes."""
-    fields = (part for folder in folders for part in (folder, b"%d" % _modified(folder)))
-    return zlib.compress(b"\0".join(fields))
-
-
-def notes_changed(store: Store, record: bytes, cancel: threading.Event | None) -> bool:
+def notes_changed(
+    store: Store, record: bytes, cancel: threading.Event | None, scope: Scope = EVERYTHING
+) -> bool:
     """Costs one `stat` for each folder and each note, while nothing is added to the folders."""
-    fields, before = zlib.decompress(record).split(b"\0"), stored_stamps(store)
+    before = stored_stamps(store)
     for path, stamp in before.items():
-        if _stamp(path) != stamp and _notes_in(os.path.dirname(path)) is not None:
+        folder = os.path.dirname(path)
+        if scope.holds(folder) and _stamp(path) != stamp and _notes_in(folder) is not None:
             return True
-    for folder, then in zip(fields[::2], map(int, fields[1::2]), strict=False):
+    for folder, then in _times_in(record).items():
+        if not scope.holds(folder):
+            continue
         check(cancel)
         now = _modified(folder)
         # FAT and exFAT, known by their coarse times, do not date a folder when it gains a file.
@@ -71,16 +71,24 @@ def notes_changed(store: Store, record: bytes, cancel: threading.Event | None) -
     return False
 
 
-def refresh_side_notes(store: Store, folders: list[bytes]) -> None:
-    """A folder that cannot be read keeps the notes that it had."""
-    before = stored_stamps(store)
+def refresh_side_notes(
+    store: Store, folders: list[bytes], scope: Scope = EVERYTHING, record: bytes = b""
+) -> bytes:
+    """Returns a record of the folders. One that is in the last `record` and outside the scope
+    keeps the notes that it had, and so does one that cannot be read."""
+    before, then = stored_stamps(store), _times_in(record)
+    times = {
+        folder: then[folder] for folder in folders if folder in then and not scope.holds(folder)
+    }
     now: NoteStamps = {}
-    unreadable = set()
+    unread = set(times)
     for folder in folders:
-        if (found := _notes_in(folder)) is None:
-            unreadable.add(folder)
-        now |= found or {}
-    now |= {path: stamp for path, stamp in before.items() if os.path.dirname(path) in unreadable}
+        if folder not in times:
+            times[folder] = _modified(folder)  # first, so that a later note counts as a change
+            if (found := _notes_in(folder)) is None:
+                unread.add(folder)
+            now |= found or {}
+    now |= {path: stamp for path, stamp in before.items() if os.path.dirname(path) in unread}
     changed = [path for path, stamp in now.items() if before.get(path) != stamp]
     for start in range(0, len(changed), 500):
         records = [(path, *now[path], _text_of(path)) for path in changed[start : start + 500]]
@@ -89,6 +97,12 @@ def refresh_side_notes(store: Store, folders: list[bytes]) -> None:
     if gone := before.keys() - now.keys():
         with store.writing() as db:
             db.executemany("DELETE FROM side_notes WHERE path = ?", ((path,) for path in gone))
+    return zlib.compress(b"\0".join(b"%b\0%d" % pair for pair in times.items()), 1)
+
+
+def _times_in(record: bytes) -> dict[bytes, int]:
+    fields = zlib.decompress(record).split(b"\0") if record else []
+    return dict(zip(fields[::2], map(int, fields[1::2]), strict=False))
 
 
 class Shelves:

@@ -103,7 +103,9 @@ class Lessons:
 
     @classmethod
     def read(cls, db: sqlite3.Connection) -> "Lessons":
-        records = db.execute("SELECT * FROM learnt_words ORDER BY id")
+        records = db.execute(
+            f"SELECT {', '.join(ListedWord._fields)} FROM learnt_words ORDER BY place, id"
+        )
         return cls(stamps_of(db).words, {record[1]: ListedWord._make(record) for record in records})
 
     def known(self, key: str) -> Lesson | None:

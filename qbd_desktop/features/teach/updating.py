@@ -7,28 +7,36 @@ from qbd_desktop.features.teach.stored_words import stamps_of, state_of
 from qbd_desktop.library.children import ChildOnly, in_child
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.progress import unwatched
+from qbd_desktop.library.scope import EVERYTHING, Scope
 from qbd_desktop.library.turns import turn_at
 
 _RELEARN = ChildOnly("qbd_desktop.features.teach.relearning:relearn")
 
 
-def update_learnt_words(library: Library, cancel: threading.Event | None = None) -> bool:
-    """Learn from whatever has changed, in a child process, and say whether the words changed."""
-    if _is_current(library, cancel):
+def update_learnt_words(
+    library: Library, cancel: threading.Event | None = None, scope: Scope = EVERYTHING
+) -> bool:
+    """Learn from whatever has changed, in a child process, and say whether the words changed.
+
+    Notes beside albums are looked for in `scope`, and in folders that are new.
+    """
+    if _is_current(library, cancel, scope):
         return False
     with turn_at("learning", library.folder, unwatched, cancel or threading.Event()):
         with library.store.reading() as db:
             before = stamps_of(db).words
-        in_child(_RELEARN, library, cancel=cancel)
+        in_child(_RELEARN, library, scope, cancel=cancel)
     with library.store.reading() as db:
         return stamps_of(db).words != before
 
 
-def _is_current(library: Library, cancel: threading.Event | None) -> bool:
+def _is_current(
+    library: Library, cancel: threading.Event | None, scope: Scope = EVERYTHING
+) -> bool:
     with library.store.reading() as db:
         last = db.execute("SELECT state, folders FROM last_learning").fetchone()
         if not last:
             return db.execute("SELECT 1 FROM tracks").fetchone() is None
         if last[0] != state_of(db):
             return False
-    return not notes_changed(library.store, last[1], cancel)
+    return not notes_changed(library.store, last[1], cancel, scope)

@@ -12,6 +12,7 @@ from qbd_desktop.library import folders
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.folders import Folder
 from qbd_desktop.library.progress import Progress
+from qbd_desktop.library.scope import EVERYTHING, NOTHING, Scope
 from qbd_desktop.library.store import Store
 from qbd_desktop.ui.workspace import Workspace
 
@@ -32,6 +33,7 @@ class Scanner(QObject):
         self.processor_share = int(str(workspace.settings.value("scan/processor", 0)))
         self._progress: dict[str, Progress | None] = {}  # of the stages that are running
         self._again: set[str] = set()
+        self._unscanned: dict[str, Scope] = {}  # what each stage has yet to look at
         self._may_scan = False
         workspace.scan_wanted.connect(self.scan)
 
@@ -73,8 +75,8 @@ class Scanner(QObject):
         from qbd_desktop.features.scan.watching import changes
 
         with Child() as child:
-            for _ in child.stream(changes, roots, cancel=cancel) if roots else ():
-                self._workspace.tasks.post(self.scan)
+            for scope in child.stream(changes, roots, cancel=cancel) if roots else ():
+                self._workspace.tasks.post(self._scan_within, scope)
 
     def begin(self) -> None:
         """Lets scans run. During start-up, one would compete with the window for the GIL."""
@@ -82,8 +84,11 @@ class Scanner(QObject):
         self.scan()
 
     def scan(self) -> None:
+        self._scan_within(EVERYTHING)
+
+    def _scan_within(self, scope: Scope) -> None:
         if self.folders and self._may_scan:
-            self._start("listing")
+            self._start("listing", scope)
 
     def recheck(self, path: Path | str) -> None:
         """On Windows a retag can leave no trace for a scan, so a file is read as it is played."""
@@ -118,7 +123,7 @@ class Scanner(QObject):
         for stage in _PAUSABLE:
             self._workspace.tasks.cancel(stage)
             self._progress.pop(stage, None)
-        self.listen()
+        self._start("listening", EVERYTHING)
         self.progressed.emit()
 
     def set_processor_share(self, percent: int) -> None:
@@ -127,7 +132,8 @@ class Scanner(QObject):
         self._workspace.settings.setValue("scan/processor", percent)
         self.set_paused(self.paused)
 
-    def _start(self, stage: str) -> None:
+    def _start(self, stage: str, scope: Scope = NOTHING) -> None:
+        scope = self._unscanned[stage] = self._unscanned.get(stage, NOTHING) | scope
         if self.paused and stage in _PAUSABLE:
             return
         if stage in self._progress:
@@ -135,6 +141,7 @@ class Scanner(QObject):
             return
         space, share = self._workspace, self.processor_share
         self._progress[stage] = None
+        del self._unscanned[stage]
 
         def run(cancel: threading.Event) -> str | None:
             from qbd_desktop.features.scan.scan import run_stage
@@ -142,7 +149,7 @@ class Scanner(QObject):
 
             pace = Pace.of_processor(share) if share else Pace()
             report = partial(space.tasks.post, self._note, stage, cancel)
-            return run_stage(stage, space.library, pace, report, cancel)
+            return run_stage(stage, space.library, pace, report, cancel, scope)
 
         def finish(following: str | None) -> None:
             del self._progress[stage]
@@ -154,11 +161,12 @@ class Scanner(QObject):
             if stage == "listening":
                 space.words_changed.emit()
             if following:
-                self._start(following)
+                self._start(following, scope)
             self.progressed.emit()
 
         def fail(trouble: str) -> None:
             self._again.discard(stage)
+            self._unscanned[stage] = EVERYTHING
             (space.warned if stage == "listing" else self.stopped).emit(trouble)
             finish(None)
 
