@@ -67,7 +67,7 @@ def server(monkeypatch, tmp_path):
         download = dataclasses.replace(model.download, size=len(content), sha256=digest)
         return dataclasses.replace(model, download=download)
 
-    table = catalogue.MODELS | {"extra": EXTRA}
+    table = {name: catalogue.MODELS[name] for name in NAMES} | {"extra": EXTRA}
     monkeypatch.setattr(catalogue, "MODELS", {name: stand_in(row) for name, row in table.items()})
     monkeypatch.setattr(catalogue, "cache_folder", lambda: tmp_path / "cache")
     for converter in (conversion, tempo_cnn):
