@@ -27,6 +27,7 @@ _ATTACHED = {
     "tag_rejections": "field, word",
     "edited_sections": "detail, form",
     "chosen_details": "detail",
+    "not_copies": "other_id",
 }
 _WITH_ATTACHMENTS = " UNION ".join(f"SELECT recording_id FROM {table}" for table in _ATTACHED)
 _HAS_ATTACHMENTS = " OR ".join(f"id IN (SELECT recording_id FROM {table})" for table in _ATTACHED)
