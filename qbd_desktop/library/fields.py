@@ -18,6 +18,7 @@ from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.albums import distinct
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.estimates import estimate_facts, is_sure
+from qbd_desktop.library.loudness import checked_figures
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.wording import clock
@@ -76,6 +77,10 @@ def _plain_numbers(store: Store, catalog: Catalog, field: Field) -> Values:
         return catalog.durations
     if field.source.startswith("heard."):
         return catalog.sounds.measure(field.source.removeprefix("heard."))
+    if field.source.startswith("checked."):
+        if field not in (kept := catalog.derived(_checked)):
+            kept[field] = checked_figures(store, catalog, field.name, np.arange(len(catalog)))
+        return kept[field]
 
     def read() -> Values:
         places, values = _read_values(store, catalog, field)
@@ -107,6 +112,9 @@ def _plain_cells(store: Store, catalog: Catalog, field: Field) -> Callable[[int]
         sure = partial(is_sure, catalog.sounds, field.source.removeprefix("heard."))
         heard = _held(catalog, field)
         return lambda row: (text := _shown(field, heard(row))) and text + "?" * (not sure(row))
+    if field.source.startswith("checked."):
+        figures = _plain_numbers(store, catalog, field)
+        return lambda row: "" if np.isnan(figures[row]) else f"{figures[row]:.1f}"
     if field.source:
         value_of = _held(catalog, field)
         return lambda row: _shown(field, value_of(row))
@@ -163,6 +171,10 @@ def _columns(catalog: Catalog) -> dict[object, Any]:
 def _kept(catalog: Catalog, key: object, read: Callable[[], Any]) -> Any:
     columns = catalog.from_tags(_columns)
     return columns[key] if key in columns else columns.setdefault(key, read())
+
+
+def _checked(catalog: Catalog) -> dict[Field, Values]:
+    return {}
 
 
 def _held(catalog: Catalog, field: Field) -> Callable[[int], Any]:

@@ -22,7 +22,9 @@ class Field(NamedTuple):
     kind: Kind  # how it is shown, sorted and filtered
     filters: tuple[str, ...]  # what is typed before the colon
     exported: str  # its name in CSV and JSON
-    source: str  # "track.X": in the catalog; "heard.X": a measure; none: stored, and read on demand
+    # "track.X": in the catalog; "heard.X": a measure; "checked.X": from a check of the file;
+    # none: stored, and read on demand.
+    source: str
     # column: in the track table at first; fact: in the Track panel; searched: plain words find it;
     # editable: a person may set it.
     uses: frozenset[str]
@@ -44,6 +46,8 @@ length | Length | seconds | length duration | duration | track.duration | column
 tempo | BPM | tempo | bpm tempo | bpm | heard.bpm | column
 tonality | Key | key | key | key | heard.key | column
 camelot | Camelot | camelot | | | heard.key |
+lufs | LUFS | number | | | checked.lufs |
+truepeak | True peak (dB) | number | | | checked.truepeak |
 genre | Genre | list | genre | genre | track.genre | fact editable
     | TCON | | GENRE | ©gen | WM/Genre | Genre | IGNR
 style | Style | list | style | style | | fact editable
