@@ -84,7 +84,7 @@ def _run_scan(library: Library, options: Options) -> None:
 def _tracks(options: Options) -> None:
     catalog = (library := open_library(options)).catalog()
     rows = in_order(
-        catalog, np.flatnonzero([options.state in (None, t.state) for t in catalog.tracks])
+        catalog, np.flatnonzero(catalog.tracks.where("state", lambda s: options.state in (None, s)))
     )
     records = records_of(library.store, catalog, rows) if options.json else repeat({})
     for row, fields in zip(rows.tolist(), records, strict=False):

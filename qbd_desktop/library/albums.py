@@ -88,8 +88,14 @@ def groups_of(catalog: Catalog, level: Level) -> Groups:
     if level == "album":
         return Groups(level, shelf_of(catalog).numbers)
     return Groups(
-        level, catalog.from_tags(_artists) if level == "artist" else np.arange(len(catalog))
+        level, catalog.from_tags(artist_numbers) if level == "artist" else np.arange(len(catalog))
     )
+
+
+def artist_numbers(catalog: Catalog) -> Rows:
+    numbers, spellings = distinct(catalog, "artist")
+    keys = ("" if key in _VARIOUS else key for key in map(_artist_key, ["", *spellings]))
+    return numbered(keys)[0][1:][numbers] - 1
 
 
 def in_order(
@@ -186,12 +192,6 @@ def _names(catalog: Catalog, level: Level, row: int) -> tuple[str, str]:
         album: Album = shelf.albums[shelf.numbers[row]]
         return album.title, album.artist
     return (track.artist, "") if level == "artist" else (track.title, track.artist)
-
-
-def _artists(catalog: Catalog) -> Rows:
-    numbers, spellings = distinct(catalog, "artist")
-    keys = ("" if key in _VARIOUS else key for key in map(_artist_key, ["", *spellings]))
-    return numbered(keys)[0][1:][numbers] - 1
 
 
 def _tagged(catalog: Catalog) -> Rows:

@@ -23,9 +23,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 import qbd_desktop
+from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.errors import QbdError
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.library.albums import shelf_of
+from qbd_desktop.library.albums import artist_numbers, learning_albums, learning_artists, shelf_of
 from qbd_desktop.library.catalog import Catalog, RowFunction
 from qbd_desktop.library.fields import numbers_of
 from qbd_desktop.library.store import Store
@@ -38,6 +39,7 @@ from qbd_desktop.tags.fields import fields_for
 FEWEST_TRACKS = 5000  # fewer are read in no time
 LEAST_SECONDS_BETWEEN = 60
 _PER_ROW: tuple[RowFunction, ...] = (traits_of, cues_of, music_chance, is_music, Sounds.is_talk)
+_FROM_TAGS = (artist_numbers, learning_artists, learning_albums)
 _ALIGNMENT = 64
 _log = logging.getLogger(__name__)
 
@@ -55,7 +57,7 @@ def load(db: sqlite3.Connection, folder: Path) -> Catalog | None:
             own["offline"],
             Sounds(**parts["sounds"]),
             WeakKeyDictionary({each: parts["per row"][each.__name__] for each in _PER_ROW}),
-            parts["lasting"],
+            {**parts["lasting"], **{f: parts["from tags"][f.__name__] for f in _FROM_TAGS}},
         )
     except (OSError, ValueError, TypeError, KeyError):
         return None
@@ -85,7 +87,7 @@ def keep(store: Store, catalog: Catalog) -> None:
 @cache
 def edition() -> str:
     """Differs whenever the program does, and so might derive something else from one store."""
-    files = sorted(_stamps(os.path.dirname(qbd_desktop.__file__)))
+    files = sorted({*_stamps(os.path.dirname(qbd_desktop.__file__)), *_stamps(str(RESOURCES))})
     facts = qbd_desktop.__version__, sys.platform, sys.getfilesystemencoding(), files
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
@@ -137,6 +139,7 @@ def _parts(store: Store, catalog: Catalog) -> dict[str, Arrays]:
         "catalog": {"pool": tracks.pool, "bounds": tracks.bounds, **flags},
         "tracks": tracks.columns,
         "lasting": catalog.lasting_arrays(),
+        "from tags": {each.__name__: catalog.from_tags(each) for each in _FROM_TAGS},
         "per row": {each.__name__: catalog.per_row(each) for each in _PER_ROW},
         "sounds": vars(catalog.sounds),
     }

@@ -4,6 +4,7 @@ import ctypes
 import faulthandler
 import gc
 import itertools
+import linecache
 import logging
 import os
 import signal
@@ -82,6 +83,7 @@ def _collect_on_this_thread(application: QApplication) -> None:
             gc.collect(0)
         else:
             gc.collect(2)
+            linecache.clearcache()  # PySide reads the source of every module that is imported
             _return_freed_memory()
 
     gc.disable()

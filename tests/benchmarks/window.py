@@ -133,6 +133,14 @@ def megabytes():
     return total / 1e6
 
 
+def catalog_file_megabytes():
+    """Pages that the system can drop at any time. Only Linux tells."""
+    import psutil
+
+    maps = psutil.Process().memory_maps() if sys.platform == "linux" else []
+    return sum(each.pss for each in maps if "catalog-" in each.path) / 1e6
+
+
 def measure(library, music, launched):
     from qbd_desktop.library.folders import remove_folder
 
@@ -148,6 +156,7 @@ def measure(library, music, launched):
     figures["teaching to the new ranking, s"] = teaching(clock)
     clock.rest(10)
     figures["memory when idle, MB"] = clock.unwatched(megabytes)
+    figures["of it, the catalog's file, MB"] = clock.unwatched(catalog_file_megabytes)
 
     scanner.add(music)
     clock.until(

@@ -8,10 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 from PIL import Image, ImageOps
 
-from qbd_desktop.meaning.covers import SIDE, picture_figures
 from qbd_desktop.tags.reading import COVER_SUFFIXES, read_cover
 
 MOST_PIXELS = 50_000_000
@@ -69,6 +67,11 @@ def _digest(data: bytes) -> str:
 
 
 def _figures(data: bytes) -> bytes | None:
+    # Here, since the child that only makes thumbnails stays alive beside the window.
+    import numpy as np
+
+    from qbd_desktop.meaning.covers import SIDE, picture_figures
+
     if (picture := _decoded(data, SIDE)) is None:
         return None
     small = picture.resize((SIDE, SIDE), Image.Resampling.BOX)

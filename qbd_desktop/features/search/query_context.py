@@ -10,6 +10,7 @@ from qbd_desktop.features.lyrics.lines import line_chances
 from qbd_desktop.features.lyrics.songbook import Songbook, songbook_of
 from qbd_desktop.features.teach.stored_words import Lessons
 from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.library.albums import distinct
 from qbd_desktop.library.catalog import Catalog, Rows
 from qbd_desktop.library.fields import distinct_values
 from qbd_desktop.library.library import Library
@@ -32,7 +33,7 @@ def guesser_for(library: Library) -> Guesser:
 
 
 def artists_of(catalog: Catalog) -> dict[str, str]:
-    names = sorted({track.artist for track in catalog.tracks})
+    names = sorted(distinct(catalog, "artist")[1])
     return {key: name for name in names if (key := artist_key(key_of(fold(name))))}
 
 

@@ -134,8 +134,7 @@ def _add_notices(
 
 
 def _number_waiting(catalog: Catalog) -> int:
-    unheard = np.flatnonzero(~catalog.heard).tolist()
-    return sum(catalog.tracks[row].state == "waiting" for row in unheard)
+    return int(catalog.tracks.where("state", "waiting".__eq__).sum())
 
 
 def _inferred_notice(terms: list[Term]) -> list[str]:
