@@ -6,6 +6,8 @@ import numpy as np
 
 from qbd_desktop.library.albums import learning_artists
 from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.copies import copies_of, without_duplicates
+from qbd_desktop.library.store import Store
 
 # The last track counts most, and those before it keep the music from drifting far.
 _FADING = 0.6 ** np.arange(5)
@@ -13,8 +15,8 @@ _SAME_ARTIST_COST = 0.1  # of a cosine
 _SHORTEST = 20.0  # seconds; a jingle or a sound effect only follows others of its kind
 
 
-def similar_track(catalog: Catalog, played_ids: Sequence[int]) -> int | None:
-    """The id of the nearest track whose recording has not been played. The latest comes last."""
+def similar_track(store: Store, catalog: Catalog, played_ids: Sequence[int]) -> int | None:
+    """The id of the nearest track of which no copy has been played. The latest comes last."""
     played = catalog.rows_of(played_ids)
     recent = played[catalog.heard[played]][::-1][: len(_FADING)]
     if not len(recent):
@@ -24,6 +26,7 @@ def similar_track(catalog: Catalog, played_ids: Sequence[int]) -> int | None:
     scores = directions @ (aim / np.linalg.norm(aim).clip(1e-6)).astype(np.float32)
     scores -= _SAME_ARTIST_COST * np.isin(artists, artists[recent[:2]])
     wanted = catalog.heard & ~catalog.offline
-    wanted &= ~np.isin(catalog.recording_ids, catalog.recording_ids[played])
+    wanted &= ~copies_of(store, catalog).of(played)
     wanted &= catalog.durations >= min(_SHORTEST, catalog.durations[recent[0]] / 2)
-    return int(catalog.ids[np.where(wanted, scores, -np.inf).argmax()]) if wanted.any() else None
+    rows, _ = without_duplicates(store, catalog, np.flatnonzero(wanted))
+    return int(catalog.ids[rows[scores[rows].argmax()]]) if len(rows) else None

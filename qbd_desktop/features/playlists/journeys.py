@@ -10,9 +10,10 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.course import Course, Stop, stop_row
 from qbd_desktop.features.playlists.routing import TOLERANCE, Router
 from qbd_desktop.features.playlists.steps import Steps
-from qbd_desktop.features.search.ranking import search, without_duplicates
+from qbd_desktop.features.search.ranking import search
 from qbd_desktop.library.albums import groups_of
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.copies import copies_of, without_duplicates
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import clock, count
 from qbd_desktop.meaning.chances import is_music
@@ -79,8 +80,7 @@ class _Planner:
         self._catalog, self._wish, seconds = catalog, wish, wish.minutes * 60
         pins = _pins(catalog, wish)
         needed = np.array([*pins, *(kept or ())], np.intp)
-        recordings = catalog.recording_ids
-        self.is_refused = np.isin(recordings, recordings[catalog.rows_of(list(wish.refused))])
+        self.is_refused = copies_of(library.store, catalog).of(catalog.rows_of(list(wish.refused)))
         self._usable = usable = _usable(library, catalog, wish.within, needed)
         durations = catalog.durations[usable]
         slots = int(min(seconds / max(float(np.median(durations)), 1), len(usable)))
@@ -204,8 +204,9 @@ def _usable(library: Library, catalog: Catalog, within: str, needed: Rows) -> Ro
         is_usable &= np.isin(np.arange(len(catalog)), search(library, catalog, within).good_rows)
         if not is_usable.any():
             raise QbdError(f"No music was found for “{within}”.")
-    is_usable &= ~np.isin(catalog.recording_ids, catalog.recording_ids[needed])
-    return np.union1d(needed, without_duplicates(np.flatnonzero(is_usable), catalog)[0])
+    is_usable &= ~copies_of(library.store, catalog).of(needed)
+    rows, _ = without_duplicates(library.store, catalog, np.flatnonzero(is_usable))
+    return np.union1d(needed, rows)
 
 
 def _near_the_course(

@@ -4,9 +4,9 @@ import numpy as np
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.steps import Steps
-from qbd_desktop.features.search.ranking import without_duplicates
 from qbd_desktop.library.albums import heard_rows, subject_of
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.copies import copies_of, without_duplicates
 from qbd_desktop.library.store import Store
 from qbd_desktop.meaning.traits import Floats
 
@@ -37,13 +37,11 @@ def smoothest_order(store: Store, catalog: Catalog, rows: Rows, mix: bool = Fals
 def mixes_after(store: Store, catalog: Catalog, row: int, most: int = 50) -> Rows:
     """Tracks that sound like it and clash with neither its tempo nor its key, best first."""
     own = heard_rows(catalog, subject_of(catalog, "track", row))
-    others = (
-        catalog.heard & ~catalog.offline & (catalog.recording_ids != catalog.recording_ids[row])
-    )
+    others = catalog.heard & ~catalog.offline & ~copies_of(store, catalog).of(np.array([row]))
     rows = np.flatnonzero(others)
     (costs,) = Steps(store, catalog).costs(own, rows, clash=np.inf)
     rows, costs = rows[costs <= _FURTHEST_MIX], costs[costs <= _FURTHEST_MIX]
-    return without_duplicates(rows[np.argsort(costs, kind="stable")], catalog)[0][:most]
+    return without_duplicates(store, catalog, rows[np.argsort(costs, kind="stable")])[0][:most]
 
 
 def mixing_note(store: Store, catalog: Catalog, row: int, found: Rows) -> str:

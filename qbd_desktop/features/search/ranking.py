@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qbd_desktop.features.search.completion import warm_up_completion
 from qbd_desktop.features.search.examples import named_examples
@@ -14,6 +13,7 @@ from qbd_desktop.features.search.results import Results
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.copies import copies_of, without_duplicates
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.curves import GOOD
@@ -77,7 +77,9 @@ def search(
         return Results(catalog, query, rows, scores, matcher.reasons)
 
     if not everything:
-        passes[example_rows] = False
+        copies = copies_of(library.store, catalog)
+        passes &= ~copies.of(example_rows)
+        fit = copies.shared(fit, passes)
     good, weak = passes & (fit >= GOOD), passes & (fit >= WEAK)
     query.notices.extend(_inferred_notice(matcher.inferred()))
     _add_notices(query.notices, catalog, passes, good, matcher.asks_for_sound)
@@ -88,7 +90,7 @@ def search(
         rows, folded = _best_first(np.flatnonzero(passes), fit, catalog), None
     else:
         listed = np.flatnonzero(weak) if weaker else listed
-        rows, folded = without_duplicates(_best_first(listed, fit, catalog), catalog)
+        rows, folded = without_duplicates(library.store, catalog, _best_first(listed, fit, catalog))
     if not matcher.asks_for_sound:
         rows = in_order(catalog, rows, fit, descending=True)
     left_out = 0 if everything or weaker else int((weak & ~good).sum())
@@ -158,19 +160,3 @@ def _best_first(rows: Rows, fit: Floats, catalog: Catalog) -> Rows:
     order = (-fit[rows].view(np.int32).astype(np.int64) << 1 | catalog.offline[rows]) << 32 | rows
     order.sort()
     return order & 0xFFFFFFFF
-
-
-def _has_twin(catalog: Catalog) -> Mask:
-    ids = catalog.recording_ids
-    return (np.bincount(ids)[ids] > 1) & (ids > 0)
-
-
-def without_duplicates(rows: Rows, catalog: Catalog) -> tuple[Rows, NDArray[np.int32]]:
-    """The best track of each recording, and for each catalog row how many it stands for."""
-    places = np.flatnonzero(catalog.derived(_has_twin)[rows])
-    _, firsts, sizes = np.unique(
-        catalog.recording_ids[rows[places]], return_index=True, return_counts=True
-    )
-    folded = np.zeros(len(catalog), np.int32)
-    folded[rows[places[firsts]]] = sizes - 1
-    return np.delete(rows, np.delete(places, firsts)), folded

@@ -108,7 +108,7 @@ class Lineup(QObject):
             now, then = (
                 _level(store, catalog, ids) if evens_out else 1.0 for ids in (around, around_next)
             )
-            return now, then, similar_track(catalog, played) if played else None
+            return now, then, similar_track(store, catalog, played) if played else None
 
         def done(found: tuple[float, float, int | None]) -> None:
             level, next_level, similar = found
