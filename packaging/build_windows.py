@@ -31,7 +31,7 @@ UNUSED_IN_WHEELS = """
     bin **/tests **/*.lib **/*.a **/*.pxd **/*.pyx onnx/backend/test onnx/test
     onnxruntime/transformers onnxruntime/capi/onnxruntime.dll pyqtgraph/examples hf_xet*
     _sounddevice_data/*/*-asio.dll _sounddevice_data/*/*32bit* _sounddevice_data/*/*arm64*
-    _sounddevice_data/*/*.dylib
+    _sounddevice_data/*/*.dylib ctranslate2/cudnn*.dll
     PySide6/*.exe PySide6/*Designer* PySide6/*Help* PySide6/*Labs* PySide6/*[Qq]ml* PySide6/*Quick*
     PySide6/*Sql* PySide6/opengl32sw.dll PySide6/doc PySide6/glue PySide6/include PySide6/metatypes
     PySide6/resources PySide6/scripts PySide6/translations PySide6/typesystems

@@ -7,6 +7,7 @@ from pathlib import Path
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
+from PyInstaller.utils.hooks import collect_data_files
 
 from qbd_desktop import __version__
 
@@ -20,7 +21,7 @@ data = [(stage / file, file.parent) for file in files if file.suffix != ".py"]
 analysis = Analysis(
     [stage / "start.py"],
     pathex=[stage],
-    datas=[*data, (stage / "licences", "licences")],
+    datas=[*data, *collect_data_files("py3langid"), (stage / "licences", "licences")],
     # QtAwesome is not imported, but its icon font is read.
     hiddenimports=["qtawesome", *(name.removesuffix(".__init__") for name in modules)],
     # Optional imports of other packages, which the build environment may happen to satisfy.
