@@ -77,7 +77,7 @@ INSTRUMENTS = (
     Instrument("synth_lead", (80, 81, 81, 82, 84, 87, 62), 48, 90, "melody arpeggio comp", 6),
     Instrument("synth_pad", (50, 51, 88, 89, 90, 92, 94, 95, 99), 45, 84, "held", 5, "strings"),
     # For these the program is a drum kit.
-    Instrument("drum_kit", (0, 0, 8, 16, 32, 40), 0, 0, "kit", 9),
+    Instrument("acoustic_drums", (0, 0, 8, 16, 32, 40), 0, 0, "kit", 9),
     Instrument("drum_machine", (24, 25), 0, 0, "kit", 4),
     Instrument("hand_drums", (0,), 0, 0, "hands", 4),
     Instrument("shaker", (0,), 0, 0, "shaking", 2),

@@ -10,7 +10,9 @@ from torch import Tensor, nn
 from detectors.mixing import BANDS, LEARNT, Mixer, mastered
 from detectors.stems import Random
 
-STEPS = 11_000
+STEPS = 6400
+# The share of the full learning rate at these steps, with straight lines between them.
+_PACE = {0: 0.01, 99: 1, 3200: 1, 4799: 3201 / 4800, 4800: 5 / 12, STEPS: 0}
 _BATCH = 64
 # A mixture costs a good part of a step, so each is used several times, mastered anew.
 _FRESH, _POOL = 24, 8192
@@ -83,7 +85,7 @@ def train(mixer: Mixer, random: Random, snapshot: Path) -> Network:
         )
         network.zero_grad()
         loss.backward()
-        pace = min((step + 1) / 100, 1, (STEPS - step) / (0.6 * STEPS))
+        pace = float(np.interp(step, list(_PACE), list(_PACE.values())))
         adam.param_groups[0]["lr"] = 0.002 * pace
         adam.step()
         with torch.no_grad():

@@ -20,11 +20,11 @@ _HOLD_OUT_EVERY = 5
 
 # Nobody labelled this music, so each collection is described by what it may well hold.
 _BAND = (
-    "drum_kit drum_machine bass_guitar synth_bass electric_guitar clean_guitar distorted_guitar "
-    "synth_lead synth_pad piano shaker four_on_the_floor strings"
+    "acoustic_drums drum_machine bass_guitar synth_bass electric_guitar clean_guitar "
+    "distorted_guitar synth_lead synth_pad piano shaker four_on_the_floor strings"
 )
 _ORCHESTRA = (
-    "strings violin cello brass french_horn flute harp timpani choir piano synth_pad drum_kit"
+    "strings violin cello brass french_horn flute harp timpani choir piano synth_pad acoustic_drums"
 )
 _COLOURS = (
     "trumpet trombone tuba oboe clarinet bassoon pizzicato bells glockenspiel church_bells "

@@ -79,7 +79,8 @@ _OWN_SOUNDS = (
     "acoustic_guitar nylon_guitar steel_string_guitar electric_guitar clean_guitar "
     "distorted_guitar double_bass bass_guitar synth_bass pizzicato marimba vibraphone bells "
     "glockenspiel church_bells kalimba steel_drum timpani hand_drums tabla shaker drum_machine "
-    "applause speech spoken_word rapping waltz swinging reggae_offbeat four_on_the_floor"
+    "acoustic_drums handclaps synth_lead synth_pad "
+    "applause speech spoken_word waltz swinging reggae_offbeat four_on_the_floor"
 )
 # A track counts as heard once it has a result of this one, of any version.
 MUSICNN = Analyser(
@@ -96,9 +97,10 @@ MUSICNN = Analyser(
 )
 INSTRUMENTS = Analyser(
     "instruments",
-    1,
+    2,
     "qbd_desktop.hearing.instruments:instruments",
     "Listening for instruments and speech",
+    models=("ear",),
     detectors=tuple(f"own:{sound}" for sound in _OWN_SOUNDS.split()),
 )
 _TABLE = (

@@ -7,7 +7,7 @@ from qbd_desktop.dsp import Array
 from qbd_desktop.hearing.analysers import INSTRUMENTS, Result
 from qbd_desktop.hearing.excerpts import Excerpts
 from qbd_desktop.hearing.figures import SPOKEN_WORD, TALK_FROM
-from qbd_desktop.hearing.networks import hear_patches
+from qbd_desktop.hearing.networks import hear_patches, musicnn_outputs
 from qbd_desktop.models.catalogue import Models
 
 MODEL = RESOURCES / "detectors.onnx"
@@ -20,7 +20,7 @@ _SHARE_OF_A_SOLO = 0.7
 
 
 def instruments(sound: Excerpts, models: Models) -> Result:
-    detectors = sound.shared(_detect, sound)
+    detectors = sound.shared(_detect, sound, models)
     return Result({}, pooled(detectors), excerpt_starts=sound.starts, excerpt_detectors=detectors)
 
 
@@ -30,10 +30,11 @@ def pooled(detectors: Array) -> Array:
     return np.where(_THROUGHOUT, mean, mean + _SHARE_OF_A_SOLO * (solo - mean))
 
 
-def is_talk(sound: Excerpts) -> bool:
-    outputs = pooled(sound.shared(_detect, sound))
+def is_talk(sound: Excerpts, models: Models) -> bool:
+    outputs = pooled(sound.shared(_detect, sound, models))
     return bool(outputs[INSTRUMENTS.detectors.index(SPOKEN_WORD)] >= TALK_FROM)
 
 
-def _detect(sound: Excerpts) -> Array:
-    return hear_patches(MODEL, sound.patches(sound.bands))[0]
+def _detect(sound: Excerpts, models: Models) -> Array:
+    _, embeddings = sound.shared(musicnn_outputs, sound, models)
+    return hear_patches(MODEL, sound.patches(sound.bands), embeddings)[0]

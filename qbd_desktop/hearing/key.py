@@ -34,7 +34,7 @@ def key(sound: Excerpts, models: Models) -> Result:
     chords = sound.shared(chords_of, partials)
     notes = np.sort(chords.mean(axis=0))
     if (
-        is_talk(sound)
+        is_talk(sound, models)
         or len(chords) < _FEWEST_BLOCKS
         or harmony["tonality"] < _LEAST_TONALITY
         or notes[-3] - notes[:6].mean() < _LEAST_THIRD_NOTE

@@ -14,20 +14,21 @@ from qbd_desktop.models.catalogue import Models
 
 
 def musicnn(sound: Excerpts, models: Models) -> Result:
-    return sound.shared(_musicnn, sound, models)
-
-
-def _musicnn(sound: Excerpts, models: Models) -> Result:
-    detectors, embedding = hear_patches(models.path("ear"), sound.patches(sound.bands))
+    detectors, embedding = sound.shared(musicnn_outputs, sound, models)
     return Result({}, detectors.mean(axis=0), embedding.mean(axis=0), sound.starts, detectors)
 
 
-def hear_patches(model: Path, patches: Iterable[Array]) -> list[Array]:
+def musicnn_outputs(sound: Excerpts, models: Models) -> list[Array]:
+    return hear_patches(models.path("ear"), sound.patches(sound.bands))
+
+
+def hear_patches(model: Path, *inputs: Iterable[Array]) -> list[Array]:
     """Each output of a network, with a row for each patch."""
     session = _session(model)
-    name = session.get_inputs()[0].name
+    names = [each.name for each in session.get_inputs()]
     # One patch at a time stays in the processor's cache, and is faster than a batch.
-    rows = [session.run(None, {name: patch}) for patch in patches]
+    feeds = (dict(zip(names, parts, strict=True)) for parts in zip(*inputs, strict=True))
+    rows = [session.run(None, feed) for feed in feeds]
     return [np.stack(output) for output in zip(*rows, strict=True)]
 
 

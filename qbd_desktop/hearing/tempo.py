@@ -34,7 +34,7 @@ def tempo(sound: Excerpts, models: Models) -> Result:
     none = Result(dict.fromkeys(ANALYSERS["tempo"].measures, np.nan))
     rhythm = sound.shared(rhythm_of, sound.bands)
     windows = _windows(sound.samples)
-    if not windows or is_talk(sound) or len(rhythm.onsets) < _FEWEST_ONSETS:
+    if not windows or is_talk(sound, models) or len(rhythm.onsets) < _FEWEST_ONSETS:
         return none
     (chances,) = hear_patches(models.path("tempo"), map(tempo_bands, windows))
     on_beats = rhythm.likeness_at(_TEMPOS)

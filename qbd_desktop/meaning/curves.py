@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qbd_desktop.hearing.figures import DETECTORS, Sounds
+from qbd_desktop.hearing.figures import DETECTORS, SPOKEN_WORD, Sounds
 from qbd_desktop.meaning.lexicon import Entry, lexicon, root_of
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import COLUMN, TRAIT_OF_DETECTOR, Floats, reference, unit_spread
@@ -47,7 +47,22 @@ def _rising(ceiling: float, slope: float, good_from: float, is_heard: bool = Fal
 _GENRE, _GENRE_GAIN = Curve(0.96, 0.25, -3.98, True), 7.0
 _INSTRUMENT, _INSTRUMENT_GAIN = Curve(0.9, 0.3, -3.6, True), 8.5
 _VOICE = Curve(0.94, 0.8, -3.3, True)
-_OWN = Curve(0.96, 0.6, -0.7, True)  # its output is a chance already; the score is its context
+# QBD's own detectors never trained on real records, which fool some far more than others. So an
+# output counts from where it stands out in ordinary music: sooner, the commoner the sound is.
+_OWN, _OWN_GAIN = Curve(0.96, 0.5, -1.2, True), 0.8  # the score is its context
+_SPREADS_OF_A_RARE_SOUND, _LEAST_BAR, _MOST_BAR = 4.5, 0.2, 0.9
+_SPREADS = {
+    sound: spreads
+    for spreads, sounds in (
+        (1.2, "acoustic_guitar electric_guitar bass_guitar acoustic_drums"),
+        (1.8, "distorted_guitar clean_guitar steel_string_guitar double_bass four_on_the_floor"),
+        (1.8, "drum_machine synth_bass synth_lead synth_pad"),
+        (2.5, "saxophone brass trumpet organ nylon_guitar hand_drums shaker electric_piano"),
+        (2.5, "swinging speech"),
+    )
+    for sound in sounds.split()
+}
+_BAR_OF_TALK = 0.35
 _NOT_REACHED = 0.03  # stands in for that output, until its analyser has heard the track
 # Without one.
 _SUNG = _rising(0.96, 2.2, -0.3, True)
@@ -152,16 +167,32 @@ def cues_of(sounds: Sounds) -> np.ndarray:
             elif kind == "musicnn":
                 cue = _INSTRUMENT_GAIN * np.sqrt(outputs[parts[0]]).mean(axis=0)
                 if parts[1]:
-                    cue = np.fmax(cue, _odds(outputs[parts[1]]) + _OWN.offset - _INSTRUMENT.offset)
+                    cue = np.fmax(
+                        cue, _own_cue(outputs, parts[1]) + _OWN.offset - _INSTRUMENT.offset
+                    )
             else:
-                cue = _odds(outputs[parts[0]])
+                cue = _own_cue(outputs, parts[0])
             cues[block, column] = np.nan_to_num(cue)
     return cues
 
 
+def _own_cue(outputs: Floats, columns: list[int]) -> Floats:
+    found = _odds(np.nan_to_num(outputs[columns], nan=_NOT_REACHED))
+    bars = _odds(np.array([[_bar(column)] for column in columns], np.float32))
+    return _OWN_GAIN * (found - bars).max(axis=0)
+
+
+def _bar(column: int) -> float:
+    if DETECTORS[column] == SPOKEN_WORD:
+        return _BAR_OF_TALK
+    trait, usual = TRAIT_OF_DETECTOR[column], reference()
+    spreads = _SPREADS.get(trait, _SPREADS_OF_A_RARE_SOUND)
+    root = usual.mean[COLUMN[trait]] + spreads * usual.spread[COLUMN[trait]]
+    return float(np.clip(root**2, _LEAST_BAR, _MOST_BAR))
+
+
 def _odds(outputs: Floats) -> Floats:
-    output = np.nan_to_num(outputs.max(axis=0), nan=_NOT_REACHED)
-    return np.log((output + 1e-6) / (1.001 - output))
+    return np.log((outputs + 1e-6) / (1.001 - outputs))
 
 
 def _evidence(genre: Entry, parts: list[list[int]], outputs: Floats) -> Floats:

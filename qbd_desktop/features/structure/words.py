@@ -16,6 +16,7 @@ from qbd_desktop.structure.spectrogram import Floats
 
 _KINDS_SHOWN = ("instrument", "instrument", "mood", "genre")
 _SAME_STORY = 0.12  # a word whose fit follows a shown one this closely adds nothing
+_SOLO = 0.5  # the chance that earns a brief instrument a lane
 # Each passage lasts 3 s. Listening is the slowest part of the tab, so they are a little apart.
 _SECONDS_APART = 4.0
 _PASSAGES = (50, 200)
@@ -90,6 +91,10 @@ def _hear(source: Source, models: Models, most: int) -> WordRows:
         fitting = (row for row in telling if plain[row].kind == kind and high[row] >= SHOWN)
         new = (row for row in fitting if _difference(fits[row], fits[chosen]) > _SAME_STORY)
         chosen += islice(new, 1)
+    # A solo may last for only two passages.
+    peaks = np.sort(fits, axis=1)[:, -2:].min(axis=1)
+    brief = (row for row in np.argsort(-peaks).tolist() if plain[row].kind == "instrument")
+    chosen += islice((row for row in brief if high[row] < SHOWN and peaks[row] >= _SOLO), 1)
     step = float(np.diff(starts).mean()) if len(starts) > 1 else PATCH_SECONDS
     first = float(starts[0]) + (PATCH_SECONDS - step) / 2
     words, kinds = [plain[row].text for row in chosen], [plain[row].kind for row in chosen]
