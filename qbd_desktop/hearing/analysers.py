@@ -103,6 +103,12 @@ INSTRUMENTS = Analyser(
     models=("ear",),
     detectors=tuple(f"own:{sound}" for sound in _OWN_SOUNDS.split()),
 )
+OUTLINE = Analyser(
+    "outline", 1, "qbd_desktop.hearing.outline:outline", "Outlining the spectrum", vector_size=128
+)
+CHECK = Analyser(
+    "check", 1, "qbd_desktop.hearing.soundness:check", "Checking", needs="file", by_default=False
+)
 _TABLE = (
     MUSICNN,
     Analyser(
@@ -150,6 +156,8 @@ _TABLE = (
         vector_size=40,  # the timbre: the mean, then the spread, of 20 MFCCs
     ),
     INSTRUMENTS,
+    OUTLINE,
+    CHECK,
 )
 ANALYSERS = {analyser.name: analyser for analyser in _TABLE}
 
