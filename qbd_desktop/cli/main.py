@@ -28,6 +28,7 @@ _COMMAND_MODULES = (
     "backup",
     "structure",
     "explore",
+    "upkeep",
     "self_test",
 )
 

@@ -1,0 +1,147 @@
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+import soundfile
+
+from qbd_desktop.features.scan.scan import scan
+from qbd_desktop.library.fields import cells_of
+from qbd_desktop.library.loudness import TARGET, level_of
+from qbd_desktop.tags.fields import TRACK_FIELDS
+from tests.audio.encoded import FORMATS
+from tests.benchmarks.checking import TREATMENTS, checked, kinds_in, treated
+from tests.faulty import RATE, cut_short, full_band, overwrite
+from tests.music import ffmpeg
+
+NOISE = np.random.default_rng(0).bytes(3000)
+MORE = {"24.flac": ("-sample_fmt", "s32"), "fast.m4a": ("-movflags", "faststart", "-c:a", "alac")}
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    outputs = (p for name, options in (FORMATS | MORE).items() for p in (*options, folder / name))
+    ffmpeg("-i", full_band(folder / "source.wav"), *outputs)
+    return folder
+
+
+@pytest.fixture
+def copy(files, tmp_path):
+    (folder := tmp_path / "files").mkdir()
+    return lambda name, new=None: shutil.copyfile(files / name, folder / (new or name))
+
+
+@pytest.mark.parametrize("name", FORMATS | MORE)
+def test_a_whole_file_has_no_fault(files, name):
+    assert checked(files / name)["faults"] == []
+
+
+@pytest.mark.parametrize(
+    "name", ["a.mp3", "a.flac", "a.ogg", "a.opus", "a.wav", "a.aiff", "fast.m4a"]
+)
+def test_a_file_that_was_cut_short(copy, name):
+    (fault,) = checked(cut_short(copy(name)))["faults"]
+    assert fault.kind == "truncated" and 4 < fault.at < 7
+
+
+@pytest.mark.parametrize("filling", [NOISE, bytes(3000)], ids=["noise", "zeros"])
+@pytest.mark.parametrize("share", [0.04, 0.5, 0.85])
+@pytest.mark.parametrize("name", ["a.mp3", "a.flac", "a.ogg", "a.opus", "a.m4a"])
+def test_damage_is_found_and_placed(copy, name, share, filling):
+    if name == "a.ogg":
+        share = max(share, 0.2)  # its headers are long
+    (fault,) = checked(overwrite(copy(name), filling, share))["faults"]
+    assert fault.kind == "damaged" and fault.at == pytest.approx(10 * share, abs=1.3)
+
+
+@pytest.mark.parametrize("name", ["a.flac", "24.flac"])
+def test_a_wrong_flac_signature(copy, name):
+    data = bytearray((path := copy(name)).read_bytes())
+    data[30] ^= 1
+    path.write_bytes(data)
+    assert checked(path)["faults"] == [("damaged", None, None)]
+
+
+def test_a_length_that_was_only_guessed_is_no_promise(files, tmp_path):
+    with (piped := tmp_path / "piped.wav").open("wb") as out:
+        subprocess.run(
+            ["ffmpeg", "-v", "error", "-i", files / "a.wav", "-f", "wav", "-"], stdout=out
+        )
+    for rate in ("32k", "320k"):
+        ffmpeg(
+            "-i",
+            files / "a.wav",
+            "-b:a",
+            rate,
+            "-write_xing",
+            0,
+            "-id3v2_version",
+            0,
+            tmp_path / f"{rate}.mp3",
+        )
+    joined = tmp_path / "joined.mp3"
+    joined.write_bytes((tmp_path / "32k.mp3").read_bytes() + (tmp_path / "320k.mp3").read_bytes())
+    assert kinds_in(piped) == kinds_in(joined) == set()
+
+
+@pytest.mark.parametrize("name", TREATMENTS)
+def test_clipping_and_lossy_sources_and_their_lookalikes(files, name):
+    assert kinds_in(treated(files / "source.wav", name)) == {TREATMENTS[name][2]} - {None}
+
+
+@pytest.mark.parametrize("hertz", [0, 20, 440, 5000])
+@pytest.mark.parametrize("suffix", ["wav", "mp3"])
+def test_a_full_scale_tone_or_silence_is_no_fault(tmp_path, hertz, suffix):
+    tone = np.sin(2 * np.pi * hertz * np.arange(5 * RATE) / RATE)
+    soundfile.write(path := tmp_path / f"tone.{suffix}", tone * 0.9999, RATE)
+    assert kinds_in(path) == set()
+
+
+def test_loudness_and_true_peak_are_ffmpegs(files):
+    path = treated(files / "source.wav", "limited")
+    command = ["ffmpeg", "-i", path, "-af", "ebur128=peak=true", "-f", "null", "-"]
+    said = subprocess.run(command, capture_output=True, text=True).stderr
+    lufs, peak = (float(re.findall(rf"{name}: +(\S+)", said)[-1]) for name in (" I", "Peak"))
+    found = checked(path)
+    assert found["lufs"] == pytest.approx(lufs, abs=0.1)
+    assert peak > 0 and found["truepeak"] == pytest.approx(peak, abs=0.3)
+
+
+def test_the_command_needs_no_scan_and_one_bad_file_does_not_stop_it(qbd, copy):
+    folder = cut_short(copy("a.mp3", "cut.mp3")).parent
+    copy("a.flac", "whole.flac")
+    (folder / "empty.flac").touch()
+    (folder / "score.mp3").write_bytes(b"MThd" + bytes(99))
+    (folder / "._cut.mp3").write_bytes(NOISE)
+    lines = qbd("check", folder, "--json").lines
+    assert [line["faults"] for line in lines] == [["truncated"], ["damaged"], [], []]
+    assert "MIDI" in lines[2]["problem"] and lines[3]["lufs"] < 0
+    assert "There is no file" in qbd("check", folder / "absent").err
+
+
+def test_a_library_keeps_what_checks_find(qbd, library, copy):
+    cut, damaged = cut_short(copy("a.mp3")), overwrite(copy("a.flac"), NOISE)
+
+    def known():
+        return {line["path"]: line["faults"] for line in qbd("check", "--known", "--json").lines}
+
+    scan(library, [cut.parent])
+    assert known() == {str(cut): ["truncated"]}
+    row = library.catalog().rows_at(damaged)[0]
+    assert cells_of(library.store, library.catalog(), TRACK_FIELDS["lufs"])(row) == ""
+    first = qbd("check", "--json").lines[0]
+    assert first["faults"] == ["damaged"] and "at 0:0" in first["details"][0]["text"]
+    level = level_of(library.store, library.catalog(), row)
+    assert level.gain == pytest.approx(TARGET - first["lufs"], abs=0.01)
+    assert 20 * np.log10(level.peak) == pytest.approx(first["true_peak"], abs=0.01)
+    cell = cells_of(library.store, library.catalog(), TRACK_FIELDS["lufs"])(row)
+    assert float(cell) == pytest.approx(first["lufs"], abs=0.06)
+
+    renamed = damaged.rename(damaged.with_name("renamed.flac"))
+    scan(library, [])
+    assert known() == {str(cut): ["truncated"], str(renamed): ["damaged"]}
+    copy("a.flac", "renamed.flac")
+    scan(library, [])
+    assert known() == {str(cut): ["truncated"]}
