@@ -57,6 +57,7 @@ from qbd_desktop.ui.tag.install import install as install_tag
 from qbd_desktop.ui.teach.install import install as install_teach
 from qbd_desktop.ui.tracks.actions import TrackActions
 from qbd_desktop.ui.tracks.table import TrackTable
+from qbd_desktop.ui.upkeep.install import install as install_upkeep
 from qbd_desktop.ui.welcome import Welcome
 from qbd_desktop.ui.workspace import Workspace
 
@@ -170,6 +171,7 @@ class Window(QMainWindow):
         self.library_section.add_actions()
         self.covers.add_actions()
         frame.search_tools.addWidget(self.saved)
+        install_upkeep(frame, space, self.deck, self.scanner)
         problems = ProblemModel(space, self.scanner)
         problems.counted.connect(self.status.show_problem_count)
         problems.counted.connect(lambda number: frame.set_count("Problems", number))

@@ -27,6 +27,7 @@ from qbd_desktop.ui.structure.session import Session
 SHORTEST_VIEW = 0.02
 _WORD_ROWS = 5
 _GAP = 4
+_CLOSE_SECONDS = 4.0
 
 
 class Timeline(items.Canvas):
@@ -62,6 +63,7 @@ class Timeline(items.Canvas):
         self.playhead = items.Playhead(self.viewport())
         self._settled = QTimer(self, singleShot=True, interval=90)
         self._settled.timeout.connect(self._look_closer)
+        self._first_span: Span | None = None
         session.opened.connect(self._start_afresh)
         session.drawn.connect(self._show_overview)
         session.studied.connect(self._show_novelty)
@@ -96,6 +98,12 @@ class Timeline(items.Canvas):
         self.show_playhead()
         self._settled.start()
         self.span_changed.emit()
+
+    def close_in_on(self, time: float) -> None:
+        """At once, or when the first picture comes."""
+        self._first_span = time - _CLOSE_SECONDS, time + _CLOSE_SECONDS
+        if not self._is_new:
+            self.show_span(self._first_span, (0, 1))
 
     def show_all(self) -> None:
         self.show_span((0, self.session.duration or 1), (0, 1))
@@ -285,6 +293,7 @@ class Timeline(items.Canvas):
         return [(place, f"{text} Hz".replace("k Hz", " kHz")) for place, text in marks]
 
     def _start_afresh(self) -> None:
+        self._first_span = None
         self._is_new, self.dragged_loop, self.dragged_sections = True, None, None
         self._show_close_up(None)
         self._show_overview()
@@ -298,7 +307,7 @@ class Timeline(items.Canvas):
             self._peak = max(float(np.abs(whole.wave).max()), 1e-3)
             if self._is_new:
                 self._is_new = False
-                self.show_all()
+                self.show_span(self._first_span or (0, self.session.duration), (0, 1))
         self._hz.redraw()
         self.viewport().update()
 

@@ -60,6 +60,16 @@ class StructureView(QWidget):
         self._show_track()
         self.timeline.setFocus()
 
+    def point_out(self, time: float | None, treble: bool = False) -> None:
+        """Close in on a moment of the open track, or give the treble room."""
+        if treble:
+            scale = self.timeline_pane.scale
+            scale.setCurrentIndex(scale.findData("linear"))
+        if time is not None:
+            self.timeline.close_in_on(time)
+            if not self.session.deck.playing:
+                self.session.seek(time)
+
     def compare_selection(self) -> None:
         """Two tracks are compared moment by moment, and more as wholes."""
         catalog, rows = self._workspace.catalog, self._workspace.selected_rows()

@@ -1,0 +1,1 @@
+"""The Duplicates and Damaged Files pages."""
