@@ -10,7 +10,7 @@ def register(commands: Commands) -> None:
 
 
 def _self_test(options: Options) -> None:
-    from qbd_desktop.features.self_test import CHECKS, check_models, run_checks
+    from qbd_desktop.features.self_test.checks import CHECKS, check_models, run_checks
 
     with progress_bar() as show:
         checks = {

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QLibrary, QLoggingCategory, QSettings
 
-from qbd_desktop.features.self_test import CALM_QUERY, CALM_TITLE, expect
+from qbd_desktop.features.self_test.checks import CALM_QUERY, expect
+from qbd_desktop.features.self_test.sounds import CALM_TITLE
 from qbd_desktop.library.library import Library
 from qbd_desktop.ui.app import make_application
 from qbd_desktop.ui.window import Window

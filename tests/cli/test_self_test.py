@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from qbd_desktop.features.self_test import CHECKS, run_checks
+from qbd_desktop.features.self_test.checks import CHECKS, run_checks
 from qbd_desktop.hearing import networks
 from qbd_desktop.hearing.analysers import default_analysers
 from qbd_desktop.meaning.sentence_bridge import Encoder

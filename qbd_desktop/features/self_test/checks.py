@@ -13,27 +13,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.self_test.sounds import (
+    CALM_TITLE,
+    DRUMS_BPM,
+    ENCODERS,
+    PITCH,
+    SECONDS,
+    chords,
+    drums,
+    encode,
+    music,
+)
 from qbd_desktop.library.children import Child
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.catalogue import Models, Progress
 
 Check = Callable[[Library], str]  # says what it saw, or raises
-CALM_TITLE = "Café chords"
 CALM_QUERY = "calm and quiet"
-_RATE = 48000
-_SECONDS = 8
-_PITCH = 220
 _PATIENCE = 300
-_ENCODERS = {
-    "flac": "flac",
-    "mp3": "libmp3lame",
-    "m4a": "aac",
-    "opus": "libopus",
-    "wav": "pcm_s16le",
-}
 # What each network must hear in the chords and not in the drums, and the other way round.
 _TELLING_DETECTORS = {"msd": ("ambient", "electronic"), "mtt": ("slow", "beat")}
 
@@ -84,25 +83,91 @@ def check_models(library: Library, progress: Progress) -> str:
 def _decoding(library: Library) -> str:
     from qbd_desktop.audio.decoding import blocks, probe
 
-    for suffix in _ENCODERS:
-        path = _encode(library.folder.parent / f"chords.{suffix}", _chords(), CALM_TITLE)
-        expect(abs(probe(path).duration - _SECONDS) < 0.2, f"{path.name} has the wrong length.")
+    for suffix in ENCODERS:
+        path = encode(library.folder.parent / f"chords.{suffix}", chords(), CALM_TITLE)
+        expect(abs(probe(path).duration - SECONDS) < 0.2, f"{path.name} has the wrong length.")
         second = np.concatenate(list(blocks(path, 16000, 1, 2.0, 3.0)))[:, 0]
         strongest = np.abs(np.fft.rfft(second, 16000)).argmax()
-        expect(abs(strongest - _PITCH) <= 1, f"{path.name} was decoded at the wrong pitch.")
-    return ", ".join(_ENCODERS)
+        expect(abs(strongest - PITCH) <= 1, f"{path.name} was decoded at the wrong pitch.")
+    return ", ".join(ENCODERS)
 
 
 def _networks(library: Library) -> str:
     from qbd_desktop.features.scan.listening import listen
     from qbd_desktop.hearing.figures import DETECTORS
 
-    calm, lively = (listen(path, library.models) for path in _music(library))
+    calm, lively = (listen(path, library.models) for path in music(library))
     difference = dict(zip(DETECTORS, calm.detectors - lively.detectors, strict=True))
     for network, (in_chords, in_drums) in _TELLING_DETECTORS.items():
         margin = min(difference[f"{network}:{in_chords}"], -difference[f"{network}:{in_drums}"])
         expect(margin > 0.1, f"The {network.upper()} network does not tell chords from drums.")
     return "MSD and MTT both tell chords from drums"
+
+
+def _analysers(library: Library) -> str:
+    from qbd_desktop.features.scan.listening import listen
+    from qbd_desktop.hearing.figures import KEYS, MEASURES, detector_columns
+
+    calm, lively = (listen(path, library.models) for path in music(library))
+    bpm, key = lively.measures[MEASURES.index("bpm")], calm.measures[MEASURES.index("key")]
+    expect(abs(bpm - DRUMS_BPM) < 1, f"Drums at {DRUMS_BPM} BPM were measured at {bpm:.0f}.")
+    expect(key == KEYS.index("A"), "Chords in A major were given another key.")
+    difference = (calm.detectors - lively.detectors)[detector_columns("instruments")]
+    expect(np.abs(difference).max() > 0.01, "The instrument detectors hear no difference.")
+    return "tempo, key and instruments"
+
+
+def _text(library: Library) -> str:
+    """Each of these libraries reads data files, which a bundle may leave out."""
+    import ftfy
+
+    from qbd_desktop.tags.languages import language_of
+    from qbd_desktop.textfiles import decode_text
+
+    line = "Мы долго шли по берегу реки и пели старые песни о далёком доме"
+    expect(decode_text(line.encode("cp1251")) == line, "Cyrillic text is misread.")
+    expect(ftfy.fix_encoding("CÃ©line") == "Céline", "A garbled name is not repaired.")
+    expect(language_of(line) == "russian", "The language of a Russian line is not told.")
+    return "code pages, garbled names and languages"
+
+
+def _playlists(library: Library) -> str:
+    from qbd_desktop.features.playlists.editing import new_playlist, open_playlist
+    from qbd_desktop.features.playlists.journeys import Wish, plan_journey
+
+    catalog = library.catalog()
+    stops = catalog.ids[::-1].tolist()
+    journey = plan_journey(library, catalog, Wish(tuple(stops), minutes=1))
+    expect(journey.track_ids.tolist() == stops, "A journey does not join its two stops.")
+    new_playlist(library, "Été", journey.track_ids)
+    expect(len(open_playlist(library, "Été").entries) == 2, "A playlist was not kept.")
+    return "a journey is planned and kept"
+
+
+def _clips(library: Library) -> str:
+    from qbd_desktop.audio.decoding import probe
+    from qbd_desktop.features.structure.clips import Cut, save_clip
+    from qbd_desktop.features.structure.reader import Reader
+    from qbd_desktop.features.structure.source import Source
+
+    path = library.folder.parent / "clip.mp3"
+    with closing(Reader()) as reader:
+        save_clip(library, reader, Source.of_file(music(library)[0]), Cut(1, 4), path)
+    expect(abs(probe(path).duration - 3) < 0.1, "A clip has the wrong length.")
+    return "cut and encoded"
+
+
+def _runtimes(library: Library) -> str:
+    with Child() as child:
+        return child.call(_load_runtimes, timeout=_PATIENCE)
+
+
+def _load_runtimes() -> str:
+    import_module("qbd_desktop.hearing.whisper")
+    kinds = import_module("ctranslate2").get_supported_compute_types("cpu")
+    expect("int8" in kinds, "The runtime for lyrics cannot compute in 8 bits here.")
+    import_module("qbd_desktop.hearing.modulation")
+    return "those for transcribing and evaluating load"
 
 
 def _text_encoder(library: Library) -> str:
@@ -118,7 +183,7 @@ def _store(library: Library) -> str:
     from qbd_desktop.features.scan.scan import scan
     from qbd_desktop.features.scan.workers import Pace
 
-    scan(library, [_music(library)[0].parent], Pace.of_processor(100, workers=1))
+    scan(library, [music(library)[0].parent], Pace.of_processor(100, workers=1))
     reopened = Library(library.folder, library.models)
     with closing(reopened.store):
         tracks = reopened.catalog().tracks
@@ -162,11 +227,11 @@ def _structure(library: Library) -> str:
     from qbd_desktop.features.structure.reader import Reader
     from qbd_desktop.features.structure.source import Source
 
-    song = np.concatenate([np.tile(_chords(), 3), np.tile(_drums(), 3)])
-    path = _encode(library.folder.parent / "song.flac", song, "Song")
+    song = np.concatenate([np.tile(chords(), 3), np.tile(drums(), 3)])
+    path = encode(library.folder.parent / "song.flac", song, "Song")
     with closing(Reader()) as reader:
         form = form_of(library, reader, Source.of_file(path), None, None)
-    found = any(abs(section.start - 3 * _SECONDS) < 3 for section in form.sections)
+    found = any(abs(section.start - 3 * SECONDS) < 3 for section in form.sections)
     expect(found, "The change from chords to drums was not found.")
     return "finds where a song changes"
 
@@ -185,47 +250,15 @@ def _sound_devices() -> str:
 CHECKS: dict[str, Check] = {
     "decoding": _decoding,
     "networks": _networks,
+    "analysers": _analysers,
+    "text": _text,
     "text encoder": _text_encoder,
     "store": _store,
     "search": _search,
     "tag writing": _tag_writing,
     "structure": _structure,
+    "playlists": _playlists,
+    "clips": _clips,
+    "runtimes": _runtimes,
     "sound": _sound,
 }
-
-
-def _music(library: Library) -> list[Path]:
-    """A calm file and a lively one."""
-    folder = library.folder.parent / "music"
-    folder.mkdir(exist_ok=True)
-    return [
-        _encode(folder / "calm.flac", _chords(), CALM_TITLE),
-        _encode(folder / "lively.mp3", _drums(), "Drums"),
-    ]
-
-
-def _chords() -> NDArray[np.float64]:
-    times = np.arange(_SECONDS * _RATE) / _RATE
-    notes = (np.sin(2 * np.pi * _PITCH * step * times) / step**2 for step in (1, 1.25, 1.5, 2, 3))
-    return sum(notes) * (0.15 + 0.05 * np.sin(2 * np.pi * times / 4))
-
-
-def _drums() -> NDArray[np.float64]:
-    times = np.arange(_SECONDS * _RATE) / _RATE
-    beat, tick = times % 0.4, times % 0.1
-    kick = np.sin(2 * np.pi * (50 * beat - 4 * np.exp(-30 * beat))) * np.exp(-10 * beat)
-    hat = np.random.default_rng(0).uniform(-1, 1, len(times)) * np.exp(-60 * tick)
-    return 0.6 * kick + 0.2 * hat
-
-
-def _encode(path: Path, samples: NDArray[np.float64], title: str) -> Path:
-    import av
-
-    frame = av.AudioFrame.from_ndarray(samples.astype(np.float32)[None], "flt", "mono")
-    frame.rate = _RATE
-    with av.open(str(path), "w") as file:
-        file.metadata["title"] = title
-        stream = file.add_stream(_ENCODERS[path.suffix[1:]], _RATE, layout="mono")
-        assert isinstance(stream, av.AudioStream)
-        file.mux([*stream.encode(frame), *stream.encode(None)])
-    return path

@@ -1,0 +1,1 @@
+"""`qbd self-test`: proof that an installation works."""
