@@ -152,7 +152,7 @@ def _checked(
     library: Library, catalog: Catalog, paths: list[Path], options: Options
 ) -> Iterator[tuple[str, "Finding"]]:
     """Files that the library has as they are now go through its queue, which can be resumed."""
-    from qbd_desktop.features.scan.queue import request
+    from qbd_desktop.features.scan.queue import Queue, request
     from qbd_desktop.features.scan.workers import Pace, work_on_requests
     from qbd_desktop.features.upkeep import checking
     from qbd_desktop.hearing.analysers import CHECK
@@ -164,6 +164,8 @@ def _checked(
     paths = paths or sorted(path for path, track in by_path.items() if track.state != "offline")
     tracks = [by_path[path] for path in paths if path in by_path]
     tracks = [t for t in tracks if t.state != "waiting" and checking.is_as_listed(store, t)]
+    if options.paths and len(Queue(store, CHECK)) > len(tracks):
+        tracks = []  # or they would wait for the end of a larger check that was interrupted
     if options.again:
         checking.forget_checks(store, tracks)
     with progress_bar() as show:
