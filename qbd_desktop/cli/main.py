@@ -21,6 +21,7 @@ _COMMAND_MODULES = (
     "search",
     "browse",
     "playlists",
+    "lyrics",
     "teach",
     "tag",
     "edit",

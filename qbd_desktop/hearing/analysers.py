@@ -109,6 +109,15 @@ OUTLINE = Analyser(
 CHECK = Analyser(
     "check", 1, "qbd_desktop.hearing.soundness:check", "Checking", needs="file", by_default=False
 )
+TRANSCRIPT = Analyser(
+    "transcript",
+    1,
+    "qbd_desktop.features.lyrics.transcribing:transcribe",
+    "Transcribing lyrics",
+    needs="track",
+    by_default=False,
+    models=("whisper", "whisper_tokenizer", "whisper_settings", "ear", "text_encoder", "tokenizer"),
+)
 _TABLE = (
     MUSICNN,
     Analyser(
@@ -158,6 +167,7 @@ _TABLE = (
     INSTRUMENTS,
     OUTLINE,
     CHECK,
+    TRANSCRIPT,
 )
 ANALYSERS = {analyser.name: analyser for analyser in _TABLE}
 

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.bundled import RESOURCES
-from qbd_desktop.hearing.analysers import MUSICNN, Analyser, Result
+from qbd_desktop.hearing.analysers import MUSICNN, TRANSCRIPT, Analyser, Result
 from qbd_desktop.hearing.figures import (
     DETECTORS,
     DIRECTION_SIZE,
@@ -23,6 +23,7 @@ from qbd_desktop.hearing.figures import (
     FullSounds,
     Sounds,
 )
+from qbd_desktop.library.lyrics import save_transcript
 from qbd_desktop.library.results import EXCERPT_LEVELS, Subject, save_outcome, vectors_of
 from qbd_desktop.library.store import Store
 from qbd_desktop.meaning.similarity import directions_of
@@ -66,6 +67,9 @@ def save_outcomes(
 ) -> None:
     """Keep them, and bring the summary up to date. Only a first hearing needs the duration."""
     for analyser, outcome in outcomes.items():
+        if analyser == TRANSCRIPT and isinstance(outcome, Result):
+            save_transcript(db, recording_id, outcome)
+            outcome = Result()
         save_outcome(db, analyser, Subject(recording_id), outcome)
     if any(each.detectors or each.measures for each in outcomes):
         _follow_layout(db)

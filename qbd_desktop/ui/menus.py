@@ -24,6 +24,7 @@ _SEARCH_HELP = """<h3>Say what you want to hear</h3>
 <tr><td>Mix in names<td><i>slow nina simone</i>, <i>calm bach</i>
 <tr><td>Others who sound so<td><i>like Billie Holiday</i>
 <tr><td>Like a track<td>Track ▸ More Like This, then add <i>slower</i>
+<tr><td>The words sung<td><i>"a line in quotes"</i>, <i>songs about trains</i>, <i>in Spanish</i>
 <tr><td>Dates and lengths<td><i>before 1970</i>, <i>under 3 minutes</i>
 <tr><td>Words of the trade<td><i>underscore</i>, <i>sting</i>, <i>no explicit</i>, <i>3/4</i>
 <tr><td>Any tag<td><i>composer:bach</i>, <i>rating:4+</i>, <i>key:Am</i>,<br>
@@ -31,7 +32,7 @@ _SEARCH_HELP = """<h3>Say what you want to hear</h3>
 <tr><td>Either of two filters<td><i>artist:evans or composer:ravel</i>
 <tr><td>Gaps in your tags<td><i>no genre</i>, <i>composer:none</i>, <i>unrated</i>
 </table>
-<p>QBD hears sound, not lyrics: it cannot tell what a song is about.</p>"""
+<p>For songs without lyrics of their own, choose Library ▸ Transcribe All Lyrics first.</p>"""
 _ABOUT = f"""QBD {__version__}: query by description
 
 Free software under the GNU GPL, version 3 or later.

@@ -35,6 +35,7 @@ from qbd_desktop.ui.details import Details
 from qbd_desktop.ui.explore.install import install as install_explore
 from qbd_desktop.ui.frame import Frame, PlaceViews
 from qbd_desktop.ui.history import History
+from qbd_desktop.ui.lyrics.install import install as install_lyrics
 from qbd_desktop.ui.menus import add_last_menus, add_library_menus
 from qbd_desktop.ui.places import COVERS, TRACKS
 from qbd_desktop.ui.plain import heading
@@ -66,6 +67,7 @@ _FEATURES = (
     install_explore,
     install_playlists,
     install_structure,
+    install_lyrics,
     install_teach,
     install_tag,
     export.install,

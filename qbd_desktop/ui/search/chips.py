@@ -24,6 +24,8 @@ _EXAMPLES = ("calm piano", "loud guitar rock", "upbeat, no vocals", "dark and sl
 _MEANINGS = {
     "name": "Matches titles, artists and albums",
     "filter": "A filter",
+    "lyrics": "Matches lyrics, even if some words differ",
+    "subject": "Guessed from lyrics and titles",
     "learnt": "Learnt from your library",
     "guessed": "Not in the lexicon; its sound is a guess",
     "inferred": "QBD cannot hear this, and finds the music that it usually goes with",
@@ -125,6 +127,8 @@ class Chips(QWidget):
             self._flow.addWidget(label)
         for word in [chip.teachable for chip in chips if chip.teachable][:_MOST_OFFERS]:
             self._offer(f"Teach “{word}”…", partial(self._workspace.teach_wanted.emit, word))
+        if results and results.query.needs_lyrics:
+            self._offer("Transcribe…", self._workspace.lyrics_wanted.emit)
         toggle = partial(ask, replace(question, weaker=not question.weaker))
         if question.weaker:
             self._offer("Hide weaker matches", toggle)

@@ -1,0 +1,42 @@
+"""What a transcription of some tracks would involve, to be told before it starts."""
+
+import json
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.features.lyrics.songbook import songbook_of
+from qbd_desktop.hearing.analysers import TRANSCRIPT
+from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.store import Store
+
+
+class Transcription(NamedTuple):
+    track_ids: NDArray[np.int64]  # those that have no lyrics, and were never transcribed
+    seconds: float  # of music
+    download: str  # a sentence about the model, if it has to be fetched
+
+
+def transcription_of(library: Library, catalog: Catalog, rows: Rows) -> Transcription:
+    rows = np.unique(rows[songbook_of(library, catalog).awaited[rows]])
+    rows = (
+        rows[[catalog.tracks[row].state != "failed" for row in rows.tolist()]]
+        if len(rows)
+        else rows
+    )
+    size = library.models.bytes_to_fetch(TRANSCRIPT.models) if len(rows) else 0
+    download = (
+        f"This first downloads OpenAI's Whisper model from Hugging Face: {size / 1e6:.0f} MB. "
+        "Your music stays on this computer."
+    )
+    seconds = float(np.nansum(catalog.durations[rows]))
+    return Transcription(catalog.ids[rows], seconds, download if size else "")
+
+
+def any_wait(store: Store, track_ids: NDArray[np.int64]) -> bool:
+    query = """SELECT 1 FROM json_each(?) CROSS JOIN wanted
+               ON track_id = value AND analyser = ? LIMIT 1"""
+    with store.reading() as db:
+        return bool(db.execute(query, (json.dumps(track_ids.tolist()), TRANSCRIPT.name)).fetchone())

@@ -1,0 +1,1 @@
+"""The Lyrics panel, and asking for transcriptions."""

@@ -1,0 +1,161 @@
+"""The Lyrics panel: the words of the track that was last selected or started."""
+
+import threading
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QTextEdit, QVBoxLayout, QWidget
+
+from qbd_desktop.features.lyrics.requests import any_wait
+from qbd_desktop.features.lyrics.songbook import songbook_of
+from qbd_desktop.library.lyrics import lyrics_of
+from qbd_desktop.library.track import Track
+from qbd_desktop.tags.lyrics import Line, Lyrics, origin_of
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.plain import MutedLabel, heading
+from qbd_desktop.ui.player.deck import Cue, Deck, cue_of
+from qbd_desktop.ui.workspace import Ids, Workspace
+
+_FOLLOW_MILLISECONDS = 150
+
+
+class Verses(QPlainTextEdit):
+    """A block for each line. Its text can be selected and copied."""
+
+    chosen = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__(readOnly=True, tabChangesFocus=True)
+        self.setAccessibleName("Lines")
+        self.setFrameShape(QPlainTextEdit.Shape.NoFrame)
+        self.viewport().setAutoFillBackground(False)
+        self.document().setDocumentMargin(0)
+        flags = Qt.TextInteractionFlag
+        self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.TextSelectableByKeyboard)
+
+    def mark(self, number: int) -> None:
+        """-1 marks none. It scrolls there, unless the person is pointing at the lines."""
+        marked, tint = QTextEdit.ExtraSelection(), theme.accent()
+        tint.setAlpha(70)
+        cursor = QTextCursor(self.document().findBlockByNumber(max(number, 0)))
+        if number >= 0 and not (self.underMouse() or self.textCursor().hasSelection()):
+            self.setTextCursor(cursor)
+            self.centerCursor()
+        cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+        marked.cursor = cursor
+        marked.format.setBackground(tint)
+        self.setExtraSelections([marked] * (number >= 0))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection():
+            self.chosen.emit(self.textCursor().blockNumber())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.chosen.emit(self.textCursor().blockNumber())
+        else:
+            super().keyPressEvent(event)
+
+
+class LyricsPanel(QWidget):
+    def __init__(self, space: Workspace, deck: Deck, transcribe: Callable[[Ids], None]) -> None:
+        super().__init__(accessibleName="Lyrics")
+        self._space, self._deck = space, deck
+        self._wanted = space.selected_ids[:1]
+        self._track: Track | None = None
+        self._lines: list[Line] = []
+        self.sung = -1  # the line that is being sung
+        self.title, self.origin = heading("", 1.15), MutedLabel(wrap=True)
+        self.button = QPushButton("Transcribe")
+        self.button.clicked.connect(lambda: transcribe(self._wanted))
+        self.verses = Verses()
+        self.verses.chosen.connect(self._play_from)
+        column = QVBoxLayout(self)
+        column.setSpacing(8)
+        column.setContentsMargins(12, 10, 6, 6)
+        for widget in (self.title, self.origin):
+            column.addWidget(widget)
+        column.addWidget(self.button, alignment=Qt.AlignmentFlag.AlignLeft)
+        column.addWidget(self.verses, 1)
+        self._timer = QTimer(self, interval=_FOLLOW_MILLISECONDS)
+        self._timer.timeout.connect(self._follow)
+        space.selection_changed.connect(lambda: self._want(space.selected_ids[:1]))
+        for signal in (space.catalog_changed, space.said):
+            signal.connect(self._load)
+        deck.cue_changed.connect(self._follow_cue)
+        for signal in (deck.moved, deck.playing_changed):
+            signal.connect(self._follow)
+        self._show(None, [], "")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._load()
+
+    def _follow_cue(self, cue: Cue | None) -> None:
+        if cue and cue.track_id is not None:
+            self._want(np.array([cue.track_id]))
+
+    def _want(self, track_ids: Ids) -> None:
+        self._wanted = track_ids
+        self._load()
+
+    def _load(self) -> None:
+        library, catalog, wanted = self._space.library, self._space.catalog, self._wanted
+        if not self.isVisible():
+            return
+
+        def read(_: threading.Event) -> tuple[Track | None, list[Line], str, bool]:
+            if not len(rows := catalog.rows_of(wanted)):
+                return None, [], "", False
+            track = catalog.tracks[rows[0]]
+            with library.store.reading() as db:
+                lyrics: Lyrics | None = lyrics_of(db, track.id)
+            if not lyrics and any_wait(library.store, wanted):
+                return track, [], "Waiting to be transcribed.", False
+            origin = origin_of(lyrics, songbook_of(library, catalog).language(int(rows[0])))
+            return track, lyrics.lines if lyrics else [], origin, not lyrics
+
+        self._space.tasks.run(read, lambda found: self._show(*found), key="lyrics")
+
+    def _show(
+        self, track: Track | None, lines: list[Line], origin: str, lacks: bool = False
+    ) -> None:
+        self._track = track
+        self.title.setText(track.telling_title if track else "")
+        self.title.setVisible(track is not None)
+        self.origin.setText(origin or "Select a track to see its lyrics.")
+        self.button.setVisible(lacks)
+        if lines != self._lines:
+            self._lines, self.sung = lines, -1
+            self.verses.mark(-1)
+            self.verses.setPlainText("\n".join(" ".join(line.text.split()) for line in lines))
+            is_timed = bool(lines) and lines[0].start is not None
+            self.verses.setToolTip("Click a line to play from it" * is_timed)
+        self._follow()
+
+    def _follow(self) -> None:
+        starts = [line.start for line in self._lines if line.start is not None]
+        is_cued = bool(starts and self._track and cue_of(self._track).same_track(self._deck.cue))
+        # A little ahead, since a seek may land just before the line.
+        sung = bisect_right(starts, self._deck.position + 0.1) - 1 if is_cued else -1
+        if sung != self.sung:
+            self.sung = sung
+            self.verses.mark(sung)
+        if is_cued and self._deck.playing and self.isVisible():
+            self._timer.start()
+        else:
+            self._timer.stop()
+
+    def _play_from(self, number: int) -> None:
+        start = self._lines[number].start if self._lines else None
+        if self._track and start is not None:
+            if (cue := cue_of(self._track)).same_track(self._deck.cue):
+                self._deck.seek(start)
+                self._deck.resume()
+            else:
+                self._deck.play(replace(cue, offset=start))
