@@ -39,7 +39,7 @@ def _edit(options: Options) -> int:
         raise QbdError("Name the files and the values: qbd edit song.flac --set title=Help")
     library = open_library(options)
     catalog = library.catalog()
-    tracks = [catalog.tracks[row] for row in in_order(catalog, rows_under(catalog, options.paths))]
+    tracks = catalog.tracks.take(in_order(catalog, rows_under(catalog, options.paths)))
     images = dict.fromkeys(track.path for track in tracks if track.is_span)
     if any(not track.is_span for track in tracks):
         for path in images:

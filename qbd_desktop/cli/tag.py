@@ -233,7 +233,7 @@ def _undo(options: Options) -> int:
     file_ids = None
     if options.paths:
         catalog = library.catalog()
-        file_ids = {catalog.tracks[row].file_id for row in rows_under(catalog, options.paths)}
+        file_ids = set(catalog.tracks.values("file_id", rows_under(catalog, options.paths)))
     with tag_writer(library.store) as writer:
         if options.batch is not None and not journal.writes(library.store, options.batch):
             raise QbdError(f"There is no batch {options.batch}. See `qbd undo --list`.")

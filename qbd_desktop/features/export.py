@@ -98,14 +98,14 @@ def _blocks(library: Library, catalog: Catalog, rows: Rows) -> Iterator[tuple[Co
 
 def write_export(out: TextIO, kind: str, library: Library, catalog: Catalog, rows: Rows) -> None:
     if kind == "m3u8":
-        out.write(playlist_text(catalog.tracks[row] for row in rows))
+        out.write(playlist_text(catalog.tracks.take(rows)))
     else:
         (_write_csv if kind == "csv" else _write_json)(out, library, catalog, rows)
 
 
 def export(path: Path, kind: str, library: Library, catalog: Catalog, rows: Rows) -> None:
     if kind == "m3u8":
-        write_playlist(path, (catalog.tracks[row] for row in rows))
+        write_playlist(path, catalog.tracks.take(rows))
         return
     # Excel takes CSV for UTF-8 only if it starts with a byte order mark.
     encoding = "utf-8-sig" if kind == "csv" else "utf-8"

@@ -85,7 +85,7 @@ class Catalog:
         """The tracks in a file, however its path is spelt. An error if it is not listed."""
         wanted = os.path.abspath(path)
         path_of = self.tracks.getter("path")
-        beside = self.from_tags(_rows_by_folder).get(wanted.rpartition(os.sep)[0], [])
+        beside = self.from_tags(rows_by_folder).get(wanted.rpartition(os.sep)[0], [])
         rows = [row for run in beside for row in run if path_of(row) == wanted]
         if not rows and os.path.exists(wanted):
             names = {os.path.basename(name) for name in (wanted, os.path.realpath(wanted))}
@@ -216,7 +216,7 @@ def _row_by_id(catalog: Catalog) -> Rows:
     return rows
 
 
-def _rows_by_folder(catalog: Catalog) -> dict[str, list[range]]:
+def rows_by_folder(catalog: Catalog) -> dict[str, list[range]]:
     firsts = catalog.tracks.runs("folder")
     runs = map(range, firsts.tolist(), [*firsts[1:].tolist(), len(catalog)])
     found: dict[str, list[range]] = {}

@@ -37,7 +37,7 @@ def carry_tracks(dragged: QMimeData, track_ids: ArrayLike) -> None:
 
 def dragged_tracks(catalog: Catalog, track_ids: ArrayLike) -> QMimeData:
     """Their files for other programs, and their ids for this one."""
-    paths = dict.fromkeys(catalog.tracks[row].path for row in catalog.rows_of(track_ids).tolist())
+    paths = dict.fromkeys(catalog.tracks.values("path", catalog.rows_of(track_ids)))
     dragged = QMimeData()
     dragged.setUrls([QUrl.fromLocalFile(path) for path in paths])
     carry_tracks(dragged, track_ids)

@@ -26,7 +26,16 @@ def new_recordings(kept, music):
     return scanning.new_recordings(kept / "cuts", analysis.full_length_tracks(music))
 
 
+def start(folder, music):
+    for cache in (folder / "library").glob("catalog-*.cache"):
+        cache.unlink()
+    first = module("start", folder / "library", time.time())
+    figures = module("start", folder / "library", time.time())
+    return figures | {f"with no catalog file: {name}": value for name, value in first.items()}
+
+
 def window(folder, music):
+    module("start", folder / "library", time.time())  # as the session before would
     new = new_recordings(folder.parent, music)
     return module("window", folder / "library", time.time(), new)
 
@@ -41,6 +50,7 @@ ONCE = {
 }
 AT_EACH_SIZE = {
     "rescan": lambda folder, music: scanning.rescan(folder),
+    "start": start,
     "window": window,
     "album": lambda folder, music: module("one_album", folder / "library", WESNOTH),
     "commands": lambda folder, music: commands.run(folder / "library"),

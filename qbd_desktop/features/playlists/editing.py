@@ -140,7 +140,7 @@ def _checked(playlist: Playlist, positions: Sequence[int]) -> set[int]:
 
 def _entries_for(library: Library, track_ids: ArrayLike) -> Entries:
     catalog = library.catalog()
-    return [PlaylistEntry.of(catalog.tracks[row]) for row in catalog.rows_of(track_ids).tolist()]
+    return list(map(PlaylistEntry.of, catalog.tracks.take(catalog.rows_of(track_ids))))
 
 
 def _in_order(library: Library, playlist: Playlist) -> Playlist:

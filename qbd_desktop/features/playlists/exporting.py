@@ -43,7 +43,7 @@ def export_list(library: Library, track_ids: ArrayLike, path: Path, relative: bo
     """The ending of `path` gives the format. Returns the number of tracks."""
     rows = (catalog := library.catalog()).rows_of(track_ids)
     if path.suffix.lower() in (".m3u8", ".m3u"):
-        write_playlist(path, (catalog.tracks[row] for row in rows), relative)
+        write_playlist(path, catalog.tracks.take(rows), relative)
     elif path.suffix.lower() == ".csv":
         table = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL)
         table.writerow((*_CREDITS, "Length", "Starts at", "Album", "Number"))
@@ -64,7 +64,7 @@ def copy_tracks(
 ) -> Iterator[Copied]:
     """Copies nothing if a name is taken. A track that cannot be read leaves its number free."""
     catalog = library.catalog()
-    tracks = [catalog.tracks[row] for row in catalog.rows_of(track_ids)]
+    tracks = catalog.tracks.take(catalog.rows_of(track_ids))
     paths = numbered_paths(folder, list(map(_file_name, tracks)))
     with closing(Reader()) as reader:
         for number, (track, path) in enumerate(zip(tracks, paths, strict=True), 1):

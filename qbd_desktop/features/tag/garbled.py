@@ -29,7 +29,7 @@ def garbled_files(library: Library) -> list[FileWrite]:
         query = r"""SELECT track_id FROM track_fields
             WHERE instr(fields, '\u00') OR instr(fields, '\u04')"""
         rows = catalog.rows_of(np.array([number for (number,) in db.execute(query)], np.int64))
-    tracks = [catalog.tracks[row] for row in rows[~catalog.offline[rows]].tolist()]
+    tracks = catalog.tracks.take(rows[~catalog.offline[rows]])
     tracks = sorted((t for t in tracks if not t.is_span), key=attrgetter("folder", "path"))
     writes = []
     for _, beside in groupby(stored_files(library.store, tracks), lambda each: each[0].folder):

@@ -9,7 +9,7 @@ import numpy as np
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.store import Store
 from qbd_desktop.meaning.learning.features import METHOD, FeatureMap
-from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.meaning.learning.halves import Halves
 
 _RUN = 1024  # recordings in one row of the store
 _BLOCK = 8192
@@ -21,7 +21,7 @@ class FeatureTable:
 
     def __init__(self, feature_map: FeatureMap, fitted_to: int) -> None:
         self.map, self.fitted_to = feature_map, fitted_to
-        self._values = np.zeros((1, feature_map.size), np.float32)
+        self._values = np.zeros((1, feature_map.size), np.float16)
         self._known = np.zeros(1, bool)
         self._stored = self._known.copy()
         self._lock = threading.Lock()
@@ -55,7 +55,7 @@ class FeatureTable:
         ever = max(int(self._known.sum()), heard)
         return ever > 1.25 * self.fitted_to or heard < self.fitted_to / 2
 
-    def by_recording(self, store: Store, catalog: Catalog) -> Floats:
+    def by_recording(self, store: Store, catalog: Catalog) -> Halves:
         """With a row for every recording in the catalog."""
         ids = catalog.recording_ids
         last = int(ids.max(initial=0))
@@ -65,9 +65,9 @@ class FeatureTable:
             for start in range(0, len(missing), _BLOCK):
                 rows = missing[start : start + _BLOCK]
                 sounds = catalog.full_sounds(store, rows)
-                self._values[ids[rows]] = self.map(sounds).astype(np.float16)
+                self._values[ids[rows]] = self.map(sounds)
                 self._known[ids[rows]] = True
-            return self._values[: last + 1]
+            return Halves(self._values[: last + 1])
 
     def save_map(self, db: sqlite3.Connection) -> None:
         db.execute("DELETE FROM feature_map")
@@ -86,7 +86,7 @@ class FeatureTable:
     def _make_room(self, last: int) -> None:
         if last >= (size := len(self._known)):
             # Spare rows cost no memory until they are written.
-            values = np.zeros((last + last // 4 + 1, self.map.size), np.float32)
+            values = np.zeros((last + last // 4 + 1, self.map.size), np.float16)
             values[:size] = self._values
             self._values = values
             self._known = np.pad(self._known, (0, len(values) - size))

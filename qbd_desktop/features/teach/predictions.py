@@ -19,6 +19,7 @@ from qbd_desktop.library.memo import Memo
 from qbd_desktop.library.store import Store
 from qbd_desktop.meaning.learning.from_thumbs import Examples, Sample, is_refuted, taught, tested
 from qbd_desktop.meaning.learning.grounding import Grounding, logistic
+from qbd_desktop.meaning.learning.halves import Halves
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.spelling import key_of
@@ -54,7 +55,7 @@ class Predictions:
     _kept: Kept
     memo: Memo = field(default_factory=Memo)
 
-    def features(self) -> Floats:
+    def features(self) -> Halves:
         """By recording id, so a track's are `features()[catalog.recording_ids[row]]`."""
         return self._mapped[1]
 
@@ -146,7 +147,7 @@ class Predictions:
         return _profile(given.word if given else key)
 
     @cached_property
-    def _mapped(self) -> tuple[FeatureTable, Floats, int]:
+    def _mapped(self) -> tuple[FeatureTable, Halves, int]:
         """The table, its rows for this catalog, and the stamp of its map."""
         kept, is_bound = self._kept, bool(self.lessons.listed)
         with kept.lock:

@@ -25,9 +25,10 @@ from qbd_desktop.meaning.learning.from_labels import (
     may_guess,
 )
 from qbd_desktop.meaning.learning.grounding import Grounding
+from qbd_desktop.meaning.learning.halves import Halves
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
-from qbd_desktop.meaning.traits import Floats, traits_of
+from qbd_desktop.meaning.traits import traits_of
 
 # A track with a genre but no mood says nothing about moods. One that is in no playlist, though,
 # was passed over, so such words are set against every track that people described in any way.
@@ -45,7 +46,7 @@ class LearningOutcome(NamedTuple):
     grounding: Grounding
 
 
-def tracks_of(catalog: Catalog, features: Floats) -> Tracks:
+def tracks_of(catalog: Catalog, features: Halves) -> Tracks:
     """`features` has a row for each recording id."""
     groups = catalog.from_tags(learning_artists), catalog.from_tags(learning_albums)
     traits = np.ascontiguousarray(traits_of(catalog.sounds))
@@ -154,7 +155,7 @@ class _Revision:
         self._stored = dict(db.execute("SELECT key, mark FROM learnt_words"))
         self._learnt: dict[str, tuple[Record, Record]] = {}
 
-    def learn(self, catalog: Catalog, features: Floats | None, baselines: Baselines) -> None:
+    def learn(self, catalog: Catalog, features: Halves | None, baselines: Baselines) -> None:
         pools = TrackPools(self._mined, catalog.heard)
         steady = {
             name

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from qbd_desktop.disk import is_placeholder
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.albums import distinct
+from qbd_desktop.library.catalog import Catalog, rows_by_folder
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.pools import check
 from qbd_desktop.library.scope import EVERYTHING, Scope
@@ -39,7 +40,7 @@ NoteStamps = dict[bytes, tuple[int, int]]
 def note_folders(catalog: Catalog, roots: Iterable[Path]) -> list[bytes]:
     """Each track's folder and the one above it, which may be the artist's or a box set's."""
     tops = {str(root) for root in roots}
-    own = {os.path.dirname(track.path) for track in catalog.tracks}
+    own = {os.path.dirname(folder + os.sep) for folder in distinct(catalog, "folder")[1]}
     return sorted(map(os.fsencode, own | {os.path.dirname(folder) for folder in own - tops}))
 
 
@@ -113,8 +114,8 @@ class Shelves:
         self._inside: dict[str, list[int]] = {}
         self._below: dict[str, list[int]] = {}
         self._shelves: dict[str, tuple[dict[str, list[int]], dict[str, list[int]], list[int]]] = {}
-        for row, track in enumerate(catalog.tracks):
-            self._inside.setdefault(os.path.dirname(track.path), []).append(row)
+        for folder, runs in catalog.from_tags(rows_by_folder).items():
+            self._inside[os.path.dirname(folder + os.sep)] = [row for run in runs for row in run]
         for folder, rows in self._inside.items():
             self._below.setdefault(os.path.dirname(folder), []).extend(rows)
 
@@ -137,8 +138,9 @@ class Shelves:
         by_name: dict[str, list[int]] = {}
         for field in ("album", "album_artist", "artist"):
             named: dict[str, list[int]] = {}
+            value_of = self._tracks.getter(field)
             for row in everything:
-                named.setdefault(fold(getattr(self._tracks[row], field)), []).append(row)
+                named.setdefault(fold(value_of(row)), []).append(row)
             if len(named) == 1 and "" not in named:
                 return by_file, by_name, everything
             by_name = named | by_name

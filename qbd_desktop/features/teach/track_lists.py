@@ -288,8 +288,8 @@ class TrackFinder:
     @cached_property
     def _by_path(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
-        for row, track in enumerate(self._tracks):
-            found.setdefault(track.path.replace("\\", "/"), []).append(row)
+        for row, path in enumerate(self._tracks.values("path")):
+            found.setdefault(path.replace("\\", "/"), []).append(row)
         return found
 
     @cached_property

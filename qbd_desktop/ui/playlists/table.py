@@ -224,7 +224,7 @@ class SequenceTable(QTableView):
         carried, catalog = QMimeData(), self.sequence.catalog
         carry_tracks(carried, track_ids := self._chosen_ids())
         rows = catalog.rows_of(track_ids)
-        paths = dict.fromkeys(catalog.tracks[row].path for row in rows)
+        paths = dict.fromkeys(map(catalog.tracks.getter("path"), rows))
         carried.setUrls([QUrl.fromLocalFile(path) for path in paths])
         return carried
 

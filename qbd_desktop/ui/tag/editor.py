@@ -134,7 +134,7 @@ class TagEditor(QDialog):
 
     def _read(self, catalog: Catalog, ids: Ids, cancel: threading.Event) -> dict[str, str | None]:
         rows = list(dict.fromkeys(catalog.rows_of(ids).tolist()))
-        self._tracks = [t for row in rows if not (t := catalog.tracks[row]).is_span]
+        self._tracks = [track for track in catalog.tracks.take(rows) if not track.is_span]
         if spans := len(rows) - len(self._tracks):
             self._left_out = (
                 f" {count(spans, 'track')} left out: those of an album image are named by its "

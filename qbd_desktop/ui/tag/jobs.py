@@ -90,7 +90,7 @@ class Jobs(QWidget):
         def find(writer: "Writer") -> list["Written"]:
             from qbd_desktop.features.tag.journal import last_of_each
 
-            file_ids = {catalog.tracks[row].file_id for row in rows.tolist()}
+            file_ids = set(catalog.tracks.values("file_id", rows))
             return last_of_each(writer.writes_to(file_ids))
 
         self.undo(find)

@@ -101,7 +101,7 @@ class TrackActions(QObject):
             return
         rows = space.selected_rows() if len(space.selected_ids) > 1 else space.shown_rows()
         space.tasks.run(
-            lambda _: write_playlist(path, (catalog.tracks[row] for row in rows), relative),
+            lambda _: write_playlist(path, catalog.tracks.take(rows), relative),
             lambda _: space.said.emit(f"Saved {count(len(rows), 'track')} in {path.name}."),
             pool="writes",
         )
