@@ -122,6 +122,8 @@ def _summaries(db: sqlite3.Connection, recording_ids: NDArray[np.int64]) -> list
         query = "SELECT detectors, measures FROM result_columns WHERE id = ?"
         names = db.execute(query, (columns_id,)).fetchone()
         for (part, columns), own, blobs in zip(_NAMED.items(), names, kept, strict=True):
+            if not own:
+                continue
             values = np.frombuffer(b"".join(blobs), table[part].dtype).reshape(len(rows), -1)
             _copy_columns(values, own, table[part], rows, columns)
     return [row.tobytes() for row in table]

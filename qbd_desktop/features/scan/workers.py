@@ -218,8 +218,12 @@ class _Crew:
                     displayable(outcome) if isinstance(outcome, str) else outcome
                 )
 
-        problem = _problem_of(job, listen) if left else ""
-        return duration, outcomes | dict.fromkeys(left, problem)
+        # A crash costs only the analyser that was running, unless the rest depend on it.
+        while left and (problem := _problem_of(job, listen)):
+            blamed = len(left) if left[0] == MUSICNN else 1
+            outcomes |= dict.fromkeys(left[:blamed], problem)
+            del left[:blamed]
+        return duration, outcomes
 
     def _from_stream(self, child: Child, job: Job, analyser: Analyser) -> Result | str:
         start, end = (0.0, None) if analyser.needs == "file" else (job.start, job.end)

@@ -120,7 +120,7 @@ def test_words_are_learnt_before_an_upgrade_and_after_it(heard, add, monkeypatch
     waiting = []
     monkeypatch.setattr(
         "qbd_desktop.features.scan.scan.update_learnt_words",
-        lambda library, cancel: waiting.append(len(Queue(library.store))),
+        lambda library, *_: waiting.append(len(Queue(library.store))),
     )
     add(PEAKS)
     scan(heard, [], ONE)
