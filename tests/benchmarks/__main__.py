@@ -59,6 +59,7 @@ AT_EACH_SIZE = {
     "browsing": lambda folder, music: module("browsing", folder / "library"),
     "sidebar": lambda folder, music: module("sidebar", folder / "library"),
     "journeys": lambda folder, music: module("journeys", folder / "library"),
+    "lyrics": lambda folder, music: module("lyrics", folder / "library"),
     "learning": lambda folder, music: module("learning", folder / "library"),
 }
 
