@@ -157,6 +157,23 @@ def _clips(library: Library) -> str:
     return "cut and encoded"
 
 
+def _upkeep(library: Library) -> str:
+    from qbd_desktop.features.scan.scan import scan
+    from qbd_desktop.features.upkeep.checking import check_unlisted
+    from qbd_desktop.features.upkeep.duplicates import find_duplicates
+
+    whole, lively = music(library)
+    cut = library.folder.parent / "cut.flac"
+    cut.write_bytes(whole.read_bytes()[: whole.stat().st_size // 2])
+    good, bad = check_unlisted([whole, cut])
+    expect("truncated" not in good.kinds and "truncated" in bad.kinds, "A cut file is not told.")
+    encode(lively.with_suffix(".opus"), drums(), "Copy")
+    scan(library, [])
+    found = [{copy.track.title for copy in group.copies} for group in find_duplicates(library)]
+    expect(found == [{"Drums", "Copy"}], "A copy in another format was not found.")
+    return "finds a truncated file and a duplicate"
+
+
 def _runtimes(library: Library) -> str:
     with Child() as child:
         return child.call(_load_runtimes, timeout=_PATIENCE)
@@ -259,6 +276,7 @@ CHECKS: dict[str, Check] = {
     "structure": _structure,
     "playlists": _playlists,
     "clips": _clips,
+    "upkeep": _upkeep,
     "runtimes": _runtimes,
     "sound": _sound,
 }

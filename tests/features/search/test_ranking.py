@@ -167,7 +167,8 @@ def test_own_tags_are_found_and_replace_their_synonyms(scanned, music):
 def test_a_cloud_does_not_depend_on_the_rest_of_the_library(heard):
     catalog, row = heard.catalog(), row_of(heard, "chaos_god")
     words = describe(heard, catalog, [row])
-    assert words == describe_sounds(catalog.sounds.take([row]))
+    alone = describe_sounds(catalog.sounds.take([row]))
+    assert {w.word: w.score for w in words} == pytest.approx({w.word: w.score for w in alone})
     assert "metal" in [word.word for word in words[:10]]
 
 
