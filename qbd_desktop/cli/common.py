@@ -1,6 +1,7 @@
 """What every command needs: its parser, the library, output and progress."""
 
 import argparse
+import gc
 import json
 import re
 import sys
@@ -98,12 +99,27 @@ def emit(options: Options, record: dict[str, Any], *lines: str) -> None:
         print(json.dumps(record, allow_nan=False))
     else:
         for line in lines:
-            print(_CONTROLS.sub(" ", line))
+            print(printable(line))
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """For work that makes many objects and no cycles, which the collector would only walk."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def printable(line: str) -> str:
+    return _CONTROLS.sub(" ", line)
 
 
 def tell(message: str) -> None:
     """One line on standard error."""
-    print(_CONTROLS.sub(" ", message), file=sys.stderr)
+    print(printable(message), file=sys.stderr)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from qbd_desktop.cli.common import (
     open_library,
     rows_found,
     tell,
+    uncollected,
 )
 from qbd_desktop.library.albums import in_order
 from qbd_desktop.library.wording import count
@@ -22,6 +23,7 @@ def register(commands: Commands) -> None:
     add_selection(export)
 
 
+@uncollected()
 def _export(options: Options) -> None:
     from qbd_desktop.features.export import export, format_of, json_lines, write_export
 

@@ -1,6 +1,5 @@
 """`qbd search`, `saved` and `describe`."""
 
-import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +11,7 @@ from qbd_desktop.cli.common import (
     emit,
     open_library,
     tell,
+    uncollected,
 )
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import write_playlist
@@ -116,13 +116,9 @@ def _search(options: Options) -> None:
         raise QbdError(f"Line {too_long[0]} is over the limit of {MOST_CHARACTERS:,} characters.")
 
 
+@uncollected()
 def _catalog_of(library: Library) -> Catalog:
-    gc.disable()  # walking the tracks again and again would take a fifth of the time
-    try:
-        return library.catalog()
-    finally:
-        gc.freeze()
-        gc.enable()
+    return library.catalog()
 
 
 def _check_options(options: Options) -> None:

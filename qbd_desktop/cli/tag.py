@@ -17,9 +17,11 @@ from qbd_desktop.cli.common import (
     between,
     emit,
     open_library,
+    printable,
     progress_bar,
     rows_found,
     tell,
+    uncollected,
 )
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag import tag_settings
@@ -112,7 +114,7 @@ def _tag(options: Options) -> int:
     if options.paths:
         rows = rows[np.isin(rows, rows_under(catalog, options.paths))]
     rows = rows[: options.limit]
-    with progress_bar() as show:
+    with progress_bar() as show, uncollected():
         preview = propose(
             library, catalog, rows, _choices(options), lambda *now: show("Choosing tags", *now)
         )
@@ -146,6 +148,7 @@ def _judge(library: Library, preview: "Preview", word: str, accept: bool) -> Non
     tell(f"“{word}” {'accepted' if accept else 'rejected'} for {tracks}.")
 
 
+@uncollected()
 def _emit_preview(options: Options, preview: "Preview", lines: "Lines") -> None:
     """Most lines are like an earlier one, so each kind is put into words once."""
     confidences = preview.confidence().astype(float).round(2)
@@ -160,9 +163,12 @@ def _emit_preview(options: Options, preview: "Preview", lines: "Lines") -> None:
     firsts = np.flatnonzero(np.diff(preview.rows[lines], prepend=-1))
     rows, bounds = preview.rows[lines[firsts]], pairwise([*firsts.tolist(), len(lines)])
     paths = preview.catalog.tracks.values("path", rows)
+    out = []
     for path, row, (start, end) in zip(paths, rows.tolist(), bounds, strict=True):
         repeated = row in preview.old_tags and preview.repeated(lines[start])
-        _emit_file(options, path, texts[start:end], {"repeated": repeated} if repeated else {})
+        more = {"repeated": repeated} if repeated else {}
+        out += _file_lines(options, path, texts[start:end], more)
+    _print(out)
 
 
 def _proposal(preview: "Preview", line: int, confidence: float) -> dict[str, Any]:
@@ -175,7 +181,7 @@ def _proposal(preview: "Preview", line: int, confidence: float) -> dict[str, Any
 
 
 def emit_changes(options: Options, path: str, changes: list[dict[str, Any]], **more: Any) -> None:
-    _emit_file(options, path, [_change_text(options, change) for change in changes], more)
+    _print(_file_lines(options, path, [_change_text(options, each) for each in changes], more))
 
 
 def _change_text(options: Options, change: dict[str, Any]) -> str:
@@ -186,14 +192,17 @@ def _change_text(options: Options, change: dict[str, Any]) -> str:
     return f"  {title_of(change['field']):12}{old} -> {new}{confidence}"
 
 
-def _emit_file(options: Options, path: str, changes: list[str], more: dict[str, Any]) -> None:
+def _file_lines(options: Options, path: str, changes: list[str], more: dict[str, Any]) -> list[str]:
     if options.json:
         rest = f", {json.dumps(more)[1:]}" if more else "}"
-        print(f'{{"path": {json.dumps(path)}, "changes": [{", ".join(changes)}]{rest}')
-        return
+        return [f'{{"path": {json.dumps(path)}, "changes": [{", ".join(changes)}]{rest}']
     repeats = [f"  Repeats the old tag's {k}: {v}" for k, v in more.get("repeated", {}).items()]
-    if changes or repeats:
-        emit(options, {}, path, *changes, *repeats)
+    return [printable(line) for line in (path, *changes, *repeats)] if changes or repeats else []
+
+
+def _print(lines: list[str]) -> None:
+    if lines:
+        print("\n".join(lines))
 
 
 def report(

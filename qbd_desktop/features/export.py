@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -42,6 +43,7 @@ def format_of(path: Path) -> str:
 
 def json_lines(library: Library, catalog: Catalog, rows: Rows) -> Iterator[list[str]]:
     """An object for each track, a block at a time."""
+    encoded = cache(lambda word, score: json.dumps({"word": word, "score": score}))
     for columns, words in _blocks(library, catalog, rows):
         # One call encodes a whole column, since no value's JSON has a line break in it.
         cells, forms = [], []
@@ -51,7 +53,7 @@ def json_lines(library: Library, catalog: Catalog, rows: Rows) -> Iterator[list[
             else:
                 forms.append(f'"{name}": %s')
                 cells.append(json.dumps(values, separators=("\n", ""))[1:-1].split("\n"))
-        scored = words.joined(", ", lambda word, score: json.dumps({"word": word, "score": score}))
+        scored = words.joined(", ", encoded)
         form = f'{{{", ".join(forms)}, "words": [%s]}}'
         yield list(map(form.__mod__, zip(*cells, scored, strict=True)))
 

@@ -74,6 +74,10 @@ class Child:
         if value is not None:
             raise value
 
+    def preload(self, function: "ChildOnly") -> None:
+        """Start now, without waiting, so that a later call need not wait for its module."""
+        self._start(function.name)
+
     def close(self) -> None:
         if self._running:
             (process, pipe), self._running = self._running, None
@@ -82,11 +86,12 @@ class Child:
             process.join(0.5)
             pipe.close()
 
-    def _start(self) -> Connection:
+    def _start(self, *preloaded: str) -> Connection:
         if self._running is None:
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
-            process = context.Process(target=_serve, args=(theirs, self._background), daemon=True)
+            arguments = theirs, self._background, preloaded
+            process = context.Process(target=_serve, args=arguments, daemon=True)
             process.start()
             theirs.close()
             self._running = process, ours
@@ -103,10 +108,10 @@ class ChildOnly:
     """Stands for "module:function" where loading that module would slow the parent down."""
 
     def __init__(self, name: str) -> None:
-        self._name = name
+        self.name = name
 
     def __call__(self, *args: Any) -> Any:
-        return pkgutil.resolve_name(self._name)(*args)
+        return pkgutil.resolve_name(self.name)(*args)
 
 
 def _wait(pipe: Connection, cancel: threading.Event | None, timeout: float) -> None:
@@ -125,7 +130,7 @@ def _once(function: Callable[..., T], *args: Any) -> Iterator[T]:
     yield function(*args)
 
 
-def _serve(pipe: Connection, background: bool) -> None:
+def _serve(pipe: Connection, background: bool, preloaded: tuple[str, ...]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     # Idle threads of a matrix library spin, and would take the other children's cores.
@@ -133,6 +138,8 @@ def _serve(pipe: Connection, background: bool) -> None:
         os.environ[variable] = "1"
     if background:
         _give_way()
+    for name in preloaded:
+        pkgutil.resolve_name(name)
     try:
         while True:
             function, args = pipe.recv()

@@ -289,7 +289,8 @@ def chances_by_ear(
     """
     ceiling, slope, offset, _, cue, needs_music = np.array(curves, np.float32).reshape(-1, 6).T
     odds = scores * slope + offset
-    odds += cues[:, cue.astype(np.intp)]
+    used, of_curve = np.unique(cue.astype(np.intp), return_inverse=True)
+    odds += cues[:, used].astype(np.float32)[:, of_curve]
     if lessons is not None:
         # A lesson in favour partly repeats what a detector has said already.
         repeated = _REPEATED * (cue != _NO_CUE) * lessons.clip(0)

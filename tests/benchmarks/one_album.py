@@ -56,7 +56,7 @@ def measure(clock, change, genre, took):
     clock.until(lambda: not window.scanner.is_busy)
     clock.rest(2)
     took.clear()
-    used = sum(os.times()[:4])
+    before = os.times()
     clock.unwatched(change)
     began = time.perf_counter()
     clock.until(lambda: "learning" in took and not window.scanner.is_busy)
@@ -68,7 +68,8 @@ def measure(clock, change, genre, took):
     return {
         "beyond its listening, s": whole - took["listening"],
         **{f"{step}, s": seconds for step, seconds in took.items()},
-        "processor in all, s": sum(os.times()[:4]) - used,
+        "processor of the window, s": sum(os.times()[:2]) - sum(before[:2]),
+        "processor of its children, s": sum(os.times()[2:4]) - sum(before[2:4]),
     }
 
 
@@ -84,6 +85,8 @@ def run(source, music, scratch):
     clock = Clock(open_window(library, None, [watched]))
     clock.until(lambda: clock.window.is_loaded and not clock.window.scanner.is_busy)
     clock.rest(10)  # the watch is set, and asks for a whole scan
+    clock.until(lambda: not clock.window.scanner.is_busy)
+    clock.stalls.clear()
     changes = {
         "added": (lambda: shutil.copytree(album, watched / "Debut"), "zydecore"),
         "retagged": (lambda: tag((watched / "Debut").iterdir(), "Blipwave"), "blipwave"),

@@ -8,12 +8,15 @@ from qbd_desktop.features.lyrics.subjects import read_for_meaning
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.queue import Queue
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting, work_on_requests
-from qbd_desktop.features.teach.updating import update_learnt_words
+from qbd_desktop.features.teach.updating import RELEARN, update_learnt_words
+from qbd_desktop.library.children import Child
 from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.progress import Report, unwatched
 from qbd_desktop.library.recordings import check_lookalikes
 from qbd_desktop.library.scope import EVERYTHING, Scope
+
+_FEW_TRACKS = 100  # heard so soon that the start of the learning process would be noticed
 
 
 def scan(
@@ -42,10 +45,13 @@ def run_stage(
         if Queue(library.store).add_outdated():
             # Words were learnt from other figures, and must not wait hours for the new ones.
             update_learnt_words(library, cancel, scope)
-        listen_to_waiting(library, pace, report, cancel)
-        check_lookalikes(library.store, report, cancel)
-        listen_to_waiting(library, pace, report, cancel)  # to those that came apart
-        update_learnt_words(library, cancel, scope)
+        with Child() as learner:
+            if 0 < len(Queue(library.store)) <= _FEW_TRACKS:
+                learner.preload(RELEARN)
+            listen_to_waiting(library, pace, report, cancel)
+            check_lookalikes(library.store, report, cancel)
+            listen_to_waiting(library, pace, report, cancel)  # to those that came apart
+            update_learnt_words(library, cancel, scope, learner)
         read_for_meaning(library, report, cancel)
         return "requests"
     work_on_requests(library, pace, report, cancel)

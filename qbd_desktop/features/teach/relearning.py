@@ -49,8 +49,7 @@ class LearningOutcome(NamedTuple):
 def tracks_of(catalog: Catalog, features: Halves) -> Tracks:
     """`features` has a row for each recording id."""
     groups = catalog.from_tags(learning_artists), catalog.from_tags(learning_albums)
-    traits = np.ascontiguousarray(traits_of(catalog.sounds))
-    return Tracks(features[catalog.recording_ids], traits, *groups)
+    return Tracks(features[catalog.recording_ids], catalog.per_row(traits_of), *groups)
 
 
 class TrackPools:

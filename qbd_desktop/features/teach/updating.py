@@ -4,17 +4,20 @@ import threading
 
 from qbd_desktop.features.teach.side_notes import notes_changed
 from qbd_desktop.features.teach.stored_words import stamps_of, state_of
-from qbd_desktop.library.children import ChildOnly, in_child
+from qbd_desktop.library.children import Child, ChildOnly
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.progress import unwatched
 from qbd_desktop.library.scope import EVERYTHING, Scope
 from qbd_desktop.library.turns import turn_at
 
-_RELEARN = ChildOnly("qbd_desktop.features.teach.relearning:relearn")
+RELEARN = ChildOnly("qbd_desktop.features.teach.relearning:relearn")
 
 
 def update_learnt_words(
-    library: Library, cancel: threading.Event | None = None, scope: Scope = EVERYTHING
+    library: Library,
+    cancel: threading.Event | None = None,
+    scope: Scope = EVERYTHING,
+    child: Child | None = None,
 ) -> bool:
     """Learn from whatever has changed, in a child process, and say whether the words changed.
 
@@ -25,7 +28,8 @@ def update_learnt_words(
     with turn_at("learning", library.folder, unwatched, cancel or threading.Event()):
         with library.store.reading() as db:
             before = stamps_of(db).words
-        in_child(_RELEARN, library, scope, cancel=cancel)
+        with child or Child() as learner:
+            learner.call(RELEARN, library, scope, cancel=cancel)
     with library.store.reading() as db:
         return stamps_of(db).words != before
 

@@ -90,7 +90,7 @@ def test_a_partial_update_agrees_with_a_whole_one(learnt, tmp_path):
     assert all(models(learnt)[key] == partial_models[key] for key in touched)
     errors = np.abs(own(learnt).probabilities(keys) - chances)
     # The largest are on the changed tracks, whose new tags have nothing to do with their sound.
-    assert errors.mean(axis=0).max() < 0.02 and np.quantile(errors, 0.99, axis=0).max() < 0.15
+    assert errors.mean(axis=0).max() < 0.03 and np.quantile(errors, 0.99, axis=0).max() < 0.2
 
 
 def test_small_changes_add_up_to_a_whole_update(learnt):

@@ -213,7 +213,7 @@ def test_an_update_runs_only_after_a_change(library, factors, tmp_path, monkeypa
     def is_current():
         return updating._is_current(Library(library.folder, library.models), None)
 
-    monkeypatch.setattr(updating, "in_child", None)
+    monkeypatch.setattr(updating, "Child", None)
     assert not update_learnt_words(library)
     note = tmp_path / "music" / "Artist 2" / "Album 2" / "notes.txt"
     (note.parent / "cover.jpg").touch()
