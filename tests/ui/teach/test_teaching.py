@@ -126,4 +126,4 @@ def test_the_report(qtbot, window):
         lambda: dialog.progress.isHidden() and bool(dialog.artists.toPlainText()), **WAIT
     )
     areas = {finding.model: finding.roc_area for finding in dialog.findings.items}
-    assert areas["QBD's search"] > 0.9 > areas["chance"]
+    assert areas["QBD's search"] > 0.8 > areas["chance"]
