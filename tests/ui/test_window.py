@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 import threading
@@ -264,6 +265,9 @@ def test_every_control_has_a_name_and_no_shortcut_is_used_twice(open_window, sca
     actions = [action for menu in window.frame.menus.values() for action in menu.actions()]
     keys = [key.toString() for action in actions for key in action.shortcuts()]
     assert len(keys) == len(set(keys)) > 15
+    for title, menu in window.frame.menus.items():
+        letters = re.findall(r"&(\w)", " ".join(each.text() for each in menu.actions()).lower())
+        assert sorted(letters) == sorted(set(letters)), title
 
 
 def test_the_window_follows_a_change_of_theme(open_window, scanned):

@@ -24,10 +24,10 @@ def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
     transcriber = _Transcriber(frame, workspace)
     frame.add_side_tab(TITLE, lambda: LyricsPanel(workspace, deck, transcriber.ask))
     add = frame.add_action
-    add("Track", "Show L&yrics", lambda: frame.show_tab(TITLE), icon="mdi6.text")
+    add("Track", "Show Ly&rics", lambda: frame.show_tab(TITLE), icon="mdi6.text")
     add("Track", "Transcribe Lyrics", lambda: transcriber.ask(workspace.selected_ids))
-    add("Library", "Transcribe Lyrics of This List…", lambda: transcriber.ask(workspace.shown_ids))
-    add("Library", "Transcribe All Lyrics…", lambda: transcriber.ask(workspace.catalog.ids))
+    add("Library", "Transcribe Lyrics of This &List…", lambda: transcriber.ask(workspace.shown_ids))
+    add("Library", "Transcribe &All Lyrics…", lambda: transcriber.ask(workspace.catalog.ids))
     add("Library", "Stop Transcribing", transcriber.stop)
     workspace.lyrics_wanted.connect(lambda: transcriber.ask(None))
 

@@ -69,7 +69,7 @@ class LibrarySection(QObject):
 
     def add_actions(self) -> None:
         self._frame.add_action("Track", "&Go to Album", partial(self._go_to, "album"), "Ctrl+G")
-        self._frame.add_action("Track", "Go to Artist", partial(self._go_to, "artist"))
+        self._frame.add_action("Track", "Go to &Artist", partial(self._go_to, "artist"))
 
     def _go_to(self, level: Level) -> None:
         library, catalog = self._workspace.library, self._workspace.catalog

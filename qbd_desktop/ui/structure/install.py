@@ -24,7 +24,7 @@ def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
     workspace.file_dropped.connect(lambda path: feature.view().open(Source.of_file(path)))
     add = frame.add_action
     add("Track", "Play Pre&view", feature.play_preview, "Ctrl+P", "mdi6.play-box-outline")
-    add("Track", "Show Str&ucture", feature.show_selected, icon="mdi6.view-week-outline")
+    add("Track", "S&how Structure", feature.show_selected, icon="mdi6.view-week-outline")
     add("Track", "Save Excerpts…", lambda: feature.save_excerpts(False), icon="mdi6.content-cut")
     add("File", "Save E&xcerpts of This List…", lambda: feature.save_excerpts(True))
     add("Track", "Compare Selected Trac&ks", lambda: feature.view().compare_selection())

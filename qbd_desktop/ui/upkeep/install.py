@@ -34,6 +34,6 @@ def install(frame: Frame, workspace: Workspace, deck: Deck, scanner: Scanner) ->
 
     frame.add_page(DUPLICATES, duplicates, "mdi6.content-duplicate")
     frame.add_page(DAMAGED, damaged, "mdi6.file-alert-outline")
-    frame.add_action("Track", "Check for &Faults", check_selected)
+    frame.add_action("Track", "&Check for Faults", check_selected)
     caretaker.regrouped.connect(count_pieces)
     caretaker.faults_changed.connect(lambda: frame.set_count(DAMAGED, len(caretaker.faulty or ())))
