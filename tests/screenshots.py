@@ -22,6 +22,7 @@ from qbd_desktop.models.catalogue import Models
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.app import make_application, open_window
 from qbd_desktop.ui.places import ALL_TRACKS
+from qbd_desktop.ui.playlists.install import PlaylistPlaces
 from qbd_desktop.ui.tag.editor import TagEditor
 from tests.benchmarks.window import Clock
 from tests.covers import STYLES, draw_cover
@@ -61,9 +62,17 @@ def gather_music(music):
         draw_cover(STYLES[(seed + 1) % len(STYLES)], seed).save(folder / "cover.jpg", quality=92)
 
 
+def make_lesser_copies(music):
+    (music / "Portable").mkdir()
+    for source in sorted(music.glob("*/*.flac"))[:3]:
+        ffmpeg("-i", source, "-b:a", "96k", music / "Portable" / f"{source.stem}.mp3")
+
+
 def prepare(kept):
     if not (kept / "Music").exists():
         gather_music(kept / "Music")
+    if not (kept / "Music/Portable").exists():
+        make_lesser_copies(kept / "Music")
     library = Library(kept / "library", Models())
     scan(library, [kept / "Music"])
     for name, query in (("Quiet mornings", "calm, no drums"), ("Action cues", "loud and fast")):
@@ -149,6 +158,18 @@ def editing(clock):
     editor.boxes["date"].put("2007")
 
 
+def journey(clock):
+    places = clock.window.findChild(PlaylistPlaces)
+    clock.window.workspace.search_for("40 minutes from calm piano to loud rock")
+    places.offer.click()
+    clock.until(lambda: places.journey_view().journey)
+
+
+def duplicates(clock):
+    page = clock.window.frame.show_tab("Duplicates")
+    clock.until(lambda: page.export_button.isEnabled())
+
+
 SCENES = {
     "search": ("Light", search),
     "search-dark": ("Dark", lambda clock: search(clock, "electronic, no vocals")),
@@ -162,6 +183,8 @@ SCENES = {
     "teaching": ("Light", teaching),
     "tagging": ("Light", tagging),
     "editing": ("Light", editing),
+    "journey": ("Light", journey),
+    "duplicates": ("Dark", duplicates),
 }
 
 
