@@ -32,7 +32,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.library.wording import count
 
 if TYPE_CHECKING:
-    from qbd_desktop.features.tag.edits import Outcome
+    from qbd_desktop.features.tag.edits import FileOutcome
     from qbd_desktop.features.tag.preview import Lines, Preview
 
 
@@ -206,7 +206,7 @@ def _print(lines: list[str]) -> None:
 
 
 def report(
-    options: Options, outcomes: Iterable["Outcome"], total: int, doing: str, did: str
+    options: Options, outcomes: Iterable["FileOutcome"], total: int, doing: str, did: str
 ) -> int:
     """A skipped file is reported, and fails the command only if no file could be done."""
     tally: Counter[bool] = Counter()

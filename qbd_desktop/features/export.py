@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from qbd_desktop.disk import saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import playlist_text, write_playlist
-from qbd_desktop.features.tag.picking import NONE, Picker
+from qbd_desktop.features.tag.heard_values import NONE, Picker
 from qbd_desktop.features.tag.tag_settings import TagSettings
 from qbd_desktop.library.catalog import Catalog, Rows, rounded
 from qbd_desktop.library.fields import EXPORTED, Columns, columns_of

@@ -15,7 +15,7 @@ class Analyser:
     """`needs` says how its function is called, and what the result belongs to.
 
     excerpts: `function(Excerpts, Models)` returns a Result, for the recording.
-    track: `function(Reading, Models)` yields Results as it streams the track, for the recording.
+    track: `function(TrackToRead, Models)` yields Results as it streams, for the recording.
     file: the same for a whole file. The result lasts only while that file is unchanged.
     """
 
@@ -51,7 +51,7 @@ class Result:
     done: float = 1.0  # the share of a stream behind it. The last Result yielded is kept
 
 
-class Reading(NamedTuple):
+class TrackToRead(NamedTuple):
     """What a streaming analyser is to read. It opens the file itself."""
 
     path: Path

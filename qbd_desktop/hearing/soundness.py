@@ -10,7 +10,7 @@ import numpy as np
 from qbd_desktop.audio.opening import open_file
 from qbd_desktop.audio.strict import StrictDecoder, channels_of
 from qbd_desktop.dsp import Array
-from qbd_desktop.hearing.analysers import Reading, Result
+from qbd_desktop.hearing.analysers import Result, TrackToRead
 from qbd_desktop.hearing.faults import Fault, falls_short
 from qbd_desktop.hearing.meters import ClipMeter, EdgeMeter, LoudnessMeter, PeakMeter
 from qbd_desktop.tags.fields import number_of
@@ -19,7 +19,7 @@ from qbd_desktop.tags.reading import FileTags, read_tags
 _SECONDS_BETWEEN_REPORTS = 0.5
 
 
-def check(reading: Reading, models: object = None) -> Iterator[Result]:
+def check(reading: TrackToRead, models: object = None) -> Iterator[Result]:
     """A file that was interrupted starts again, since FFmpeg's meter cannot be saved."""
     with open_file(reading.path) as file, file.explaining_errors():
         decoder, header = StrictDecoder(file), _header_of(reading.path)

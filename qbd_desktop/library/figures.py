@@ -24,7 +24,7 @@ from qbd_desktop.hearing.figures import (
     Sounds,
 )
 from qbd_desktop.library.lyrics import save_transcript
-from qbd_desktop.library.results import EXCERPT_LEVELS, Subject, save_outcome, vectors_of
+from qbd_desktop.library.results import EXCERPT_LEVELS, ResultKey, save_outcome, vectors_of
 from qbd_desktop.library.store import Store
 from qbd_desktop.meaning.similarity import directions_of
 
@@ -70,7 +70,7 @@ def save_outcomes(
         if analyser == TRANSCRIPT and isinstance(outcome, Result):
             save_transcript(db, recording_id, outcome)
             outcome = Result()
-        save_outcome(db, analyser, Subject(recording_id), outcome)
+        save_outcome(db, analyser, ResultKey(recording_id), outcome)
     if any(each.detectors or each.measures for each in outcomes):
         _follow_layout(db)
         (summary,) = _summaries(db, np.array([recording_id]))

@@ -16,7 +16,7 @@ FILE_STATE = "size || ' ' || modified || ' ' || touched"
 EXCERPT_LEVELS = ((np.arange(256) / 255) ** 3).astype(np.float32)
 
 
-class Subject(NamedTuple):
+class ResultKey(NamedTuple):
     """What a result is about: a recording, or a file in one FILE_STATE."""
 
     id: int
@@ -34,13 +34,13 @@ def subject_sql(analyser: Analyser) -> tuple[str, str]:
     return ("tracks.file_id", FILE_STATE) if analyser.needs == "file" else ("recording_id", "''")
 
 
-def is_due(db: sqlite3.Connection, analyser: Analyser, subject: Subject) -> bool:
+def is_due(db: sqlite3.Connection, analyser: Analyser, subject: ResultKey) -> bool:
     query = "SELECT 1 FROM results WHERE (subject, state, analyser, tried) = (?, ?, ?, ?)"
     return not db.execute(query, (*subject, analyser.name, analyser.version)).fetchone()
 
 
 def save_outcome(
-    db: sqlite3.Connection, analyser: Analyser, subject: Subject, outcome: Result | str
+    db: sqlite3.Connection, analyser: Analyser, subject: ResultKey, outcome: Result | str
 ) -> None:
     """A result replaces the last one. A problem leaves the last one in service."""
     which = subject.id, analyser.name

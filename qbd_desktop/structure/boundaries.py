@@ -72,7 +72,7 @@ def _slope_filter(count: int, width: float) -> Floats:
 
 
 @dataclass(frozen=True)
-class Curve:
+class TimeSeries:
     start: float
     step: float
     values: Floats
@@ -124,7 +124,7 @@ class Grid:
         return along_diagonals(both @ both.T / 2, round(self.usual / 14))
 
 
-def novelty_curve(grid: Grid) -> Curve:
+def novelty_curve(grid: Grid) -> TimeSeries:
     """From 0 to 1: half a change of sound, half a change in what is being repeated."""
     margin, reach = int(grid.usual / 5), round(grid.usual / 2)
 
@@ -137,7 +137,7 @@ def novelty_curve(grid: Grid) -> Curve:
     curve = spread(spread(shapes) + spread(tones) + 2 * spread(repeats))
     chords = checkerboard(grid.harmonies @ grid.harmonies.T, reach)
     clearest = max(float(each.max()) for each in (shapes, tones, chords))
-    return Curve(grid.start, grid.step, curve * min(1.0, clearest / _CLEAR_CHANGE) ** 2)
+    return TimeSeries(grid.start, grid.step, curve * min(1.0, clearest / _CLEAR_CHANGE) ** 2)
 
 
 def choose_peaks(curve: Floats, usual: float) -> list[int]:
@@ -177,6 +177,6 @@ def sharpen(features: Features, time: float, within: float) -> float:
     return (centre - slack + int((change * nearness).argmax())) * features.step
 
 
-def find_boundaries(features: Features, grid: Grid, curve: Curve) -> list[float]:
+def find_boundaries(features: Features, grid: Grid, curve: TimeSeries) -> list[float]:
     rough = (grid.start + peak * grid.step for peak in choose_peaks(curve.values, grid.usual))
     return sorted({round(sharpen(features, time, grid.step), 3) for time in rough})

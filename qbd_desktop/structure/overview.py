@@ -26,7 +26,7 @@ _MOST_COLUMNS = 24_000
 
 
 @dataclass(frozen=True)
-class Heading:
+class OverviewHeader:
     framing: Framing
     duration: float
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from qbd_desktop.structure.boundaries import Curve
+from qbd_desktop.structure.boundaries import TimeSeries
 from qbd_desktop.structure.features import Features, timbres
 from qbd_desktop.structure.form import Form, Section, Sections
 from qbd_desktop.structure.sections import best_diagonal
@@ -38,7 +38,7 @@ class _Evidence:
 _Parts = list[_Evidence]
 
 
-def with_roles(form: Form, features: Features, voice: Curve | None) -> Form:
+def with_roles(form: Form, features: Features, voice: TimeSeries | None) -> Form:
     """Without a `voice`, only a quiet beginning and end can be named."""
     sections, roles = form.sections, dict[int, str]()
     if len(sections) >= 3:
@@ -57,7 +57,7 @@ def with_roles(form: Form, features: Features, voice: Curve | None) -> Form:
     return replace(form, sections=named, summary=summary, listened=voice is not None)
 
 
-def _weigh(sections: Sections, features: Features, voice: Curve | None) -> _Parts:
+def _weigh(sections: Sections, features: Features, voice: TimeSeries | None) -> _Parts:
     rows = [features.rows(section.start, section.end) for section in sections]
     tones: Floats = timbres(features.levels)
     can_be_song = voice is not None and features.duration <= _SONG_SECONDS[1]

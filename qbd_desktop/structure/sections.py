@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from qbd_desktop.structure.boundaries import Curve, Grid, find_boundaries, novelty_curve
+from qbd_desktop.structure.boundaries import Grid, TimeSeries, find_boundaries, novelty_curve
 from qbd_desktop.structure.features import Features, pooled, unit
 from qbd_desktop.structure.form import USUAL_DETAIL, Form, Section, Sections, letter, sections_named
 from qbd_desktop.structure.spectrogram import Floats
@@ -16,7 +16,7 @@ _SAME_MUSIC = 0.45
 _SAME_SOUND = 0.2  # a squared distance between two sections' mean timbres
 VERSION = 1  # raise it when the same audio would get other sections
 SHORTEST_TRACK = 8.0
-_NO_CURVE = Curve(0.0, 1.0, np.zeros(0, np.float32))
+_NO_CURVE = TimeSeries(0.0, 1.0, np.zeros(0, np.float32))
 _WORTH_HEARING = 10.0  # seconds
 _CHORUS_BONUS, _SUMMARY_BONUS = 0.5, 0.15
 
@@ -66,8 +66,8 @@ def clusters(similarity: Floats) -> list[int]:
 @dataclass(frozen=True)
 class Analysis:
     form: Form
-    novelty: Curve = _NO_CURVE
-    typicality: Curve = _NO_CURVE  # how well each moment stands for the whole
+    novelty: TimeSeries = _NO_CURVE
+    typicality: TimeSeries = _NO_CURVE  # how well each moment stands for the whole
 
 
 def analyse(features: Features, detail: int = USUAL_DETAIL) -> Analysis:
@@ -86,7 +86,7 @@ def analyse(features: Features, detail: int = USUAL_DETAIL) -> Analysis:
     return Analysis(Form(sections, summary(sections, typicality), "", detail), novelty, typicality)
 
 
-def summary(sections: Sections, typicality: Curve) -> Section:
+def summary(sections: Sections, typicality: TimeSeries) -> Section:
     """The most typical section of the music that takes up most of the track."""
     seconds: dict[str, float] = defaultdict(float)
     for section in sections:
@@ -102,7 +102,7 @@ def summary(sections: Sections, typicality: Curve) -> Section:
 
 
 def best_passage(
-    form: Form, typicality: Curve, duration: float, seconds: float
+    form: Form, typicality: TimeSeries, duration: float, seconds: float
 ) -> tuple[float, float]:
     """The most typical stretch of this length that begins with a section, and better a chorus."""
     latest = max(0.0, duration - seconds)
@@ -121,12 +121,12 @@ def best_passage(
     return start, min(start + seconds, duration)
 
 
-def _typicality(features: Features, grid: Grid) -> Curve:
+def _typicality(features: Features, grid: Grid) -> TimeSeries:
     alike = grid.passages.clip(0).mean(axis=1)
     power = pooled(features.power[features.sounding(), None], round(grid.step / features.step))
     # Quiet passages resemble each other very well, but nobody knows a song by them.
     loudness = (power[:, 0] / power.max()) ** 0.25
-    return Curve(grid.start, grid.step, (1 + alike / max(alike.max(), 1e-6)) * loudness)
+    return TimeSeries(grid.start, grid.step, (1 + alike / max(alike.max(), 1e-6)) * loudness)
 
 
 def _why_no_sections(features: Features) -> str:

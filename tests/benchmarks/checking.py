@@ -14,7 +14,7 @@ import av
 import numpy as np
 
 from qbd_desktop.audio.decoding import blocks
-from qbd_desktop.hearing.analysers import Reading
+from qbd_desktop.hearing.analysers import TrackToRead
 from qbd_desktop.hearing.meters import R128
 from qbd_desktop.hearing.soundness import check
 from tests.faulty import full_band
@@ -49,7 +49,7 @@ FOR_REAL_MUSIC = (
 
 
 def checked(path):
-    return deque(check(Reading(path, 0, None, None)), 1)[0].data
+    return deque(check(TrackToRead(path, 0, None, None)), 1)[0].data
 
 
 def kinds_in(path):

@@ -20,7 +20,7 @@ from qbd_desktop.features.upkeep.candidates import has_news, list_candidates
 from qbd_desktop.features.upkeep.duplicates import find_duplicates
 from qbd_desktop.hearing.analysers import OUTLINE, Result
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.results import Subject, save_outcome
+from qbd_desktop.library.results import ResultKey, save_outcome
 from qbd_desktop.models.catalogue import Models
 
 
@@ -35,7 +35,7 @@ def speed(folder):
     for name, rows in (("first run", slice(-100)), ("100 more tracks", slice(-100, None))):
         with library.store.writing() as db:
             for recording, vector in zip(ids[rows].tolist(), outlines[rows], strict=True):
-                save_outcome(db, OUTLINE, Subject(recording), Result(vector=vector))
+                save_outcome(db, OUTLINE, ResultKey(recording), Result(vector=vector))
         started = time.process_time()
         figures[f"{name}: candidates"] = list_candidates(library)
         figures[f"{name} (CPU s)"] = time.process_time() - started

@@ -22,7 +22,7 @@ import psutil
 from qbd_desktop.features.lyrics.lines import likeness_to
 from qbd_desktop.features.search.query_context import guesser_for
 from qbd_desktop.features.search.ranking import search, warm_up
-from qbd_desktop.hearing.analysers import TRANSCRIPT, Reading
+from qbd_desktop.hearing.analysers import TRANSCRIPT, TrackToRead
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.lyrics import save_meaning, save_own, words_of
 from qbd_desktop.meaning.curves import GOOD
@@ -115,7 +115,7 @@ def against(python, songs):
     whisper_in(models.folder)
     started = time.process_time()
     for song in songs:
-        *_, result = transcribe(Reading(song, 0.0, None, None), models)
+        *_, result = transcribe(TrackToRead(song, 0.0, None, None), models)
         ours.append(" ".join(text for text, _ in result.data["lines"]))
     seconds = time.process_time() - started
     figures = {"QBD (CPU s)": seconds, "faster-whisper (CPU s)": their_seconds}

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from qbd_desktop.structure.boundaries import Curve
+from qbd_desktop.structure.boundaries import TimeSeries
 from qbd_desktop.structure.features import BANDS, Features
 from qbd_desktop.structure.form import Form, Section, moved, renamed, sections_named
 from qbd_desktop.structure.roles import with_roles
@@ -29,7 +29,7 @@ def song(letters, sung="VCB", exact="CI"):
         for place, name in enumerate(letters)
     )
     voice = np.repeat([1.5 if name in sung else -1.0 for name in letters], 15).astype(np.float32)
-    return Form(sections, sections[2]), features, Curve(0.5, 1.0, voice)
+    return Form(sections, sections[2]), features, TimeSeries(0.5, 1.0, voice)
 
 
 def roles(form):

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from qbd_desktop.audio.decoding import Decoder
 from qbd_desktop.dsp import Array, decibels
 from qbd_desktop.features.lyrics.subjects import meaning_of
-from qbd_desktop.hearing.analysers import MUSICNN, Reading, Result
+from qbd_desktop.hearing.analysers import MUSICNN, Result, TrackToRead
 from qbd_desktop.hearing.excerpts import SILENT_UNDER, gain_for
 from qbd_desktop.hearing.inventions import is_loop, is_stock, variety, without_loops
 from qbd_desktop.hearing.networks import hear_patches
@@ -49,7 +49,7 @@ class _Window(NamedTuple):
         return self.chance >= _SURE_LANGUAGE and self.score >= _SURE_SCORE and words >= _SURE_WORDS
 
 
-def transcribe(reading: Reading, models: Models) -> Iterator[Result]:
+def transcribe(reading: TrackToRead, models: Models) -> Iterator[Result]:
     """A checkpoint's data is the windows so far. The last has the language and the lines."""
     windows = [_Window(*each) for each in reading.resume_from or ()]
     with threadpool_limits(1), Decoder(reading.path) as decoder:
@@ -83,7 +83,7 @@ def _language_of(windows: list[_Window], guess: str = "", chance: float = 0.0) -
 
 
 class _Song:
-    def __init__(self, decoder: Decoder, reading: Reading, models: Models) -> None:
+    def __init__(self, decoder: Decoder, reading: TrackToRead, models: Models) -> None:
         self._decoder, self._start, self._models = decoder, reading.start, models
         self._duration = min(decoder.duration, reading.end or np.inf) - reading.start
         self._voice = np.zeros(int(np.ceil(self._duration / _STEP)), np.float32)

@@ -23,7 +23,7 @@ from qbd_desktop.library.figures import (
 )
 from qbd_desktop.library.folders import INSIDE, span_of
 from qbd_desktop.library.recordings import inherit_from_image
-from qbd_desktop.library.results import FILE_STATE, Subject, is_due, save_outcome, subject_sql
+from qbd_desktop.library.results import FILE_STATE, ResultKey, is_due, save_outcome, subject_sql
 from qbd_desktop.library.store import Store
 
 Outcomes = Mapping[Analyser, Result | str]  # a string says why there is no result
@@ -53,10 +53,10 @@ class Job(NamedTuple):
     def path(self) -> Path:
         return Path(os.fsdecode(self.raw_path))
 
-    def subject(self, analyser: Analyser) -> Subject:
+    def subject(self, analyser: Analyser) -> ResultKey:
         if analyser.needs == "file":
-            return Subject(self.file_id, self.file_state)
-        return Subject(self.recording_id or 0)
+            return ResultKey(self.file_id, self.file_state)
+        return ResultKey(self.recording_id or 0)
 
 
 def request(store: Store, analyser: Analyser, track_ids: Iterable[int], first: bool = True) -> int:

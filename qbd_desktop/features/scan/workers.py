@@ -14,7 +14,7 @@ from typing import TypeVar
 from qbd_desktop.errors import Cancelled, QbdError, Unreadable
 from qbd_desktop.features.scan.queue import Job, Queue, requested
 from qbd_desktop.features.scan.walk import PLACEHOLDER, stamp_of
-from qbd_desktop.hearing.analysers import MUSICNN, Analyser, Reading, Result
+from qbd_desktop.hearing.analysers import MUSICNN, Analyser, Result, TrackToRead
 from qbd_desktop.library.children import Child, ChildCrashed
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
@@ -231,7 +231,7 @@ class _Crew:
 
         def stream() -> None:
             nonlocal latest
-            reading = Reading(job.path, start, end, self._queue.due(job).get(analyser))
+            reading = TrackToRead(job.path, start, end, self._queue.due(job).get(analyser))
             task, saved_at = (analyser, reading, self._library.models), time.monotonic()
             for latest in child.stream(_stream, *task, cancel=self._stop, timeout=STUCK_SECONDS):
                 self._partly[job.track_id] = latest.done
@@ -301,5 +301,5 @@ def _listen(
     return analyse(job.path, job.start, job.end, analysers, models)
 
 
-def _stream(analyser: Analyser, reading: Reading, models: Models) -> Iterator[Result]:
+def _stream(analyser: Analyser, reading: TrackToRead, models: Models) -> Iterator[Result]:
     return analyser.load()(reading, models)

@@ -12,7 +12,7 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.library.wording import moment
 from qbd_desktop.structure.features import Features
-from qbd_desktop.structure.overview import Heading, Strip, joined, overview_framing, survey
+from qbd_desktop.structure.overview import OverviewHeader, Strip, joined, overview_framing, survey
 from qbd_desktop.structure.similarity import Span
 from qbd_desktop.structure.spectrogram import Picture, View, close_up, framing_for
 from qbd_desktop.tags.copying import save_with_tags
@@ -27,11 +27,11 @@ def load() -> None:
     """Calling it has the child load FFmpeg, ahead of need."""
 
 
-def read(source: Source, pictures: bool) -> Iterator[Heading | Strip | Features]:
+def read(source: Source, pictures: bool) -> Iterator[OverviewHeader | Strip | Features]:
     with Decoder(source.path) as decoder:
         duration = _duration(decoder, source)
         framing = overview_framing(decoder.rate, duration)
-        yield Heading(framing, duration)
+        yield OverviewHeader(framing, duration)
         blocks = (block[:, 0] for block in decoder.blocks(None, 1, source.start, source.end))
         # Each strip has the whole overview redrawn, which costs more for a long track.
         pause = min(1.0, _SECONDS_BETWEEN_STRIPS + duration / 5000)

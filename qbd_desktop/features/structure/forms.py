@@ -13,7 +13,7 @@ from qbd_desktop.features.structure.words import voice_of
 from qbd_desktop.library.figures import recording_for
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import Store
-from qbd_desktop.structure.boundaries import Curve
+from qbd_desktop.structure.boundaries import TimeSeries
 from qbd_desktop.structure.features import Features
 from qbd_desktop.structure.form import USUAL_DETAIL, Form, Section, Sections
 from qbd_desktop.structure.roles import with_roles
@@ -88,7 +88,7 @@ class Study:
     analysis: Analysis
     form: Form
 
-    def with_roles(self, voice: Curve | None) -> "Study":
+    def with_roles(self, voice: TimeSeries | None) -> "Study":
         """Sections that a person has edited stay as they were left."""
         found = with_roles(self.analysis.form, self.features, voice)
         form = self.form if self.form.edited else found

@@ -14,7 +14,7 @@ from qbd_desktop.library.recordings import name_audio, reading_in
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.track import Fields
 from qbd_desktop.structure.features import Features
-from qbd_desktop.structure.overview import Heading, Overview, Strip
+from qbd_desktop.structure.overview import Overview, OverviewHeader, Strip
 from qbd_desktop.structure.similarity import Span
 from qbd_desktop.structure.spectrogram import Picture, View
 
@@ -75,7 +75,7 @@ class Reader(SharedChild):
         with self.turn(cancel) as child:
             arguments = source, drawn is not None
             for part in child.stream(_step("read"), *arguments, cancel=cancel, timeout=_PATIENCE):
-                if isinstance(part, Heading):
+                if isinstance(part, OverviewHeader):
                     overview = Overview(part.framing, part.duration)
                 elif not isinstance(part, Strip):
                     features: Features = part

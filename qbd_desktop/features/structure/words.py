@@ -11,7 +11,7 @@ from qbd_desktop.features.structure.source import Source
 from qbd_desktop.hearing.figures import MEASURES, Sounds
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.catalogue import Models
-from qbd_desktop.structure.boundaries import Curve
+from qbd_desktop.structure.boundaries import TimeSeries
 from qbd_desktop.structure.spectrogram import Floats
 
 _KINDS_SHOWN = ("instrument", "instrument", "mood", "genre")
@@ -33,7 +33,7 @@ class WordRows:
     kinds: list[str]  # empty for a query
     fits: Floats  # [words, passages], from 0 to 1
     detectors: Floats
-    voice: Curve  # in standard deviations of ordinary music
+    voice: TimeSeries  # in standard deviations of ordinary music
 
 
 def hear(
@@ -47,7 +47,7 @@ def hear(
 
 def voice_of(
     listener: SharedChild, library: Library, source: Source, duration: float, cancel: Cancel
-) -> Curve | None:
+) -> TimeSeries | None:
     """None without the models, which sections do not need, or for a sound too short to hear."""
     try:
         is_ready = library.models.ready()
@@ -98,7 +98,7 @@ def _hear(source: Source, models: Models, most: int) -> WordRows:
     step = float(np.diff(starts).mean()) if len(starts) > 1 else PATCH_SECONDS
     first = float(starts[0]) + (PATCH_SECONDS - step) / 2
     words, kinds = [plain[row].text for row in chosen], [plain[row].kind for row in chosen]
-    voice = Curve(first + step / 2, step, traits_of_patches(detectors)[:, COLUMN["vocal"]])
+    voice = TimeSeries(first + step / 2, step, traits_of_patches(detectors)[:, COLUMN["vocal"]])
     last = first + step * len(starts)
     return WordRows(first, last, words, kinds, fits[chosen], detectors, voice)
 

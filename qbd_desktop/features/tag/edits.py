@@ -59,7 +59,7 @@ class FileWrite(NamedTuple):
         return [Change(name, self.old[name], new) for name, new in self.new.items()]
 
 
-class Outcome(NamedTuple):
+class FileOutcome(NamedTuple):
     path: str
     changes: list[Change]
     skipped: str | None = None  # why the file was left alone

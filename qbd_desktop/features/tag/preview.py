@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.features.tag.edits import FileWrite, repeated_by, typed_values
-from qbd_desktop.features.tag.picking import NONE
+from qbd_desktop.features.tag.heard_values import NONE
 from qbd_desktop.features.tag.tag_settings import FIELDS, TagSettings
 from qbd_desktop.library.albums import shelf_of
 from qbd_desktop.library.catalog import Catalog, Rows

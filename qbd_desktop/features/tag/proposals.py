@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.features.tag.picking import NONE, SLOTS, Picker, Picks
+from qbd_desktop.features.tag.heard_values import NONE, SLOTS, Picker, Picks
 from qbd_desktop.features.tag.preview import Preview
 from qbd_desktop.features.tag.rejections import recall
 from qbd_desktop.features.tag.tag_settings import FIELDS, Policy, TagSettings

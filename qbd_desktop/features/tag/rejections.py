@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.features.tag.picking import NONE
+from qbd_desktop.features.tag.heard_values import NONE
 from qbd_desktop.features.tag.preview import Flags, Preview
 from qbd_desktop.features.tag.tag_settings import FIELDS
 from qbd_desktop.features.teach.examples import add_examples, remove_examples

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qbd_desktop.features.tag.picking import NONE
+from qbd_desktop.features.tag.heard_values import NONE
 from qbd_desktop.features.tag.preview import Lines, Preview
 from qbd_desktop.features.tag.tag_settings import FIELDS
 from qbd_desktop.library.albums import shelf_of

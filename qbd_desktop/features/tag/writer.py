@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from qbd_desktop.errors import Cancelled, QbdError
 from qbd_desktop.features.tag import journal
-from qbd_desktop.features.tag.edits import FileWrite, Outcome, changes_in
+from qbd_desktop.features.tag.edits import FileOutcome, FileWrite, changes_in
 from qbd_desktop.features.tag.journal import (
     Intent,
     Seen,
@@ -48,7 +48,9 @@ class Writer:
         self._store, self._child, self._cancel, self._release = store, child, cancel, release
         self._locator = Locator(store, self._examine, cancel)
 
-    def write(self, files: Iterable[FileWrite], convert_id3v22: bool = False) -> Iterator[Outcome]:
+    def write(
+        self, files: Iterable[FileWrite], convert_id3v22: bool = False
+    ) -> Iterator[FileOutcome]:
         batch_id = journal.begin_batch(self._store)
         for file in files:
             with self._store.reading() as db:
@@ -58,11 +60,13 @@ class Writer:
                             LEFT JOIN track_fields ON track_id = tracks.id WHERE files.id = ?"""
                 path, audio, recording_id, named = db.execute(query, (file.file_id,)).fetchone()
             if path != os.fsencode(file.path) or file.recording_id not in (None, recording_id):
-                yield Outcome(file.path, [], CHANGED_ELSEWHERE)
+                yield FileOutcome(file.path, [], CHANGED_ELSEWHERE)
                 continue
             absent: Fields = {name: [] for name in json.loads(named or "[]") if name in file.new}
             if stuck := [name for name in absent if not file.new[name]]:
-                yield Outcome(file.path, [], f"Its {stuck[0]} is in a CUE sheet. Clear it there.")
+                yield FileOutcome(
+                    file.path, [], f"Its {stuck[0]} is in a CUE sheet. Clear it there."
+                )
                 continue
             found = self._open_files(file.file_id, seen_at(file.path))
             earlier = (own[0].id for own in found if self._locator.find(own, False) == file.path)
@@ -85,7 +89,7 @@ class Writer:
                     found += own
         return sorted(found, reverse=True)
 
-    def undo(self, written: list[Written]) -> Iterator[Outcome]:
+    def undo(self, written: list[Written]) -> Iterator[FileOutcome]:
         """`written` is newest first."""
         for write in written:
             own = same_file(self._store, write.id)
@@ -95,14 +99,14 @@ class Writer:
             later = [w.batch_id for w in own if w.id > write.id and fields & w.edit.after.keys()]
             if later:
                 why = f"Batch {later[0]} changed it again. Undo that first."
-                yield Outcome(own[0].path, [], why)
+                yield FileOutcome(own[0].path, [], why)
             elif path := self._locator.find(own):
                 yield self._change(path, _undone, (write.edit,), undoes=write.id)
             else:
                 is_taken = os.path.exists(own[0].path) and self._is_listed(own[0].path)
-                yield Outcome(own[0].path, [], _OTHER if is_taken else _AWAY)
+                yield FileOutcome(own[0].path, [], _OTHER if is_taken else _AWAY)
 
-    def remove_everything(self) -> Iterator[Outcome]:
+    def remove_everything(self) -> Iterator[FileOutcome]:
         """Undo every batch, then clear copies of written files, and what other libraries wrote."""
         yield from self.undo([write for write in writes(self._store) if not write.undone])
         with self._store.reading() as db:
@@ -144,10 +148,10 @@ class Writer:
         batch_id: int | None = None,
         undoes: int | None = None,
         follows: int | None = None,
-    ) -> Outcome:
+    ) -> FileOutcome:
         check(self._cancel)
         if not os.path.exists(path := Path(name)):
-            return Outcome(name, [], explain(FileNotFoundError()))
+            return FileOutcome(name, [], explain(FileNotFoundError()))
         with self._store.writing() as db:
             file_id = file_row(db, bytes(path))
             query = "SELECT size, modified FROM files WHERE id = ?"
@@ -171,12 +175,12 @@ class Writer:
         listed: Stamp,
         make_copy: Callable[..., Prepared],
         arguments: tuple[Any, ...],
-    ) -> Outcome:
+    ) -> FileOutcome:
         # Only trouble with the file skips it. Trouble with the journal ends the batch.
         try:
             copy = self._call(make_copy, path, intent.temporary, *arguments)
         except QbdError as error:
-            return Outcome(str(path), [], str(error))
+            return FileOutcome(str(path), [], str(error))
         edit = copy.edit.to_json() if copy.edit else None
         if edit:
             journal.note_edit(self._store, intent, edit)
@@ -185,9 +189,9 @@ class Writer:
                 replace(path, intent.temporary, copy.stamp)
             except (QbdError, OSError) as error:
                 why = explain(error) if isinstance(error, OSError) else str(error)
-                return Outcome(str(path), [], why)
+                return FileOutcome(str(path), [], why)
         journal.finish(self._store, intent, path, edit, known_audio=copy.stamp == listed)
-        return Outcome(str(path), changes_in(copy.edit) if copy.edit else [], None, copy.spared)
+        return FileOutcome(str(path), changes_in(copy.edit) if copy.edit else [], None, copy.spared)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 
-from qbd_desktop.features.teach.findings import Finding, Plan, Step
+from qbd_desktop.features.teach.findings import ModelFinding, Plan, Step
 from qbd_desktop.library.children import Child, ChildOnly
 from qbd_desktop.library.library import Library
 
@@ -15,7 +15,7 @@ def evaluate(
     plan: Plan,
     progress: Callable[[str, int, int], None],
     cancel: threading.Event | None = None,
-) -> Iterator[Finding]:
+) -> Iterator[ModelFinding]:
     """Chance first, then each model as it is done. An error if there is too little to test."""
     with Child() as child:
         for news in child.stream(_COMPARE, library, plan, cancel=cancel):

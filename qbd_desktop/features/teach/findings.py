@@ -27,7 +27,7 @@ class Step(NamedTuple):
     total: int = 0
 
 
-class Finding(NamedTuple):
+class ModelFinding(NamedTuple):
     model: str
     features: str
     recall: float

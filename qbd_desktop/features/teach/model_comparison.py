@@ -6,7 +6,7 @@ import numpy as np
 
 from qbd_desktop.audio.decoding import Decoder
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.teach.findings import Finding, Plan, Step
+from qbd_desktop.features.teach.findings import ModelFinding, Plan, Step
 from qbd_desktop.features.teach.mining import Mined, MinedWord, gather_texts, mine
 from qbd_desktop.features.teach.relearning import TrackPools, learn_words
 from qbd_desktop.features.teach.vocabulary import vocabulary
@@ -29,7 +29,7 @@ _MOST_VECTORS = 160
 Bags = dict[str, Floats]
 
 
-def compare(library: Library, plan: Plan) -> Iterator[Step | Finding]:
+def compare(library: Library, plan: Plan) -> Iterator[Step | ModelFinding]:
     yield Step("Reading the library's words")
     catalog = library.catalog()
     mined = _labels(library, catalog, plan.source)
@@ -60,10 +60,10 @@ def compare(library: Library, plan: Plan) -> Iterator[Step | Finding]:
         models["mixtures", name] = evaluation.word_mixtures(each, truth)
 
     sizes = len(rows), len(chosen.words), truth.words_a_track
-    yield Finding("chance", "", *evaluation.chance(truth), *sizes)
+    yield ModelFinding("chance", "", *evaluation.chance(truth), *sizes)
     for number, ((name, features), model) in enumerate(models.items()):
         yield Step(f"Testing: {name} on {features}", number, len(models))
-        yield Finding(name, features, *evaluation.cross_validate(model, truth), *sizes)
+        yield ModelFinding(name, features, *evaluation.cross_validate(model, truth), *sizes)
 
 
 def _labels(library: Library, catalog: Catalog, source: str | None) -> Mined:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.queue import Queue
-from qbd_desktop.hearing.analysers import CHECK, Reading, Result
+from qbd_desktop.hearing.analysers import CHECK, Result, TrackToRead
 from qbd_desktop.hearing.faults import Fault, falls_short
 from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.children import Child, ChildOnly
@@ -68,7 +68,7 @@ def _in_words(fault: Fault) -> str:
 
 def check_file(child: Child, path: Path, cancel: threading.Event | None = None) -> Result:
     """Outside the queue, for a file that is wanted now or is not in the library."""
-    task = ChildOnly(CHECK.function), Reading(path, 0.0, None, None)
+    task = ChildOnly(CHECK.function), TrackToRead(path, 0.0, None, None)
     *_, last = child.stream(*task, cancel=cancel, timeout=STUCK_SECONDS)
     return last
 

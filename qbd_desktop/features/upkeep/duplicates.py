@@ -17,7 +17,7 @@ from qbd_desktop.library.catalog import Catalog
 from qbd_desktop.library.children import Child, ChildOnly
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.progress import Progress, Report, unwatched
-from qbd_desktop.library.results import FILE_STATE, Subject, save_outcome
+from qbd_desktop.library.results import FILE_STATE, ResultKey, save_outcome
 from qbd_desktop.library.store import Store
 from qbd_desktop.library.track import Track
 from qbd_desktop.library.turns import turn_at
@@ -102,7 +102,7 @@ def _confirm(
 def _check(store: Store, track: Track, child: Child, cancel: threading.Event) -> None:
     with store.reading() as db:
         query = f"SELECT id, {FILE_STATE} FROM files WHERE id = ?"
-        subject = Subject(*db.execute(query, (track.file_id,)).fetchone())
+        subject = ResultKey(*db.execute(query, (track.file_id,)).fetchone())
     if is_as_listed(store, track):
         with suppress(QbdError, RuntimeError):  # it is then ranked by its format alone
             result = check_file(child, Path(track.path), cancel)

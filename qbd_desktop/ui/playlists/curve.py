@@ -15,7 +15,7 @@ _WIDEST_NAME = 130
 _MOST_DOTS = 150
 
 
-class Curve(QWidget):
+class JourneyCurve(QWidget):
     picked = Signal(int)  # a position
 
     def __init__(self) -> None:

@@ -12,7 +12,7 @@ from qbd_desktop.meaning.query.journeys import MOST_MINUTES, JourneyRequest
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.plain import Label, MutedLabel
 from qbd_desktop.ui.player.deck import Deck
-from qbd_desktop.ui.playlists.curve import Curve
+from qbd_desktop.ui.playlists.curve import JourneyCurve
 from qbd_desktop.ui.playlists.keeper import PlaylistKeeper
 from qbd_desktop.ui.playlists.stops import StopBoxes
 from qbd_desktop.ui.playlists.table import SequenceTable
@@ -32,7 +32,7 @@ class JourneyView(QWidget):
         super().__init__()
         self._space, self._keeper = space, keeper
         self.journey: Journey | None = None
-        self.stops, self.curve, self.message = StopBoxes(space), Curve(), Label(wrap=True)
+        self.stops, self.curve, self.message = StopBoxes(space), JourneyCurve(), Label(wrap=True)
         self.minutes = QSpinBox(minimum=1, maximum=MOST_MINUTES, value=45, suffix=" minutes")
         self.minutes.setAccessibleName("Length")
         self.within = QLineEdit(placeholderText="any music")

@@ -30,7 +30,7 @@ _CUE_SHEET = "Cue sheet (*.csv)"
 _CALM_MILLISECONDS = 1500  # a scan changes the catalog many times a second
 
 
-class Kept(NamedTuple):
+class KeptPlaylists(NamedTuple):
     playlists: dict[int, Playlist]
     track_ids: dict[int, Ids]
     undoes: str = ""
@@ -44,7 +44,7 @@ class PlaylistKeeper(QObject):
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         super().__init__(window)
         self._window, self._space = window, workspace
-        self.kept = Kept({}, {})
+        self.kept = KeptPlaylists({}, {})
         self.has_edited = False
         self._edits_under_way = 0
         self._soon = QTimer(self, singleShot=True, interval=_CALM_MILLISECONDS)
@@ -71,7 +71,7 @@ class PlaylistKeeper(QObject):
     ) -> None:
         space = self._space
 
-        def done(outcome: tuple[object, Kept]) -> None:
+        def done(outcome: tuple[object, KeptPlaylists]) -> None:
             self._edits_under_way -= 1
             space.tasks.cancel("playlists")
             is_news = outcome[1].undoes and outcome[1].playlists != self.kept.playlists
@@ -166,7 +166,7 @@ class PlaylistKeeper(QObject):
         name, agreed = QInputDialog.getText(self._window, title, prompt, text=name)
         return name.strip() if agreed else ""
 
-    def _take(self, kept: Kept) -> None:
+    def _take(self, kept: KeptPlaylists) -> None:
         before = self.kept
         # The same array for the same tracks, by which views can tell that nothing has changed.
         for key, playlist in kept.playlists.items():
@@ -176,8 +176,8 @@ class PlaylistKeeper(QObject):
         self.changed.emit()
 
 
-def _load(library: Library) -> Kept:
+def _load(library: Library) -> KeptPlaylists:
     playlists = {playlist.id: playlist for playlist in editing.list_playlists(library)}
     undoes, redoes = (next_action(library.store, redo) or (0, "") for redo in (False, True))
     track_ids = {key: playlist.track_ids for key, playlist in playlists.items()}
-    return Kept(playlists, track_ids, undoes[1], redoes[1])
+    return KeptPlaylists(playlists, track_ids, undoes[1], redoes[1])

@@ -1,4 +1,4 @@
-"""The Problems tab: failed and offline files, and folders that could not be read."""
+"""The Problems page: failed and offline files, and folders that could not be read."""
 
 import os
 from typing import Any

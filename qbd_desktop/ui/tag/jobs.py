@@ -26,12 +26,12 @@ from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from qbd_desktop.features.tag.edits import Outcome
+    from qbd_desktop.features.tag.edits import FileOutcome
     from qbd_desktop.features.tag.journal import Written
     from qbd_desktop.features.tag.writer import Writer
 
 # Gives the number of files, and the outcomes as they come. It runs on a worker.
-Plan = Callable[["Writer"], tuple[int, Iterable["Outcome"]]]
+Plan = Callable[["Writer"], tuple[int, Iterable["FileOutcome"]]]
 _MOST_REMARKS = 1000
 _RELEASE_SECONDS = 2
 
@@ -77,7 +77,7 @@ class Jobs(QWidget):
         )
 
     def undo(self, find: Callable[["Writer"], list["Written"]]) -> None:
-        def plan(writer: "Writer") -> tuple[int, Iterable["Outcome"]]:
+        def plan(writer: "Writer") -> tuple[int, Iterable["FileOutcome"]]:
             written = [write for write in find(writer) if not write.undone]
             return len(written), writer.undo(written)
 

@@ -1,4 +1,4 @@
-"""Puts teaching in the window: thumbs, the Words tab, notes, imports and the evaluation."""
+"""Puts teaching in the window: thumbs, the Words page, notes, imports and the evaluation."""
 
 from typing import TYPE_CHECKING, cast
 

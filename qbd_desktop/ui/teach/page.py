@@ -1,4 +1,4 @@
-"""The Words tab: every word that the library has learnt, and the examples of one."""
+"""The Words page: every word that the library has learnt, and the examples of one."""
 
 from collections.abc import Callable
 from functools import partial

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.features.explore.identification import identify_artists
 from qbd_desktop.features.teach.evaluating import evaluate
-from qbd_desktop.features.teach.findings import HEADINGS, PLAIN_COLUMNS, Finding, Plan
+from qbd_desktop.features.teach.findings import HEADINGS, PLAIN_COLUMNS, ModelFinding, Plan
 from qbd_desktop.library.children import in_child
 from qbd_desktop.ui.plain import Label, details_box
 from qbd_desktop.ui.tables import RowModel
@@ -79,7 +79,7 @@ class ReportDialog(QDialog):
 
     def _start(self) -> None:
         space, plan = self._workspace, Plan(decode=self.decode.isChecked())
-        self.findings.show([], Finding.cells)
+        self.findings.show([], ModelFinding.cells)
         self.method.setText("Testing each model on artists that it has not seen…")
         self.progress.show()
 
@@ -103,9 +103,9 @@ class ReportDialog(QDialog):
         self.progress.setMaximum(total)
         self.progress.setValue(done)
 
-    def _add(self, finding: Finding) -> None:
+    def _add(self, finding: ModelFinding) -> None:
         self.method.setText(finding.method())
-        self.findings.show([*self.findings.items, finding], Finding.cells)
+        self.findings.show([*self.findings.items, finding], ModelFinding.cells)
 
     def _refuse(self, message: str) -> None:
         self.progress.hide()
@@ -116,6 +116,6 @@ class ReportDialog(QDialog):
         self._identifying.set()
 
     def _copy(self) -> None:
-        rows = (HEADINGS, *map(Finding.cells, self.findings.items))
+        rows = (HEADINGS, *map(ModelFinding.cells, self.findings.items))
         parts = self.method.text(), *map("\t".join, rows), "", self.artists.toPlainText()
         QApplication.clipboard().setText("\n".join(parts))

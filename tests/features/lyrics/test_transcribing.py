@@ -2,12 +2,10 @@ import subprocess
 
 import pytest
 
-from qbd_desktop.hearing.analysers import TRANSCRIPT, Reading
+from qbd_desktop.hearing.analysers import TRANSCRIPT, TrackToRead
 from qbd_desktop.hearing.inventions import is_loop, is_stock, without_loops
 
-SAID = (
-    "I left my home this morning and took the early train. The city lights are far behind me."
-)
+SAID = "I left my home this morning and took the early train. The city lights are far behind me."
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +47,7 @@ def test_the_command_transcribes_only_what_lacks_lyrics(qbd, whisper, collection
 
 def test_it_goes_on_from_a_checkpoint(whisper, tmp_path):
     earlier = [[0.0, 30.0, "en", 0.9, "en", -0.3, [["Heard before the kill", 1.0]]]]
-    reading = Reading(speak(tmp_path / "a.flac", after=31), 0.0, None, earlier)
+    reading = TrackToRead(speak(tmp_path / "a.flac", after=31), 0.0, None, earlier)
     *_, result = TRANSCRIPT.load()(reading, whisper)
     first, second, *_ = result.data["lines"]
     assert first[0] == "Heard before the kill" and second[1] >= 30

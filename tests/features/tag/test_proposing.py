@@ -5,7 +5,7 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import relist
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.tag.edits import typed_values
-from qbd_desktop.features.tag.picking import CAMELOT, NONE, Picks
+from qbd_desktop.features.tag.heard_values import CAMELOT, NONE, Picks
 from qbd_desktop.features.tag.preview import Arrangement, album_lines, arranged
 from qbd_desktop.features.tag.proposals import agree_by_album, propose
 from qbd_desktop.features.tag.rejections import remember
