@@ -51,7 +51,8 @@ def _fields(section: Section) -> dict[str, Any]:
 
 def _table(form: Form) -> str:
     text = io.StringIO()
-    table = csv.writer(text)
+    # Text is quoted, so that a spreadsheet which splits at semicolons finds no formula.
+    table = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     table.writerow(["start", "end", "label", "summary", "role"])
     for each in form.sections:
         label = spreadsheet_cell(each.label)
