@@ -33,6 +33,12 @@ def test_weaker_matches_moments_and_the_offer_to_teach(qtbot, window):
     dialog.reject()
 
 
+def test_likeness_alone_leaves_no_empty_column_of_words(qtbot, window):
+    for text, is_hidden in (("like sectoid", True), ("loud, like sectoid", False)):
+        assert answered(qtbot, window, window.workspace.search_for, text)
+        assert window.table.isColumnHidden(COLUMNS.index(MATCHED)) == is_hidden
+
+
 def test_the_map_shades_good_matches_and_lights_no_others(qtbot, window):
     page = window.frame.show_tab("Map")
     qtbot.waitUntil(lambda: bool(page.view and page.view.canvas.atlas), timeout=20_000)

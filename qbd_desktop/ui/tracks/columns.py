@@ -52,7 +52,8 @@ class Columns(QObject):
         ranked = answer.strengths is not None
         shown = {title: title in (answer.cells or self._answers.headings) for title in FIELDS}
         shown[MATCH] = ranked
-        shown[MATCHED] = bool(ranked and answer.results and answer.results.query.terms)
+        terms = answer.results.query.terms if answer.results else []
+        shown[MATCHED] = ranked and not all(term.examples for term in terms)
         room, shared = table.viewport().width(), {}
         if shown[MATCHED] and room < _ROOM_FOR_REASONS and self._answers.headings == set(USUAL):
             shown["Album"] = shown["Year"] = False
