@@ -168,6 +168,7 @@ def journey(clock):
 def duplicates(clock):
     page = clock.window.frame.show_tab("Duplicates")
     clock.until(lambda: page.export_button.isEnabled())
+    page.copy_table.hideColumn(page.copies.columnCount() - 1)  # a folder of this computer
 
 
 SCENES = {
