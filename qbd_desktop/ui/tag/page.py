@@ -64,6 +64,8 @@ class TagPage(QWidget):
         jobs.reported.connect(self._echo_outcome)
         self._is_previewing = False
         self._sum_up()
+        if jobs.busy:
+            self._drop_preview()
 
     def _lay_out(self, history: QPushButton) -> None:
         panel = QScrollArea(widgetResizable=True)

@@ -43,6 +43,16 @@ def narrow(qtbot, review, text):
     review.table.selectRow(1)
 
 
+def test_a_page_first_opened_during_a_write_says_why_it_waits(window, qtbot):
+    jobs = window.findChild(Jobs)
+    with qtbot.waitSignal(jobs.ended, timeout=PATIENCE):
+        jobs.undo(lambda _: [])
+        page = window.frame.show_tab("Tag Proposals")
+        assert "Working on your files" in page.message.text()
+        assert not page.preview_button.isEnabled()
+    assert page.preview_button.isEnabled()
+
+
 def test_review_write_and_undo(window, page, qtbot, music):
     review, model, jobs = page.review, page.review.model, window.findChild(Jobs)
     song, locked = music / "muldjord" / "chaos_god.flac", music / "muldjord" / "armygeddon.mp3"
