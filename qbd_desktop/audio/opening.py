@@ -99,20 +99,23 @@ class _FileWindow:
 
     def __init__(self, file: BinaryIO, parts: tuple[Span | bytes, ...]) -> None:
         self._parts = [
-            (file, part) if isinstance(part, Span) else (io.BytesIO(part), Span(0, len(part)))
+            (file, part.start, part.size)
+            if isinstance(part, Span)
+            else (io.BytesIO(part), 0, len(part))
             for part in parts
         ]
-        self._size = sum(span.size for _, span in self._parts)
+        self._size = sum(length for _, _, length in self._parts)
         self._position = 0
 
     def read(self, size: int) -> bytes:
         offset = self._position
-        for source, span in self._parts:
-            if offset < span.size:
-                data = read_at(source, span.start + offset, min(size, span.size - offset))
+        for source, start, length in self._parts:
+            if offset < length:
+                source.seek(start + offset)
+                data = source.read(min(size, length - offset))
                 self._position += len(data)
                 return data
-            offset -= span.size
+            offset -= length
         return b""
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:

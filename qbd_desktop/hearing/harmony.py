@@ -59,8 +59,8 @@ def long_spectra(samples: Array) -> Array:
     return stft_power(samples, _FFT_SIZE, _HOP, bins=_HIGHEST_BIN + _FLOOR_BINS // 2)
 
 
-def partials_of(passages: list[Array]) -> Partials:
-    return find_partials([long_spectra(samples) for samples in passages])
+def spectra_of(passages: list[Array]) -> list[Array]:
+    return [long_spectra(samples) for samples in passages]
 
 
 def find_partials(powers: list[Array]) -> Partials:

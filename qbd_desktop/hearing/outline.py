@@ -6,18 +6,17 @@ neighbours, under 1.6 kHz, hardly changes with the encoder, the volume or where 
 
 import numpy as np
 
-from qbd_desktop.dsp import stft_power
 from qbd_desktop.hearing.analysers import OUTLINE, Result
 from qbd_desktop.hearing.excerpts import Excerpts
+from qbd_desktop.hearing.harmony import spectra_of
 
-_FFT = 4096
 _FIRST_BIN, _BINS_A_BAND, _NEIGHBOURS = 26, 3, 9
 
 
 def outline(sound: Excerpts, models: object) -> Result:
     """A vector of unit length."""
     bins = slice(_FIRST_BIN, _FIRST_BIN + _BINS_A_BAND * OUTLINE.vector_size)
-    powers = [stft_power(samples, _FFT, _FFT // 2)[:, bins] for samples in sound.samples]
+    powers = [power[:, bins] for power in sound.shared(spectra_of, sound.samples)]
     bands = np.sqrt(np.concatenate(powers)).mean(axis=0).reshape(-1, _BINS_A_BAND).mean(axis=1)
     levels = np.log(bands + bands.max() * 1e-3 + 1e-9)
     around = np.pad(levels, _NEIGHBOURS // 2, "symmetric")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.dsp import Array
-from qbd_desktop.hearing.spectra import FRAME_RATE
+from qbd_desktop.hearing.spectra import FRAME_RATE, MEL_BANDS
 
 Curve = NDArray[np.float64]
 
@@ -15,6 +15,9 @@ _SHORTEST_SECONDS = 4.0
 _PULSE_TEMPOS = np.exp(np.arange(np.log(50), np.log(210), 0.001))
 # Mel bands up to 250 Hz, to 1.7 kHz, and above. Apart, a kick is not mistaken for a hi-hat.
 _REGISTERS = (slice(0, 8), slice(8, 48), slice(48, None))
+_MEANS = np.array(
+    [np.eye(MEL_BANDS)[bands].mean(axis=0) for bands in (slice(None), *_REGISTERS)], np.float32
+)
 _LONGEST_LAG = 4.2  # seconds
 _LAG_STEPS = 8  # the autocorrelation is interpolated to this many points a frame
 
@@ -33,8 +36,7 @@ class Rhythm(NamedTuple):
 
 
 def rhythm_of(passages: list[Array]) -> Rhythm:
-    envelopes = [_onset_strength(bands) for bands in passages]
-    registers = ([_onset_strength(bands[:, part]) for bands in passages] for part in _REGISTERS)
+    envelopes, *registers = map(list, zip(*map(_onset_strengths, passages), strict=True))
     return Rhythm(
         sum(map(len, envelopes)) / FRAME_RATE,
         np.concatenate([_onset_peaks(envelope) for envelope in envelopes]),
@@ -51,11 +53,11 @@ def measure_rhythm(rhythm: Rhythm) -> dict[str, float]:
     }
 
 
-def _onset_strength(bands: Array) -> Curve:
-    """How many decibels the average band rises by, frame by frame."""
+def _onset_strengths(bands: Array) -> Curve:
+    """How many decibels the average band rises by, frame by frame: in all, then each register."""
     # The frames at each end overlap the padding, and would look like an onset.
-    inner = bands[1:-1] if len(bands) > 8 else np.zeros((8, 1), np.float32)
-    return 10 * np.maximum(inner[2:] - inner[:-2], 0).mean(axis=1, dtype=np.float64)
+    inner = bands[1:-1] if len(bands) > 8 else np.zeros((8, MEL_BANDS), np.float32)
+    return 10 * (_MEANS @ np.maximum(inner[2:] - inner[:-2], 0).T).astype(np.float64)
 
 
 def _above_local_mean(envelope: Curve) -> Curve:
