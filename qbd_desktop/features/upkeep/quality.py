@@ -14,7 +14,7 @@ _LOSSLESS = 1000.0
 # About where MP3 encoders cut the treble at each bit rate.
 _HERTZ, _KILOBITS = (4000, 5500, 11000, 15000, 17000, 18600, 20000), (24, 32, 64, 96, 128, 192, 320)
 _SAME_EDGE = 500
-_TIED = "a tie, since nothing was found to tell it from the runner-up"
+TIED = "a tie, since nothing was found to tell it from the runner-up"
 
 
 class Copy(NamedTuple):
@@ -91,7 +91,7 @@ def reason_for(best: Copy, second: Copy) -> str:
     if best.is_lossless:
         if not second.is_lossless:
             return "the runner-up seems to be made from it"
-        return "the highest sample rate" if best.rate > second.rate else _TIED
+        return "the highest sample rate" if best.rate > second.rate else TIED
     if best.kilobits > second.kilobits:
         return "the highest bit rate"
-    return _TIED if best.format == second.format else "the better codec"
+    return TIED if best.format == second.format else "the better codec"

@@ -16,7 +16,7 @@ from qbd_desktop.features.upkeep.groups import (
     forget_not_the_same,
     say_not_the_same,
 )
-from qbd_desktop.features.upkeep.quality import Copy
+from qbd_desktop.features.upkeep.quality import TIED, Copy
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.wording import clock, count
 from qbd_desktop.ui.desktop import ask_where, show_in_folder
@@ -191,8 +191,11 @@ def _piece_cells(group: Group) -> tuple[str, ...]:
 
 def _copy_cells(group: Group, copy: Copy) -> tuple[str, ...]:
     track, role = copy.track, "Lesser"
+    is_tied = group.reason == TIED and any(copy is each for each in group.copies[:2])
     if copy.difference:
         role = f"Version, {copy.difference}"
+    elif is_tied:
+        role = "Tied"
     elif copy is group.copies[0]:
         role = "★ Best" if group.reason else "Version"
     elif track.recording_id == group.copies[0].track.recording_id:
