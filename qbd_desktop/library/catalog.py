@@ -133,31 +133,28 @@ class Catalog:
     def per_row(self, function: RowFunction) -> NDArray[Any]:
         """`function(sounds)`, kept while the function lives. Each row must depend only on its
         own figures, because later snapshots compute just the rows that changed."""
-        return self._once(self._per_row, function, self.sounds)
+        return self._once(self._per_row, function, lambda: function(self.sounds))
 
     def from_tags(self, function: Callable[["Catalog"], T]) -> T:
         """`function(self)`, kept until a track comes, goes, moves or is retagged."""
-        return self._once(self._from_tags, function, self)
+        return self._once(self._from_tags, function, lambda: function(self))
 
     def lasting(self, name: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         """Like `from_tags`, for an array that the file of `snapshot.py` keeps as well."""
-        with self._locks.setdefault(hash(name), threading.Lock()):
-            if name not in self._from_tags:
-                self._from_tags[name] = make()
-            return self._from_tags[name]
+        return self._once(self._from_tags, name, make)
 
     def lasting_arrays(self) -> dict[str, NDArray[Any]]:
         return {key: kept for key, kept in self._from_tags.copy().items() if isinstance(key, str)}
 
     def derived(self, function: Callable[["Catalog"], T]) -> T:
         """`function(self)`, kept for this snapshot."""
-        return self._once(self._derived, function, self)
+        return self._once(self._derived, function, lambda: function(self))
 
-    def _once(self, kept: Any, function: Callable[[Any], T], argument: object) -> T:
-        with self._locks.setdefault(hash(function), threading.Lock()):
-            if function not in kept:
-                kept[function] = function(argument)
-            return kept[function]
+    def _once(self, kept: Any, key: object, make: Callable[[], T]) -> T:
+        with self._locks.setdefault(hash(key), threading.Lock()):
+            if key not in kept:
+                kept[key] = make()
+            return kept[key]
 
     def refreshed(self, db: sqlite3.Connection) -> "Catalog":
         """This snapshot if nothing has changed, else a newer one."""
