@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.dsp import Array, chroma, pitch_of, stft_power
+from qbd_desktop.hearing.excerpts import Excerpts
 from qbd_desktop.hearing.spectra import RATE
 
 Table = NDArray[np.float64]
@@ -93,8 +94,14 @@ def chords_of(partials: Partials) -> Table:
     return sums / np.hypot(np.linalg.norm(sums, axis=1, keepdims=True), 8.0)
 
 
-def measure_harmony(partials: Partials) -> dict[str, float]:
+def harmony_of(sound: Excerpts) -> tuple[Partials, Table, dict[str, float]]:
+    """The partials, their chords and the measures of both, for `Excerpts.shared`."""
+    partials = find_partials(sound.shared(spectra_of, sound.samples))
     chords = chords_of(partials)
+    return partials, chords, measure_harmony(partials, chords)
+
+
+def measure_harmony(partials: Partials, chords: Table) -> dict[str, float]:
     changes = np.concatenate([_changes(each) for each in np.split(chords, partials.ends[:-1])])
     fits = _fits(chords)
     return {

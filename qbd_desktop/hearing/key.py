@@ -8,7 +8,7 @@ from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.dsp import Array
 from qbd_desktop.hearing.analysers import ANALYSERS, MUSICNN, Result
 from qbd_desktop.hearing.excerpts import Excerpts
-from qbd_desktop.hearing.harmony import Table, chords_of, find_partials, measure_harmony, spectra_of
+from qbd_desktop.hearing.harmony import Table, harmony_of
 from qbd_desktop.hearing.instruments import is_talk
 from qbd_desktop.hearing.key_network import key_features, key_scores
 from qbd_desktop.hearing.networks import musicnn
@@ -28,10 +28,8 @@ _BAROQUE = (1.0, 1.0, 0.9, 0.6, 0.25, 0.05, 0.03)
 
 
 def key(sound: Excerpts, models: Models) -> Result:
-    partials = sound.shared(find_partials, sound.shared(spectra_of, sound.samples))
-    harmony = sound.shared(measure_harmony, partials)
+    partials, chords, harmony = sound.shared(harmony_of, sound)
     found = {name: harmony.get(name, np.nan) for name in ANALYSERS["key"].measures}
-    chords = sound.shared(chords_of, partials)
     notes = np.sort(chords.mean(axis=0))
     if (
         is_talk(sound, models)

@@ -5,7 +5,7 @@ import numpy as np
 from qbd_desktop.dsp import Array, cepstra, decibels
 from qbd_desktop.hearing.analysers import Result
 from qbd_desktop.hearing.excerpts import Excerpts
-from qbd_desktop.hearing.harmony import find_partials, measure_harmony, spectra_of
+from qbd_desktop.hearing.harmony import harmony_of
 from qbd_desktop.hearing.rhythm import measure_rhythm, rhythm_of
 from qbd_desktop.hearing.spectra import FFT_SIZE, RATE
 from qbd_desktop.models.catalogue import Models
@@ -19,13 +19,12 @@ _DEEPEST = 1e-6  # anything 60 dB under the track's level is as good as silent
 
 
 def texture(sound: Excerpts, models: Models) -> Result:
+    *_, harmony = sound.shared(harmony_of, sound)
     measures = {
         "loudness": sound.loudness,
         **measure_texture(np.concatenate(sound.patches(sound.powers))),
         **measure_rhythm(sound.shared(rhythm_of, sound.bands)),
-        **sound.shared(
-            measure_harmony, sound.shared(find_partials, sound.shared(spectra_of, sound.samples))
-        ),
+        **harmony,
     }
     mfccs = 10 * cepstra(np.concatenate(sound.patches(sound.bands)), _MFCCS)
     return Result(measures, vector=np.concatenate([mfccs.mean(axis=0), mfccs.std(axis=0)]))

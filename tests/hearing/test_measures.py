@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from qbd_desktop.hearing.excerpts import MOST_EXCERPTS, plan_passages
-from qbd_desktop.hearing.harmony import find_partials, measure_harmony, spectra_of
+from qbd_desktop.hearing.harmony import chords_of, find_partials, measure_harmony, spectra_of
 from qbd_desktop.hearing.rhythm import measure_rhythm, rhythm_of
 from qbd_desktop.hearing.spectra import mel_frames, power_frames
 from qbd_desktop.hearing.texture import measure_texture
@@ -13,7 +13,7 @@ def measure(samples):
     samples = (samples * 0.14 / samples.std()).astype(np.float32)
     return (
         measure_rhythm(rhythm_of([mel_frames(samples)]))
-        | measure_harmony(find_partials(spectra_of([samples])))
+        | measure_harmony(partials := find_partials(spectra_of([samples])), chords_of(partials))
         | measure_texture(power_frames(samples))
     )
 
