@@ -10,7 +10,7 @@ from bootstrap import HERE, ROOT
 from PIL import Image
 from PySide6.QtGui import QImageReader
 
-from qbd_desktop.models.catalogue import MODELS, NAMES, Models
+from qbd_desktop.models.registry import MODELS, NAMES, Models
 
 BUILD = ROOT / "build"
 DIST = ROOT / "dist"

@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def models():
-    from qbd_desktop.models.catalogue import Models
+    from qbd_desktop.models.registry import Models
 
     found = Models()
     found.fetch()
@@ -60,8 +60,8 @@ def music(collection, tmp_path):
 def scanned(collection, music, tmp_path, models):
     """A private library of `music`, with everything heard."""
     from qbd_desktop.features.scan.listing import relist
-    from qbd_desktop.library.folders import move_folder
     from qbd_desktop.library.library import Library
+    from qbd_desktop.library.store.folders import move_folder
 
     opened = Library(shutil.copytree(collection / "library", tmp_path / "library"), models)
     move_folder(opened.store, collection / "music", music)

@@ -14,8 +14,8 @@ from qbd_desktop.hearing.figures import (
     Figures,
     detector_columns,
 )
-from qbd_desktop.library.figures import recording_for, save_outcomes
-from qbd_desktop.library.folders import add_folders
+from qbd_desktop.library.store.figures import recording_for, save_outcomes
+from qbd_desktop.library.store.folders import add_folders
 
 FACTORS = 6
 

@@ -10,7 +10,7 @@ from qbd_desktop.features.scan.walk import stamp_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import fields_of
 from qbd_desktop.meaning.traits import COLUMN, traits_of
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 from tests.benchmarks.synthetic import build
 
 

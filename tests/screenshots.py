@@ -18,7 +18,7 @@ from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.search.saved import SavedSearch, save_search
 from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.app import make_application, open_window
 from qbd_desktop.ui.places import ALL_TRACKS

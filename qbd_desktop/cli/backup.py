@@ -15,14 +15,14 @@ def register(commands: Commands) -> None:
 
 
 def _backup(options: Options) -> None:
-    from qbd_desktop.library.backup import back_up
+    from qbd_desktop.library.store.backup import back_up
 
     back_up(open_library(options).store, options.file)
     emit(options, {"path": str(options.file)}, f"The library is backed up in {options.file}.")
 
 
 def _restore(options: Options) -> None:
-    from qbd_desktop.library.backup import restore
+    from qbd_desktop.library.store.backup import restore
 
     kept = restore(library_folder(options.library), options.file)
     before = [f"The library as it was is in {kept}."] if kept else []

@@ -14,11 +14,11 @@ from qbd_desktop.cli.common import (
     tell,
 )
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.albums import in_order, shelf_of
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.formatting import count, total_time
+from qbd_desktop.library.catalog.albums import album_index, in_order
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.wording import count, total_time
 
 
 def register(commands: Commands) -> None:
@@ -80,11 +80,11 @@ def _list(options: Options, catalog: Catalog, rows: Rows) -> None:
     from qbd_desktop.features.browse.cover_words import first_rows
     from qbd_desktop.features.browse.facets import albums_among
 
-    shelf, firsts = shelf_of(catalog), first_rows(catalog)
-    sizes = np.bincount(shelf.numbers).tolist()
-    seconds = np.bincount(shelf.numbers, np.nan_to_num(catalog.durations)).tolist()
+    album_order, firsts = album_index(catalog), first_rows(catalog)
+    sizes = np.bincount(album_order.numbers).tolist()
+    seconds = np.bincount(album_order.numbers, np.nan_to_num(catalog.durations)).tolist()
     for number in albums_among(catalog, rows).tolist():
-        title, artist, year, is_tagged = shelf.albums[number]
+        title, artist, year, is_tagged = album_order.albums[number]
         record = {"title": title, "artist": artist, "year": year, "tracks": sizes[number]}
         record |= {"duration": round(seconds[number], 3), "tagged": is_tagged}
         record["folder"] = catalog.tracks[firsts[number]].folder

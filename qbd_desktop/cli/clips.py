@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from qbd_desktop.cli.common import Options, between, emit, tell
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.source import Source
+from qbd_desktop.formatting import moment
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.wording import moment
 
 if TYPE_CHECKING:
     from qbd_desktop.features.structure.clips import Cut

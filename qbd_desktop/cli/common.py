@@ -14,10 +14,10 @@ import numpy as np
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag.journal import recover
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 
 Options = argparse.Namespace
 ShowProgress = Callable[[str, int, int], None]  # text, done, total (0 if unknown)

@@ -7,7 +7,7 @@ from qbd_desktop.cli.common import Commands, Options, open_library, tell
 from qbd_desktop.cli.tag import add_writing, emit_changes, report, rows_under, tell_to_apply
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag.edits import FileWrite, editable_field, typed_edits
-from qbd_desktop.library.albums import in_order
+from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.library import Library
 
 

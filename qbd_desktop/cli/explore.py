@@ -10,15 +10,15 @@ import numpy as np
 
 from qbd_desktop.cli.common import Commands, Options, between, emit, open_library, rows_found, tell
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.wording import count
 from qbd_desktop.textfiles import read_text
 
 if TYPE_CHECKING:
-    from qbd_desktop.library.albums import Level, Subject
+    from qbd_desktop.library.catalog.albums import Level, Subject
 
 _MOST_TEXT_BYTES = 8_000_000
 
@@ -225,7 +225,7 @@ def _basis(options: Options) -> None:
 
 def _subjects(options: Options, catalog: Catalog) -> "list[Subject]":
     """Several for a file with a CUE sheet, or a folder of albums."""
-    from qbd_desktop.library.albums import groups_of, subject_of, subjects_named
+    from qbd_desktop.library.catalog.albums import groups_of, subject_of, subjects_named
 
     text = options.subject
     level: Level = options.level or ("album" if os.path.isdir(text) else "track")

@@ -12,8 +12,8 @@ from qbd_desktop.cli.common import (
     tell,
     uncollected,
 )
-from qbd_desktop.library.albums import in_order
-from qbd_desktop.library.wording import count
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.albums import in_order
 
 
 def register(commands: Commands) -> None:

@@ -19,16 +19,16 @@ from qbd_desktop.cli.common import (
 )
 from qbd_desktop.cli.tag import rows_under
 from qbd_desktop.errors import Cancelled, QbdError
+from qbd_desktop.features.lyrics.index import lyrics_index
 from qbd_desktop.features.lyrics.requests import any_wait, transcription_of
-from qbd_desktop.features.lyrics.songbook import songbook_of
 from qbd_desktop.features.scan.queue import request, withdraw
+from qbd_desktop.formatting import clock, count
 from qbd_desktop.hearing.analysers import TRANSCRIPT
-from qbd_desktop.library.albums import in_order
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.albums import in_order
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.lyrics import lyrics_of
-from qbd_desktop.library.progress import Progress
-from qbd_desktop.library.wording import clock, count
+from qbd_desktop.library.store.lyrics import lyrics_of
+from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.tags.lyrics import origin_of
 
 
@@ -55,7 +55,7 @@ def _lyrics(options: Options) -> None:
         _transcribe(library, catalog, rows, options.workers)
         track_ids, catalog = catalog.ids[rows], library.catalog()
         rows = catalog.rows_of(track_ids)
-    book = songbook_of(library, catalog)
+    book = lyrics_index(library, catalog)
     for row in in_order(catalog, rows if options.paths else rows[book.has_words[rows]]).tolist():
         track, language = catalog.tracks[row], book.language(row)
         with library.store.reading() as db:

@@ -13,7 +13,7 @@ from qbd_desktop import __version__
 from qbd_desktop.cli.common import Commands, tell
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.library import library_folder
-from qbd_desktop.library.log import start_log
+from qbd_desktop.runtime.log import start_log
 
 _CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
 _COMMAND_MODULES = (

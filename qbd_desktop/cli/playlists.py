@@ -18,13 +18,13 @@ from qbd_desktop.cli.common import (
 )
 from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library import playlists
-from qbd_desktop.library.albums import in_order
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.fields import records_of
+from qbd_desktop.formatting import clock, count
+from qbd_desktop.library.catalog.albums import in_order
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.fields import records_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.wording import clock, count
+from qbd_desktop.library.store import playlists
 from qbd_desktop.meaning.query.journeys import journey_in
 
 _EDITS = ("add", "query", "remove", "move", "smooth", "rename")

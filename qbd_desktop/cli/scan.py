@@ -17,12 +17,12 @@ from qbd_desktop.cli.common import (
 )
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.upkeep.problems import count_states, problems, retry
-from qbd_desktop.library import folders
-from qbd_desktop.library.albums import in_order
-from qbd_desktop.library.fields import records_of
+from qbd_desktop.formatting import clock, count
+from qbd_desktop.library.catalog.albums import in_order
+from qbd_desktop.library.catalog.fields import records_of
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.store import folders
 from qbd_desktop.library.track import State
-from qbd_desktop.library.wording import clock, count
 
 
 def register(commands: Commands) -> None:

@@ -16,13 +16,13 @@ from qbd_desktop.cli.common import (
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.features.search import saved
+from qbd_desktop.formatting import count
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.figures import sounds_from, summary_of
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
+from qbd_desktop.library.store.figures import sounds_from, summary_of
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.query.journeys import journey_in
 from qbd_desktop.textfiles import read_text
 

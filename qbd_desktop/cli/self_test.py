@@ -2,7 +2,7 @@
 
 from qbd_desktop.cli.common import Commands, Options, emit, progress_bar
 from qbd_desktop.errors import QbdError
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 
 
 def register(commands: Commands) -> None:

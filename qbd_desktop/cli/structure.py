@@ -8,8 +8,8 @@ from qbd_desktop.cli import clips
 from qbd_desktop.cli.common import Commands, Options, between, emit, open_library, tell
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.source import Source
+from qbd_desktop.formatting import moment
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.wording import moment
 from qbd_desktop.structure.form import DETAILS, Form
 
 if TYPE_CHECKING:

@@ -26,10 +26,10 @@ from qbd_desktop.cli.common import (
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag import tag_settings
 from qbd_desktop.features.tag.edits import title_of
-from qbd_desktop.library.albums import in_order, numbered
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.albums import in_order, numbered
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.wording import count
 
 if TYPE_CHECKING:
     from qbd_desktop.features.tag.edits import FileOutcome

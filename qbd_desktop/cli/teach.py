@@ -15,10 +15,10 @@ from qbd_desktop.cli.common import (
 )
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach import evaluating, findings
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.recordings import protect_attached
-from qbd_desktop.library.wording import count
+from qbd_desktop.library.store.recordings import protect_attached
 
 if TYPE_CHECKING:
     from qbd_desktop.features.teach.vocabulary import LearntWord, Vocabulary

@@ -16,11 +16,11 @@ from qbd_desktop.cli.common import (
 )
 from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.copies import copies_of
+from qbd_desktop.formatting import clock, count
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.copies import copies_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.wording import clock, count
 
 if TYPE_CHECKING:
     from qbd_desktop.features.upkeep.checking import Finding

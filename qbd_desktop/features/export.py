@@ -16,8 +16,8 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import playlist_text, write_playlist
 from qbd_desktop.features.tag.heard_values import NONE, Picker
 from qbd_desktop.features.tag.tag_settings import TagSettings
-from qbd_desktop.library.catalog import Catalog, Rows, rounded
-from qbd_desktop.library.fields import EXPORTED, Columns, columns_of
+from qbd_desktop.library.catalog.catalog import Catalog, Rows, rounded
+from qbd_desktop.library.catalog.fields import EXPORTED, Columns, columns_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.meaning.chances import Evidence

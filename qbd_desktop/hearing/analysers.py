@@ -104,10 +104,19 @@ INSTRUMENTS = Analyser(
     detectors=tuple(f"own:{sound}" for sound in _OWN_SOUNDS.split()),
 )
 OUTLINE = Analyser(
-    "outline", 1, "qbd_desktop.hearing.outline:outline", "Outlining the spectrum", vector_size=128
+    "outline",
+    1,
+    "qbd_desktop.hearing.checks.outline:outline",
+    "Outlining the spectrum",
+    vector_size=128,
 )
 CHECK = Analyser(
-    "check", 1, "qbd_desktop.hearing.soundness:check", "Checking", needs="file", by_default=False
+    "check",
+    1,
+    "qbd_desktop.hearing.checks.integrity:check",
+    "Checking",
+    needs="file",
+    by_default=False,
 )
 TRANSCRIPT = Analyser(
     "transcript",

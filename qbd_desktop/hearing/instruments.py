@@ -1,4 +1,4 @@
-"""The analyser that runs QBD's own detectors. packaging/build_detectors.py trains them."""
+"""The analyser that runs QBD's own detectors. packaging/training/build_detectors.py trains them."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from qbd_desktop.hearing.analysers import INSTRUMENTS, Result
 from qbd_desktop.hearing.excerpts import Excerpts
 from qbd_desktop.hearing.figures import SPOKEN_WORD, TALK_FROM
 from qbd_desktop.hearing.networks import hear_patches, musicnn_outputs
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 
 MODEL = RESOURCES / "detectors.onnx"
 # These are true of a whole track or not at all, whereas one solo is enough for a saxophone.

@@ -12,7 +12,7 @@ from qbd_desktop.hearing.harmony import Table, harmony_of
 from qbd_desktop.hearing.instruments import is_talk
 from qbd_desktop.hearing.key_network import key_features, key_scores
 from qbd_desktop.hearing.networks import musicnn
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 
 _FEWEST_BLOCKS = 4
 _LEAST_TONALITY = 0.3

@@ -1,4 +1,4 @@
-"""A network of 3,400 weights that hears keys, trained by packaging/build_key_network.py.
+"""A network of 3,400 weights that hears keys, trained by packaging/training/build_key_network.py.
 
 Values are [..., blocks, channels * 12 pitch classes]. Every layer treats all twelve alike, so
 transposed music gives exactly the transposed answer.

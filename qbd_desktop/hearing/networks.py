@@ -10,7 +10,7 @@ import onnxruntime
 from qbd_desktop.hearing.analysers import Result
 from qbd_desktop.hearing.excerpts import Excerpts
 from qbd_desktop.hearing.spectra import Array
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 
 
 def musicnn(sound: Excerpts, models: Models) -> Result:

@@ -12,7 +12,7 @@ from qbd_desktop.hearing.instruments import is_talk
 from qbd_desktop.hearing.networks import hear_patches
 from qbd_desktop.hearing.rhythm import BEATS, Curve, Rhythm, rhythm_of
 from qbd_desktop.hearing.spectra import RATE
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 
 # Tempo-CNN's frames are 1,024 samples at 11,025 Hz, every 512. These are the nearest quick ones.
 _FFT_SIZE, _HOP = 1536, 743

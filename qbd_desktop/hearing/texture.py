@@ -8,7 +8,7 @@ from qbd_desktop.hearing.excerpts import Excerpts
 from qbd_desktop.hearing.harmony import harmony_of
 from qbd_desktop.hearing.rhythm import measure_rhythm, rhythm_of
 from qbd_desktop.hearing.spectra import FFT_SIZE, RATE
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 
 _HERTZ = np.fft.rfftfreq(FFT_SIZE, 1 / RATE).astype(np.float32)
 _MFCCS = 20

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 from qbd_desktop import dsp
 from qbd_desktop.dsp import Array
 from qbd_desktop.hearing.spectra import RATE
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 
 WINDOW_SECONDS = 30
 _FFT_SIZE, _HOP, _BANDS = 400, 160, 80

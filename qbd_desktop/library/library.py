@@ -5,12 +5,12 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from qbd_desktop.library import snapshot
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.figures import keep_summaries_current
-from qbd_desktop.library.memo import Memo
-from qbd_desktop.library.store import Store
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.library.catalog import cache_file
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.figures import keep_summaries_current
+from qbd_desktop.models.registry import Models
+from qbd_desktop.runtime.memo import Memo
 
 
 def library_folder(chosen: Path | None) -> Path:
@@ -34,13 +34,13 @@ class Library:
         """Every track as it is now. Nearly free when nothing has changed."""
         keep_summaries_current(self.store)
         with self._refreshing, self.store.reading() as db:
-            known = self._catalog or snapshot.load(db, self.folder) or self._catalog
+            known = self._catalog or cache_file.load(db, self.folder) or self._catalog
             self._catalog = known.refreshed(db)
             return self._catalog
 
     def keep_catalog(self) -> None:
         """Lets the next start skip reading the tracks. It takes a while if they have changed."""
-        snapshot.keep(self.store, self._catalog)
+        cache_file.keep(self.store, self._catalog)
 
     def forget_catalog(self) -> None:
         """For when the whole store has been replaced."""

@@ -11,7 +11,7 @@ from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.spelling import roots, singulars
 from qbd_desktop.meaning.traits import Floats, reference, unit_spread
-from qbd_desktop.models.catalogue import Models, ModelsMissing
+from qbd_desktop.models.registry import Models, ModelsMissing
 
 _MOST_TOKENS = 256
 T = TypeVar("T")

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from qbd_desktop.dsp import stft_power
+from qbd_desktop.formatting import round_step
 
 Floats = NDArray[np.float32]
 Shades = NDArray[np.uint8]
@@ -50,12 +51,6 @@ class FrequencyAxis:
             step = round_step((last - first) / max(1, most))
             chosen = np.arange(np.ceil(first / step), np.floor(last / step) + 1) * step
         return [(self.height(hz), f"{hz / 1000:g}k" if hz >= 1000 else f"{hz:g}") for hz in chosen]
-
-
-def round_step(least: float) -> float:
-    """The smallest 1, 2 or 5 times a power of ten that is at least this large."""
-    power = 10.0 ** np.floor(np.log10(least))
-    return float(next(step * power for step in (1, 2, 5, 10) if step * power >= least))
 
 
 @dataclass(frozen=True)

@@ -21,11 +21,11 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.library import Library, library_folder
-from qbd_desktop.library.log import start_log
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
+from qbd_desktop.runtime.log import start_log
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.plain import message_box
 from qbd_desktop.ui.tasks import UNEXPECTED
+from qbd_desktop.ui.widgets.plain_text import message_box
 from qbd_desktop.ui.window import Window
 
 _SCREEN_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")

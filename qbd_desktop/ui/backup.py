@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
-from qbd_desktop.library.backup import SUFFIX, back_up, restore
+from qbd_desktop.library.store.backup import SUFFIX, back_up, restore
 from qbd_desktop.ui.desktop import ask_where, home
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import confirm
 from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.widgets.plain_text import confirm
 from qbd_desktop.ui.workspace import Workspace
 
 _BACKUPS = f"QBD backup (*{SUFFIX})"

@@ -9,7 +9,7 @@ from PySide6.QtCore import QProcess, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from qbd_desktop.ui.plain import confirm
+from qbd_desktop.ui.widgets.plain_text import confirm
 from qbd_desktop.ui.workspace import Workspace
 
 

@@ -17,15 +17,15 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.features.words.describing import ShownWord, describe
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.fields import facts_of
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.fields import facts_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import Track
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.cloud import Cloud
 from qbd_desktop.ui.covers.thumbnails import image_of
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import Label, MutedLabel, heading, menu_text
+from qbd_desktop.ui.widgets.cloud import Cloud
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, menu_text
 from qbd_desktop.ui.workspace import Workspace
 
 _COVER_SIDE = 88

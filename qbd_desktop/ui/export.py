@@ -2,7 +2,7 @@
 
 import threading
 
-from qbd_desktop.library.wording import count
+from qbd_desktop.formatting import count
 from qbd_desktop.ui.desktop import ask_where
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.player.deck import Deck
@@ -25,7 +25,7 @@ def _export(frame: Frame, space: Workspace) -> None:
 
     def work(cancel: threading.Event) -> int:
         from qbd_desktop.features.export import export_tracks
-        from qbd_desktop.library.children import in_child
+        from qbd_desktop.runtime.children import in_child
 
         return in_child(export_tracks, path, library, track_ids, cancel=cancel)
 

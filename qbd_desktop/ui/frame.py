@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.flat_tabs import FlatTabs
 from qbd_desktop.ui.places import TRACKS, Place
 from qbd_desktop.ui.sidebar.sections import LIBRARY, UPKEEP
 from qbd_desktop.ui.sidebar.sidebar import Sidebar
+from qbd_desktop.ui.widgets.flat_tabs import FlatTabs
 from qbd_desktop.ui.workspace import Workspace
 
 MenuName = Literal["File", "Edit", "View", "Track", "Library", "Playback", "Help"]

@@ -7,13 +7,13 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from qbd_desktop import __version__
-from qbd_desktop.library.log import LOG_NAME
+from qbd_desktop.runtime.log import LOG_NAME
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.desktop import open_path
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import message_box
 from qbd_desktop.ui.scan.folders import FoldersDialog, add_folder
 from qbd_desktop.ui.scan.scanner import Scanner
+from qbd_desktop.ui.widgets.plain_text import message_box
 from qbd_desktop.ui.workspace import Workspace
 
 _SEARCH_HELP = """<h3>Say what you want to hear</h3>

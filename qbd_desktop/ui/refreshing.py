@@ -5,10 +5,10 @@ import threading
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from qbd_desktop.features.search.ranking import warm_up
-from qbd_desktop.library.albums import shelf_of
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.fields import numbers_of
-from qbd_desktop.library.snapshot import LEAST_SECONDS_BETWEEN
+from qbd_desktop.library.catalog.albums import album_index
+from qbd_desktop.library.catalog.cache_file import LEAST_SECONDS_BETWEEN
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.fields import numbers_of
 from qbd_desktop.tags.fields import fields_for
 from qbd_desktop.ui.workspace import Workspace
 
@@ -50,7 +50,7 @@ class Refresher(QObject):
         warm_up(self._workspace.library, catalog)
         for field in fields_for("column"):  # so that sorting need not wait
             numbers_of(self._workspace.library.store, catalog, field)
-        shelf_of(catalog)
+        album_index(catalog)
 
     def _take(self, catalog: Catalog) -> None:
         self._running = False

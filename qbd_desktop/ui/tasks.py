@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from qbd_desktop.errors import Cancelled, QbdError
-from qbd_desktop.library.pools import PoolName, Pools
+from qbd_desktop.runtime.pools import PoolName, Pools
 
 T = TypeVar("T")
 UNEXPECTED = "Something unexpected went wrong. Help ▸ Open Log has the details."

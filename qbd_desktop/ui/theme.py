@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
-from qbd_desktop.ui.icon_font import GlyphEngine
+from qbd_desktop.ui.widgets.icon_font import GlyphEngine
 
 APPEARANCES = {
     "System": Qt.ColorScheme.Unknown,

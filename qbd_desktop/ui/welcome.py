@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from qbd_desktop.ui.plain import Label, MutedLabel, heading
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading
 
 
 class Welcome(QWidget):

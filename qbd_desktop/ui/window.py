@@ -27,9 +27,8 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 from qbd_desktop.ui import backup, export, theme
-from qbd_desktop.ui.banner import Banner
 from qbd_desktop.ui.covers.install import Covers
 from qbd_desktop.ui.details import Details
 from qbd_desktop.ui.explore.install import install as install_explore
@@ -38,7 +37,6 @@ from qbd_desktop.ui.history import History
 from qbd_desktop.ui.lyrics.install import install as install_lyrics
 from qbd_desktop.ui.menus import add_last_menus, add_library_menus
 from qbd_desktop.ui.places import COVERS, TRACKS
-from qbd_desktop.ui.plain import heading
 from qbd_desktop.ui.player.bar import PlayerBar
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.player.install import install as install_player
@@ -60,6 +58,8 @@ from qbd_desktop.ui.tracks.actions import TrackActions
 from qbd_desktop.ui.tracks.table import TrackTable
 from qbd_desktop.ui.upkeep.install import install as install_upkeep
 from qbd_desktop.ui.welcome import Welcome
+from qbd_desktop.ui.widgets.banner import Banner
+from qbd_desktop.ui.widgets.plain_text import heading
 from qbd_desktop.ui.workspace import Workspace
 
 _FEATURES = (

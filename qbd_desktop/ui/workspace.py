@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QObject, QSettings, Signal
 
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import Track
 from qbd_desktop.ui.places import ALL_TRACKS, Place

@@ -26,13 +26,13 @@ from qbd_desktop.features.scan.listening import listen
 from qbd_desktop.hearing.excerpts import LEVEL
 from qbd_desktop.hearing.networks import hear_patches
 from qbd_desktop.hearing.spectra import PATCH_FRAMES, RATE, mel_frames
-from qbd_desktop.library.children import Child
-from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.catalogue import MODELS, Models
+from qbd_desktop.library.store.folders import add_folders
 from qbd_desktop.models.fetching import download_to
 from qbd_desktop.models.graph import Graph
 from qbd_desktop.models.musicnn_weights import read_networks
+from qbd_desktop.models.registry import MODELS, Models
+from qbd_desktop.runtime.children import Child
 from tests.music import FRETS, WESNOTH, ffmpeg
 
 ENCODINGS = {

@@ -18,7 +18,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 from qbd_desktop.ui.app import make_application
 from qbd_desktop.ui.window import Window
 from tests.benchmarks.window import Clock, p95_ms
@@ -121,7 +121,7 @@ def in_the_panels(clock):
 def whole_library(clock):
     from qbd_desktop.features.explore.identification import identify_artists
     from qbd_desktop.features.explore.odd import odd_ones
-    from qbd_desktop.library.children import in_child
+    from qbd_desktop.runtime.children import in_child
 
     space, figures = clock.window.workspace, {}
     for name, work in {

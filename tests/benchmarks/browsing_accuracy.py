@@ -30,7 +30,7 @@ from qbd_desktop.meaning.explore.trimming import (
     sentence_spans,
 )
 from qbd_desktop.meaning.learning.grounding import roc_area
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 from tests.retagging import retag
 
 FORTUNES = Path("/usr/share/games/fortunes")

@@ -15,8 +15,8 @@ import numpy as np
 
 from qbd_desktop.audio.decoding import blocks
 from qbd_desktop.hearing.analysers import TrackToRead
-from qbd_desktop.hearing.meters import R128
-from qbd_desktop.hearing.soundness import check
+from qbd_desktop.hearing.checks.integrity import check
+from qbd_desktop.hearing.checks.meters import R128
 from tests.faulty import full_band
 from tests.music import GAMES, WESNOTH, ffmpeg
 

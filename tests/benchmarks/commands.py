@@ -5,8 +5,8 @@ import sys
 from functools import partial
 
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.store import FILE_NAME
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.library.store.database import FILE_NAME
+from qbd_desktop.models.registry import Models
 from tests.benchmarks.scanning import seconds
 
 

@@ -20,8 +20,8 @@ from qbd_desktop.features.upkeep.candidates import has_news, list_candidates
 from qbd_desktop.features.upkeep.duplicates import find_duplicates
 from qbd_desktop.hearing.analysers import OUTLINE, Result
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.results import ResultKey, save_outcome
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.library.store.results import ResultKey, save_outcome
+from qbd_desktop.models.registry import Models
 
 
 def speed(folder):

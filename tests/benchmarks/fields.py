@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from qbd_desktop.library.albums import in_order, shelf_of
-from qbd_desktop.library.fields import numbers_of, records_of
+from qbd_desktop.library.catalog.albums import album_index, in_order
+from qbd_desktop.library.catalog.fields import numbers_of, records_of
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 from qbd_desktop.tags.fields import TRACK_FIELDS
 
 
@@ -30,11 +30,14 @@ def run(folder):
         return result
 
     store, catalog = library.store, timed("catalog", library.catalog)
-    shelf = timed("albums and track order", lambda: shelf_of(catalog))
-    timed("one album's tracks", lambda: in_order(catalog, np.flatnonzero(shelf.numbers == 0)))
+    album_order = timed("albums and track order", lambda: album_index(catalog))
+    timed("one album's tracks", lambda: in_order(catalog, np.flatnonzero(album_order.numbers == 0)))
     for name in ("title", "composer", "added"):
         timed(f"first sort by {name}", lambda f=TRACK_FIELDS[name]: numbers_of(store, catalog, f))
-    timed("every field of every track", lambda: deque(records_of(store, catalog, shelf.order), 0))
+    timed(
+        "every field of every track",
+        lambda: deque(records_of(store, catalog, album_order.order), 0),
+    )
     return figures
 
 

@@ -18,7 +18,7 @@ from qbd_desktop.features.playlists.ordering import mixes_after, smoothest_order
 from qbd_desktop.features.playlists.steps import Steps
 from qbd_desktop.features.search.ranking import warm_up
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 
 PAIRS = ("calm", "aggressive"), ("calm piano", "loud rock"), ("sad", "happy"), ("jazz", "techno")
 

@@ -22,7 +22,7 @@ from qbd_desktop.features.teach.updating import update_learnt_words
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.features.words.describing import describe
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 
 WORDS_A_TRACK = 8
 

@@ -24,9 +24,9 @@ from qbd_desktop.features.search.query_context import guesser_for
 from qbd_desktop.features.search.ranking import search, warm_up
 from qbd_desktop.hearing.analysers import TRANSCRIPT, TrackToRead
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.lyrics import save_meaning, save_own, words_of
+from qbd_desktop.library.store.lyrics import save_meaning, save_own, words_of
 from qbd_desktop.meaning.curves import GOOD
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 from qbd_desktop.tags.lyrics import Line, Lyrics
 
 BASELINE = """

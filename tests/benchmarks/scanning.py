@@ -13,10 +13,10 @@ from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
 from qbd_desktop.features.teach.side_notes import Shelves, refresh_side_notes, stored_stamps
-from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.store import Store
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.folders import add_folders
+from qbd_desktop.models.registry import Models
 from tests.music import ffmpeg
 
 

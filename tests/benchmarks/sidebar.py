@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 from qbd_desktop.features.browse.cover_words import first_rows, gallery_of
 from qbd_desktop.features.search.ranking import search
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 from qbd_desktop.ui.app import make_application, open_window
 from qbd_desktop.ui.places import ALL_TRACKS
 from tests.benchmarks.window import Clock, p95_ms

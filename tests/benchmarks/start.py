@@ -14,7 +14,7 @@ from importlib.util import find_spec
 from PySide6.QtCore import QEvent, QEventLoop, QObject
 
 from qbd_desktop.cli.main import parse
-from qbd_desktop.library import snapshot
+from qbd_desktop.library.catalog import cache_file
 from qbd_desktop.ui.app import make_application, open_window
 from qbd_desktop.ui.scan.scanner import Scanner
 
@@ -51,7 +51,7 @@ def measure(library, launched):
     note("start to a usable window")
     window.workspace.search_for("slow smoky jazz, no vocals")
     note("start to a first search's results")
-    snapshot.LEAST_SECONDS_BETWEEN = 0
+    cache_file.LEAST_SECONDS_BETWEEN = 0
     window.workspace.tasks.close()
     window.workspace.library.keep_catalog()
     return figures

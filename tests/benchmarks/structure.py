@@ -18,7 +18,7 @@ SHAPES = ("ABACABA", "ABABCB", "AABA", "ABCABC", "ABACA", "ABCBDB", "AABBA", "AB
 def open_window(folder):
     from qbd_desktop.features.scan.scan import scan
     from qbd_desktop.library.library import Library
-    from qbd_desktop.models.catalogue import Models
+    from qbd_desktop.models.registry import Models
     from qbd_desktop.ui import app
 
     scan(Library(folder / "library", Models()), [folder / "music"])

@@ -12,10 +12,10 @@ from qbd_desktop.features.scan.entries import FileEntries, entry_for
 from qbd_desktop.features.scan.listing import save_file
 from qbd_desktop.features.scan.walk import stamp_of
 from qbd_desktop.hearing.figures import MEASURES, Figures
-from qbd_desktop.library.figures import recording_for
-from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.library.store.figures import recording_for
+from qbd_desktop.library.store.folders import add_folders
+from qbd_desktop.models.registry import Models
 from tests.labelled import save_figures
 
 ALBUM_TRACKS, ARTIST_ALBUMS, EXCERPTS = 10, 4, 14

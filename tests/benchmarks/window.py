@@ -142,7 +142,7 @@ def catalog_file_megabytes():
 
 
 def measure(library, music, launched):
-    from qbd_desktop.library.folders import remove_folder
+    from qbd_desktop.library.store.folders import remove_folder
 
     make_application()
     window = open_window(library, None, [])

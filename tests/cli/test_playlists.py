@@ -54,7 +54,7 @@ def test_every_edit_can_be_undone_and_redone(qbd, trio, music):
 
 def test_old_history_goes_but_playlists_stay(qbd, scanned, trio):
     from qbd_desktop.features.playlists.editing import add_tracks
-    from qbd_desktop.library.playlists import all_playlists, next_action, undo_playlist_edit
+    from qbd_desktop.library.store.playlists import all_playlists, next_action, undo_playlist_edit
 
     qbd("playlist", "Gone", "--add", trio[0])
     qbd("playlist", "Gone", "--delete")
@@ -139,7 +139,7 @@ def test_an_import_keeps_its_order_and_teaches_its_name(qbd, trio, tmp_path):
 
 
 def test_an_import_of_format_5_gets_its_order_from_its_file(qbd, tmp_path):
-    from qbd_desktop.library.store import Store
+    from qbd_desktop.library.store.database import Store
 
     shutil.unpack_archive(Path(__file__).parents[1] / "formats/format-5.zip", tmp_path)
     answer = qbd("--json", "playlist", "Harbour")

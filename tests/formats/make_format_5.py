@@ -45,7 +45,7 @@ def edit_sections(path):
     from qbd_desktop.library.structure.kept import keep_edits
 
     from qbd_desktop.audio.identity import fingerprint
-    from qbd_desktop.library.store import Store
+    from qbd_desktop.library.store.database import Store
     from qbd_desktop.structure.form import Form, Section
 
     store = Store(ROOT / "library")

@@ -67,7 +67,7 @@ def test_all_that_people_made_is_there(qbd, old):
 
 
 def kept_rejections(folder):
-    from qbd_desktop.library.store import Store
+    from qbd_desktop.library.store.database import Store
 
     store = Store(folder / "library")
     with store.reading() as db:

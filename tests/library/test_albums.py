@@ -5,16 +5,16 @@ import pytest
 
 from qbd_desktop.features.scan.entries import FileEntries, entry_for
 from qbd_desktop.features.scan.listing import save_file
-from qbd_desktop.library.albums import (
+from qbd_desktop.library.catalog.albums import (
     Subject,
+    album_index,
     groups_of,
     learning_albums,
     learning_artists,
-    shelf_of,
     tagged_albums,
 )
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 
 
 def catalog_of(folder, files):
@@ -30,10 +30,10 @@ def catalog_of(folder, files):
 
 
 def albums_in(catalog):
-    shelf = shelf_of(catalog)
-    albums = [[] for _ in shelf.albums]
-    for row in shelf.order:
-        albums[shelf.numbers[row]].append(catalog.tracks[row].title)
+    album_order = album_index(catalog)
+    albums = [[] for _ in album_order.albums]
+    for row in album_order.order:
+        albums[album_order.numbers[row]].append(catalog.tracks[row].title)
     return sorted(map(" ".join, albums))
 
 
@@ -127,7 +127,7 @@ def test_albums_and_their_order(tmp_path, case):
 def test_albums_are_named_and_shelved_by_artist(tmp_path):
     files = {"Tape/a": "", "x/b": f"{HITS}, artist=Zed", "x/c": f"{HITS}, artist=Abe"}
     files |= {"y/d": "album=Wall (Disc 1), artist=The Pinks, date=1979"}
-    assert [album[:3] for album in shelf_of(catalog_of(tmp_path, files)).albums] == [
+    assert [album[:3] for album in album_index(catalog_of(tmp_path, files)).albums] == [
         ("Wall", "The Pinks", 1979),
         ("Hits", "Various artists", None),
         ("Tape", "", None),

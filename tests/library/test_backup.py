@@ -9,9 +9,9 @@ import pytest
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.teach.examples import add_examples, examples_of
-from qbd_desktop.library.backup import back_up, restore
-from qbd_desktop.library.folders import list_folders, remove_folder
-from qbd_desktop.library.store import DamagedLibrary
+from qbd_desktop.library.store.backup import back_up, restore
+from qbd_desktop.library.store.database import DamagedLibrary
+from qbd_desktop.library.store.folders import list_folders, remove_folder
 from tests.music import write_tone
 
 
@@ -72,7 +72,7 @@ def test_an_open_store_works_on_every_thread_after_its_damage_is_mended(scanned,
 
 
 def test_a_killed_restore_leaves_nothing_behind(scanned, backup):
-    script = """import os, sys, pathlib, qbd_desktop.library.backup as backup
+    script = """import os, sys, pathlib, qbd_desktop.library.store.backup as backup
 backup._announce_every_track = lambda *_: os._exit(9)
 backup.restore(*map(pathlib.Path, sys.argv[1:]))"""
     assert subprocess.run([sys.executable, "-c", script, scanned.folder, backup]).returncode == 9

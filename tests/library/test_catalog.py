@@ -5,10 +5,10 @@ import pytest
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.hearing.figures import detector_columns
-from qbd_desktop.library.albums import in_order
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.fields import numbers_of
-from qbd_desktop.library.figures import load_excerpts
+from qbd_desktop.library.catalog.albums import in_order
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.fields import numbers_of
+from qbd_desktop.library.store.figures import load_excerpts
 from qbd_desktop.tags.fields import TRACK_FIELDS
 
 EDITS = [

@@ -3,8 +3,8 @@ import pytest
 
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.hearing.analysers import ANALYSERS, Analyser, Result
-from qbd_desktop.library.fields import cells_of, facts_of
-from qbd_desktop.library.figures import save_outcomes
+from qbd_desktop.library.catalog.fields import cells_of, facts_of
+from qbd_desktop.library.store.figures import save_outcomes
 from qbd_desktop.tags.fields import TRACK_FIELDS
 from tests.hearing.signals import cadence, groove, save
 

@@ -8,10 +8,10 @@ from mutagen.id3 import TMCL
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.search.completion import complete
 from qbd_desktop.features.search.ranking import search
-from qbd_desktop.library.albums import in_order
-from qbd_desktop.library.fields import cells_of, facts_of, numbers_of, records_of
-from qbd_desktop.library.folders import add_folders
+from qbd_desktop.library.catalog.albums import in_order
+from qbd_desktop.library.catalog.fields import cells_of, facts_of, numbers_of, records_of
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.store.folders import add_folders
 from qbd_desktop.tags.fields import READ_NAMES, TRACK_FIELDS, WRITTEN_NAMES
 from qbd_desktop.tags.reading import read_tags
 from qbd_desktop.tags.writing import prepare_write

@@ -13,7 +13,7 @@ import psutil
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.search.saved import SavedSearch, save_search, saved_searches
 from qbd_desktop.features.teach.examples import examples_of
-from qbd_desktop.library.store import MIGRATIONS, Store
+from qbd_desktop.library.store.database import MIGRATIONS, Store
 from tests.music import write_tone
 
 KILLS = 18  # for each of the three kinds of work

@@ -14,8 +14,8 @@ from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.teach.examples import add_examples, examples_of
 from qbd_desktop.features.teach.notes import save_note, texts_about
-from qbd_desktop.library.recordings import name_audio, protect_attached, read_hashes
-from qbd_desktop.library.results import vectors_of
+from qbd_desktop.library.store.recordings import name_audio, protect_attached, read_hashes
+from qbd_desktop.library.store.results import vectors_of
 from tests.hearing.signals import noise, save
 from tests.music import ffmpeg
 

@@ -7,7 +7,7 @@ import pytest
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.search.saved import SavedSearch, save_search, saved_searches
-from qbd_desktop.library.store import FILE_NAME, MIGRATIONS, Store
+from qbd_desktop.library.store.database import FILE_NAME, MIGRATIONS, Store
 
 KEPT = SavedSearch('"; DROP', "calm", (3, 4))
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qbd_desktop.features.scan.listening import listen
-from qbd_desktop.library.figures import sounds_from, summary_of
+from qbd_desktop.library.store.figures import sounds_from, summary_of
 from qbd_desktop.meaning.chances import SHOWN, Chances, Evidence, plain_words
 from tests.music import ffmpeg
 

@@ -16,9 +16,9 @@ from scipy.signal import correlate
 from qbd_desktop.audio.decoding import blocks
 from qbd_desktop.features.scan.listing import relist
 from qbd_desktop.features.search.saved import saved_searches
-from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.catalogue import Models, ModelsMissing
+from qbd_desktop.library.store.folders import add_folders
+from qbd_desktop.models.registry import Models, ModelsMissing
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.app import survive_errors
 from qbd_desktop.ui.player.deck import Cue

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.albums import shelf_of, tagged_albums
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.children import Child, ChildOnly
+from qbd_desktop.library.catalog.albums import album_index, tagged_albums
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.memo import Memo
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.covers import BUILT_IN, Mask, built_in_fits, cover_word, taught_fits
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.runtime.children import Child, ChildOnly
+from qbd_desktop.runtime.memo import Memo
 
 _LOOK_AT = ChildOnly("qbd_desktop.features.browse.pictures:look_at")
 _SECONDS_A_BATCH = 300
@@ -149,13 +149,15 @@ def gallery_of(library: Library) -> Gallery:
 
 def first_rows(catalog: Catalog) -> Rows:
     """Each album's first track."""
-    shelf = shelf_of(catalog)
-    return shelf.order[np.flatnonzero(np.diff(shelf.numbers[shelf.order], prepend=-1))]
+    album_order = album_index(catalog)
+    return album_order.order[
+        np.flatnonzero(np.diff(album_order.numbers[album_order.order], prepend=-1))
+    ]
 
 
 def _bearers(catalog: Catalog) -> Rows:
     """For each row, the row whose file has its cover."""
-    order = shelf_of(catalog).order
+    order = album_index(catalog).order
     albums = tagged_albums(catalog)
     numbers, firsts = np.unique(albums[order], return_index=True)
     return order[firsts][np.searchsorted(numbers, albums)]

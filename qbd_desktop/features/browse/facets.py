@@ -9,12 +9,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from qbd_desktop.library.albums import groups_of, in_order, shelf_of
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.fields import distinct_values
+from qbd_desktop.library.catalog.albums import album_index, groups_of, in_order
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable, fold
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.tags.fields import TRACK_FIELDS, split_list
 
 FacetName = Literal["artist", "composer", "genre", "folder"]
@@ -51,17 +51,17 @@ def facet_of(library: Library, catalog: Catalog, name: FacetName) -> Facet:
 
 def album_rows(catalog: Catalog, track_id: int) -> Rows:
     """The album that has this track, in its order."""
-    numbers = shelf_of(catalog).numbers
+    numbers = album_index(catalog).numbers
     wanted = numbers[catalog.rows_of([track_id])]
     return in_order(catalog, np.flatnonzero(np.isin(numbers, wanted)))
 
 
 def albums_among(catalog: Catalog, rows: Rows) -> Rows:
     """The numbers of these tracks' albums, in the order in which they first come."""
-    shelf = shelf_of(catalog)
-    firsts = np.full(len(shelf.albums), len(rows))
-    np.minimum.at(firsts, shelf.numbers[rows], np.arange(len(rows)))
-    return shelf.numbers[rows[np.sort(firsts[firsts < len(rows)])]]
+    album_order = album_index(catalog)
+    firsts = np.full(len(album_order.albums), len(rows))
+    np.minimum.at(firsts, album_order.numbers[rows], np.arange(len(rows)))
+    return album_order.numbers[rows[np.sort(firsts[firsts < len(rows)])]]
 
 
 def _reader(store: Store, name: FacetName) -> Callable[[Catalog], Facet]:

@@ -14,9 +14,8 @@ from qbd_desktop.features.explore.axes import Axis
 from qbd_desktop.features.explore.basis import groundings_of
 from qbd_desktop.features.words.chances import TrackWords, track_words
 from qbd_desktop.hearing.analysers import MUSICNN
-from qbd_desktop.library.albums import sample_of
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.children import Child
+from qbd_desktop.library.catalog.albums import sample_of
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import SHOWN
 from qbd_desktop.meaning.explore.map_layout import (
@@ -29,6 +28,7 @@ from qbd_desktop.meaning.explore.map_layout import (
     region_centres,
 )
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.runtime.children import Child
 
 MOST_REGIONS = 12
 _GROWTH = 1.1  # a library that has changed in size by this much is laid out afresh

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach.examples import checked_key
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase

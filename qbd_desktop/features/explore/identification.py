@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
-from qbd_desktop.library.albums import distinct_rows, groups_of, learning_artists, sample_of
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.albums import distinct_rows, groups_of, learning_artists, sample_of
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import Evidence, assumed_grounding, plain_words
 from qbd_desktop.meaning.explore import semantic_basis as method

@@ -10,15 +10,15 @@ import numpy as np
 
 from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.words.chances import TrackWords, track_words
-from qbd_desktop.library.albums import groups_of
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.albums import groups_of
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.pools import check
 from qbd_desktop.library.track import Track, fields_of
 from qbd_desktop.meaning.explore.oddness import FEWEST_TO_LEARN, Tag, evidence_against
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import traits_of
+from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.fields import PROVENANCE, by_people
 
 FIELDS = ("genre", "mood")

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from qbd_desktop.features.teach.vocabulary import vocabulary
-from qbd_desktop.library.albums import distinct_rows, groups_of, sample_of
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.fields import numbers_of
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.albums import distinct_rows, groups_of, sample_of
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.fields import numbers_of
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.explore.rating_model import RatingModel, fit_ratings
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.tags.fields import TRACK_FIELDS

@@ -10,11 +10,11 @@ import numpy as np
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.features.words.chances import TrackWords
-from qbd_desktop.library.albums import Subject, heard_rows
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.estimates import is_sure, key_name
+from qbd_desktop.formatting import clock, count
+from qbd_desktop.library.catalog.albums import Subject, heard_rows
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.estimates import is_sure, key_name
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.wording import clock, count
 from qbd_desktop.meaning.chances import LIKELY, Word, is_music
 from qbd_desktop.meaning.explore.trimming import Sentence, score_sentences
 from qbd_desktop.meaning.traits import COLUMN, traits_of

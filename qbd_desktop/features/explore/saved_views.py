@@ -8,9 +8,9 @@ from qbd_desktop.features.explore.axes import Axis, AxisRange
 from qbd_desktop.features.search.filtering import Mask
 from qbd_desktop.features.search.results import Results
 from qbd_desktop.features.search.saved import SavedSearch
-from qbd_desktop.library.albums import in_order
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.fields import Values, numbers_of
+from qbd_desktop.library.catalog.albums import in_order
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.fields import Values, numbers_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.tags.fields import TRACK_FIELDS
 

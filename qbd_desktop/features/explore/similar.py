@@ -8,14 +8,14 @@ from scipy import sparse
 from qbd_desktop.features.explore.basis import in_common
 from qbd_desktop.features.teach.vocabulary import Vocabulary
 from qbd_desktop.features.words.chances import TrackWords
-from qbd_desktop.library.albums import (
+from qbd_desktop.library.catalog.albums import (
     Groups,
     Subject,
     groups_of,
     heard_rows,
     subject_of,
 )
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.meaning.traits import Floats
 
 _TEXT_SHARE = 0.25

@@ -3,8 +3,8 @@
 import json
 import threading
 
-from qbd_desktop.library.children import Child
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.runtime.children import Child
 from qbd_desktop.tags.languages import language_of
 
 _UNTOLD = "SELECT id, lines FROM lyrics WHERE language IS NULL LIMIT 2000"

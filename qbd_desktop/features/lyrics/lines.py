@@ -6,8 +6,8 @@ from itertools import accumulate
 import numpy as np
 from rapidfuzz import fuzz
 
-from qbd_desktop.features.lyrics.songbook import Songbook
-from qbd_desktop.library.lyrics import holding, pairs_of, words_of
+from qbd_desktop.features.lyrics.index import LyricsIndex
+from qbd_desktop.library.store.lyrics import holding, pairs_of, words_of
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.tags.lyrics import Line, Lyrics
 
@@ -34,7 +34,7 @@ def likeness_to(words: list[str], texts: list[str], among: int = 1) -> list[floa
     return list(map(chance, texts))
 
 
-def line_chances(book: Songbook, line: str) -> Floats:
+def line_chances(book: LyricsIndex, line: str) -> Floats:
     """For each row. The index names the texts that share the line's rarer words, and the
     likeliest of those are compared with it letter by letter."""
     texts, words = book.texts, words_of(line)[:_MOST_WORDS]

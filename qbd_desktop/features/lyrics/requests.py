@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.features.lyrics.songbook import songbook_of
+from qbd_desktop.features.lyrics.index import lyrics_index
 from qbd_desktop.hearing.analysers import TRANSCRIPT
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
 
 
 class Transcription(NamedTuple):
@@ -20,7 +20,7 @@ class Transcription(NamedTuple):
 
 
 def transcription_of(library: Library, catalog: Catalog, rows: Rows) -> Transcription:
-    rows = np.unique(rows[songbook_of(library, catalog).awaited[rows]])
+    rows = np.unique(rows[lyrics_index(library, catalog).awaited[rows]])
     rows = (
         rows[[catalog.tracks[row].state != "failed" for row in rows.tolist()]]
         if len(rows)

@@ -8,16 +8,22 @@ from pathlib import Path
 
 import numpy as np
 
-from qbd_desktop.features.lyrics.songbook import Songbook
-from qbd_desktop.library.children import Child
+from qbd_desktop.features.lyrics.index import LyricsIndex
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.lyrics import MEANING_SCALE, holding, pairs_of, save_meaning, words_of
-from qbd_desktop.library.progress import Progress, Report
+from qbd_desktop.library.store.lyrics import (
+    MEANING_SCALE,
+    holding,
+    pairs_of,
+    save_meaning,
+    words_of,
+)
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.sentence_bridge import Encoder
 from qbd_desktop.meaning.spelling import singulars
 from qbd_desktop.meaning.traits import Floats
-from qbd_desktop.models.catalogue import Models, ModelsMissing
+from qbd_desktop.models.registry import Models, ModelsMissing
+from qbd_desktop.runtime.children import Child
+from qbd_desktop.runtime.progress import Progress, Report
 from qbd_desktop.tags.lyrics import Line, Lyrics
 
 _WORDS_OF_A_VERSE, _MOST_VERSES = 40, 6
@@ -69,7 +75,7 @@ def _read(library: Library, ids: list[int]) -> Iterator[int]:
                 save_meaning(db, lyrics_id, vector)
 
 
-def subject_chances(book: Songbook, subject: str, encoder: Encoder) -> Floats:
+def subject_chances(book: LyricsIndex, subject: str, encoder: Encoder) -> Floats:
     """For each row."""
     texts = book.texts
     cosines = np.zeros(len(texts), np.float32)

@@ -13,11 +13,11 @@ from qbd_desktop.dsp import Array, decibels
 from qbd_desktop.features.lyrics.subjects import meaning_of
 from qbd_desktop.hearing.analysers import MUSICNN, Result, TrackToRead
 from qbd_desktop.hearing.excerpts import SILENT_UNDER, gain_for
-from qbd_desktop.hearing.inventions import is_loop, is_stock, variety, without_loops
+from qbd_desktop.hearing.hallucinations import is_loop, is_stock, variety, without_loops
 from qbd_desktop.hearing.networks import hear_patches
 from qbd_desktop.hearing.spectra import PATCH_FRAMES, RATE, mel_frames
 from qbd_desktop.hearing.whisper import WINDOW_SECONDS, Heard, Whisper, whisper_in
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 from qbd_desktop.tags.languages import language_named
 
 _VOICES = [

@@ -16,8 +16,9 @@ from qbd_desktop.features.teach.track_lists import (
     TrackFinder,
     parse_playlist,
 )
+from qbd_desktop.formatting import count
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.playlists import (
+from qbd_desktop.library.store.playlists import (
     Playlist,
     PlaylistEntry,
     all_playlists,
@@ -26,7 +27,6 @@ from qbd_desktop.library.playlists import (
     keep_playlist,
     keep_recovered_order,
 )
-from qbd_desktop.library.wording import count
 from qbd_desktop.textfiles import read_text
 
 Entries = list[PlaylistEntry]

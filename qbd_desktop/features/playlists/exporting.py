@@ -17,13 +17,13 @@ from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.features.structure.clips import Cut, save_clip
 from qbd_desktop.features.structure.reader import Cancel, Reader
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.library.fields import records_of
-from qbd_desktop.library.file_names import file_stem, numbered_paths
+from qbd_desktop.file_names import file_stem, numbered_paths
+from qbd_desktop.formatting import clock
+from qbd_desktop.library.catalog.fields import records_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.pools import check
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.wording import clock
+from qbd_desktop.runtime.pools import check
 from qbd_desktop.textfiles import spreadsheet_cell
 
 _CREDITS = ("Title", "Artist", "Composer", "Label", "ISRC")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qbd_desktop.features.playlists.steps import Steps
-from qbd_desktop.library.catalog import Rows
+from qbd_desktop.library.catalog.catalog import Rows
 from qbd_desktop.meaning.traits import Floats
 
 TOLERANCE = 0.03

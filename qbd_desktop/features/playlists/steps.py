@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.estimates import is_sure
-from qbd_desktop.library.fields import numbers_of
-from qbd_desktop.library.store import Store
-from qbd_desktop.library.wording import count
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.estimates import is_sure
+from qbd_desktop.library.catalog.fields import numbers_of
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.query.filters import CAMELOT
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.tags.fields import TRACK_FIELDS

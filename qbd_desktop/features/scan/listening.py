@@ -26,7 +26,7 @@ from qbd_desktop.hearing.excerpts import (
 )
 from qbd_desktop.hearing.figures import Figures
 from qbd_desktop.hearing.spectra import PATCH_SECONDS, RATE, Array
-from qbd_desktop.models.catalogue import Models, ModelsMissing
+from qbd_desktop.models.registry import Models, ModelsMissing
 
 LONGEST_TRACK_HOURS = 24
 SHORTEST_TRACK_SECONDS = 0.1

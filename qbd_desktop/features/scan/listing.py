@@ -20,13 +20,13 @@ from qbd_desktop.features.scan.walk import (
     stamp_of,
     walk,
 )
-from qbd_desktop.library.children import Child
-from qbd_desktop.library.folders import INSIDE, list_folders, span_of
-from qbd_desktop.library.lyrics import save_own
-from qbd_desktop.library.progress import Progress, Report, unwatched
 from qbd_desktop.library.scope import EVERYTHING, Scope
-from qbd_desktop.library.store import Store
-from qbd_desktop.library.turns import turn_at
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.folders import INSIDE, list_folders, span_of
+from qbd_desktop.library.store.lyrics import save_own
+from qbd_desktop.runtime.children import Child
+from qbd_desktop.runtime.locks import turn_at
+from qbd_desktop.runtime.progress import Progress, Report, unwatched
 from qbd_desktop.tags.fields import TAGS_VERSION
 
 _STAMP = "size, modified, touched, sheets"

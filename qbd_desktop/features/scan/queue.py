@@ -14,17 +14,23 @@ from typing import Any, NamedTuple
 
 from qbd_desktop.disk import PLACEHOLDER
 from qbd_desktop.hearing.analysers import ANALYSERS, Analyser, Result, default_analysers, edition
-from qbd_desktop.library.figures import (
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.figures import (
     is_heard,
     keep_summaries_current,
     recording_for,
     save_outcomes,
     span_fingerprint,
 )
-from qbd_desktop.library.folders import INSIDE, span_of
-from qbd_desktop.library.recordings import inherit_from_image
-from qbd_desktop.library.results import FILE_STATE, ResultKey, is_due, save_outcome, subject_sql
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.folders import INSIDE, span_of
+from qbd_desktop.library.store.recordings import inherit_from_image
+from qbd_desktop.library.store.results import (
+    FILE_STATE,
+    ResultKey,
+    is_due,
+    save_outcome,
+    subject_sql,
+)
 
 Outcomes = Mapping[Analyser, Result | str]  # a string says why there is no result
 

@@ -9,12 +9,12 @@ from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.queue import Queue
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting, work_on_requests
 from qbd_desktop.features.teach.updating import RELEARN, update_learnt_words
-from qbd_desktop.library.children import Child
-from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.progress import Report, unwatched
-from qbd_desktop.library.recordings import check_lookalikes
 from qbd_desktop.library.scope import EVERYTHING, Scope
+from qbd_desktop.library.store.folders import add_folders
+from qbd_desktop.library.store.recordings import check_lookalikes
+from qbd_desktop.runtime.children import Child
+from qbd_desktop.runtime.progress import Report, unwatched
 
 _FEW_TRACKS = 100  # heard so soon that the start of the learning process would be noticed
 

@@ -15,15 +15,15 @@ from qbd_desktop.errors import Cancelled, QbdError, Unreadable
 from qbd_desktop.features.scan.queue import Job, Queue, requested
 from qbd_desktop.features.scan.walk import PLACEHOLDER, stamp_of
 from qbd_desktop.hearing.analysers import MUSICNN, Analyser, Result, TrackToRead
-from qbd_desktop.library.children import Child, ChildCrashed
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.pools import check
-from qbd_desktop.library.progress import Progress, Report, unwatched
-from qbd_desktop.library.recordings import Hashes, name_audio, read_hashes
-from qbd_desktop.library.store import DamagedLibrary
-from qbd_desktop.library.turns import is_under_way, turn_at
-from qbd_desktop.models.catalogue import NAMES, Models, ModelsMissing
+from qbd_desktop.library.store.database import DamagedLibrary
+from qbd_desktop.library.store.recordings import Hashes, name_audio, read_hashes
+from qbd_desktop.models.registry import NAMES, Models, ModelsMissing
+from qbd_desktop.runtime.children import Child, ChildCrashed
+from qbd_desktop.runtime.locks import is_under_way, turn_at
+from qbd_desktop.runtime.pools import check
+from qbd_desktop.runtime.progress import Progress, Report, unwatched
 
 # Each worker takes about 150 MB, and four already outrun most disks and shares.
 DEFAULT_MOST_WORKERS = 4

@@ -8,8 +8,8 @@ from itertools import chain, islice, takewhile
 from qbd_desktop.features.browse.cover_words import gallery_of
 from qbd_desktop.features.search.query_context import LibraryContext
 from qbd_desktop.hearing.figures import KEYS
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.fields import distinct_values
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import fold
 from qbd_desktop.meaning.lexicon import lexicon

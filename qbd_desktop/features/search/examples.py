@@ -4,8 +4,8 @@ import numpy as np
 
 from qbd_desktop.features.search.filtering import Mask
 from qbd_desktop.features.search.query_context import LibraryContext
-from qbd_desktop.library.catalog import Rows
-from qbd_desktop.library.fields import distinct_values
+from qbd_desktop.library.catalog.catalog import Rows
+from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.meaning.query.objects import Query
 from qbd_desktop.meaning.similarity import likeness
 from qbd_desktop.tags.fields import TRACK_FIELDS

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from qbd_desktop.features.browse.cover_words import gallery_of
 from qbd_desktop.features.lyrics.lines import line_chances
 from qbd_desktop.features.search.query_context import LibraryContext
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.fields import TEXT_KINDS, distinct_values, numbers_of
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.fields import TEXT_KINDS, distinct_values, numbers_of
 from qbd_desktop.library.names import fold
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.objects import ANY, NAME_COLUMNS, Degree, Filter, Name, Query, Term

@@ -11,7 +11,7 @@ from qbd_desktop.features.search.reasons import Reason
 from qbd_desktop.features.search.sung import sung_chances
 from qbd_desktop.features.search.word_chances import Ground, WordChances, curve_for, word_chances
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.meaning.chances import is_music, music_chance
 from qbd_desktop.meaning.curves import GOOD, chances_by_ear, cues_of
 from qbd_desktop.meaning.query import scoring

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.features.search.query_context import LibraryContext, guesser_for
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.query.objects import Query
 from qbd_desktop.meaning.query.parsing import parse

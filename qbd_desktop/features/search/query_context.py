@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from qbd_desktop.features.lyrics.index import LyricsIndex, lyrics_index
 from qbd_desktop.features.lyrics.lines import line_chances
-from qbd_desktop.features.lyrics.songbook import Songbook, songbook_of
 from qbd_desktop.features.teach.stored_words import Lessons
 from qbd_desktop.features.teach.vocabulary import vocabulary
-from qbd_desktop.library.albums import distinct
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.fields import distinct_values
+from qbd_desktop.library.catalog.albums import distinct
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match, tracks_named
 from qbd_desktop.meaning.lexicon import Entry, lexicon
@@ -103,8 +103,8 @@ class LibraryContext:
         return self.catalog.from_tags(artists_of)
 
     @cached_property
-    def songbook(self) -> Songbook:
-        return songbook_of(self.library, self.catalog)
+    def songbook(self) -> LyricsIndex:
+        return lyrics_index(self.library, self.catalog)
 
     def has(self, name: Name) -> bool:
         if name.columns == LANGUAGE:

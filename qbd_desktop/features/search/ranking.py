@@ -10,12 +10,12 @@ from qbd_desktop.features.search.filtering import Mask, folders_of, passing_all
 from qbd_desktop.features.search.matching import Matcher
 from qbd_desktop.features.search.query_context import LibraryContext, guesser_for
 from qbd_desktop.features.search.results import Results
+from qbd_desktop.formatting import count
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.library.albums import in_order
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.copies import copies_of, without_duplicates
+from qbd_desktop.library.catalog.albums import in_order
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.copies import copies_of, without_duplicates
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.query.objects import Term
 from qbd_desktop.meaning.query.parsing import parse

@@ -6,12 +6,12 @@ import numpy as np
 
 from qbd_desktop.features.search.sung import line_for
 from qbd_desktop.features.search.word_chances import Ground
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.figures import load_excerpts
+from qbd_desktop.formatting import clock
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import fold
+from qbd_desktop.library.store.figures import load_excerpts
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.wording import clock
 from qbd_desktop.meaning.curves import detectors_of
 from qbd_desktop.meaning.query.objects import Term
 from qbd_desktop.meaning.spelling import key_of

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from qbd_desktop.features.search.passages import fit_of_passages
 from qbd_desktop.features.search.reasons import Reason, with_moments
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.figures import load_excerpts
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.store.figures import load_excerpts
 from qbd_desktop.meaning.query.objects import Query, Span, Term
 from qbd_desktop.meaning.traits import Floats, traits_of_patches
 

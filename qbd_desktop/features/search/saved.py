@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
 
 
 class SavedSearch(NamedTuple):

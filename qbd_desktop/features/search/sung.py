@@ -6,7 +6,7 @@ from qbd_desktop.features.lyrics.lines import line_chances, line_like
 from qbd_desktop.features.lyrics.subjects import line_about, subject_chances
 from qbd_desktop.features.search.query_context import LibraryContext, guesser_for
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.lyrics import lyrics_of
+from qbd_desktop.library.store.lyrics import lyrics_of
 from qbd_desktop.meaning.query.objects import Term
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.tags.lyrics import Line

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from qbd_desktop.features.search.filtering import Mask
 from qbd_desktop.features.search.query_context import LibraryContext
 from qbd_desktop.features.teach.vocabulary import MENTION
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.fields import numbers_of
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.fields import numbers_of
 from qbd_desktop.meaning.chances import TAGGED, as_learnt, music_chance
 from qbd_desktop.meaning.curves import (
     GUESSED,

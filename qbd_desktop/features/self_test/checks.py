@@ -26,9 +26,9 @@ from qbd_desktop.features.self_test.sounds import (
     encode,
     music,
 )
-from qbd_desktop.library.children import Child
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.catalogue import Models, Progress
+from qbd_desktop.models.registry import Models, Progress
+from qbd_desktop.runtime.children import Child
 
 Check = Callable[[Library], str]  # says what it saw, or raises
 CALM_QUERY = "calm and quiet"

@@ -9,7 +9,7 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.clips import Cut, save_clip
 from qbd_desktop.features.structure.reader import Cancel, Reader
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.library.file_names import file_stem, numbered_paths
+from qbd_desktop.file_names import file_stem, numbered_paths
 from qbd_desktop.library.library import Library
 from qbd_desktop.structure.similarity import Span
 

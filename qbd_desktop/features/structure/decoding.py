@@ -10,7 +10,7 @@ from qbd_desktop.audio.encoding import encode
 from qbd_desktop.audio.opening import NO_AUDIO
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.library.wording import moment
+from qbd_desktop.formatting import moment
 from qbd_desktop.structure.features import Features
 from qbd_desktop.structure.overview import OverviewHeader, Strip, joined, overview_framing, survey
 from qbd_desktop.structure.similarity import Span

@@ -10,9 +10,9 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.reader import Cancel, Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.structure.words import voice_of
-from qbd_desktop.library.figures import recording_for
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.figures import recording_for
 from qbd_desktop.structure.boundaries import TimeSeries
 from qbd_desktop.structure.features import Features
 from qbd_desktop.structure.form import USUAL_DETAIL, Form, Section, Sections

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from qbd_desktop.disk import saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.forms import Study
-from qbd_desktop.library.wording import time_marks
+from qbd_desktop.formatting import time_marks
 from qbd_desktop.structure.colours import MAGMA, VIRIDIS, section_colour
 from qbd_desktop.structure.features import Aspect
 from qbd_desktop.structure.overview import wave_pixels

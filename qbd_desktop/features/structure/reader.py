@@ -7,12 +7,12 @@ from pathlib import Path
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.library.children import Child, ChildOnly
-from qbd_desktop.library.figures import span_fingerprint
-from qbd_desktop.library.pools import check
-from qbd_desktop.library.recordings import name_audio, reading_in
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.figures import span_fingerprint
+from qbd_desktop.library.store.recordings import name_audio, reading_in
 from qbd_desktop.library.track import Fields
+from qbd_desktop.runtime.children import Child, ChildOnly
+from qbd_desktop.runtime.pools import check
 from qbd_desktop.structure.features import Features
 from qbd_desktop.structure.overview import Overview, OverviewHeader, Strip
 from qbd_desktop.structure.similarity import Span

@@ -10,7 +10,7 @@ from qbd_desktop.features.structure.reader import Cancel, SharedChild
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.hearing.figures import MEASURES, Sounds
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 from qbd_desktop.structure.boundaries import TimeSeries
 from qbd_desktop.structure.spectrogram import Floats
 

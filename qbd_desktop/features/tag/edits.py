@@ -12,10 +12,10 @@ from typing import NamedTuple
 from qbd_desktop.errors import QbdError
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.pools import check
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.track import Track
 from qbd_desktop.meaning.query.filters import CAMELOT, keys_in
+from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.edits import Edit
 from qbd_desktop.tags.fields import (
     LIST_FIELDS,

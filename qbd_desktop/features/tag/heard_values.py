@@ -13,10 +13,10 @@ from qbd_desktop.features.tag.edits import MOST_BPM
 from qbd_desktop.features.tag.tag_settings import TagSettings
 from qbd_desktop.features.words.chances import LABEL_SOURCES, listed_words, track_words
 from qbd_desktop.hearing.figures import KEYS
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.estimates import is_sure
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.estimates import is_sure
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.chances import Chosen, Evidence, Word
 from qbd_desktop.meaning.query.filters import CAMELOT
 from qbd_desktop.meaning.spelling import key_of

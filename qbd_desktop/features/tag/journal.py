@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.tags.edits import Edit
 from qbd_desktop.tags.replacing import mend_swap
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.tag.journal import Seen, Written, open_writes, seen_at
-from qbd_desktop.library.folders import covers, list_folders
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.folders import covers, list_folders
 from qbd_desktop.tags.edits import shows
 from qbd_desktop.tags.fields import Fields
 

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from qbd_desktop.features.tag.edits import FileWrite, repeated_by, typed_values
 from qbd_desktop.features.tag.heard_values import NONE
 from qbd_desktop.features.tag.tag_settings import FIELDS, TagSettings
-from qbd_desktop.library.albums import shelf_of
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.fields import numbers_of
+from qbd_desktop.library.catalog.albums import album_index
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.fields import numbers_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import fold, tracks_named
 from qbd_desktop.library.track import Track
@@ -158,7 +158,7 @@ def arranged(library: Library, preview: Preview, wanted: Arrangement) -> Lines:
         shown &= _mentioning(library, preview, wanted.text.strip())
     lines = np.flatnonzero(shown)
     places = np.empty(len(preview.catalog), np.intp)
-    places[shelf_of(preview.catalog).order] = np.arange(len(places))
+    places[album_index(preview.catalog).order] = np.arange(len(places))
     lines = lines[np.argsort(places[preview.rows[lines]], kind="stable")]
     if wanted.sort_by is None:
         return lines
@@ -168,7 +168,7 @@ def arranged(library: Library, preview: Preview, wanted: Arrangement) -> Lines:
 
 def album_lines(preview: Preview, lines: Lines) -> Lines:
     """Every line of the albums that these lines belong to."""
-    albums = shelf_of(preview.catalog).numbers[preview.rows]
+    albums = album_index(preview.catalog).numbers[preview.rows]
     return np.flatnonzero(np.isin(albums, albums[lines]))
 
 

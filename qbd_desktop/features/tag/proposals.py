@@ -14,13 +14,13 @@ from qbd_desktop.features.tag.preview import Preview
 from qbd_desktop.features.tag.rejections import recall
 from qbd_desktop.features.tag.tag_settings import FIELDS, Policy, TagSettings
 from qbd_desktop.features.words.chances import BLOCK
-from qbd_desktop.library.albums import tagged_albums
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.albums import tagged_albums
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.pools import check
-from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.chances import LIKELY, music_chance
 from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.fields import number_of
 
 _LEAST_SHARE_HEARD = 1 / 3

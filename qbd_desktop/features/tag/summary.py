@@ -7,7 +7,7 @@ import numpy as np
 from qbd_desktop.features.tag.heard_values import NONE
 from qbd_desktop.features.tag.preview import Lines, Preview
 from qbd_desktop.features.tag.tag_settings import FIELDS
-from qbd_desktop.library.albums import shelf_of
+from qbd_desktop.library.catalog.albums import album_index
 
 
 class Tally(NamedTuple):
@@ -42,7 +42,7 @@ def tallies(preview: Preview) -> list[Tally]:
 
 def album_bounds(preview: Preview, lines: Lines) -> Lines:
     """For lines in album order: where each album's begin, and where the last one's end."""
-    albums = shelf_of(preview.catalog).numbers[preview.rows[lines]]
+    albums = album_index(preview.catalog).numbers[preview.rows[lines]]
     return np.append(np.flatnonzero(np.diff(albums, prepend=-1)), len(lines))
 
 

@@ -21,10 +21,10 @@ from qbd_desktop.features.tag.journal import (
     written_twins,
 )
 from qbd_desktop.features.tag.locating import Locator
-from qbd_desktop.library.children import Child
-from qbd_desktop.library.folders import file_row
-from qbd_desktop.library.pools import check
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.folders import file_row
+from qbd_desktop.runtime.children import Child
+from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.cue import FROM_SHEET
 from qbd_desktop.tags.edits import Edit, Prepared, changes_to_undo, shows
 from qbd_desktop.tags.fields import PROVENANCE, Fields, by_people

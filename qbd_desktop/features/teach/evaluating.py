@@ -4,8 +4,8 @@ import threading
 from collections.abc import Callable, Iterator
 
 from qbd_desktop.features.teach.findings import ModelFinding, Plan, Step
-from qbd_desktop.library.children import Child, ChildOnly
 from qbd_desktop.library.library import Library
+from qbd_desktop.runtime.children import Child, ChildOnly
 
 _COMPARE = ChildOnly("qbd_desktop.features.teach.model_comparison:compare")
 

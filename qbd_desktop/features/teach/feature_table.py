@@ -6,10 +6,10 @@ import threading
 
 import numpy as np
 
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.learning.features import METHOD, FeatureMap
-from qbd_desktop.meaning.learning.halves import Halves
+from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
 
 _RUN = 1024  # recordings in one row of the store
 _BLOCK = 8192
@@ -55,7 +55,7 @@ class FeatureTable:
         ever = max(int(self._known.sum()), heard)
         return ever > 1.25 * self.fitted_to or heard < self.fitted_to / 2
 
-    def by_recording(self, store: Store, catalog: Catalog) -> Halves:
+    def by_recording(self, store: Store, catalog: Catalog) -> HalfPrecisionTable:
         """With a row for every recording in the catalog."""
         ids = catalog.recording_ids
         last = int(ids.max(initial=0))
@@ -67,7 +67,7 @@ class FeatureTable:
                 sounds = catalog.full_sounds(store, rows)
                 self._values[ids[rows]] = self.map(sounds)
                 self._known[ids[rows]] = True
-            return Halves(self._values[: last + 1])
+            return HalfPrecisionTable(self._values[: last + 1])
 
     def save_map(self, db: sqlite3.Connection) -> None:
         db.execute("DELETE FROM feature_map")

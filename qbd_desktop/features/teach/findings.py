@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from qbd_desktop.library.wording import count
+from qbd_desktop.formatting import count
 
 USUAL_TRACKS, MOST_TRACKS = 1000, 5000
 USUAL_WORDS, MOST_WORDS = 100, 1000

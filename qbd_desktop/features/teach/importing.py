@@ -15,12 +15,12 @@ from qbd_desktop.features.teach.track_lists import (
     parse_playlist,
     parse_table,
 )
-from qbd_desktop.library.children import Child
+from qbd_desktop.formatting import count
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.playlists import keep_imported
-from qbd_desktop.library.wording import count
+from qbd_desktop.library.store.playlists import keep_imported
 from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.runtime.children import Child
 from qbd_desktop.textfiles import read_text
 
 PLAYLIST_SUFFIXES = (".m3u", ".m3u8", ".pls")

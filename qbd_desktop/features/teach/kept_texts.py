@@ -6,7 +6,7 @@ import sqlite3
 from functools import cache
 
 from qbd_desktop import __version__
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.meaning.learning.terms import Kind, TextTerm, terms_in
 from qbd_desktop.tags.fields import by_people
 

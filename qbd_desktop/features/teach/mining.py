@@ -9,7 +9,7 @@ import numpy as np
 
 from qbd_desktop.features.teach.kept_texts import TagTexts, Texts
 from qbd_desktop.features.teach.side_notes import Shelves
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.meaning.learning.from_labels import WordLabels
 from qbd_desktop.meaning.learning.terms import (
     Kind,

@@ -13,17 +13,17 @@ import numpy as np
 
 from qbd_desktop.features.teach.feature_table import FeatureTable
 from qbd_desktop.features.teach.stored_words import Lesson, Lessons, Stamps, Taught, stamps_of
-from qbd_desktop.library.albums import learning_albums, learning_artists
-from qbd_desktop.library.catalog import Catalog, Rows, as_run
-from qbd_desktop.library.memo import Memo
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.catalog.albums import learning_albums, learning_artists
+from qbd_desktop.library.catalog.catalog import Catalog, Rows, as_run
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.learning.from_thumbs import Examples, Sample, is_refuted, taught, tested
 from qbd_desktop.meaning.learning.grounding import Grounding, logistic
-from qbd_desktop.meaning.learning.halves import Halves
+from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import TRAITS, Floats, scores, traits_of
+from qbd_desktop.runtime.memo import Memo
 
 _SAMPLE = 1000
 _MOST_CARRIERS_AS_THUMBS = 100
@@ -55,7 +55,7 @@ class Predictions:
     _kept: Kept
     memo: Memo = field(default_factory=Memo)
 
-    def features(self) -> Halves:
+    def features(self) -> HalfPrecisionTable:
         """By recording id, so a track's are `features()[catalog.recording_ids[row]]`."""
         return self._mapped[1]
 
@@ -147,7 +147,7 @@ class Predictions:
         return _profile(given.word if given else key)
 
     @cached_property
-    def _mapped(self) -> tuple[FeatureTable, Halves, int]:
+    def _mapped(self) -> tuple[FeatureTable, HalfPrecisionTable, int]:
         """The table, its rows for this catalog, and the stamp of its map."""
         kept, is_bound = self._kept, bool(self.lessons.listed)
         with kept.lock:

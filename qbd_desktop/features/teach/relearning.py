@@ -7,17 +7,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from qbd_desktop.features.teach.checksums import (
+    Baselines,
+    Marks,
+    library_mark,
+    track_marks,
+    word_mark,
+)
 from qbd_desktop.features.teach.feature_table import FeatureTable
 from qbd_desktop.features.teach.kept_texts import ProseTerms, TagTexts, cached, keep
-from qbd_desktop.features.teach.marks import Baselines, Marks, library_mark, track_marks, word_mark
 from qbd_desktop.features.teach.mining import Mined, MinedWord, gather_texts, mine
 from qbd_desktop.features.teach.side_notes import note_folders, refresh_side_notes
 from qbd_desktop.features.teach.stored_words import ABOUT_SOUND, state_of
-from qbd_desktop.library.albums import learning_albums, learning_artists
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.folders import list_folders
+from qbd_desktop.library.catalog.albums import learning_albums, learning_artists
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.scope import EVERYTHING, Scope
+from qbd_desktop.library.store.folders import list_folders
 from qbd_desktop.meaning.learning.from_labels import (
     MOST_SHARED_WORDS,
     Learner,
@@ -25,7 +31,7 @@ from qbd_desktop.meaning.learning.from_labels import (
     may_guess,
 )
 from qbd_desktop.meaning.learning.grounding import Grounding
-from qbd_desktop.meaning.learning.halves import Halves
+from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.traits import traits_of
@@ -46,7 +52,7 @@ class LearningOutcome(NamedTuple):
     grounding: Grounding
 
 
-def tracks_of(catalog: Catalog, features: Halves) -> Tracks:
+def tracks_of(catalog: Catalog, features: HalfPrecisionTable) -> Tracks:
     """`features` has a row for each recording id."""
     groups = catalog.from_tags(learning_artists), catalog.from_tags(learning_albums)
     return Tracks(features[catalog.recording_ids], catalog.per_row(traits_of), *groups)
@@ -154,7 +160,9 @@ class _Revision:
         self._stored = dict(db.execute("SELECT key, mark FROM learnt_words"))
         self._learnt: dict[str, tuple[Record, Record]] = {}
 
-    def learn(self, catalog: Catalog, features: Halves | None, baselines: Baselines) -> None:
+    def learn(
+        self, catalog: Catalog, features: HalfPrecisionTable | None, baselines: Baselines
+    ) -> None:
         pools = TrackPools(self._mined, catalog.heard)
         steady = {
             name

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from qbd_desktop.disk import is_placeholder
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.albums import distinct
-from qbd_desktop.library.catalog import Catalog, rows_by_folder
+from qbd_desktop.library.catalog.albums import distinct
+from qbd_desktop.library.catalog.catalog import Catalog, rows_by_folder
 from qbd_desktop.library.names import displayable, fold
-from qbd_desktop.library.pools import check
 from qbd_desktop.library.scope import EVERYTHING, Scope
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.runtime.pools import check
 from qbd_desktop.textfiles import read_text
 
 SUFFIXES = (b".txt", b".nfo", b".md")

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop import __version__
-from qbd_desktop.library.memo import Memo
-from qbd_desktop.library.wording import count
+from qbd_desktop.formatting import count
 from qbd_desktop.meaning.learning.features import METHOD
 from qbd_desktop.meaning.learning.grounding import Grounding
 from qbd_desktop.meaning.learning.word_model import WordModel
+from qbd_desktop.runtime.memo import Memo
 
 Ids = NDArray[np.int32]
 NO_IDS = np.zeros(0, np.int32)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.names import fold
 from qbd_desktop.meaning.spelling import key_of
 

@@ -4,11 +4,11 @@ import threading
 
 from qbd_desktop.features.teach.side_notes import notes_changed
 from qbd_desktop.features.teach.stored_words import stamps_of, state_of
-from qbd_desktop.library.children import Child, ChildOnly
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.progress import unwatched
 from qbd_desktop.library.scope import EVERYTHING, Scope
-from qbd_desktop.library.turns import turn_at
+from qbd_desktop.runtime.children import Child, ChildOnly
+from qbd_desktop.runtime.locks import turn_at
+from qbd_desktop.runtime.progress import unwatched
 
 RELEARN = ChildOnly("qbd_desktop.features.teach.relearning:relearn")
 

@@ -13,8 +13,8 @@ from qbd_desktop.features.teach.stored_words import (
     read_taught,
     stamps_of,
 )
-from qbd_desktop.library.albums import learning_albums, learning_artists
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.albums import learning_albums, learning_artists
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import music_chance
 from qbd_desktop.meaning.curves import held_under

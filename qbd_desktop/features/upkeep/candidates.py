@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.hearing.analysers import OUTLINE
-from qbd_desktop.hearing.likeness import MOST_SHIFT, SHORTEST_EDIT
+from qbd_desktop.hearing.checks.likeness import MOST_SHIFT, SHORTEST_EDIT
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.results import vectors_of
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.results import vectors_of
 
 # The least cosine, and how many of the closest are taken. Any longer track might be the whole of
 # an edit, so chance offers many more of those than of copies.

@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.queue import Queue
+from qbd_desktop.formatting import clock, moment
 from qbd_desktop.hearing.analysers import CHECK, Result, TrackToRead
-from qbd_desktop.hearing.faults import Fault, falls_short
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.children import Child, ChildOnly
+from qbd_desktop.hearing.checks.faults import Fault, falls_short
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.results import FILE_STATE, outcomes_of
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.results import FILE_STATE, outcomes_of
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.wording import clock, moment
+from qbd_desktop.runtime.children import Child, ChildOnly
 
 STUCK_SECONDS = 600
 # How the decoder's refusals begin when the file is at fault, and not its format or its drive.

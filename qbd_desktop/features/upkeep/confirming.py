@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from qbd_desktop.audio.decoding import blocks
 from qbd_desktop.dsp import Array
-from qbd_desktop.hearing.comparison import RATE, band_powers, compare, occurs_in
-from qbd_desktop.hearing.likeness import MOST_SHIFT, OTHER, Likeness
+from qbd_desktop.hearing.checks.comparison import RATE, band_powers, compare, occurs_in
+from qbd_desktop.hearing.checks.likeness import MOST_SHIFT, OTHER, Likeness
 from qbd_desktop.library.track import Track
 
 _SAMPLE_SECONDS = 10

@@ -12,15 +12,15 @@ from qbd_desktop.features.upkeep.candidates import has_news, list_candidates
 from qbd_desktop.features.upkeep.checking import STUCK_SECONDS, check_file, is_as_listed
 from qbd_desktop.features.upkeep.groups import Families, Group, regroup
 from qbd_desktop.hearing.analysers import CHECK
-from qbd_desktop.hearing.likeness import OTHER
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.children import Child, ChildOnly
+from qbd_desktop.hearing.checks.likeness import OTHER
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.progress import Progress, Report, unwatched
-from qbd_desktop.library.results import FILE_STATE, ResultKey, save_outcome
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.results import FILE_STATE, ResultKey, save_outcome
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.turns import turn_at
+from qbd_desktop.runtime.children import Child, ChildOnly
+from qbd_desktop.runtime.locks import turn_at
+from qbd_desktop.runtime.progress import Progress, Report, unwatched
 
 _LIKENESS = ChildOnly("qbd_desktop.features.upkeep.confirming:likeness_of")
 _FEW_TRACKS = 2000  # starting a child would take longer than their candidates do

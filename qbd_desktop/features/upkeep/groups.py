@@ -14,11 +14,11 @@ from qbd_desktop.disk import saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.upkeep.checking import findings_of, is_broken
 from qbd_desktop.features.upkeep.quality import Copy, best_first, reason_for
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.formatting import clock, moment
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.wording import clock, moment
 from qbd_desktop.textfiles import spreadsheet_cell
 
 SAME_AUDIO = "These files hold the same audio, bit for bit."

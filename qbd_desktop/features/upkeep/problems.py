@@ -7,10 +7,10 @@ import numpy as np
 
 from qbd_desktop.features.scan.queue import request
 from qbd_desktop.hearing.analysers import ANALYSERS
-from qbd_desktop.library import folders
-from qbd_desktop.library.catalog import Catalog
-from qbd_desktop.library.results import problems_of
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.store import folders
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.results import problems_of
 from qbd_desktop.library.track import State
 
 

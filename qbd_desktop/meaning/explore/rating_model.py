@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qbd_desktop.meaning.learning.grounding import Numbers, folds_by
-from qbd_desktop.meaning.learning.halves import Halves
+from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
 from qbd_desktop.meaning.learning.rlsc import Ridge
 from qbd_desktop.meaning.traits import Floats
 
@@ -26,7 +26,7 @@ class RatingModel:
     def clears(self) -> bool:
         return self.correlation > max(self.bound, 0)
 
-    def predict(self, features: Floats | Halves) -> Floats:
+    def predict(self, features: Floats | HalfPrecisionTable) -> Floats:
         return (features @ self.weights + self.offset).clip(*self.limits)
 
 

@@ -18,21 +18,21 @@ from PySide6.QtWidgets import QFrame, QListView
 
 from qbd_desktop.features.browse.cover_words import first_rows
 from qbd_desktop.features.browse.facets import albums_among
-from qbd_desktop.library.albums import Album, Shelf, shelf_of
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.albums import Album, AlbumIndex, album_index
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.covers.thumbnails import Thumbnails
 from qbd_desktop.ui.covers.tiles import MARGIN, SIDE, TilePainter
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.places import TRACKS, dragged_tracks
 from qbd_desktop.ui.sidebar.library import library_place
-from qbd_desktop.ui.tables import selected_positions
+from qbd_desktop.ui.widgets.tables import selected_positions
 from qbd_desktop.ui.workspace import Ids, Workspace
 
 
 class _Shown(NamedTuple):
     catalog: Catalog
-    shelf: Shelf
+    album_order: AlbumIndex
     rows: Rows  # the listed tracks
     numbers: Rows  # their albums
     firsts: Rows  # each of those albums' first track
@@ -86,7 +86,7 @@ class CoverGrid(QListView):
         path = self.shown.catalog.tracks[self.shown.firsts[position]].path
         self._painted[path] = position
         cover = self.thumbnails.get(path, round(SIDE * self.devicePixelRatioF()))
-        return self.shown.shelf.albums[self.shown.numbers[position]], cover
+        return self.shown.album_order.albums[self.shown.numbers[position]], cover
 
     def _repaint(self, paths: list[str]) -> None:
         for path in paths:
@@ -117,7 +117,9 @@ class CoverGrid(QListView):
     def _mark_selection(self, scroll: bool) -> None:
         assert self.shown
         rows = self.shown.catalog.rows_of(self._workspace.selected_ids[:1])
-        for position in np.flatnonzero(np.isin(self.shown.numbers, self.shown.shelf.numbers[rows])):
+        for position in np.flatnonzero(
+            np.isin(self.shown.numbers, self.shown.album_order.numbers[rows])
+        ):
             self._is_marking = True
             self.setAutoScroll(scroll)
             self.selectionModel().setCurrentIndex(
@@ -128,8 +130,10 @@ class CoverGrid(QListView):
 
     def _selected_ids(self) -> Ids:
         assert self.shown
-        catalog, shelf, rows, numbers, *_ = self.shown
-        return catalog.ids[rows[np.isin(shelf.numbers[rows], numbers[selected_positions(self)])]]
+        catalog, album_order, rows, numbers, *_ = self.shown
+        return catalog.ids[
+            rows[np.isin(album_order.numbers[rows], numbers[selected_positions(self)])]
+        ]
 
     def _announce_selection(self) -> None:
         if self.shown and not self._is_marking and self.selectionModel().hasSelection():
@@ -185,7 +189,9 @@ class CoverGrid(QListView):
 
 
 def _gather(catalog: Catalog, track_ids: Ids) -> _Shown:
-    shelf, rows = shelf_of(catalog), catalog.rows_of(track_ids)
+    album_order, rows = album_index(catalog), catalog.rows_of(track_ids)
     numbers = albums_among(catalog, rows)
-    titles = [shelf.albums[number].title for number in numbers.tolist()]
-    return _Shown(catalog, shelf, rows, numbers, catalog.from_tags(first_rows)[numbers], titles)
+    titles = [album_order.albums[number].title for number in numbers.tolist()]
+    return _Shown(
+        catalog, album_order, rows, numbers, catalog.from_tags(first_rows)[numbers], titles
+    )

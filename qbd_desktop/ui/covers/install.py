@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from qbd_desktop.features.browse.cover_words import gallery_of
-from qbd_desktop.library.albums import Shelf, shelf_of
-from qbd_desktop.library.wording import count
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.albums import AlbumIndex, album_index
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.places import COVERS
 from qbd_desktop.ui.workspace import Question, Workspace
@@ -24,7 +24,7 @@ class Covers(QObject):
         self._gallery = gallery_of(workspace.library)
         self._gallery.looks_when_asked = False
         self._grid: CoverGrid | None = None
-        self._looked_at: Shelf | None = None
+        self._looked_at: AlbumIndex | None = None
         self.is_looking = False
         frame.add_tab(COVERS, self._build)
         workspace.shown_changed.connect(self._look_if_wanted)
@@ -94,8 +94,8 @@ class Covers(QObject):
             return
 
         def work(cancel: threading.Event) -> None:
-            if (shelf := shelf_of(catalog)) is not self._looked_at:
-                self._looked_at = shelf
+            if (album_order := album_index(catalog)) is not self._looked_at:
+                self._looked_at = album_order
                 self._gallery.look(catalog, lambda *far: space.tasks.post(self._tell, *far), cancel)
 
         self.is_looking = True

@@ -7,7 +7,7 @@ from contextlib import suppress
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage, QPixmap
 
-from qbd_desktop.library.children import Child, ChildCrashed, ChildOnly
+from qbd_desktop.runtime.children import Child, ChildCrashed, ChildOnly
 from qbd_desktop.ui.tasks import Tasks
 
 MOST_BYTES = 48_000_000

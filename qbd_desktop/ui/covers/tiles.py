@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from qbd_desktop.library.albums import Album
+from qbd_desktop.library.catalog.albums import Album
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.plain import tip
-from qbd_desktop.ui.tables import Index
+from qbd_desktop.ui.widgets.plain_text import tip
+from qbd_desktop.ui.widgets.tables import Index
 
 SIDE, MARGIN = 128, 10
 _DISC = 64

@@ -18,15 +18,15 @@ from PySide6.QtWidgets import (
 from qbd_desktop.features.explore.reviews import review, structure_sentences
 from qbd_desktop.features.words.chances import track_words
 from qbd_desktop.features.words.describing import ShownWord, describe
-from qbd_desktop.library.albums import Level, Subject, subject_of
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.catalog.albums import Level, Subject, subject_of
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.pools import check
+from qbd_desktop.runtime.pools import check
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.cloud import Cloud
-from qbd_desktop.ui.explore.following import Follower
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import Label, MutedLabel, SidePage, heading, tip
+from qbd_desktop.ui.widgets.cloud import Cloud
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, SidePage, heading, tip
+from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 from qbd_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Explorer(SidePage):
         self.entries = [_Entry() for _ in range(_MOST_NEIGHBOURS)]
         self._lay_out(choices)
         self._show_note("")
-        self._follower = Follower(self, workspace, self._request)
+        self._follower = ViewUpdater(self, workspace, self._request)
         self.levels.idClicked.connect(self._follower.now)
         self.cloud.word_clicked.connect(workspace.search_for)
         workspace.selection_changed.connect(self._follower.now)

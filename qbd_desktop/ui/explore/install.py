@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from qbd_desktop.ui.explore.axes_model import AxesModel
 from qbd_desktop.ui.explore.ratings import RatingsAction
-from qbd_desktop.ui.explore.shelf import AxisShelf
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.workspace import Workspace
@@ -14,12 +14,12 @@ ODD_ONES = "Odd Ones Out"
 
 
 def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
-    shelf = AxisShelf(workspace)
+    axes_model = AxesModel(workspace)
 
     def build_sliders() -> QWidget:
         from qbd_desktop.ui.explore.sliders import Sliders
 
-        return Sliders(workspace, shelf)
+        return Sliders(workspace, axes_model)
 
     def build_explorer() -> QWidget:
         from qbd_desktop.ui.explore.explorer import Explorer
@@ -31,7 +31,7 @@ def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
 
         return OddOnes(frame, workspace, ODD_ONES)
 
-    frame.add_tab("Map", lambda: MapPage(frame, workspace, shelf))
+    frame.add_tab("Map", lambda: MapPage(frame, workspace, axes_model))
     frame.add_side_tab("Explore", build_explorer)
     frame.add_side_tab("Axes", build_sliders)
     frame.add_action("Track", "Review and Si&milar", lambda: frame.show_tab("Explore"))
@@ -43,19 +43,19 @@ def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
 class MapPage(QWidget):
     """Empty for the moment that a worker takes to load pyqtgraph, which would stall the window."""
 
-    def __init__(self, frame: Frame, workspace: Workspace, shelf: AxisShelf) -> None:
+    def __init__(self, frame: Frame, workspace: Workspace, axes_model: AxesModel) -> None:
         super().__init__()
         self.view: QWidget | None = None
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
 
-        def load(_: object) -> Callable[[Frame, Workspace, AxisShelf], QWidget]:
+        def load(_: object) -> Callable[[Frame, Workspace, AxesModel], QWidget]:
             from qbd_desktop.ui.explore.map import MapView
 
             return MapView
 
-        def fill(build: Callable[[Frame, Workspace, AxisShelf], QWidget]) -> None:
-            self.view = build(frame, workspace, shelf)
+        def fill(build: Callable[[Frame, Workspace, AxesModel], QWidget]) -> None:
+            self.view = build(frame, workspace, axes_model)
             column.addWidget(self.view)
 
         workspace.tasks.run(load, fill)

@@ -16,12 +16,12 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.features.explore.atlas import Atlas, atlas_of, lay_out
-from qbd_desktop.library.wording import count
+from qbd_desktop.formatting import count
+from qbd_desktop.ui.explore.axes_model import AxesModel
 from qbd_desktop.ui.explore.canvas import MapCanvas, Mask
-from qbd_desktop.ui.explore.following import Follower
-from qbd_desktop.ui.explore.shelf import AxisShelf
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import MutedLabel, menu_text, tool_button
+from qbd_desktop.ui.widgets.plain_text import MutedLabel, menu_text, tool_button
+from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 from qbd_desktop.ui.workspace import Ids, Workspace
 
 _AUTOMATIC = "Automatic layout"
@@ -29,9 +29,9 @@ _HINT = "Click a dot to hear it. Draw around dots to select them. Scroll to zoom
 
 
 class MapView(QWidget):
-    def __init__(self, frame: Frame, workspace: Workspace, shelf: AxisShelf) -> None:
+    def __init__(self, frame: Frame, workspace: Workspace, axes_model: AxesModel) -> None:
         super().__init__()
-        self._frame, self._workspace, self._shelf = frame, workspace, shelf
+        self._frame, self._workspace, self._shelf = frame, workspace, axes_model
         self._is_laying_out = False
         self._marked: tuple[object, ...] = ()
         self.canvas, self.note, self._against = MapCanvas(), MutedLabel(), MutedLabel("against")
@@ -48,7 +48,7 @@ class MapView(QWidget):
         self.more_button = QPushButton("Tag, Teach…")
         self._lay_out()
         self._connect()
-        self._follower = Follower(self, workspace, self._request)
+        self._follower = ViewUpdater(self, workspace, self._request)
         self._list_axes()
 
     def _lay_out(self) -> None:

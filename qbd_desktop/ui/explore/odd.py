@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from qbd_desktop.features.explore.odd import USUAL_LENGTH, Oddity, confirm, odd_ones, retagged
-from qbd_desktop.library.wording import count
-from qbd_desktop.ui.explore.following import Follower
+from qbd_desktop.formatting import count
 from qbd_desktop.ui.frame import TRACKS, Frame
-from qbd_desktop.ui.plain import Label, details_box
-from qbd_desktop.ui.tables import RowModel, select_positions, selected_positions
+from qbd_desktop.ui.widgets.plain_text import Label, details_box
+from qbd_desktop.ui.widgets.tables import RowModel, select_positions, selected_positions
+from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 from qbd_desktop.ui.workspace import Workspace
 
 _HEADINGS = {
@@ -55,7 +55,7 @@ class OddOnes(QWidget):
         column.addLayout(buttons)
         self.table.activated.connect(self._play)
         self.table.selectionModel().selectionChanged.connect(self._follow_choice)
-        Follower(self, workspace, self._load)
+        ViewUpdater(self, workspace, self._load)
 
     def _load(self) -> None:
         space = self._workspace

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox
 
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.wording import count
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import message_box
+from qbd_desktop.ui.widgets.plain_text import message_box
 from qbd_desktop.ui.workspace import ValueColumn, Workspace
 
 if TYPE_CHECKING:

@@ -18,12 +18,12 @@ from superqt import QRangeSlider
 
 from qbd_desktop.features.explore import axes
 from qbd_desktop.features.explore.axes import Axis, AxisRange
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.explore.following import Follower
-from qbd_desktop.ui.explore.shelf import AxisShelf
-from qbd_desktop.ui.plain import Label, MutedLabel, SidePage, tip, tool_button
+from qbd_desktop.ui.explore.axes_model import AxesModel
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, SidePage, tip, tool_button
+from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 from qbd_desktop.ui.workspace import Workspace
 
 WHOLE = (0, 100)
@@ -35,9 +35,9 @@ Survey = dict[Axis, tuple[np.ndarray, str]]
 
 
 class Sliders(SidePage):
-    def __init__(self, workspace: Workspace, shelf: AxisShelf) -> None:
+    def __init__(self, workspace: Workspace, axes_model: AxesModel) -> None:
         super().__init__("Axes")
-        self._workspace, self._shelf = workspace, shelf
+        self._workspace, self._shelf = workspace, axes_model
         self.rows: dict[Axis, AxisRow] = {}
         self.low = QLineEdit(placeholderText="a word")
         self.low.setAccessibleName("First word of a new axis")
@@ -57,8 +57,8 @@ class Sliders(SidePage):
         self.low.textChanged.connect(self._suggest_opposite)
         for signal in (self.low.returnPressed, self.high.returnPressed, self.add_button.clicked):
             signal.connect(self._add)
-        self._follower = Follower(self, workspace, self._survey)
-        shelf.changed.connect(self._list_axes)
+        self._follower = ViewUpdater(self, workspace, self._survey)
+        axes_model.changed.connect(self._list_axes)
         self._list_axes()
 
     def _list_axes(self) -> None:
@@ -107,14 +107,14 @@ class Sliders(SidePage):
 
 
 class AxisRow(QWidget):
-    def __init__(self, workspace: Workspace, shelf: AxisShelf, axis: Axis) -> None:
+    def __init__(self, workspace: Workspace, axes_model: AxesModel, axis: Axis) -> None:
         super().__init__()
         self._workspace, self._axis = workspace, axis
         self._chip, self._applied = "", WHOLE
         self.slider, self.spread = _Range(axis), _Spread()
         self.column_button = tool_button("mdi6.table-column", f"Show {axis} as a column to sort by")
         self.column_button.setCheckable(True)
-        self.column_button.setChecked(shelf.has_column(axis))
+        self.column_button.setChecked(axes_model.has_column(axis))
         self.remove_button = tool_button("mdi6.trash-can-outline", f"Remove the axis {axis}")
         names = QHBoxLayout()
         for word, side in ((axis.low, "AlignLeft"), (axis.high, "AlignRight")):
@@ -135,10 +135,10 @@ class AxisRow(QWidget):
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
         self._pause.timeout.connect(self._narrow)
         self.slider.valueChanged.connect(self._narrow)
-        self.column_button.toggled.connect(partial(shelf.show_column, axis))
+        self.column_button.toggled.connect(partial(axes_model.show_column, axis))
         removing = partial(axes.remove_axis, workspace.library, axis)
         removed = partial(workspace.said.emit, f"Removed {axis}. Adding its words brings it back.")
-        self.remove_button.clicked.connect(lambda: shelf.edit(removing, removed))
+        self.remove_button.clicked.connect(lambda: axes_model.edit(removing, removed))
         workspace.view_changed.connect(self._follow_chip)
         self._follow_chip()
 

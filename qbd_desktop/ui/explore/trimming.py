@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.features.explore.reviews import sentences_of
-from qbd_desktop.library.wording import count
+from qbd_desktop.formatting import count
 from qbd_desktop.meaning.explore.trimming import (
     HIGHEST_THRESHOLD,
     USUAL_THRESHOLD,
@@ -22,7 +22,7 @@ from qbd_desktop.meaning.explore.trimming import (
     trimmed,
 )
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.plain import MutedLabel
+from qbd_desktop.ui.widgets.plain_text import MutedLabel
 from qbd_desktop.ui.workspace import Workspace
 
 _SETTING = "notes/threshold"

@@ -6,13 +6,13 @@ from typing import cast
 from PySide6.QtCore import QObject
 
 from qbd_desktop.features.lyrics.requests import Transcription, transcription_of
+from qbd_desktop.formatting import count, total_time
 from qbd_desktop.hearing.analysers import TRANSCRIPT
-from qbd_desktop.library.wording import count, total_time
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.lyrics.panel import LyricsPanel
-from qbd_desktop.ui.plain import confirm
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.scan.scanner import Scanner
+from qbd_desktop.ui.widgets.plain_text import confirm
 from qbd_desktop.ui.workspace import Ids, Workspace
 
 TITLE = "Lyrics"

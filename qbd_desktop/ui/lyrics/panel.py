@@ -10,14 +10,14 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QTextEdit, QVBoxLayout, QWidget
 
+from qbd_desktop.features.lyrics.index import lyrics_index
 from qbd_desktop.features.lyrics.requests import any_wait
-from qbd_desktop.features.lyrics.songbook import songbook_of
-from qbd_desktop.library.lyrics import lyrics_of
+from qbd_desktop.library.store.lyrics import lyrics_of
 from qbd_desktop.library.track import Track
 from qbd_desktop.tags.lyrics import Line, Lyrics, origin_of
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.plain import MutedLabel, heading
 from qbd_desktop.ui.player.deck import Cue, Deck, cue_of
+from qbd_desktop.ui.widgets.plain_text import MutedLabel, heading
 from qbd_desktop.ui.workspace import Ids, Workspace
 
 _FOLLOW_MILLISECONDS = 150
@@ -117,7 +117,7 @@ class LyricsPanel(QWidget):
                 lyrics: Lyrics | None = lyrics_of(db, track.id)
             if not lyrics and any_wait(library.store, wanted):
                 return track, [], "Waiting to be transcribed.", False
-            origin = origin_of(lyrics, songbook_of(library, catalog).language(int(rows[0])))
+            origin = origin_of(lyrics, lyrics_index(library, catalog).language(int(rows[0])))
             return track, lyrics.lines if lyrics else [], origin, not lyrics
 
         self._space.tasks.run(read, lambda found: self._show(*found), key="lyrics")

@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from qbd_desktop.library.wording import clock
-from qbd_desktop.ui.plain import tip
+from qbd_desktop.formatting import clock
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.theme import icon
+from qbd_desktop.ui.widgets.plain_text import tip
 
 _VOLUME_KEY = "player/volume"
 _SKIP_SECONDS = 10

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtGui import QAction
 
-from qbd_desktop.library.play_queue import Repeat
-from qbd_desktop.library.wording import count
+from qbd_desktop.features.playlists.play_queue import Repeat
+from qbd_desktop.formatting import count
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.player.bar import PlayerBar
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.player.device_menu import DeviceMenu
-from qbd_desktop.ui.player.lineup import Lineup
+from qbd_desktop.ui.player.queue_controller import QueueController
 from qbd_desktop.ui.player.queue_panel import QueuePanel
 from qbd_desktop.ui.workspace import Workspace
 
@@ -25,40 +25,44 @@ _REPEATS: dict[Repeat, tuple[str, str, Repeat]] = {
 
 
 def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
-    lineup = Lineup(workspace, deck)
-    frame.add_side_tab(QUEUE, lambda: QueuePanel(lineup, workspace))
-    _add_track_actions(frame, workspace, deck, lineup)
-    buttons = _add_modes(frame, lineup)
+    queue_controller = QueueController(workspace, deck)
+    frame.add_side_tab(QUEUE, lambda: QueuePanel(queue_controller, workspace))
+    _add_track_actions(frame, workspace, deck, queue_controller)
+    buttons = _add_modes(frame, queue_controller)
     frame.menus["Playback"].addMenu(DeviceMenu(workspace, deck, frame.window))
     for bar in frame.window.findChildren(PlayerBar):
         bar.add_buttons(buttons)
 
 
-def _add_track_actions(frame: Frame, workspace: Workspace, deck: Deck, lineup: Lineup) -> None:
+def _add_track_actions(
+    frame: Frame, workspace: Workspace, deck: Deck, queue_controller: QueueController
+) -> None:
     def add(place: int | None) -> None:
-        lineup.add(workspace.selected_ids, place)
+        queue_controller.add(workspace.selected_ids, place)
         workspace.said.emit(f"Added {count(len(workspace.selected_ids), 'track')} to the queue.")
 
     def play_and_go_on() -> None:
-        lineup.set_repeat("off")
-        lineup.set_goes_on(True)
+        queue_controller.set_repeat("off")
+        queue_controller.set_goes_on(True)
         deck.play_tracks(workspace.selected_ids)
 
     def play_queue() -> None:
-        queue = lineup.queue
+        queue = queue_controller.queue
         if len(queue) and (queue.position < 0 or not len(workspace.selected_ids)):
             workspace.tasks.cancel("play")  # the track list would play its own selection
-            lineup.play_at(max(0, queue.position))
+            queue_controller.play_at(max(0, queue.position))
 
-    frame.add_action("Track", "Play Next", lambda: add(lineup.queue.position + 1), "Ctrl+Shift+U")
+    frame.add_action(
+        "Track", "Play Next", lambda: add(queue_controller.queue.position + 1), "Ctrl+Shift+U"
+    )
     frame.add_action("Track", "Add to &Queue", lambda: add(None), "Ctrl+U", "mdi6.playlist-plus")
     frame.add_action("Track", "Play, Then Similar Music", play_and_go_on)
     deck.play_wanted.connect(play_queue)
 
 
-def _add_modes(frame: Frame, lineup: Lineup) -> list[QAction]:
+def _add_modes(frame: Frame, queue_controller: QueueController) -> list[QAction]:
     """Gives those that have a button in the player bar."""
-    queue = lineup.queue
+    queue = queue_controller.queue
 
     def mode(text: str, toggle: Callable[[], None], icon: str = "") -> QAction:
         action = frame.add_action("Playback", text, toggle, icon=icon)
@@ -67,16 +71,22 @@ def _add_modes(frame: Frame, lineup: Lineup) -> list[QAction]:
         return action
 
     frame.menus["Playback"].addSeparator()
-    shuffle = mode("S&huffle", lambda: lineup.set_shuffled(not queue.shuffled), "mdi6.shuffle")
-    repeat = mode("", lambda: lineup.set_repeat(_REPEATS[queue.repeat][2]))
+    shuffle = mode(
+        "S&huffle", lambda: queue_controller.set_shuffled(not queue.shuffled), "mdi6.shuffle"
+    )
+    repeat = mode("", lambda: queue_controller.set_repeat(_REPEATS[queue.repeat][2]))
     similar = mode(
-        "&Go On with Similar Music", lambda: lineup.set_goes_on(not lineup.goes_on), "mdi6.infinity"
+        "&Go On with Similar Music",
+        lambda: queue_controller.set_goes_on(not queue_controller.goes_on),
+        "mdi6.infinity",
     )
     show = frame.add_action(
         "Playback", "Show &Queue", lambda: frame.show_tab(QUEUE), icon="mdi6.playlist-play"
     )
     frame.menus["Playback"].addSeparator()
-    even = mode("&Even Out Loudness", lambda: lineup.set_evens_out(not lineup.evens_out))
+    even = mode(
+        "&Even Out Loudness", lambda: queue_controller.set_evens_out(not queue_controller.evens_out)
+    )
 
     def show_modes() -> None:
         text, icon, _ = _REPEATS[queue.repeat]
@@ -84,9 +94,9 @@ def _add_modes(frame: Frame, lineup: Lineup) -> list[QAction]:
         repeat.setIcon(theme.icon(icon))
         repeat.setChecked(queue.repeat != "off")
         shuffle.setChecked(queue.shuffled)
-        similar.setChecked(lineup.goes_on)
-        even.setChecked(lineup.evens_out)
+        similar.setChecked(queue_controller.goes_on)
+        even.setChecked(queue_controller.evens_out)
 
-    lineup.modes_changed.connect(show_modes)
+    queue_controller.modes_changed.connect(show_modes)
     show_modes()
     return [shuffle, repeat, similar, show]

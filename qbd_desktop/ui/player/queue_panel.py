@@ -14,11 +14,11 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QDragMoveEvent, QDropEvent, QFont, QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QMenu, QTableView, QVBoxLayout, QWidget
 
-from qbd_desktop.library.wording import clock, count, total_time
+from qbd_desktop.formatting import clock, count, total_time
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.places import carried_tracks, carry_tracks
-from qbd_desktop.ui.plain import MutedLabel, tip, tool_button
-from qbd_desktop.ui.player.lineup import Lineup
+from qbd_desktop.ui.player.queue_controller import QueueController
+from qbd_desktop.ui.widgets.plain_text import MutedLabel, tip, tool_button
 from qbd_desktop.ui.workspace import Workspace
 
 Role = Qt.ItemDataRole
@@ -27,9 +27,9 @@ _EMPTY = "The queue is empty. Play a track, drop some here, or choose Track ▸ 
 
 
 class _QueueModel(QAbstractTableModel):
-    def __init__(self, lineup: Lineup, parent: QWidget) -> None:
+    def __init__(self, queue_controller: QueueController, parent: QWidget) -> None:
         super().__init__(parent)
-        self._lineup, self._queue = lineup, lineup.queue
+        self.queue_controller, self._queue = queue_controller, queue_controller.queue
 
     def rowCount(self, parent: Any = None) -> int:
         return 0 if parent and parent.isValid() else len(self._queue)
@@ -45,7 +45,7 @@ class _QueueModel(QAbstractTableModel):
     def data(self, index: Any, role: int = Role.DisplayRole) -> Any:
         place, position, is_name = index.row(), self._queue.position, index.column() == 0
         if role in (Role.DisplayRole, Role.ToolTipRole):
-            track = self._lineup.track(int(self._queue.ids[place]))
+            track = self.queue_controller.track(int(self._queue.ids[place]))
             if not track:
                 return "No longer in the library" if is_name else ""
             name = " ".join("  ·  ".join(filter(None, (track.telling_title, track.artist))).split())
@@ -74,12 +74,12 @@ class _QueueModel(QAbstractTableModel):
 
 
 class QueueList(QTableView):
-    def __init__(self, lineup: Lineup) -> None:
+    def __init__(self, queue_controller: QueueController) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
-        self._lineup = lineup
+        self.queue_controller = queue_controller
         self.setAccessibleName("Queue")
-        self.setModel(_QueueModel(lineup, self))
+        self.setModel(_QueueModel(queue_controller, self))
         self.setFrameShape(QTableView.Shape.NoFrame)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setDragDropMode(QTableView.DragDropMode.DragDrop)
@@ -91,9 +91,9 @@ class QueueList(QTableView):
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.setColumnWidth(1, self.fontMetrics().horizontalAdvance("0:00:00") + 10)
         self.customContextMenuRequested.connect(self._open_menu)
-        self.doubleClicked.connect(lambda index: lineup.play_at(index.row()))
-        lineup.changed.connect(self._show_afresh)
-        lineup.progressed.connect(self._show_current)
+        self.doubleClicked.connect(lambda index: queue_controller.play_at(index.row()))
+        queue_controller.changed.connect(self._show_afresh)
+        queue_controller.progressed.connect(self._show_current)
 
     def places(self) -> np.ndarray:
         chosen = self.selectionModel().selection()
@@ -110,13 +110,13 @@ class QueueList(QTableView):
         row, key = self.currentIndex().row(), event.key()
         step = {Qt.Key.Key_Up.value: -1, Qt.Key.Key_Down.value: 1}.get(key)
         if key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self._lineup.remove(self.places())
-            self.choose(min(row, len(self._lineup.queue) - 1))
+            self.queue_controller.remove(self.places())
+            self.choose(min(row, len(self.queue_controller.queue) - 1))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and row >= 0:
-            self._lineup.play_at(row)
+            self.queue_controller.play_at(row)
         elif step and event.modifiers() & _MOVING == _MOVING and row >= 0:
-            if 0 <= row + step < len(self._lineup.queue):
-                self._lineup.move([row], row + step + (step > 0))
+            if 0 <= row + step < len(self.queue_controller.queue):
+                self.queue_controller.move([row], row + step + (step > 0))
                 self.choose(row + step)
         else:
             super().keyPressEvent(event)
@@ -127,11 +127,11 @@ class QueueList(QTableView):
 
     def dropEvent(self, event: QDropEvent) -> None:
         row = self.rowAt(round(event.position().y()) + self.rowHeight(0) // 2)
-        place = len(self._lineup.queue) if row < 0 else row
+        place = len(self.queue_controller.queue) if row < 0 else row
         if event.source() is self:
-            self._lineup.move(self.places().tolist(), place)
+            self.queue_controller.move(self.places().tolist(), place)
         else:
-            self._lineup.add(carried_tracks(event.mimeData()), place)
+            self.queue_controller.add(carried_tracks(event.mimeData()), place)
         self.stopAutoScroll()
         self.setState(QTableView.State.NoState)
         event.setDropAction(Qt.DropAction.CopyAction)
@@ -146,29 +146,34 @@ class QueueList(QTableView):
         self.model().endResetModel()
 
     def _show_current(self) -> None:
-        index: QModelIndex = self.model().index(max(0, self._lineup.queue.position - 1), 0)
+        index: QModelIndex = self.model().index(max(0, self.queue_controller.queue.position - 1), 0)
         if not self.underMouse():
             self.scrollTo(index, QTableView.ScrollHint.PositionAtTop)
         self.viewport().update()
 
     def _open_menu(self, point: QPoint) -> None:
-        lineup, places = self._lineup, self.places().tolist()
+        queue_controller, places = self.queue_controller, self.places().tolist()
         if places:
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            menu.addAction("&Play", lambda: lineup.play_at(places[0]))
-            menu.addAction("Play &Next", lambda: lineup.move(places, lineup.queue.position + 1))
-            menu.addAction("&Remove from Queue", lambda: lineup.remove(places))
+            menu.addAction("&Play", lambda: queue_controller.play_at(places[0]))
+            menu.addAction(
+                "Play &Next",
+                lambda: queue_controller.move(places, queue_controller.queue.position + 1),
+            )
+            menu.addAction("&Remove from Queue", lambda: queue_controller.remove(places))
             menu.popup(self.viewport().mapToGlobal(point))
 
 
 class QueuePanel(QWidget):
-    def __init__(self, lineup: Lineup, workspace: Workspace) -> None:
+    def __init__(self, queue_controller: QueueController, workspace: Workspace) -> None:
         super().__init__()
-        self._lineup, self._workspace = lineup, workspace
-        self.list, self.summary = QueueList(lineup), MutedLabel(wrap=True)
+        self.queue_controller, self._workspace = queue_controller, workspace
+        self.list, self.summary = QueueList(queue_controller), MutedLabel(wrap=True)
         self._clear = tool_button("mdi6.playlist-remove", "Clear the queue")
-        self._clear.clicked.connect(lambda: lineup.remove(np.arange(len(lineup.queue))))
+        self._clear.clicked.connect(
+            lambda: queue_controller.remove(np.arange(len(queue_controller.queue)))
+        )
         top = QHBoxLayout()
         top.setContentsMargins(10, 6, 6, 4)
         top.addWidget(self.summary, 1)
@@ -178,18 +183,22 @@ class QueuePanel(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(top)
         column.addWidget(self.list, 1)
-        for signal in (lineup.changed, lineup.progressed, workspace.catalog_changed):
+        for signal in (
+            queue_controller.changed,
+            queue_controller.progressed,
+            workspace.catalog_changed,
+        ):
             signal.connect(self._sum_up)
         self._sum_up()
 
     def _sum_up(self) -> None:
-        queue, catalog = self._lineup.queue, self._workspace.catalog
+        queue, catalog = self.queue_controller.queue, self._workspace.catalog
         to_come = catalog.rows_of(queue.ids[queue.position + 1 :])
         text = "Nothing more to come"
         if len(to_come):
             seconds = float(np.nansum(catalog.durations[to_come], dtype=float))
             text = f"{count(len(to_come), 'track')} to come, {total_time(seconds)}"
-        if self._lineup.goes_on and queue.repeat == "off":
+        if self.queue_controller.goes_on and queue.repeat == "off":
             text += ", then similar music"
         self.summary.setText(text if len(queue) else _EMPTY)
         self._clear.setVisible(len(queue) > (queue.position >= 0))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.features.playlists.journeys import Journey
-from qbd_desktop.library.wording import time_marks
+from qbd_desktop.formatting import time_marks
 from qbd_desktop.ui import theme
 
 _WIDEST_NAME = 130

@@ -8,16 +8,16 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from qbd_desktop.features.playlists.ordering import mixes_after, mixing_note
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.playlists import Playlist
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.store.playlists import Playlist
 from qbd_desktop.meaning.query.journeys import MOST_STOPS, journey_in
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.frame import TRACKS, Frame
 from qbd_desktop.ui.places import Place
-from qbd_desktop.ui.plain import menu_text
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.playlists.keeper import PlaylistKeeper
 from qbd_desktop.ui.playlists.view import KEY, PlaylistView, button
+from qbd_desktop.ui.widgets.plain_text import menu_text
 from qbd_desktop.ui.workspace import NO_IDS, Ids, Workspace
 
 if TYPE_CHECKING:

@@ -7,16 +7,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
 from qbd_desktop.features.playlists.journeys import Journey, Wish, plan_journey, swap_track
-from qbd_desktop.library.wording import count, total_time
+from qbd_desktop.formatting import count, total_time
 from qbd_desktop.meaning.query.journeys import MOST_MINUTES, JourneyRequest
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import Label, MutedLabel
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.playlists.curve import JourneyCurve
 from qbd_desktop.ui.playlists.keeper import PlaylistKeeper
 from qbd_desktop.ui.playlists.stops import StopBoxes
 from qbd_desktop.ui.playlists.table import SequenceTable
 from qbd_desktop.ui.playlists.view import button
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.workspace import Workspace
 
 _ABOUT = (

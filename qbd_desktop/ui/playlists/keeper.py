@@ -10,16 +10,16 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from qbd_desktop.features.playlists import editing
 from qbd_desktop.features.playlists.exporting import copy_tracks, export_list
-from qbd_desktop.library.file_names import file_stem
+from qbd_desktop.file_names import file_stem
+from qbd_desktop.formatting import count
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.playlists import (
+from qbd_desktop.library.store.playlists import (
     Playlist,
     delete_playlist,
     free_name,
     next_action,
     undo_playlist_edit,
 )
-from qbd_desktop.library.wording import count
 from qbd_desktop.ui.desktop import ask_where
 from qbd_desktop.ui.scan.folders import choose_folder
 from qbd_desktop.ui.workspace import NO_IDS, Ids, Workspace

@@ -20,16 +20,16 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QTableView
 
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.fields import cells_of
-from qbd_desktop.library.wording import clock
+from qbd_desktop.formatting import clock
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.fields import cells_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.places import carried_tracks, carry_tracks
-from qbd_desktop.ui.plain import tip
 from qbd_desktop.ui.player.deck import Deck
-from qbd_desktop.ui.tables import Index, RowModel, select_positions, selected_positions
+from qbd_desktop.ui.widgets.plain_text import tip
+from qbd_desktop.ui.widgets.tables import Index, RowModel, select_positions, selected_positions
 from qbd_desktop.ui.workspace import NO_IDS, Ids, Workspace
 
 _HEADINGS = {"#": "", "Title": "", "Artist": "", "Starts": "How far into the list it starts"}

@@ -7,15 +7,15 @@ import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
 
 from qbd_desktop.features.playlists import editing
+from qbd_desktop.formatting import count, total_time
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.playlists import Playlist
-from qbd_desktop.library.wording import count, total_time
+from qbd_desktop.library.store.playlists import Playlist
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import Label, MutedLabel
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.playlists.keeper import PlaylistKeeper
 from qbd_desktop.ui.playlists.table import SequenceTable
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.workspace import NO_IDS, Ids, Workspace
 
 KEY = "playlist/"

@@ -16,14 +16,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from qbd_desktop.library import folders
-from qbd_desktop.library.folders import Folder
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store import folders
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.folders import Folder
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.desktop import home
-from qbd_desktop.ui.plain import MutedLabel, confirm
 from qbd_desktop.ui.scan.scanner import Scanner
+from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm
 
 
 def choose_folder(parent: QWidget, title: str, start: Path | None = None) -> Path | None:

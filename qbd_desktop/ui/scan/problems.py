@@ -7,13 +7,13 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from qbd_desktop.features.upkeep.problems import Problem, problems, retry
-from qbd_desktop.library import folders
+from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.wording import count
+from qbd_desktop.library.store import folders
 from qbd_desktop.ui.desktop import show_in_folder
-from qbd_desktop.ui.plain import MutedLabel, confirm, tip
 from qbd_desktop.ui.scan.scanner import Scanner
-from qbd_desktop.ui.tables import Index, fast_table, selected_positions
+from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, tip
+from qbd_desktop.ui.widgets.tables import Index, fast_table, selected_positions
 from qbd_desktop.ui.workspace import Workspace
 
 _TITLES = ("State", "Name", "Reason", "Folder")

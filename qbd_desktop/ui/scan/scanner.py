@@ -8,12 +8,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from qbd_desktop.hearing.analysers import Analyser
-from qbd_desktop.library import folders
-from qbd_desktop.library.children import Child
-from qbd_desktop.library.folders import Folder
-from qbd_desktop.library.progress import Progress
 from qbd_desktop.library.scope import EVERYTHING, NOTHING, Scope
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store import folders
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.folders import Folder
+from qbd_desktop.runtime.children import Child
+from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.workspace import Workspace
 
 _PAUSABLE = ("listening", "requests")

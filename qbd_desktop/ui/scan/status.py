@@ -3,11 +3,11 @@
 import numpy as np
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
-from qbd_desktop.library.wording import count, total_time
+from qbd_desktop.formatting import count, total_time
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import Label, MutedLabel
 from qbd_desktop.ui.scan.scanner import Scanner
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.workspace import Ids, Workspace
 
 _MESSAGE_MILLISECONDS = 8000

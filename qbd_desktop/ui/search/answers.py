@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
 from qbd_desktop.features.search.ranking import Results, search
-from qbd_desktop.library.albums import in_order
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.fields import Values, cells_of, numbers_of
+from qbd_desktop.library.catalog.albums import in_order
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.fields import Values, cells_of, numbers_of
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.pools import check
+from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.fields import TRACK_FIELDS, fields_for
 from qbd_desktop.ui.places import Place
 from qbd_desktop.ui.workspace import Narrowing, Question, ValueColumn, Workspace

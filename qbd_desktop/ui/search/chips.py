@@ -9,12 +9,12 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QPushButton, QWidget
 
-from qbd_desktop.library.wording import count
+from qbd_desktop.formatting import count
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.flow import FlowLayout
 from qbd_desktop.ui.places import ALL_TRACKS
-from qbd_desktop.ui.plain import MutedLabel, menu_text, tip
 from qbd_desktop.ui.search.answers import Answer
+from qbd_desktop.ui.widgets.flow_layout import FlowLayout
+from qbd_desktop.ui.widgets.plain_text import MutedLabel, menu_text, tip
 from qbd_desktop.ui.workspace import Workspace
 
 _MOST_CHIPS = 16

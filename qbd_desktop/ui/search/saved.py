@@ -13,11 +13,11 @@ from qbd_desktop.features.search.saved import (
     save_search,
     saved_searches,
 )
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.places import Place
-from qbd_desktop.ui.plain import confirm
 from qbd_desktop.ui.search.keeping import axis_ranges, current_search, restore_view
+from qbd_desktop.ui.widgets.plain_text import confirm
 from qbd_desktop.ui.workspace import Workspace
 
 _ICON = "mdi6.bookmark-outline"

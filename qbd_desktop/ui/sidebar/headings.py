@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QLineEdit, QListView, QVBoxLayout, QWidget
 from qbd_desktop.features.browse.facets import Facet, Heading
 from qbd_desktop.library.names import fold
 from qbd_desktop.ui.places import Place
-from qbd_desktop.ui.plain import tool_button
 from qbd_desktop.ui.sidebar.rows import ICON_END, INDENT, Look, RowPainter
-from qbd_desktop.ui.tables import Index
+from qbd_desktop.ui.widgets.plain_text import tool_button
+from qbd_desktop.ui.widgets.tables import Index
 
 
 class HeadingList(QWidget):

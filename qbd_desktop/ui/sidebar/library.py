@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from qbd_desktop.features.browse.facets import Facet, FacetName, album_rows, facet_of
-from qbd_desktop.library.albums import Level, shelf_of, subject_of
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.albums import Level, album_index, subject_of
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.ui.frame import Frame
@@ -145,7 +145,7 @@ class LibrarySection(QObject):
 
         def count(_: object) -> tuple[int, int, dict[str, Facet]]:
             facets: dict[str, Facet] = {name: facet_of(library, catalog, name) for name in _FACETS}
-            return len(catalog), len(shelf_of(catalog).albums), facets
+            return len(catalog), len(album_index(catalog).albums), facets
 
         self._workspace.tasks.run(count, self._take, key="facets", pool="bulk")
 

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.plain import tip
-from qbd_desktop.ui.tables import Index
+from qbd_desktop.ui.widgets.plain_text import tip
+from qbd_desktop.ui.widgets.tables import Index
 
 INDENT = 12
 ICON_END = 32

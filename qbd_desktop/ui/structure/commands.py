@@ -16,12 +16,12 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.features.structure.clips import Cut
-from qbd_desktop.library.wording import moment
+from qbd_desktop.formatting import moment
 from qbd_desktop.structure import form
 from qbd_desktop.structure.form import Section
-from qbd_desktop.ui.plain import menu_text
 from qbd_desktop.ui.structure.excerpts import ExcerptDialog
 from qbd_desktop.ui.structure.timeline import Timeline
+from qbd_desktop.ui.widgets.plain_text import menu_text
 
 _JUST_BEGUN = 1.5  # while playing, Previous Section passes over a section that began this recently
 _FINE_STEP = 1 / 200  # of the view

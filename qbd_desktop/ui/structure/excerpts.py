@@ -20,11 +20,11 @@ from qbd_desktop.features.structure.clip_lists import save_clips
 from qbd_desktop.features.structure.clips import FORMATS, LONGEST_FADE, Cut, save_clip
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.library.file_names import file_stem
-from qbd_desktop.library.wording import count, moment
+from qbd_desktop.file_names import file_stem
+from qbd_desktop.formatting import count, moment
 from qbd_desktop.ui.desktop import ask_where
-from qbd_desktop.ui.plain import Label, MutedLabel
 from qbd_desktop.ui.scan.folders import choose_folder
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.workspace import Workspace
 
 _BEST = {f"The best {seconds} seconds": Cut(best=seconds) for seconds in (30, 15, 60)}

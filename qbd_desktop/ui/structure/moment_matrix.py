@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QRectF, QTimer
 from PySide6.QtGui import QColor, QPainter
 
 from qbd_desktop.features.structure.forms import Study
-from qbd_desktop.library.wording import moment, time_marks
+from qbd_desktop.formatting import moment, time_marks
 from qbd_desktop.structure.colours import VIRIDIS
 from qbd_desktop.structure.features import Aspect
 from qbd_desktop.structure.form import index_at

@@ -17,13 +17,13 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.structure.form import DETAILS
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.plain import Label
 from qbd_desktop.ui.player.bar import OneLineLabel
 from qbd_desktop.ui.structure.commands import TimelineCommands
 from qbd_desktop.ui.structure.gestures import Gestures
 from qbd_desktop.ui.structure.moment_matrix import MomentMatrix
 from qbd_desktop.ui.structure.session import Session
 from qbd_desktop.ui.structure.timeline import Timeline
+from qbd_desktop.ui.widgets.plain_text import Label
 
 
 def button(

@@ -5,8 +5,8 @@ from PySide6.QtCore import QObject, QTimer
 from qbd_desktop.features.structure.forms import form_of
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
+from qbd_desktop.formatting import moment
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.wording import moment
 from qbd_desktop.structure.form import Form
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.structure.session import IDLE_MILLISECONDS, cue_of

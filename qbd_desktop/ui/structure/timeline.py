@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPalette, QPen
 
-from qbd_desktop.library.wording import moment, time_marks
+from qbd_desktop.formatting import moment, time_marks
 from qbd_desktop.structure.colours import MAGMA
 from qbd_desktop.structure.form import Sections, index_at
 from qbd_desktop.structure.overview import wave_pixels

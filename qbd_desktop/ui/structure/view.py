@@ -17,14 +17,14 @@ from PySide6.QtWidgets import (
 from qbd_desktop.features.search.passages import sound_words
 from qbd_desktop.features.structure.albums import TrackMatrix, compare_album, compare_tracks
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.library.wording import clock, count
+from qbd_desktop.formatting import clock, count
 from qbd_desktop.ui.desktop import home
-from qbd_desktop.ui.plain import MutedLabel
 from qbd_desktop.ui.player.bar import OneLineLabel
 from qbd_desktop.ui.structure.exporting import ExportMenu
 from qbd_desktop.ui.structure.panes import MatrixPane, TimelinePane, button, row, tight_column
 from qbd_desktop.ui.structure.session import IDLE_MILLISECONDS, Session
 from qbd_desktop.ui.structure.track_matrix import TrackMatrixView
+from qbd_desktop.ui.widgets.plain_text import MutedLabel
 
 _SPLIT_KEY = "structure/split"
 _INVITATION = "Select a track, or drop any music file here, to see how it is built."

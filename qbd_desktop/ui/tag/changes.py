@@ -8,12 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from qbd_desktop.features.tag.edits import FileWrite, title_of
+from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.wording import count
 from qbd_desktop.tags.fields import TRACK_FIELDS
-from qbd_desktop.ui.plain import Label, confirm
-from qbd_desktop.ui.tables import RowModel, selected_positions
 from qbd_desktop.ui.tag.jobs import Jobs
+from qbd_desktop.ui.widgets.plain_text import Label, confirm
+from qbd_desktop.ui.widgets.tables import RowModel, selected_positions
 
 _HEADINGS = {"File": "", "Tag": "", "Now": "", "New": ""}
 

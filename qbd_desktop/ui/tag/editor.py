@@ -24,16 +24,16 @@ from qbd_desktop.features.tag.edits import (
     title_of,
     typed_edits,
 )
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.pools import check
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.wording import count
+from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.fields import LIST_FIELDS
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.plain import SidePage, heading, tip
 from qbd_desktop.ui.tag.changes import ChangeLine, ChangeList, change_lines
 from qbd_desktop.ui.tag.jobs import Jobs
+from qbd_desktop.ui.widgets.plain_text import SidePage, heading, tip
 from qbd_desktop.ui.workspace import Ids, Workspace
 
 T = TypeVar("T")

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QPushButton
 
 from qbd_desktop.features.tag.edits import FileWrite
 from qbd_desktop.features.tag.garbled import garbled_files
-from qbd_desktop.library.albums import Shelf, shelf_of
-from qbd_desktop.library.children import in_child
-from qbd_desktop.library.wording import count
-from qbd_desktop.ui.explore.following import Follower
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.albums import AlbumIndex, album_index
+from qbd_desktop.runtime.children import in_child
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.tag.changes import ChangeLine, ChangeList, change_lines
 from qbd_desktop.ui.tag.jobs import Jobs
+from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 from qbd_desktop.ui.workspace import Workspace
 
 
@@ -20,14 +20,14 @@ class GarbledPage(ChangeList):
     def __init__(self, frame: Frame, workspace: Workspace, jobs: Jobs, title: str) -> None:
         super().__init__(jobs, "Repair")
         self._frame, self._space, self._title = frame, workspace, title
-        self._read: Shelf | None = None  # a new shelf means that tags have changed
+        self._read: AlbumIndex | None = None  # a new index means that tags have changed
         self.some_button = QPushButton("Repair Selected")
         self.some_button.clicked.connect(lambda: self.write(self.selected_writes()))
         self.buttons.insertWidget(1, self.some_button)
         self.table.selectionModel().selectionChanged.connect(self._follow)
         self.started.connect(lambda: self.show_changes("Repairing…"))
         jobs.ended.connect(self._start_over)
-        self._follower = Follower(self, workspace, self._load)
+        self._follower = ViewUpdater(self, workspace, self._load)
         self.show_changes("Looking for garbled names…")
 
     def _start_over(self) -> None:
@@ -37,15 +37,17 @@ class GarbledPage(ChangeList):
     def _load(self) -> None:
         library, catalog, read = self._space.library, self._space.catalog, self._read
 
-        def work(cancel: threading.Event) -> tuple[Shelf, list[FileWrite], list[ChangeLine]] | None:
-            if (shelf := shelf_of(catalog)) is read:
+        def work(
+            cancel: threading.Event,
+        ) -> tuple[AlbumIndex, list[FileWrite], list[ChangeLine]] | None:
+            if (album_order := album_index(catalog)) is read:
                 return None
             writes = in_child(garbled_files, library, cancel=cancel)
-            return shelf, writes, change_lines(writes)
+            return album_order, writes, change_lines(writes)
 
         self._space.tasks.run(work, self._show, failed=self.show_changes, key=self, pool="bulk")
 
-    def _show(self, found: tuple[Shelf, list[FileWrite], list[ChangeLine]] | None) -> None:
+    def _show(self, found: tuple[AlbumIndex, list[FileWrite], list[ChangeLine]] | None) -> None:
         if found:
             self._read, writes, lines = found
             note = (

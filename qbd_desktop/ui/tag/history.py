@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QPushButton, QV
 
 from qbd_desktop.features.tag.edits import changes_in, title_of
 from qbd_desktop.features.tag.journal import Batch, Written, batches, writes
+from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.wording import count
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.plain import MutedLabel, confirm, tip
-from qbd_desktop.ui.tables import Index, fast_table, selected_positions
 from qbd_desktop.ui.tag.jobs import Jobs
+from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, tip
+from qbd_desktop.ui.widgets.tables import Index, fast_table, selected_positions
 from qbd_desktop.ui.workspace import Workspace
 
 _TITLES = ("File", "State", "Changes")

@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.wording import count
-from qbd_desktop.ui.plain import Label, heading
 from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.widgets.plain_text import Label, heading
 from qbd_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:

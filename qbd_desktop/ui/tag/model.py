@@ -10,12 +10,12 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag.preview import Lines, Preview
 from qbd_desktop.features.tag.summary import commonest_words
 from qbd_desktop.features.tag.tag_settings import FIELD_TITLES
-from qbd_desktop.library.albums import shelf_of
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.wording import count
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.plain import tip
-from qbd_desktop.ui.tables import Index
+from qbd_desktop.ui.widgets.plain_text import tip
+from qbd_desktop.ui.widgets.tables import Index
 
 Role = Qt.ItemDataRole
 TITLES = {
@@ -63,7 +63,7 @@ class PreviewModel(QAbstractTableModel):
         self._places = np.arange(len(lines))
         if preview is not None and bounds is not None:
             starts, sizes = bounds[:-1], np.diff(bounds)
-            self._albums = shelf_of(preview.catalog).numbers[preview.rows[lines[starts]]]
+            self._albums = album_index(preview.catalog).numbers[preview.rows[lines[starts]]]
             is_open = np.isin(self._albums, list(self._folded)) == self.is_folded
             sizes *= is_open
             places = self._places[np.repeat(is_open, np.diff(bounds))]
@@ -118,7 +118,7 @@ class PreviewModel(QAbstractTableModel):
             return ", ".join(commonest_words(preview, lines, _MOST_SUMMED_UP))
         if column == "field":
             return count(len(np.unique(preview.rows[lines])), "track")
-        album = shelf_of(preview.catalog).albums[number]
+        album = album_index(preview.catalog).albums[number]
         return " ".join({"title": album.title, "artist": album.artist}.get(column, "").split())
 
     def rowCount(self, parent: Index = _TOP) -> int:

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.features.tag import tag_settings
-from qbd_desktop.ui.plain import heading
 from qbd_desktop.ui.tag.changes import consent_box
+from qbd_desktop.ui.widgets.plain_text import heading
 
 _SCOPES = {"all": "Whole library", "listed": "Search results", "selected": "Selected tracks"}
 _POLICIES = {"skip": "Skip", "fill": "Fill if empty", "append": "Append", "replace": "Replace"}

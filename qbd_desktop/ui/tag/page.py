@@ -21,13 +21,13 @@ from PySide6.QtWidgets import (
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag.preview import Lines, Preview
 from qbd_desktop.features.tag.proposals import propose
-from qbd_desktop.library.albums import shelf_of
-from qbd_desktop.library.wording import count
-from qbd_desktop.ui.plain import Label, MutedLabel, confirm
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.ui.tag.changes import may_write
 from qbd_desktop.ui.tag.jobs import Jobs
 from qbd_desktop.ui.tag.options import Options
 from qbd_desktop.ui.tag.review import Review
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, confirm
 from qbd_desktop.ui.workspace import Workspace
 
 _INVITATION = (
@@ -123,7 +123,7 @@ class TagPage(QWidget):
 
             catalog = space.library.catalog()
             rows = None if track_ids is None else catalog.rows_of(track_ids)
-            shelf_of(catalog)  # so that painting an album's heading need not wait
+            album_index(catalog)  # so that painting an album's heading need not wait
             return propose(space.library, catalog, rows, choices, progress, cancel)
 
         self._say("Choosing tags…", previewing=True)

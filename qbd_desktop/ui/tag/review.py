@@ -21,11 +21,11 @@ from qbd_desktop.features.tag.preview import Arrangement, Lines, Preview, album_
 from qbd_desktop.features.tag.rejections import remember
 from qbd_desktop.features.tag.summary import album_bounds, tallies
 from qbd_desktop.features.tag.tag_settings import FIELDS
-from qbd_desktop.library.wording import count
-from qbd_desktop.ui.plain import MutedLabel, confirm, menu_text
-from qbd_desktop.ui.tables import fast_table, selected_positions
+from qbd_desktop.formatting import count
 from qbd_desktop.ui.tag.model import COLUMNS, NO_LINES, PreviewModel
 from qbd_desktop.ui.tag.summary import VERB_TIPS, VERBS, Summary
+from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, menu_text
+from qbd_desktop.ui.widgets.tables import fast_table, selected_positions
 from qbd_desktop.ui.workspace import Workspace
 
 _WIDTHS_IN_LETTERS = {"ticked": 4, "artist": 18, "field": 15, "old": 11, "confidence": 8}

@@ -13,10 +13,10 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.features.teach.examples import MOST_WORD_LETTERS
 from qbd_desktop.features.teach.vocabulary import vocabulary
-from qbd_desktop.library.wording import count
+from qbd_desktop.formatting import count
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.ui.plain import Label, MutedLabel
 from qbd_desktop.ui.teach.teacher import Teacher
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.workspace import Workspace
 
 _MOST_COMPLETIONS = 3000

@@ -10,15 +10,15 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabBar, QVBoxLayout, QW
 
 from qbd_desktop.features.teach.examples import Reviewed, examples_to_review, least_sure
 from qbd_desktop.features.teach.vocabulary import vocabulary
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.explore.following import Follower
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import MutedLabel, confirm, heading
-from qbd_desktop.ui.tables import RowModel, select_positions, selected_positions
 from qbd_desktop.ui.teach.teacher import Teacher
+from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, heading
+from qbd_desktop.ui.widgets.tables import RowModel, select_positions, selected_positions
+from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 from qbd_desktop.ui.workspace import Workspace
 
 _ASKED = 20
@@ -51,7 +51,7 @@ class ExamplesPane(QWidget):
         self.which.currentChanged.connect(self._load)
         self.table.doubleClicked.connect(self._play)
         self.table.selectionModel().selectionChanged.connect(self._enable)
-        Follower(self, workspace, self._load)
+        ViewUpdater(self, workspace, self._load)
         self._enable()
 
     def show_word(self, word: str, unsure: bool = False) -> None:

@@ -23,11 +23,11 @@ from qbd_desktop.features.teach.importing import (
     list_imports,
     remove_import,
 )
-from qbd_desktop.library.wording import count
+from qbd_desktop.formatting import count
 from qbd_desktop.ui.desktop import home
-from qbd_desktop.ui.plain import Label
-from qbd_desktop.ui.tables import RowModel, selected_positions
 from qbd_desktop.ui.teach.teacher import Teacher
+from qbd_desktop.ui.widgets.plain_text import Label
+from qbd_desktop.ui.widgets.tables import RowModel, selected_positions
 from qbd_desktop.ui.workspace import Workspace
 
 _ABOUT = (

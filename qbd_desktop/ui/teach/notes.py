@@ -7,11 +7,11 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
 
 from qbd_desktop.features.teach.notes import save_note, texts_about
+from qbd_desktop.formatting import count
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.wording import count
 from qbd_desktop.ui.explore.trimming import TrimBar
-from qbd_desktop.ui.plain import confirm, heading
 from qbd_desktop.ui.teach.teacher import Teacher
+from qbd_desktop.ui.widgets.plain_text import confirm, heading
 from qbd_desktop.ui.workspace import Workspace
 
 _SAVE_PAUSE, _LEARN_PAUSE = 600, 2500  # ms

@@ -18,16 +18,16 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.features.teach.stored_words import LearntWord
 from qbd_desktop.features.teach.vocabulary import vocabulary
-from qbd_desktop.library.catalog import Catalog
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.wording import count
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.ui.explore.following import Follower
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import MutedLabel, details_box
-from qbd_desktop.ui.tables import RowModel
 from qbd_desktop.ui.teach.examples import ExamplesPane
 from qbd_desktop.ui.teach.teacher import Teacher
+from qbd_desktop.ui.widgets.plain_text import MutedLabel, details_box
+from qbd_desktop.ui.widgets.tables import RowModel
+from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 from qbd_desktop.ui.workspace import Workspace
 
 _HEADINGS = {
@@ -79,7 +79,7 @@ class WordsPage(QSplitter):
         self.examples = ExamplesPane(frame, workspace, teacher)
         self._lay_out({"Import…": show_imports, "Evaluate…": show_evaluation})
 
-        follower = Follower(self, workspace, self._load)
+        follower = ViewUpdater(self, workspace, self._load)
         self.filter.textChanged.connect(lambda: follower.now())
         self.audible.toggled.connect(lambda: follower.now())
         self.table.horizontalHeader().sectionClicked.connect(self._sort_by)

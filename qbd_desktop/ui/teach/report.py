@@ -20,9 +20,9 @@ from PySide6.QtWidgets import (
 from qbd_desktop.features.explore.identification import identify_artists
 from qbd_desktop.features.teach.evaluating import evaluate
 from qbd_desktop.features.teach.findings import HEADINGS, PLAIN_COLUMNS, ModelFinding, Plan
-from qbd_desktop.library.children import in_child
-from qbd_desktop.ui.plain import Label, details_box
-from qbd_desktop.ui.tables import RowModel
+from qbd_desktop.runtime.children import in_child
+from qbd_desktop.ui.widgets.plain_text import Label, details_box
+from qbd_desktop.ui.widgets.tables import RowModel
 from qbd_desktop.ui.workspace import Workspace
 
 _HINTS = (

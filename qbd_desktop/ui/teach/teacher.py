@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject, Signal
 
 from qbd_desktop.features.teach.examples import add_examples, remove_examples
 from qbd_desktop.features.teach.updating import update_learnt_words
-from qbd_desktop.library.catalog import Catalog, Rows
-from qbd_desktop.library.recordings import protect_attached
-from qbd_desktop.library.wording import count
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.store.recordings import protect_attached
 from qbd_desktop.ui.workspace import Workspace
 
 

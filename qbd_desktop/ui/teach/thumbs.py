@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
 from qbd_desktop.features.search.query_context import words_asked
 from qbd_desktop.features.teach.vocabulary import vocabulary
-from qbd_desktop.library.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import menu_text, tip
 from qbd_desktop.ui.teach.teacher import Teacher, quoted
+from qbd_desktop.ui.widgets.plain_text import menu_text, tip
 from qbd_desktop.ui.workspace import Workspace
 
 _ICONS = {True: "mdi6.thumb-up", False: "mdi6.thumb-down"}

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.features.playlists.m3u import write_playlist
-from qbd_desktop.library.wording import count
+from qbd_desktop.formatting import count
 from qbd_desktop.ui.desktop import ask_where, show_in_folder
 from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.player.deck import Cue, Deck

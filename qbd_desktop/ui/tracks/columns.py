@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMenu, QTableView
 
-from qbd_desktop.library.fields import TEXT_KINDS
-from qbd_desktop.ui.plain import menu_text
+from qbd_desktop.library.catalog.fields import TEXT_KINDS
 from qbd_desktop.ui.search.answers import FIELDS, MATCH, USUAL, Answers
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, TrackModel
+from qbd_desktop.ui.widgets.plain_text import menu_text
 from qbd_desktop.ui.workspace import Workspace
 
 # Columns of text share the room that is left; the others are as wide as their heading or a sample.

@@ -8,14 +8,14 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 
 from qbd_desktop.features.search.reasons import Reason
-from qbd_desktop.library.fields import TEXT_KINDS
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.fields import TEXT_KINDS
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.wording import count
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.plain import tip
 from qbd_desktop.ui.search.answers import FIELDS, MATCH, Answer
-from qbd_desktop.ui.tables import Index
+from qbd_desktop.ui.widgets.plain_text import tip
+from qbd_desktop.ui.widgets.tables import Index
 
 MATCHED = "Matched words"
 COLUMNS = (MATCH, *FIELDS, MATCHED)

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.places import dragged_tracks
 from qbd_desktop.ui.search.answers import MATCH, Answer, Answers, Sort
-from qbd_desktop.ui.tables import Index, fast_table, select_positions, selected_positions
 from qbd_desktop.ui.tracks.columns import Columns
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STRENGTH_ROLE, TrackModel
+from qbd_desktop.ui.widgets.tables import Index, fast_table, select_positions, selected_positions
 from qbd_desktop.ui.workspace import Ids, Workspace
 
 

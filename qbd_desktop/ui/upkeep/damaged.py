@@ -11,20 +11,20 @@ from PySide6.QtWidgets import QHBoxLayout, QTableView, QVBoxLayout, QWidget
 from qbd_desktop.features.scan.queue import withdraw
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.upkeep.checking import forget_checks, one_for_each_file
+from qbd_desktop.formatting import count
 from qbd_desktop.hearing.analysers import CHECK
-from qbd_desktop.hearing.faults import Fault
+from qbd_desktop.hearing.checks.faults import Fault
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
-from qbd_desktop.library.wording import count
 from qbd_desktop.ui.desktop import show_in_folder
-from qbd_desktop.ui.explore.following import Follower
 from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.plain import Label, MutedLabel
 from qbd_desktop.ui.player.deck import Deck, cue_of
 from qbd_desktop.ui.structure.install import TITLE as STRUCTURE
-from qbd_desktop.ui.tables import RowModel
-from qbd_desktop.ui.upkeep.caretaker import Caretaker
 from qbd_desktop.ui.upkeep.duplicates import add_button
+from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
+from qbd_desktop.ui.widgets.tables import RowModel
+from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 from qbd_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -46,11 +46,11 @@ class _Line(NamedTuple):
 
 class DamagedPage(QWidget):
     def __init__(
-        self, frame: Frame, workspace: Workspace, deck: Deck, caretaker: Caretaker
+        self, frame: Frame, workspace: Workspace, deck: Deck, monitor: UpkeepMonitor
     ) -> None:
         super().__init__()
         self._frame, self._workspace, self._deck = frame, workspace, deck
-        self._caretaker, self._scanner = caretaker, caretaker.scanner
+        self._monitor, self._scanner = monitor, monitor.scanner
         self.note, self._activity = Label(wrap=True), MutedLabel()
         self.model = RowModel(_HEADINGS)
         self.table = self.model.table("Faults", _WIDTHS)
@@ -72,9 +72,9 @@ class DamagedPage(QWidget):
         column.addLayout(buttons)
         self.table.activated.connect(self._look)
         self.table.selectionModel().currentRowChanged.connect(self._describe)
-        caretaker.faults_changed.connect(self._show)
+        monitor.faults_changed.connect(self._show)
         self._scanner.progressed.connect(self._describe)
-        follower = Follower(self, workspace, caretaker.list_faults)
+        follower = ViewUpdater(self, workspace, monitor.list_faults)
         self._scanner.stage_ended.connect(follower.now)
         self._show()
 
@@ -84,7 +84,7 @@ class DamagedPage(QWidget):
         return self.model.items[row] if row >= 0 else None
 
     def _show(self) -> None:
-        found, chosen = self._caretaker.faulty or (), self._line
+        found, chosen = self._monitor.faulty or (), self._line
         lines = [_Line(t, fault, each.told(fault)) for t, each in found for fault in each.faults]
         if lines != self.model.items:
             scrolled = self.table.verticalScrollBar().value()
@@ -94,7 +94,7 @@ class DamagedPage(QWidget):
         self._describe()
 
     def _describe(self) -> None:
-        care, progress, line = self._caretaker, self._scanner.progress, self._line
+        care, progress, line = self._monitor, self._scanner.progress, self._line
         text = (
             f"{count(len(care.faulty), 'file')} with faults." if care.faulty else "No fault found."
         )
@@ -119,7 +119,7 @@ class DamagedPage(QWidget):
 
     @property
     def _is_all_checked(self) -> bool:
-        return 0 < self._caretaker.online <= self._caretaker.checked
+        return 0 < self._monitor.online <= self._monitor.checked
 
     def _check(self) -> None:
         space, catalog, again = self._workspace, self._workspace.catalog, self._is_all_checked
@@ -138,7 +138,7 @@ class DamagedPage(QWidget):
 
     def _pause(self) -> None:
         self._scanner.set_paused(not self._scanner.paused)
-        self._caretaker.list_faults()
+        self._monitor.list_faults()
 
     def _stop(self) -> None:
         store, tasks = self._workspace.library.store, self._workspace.tasks
@@ -146,7 +146,7 @@ class DamagedPage(QWidget):
         self._after_writes()
 
     def _after_writes(self) -> None:
-        self._workspace.tasks.run(bool, lambda _: self._caretaker.list_faults(), pool="writes")
+        self._workspace.tasks.run(bool, lambda _: self._monitor.list_faults(), pool="writes")
 
     def _look(self) -> None:
         if (line := self._line) and line.track.state == "ready":

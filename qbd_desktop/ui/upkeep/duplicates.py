@@ -17,13 +17,13 @@ from qbd_desktop.features.upkeep.groups import (
     say_not_the_same,
 )
 from qbd_desktop.features.upkeep.quality import TIED, Copy
+from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.wording import clock, count
 from qbd_desktop.ui.desktop import ask_where, show_in_folder
-from qbd_desktop.ui.plain import Label, MutedLabel, confirm, heading
 from qbd_desktop.ui.player.deck import Deck, cue_of
-from qbd_desktop.ui.tables import RowModel
-from qbd_desktop.ui.upkeep.caretaker import Caretaker
+from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, confirm, heading
+from qbd_desktop.ui.widgets.tables import RowModel
 from qbd_desktop.ui.workspace import Workspace
 
 _PIECES = dict.fromkeys(("Title", "Artist", "Copies", "Versions", "Formats"), "")
@@ -39,9 +39,9 @@ def add_button(row: QHBoxLayout, text: str, run: Callable[[], object]) -> QPushB
 
 
 class DuplicatesPage(QWidget):
-    def __init__(self, workspace: Workspace, deck: Deck, caretaker: Caretaker) -> None:
+    def __init__(self, workspace: Workspace, deck: Deck, monitor: UpkeepMonitor) -> None:
         super().__init__()
-        self._workspace, self._deck, self._caretaker = workspace, deck, caretaker
+        self._workspace, self._deck, self._monitor = workspace, deck, monitor
         self._is_filling = False
         self.note, self.reason, self._activity = Label(wrap=True), heading(""), MutedLabel()
         self.pieces, self.copies = RowModel(_PIECES, [2, 3]), RowModel(_COPIES, [2, 3])
@@ -70,14 +70,14 @@ class DuplicatesPage(QWidget):
             table.activated.connect(self._play)
         self.piece_table.selectionModel().currentRowChanged.connect(self._show_copies)
         self.copy_table.selectionModel().currentRowChanged.connect(self._follow_copy)
-        caretaker.regrouped.connect(self._show_groups)
-        caretaker.progressed.connect(self._describe)
+        monitor.regrouped.connect(self._show_groups)
+        monitor.progressed.connect(self._describe)
         self._show_groups()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._caretaker.regroup()  # what is known already, since looking may take long
-        if not self._caretaker.scanner.paused:
-            self._caretaker.look()
+        self._monitor.regroup()  # what is known already, since looking may take long
+        if not self._monitor.scanner.paused:
+            self._monitor.look()
         super().showEvent(event)
 
     @property
@@ -92,7 +92,7 @@ class DuplicatesPage(QWidget):
 
     def _show_groups(self) -> None:
         """The chosen group stays so. If it has gone, the next one is."""
-        if (groups := self._caretaker.groups or []) != self.pieces.items:
+        if (groups := self._monitor.groups or []) != self.pieces.items:
             before, row = self._group, max(self.piece_table.currentIndex().row(), 0)
             best = before.copies[0].track.id if before else None
             row = next(
@@ -104,19 +104,19 @@ class DuplicatesPage(QWidget):
         self._describe()
 
     def _describe(self) -> None:
-        caretaker = self._caretaker
+        monitor = self._monitor
         doubled = sum(len(group.copies) > 1 for group in self.pieces.items)
         if doubled:
             text = f"{count(doubled, 'piece')} held twice or more. Searches and journeys use the "
             text += "best copy that is online. QBD deletes and moves nothing."
-        elif caretaker.groups is None or caretaker.activity:
+        elif monitor.groups is None or monitor.activity:
             text = "Tracks are compared by their sound, whatever their tags and formats."
         else:
             text = "No music that QBD has heard is held twice."
         self.note.setText(text)
-        self._activity.setText(caretaker.activity)
+        self._activity.setText(monitor.activity)
         self.export_button.setEnabled(bool(doubled))
-        self.forget_button.setVisible(bool(caretaker.refusals))
+        self.forget_button.setVisible(bool(monitor.refusals))
 
     def _show_copies(self) -> None:
         group, self._is_filling = self._group, True
@@ -159,11 +159,11 @@ class DuplicatesPage(QWidget):
     def _refuse(self) -> None:
         if copy := self._copy:
             others = [each.track for each in self.copies.items]
-            self._caretaker.change(lambda store: say_not_the_same(store, copy.track, others))
+            self._monitor.change(lambda store: say_not_the_same(store, copy.track, others))
 
     def _forget(self) -> None:
         if confirm(self, "Put back every file that you marked as not the same?", "Put Back"):
-            self._caretaker.change(forget_not_the_same)
+            self._monitor.change(forget_not_the_same)
 
     def _reveal(self) -> None:
         if copy := self._copy:

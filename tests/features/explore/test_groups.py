@@ -1,6 +1,6 @@
 from qbd_desktop.features.scan.listing import list_files
-from qbd_desktop.library.albums import groups_of, subject_of
-from qbd_desktop.library.folders import add_folders
+from qbd_desktop.library.catalog.albums import groups_of, subject_of
+from qbd_desktop.library.store.folders import add_folders
 from tests.music import write_tone
 from tests.retagging import retag
 

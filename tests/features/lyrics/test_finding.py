@@ -5,7 +5,7 @@ import pytest
 from qbd_desktop.features.lyrics.subjects import read_for_meaning
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.search.ranking import search
-from qbd_desktop.library.progress import unwatched
+from qbd_desktop.runtime.progress import unwatched
 from tests.songs import SEA, TRAIN, add_lyrics
 
 

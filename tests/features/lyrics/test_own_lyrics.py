@@ -6,8 +6,8 @@ from mutagen import id3
 
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.teach.mining import gather_texts
-from qbd_desktop.library import folders
-from qbd_desktop.library.lyrics import lyrics_of
+from qbd_desktop.library.store import folders
+from qbd_desktop.library.store.lyrics import lyrics_of
 
 WORDS = "I left my home behind\nAnd took the morning train"
 

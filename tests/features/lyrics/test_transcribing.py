@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from qbd_desktop.hearing.analysers import TRANSCRIPT, TrackToRead
-from qbd_desktop.hearing.inventions import is_loop, is_stock, without_loops
+from qbd_desktop.hearing.hallucinations import is_loop, is_stock, without_loops
 
 SAID = "I left my home this morning and took the early train. The city lights are far behind me."
 

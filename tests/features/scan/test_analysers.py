@@ -22,11 +22,11 @@ from qbd_desktop.features.scan.workers import Pace, listen_to_waiting, work_on_r
 from qbd_desktop.features.upkeep.problems import problems, retry
 from qbd_desktop.hearing.analysers import ANALYSERS, MUSICNN, Analyser, Result
 from qbd_desktop.hearing.figures import DETECTORS
-from qbd_desktop.library import figures
-from qbd_desktop.library.results import outcomes_of
-from qbd_desktop.library.turns import turn_at
+from qbd_desktop.library.store import figures
+from qbd_desktop.library.store.results import outcomes_of
 from qbd_desktop.meaning import similarity
 from qbd_desktop.meaning.traits import TRAITS, traits_of
+from qbd_desktop.runtime.locks import turn_at
 from tests.music import write_tone
 
 HERE = "tests.features.scan.test_analysers"
@@ -190,9 +190,9 @@ ANALYSERS["tempo"] = replace(
 ANALYSERS["peaks"] = Analyser(
     "peaks", 1, peaks, "Peaks", detectors=("own:peak",), measures=("crest",), vector_size=3)
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
-from qbd_desktop.library.figures import load_excerpts
+from qbd_desktop.library.store.figures import load_excerpts
 from qbd_desktop.library.library import Library, Models
-from qbd_desktop.library.results import vectors_of
+from qbd_desktop.library.store.results import vectors_of
 
 library = Library(Path(sys.argv[1]), Models())
 old = library.catalog()

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from qbd_desktop.containers.matroska import matroska_tags
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.tag.edits import typed_edits
-from qbd_desktop.library.folders import add_folders
+from qbd_desktop.library.store.folders import add_folders
 from qbd_desktop.tags.reading import read_tags
 from tests.features.tag.test_writer import undo, writer_for
 from tests.tags.samples import encoded, sample

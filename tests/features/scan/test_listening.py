@@ -9,7 +9,7 @@ import pytest
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listening import LONGEST_TRACK_HOURS, listen, listen_throughout
 from qbd_desktop.hearing.figures import DETECTORS, KEYS, MEASURES, QUANTITIES
-from qbd_desktop.models.catalogue import Models, ModelsMissing
+from qbd_desktop.models.registry import Models, ModelsMissing
 from tests.audio.encoded import decode
 from tests.hearing.signals import cadence, clicks, noise, save
 from tests.music import FRETS, WESNOTH, ffmpeg

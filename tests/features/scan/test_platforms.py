@@ -16,7 +16,7 @@ from qbd_desktop.disk import IN_CLOUD
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan import listing
 from qbd_desktop.features.teach.side_notes import refresh_side_notes
-from qbd_desktop.library import folders
+from qbd_desktop.library.store import folders
 from qbd_desktop.tags.reading import read_cover
 from qbd_desktop.tags.writing import prepare_write
 from tests.music import write_tone

@@ -8,9 +8,9 @@ import pytest
 
 from qbd_desktop.features.scan import watching
 from qbd_desktop.features.scan.listing import list_files
-from qbd_desktop.library import folders
-from qbd_desktop.library.children import Child
 from qbd_desktop.library.scope import EVERYTHING, Scope
+from qbd_desktop.library.store import folders
+from qbd_desktop.runtime.children import Child
 from tests.features.scan.test_listing import on_linux, retitle
 from tests.music import write_tone
 

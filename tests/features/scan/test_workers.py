@@ -11,8 +11,8 @@ from qbd_desktop.features.scan import workers
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.queue import Queue
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
-from qbd_desktop.library import folders
-from qbd_desktop.library.recordings import read_hashes
+from qbd_desktop.library.store import folders
+from qbd_desktop.library.store.recordings import read_hashes
 from tests.music import write_tone
 
 

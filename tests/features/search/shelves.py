@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from qbd_desktop.features.scan.entries import FileEntries, entry_for
 from qbd_desktop.features.scan.listing import save_file
 from qbd_desktop.features.scan.walk import stamp_of
-from qbd_desktop.library.folders import add_folders
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.store.folders import add_folders
 
 # artist, album, title, genre, year, seconds, and perhaps other fields
 SHELF = [

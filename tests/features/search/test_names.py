@@ -8,7 +8,7 @@ from qbd_desktop.features.search.completion import complete
 from qbd_desktop.features.search.ranking import search, warm_up
 from qbd_desktop.features.words.describing import describe
 from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 from tests.features.search.shelves import SHELF, TEXTS, shelve
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from qbd_desktop.features.search.completion import complete
 from qbd_desktop.features.search.ranking import search
-from qbd_desktop.library.fields import cells_of, records_of
+from qbd_desktop.library.catalog.fields import cells_of, records_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import indexed
-from qbd_desktop.library.store import FILE_NAME, MIGRATIONS
+from qbd_desktop.library.store.database import FILE_NAME, MIGRATIONS
 from qbd_desktop.tags.fields import TRACK_FIELDS
 from tests.features.search.shelves import SHELF, shelve
 from tests.music import ROCK

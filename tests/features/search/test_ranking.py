@@ -12,8 +12,8 @@ from qbd_desktop.features.search.passages import fit_over_time
 from qbd_desktop.features.search.ranking import search
 from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.words.describing import describe, describe_sounds
-from qbd_desktop.library.figures import load_excerpts
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.store.figures import load_excerpts
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.traits import scores, traits_of

@@ -20,9 +20,9 @@ from qbd_desktop.audio.identity import fingerprint
 from qbd_desktop.features.scan import listing
 from qbd_desktop.features.scan.queue import Queue
 from qbd_desktop.features.tag import journal
-from qbd_desktop.library.backup import back_up, restore
-from qbd_desktop.library.folders import add_folders, move_folder
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.store.backup import back_up, restore
+from qbd_desktop.library.store.folders import add_folders, move_folder
 from tests.features.tag.test_writer import genre, orders, writer_for
 from tests.music import ffmpeg
 

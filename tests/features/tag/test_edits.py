@@ -9,7 +9,7 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.tag.edits import EDITABLE, typed_edits, typed_values
 from qbd_desktop.features.tag.garbled import garbled_files
-from qbd_desktop.library.folders import add_folders
+from qbd_desktop.library.store.folders import add_folders
 from qbd_desktop.tags.reading import read_tags
 from tests.features.tag.test_writer import undo, writer_for
 from tests.tags import samples

@@ -18,7 +18,7 @@ from qbd_desktop.features.tag.tag_settings import (
 from qbd_desktop.features.teach.examples import examples_of
 from qbd_desktop.hearing.analysers import ANALYSERS, Result
 from qbd_desktop.hearing.figures import KEYS
-from qbd_desktop.library.figures import save_outcomes
+from qbd_desktop.library.store.figures import save_outcomes
 from qbd_desktop.meaning.lexicon import lexicon, root_of
 from tests.music import ffmpeg
 from tests.tags.samples import write

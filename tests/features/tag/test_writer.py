@@ -15,8 +15,8 @@ from qbd_desktop.features.tag import journal
 from qbd_desktop.features.tag import writer as writer_module
 from qbd_desktop.features.tag.edits import FileWrite
 from qbd_desktop.features.tag.writer import Writer, tag_writer
-from qbd_desktop.library.folders import add_folders, move_folder
-from qbd_desktop.library.store import Store
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.folders import add_folders, move_folder
 from qbd_desktop.tags import checking, writing
 from qbd_desktop.tags.reading import read_tags
 from qbd_desktop.tags.replacing import stamp_of

@@ -8,8 +8,8 @@ from qbd_desktop.features.scan.listing import save_file
 from qbd_desktop.features.teach.notes import save_note
 from qbd_desktop.features.teach.relearning import relearn
 from qbd_desktop.features.teach.vocabulary import vocabulary
-from qbd_desktop.library.folders import exclude_folder
 from qbd_desktop.library.scope import NOTHING, Scope
+from qbd_desktop.library.store.folders import exclude_folder
 from tests.labelled import fill
 
 GENRES = ["Zydecore", "Blipwave", "Mossfunk", "Drizzlestep"]

@@ -7,8 +7,8 @@ import pytest
 import soundfile
 
 from qbd_desktop.features.scan.scan import scan
-from qbd_desktop.library.fields import cells_of
-from qbd_desktop.library.loudness import TARGET, level_of
+from qbd_desktop.library.catalog.fields import cells_of
+from qbd_desktop.library.catalog.loudness import TARGET, level_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
 from tests.audio.encoded import FORMATS
 from tests.benchmarks.checking import TREATMENTS, checked, kinds_in, treated

@@ -6,8 +6,8 @@ import numpy as np
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.upkeep.candidates import close_pairs, has_news
 from qbd_desktop.features.upkeep.duplicates import find_duplicates
-from qbd_desktop.library.backup import back_up, restore
-from qbd_desktop.library.copies import without_duplicates
+from qbd_desktop.library.catalog.copies import without_duplicates
+from qbd_desktop.library.store.backup import back_up, restore
 from tests.doubled import add_copies
 
 COPIES = ["true.flac", "true.flac", "small.mp3", "fake.flac", "cut.mp3"]

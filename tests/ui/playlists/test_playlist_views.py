@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from qbd_desktop.features.playlists.editing import new_playlist
 from qbd_desktop.features.playlists.ordering import mixes_after
-from qbd_desktop.library.playlists import get_playlist
+from qbd_desktop.library.store.playlists import get_playlist
 from qbd_desktop.ui.places import carry_tracks
 from qbd_desktop.ui.playlists.install import PlaylistPlaces
 from qbd_desktop.ui.playlists.view import PlaylistView

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.audio.decoding import probe
 from qbd_desktop.features.structure.forms import sections_of
-from qbd_desktop.models.catalogue import Models
+from qbd_desktop.models.registry import Models
 from qbd_desktop.structure.form import renamed
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.structure.commands import RenameDialog

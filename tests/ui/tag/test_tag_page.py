@@ -3,8 +3,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from qbd_desktop.features.teach.examples import examples_of
-from qbd_desktop.library.albums import shelf_of
-from qbd_desktop.library.store import DamagedLibrary
+from qbd_desktop.library.catalog.albums import album_index
+from qbd_desktop.library.store.database import DamagedLibrary
 from qbd_desktop.tags.fields import by_people
 from qbd_desktop.tags.reading import read_tags
 from qbd_desktop.ui import backup
@@ -97,7 +97,7 @@ def test_albums_words_and_the_least_sure(page, qtbot):
     review, model, summary = page.review, page.review.model, page.review.summary
     preview, unticked = model.preview, Qt.CheckState.Unchecked.value
     headings = [row for row in range(model.rowCount()) if model.is_heading(row)]
-    assert len(headings) == len(shelf_of(preview.catalog).albums)
+    assert len(headings) == len(album_index(preview.catalog).albums)
     model.setData(model.index(0, 0), unticked, Qt.ItemDataRole.CheckStateRole)
     assert (~preview.ticked).sum() == headings[1] - 1
     review.order.activated.emit(1)

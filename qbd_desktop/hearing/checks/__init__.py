@@ -1,0 +1,1 @@
+"""Whole files under inspection: their faults and levels, and whether two hold the same audio."""

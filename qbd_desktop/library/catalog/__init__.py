@@ -1,0 +1,1 @@
+"""Every track in memory, as arrays, and what is derived from that."""

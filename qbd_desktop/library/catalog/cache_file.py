@@ -1,0 +1,175 @@
+"""A catalog as one file that is mapped into memory, so that starting reads no tracks.
+
+It is only a cache. The store names the one file that it vouches for, after that file is whole, so
+a crash or another library in this folder leaves none to trust. No file is ever changed or replaced,
+which Windows would refuse while it is mapped. Later changes are caught up with as usual.
+"""
+
+import hashlib
+import json
+import logging
+import mmap
+import os
+import sqlite3
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+import qbd_desktop
+from qbd_desktop.bundled import RESOURCES
+from qbd_desktop.errors import QbdError
+from qbd_desktop.hearing.figures import Sounds
+from qbd_desktop.library.catalog.albums import (
+    album_index,
+    artist_numbers,
+    learning_albums,
+    learning_artists,
+)
+from qbd_desktop.library.catalog.catalog import Catalog, RowFunction
+from qbd_desktop.library.catalog.fields import numbers_of
+from qbd_desktop.library.catalog.track_columns import Arrays, TrackColumns
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.meaning.chances import is_music, music_chance
+from qbd_desktop.meaning.curves import cues_of
+from qbd_desktop.meaning.traits import traits_of
+from qbd_desktop.tags.fields import fields_for
+
+FEWEST_TRACKS = 5000  # fewer are read in no time
+LEAST_SECONDS_BETWEEN = 60
+_PER_ROW: tuple[RowFunction, ...] = (traits_of, cues_of, music_chance, is_music, Sounds.is_talk)
+_FROM_TAGS = (artist_numbers, learning_artists, learning_albums)
+_ALIGNMENT = 64
+_log = logging.getLogger(__name__)
+
+
+def load(db: sqlite3.Connection, folder: Path) -> Catalog | None:
+    if not (named := _named(db)):
+        return None
+    try:
+        parts = _mapped(folder / named[0])
+        own = parts["catalog"]
+        return Catalog(
+            named[1],
+            TrackColumns(parts["tracks"], own["pool"], own["bounds"]),
+            own["heard"],
+            own["offline"],
+            Sounds(**parts["sounds"]),
+            WeakKeyDictionary({each: parts["per row"][each.__name__] for each in _PER_ROW}),
+            {**parts["lasting"], **{f: parts["from tags"][f.__name__] for f in _FROM_TAGS}},
+        )
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+
+
+def keep(store: Store, catalog: Catalog) -> None:
+    """Does nothing if the file is current or was just written. Failing to write is no error."""
+    if len(catalog) < FEWEST_TRACKS or not _is_due(store, catalog):
+        return
+    from filelock import FileLock
+
+    folder, name = store.path.parent, f"catalog-{os.urandom(8).hex()}.cache"
+    try:
+        with FileLock(folder / "catalog.lock", timeout=0):
+            try:
+                _write(folder / name, _parts(store, catalog))
+                with store.writing() as db:
+                    db.execute("DELETE FROM snapshot")
+                    record = name, catalog.revision, edition()
+                    db.execute("INSERT INTO snapshot VALUES (?, ?, ?)", record)
+            finally:
+                _remove_others(store)
+    except (OSError, QbdError) as error:
+        _log.info("The catalog was not kept: %s", error)
+
+
+@cache
+def edition() -> str:
+    """Differs whenever the program does, and so might derive something else from one store."""
+    files = sorted({*_stamps(os.path.dirname(qbd_desktop.__file__)), *_stamps(str(RESOURCES))})
+    facts = qbd_desktop.__version__, sys.platform, sys.getfilesystemencoding(), files
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def _stamps(folder: str) -> Iterator[tuple[str, int, int]]:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if not entry.is_dir():
+                yield entry.name, entry.stat().st_size, entry.stat().st_mtime_ns
+            elif entry.name not in ("__pycache__", "ui", "cli"):
+                yield from _stamps(entry.path)
+
+
+def _named(db: sqlite3.Connection) -> tuple[str, int] | None:
+    query = """SELECT name, revision FROM snapshot
+        WHERE edition = ? AND name GLOB 'catalog-*.cache' AND name NOT GLOB '*[/\\]*'"""
+    is_any = db.execute("SELECT 1 FROM snapshot").fetchone()
+    return is_any and db.execute(query, (edition(),)).fetchone()
+
+
+def _is_due(store: Store, catalog: Catalog) -> bool:
+    with store.reading() as db:
+        named = _named(db)
+        if not named or not load(db, store.path.parent):
+            return True
+    try:
+        age = time.time() - (store.path.parent / named[0]).stat().st_mtime
+    except OSError:
+        return False  # another process has just written the next
+    return named[1] < catalog.revision and abs(age) >= LEAST_SECONDS_BETWEEN
+
+
+def _remove_others(store: Store) -> None:
+    with store.reading() as db:
+        named = {name for (name,) in db.execute("SELECT name FROM snapshot")}
+    for path in store.path.parent.glob("catalog-*.cache"):
+        if path.name not in named:
+            with suppress(OSError):  # on Windows it waits for a time when nobody has it mapped
+                path.unlink()
+
+
+def _parts(store: Store, catalog: Catalog) -> dict[str, Arrays]:
+    album_index(catalog)
+    for field in fields_for("column"):
+        numbers_of(store, catalog, field)
+    tracks = catalog.tracks.compacted()
+    flags = {"heard": catalog.heard, "offline": catalog.offline}
+    return {
+        "catalog": {"pool": tracks.pool, "bounds": tracks.bounds, **flags},
+        "tracks": tracks.columns,
+        "lasting": catalog.lasting_arrays(),
+        "from tags": {each.__name__: catalog.from_tags(each) for each in _FROM_TAGS},
+        "per row": {each.__name__: catalog.per_row(each) for each in _PER_ROW},
+        "sounds": vars(catalog.sounds),
+    }
+
+
+def _write(path: Path, parts: dict[str, Arrays]) -> None:
+    """The arrays, then a line of JSON that says where each is."""
+    index = []
+    with path.open("xb") as file:
+        for part, arrays in parts.items():
+            for name, array in arrays.items():
+                file.write(bytes(-file.tell() % _ALIGNMENT))
+                order: Any = "F" if np.isfortran(array) else "C"
+                index.append((part, name, array.shape, array.dtype.str, file.tell(), order))
+                file.write(array.ravel(order).data)
+        file.write(b"\n" + json.dumps(index).encode())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _mapped(path: Path) -> dict[str, Arrays]:
+    with path.open("rb") as file:
+        memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    parts: dict[str, Arrays] = {}
+    for part, name, shape, kind, start, order in json.loads(memory[memory.rfind(b"\n") + 1 :]):
+        flat = np.frombuffer(memory, kind, int(np.prod(shape)), start)
+        parts.setdefault(part, {})[name] = flat.reshape(shape, order=order)
+    return parts

@@ -1,0 +1,1 @@
+"""The SQLite file, and the modules that write its tables."""

@@ -1,0 +1,174 @@
+"""Each heard recording's summary: all analysers' columns in one blob, so a catalog loads fast.
+
+Summaries are made from the results alone. When the columns or reference.npz change, they are made
+again without listening.
+"""
+
+import sqlite3
+import zlib
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.bundled import RESOURCES
+from qbd_desktop.hearing.analysers import MUSICNN, TRANSCRIPT, Analyser, Result
+from qbd_desktop.hearing.figures import (
+    DETECTORS,
+    DIRECTION_SIZE,
+    MEASURES,
+    Figures,
+    FullSounds,
+    Sounds,
+)
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.lyrics import save_transcript
+from qbd_desktop.library.store.results import EXCERPT_LEVELS, ResultKey, save_outcome, vectors_of
+from qbd_desktop.meaning.similarity import directions_of
+
+SUMMARY = np.dtype(
+    [
+        ("detectors", "<f2", len(DETECTORS)),
+        ("measures", "<f4", len(MEASURES)),
+        ("directions", "<f4", DIRECTION_SIZE),
+    ]
+)
+UNHEARD = np.array([(0, np.nan, 0)], SUMMARY).tobytes()
+_NAMED = {"detectors": DETECTORS, "measures": MEASURES}
+_REPACK = "UPDATE figures SET summary = ? WHERE recording_id = ?"
+_BATCH = 4096
+
+
+def recording_for(db: sqlite3.Connection, fingerprint: str) -> int:
+    """The id of a recording, made if it is new."""
+    known = db.execute("SELECT id FROM recordings WHERE fingerprint = ?", (fingerprint,)).fetchone()
+    new = "INSERT INTO recordings (fingerprint) VALUES (?) RETURNING id"
+    return int((known or db.execute(new, (fingerprint,)).fetchone())[0])
+
+
+def span_fingerprint(file_fingerprint: str, start: float, end: float | None) -> str:
+    if start == 0 and end is None:
+        return file_fingerprint
+    return f"{file_fingerprint}@{start:.2f}-{end or 0:.2f}"
+
+
+def is_heard(db: sqlite3.Connection, fingerprint: str) -> bool:
+    query = "SELECT 1 FROM recordings JOIN figures ON recording_id = id WHERE fingerprint = ?"
+    return db.execute(query, (fingerprint,)).fetchone() is not None
+
+
+def save_outcomes(
+    db: sqlite3.Connection,
+    recording_id: int,
+    duration: float | None,
+    outcomes: Mapping[Analyser, Result | str],
+) -> None:
+    """Keep them, and bring the summary up to date. Only a first hearing needs the duration."""
+    for analyser, outcome in outcomes.items():
+        if analyser == TRANSCRIPT and isinstance(outcome, Result):
+            save_transcript(db, recording_id, outcome)
+            outcome = Result()
+        save_outcome(db, analyser, ResultKey(recording_id), outcome)
+    if any(each.detectors or each.measures for each in outcomes):
+        _follow_layout(db)
+        (summary,) = _summaries(db, np.array([recording_id]))
+        if not db.execute(_REPACK, (summary, recording_id)).rowcount:
+            db.execute("INSERT INTO figures VALUES (?, ?, ?)", (recording_id, duration, summary))
+
+
+def keep_summaries_current(store: Store) -> None:
+    with store.reading() as db:
+        if _has_layout(db):
+            return
+    with store.writing() as db:
+        _follow_layout(db)
+
+
+@cache
+def layout() -> int:
+    """Differs whenever the same results would give another summary."""
+    columns = ",".join([*DETECTORS, *MEASURES]).encode()
+    return zlib.crc32(columns + (RESOURCES / "reference.npz").read_bytes())
+
+
+def _has_layout(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("SELECT layout = ? FROM hearing_stamps", (layout(),)).fetchone()[0])
+
+
+def _follow_layout(db: sqlite3.Connection) -> None:
+    if _has_layout(db):
+        return
+    every = np.array([found for (found,) in db.execute("SELECT recording_id FROM figures")])
+    for first in range(0, len(every), _BATCH):
+        ids = every[first : first + _BATCH]
+        db.executemany(_REPACK, zip(_summaries(db, ids), ids.tolist(), strict=True))
+    db.execute("UPDATE hearing_stamps SET layout = ?", (layout(),))
+
+
+def _summaries(db: sqlite3.Connection, recording_ids: NDArray[np.int64]) -> list[bytes]:
+    table = np.zeros(len(recording_ids), SUMMARY)
+    table["detectors"] = table["measures"] = np.nan
+    embeddings = vectors_of(db, MUSICNN.name, recording_ids)
+    table["directions"] = directions_of(embeddings.astype(np.float32))
+    query = """SELECT columns_id, key, detectors, measures FROM json_each(?) CROSS JOIN results
+               ON subject = value WHERE state = '' AND columns_id IS NOT NULL"""
+    alike: dict[int, list[list[bytes]]] = {}
+    for columns_id, *found in db.execute(query, (str(recording_ids.tolist()),)):
+        alike.setdefault(columns_id, []).append(found)
+    for columns_id, results in alike.items():
+        rows, *kept = zip(*results, strict=True)
+        query = "SELECT detectors, measures FROM result_columns WHERE id = ?"
+        names = db.execute(query, (columns_id,)).fetchone()
+        for (part, columns), own, blobs in zip(_NAMED.items(), names, kept, strict=True):
+            if not own:
+                continue
+            values = np.frombuffer(b"".join(blobs), table[part].dtype).reshape(len(rows), -1)
+            _copy_columns(values, own, table[part], rows, columns)
+    return [row.tobytes() for row in table]
+
+
+def summary_of(figures: Figures) -> bytes:
+    parts = figures.detectors, figures.measures, directions_of(figures.embedding)
+    return np.array([parts], SUMMARY).tobytes()
+
+
+def sounds_from(summaries: Iterable[bytes]) -> Sounds:
+    table = np.frombuffer(b"".join(summaries), SUMMARY)
+    return Sounds(table["detectors"], table["measures"], table["directions"])
+
+
+def with_embeddings(
+    db: sqlite3.Connection, sounds: Sounds, recording_ids: NDArray[np.int64]
+) -> FullSounds:
+    embedding, timbre = (vectors_of(db, name, recording_ids) for name in (MUSICNN.name, "texture"))
+    return FullSounds(**vars(sounds), embedding=embedding, timbre=timbre)
+
+
+def load_excerpts(
+    db: sqlite3.Connection, recording_id: int
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Where each excerpt starts, and its detector scores: NaN for those that have not heard it."""
+    query = """SELECT analyser, starts, levels, c.detectors FROM excerpt_scores
+        JOIN results USING (analyser) JOIN result_columns c ON c.id = columns_id
+        WHERE recording_id = ?1 AND subject = ?1"""
+    kept = {analyser: parts for analyser, *parts in db.execute(query, (recording_id,))}
+    starts = np.frombuffer(kept.get(MUSICNN.name, [b""])[0], "<f4")
+    scores = np.full((len(starts), len(DETECTORS)), np.nan, np.float32)
+    for own_starts, levels, names in kept.values():
+        # Another version may have chosen other excerpts.
+        apart = np.abs(starts[:, None] - np.frombuffer(own_starts, "<f4"))
+        own = EXCERPT_LEVELS[np.frombuffer(levels, np.uint8)].reshape(apart.shape[1], -1)
+        _copy_columns(own[apart.argmin(axis=1)], names, scores, np.arange(len(starts)), DETECTORS)
+    return starts, scores
+
+
+def _copy_columns(
+    kept: NDArray[Any], names: str, table: NDArray[Any], rows: Any, columns: tuple[str, ...]
+) -> None:
+    """By name, since an earlier version's result may have fewer columns, or others."""
+    places = {
+        at: columns.index(name) for at, name in enumerate(names.split(",")) if name in columns
+    }
+    table[np.ix_(rows, list(places.values()))] = kept[:, list(places)]

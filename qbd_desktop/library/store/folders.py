@@ -1,0 +1,209 @@
+"""The folders that make up a library, and the user's decisions about missing and failed tracks."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.library.names import displayable
+from qbd_desktop.library.store.database import Store
+
+# With `span_of(folder)`: true for the paths inside that folder.
+INSIDE = "(path >= ? AND path < ?)"
+
+
+class Folder(NamedTuple):
+    path: Path
+    excluded: bool
+
+
+def list_folders(store: Store) -> list[Folder]:
+    with store.reading() as db:
+        found = db.execute("SELECT path, excluded FROM folders ORDER BY path")
+        return [Folder(Path(os.fsdecode(path)), bool(excluded)) for path, excluded in found]
+
+
+def unreadable(store: Store) -> list[tuple[str, str]]:
+    """The folders and CUE sheets that the last listing could not read, each with its reason."""
+    with store.reading() as db:
+        found = db.execute("SELECT path, reason FROM unreadable ORDER BY path")
+        return [(os.fsdecode(path), reason) for path, reason in found]
+
+
+def add_folders(store: Store, paths: Iterable[Path]) -> None:
+    known = list_folders(store)
+    new = [
+        path for path in (_spelt(store, path) for path in paths) if Folder(path, False) not in known
+    ]
+    for path in new:
+        _require_folder(path)
+    with store.writing() as db:
+        db.executemany("REPLACE INTO folders VALUES (?, 0)", [(bytes(path),) for path in new])
+
+
+def exclude_folder(store: Store, path: Path) -> None:
+    """Leave a folder out of scans, and take its tracks off the list."""
+    path = _spelt(store, path)
+    if not any(not root.excluded and root.path in path.parents for root in list_folders(store)):
+        raise QbdError(f"{path} is not inside any of the library's folders.")
+    with store.writing() as db:
+        db.execute("REPLACE INTO folders VALUES (?, 1)", (bytes(path),))
+        _drop_uncovered(store, db, path)
+
+
+def remove_folder(store: Store, path: Path) -> None:
+    """Forget a folder or an exclusion. What was heard and taught is kept, should it come back."""
+    path = _spelt(store, path)
+    with store.writing() as db:
+        if not db.execute("DELETE FROM folders WHERE path = ?", (bytes(path),)).rowcount:
+            raise QbdError(f"{path} is not one of the library's folders.")
+        _drop_uncovered(store, db, path)
+
+
+def move_folder(store: Store, old: Path, new: Path) -> None:
+    """Point everything that was in `old` at `new`, with no listening."""
+    old, new = _spelt(store, old), _spelt(store, new)
+    _require_folder(new)
+    if old == new:
+        return
+    written = list(_moved_writes(store, old, new))
+    with store.writing() as db:
+        folders = [folder for folder in list_folders(store) if folder.path.is_relative_to(old)]
+        files = db.execute(f"SELECT id, path FROM files WHERE {INSIDE}", span_of(old)).fetchall()
+        db.executemany("UPDATE tag_writes SET (path, seen) = (?, ?) WHERE id = ?", written)
+        if not (folders or files or written):
+            raise QbdError(f"The library has nothing in {old}.")
+        for path, excluded in folders:
+            db.execute("DELETE FROM folders WHERE path = ?", (bytes(path),))
+            moved = bytes(new / path.relative_to(old))
+            db.execute("REPLACE INTO folders VALUES (?, ?)", (moved, excluded))
+        if not covers(list_folders(store), new):
+            db.execute("REPLACE INTO folders VALUES (?, 0)", (bytes(new),))
+        before, after = span_of(old)[0], span_of(new)[0]
+        moves = [(after + path.removeprefix(before), file_id) for file_id, path in files]
+        db.executemany("UPDATE OR IGNORE files SET path = ? WHERE id = ?", moves)
+        # What could not move was already listed at its new place.
+        _drop_uncovered(store, db, old)
+
+
+def _moved_writes(store: Store, old: Path, new: Path) -> Iterator[tuple[bytes, str, int]]:
+    """Undo must go to the new place, even if the very file that was written stays behind."""
+    with store.reading() as db:
+        query = f"SELECT id, path, seen FROM tag_writes WHERE {INSIDE}"
+        written = db.execute(query, span_of(old)).fetchall()
+    for write_id, path, seen in written:
+        path = span_of(new)[0] + path.removeprefix(span_of(old)[0])
+        stamp, inode = json.loads(seen)[:2], [0, 0]
+        with suppress(OSError):
+            if stamp == [(status := os.stat(path)).st_size, status.st_mtime_ns]:
+                inode = [status.st_dev, status.st_ino]
+        yield path, json.dumps(stamp + inode), write_id
+
+
+def listen_first(store: Store, path: Path) -> int:
+    """Move a folder's waiting tracks to the front of the queue, and count them."""
+    with store.writing() as db:
+        return db.execute(
+            f"""UPDATE tracks SET turn = (SELECT max(turn) + 1 FROM tracks WHERE turn IS NOT NULL)
+                WHERE turn IS NOT NULL AND file_id IN (SELECT id FROM files WHERE {INSIDE})""",
+            span_of(_spelt(store, path)),
+        ).rowcount
+
+
+def retry(store: Store, track_ids: Iterable[int]) -> None:
+    with store.writing() as db:
+        db.executemany(
+            "UPDATE tracks SET problem = NULL, turn = 0 WHERE id = ? AND problem IS NOT NULL",
+            [(track_id,) for track_id in track_ids],
+        )
+
+
+def forget_missing(store: Store, track_ids: Iterable[int]) -> int:
+    """Take offline tracks off the list, and count their files. Other tracks are passed over."""
+    query = """SELECT file_id FROM tracks JOIN files ON files.id = file_id
+               WHERE tracks.id = ? AND presence = 'offline'"""
+    with store.writing() as db:
+        file_ids = {found for track_id in track_ids for (found,) in db.execute(query, (track_id,))}
+        _drop(db, file_ids)
+    return len(file_ids)
+
+
+def file_row(db: sqlite3.Connection, path: bytes) -> int:
+    """The id of a path, for the journal. A new row stays out of sight until a scan finds it."""
+    db.execute(
+        """INSERT OR IGNORE INTO files (path, presence, size, modified, touched, sheets)
+           VALUES (?, 'removed', -1, 0, 0, 0)""",
+        (path,),
+    )
+    return int(db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()[0])
+
+
+def _spelt(store: Store, path: Path) -> Path:
+    """As the library spells it: with the same accents and links, and on Windows the same case."""
+    path = _with_known_accents(store, Path(os.path.abspath(path)))
+    known = [folder.path for folder in list_folders(store)]
+    if path in known:
+        return known[known.index(path)]
+    real = Path(os.path.realpath(path))
+    for folder in known:
+        if real.is_relative_to(top := os.path.realpath(folder)):
+            return _with_known_accents(store, folder / real.relative_to(top))
+    return path
+
+
+def _with_known_accents(store: Store, path: Path) -> Path:
+    """A dialog may give "ö" as one character where the disk lists it as two."""
+    if str(path).isascii():
+        return path
+    query = "SELECT path FROM files WHERE presence != 'removed'"
+    with store.reading() as db:
+        known = {os.path.dirname(each) for (each,) in db.execute(query)}
+    known.update(bytes(folder.path) for folder in list_folders(store))
+    spellings = {displayable(name): name for name in map(os.fsdecode, sorted(known))}
+    for top in (path, *path.parents):
+        start = os.path.join(displayable(str(top)), "")
+        if below := [name for key, name in spellings.items() if (key + os.sep).startswith(start)]:
+            spelt = Path(*Path(below[0]).parts[: len(top.parts)])
+            is_another = top.exists() and spelt.exists() and not top.samefile(spelt)
+            return path if is_another else spelt / path.relative_to(top)
+    return path
+
+
+def _require_folder(path: Path) -> None:
+    if not os.path.isdir(path):
+        what = "is a file, not a folder" if os.path.exists(path) else "cannot be found"
+        raise QbdError(f"{path} {what}.")
+
+
+def span_of(folder: Path) -> tuple[bytes, bytes]:
+    first = os.path.join(bytes(folder), b"")
+    return first, first[:-1] + bytes([first[-1] + 1])
+
+
+def covers(folders: list[Folder], path: Path) -> bool:
+    """Whether scans reach a path. The nearest folder above it decides."""
+    above = [folder for folder in folders if path.is_relative_to(folder.path)]
+    return bool(above) and not max(above, key=lambda folder: len(folder.path.parts)).excluded
+
+
+def _drop_uncovered(store: Store, db: sqlite3.Connection, folder: Path) -> None:
+    folders = list_folders(store)
+    by_parent: dict[bytes, list[int]] = {}
+    for file_id, path in db.execute(f"SELECT id, path FROM files WHERE {INSIDE}", span_of(folder)):
+        by_parent.setdefault(os.path.dirname(path), []).append(file_id)
+    for parent, file_ids in by_parent.items():
+        if not covers(folders, Path(os.fsdecode(parent))):
+            _drop(db, file_ids)
+    db.execute(
+        f"DELETE FROM unreadable WHERE path = ? OR {INSIDE}", (bytes(folder), *span_of(folder))
+    )
+
+
+def _drop(db: sqlite3.Connection, file_ids: Iterable[int]) -> None:
+    each = [(file_id,) for file_id in file_ids]
+    db.executemany("DELETE FROM tracks WHERE file_id = ?", each)
+    db.executemany("UPDATE files SET presence = 'removed' WHERE id = ?", each)

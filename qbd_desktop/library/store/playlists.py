@@ -1,0 +1,198 @@
+"""The playlists that are kept, with the history that undoes their edits."""
+
+import os
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.library.names import displayable
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.track import Track
+
+MOST_NAME_LETTERS = 200
+MOST_ENTRIES = 500_000
+_MOST_UNDONE = 50
+_CURRENT = """SELECT id, playlist, name, source, unordered FROM playlist_versions
+    WHERE name NOT NULL
+    AND id IN (SELECT max(id) FROM playlist_versions WHERE NOT undone GROUP BY playlist)"""
+# An entry's own file comes first, unless that is away, or now holds other audio, and its recording
+# is elsewhere. A corrected CUE sheet may move a track's start a little.
+_ENTRIES = """SELECT e.file_id, e.start, e.recording_id, coalesce(
+        iif(own.recording_id IS e.recording_id AND presence = 'here', own.id, NULL),
+        (SELECT t.id FROM tracks t JOIN files f ON f.id = t.file_id
+         WHERE t.recording_id = e.recording_id AND f.presence = 'here'),
+        iif(own.recording_id IS e.recording_id OR presence = 'here', own.id, NULL),
+        (SELECT id FROM tracks t WHERE t.recording_id = e.recording_id),
+        own.id,
+        (SELECT id FROM tracks t WHERE t.file_id = e.file_id AND abs(t.start - e.start) < 5),
+        0)
+    FROM playlist_entries e JOIN files ON files.id = e.file_id
+    LEFT JOIN tracks own ON own.file_id = e.file_id AND own.start = e.start
+    WHERE version = ? ORDER BY position"""
+
+
+class PlaylistEntry(NamedTuple):
+    file_id: int
+    start: float
+    recording_id: int | None
+    track_id: int  # 0 while the library has no such track
+
+    @classmethod
+    def of(cls, track: Track) -> "PlaylistEntry":
+        return cls(track.file_id, track.start, track.recording_id, track.id)
+
+
+@dataclass(frozen=True)
+class Playlist:
+    name: str
+    entries: tuple[PlaylistEntry, ...] = ()
+    source: str | None = None  # the file that it was imported from
+    id: int = 0  # 0 until it is kept
+    version: int = 0
+    is_unordered: bool = False
+
+    @property
+    def track_ids(self) -> NDArray[np.int64]:
+        """In order, with repeats, and without the entries that have left the library."""
+        return np.array([entry.track_id for entry in self.entries if entry.track_id], np.int64)
+
+
+def all_playlists(store: Store) -> list[Playlist]:
+    with store.reading() as db:
+        found = [_read(db, *row) for row in db.execute(_CURRENT).fetchall()]
+    return sorted(found, key=lambda playlist: playlist.name.casefold())
+
+
+def find_playlist(store: Store, which: str | int) -> Playlist | None:
+    """By its id, or by its name in any letter case."""
+    with store.reading() as db:
+        rows = db.execute(_CURRENT).fetchall()
+        if isinstance(which, int):
+            rows = [row for row in rows if row[1] == which]
+        else:
+            rows = [row for row in rows if _key(row[2]) == _key(which)]
+            rows.sort(key=lambda row: row[2] != which)
+        return _read(db, *rows[0]) if rows else None
+
+
+def get_playlist(store: Store, which: str | int) -> Playlist:
+    if playlist := find_playlist(store, which):
+        return playlist
+    if isinstance(which, int):
+        raise QbdError("That playlist has been deleted.")
+    raise QbdError(f"There is no playlist called “{_tidy(which)}”. `qbd playlist` lists them.")
+
+
+def free_name(store: Store, name: str) -> str:
+    """The name, or else the name with a number, that no playlist has."""
+    with store.reading() as db:
+        taken = {_key(row[2]) for row in db.execute(_CURRENT)}
+    name = _tidy(name)[: MOST_NAME_LETTERS - 10].strip()
+    names = (f"{name} ({number})" if number > 1 else name for number in count(1))
+    return next(each for each in names if _key(each) not in taken)
+
+
+def keep_playlist(store: Store, playlist: Playlist, action: str) -> Playlist:
+    """Make it, or make this its next version. `action` completes "Undo …"."""
+    if not (name := _tidy(playlist.name)):
+        raise QbdError("A playlist needs a name.")
+    if len(name) > MOST_NAME_LETTERS:
+        raise QbdError(f"A playlist's name can have up to {MOST_NAME_LETTERS} characters.")
+    if len(playlist.entries) > MOST_ENTRIES:
+        raise QbdError(f"A playlist can have up to {MOST_ENTRIES:,} tracks.")
+    with store.writing() as db:
+        for _, other_id, other, *_ in db.execute(_CURRENT).fetchall():
+            if other_id != playlist.id and _key(other) == _key(name):
+                raise QbdError(f"There is already a playlist called “{other}”.")
+        version, playlist_id = _add_version(db, playlist.id, name, playlist.source, action)
+        _write_entries(db, version, playlist.entries)
+    return replace(playlist, name=name, id=playlist_id, version=version, is_unordered=False)
+
+
+def keep_imported(store: Store, source: str, name: str, tracks: Iterable[Track]) -> Playlist:
+    """Takes the place of the playlist that the same file became before."""
+    with store.writing() as db:
+        earlier = db.execute(f"{_CURRENT} AND source = ?", (os.fsencode(source),)).fetchone()
+        playlist_id, name = earlier[1:3] if earlier else (0, free_name(store, name))
+        playlist = Playlist(name, tuple(map(PlaylistEntry.of, tracks)), source, playlist_id)
+        return keep_playlist(store, playlist, f"importing “{name}”")
+
+
+def keep_recovered_order(store: Store, playlist: Playlist) -> None:
+    """Not an edit, so there is nothing to undo."""
+    with store.writing() as db:
+        settle = "UPDATE playlist_versions SET unordered = 0 WHERE id = ? AND unordered"
+        if db.execute(settle, (playlist.version,)).rowcount:
+            db.execute("DELETE FROM playlist_entries WHERE version = ?", (playlist.version,))
+            _write_entries(db, playlist.version, playlist.entries)
+
+
+def delete_playlist(store: Store, which: str | int) -> None:
+    with store.writing() as db:
+        playlist = get_playlist(store, which)
+        _add_version(db, playlist.id, None, None, f"deleting “{playlist.name}”")
+
+
+def next_action(store: Store, redo: bool = False) -> tuple[int, str] | None:
+    """The version that would be undone, or redone, and what made it."""
+    query = f"""SELECT id, action FROM playlist_versions WHERE undone = ? AND action NOT NULL
+                ORDER BY id {"ASC" if redo else "DESC"}"""
+    with store.reading() as db:
+        return db.execute(query, (redo,)).fetchone()
+
+
+def undo_playlist_edit(store: Store, redo: bool = False) -> str:
+    """Takes back the latest edit of any playlist, or makes it again, and says which."""
+    with store.writing() as db:
+        if not (found := next_action(store, redo)):
+            raise QbdError(f"There is no change to a playlist to {'redo' if redo else 'undo'}.")
+        db.execute("UPDATE playlist_versions SET undone = ? WHERE id = ?", (not redo, found[0]))
+    return found[1]
+
+
+def _add_version(
+    db: sqlite3.Connection, playlist_id: int, name: str | None, source: str | None, action: str
+) -> tuple[int, int]:
+    db.execute("DELETE FROM playlist_versions WHERE undone")
+    insert = """INSERT INTO playlist_versions (playlist, name, source, action) VALUES (?, ?, ?, ?)
+                RETURNING id"""
+    values = playlist_id, name, source and os.fsencode(source), action
+    (version,) = db.execute(insert, values).fetchone()
+    db.execute("UPDATE playlist_versions SET playlist = id WHERE playlist = 0")
+    db.execute(
+        """UPDATE playlist_versions SET action = NULL WHERE action NOT NULL
+           AND id NOT IN (SELECT id FROM playlist_versions ORDER BY id DESC LIMIT ?)""",
+        (_MOST_UNDONE,),
+    )
+    db.execute(
+        """DELETE FROM playlist_versions WHERE action IS NULL AND (name IS NULL OR id NOT IN (
+               SELECT max(id) FROM playlist_versions WHERE action IS NULL GROUP BY playlist))"""
+    )
+    return version, playlist_id or version
+
+
+def _write_entries(db: sqlite3.Connection, version: int, entries: Iterable[PlaylistEntry]) -> None:
+    records = ((version, position, *entry[:3]) for position, entry in enumerate(entries))
+    db.executemany("INSERT INTO playlist_entries VALUES (?, ?, ?, ?, ?)", records)
+
+
+def _read(
+    db: sqlite3.Connection, version: int, id: int, name: str, source: bytes | None, unordered: int
+) -> Playlist:
+    entries = tuple(map(PlaylistEntry._make, db.execute(_ENTRIES, (version,))))
+    path = os.fsdecode(source) if source else None
+    return Playlist(name, entries, path, id, version, bool(unordered))
+
+
+def _tidy(name: str) -> str:
+    return " ".join(displayable(name).split())
+
+
+def _key(name: str) -> str:
+    return _tidy(name).casefold()

@@ -1,0 +1,236 @@
+"""Which recording a file holds.
+
+Audio is named by a sample of its bytes, so that a first scan need not read them all. A clean edit
+can have the sample of the explicit one, so all of a file is read when another has its sample, or
+when people have attached something to it. The first audio to be read whole owns the bare sample.
+Any other is named `sample+digest`.
+"""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from qbd_desktop.errors import QbdError, Unreadable
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.figures import recording_for
+from qbd_desktop.runtime.children import Child
+from qbd_desktop.runtime.progress import Progress, Report, unwatched
+
+# What people attach to a recording: each table, and its other columns.
+_ATTACHED = {
+    "notes": "text",
+    "examples": "key, fits",
+    "tag_rejections": "field, word",
+    "edited_sections": "detail, form",
+    "chosen_details": "detail",
+    "not_copies": "other_id",
+}
+_WITH_ATTACHMENTS = " UNION ".join(f"SELECT recording_id FROM {table}" for table in _ATTACHED)
+_HAS_ATTACHMENTS = " OR ".join(f"id IN (SELECT recording_id FROM {table})" for table in _ATTACHED)
+_AND_ITS_SPANS = "(fingerprint = ?1 OR fingerprint BETWEEN ?1 || '@' AND ?1 || 'A')"
+_SECONDS_A_FILE = 600
+
+
+class Hashes(NamedTuple):
+    sample: str
+    digest: str | None
+    state: str  # of the file when it was read
+
+
+Read = Callable[[Path, bool], Hashes]
+
+
+def read_hashes(path: Path, whole: bool) -> Hashes:
+    """For a child process, which alone pays for importing the decoder."""
+    from qbd_desktop.audio import identity
+
+    state, sample = _state_of(path), identity.fingerprint(path)
+    digest = identity.whole_digest(path) if whole or identity.is_quick_to_read(path) else None
+    if state != _state_of(path):
+        raise Unreadable("Another program was still writing the file. The next scan tries again.")
+    return Hashes(sample, digest, state)
+
+
+def reading_in(child: Child, cancel: threading.Event | None) -> Read:
+    return lambda *file: child.call(read_hashes, *file, cancel=cancel, timeout=_SECONDS_A_FILE)
+
+
+def sample_of(name: str) -> str:
+    return name.partition("+")[0]
+
+
+def name_audio(store: Store, path: Path, read: Read, whole: bool = False) -> str:
+    """The name of a file's audio. The file need not be in the library."""
+    with store.reading() as db:
+        query = "SELECT sample, digest, digested FROM files WHERE path = ? AND digested = ?"
+        kept = db.execute(query, (bytes(path), _state_of(path))).fetchone()
+    own = Hashes(*kept) if kept else read(path, whole)
+    # In one transaction, so that of two lookalikes that are named at once, one sees the other.
+    with store.writing() as db:
+        rivals = [] if (owner := _owner(db, own.sample)) else _rivals(db, own.sample, path)
+        if not rivals and own.digest:
+            return _settle(db, path, own)
+        db.execute(
+            """UPDATE files SET sample = ?1, digest = NULL, digested = NULL
+               WHERE path = ?2 AND sample IS NOT ?1""",
+            (own.sample, bytes(path)),
+        )
+        needs_proof = bool(owner) or _has_attachments(db, own.sample)
+    for rival in rivals:
+        if (theirs := _read_if_possible(read, rival)) and theirs.sample == own.sample:
+            with store.writing() as db:
+                _settle(db, rival, theirs)
+            needs_proof = True
+            break
+    if not own.digest and not needs_proof:
+        return own.sample
+    own = own if own.digest else read(path, True)
+    with store.writing() as db:
+        return _settle(db, path, own)
+
+
+def check_lookalikes(store: Store, report: Report, cancel: threading.Event | None) -> None:
+    """Read whole the files that share a recording unchecked, and queue those that differ."""
+    doubtful = """sample IN (SELECT sample FROM sample_owners) OR sample IN (
+        SELECT sample FROM files GROUP BY sample HAVING count(*) > 1 AND count(fingerprint) > 1)"""
+    _read_whole(store, doubtful, report, cancel)
+    protect_attached(store, report, cancel)
+
+
+def protect_attached(
+    store: Store, report: Report = unwatched, cancel: threading.Event | None = None
+) -> None:
+    """Read whole what people attached things to, while it is there to be read. Only then can
+    a later retag be told from an edit of the audio, or a move from a lookalike."""
+    attached = f"id IN (SELECT file_id FROM tracks WHERE recording_id IN ({_WITH_ATTACHMENTS}))"
+    _read_whole(store, attached, report, cancel)
+
+
+def _read_whole(store: Store, which: str, report: Report, cancel: threading.Event | None) -> None:
+    with store.reading() as db:
+        query = f"""SELECT path FROM files WHERE ({which}) AND digest IS NULL
+                    AND fingerprint NOT NULL AND presence = 'here' ORDER BY id"""
+        paths = [Path(os.fsdecode(path)) for (path,) in db.execute(query)]
+    with Child() as child:
+        for done, path in enumerate(filter(os.path.exists, paths)):
+            report(Progress("comparing", done, len(paths)))
+            if hashes := _read_if_possible(reading_in(child, cancel), path):
+                with store.writing() as db:
+                    _settle(db, path, hashes)
+
+
+def _state_of(path: Path) -> str:
+    with suppress(OSError):
+        status = path.stat()
+        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+    return ""
+
+
+def _read_if_possible(read: Read, path: Path) -> Hashes | None:
+    try:
+        return read(path, True)
+    except QbdError:
+        return None  # it stays unchecked, so the next scan tries again
+
+
+def _owner(db: sqlite3.Connection, sample: str) -> str | None:
+    found = db.execute("SELECT digest FROM sample_owners WHERE sample = ?", (sample,)).fetchone()
+    return found[0] if found else None
+
+
+def _rivals(db: sqlite3.Connection, sample: str, path: Path) -> list[Path]:
+    """The other files with this sample. A newcomer is no rival to one that goes by it already."""
+    query = """SELECT path, fingerprint IS sample FROM files WHERE sample = ? AND presence = 'here'
+               ORDER BY 2 DESC, id"""
+    is_named = dict(db.execute(query, (sample,)))
+    least = is_named.pop(bytes(path), 0)
+    return [Path(os.fsdecode(other)) for other, named in is_named.items() if named >= least]
+
+
+def _has_attachments(db: sqlite3.Connection, sample: str) -> bool:
+    query = f"SELECT 1 FROM recordings WHERE {_AND_ITS_SPANS} AND ({_HAS_ATTACHMENTS})"
+    return db.execute(query, (sample,)).fetchone() is not None
+
+
+def _settle(db: sqlite3.Connection, path: Path, hashes: Hashes) -> str:
+    """Name a file that has been read whole."""
+    sample, digest, _ = hashes
+    if not (owner := _owner(db, sample)):
+        db.execute("INSERT INTO sample_owners VALUES (?, ?)", (sample, owner := digest))
+        if _has_attachments(db, sample):
+            heirs = "SELECT sample, path, modified FROM files WHERE sample = ? AND fingerprint = ?"
+            db.execute(f"REPLACE INTO sample_heirs {heirs}", (sample, sample))
+    name = sample if digest == owner else f"{sample}+{digest}"
+    query = "SELECT id, fingerprint, digest, modified FROM files WHERE path = ?"
+    if not (listed := db.execute(query, (bytes(path),)).fetchone()):
+        return name
+    file_id, old_name, old_digest, modified = listed
+    db.execute(
+        """UPDATE files SET (sample, digest, digested) = (?1, ?2, ?3)
+           WHERE id = ?4 AND digested IS NOT ?3""",
+        (*hashes, file_id),
+    )
+    # By its path, or else by its time, since it may have moved while it was away.
+    is_heir = db.execute(
+        """DELETE FROM sample_heirs WHERE sample = ?1 AND path = (
+               SELECT path FROM sample_heirs WHERE sample = ?1 AND (path = ?2 OR modified = ?3)
+               ORDER BY path != ?2)""",
+        (sample, bytes(path), modified),
+    ).rowcount
+    if name != sample and (is_heir or (old_name == sample and not old_digest)):
+        _come_apart(db, file_id, sample, name, inherits=bool(is_heir))
+    if old_name not in (None, name):
+        db.execute("UPDATE tracks SET turn = coalesce(turn, 1) WHERE file_id = ?", (file_id,))
+    return name
+
+
+def _come_apart(
+    db: sqlite3.Connection, file_id: int, sample: str, name: str, inherits: bool
+) -> None:
+    """Nobody knows which of two merged files a note was meant for, so an heir gets a copy."""
+    shared = f"SELECT id, fingerprint FROM recordings WHERE {_AND_ITS_SPANS}"
+    for old_id, old_name in db.execute(shared, (sample,)).fetchall():
+        ids = recording_for(db, name + old_name.removeprefix(sample)), old_id
+        _copy_attached(db, _ATTACHED if inherits else (), *ids)
+        for table in ("subjects", "playlist_entries"):
+            move = f"UPDATE {table} SET recording_id = ? WHERE recording_id = ? AND file_id = ?"
+            db.execute(move, (*ids, file_id))
+        # What was computed may be of the file that leaves.
+        db.execute("DELETE FROM found_sections WHERE recording_id = ?", (old_id,))
+        db.execute("UPDATE results SET tried = 0 WHERE subject = ? AND state = ''", (old_id,))
+        _relearn(db, old_id)
+    db.execute("UPDATE hearing_stamps SET edition = ''")  # so that what is due is queued
+
+
+def inherit_from_image(db: sqlite3.Connection, name: str, recording_id: int) -> None:
+    """What was said of a whole file goes to each new track that a CUE sheet marks in it."""
+    for (whole,) in db.execute(
+        "SELECT id FROM recordings WHERE fingerprint = ?", (name,)
+    ).fetchall():
+        db.execute(
+            """REPLACE INTO subjects (text_id, file_id, start) SELECT text_id, file_id, t.start
+               FROM subjects s JOIN tracks t USING (file_id)
+               WHERE s.recording_id = ? AND (t.start > 0 OR t."end" NOT NULL)""",
+            (whole,),
+        )
+        _copy_attached(db, ("notes", "examples"), recording_id, whole)
+        _relearn(db, whole)
+
+
+def _copy_attached(db: sqlite3.Connection, tables: Iterable[str], heir: int, old_id: int) -> None:
+    for table in tables:
+        db.execute(
+            f"""INSERT OR IGNORE INTO {table} (recording_id, {_ATTACHED[table]})
+                SELECT ?, {_ATTACHED[table]} FROM {table} WHERE recording_id = ?""",
+            (heir, old_id),
+        )
+
+
+def _relearn(db: sqlite3.Connection, recording_id: int) -> None:
+    taught = "SELECT key FROM examples WHERE recording_id = ?"
+    db.execute(f"UPDATE taught_words SET stamp = random() WHERE key IN ({taught})", (recording_id,))
+    db.execute("UPDATE learning_stamps SET examples = random(), texts = random()")

@@ -1,0 +1,75 @@
+"""The library's axes, as the sliders, the map and the table's columns share them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from qbd_desktop.library.library import Library
+from qbd_desktop.ui.workspace import ValueColumn, Workspace
+
+if TYPE_CHECKING:
+    from qbd_desktop.features.explore.axes import Axis
+
+_SETTING = "axes/columns"
+
+
+class AxesModel(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.axes: list[Axis] = []
+        self._columns: list[ValueColumn] = []
+        self._shown = set(str(workspace.settings.value(_SETTING, "")).splitlines())
+        if self._shown:
+            self.reload()
+
+    def reload(self) -> None:
+        space = self._workspace
+        space.tasks.run(lambda _: _read(space.library), self._take, key="axes")
+
+    def edit(
+        self,
+        change: Callable[[], object],
+        done: Callable[[], object] = lambda: None,
+        failed: Callable[[str], object] | None = None,
+    ) -> None:
+        def finish(_: object) -> None:
+            self.reload()
+            done()
+
+        self._workspace.tasks.run(lambda _: change(), finish, failed=failed, pool="writes")
+
+    def has_column(self, axis: "Axis") -> bool:
+        return str(axis) in self._shown
+
+    def show_column(self, axis: "Axis", wanted: bool) -> None:
+        (self._shown.add if wanted else self._shown.discard)(str(axis))
+        self._workspace.settings.setValue(_SETTING, "\n".join(sorted(self._shown)))
+        self._set_columns()
+
+    def _take(self, axes: "list[Axis]") -> None:
+        if axes != self.axes:
+            self.axes = axes
+            self._set_columns()
+            self.changed.emit()
+
+    def _set_columns(self) -> None:
+        space = self._workspace
+        mine = {*self._shown, *(column.title for column in self._columns)}
+        others = [column for column in space.columns if column.title not in mine]
+        self._columns = [
+            ValueColumn(str(axis), partial(axis.places, space.library), "{:.0f}".format)
+            for axis in filter(self.has_column, self.axes)
+        ]
+        if self._columns + others != space.columns:
+            space.set_columns(self._columns + others)
+
+
+def _read(library: Library) -> "list[Axis]":
+    from qbd_desktop.features.explore.axes import list_axes
+
+    return list_axes(library)

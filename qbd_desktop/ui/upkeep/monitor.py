@@ -1,0 +1,113 @@
+"""Looks for duplicates whenever a scan has ended, and keeps the lists that the pages show."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.track import Track
+from qbd_desktop.runtime.progress import Progress
+from qbd_desktop.ui.scan.scanner import Scanner
+from qbd_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from qbd_desktop.features.upkeep.checking import Finding
+    from qbd_desktop.features.upkeep.groups import Group
+
+_Faults = tuple[list[tuple[Track, "Finding"]], int, int, int]
+
+
+class UpkeepMonitor(QObject):
+    regrouped = Signal()
+    progressed = Signal()
+    faults_changed = Signal()
+
+    def __init__(self, workspace: Workspace, scanner: Scanner) -> None:
+        super().__init__(workspace)
+        self._workspace, self.scanner = workspace, scanner
+        self.groups: list[Group] | None = None
+        self.refusals = 0  # pairs that are "not the same"
+        self.activity = ""  # empty while it is not looking
+        self.faulty: list[tuple[Track, Finding]] | None = None
+        self.checked = self.online = self.waiting = 0  # files
+        self._is_due = False
+        scanner.stage_ended.connect(self._note_change)
+        scanner.progressed.connect(self._follow_scan)
+
+    def look(self) -> None:
+        """Now, even if a scan is running."""
+        if self.activity:
+            return
+        library, post = self._workspace.library, self._workspace.tasks.post
+
+        def find(cancel: threading.Event) -> None:
+            from qbd_desktop.features.upkeep.duplicates import find_duplicates
+
+            find_duplicates(library, partial(post, self._note_progress, cancel), cancel)
+
+        def finish(trouble: str | None) -> None:
+            if trouble:
+                self._workspace.warned.emit(trouble)
+            self._say("")
+            self.regroup()
+            self.list_faults()
+            self._follow_scan()
+
+        self._is_due = False
+        self._say("Looking for duplicates…")
+        self._workspace.tasks.run(find, finish, failed=finish, key="duplicates", pool="bulk")
+
+    def regroup(self) -> None:
+        library = self._workspace.library
+
+        def read(_: threading.Event) -> tuple[list["Group"], int]:
+            from qbd_desktop.features.upkeep.groups import count_not_the_same, regroup
+
+            return regroup(library.store, library.catalog()), count_not_the_same(library.store)
+
+        def take(found: tuple[list["Group"], int]) -> None:
+            self.groups, self.refusals = found
+            self.regrouped.emit()
+            self._workspace.refresh_wanted.emit()
+
+        self._workspace.tasks.run(read, take, key="regroup", pool="bulk")
+
+    def change(self, write: Callable[[Store], object]) -> None:
+        store = self._workspace.library.store
+        self._workspace.tasks.run(lambda _: write(store), lambda _: self.regroup(), pool="writes")
+
+    def list_faults(self) -> None:
+        library = self._workspace.library
+
+        def read(_: threading.Event) -> _Faults:
+            from qbd_desktop.features.upkeep.checking import count_checked, faulty_files
+
+            return faulty_files(library.store, library.catalog()), *count_checked(library.store)
+
+        def take(found: _Faults) -> None:
+            self.faulty, self.checked, self.online, self.waiting = found
+            self.faults_changed.emit()
+
+        self._workspace.tasks.run(read, take, key="faults", pool="bulk")
+
+    def _note_change(self) -> None:
+        self._is_due = True
+
+    def _follow_scan(self) -> None:
+        if self.scanner.paused and self.activity:
+            self._workspace.tasks.cancel("duplicates")
+            self._is_due = True
+            self._say("")
+        elif self._is_due and not (self.scanner.is_busy or self.scanner.paused):
+            self.look()
+
+    def _note_progress(self, cancel: threading.Event, progress: Progress) -> None:
+        if self.activity and not cancel.is_set():
+            self._say(str(progress))
+
+    def _say(self, activity: str) -> None:
+        self.activity = activity
+        self.progressed.emit()
