@@ -8,11 +8,13 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, Self, TypeVar
 
 from qbd_desktop.errors import Cancelled, QbdError
+from qbd_desktop.runtime.pools import check
 
 T = TypeVar("T")
 _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
@@ -96,6 +98,30 @@ class Child:
             theirs.close()
             self._running = process, ours
         return self._running[1]
+
+
+class SharedChild:
+    """A child that threads take turns at."""
+
+    def __init__(self) -> None:
+        self._child = Child(background=False)
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def turn(self, cancel: threading.Event | None) -> Iterator[Child]:
+        while not self._lock.acquire(timeout=0.02):
+            check(cancel)
+        try:
+            check(cancel)
+            yield self._child
+        finally:
+            self._lock.release()
+
+    def close(self) -> None:
+        """Give back its memory, unless it is at work. It starts again when needed."""
+        if self._lock.acquire(blocking=False):
+            self._child.close()
+            self._lock.release()
 
 
 def in_child(function: Callable[..., T], *args: Any, cancel: threading.Event | None = None) -> T:

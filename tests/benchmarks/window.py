@@ -160,7 +160,7 @@ def measure(library, music, launched):
 
     scanner.add(music)
     clock.until(
-        lambda: scanner.progress and scanner.progress.stage == "listening" and scanner.progress.done
+        lambda: scanner.progress and scanner.progress.label == "Listening" and scanner.progress.done
     )
     figures |= {f"{name} in a scan, p95 ms": value for name, value in interactions(clock).items()}
     assert scanner.is_busy, "the scan ended too soon: give it more music"

@@ -59,7 +59,7 @@ def read_for_meaning(library: Library, report: Report, cancel: threading.Event) 
         return
     with Child() as child:
         for done in child.stream(_read, library, ids, cancel=cancel):
-            report(Progress("reading", done, len(ids), what="Reading lyrics"))
+            report(Progress("Reading lyrics", done, len(ids)))
 
 
 def _read(library: Library, ids: list[int]) -> Iterator[int]:

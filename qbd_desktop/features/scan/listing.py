@@ -92,7 +92,7 @@ def list_files(
                     else:
                         _save_outdated(db, file, outdated[file.path])
             done += len(batch)
-            report(Progress("reading", done, len(wanted)))
+            report(Progress("Reading tags", done, len(wanted)))
         tell_languages(store, child, cancel)
         return Listed(len(wanted), moved, len(unseen) - moved)
 
@@ -142,7 +142,7 @@ def _survey(store: Store, scope: Scope, walked: Iterable[Found], report: Report)
         survey.unreadable.update(found.unreadable)
         survey.reached.update(found.reached)
         count += len(found.files)
-        report(Progress("finding", count))
+        report(Progress("Looking for music", count))
     return survey
 
 

@@ -81,7 +81,7 @@ def work_on_requests(
             while len(queue := Queue(library.store, analyser)):
                 _fetch(library.models, analyser.models, report, cancel)
                 while is_scanning():
-                    report(Progress("yielding"))
+                    report(Progress("Waiting for the scan"))
                     cancel.wait(0.5)
                     check(cancel)
                 crew = _Crew(library, queue, pace)
@@ -93,7 +93,7 @@ def work_on_requests(
 def _fetch(models: Models, names: Iterable[str], report: Report, cancel: threading.Event) -> None:
     def fetched(what: str, done: int, total: int) -> None:
         check(cancel)
-        report(Progress("fetching", done, total, what=what))
+        report(Progress(what, done, total, in_bytes=True))
 
     models.fetch(fetched, names)
 
@@ -141,9 +141,7 @@ class _Crew:
         is_enough = done - done_then >= 3 or (done > done_then and now - then > 5)
         estimate = (total - done) * (now - then) / (done - done_then) if is_enough else None
         asked_for = self._queue.asked_for
-        return Progress(
-            "listening", finished, total, estimate, asked_for.label if asked_for else ""
-        )
+        return Progress(asked_for.label if asked_for else "Listening", finished, total, estimate)
 
     def _work(self) -> None:
         with Child() as child:

@@ -1,8 +1,7 @@
 """Reads tracks through a child process, which stays ready for the next one."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 from qbd_desktop.errors import QbdError
@@ -11,8 +10,7 @@ from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.figures import span_fingerprint
 from qbd_desktop.library.store.recordings import name_audio, reading_in
 from qbd_desktop.library.track import Fields
-from qbd_desktop.runtime.children import Child, ChildOnly
-from qbd_desktop.runtime.pools import check
+from qbd_desktop.runtime.children import ChildOnly, SharedChild
 from qbd_desktop.structure.features import Features
 from qbd_desktop.structure.overview import Overview, OverviewHeader, Strip
 from qbd_desktop.structure.similarity import Span
@@ -24,30 +22,6 @@ LONGEST_CLOSE_UP = 300.0  # a wider view is drawn from the overview, since decod
 _DECODING = "qbd_desktop.features.structure.decoding"
 _PATIENCE = 600.0
 _CLOSE_UP_PATIENCE = 20.0
-
-
-class SharedChild:
-    """A child that threads take turns at."""
-
-    def __init__(self) -> None:
-        self._child = Child(background=False)
-        self._lock = threading.Lock()
-
-    @contextmanager
-    def turn(self, cancel: Cancel) -> Iterator[Child]:
-        while not self._lock.acquire(timeout=0.02):
-            check(cancel)
-        try:
-            check(cancel)
-            yield self._child
-        finally:
-            self._lock.release()
-
-    def close(self) -> None:
-        """Give back its memory, unless it is at work. It starts again when needed."""
-        if self._lock.acquire(blocking=False):
-            self._child.close()
-            self._lock.release()
 
 
 class Reader(SharedChild):

@@ -6,11 +6,12 @@ from itertools import islice
 import numpy as np
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.structure.reader import Cancel, SharedChild
+from qbd_desktop.features.structure.reader import Cancel
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.hearing.figures import MEASURES, Sounds
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.registry import Models
+from qbd_desktop.runtime.children import SharedChild
 from qbd_desktop.structure.boundaries import TimeSeries
 from qbd_desktop.structure.spectrogram import Floats
 

@@ -50,7 +50,7 @@ def find_duplicates(
             if copy.finding.figures is None and copy.track.state == "ready"
         }
         for done, track in enumerate(unchecked.values()):
-            report(Progress("comparing", done, len(unchecked), what="Choosing the best copies"))
+            report(Progress("Choosing the best copies", done, len(unchecked)))
             _check(store, track, child, cancel)
     return regroup(store, catalog) if unchecked else groups
 
@@ -81,7 +81,7 @@ def _confirm(
         both = tracks[pair[0]], tracks[pair[1]]
         if not families.apart(*pair) or not all(is_as_listed(store, track) for track in both):
             continue
-        report(Progress("comparing", done, len(waiting), what="Looking for duplicates"))
+        report(Progress("Looking for duplicates", done, len(waiting)))
         try:
             likeness = child.call(_LIKENESS, *both, cancel=cancel, timeout=STUCK_SECONDS)
         except Unreadable:

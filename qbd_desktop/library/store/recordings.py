@@ -117,7 +117,7 @@ def _read_whole(store: Store, which: str, report: Report, cancel: threading.Even
         paths = [Path(os.fsdecode(path)) for (path,) in db.execute(query)]
     with Child() as child:
         for done, path in enumerate(filter(os.path.exists, paths)):
-            report(Progress("comparing", done, len(paths)))
+            report(Progress("Telling recordings apart", done, len(paths)))
             if hashes := _read_if_possible(reading_in(child, cancel), path):
                 with store.writing() as db:
                     _settle(db, path, hashes)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu, QWidget
 
 from qbd_desktop.audio.playback.devices import Devices, list_devices
-from qbd_desktop.features.structure.reader import SharedChild
+from qbd_desktop.runtime.children import SharedChild
 from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.widgets.plain_text import menu_text
 from qbd_desktop.ui.workspace import Workspace

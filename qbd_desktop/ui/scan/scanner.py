@@ -44,7 +44,7 @@ class Scanner(QObject):
     @property
     def progress(self) -> Progress | None:
         listing, listening, requests = map(self._progress.get, ("listing", *_PAUSABLE))
-        is_reading = listing and listing.stage == "reading"
+        is_reading = listing and listing.total  # a walk has none, and matters less than listening
         return listing if is_reading else listening or requests or listing
 
     def add(self, paths: list[Path]) -> None:

@@ -9,10 +9,11 @@ from PySide6.QtCore import QObject, Signal
 
 from qbd_desktop.features.structure import forms
 from qbd_desktop.features.structure.forms import Study, study
-from qbd_desktop.features.structure.reader import Reader, SharedChild
+from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.structure.words import WordRows, hear, with_query
 from qbd_desktop.library.store.lyrics import lyrics_of
+from qbd_desktop.runtime.children import SharedChild
 from qbd_desktop.structure.form import ROLES, Form, Sections, bare_name, sections_named
 from qbd_desktop.structure.overview import Overview
 from qbd_desktop.structure.spectrogram import SCALES, Picture, Scale, View

@@ -103,7 +103,7 @@ class DamagedPage(QWidget):
             text += " A scan notices only some faults. A check decodes each file whole, and finds "
             text += "damage, clipping and lossless files that were made from lossy ones."
         self.note.setText("Reading the list…" if care.faulty is None else text)
-        is_checking = bool(progress and progress.what == CHECK.label)
+        is_checking = bool(progress and progress.label == CHECK.label)
         is_under_way, paused = is_checking or care.waiting > 0, self._scanner.paused
         waiting = f"{count(care.waiting, 'file')} to go" * is_under_way
         self._activity.setText(str(progress) if is_checking else waiting)

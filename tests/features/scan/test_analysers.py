@@ -322,7 +322,10 @@ def test_a_request_stands_aside_for_a_scan(heard, stalling):
     aside = threading.Event()
     with ThreadPoolExecutor(1) as pool:
         working = pool.submit(
-            work_on_requests, heard, ONE, lambda now: now.stage == "yielding" and aside.set()
+            work_on_requests,
+            heard,
+            ONE,
+            lambda now: now.label == "Waiting for the scan" and aside.set(),
         )
         flag = stalling()
         with turn_at("listening", heard.folder, print, threading.Event()):

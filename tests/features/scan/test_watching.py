@@ -33,7 +33,7 @@ def walked(library, scope):
     """How many files it came across, and what it did."""
     reports = []
     listed = list_files(library.store, reports.append, scope=scope)
-    return max(each.done for each in reports if each.stage == "finding"), listed
+    return max(each.done for each in reports if each.label == "Looking for music"), listed
 
 
 def test_only_the_scope_is_walked(library, root):
