@@ -1,13 +1,18 @@
-"""People's text: reading playlists, CUE sheets, tables and notes in whatever encoding they have."""
+"""People's text: reading it in whatever encoding it has, and writing CSV."""
 
+import csv
 import re
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any, TextIO
 
-from qbd_desktop.disk import local
+from qbd_desktop.disk import local, saving
 from qbd_desktop.errors import QbdError, Unreadable
 
 MOST_TEXT_BYTES = 200_000_000
+CSV_ENCODING = "utf-8-sig"  # Excel takes CSV for UTF-8 only if it starts with a byte order mark
+_SURROGATES = re.compile("[\ud800-\udfff]")
 # A spreadsheet runs a cell that starts with one of these, even in quotes or after spaces.
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _WORD_BEYOND_ASCII = re.compile(rb"(?<![@-~])[@-~]*+[\x80-\xff][0-9@-\xff]*")
@@ -74,7 +79,31 @@ def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES) -> str:
         raise QbdError(f"{path.name} {error}. Save it as UTF-8.") from error
 
 
-def spreadsheet_cell(text: str) -> str:
-    """Text that a spreadsheet will not run as a formula."""
+def save_csv(path: Path, headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    with saving(path) as draft, draft.open("w", encoding=CSV_ENCODING, newline="") as out:
+        write_csv(out, headings, [zip(*rows, strict=True)])
+
+
+def write_csv(
+    out: TextIO, headings: Iterable[str], blocks: Iterable[Iterable[Sequence[Any]]]
+) -> None:
+    """Each block holds the columns of some rows. No cell is a formula to a spreadsheet."""
+    # Every cell is quoted, for the spreadsheets that split at semicolons.
+    table = csv.writer(out, quoting=csv.QUOTE_ALL)
+    table.writerow(headings)
+    for columns in blocks:
+        table.writerows(zip(*map(_inert_column, columns), strict=True))
+
+
+def _inert_column(cells: Sequence[Any]) -> Iterable[Any]:
+    if not isinstance(next(filter(None, cells), None), str):
+        return cells
+    inert = {text: text and _inert(text) for text in set(cells)}
+    return map(inert.__getitem__, cells)
+
+
+def _inert(text: str) -> str:
+    if not text.isprintable():  # a file's name may not be text at all
+        text = _SURROGATES.sub("\ufffd", text)
     is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS)
     return f"'{text}" if is_formula else text

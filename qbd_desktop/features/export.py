@@ -1,12 +1,11 @@
 """Tracks with their words and scores, as CSV or JSON, for those who keep their files untouched."""
 
-import csv
 import json
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +18,8 @@ from qbd_desktop.features.tag.tag_settings import TagSettings
 from qbd_desktop.library.catalog.catalog import Catalog, Rows, rounded
 from qbd_desktop.library.catalog.fields import EXPORTED, Columns, columns_of
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.names import displayable
 from qbd_desktop.meaning.chances import Evidence
-from qbd_desktop.textfiles import spreadsheet_cell
+from qbd_desktop.textfiles import CSV_ENCODING, write_csv
 
 FORMATS = ("csv", "json", "m3u8")
 MOST_WORDS = 20
@@ -101,16 +99,17 @@ def _blocks(library: Library, catalog: Catalog, rows: Rows) -> Iterator[tuple[Co
 def write_export(out: TextIO, kind: str, library: Library, catalog: Catalog, rows: Rows) -> None:
     if kind == "m3u8":
         out.write(playlist_text(catalog.tracks.take(rows)))
+    elif kind == "csv":
+        write_csv(out, COLUMNS, _csv_blocks(library, catalog, rows))
     else:
-        (_write_csv if kind == "csv" else _write_json)(out, library, catalog, rows)
+        _write_json(out, library, catalog, rows)
 
 
 def export(path: Path, kind: str, library: Library, catalog: Catalog, rows: Rows) -> None:
     if kind == "m3u8":
         write_playlist(path, catalog.tracks.take(rows))
         return
-    # Excel takes CSV for UTF-8 only if it starts with a byte order mark.
-    encoding = "utf-8-sig" if kind == "csv" else "utf-8"
+    encoding = CSV_ENCODING if kind == "csv" else "utf-8"
     with saving(path) as draft, draft.open("w", encoding=encoding, newline="") as out:
         write_export(out, kind, library, catalog, rows)
 
@@ -122,23 +121,11 @@ def export_tracks(path: Path, library: Library, track_ids: np.ndarray) -> int:
     return len(rows)
 
 
-def _write_csv(out: TextIO, library: Library, catalog: Catalog, rows: Rows) -> None:
-    # Every cell is quoted, so that a spreadsheet which splits at semicolons finds no formula.
-    table = csv.writer(out, quoting=csv.QUOTE_ALL)
-    table.writerow(COLUMNS)
+def _csv_blocks(library: Library, catalog: Catalog, rows: Rows) -> Iterator[list[list[Any]]]:
     for columns, words in _blocks(library, catalog, rows):
         columns["words"] = words.joined("; ", lambda word, _: word)
-        for name, values in columns.items():
-            if isinstance(next(filter(None, values), None), str):
-                inert = {text: text and _inert(text) for text in set(values)}
-                columns[name] = list(map(inert.__getitem__, values))
         columns["scores"] = words.joined("; ", lambda _, score: f"{score:.2f}")
-        table.writerows(zip(*(columns[name] for name in COLUMNS), strict=True))
-
-
-def _inert(text: str) -> str:
-    # A path keeps its exact accents, unless it is not text at all.
-    return spreadsheet_cell(text if text.isprintable() else displayable(text))
+        yield [columns[name] for name in COLUMNS]
 
 
 def _write_json(out: TextIO, library: Library, catalog: Catalog, rows: Rows) -> None:

@@ -1,7 +1,5 @@
 """Handing a playlist on: as M3U8, as a cue sheet in CSV, or as numbered copies."""
 
-import csv
-import io
 import os
 import shutil
 from collections.abc import Iterator
@@ -11,7 +9,7 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
-from qbd_desktop.disk import local, saving, write_text
+from qbd_desktop.disk import Kind, local, saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.features.structure.clips import Cut, save_clip
@@ -21,10 +19,9 @@ from qbd_desktop.file_names import file_stem, numbered_paths
 from qbd_desktop.formatting import clock
 from qbd_desktop.library.catalog.fields import records_of
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
 from qbd_desktop.runtime.pools import check
-from qbd_desktop.textfiles import spreadsheet_cell
+from qbd_desktop.textfiles import save_csv
 
 _CREDITS = ("Title", "Artist", "Composer", "Label", "ISRC")
 
@@ -45,15 +42,13 @@ def export_list(library: Library, track_ids: ArrayLike, path: Path, relative: bo
     if path.suffix.lower() in (".m3u8", ".m3u"):
         write_playlist(path, catalog.tracks.take(rows), relative)
     elif path.suffix.lower() == ".csv":
-        table = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL)
-        table.writerow((*_CREDITS, "Length", "Starts at", "Album", "Number"))
-        elapsed = 0.0
+        lines, elapsed = [], 0.0
         for number, record in enumerate(records_of(library.store, catalog, rows), 1):
-            cells = [record[credit.lower()] for credit in _CREDITS]
-            cells += [_time(record["duration"]), _time(elapsed), record["album"], str(number)]
-            table.writerow(spreadsheet_cell(displayable(cell)) for cell in cells)
+            credits = [record[credit.lower()] for credit in _CREDITS]
+            times = _time(record["duration"]), _time(elapsed)
+            lines.append((*credits, *times, record["album"], number))
             elapsed += record["duration"] or 0
-        write_text(path, text.getvalue(), "utf-8-sig")
+        save_csv(path, (*_CREDITS, "Length", "Starts at", "Album", "Number"), lines)
     else:
         raise QbdError(f"Cannot tell the format of {path.name}. End it in .m3u8 or .csv.")
     return len(rows)
@@ -75,7 +70,7 @@ def copy_tracks(
                 if track.is_span:
                     save_clip(library, reader, Source.of_track(track), Cut(), path, cancel)
                 else:
-                    with saving(path, is_music=True) as draft:
+                    with saving(path, Kind.MUSIC) as draft:
                         shutil.copyfile(local(track.path), draft)
             except QbdError as error:
                 yield Copied(number, track, path, str(error))

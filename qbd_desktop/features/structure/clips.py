@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from qbd_desktop.disk import saving
+from qbd_desktop.disk import Kind, saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.forms import form_of, study
 from qbd_desktop.features.structure.reader import Cancel, Reader
@@ -48,7 +48,7 @@ def save_clip(
     if source.track_id and (source.start or source.end):  # its names are in a CUE sheet
         with library.store.reading() as db:
             fields = fields_of(db, source.track_id)
-    with saving(path, is_music=True) as draft:
+    with saving(path, Kind.MUSIC) as draft:
         span = _span(library, reader, source, cut, cancel)
         return reader.cut(source, span, cut.fades, fields, draft, kind, cancel)
 

@@ -1,7 +1,5 @@
 """Sections as Audacity labels, CSV or JSON."""
 
-import csv
-import io
 import json
 from pathlib import Path
 from typing import Any
@@ -9,7 +7,7 @@ from typing import Any
 from qbd_desktop.disk import write_text
 from qbd_desktop.errors import QbdError
 from qbd_desktop.structure.form import Form, Section
-from qbd_desktop.textfiles import spreadsheet_cell
+from qbd_desktop.textfiles import save_csv
 
 FORMATS = {".txt": "Audacity labels", ".csv": "CSV", ".json": "JSON"}
 
@@ -32,7 +30,11 @@ def export_sections(path: Path, form: Form) -> None:
     if not form.sections:
         raise QbdError(form.note)
     if suffix == ".csv":
-        write_text(path, _table(form), "utf-8-sig")  # without the mark, Excel misreads accents
+        rows = (
+            (each.start, each.end, each.label, "yes" if each == form.summary else "", each.role)
+            for each in form.sections
+        )
+        save_csv(path, ("start", "end", "label", "summary", "role"), rows)
     elif suffix == ".json":
         write_text(path, json.dumps(record(form), indent=2, ensure_ascii=False) + "\n")
     else:
@@ -47,16 +49,3 @@ def _fields(section: Section) -> dict[str, Any]:
         "label": section.label,
         "role": section.role or None,
     }
-
-
-def _table(form: Form) -> str:
-    text = io.StringIO()
-    # Text is quoted, so that a spreadsheet which splits at semicolons finds no formula.
-    table = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    table.writerow(["start", "end", "label", "summary", "role"])
-    for each in form.sections:
-        label = spreadsheet_cell(each.label)
-        table.writerow(
-            [each.start, each.end, label, "yes" if each == form.summary else "", each.role]
-        )
-    return text.getvalue()

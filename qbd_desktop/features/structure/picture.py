@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from qbd_desktop.disk import saving
+from qbd_desktop.disk import Kind, saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.forms import Study
 from qbd_desktop.formatting import time_marks
@@ -43,7 +43,7 @@ def save_picture(
     sheet.spectrogram(picture, axis)
     sheet.novelty()
     sheet.matrix(aspect)
-    with saving(path) as draft:
+    with saving(path, Kind.PICTURE) as draft:
         sheet.image.save(draft, "PNG")
 
 

@@ -1,6 +1,5 @@
 """The copies and versions of each piece of music, from the verdicts and from what people said."""
 
-import csv
 import json
 import sqlite3
 from collections import defaultdict
@@ -10,16 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qbd_desktop.disk import saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.upkeep.checking import findings_of, is_broken
 from qbd_desktop.features.upkeep.quality import Copy, best_first, reason_for
 from qbd_desktop.formatting import clock, moment
 from qbd_desktop.library.catalog.catalog import Catalog
-from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.track import Track
-from qbd_desktop.textfiles import spreadsheet_cell
+from qbd_desktop.textfiles import save_csv
 
 SAME_AUDIO = "These files hold the same audio, bit for bit."
 _STREAMS = """SELECT track_id, coalesce(json_extract(fields, '$.format[0]'), ''),
@@ -134,12 +131,7 @@ def count_not_the_same(store: Store) -> int:
 def export_lesser_copies(path: Path, groups: Iterable[Group]) -> int:
     """As CSV, with the copy that is better beside each. Returns how many there are."""
     lines = [line for group in groups for line in _lesser_lines(group)]
-    with saving(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as out:
-        table = csv.writer(out, quoting=csv.QUOTE_ALL)
-        table.writerow(["path", "format", "bit_rate", "faults", "best", "reason", "caution"])
-        for line in lines:
-            texts = (cell if cell.isprintable() else displayable(cell) for cell in line)
-            table.writerow(map(spreadsheet_cell, texts))
+    save_csv(path, ("path", "format", "bit_rate", "faults", "best", "reason", "caution"), lines)
     return len(lines)
 
 

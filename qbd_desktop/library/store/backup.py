@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qbd_desktop.disk import saving
+from qbd_desktop.disk import Kind, saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.store.database import (
     APPLICATION_ID,
@@ -44,7 +44,7 @@ def back_up(store: Store, target: Path) -> None:
     """One consistent file, even while another process is writing."""
     if target.exists() and target.samefile(store.path):
         raise QbdError(f"{target} is the library itself. Choose another name.")
-    with saving(target) as draft:
+    with saving(target, Kind.BACKUP) as draft:
         try:
             with store.reading() as db, closing(sqlite3.connect(draft)) as copy:
                 db.backup(copy)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
-from qbd_desktop.disk import saving
+from qbd_desktop.disk import Kind, saving
 from qbd_desktop.features.structure.exports import FORMATS, export_sections
 from qbd_desktop.ui.desktop import ask_where
 from qbd_desktop.ui.structure.session import Session
@@ -71,5 +71,5 @@ def _write_png(image: QImage, path: Path) -> None:
     # Through memory, because QImage does not say why a file could not be written.
     encoded = QBuffer()
     image.save(encoded, "PNG")  # type: ignore[call-overload]
-    with saving(path) as draft:
+    with saving(path, Kind.PICTURE) as draft:
         draft.write_bytes(encoded.data().data())
