@@ -23,6 +23,10 @@ _UNSPACED = re.compile(
 # The index takes private-use characters for letters, and nobody types them.
 _PRIVATE = 0xE000
 OTHER_SPELLING = " \uf8f0 "
+_SPELT_SIGNS = "ǂ"  # a letter that hardly any word starts with
+_LETTER = re.compile(r"[^\W_]")
+_LEADING_SIGNS = re.compile(r"(?:^|; )([^\w\s;]+)(?![^\s;])")
+_WORD_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)|(?<=\d)(?=[^\W\d_])")
 
 
 def fold(text: str) -> str:
@@ -33,13 +37,22 @@ def fold(text: str) -> str:
     return bare if bare.isascii() else _SURROGATES.sub("\ufffd", bare).translate(_PLAIN)
 
 
-def index_words(text: str) -> str:
-    """As the text index is asked for it: folded, without apostrophes, and with each character of
-    an unspaced script as a word, so that a phrase finds any part of a title."""
+def split_words(text: str) -> str:
+    """Folded, without apostrophes, and with each character of an unspaced script as a word, so
+    that a phrase finds any part of a title."""
     folded = fold(_APOSTROPHE.sub("", text))
     if folded.isascii():
         return folded
     return _UNSPACED.sub(_as_word, unicodedata.normalize("NFC", folded))
+
+
+def index_words(text: str) -> str:
+    """As the text index is asked for it. It drops signs, so a name that has nothing else, such
+    as "!!!", is spelt as a word."""
+    words = split_words(text)
+    if _LETTER.search(words) or not (signs := "".join(words.replace("\ufe0f", "").split())):
+        return words
+    return _SPELT_SIGNS + signs.encode().hex()
 
 
 def _as_word(found: re.Match[str]) -> str:
@@ -47,17 +60,25 @@ def _as_word(found: re.Match[str]) -> str:
     return f" {chr(_PRIVATE + ord(found[0]) % 0x1000) if is_mark else found[0]} "
 
 
-def indexed(text: str) -> str:
-    """As the text index holds it. "L'amour" is there twice, for "lamour" and for "amour"."""
-    if not _APOSTROPHE.search(text):
-        return index_words(text)
-    return index_words(text) + OTHER_SPELLING + index_words(_APOSTROPHE.sub(" ", text))
+def indexed(text: str, *other_spellings: str) -> str:
+    """As the text index holds it. "L'amour" is there twice, for "lamour" and for "amour", and so
+    is "÷ (Deluxe)", for "÷"."""
+    spellings = [text, *other_spellings, *_LEADING_SIGNS.findall(text)]
+    spellings += [_APOSTROPHE.sub(" ", each) for each in spellings]
+    others = (index_words(each) for each in dict.fromkeys(spellings) if each and each != text)
+    return OTHER_SPELLING.join([index_words(text), *others])
+
+
+def indexed_file_name(stem: str) -> str:
+    """Also with its run-together words apart, as in "OkonkwoTake2"."""
+    return indexed(stem, _WORD_JOINT.sub(" ", stem))
 
 
 def text_match(phrase: str, columns: Sequence[str], prefix: bool, at_start: bool = False) -> str:
     """A query of the text index, in which the phrase is only text."""
     quoted = index_words(phrase).replace('"', " ").replace("\0", " ")
-    return f'{{{" ".join(columns)}}}: {"^" * at_start}"{quoted}"{"*" * prefix}'
+    start, end = "^" if at_start else "", "*" if prefix else ""
+    return f'{{{" ".join(columns)}}}: {start}"{quoted}"{end}'
 
 
 def displayable(text: str) -> str:
@@ -72,7 +93,7 @@ def tracks_named(
     prefix: bool = False,
 ) -> NDArray[np.int64]:
     """Ids of the tracks that have these words, in this order, in one of the columns (title,
-    artist, album, genre, credits). With `prefix` the last word may be unfinished."""
+    artist, album, genre, credits, file). With `prefix` the last word may be unfinished."""
     match = text_match(phrase, columns, prefix)
     query = "SELECT group_concat(rowid) FROM track_text WHERE track_text MATCH ?"
     # As one string: a Python row for each of 100,000 matches would take ten times as long.

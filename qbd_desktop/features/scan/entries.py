@@ -11,7 +11,7 @@ from typing import NamedTuple
 from qbd_desktop.errors import QbdError, Unreadable
 from qbd_desktop.features.scan.own_lyrics import lyrics_for, read_lyrics
 from qbd_desktop.features.scan.walk import SHEET_BITS, is_hidden
-from qbd_desktop.library.names import displayable, fold, indexed
+from qbd_desktop.library.names import displayable, fold, indexed, indexed_file_name
 from qbd_desktop.tags.cue import FROM_SHEET, MOST_CUE_BYTES, CueTrack, lead_in, parse_cue
 from qbd_desktop.tags.fields import Fields, fields_for, number_of, side_of, year_of
 from qbd_desktop.tags.lyrics import Lyrics
@@ -149,7 +149,14 @@ def entry_for(
         (title, artist or album_artist, album, album_artist, genre, release),
         (year_of(fields), *place, "compilation" in fields),
         duration,
-        tuple(map(indexed, (title, artists, album, genre, "; ".join(credits)[:MOST_NAME_LETTERS]))),
+        (
+            indexed(title, *fields.get("titlesort", ())),
+            indexed(artists, *fields.get("artistsort", ()), *fields.get("albumartistsort", ())),
+            indexed(album, *fields.get("albumsort", ())),
+            indexed(genre),
+            indexed("; ".join(credits)[:MOST_NAME_LETTERS]),
+            indexed_file_name(stand_in),
+        ),
         json.dumps(fields),
         lyrics_for(lyrics, start, end),
     )

@@ -321,7 +321,7 @@ def _save_track(
     db.execute("REPLACE INTO track_fields VALUES (?, ?)", (track_id, entry.fields))
     save_own(db, track_id or 0, entry.lyrics)
     db.execute(
-        "INSERT INTO track_text (rowid, title, artist, album, genre, credits) "
-        "VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT INTO track_text (rowid, title, artist, album, genre, credits, file) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?)",
         (track_id, *entry.folded),
     )

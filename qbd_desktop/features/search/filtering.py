@@ -17,7 +17,9 @@ from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.objects import ANY, NAME_COLUMNS, Degree, Filter, Name, Query, Term
+from qbd_desktop.meaning.query.phrases import artist_key
 from qbd_desktop.meaning.query.same_meaning import in_titles
+from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
 
 Mask = NDArray[np.bool_]
@@ -82,8 +84,7 @@ def _meeting(condition: Filter, around: LibraryContext) -> Mask:
     if answer := _ANSWERED_BY.get(field.name):
         return answer(around, condition)
     if field.name in NAME_COLUMNS:
-        name = Name(text, (field.name,))
-        return around.mask(name if around.has(name) else replace(name, unfinished=True))
+        return _named(around, Name(text, (field.name,)))
     if field.kind in TEXT_KINDS:
         return _with_text(around, condition)
     values = numbers_of(store, catalog, field)
@@ -94,6 +95,14 @@ def _meeting(condition: Filter, around: LibraryContext) -> Mask:
     shown = np.floor(values) if field.kind == "number" else np.rint(values)
     within = (shown >= condition.low) & (shown <= condition.high)
     return within | around.mask(Name(text)) if text else within  # "1999" may be a name
+
+
+def _named(around: LibraryContext, name: Name) -> Mask:
+    found = around.mask(name)
+    key = artist_key(key_of(fold(name.phrase)))  # "acdc" is AC/DC, as it is among plain words
+    if name.columns == ("artist",) and key in around.artists:
+        found |= around.mask(replace(name, phrase=around.artists[key]))
+    return found if found.any() else around.mask(replace(name, unfinished=True))
 
 
 def _with_text(around: LibraryContext, condition: Filter, *synonyms: str) -> Mask:

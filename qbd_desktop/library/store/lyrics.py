@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.hearing.analysers import Result
-from qbd_desktop.library.names import index_words
+from qbd_desktop.library.names import split_words
 from qbd_desktop.tags.lyrics import Line, Lyrics
 
 MEANING_SCALE = 400  # a unit vector's values, which stay under 0.3, as bytes
@@ -18,7 +18,7 @@ _NOT_A_WORD = re.compile(r"[^\w\u0900-\u0963\u0966-\u0dff\ue000-\uf8ff]+|_")
 
 
 def words_of(text: str) -> list[str]:
-    return _NOT_A_WORD.sub(" ", index_words(text)).split()
+    return _NOT_A_WORD.sub(" ", split_words(text)).split()
 
 
 def pairs_of(words: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from qbd_desktop.meaning.query.filter_syntax import join_alternatives, take_filters
 from qbd_desktop.meaning.query.grammar import Role
 from qbd_desktop.meaning.query.journeys import journey_in
+from qbd_desktop.meaning.query.literal_names import take_file_name, take_signs
 from qbd_desktop.meaning.query.named_examples import take_examples
 from qbd_desktop.meaning.query.objects import ANY, Degree, Name, Query, Term
 from qbd_desktop.meaning.query.phrases import NoContext, Piece, Pieces, QueryContext, line_term
@@ -20,10 +21,13 @@ def parse(text: str, around: QueryContext, guesser: Guesser, finished: bool = Tr
         query.notices.append(f"A query may have up to {MOST_CHARACTERS:,} characters.")
         query.terms.append(Term("too long", "unknown", [(0, len(text))]))
         return query
+    if take_file_name(text, query, around):
+        return query
     if journey := journey_in(text):
         text = journey.opening
         query.notices.append("That is a journey. These tracks suit its start.")
-    cut = Pieces(take_filters(text, query, around, finished), around, finished)
+    rest = take_signs(take_filters(text, query, around, finished), query, around)
+    cut = Pieces(rest, around, finished)
     take_examples(cut, query.notices)
     cut.find_names()
     leftovers = Leftovers(cut, guesser, query)

@@ -11,6 +11,7 @@ from qbd_desktop.meaning.query.grammar import GRAMMAR, Role
 from qbd_desktop.meaning.query.not_sounds import NOT_SOUNDS
 from qbd_desktop.meaning.query.objects import (
     ANY,
+    FILE_NAME,
     LYRICS,
     NAME_COLUMNS,
     REMARKS,
@@ -74,6 +75,7 @@ class Leftovers:
         self._inaudible: list[str] = []
 
     def resolve(self) -> None:
+        self._words_of_a_file_name()
         self._subjects()
         self._misspelt_artists()
         self._unfinished_phrase()
@@ -97,6 +99,17 @@ class Leftovers:
         position = self.cut.pieces.index(run[0])
         merged = Piece(run[0].first, run[-1].last, term=term)
         self.cut.pieces[position : position + len(run)] = [merged]
+
+    def _words_of_a_file_name(self) -> None:
+        """Several words that stand together in a file's name, one of which no tag has."""
+        cut = self.cut
+        if len(cut.tokens) < 2:
+            return
+        left = (cut.typed(piece.first, piece.last) for piece in cut.pieces if piece.is_leftover)
+        name = Name(cut.typed(0, len(cut.tokens)), FILE_NAME, unfinished=cut.unfinished)
+        if cut.around.has(name) and not all(cut.around.has(Name(word)) for word in left):
+            span = cut.span(0, len(cut.tokens))
+            self._merge(cut.pieces, Term(name.phrase, "name", [span], name=name))
 
     def _subjects(self) -> None:
         """In "songs about rain" the rain is in the words, so only lyrics and titles can show it."""
@@ -206,7 +219,10 @@ class Leftovers:
         typed = self.cut.typed(piece.first, piece.last)
         if self.cut.is_description or not self.cut.around.has(Name(typed, columns, **how)):
             return None
-        name = Name(typed, tuple(sorted({*NAME_COLUMNS, *columns})), unfinished="unfinished" in how)
+        searched = {*NAME_COLUMNS, *columns}
+        if not self.guesser.is_english(key_of(typed)):
+            searched.update(FILE_NAME)
+        name = Name(typed, tuple(sorted(searched)), unfinished="unfinished" in how)
         return Term(typed, "name", [self.cut.span(piece.first, piece.last)], name=name)
 
     def _or_whole_name(self, piece: Piece, term: Term) -> Term:
@@ -247,6 +263,9 @@ class Leftovers:
             return Term(typed, "learnt", [span], own=key)
         if not named and cut.around.has(remark := Name(typed, REMARKS)):
             named = Term(typed, "name", [span], name=remark)
+        sounds = sum(bool(each.term and each.term.is_sound) for each in cut.pieces)
+        if not named and not (is_english and sounds):
+            named = self._named(piece, FILE_NAME)
         if not is_english and named:
             return named
         before = cut.pieces[: cut.pieces.index(piece)][-1:]
@@ -264,7 +283,7 @@ class Leftovers:
             name = named.name if named else None
             return Term(typed, "guessed", [span], profile=guess.profile, name=name)
         # Among several sounds, an everyday word is more often chatter than part of a title.
-        if named and sum(bool(each.term and each.term.is_sound) for each in cut.pieces) < 2:
+        if named and sounds < 2:
             return named
         (self._inaudible if is_english else self._unknown).append(typed)
         return Term(typed, "unknown", [span])

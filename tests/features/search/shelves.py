@@ -45,12 +45,13 @@ def shelve(folder, models, shelf=SHELF):
     add_folders(library.store, [folder / "music"])
     with library.store.writing() as db:
         for number, (artist, album, title, genre, year, seconds, *more) in enumerate(shelf):
-            path = folder / "music" / f"{year // 10}0s" / f"{number}.mp3"
-            path.parent.mkdir(exist_ok=True)
-            path.touch()
             tags = {"artist": artist, "album": album, "title": title, "genre": genre, "date": year}
             tags.update(*more)
+            stem = tags.pop("file", "")
+            path = folder / "music" / f"{year // 10}0s" / f"{stem or number}.mp3"
+            path.parent.mkdir(exist_ok=True)
+            path.touch()
             fields = {name: [str(value)] for name, value in tags.items() if value}
-            entries = FileEntries(bytes(path), [entry_for("", fields, 0, None, seconds)], {})
+            entries = FileEntries(bytes(path), [entry_for(stem, fields, 0, None, seconds)], {})
             save_file(db, entries, stamp_of(path.stat(), 0))
     return library
