@@ -7,9 +7,10 @@ import numpy as np
 from qbd_desktop.features.scan.entries import FileEntries, entry_for
 from qbd_desktop.features.scan.listing import save_file
 from qbd_desktop.features.scan.walk import stamp_of
+from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import fields_of
-from qbd_desktop.meaning.traits import COLUMN, traits_of
+from qbd_desktop.meaning.traits import COLUMN
 from qbd_desktop.models.registry import Models
 from tests.benchmarks.synthetic import build
 
@@ -32,7 +33,7 @@ def blended(collection, folder):
     """A library blended from the collection's figures. Its genres follow the sound."""
     # 240 tracks. The number is also the seed, and this one gives artists of both kinds.
     library = Library(build(collection / "library", folder, 241), Models())
-    classical = library.catalog().per_row(traits_of)[:, COLUMN["classical"]]
+    classical = row_traits(library.catalog())[:, COLUMN["classical"]]
     genres = np.where(classical > np.median(classical), "Classical", "Rock").tolist()
     retag(library, {row: {"genre": [genre], "mood": []} for row, genre in enumerate(genres)})
     return library

@@ -10,6 +10,7 @@ from qbd_desktop.library.catalog import cache_file
 from qbd_desktop.library.catalog import catalog as catalogs
 from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.backup import back_up, restore
 from qbd_desktop.meaning.traits import traits_of
@@ -55,7 +56,7 @@ def started(library):
     for part in (lambda c: vars(c.sounds), lambda c: (c.heard, c.offline), title_ranks):
         np.testing.assert_equal(part(found), part(fresh))
     np.testing.assert_equal(album_index(found).order, album_index(fresh).order)
-    np.testing.assert_allclose(found.per_row(traits_of), traits_of(fresh.sounds), atol=1e-4)
+    np.testing.assert_allclose(row_traits(found), traits_of(fresh.sounds), atol=1e-4)
     return found
 
 
@@ -64,7 +65,7 @@ def test_a_start_reads_no_tracks(scanned, monkeypatch):
     monkeypatch.setattr(catalogs, "_SELECT", "no query")
     again = Library(scanned.folder, scanned.models)
     assert again.catalog().tracks == scanned.catalog().tracks
-    assert np.isfortran(again.catalog().per_row(traits_of))
+    assert np.isfortran(row_traits(again.catalog()))
     again.store.close()
 
 

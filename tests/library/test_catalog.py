@@ -6,9 +6,10 @@ import pytest
 from qbd_desktop.errors import QbdError
 from qbd_desktop.hearing.figures import detector_columns
 from qbd_desktop.library.catalog.albums import in_order
-from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import ROWS, Catalog
 from qbd_desktop.library.catalog.fields import numbers_of
 from qbd_desktop.library.store.figures import load_excerpts
+from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import TRACK_FIELDS
 
 EDITS = [
@@ -26,14 +27,15 @@ def title_ranks(catalog):
     return numbers_of(None, catalog, TRACK_FIELDS["title"])
 
 
-def first_detectors(sounds):
-    return np.asfortranarray(sounds.detectors[:, :3])
+@memo(ROWS)
+def first_detectors(catalog):
+    return np.asfortranarray(catalog.sounds.detectors[:, :3])
 
 
 def test_catching_up_equals_reading_afresh(scanned):
     chance = random.Random(1)
     for _ in range(40):
-        scanned.catalog().per_row(first_detectors)
+        first_detectors(scanned.catalog())
         title_ranks(scanned.catalog())
         with scanned.store.writing() as db:
             for edit in chance.choices(EDITS, k=chance.randint(1, 3)):
@@ -43,7 +45,7 @@ def test_catching_up_equals_reading_afresh(scanned):
         assert merged.tracks == fresh.tracks
         np.testing.assert_equal(vars(merged.sounds), vars(fresh.sounds))
         np.testing.assert_equal(merged.heard, fresh.heard)
-        np.testing.assert_equal(merged.per_row(first_detectors), first_detectors(fresh.sounds))
+        np.testing.assert_equal(first_detectors(merged), first_detectors(fresh))
         np.testing.assert_equal(title_ranks(merged), title_ranks(fresh))
         assert merged.rows_of([999, *merged.ids[::-1]]).tolist() == list(range(len(merged)))[::-1]
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.catalog.albums import album_index, tagged_albums
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.database import Store, changes_to
 from qbd_desktop.meaning.covers import BUILT_IN, Mask, built_in_fits, cover_word, taught_fits
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.runtime.children import Child, ChildOnly
-from qbd_desktop.runtime.memo import Memo
+from qbd_desktop.runtime.memo import Memo, memo
 
 _LOOK_AT = ChildOnly("qbd_desktop.features.browse.pictures:look_at")
 _SECONDS_A_BATCH = 300
@@ -35,7 +35,6 @@ class Gallery:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.looks_when_asked = True  # the window looks in the background instead
-        self._kept: tuple[Rows, _Pictures] | None = None
         self._looked_at: Rows | None = None
 
     def look(
@@ -46,7 +45,7 @@ class Gallery:
         rows: Rows | None = None,
     ) -> None:
         """Reads the covers that are new or changed. `report(done, total)` follows each change."""
-        bearers = catalog.from_tags(_bearers)
+        bearers = _bearers(catalog)
         with self._store.reading() as db:
             states = dict(db.execute("SELECT file_id, state FROM covers"))
         tracks = map(
@@ -61,7 +60,6 @@ class Gallery:
                 if seen:
                     with self._store.writing() as db:
                         db.executemany("REPLACE INTO covers VALUES (?, ?, ?, ?)", seen)
-                    self._kept = None
                     report(done, len(files))
         if rows is None:
             self._looked_at = bearers
@@ -90,10 +88,7 @@ class Gallery:
         if word in BUILT_IN:
             fits = built_in_fits(word, pictures.figures)
         else:
-            figures = _as_figures([figures for *_, figures in examples])
-            is_yes = np.array([fits for _, fits, _ in examples], bool)
-            taught = figures[is_yes], figures[~is_yes], pictures.figures
-            fits = pictures.memo.once(taught_fits, *taught, key=tuple(examples))
+            fits = _taught_fits(pictures, tuple(examples))
         said = {digest: fits for digest, fits, _ in examples}
         return np.array([*map(said.get, pictures.digests, fits.tolist()), 0], bool)[
             pictures.of_rows
@@ -103,7 +98,7 @@ class Gallery:
         """Returns the number of covers that these tracks have."""
         if not 0 < len(word := cover_word(typed)) <= _LONGEST_WORD or '"' in word:
             raise QbdError(f"A cover's word has 1 to {_LONGEST_WORD} letters, and no quotes.")
-        if self._looked_at is not catalog.from_tags(_bearers):
+        if self._looked_at is not _bearers(catalog):
             self.look(catalog, rows=np.concatenate([yes, no]))
         pictures = self._pictures(catalog)
         examples = [
@@ -124,29 +119,39 @@ class Gallery:
                 raise QbdError(f"No cover has been taught “{typed}”.")
 
     def _pictures(self, catalog: Catalog) -> _Pictures:
-        bearers = catalog.from_tags(_bearers)
-        if self.looks_when_asked and self._looked_at is not bearers:
+        if self.looks_when_asked and self._looked_at is not _bearers(catalog):
             self.look(catalog)
-        if (kept := self._kept) and kept[0] is bearers:
-            return kept[1]
-        with self._store.reading() as db:
-            found = db.execute("SELECT file_id, digest, figures FROM covers WHERE digest NOT NULL")
-            of_files = {file_id: (digest, figures) for file_id, digest, figures in found}
-        numbers: dict[tuple[str, bytes], int] = {}
-        own = np.full(len(catalog), -1)
-        for row in np.unique(bearers).tolist():
-            if picture := of_files.get(catalog.tracks[row].file_id):
-                own[row] = numbers.setdefault(picture, len(numbers))
-        figures = _as_figures([figures for _, figures in numbers])
-        pictures = _Pictures([digest for digest, _ in numbers], figures, own[bearers])
-        self._kept = bearers, pictures
-        return pictures
+        return _stored_pictures(self._store, catalog)
 
 
+@memo()
 def gallery_of(library: Library) -> Gallery:
-    return library.memo.once(Gallery, library.store)
+    return Gallery(library.store)
 
 
+@memo(TAGS, until=changes_to("covers"))
+def _stored_pictures(store: Store, catalog: Catalog) -> _Pictures:
+    bearers = _bearers(catalog)
+    with store.reading() as db:
+        found = db.execute("SELECT file_id, digest, figures FROM covers WHERE digest NOT NULL")
+        of_files = {file_id: (digest, figures) for file_id, digest, figures in found}
+    numbers: dict[tuple[str, bytes], int] = {}
+    own = np.full(len(catalog), -1)
+    for row in np.unique(bearers).tolist():
+        if picture := of_files.get(catalog.tracks[row].file_id):
+            own[row] = numbers.setdefault(picture, len(numbers))
+    figures = _as_figures([figures for _, figures in numbers])
+    return _Pictures([digest for digest, _ in numbers], figures, own[bearers])
+
+
+@memo()
+def _taught_fits(pictures: _Pictures, examples: tuple[tuple[str, bool, bytes], ...]) -> Mask:
+    figures = _as_figures([figures for *_, figures in examples])
+    is_yes = np.array([fits for _, fits, _ in examples], bool)
+    return taught_fits(figures[is_yes], figures[~is_yes], pictures.figures)
+
+
+@memo(TAGS)
 def first_rows(catalog: Catalog) -> Rows:
     """Each album's first track."""
     album_order = album_index(catalog)
@@ -155,6 +160,7 @@ def first_rows(catalog: Catalog) -> Rows:
     ]
 
 
+@memo(TAGS)
 def _bearers(catalog: Catalog) -> Rows:
     """For each row, the row whose file has its cover."""
     order = album_index(catalog).order

@@ -2,19 +2,17 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from qbd_desktop.library.catalog.albums import album_index, groups_of, in_order
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
 from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable, fold
-from qbd_desktop.library.store.database import Store
+from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import TRACK_FIELDS, split_list
 
 FacetName = Literal["artist", "composer", "genre", "folder"]
@@ -45,8 +43,14 @@ class Facet:
         return np.flatnonzero(wanted[self.values])
 
 
+@memo(TAGS)
 def facet_of(library: Library, catalog: Catalog, name: FacetName) -> Facet:
-    return catalog.from_tags(library.memo.once(_reader, library.store, name, key=name))
+    if name == "artist":
+        return _artists(catalog)
+    values, texts = distinct_values(library.store, catalog, TRACK_FIELDS[name])
+    if name == "folder":
+        return _folders(values, texts)
+    return _named(values, [split_list(text) for text in texts], f"No {name}")
 
 
 def album_rows(catalog: Catalog, track_id: int) -> Rows:
@@ -62,17 +66,6 @@ def albums_among(catalog: Catalog, rows: Rows) -> Rows:
     firsts = np.full(len(album_order.albums), len(rows))
     np.minimum.at(firsts, album_order.numbers[rows], np.arange(len(rows)))
     return album_order.numbers[rows[np.sort(firsts[firsts < len(rows)])]]
-
-
-def _reader(store: Store, name: FacetName) -> Callable[[Catalog], Facet]:
-    return _artists if name == "artist" else partial(_read, store, name)
-
-
-def _read(store: Store, name: FacetName, catalog: Catalog) -> Facet:
-    values, texts = distinct_values(store, catalog, TRACK_FIELDS[name])
-    if name == "folder":
-        return _folders(values, texts)
-    return _named(values, [split_list(text) for text in texts], f"No {name}")
 
 
 def _artists(catalog: Catalog) -> Facet:

@@ -15,7 +15,7 @@ from qbd_desktop.features.explore.basis import groundings_of
 from qbd_desktop.features.words.chances import TrackWords, track_words
 from qbd_desktop.hearing.analysers import MUSICNN
 from qbd_desktop.library.catalog.albums import sample_of
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import ROWS, Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import SHOWN
 from qbd_desktop.meaning.explore.map_layout import (
@@ -29,6 +29,7 @@ from qbd_desktop.meaning.explore.map_layout import (
 )
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.runtime.children import Child
+from qbd_desktop.runtime.memo import memo
 
 MOST_REGIONS = 12
 _GROWTH = 1.1  # a library that has changed in size by this much is laid out afresh
@@ -67,7 +68,7 @@ def atlas_of(library: Library, catalog: Catalog, axes: tuple[Axis, Axis] | None 
     if not len(rows):
         return Atlas(catalog, rows, np.zeros((0, 2), np.float32), rows, [])
     layout, is_final = _layout(library, catalog)
-    places = catalog.per_row(layout)[rows]
+    places = _places(catalog, *_to_blobs(layout))[rows]
     most = int(np.clip(np.sqrt(len(layout.places) / 2.5), 1, MOST_REGIONS))
     centres = region_centres(layout.places, most)
     used, numbers = np.unique(nearest_region(places, centres), return_inverse=True)
@@ -85,11 +86,12 @@ def lay_out(library: Library, catalog: Catalog, cancel: threading.Event | None =
         return
     with Child(background=False) as child:
         layout = child.call(fine_layout, _landmarks(catalog), cancel=cancel)
-    blobs = (part.astype("<f4").tobytes() for part in (layout.landmarks, layout.places))
-    record = (_method(), int(catalog.heard.sum()), *blobs)
+    record = (_method(), int(catalog.heard.sum()), *_to_blobs(layout))
     with library.store.writing() as db:
         db.execute("DELETE FROM map_layout")
-        db.execute("INSERT INTO map_layout VALUES (?, ?, ?, ?)", record)
+        db.execute(
+            "INSERT INTO map_layout (method, tracks, landmarks, places) VALUES (?, ?, ?, ?)", record
+        )
 
 
 def _layout(library: Library, catalog: Catalog) -> tuple[MapLayout, bool]:
@@ -97,17 +99,23 @@ def _layout(library: Library, catalog: Catalog) -> tuple[MapLayout, bool]:
     with library.store.reading() as db:
         stored = db.execute(query, [_method()]).fetchone()
     if stored and heard >= FEWEST_FOR_TSNE:
-        places = np.frombuffer(stored[3], "<f4").reshape(-1, 2)
-        layout = MapLayout(np.frombuffer(stored[2], "<f4").reshape(len(places), -1), places)
-        is_final = 1 / _GROWTH <= heard / stored[1] <= _GROWTH
-    else:
-        layout = quick_layout(_landmarks(catalog))
-        is_final = len(layout.landmarks) < FEWEST_FOR_TSNE
-    # A catalog keeps its tracks' places for as long as their layout lives.
-    kept: list[MapLayout] = library.memo.once(list, key=MapLayout)
-    if not kept or not np.array_equal(kept[0].places, layout.places):
-        kept[:] = [layout]
-    return kept[0], is_final
+        return _from_blobs(*stored[2:]), 1 / _GROWTH <= heard / stored[1] <= _GROWTH
+    layout = quick_layout(_landmarks(catalog))
+    return layout, len(layout.landmarks) < FEWEST_FOR_TSNE
+
+
+@memo(ROWS, recent=1)
+def _places(catalog: Catalog, landmarks: bytes, places: bytes) -> Floats:
+    return _from_blobs(landmarks, places)(catalog.sounds)
+
+
+def _to_blobs(layout: MapLayout) -> tuple[bytes, bytes]:
+    return layout.landmarks.astype("<f4").tobytes(), layout.places.astype("<f4").tobytes()
+
+
+def _from_blobs(landmarks: bytes, places: bytes) -> MapLayout:
+    points = np.frombuffer(places, "<f4").reshape(-1, 2)
+    return MapLayout(np.frombuffer(landmarks, "<f4").reshape(len(points), -1), points)
 
 
 def _landmarks(catalog: Catalog) -> Floats:

@@ -10,11 +10,13 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach.examples import checked_key
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
 from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.meaning.traits import Floats, reference, scores, traits_of
+from qbd_desktop.meaning.traits import Floats, reference, scores
+from qbd_desktop.runtime.memo import memo
 
 MOST_AXES = 20
 _MOST_ALIKE = 0.3  # the correlation beyond which two words are not opposites
@@ -37,8 +39,7 @@ class Axis:
 
     def places(self, library: Library, catalog: Catalog) -> Floats:
         """For each row. 50 is an average record, and NaN a track that has not been heard."""
-        learnt = vocabulary(library, catalog)
-        return learnt.memo.once(_places, catalog, learnt, self, key=self)
+        return _places(vocabulary(library, catalog), self)
 
     def between(
         self, library: Library, catalog: Catalog, least: float, most: float
@@ -165,7 +166,7 @@ def _is_learnt(learnt: Vocabulary, word: str) -> bool:
 
 def _score(catalog: Catalog, learnt: Vocabulary, word: str) -> Floats:
     profile = profile_of_phrase(word)
-    written = None if profile is None else scores(catalog.per_row(traits_of), profile)
+    written = None if profile is None else scores(row_traits(catalog), profile)
     if _is_learnt(learnt, word) and (guessed := learnt.guess(word, written)) is not None:
         return guessed
     return np.full(len(catalog), np.nan, np.float32) if written is None else written
@@ -182,7 +183,9 @@ def _likeness(catalog: Catalog, learnt: Vocabulary, axis: Axis) -> float:
     return float(np.min(np.corrcoef(pair))) if all(each.std() > 0 for each in pair) else 0.0
 
 
-def _places(catalog: Catalog, learnt: Vocabulary, axis: Axis) -> Floats:
+@memo()
+def _places(learnt: Vocabulary, axis: Axis) -> Floats:
+    catalog = learnt.catalog
     difference = _score(catalog, learnt, axis.high) - _score(catalog, learnt, axis.low)
     spread = np.sqrt(max(2 - 2 * _likeness(catalog, learnt, axis), 1))
     # Bent and not clipped, so that the extremes keep their order.

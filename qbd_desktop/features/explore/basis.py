@@ -7,6 +7,7 @@ from qbd_desktop.library.catalog.albums import sample_of
 from qbd_desktop.meaning.chances import Chances, Evidence, assumed_grounding
 from qbd_desktop.meaning.explore.semantic_basis import choose_basis
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.runtime.memo import memo
 
 BASIS_SIZE = 24
 _SAMPLE = 2000
@@ -37,11 +38,12 @@ def basis_of(words: TrackWords, size: int = BASIS_SIZE) -> list[int]:
 def in_common(words: TrackWords, first: Chances, second: Chances, most: int = 3) -> list[str]:
     """The basis words that fit each of two things."""
     both = np.minimum(first.backed(), second.backed())
-    both *= words.vocabulary.memo.once(_with_opposites, words)
+    both *= _with_opposites(words)
     claimed = words.claimed(words.shown(first._replace(values=both)))
     return [word.name for word in words.named(claimed)[:most]]
 
 
+@memo()
 def _with_opposites(words: TrackWords) -> np.ndarray:
     """Marks the basis and its opposites: beside "loud", "quiet" was redundant, but is needed."""
     basis = basis_of(words)

@@ -9,13 +9,14 @@ import numpy as np
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
 from qbd_desktop.library.catalog.albums import distinct_rows, groups_of, learning_artists, sample_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import Evidence, assumed_grounding, plain_words
 from qbd_desktop.meaning.explore import semantic_basis as method
 from qbd_desktop.meaning.learning.from_labels import Learner, Tracks, WordLabels
 from qbd_desktop.meaning.learning.grounding import logistic
 from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase
-from qbd_desktop.meaning.traits import Floats, traits_of
+from qbd_desktop.meaning.traits import Floats
 
 SIZE = 10
 _MOST_ARTISTS, _MOST_TRACKS, _FEWEST_TRACKS = 20, 60, 4
@@ -115,9 +116,9 @@ def _relearnt(learnt: Vocabulary, rows: Rows, training: Rows) -> dict[str, tuple
     catalog = learnt.catalog
     if not (texts := learnt.texts[:_MOST_WORDS]):
         return {}
-    features, traits = learnt.features()[catalog.recording_ids[rows]], catalog.per_row(traits_of)
+    features, traits = learnt.features()[catalog.recording_ids[rows]], row_traits(catalog)
     albums = groups_of(catalog, "album").numbers[rows]
-    tracks = Tracks(features, traits[rows], catalog.from_tags(learning_artists)[rows], albums)
+    tracks = Tracks(features, traits[rows], learning_artists(catalog)[rows], albums)
     learner, found = Learner(tracks, training), {}
     for text in texts:
         carrying = np.flatnonzero(np.isin(rows, learnt.carriers(text)))

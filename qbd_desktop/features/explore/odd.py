@@ -12,12 +12,12 @@ from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.words.chances import TrackWords, track_words
 from qbd_desktop.library.catalog.albums import groups_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import Track, fields_of
 from qbd_desktop.meaning.explore.oddness import FEWEST_TO_LEARN, Tag, evidence_against
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.meaning.traits import traits_of
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.fields import PROVENANCE, by_people
 
@@ -99,7 +99,7 @@ def _doubted(
     check(cancel)
     evidence = evidence_against(
         words.vocabulary.features()[catalog.recording_ids[rows]],
-        catalog.per_row(traits_of)[rows],
+        row_traits(catalog)[rows],
         groups_of(catalog, "album").numbers[rows],
         [tags[name] for name in names],
     )

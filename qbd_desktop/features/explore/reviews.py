@@ -14,10 +14,11 @@ from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.catalog.albums import Subject, heard_rows
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.estimates import is_sure, key_name
+from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import LIKELY, Word, is_music
 from qbd_desktop.meaning.explore.trimming import Sentence, score_sentences
-from qbd_desktop.meaning.traits import COLUMN, traits_of
+from qbd_desktop.meaning.traits import COLUMN
 
 _MOST_OF_KIND = {"genre": 2, "mood": 3, "texture": 3, "instrument": 3, "voice": 1, "": 3}
 _STRONG_PULSE = 0.55
@@ -133,7 +134,7 @@ def _figures_of_several(catalog: Catalog, rows: Rows) -> list[str]:
     for mode, tracks in modes.items():
         if tracks > len(rows) / 2:
             sentences.append(f"Most of it seems to be in {mode} keys.")
-    energy = catalog.per_row(traits_of)[rows, COLUMN["energy"]]
+    energy = row_traits(catalog)[rows, COLUMN["energy"]]
     if np.ptp(energy) >= 1:
         calm, wild = (catalog.tracks[rows[at]].title for at in (energy.argmin(), energy.argmax()))
         sentences.append(f"“{calm}” is the calmest track, and “{wild}” the most energetic.")

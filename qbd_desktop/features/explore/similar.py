@@ -10,6 +10,7 @@ from qbd_desktop.features.teach.vocabulary import Vocabulary
 from qbd_desktop.features.words.chances import TrackWords
 from qbd_desktop.library.catalog.albums import (
     Groups,
+    Level,
     Subject,
     groups_of,
     heard_rows,
@@ -17,6 +18,7 @@ from qbd_desktop.library.catalog.albums import (
 )
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.runtime.memo import memo
 
 _TEXT_SHARE = 0.25
 _MOST_TEXT_WORDS = 3000
@@ -48,7 +50,7 @@ def similar(words: TrackWords, subject: Subject, most: int = 10) -> list[Neighbo
     own = heard_rows(catalog, subject)
     middles = _middles(catalog, groups)
     sound = middles @ middles[subject.number]
-    texts = words.vocabulary.memo.once(_texts, words.vocabulary, groups, key=groups.level)
+    texts = _texts(words.vocabulary, groups.level)
     written = texts[[subject.number]].toarray()[0]
     text = texts @ written
     scores = (1 - _TEXT_SHARE) * sound + _TEXT_SHARE * text if written.any() else sound
@@ -93,8 +95,10 @@ def _middles(catalog: Catalog, groups: Groups) -> Floats:
     return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-6)
 
 
-def _texts(learnt: Vocabulary, groups: Groups) -> sparse.csr_array:
+@memo()
+def _texts(learnt: Vocabulary, level: Level) -> sparse.csr_array:
     """Groups by words, in rows of unit length. A word that nearly all groups have counts little."""
+    groups = groups_of(learnt.catalog, level)
     carriers = [learnt.carriers(text) for text in learnt.texts[:_MOST_TEXT_WORDS]]
     rows = np.concatenate([np.zeros(0, np.intp), *carriers])
     starts = np.cumsum([0, *map(len, carriers)])

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.database import Store, changes_to
+from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import TRACK_FIELDS
 from qbd_desktop.tags.languages import LANGUAGES, language_named, languages_in_tag
 
@@ -19,8 +20,6 @@ _NUMBERS = np.dtype(
     [("id", "i8"), ("track", "i8"), ("recording", "i8"), ("language", "i1"), ("is_empty", "?")]
 )
 _NUMBER_OF = {name: number for number, name in enumerate(LANGUAGES)}
-_STAMP = """SELECT (SELECT max(id) FROM lyrics), (SELECT max(id) FROM lyrics_meanings),
-    (SELECT min(id) FROM lyrics WHERE language IS NULL)"""
 
 
 class Texts:
@@ -107,27 +106,15 @@ def _languages_in_genre(genre: str) -> set[str]:
     return set(sung) & set(LANGUAGES) - {"latin", "irish", "welsh"}
 
 
-def _latest() -> dict[str, Any]:
-    return {}
+@memo(until=changes_to("lyrics"))
+def _texts(store: Store) -> Texts:
+    return Texts(store)
 
 
+@memo(until=changes_to("lyrics"))
 def lyrics_index(library: Library, catalog: Catalog) -> LyricsIndex:
-    """Nearly free while neither the lyrics nor the catalog have changed."""
-    with library.store.reading() as db:
-        stamp = db.execute(_STAMP).fetchone()
-    latest = library.memo.once(_latest)
-    book: LyricsIndex | None = latest.get("book")
-    # A restored backup may have come as far with other lyrics. Its catalog starts afresh.
-    if not book or latest["stamp"] != stamp or catalog.revision < book.catalog.revision:
-        latest.clear()
-        book = _songbook(Texts(library.store), catalog)
-    elif book.catalog is not catalog:
-        book = _songbook(book.texts, catalog)
-    latest.update(stamp=stamp, book=book)
-    return book
+    texts = _texts(library.store)
 
-
-def _songbook(texts: Texts, catalog: Catalog) -> LyricsIndex:
     def places_by(owners: NDArray[np.int64], of_rows: NDArray[np.int64]) -> NDArray[np.intp]:
         places = np.zeros(max(owners.max(), of_rows.max(initial=0)) + 1, np.intp)
         places[owners] = np.arange(len(owners))

@@ -8,16 +8,18 @@ from itertools import chain, islice, takewhile
 from qbd_desktop.features.browse.cover_words import gallery_of
 from qbd_desktop.features.search.query_context import LibraryContext
 from qbd_desktop.hearing.figures import KEYS
-from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import TAGS, Catalog
 from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import fold
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.filters import FIELDS
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
 from qbd_desktop.meaning.query.unknown_words import completions
 from qbd_desktop.meaning.spelling import key_of, tokens_in
+from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import FIELD_OF_FILTER, TRACK_FIELDS
 from qbd_desktop.tags.languages import LANGUAGES
 
@@ -56,30 +58,25 @@ def _quoted(value: str) -> str:
     return '"{}"'.format(value.replace('"', "")) if " " in value else value
 
 
-def _indexes(catalog: Catalog) -> dict[str, list[tuple[str, int, str]]]:
-    return {}
-
-
-def _index(around: LibraryContext, field: str) -> list[tuple[str, int, str]]:
+@memo(TAGS)
+def _index(store: Store, catalog: Catalog, field: str) -> list[tuple[str, int, str]]:
     """Sorted keys, each with the word of a name at which it starts, and the name. A person is
     also found by a later word, such as the surname."""
-    kept = around.catalog.from_tags(_indexes)
-    if field not in kept:
-        _, tags = distinct_values(around.library.store, around.catalog, TRACK_FIELDS[field])
-        names = {part.partition(" (")[0].strip() for tag in tags for part in tag.split(";")}
-        kept[field] = sorted(
-            (key_of(fold(" ".join(words[start:]))).replace(" ", ""), start, name)
-            for name in names
-            if (words := name.split())
-            for start in range(len(words) if field in _PEOPLE else 1)
-            if not start or words[start][0].isupper()
-        )
-    return kept[field]
+    _, tags = distinct_values(store, catalog, TRACK_FIELDS[field])
+    names = {part.partition(" (")[0].strip() for tag in tags for part in tag.split(";")}
+    return sorted(
+        (key_of(fold(" ".join(words[start:]))).replace(" ", ""), start, name)
+        for name in names
+        if (words := name.split())
+        for start in range(len(words) if field in _PEOPLE else 1)
+        if not start or words[start][0].isupper()
+    )
 
 
 def _names(around: LibraryContext, field: str, begun: str) -> Iterator[tuple[str, str]]:
     """Each name from the word that starts so, and whole."""
-    index, wanted = _index(around, field), key_of(fold(begun)).replace(" ", "")
+    index = _index(around.library.store, around.catalog, field)
+    wanted = key_of(fold(begun)).replace(" ", "")
     later = (index[place] for place in range(bisect_left(index, (wanted,)), len(index)))
     for _, start, name in takewhile(lambda entry: entry[0].startswith(wanted), later):
         yield " ".join(name.split()[start:]), name

@@ -11,13 +11,20 @@ from qbd_desktop.features.search.reasons import Reason
 from qbd_desktop.features.search.sung import sung_chances
 from qbd_desktop.features.search.word_chances import Ground, WordChances, curve_for, word_chances
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
-from qbd_desktop.meaning.chances import is_music, music_chance
-from qbd_desktop.meaning.curves import GOOD, chances_by_ear, cues_of
+from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows
+from qbd_desktop.library.catalog.row_figures import (
+    row_cues,
+    row_is_music,
+    row_is_talk,
+    row_music_chance,
+    row_traits,
+)
+from qbd_desktop.meaning.curves import GOOD, chances_by_ear
 from qbd_desktop.meaning.query import scoring
 from qbd_desktop.meaning.query.objects import Degree, Query, Term
 from qbd_desktop.meaning.similarity import likeness
 from qbd_desktop.meaning.traits import Floats, scores, traits_of
+from qbd_desktop.runtime.memo import memo
 
 # A track called "Calm" is listed for "calm", but below those that really are.
 _BY_TITLE = 0.4
@@ -26,8 +33,9 @@ _WEIGHT_OF_EXAMPLES = 1.5
 _SHARE_OF_A_REFUSAL = 0.15
 
 
+@memo(CATALOG)
 def _extremeness(catalog: Catalog) -> Floats:
-    return scoring.extremeness_of(catalog.per_row(traits_of))
+    return scoring.extremeness_of(row_traits(catalog))
 
 
 class Matcher:
@@ -128,8 +136,7 @@ class Matcher:
             return []
         curves, profiles = map(list, zip(*map(curve_for, terms), strict=True))
         traits, cues, music = (
-            self._catalog.per_row(each)[row : row + 1]
-            for each in (traits_of, cues_of, music_chance)
+            each(self._catalog)[row : row + 1] for each in (row_traits, row_cues, row_music_chance)
         )
         chances = chances_by_ear(curves, traits @ np.transpose(profiles), cues, music, None)[0]
         track = self._catalog.tracks[row]
@@ -188,12 +195,12 @@ class Matcher:
             term: np.where(word.grounds >= Ground.TAG, self._chances[term], self._term_fit(term))
             for term, word in self._words.items()
         }
-        traits, extremeness = catalog.per_row(traits_of), catalog.derived(_extremeness)
+        traits, extremeness = row_traits(catalog), _extremeness(catalog)
         whole = scoring.description_fit(traits, extremeness, profile)
         weight = scoring.description_weight(len(self._sounds))
         # What is refused stays refused, however much else is said.
         refusals = [(fit, weight * _SHARE_OF_A_REFUSAL) for t, fit in each.items() if t.negated]
-        describable = catalog.per_row(is_music) | catalog.per_row(Sounds.is_talk)
+        describable = row_is_music(catalog) | row_is_talk(catalog)
         others = [(whole * describable * catalog.heard, weight), *refusals]
         others += [(fit, _WEIGHT_OF_EXAMPLES) for fit in alike]
         return scoring.description_chance(scoring.together(each, *others))

@@ -11,7 +11,7 @@ from qbd_desktop.features.lyrics.lines import line_chances
 from qbd_desktop.features.teach.stored_words import Lessons
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.catalog.albums import distinct
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
 from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match, tracks_named
@@ -22,16 +22,19 @@ from qbd_desktop.meaning.query.phrases import artist_key
 from qbd_desktop.meaning.query.same_meaning import whole_tags_meaning
 from qbd_desktop.meaning.sentence_bridge import Guesser
 from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import TRACK_FIELDS, Field
 
 _MOST_WHOLE_NAMES = 5000
 _SURELY_SUNG = 0.7
 
 
+@memo()
 def guesser_for(library: Library) -> Guesser:
-    return library.memo.once(Guesser, library.models)
+    return Guesser(library.models)
 
 
+@memo(TAGS)
 def artists_of(catalog: Catalog) -> dict[str, str]:
     names = sorted(distinct(catalog, "artist")[1])
     return {key: name for name in names if (key := artist_key(key_of(fold(name))))}
@@ -41,6 +44,7 @@ def _spaced_keys(tag: str) -> str:
     return ";".join(f" {key_of(index_words(part))} " for part in tag.split(";"))
 
 
+@memo()
 def _learnt_words(lessons: Lessons) -> dict[str, str]:
     """Whole tags, and those words of prose that say something about sound."""
     return {
@@ -61,8 +65,7 @@ class LibraryContext:
     @cached_property
     def own_words(self) -> Mapping[str, str]:
         taught = {key: given.word for key, given in self.vocabulary.taught.items()}
-        lessons = self.vocabulary.lessons
-        return taught | lessons.memo.once(_learnt_words, lessons)
+        return taught | _learnt_words(self.vocabulary.lessons)
 
     def mentions(self, key: str) -> bool:
         return key in self.vocabulary
@@ -100,7 +103,7 @@ class LibraryContext:
 
     @cached_property
     def artists(self) -> Mapping[str, str]:
-        return self.catalog.from_tags(artists_of)
+        return artists_of(self.catalog)
 
     @cached_property
     def songbook(self) -> LyricsIndex:

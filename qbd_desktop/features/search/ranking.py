@@ -13,13 +13,14 @@ from qbd_desktop.features.search.results import Results
 from qbd_desktop.formatting import count
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog.albums import in_order
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows
 from qbd_desktop.library.catalog.copies import copies_of, without_duplicates
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.query.objects import Term
 from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.runtime.memo import memo
 
 WEAK = 0.05  # where even the weaker matches end
 _CLOSEST_OF_THE_WEAK = 20
@@ -129,12 +130,13 @@ def _add_notices(
         if len(catalog):
             notices.append("No track passes these names and filters.")
         return
-    if asks_for_sound and (number := catalog.derived(_number_waiting)):
+    if asks_for_sound and (number := _number_waiting(catalog)):
         notices.append(f"{count(number, 'track')} not heard yet: only names and tags count there.")
     if (passes & catalog.heard).any() and not good.any():
         notices.append("Nothing in this library fits well. These come closest.")
 
 
+@memo(CATALOG)
 def _number_waiting(catalog: Catalog) -> int:
     return int(catalog.tracks.where("state", "waiting".__eq__).sum())
 

@@ -9,20 +9,20 @@ from numpy.typing import NDArray
 from qbd_desktop.features.search.filtering import Mask
 from qbd_desktop.features.search.query_context import LibraryContext
 from qbd_desktop.features.teach.vocabulary import MENTION
-from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.fields import numbers_of
-from qbd_desktop.meaning.chances import TAGGED, as_learnt, music_chance
+from qbd_desktop.library.catalog.row_figures import row_cues, row_music_chance, row_traits
+from qbd_desktop.meaning.chances import TAGGED, as_learnt
 from qbd_desktop.meaning.curves import (
     GUESSED,
     Curve,
     chance_profile,
     chances_by_ear,
-    cues_of,
     curve_of,
 )
 from qbd_desktop.meaning.query.filters import decade
 from qbd_desktop.meaning.query.objects import Term
-from qbd_desktop.meaning.traits import Floats, scores, traits_of
+from qbd_desktop.meaning.traits import Floats, scores
+from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import TRACK_FIELDS
 
 _RECENT_WORDS = 16
@@ -49,19 +49,9 @@ class WordChances(NamedTuple):
     is_inferred: bool  # for every track that no person spoke of
 
 
-def _recent(catalog: Catalog) -> dict[object, WordChances]:
-    return {}
-
-
-def word_chances(around: LibraryContext, term: Term) -> WordChances:
-    """While a person types, all the words but the last were scored a moment ago."""
+def _key(around: LibraryContext, term: Term) -> tuple[object, ...]:
     profile = None if term.profile is None else term.profile.tobytes()
-    key = around.vocabulary.stamps, term.label, term.own, profile
-    recent = around.catalog.derived(_recent)
-    recent[key] = found = recent.pop(key, None) or _fresh(around, term)
-    for oldest in list(recent)[:-_RECENT_WORDS]:
-        recent.pop(oldest, None)
-    return found
+    return around.vocabulary.stamps, term.label, term.own, profile
 
 
 def curve_for(term: Term) -> tuple[Curve, Floats | None]:
@@ -71,9 +61,11 @@ def curve_for(term: Term) -> tuple[Curve, Floats | None]:
     return GUESSED._replace(is_heard=term.middling), term.profile
 
 
-def _fresh(around: LibraryContext, term: Term) -> WordChances:
+@memo(lambda around, _: around.catalog.memo, key=_key, recent=_RECENT_WORDS)
+def word_chances(around: LibraryContext, term: Term) -> WordChances:
+    """While a person types, all the words but the last were scored a moment ago."""
     catalog, own = around.catalog, around.vocabulary
-    traits, music = catalog.per_row(traits_of), catalog.per_row(music_chance)
+    traits, music = row_traits(catalog), row_music_chance(catalog)
     curve, profile = curve_for(term)
     if term.entry and own.measured_grounding(term.entry.word) == 0:
         curve = curve.doubted()
@@ -88,7 +80,7 @@ def _fresh(around: LibraryContext, term: Term) -> WordChances:
     if profile is not None and written is not None and guesses is not None:
         score = written if _is_same(profile, term.profile) else scores(traits, profile)
         lessons = None if guesses is written else (guesses - written)[:, None]
-        cues = catalog.per_row(cues_of)
+        cues = row_cues(catalog)
         values = chances_by_ear([curve], score[:, None], cues, music, lessons)[:, 0]
     if term.own and guesses is not None and is_learnt:
         learnt = own.chances_from(term.own, guesses)[:, None]

@@ -16,10 +16,11 @@ from qbd_desktop.features.tag.tag_settings import FIELDS, Policy, TagSettings
 from qbd_desktop.features.words.chances import BLOCK
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import tagged_albums
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import LIKELY, music_chance
 from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.runtime.memo import memo
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.fields import number_of
 
@@ -80,7 +81,7 @@ def propose(
     rows, notices = _writable(catalog, np.arange(len(catalog)) if rows is None else np.unique(rows))
     considered = rows
     if choices.same_album_genre:
-        albums = catalog.from_tags(tagged_albums)
+        albums = tagged_albums(catalog)
         considered = np.flatnonzero(np.isin(albums, albums[rows]) & catalog.heard)
 
     size = len(catalog)
@@ -135,6 +136,7 @@ def propose(
     return preview
 
 
+@memo(TAGS)
 def _spans(catalog: Catalog) -> NDArray[np.bool_]:
     return (catalog.tracks.columns["start"] > 0) | ~np.isnan(catalog.tracks.columns["end"])
 
@@ -144,7 +146,7 @@ def _writable(catalog: Catalog, rows: Rows) -> tuple[Rows, list[str]]:
     for left_out, why in (
         (catalog.offline, "offline"),
         (~catalog.heard, "not listened to"),
-        (catalog.from_tags(_spans), "part of an album image"),
+        (_spans(catalog), "part of an album image"),
     ):
         if number := int(left_out[rows].sum()):
             notices.append(f"{count(number, 'track')} left out: {why}.")

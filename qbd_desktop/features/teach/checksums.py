@@ -26,7 +26,7 @@ def track_marks(texts: Texts, catalog: Catalog) -> Marks:
     has_text = marks > 0
     # An artist's first track stands for it, since its number depends on the other artists.
     _, firsts, artists = np.unique(
-        catalog.from_tags(learning_artists), return_index=True, return_inverse=True
+        learning_artists(catalog), return_index=True, return_inverse=True
     )
     for fact in (catalog.ids, catalog.recording_ids * catalog.heard, catalog.ids[firsts][artists]):
         marks = (marks ^ fact.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)

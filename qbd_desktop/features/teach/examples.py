@@ -109,5 +109,5 @@ def least_sure(own: Vocabulary, word: str, most: int) -> Rows:
     rows = rows[np.argsort(np.abs(guesses[rows] - boundary), kind="stable")][: 5 * most]
     rows = rows[np.sort(np.unique(catalog.recording_ids[rows], return_index=True)[1])]
     is_repeat = np.ones(len(rows), bool)
-    is_repeat[np.unique(catalog.from_tags(learning_albums)[rows], return_index=True)[1]] = False
+    is_repeat[np.unique(learning_albums(catalog)[rows], return_index=True)[1]] = False
     return rows[np.argsort(is_repeat, kind="stable")][:most]

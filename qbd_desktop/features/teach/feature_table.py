@@ -11,6 +11,7 @@ from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.learning.features import METHOD, FeatureMap
 from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
 
+GROWTH = 1.25  # a library that has grown by this much gets a new map
 _RUN = 1024  # recordings in one row of the store
 _BLOCK = 8192
 _SERIALS = itertools.count()
@@ -25,7 +26,7 @@ class FeatureTable:
         self._known = np.zeros(1, bool)
         self._stored = self._known.copy()
         self._lock = threading.Lock()
-        self.serial, self.is_stored = next(_SERIALS), False
+        self.serial = next(_SERIALS)
 
     @classmethod
     def fit(cls, store: Store, catalog: Catalog) -> "FeatureTable":
@@ -46,14 +47,14 @@ class FeatureTable:
             halves = np.frombuffer(blob, "<f2").reshape(-1, table.map.size)
             table._values[first : first + len(halves)] = halves
             table._known[first : first + len(halves)] = halves.view(np.uint16).any(axis=1)
-        table._stored, table.is_stored = table._known.copy(), True
+        table._stored = table._known.copy()
         return table
 
     def is_outgrown(self, catalog: Catalog) -> bool:
         """Whether the library has changed enough to deserve a new map."""
         heard = len(np.unique(catalog.recording_ids[catalog.heard]))
         ever = max(int(self._known.sum()), heard)
-        return ever > 1.25 * self.fitted_to or heard < self.fitted_to / 2
+        return ever > GROWTH * self.fitted_to or heard < self.fitted_to / 2
 
     def by_recording(self, store: Store, catalog: Catalog) -> HalfPrecisionTable:
         """With a row for every recording in the catalog."""

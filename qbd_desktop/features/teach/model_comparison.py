@@ -41,7 +41,7 @@ def compare(library: Library, plan: Plan) -> Iterator[Step | ModelFinding]:
         rows = np.array(list(bags), np.intp)
     chosen, truth = _truth(catalog, mined, rows, plan.words)
     sounds = catalog.full_sounds(library.store, rows)
-    albums = np.unique(catalog.from_tags(learning_albums)[rows], return_inverse=True)[1]
+    albums = np.unique(learning_albums(catalog)[rows], return_inverse=True)[1]
     tracks = Tracks(FeatureMap.fit(sounds)(sounds), traits_of(sounds), truth.artists, albums)
     priors = [profile_of_phrase(word.word) for word in chosen.words.values()]
     profiles = np.array([np.zeros(len(TRAITS), "f4") if p is None else p for p in priors])
@@ -87,7 +87,7 @@ def _truth(catalog: Catalog, mined: Mined, rows: Rows, most: int) -> tuple[Mined
     """The words that can be tested, with their rows counted within the sample."""
     place = np.full(len(catalog), -1, np.intp)
     place[rows] = np.arange(len(rows))
-    artists = np.unique(catalog.from_tags(learning_artists)[rows], return_inverse=True)[1]
+    artists = np.unique(learning_artists(catalog)[rows], return_inverse=True)[1]
     chosen = Mined({}, {source: marked[rows] for source, marked in mined.described.items()})
     groups = TrackPools(chosen, np.ones(len(rows), bool))
     columns: list[tuple[np.ndarray, np.ndarray]] = []

@@ -4,17 +4,23 @@ Words from text were learnt by the last update. Thumbs are added here, when a wo
 wanted, so that giving one is a single small write.
 """
 
-import threading
-from dataclasses import dataclass, field, replace
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 
-from qbd_desktop.features.teach.feature_table import FeatureTable
-from qbd_desktop.features.teach.stored_words import Lesson, Lessons, Stamps, Taught, stamps_of
+from qbd_desktop.features.teach.feature_table import GROWTH, FeatureTable
+from qbd_desktop.features.teach.stored_words import (
+    Lessons,
+    Stamps,
+    Taught,
+    stamps_of,
+    stored_stamps,
+)
 from qbd_desktop.library.catalog.albums import learning_albums, learning_artists
-from qbd_desktop.library.catalog.catalog import Catalog, Rows, as_run
+from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows, as_run
+from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.learning.from_thumbs import Examples, Sample, is_refuted, taught, tested
 from qbd_desktop.meaning.learning.grounding import Grounding, logistic
@@ -22,25 +28,13 @@ from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.meaning.traits import TRAITS, Floats, scores, traits_of
-from qbd_desktop.runtime.memo import Memo
+from qbd_desktop.meaning.traits import TRAITS, Floats, scores
+from qbd_desktop.runtime.memo import Memo, memo
 
 _SAMPLE = 1000
 _MOST_CARRIERS_AS_THUMBS = 100
 _THUMBS_TO_REOPEN = 5
 Tested = tuple[WordModel | None, Grounding]
-
-
-@dataclass
-class Kept:
-    """What outlives a snapshot of the catalog."""
-
-    lock: threading.RLock = field(default_factory=threading.RLock)
-    latest: Any = None  # the last vocabulary that was asked for
-    table: FeatureTable | None = None
-    table_basis: tuple[int, bool] | None = None
-    # For each taught word: what it was tested on, and the result.
-    tested: dict[str, tuple[object, Tested]] = field(default_factory=dict)
 
 
 @dataclass(eq=False, repr=False)
@@ -52,8 +46,9 @@ class Predictions:
     stamps: Stamps
     lessons: Lessons
     taught: dict[str, Taught]
-    _kept: Kept
-    memo: Memo = field(default_factory=Memo)
+
+    def __post_init__(self) -> None:
+        self.memo = Memo()
 
     def features(self) -> HalfPrecisionTable:
         """By recording id, so a track's are `features()[catalog.recording_ids[row]]`."""
@@ -73,7 +68,7 @@ class Predictions:
         key, catalog = key_of(text), self.catalog
         model, prior = self.model(key), self._prior(key)
         if prior is not None:
-            lexicon = scores(catalog.per_row(traits_of), prior) if lexicon is None else lexicon
+            lexicon = scores(row_traits(catalog), prior) if lexicon is None else lexicon
         elif key in self.lessons.listed or self._is_refuted(key):
             lexicon = None
         elif key in self.taught and lexicon is not None and catalog.heard.any():
@@ -83,12 +78,12 @@ class Predictions:
             return lexicon
         learnt = (self.features() @ model.weights)[catalog.recording_ids]
         written = 0.0 if lexicon is None else lexicon * catalog.heard
-        return model.scores(learnt, written, catalog.from_tags(learning_albums))
+        return model.scores(learnt, written, learning_albums(catalog))
 
     def guesses(self, keys: list[str], rows: Rows) -> Floats:
         """Rows by words that have a model. Equal to `guess`, but one product serves them all."""
         models = [model for key in keys if (model := self.model(key))]
-        catalog, albums = self.catalog, self.catalog.from_tags(learning_albums)
+        catalog, albums = self.catalog, learning_albums(self.catalog)
         learnt = np.array([model.weights for model in models], np.float32).T
         written = np.zeros((len(TRAITS), len(models)), np.float32)
         for each, key, model in zip(written.T, keys, models, strict=True):
@@ -103,7 +98,7 @@ class Predictions:
         by_album = np.argsort(albums[mates], kind="stable")
         starts = np.searchsorted(albums[mates[by_album]], wanted)
         features = self.features()[catalog.recording_ids[mates]]
-        traits = catalog.per_row(traits_of)[as_run(mates)]
+        traits = row_traits(catalog)[as_run(mates)]
         if not (heard := catalog.heard[mates]).all():
             traits = traits * heard[:, None]
 
@@ -131,14 +126,8 @@ class Predictions:
             chances[:, list(models)] = logistic(guesses * slope + intercept)
         return chances * self.catalog.heard[rows, None]
 
-    def _lesson(self, key: str) -> Lesson:
-        if (known := self.lessons.known(key)) is not None:
-            return known
-        with self._store.reading() as db:
-            return self.lessons.fetch(db, key)
-
     def _from_text(self, key: str) -> WordModel | None:
-        model = self._lesson(key).model
+        model = self.lessons.lesson(key).model
         # An update may have stored another map since these words were read.
         return model if model and self._mapped[2] == self.stamps.feature_map else None
 
@@ -149,19 +138,11 @@ class Predictions:
     @cached_property
     def _mapped(self) -> tuple[FeatureTable, HalfPrecisionTable, int]:
         """The table, its rows for this catalog, and the stamp of its map."""
-        kept, is_bound = self._kept, bool(self.lessons.listed)
-        with kept.lock:
-            if kept.table_basis != (self.stamps.feature_map, is_bound):
-                with self._store.reading() as db:
-                    kept.table = None
-                    kept.table = FeatureTable.load(db)
-                    kept.table_basis = stamps_of(db).feature_map, is_bound
-            table, (stamp, _) = kept.table, kept.table_basis or (0, False)
-            # Until a scan ends and stores one, taught words get a map of what is heard so far.
-            if table is None or (not is_bound and table.is_outgrown(self.catalog)):
-                table = kept.table = FeatureTable.fit(self._store, self.catalog)
-        features = table.by_recording(self._store, self.catalog)
-        return table, features, stamp if table.is_stored else 0
+        table, stamp = _stored_table(self._store)
+        # Until a scan ends and stores one, taught words get a map of what is heard so far.
+        if table is None or (not self.lessons.listed and table.is_outgrown(self.catalog)):
+            table, stamp = _interim_table(self._store, self.catalog), 0
+        return table, table.by_recording(self._store, self.catalog), stamp
 
     def _before_thumbs(self, key: str, has_lexicon: bool) -> WordModel | None:
         if model := self._from_text(key):
@@ -170,9 +151,9 @@ class Predictions:
 
     def _answers(self, key: str) -> tuple[Rows, np.ndarray]:
         """A row for each thumb, and whether it is up. Unlearnt tags count as thumbs too."""
-        given, row_of = self.taught[key], self.catalog.derived(_row_by_recording)
+        given, row_of = self.taught[key], _row_by_recording(self.catalog)
         rows, fits = row_of[given.recording_ids.clip(max=len(row_of) - 1)], given.fits
-        if not (lesson := self._lesson(key)).model:
+        if not (lesson := self.lessons.lesson(key)).model:
             tagged = self.catalog.rows_of(lesson.carrier_ids)
             tagged = np.setdiff1d(tagged[self.catalog.heard[tagged]], rows)
             tagged = tagged[:: len(tagged) // _MOST_CARRIERS_AS_THUMBS + 1]
@@ -191,8 +172,8 @@ class Predictions:
             written = 0 if lexicon is None else start.lexicon_weight * lexicon[rows]
             return features, features @ start.weights + start.bias + written
 
-        artists = catalog.from_tags(learning_artists)[rows]
-        return Examples(*so_far(rows), fits, artists), Sample(*so_far(catalog.derived(_sample)))
+        artists = learning_artists(catalog)[rows]
+        return Examples(*so_far(rows), fits, artists), Sample(*so_far(_sample(catalog)))
 
     def _is_refuted(self, key: str) -> bool:
         given = self.taught.get(key)
@@ -201,15 +182,16 @@ class Predictions:
     def _tested(self, key: str) -> Tested:
         if not self.catalog.heard.any():
             return None, Grounding()
-        thumbs = len(self._answers(key)[0])
-        basis = self.taught[key].stamp, self.stamps.words, self._mapped[0].serial, thumbs
-        if (kept := self._kept.tested.get(key)) is None or kept[0] != basis:
-            kept = self._kept.tested[key] = basis, self._with_thumbs(key)
-        return kept[1]
+        return self._with_thumbs(key)
 
+    def _tested_on(self, key: str) -> object:
+        thumbs = len(self._answers(key)[0])
+        return self.taught[key].stamp, self.stamps.words, self._mapped[0].serial, thumbs
+
+    @memo(lambda self, _: self._store.memo, key=lambda _, key: key, until=_tested_on)
     def _with_thumbs(self, key: str) -> Tested:
         prior, listed = self._prior(key), self.lessons.listed.get(key)
-        lexicon = None if prior is None else scores(self.catalog.per_row(traits_of), prior)
+        lexicon = None if prior is None else scores(row_traits(self.catalog), prior)
         start = self._before_thumbs(key, has_lexicon=prior is not None)
         examples, sample = self._evidence(key, start, lexicon)
         grounding, (slope, intercept) = tested(start, examples, sample)
@@ -228,6 +210,23 @@ class Predictions:
 _profile = lru_cache(maxsize=4096)(profile_of_phrase)
 
 
+@memo(until=lambda store: stored_stamps(store).feature_map)
+def _stored_table(store: Store) -> tuple[FeatureTable | None, int]:
+    with store.reading() as db:
+        return FeatureTable.load(db), stamps_of(db).feature_map
+
+
+def _size_class(store: Store, catalog: Catalog) -> tuple[int, ...]:
+    sizes = catalog.heard.sum(), catalog.recording_ids.max(initial=0)
+    return tuple(int(math.log(size + 1, GROWTH)) for size in sizes)
+
+
+@memo(key=_size_class, until=lambda store, _: stored_stamps(store).feature_map, recent=1)
+def _interim_table(store: Store, catalog: Catalog) -> FeatureTable:
+    return FeatureTable.fit(store, catalog)
+
+
+@memo(CATALOG)
 def _row_by_recording(catalog: Catalog) -> Rows:
     """-1 for a recording that no heard track has, and in a last place for all later ones."""
     rows = np.full(catalog.recording_ids.max(initial=0) + 2, -1, np.intp)
@@ -235,6 +234,7 @@ def _row_by_recording(catalog: Catalog) -> Rows:
     return rows
 
 
+@memo(CATALOG)
 def _sample(catalog: Catalog) -> Rows:
     heard = np.flatnonzero(catalog.heard)
     return np.random.default_rng(0).choice(heard, min(_SAMPLE, len(heard)), replace=False)

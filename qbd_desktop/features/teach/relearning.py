@@ -21,6 +21,7 @@ from qbd_desktop.features.teach.side_notes import note_folders, refresh_side_not
 from qbd_desktop.features.teach.stored_words import ABOUT_SOUND, state_of
 from qbd_desktop.library.catalog.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.scope import EVERYTHING, Scope
 from qbd_desktop.library.store.folders import list_folders
@@ -34,7 +35,6 @@ from qbd_desktop.meaning.learning.grounding import Grounding
 from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
-from qbd_desktop.meaning.traits import traits_of
 
 # A track with a genre but no mood says nothing about moods. One that is in no playlist, though,
 # was passed over, so such words are set against every track that people described in any way.
@@ -54,8 +54,8 @@ class LearningOutcome(NamedTuple):
 
 def tracks_of(catalog: Catalog, features: HalfPrecisionTable) -> Tracks:
     """`features` has a row for each recording id."""
-    groups = catalog.from_tags(learning_artists), catalog.from_tags(learning_albums)
-    return Tracks(features[catalog.recording_ids], catalog.per_row(traits_of), *groups)
+    groups = learning_artists(catalog), learning_albums(catalog)
+    return Tracks(features[catalog.recording_ids], row_traits(catalog), *groups)
 
 
 class TrackPools:

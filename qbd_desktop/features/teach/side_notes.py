@@ -10,10 +10,11 @@ from pathlib import Path
 from qbd_desktop.disk import is_placeholder
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.catalog.albums import distinct
-from qbd_desktop.library.catalog.catalog import Catalog, rows_by_folder
+from qbd_desktop.library.catalog.catalog import TAGS, Catalog, rows_by_folder
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.scope import EVERYTHING, Scope
 from qbd_desktop.library.store.database import Store
+from qbd_desktop.runtime.memo import memo
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.textfiles import read_text
 
@@ -114,7 +115,7 @@ class Shelves:
         self._inside: dict[str, list[int]] = {}
         self._below: dict[str, list[int]] = {}
         self._shelves: dict[str, tuple[dict[str, list[int]], dict[str, list[int]], list[int]]] = {}
-        for folder, runs in catalog.from_tags(rows_by_folder).items():
+        for folder, runs in rows_by_folder(catalog).items():
             self._inside[os.path.dirname(folder + os.sep)] = [row for run in runs for row in run]
         for folder, rows in self._inside.items():
             self._below.setdefault(os.path.dirname(folder), []).extend(rows)
@@ -179,3 +180,8 @@ def _text_of(path: bytes) -> str:
         return ""
     is_terms = os.path.basename(path).lower().startswith(b"read") and _LEGAL.search(text)
     return "" if is_terms else text
+
+
+@memo(TAGS)
+def shelves_of(catalog: Catalog) -> Shelves:
+    return Shelves(catalog)

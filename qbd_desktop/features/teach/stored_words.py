@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from qbd_desktop import __version__
 from qbd_desktop.formatting import count
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.learning.features import METHOD
 from qbd_desktop.meaning.learning.grounding import Grounding
 from qbd_desktop.meaning.learning.word_model import WordModel
-from qbd_desktop.runtime.memo import Memo
+from qbd_desktop.runtime.memo import Memo, memo
 
 Ids = NDArray[np.int32]
 NO_IDS = np.zeros(0, np.int32)
@@ -82,46 +83,54 @@ def state_of(db: sqlite3.Connection) -> str:
     return json.dumps([__version__, METHOD, revision, stamps_of(db).texts])
 
 
-def read_taught(db: sqlite3.Connection, before: dict[str, Taught]) -> dict[str, Taught]:
-    taught = {}
-    for key, word, stamp in db.execute("SELECT key, word, stamp FROM taught_words").fetchall():
-        if key in before and before[key].stamp == stamp:
-            taught[key] = before[key]
-            continue
+def stored_stamps(store: Store) -> Stamps:
+    with store.reading() as db:
+        return stamps_of(db)
+
+
+def read_taught(store: Store) -> dict[str, Taught]:
+    with store.reading() as db:
+        words = db.execute("SELECT key, word, stamp FROM taught_words").fetchall()
+        return {key: _taught(store, key, word, stamp) for key, word, stamp in words}
+
+
+@memo(key=lambda store, key, word, stamp: key, until=lambda store, key, word, stamp: stamp)
+def _taught(store: Store, key: str, word: str, stamp: int) -> Taught:
+    with store.reading() as db:
         found = db.execute("SELECT recording_id, fits FROM examples WHERE key = ?", (key,))
         ids, fits = np.array(found.fetchall(), np.int64).reshape(-1, 2).T
-        taught[key] = Taught(word, stamp, ids, fits.astype(bool))
-    return taught
+    return Taught(word, stamp, ids, fits.astype(bool))
 
 
 @dataclass
 class Lessons:
+    store: Store
     stamp: int
     listed: dict[str, ListedWord]
-    _lessons: dict[str, Lesson] = field(default_factory=dict)
     memo: Memo = field(default_factory=Memo)
 
-    @classmethod
-    def read(cls, db: sqlite3.Connection) -> "Lessons":
-        records = db.execute(
-            f"SELECT {', '.join(ListedWord._fields)} FROM learnt_words ORDER BY place, id"
-        )
-        return cls(stamps_of(db).words, {record[1]: ListedWord._make(record) for record in records})
+    def lesson(self, key: str) -> Lesson:
+        return _fetch(self, key) if key in self.listed else Lesson()
 
-    def known(self, key: str) -> Lesson | None:
-        return self._lessons.get(key) if key in self.listed else Lesson()
 
-    def fetch(self, db: sqlite3.Connection, key: str) -> Lesson:
-        query = "SELECT model, carrier_ids, mentioned_ids FROM word_models WHERE id = ?"
-        found = db.execute(query, (self.listed[key].id,)).fetchone()
+@memo(until=lambda store: stored_stamps(store).words)
+def read_lessons(store: Store) -> Lessons:
+    with store.reading() as db:
+        query = f"SELECT {', '.join(ListedWord._fields)} FROM learnt_words ORDER BY place, id"
+        listed = {record[1]: ListedWord._make(record) for record in db.execute(query)}
+        return Lessons(store, stamps_of(db).words, listed)
+
+
+@memo()
+def _fetch(lessons: Lessons, key: str) -> Lesson:
+    query = "SELECT model, carrier_ids, mentioned_ids FROM word_models WHERE id = ?"
+    with lessons.store.reading() as db:
+        found = db.execute(query, (lessons.listed[key].id,)).fetchone()
         # Newer words would belong to other ids and another map. The caller is about to get them.
-        if not found or stamps_of(db).words != self.stamp:
+        if not found or stamps_of(db).words != lessons.stamp:
             return Lesson()
-        model, *ids = found
-        lesson = Lesson(
-            model and WordModel.from_bytes(model), *(np.frombuffer(blob, "<i4") for blob in ids)
-        )
-        return self._lessons.setdefault(key, lesson)
+    model, *ids = found
+    return Lesson(model and WordModel.from_bytes(model), *(np.frombuffer(b, "<i4") for b in ids))
 
 
 class LearntWord(NamedTuple):

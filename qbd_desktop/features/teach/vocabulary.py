@@ -5,18 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from qbd_desktop.features.teach.predictions import Kept, Predictions
+from qbd_desktop.features.teach.predictions import Predictions
 from qbd_desktop.features.teach.stored_words import (
     ABOUT_SOUND,
     LearntWord,
-    Lessons,
+    read_lessons,
     read_taught,
     stamps_of,
+    stored_stamps,
 )
 from qbd_desktop.library.catalog.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.row_figures import row_music_chance
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.chances import music_chance
 from qbd_desktop.meaning.curves import held_under
 from qbd_desktop.meaning.learning import word_model as scale
 from qbd_desktop.meaning.learning.from_thumbs import UNCALIBRATED
@@ -24,6 +25,7 @@ from qbd_desktop.meaning.learning.reach import Reach, fit_reach
 from qbd_desktop.meaning.learning.word_model import as_guesses
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.runtime.memo import memo
 
 _MOST_STATED_WORDS = 1500
 # With fewer examples, failing the test says more about the examples than about the word.
@@ -35,18 +37,12 @@ _ROWS_AT_ONCE = 8192
 _MOST_NOISE, _LEAST_OF_NOISE = 0.1, 0.05
 
 
+@memo(until=lambda library, _: stored_stamps(library.store))
 def vocabulary(library: Library, catalog: Catalog) -> "Vocabulary":
     """The same object until the words or the catalog change."""
-    kept = library.memo.once(Kept)
-    with kept.lock, library.store.reading() as db:
-        stamps, last = stamps_of(db), kept.latest
-        if last is not None and last.stamps == stamps and last.catalog is catalog:
-            return last
-        is_same = last is not None and last.stamps.words == stamps.words
-        lessons = last.lessons if last is not None and is_same else Lessons.read(db)
-        taught = read_taught(db, {} if last is None else last.taught)
-        kept.latest = Vocabulary(library.store, catalog, stamps, lessons, taught, kept)
-        return kept.latest
+    store = library.store
+    with store.reading() as db:
+        return Vocabulary(store, catalog, stamps_of(db), read_lessons(store), read_taught(store))
 
 
 class Vocabulary(Predictions):
@@ -90,7 +86,7 @@ class Vocabulary(Predictions):
     def warm_up(self) -> None:
         if self.catalog.heard.any() and (self.taught or self.lessons.listed):
             self.features()
-            self.catalog.from_tags(learning_albums)
+            learning_albums(self.catalog)
             for source in {word.source for word in self.lessons.listed.values()} & {*ABOUT_SOUND}:
                 self._whole_reach(source)
 
@@ -102,7 +98,7 @@ class Vocabulary(Predictions):
 
     def carriers(self, text: str, mentions: bool = True) -> Rows:
         """The tracks that have the word from text or from a thumb up, and no thumb down."""
-        lesson = self._lesson(key := key_of(text))
+        lesson = self.lessons.lesson(key := key_of(text))
         ids = np.concatenate([lesson.carrier_ids, lesson.mentioned_ids[: None if mentions else 0]])
         rows = np.sort(self.catalog.rows_of(ids))
         if key in self.taught:
@@ -111,7 +107,7 @@ class Vocabulary(Predictions):
 
     def mentioned(self, text: str) -> Rows:
         """The tracks whose reviews use the word."""
-        return self.catalog.rows_of(self._lesson(key_of(text)).mentioned_ids)
+        return self.catalog.rows_of(self.lessons.lesson(key_of(text)).mentioned_ids)
 
     def chances_from(self, text: str, guesses: Floats) -> Floats:
         """`probabilities` of one word for every track, from its `guess` and without the thumbs."""
@@ -121,7 +117,7 @@ class Vocabulary(Predictions):
         if listed and listed.source in ABOUT_SOUND:
             chances = held_under(chances, self._whole_reach(listed.source))
         if self._is_about_music(key_of(text)):
-            chances = held_under(chances, self.catalog.per_row(music_chance).clip(_LEAST_OF_NOISE))
+            chances = held_under(chances, row_music_chance(self.catalog).clip(_LEAST_OF_NOISE))
         return chances
 
     def score(self, text: str, lexicon: Floats | None = None) -> Floats:
@@ -155,7 +151,7 @@ class Vocabulary(Predictions):
         for source in set(sources) & set(ABOUT_SOUND):
             its = sources == source
             chances[:, its] = held_under(chances[:, its], self._reach(source, rows)[:, None])
-        music = self.catalog.per_row(music_chance)[rows].clip(_LEAST_OF_NOISE)
+        music = row_music_chance(self.catalog)[rows].clip(_LEAST_OF_NOISE)
         if len(odd := np.flatnonzero(music < 1)):
             cells = np.ix_(odd, np.flatnonzero(list(map(self._is_about_music, keys))))
             chances[cells] = held_under(chances[cells], music[odd, None])
@@ -195,7 +191,7 @@ class Vocabulary(Predictions):
 
     def _reach(self, source: str, rows: Rows) -> Floats:
         """The share of their chances that these tracks keep, for words from one kind of tag."""
-        catalog, artists = self.catalog, self.catalog.from_tags(learning_artists)
+        catalog, artists = self.catalog, learning_artists(self.catalog)
         directions = catalog.sounds.directions
         if source not in self._reaches:
             keys, owners, ids = self._uses
@@ -213,7 +209,7 @@ class Vocabulary(Predictions):
         """Whether its examples are music. Those of "rain" are not, so noise may have that word."""
         if key not in self._about_music:
             rows = self.carriers(key)
-            music = self.catalog.per_row(music_chance)[rows[self.catalog.heard[rows]]]
+            music = row_music_chance(self.catalog)[rows[self.catalog.heard[rows]]]
             self._about_music[key] = (music < 1).sum() <= _MOST_NOISE * len(music)
         return self._about_music[key]
 
@@ -271,6 +267,6 @@ class Vocabulary(Predictions):
         shown = (key for key, word in listed.items() if word.is_label or word.grounding.audible)
         keys = list(dict.fromkeys([*self.taught, *shown]))[:_MOST_STATED_WORDS]
         with self._store.reading():
-            ids = [self._lesson(key).carrier_ids for key in keys]
+            ids = [self.lessons.lesson(key).carrier_ids for key in keys]
         owners = np.repeat(np.arange(len(keys), dtype=np.int16), list(map(len, ids)))
         return keys, owners, np.concatenate([np.zeros(0, np.int32), *ids])

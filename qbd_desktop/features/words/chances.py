@@ -9,6 +9,7 @@ from qbd_desktop.features.teach.stored_words import LearntWord
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
 from qbd_desktop.library.catalog.albums import sample_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows, as_run
+from qbd_desktop.library.catalog.row_figures import row_cues, row_music_chance, row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import (
     LIKELY,
@@ -20,13 +21,12 @@ from qbd_desktop.meaning.chances import (
     Word,
     WordList,
     as_learnt,
-    music_chance,
     plain_words,
 )
-from qbd_desktop.meaning.curves import cues_of
 from qbd_desktop.meaning.lexicon import Entry, lexicon, profile_of_phrase
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.meaning.traits import Floats, scores, traits_of
+from qbd_desktop.meaning.traits import Floats, scores
+from qbd_desktop.runtime.memo import Memo, memo
 
 BLOCK = 2000  # rows to ask for at once, when there are many
 KIND_OF_TAG = {"genre": "genre", "style": "genre", "mood": "mood"}
@@ -39,7 +39,7 @@ _OF_SEVERAL = 0.7  # tracks agree on less than one does
 
 def track_words(library: Library, catalog: Catalog) -> "TrackWords":
     """The same object until the words or the catalog change."""
-    return (own := vocabulary(library, catalog)).memo.once(_usual_words, own)
+    return _usual_words(library, vocabulary(library, catalog))
 
 
 class TrackWords(WordList):
@@ -49,6 +49,7 @@ class TrackWords(WordList):
         # Learnt words come last, since a slice of columns is much quicker than a choice of them.
         super().__init__(sorted(words, key=lambda word: bool(word.learnt)))
         self.vocabulary, self.catalog = own, own.catalog
+        self.memo = Memo()
 
     def chances(self, rows: Rows) -> Chances:
         """Every word's chance for each row, with its evidence. 0 for a track not yet heard."""
@@ -78,7 +79,7 @@ class TrackWords(WordList):
     def _with_denied(self, rows: Rows) -> Chances:
         denied = self._denied(rows)
         traits, cues, music = (
-            self.catalog.per_row(each)[as_run(rows)] for each in (traits_of, cues_of, music_chance)
+            each(self.catalog)[as_run(rows)] for each in (row_traits, row_cues, row_music_chance)
         )
         lessons = self._lessons(rows, traits, denied)
         values, evidence = chances = self.by_traits(traits, cues, music, lessons)
@@ -169,7 +170,8 @@ def kind_of(entry: Entry | None, source: str) -> str:
     return entry.kind if entry else KIND_OF_TAG.get(source, "")
 
 
-def _usual_words(own: Vocabulary) -> TrackWords:
+@memo()
+def _usual_words(library: Library, own: Vocabulary) -> TrackWords:
     """The lexicon's plain words, spelt as the library spells them, and those that it can guess."""
     plain: dict[Entry | None, Word] = {word.entry: word for word in plain_words().words}
     for entry, heard in plain.items():

@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
 from qbd_desktop.library.catalog.track_columns import NO_NUMBER, TrackColumns
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.track import Track
+from qbd_desktop.runtime.memo import memo
 
 Level = Literal["track", "album", "artist"]
 T = TypeVar("T", bound=Hashable)
@@ -80,18 +81,18 @@ class Subject:
         return f"{self.name} – {self.by}" if is_new else self.name
 
 
+@memo(TAGS)
 def album_index(catalog: Catalog) -> AlbumIndex:
-    return catalog.from_tags(_shelf)
+    return AlbumIndex(*_shelved(catalog))
 
 
 def groups_of(catalog: Catalog, level: Level) -> Groups:
     if level == "album":
         return Groups(level, album_index(catalog).numbers)
-    return Groups(
-        level, catalog.from_tags(artist_numbers) if level == "artist" else np.arange(len(catalog))
-    )
+    return Groups(level, artist_numbers(catalog) if level == "artist" else np.arange(len(catalog)))
 
 
+@memo(TAGS, on_disk=True)
 def artist_numbers(catalog: Catalog) -> Rows:
     numbers, spellings = distinct(catalog, "artist")
     keys = ("" if key in _VARIOUS else key for key in map(_artist_key, ["", *spellings]))
@@ -111,11 +112,13 @@ def in_order(
     return rows[np.argsort(-values[rows] if descending else values[rows], kind="stable")]
 
 
+@memo(TAGS)
 def tagged_albums(catalog: Catalog) -> Rows:
     """Album numbers where only a tag makes an album: a folder is too weak a reason to write."""
     return _or_alone(_tagged(catalog))
 
 
+@memo(TAGS, on_disk=True)
 def learning_artists(catalog: Catalog) -> Rows:
     """What a test keeps apart: the artist, or else the album, or else the track."""
     artists, albums = groups_of(catalog, "artist"), _tagged(catalog)
@@ -126,10 +129,11 @@ def learning_artists(catalog: Catalog) -> Rows:
     return _or_alone(known)
 
 
+@memo(TAGS, on_disk=True)
 def learning_albums(catalog: Catalog) -> Rows:
     """One artist's tracks on one album, or all of that artist's that name no album."""
     albums = _tagged(catalog) + 1
-    pairs = catalog.from_tags(learning_artists) * (albums.max(initial=0) + 1) + albums
+    pairs = learning_artists(catalog) * (albums.max(initial=0) + 1) + albums
     return np.unique(pairs, return_inverse=True)[1]
 
 
@@ -244,15 +248,7 @@ class _Run(NamedTuple):
         return track.disc or self.disc or 1, track.side, track.number
 
 
-def _shelf(catalog: Catalog) -> AlbumIndex:
-    made = cache(lambda: _shelved(catalog))
-    return AlbumIndex(
-        catalog.lasting("album numbers", lambda: made()[0]),
-        catalog.lasting("album order", lambda: made()[1]),
-        catalog.lasting("album names", lambda: made()[2]),
-    )
-
-
+@memo(TAGS, on_disk=True)
 def _shelved(catalog: Catalog) -> tuple[Rows, Rows, NDArray[np.uint8]]:
     """An album is one title in one folder, with its disc folders. The tags may show that a folder
     holds several of that title, or that several folders hold one."""

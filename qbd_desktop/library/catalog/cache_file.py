@@ -6,10 +6,12 @@ which Windows would refuse while it is mapped. Later changes are caught up with 
 """
 
 import hashlib
+import importlib
 import json
 import logging
 import mmap
 import os
+import pkgutil
 import sqlite3
 import sys
 import time
@@ -18,7 +20,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -26,25 +27,13 @@ import qbd_desktop
 from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.errors import QbdError
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.library.catalog.albums import (
-    album_index,
-    artist_numbers,
-    learning_albums,
-    learning_artists,
-)
-from qbd_desktop.library.catalog.catalog import Catalog, RowFunction
-from qbd_desktop.library.catalog.fields import numbers_of
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.track_columns import Arrays, TrackColumns
 from qbd_desktop.library.store.database import Store
-from qbd_desktop.meaning.chances import is_music, music_chance
-from qbd_desktop.meaning.curves import cues_of
-from qbd_desktop.meaning.traits import traits_of
-from qbd_desktop.tags.fields import fields_for
+from qbd_desktop.runtime.memo import ON_DISK, Function, Memo
 
 FEWEST_TRACKS = 5000  # fewer are read in no time
 LEAST_SECONDS_BETWEEN = 60
-_PER_ROW: tuple[RowFunction, ...] = (traits_of, cues_of, music_chance, is_music, Sounds.is_talk)
-_FROM_TAGS = (artist_numbers, learning_artists, learning_albums)
 _ALIGNMENT = 64
 _log = logging.getLogger(__name__)
 
@@ -55,15 +44,15 @@ def load(db: sqlite3.Connection, folder: Path) -> Catalog | None:
     try:
         parts = _mapped(folder / named[0])
         own = parts["catalog"]
-        return Catalog(
-            named[1],
-            TrackColumns(parts["tracks"], own["pool"], own["bounds"]),
-            own["heard"],
-            own["offline"],
-            Sounds(**parts["sounds"]),
-            WeakKeyDictionary({each: parts["per row"][each.__name__] for each in _PER_ROW}),
-            {**parts["lasting"], **{f: parts["from tags"][f.__name__] for f in _FROM_TAGS}},
-        )
+        tracks = TrackColumns(parts["tracks"], own["pool"], own["bounds"])
+        catalog = Catalog(named[1], tracks, own["heard"], own["offline"], Sounds(**parts["sounds"]))
+        for holder, results in _memos(catalog).items():
+            for label, arrays in parts.items():
+                if label.startswith(f'["{holder}"'):
+                    _, name, key = json.loads(label)
+                    value = arrays[""] if "" in arrays else tuple(arrays.values())
+                    results.put(_declared()[name][0], tuple(key), value)
+        return catalog
     except (OSError, ValueError, TypeError, KeyError):
         return None
 
@@ -134,20 +123,40 @@ def _remove_others(store: Store) -> None:
                 path.unlink()
 
 
+@cache
+def _declared() -> dict[str, tuple[Function, Function | None]]:
+    """Whatever says `on_disk` in this package."""
+    for module in pkgutil.iter_modules([os.path.dirname(__file__)]):
+        importlib.import_module(f"{__package__}.{module.name}")
+    return {name: each for name, each in ON_DISK.items() if name.startswith(str(__package__))}
+
+
+def _memos(catalog: Catalog) -> dict[str, Memo]:
+    return {"tags": catalog.tags_memo, "rows": catalog.rows_memo, "catalog": catalog.memo}
+
+
 def _parts(store: Store, catalog: Catalog) -> dict[str, Arrays]:
-    album_index(catalog)
-    for field in fields_for("column"):
-        numbers_of(store, catalog, field)
     tracks = catalog.tracks.compacted()
     flags = {"heard": catalog.heard, "offline": catalog.offline}
-    return {
+    parts: dict[str, Arrays] = {
         "catalog": {"pool": tracks.pool, "bounds": tracks.bounds, **flags},
         "tracks": tracks.columns,
-        "lasting": catalog.lasting_arrays(),
-        "from tags": {each.__name__: catalog.from_tags(each) for each in _FROM_TAGS},
-        "per row": {each.__name__: catalog.per_row(each) for each in _PER_ROW},
         "sounds": vars(catalog.sounds),
     }
+    names = {}
+    for name, (function, ask) in _declared().items():
+        names[function] = name
+        if ask:
+            ask(store, catalog)
+        else:
+            function(catalog)
+    for holder, results in _memos(catalog).items():
+        for function, key, value in results.results():
+            if function in names:
+                arrays = enumerate(value) if isinstance(value, tuple) else [("", value)]
+                label = json.dumps([holder, names[function], key])
+                parts[label] = {str(place): array for place, array in arrays}
+    return parts
 
 
 def _write(path: Path, parts: dict[str, Arrays]) -> None:

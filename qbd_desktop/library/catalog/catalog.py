@@ -2,13 +2,11 @@
 
 import os
 import sqlite3
-import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,10 +19,9 @@ from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.figures import SUMMARY, UNHEARD, with_embeddings
 from qbd_desktop.library.track import TAG_COLUMNS, Track
+from qbd_desktop.runtime.memo import Memo, memo
 
-T = TypeVar("T")
 Rows = NDArray[np.intp]
-RowFunction = Callable[[Sounds], NDArray[Any]]
 _BATCH = 2000
 
 _SELECT = f"""
@@ -52,14 +49,11 @@ class Catalog:
     heard: NDArray[np.bool_]
     offline: NDArray[np.bool_]
     sounds: Sounds  # zeros and NaN in the rows that are not `heard`
-    _per_row: WeakKeyDictionary[RowFunction, NDArray[Any]] = field(
-        default_factory=WeakKeyDictionary
-    )
-    _from_tags: dict[Any, Any] = field(default_factory=dict)
-    _derived: dict[Any, Any] = field(default_factory=dict)
-    _locks: dict[int, threading.Lock] = field(default_factory=dict)
+    tags_memo: Memo = field(default_factory=Memo)
 
     def __post_init__(self) -> None:
+        self.rows_memo = Memo()
+        self.memo = Memo(self.tags_memo, self.rows_memo)
         columns = self.tracks.columns
         self.ids: NDArray[np.int64] = columns["id"]
         self.recording_ids: NDArray[np.int64] = columns["recording_id"].clip(0)  # 0 for none
@@ -77,7 +71,7 @@ class Catalog:
     def rows_of(self, track_ids: ArrayLike) -> Rows:
         """The rows of these tracks, in the same order, leaving out those that are gone."""
         wanted = np.asarray(track_ids, np.int64)
-        row_by_id = self.from_tags(_row_by_id)
+        row_by_id = _row_by_id(self)
         rows = row_by_id[wanted[wanted < len(row_by_id)]]
         return rows[rows >= 0]
 
@@ -85,7 +79,7 @@ class Catalog:
         """The tracks in a file, however its path is spelt. An error if it is not listed."""
         wanted = os.path.abspath(path)
         path_of = self.tracks.getter("path")
-        beside = self.from_tags(rows_by_folder).get(wanted.rpartition(os.sep)[0], [])
+        beside = rows_by_folder(self).get(wanted.rpartition(os.sep)[0], [])
         rows = [row for run in beside for row in run if path_of(row) == wanted]
         if not rows and os.path.exists(wanted):
             names = {os.path.basename(name) for name in (wanted, os.path.realpath(wanted))}
@@ -130,32 +124,6 @@ class Catalog:
     def key(self, row: int) -> str | None:
         return self.heard_value("key", row)
 
-    def per_row(self, function: RowFunction) -> NDArray[Any]:
-        """`function(sounds)`, kept while the function lives. Each row must depend only on its
-        own figures, because later snapshots compute just the rows that changed."""
-        return self._once(self._per_row, function, lambda: function(self.sounds))
-
-    def from_tags(self, function: Callable[["Catalog"], T]) -> T:
-        """`function(self)`, kept until a track comes, goes, moves or is retagged."""
-        return self._once(self._from_tags, function, lambda: function(self))
-
-    def lasting(self, name: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
-        """Like `from_tags`, for an array that the file of `snapshot.py` keeps as well."""
-        return self._once(self._from_tags, name, make)
-
-    def lasting_arrays(self) -> dict[str, NDArray[Any]]:
-        return {key: kept for key, kept in self._from_tags.copy().items() if isinstance(key, str)}
-
-    def derived(self, function: Callable[["Catalog"], T]) -> T:
-        """`function(self)`, kept for this snapshot."""
-        return self._once(self._derived, function, lambda: function(self))
-
-    def _once(self, kept: Any, key: object, make: Callable[[], T]) -> T:
-        with self._locks.setdefault(hash(key), threading.Lock()):
-            if key not in kept:
-                kept[key] = make()
-            return kept[key]
-
     def refreshed(self, db: sqlite3.Connection) -> "Catalog":
         """This snapshot if nothing has changed, else a newer one."""
         (revision,) = db.execute("SELECT coalesce(max(revision), 0) FROM track_changes").fetchone()
@@ -183,16 +151,29 @@ class Catalog:
 
         sounds = Sounds(*map(merge, vars(self.sounds).values(), vars(news.sounds).values()))
         flags = merge(self.heard, news.heard), merge(self.offline, news.offline)
-        newer = Catalog(news.revision, self.tracks.merged(news.tracks, merge), *flags, sounds)
-        if same_rows and all(
+        same_tags = same_rows and all(
             self.tracks.values(name, new_rows) == news.tracks.values(name)
             for name in Track._fields[:TAG_COLUMNS]
-        ):
-            newer._from_tags = self._from_tags
-        for function, values in self._per_row.copy().items():
-            fresh = function(news.sounds) if len(news) else values[:0]
-            newer._per_row[function] = merge(values, fresh)
+        )
+        tracks = self.tracks.merged(news.tracks, merge)
+        tags_memo = self.tags_memo if same_tags else Memo()
+        newer = Catalog(news.revision, tracks, *flags, sounds, tags_memo)
+        for function, key, values in self.rows_memo.results():
+            fresh = function(news, *key) if len(news) else values[:0]
+            newer.rows_memo.put(function, key, merge(values, fresh))
         return newer
+
+
+def _memo_of_catalog(name: str) -> Callable[..., Memo]:
+    return lambda *args: getattr(next(arg for arg in args if isinstance(arg, Catalog)), name)
+
+
+# What a `@memo` function with a catalog among its arguments may depend on.
+CATALOG = _memo_of_catalog("memo")  # anything in this snapshot
+TAGS = _memo_of_catalog("tags_memo")  # lasts until a track comes, goes, moves or is retagged
+# `function(catalog, ...)` gives an array whose rows depend only on their own tracks. The next
+# catalog gets it too, and computes just the rows that changed.
+ROWS = _memo_of_catalog("rows_memo")
 
 
 def as_run(rows: Rows) -> Rows | slice:
@@ -207,12 +188,14 @@ def rounded(values: NDArray[Any], digits: int) -> list[float | None]:
     return plain.tolist()
 
 
+@memo(TAGS)
 def _row_by_id(catalog: Catalog) -> Rows:
     rows = np.full(catalog.ids.max(initial=0) + 1, -1, np.intp)
     rows[catalog.ids] = np.arange(len(catalog))
     return rows
 
 
+@memo(TAGS)
 def rows_by_folder(catalog: Catalog) -> dict[str, list[range]]:
     firsts = catalog.tracks.runs("folder")
     runs = map(range, firsts.tolist(), [*firsts[1:].tolist(), len(catalog)])

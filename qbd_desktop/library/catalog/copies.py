@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows
 from qbd_desktop.library.store.database import Store
+from qbd_desktop.runtime.memo import memo
 
 
 class Copies(NamedTuple):
@@ -34,22 +35,21 @@ class Copies(NamedTuple):
         return scores
 
 
+@memo(CATALOG)
 def copies_of(store: Store, catalog: Catalog) -> Copies:
     """Files with the very same audio are always copies. Other encodings are, once found."""
-    if not (kept := catalog.derived(_kept)):
-        with store.reading() as db:
-            found = np.array(db.execute("SELECT * FROM copies").fetchall(), np.int64).reshape(-1, 4)
-        found = found[np.isin(found[:, 0], catalog.ids)]
-        rows = catalog.rows_of(found[:, 0])
-        holds = catalog.recording_ids[rows] == found[:, 1]
-        # By recording, so that a twin which came later is in its group at once.
-        piece_of = np.arange(catalog.recording_ids.max(initial=0) + 1)
-        piece_of[found[holds, 1]] = found[holds, 2]
-        pieces, ranks = piece_of[catalog.recording_ids], np.full(len(catalog), 1 << 30)
-        ranks[rows[holds]] = found[holds, 3]
-        has_copy = (np.bincount(pieces)[pieces] > 1) & (pieces > 0)
-        kept.append(Copies(pieces, ranks + (catalog.offline.astype(np.int64) << 31), has_copy))
-    return kept[0]
+    with store.reading() as db:
+        found = np.array(db.execute("SELECT * FROM copies").fetchall(), np.int64).reshape(-1, 4)
+    found = found[np.isin(found[:, 0], catalog.ids)]
+    rows = catalog.rows_of(found[:, 0])
+    holds = catalog.recording_ids[rows] == found[:, 1]
+    # By recording, so that a twin which came later is in its group at once.
+    piece_of = np.arange(catalog.recording_ids.max(initial=0) + 1)
+    piece_of[found[holds, 1]] = found[holds, 2]
+    pieces, ranks = piece_of[catalog.recording_ids], np.full(len(catalog), 1 << 30)
+    ranks[rows[holds]] = found[holds, 3]
+    has_copy = (np.bincount(pieces)[pieces] > 1) & (pieces > 0)
+    return Copies(pieces, ranks + (catalog.offline.astype(np.int64) << 31), has_copy)
 
 
 def without_duplicates(
@@ -67,7 +67,3 @@ def without_duplicates(
     rows, folded = rows.copy(), np.zeros(len(catalog), np.int32)
     rows[places[firsts]], folded[best] = best, sizes - 1
     return np.delete(rows, np.delete(places, firsts)), folded
-
-
-def _kept(catalog: Catalog) -> list[Copies]:
-    return []

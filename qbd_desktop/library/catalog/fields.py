@@ -17,12 +17,13 @@ from numpy.typing import NDArray
 from qbd_desktop.formatting import clock
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog.albums import distinct
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import CATALOG, TAGS, Catalog, Rows
 from qbd_desktop.library.catalog.estimates import estimate_facts, is_sure
 from qbd_desktop.library.catalog.loudness import checked_figures
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.query.filters import CAMELOT, keys_in
+from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import PROVENANCE, TRACK_FIELDS, Field, Fields, fields_for, year_of
 
 Values = NDArray[np.floating[Any]]
@@ -37,16 +38,13 @@ _BLOCK = 2000
 _TAG_FIRST = {"year": "originaldate", "tempo": "bpm", "tonality": "key", "camelot": "key"}
 
 
+@memo(TAGS)
 def distinct_values(
     store: Store, catalog: Catalog, field: Field, spelt: Callable[[Any], Any] | None = None
 ) -> tuple[Rows, list[Any]]:
     """For each row a place in the list, which has each of the field's values once, as `spelt`."""
-
-    def read() -> tuple[Rows, list[Any]]:
-        places, values = _read_values(store, catalog, field)
-        return places.astype(np.int32), list(map(spelt, values)) if spelt else values
-
-    return _kept(catalog, (field, spelt), read)
+    places, values = _read_values(store, catalog, field)
+    return places.astype(np.int32), list(map(spelt, values)) if spelt else values
 
 
 def numbers_of(store: Store, catalog: Catalog, field: Field) -> Values:
@@ -61,15 +59,29 @@ def numbers_of(store: Store, catalog: Catalog, field: Field) -> Values:
     return values
 
 
+def _ask_for_columns(store: Store, catalog: Catalog) -> None:
+    for field in fields_for("column"):
+        numbers_of(store, catalog, field)
+
+
+@memo(TAGS, on_disk=_ask_for_columns)
+def _tag_numbers(store: Store, catalog: Catalog, name: str, by_people: bool) -> Values:
+    field = TRACK_FIELDS[name]
+    places, values = _read_values(store, catalog, field, by_people)
+    if field.kind in TEXT_KINDS:
+        return _ranks(values, _COMPARED_BYTES[field.kind])[places]
+    precision: Any = np.float64 if field.kind == "day" else np.float32
+    return np.array([_number(field, value) for value in values], precision)[places]
+
+
 def _given(store: Store, catalog: Catalog, field: Field) -> Values:
     """The tag that comes before this field. NaN where there is none, or QBD wrote it."""
-    tag = TRACK_FIELDS[_TAG_FIRST[field.name]]
+    return _tag_numbers(store, catalog, _TAG_FIRST[field.name], True)
 
-    def read() -> Values:
-        places, texts = _read_values(store, catalog, tag, by_people=True)
-        return np.array([_number(tag, text) for text in texts], np.float32)[places]
 
-    return catalog.lasting(f"given {tag.name}", read)
+@memo(CATALOG)
+def _checked_numbers(store: Store, catalog: Catalog, name: str) -> Values:
+    return checked_figures(store, catalog, name, np.arange(len(catalog)))
 
 
 def _plain_numbers(store: Store, catalog: Catalog, field: Field) -> Values:
@@ -78,18 +90,8 @@ def _plain_numbers(store: Store, catalog: Catalog, field: Field) -> Values:
     if field.source.startswith("heard."):
         return catalog.sounds.measure(field.source.removeprefix("heard."))
     if field.source.startswith("checked."):
-        if field not in (kept := catalog.derived(_checked)):
-            kept[field] = checked_figures(store, catalog, field.name, np.arange(len(catalog)))
-        return kept[field]
-
-    def read() -> Values:
-        places, values = _read_values(store, catalog, field)
-        if field.kind in TEXT_KINDS:
-            return _ranks(values, _COMPARED_BYTES[field.kind])[places]
-        precision: Any = np.float64 if field.kind == "day" else np.float32
-        return np.array([_number(field, value) for value in values], precision)[places]
-
-    return catalog.lasting(f"numbers {field.name}", read)
+        return _checked_numbers(store, catalog, field.name)
+    return _tag_numbers(store, catalog, field.name, False)
 
 
 def cells_of(store: Store, catalog: Catalog, field: Field) -> Callable[[int], str]:
@@ -162,19 +164,6 @@ def facts_of(store: Store, catalog: Catalog, row: int) -> list[tuple[str, str]]:
     ]
     shown = (*estimate_facts(catalog, row), *((name, displayable(text)) for name, text in facts))
     return [(label, value) for label, value in shown if value]
-
-
-def _columns(catalog: Catalog) -> dict[object, Any]:
-    return {}
-
-
-def _kept(catalog: Catalog, key: object, read: Callable[[], Any]) -> Any:
-    columns = catalog.from_tags(_columns)
-    return columns[key] if key in columns else columns.setdefault(key, read())
-
-
-def _checked(catalog: Catalog) -> dict[Field, Values]:
-    return {}
 
 
 def _held(catalog: Catalog, field: Field) -> Callable[[int], Any]:

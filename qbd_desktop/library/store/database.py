@@ -3,13 +3,15 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 from weakref import WeakSet
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.names import indexed
+from qbd_desktop.runtime.memo import Memo
 
 FILE_NAME = "library.sqlite3"
 APPLICATION_ID = int.from_bytes(b"QBDL")
@@ -40,6 +42,7 @@ class Store:
 
     def __init__(self, folder: Path, migrations: Path = MIGRATIONS) -> None:
         self.path = folder / FILE_NAME
+        self.memo = Memo()
         self._local = threading.local()
         self._links: WeakSet[_Link] = WeakSet()
         self._joining = threading.RLock()
@@ -149,6 +152,17 @@ class Store:
             if cause := _CAUSES.get(_code(error)):
                 raise QbdError(f"Cannot use the library {self.path}: {cause}.") from error
             raise
+
+
+def changes_to(name: str) -> Callable[..., int]:
+    """For a memo's `until`: a row of `stamps`. The function's first argument is a store, or has
+    one as `store`."""
+
+    def stamp(first: Any, *_: object) -> int:
+        with getattr(first, "store", first).reading() as db:
+            return db.execute("SELECT stamp FROM stamps WHERE name = ?", (name,)).fetchone()[0]
+
+    return stamp
 
 
 def upgrade(db: sqlite3.Connection, path: Path, migrations: Path = MIGRATIONS) -> None:

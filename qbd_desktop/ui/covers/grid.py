@@ -192,6 +192,4 @@ def _gather(catalog: Catalog, track_ids: Ids) -> _Shown:
     album_order, rows = album_index(catalog), catalog.rows_of(track_ids)
     numbers = albums_among(catalog, rows)
     titles = [album_order.albums[number].title for number in numbers.tolist()]
-    return _Shown(
-        catalog, album_order, rows, numbers, catalog.from_tags(first_rows)[numbers], titles
-    )
+    return _Shown(catalog, album_order, rows, numbers, first_rows(catalog)[numbers], titles)

@@ -15,13 +15,14 @@ from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.teach.relearning import relearn
 from qbd_desktop.features.words.chances import track_words
 from qbd_desktop.library.catalog.albums import subject_of
+from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.traits import COLUMN, traits_of
+from qbd_desktop.meaning.traits import COLUMN
 from tests.retagging import retag
 
 
 def classical(library):
-    return library.catalog().per_row(traits_of)[:, COLUMN["classical"]]
+    return row_traits(library.catalog())[:, COLUMN["classical"]]
 
 
 def test_the_librarys_audible_words_make_axes_and_count_in_trimming(varied):

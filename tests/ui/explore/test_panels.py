@@ -3,7 +3,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 
 from qbd_desktop.features.explore.axes import Axis
-from qbd_desktop.meaning.traits import COLUMN, traits_of
+from qbd_desktop.library.catalog.row_figures import row_traits
+from qbd_desktop.meaning.traits import COLUMN
 from qbd_desktop.ui.explore.odd import OddOnes
 from qbd_desktop.ui.explore.trimming import TrimBar
 from tests.retagging import blended, retag
@@ -102,7 +103,7 @@ def test_too_few_ratings_are_explained(open_window, scanned, qtbot):
 
 def test_predicted_ratings_and_odd_ones_reach_the_table(open_window, collection, tmp_path, qtbot):
     library = blended(collection, tmp_path / "varied")
-    classical = library.catalog().per_row(traits_of)[:, COLUMN["classical"]]
+    classical = row_traits(library.catalog())[:, COLUMN["classical"]]
     stars, odd = 1 + np.argsort(np.argsort(classical)) // 48, int(classical.argmax())
     retag(library, {row: {"rating": [str(stars[row])]} for row in range(0, 240, 2)})
     retag(library, {odd: {"genre": ["Rock"]}})

@@ -1,0 +1,35 @@
+"""What is derived from each track's own sound, for every row of a catalog."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.library.catalog.catalog import ROWS, Catalog
+from qbd_desktop.meaning.chances import is_music, music_chance
+from qbd_desktop.meaning.curves import cues_of
+from qbd_desktop.meaning.traits import Floats, traits_of
+from qbd_desktop.runtime.memo import memo
+
+
+@memo(ROWS, on_disk=True)
+def row_traits(catalog: Catalog) -> Floats:
+    return traits_of(catalog.sounds)
+
+
+@memo(ROWS, on_disk=True)
+def row_cues(catalog: Catalog) -> Floats:
+    return cues_of(catalog.sounds)
+
+
+@memo(ROWS, on_disk=True)
+def row_music_chance(catalog: Catalog) -> Floats:
+    return music_chance(catalog.sounds)
+
+
+@memo(ROWS, on_disk=True)
+def row_is_music(catalog: Catalog) -> NDArray[np.bool_]:
+    return is_music(catalog.sounds)
+
+
+@memo(ROWS, on_disk=True)
+def row_is_talk(catalog: Catalog) -> NDArray[np.bool_]:
+    return catalog.sounds.is_talk()
