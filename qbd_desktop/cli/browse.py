@@ -4,16 +4,19 @@ from pathlib import Path
 
 import numpy as np
 
+from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import (
-    Commands,
     Options,
     emit,
     open_library,
     progress_bar,
     rows_found,
+    rows_under,
     tell,
 )
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.browse.cover_words import first_rows, gallery_of
+from qbd_desktop.features.browse.facets import albums_among
 from qbd_desktop.formatting import count, total_time
 from qbd_desktop.library.catalog.albums import album_index, in_order
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
@@ -22,10 +25,9 @@ from qbd_desktop.library.names import displayable
 
 
 def register(commands: Commands) -> None:
-    albums = commands.add("albums", "list the albums", _albums)
+    albums = commands.add("albums", _albums)
     albums.add_argument("--query", metavar="WORDS", help="only those that this search finds")
-    summary = "list the words for covers, find albums by one, or teach one"
-    add = commands.add("covers", summary, _covers).add_argument
+    add = commands.add("covers", _covers).add_argument
     add("word", nargs="?", metavar="WORD")
     for answer, verb in (("--yes", "fits"), ("--no", "does not fit")):
         hint = f"tracks or folders whose covers the word {verb}"
@@ -41,8 +43,6 @@ def _albums(options: Options) -> None:
 
 
 def _covers(options: Options) -> None:
-    from qbd_desktop.features.browse.cover_words import gallery_of
-
     library = open_library(options)
     gallery = gallery_of(library)
     if options.word is None:
@@ -60,10 +60,8 @@ def _covers(options: Options) -> None:
 
 
 def _find(options: Options, library: Library, word: str) -> None:
-    from qbd_desktop.features.browse.cover_words import gallery_of
-
     gallery, catalog = gallery_of(library), library.catalog()
-    yes, no = _rows_at(catalog, options.yes), _rows_at(catalog, options.no)
+    yes, no = rows_under(catalog, options.yes), rows_under(catalog, options.no)
     with progress_bar() as show:
         gallery.look(catalog, lambda done, total: show("Looking at covers", done, total))
     if options.yes or options.no:
@@ -71,15 +69,7 @@ def _find(options: Options, library: Library, word: str) -> None:
     _list(options, catalog, in_order(catalog, np.flatnonzero(gallery.having(catalog, word))))
 
 
-def _rows_at(catalog: Catalog, paths: list[Path]) -> Rows:
-    found = [catalog.rows_under(path) if path.is_dir() else catalog.rows_at(path) for path in paths]
-    return np.concatenate([np.zeros(0, np.intp), *found])
-
-
 def _list(options: Options, catalog: Catalog, rows: Rows) -> None:
-    from qbd_desktop.features.browse.cover_words import first_rows
-    from qbd_desktop.features.browse.facets import albums_among
-
     album_order, firsts = album_index(catalog), first_rows(catalog)
     sizes = np.bincount(album_order.numbers).tolist()
     seconds = np.bincount(album_order.numbers, np.nan_to_num(catalog.durations)).tolist()

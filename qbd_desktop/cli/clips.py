@@ -4,18 +4,17 @@ import argparse
 import re
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from qbd_desktop.cli.common import Options, between, emit, tell
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.playlists.editing import open_playlist
+from qbd_desktop.features.structure.clip_lists import save_clips
+from qbd_desktop.features.structure.clips import Cut, save_clip
+from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.formatting import moment
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
-
-if TYPE_CHECKING:
-    from qbd_desktop.features.structure.clips import Cut
-    from qbd_desktop.features.structure.reader import Reader
 
 _TIME = re.compile(r"(?:\d{1,5}:){0,2}(?:\d{1,6}\.?\d*|\.\d+)")
 _NEED_A_CLIP = ("start", "end", "section", "best", "fade", "fade_in", "fade_out", "playlist")
@@ -41,9 +40,7 @@ def seconds(text: str) -> float:
     return float(sum(float(part) * 60**n for n, part in enumerate(reversed(text.split(":")))))
 
 
-def cut_of(options: Options) -> "Cut | None":
-    from qbd_desktop.features.structure.clips import Cut
-
+def cut_of(options: Options) -> Cut | None:
     if (options.file is None) == (options.playlist is None):
         raise QbdError("Give either a FILE, or --playlist NAME with --clip FOLDER.")
     if options.format and not options.playlist:
@@ -67,20 +64,15 @@ def cut_of(options: Options) -> "Cut | None":
 
 
 def clip_track(
-    library: Library, reader: "Reader", source: Source, cut: "Cut", options: Options
+    library: Library, reader: Reader, source: Source, cut: Cut, options: Options
 ) -> None:
-    from qbd_desktop.features.structure.clips import save_clip
-
     span = save_clip(library, reader, source, cut, options.clip)
     _report(options, source, options.clip, span)
     if cut.end is not None and cut.end > span[1] + 0.05:
         tell(f"The track ends at {moment(span[1], 1)}, so the clip does too.")
 
 
-def clip_playlist(library: Library, cut: "Cut", options: Options) -> int:
-    from qbd_desktop.features.playlists.editing import open_playlist
-    from qbd_desktop.features.structure.clip_lists import save_clips
-
+def clip_playlist(library: Library, cut: Cut, options: Options) -> int:
     playlist, catalog = open_playlist(library, displayable(options.playlist)), library.catalog()
     sources = [Source.of_track(catalog.tracks[row]) for row in catalog.rows_of(playlist.track_ids)]
     if not sources:

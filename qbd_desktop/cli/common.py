@@ -8,15 +8,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag.journal import recover
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.names import displayable
 from qbd_desktop.models.registry import Models
 
 Options = argparse.Namespace
@@ -24,21 +23,6 @@ ShowProgress = Callable[[str, int, int], None]  # text, done, total (0 if unknow
 # Tags must not break a line of output, or steer the terminal.
 _CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
 _SECONDS_BETWEEN_LINES = 10
-
-
-class Commands:
-    def __init__(self, subparsers: Any, everywhere: argparse.ArgumentParser) -> None:
-        self._subparsers, self._everywhere = subparsers, everywhere
-        self.parsers: dict[str, argparse.ArgumentParser] = {}
-
-    def add(
-        self, name: str, summary: str, run: Callable[[Options], int | None] | None
-    ) -> argparse.ArgumentParser:
-        self.parsers[name] = self._subparsers.add_parser(
-            name, help=summary, description=summary, parents=[self._everywhere]
-        )
-        self.parsers[name].set_defaults(run=run)
-        return self.parsers[name]
 
 
 def between(least: int, most: int) -> Callable[[str], int]:
@@ -58,13 +42,6 @@ def open_library(options: Options) -> Library:
     return library
 
 
-def check_length(query: str) -> None:
-    from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
-
-    if len(query) > MOST_CHARACTERS:
-        raise QbdError(f"A query may have up to {MOST_CHARACTERS:,} characters.")
-
-
 def add_selection(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--query", metavar="WORDS", help="only what this search finds")
@@ -72,25 +49,20 @@ def add_selection(command: argparse.ArgumentParser) -> None:
 
 
 def rows_found(library: Library, catalog: Catalog, query: str | None, strict: bool = True) -> Rows:
-    """What `qbd search` finds, for any command that takes a query. Without one, every track.
-
-    If `strict`, nothing is found when a part was left out, which would widen the choice, or when
-    no match is good.
-    """
+    """What `qbd search` finds, for any command that takes a query. Without one, every track."""
     if query is None:
         return np.arange(len(catalog))
-    from qbd_desktop.features.search.ranking import search
+    from qbd_desktop.features.search.selection import select
 
-    check_length(query)
-    results = search(library, catalog, displayable(query))
-    for notice in results.notices:
+    rows, notices = select(library, catalog, query, strict)
+    for notice in notices:
         tell(notice)
-    if strict and any(term.kind == "unknown" for term in results.query.terms):
-        tell("Part of the query was not understood, so no track was selected.")
-        return results.rows[:0]
-    if strict and results.are_closest and len(results.rows):
-        tell("The closest tracks are not good matches, so no track was selected.")
-    return results.good_rows if strict else results.rows
+    return rows
+
+
+def rows_under(catalog: Catalog, paths: list[Path]) -> Rows:
+    found = [(catalog.rows_under if path.is_dir() else catalog.rows_at)(path) for path in paths]
+    return np.unique(np.concatenate([np.zeros(0, np.intp), *found]))
 
 
 def emit(options: Options, record: dict[str, Any], *lines: str) -> None:

@@ -3,16 +3,19 @@
 import os
 from pathlib import Path
 
-from qbd_desktop.cli.common import Commands, Options, open_library, tell
-from qbd_desktop.cli.tag import add_writing, emit_changes, report, rows_under, tell_to_apply
+from qbd_desktop.cli.commands import Commands
+from qbd_desktop.cli.common import Options, open_library, rows_under, tell
+from qbd_desktop.cli.tag import add_writing, emit_changes, report, tell_to_apply
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag.edits import FileWrite, editable_field, typed_edits
+from qbd_desktop.features.tag.garbled import garbled_files
+from qbd_desktop.features.tag.writer import tag_writer
 from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.library import Library
 
 
 def register(commands: Commands) -> None:
-    edit = commands.add("edit", "preview your own tag values, or write them with --apply", _edit)
+    edit = commands.add("edit", _edit)
     edit.add_argument("paths", nargs="*", type=Path, metavar="FILE", help="files or folders")
     edit.add_argument(
         "--set",
@@ -22,7 +25,7 @@ def register(commands: Commands) -> None:
         metavar="FIELD=VALUE",
         help="such as title=Help or track=3/12; an empty value clears; bpm=half and bpm=double",
     )
-    garbled = commands.add("garbled", "list names in a wrong encoding, or repair them", _garbled)
+    garbled = commands.add("garbled", _garbled)
     garbled.add_argument(
         "paths", nargs="*", type=Path, metavar="PATH", help="only these files or folders"
     )
@@ -53,8 +56,6 @@ def _edit(options: Options) -> int:
 
 
 def _garbled(options: Options) -> int:
-    from qbd_desktop.features.tag.garbled import garbled_files
-
     library = open_library(options)
     writes, catalog = garbled_files(library), library.catalog()
     if options.paths:
@@ -66,8 +67,6 @@ def _garbled(options: Options) -> int:
 def _preview_or_write(
     options: Options, library: Library, writes: list[FileWrite], idle: str
 ) -> int:
-    from qbd_desktop.features.tag.writer import tag_writer
-
     if not writes:
         tell(idle)
     elif options.apply:

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
+from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import (
-    Commands,
     Options,
     add_selection,
     open_library,
@@ -12,12 +12,13 @@ from qbd_desktop.cli.common import (
     tell,
     uncollected,
 )
+from qbd_desktop.features.export import export, format_of, json_lines, write_export
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import in_order
 
 
 def register(commands: Commands) -> None:
-    export = commands.add("export", "save tracks, words and scores, or a playlist", _export)
+    export = commands.add("export", _export)
     export.add_argument("file", nargs="?", type=Path, metavar="FILE", help="else standard output")
     export.add_argument("--format", choices=("csv", "json", "m3u8"), help="else by the file's name")
     add_selection(export)
@@ -25,8 +26,6 @@ def register(commands: Commands) -> None:
 
 @uncollected()
 def _export(options: Options) -> None:
-    from qbd_desktop.features.export import export, format_of, json_lines, write_export
-
     kind = options.format or (format_of(options.file) if options.file else None)
     library = open_library(options)
     rows = rows_found(library, catalog := library.catalog(), options.query, strict=False)

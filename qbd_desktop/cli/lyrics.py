@@ -7,21 +7,22 @@ from pathlib import Path
 
 import numpy as np
 
+from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import (
-    Commands,
     Options,
     between,
     emit,
     open_library,
     progress_bar,
     rows_found,
+    rows_under,
     tell,
 )
-from qbd_desktop.cli.tag import rows_under
 from qbd_desktop.errors import Cancelled, QbdError
 from qbd_desktop.features.lyrics.index import lyrics_index
 from qbd_desktop.features.lyrics.requests import any_wait, transcription_of
 from qbd_desktop.features.scan.queue import request, withdraw
+from qbd_desktop.features.scan.workers import Pace, work_on_requests
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.hearing.analysers import TRANSCRIPT
 from qbd_desktop.library.catalog.albums import in_order
@@ -33,7 +34,7 @@ from qbd_desktop.tags.lyrics import origin_of
 
 
 def register(commands: Commands) -> None:
-    command = commands.add("lyrics", "show lyrics, or transcribe those that are missing", _lyrics)
+    command = commands.add("lyrics", _lyrics)
     add = command.add_argument
     add("paths", nargs="*", type=Path, metavar="PATH", help="files or folders; else the library")
     add("--query", metavar="WORDS", help="only what this search finds")
@@ -78,8 +79,6 @@ def _lyrics(options: Options) -> None:
 
 
 def _transcribe(library: Library, catalog: Catalog, rows: Rows, workers: int | None) -> None:
-    from qbd_desktop.features.scan.workers import Pace, work_on_requests
-
     track_ids, _, download = transcription_of(library, catalog, rows)
     if not len(track_ids):
         return

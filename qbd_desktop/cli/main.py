@@ -10,28 +10,13 @@ from importlib import import_module
 from pathlib import Path
 
 from qbd_desktop import __version__
-from qbd_desktop.cli.common import Commands, tell
+from qbd_desktop.cli.commands import COMMANDS, Commands
+from qbd_desktop.cli.common import tell
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.library import library_folder
 from qbd_desktop.runtime.log import start_log
 
 _CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
-_COMMAND_MODULES = (
-    "scan",
-    "search",
-    "browse",
-    "playlists",
-    "lyrics",
-    "teach",
-    "tag",
-    "edit",
-    "export",
-    "backup",
-    "structure",
-    "explore",
-    "upkeep",
-    "self_test",
-)
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -48,18 +33,20 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"qbd {__version__}")
     commands = Commands(parser.add_subparsers(title="commands", metavar="COMMAND"), everywhere)
-    window = commands.add("window", "open the window, adding any folders (the default)", None)
-    window.add_argument("folders", nargs="*", type=Path, metavar="FOLDER")
     options, rest = everywhere.parse_known_args(arguments)
-    if rest and os.sep not in rest[0]:
-        _register_until(rest[0], commands)
-    if rest and rest[0] in commands.parsers:
+    if rest and rest[0] in COMMANDS:
         options.command, *rest = rest
     elif not rest or os.path.isdir(rest[0]) or os.sep in rest[0]:
         options.command = "window"
     else:
+        for name in COMMANDS:
+            commands.add(name, None)
         parser.parse_args(rest)  # help, the version, or an error that lists the commands
         parser.error("a command must come before its own options")
+    if module := COMMANDS[options.command].module:
+        import_module(f"qbd_desktop.cli.{module}").register(commands)
+    else:
+        commands.add("window", None).add_argument("folders", nargs="*", type=Path, metavar="FOLDER")
     # Options may stand between arguments, which only this way of parsing allows. It mishandles
     # "--" before Python 3.12, so what follows that is kept from it.
     cut = rest.index("--") if "--" in rest else len(rest)
@@ -69,13 +56,6 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     for name, value in vars(options).items():
         setattr(options, name, _restored(value, literal))
     return options
-
-
-def _register_until(wanted: str, commands: Commands) -> None:
-    """Loading every command would slow the start of each. Help and errors do list them all."""
-    for module in sorted(_COMMAND_MODULES, key=wanted.__ne__):
-        if wanted not in commands.parsers:
-            import_module(f"qbd_desktop.cli.{module}").register(commands)
 
 
 def _restored(value: object, literal: dict[str, str]) -> object:

@@ -1,31 +1,31 @@
-"""`qbd playlist` and `journey`."""
+"""`qbd playlist`, and what `journey` shares with it."""
 
+import argparse
 import os
 from pathlib import Path
 
 import numpy as np
 
+from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import (
-    Commands,
     Options,
     between,
-    check_length,
     emit,
     open_library,
     progress_bar,
     rows_found,
     tell,
 )
-from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.playlists import editing
+from qbd_desktop.features.playlists.exporting import copy_tracks, export_list
+from qbd_desktop.features.playlists.ordering import mixes_after, mixing_note
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.fields import records_of
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store import playlists
-from qbd_desktop.meaning.query.journeys import journey_in
 
 _EDITS = ("add", "query", "remove", "move", "smooth", "rename")
 _POSITION = between(1, playlists.MOST_ENTRIES)
@@ -33,11 +33,11 @@ _MIXES = 20
 
 
 def register(commands: Commands) -> None:
-    playlist = commands.add("playlist", "list, edit or export playlists", _playlist)
+    playlist = commands.add("playlist", _playlist)
     add = playlist.add_argument
     add("name", nargs="?", metavar="NAME", help="list this one's tracks, after any change")
-    files = {"nargs": "+", "action": "extend", "type": Path, "metavar": "FILE"}
-    add("--add", **files, help="add files or folders; a new name makes it")  # type: ignore[arg-type]
+    summary = "add files or folders; a new name makes it"
+    add("--add", nargs="+", action="extend", type=Path, metavar="FILE", help=summary)
     add("--query", metavar="WORDS", help="add what this search finds")
     add("--limit", type=_POSITION, metavar="N", help="at most N tracks, with --query or --after")
     add("--at", type=_POSITION, metavar="N", help="add as number N, and not at the end")
@@ -49,27 +49,19 @@ def register(commands: Commands) -> None:
     add("--undo", action="store_true", help="take back the latest change to any playlist")
     add("--redo", action="store_true", help="make that change again")
     add("--after", type=Path, metavar="FILE", help="list what mixes well after this track")
+    add_shared_options(playlist)
 
-    journey = commands.add("journey", "plan a playlist that travels from stop to stop", _journey)
-    add = journey.add_argument
-    add("stops", nargs="+", metavar="STOP", help="two or more, each a description or a file")
-    add("--minutes", type=float, metavar="N", help="how long it should last")
-    add("--save", metavar="NAME", help="keep it as a new playlist")
-    add("--query", metavar="WORDS", help="choose only from what this search finds")
-    add("--without", **files, help="leave these tracks out")  # type: ignore[arg-type]
-    add("--pin", nargs=2, action="append", metavar=("FILE", "MINUTE"), help="play it about then")
-    for command in (playlist, journey):
-        add = command.add_argument
-        add("--mix", action="store_true", help="keep neighbours' tempos and keys compatible")
-        add("--start", type=float, metavar="S", help="of a CUE image, the track at S seconds")
-        add("--export", type=Path, metavar="FILE", help="write a new .m3u8, or a .csv cue sheet")
-        add("--relative", action="store_true", help="with paths relative to the M3U8")
-        add("--copy", type=Path, metavar="DIR", help="make numbered copies in this folder")
+
+def add_shared_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--mix", action="store_true", help="keep neighbours' tempos and keys compatible")
+    add("--start", type=float, metavar="S", help="of a CUE image, the track at S seconds")
+    add("--export", type=Path, metavar="FILE", help="write a new .m3u8, or a .csv cue sheet")
+    add("--relative", action="store_true", help="with paths relative to the M3U8")
+    add("--copy", type=Path, metavar="DIR", help="make numbered copies in this folder")
 
 
 def _playlist(options: Options) -> int:
-    from qbd_desktop.features.playlists import editing
-
     _check_playlist_options(options)
     library = open_library(options)
     if options.after:
@@ -86,7 +78,7 @@ def _playlist(options: Options) -> int:
         return 0
     catalog = library.catalog()
     if options.add or options.query is not None:
-        rows = [row for path in options.add or () for row in _rows_in(options, catalog, path)]
+        rows = [row for path in options.add or () for row in rows_in(options, catalog, path)]
         if options.query is not None:
             found = rows_found(library, catalog, options.query, strict=True)
             rows += found[: options.limit].tolist()
@@ -105,7 +97,7 @@ def _playlist(options: Options) -> int:
     if options.rename is not None:
         playlist = editing.rename_playlist(library, playlist.id, options.rename)
     remarks = editing.remarks_on(playlist)
-    return _deliver(options, library, catalog, catalog.rows_of(playlist.track_ids), remarks)
+    return deliver(options, library, catalog, catalog.rows_of(playlist.track_ids), remarks)
 
 
 def _check_playlist_options(options: Options) -> None:
@@ -123,10 +115,10 @@ def _check_playlist_options(options: Options) -> None:
         raise QbdError(f"--{alone[0]} cannot go with --{others[0]}.")
     if options.mix and not (options.smooth or options.after):
         raise QbdError("--mix needs --smooth.")
-    _check_export(options)
+    check_export(options)
 
 
-def _check_export(options: Options) -> None:
+def check_export(options: Options) -> None:
     if options.export and os.path.lexists(options.export):
         raise QbdError(f"{options.export} already exists. Choose another name.")
     if options.relative and not options.export:
@@ -134,9 +126,7 @@ def _check_export(options: Options) -> None:
 
 
 def _list(options: Options, library: Library) -> None:
-    from qbd_desktop.features.playlists.editing import list_playlists
-
-    if not (found := list_playlists(library)):
+    if not (found := editing.list_playlists(library)):
         tell("There are no playlists yet. Make one: qbd playlist NAME --add FILE")
         return
     catalog = library.catalog()
@@ -148,63 +138,15 @@ def _list(options: Options, library: Library) -> None:
 
 
 def _mixes_after(options: Options, library: Library) -> int:
-    from qbd_desktop.features.playlists.ordering import mixes_after, mixing_note
-
     catalog = library.catalog()
-    row = int(_rows_at(options, catalog, options.after)[0])
+    row = int(rows_at(options, catalog, options.after)[0])
     rows = mixes_after(library.store, catalog, row, options.limit or _MIXES)
-    return _deliver(
+    return deliver(
         options, library, catalog, rows, [mixing_note(library.store, catalog, row, rows)]
     )
 
 
-def _journey(options: Options) -> int:
-    from qbd_desktop.features.playlists.editing import new_playlist
-    from qbd_desktop.features.playlists.journeys import Wish, plan_journey
-
-    _check_export(options)
-    library = open_library(options)
-    catalog = library.catalog()
-    if options.save is not None and (taken := playlists.find_playlist(library.store, options.save)):
-        raise QbdError(f"There is already a playlist called “{taken.name}”. Choose another name.")
-    stops, minutes, within = options.stops, options.minutes, options.query or ""
-    if len(stops) == 1 and (asked := journey_in(stops[0])):
-        stops, within = asked.stops, within or asked.within
-        minutes = asked.minutes if minutes is None else minutes
-    if minutes is None:
-        raise QbdError("Say how long it should last: --minutes 45")
-    refused = [row for path in options.without or () for row in _rows_in(options, catalog, path)]
-    wish = Wish(
-        tuple(_stop(options, catalog, stop) for stop in stops),
-        minutes,
-        options.mix,
-        displayable(within),
-        dict(_pin(options, catalog, minutes, *pin) for pin in options.pin or ()),
-        frozenset(catalog.ids[refused].tolist()),
-    )
-    journey = plan_journey(library, catalog, wish)
-    if options.save is not None:
-        tell(f"Saved as “{new_playlist(library, options.save, journey.track_ids).name}”.")
-    rows = catalog.rows_of(journey.track_ids)
-    return _deliver(options, library, catalog, rows, journey.notices, journey.progress)
-
-
-def _stop(options: Options, catalog: Catalog, text: str) -> str | int:
-    check_length(text)
-    if os.path.isfile(text) or os.path.splitext(text)[1][1:].lower() in AUDIO_SUFFIXES:
-        return int(catalog.ids[_rows_at(options, catalog, Path(text))[0]])
-    return displayable(text)
-
-
-def _pin(
-    options: Options, catalog: Catalog, minutes: float, file: str, minute: str
-) -> tuple[int, float]:
-    if not (minute.replace(".", "", 1).isdecimal() and float(minute) <= minutes > 0):
-        raise QbdError(f"--pin takes a file, and then a minute from 0 to {minutes:g}.")
-    return int(catalog.ids[_rows_at(options, catalog, Path(file))[0]]), float(minute) / minutes
-
-
-def _rows_at(options: Options, catalog: Catalog, path: Path) -> list[int]:
+def rows_at(options: Options, catalog: Catalog, path: Path) -> list[int]:
     rows = sorted(catalog.rows_at(path).tolist(), key=lambda row: catalog.tracks[row].start)
     if options.start is None:
         return rows
@@ -213,13 +155,13 @@ def _rows_at(options: Options, catalog: Catalog, path: Path) -> list[int]:
     ]
 
 
-def _rows_in(options: Options, catalog: Catalog, path: Path) -> list[int]:
+def rows_in(options: Options, catalog: Catalog, path: Path) -> list[int]:
     if path.is_dir():
         return list(in_order(catalog, catalog.rows_under(path)).tolist())
-    return _rows_at(options, catalog, path)
+    return rows_at(options, catalog, path)
 
 
-def _deliver(
+def deliver(
     options: Options,
     library: Library,
     catalog: Catalog,
@@ -228,8 +170,6 @@ def _deliver(
     progress: list[float] | None = None,
 ) -> int:
     """Lists the tracks, and exports them if asked."""
-    from qbd_desktop.features.playlists.exporting import copy_tracks, export_list
-
     elapsed = 0.0
     for place, fields in enumerate(records_of(library.store, catalog, rows)):
         track = catalog.tracks[rows[place]]
@@ -238,7 +178,7 @@ def _deliver(
         record["at"] = round(elapsed, 3)
         record |= {"progress": round(progress[place], 3)} if progress else {}
         name = " – ".join(filter(None, (track.artist, track.title)))
-        away = "  (offline)" * (track.state == "offline")
+        away = "  (offline)" if track.state == "offline" else ""
         emit(options, record, f"{place + 1:3}  {clock(elapsed):>7}  {name}  {track.path}{away}")
         elapsed += track.duration or 0
     if not options.json:

@@ -1,13 +1,12 @@
 """`qbd search`, `saved` and `describe`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import (
-    Commands,
     Options,
     between,
-    check_length,
     emit,
     open_library,
     tell,
@@ -16,6 +15,7 @@ from qbd_desktop.cli.common import (
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.features.search import saved
+from qbd_desktop.features.search.results import Results
 from qbd_desktop.formatting import count
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog.catalog import Catalog
@@ -24,17 +24,15 @@ from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.figures import sounds_from, summary_of
 from qbd_desktop.library.track import Track
 from qbd_desktop.meaning.query.journeys import journey_in
+from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
 from qbd_desktop.textfiles import read_text
-
-if TYPE_CHECKING:
-    from qbd_desktop.features.search.results import Results
 
 _USUAL_LIMIT = 20
 _MOST_QUERY_BYTES, _MOST_QUERIES = 10_000_000, 100_000
 
 
 def register(commands: Commands) -> None:
-    search = commands.add("search", "rank tracks by a description, or by example", _search)
+    search = commands.add("search", _search)
     add = search.add_argument
     add("words", nargs="*", metavar="WORDS", help="put -- first if a word starts with a dash")
     add("--queries", type=Path, metavar="FILE", help="answer each line of this file")
@@ -59,17 +57,17 @@ def register(commands: Commands) -> None:
     add("--playlist", type=Path, metavar="FILE", help="write the results as M3U8")
     add("--relative", action="store_true", help="with paths relative to the playlist")
 
-    listing = commands.add("saved", "list the saved searches", _saved)
+    listing = commands.add("saved", _saved)
     listing.add_argument("--delete", metavar="NAME", help="delete one")
 
-    describe = commands.add("describe", "list a track's words, best first", _describe)
+    describe = commands.add("describe", _describe)
     describe.add_argument("files", nargs="+", type=Path, metavar="FILE")
 
 
 def _search(options: Options) -> None:
     from qbd_desktop.features.explore.saved_views import in_saved_order, within_ranges
     from qbd_desktop.features.search.ranking import search
-    from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
+    from qbd_desktop.features.search.selection import check_length
 
     _check_options(options)
     library = open_library(options)
@@ -170,9 +168,7 @@ def _examples(
     return like, outside
 
 
-def _show(
-    options: Options, library: Library, text: str, results: "Results", rows: list[int]
-) -> None:
+def _show(options: Options, library: Library, text: str, results: Results, rows: list[int]) -> None:
     hits: list[dict[str, Any]] = []
     lines = [f"# {text}"] if options.queries else []
     for row, score in zip(rows, results.scores.tolist(), strict=False):

@@ -1,17 +1,17 @@
 """`qbd self-test`: proves that an installation works, without touching the user's library."""
 
-from qbd_desktop.cli.common import Commands, Options, emit, progress_bar
+from qbd_desktop.cli.commands import Commands
+from qbd_desktop.cli.common import Options, emit, progress_bar
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.self_test.checks import CHECKS, check_models, run_checks
 from qbd_desktop.models.registry import Models
 
 
 def register(commands: Commands) -> None:
-    commands.add("self-test", "check that every part of this installation works", _self_test)
+    commands.add("self-test", _self_test)
 
 
 def _self_test(options: Options) -> None:
-    from qbd_desktop.features.self_test.checks import CHECKS, check_models, run_checks
-
     with progress_bar() as show:
         checks = {
             "models": lambda library: check_models(library, show),

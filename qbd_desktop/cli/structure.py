@@ -2,23 +2,22 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from qbd_desktop.cli import clips
-from qbd_desktop.cli.common import Commands, Options, between, emit, open_library, tell
+from qbd_desktop.cli.commands import Commands
+from qbd_desktop.cli.common import Options, between, emit, open_library, tell
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.structure.exports import export_sections, record
+from qbd_desktop.features.structure.forms import form_of
+from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.formatting import moment
 from qbd_desktop.library.library import Library
-from qbd_desktop.structure.form import DETAILS, Form
-
-if TYPE_CHECKING:
-    from qbd_desktop.features.structure.reader import Reader
+from qbd_desktop.structure.form import DETAILS
 
 
 def register(commands: Commands) -> None:
-    summary = "list the sections of a file, scanned or not, or cut a clip from it"
-    parser = commands.add("structure", summary, _structure)
+    parser = commands.add("structure", _structure)
     parser.add_argument("file", type=Path, nargs="?", metavar="FILE")
     parser.add_argument(
         "--detail",
@@ -48,10 +47,6 @@ def register(commands: Commands) -> None:
 
 
 def _structure(options: Options) -> int:
-    from qbd_desktop.features.structure.exports import export_sections, record
-    from qbd_desktop.features.structure.forms import form_of
-    from qbd_desktop.features.structure.reader import Reader
-
     cut = clips.cut_of(options)
     library = open_library(options)
     if cut and options.playlist:
@@ -63,7 +58,10 @@ def _structure(options: Options) -> int:
             if not options.picture and not options.export:
                 return 0
         if options.picture:
-            form = _draw(library, reader, source, options)
+            from qbd_desktop.features.structure.picture import draw_track
+
+            settings = options.detail, options.scale, options.matrix
+            form = draw_track(options.picture, library, reader, source, *settings)
         else:
             form = form_of(library, reader, source, options.detail, None, roles=True)
     for path in options.export:
@@ -87,23 +85,3 @@ def _source(library: Library, options: Options) -> Source:
     if options.track > len(tracks):
         raise QbdError(f"{options.file} has no track {options.track}: it holds {len(tracks)}.")
     return Source.of_track(sorted(tracks, key=lambda track: track.start)[options.track - 1])
-
-
-def _draw(library: Library, reader: "Reader", source: Source, options: Options) -> Form:
-    from qbd_desktop.features.structure.forms import study
-    from qbd_desktop.features.structure.picture import SPECTROGRAM, check_name, save_picture
-    from qbd_desktop.features.structure.words import voice_of
-    from qbd_desktop.structure.overview import Overview
-    from qbd_desktop.structure.spectrogram import FrequencyAxis, View
-
-    check_name(options.picture)
-    overviews: set[Overview] = set()
-    features = reader.read(source, drawn=overviews.add)
-    found = study(library, source, reader.identify(library.store, source), features, options.detail)
-    found = found.with_roles(voice_of(reader, library, source, features.duration, None))
-    (overview,) = overviews
-    view = View(0, features.duration, options.scale, width=SPECTROGRAM[2], height=SPECTROGRAM[3])
-    axis = FrequencyAxis(options.scale, overview.rate / 2)
-    picture = reader.picture(source, overview, view)
-    save_picture(options.picture, found, picture, axis, options.matrix)
-    return found.form

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import (
-    Commands,
     Options,
     add_selection,
     between,
@@ -20,24 +20,23 @@ from qbd_desktop.cli.common import (
     printable,
     progress_bar,
     rows_found,
+    rows_under,
     tell,
     uncollected,
 )
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.tag import tag_settings
-from qbd_desktop.features.tag.edits import title_of
+from qbd_desktop.features.tag import journal, tag_settings
+from qbd_desktop.features.tag.edits import FileOutcome, title_of
+from qbd_desktop.features.tag.preview import Lines, Preview
+from qbd_desktop.features.tag.writer import tag_writer
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import in_order, numbered
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
-
-if TYPE_CHECKING:
-    from qbd_desktop.features.tag.edits import FileOutcome
-    from qbd_desktop.features.tag.preview import Lines, Preview
+from qbd_desktop.textfiles import read_text
 
 
 def register(commands: Commands) -> None:
-    tag = commands.add("tag", "preview tags, or write them with --apply", _tag)
+    tag = commands.add("tag", _tag)
     tag.add_argument(
         "paths", nargs="*", type=Path, metavar="PATH", help="only these files or folders"
     )
@@ -65,7 +64,7 @@ def register(commands: Commands) -> None:
     judge.add_argument("--reject", metavar="WORD", help="remember that a proposal is wrong here")
     judge.add_argument("--accept", metavar="WORD", help="take a rejection back")
 
-    undo = commands.add("undo", "take back the last batch of tags", _undo)
+    undo = commands.add("undo", _undo)
     undo.add_argument(
         "paths", nargs="*", type=Path, metavar="PATH", help="only these files or folders"
     )
@@ -84,14 +83,7 @@ def tell_to_apply(files: int) -> None:
     tell(f"{count(files, 'file')} would change. Add --apply to write; `qbd undo` takes it back.")
 
 
-def rows_under(catalog: Catalog, paths: list[Path]) -> Rows:
-    found = [(catalog.rows_under if path.is_dir() else catalog.rows_at)(path) for path in paths]
-    return np.unique(np.concatenate(found))
-
-
 def _choices(options: Options) -> tag_settings.TagSettings:
-    from qbd_desktop.textfiles import read_text
-
     return tag_settings.TagSettings(
         {name: getattr(options, name) for name in tag_settings.FIELDS},
         options.confidence,
@@ -105,7 +97,6 @@ def _choices(options: Options) -> tag_settings.TagSettings:
 
 def _tag(options: Options) -> int:
     from qbd_desktop.features.tag.proposals import propose
-    from qbd_desktop.features.tag.writer import tag_writer
 
     library = open_library(options)
     rows = rows_found(library, catalog := library.catalog(), options.query)
@@ -136,7 +127,7 @@ def _tag(options: Options) -> int:
     return 0
 
 
-def _judge(library: Library, preview: "Preview", word: str, accept: bool) -> None:
+def _judge(library: Library, preview: Preview, word: str, accept: bool) -> None:
     from qbd_desktop.features.tag.rejections import remember
 
     slots = preview.slots_of(np.arange(len(preview)), word)
@@ -149,7 +140,7 @@ def _judge(library: Library, preview: "Preview", word: str, accept: bool) -> Non
 
 
 @uncollected()
-def _emit_preview(options: Options, preview: "Preview", lines: "Lines") -> None:
+def _emit_preview(options: Options, preview: Preview, lines: Lines) -> None:
     """Most lines are like an earlier one, so each kind is put into words once."""
     confidences = preview.confidence().astype(float).round(2)
     words = np.where(preview.rejected, -1, preview.words)
@@ -171,7 +162,7 @@ def _emit_preview(options: Options, preview: "Preview", lines: "Lines") -> None:
     _print(out)
 
 
-def _proposal(preview: "Preview", line: int, confidence: float) -> dict[str, Any]:
+def _proposal(preview: Preview, line: int, confidence: float) -> dict[str, Any]:
     return {
         "field": preview.field_of(line),
         "old": preview.old_values(line),
@@ -229,9 +220,6 @@ def report(
 
 
 def _undo(options: Options) -> int:
-    from qbd_desktop.features.tag import journal
-    from qbd_desktop.features.tag.writer import tag_writer
-
     library = open_library(options)
     if options.list:
         for number, made, files, undone in journal.batches(library.store):

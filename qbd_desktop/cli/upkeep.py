@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import (
-    Commands,
     Options,
     between,
     emit,
@@ -16,21 +16,23 @@ from qbd_desktop.cli.common import (
 )
 from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.scan.queue import Queue, request
+from qbd_desktop.features.scan.workers import Pace, work_on_requests
+from qbd_desktop.features.upkeep import checking, groups
+from qbd_desktop.features.upkeep.checking import Finding, faulty_files
+from qbd_desktop.features.upkeep.duplicates import count_unheard, find_duplicates
+from qbd_desktop.features.upkeep.groups import regroup
+from qbd_desktop.features.upkeep.quality import Copy
 from qbd_desktop.formatting import clock, count
+from qbd_desktop.hearing.analysers import CHECK
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.copies import copies_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import Track
 
-if TYPE_CHECKING:
-    from qbd_desktop.features.upkeep.checking import Finding
-    from qbd_desktop.features.upkeep.quality import Copy
-
 
 def register(commands: Commands) -> None:
-    add = commands.add(
-        "duplicates", "find music that is held twice or more", _duplicates
-    ).add_argument
+    add = commands.add("duplicates", _duplicates).add_argument
     add("--versions", action="store_true", help="also list single copies that have an edit")
     add("--export", type=Path, metavar="FILE", help="write the lesser copies as CSV")
     add(
@@ -42,7 +44,7 @@ def register(commands: Commands) -> None:
     )
     add("--forget-not-same", action="store_true", help="take back every --not-same")
 
-    add = commands.add("check", "decode whole files, and report their faults", _check).add_argument
+    add = commands.add("check", _check).add_argument
     add("paths", nargs="*", type=Path, metavar="FILE or FOLDER")
     add("--again", action="store_true", help="also decode files that were checked before")
     add("--known", action="store_true", help="decode nothing, and list the faults found so far")
@@ -50,9 +52,6 @@ def register(commands: Commands) -> None:
 
 
 def _duplicates(options: Options) -> None:
-    from qbd_desktop.features.upkeep import groups
-    from qbd_desktop.features.upkeep.duplicates import count_unheard, find_duplicates
-
     store = (library := open_library(options)).store
     if options.forget_not_same:
         groups.forget_not_the_same(store)
@@ -90,14 +89,14 @@ def _duplicates(options: Options) -> None:
         tell(f"{count(written, 'lesser track')} listed in {options.export}.")
 
 
-def _record(copy: "Copy") -> dict[str, Any]:
+def _record(copy: Copy) -> dict[str, Any]:
     track = copy.track
     place = {"path": track.path, "start": track.start, "duration": track.duration}
     facts = {"state": track.state, "format": copy.format, "bit_rate": copy.kilobits or None}
     return place | facts | {"faults": copy.finding.kinds, "difference": copy.difference or None}
 
 
-def _line(role: str, copy: "Copy") -> str:
+def _line(role: str, copy: Copy) -> str:
     track = copy.track
     notes = [*copy.finding.kinds, *["offline"] * (track.state == "offline")]
     facts = f"{copy.format:10} {copy.kilobits:5} kb/s {clock(track.duration):>7}"
@@ -105,9 +104,6 @@ def _line(role: str, copy: "Copy") -> str:
 
 
 def _check(options: Options) -> None:
-    from qbd_desktop.features.upkeep.checking import faulty_files
-    from qbd_desktop.features.upkeep.groups import regroup
-
     catalog = (library := open_library(options)).catalog()
     if not options.paths and not len(catalog):
         raise QbdError("The library is empty. Scan a folder, or name one: qbd check FOLDER")
@@ -152,11 +148,6 @@ def _checked(
     library: Library, catalog: Catalog, paths: list[Path], options: Options
 ) -> Iterator[tuple[str, "Finding"]]:
     """Files that the library has as they are now go through its queue, which can be resumed."""
-    from qbd_desktop.features.scan.queue import Queue, request
-    from qbd_desktop.features.scan.workers import Pace, work_on_requests
-    from qbd_desktop.features.upkeep import checking
-    from qbd_desktop.hearing.analysers import CHECK
-
     store = library.store
     by_path: dict[Path, Track] = {Path(t.path): t for t in catalog.tracks}
     if offline := 0 if paths else sum(track.state == "offline" for track in by_path.values()):

@@ -14,6 +14,7 @@ import platformdirs
 from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.errors import QbdError
 from qbd_desktop.models.fetching import Download, NotFetched, download_to, sha256_of
+from qbd_desktop.runtime.locks import file_lock
 
 Progress = Callable[[str, int, int], None]  # label, bytes done, bytes in all
 
@@ -229,13 +230,11 @@ class Models:
 @contextmanager
 def _alone_in(folder: Path, progress: Progress) -> Iterator[Path]:
     """Hold the folder's lock, which dies with its process, and give a scratch folder."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(folder / ".qbd-fetching.lock")
+    lock = file_lock(folder / ".qbd-fetching.lock")
     while not lock.is_locked:
         try:
             lock.acquire(timeout=0.2)
-        except Timeout:
+        except TimeoutError:
             progress("Waiting for another QBD to fetch the models", 0, 1)
     scratch = folder / ".qbd-fetching"
     try:

@@ -1,6 +1,4 @@
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -90,12 +88,3 @@ def test_describe(qbd, scanned, music, tmp_path):
 def test_mistakes_get_one_line(qbd, library, arguments, message):
     answer = qbd(*arguments)
     assert answer.status == 1 and message in answer.err.splitlines()[-1]
-
-
-def test_known_words_load_no_heavy_library(scanned):
-    code = (
-        "import sys; from qbd_desktop.cli.main import parse, run; run(parse(sys.argv[1:]));"
-        "assert not {'onnxruntime', 'tokenizers', 'scipy', 'av', 'PySide6'} & set(sys.modules)"
-    )
-    command = [sys.executable, "-c", code, "--library", scanned.folder, "search", "calm strings"]
-    assert subprocess.run(command, check=True, capture_output=True).stdout

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import av
 import numpy as np
 from numpy.typing import NDArray
 
@@ -46,8 +47,6 @@ def drums() -> NDArray[np.float64]:
 
 
 def encode(path: Path, samples: NDArray[np.float64], title: str) -> Path:
-    import av
-
     frame = av.AudioFrame.from_ndarray(samples.astype(np.float32)[None], "flt", "mono")
     frame.rate = _RATE
     with av.open(str(path), "w") as file:

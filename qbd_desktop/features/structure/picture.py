@@ -7,19 +7,24 @@ from PIL import Image, ImageDraw, ImageFont
 
 from qbd_desktop.disk import Kind, saving
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.structure.forms import Study
+from qbd_desktop.features.structure.forms import Study, study
+from qbd_desktop.features.structure.reader import Reader
+from qbd_desktop.features.structure.source import Source
+from qbd_desktop.features.structure.words import voice_of
 from qbd_desktop.formatting import time_marks
+from qbd_desktop.library.library import Library
 from qbd_desktop.structure.colours import MAGMA, VIRIDIS, section_colour
 from qbd_desktop.structure.features import Aspect
-from qbd_desktop.structure.overview import wave_pixels
+from qbd_desktop.structure.form import Form
+from qbd_desktop.structure.overview import Overview, wave_pixels
 from qbd_desktop.structure.similarity import SHOWN_RANGE, compare
-from qbd_desktop.structure.spectrogram import FLOOR_DB, FrequencyAxis, Picture, Shades, View
+from qbd_desktop.structure.spectrogram import FLOOR_DB, FrequencyAxis, Picture, Scale, Shades, View
 
 Box = tuple[int, int, int, int]  # left, top, width, height
 
 _SECTIONS: Box = (90, 56, 1100, 36)
 _WAVE: Box = (90, 98, 1100, 90)
-SPECTROGRAM: Box = (90, 194, 1100, 384)
+_SPECTROGRAM: Box = (90, 194, 1100, 384)
 _NOVELTY: Box = (90, 584, 1100, 70)
 _MATRIX: Box = (1330, 98, 556, 556)
 _SIZE = (1980, 694)
@@ -27,15 +32,30 @@ _INK, _BLUE = "#202020", "#0b57d0"
 _WAVE_COLOURS = np.array([(246, 247, 248), (138, 180, 248), (11, 87, 208)], np.uint8)
 
 
-def check_name(path: Path) -> None:
+def draw_track(
+    path: Path,
+    library: Library,
+    reader: Reader,
+    source: Source,
+    detail: int | None,
+    scale: Scale,
+    aspect: Aspect,
+) -> Form:
+    """Returns the sections that it drew."""
     if path.suffix.lower() != ".png":
         raise QbdError(f"{path.name} must end in .png.")
+    overviews: set[Overview] = set()
+    features = reader.read(source, drawn=overviews.add)
+    found = study(library, source, reader.identify(library.store, source), features, detail)
+    found = found.with_roles(voice_of(reader, library, source, features.duration, None))
+    (overview,) = overviews
+    view = View(0, features.duration, scale, width=_SPECTROGRAM[2], height=_SPECTROGRAM[3])
+    axis = FrequencyAxis(scale, overview.rate / 2)
+    _save(path, found, reader.picture(source, overview, view), axis, aspect)
+    return found.form
 
 
-def save_picture(
-    path: Path, study: Study, picture: Picture, axis: FrequencyAxis, aspect: Aspect
-) -> None:
-    check_name(path)
+def _save(path: Path, study: Study, picture: Picture, axis: FrequencyAxis, aspect: Aspect) -> None:
     sheet = _Sheet(study)
     sheet.text((90, 28), study.source.name, "lm", 22)
     sheet.sections(_SECTIONS)
@@ -92,13 +112,13 @@ class _Sheet:
         self._caption(_WAVE, "Waveform")
 
     def spectrogram(self, picture: Picture, axis: FrequencyAxis) -> None:
-        left, top, _, height = SPECTROGRAM
-        self._paste(SPECTROGRAM, MAGMA[picture.shades.T[::-1]])
+        left, top, _, height = _SPECTROGRAM
+        self._paste(_SPECTROGRAM, MAGMA[picture.shades.T[::-1]])
         for place, text in axis.marks(0, 1, 10):
             y = top + np.clip((1 - place) * height, 6, height - 6)
             self.text((left - 8, y), f"{text} Hz".replace("k Hz", " kHz"), "rm")
         marks = [(1 - level / FLOOR_DB, f"{level} dB") for level in range(-100, 1, 20)]
-        self._colour_bar(SPECTROGRAM, MAGMA, marks)
+        self._colour_bar(_SPECTROGRAM, MAGMA, marks)
 
     def novelty(self) -> None:
         left, top, width, height = _NOVELTY

@@ -9,7 +9,11 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.reader import Cancel
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.hearing.figures import MEASURES, Sounds
+from qbd_desktop.hearing.spectra import PATCH_SECONDS
 from qbd_desktop.library.library import Library
+from qbd_desktop.meaning.chances import SHOWN, plain_words
+from qbd_desktop.meaning.similarity import directions_of
+from qbd_desktop.meaning.traits import COLUMN, traits_of_patches
 from qbd_desktop.models.registry import Models
 from qbd_desktop.runtime.children import SharedChild
 from qbd_desktop.structure.boundaries import TimeSeries
@@ -71,10 +75,6 @@ def with_query(library: Library, rows: WordRows, text: str) -> tuple[WordRows, l
 
 def _hear(source: Source, models: Models, most: int) -> WordRows:
     from qbd_desktop.features.scan.listening import listen_throughout
-    from qbd_desktop.hearing.spectra import PATCH_SECONDS
-    from qbd_desktop.meaning.chances import SHOWN, plain_words
-    from qbd_desktop.meaning.similarity import directions_of
-    from qbd_desktop.meaning.traits import COLUMN, traits_of_patches
 
     starts, detectors, embedding = listen_throughout(
         source.path, models, source.start, source.end, most

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.store.database import Store
+from qbd_desktop.runtime.locks import file_lock
 from qbd_desktop.tags.edits import Edit
 from qbd_desktop.tags.replacing import mend_swap
 
@@ -147,11 +148,9 @@ def last_of_each(written: list[Written]) -> list[Written]:
 @contextlib.contextmanager
 def sole_writer(store: Store, wait: float = _LOCK_WAIT_SECONDS) -> Iterator[None]:
     """Keeps other processes from writing tags, and settles what a crash left open."""
-    from filelock import FileLock, Timeout
-
     try:
-        held = FileLock(store.path.with_name(_LOCK_NAME)).acquire(wait)
-    except Timeout as error:
+        held = file_lock(store.path.with_name(_LOCK_NAME)).acquire(wait)
+    except TimeoutError as error:
         raise Busy("Another QBD is writing tags. Try again when it has finished.") from error
     with held:
         settle(store)

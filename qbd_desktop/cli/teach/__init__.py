@@ -1,0 +1,1 @@
+"""The commands that teach words, and test what was learnt."""

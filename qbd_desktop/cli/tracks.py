@@ -1,0 +1,89 @@
+"""`qbd tracks`, `folders` and `problems`."""
+
+from itertools import repeat
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+
+from qbd_desktop.cli.commands import Commands
+from qbd_desktop.cli.common import Options, emit, open_library, tell
+from qbd_desktop.features.upkeep.problems import problems, retry
+from qbd_desktop.formatting import clock, count
+from qbd_desktop.library.catalog.albums import in_order
+from qbd_desktop.library.catalog.fields import records_of
+from qbd_desktop.library.store import folders
+from qbd_desktop.library.track import State
+
+
+def register(commands: Commands) -> None:
+    tracks = commands.add("tracks", _tracks)
+    tracks.add_argument("--state", choices=get_args(State), help="only tracks in this state")
+
+    listing = commands.add("folders", _folders)
+    change = listing.add_mutually_exclusive_group()
+    for option, summary in (
+        ("--remove", "forget a folder or an exclusion; no file is touched"),
+        ("--exclude", "leave out a folder inside another"),
+        ("--first", "listen to this folder before the others"),
+    ):
+        change.add_argument(option, type=Path, metavar="FOLDER", help=summary)
+    change.add_argument(
+        "--moved", nargs=2, type=Path, metavar=("OLD", "NEW"), help="say where a folder went"
+    )
+
+    trouble = commands.add("problems", _problems)
+    trouble.add_argument("--retry", action="store_true", help="scan, trying failed files again")
+    trouble.add_argument(
+        "--forget-missing", action="store_true", help="take all offline tracks off the list"
+    )
+    trouble.set_defaults(folders=[], workers=None, cpu=None)
+
+
+def _tracks(options: Options) -> None:
+    catalog = (library := open_library(options)).catalog()
+    rows = in_order(
+        catalog, np.flatnonzero(catalog.tracks.where("state", lambda s: options.state in (None, s)))
+    )
+    records = records_of(library.store, catalog, rows) if options.json else repeat({})
+    for row, fields in zip(rows.tolist(), records, strict=False):
+        track = catalog.tracks[row]
+        record = {"path": track.path, "state": track.state, "reason": track.reason}
+        record |= {name: None if value == "" else value for name, value in fields.items()}
+        name = " – ".join(filter(None, (track.artist, track.title)))
+        line = f"{track.state:7} {clock(track.duration):>7}  {name}  {track.path}"
+        reason = [f"{'':17}{track.reason}"] if track.reason else []
+        emit(options, record | {"start": track.start, "end": track.end}, line, *reason)
+
+
+def _folders(options: Options) -> None:
+    store = open_library(options).store
+    if options.remove:
+        folders.remove_folder(store, options.remove)
+    elif options.exclude:
+        folders.exclude_folder(store, options.exclude)
+    elif options.moved:
+        from qbd_desktop.features.scan.listing import list_files
+
+        folders.move_folder(store, *options.moved)
+        list_files(store)
+    elif options.first:
+        tell(f"{count(folders.listen_first(store, options.first), 'track')} moved to the front.")
+    for path, excluded in folders.list_folders(store):
+        line = f"{path}  (excluded)" if excluded else str(path)
+        emit(options, {"path": str(path), "excluded": excluded}, line)
+
+
+def _problems(options: Options) -> None:
+    library = open_library(options)
+    track_ids = [found.track_id for found in problems(library.store, library.catalog())]
+    if options.retry:
+        from qbd_desktop.cli.scan import run_scan
+
+        retry(library.store, filter(None, track_ids))
+        run_scan(library, options)
+    if options.forget_missing:
+        forgotten = folders.forget_missing(library.store, filter(None, track_ids))
+        tell(f"{count(forgotten, 'missing file')} taken off the list.")
+    for path, state, reason, _ in problems(library.store, library.catalog()):
+        emit(options, {"path": path, "state": state, "reason": reason}, f"{path}: {reason}")

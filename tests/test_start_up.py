@@ -1,0 +1,65 @@
+"""What each way of starting loads. The libraries named here take 10 ms to a second each."""
+
+import subprocess
+import sys
+
+import pytest
+
+from qbd_desktop.cli.commands import COMMANDS
+from qbd_desktop.cli.main import parse
+
+HEAVY = {
+    *("av", "mutagen", "soxr", "sounddevice", "PIL", "filelock", "watchdog", "rich", "PySide6"),
+    *("scipy", "sklearn", "librosa", "onnx", "onnxruntime", "tokenizers", "ctranslate2", "h5py"),
+    *("chardet", "ftfy", "py3langid", "huggingface_hub", "unearth", "pyqtgraph"),
+}
+COMMAND = """
+from qbd_desktop.__main__ import main
+try:
+    assert not main()
+except SystemExit as end:
+    assert not end.code
+"""
+WINDOW = """
+from qbd_desktop.cli.main import parse
+from qbd_desktop.ui.app import make_application, open_window
+options, application = parse(sys.argv[1:]), make_application()
+window = open_window(options.library, options.models, options.folders)
+"""
+
+
+def loaded(code, *arguments):
+    script = f"import os, sys\n{code}\nprint(*sys.modules, flush=True)\nos._exit(0)"
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return set(done.stdout.splitlines()[-1].split())
+
+
+def commands_among(modules):
+    own = {command.module for command in COMMANDS.values()}
+    return {module for module in own if f"qbd_desktop.cli.{module}" in modules}
+
+
+def test_help_loads_no_command():
+    modules = loaded(COMMAND, "--help")
+    assert not modules & HEAVY and not commands_among(modules)
+
+
+@pytest.mark.parametrize("command", [("search", "calm strings"), ("tracks",), ("export",)])
+def test_a_command_loads_only_its_own_module(scanned, command):
+    modules = loaded(COMMAND, "--library", scanned.folder, *command)
+    assert not modules & HEAVY and commands_among(modules) == {command[0]}
+
+
+def test_the_window_opens_with_qt_alone(scanned):
+    modules = loaded(WINDOW, "--library", scanned.folder)
+    assert modules & HEAVY == {"PySide6"} and not commands_among(modules)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_listed_command_is_in_its_module(name, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        parse([name, "--help"])
+    assert f"usage: qbd {name}" in capsys.readouterr().out
