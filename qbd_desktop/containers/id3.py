@@ -23,6 +23,7 @@ _FRAME_UNSYNCHRONISED, _FRAME_HAS_LENGTH = 0x02, 0x01
 _FRAME_ID = re.compile(rb"[A-Z0-9]{3}[A-Z0-9 \0]?")
 _ENCODINGS = ("latin-1", "utf-16", "utf-16-be", "utf-8")
 _NEW_PADDING = bytes(1024)
+_NO_ROLE = "performer"  # as Picard writes it
 _DATE = re.compile(r"\d{4}(-\d\d){1,2}$")
 
 
@@ -31,6 +32,11 @@ def comment_name(description: str) -> str:
     if description.lower() in ("", "comment", "description"):
         return "COMM"
     return "COMM:ID3v1" if description == "ID3v1 Comment" else f"COMM:{description}"
+
+
+def credit_text(role: str, who: str) -> str:
+    """A musician of TMCL, as Vorbis comments put it."""
+    return who if role in ("", _NO_ROLE) else f"{who} ({role})"
 
 
 def id3_length(header: bytes) -> int:

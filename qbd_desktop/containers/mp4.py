@@ -17,6 +17,10 @@ _META = ("moov", "udta", "meta")
 _VARYING = {"free", "stco", "co64", "tfhd"}
 _PROTECTED = {b"drms", b"enca", b"aavd"}
 _TEXT, _INTEGER = 1, 21
+WINDOWS_RATING = "WM/SharedUserRating"
+# In Windows' own Xtra atom: the name, then one value of 14 bytes that is a 64-bit number.
+_WINDOWS_RATING_HEAD = WINDOWS_RATING.encode() + struct.pack(">IIH", 1, 14, 19)
+_MOST_XTRA_BYTES = 1_000_000
 
 
 class _Atom(NamedTuple):
@@ -49,6 +53,23 @@ def layout(file: BinaryIO, span: Span) -> Layout:
     protected = any(read_at(file, atom.start + 12, 4) in _PROTECTED for atom in descriptions)
     media = list(atoms_at(file, span, "mdat"))
     return Layout(span, media[0] if len(media) == 1 else None, protected)
+
+
+def windows_rating_at(file: BinaryIO) -> int | None:
+    """The position of the byte that holds the rating, from 0 to 99, that Windows gave."""
+    for xtra in atoms_at(file, Span(0, file.seek(0, 2)), "moov", "udta", "Xtra"):
+        data = read_at(file, xtra.start, min(xtra.size, _MOST_XTRA_BYTES))
+        if (found := data[:-1].find(_WINDOWS_RATING_HEAD)) >= 0:
+            return xtra.start + found + len(_WINDOWS_RATING_HEAD)
+    return None
+
+
+def rate_text(item: bytes) -> str:
+    """The value of a `rate` item. Some players mark it as text, and others as a number or not."""
+    value = item[16 : int.from_bytes(item[:4])]
+    if item[8:12] == _INTEGER.to_bytes(4) or not value.rstrip(b"\0").isdigit():
+        return str(int.from_bytes(value[:8]))
+    return value.rstrip(b"\0").decode()
 
 
 class Mp4Container(Container):

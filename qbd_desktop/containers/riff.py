@@ -19,6 +19,7 @@ from qbd_desktop.containers.id3 import Id3Container, id3_length
 _SIZE_FORMATS = {b"RIFF": "<I", b"RF64": "<I", b"FORM": ">I", b"FRM8": ">Q"}
 _SOUND_CHUNKS = {"<I": [b"data"], ">I": [b"SSND"], ">Q": [b"DSD ", b"DST "]}
 _MOST_TEXT_BYTES = 1_000_000
+_DESCRIPTION_BYTES = 256
 
 
 class _Chunk(NamedTuple):
@@ -60,6 +61,16 @@ def layout(file: BinaryIO, span: Span) -> Layout:
 def text_chunks(file: BinaryIO) -> Iterator[tuple[str, bytes]]:
     for name, span in text_spans(file):
         yield name, read_at(file, span.start, span.size).partition(b"\0")[0]
+
+
+def broadcast_description(file: BinaryIO) -> bytes:
+    """From the bext chunk of a Broadcast WAV."""
+    if read_at(file, 0, 4) in (b"RIFF", b"RF64"):
+        for chunk in islice(_chunks(file, "<I", 12, file.seek(0, 2)), MOST_PARTS):
+            if chunk.name == b"bext":
+                text = read_at(file, chunk.body, min(chunk.size, _DESCRIPTION_BYTES))
+                return text.partition(b"\0")[0]
+    return b""
 
 
 def text_spans(file: BinaryIO) -> Iterator[tuple[str, Span]]:

@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 from collections import deque
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from av.stream import Disposition
 
 from qbd_desktop.containers.base import Container, Item
 from qbd_desktop.errors import QbdError
-from qbd_desktop.tags.fields import READ_NAMES, Fields
+from qbd_desktop.tags.fields import Fields
 
 
 class _FfmpegView(NamedTuple):
@@ -36,29 +36,19 @@ def check_fields(read_back: Fields, expected: Fields) -> None:
             raise QbdError(f"Its {field} would not read back as it should, so it was left alone.")
 
 
-def check_with_ffmpeg(original: Path, copy: Path, changed: Collection[str], renamed: bool) -> None:
-    """`renamed`: the tag changes version, and with it the names that FFmpeg reports."""
+def check_with_ffmpeg(original: Path, copy: Path, replaced: int | None) -> None:
+    """FFmpeg has its own names for tags, so it may miss as many as the write `replaced`.
+
+    None allows any number, for a tag that changes version or is put back as it was.
+    """
     before = _ffmpeg_view(original, None)
     if before is None:
         return  # FFmpeg cannot read it as it is (OptimFROG), so the bytes must do
     after = _ffmpeg_view(copy, before.demuxer)
     if after is None or (after.packets, after.chapters) != (before.packets, before.chapters):
         raise _would_lose("audio or chapters")
-    may_go = {*changed} | {
-        name.rpartition(":")[2]
-        for names in READ_NAMES.values()
-        for name, (field, _) in names.items()
-        if field in changed
-    }
-    if "conductor" in changed:
-        may_go.add("performer")  # FFmpeg's name for that ID3 frame
-    if "date" in changed:
-        may_go.add("tdat")  # ID3v2.3's day and month
-    if "comment" in changed:
-        may_go |= {"id3v1 comment", "wm/comments"}
-    lost = {key for key in before.keys - after.keys if key.partition(":")[0] not in may_go} - may_go
-    if lost and not renamed:
-        raise _would_lose(f"its {min(lost)} tag")
+    if replaced is not None and len(lost := before.keys - after.keys) > replaced:
+        raise _would_lose(f"other tags ({', '.join(sorted(lost))})")
 
 
 def _ffmpeg_view(path: Path, demuxer: str | None) -> _FfmpegView | None:

@@ -38,7 +38,8 @@ _TABLE = f"""
 title | Title | text | title | title | track.title | column searched editable
     | TIT2 | | TITLE | ©nam | Title | Title | INAM > NAME
 artist | Artist | text | artist | artist | track.artist | column searched editable
-    | TPE1 | | ARTIST > ARTISTS | ©ART | Author | Artist | IART > AUTH
+    | TPE1 > TXXX:ARTISTS | | ARTIST > ARTISTS | ©ART > {ITUNES}ARTISTS | Author > WM/ARTISTS
+    | Artist > Artists | IART > AUTH
 album | Album | text | album | album | track.album | column searched editable
     | TALB | | ALBUM | ©alb | WM/AlbumTitle | Album | IPRD
 year | Year | year | year date | year | track.year | column
@@ -69,6 +70,9 @@ performer | Performer | text | performer | performer | | fact searched editable
     | TXXX:PERFORMER > TMCL | | PERFORMER | {ITUNES}PERFORMER | PERFORMER | Performer |
 work | Work | text | work | work | | fact searched editable
     | TXXX:WORK | | WORK | ©wrk > {ITUNES}WORK | WM/Work | Work |
+movement | Movement | text | movement | movement | | fact searched editable
+    | MVNM > TXXX:MOVEMENTNAME | | MOVEMENTNAME | ©mvn > {ITUNES}MOVEMENTNAME | MOVEMENTNAME
+    | MovementName |
 label | Label | text | label | label | | fact searched editable
     | TPUB > TXXX:LABEL | | LABEL > ORGANIZATION > PUBLISHER | {ITUNES}LABEL > {ITUNES}PUBLISHER
     | WM/Publisher | Label > Publisher |
@@ -85,6 +89,12 @@ discnumber | Disc | number | disc | disc | track.disc | fact editable
     | TPOS | | DISCNUMBER > DISC | disk | WM/PartOfSet | Disc > DiscNumber |
 tracknumber | Track | number | track | number | track.number | fact editable
     | TRCK | | TRACKNUMBER > TRACK | trkn | WM/TrackNumber | Track > TrackNumber | ITRK > IPRT
+disctotal | Disc total | number | | | | fact
+    | TXXX:DISCTOTAL > TXXX:TOTALDISCS | | DISCTOTAL > TOTALDISCS > DISCC | | TotalDiscs
+    | DISCTOTAL > TOTALDISCS > DISCC |
+tracktotal | Track total | number | | | | fact
+    | TXXX:TRACKTOTAL > TXXX:TOTALTRACKS | | TRACKTOTAL > TOTALTRACKS > TRACKC | | TotalTracks
+    | TRACKTOTAL > TOTALTRACKS > TRACKC |
 compilation | Compilation | flag | compilation | compilation | track.compilation | fact
     | TCMP > TXXX:TCMP > TXXX:COMPILATION | | COMPILATION | cpil | WM/IsCompilation | Compilation |
 explicit | Explicit | flag | explicit | | | fact
@@ -99,14 +109,28 @@ key | Key tag | key | keytag | key_tag | | fact editable
     | TKEY | | INITIALKEY + KEY | {ITUNES}initialkey | WM/InitialKey + INITIALKEY
     | KEY + INITIALKEY |
 rating | Stars | number | rating stars | rating | | fact editable
-    | POPM > TXXX:RATING > TXXX:FMPS_RATING | | RATING > FMPS_RATING
-    | rate > {ITUNES}RATING > {ITUNES}FMPS_RATING | WM/SharedUserRating > FMPS_RATING
-    | Rating > FMPS_RATING |
+    | POPM > TXXX:RATING > TXXX:FMPS_RATING | | RATING > FMPS_RATING > RATING WMP
+    | rate > {ITUNES}RATING > {ITUNES}FMPS_RATING > WM/SharedUserRating > {ITUNES}RATING WMP
+    | WM/SharedUserRating > FMPS_RATING | Rating > FMPS_RATING |
 language | Language | text | language lang | | | fact editable
     | TLAN > TXXX:LANGUAGE | | LANGUAGE | {ITUNES}LANGUAGE | WM/Language | Language |
 comment | Comment | text | comment | comment | | fact editable
     | COMM > COMM:ID3v1 | | COMMENT > DESCRIPTION | ©cmt | Description > WM/Comments | Comment
     | ICMT > ANNO
+description | Description | text | description | description | | fact
+    | TXXX:DESCRIPTION > TDES | | | desc > ldes | WM/SubTitleDescription | Description | bext
+titlesort | Sort title | text | | | | fact editable
+    | TSOT > XSOT > TXXX:TITLESORT | | TITLESORT | sonm | WM/TitleSortOrder | TitleSort |
+artistsort | Sort artist | text | | | | fact editable
+    | TSOP > XSOP > TXXX:ARTISTSORT | | ARTISTSORT | soar | WM/ArtistSortOrder | ArtistSort |
+albumsort | Sort album | text | | | | fact editable
+    | TSOA > XSOA > TXXX:ALBUMSORT | | ALBUMSORT | soal | WM/AlbumSortOrder | AlbumSort |
+albumartistsort | Sort album artist | text | | | | fact editable
+    | TSO2 > TXXX:ALBUMARTISTSORT | | ALBUMARTISTSORT | soaa | WM/AlbumArtistSortOrder
+    | AlbumArtistSort |
+composersort | Sort composer | text | | | | fact searched editable
+    | TSOC > TXXX:COMPOSERSORT | | COMPOSERSORT | soco | WM/ComposerSortOrder > WM/ComposerSort
+    | ComposerSort |
 format | Format | text | format | format | | fact
 bitrate | Bit rate (kb/s) | number | bitrate | bit_rate | | fact
 samplerate | Sample rate (Hz) | number | samplerate | sample_rate | | fact
@@ -178,6 +202,15 @@ def _enter(field: Field) -> None:
 
 for _each in TRACK_FIELDS.values():
     _enter(_each)
+
+
+def field_named(scheme: str, name: str) -> tuple[str, int]:
+    """The field that a name in a file stands for, or "" for none, and the rank of that name."""
+    name = name.lower()
+    if scheme == "vorbis" or name.startswith("popm:"):
+        name = name.partition(":")[0]  # then comes a rating's owner, or a performer's role
+    return READ_NAMES[scheme].get(name, ("", 0))
+
 
 _YEAR = re.compile(r"(?<!\d)(1\d{3}|20\d\d)(?:[01]\d[0-3]\d|[01]\d)?(?!\d)")
 # The letter is a record's side, as in "B2".

@@ -25,7 +25,7 @@ def stars(name: str, stored: str) -> str:
         return ""
     if name == "wm/shareduserrating":
         value = _PICARD_WINDOWS_MEDIA.get(value) or bisect_right(_WINDOWS_MEDIA_STEPS, value)
-    elif name == "popm" or value > 100:
+    elif name.startswith("popm") or value > 100:
         is_even = value % _PICARD_STAR == 0
         value = value / _PICARD_STAR if is_even else bisect_right(_POPULARIMETER_STEPS, value)
     elif value < 1 or (value == 1 and (name.endswith("fmps_rating") or "." in stored)):

@@ -13,13 +13,14 @@ from mutagen import FileType, id3
 from mutagen.apev2 import BINARY, TEXT, APEv2
 from mutagen.asf import ASFTags
 from mutagen.flac import Picture
-from mutagen.mp3 import MP3
-from mutagen.mp4 import MP4Tags
+from mutagen.mp4 import MP4, MP4Tags
 
+from qbd_desktop.containers.base import read_at
 from qbd_desktop.containers.formats import CHUNKED_FORMATS, ID3_FORMATS, format_of
-from qbd_desktop.containers.id3 import comment_name, id3v1_texts
+from qbd_desktop.containers.id3 import comment_name, credit_text, id3v1_texts
 from qbd_desktop.containers.matroska import ALBUM_LEVEL, TRACK_LEVEL, matroska_tags
-from qbd_desktop.containers.riff import text_chunks
+from qbd_desktop.containers.mp4 import WINDOWS_RATING, rate_text, windows_rating_at
+from qbd_desktop.containers.riff import broadcast_description, text_chunks
 from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError, Unreadable
 from qbd_desktop.tags.cue import CueTrack, block_tracks
@@ -29,6 +30,7 @@ from qbd_desktop.tags.fields import (
     TRACK_FIELDS,
     WRITTEN_NAMES,
     Fields,
+    field_named,
     split_list,
 )
 from qbd_desktop.tags.lyrics import is_lyrics_tag, lyrics_in
@@ -44,11 +46,12 @@ _DAY = re.compile(r"(\d{4}) (0[1-9]|[12]\d|3[01])(0[1-9]|1[0-2])")  # ID3v2.3's 
 _MATROSKA_DATES = {"DATE_RELEASED": "DATE", "DATE_RECORDED": "YEAR"}
 _MATROSKA_ALBUM = {"TITLE": "ALBUM", "ARTIST": "ALBUMARTIST", "PART_NUMBER": "DISCNUMBER"}
 
-# mutagen's own date frames turn "March 1999" into nothing.
+# mutagen's own date frames turn "March 1999" into nothing, and it lacks these old sort frames.
+_PLAIN_FRAMES = ("TDRC", "TDRL", "TDOR", "XSOT", "XSOP", "XSOA")
 _ID3_FRAMES = {
     **id3.Frames,
     **id3.Frames_2_2,
-    **{name: type(name, (id3.TextFrame,), {}) for name in ("TDRC", "TDRL", "TDOR")},
+    **{name: type(name, (id3.TextFrame,), {}) for name in _PLAIN_FRAMES},
 }
 _ID3_OPTIONS = {"translate": False, "known_frames": _ID3_FRAMES, "load_v1": False}
 
@@ -65,6 +68,7 @@ class FileTags:
     stream: Fields = dataclasses.field(default_factory=dict)  # format, bit rate and sample rate
     marked: tuple[CueTrack, ...] = ()  # the tracks of FLAC's CUESHEET block
     lyrics: tuple[str, ...] = ()  # each version that it holds, as plain text or LRC
+    own: tuple[tuple[str, str], ...] = ()  # each name and text in the format's own tag
 
 
 def read_tags(path: Path) -> FileTags:
@@ -79,17 +83,17 @@ def read_tags(path: Path) -> FileTags:
 def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     audio = _load(kind, file)
     tags = None if audio is None else audio.tags
-    fields, lyrics = _fields_of(tags), [*lyrics_in(tags)]
-    has_old = "title" not in fields or kind is MP3
-    if has_old:
-        for stray in _stray_tags(file, tags):
-            fields = _fields_of(stray) | fields
-            lyrics += lyrics_in(stray)
+    # Windows rates an MP4 without giving it a tag.
+    scheme, own = _texts_of(file, MP4Tags() if kind is MP4 and tags is None else tags)
+    fields, lyrics = _collect(scheme, own), [*lyrics_in(tags)]
+    for stray in _stray_tags(file, tags):
+        fields = _collect(*_texts_of(file, stray)) | fields
+        lyrics += lyrics_in(stray)
     in_chunks = kind in CHUNKED_FORMATS
     pairs, sure = decoded([*text_chunks(file)] if in_chunks else [])
     old = _collect("chunks", pairs)
     old |= {INFO_EXTRAS[name][0]: [text] for name, text in pairs if text and name in INFO_EXTRAS}
-    if has_old and not old:
+    if not old:
         pairs, sure = decoded(id3v1_texts(file))
         old = _collect("id3v2.3", pairs)
     doubtful = {
@@ -103,13 +107,17 @@ def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
         # A stream's "language" is English unless somebody said otherwise. A tag is in capitals.
         fields = _collect("vorbis", (pair for pair in named if pair[0] != "language"))
         fields = _with_matroska_levels(file, fields)
+    if description := broadcast_description(file):
+        fields = _collect("chunks", decoded([("bext", description)])[0]) | fields
     duration = None if audio is None else float(audio.info.length) or None
     block = getattr(audio, "cuesheet", None)
     marked = (
         block_tracks(block.tracks, audio.info.sample_rate) if audio is not None and block else ()
     )
     stream = _stream(audio)
-    return FileTags(fields, duration, repeated, frozenset(doubtful), stream, marked, (*lyrics,))
+    return FileTags(
+        fields, duration, repeated, frozenset(doubtful), stream, marked, (*lyrics,), (*own,)
+    )
 
 
 def _with_matroska_levels(file: BinaryIO, merged: Fields) -> Fields:
@@ -147,7 +155,7 @@ def _stream(audio: FileType | None) -> Fields:
     # Opus is always decoded at 48 kHz.
     rates = {
         "bitrate": round(getattr(info, "bitrate", 0) / 1000),
-        "samplerate": getattr(info, "sample_rate", 48000 * (name == "Opus")),
+        "samplerate": getattr(info, "sample_rate", 48000 if name == "Opus" else 0),
     }
     return {"format": [name]} | {field: [str(rate)] for field, rate in rates.items() if rate}
 
@@ -165,7 +173,7 @@ def _load(kind: type[FileType] | None, file: BinaryIO) -> FileType | None:
 def _stray_tags(file: BinaryIO, main: Any) -> Iterator[Any]:
     """Tags that are not the format's own, such as APE on an MP3 or ID3 on a FLAC."""
     for kind, options in ((APEv2, {}), (id3.ID3, _ID3_OPTIONS)):
-        if not isinstance(main, kind):
+        if not isinstance(main, kind) and (kind is APEv2 or read_at(file, 0, 3) == b"ID3"):
             file.seek(0)
             with contextlib.suppress(Exception):
                 yield kind(file, **options)
@@ -183,19 +191,17 @@ def _ffmpeg_pairs(file: BinaryIO) -> Pairs:
         return ()
 
 
-def _fields_of(tags: Any) -> Fields:
-    if not tags:
-        return {}
+def _texts_of(file: BinaryIO, tags: Any) -> tuple[str, list[tuple[str, str]]]:
+    """The scheme of one of mutagen's tags, and each name and text in it."""
     if isinstance(tags, id3.ID3):
-        return _collect("id3v2.4" if tags.version >= (2, 4) else "id3v2.3", _id3_pairs(tags))
+        return "id3v2.4" if tags.version >= (2, 4) else "id3v2.3", [*_id3_pairs(tags)]
     if isinstance(tags, MP4Tags):
-        return _collect("mp4", _mp4_pairs(tags))
+        return "mp4", [*_mp4_pairs(file, tags)]
     if isinstance(tags, ASFTags):
-        return _collect("asf", ((k, str(v)) for k, v in tags if not isinstance(v.value, bytes)))
+        return "asf", [(name, str(v)) for name, v in tags if not isinstance(v.value, bytes)]
     if isinstance(tags, APEv2):
-        return _collect("ape", ((k, str(v)) for k, v in tags.items() if v.kind == TEXT))
-    # Quod Libet writes RATING:address.
-    return _collect("vorbis", ((name.partition(":")[0], value) for name, value in tags))
+        return "ape", [(name, str(v)) for name, v in tags.items() if v.kind == TEXT]
+    return "vorbis", list(tags or ())
 
 
 def _id3_pairs(tags: id3.ID3) -> Pairs:
@@ -204,9 +210,9 @@ def _id3_pairs(tags: id3.ID3) -> Pairs:
         if name == "TCON":
             yield name, "\0".join(frame.genres)
         elif name == "POPM":
-            yield name, str(frame.rating)
+            yield f"POPM:{frame.email}", str(frame.rating)
         elif name == "TMCL":
-            yield name, "\0".join(f"{who} ({role})" if role else who for role, who in frame.people)
+            yield name, "\0".join(credit_text(role, who) for role, who in frame.people)
         elif name == "COMM":
             yield comment_name(frame.desc), "\0".join(frame.text)
         elif name == "TYER" and (day := _DAY.fullmatch(f"{frame} {tags.get('TDAT')}")):
@@ -215,14 +221,17 @@ def _id3_pairs(tags: id3.ID3) -> Pairs:
             yield f"TXXX:{frame.desc}" if name == "TXXX" else name, "\0".join(map(str, frame.text))
 
 
-def _mp4_pairs(tags: MP4Tags) -> Pairs:
+def _mp4_pairs(file: BinaryIO, tags: MP4Tags) -> Pairs:
+    yield from (("rate", rate_text(item)) for item in tags._failed_atoms.get("rate", ()))
+    if position := windows_rating_at(file):
+        yield WINDOWS_RATING, str(read_at(file, position, 1)[0])
     for name, values in tags.items():
         if name.lower() not in READ_NAMES["mp4"]:
             continue
         for value in values if isinstance(values, list) else [values]:
             if isinstance(value, tuple):
                 number, total = value
-                yield name, "" if not number else f"{number}/{total}" if total else str(number)
+                yield name, f"{number or ''}/{total or ''}".removesuffix("/")
             else:
                 yield (
                     name,
@@ -231,15 +240,11 @@ def _mp4_pairs(tags: MP4Tags) -> Pairs:
 
 
 def _collect(scheme: str, pairs: Pairs) -> Fields:
-    names = READ_NAMES[scheme]
     fields: Fields = {}
     ranks: dict[str, int] = {}
     for name, text in pairs:
-        name = name.lower()
-        if name not in names:
-            continue
-        field, rank = names[name]
-        values = _values(field, name, text)
+        field, rank = field_named(scheme, name)
+        values = values_in(field, name, text) if field else []
         if values and rank < ranks.get(field, rank + 1):
             fields[field], ranks[field] = values, rank
         elif values and rank == ranks[field] and field != "rating":
@@ -247,13 +252,13 @@ def _collect(scheme: str, pairs: Pairs) -> Fields:
     return fields
 
 
-def _values(field: str, name: str, text: str) -> list[str]:
+def values_in(field: str, name: str, text: str) -> list[str]:
     if field in LIST_FIELDS:
         return split_list(text.replace("\0", ";"))
     if TRACK_FIELDS[field].kind == "flag":
         return ["1"] if text.strip("\0 ").lower() in ("1", "true", "yes") else []
     if field == "rating":
-        text = stars(name, text)
+        text = stars(name.lower(), text)
     elif field == "bpm" and not text.strip("0. "):
         return []  # iTunes writes 0 for "none"
     return list(dict.fromkeys(filter(None, map(str.strip, text.split("\0")))))

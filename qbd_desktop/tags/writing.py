@@ -197,7 +197,8 @@ class _Original:
             # Removing a field may uncover the same one in an older tag.
             uncovered = {field: fields.get(field, []) for field in changes if not changes[field]}
             checking.check_fields(fields, self.fields | changes | uncovered)
-            checking.check_with_ffmpeg(self.path, temporary, changes, renamed=self.is_id3v22)
+            replaced = len({*self.tag.items} - {*items}) + len(blanked)
+            checking.check_with_ffmpeg(self.path, temporary, None if self.is_id3v22 else replaced)
         displaced = [
             (place, item)
             for place, item in enumerate(self.tag.items)

@@ -70,6 +70,29 @@ def mp3_with(folder, frames, version=3, flags=0, tail=b""):
     return path
 
 
+def rated_m4a(folder, windows=None, rate=None):
+    """`rate` is the type and bytes of that item."""
+
+    def sized(body):
+        return (len(body) + 4).to_bytes(4) + body
+
+    def append(atom, *parents):  # each of which ends with the file
+        for parent in parents:
+            start = data.rindex(parent) - 4
+            struct.pack_into(">I", data, start, len(data) - start + len(atom))
+        data.extend(atom)
+
+    data = bytearray(encoded("moov-last.m4a"))
+    if rate:
+        item = sized(b"rate" + sized(b"data" + rate[0].to_bytes(4) + bytes(4) + rate[1]))
+        append(item, b"moov", b"udta", b"meta", b"ilst")
+    if windows is not None:
+        value = (1).to_bytes(4) + sized(b"\0\x13" + windows.to_bytes(8, "little"))
+        append(sized(b"Xtra" + sized(b"\0\0\0\x13WM/SharedUserRating" + value)), b"moov", b"udta")
+    (path := folder / "rated.m4a").write_bytes(data)
+    return path
+
+
 def packets(path):
     with av.open(str(path), metadata_errors="replace") as container:
         return [bytes(packet) for packet in container.demux()]

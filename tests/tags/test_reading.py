@@ -1,6 +1,7 @@
 import base64
 
 import pytest
+import taglib
 from mutagen.apev2 import APEv2
 from mutagen.flac import FLAC, Picture
 from mutagen.mp4 import MP4
@@ -11,7 +12,7 @@ from qbd_desktop.tags import reading
 from qbd_desktop.tags.fields import by_people, number_of, year_of
 from qbd_desktop.tags.ratings import stars
 from qbd_desktop.tags.reading import read_cover, read_tags
-from tests.tags.samples import ENCODINGS, ID3V1, frame, mp3_with, sample
+from tests.tags.samples import ENCODINGS, ID3V1, encoded, frame, mp3_with, rated_m4a, sample
 
 
 @pytest.mark.parametrize("name", [name for name in ENCODINGS if name != "bare.mp3"])
@@ -49,6 +50,32 @@ def test_an_ape_tag_on_an_mp3(tmp_path):
     tags["Genre"] = "Ska"
     tags.save(path)
     assert read_tags(path).fields == {"title": ["Title"], "genre": ["Ska"]}
+
+
+@pytest.mark.parametrize("name", ["v24.mp3", "a.flac", "a.m4a", "a.wma", "a.wv", "a.wav"])
+def test_sort_names_and_movements_as_taglib_writes_them(tmp_path, name):
+    keys = {f"{kind}SORT": f"{kind}sort".lower() for kind in ("TITLE", "ARTIST", "ALBUM")}
+    keys["ALBUMARTISTSORT"] = "albumartistsort"
+    if name != "a.wma":  # for which TagLib has no such names
+        keys |= {"COMPOSERSORT": "composersort", "MOVEMENTNAME": "movement"}
+    with taglib.File(path := sample(tmp_path, name), save_on_exit=True) as file:
+        file.tags.update({key: [key] for key in keys})
+    assert read_tags(path).fields == {field: [key] for key, field in keys.items()}
+
+
+def test_a_broadcast_description_is_read_and_needs_no_repeating(tmp_path):
+    options = "-write_bext", "1", "-metadata", "description=Gulls", "-metadata", "comment=Take 2"
+    (path := tmp_path / "a.wav").write_bytes(encoded("a.wav", *options))
+    tags = read_tags(path)
+    assert tags.fields == {"description": ["Gulls"], "comment": ["Take 2"]}
+    assert "description" not in tags.repeated
+
+
+@pytest.mark.parametrize(
+    "rating", [{"windows": 75}, {"rate": (1, b"80")}, {"rate": (0, b"80")}, {"rate": (21, b"\0P")}]
+)
+def test_mp4_ratings(tmp_path, rating):
+    assert read_tags(rated_m4a(tmp_path, **rating)).fields == {"rating": ["4"]}
 
 
 def test_wav_info_as_windows_writes_it(tmp_path):

@@ -12,6 +12,7 @@ from qbd_desktop.tags.fields import by_people
 
 _SOURCE_OF_FIELD = {
     **{name: name for name in ("genre", "mood", "style", "grouping", "comment")},
+    "description": "comment",
     **dict.fromkeys(("qbd_instruments", "qbd_words"), "tag"),
 }
 _LONGEST_COMMENT = 20_000
