@@ -28,6 +28,13 @@ def cut_short(path, share=0.6):
     return path
 
 
+def zero_tail(path, share=0.6):
+    """As a download that reserved its space, and did not finish."""
+    size = path.stat().st_size
+    path.write_bytes(cut_short(path, share).read_bytes().ljust(size, b"\0"))
+    return path
+
+
 def overwrite(path, filling, share=0.5):
     data = bytearray(path.read_bytes())
     start = int(len(data) * share)

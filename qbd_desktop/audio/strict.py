@@ -11,6 +11,7 @@ import numpy as np
 from qbd_desktop.audio.opening import AudioFile, audio_stream, find_reading, open_container, packets
 from qbd_desktop.containers.base import Span, read_at
 from qbd_desktop.containers.formats import find_layout, mp3_frame_size
+from qbd_desktop.containers.matroska import first_break
 
 _BLOCK_FRAMES = 131072
 _GAP_SECONDS = 0.07  # timestamps wander by less, and a lost Ogg page lasts longer
@@ -18,7 +19,13 @@ _LATEST_START = 10
 _LONGEST_MP3_FRAME = 1441
 _LONGEST_OGG_PAGE = 65307
 _END_OF_STREAM = 4
+_UNWRITTEN_BYTES = 4096  # more zeros than any frame of coded silence has
+_BLOCK_BYTES = 1 << 16
 _LOSSLESS = re.compile("pcm_[suf]|flac|alac|ape|wavpack|tta|tak|shorten|wmalossless|mlp|truehd")
+
+
+def is_lossless(codec: str) -> bool:
+    return bool(_LOSSLESS.match(codec))
 
 
 class StrictDecoder:
@@ -32,17 +39,23 @@ class StrictDecoder:
             assert stream
             self.codec: str = stream.codec_context.codec.canonical_name
             self._format = container.format.name
+            self._stated = (container.duration or 0) / av.time_base
             header = stream.codec_context.extradata or b""
         self.rate: int = first.sample_rate
         self.channels: int = first.layout.nb_channels
-        self.is_lossless = bool(_LOSSLESS.match(self.codec))
-        self.seconds = 0.0
+        self.is_lossless = is_lossless(self.codec)
+        self.seconds, self.coded_bytes = 0.0, 0
+        sound = self._layout.audio or self._layout.stream
+        self._data_end = _end_of_data(file, sound)
+        # What a download that reserved its space has not yet written.
+        self.ends_in_zeros = sound.end - self._data_end >= _UNWRITTEN_BYTES
+        self._break = first_break(file, sound) if "matroska" in self._format else None
         self.bad_places: list[float] = []
         self.fails_checksum = False
         self._ends_in_a_frame = False
         self._signature, self._bits = b"", 0
         if self.codec == "flac" and len(header) == 34 and any(header[18:]):
-            self._signature = header[18:] * (not self._layout.chained)
+            self._signature = b"" if self._layout.chained else header[18:]
             self._bits = (int.from_bytes(header[12:14]) >> 4 & 31) + 1
 
     def frames(self) -> Iterator[av.AudioFrame]:
@@ -62,10 +75,13 @@ class StrictDecoder:
         """Whether the bytes end in the middle of something, for formats that state no length."""
         if self._format == "ogg":
             return not _last_page(self._file, self._layout.stream)
+        if self._break is not None:  # to lose only the index that follows the sound is no loss
+            is_at_end = self._break > self._data_end - _UNWRITTEN_BYTES
+            return is_at_end and not 0 < self._stated < self.seconds + _GAP_SECONDS
         return self._ends_in_a_frame
 
     def _decode(self, checks_frames: bool) -> Iterator[av.AudioFrame]:
-        self.seconds, self.bad_places = 0.0, []
+        self.seconds, self.coded_bytes, self.bad_places = 0.0, 0, []
         with open_container(self._file, self._reading) as container:
             stream = audio_stream(container)
             assert stream and stream.time_base
@@ -75,9 +91,15 @@ class StrictDecoder:
             is_timed &= stream.time_base * self.rate == 1
             expected, slack = 0, _GAP_SECONDS * self.rate
             is_mp3, queue, last = self._format == "mp3", av.AudioFifo(), None
+            hole = self._break
             for packet in packets(container):
                 if size := packet.size:
                     last = packet
+                    self.coded_bytes += size
+                # Matroska's times may have gaps, so its bytes are asked instead.
+                if hole is not None and (packet.pos or 0) > hole:
+                    self._note_bad(queue, least=0.01)
+                    hole = None
                 try:
                     frames = packet.decode()
                 except av.FFmpegError:
@@ -106,6 +128,12 @@ class StrictDecoder:
             end = int.from_bytes(_last_page(self._file, self._layout.stream)[6:14], "little")
             if end - expected > 2 * slack:
                 self.bad_places.append(self.seconds - 0.5)
+        if (
+            hole is not None
+            and not self.breaks_off()
+            and self.seconds < self._stated - _GAP_SECONDS
+        ):
+            self.bad_places.append(self.seconds - 0.01)  # nothing could be read past it
         # Leftovers of tags at either end are common, and cost no music.
         self.bad_places = [place for place in self.bad_places if 0 < place < self.seconds]
 
@@ -146,6 +174,15 @@ def _as_flac_signs_it(frame: av.AudioFrame, bits: int) -> Any:
 def _is_part_of_a_frame(packet: Any) -> bool:
     data = bytes(packet)
     return len(data) > 4 and data[0] == 0xFF and len(data) < mp3_frame_size(data)
+
+
+def _end_of_data(file: AudioFile, span: Span) -> int:
+    """Where the zeros at its end begin."""
+    for end in range(span.end, span.start, -_BLOCK_BYTES):
+        start = max(span.start, end - _BLOCK_BYTES)
+        if data := read_at(file, start, end - start).rstrip(b"\0"):
+            return start + len(data)
+    return span.start
 
 
 def _last_page(file: AudioFile, stream: Span) -> bytes:

@@ -112,7 +112,7 @@ OUTLINE = Analyser(
 )
 CHECK = Analyser(
     "check",
-    1,
+    2,
     "qbd_desktop.hearing.checks.integrity:check",
     "Checking",
     needs="file",

@@ -26,6 +26,9 @@ _CLIPPED_SHARE, _CLIPPED_SHARE_OF_A_BLOCK = 0.0005, 0.02
 _STEPS = 100  # of the histogram, up to full scale
 _EVERY = 13
 
+_MOST_BITS = 24
+_AUDIBLE, _LONG_SILENCE = 0.005, 10.0  # of full scale; seconds
+
 _FFT = 1024
 _LEAST_FRAMES, _MOST_FRAMES = 8, 128
 _EDGE_FROM, _EDGE_TO = 3500, 20_300  # converters and resamplers put their own edge higher
@@ -181,6 +184,28 @@ def _flat_places(heights: Array, peak: float) -> Places:
     before = heights[(places[firsts] - 2).clip(0)]
     is_cut = (lengths >= _FLAT_SAMPLES) & (before < peak * (1 - _SHARP_CORNER))
     return places[np.repeat(is_cut, lengths)]
+
+
+def bits_of(samples: Array) -> int:
+    """The depth that they use, whatever the file has room for. 0 for silence."""
+    steps = np.diff(np.unique(samples))
+    return min(round(1 - np.log2(steps.min())), _MOST_BITS) if len(steps) else 0
+
+
+class SilenceMeter:
+    """Looks for loud sound that turns into zeros from one sample to the next, for good."""
+
+    def __init__(self) -> None:
+        self._since, self._is_sudden = 0.0, False
+
+    def add(self, samples: Array, peak: float, start: float, rate: int) -> None:
+        if peak:
+            end = len(samples) if samples[-1] else int(np.flatnonzero(samples)[-1]) + 1
+            self._since = start + end / rate
+            self._is_sudden = bool(np.abs(samples[:end][-rate // 200 :]).mean() > _AUDIBLE)
+
+    def cut_at(self, seconds: float) -> float | None:
+        return self._since if self._is_sudden and seconds - self._since > _LONG_SILENCE else None
 
 
 class EdgeMeter:

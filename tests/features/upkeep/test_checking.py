@@ -12,11 +12,22 @@ from qbd_desktop.library.catalog.loudness import TARGET, level_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
 from tests.audio.encoded import FORMATS
 from tests.benchmarks.checking import TREATMENTS, checked, kinds_in, treated
-from tests.faulty import RATE, cut_short, full_band, overwrite
+from tests.faulty import RATE, cut_short, full_band, overwrite, zero_tail
 from tests.music import ffmpeg
 
 NOISE = np.random.default_rng(0).bytes(3000)
-MORE = {"24.flac": ("-sample_fmt", "s32"), "fast.m4a": ("-movflags", "faststart", "-c:a", "alac")}
+MATROSKA = {
+    "a.webm": ("-compression_level", 0),
+    "live.webm": ("-live", 1, "-c:a", "libvorbis"),
+    "a.mka": ("-c:a", "flac"),
+    "aac.mka": ("-c:a", "aac", "-aac_coder", "fast"),
+}
+MORE = MATROSKA | {
+    "24.flac": ("-sample_fmt", "s32"),
+    "fast.m4a": ("-movflags", "faststart", "-c:a", "alac"),
+    "plain.mp3": ("-write_xing", 0),
+    "varying.mp3": ("-q:a", 4),
+}
 
 
 @pytest.fixture(scope="module")
@@ -39,11 +50,43 @@ def test_a_whole_file_has_no_fault(files, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["a.mp3", "a.flac", "a.ogg", "a.opus", "a.wav", "a.aiff", "fast.m4a"]
+    "name", ["a.mp3", "a.flac", "a.ogg", "a.opus", "a.wav", "a.aiff", "fast.m4a", *MATROSKA]
 )
 def test_a_file_that_was_cut_short(copy, name):
     (fault,) = checked(cut_short(copy(name)))["faults"]
     assert fault.kind == "truncated" and 4 < fault.at < 7
+
+
+@pytest.mark.parametrize("share", [0.6, 0.95])
+@pytest.mark.parametrize(
+    "name", sorted({*FORMATS, *MORE} - {"a.wav", "a.aiff", "a.m4a", "alac.m4a"})
+)
+def test_a_tail_of_zeros(copy, name, share):
+    fault, *_ = checked(zero_tail(copy(name), share))["faults"]
+    assert fault.kind == "truncated" or name in ("a.ogg", "a.wma")  # their last packets are damaged
+    assert fault.at == pytest.approx(10 * share, abs=1.3)
+
+
+@pytest.mark.parametrize("suffix", ["wav", "aiff", "mp3", "flac", "webm"])
+def test_silence_at_the_end_is_no_tail_of_zeros(files, tmp_path, suffix):
+    path, faded = tmp_path / f"a.{suffix}", "afade=out:st=8:d=2,apad=pad_dur=12"
+    ffmpeg("-i", files / "source.wav", "-af", faded, "-compression_level", 0, path)
+    assert kinds_in(path) == set()
+    assert kinds_in(zero_tail(path, 0.3)) == {"truncated"}
+
+
+@pytest.mark.parametrize("name", ["a.mp3", "plain.mp3", "a.webm"])
+def test_padding_after_the_sound_is_no_fault(copy, name):
+    (path := copy(name)).write_bytes(path.read_bytes() + bytes(2000))
+    assert kinds_in(path) == set()
+
+
+@pytest.mark.parametrize("filling", [NOISE * 9, bytes(27000)], ids=["noise", "zeros"])
+@pytest.mark.parametrize("share", [0.2, 0.6])
+@pytest.mark.parametrize("name", MATROSKA)
+def test_a_hole_in_matroska(copy, name, share, filling):
+    (fault,) = checked(overwrite(copy(name), filling, share))["faults"]
+    assert fault.kind == "damaged" and fault.at == pytest.approx(10 * share, abs=1.3)
 
 
 @pytest.mark.parametrize("filling", [NOISE, bytes(3000)], ids=["noise", "zeros"])
