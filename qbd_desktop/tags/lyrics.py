@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from qbd_desktop.errors import QbdError
@@ -13,14 +14,16 @@ _TOO_LONG = (
     f"The lyrics are over the limit of {_MOST_LINES:,} lines or {MOST_LYRICS_BYTES // 1000} kB."
 )
 _TAG_NAMES = {"lyrics", "unsyncedlyrics", "unsynced lyrics", "syncedlyrics", "©lyr", "wm/lyrics"}
-_TIME = r"(\d{1,4}):([0-5]?\d)(?:[.:,](\d{1,3}))?"
-_STAMP = re.compile(rf"\s*\[{_TIME}\]", re.ASCII)
-_WORD_STAMP = re.compile(rf"[<\[]{_TIME}[>\]]", re.ASCII)
+_TIME = r"(?:(\d{1,2}):(?=\d\d:\d\d[.,]))?(\d{1,4}):([0-5]?\d)(?:([.:,])(\d{1,3}))?"
+_STAMP = re.compile(rf"\[{_TIME}\]", re.ASCII)
+_WORD_STAMP = re.compile(rf"<{_TIME}>", re.ASCII)
+_SPEAKER = re.compile(r"\A(?:[MFD]|[vV]\d{1,4}|[男女合])[:：] ?")  # who sings, in a duet
+_SHORTEST_LINE = 2  # seconds. A sung word takes less
 _HEADER = re.compile(r"\s*\[(?:[a-z_]{2,10}|#):.*\]\s*$|\s*\[(?:AR|TI|AL|BY|OFFSET):.*\]\s*$")
 _OFFSET = re.compile(r"^ *\[offset: *([-+]?\d{1,7}) *\]", re.IGNORECASE | re.MULTILINE)
 _BROKEN_STAMP = re.compile(r"\s*\[-?\w{1,9}:\w")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff\ud800-\udfff]")
-_NO_WORDS = re.compile(r"\W*(?:instrumental|no lyrics(?: found)?|n/a)?\W*", re.IGNORECASE)
+_NO_WORDS = re.compile(r"\W*+(?:instrumental|no lyrics(?: found)?|n/a)?\W*+", re.IGNORECASE)
 _PERSONAL = re.compile(r"\b(?:i|me|my|you|your|we)\b")
 _MILLISECONDS, _KINDS_OF_WORDS = 2, (0, 1, 2)  # of SYLT: other, lyrics and transcription
 
@@ -50,23 +53,58 @@ def parse_lines(text: str) -> list[Line]:
     if len(text) > MOST_LYRICS_BYTES or len(rows) > _MOST_LINES:
         raise QbdError(_TOO_LONG)
     early = int(found[1]) / 1000 if (found := _OFFSET.search(text)) else 0.0
+    has_hours = _counts_hours([*_STAMP.finditer(text)])
     lines: list[Line] = []
     latest: float | None = None
-    for row in (row for row in rows if not _HEADER.match(row)):
-        starts: list[float | None] = []
-        position = 0
-        while stamp := _STAMP.match(row, position):
-            seconds = int(stamp[1]) * 60 + float(f"{stamp[2]}.{stamp[3] or 0}")
-            starts.append(latest := round(max(seconds - early, 0.0), 3))
-            position = stamp.end()
-        words = " ".join(_WORD_STAMP.sub("", row[position:]).split())
-        lines += [Line(words, start) for start in starts or [latest]]
-        if len(lines) > _MOST_LINES:
-            raise QbdError(_TOO_LONG)
+    letters = 0
+    for row in (row.strip() for row in rows if not _HEADER.match(row)):
+        for words, start in _timed_lines(row, has_hours) if _STAMP.match(row) else [Line(row)]:
+            if start is not None:
+                latest = round(max(start - early, 0.0), 3)
+            letters += len(words)
+            if len(lines) == _MOST_LINES or letters > MOST_LYRICS_BYTES:
+                raise QbdError(_TOO_LONG)
+            words = " ".join(_WORD_STAMP.sub("", words).split())
+            lines.append(Line(words if latest is None else _SPEAKER.sub("", words), latest))
     if latest is not None:
         lines = [Line(words, start or 0.0) for words, start in lines]
         lines.sort(key=lambda line: line.start or 0.0)
     return _tidied(lines)
+
+
+def _seconds(stamp: re.Match[str], has_hours: bool = False) -> float:
+    hours, minutes, seconds, mark, rest = stamp.groups("0")
+    if has_hours and mark == ":":
+        return int(minutes) * 3600 + int(seconds) * 60 + int(rest)
+    return int(hours) * 3600 + int(minutes) * 60 + float(f"{seconds}.{rest}")
+
+
+def _counts_hours(stamps: list[re.Match[str]]) -> bool:
+    """[00:01:20] ends in hundredths, unless the lines would then come too fast to be sung."""
+    if not all(stamp[4] == ":" and int(stamp[5]) < 60 for stamp in stamps):
+        return False
+    times = set(map(_seconds, stamps))
+    return len(times) > 1 and (max(times) - min(times)) / (len(times) - 1) < 0.5
+
+
+def _timed_lines(row: str, has_hours: bool) -> list[Line]:
+    """Times that stand together repeat a line. Those among the words start new lines, unless they
+    time each word."""
+    parts: list[tuple[list[float], str]] = []
+    starts: list[float] = []
+    stamps = [*_STAMP.finditer(row)]
+    for stamp, end in zip(stamps, [*map(re.Match.start, stamps[1:]), None], strict=True):
+        starts.append(_seconds(stamp, has_hours))
+        if (words := row[stamp.end() : end]).strip() or (end is None and not parts):
+            parts.append((starts, words))
+            starts = []
+    like_lines = sum(
+        " " in words.strip() or later[0] - times[-1] >= _SHORTEST_LINE
+        for (times, words), (later, _) in pairwise(parts)
+    )
+    if like_lines <= (len(parts) - 1) / 2:
+        parts = [(parts[0][0], _STAMP.sub("", row))]
+    return [Line(words, start) for times, words in parts for start in times]
 
 
 def parse_lrc(text: str) -> list[Line]:
@@ -154,4 +192,4 @@ def origin_of(lyrics: Lyrics | None, language: str) -> str:
         "lrc": "From the .lrc file beside it.",
         "transcribed": "Transcribed by machine: expect misheard words.",
     }
-    return f"{language.title()}. " * bool(language) + origin[lyrics.source]
+    return f"{language.title()}. {origin[lyrics.source]}" if language else origin[lyrics.source]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from itertools import zip_longest
 from pathlib import Path
+from urllib.parse import quote
 
 from qbd_desktop.disk import write_text
 from qbd_desktop.library.names import displayable
@@ -12,6 +13,9 @@ from qbd_desktop.library.track import Track
 
 # Control characters, line breaks, and bytes that are not UTF-8. Odd spaces are fine.
 _UNWRITABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+# VLC reads every line as an address, where these have a meaning. Not every player takes
+# addresses, so all other paths are written plainly.
+_ADDRESS_SYNTAX = re.compile(r"[#?]|%[0-9a-fA-F]{2}")
 
 
 def playlist_text(tracks: Iterable[Track], relative_to: Path | None = None) -> str:
@@ -36,9 +40,12 @@ def _location(path: str, folder: Path | None) -> str:
     if _UNWRITABLE.search(path):
         return Path(path).as_uri()
     if folder is None or os.path.splitdrive(path)[0].lower() != folder.drive.lower():
-        return path
+        return Path(path).as_uri() if _ADDRESS_SYNTAX.search(path) else path
     # The folder as the track's path spells it, with accents composed or not.
     pairs = zip_longest(folder.parts, Path(path).parts[: len(folder.parts)], fillvalue="")
     start = Path(*(its if displayable(its) == displayable(own) else own for own, its in pairs))
     relative = Path(os.path.relpath(path, start)).as_posix()
-    return f"./{relative}" if relative[0] == "#" or relative[0].isspace() else relative
+    if _ADDRESS_SYNTAX.search(relative):
+        return quote(relative)
+    is_misread = relative[0].isspace() or ":" in relative.partition("/")[0]  # as a scheme
+    return f"./{relative}" if is_misread else relative

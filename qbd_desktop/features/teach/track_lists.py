@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
+from xml.parsers import expat
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.catalog.catalog import Catalog
@@ -23,11 +24,12 @@ MOST_ROW_LETTERS = 1_000_000
 MOST_COLUMNS = 1000
 _ROWS_ABOVE_HEADER = 30
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
-_PLS_ENTRY = re.compile(r"file\s*\d+\s*=(.*)", re.IGNORECASE)
-_START = re.compile(r"#EXTVLCOPT:start-time=(\d{1,9}(?:\.\d+)?)", re.IGNORECASE)
+_PLS_ENTRY = re.compile(r"file\s*(\d{1,9})\s*=(.*)", re.IGNORECASE)
+_START = re.compile(r"(?:#EXTVLCOPT:)?start-time=(\d{1,9}(?:\.\d+)?)", re.IGNORECASE)
 _STOP = re.compile(r"#EXTVLCOPT:stop-time=", re.IGNORECASE)
 _FILE_ADDRESS = re.compile(r"file:(?://localhost)?", re.IGNORECASE)
 _STREAM = re.compile(r"[a-z]{3,8}://", re.IGNORECASE)
+_DRIVE = re.compile(r"/*([a-z]:/.*)", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:\W|\d|_|track|audio|intro|outro|untitled)*\.\w+")
 _DEEPEST = 4  # a file's name, and its disc, album and artist
 _COLUMNS = {
@@ -63,22 +65,84 @@ class Mention(NamedTuple):
 
 
 def parse_playlist(text: str) -> list[Mention]:
-    """M3U or PLS, whichever the text is."""
+    """M3U, PLS, XSPF or WPL, whichever the text is."""
+    if (bare := text.lstrip("\ufeff \t\r\n")).startswith(("<?", "<!", "<playlist", "<smil")):
+        return _XmlPlaylist(bare.rstrip("\0\x1a")).mentions
     lines = [line.strip(" \t\r\n\ufeff\x1a") for line in _lines(text)]
     is_pls = any(line.lower() == "[playlist]" or _PLS_ENTRY.match(line) for line in lines[:50])
+    mentions = _parse_pls(lines) if is_pls else _parse_m3u(lines)
+    _check_length(len(mentions))
+    return mentions
+
+
+def _parse_m3u(lines: list[str]) -> list[Mention]:
     mentions, start = [], None
     for number, line in enumerate(lines, 1):
-        if is_pls:
-            line = found[1].strip(" \t") if (found := _PLS_ENTRY.match(line)) else ""
-        if found := _START.match(line):
+        if line and not line.startswith("#"):
+            mentions.append(Mention(number, line.strip('"'), start))
+            start = None
+        elif found := _START.match(line):
             start = float(found[1])
         elif _STOP.match(line):
             start = start or 0.0
-        elif line and (is_pls or not line.startswith("#")):
-            mentions.append(Mention(number, line.strip('"'), start))
-            start = None
-            _check_length(len(mentions))
     return mentions
+
+
+def _parse_pls(lines: list[str]) -> list[Mention]:
+    """In the order of the entries' numbers, which need not be that of the lines."""
+    entries = sorted(
+        (int(found[1]), number, found[2].strip(' \t"'))
+        for number, line in enumerate(lines, 1)
+        if (found := _PLS_ENTRY.match(line))
+    )
+    return [Mention(number, path) for _, number, path in entries if path]
+
+
+class _XmlPlaylist:
+    """XSPF's `track` and WPL's `media` elements. Unlike ElementTree, expat gives line numbers."""
+
+    def __init__(self, text: str) -> None:
+        self.mentions: list[Mention] = []
+        self._open: list[str] = []
+        self._text: list[str] = []
+        self._parser = parser = expat.ParserCreate()
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.CharacterDataHandler, parser.EntityDeclHandler = self._text.append, self._refuse
+        try:
+            parser.Parse(text, True)
+        except expat.ExpatError as error:
+            reason = expat.ErrorString(error.code)
+            raise QbdError(f"its XML is broken on line {error.lineno} ({reason})") from error
+
+    def _refuse(self, *declared: object) -> None:
+        raise QbdError("its XML declares entities, which no playlist needs")
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._open.append(tag.rpartition(":")[2].lower())
+        self._text.clear()
+        if self._open[-1] == "media" or self._open[-2:] == ["tracklist", "track"]:
+            self.mentions.append(Mention(self._parser.CurrentLineNumber, attributes.get("src", "")))
+            _check_length(len(self.mentions))
+
+    def _end(self, tag: str) -> None:
+        name, text = self._open.pop(), "".join(self._text).strip()
+        self._text.clear()
+        if self._open[1:3] != ["tracklist", "track"] or not text:
+            return
+        track = self.mentions[-1]
+        if name == "option" and (found := _START.match(text)):  # VLC's, for a part of a file
+            self.mentions[-1] = track._replace(start=float(found[1]))
+        elif len(self._open) > 3:
+            return
+        elif name == "location" and not _FILE_ADDRESS.match(track.path):  # of several, a file
+            is_relative = not (_FILE_ADDRESS.match(text) or _STREAM.match(text))
+            self.mentions[-1] = track._replace(path=f"file:{text}" if is_relative else text)
+        elif name == "creator":
+            self.mentions[-1] = track._replace(artist=text)
+        elif name == "album":
+            self.mentions[-1] = track._replace(album=text)
+        elif name == "title":
+            self.mentions[-1] = track._replace(title=text)
 
 
 def parse_table(text: str) -> list[Mention]:
@@ -231,7 +295,9 @@ class TrackFinder:
     def _at(self, path: str) -> list[int]:
         """A list from another computer or drive still ends in the same folders and names."""
         path = path.replace("\\", "/")
-        whole = posixpath.normpath(posixpath.join(self._folder.as_posix(), path))
+        on_drive = _DRIVE.fullmatch(path)
+        whole = on_drive[1] if on_drive else posixpath.join(self._folder.as_posix(), path)
+        whole = posixpath.normpath(whole)
         if exact := self._by_path.get(whole):
             return exact
         for depth in range(_DEEPEST, 1, -1):

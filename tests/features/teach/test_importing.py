@@ -1,6 +1,7 @@
 import csv
 import io
 from contextlib import suppress
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given
@@ -54,11 +55,56 @@ def saved(path, text, encoding="utf-8"):
             f"[playlist]\r\nFile1={FIRST}\r\nTitle1=x\r\nfile2 = {SECOND}\r\nVersion=2",
             "utf-16",
         ),
+        (
+            "xspf",
+            f"""<?xml version="1.0" encoding="UTF-16"?>
+            <playlist xmlns="http://xspf.org/ns/0/"><title>Mine</title><trackList>
+            <track><location>https://example.org/1.mp3</location>
+              <location>{quote(f"Müsic/{FIRST}")}</location></track>
+            <track><creator>Artist 1</creator><title>Song 5</title>
+              <extension application="x"><title>Other</title></extension></track>
+            </trackList></playlist>""",
+            "utf-16",
+        ),
+        (
+            "wpl",
+            f"""<?wpl version="1.0"?>\r\n<smil><head><title>R &amp; B</title></head><body><seq>
+            <media src="..\\Müsic\\{FIRST}" tid="1"/><media src="D:\\Müsic\\{SECOND}"/>
+            </seq></body></smil>""",
+            "utf-8-sig",
+        ),
     ],
 )
 def test_playlists_as_players_save_them(library, carriers, tmp_path, suffix, text, encoding):
     result = import_file(library, saved(tmp_path / f"Road Trip.{suffix}", text, encoding))
     assert not result.skipped and carriers("road trip") == [0, 5]
+
+
+def test_pls_goes_by_its_numbers():
+    text = "[playlist]\nFile1=a\nFile10=c\nFile2=b\nFile3=\n"
+    assert [(each.path, each.line) for each in parse_playlist(text)] == [
+        ("a", 2),
+        ("b", 4),
+        ("c", 3),
+    ]
+
+
+def test_xspf_keeps_the_start_that_vlc_gives():
+    text = """<playlist xmlns:vlc="x"><trackList><track><location>file:///a.flac</location>
+        <extension><vlc:option>start-time=20.5</vlc:option></extension></track></trackList></playlist>"""
+    assert parse_playlist(text)[0][:3] == (1, "file:///a.flac", 20.5)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('<smil>\n<media src="R & B.mp3"/></smil>', "broken on line 2"),
+        ('<!DOCTYPE a [<!ENTITY b "c">]><playlist>&b;</playlist>', "declares entities"),
+    ],
+)
+def test_unsound_xml_is_refused(text, cause):
+    with pytest.raises(QbdError, match=cause):
+        parse_playlist(text)
 
 
 @pytest.mark.parametrize(
