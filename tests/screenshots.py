@@ -85,21 +85,21 @@ def prepare(kept):
 
 def select(clock, title):
     space = clock.window.workspace
-    space.selection_wanted.emit([next(t.id for t in space.catalog.tracks if t.title == title)])
+    clock.window.context.select([next(t.id for t in space.catalog.tracks if t.title == title)])
 
 
 def search(clock, text="calm piano"):
     clock.window.workspace.search_for(text)
     clock.until(lambda: clock.window.is_loaded)
-    clock.window.workspace.selection_wanted.emit(clock.window.workspace.shown_ids[:1])
+    clock.window.context.select(clock.window.workspace.shown_ids[:1])
 
 
 def albums(clock):
-    frame = clock.window.frame
+    shell = clock.window.shell
     select(clock, "Nunc Dimittis")
-    frame.choose(frame.sidebar.place_of("album"))
+    shell.choose(shell.sidebar.place_of("album"))
     clock.rest(1)
-    clock.until(lambda: not frame.show_tab("Covers").thumbnails.is_loading)
+    clock.until(lambda: not shell.show_tab("Covers").thumbnails.is_loading)
 
 
 def artists(clock):
@@ -110,12 +110,12 @@ def artists(clock):
 
 def the_map(clock, across=0, panel="Explore"):
     select(clock, "The Deep Path")
-    page = clock.window.frame.show_tab("Map")
+    page = clock.window.shell.show_tab("Map")
     clock.until(lambda: page.view and page.view.across.count() > across)
     page.view.across.setCurrentIndex(across)
     clock.rest(1)
     clock.until(lambda: page.view.canvas.atlas and page.view.canvas.atlas.is_final)
-    return clock.window.frame.show_tab(panel)
+    return clock.window.shell.show_tab(panel)
 
 
 def map_axes(clock):
@@ -126,7 +126,7 @@ def map_axes(clock):
 
 def structure(clock, title="Nunc Dimittis"):
     select(clock, title)
-    view = clock.window.frame.show_tab("Structure")
+    view = clock.window.shell.show_tab("Structure")
     clock.rest(1)
     clock.until(lambda: view.session.study and view.matrix.matrix and view.session.words)
     return view
@@ -141,17 +141,19 @@ def structure_album(clock):
 
 
 def teaching(clock):
-    clock.window.frame.show_tab("Words").review("cathedral dawn")
+    clock.window.shell.show_tab("Words").review("cathedral dawn")
 
 
 def tagging(clock):
-    frame = clock.window.frame
-    frame.show_tab(next(t for t in frame.titles() if t.startswith("Tag"))).preview("all")
+    shell = clock.window.shell
+    shell.show_tab(next(t for t in shell.titles() if t.startswith("Tag"))).preview("all")
 
 
 def editing(clock):
     space = clock.window.workspace
-    space.edit_wanted.emit([t.id for t in space.catalog.tracks if t.artist == "Sectoid"], {})
+    clock.window.context.edit_tags(
+        [t.id for t in space.catalog.tracks if t.artist == "Sectoid"], {}
+    )
     editor = clock.window.findChild(TagEditor)
     clock.until(lambda: editor.boxes)
     editor.boxes["genre"].put("Metal")
@@ -166,7 +168,7 @@ def journey(clock):
 
 
 def duplicates(clock):
-    page = clock.window.frame.show_tab("Duplicates")
+    page = clock.window.shell.show_tab("Duplicates")
     clock.until(lambda: page.export_button.isEnabled())
     page.copy_table.hideColumn(page.copies.columnCount() - 1)  # a folder of this computer
 
@@ -214,14 +216,14 @@ def take(kept, out, names):
         save(clock := opened(kept / "empty"), out / "welcome.png")
         clock.window.close()
     clock = opened(kept / "library")
-    frame, space = clock.window.frame, clock.window.workspace
+    shell, space = clock.window.shell, clock.window.workspace
     for name in filter(SCENES.get, names):
         appearance, arrange = SCENES[name]
         theme.set_appearance(appearance)
         for narrowing in list(space.narrowings):
             space.narrow(narrowing, None)
-        frame.choose(ALL_TRACKS)
-        frame.show_tab("Track")
+        shell.choose(ALL_TRACKS)
+        shell.show_tab("Track")
         clock.until(lambda: clock.window.is_loaded)
         arrange(clock)
         save(clock, out / f"{name}.png")

@@ -6,23 +6,22 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog
 
 from qbd_desktop.library.store.backup import SUFFIX, back_up, restore
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where, home
-from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.widgets.plain_text import confirm
-from qbd_desktop.ui.workspace import Workspace
 
 _BACKUPS = f"QBD backup (*{SUFFIX})"
 
 
-def install(frame: Frame, space: Workspace, deck: Deck) -> None:
-    frame.add_action("File", "&Back Up Library…", lambda: _back_up(frame, space))
-    frame.add_action("File", "&Restore Library…", lambda: _restore(frame, space))
+def install(context: Context) -> None:
+    context.shell.add_action("File", "&Back Up Library…", lambda: _back_up(context))
+    context.shell.add_action("File", "&Restore Library…", lambda: _restore(context))
 
 
-def _back_up(frame: Frame, space: Workspace) -> None:
+def _back_up(context: Context) -> None:
+    space = context.workspace
     name = time.strftime("qbd-%Y-%m-%d")
-    if chosen := ask_where(frame.window, "Back Up the Library", name, _BACKUPS):
+    if chosen := ask_where(context.window, "Back Up the Library", name, _BACKUPS):
         space.said.emit("Backing up…")
         space.tasks.run(
             lambda _: back_up(space.library.store, chosen[0]),
@@ -31,9 +30,10 @@ def _back_up(frame: Frame, space: Workspace) -> None:
         )
 
 
-def _restore(frame: Frame, space: Workspace) -> None:
+def _restore(context: Context) -> None:
+    space = context.workspace
     kinds = f"{_BACKUPS};;All files (*)"
-    name, _ = QFileDialog.getOpenFileName(frame.window, "Restore the Library", home(), kinds)
+    name, _ = QFileDialog.getOpenFileName(context.window, "Restore the Library", home(), kinds)
     question = (
         f"Replace this library with {Path(name).name}?\n\nNo music file changes, the tag "
         "history stays, and a copy of the library as it is now is kept."
@@ -45,10 +45,11 @@ def _restore(frame: Frame, space: Workspace) -> None:
         return kept
 
     def restored(kept: Path | None) -> None:
-        for signal in (space.refresh_wanted, space.words_changed, space.scan_wanted):
-            signal.emit()
+        context.refresher.refresh()
+        space.words_changed.emit()
+        context.scanner.scan()
         space.said.emit(f"Restored. The library as it was is in {kept}.")
 
-    if name and confirm(frame.window, question, "Restore"):
+    if name and confirm(context.window, question, "Restore"):
         space.said.emit("Restoring…")
         space.tasks.run(work, restored, pool="writes")

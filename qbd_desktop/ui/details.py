@@ -22,11 +22,10 @@ from qbd_desktop.library.catalog.fields import facts_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import Track
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.covers.thumbnails import image_of
-from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.widgets.cloud import Cloud
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, menu_text
-from qbd_desktop.ui.workspace import Workspace
 
 _COVER_SIDE = 88
 _MOST_WORDS = 24
@@ -35,10 +34,11 @@ Facts = list[tuple[str, str]]
 
 
 class Details(QScrollArea):
-    def __init__(self, frame: Frame, workspace: Workspace) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__(widgetResizable=True)
+        workspace = context.workspace
         self.setAccessibleName("Selected track")
-        self._frame, self._workspace = frame, workspace
+        self._context, self._workspace = context, workspace
         self._track: Track | None = None
         self.facts: Facts = []
         self.cover = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
@@ -52,7 +52,7 @@ class Details(QScrollArea):
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._lay_out()
         self.cloud.word_clicked.connect(workspace.search_for)
-        self.cloud.menu_wanted.connect(self._open_word_menu)
+        self.cloud.menu_requested.connect(self._open_word_menu)
         workspace.selection_changed.connect(self._follow)
         workspace.catalog_changed.connect(self._follow)
         workspace.words_changed.connect(self._follow)
@@ -129,7 +129,7 @@ class Details(QScrollArea):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for text, run in [
             ("Search for “{}”", self._workspace.search_for),
-            *self._frame.word_actions,
+            *self._context.shell.word_actions,
         ]:
             menu.addAction(text.format(menu_text(word)), partial(run, word))
         menu.popup(point)

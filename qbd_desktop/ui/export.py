@@ -3,22 +3,21 @@
 import threading
 
 from qbd_desktop.formatting import count
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where
-from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.player.deck import Deck
-from qbd_desktop.ui.workspace import Workspace
 
 
-def install(frame: Frame, space: Workspace, deck: Deck) -> None:
-    frame.add_action("File", "Export &Tracks and Words…", lambda: _export(frame, space))
+def install(context: Context) -> None:
+    context.shell.add_action("File", "Export &Tracks and Words…", lambda: _export(context))
 
 
-def _export(frame: Frame, space: Workspace) -> None:
+def _export(context: Context) -> None:
+    space = context.workspace
     if space.refuses_closest():
         return
     library, track_ids = space.library, space.shown_ids
     title = f"Export the {count(len(track_ids), 'Listed Track')}"
-    chosen = ask_where(frame.window, title, "tracks", "Spreadsheet (*.csv)", "JSON (*.json)")
+    chosen = ask_where(context.window, title, "tracks", "Spreadsheet (*.csv)", "JSON (*.json)")
     if not chosen:
         return
     path = chosen[0]

@@ -9,10 +9,10 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QKeySequence
 
-from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import ALL_TRACKS, TRACKS, Place
 from qbd_desktop.ui.sidebar.library import library_place
-from qbd_desktop.ui.workspace import Ids, Question, Workspace
+from qbd_desktop.ui.workspace import Ids, Question
 
 _MOST_STOPS = 200
 _SECONDS_OF_ONE_TYPING = 1.5
@@ -28,13 +28,14 @@ class _Stop:
 
 
 class History(QObject):
-    def __init__(self, frame: Frame, workspace: Workspace) -> None:
-        super().__init__(frame)
-        self._frame, self._workspace = frame, workspace
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
+        shell, workspace = context.shell, context.workspace
+        self._context, self._workspace = context, workspace
         self._stops, self._at, self._noted = [self._here()], 0, 0.0
         self._untouched, self._has_resumed = workspace.question, False
         keys = QKeySequence.StandardKey
-        add = frame.add_action
+        add = shell.add_action
         self.back = add("View", "&Back", lambda: self._go(-1), keys.Back, "mdi6.arrow-left")
         self.forward = add(
             "View", "&Forward", lambda: self._go(1), keys.Forward, "mdi6.arrow-right"
@@ -42,7 +43,7 @@ class History(QObject):
         # One gesture may change both the view and the question.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._note)
-        frame.moved.connect(self._soon.start)
+        shell.moved.connect(self._soon.start)
         workspace.selection_changed.connect(self._note_selection)
         self._enable()
 
@@ -51,26 +52,28 @@ class History(QObject):
             return
         space = self._workspace
         question, place = space.question, space.place
-        left = [place.key, place.title, question.text, question.like, self._frame.front()]
+        left = [place.key, place.title, question.text, question.like, self._context.shell.front()]
         space.settings.setValue(_SETTING, json.dumps([*left, space.selected_ids[:1].tolist()]))
 
     def resume(self) -> None:
         """Returns to where the window was left, unless the person has moved on already."""
         self._has_resumed = True
         if not self._resumed():
-            self._frame.sidebar.places_changed.connect(self._try_again)
+            self._context.shell.sidebar.places_changed.connect(self._try_again)
 
     def _try_again(self) -> None:
         if self._resumed():
-            self._frame.sidebar.places_changed.disconnect(self._try_again)
+            self._context.shell.sidebar.places_changed.disconnect(self._try_again)
 
     def _resumed(self) -> bool:
         space = self._workspace
-        if space.question is not self._untouched or self._frame.front() != TRACKS:
+        if space.question is not self._untouched or self._context.shell.front() != TRACKS:
             return True
         with suppress(ValueError, TypeError):  # nothing was saved
             key, title, text, like, front, ids = json.loads(str(space.settings.value(_SETTING)))
-            place = self._frame.sidebar.place_of(key) or library_place(space.library, key, title)
+            place = self._context.shell.sidebar.place_of(key) or library_place(
+                space.library, key, title
+            )
             if place is None:
                 return False  # its section may still be loading
             question = Question(text, tuple(like), place=place)
@@ -80,8 +83,10 @@ class History(QObject):
 
     def _here(self) -> _Stop:
         space = self._workspace
-        is_listed = self._frame.sidebar.place_of(space.place.key) is not None
-        return _Stop(space.question, self._frame.front() or TRACKS, space.selected_ids, is_listed)
+        is_listed = self._context.shell.sidebar.place_of(space.place.key) is not None
+        return _Stop(
+            space.question, self._context.shell.front() or TRACKS, space.selected_ids, is_listed
+        )
 
     def _note(self) -> None:
         last, here = self._stops[self._at], self._here()
@@ -112,15 +117,15 @@ class History(QObject):
             self._at += step
             stop = self._stops[self._at]
             gone = ALL_TRACKS if stop.was_listed else stop.question.place
-            self._show(stop, self._frame.sidebar.place_of(stop.question.place.key) or gone)
+            self._show(stop, self._context.shell.sidebar.place_of(stop.question.place.key) or gone)
 
     def _show(self, stop: _Stop, place: Place) -> None:
         space, selected = self._workspace, stop.selected
         space.ask(replace(stop.question, place=place, finished=True))
         if len(selected):
-            space.selection_wanted.emit(selected)
-        if stop.front in self._frame.titles():
-            self._frame.show_tab(stop.front)
+            self._context.select(selected)
+        if stop.front in self._context.shell.titles():
+            self._context.shell.show_tab(stop.front)
         self._soon.stop()
         self._stops[self._at] = self._here()
         self._enable()

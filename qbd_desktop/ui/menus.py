@@ -9,12 +9,10 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 from qbd_desktop import __version__
 from qbd_desktop.runtime.log import LOG_NAME
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import open_path
-from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.scan.folders import FoldersDialog, add_folder
-from qbd_desktop.ui.scan.scanner import Scanner
 from qbd_desktop.ui.widgets.plain_text import message_box
-from qbd_desktop.ui.workspace import Workspace
 
 _SEARCH_HELP = """<h3>Say what you want to hear</h3>
 <table cellspacing=6>
@@ -42,8 +40,9 @@ and reads with all-MiniLM-L6-v2. \
 Its methods follow Brian Whitman, and Douglas Turnbull, Luke Barrington and Gert Lanckriet."""
 
 
-def add_library_menus(frame: Frame, scanner: Scanner) -> None:
-    window, add = frame.window, frame.add_action
+def add_library_menus(context: Context) -> None:
+    scanner = context.scanner
+    window, add = context.window, context.shell.add_action
     add("File", "&Add Folder…", lambda: add_folder(window, scanner), QKeySequence.StandardKey.Open)
     add("Library", "&Folders…", lambda: FoldersDialog(window, scanner).open())
     add("Library", "&Scan Again", scanner.scan, "Ctrl+R")
@@ -52,14 +51,15 @@ def add_library_menus(frame: Frame, scanner: Scanner) -> None:
     scanner.progressed.connect(lambda: pause.setChecked(scanner.paused))
     shares = {"Usual": 0} | {f"{percent}%": percent for percent in (10, 25, 50, 75, 100)}
     _add_choice(
-        frame.menus["Library"].addMenu("Processor &Use"),
+        context.shell.menus["Library"].addMenu("Processor &Use"),
         {title: percent == scanner.processor_share for title, percent in shares.items()},
         lambda title: scanner.set_processor_share(shares[title]),
     )
 
 
-def add_last_menus(frame: Frame, workspace: Workspace) -> None:
-    window, settings, add = frame.window, workspace.settings, frame.add_action
+def add_last_menus(context: Context) -> None:
+    shell, workspace = context.shell, context.workspace
+    window, settings, add = context.window, workspace.settings, shell.add_action
 
     def set_appearance(name: str) -> None:
         settings.setValue("appearance", name)
@@ -74,13 +74,13 @@ def add_last_menus(frame: Frame, workspace: Workspace) -> None:
 
         workspace.tasks.run(lambda _: log.touch(), show)
 
-    frame.menus["View"].addSeparator()
+    shell.menus["View"].addSeparator()
     _add_choice(
-        frame.menus["View"].addMenu("&Appearance"),
+        shell.menus["View"].addMenu("&Appearance"),
         {name: name == settings.value("appearance", "System") for name in theme.APPEARANCES},
         set_appearance,
     )
-    frame.menus["File"].addSeparator()
+    shell.menus["File"].addSeparator()
     add("File", "&Close Window", window.close, "Ctrl+W")
     add("File", "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
     tips = partial(QMessageBox.about, window, "How to Search", _SEARCH_HELP)

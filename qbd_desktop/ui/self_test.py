@@ -49,14 +49,14 @@ def _search(window: Window) -> None:
     expect(_wait_for(lambda: window.is_loaded, _PATIENCE), "A search got no answer.")
     titles = [space.catalog.tracks[row].title for row in space.shown_rows()]
     expect(titles[:1] == [CALM_TITLE], f"A search did not list “{CALM_TITLE}” first.")
-    space.selection_wanted.emit(space.shown_ids[:1])
+    window.context.select(space.shown_ids[:1])
 
 
 def _visit_tabs(window: Window) -> int:
     """A tab imports its code when it is first shown."""
-    titles = window.frame.titles()
+    titles = window.shell.titles()
     for title in titles:
-        page = window.frame.show_tab(title)
+        page = window.shell.show_tab(title)
         _wait_for(lambda: False, _SECONDS_A_TAB)
         expect(not page.grab().isNull(), f"The {title} tab cannot be drawn.")
     return len(titles)

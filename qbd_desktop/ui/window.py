@@ -29,27 +29,23 @@ from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.registry import Models
 from qbd_desktop.ui import backup, export, theme
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.covers.install import Covers
 from qbd_desktop.ui.details import Details
 from qbd_desktop.ui.explore.install import install as install_explore
-from qbd_desktop.ui.frame import Frame, PlaceViews
 from qbd_desktop.ui.history import History
 from qbd_desktop.ui.lyrics.install import install as install_lyrics
 from qbd_desktop.ui.menus import add_last_menus, add_library_menus
 from qbd_desktop.ui.places import COVERS, TRACKS
-from qbd_desktop.ui.player.bar import PlayerBar
-from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.player.install import install as install_player
 from qbd_desktop.ui.playlists.install import install as install_playlists
-from qbd_desktop.ui.refreshing import Refresher
 from qbd_desktop.ui.scan.folders import add_folder, choose_folder
 from qbd_desktop.ui.scan.problems import ProblemModel, ProblemsView
-from qbd_desktop.ui.scan.scanner import Scanner
 from qbd_desktop.ui.scan.status import Status
-from qbd_desktop.ui.search.answers import Answers
 from qbd_desktop.ui.search.box import SearchBox
 from qbd_desktop.ui.search.chips import Chips
 from qbd_desktop.ui.search.saved import SavedSearches
+from qbd_desktop.ui.shell import PlaceViews
 from qbd_desktop.ui.sidebar.library import LibrarySection
 from qbd_desktop.ui.structure.install import install as install_structure
 from qbd_desktop.ui.tag.install import install as install_tag
@@ -82,37 +78,34 @@ class Window(QMainWindow):
         super().__init__()
         self.setWindowTitle("QBD")
         self.setAcceptDrops(True)
-        self.workspace = space = Workspace(library, settings)
+        self.context = context = Context(self, space := Workspace(library, settings))
+        self.workspace, self.shell, self.player = space, context.shell, context.player
+        self.search, self.scanner = context.search, context.scanner
         self._has_catalog = False
-        self._refresher = Refresher(space)
-        self._refresher.refreshed.connect(self._note_catalog)
-        self._refresher.refresh()  # first, so that it loads while the widgets are built
-        self.frame, self.deck, self.banner = Frame(self, space), Deck(self), Banner()
-        self.answers, self.scanner = Answers(space), Scanner(space)
-        self.search_box, self.chips = SearchBox(space), Chips(space)
-        self.table, self.details = TrackTable(space, self.answers), Details(self.frame, space)
-        self.player_bar = PlayerBar(self.deck, settings)
+        self.banner, self.chips = Banner(), Chips(context)
+        self.search_box = SearchBox(context, self.chips)
+        self.table, self.details = TrackTable(context), Details(context)
         self.welcome = Welcome(lambda: add_folder(self, self.scanner))
-        self.status = Status(self.frame, space, self.scanner)
-        self.history = History(self.frame, space)
+        self.status, self.history = Status(context), History(context)
+        context.refresher.refreshed.connect(self._note_catalog)
         self._lay_out()
-        self._fill_frame()
-        self.answers.answered.connect(self.chips.show_answer)
-        self.answers.answered.connect(self._resume)
-        self.frame.moved.connect(self._name_page)
-        self._refresher.settled.connect(self.scanner.begin)
+        self._fill_shell()
+        self.search.answered.connect(self.chips.show_answer)
+        self.search.answered.connect(self._resume)
+        self.shell.moved.connect(self._name_page)
+        context.refresher.settled.connect(self.scanner.begin)
         self.scanner.stage_ended.connect(self.covers.rescan)
-        self.search_box.results_wanted.connect(self._go_to_results)
+        self.search_box.submitted.connect(self._go_to_results)
         self.scanner.folders_changed.connect(self._choose_page)
         self.scanner.stopped.connect(self._offer_remedies)
-        self.deck.cue_changed.connect(lambda cue: self.scanner.recheck(cue.path) if cue else None)
+        self.player.cue_changed.connect(lambda cue: self.scanner.recheck(cue.path) if cue else None)
         space.warned.connect(self.banner.say)
         self._restore()
         self.scanner.add(list(folders))
 
     @property
     def is_loaded(self) -> bool:
-        return self._has_catalog and self.scanner.folders is not None and self.answers.is_current
+        return self._has_catalog and self.scanner.folders is not None and self.search.is_current
 
     def _lay_out(self) -> None:
         asking = QHBoxLayout()
@@ -121,7 +114,7 @@ class Window(QMainWindow):
             button.setDefaultAction(action)
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         asking.addWidget(self.search_box, 1)
-        asking.addLayout(self.frame.search_tools)
+        asking.addLayout(self.shell.search_tools)
         top = QVBoxLayout()
         top.setSpacing(6)
         top.setContentsMargins(10, 8, 10, 4)
@@ -135,16 +128,16 @@ class Window(QMainWindow):
         understood.addWidget(self.chips, 1)
         top.addLayout(understood)
         self._splitter = QSplitter(childrenCollapsible=False)
-        self._splitter.addWidget(self.frame.centre)
-        self._splitter.addWidget(self.frame.side_tabs)
+        self._splitter.addWidget(self.shell.centre)
+        self._splitter.addWidget(self.shell.side_tabs)
         self._splitter.setStretchFactor(0, 1)
         self._splitter.setSizes([765, 310])
         self._outer = QSplitter(childrenCollapsible=False)
-        self._outer.addWidget(self.frame.sidebar)
+        self._outer.addWidget(self.shell.sidebar)
         self._outer.addWidget(_column(top, self._splitter))
         self._outer.setStretchFactor(1, 1)
         self._outer.setSizes([200, 1075])
-        self._work = _column(QVBoxLayout(), self._outer, self.player_bar)
+        self._work = _column(QVBoxLayout(), self._outer, self.context.player_bar)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._work)
         self._pages.addWidget(self.welcome)
@@ -152,40 +145,38 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.table.typing_goes_to = self.search_box
 
-    def _fill_frame(self) -> None:
-        frame, space = self.frame, self.workspace
-        self.library_section = LibrarySection(frame, space)
-        frame.menus["View"].addSeparator()
-        frame.add_tab(TRACKS, lambda: PlaceViews(self.table, space))
-        self.covers = Covers(frame, space)
-        frame.add_side_tab("Track", lambda: self.details)
-        add_library_menus(frame, self.scanner)
-        frame.add_action("Edit", "&Find", self._go_to_search, QKeySequence.StandardKey.Find)
-        self.saved = SavedSearches(frame, space)
-        frame.menus["Edit"].addSeparator()
-        self.track_actions = TrackActions(frame, space, self.deck, self.table)
-        frame.menus["Playback"].addActions(self.player_bar.menu_actions)
+    def _fill_shell(self) -> None:
+        context, shell, space = self.context, self.shell, self.workspace
+        self.library_section = LibrarySection(context)
+        shell.menus["View"].addSeparator()
+        shell.add_tab(TRACKS, lambda: PlaceViews(self.table, space))
+        self.covers = Covers(context)
+        shell.add_side_tab("Track", lambda: self.details)
+        add_library_menus(context)
+        shell.add_action("Edit", "&Find", self._go_to_search, QKeySequence.StandardKey.Find)
+        self.saved = SavedSearches(context)
+        shell.menus["Edit"].addSeparator()
+        self.track_actions = TrackActions(context, self.table)
+        shell.menus["Playback"].addActions(self.context.player_bar.menu_actions)
         for install in _FEATURES:
             for menu in ("File", "Track", "Library"):
-                frame.menus[menu].addSeparator()
-            install(frame, space, self.deck)
-        frame.menus["Track"].addSeparator()
+                shell.menus[menu].addSeparator()
+            install(context)
+        shell.menus["Track"].addSeparator()
         self.library_section.add_actions()
         self.covers.add_actions()
-        frame.search_tools.addWidget(self.saved)
-        install_upkeep(frame, space, self.deck, self.scanner)
-        problems = ProblemModel(space, self.scanner)
+        shell.search_tools.addWidget(self.saved)
+        install_upkeep(context)
+        problems = ProblemModel(context)
         problems.counted.connect(self.status.show_problem_count)
-        problems.counted.connect(lambda number: frame.set_count("Problems", number))
-        frame.add_page(
-            "Problems", lambda: ProblemsView(problems, space, self.scanner), "mdi6.alert-outline"
-        )
-        frame.menus["View"].addSeparator()
-        frame.menus["View"].addMenu(self.table.columns.menu)
-        frame.menus["View"].addMenu(self.table.columns.sort_menu)
-        self._sidebar_shown = frame.add_action("View", "Si&debar", self._turn_sidebar, "Ctrl+B")
+        problems.counted.connect(lambda number: shell.set_count("Problems", number))
+        shell.add_page("Problems", lambda: ProblemsView(context, problems), "mdi6.alert-outline")
+        shell.menus["View"].addSeparator()
+        shell.menus["View"].addMenu(self.table.columns.menu)
+        shell.menus["View"].addMenu(self.table.columns.sort_menu)
+        self._sidebar_shown = shell.add_action("View", "Si&debar", self._turn_sidebar, "Ctrl+B")
         self._sidebar_shown.setCheckable(True)
-        add_last_menus(frame, space)
+        add_last_menus(context)
         self.track_actions.enable_menu()
 
     def _restore(self) -> None:
@@ -204,18 +195,18 @@ class Window(QMainWindow):
 
     def _name_page(self) -> None:
         """A page's title stands where the examples of searches would."""
-        space, is_page = self.workspace, self.frame.shows_page
-        self._page_title.setText(self.frame.front())
+        space, is_page = self.workspace, self.shell.shows_page
+        self._page_title.setText(self.shell.front())
         self._page_title.setVisible(is_page)
         self.chips.setVisible(not is_page or bool(space.question.text or space.place.rows))
 
     def _turn_sidebar(self) -> None:
-        self.frame.sidebar.setVisible(self._sidebar_shown.isChecked())
+        self.shell.sidebar.setVisible(self._sidebar_shown.isChecked())
 
     def _resume(self) -> None:
         """After the first list, so that a search or a map that was left open delays nothing."""
         if self._has_catalog:
-            self.answers.answered.disconnect(self._resume)
+            self.search.answered.disconnect(self._resume)
             self.history.resume()
             QTimer.singleShot(200, self, self.library_section.start_counting)
 
@@ -236,7 +227,7 @@ class Window(QMainWindow):
         self.search_box.selectAll()
 
     def _go_to_results(self) -> None:
-        self.frame.show_tab(COVERS if self.frame.front() == COVERS else TRACKS).setFocus()
+        self.shell.show_tab(COVERS if self.shell.front() == COVERS else TRACKS).setFocus()
 
     def _offer_remedies(self, message: str) -> None:
         def offer(has_models: bool) -> None:
@@ -263,7 +254,7 @@ class Window(QMainWindow):
         paths = [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]
         if len(paths) == 1 and paths[0].suffix[1:].lower() in AUDIO_SUFFIXES:
             self._show_page(self._work)
-            self.workspace.file_dropped.emit(paths[0])
+            self.context.open_file(paths[0])
         else:
             self.scanner.add(paths)
         # Never the proposed action: after a move, the file manager would delete the folder.
@@ -297,15 +288,15 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         settings = self.workspace.settings
         settings.setValue("window/geometry", self.saveGeometry())
-        if self.frame.side_tabs.isVisible():
+        if self.shell.side_tabs.isVisible():
             settings.setValue("window/split", self._splitter.saveState())
-        if self.frame.sidebar.isVisible():
+        if self.shell.sidebar.isVisible():
             settings.setValue("window/sidebar_split", self._outer.saveState())
         settings.setValue("window/sidebar", self._sidebar_shown.isChecked())
         self.history.save()
         settings.sync()
         self.hide()
-        self.deck.close()
+        self.player.close()
         self.workspace.tasks.close(wait=False)
         super().closeEvent(event)
 

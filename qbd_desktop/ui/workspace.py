@@ -46,15 +46,6 @@ class Workspace(QObject):
     shown_changed = Signal()
     selection_changed = Signal()
     words_changed = Signal()  # emit it when something was taught or learnt
-    refresh_wanted = Signal()  # emit it after changing tracks in the store
-    scan_wanted = Signal()
-    selection_wanted = Signal(object)  # track ids
-    playlist_wanted = Signal()
-    file_dropped = Signal(object)  # the Path of a music file, which need not be in the library
-    edit_wanted = Signal(object, object)  # track ids, and texts by field to start with
-    teach_wanted = Signal(str)  # a word
-    lyrics_wanted = Signal()  # transcribe what the open place lacks
-    play_wanted = Signal(int)  # a track id
     said = Signal(str)  # for the status bar
     warned = Signal(str)  # stays in view until it is dismissed
 

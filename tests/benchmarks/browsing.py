@@ -70,9 +70,9 @@ def lasso(clock, canvas, share):
 
 
 def on_the_map(clock):
-    frame, space, figures = clock.window.frame, clock.window.workspace, {}
+    shell, space, figures = clock.window.shell, clock.window.workspace, {}
     began = time.perf_counter()
-    page = frame.show_tab("Map")
+    page = shell.show_tab("Map")
     clock.until(lambda: page.view and page.view.canvas.atlas)
     canvas = page.view.canvas
     figures["first sketch of the map, s"] = time.perf_counter() - began
@@ -92,15 +92,15 @@ def on_the_map(clock):
 
 def in_the_panels(clock):
     window, figures = clock.window, {}
-    window.frame.show_tab("Tracks")
-    sliders = window.frame.show_tab("Axes")
+    window.shell.show_tab("Tracks")
+    sliders = window.shell.show_tab("Axes")
     clock.until(lambda: sliders.rows)
     slider = next(iter(sliders.rows.values())).slider
     for name, text in (("slider", ""), ("slider on a search", "warm and slow")):
         clock.time(lambda text=text: window.workspace.search_for(text))
         took = [clock.time(lambda low=low: slider.setValue((low, 100))) for low in range(1, 41)]
         figures[f"{name}, p95 ms"] = p95_ms(took)
-    explorer = window.frame.show_tab("Explore")
+    explorer = window.shell.show_tab("Explore")
     for number, level in enumerate(("track", "album", "artist")):
         explorer.levels.button(number).click()
         clock.rest(1.5)
@@ -110,7 +110,7 @@ def in_the_panels(clock):
             took.append(
                 seconds(
                     clock,
-                    lambda ids=track_id[None]: window.workspace.selection_wanted.emit(ids),
+                    lambda ids=track_id[None]: window.context.select(ids),
                     lambda before=before: explorer.title.text() != before,
                 )
             )

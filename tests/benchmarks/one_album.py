@@ -60,9 +60,9 @@ def measure(clock, change, genre, took):
     clock.unwatched(change)
     began = time.perf_counter()
     clock.until(lambda: "learning" in took and not window.scanner.is_busy)
-    clock.until(lambda: window.answers.is_current and clock.is_painted())
+    clock.until(lambda: window.search.is_current and clock.is_painted())
     clock.until(lambda: space.catalog.revision == space.library.catalog().revision)
-    clock.until(lambda: window.answers.is_current and clock.is_painted())
+    clock.until(lambda: window.search.is_current and clock.is_painted())
     whole = time.perf_counter() - began
     assert len(vocabulary(space.library, space.catalog).carriers(genre)) == TRACKS
     return {

@@ -54,21 +54,21 @@ def both(name, times):
 
 def choosing(clock):
     window, figures = clock.window, {}
-    section, frame = window.library_section, window.frame
+    section, shell = window.library_section, window.shell
     for name in ("artist", "genre", "folder"):
         opening = timed(clock, lambda name=name: section.open(name), lambda: True)
         figures[f"opening the list of {name}s, ms"] = 1000 * opening[0]
-        headings = frame.sidebar.currentWidget()
+        headings = shell.sidebar.currentWidget()
         rows = np.linspace(0, len(headings.shown) - 1, 20).astype(int).tolist()
         choices = (lambda row=row, headings=headings: headings.choose(row) for row in rows)
         figures |= both(name, [timed(clock, choice, clock.is_painted) for choice in choices])
-    albums, grid = frame.sidebar.place_of("album"), frame.show_tab("Covers")
+    albums, grid = shell.sidebar.place_of("album"), shell.show_tab("Covers")
     times = {"all tracks": [], "all albums": [], "one album": []}
     for turn in range(20):
-        times["all tracks"].append(timed(clock, lambda: frame.choose(ALL_TRACKS), clock.is_painted))
+        times["all tracks"].append(timed(clock, lambda: shell.choose(ALL_TRACKS), clock.is_painted))
         times["one album"].append(timed(clock, lambda turn=turn: grid.open(turn), clock.is_painted))
         times["all albums"].append(
-            timed(clock, lambda: frame.choose(albums), lambda: window.is_loaded and grid.is_current)
+            timed(clock, lambda: shell.choose(albums), lambda: window.is_loaded and grid.is_current)
         )
     for name, taken in times.items():
         figures |= both(name, taken)
@@ -77,7 +77,7 @@ def choosing(clock):
 
 def scrolling(clock):
     """A step for each frame, through covers that have never been loaded."""
-    grid, figures = clock.window.frame.show_tab("Covers"), {}
+    grid, figures = clock.window.shell.show_tab("Covers"), {}
     bar = grid.verticalScrollBar()
     for name, step in (("scrolling", 30), ("dragging the scroll bar", bar.maximum() // 400)):
         late, work, began = [], [], time.perf_counter()
@@ -131,7 +131,7 @@ def measure(folder):
     clock.until(lambda: window.library_section.facets)
     clock.rest(3)
     figures = choosing(clock) | scrolling(clock)
-    window.frame.choose(ALL_TRACKS)
+    window.shell.choose(ALL_TRACKS)
     window.close()
     return figures | cover_words(window.workspace.library)
 

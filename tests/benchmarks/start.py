@@ -33,7 +33,7 @@ class Painting(QObject):
         return False
 
     def is_done(self):
-        return self.window.is_loaded and self.painted is self.window.answers.latest
+        return self.window.is_loaded and self.painted is self.window.search.latest
 
 
 def measure(library, launched):

@@ -75,11 +75,11 @@ def speed(folder):
     """Of the first use of the tab after start-up, and of the next track after that."""
     window, found = open_window(folder), {}
     for name, track in zip(("first", "next"), window.workspace.catalog.tracks, strict=True):
-        window.frame.show_tab("Tracks")
-        window.workspace.selection_wanted.emit([track.id])
+        window.shell.show_tab("Tracks")
+        window.context.select([track.id])
         settle(1.5)
         began = time.perf_counter()
-        view = window.frame.show_tab("Structure")
+        view = window.shell.show_tab("Structure")
         wait_until(lambda view=view: view.session.wholes)
         view.repaint()
         found[f"{name}_picture_s"] = time.perf_counter() - began
@@ -107,7 +107,7 @@ def memory(folder):
     window = open_window(folder)
     settle(2)
     sizes, began = [megabytes()], time.perf_counter()
-    view = window.frame.show_tab("Structure")
+    view = window.shell.show_tab("Structure")
     view.open(Source.of_file(folder / "long.mp3"))
     wait_until(lambda: view.session.wholes)
     found = {"three_hours_picture_s": time.perf_counter() - began}

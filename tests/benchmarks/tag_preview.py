@@ -18,7 +18,7 @@ from tests.benchmarks.window import Clock
 
 def tag_preview(clock):
     """Seconds for the preview, and then for each thing that a person does with it."""
-    page = clock.window.frame.show_tab("Tag Proposals")
+    page = clock.window.shell.show_tab("Tag Proposals")
     review, shown = page.review, []
     review.changed.connect(lambda: review.model.rowCount() and shown.append(True))
     header = review.table.horizontalHeader()

@@ -82,7 +82,7 @@ class Clock(QObject):
         self.until(lambda: time.perf_counter() > end)
 
     def is_painted(self):
-        return self.window.is_loaded and self.painted is self.window.answers.latest
+        return self.window.is_loaded and self.painted is self.window.search.latest
 
     def time(self, action):
         began = time.perf_counter()

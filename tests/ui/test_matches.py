@@ -14,7 +14,7 @@ def window(open_window, scanned):
 
 def answered(qtbot, window, act, *arguments):
     act(*arguments)
-    qtbot.waitUntil(lambda: window.answers.is_current, timeout=20_000)
+    qtbot.waitUntil(lambda: window.search.is_current, timeout=20_000)
     return len(window.workspace.shown_ids)
 
 
@@ -40,7 +40,7 @@ def test_likeness_alone_leaves_no_empty_column_of_words(qtbot, window):
 
 
 def test_the_map_shades_good_matches_and_lights_no_others(qtbot, window):
-    page = window.frame.show_tab("Map")
+    page = window.shell.show_tab("Map")
     qtbot.waitUntil(lambda: bool(page.view and page.view.canvas.atlas), timeout=20_000)
     canvas, space = page.view.canvas, window.workspace
     answered(qtbot, window, space.search_for, "loud")

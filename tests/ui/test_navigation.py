@@ -26,9 +26,9 @@ def click(qtbot, view, title):
 
 
 def choose(qtbot, window, branch, name):
-    window.frame.sidebar.setCurrentIndex(0)
-    click(qtbot, window.frame.sidebar.list, branch)
-    headings = window.frame.sidebar.currentWidget()
+    window.shell.sidebar.setCurrentIndex(0)
+    click(qtbot, window.shell.sidebar.list, branch)
+    headings = window.shell.sidebar.currentWidget()
     qtbot.waitUntil(lambda: name in [each.name for each in headings.shown], timeout=LONG)
     click(qtbot, headings.view, name)
     return rest(qtbot, window)
@@ -82,13 +82,13 @@ def test_a_search_saved_in_a_place_keeps_to_it(qtbot, open_window, scanned):
     choose(qtbot, window, "Artists", "muldjord")
     found = type_in(qtbot, window, "after 2002")
     window.saved.save("Late")
-    qtbot.waitUntil(lambda: bool(window.frame.sidebar.place_of("saved/Late")))
+    qtbot.waitUntil(lambda: bool(window.shell.sidebar.place_of("saved/Late")))
     assert saved_searches(scanned.store)[0].query == 'artist:"muldjord" after 2002'
-    window.frame.sidebar.setCurrentIndex(0)
-    click(qtbot, window.frame.sidebar.list, "All Tracks")
+    window.shell.sidebar.setCurrentIndex(0)
+    click(qtbot, window.shell.sidebar.list, "All Tracks")
     assert len(rest(qtbot, window)) == 16
-    click(qtbot, window.frame.sidebar.list, "Late")
-    assert rest(qtbot, window) == found and window.frame.sidebar.list.marked == "saved/Late"
+    click(qtbot, window.shell.sidebar.list, "Late")
+    assert rest(qtbot, window) == found and window.shell.sidebar.list.marked == "saved/Late"
 
 
 def test_covers_are_shown_found_taught_and_opened(qtbot, open_window, scanned, music, monkeypatch):
@@ -96,8 +96,8 @@ def test_covers_are_shown_found_taught_and_opened(qtbot, open_window, scanned, m
         draw_cover("rings", 0, hue=hue).save(music / artist / "cover.jpg")
     monkeypatch.setattr(thumbnails, "MOST_BYTES", 140_000)
     window = open_window(scanned)
-    click(qtbot, window.frame.sidebar.list, "Albums")
-    grid = window.frame.show_tab("Covers")
+    click(qtbot, window.shell.sidebar.list, "Albums")
+    grid = window.shell.show_tab("Covers")
     qtbot.waitUntil(lambda: grid.thumbnails.bytes > 0, timeout=LONG)
     assert len(grid.shown.titles) == 4 and grid.thumbnails.bytes <= 140_000
     qtbot.keyClicks(window.search_box, "cover:blue")
@@ -109,7 +109,7 @@ def test_covers_are_shown_found_taught_and_opened(qtbot, open_window, scanned, m
     assert "Aleksi" in {track.artist for track in rest(qtbot, window)}
     grid.open(0)
     assert [track.number for track in rest(qtbot, window)] == [1, 2, 3, 4]
-    assert window.frame.front() == "Tracks" and not window.table.isColumnHidden(
+    assert window.shell.front() == "Tracks" and not window.table.isColumnHidden(
         COLUMNS.index("Track")
     )
     qtbot.keyClick(window.search_box, Qt.Key.Key_Escape)

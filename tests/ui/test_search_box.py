@@ -2,7 +2,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.features.explore.axes import Axis, AxisRange
-from qbd_desktop.ui.search.answers import Sort
+from qbd_desktop.ui.search.controller import Sort
 from qbd_desktop.ui.workspace import Question
 from tests.ui.test_window import settle
 
@@ -12,18 +12,18 @@ def test_a_saved_search_keeps_its_ranges_and_sort(qtbot, open_window, scanned, q
     space, loud = window.workspace, AxisRange(scanned, Axis("quiet", "loud"), 45, 100)
     space.search_for("over 10 seconds")
     space.narrow(str(loud), loud)
-    window.answers.sort_by(Sort("Title", descending=True))
+    window.search.sort_by(Sort("Title", descending=True))
     before = settle(qtbot, window)
     assert 1 < len(before) < 16
     window.saved.save("Loud")
     qtbot.waitUntil(lambda: bool(window.saved.searches))
     space.narrow(str(loud), None)
     space.ask(Question())
-    window.answers.sort_by(Sort("Artist"))
+    window.search.sort_by(Sort("Artist"))
     assert len(settle(qtbot, window)) == 16
-    window.frame.sidebar.list.chosen.emit(window.frame.sidebar.place_of("saved/Loud"))
+    window.shell.sidebar.list.chosen.emit(window.shell.sidebar.place_of("saved/Loud"))
     assert settle(qtbot, window) == before
-    sliders = window.frame.show_tab("Axes")
+    sliders = window.shell.show_tab("Axes")
     qtbot.waitUntil(lambda: loud.axis in sliders.rows)
     assert sliders.rows[loud.axis].slider.span() == (45, 100)
     (answer,) = qbd("search", "--saved", "Loud", "--json").lines

@@ -21,7 +21,7 @@ from qbd_desktop.library.store.folders import add_folders
 from qbd_desktop.models.registry import Models, ModelsMissing
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.app import survive_errors
-from qbd_desktop.ui.player.deck import Cue
+from qbd_desktop.ui.player.controller import Cue
 from qbd_desktop.ui.scan.folders import FoldersDialog
 from qbd_desktop.ui.tracks.model import COLUMNS
 from qbd_desktop.ui.workspace import Question
@@ -36,7 +36,7 @@ def listed(window):
 
 
 def settle(qtbot, window):
-    qtbot.waitUntil(lambda: window.answers.is_current, timeout=LONG)
+    qtbot.waitUntil(lambda: window.search.is_current, timeout=LONG)
     return listed(window)
 
 
@@ -55,7 +55,7 @@ def click_row(qtbot, window, row, double=False):
 
 
 def trigger(window, menu, text):
-    actions = window.frame.menus[menu].actions()
+    actions = window.shell.menus[menu].actions()
     next(action for action in actions if action.text().replace("&", "") == text).trigger()
 
 
@@ -96,7 +96,7 @@ def test_from_an_empty_library_to_sound(qtbot, open_window, library, music, capt
 def test_a_dropped_file_opens_in_structure_even_with_no_library(qtbot, open_window, library, music):
     window = open_window(library)
     drop_on(window, music / "Aleksi/sad.ogg")
-    view = window.frame.tabs.currentWidget().content()
+    view = window.shell.tabs.currentWidget().content()
     qtbot.waitUntil(lambda: view.isVisible() and view.session.duration > 11, timeout=LONG)
 
 
@@ -129,7 +129,7 @@ def test_space_presses_the_focused_button_and_plays_nothing(qtbot, open_window, 
     chip.setFocus()
     qtbot.waitUntil(chip.hasFocus)
     QTest.keyClick(window.windowHandle(), Qt.Key.Key_Space)
-    assert window.search_box.text() == "rock" and window.deck.cue is None
+    assert window.search_box.text() == "rock" and window.player.cue is None
 
 
 def test_sorting_keeps_the_selection_and_is_remembered(qtbot, open_window, scanned):
@@ -163,7 +163,7 @@ def test_more_like_this_can_be_saved_and_exported(qtbot, open_window, scanned, t
     assert saved_searches(scanned.store)[0].like == (seed.recording_id,)
     window.workspace.ask(Question())
     assert len(settle(qtbot, window)) == 16
-    window.frame.choose(window.frame.sidebar.place_of("saved/R&B <b>"))
+    window.shell.choose(window.shell.sidebar.place_of("saved/R&B <b>"))
     assert settle(qtbot, window) == similar
 
 
@@ -175,7 +175,7 @@ def test_changes_on_disk_are_noticed_and_problems_listed(qtbot, open_window, sca
     shutil.rmtree(music / "Aleksi")
     wait_for_states(qtbot, window, ["failed"] + ["offline"] * 4 + ["ready"] * 13)
     qtbot.waitUntil(lambda: window.status.problems.text() == "5 problems")
-    view = window.frame.show_tab("Problems")
+    view = window.shell.show_tab("Problems")
     assert "empty" in view.table.model().index(0, 2).data() and view.forget.isEnabled()
 
 
@@ -219,7 +219,7 @@ def test_playing_finds_a_retag_that_no_scan_saw(qtbot, open_window, scanned, mus
     file = mutagen.File(path)
     file["title"] = "Quietly renamed"
     file.save()
-    window.deck.load(Cue(path, "sad"))
+    window.player.load(Cue(path, "sad"))
     qtbot.waitUntil(lambda: "Quietly renamed" in [t.title for t in listed(window)], timeout=LONG)
 
 
@@ -248,7 +248,7 @@ def test_the_window_survives_an_unexpected_error(qtbot, open_window, scanned, mo
     monkeypatch.setattr(threading, "excepthook", threading.excepthook)
     window = open_window(scanned)
     survive_errors(window)
-    window.frame.add_action("Help", "Fail", lambda: 1 / 0).trigger()
+    window.shell.add_action("Help", "Fail", lambda: 1 / 0).trigger()
     qtbot.waitUntil(lambda: "Open Log" in window.banner.text())
     assert "ZeroDivisionError" in caplog.text
     assert type_in(qtbot, window, "rock")
@@ -262,10 +262,10 @@ def test_every_control_has_a_name_and_no_shortcut_is_used_twice(open_window, sca
             is_qts_own = control.inherits("QHeaderView") or control.parent().inherits("QLineEdit")
             if control.isVisible() and not is_qts_own:
                 assert control.accessibleName() or (kind is QAbstractButton and control.text())
-    actions = [action for menu in window.frame.menus.values() for action in menu.actions()]
+    actions = [action for menu in window.shell.menus.values() for action in menu.actions()]
     keys = [key.toString() for action in actions for key in action.shortcuts()]
     assert len(keys) == len(set(keys)) > 15
-    for title, menu in window.frame.menus.items():
+    for title, menu in window.shell.menus.items():
         letters = re.findall(r"&(\w)", " ".join(each.text() for each in menu.actions()).lower())
         assert sorted(letters) == sorted(set(letters)), title
 

@@ -21,13 +21,13 @@ from qbd_desktop.features.browse.facets import albums_among
 from qbd_desktop.library.catalog.albums import Album, AlbumIndex, album_index
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.covers.thumbnails import Thumbnails
 from qbd_desktop.ui.covers.tiles import MARGIN, SIDE, TilePainter
-from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.places import TRACKS, dragged_tracks
 from qbd_desktop.ui.sidebar.library import library_place
 from qbd_desktop.ui.widgets.tables import selected_positions
-from qbd_desktop.ui.workspace import Ids, Workspace
+from qbd_desktop.ui.workspace import Ids
 
 
 class _Shown(NamedTuple):
@@ -40,10 +40,11 @@ class _Shown(NamedTuple):
 
 
 class CoverGrid(QListView):
-    def __init__(self, frame: Frame, workspace: Workspace) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
+        workspace = context.workspace
         self.setAccessibleName("Album covers")
-        self._frame, self._workspace = frame, workspace
+        self._context, self._workspace = context, workspace
         self.shown: _Shown | None = None
         self._asked = workspace.question
         self._is_marking = self.is_current = False
@@ -78,8 +79,8 @@ class CoverGrid(QListView):
         if shown := self.shown:
             key = f"album/{shown.catalog.ids[shown.firsts[position]]}"
             if place := library_place(self._workspace.library, key, shown.titles[position]):
-                self._frame.choose(place)
-                self._frame.show_tab(TRACKS).setFocus()
+                self._context.shell.choose(place)
+                self._context.shell.show_tab(TRACKS).setFocus()
 
     def _tile(self, position: int) -> tuple[Album, QPixmap | None]:
         assert self.shown
@@ -137,12 +138,12 @@ class CoverGrid(QListView):
 
     def _announce_selection(self) -> None:
         if self.shown and not self._is_marking and self.selectionModel().hasSelection():
-            self._workspace.selection_wanted.emit(self._selected_ids())
+            self._context.select(self._selected_ids())
 
     def _open_menu(self, point: QPoint) -> None:
         if self.indexAt(point).isValid():
             self._announce_selection()
-            self._frame.menus["Track"].popup(self.viewport().mapToGlobal(point))
+            self._context.shell.menus["Track"].popup(self.viewport().mapToGlobal(point))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -9,28 +9,29 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 from qbd_desktop.features.browse.cover_words import gallery_of
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import AlbumIndex, album_index
-from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import COVERS
-from qbd_desktop.ui.workspace import Question, Workspace
+from qbd_desktop.ui.workspace import Question
 
 if TYPE_CHECKING:
     from qbd_desktop.ui.covers.grid import CoverGrid
 
 
 class Covers(QObject):
-    def __init__(self, frame: Frame, workspace: Workspace) -> None:
-        super().__init__(frame)
-        self._frame, self._workspace = frame, workspace
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
+        workspace = context.workspace
+        self._context, self._workspace = context, workspace
         self._gallery = gallery_of(workspace.library)
         self._gallery.looks_when_asked = False
         self._grid: CoverGrid | None = None
         self._looked_at: AlbumIndex | None = None
         self.is_looking = False
-        frame.add_tab(COVERS, self._build)
+        context.shell.add_tab(COVERS, self._build)
         workspace.shown_changed.connect(self._look_if_wanted)
 
     def add_actions(self) -> None:
-        menu = self._frame.menus["Track"].addMenu("C&over Words")
+        menu = self._context.shell.menus["Track"].addMenu("C&over Words")
         menu.addAction("A Word &Fits This Cover…", lambda: self._ask(True))
         menu.addAction("A Word Does &Not Fit This Cover…", lambda: self._ask(False))
         menu.addAction("F&orget a Cover Word…", self._ask_to_forget)
@@ -50,7 +51,7 @@ class Covers(QObject):
 
         def show(covers: int) -> None:
             space.said.emit(f"Taught “{word}” on {count(covers, 'cover')}.")
-            self._frame.show_tab(COVERS)
+            self._context.shell.show_tab(COVERS)
             space.ask(Question(f"cover:{'-'.join(word.split())}"))
 
         space.tasks.run(lambda _: gallery.teach(catalog, word, yes, no), show, pool="writes")
@@ -58,20 +59,20 @@ class Covers(QObject):
     def _build(self) -> QWidget:
         from qbd_desktop.ui.covers.grid import CoverGrid
 
-        self._grid = CoverGrid(self._frame, self._workspace)
+        self._grid = CoverGrid(self._context)
         return self._grid
 
     def _ask(self, fits: bool) -> None:
         def ask(words: list[str]) -> None:
             label = f"A word that {'fits' if fits else 'does not fit'} the selected covers:"
-            word, accepted = QInputDialog.getItem(self._frame.window, "Cover Words", label, words)
+            word, accepted = QInputDialog.getItem(self._context.window, "Cover Words", label, words)
             if accepted and word.strip():
                 self.teach(word.strip(), fits)
 
         self._workspace.tasks.run(lambda _: ["", *self._gallery.words()], ask)
 
     def _ask_to_forget(self) -> None:
-        space, window = self._workspace, self._frame.window
+        space, window = self._workspace, self._context.window
 
         def ask(words: list[str]) -> None:
             if not words:

@@ -30,7 +30,7 @@ class MapCanvas(pg.GraphicsView):
 
     dot_clicked = Signal(int, bool)  # and whether it adds to the selection
     lassoed = Signal(object, bool)
-    menu_wanted = Signal(QPoint)
+    menu_requested = Signal(QPoint)
 
     def __init__(self) -> None:
         super().__init__(background=None)
@@ -176,7 +176,7 @@ class MapCanvas(pg.GraphicsView):
         elif key == Qt.Key.Key_Escape:
             self.lassoed.emit(np.zeros(0, np.intp), False)
         elif key == Qt.Key.Key_Menu:
-            self.menu_wanted.emit(self.mapToGlobal(self.rect().center()))
+            self.menu_requested.emit(self.mapToGlobal(self.rect().center()))
         else:
             event.ignore()
 
@@ -269,7 +269,7 @@ class _Box(pg.ViewBox):
         if event.button() == Qt.MouseButton.RightButton:
             if dot is not None and not canvas.selected[dot]:
                 canvas.lassoed.emit(np.array([dot]), False)
-            canvas.menu_wanted.emit(QCursor.pos())
+            canvas.menu_requested.emit(QCursor.pos())
         elif dot is None:
             canvas.lassoed.emit(np.zeros(0, np.intp), adds)
         elif not event.double():

@@ -23,11 +23,10 @@ from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.widgets.cloud import Cloud
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, SidePage, heading, tip
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
-from qbd_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from qbd_desktop.features.explore.similar import Neighbour
@@ -46,10 +45,11 @@ class Findings(NamedTuple):
     neighbours: "list[Neighbour]"
 
 
-class Explorer(SidePage):
-    def __init__(self, frame: Frame, workspace: Workspace) -> None:
+class ExplorePanel(SidePage):
+    def __init__(self, context: Context) -> None:
         super().__init__("Review and similar music")
-        self._frame, self._workspace = frame, workspace
+        workspace = context.workspace
+        self._context, self._workspace = context, workspace
         self._sentences, self._structure, self._studied = list[str](), list[str](), b""
         self.levels, choices = QButtonGroup(self), QHBoxLayout()
         choices.setSpacing(2)
@@ -69,10 +69,10 @@ class Explorer(SidePage):
         self.entries = [_Entry() for _ in range(_MOST_NEIGHBOURS)]
         self._lay_out(choices)
         self._show_note("")
-        self._follower = ViewUpdater(self, workspace, self._request)
-        self.levels.idClicked.connect(self._follower.now)
+        self._updater = ViewUpdater(self, workspace, self._request)
+        self.levels.idClicked.connect(self._updater.now)
         self.cloud.word_clicked.connect(workspace.search_for)
-        workspace.selection_changed.connect(self._follower.now)
+        workspace.selection_changed.connect(self._updater.now)
 
     def _lay_out(self, choices: QHBoxLayout) -> None:
         column, listing = self.column, QVBoxLayout()
@@ -138,15 +138,15 @@ class Explorer(SidePage):
     def hideEvent(self, event: QHideEvent) -> None:
         # The sections may be edited before it is shown again.
         self._studied = b""
-        self._follower.now()
+        self._updater.now()
 
     def _open(self, entry: "_Entry") -> None:
         space = self._workspace
         if LEVELS[self.levels.checkedId()] == "track":
-            space.play_wanted.emit(int(entry.track_ids[0]))
+            self._context.play(int(entry.track_ids[0]))
         else:
             space.show_only(entry.name, entry.track_ids)
-            space.selection_wanted.emit(entry.track_ids[:1])
+            self._context.select(entry.track_ids[:1])
 
 
 class _Entry(QAbstractButton):

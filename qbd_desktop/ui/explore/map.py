@@ -17,21 +17,21 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.features.explore.atlas import Atlas, atlas_of, lay_out
 from qbd_desktop.formatting import count
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.explore.axes_model import AxesModel
 from qbd_desktop.ui.explore.canvas import MapCanvas, Mask
-from qbd_desktop.ui.frame import Frame
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, menu_text, tool_button
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
-from qbd_desktop.ui.workspace import Ids, Workspace
+from qbd_desktop.ui.workspace import Ids
 
 _AUTOMATIC = "Automatic layout"
 _HINT = "Click a dot to hear it. Draw around dots to select them. Scroll to zoom."
 
 
 class MapView(QWidget):
-    def __init__(self, frame: Frame, workspace: Workspace, axes_model: AxesModel) -> None:
+    def __init__(self, context: Context, axes_model: AxesModel) -> None:
         super().__init__()
-        self._frame, self._workspace, self._shelf = frame, workspace, axes_model
+        self._context, self._workspace, self._axes_model = context, context.workspace, axes_model
         self._is_laying_out = False
         self._marked: tuple[object, ...] = ()
         self.canvas, self.note, self._against = MapCanvas(), MutedLabel(), MutedLabel("against")
@@ -48,7 +48,7 @@ class MapView(QWidget):
         self.more_button = QPushButton("Tag, Teach…")
         self._lay_out()
         self._connect()
-        self._follower = ViewUpdater(self, workspace, self._request)
+        self._updater = ViewUpdater(self, context.workspace, self._request)
         self._list_axes()
 
     def _lay_out(self) -> None:
@@ -83,41 +83,41 @@ class MapView(QWidget):
         space, canvas = self._workspace, self.canvas
         canvas.dot_clicked.connect(self._hear)
         canvas.lassoed.connect(self._select)
-        canvas.menu_wanted.connect(lambda point: self._frame.menus["Track"].popup(point))
+        canvas.menu_requested.connect(lambda point: self._context.shell.menus["Track"].popup(point))
         self.across.currentIndexChanged.connect(self._choose)
         self.up.currentIndexChanged.connect(self._choose)
         self.pan_button.toggled.connect(self._set_panning)
         self.fit_button.clicked.connect(canvas.fit)
         self.list_button.clicked.connect(self._list_selection)
-        self.playlist_button.clicked.connect(self._save_playlist)
+        self.playlist_button.clicked.connect(lambda: self._context.export_playlist())
         self.more_button.clicked.connect(self._open_track_menu)
         space.shown_changed.connect(self._mark)
         space.selection_changed.connect(self._mark)
-        self._shelf.changed.connect(self._list_axes)
+        self._axes_model.changed.connect(self._list_axes)
 
     def showEvent(self, event: object) -> None:
-        self._shelf.reload()
+        self._axes_model.reload()
         self._mark()
 
     def _list_axes(self) -> None:
-        names, settings = list(map(str, self._shelf.axes)), self._workspace.settings
+        names, settings = list(map(str, self._axes_model.axes)), self._workspace.settings
         for box, key, items in ((self.across, "x", [_AUTOMATIC, *names]), (self.up, "y", names)):
             box.blockSignals(True)
             box.clear()
             box.addItems(items)
             box.setCurrentIndex(max(box.findText(str(settings.value(f"map/{key}", ""))), 0))
             box.blockSignals(False)
-        self._follower.now()
+        self._updater.now()
 
     def _choose(self) -> None:
         if self.across.currentText() == self.up.currentText() and self.up.count() > 1:
             self.up.setCurrentIndex((self.up.currentIndex() + 1) % self.up.count())
         self._workspace.settings.setValue("map/x", self.across.currentText())
         self._workspace.settings.setValue("map/y", self.up.currentText())
-        self._follower.now()
+        self._updater.now()
 
     def _request(self) -> None:
-        space, axes, across = self._workspace, self._shelf.axes, self.across.currentIndex()
+        space, axes, across = self._workspace, self._axes_model.axes, self.across.currentIndex()
         pair = (axes[across - 1], axes[self.up.currentIndex()]) if across > 0 else None
         for widget in (self._against, self.up):
             widget.setVisible(pair is not None)
@@ -144,7 +144,7 @@ class MapView(QWidget):
 
     def _take_layout(self, _: None) -> None:
         self._is_laying_out = False
-        self._follower.now()
+        self._updater.now()
 
     def _mark(self) -> None:
         space, atlas = self._workspace, self.canvas.atlas
@@ -184,26 +184,23 @@ class MapView(QWidget):
     def _select(self, dots: NDArray[np.intp], adds: bool) -> None:
         if adds:
             dots = np.union1d(dots, np.flatnonzero(self.canvas.selected))
-        self._workspace.selection_wanted.emit(self._ids(dots))
+        self._context.select(self._ids(dots))
 
     def _hear(self, dot: int, adds: bool) -> None:
         self._select(np.array([dot]), adds)
         if not adds:
-            self._workspace.play_wanted.emit(int(self._ids(np.array([dot]))[0]))
+            self._context.play(int(self._ids(np.array([dot]))[0]))
 
     def _set_panning(self, pans: bool) -> None:
         self.canvas.box.pans = pans
         self.canvas.setCursor(Qt.CursorShape.OpenHandCursor if pans else Qt.CursorShape.ArrowCursor)
 
     def _list_selection(self) -> None:
-        self._frame.show_tab("Tracks")
+        self._context.shell.show_tab("Tracks")
         self._workspace.show_only("chosen on the map", self._workspace.selected_ids)
 
-    def _save_playlist(self) -> None:
-        self._workspace.playlist_wanted.emit()
-
     def _open_track_menu(self) -> None:
-        menu = self._frame.menus["Track"]
+        menu = self._context.shell.menus["Track"]
         menu.popup(self.more_button.mapToGlobal(QPoint(0, -menu.sizeHint().height())))
 
 

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from qbd_desktop.features.explore.odd import USUAL_LENGTH, Oddity, confirm, odd_ones, retagged
 from qbd_desktop.formatting import count
-from qbd_desktop.ui.frame import TRACKS, Frame
+from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.shell import TRACKS
 from qbd_desktop.ui.widgets.plain_text import Label, details_box
 from qbd_desktop.ui.widgets.tables import RowModel, select_positions, selected_positions
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
-from qbd_desktop.ui.workspace import Workspace
 
 _HEADINGS = {
     "Verdict": "",
@@ -24,9 +24,9 @@ _HEADINGS = {
 
 
 class OddOnes(QWidget):
-    def __init__(self, frame: Frame, workspace: Workspace, title: str) -> None:
+    def __init__(self, context: Context, title: str) -> None:
         super().__init__()
-        self._frame, self._workspace, self._title = frame, workspace, title
+        self._context, self._workspace, self._title = context, context.workspace, title
         self.found: list[Oddity] = []
         self.note = Label("Comparing tags with sound…", wrap=True)
         self.model = RowModel(_HEADINGS, [5])
@@ -55,7 +55,7 @@ class OddOnes(QWidget):
         column.addLayout(buttons)
         self.table.activated.connect(self._play)
         self.table.selectionModel().selectionChanged.connect(self._follow_choice)
-        ViewUpdater(self, workspace, self._load)
+        ViewUpdater(self, context.workspace, self._load)
 
     def _load(self) -> None:
         space = self._workspace
@@ -79,7 +79,7 @@ class OddOnes(QWidget):
             else "No track has a genre or mood tag that clearly disagrees with its sound."
         )
         self.list_button.setEnabled(bool(found))
-        self._frame.set_count(self._title, len(found))
+        self._context.shell.set_count(self._title, len(found))
         self._follow_choice()
 
     def _chosen(self) -> list[Oddity]:
@@ -90,11 +90,11 @@ class OddOnes(QWidget):
         for button in (self.play_button, self.right_button, self.fix_button):
             button.setEnabled(bool(ids))
         if ids and self.isVisible():
-            self._workspace.selection_wanted.emit(np.array(ids, np.int64))
+            self._context.select(np.array(ids, np.int64))
 
     def _play(self) -> None:
         for each in self._chosen()[:1]:
-            self._workspace.play_wanted.emit(each.track.id)
+            self._context.play(each.track.id)
 
     def _confirm(self) -> None:
         space, chosen = self._workspace, self._chosen()
@@ -106,11 +106,11 @@ class OddOnes(QWidget):
         space, chosen = self._workspace, self._chosen()
         ids = np.array([each.track.id for each in chosen], np.int64)
         space.tasks.run(
-            lambda _: retagged(space.library, chosen), partial(space.edit_wanted.emit, ids)
+            lambda _: retagged(space.library, chosen), partial(self._context.edit_tags, ids)
         )
 
     def _list(self) -> None:
-        self._frame.show_tab(TRACKS)
+        self._context.shell.show_tab(TRACKS)
         ids = list(dict.fromkeys(oddity.track.id for oddity in self.found))
         self._workspace.show_only("odd ones out", ids)
 

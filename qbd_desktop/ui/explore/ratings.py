@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QMessageBox
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
-from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.widgets.plain_text import message_box
-from qbd_desktop.ui.workspace import ValueColumn, Workspace
+from qbd_desktop.ui.workspace import ValueColumn
 
 if TYPE_CHECKING:
     from qbd_desktop.features.explore.ratings import Ratings
@@ -22,10 +22,10 @@ TITLE = "Predicted"
 
 
 class RatingsAction(QObject):
-    def __init__(self, frame: Frame, workspace: Workspace) -> None:
-        super().__init__(frame)
-        self._frame, self._workspace = frame, workspace
-        self._action = frame.add_action("Library", "Pre&dicted Ratings", self._toggle)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
+        self._context, self._workspace = context, context.workspace
+        self._action = context.shell.add_action("Library", "Pre&dicted Ratings", self._toggle)
         self._action.setCheckable(True)
 
     def _toggle(self) -> None:
@@ -47,7 +47,7 @@ class RatingsAction(QObject):
         ids = ratings.catalog.ids[rows]
         values = partial(_spread, ids, ratings.predicted[rows])
         space.set_columns([*space.columns, ValueColumn(TITLE, values, "{:.1f} ★".format)])
-        self._frame.show_tab("Tracks")
+        self._context.shell.show_tab("Tracks")
         space.show_only("unrated, most promising first", ids)
         self._tell(
             f"Predicted stars for {count(len(rows), 'unrated track')}.\n\n{ratings.verdict}",
@@ -60,7 +60,7 @@ class RatingsAction(QObject):
 
     def _tell(self, text: str, details: str) -> None:
         self._workspace.said.emit("")
-        box = message_box(self._frame.window, text, QMessageBox.Icon.Information)
+        box = message_box(self._context.window, text, QMessageBox.Icon.Information)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.setDetailedText(details)
         box.open()

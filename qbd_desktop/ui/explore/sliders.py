@@ -21,6 +21,7 @@ from qbd_desktop.features.explore.axes import Axis, AxisRange
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.explore.axes_model import AxesModel
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, SidePage, tip, tool_button
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
@@ -35,9 +36,9 @@ Survey = dict[Axis, tuple[np.ndarray, str]]
 
 
 class Sliders(SidePage):
-    def __init__(self, workspace: Workspace, axes_model: AxesModel) -> None:
+    def __init__(self, context: Context, axes_model: AxesModel) -> None:
         super().__init__("Axes")
-        self._workspace, self._shelf = workspace, axes_model
+        self._workspace, self._axes_model = context.workspace, axes_model
         self.rows: dict[Axis, AxisRow] = {}
         self.low = QLineEdit(placeholderText="a word")
         self.low.setAccessibleName("First word of a new axis")
@@ -57,24 +58,24 @@ class Sliders(SidePage):
         self.low.textChanged.connect(self._suggest_opposite)
         for signal in (self.low.returnPressed, self.high.returnPressed, self.add_button.clicked):
             signal.connect(self._add)
-        self._follower = ViewUpdater(self, workspace, self._survey)
+        self._updater = ViewUpdater(self, context.workspace, self._survey)
         axes_model.changed.connect(self._list_axes)
         self._list_axes()
 
     def _list_axes(self) -> None:
-        for axis in self.rows.keys() - set(self._shelf.axes):
+        for axis in self.rows.keys() - set(self._axes_model.axes):
             row = self.rows.pop(axis)
             row.release()
             row.deleteLater()
-        for axis in self._shelf.axes:
+        for axis in self._axes_model.axes:
             if axis not in self.rows:
-                self.rows[axis] = AxisRow(self._workspace, self._shelf, axis)
+                self.rows[axis] = AxisRow(self._workspace, self._axes_model, axis)
                 self._list.addWidget(self.rows[axis])
-        self._follower.now()
+        self._updater.now()
 
     def _survey(self) -> None:
         space = self._workspace
-        self._shelf.reload()
+        self._axes_model.reload()
         work = partial(_surveyed, space.library, space.catalog, list(self.rows))
         space.tasks.run(lambda _: work(), self._show_survey, key="axis survey")
 
@@ -92,7 +93,7 @@ class Sliders(SidePage):
     def _add(self) -> None:
         space, words = self._workspace, (self.low.text(), self.high.text())
         adding = partial(axes.add_axis, space.library, space.catalog, *words)
-        self._shelf.edit(adding, partial(self._report, ""), self._report)
+        self._axes_model.edit(adding, partial(self._report, ""), self._report)
 
     def _report(self, refusal: str) -> None:
         self.message.setText(refusal)

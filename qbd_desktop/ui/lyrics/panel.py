@@ -16,14 +16,15 @@ from qbd_desktop.library.store.lyrics import lyrics_of
 from qbd_desktop.library.track import Track
 from qbd_desktop.tags.lyrics import Line, Lyrics, origin_of
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.player.deck import Cue, Deck, cue_of
+from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.player.controller import Cue, cue_of
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, heading
-from qbd_desktop.ui.workspace import Ids, Workspace
+from qbd_desktop.ui.workspace import Ids
 
 _FOLLOW_MILLISECONDS = 150
 
 
-class Verses(QPlainTextEdit):
+class LyricsView(QPlainTextEdit):
     """A block for each line. Its text can be selected and copied."""
 
     chosen = Signal(int)
@@ -63,9 +64,10 @@ class Verses(QPlainTextEdit):
 
 
 class LyricsPanel(QWidget):
-    def __init__(self, space: Workspace, deck: Deck, transcribe: Callable[[Ids], None]) -> None:
+    def __init__(self, context: Context, transcribe: Callable[[Ids], None]) -> None:
         super().__init__(accessibleName="Lyrics")
-        self._space, self._deck = space, deck
+        space, player = context.workspace, context.player
+        self._workspace, self._player = space, player
         self._wanted = space.selected_ids[:1]
         self._track: Track | None = None
         self._lines: list[Line] = []
@@ -73,22 +75,22 @@ class LyricsPanel(QWidget):
         self.title, self.origin = heading("", 1.15), MutedLabel(wrap=True)
         self.button = QPushButton("Transcribe")
         self.button.clicked.connect(lambda: transcribe(self._wanted))
-        self.verses = Verses()
-        self.verses.chosen.connect(self._play_from)
+        self.lines_view = LyricsView()
+        self.lines_view.chosen.connect(self._play_from)
         column = QVBoxLayout(self)
         column.setSpacing(8)
         column.setContentsMargins(12, 10, 6, 6)
         for widget in (self.title, self.origin):
             column.addWidget(widget)
         column.addWidget(self.button, alignment=Qt.AlignmentFlag.AlignLeft)
-        column.addWidget(self.verses, 1)
+        column.addWidget(self.lines_view, 1)
         self._timer = QTimer(self, interval=_FOLLOW_MILLISECONDS)
         self._timer.timeout.connect(self._follow)
         space.selection_changed.connect(lambda: self._want(space.selected_ids[:1]))
         for signal in (space.catalog_changed, space.said):
             signal.connect(self._load)
-        deck.cue_changed.connect(self._follow_cue)
-        for signal in (deck.moved, deck.playing_changed):
+        player.cue_changed.connect(self._follow_cue)
+        for signal in (player.moved, player.playing_changed):
             signal.connect(self._follow)
         self._show(None, [], "")
 
@@ -105,7 +107,7 @@ class LyricsPanel(QWidget):
         self._load()
 
     def _load(self) -> None:
-        library, catalog, wanted = self._space.library, self._space.catalog, self._wanted
+        library, catalog, wanted = self._workspace.library, self._workspace.catalog, self._wanted
         if not self.isVisible():
             return
 
@@ -120,7 +122,7 @@ class LyricsPanel(QWidget):
             origin = origin_of(lyrics, lyrics_index(library, catalog).language(int(rows[0])))
             return track, lyrics.lines if lyrics else [], origin, not lyrics
 
-        self._space.tasks.run(read, lambda found: self._show(*found), key="lyrics")
+        self._workspace.tasks.run(read, lambda found: self._show(*found), key="lyrics")
 
     def _show(
         self, track: Track | None, lines: list[Line], origin: str, lacks: bool = False
@@ -132,21 +134,21 @@ class LyricsPanel(QWidget):
         self.button.setVisible(lacks)
         if lines != self._lines:
             self._lines, self.sung = lines, -1
-            self.verses.mark(-1)
-            self.verses.setPlainText("\n".join(" ".join(line.text.split()) for line in lines))
+            self.lines_view.mark(-1)
+            self.lines_view.setPlainText("\n".join(" ".join(line.text.split()) for line in lines))
             is_timed = bool(lines) and lines[0].start is not None
-            self.verses.setToolTip("Click a line to play from it" * is_timed)
+            self.lines_view.setToolTip("Click a line to play from it" * is_timed)
         self._follow()
 
     def _follow(self) -> None:
         starts = [line.start for line in self._lines if line.start is not None]
-        is_cued = bool(starts and self._track and cue_of(self._track).same_track(self._deck.cue))
+        is_cued = bool(starts and self._track and cue_of(self._track).same_track(self._player.cue))
         # A little ahead, since a seek may land just before the line.
-        sung = bisect_right(starts, self._deck.position + 0.1) - 1 if is_cued else -1
+        sung = bisect_right(starts, self._player.position + 0.1) - 1 if is_cued else -1
         if sung != self.sung:
             self.sung = sung
-            self.verses.mark(sung)
-        if is_cued and self._deck.playing and self.isVisible():
+            self.lines_view.mark(sung)
+        if is_cued and self._player.playing and self.isVisible():
             self._timer.start()
         else:
             self._timer.stop()
@@ -154,8 +156,8 @@ class LyricsPanel(QWidget):
     def _play_from(self, number: int) -> None:
         start = self._lines[number].start if self._lines else None
         if self._track and start is not None:
-            if (cue := cue_of(self._track)).same_track(self._deck.cue):
-                self._deck.seek(start)
-                self._deck.resume()
+            if (cue := cue_of(self._track)).same_track(self._player.cue):
+                self._player.seek(start)
+                self._player.resume()
             else:
-                self._deck.play(replace(cue, offset=start))
+                self._player.play(replace(cue, offset=start))

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.formatting import clock
-from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.player.controller import PlayerController
 from qbd_desktop.ui.theme import icon
 from qbd_desktop.ui.widgets.plain_text import tip
 
@@ -76,22 +76,24 @@ class JumpSlider(QSlider):
 
 
 class PlayerBar(QWidget):
-    def __init__(self, deck: Deck, settings: QSettings, parent: QWidget | None = None) -> None:
+    def __init__(
+        self, player: PlayerController, settings: QSettings, parent: QWidget | None = None
+    ) -> None:
         super().__init__(parent)
         self.setAccessibleName("Player")
-        self._deck, self._settings = deck, settings
+        self._player, self._settings = player, settings
         self._problem = ""
         self._make_widgets()
         self._make_actions()
         self._lay_out()
         self._ticker = QTimer(self, interval=100)
         self._ticker.timeout.connect(self._show_position)
-        for signal in (deck.cue_changed, deck.playing_changed, deck.loop_changed):
+        for signal in (player.cue_changed, player.playing_changed, player.loop_changed):
             signal.connect(self._show_state)
-        deck.duration_changed.connect(self._show_position)
-        deck.moved.connect(self._show_position)
-        deck.cue_changed.connect(self._forget_problem)
-        deck.failed.connect(self._show_problem)
+        player.duration_changed.connect(self._show_position)
+        player.moved.connect(self._show_position)
+        player.cue_changed.connect(self._forget_problem)
+        player.failed.connect(self._show_problem)
         self._apply_volume()
         self._show_state()
 
@@ -117,7 +119,7 @@ class PlayerBar(QWidget):
 
         self.seek_bar = JumpSlider("Position", step=5_000, page=30_000)
         self.seek_bar.setTracking(False)
-        self.seek_bar.valueChanged.connect(lambda value: self._deck.seek(value / 1000))
+        self.seek_bar.valueChanged.connect(lambda value: self._player.seek(value / 1000))
         self.seek_bar.sliderMoved.connect(self._show_position)
 
         self.volume = JumpSlider("Volume", step=_VOLUME_STEP, page=20)
@@ -128,14 +130,14 @@ class PlayerBar(QWidget):
         self.volume.valueChanged.connect(self._change_volume)
 
     def _make_actions(self) -> None:
-        deck, action = self._deck, self._action
-        self.play_action = action("&Play", ["Space", "Toggle Media Play/Pause"], deck.toggle)
-        self.stop_action = action("&Stop", ["Ctrl+.", "Media Stop"], deck.stop)
-        self.previous_action = action("P&revious", ["Ctrl+Left", "Media Previous"], deck.previous)
-        self.next_action = action("&Next", ["Ctrl+Right", "Media Next"], deck.next)
+        player, action = self._player, self._action
+        self.play_action = action("&Play", ["Space", "Toggle Media Play/Pause"], player.toggle)
+        self.stop_action = action("&Stop", ["Ctrl+.", "Media Stop"], player.stop)
+        self.previous_action = action("P&revious", ["Ctrl+Left", "Media Previous"], player.previous)
+        self.next_action = action("&Next", ["Ctrl+Right", "Media Next"], player.next)
         back = action("Skip &Back", ["Ctrl+Shift+Left"], lambda: self._skip(-_SKIP_SECONDS))
         forward = action("Skip &Forward", ["Ctrl+Shift+Right"], lambda: self._skip(_SKIP_SECONDS))
-        self.end_loop_action = action("End &Loop", [], lambda: deck.set_loop(None))
+        self.end_loop_action = action("End &Loop", [], lambda: player.set_loop(None))
         louder = action("Volume &Up", ["Ctrl+Up"], lambda: self._nudge_volume(_VOLUME_STEP))
         softer = action("Volume &Down", ["Ctrl+Down"], lambda: self._nudge_volume(-_VOLUME_STEP))
         self.mute_action = action("&Mute", ["Ctrl+Shift+M"], self._apply_volume)
@@ -209,7 +211,7 @@ class PlayerBar(QWidget):
         return button
 
     def _skip(self, seconds: float) -> None:
-        self._deck.seek(self._deck.position + seconds)
+        self._player.seek(self._player.position + seconds)
 
     def _nudge_volume(self, step: int) -> None:
         self.volume.setValue(self.volume.value() + step)
@@ -220,7 +222,7 @@ class PlayerBar(QWidget):
         self._apply_volume()
 
     def _apply_volume(self) -> None:
-        self._deck.set_volume(0 if self.mute_action.isChecked() else self.volume.value() / 100)
+        self._player.set_volume(0 if self.mute_action.isChecked() else self.volume.value() / 100)
         self.volume.setToolTip(f"Volume {self.volume.value()}%")
         self._show_icons()
 
@@ -232,8 +234,8 @@ class PlayerBar(QWidget):
         self._show_problem("")
 
     def _show_state(self) -> None:
-        deck, cue = self._deck, self._deck.cue
-        if deck.playing:
+        player, cue = self._player, self._player.cue
+        if player.playing:
             self._problem = ""
             self._ticker.start()
         else:
@@ -242,11 +244,11 @@ class PlayerBar(QWidget):
         self.title.setEnabled(cue is not None)
         self.artist.show_text(self._problem or (cue.artist if cue else ""))
         self.artist.setVisible(bool(self.artist.text()))
-        self.play_action.setText("&Pause" if deck.playing else "&Play")
+        self.play_action.setText("&Pause" if player.playing else "&Play")
         for action in self._need_a_track:
             action.setEnabled(cue is not None)
-        self.end_loop_action.setEnabled(deck.loop is not None)
-        self._loop_button.setVisible(deck.loop is not None)
+        self.end_loop_action.setEnabled(player.loop is not None)
+        self._loop_button.setVisible(player.loop is not None)
         for button in self._buttons:
             action = button.defaultAction()
             keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
@@ -257,15 +259,15 @@ class PlayerBar(QWidget):
 
     def _show_icons(self) -> None:
         silent = self.mute_action.isChecked() or not self.volume.value()
-        self.play_action.setIcon(icon("mdi6.pause" if self._deck.playing else "mdi6.play"))
+        self.play_action.setIcon(icon("mdi6.pause" if self._player.playing else "mdi6.play"))
         self.previous_action.setIcon(icon("mdi6.skip-previous"))
         self.next_action.setIcon(icon("mdi6.skip-next"))
         self.end_loop_action.setIcon(icon("mdi6.arrow-u-left-top"))
         self.mute_action.setIcon(icon("mdi6.volume-off" if silent else "mdi6.volume-high"))
 
     def _show_position(self) -> None:
-        deck, bar = self._deck, self.seek_bar
-        duration, position = deck.duration, deck.position
+        player, bar = self._player, self.seek_bar
+        duration, position = player.duration, player.position
         if bar.isSliderDown():
             position = bar.sliderPosition() / 1000
         else:
@@ -273,6 +275,6 @@ class PlayerBar(QWidget):
             bar.setRange(0, round((duration or 0) * 1000))
             bar.setValue(round(position * 1000))
             bar.blockSignals(False)
-        bar.setEnabled(deck.cue is not None)
-        self.elapsed.setText(clock(int(position)) if deck.cue else "")
+        bar.setEnabled(player.cue is not None)
+        self.elapsed.setText(clock(int(position)) if player.cue else "")
         self.length.setText(clock(duration) if duration else "")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from qbd_desktop.audio.playback.devices import Devices, list_devices
 from qbd_desktop.runtime.children import SharedChild
-from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.player.controller import PlayerController
 from qbd_desktop.ui.widgets.plain_text import menu_text
 from qbd_desktop.ui.workspace import Workspace
 
@@ -19,9 +19,9 @@ _WATCH_MILLISECONDS = 2000
 
 
 class DeviceMenu(QMenu):
-    def __init__(self, workspace: Workspace, deck: Deck, parent: QWidget) -> None:
+    def __init__(self, workspace: Workspace, player: PlayerController, parent: QWidget) -> None:
         super().__init__("Sound De&vice", parent)
-        self._workspace, self._deck = workspace, deck
+        self._workspace, self._player = workspace, player
         self._chosen = str(workspace.settings.value(_KEY, ""))
         self._devices: Devices | None = None
         self._is_looking = False
@@ -29,14 +29,14 @@ class DeviceMenu(QMenu):
         self._watch = QTimer(self, interval=_WATCH_MILLISECONDS)
         self._watch.timeout.connect(self.look)
         self.aboutToShow.connect(self.look)
-        deck.playing_changed.connect(self._follow_deck)
-        deck.set_device(self._chosen)
+        player.playing_changed.connect(self._follow_player)
+        player.set_device(self._chosen)
         self._fill()
 
     def choose(self, name: str) -> None:
         self._chosen = name
         self._workspace.settings.setValue(_KEY, name)
-        self._deck.set_device(name)
+        self._player.set_device(name)
         self._fill()
 
     def look(self) -> None:
@@ -51,7 +51,7 @@ class DeviceMenu(QMenu):
             self._is_looking, is_watching = True, self._watch.isActive()
             self._workspace.tasks.run(work, self._take, failed=lambda _: self._take(self._devices))
 
-    def _follow_deck(self, playing: bool) -> None:
+    def _follow_player(self, playing: bool) -> None:
         if playing and WATCHES:
             self._devices = None  # playing has just begun on the right one
             self._watch.start()
@@ -65,7 +65,9 @@ class DeviceMenu(QMenu):
             self._fill()
             # A device that has gone pauses the music, which must not come out of the speakers.
             if before and (old := self._in_use(before)) != self._in_use(devices):
-                self._deck.set_device(self._chosen) if old in devices.names else self._deck.pause()
+                self._player.set_device(
+                    self._chosen
+                ) if old in devices.names else self._player.pause()
 
     def _in_use(self, devices: Devices) -> str:
         return self._chosen if self._chosen in devices.names else devices.default

@@ -1,4 +1,4 @@
-"""Gives the deck its queue, and puts the queue and the player's modes in the window."""
+"""Gives the player its queue, and puts the queue and the player's modes in the window."""
 
 from collections.abc import Callable
 
@@ -7,13 +7,11 @@ from PySide6.QtGui import QAction
 from qbd_desktop.features.playlists.play_queue import Repeat
 from qbd_desktop.formatting import count
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.player.bar import PlayerBar
-from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.player.device_menu import DeviceMenu
 from qbd_desktop.ui.player.queue_controller import QueueController
 from qbd_desktop.ui.player.queue_panel import QueuePanel
-from qbd_desktop.ui.workspace import Workspace
+from qbd_desktop.ui.shell import WindowShell
 
 QUEUE = "Queue"
 # What the button says and shows, and where pressing it leads.
@@ -24,19 +22,19 @@ _REPEATS: dict[Repeat, tuple[str, str, Repeat]] = {
 }
 
 
-def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
-    queue_controller = QueueController(workspace, deck)
-    frame.add_side_tab(QUEUE, lambda: QueuePanel(queue_controller, workspace))
-    _add_track_actions(frame, workspace, deck, queue_controller)
-    buttons = _add_modes(frame, queue_controller)
-    frame.menus["Playback"].addMenu(DeviceMenu(workspace, deck, frame.window))
-    for bar in frame.window.findChildren(PlayerBar):
-        bar.add_buttons(buttons)
+def install(context: Context) -> None:
+    shell, workspace = context.shell, context.workspace
+    queue_controller = QueueController(workspace, context.player)
+    shell.add_side_tab(QUEUE, lambda: QueuePanel(queue_controller, workspace))
+    _add_track_actions(context, queue_controller)
+    buttons = _add_modes(shell, queue_controller)
+    shell.menus["Playback"].addMenu(DeviceMenu(workspace, context.player, context.window))
+    context.player_bar.add_buttons(buttons)
 
 
-def _add_track_actions(
-    frame: Frame, workspace: Workspace, deck: Deck, queue_controller: QueueController
-) -> None:
+def _add_track_actions(context: Context, queue_controller: QueueController) -> None:
+    shell, workspace = context.shell, context.workspace
+
     def add(place: int | None) -> None:
         queue_controller.add(workspace.selected_ids, place)
         workspace.said.emit(f"Added {count(len(workspace.selected_ids), 'track')} to the queue.")
@@ -44,7 +42,7 @@ def _add_track_actions(
     def play_and_go_on() -> None:
         queue_controller.set_repeat("off")
         queue_controller.set_goes_on(True)
-        deck.play_tracks(workspace.selected_ids)
+        context.player.play_tracks(workspace.selected_ids)
 
     def play_queue() -> None:
         queue = queue_controller.queue
@@ -52,25 +50,25 @@ def _add_track_actions(
             workspace.tasks.cancel("play")  # the track list would play its own selection
             queue_controller.play_at(max(0, queue.position))
 
-    frame.add_action(
+    shell.add_action(
         "Track", "Play Next", lambda: add(queue_controller.queue.position + 1), "Ctrl+Shift+U"
     )
-    frame.add_action("Track", "Add to &Queue", lambda: add(None), "Ctrl+U", "mdi6.playlist-plus")
-    frame.add_action("Track", "Play, Then Similar Music", play_and_go_on)
-    deck.play_wanted.connect(play_queue)
+    shell.add_action("Track", "Add to &Queue", lambda: add(None), "Ctrl+U", "mdi6.playlist-plus")
+    shell.add_action("Track", "Play, Then Similar Music", play_and_go_on)
+    context.player.pressed_while_empty.connect(play_queue)
 
 
-def _add_modes(frame: Frame, queue_controller: QueueController) -> list[QAction]:
+def _add_modes(shell: WindowShell, queue_controller: QueueController) -> list[QAction]:
     """Gives those that have a button in the player bar."""
     queue = queue_controller.queue
 
     def mode(text: str, toggle: Callable[[], None], icon: str = "") -> QAction:
-        action = frame.add_action("Playback", text, toggle, icon=icon)
+        action = shell.add_action("Playback", text, toggle, icon=icon)
         action.setCheckable(True)
         action.setIconVisibleInMenu(False)
         return action
 
-    frame.menus["Playback"].addSeparator()
+    shell.menus["Playback"].addSeparator()
     shuffle = mode(
         "S&huffle", lambda: queue_controller.set_shuffled(not queue.shuffled), "mdi6.shuffle"
     )
@@ -80,10 +78,10 @@ def _add_modes(frame: Frame, queue_controller: QueueController) -> list[QAction]
         lambda: queue_controller.set_goes_on(not queue_controller.goes_on),
         "mdi6.infinity",
     )
-    show = frame.add_action(
-        "Playback", "Show &Queue", lambda: frame.show_tab(QUEUE), icon="mdi6.playlist-play"
+    show = shell.add_action(
+        "Playback", "Show &Queue", lambda: shell.show_tab(QUEUE), icon="mdi6.playlist-play"
     )
-    frame.menus["Playback"].addSeparator()
+    shell.menus["Playback"].addSeparator()
     even = mode(
         "&Even Out Loudness", lambda: queue_controller.set_evens_out(not queue_controller.evens_out)
     )

@@ -1,4 +1,4 @@
-"""The queue behind the deck: what plays next, and how loud. A plain model."""
+"""The queue behind the player: what plays next, and how loud. A plain model."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.loudness import level_of
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.track import Track
-from qbd_desktop.ui.player.deck import Deck, cue_of
+from qbd_desktop.ui.player.controller import PlayerController, cue_of
 from qbd_desktop.ui.workspace import Workspace
 
 _MOST_PASSED_OVER = 10  # in a row; more means that a drive has gone
@@ -26,9 +26,9 @@ class QueueController(QObject):
     progressed = Signal()
     modes_changed = Signal()
 
-    def __init__(self, workspace: Workspace, deck: Deck) -> None:
-        super().__init__(deck)
-        self._workspace, self._deck = workspace, deck
+    def __init__(self, workspace: Workspace, player: PlayerController) -> None:
+        super().__init__(player)
+        self._workspace, self._player = workspace, player
         self.queue = PlayQueue()
         self.queue.shuffled = self._remembered("shuffle", "false") == "true"
         if (repeat := self._remembered("repeat", "off")) in get_args(Repeat):
@@ -39,7 +39,7 @@ class QueueController(QObject):
         self._planned_id: int | None = None
         self._passed_over: int | None = None  # None: the track was asked for, so failing stops it
         self._has_level = False
-        deck.guide = self
+        player.guide = self
 
     @property
     def given_position(self) -> int | None:
@@ -47,8 +47,8 @@ class QueueController(QObject):
 
     @property
     def is_current(self) -> bool:
-        """False while the deck holds something from outside the queue, such as a preview."""
-        cue = self._deck.cue
+        """False while the player holds something from outside the queue, such as a preview."""
+        cue = self._player.cue
         return cue is not None and cue.track_id == (self.queue.current_id or -1)
 
     def track(self, track_id: int) -> Track | None:
@@ -68,7 +68,7 @@ class QueueController(QObject):
         self._passed_over = None
         if track := self.track(int(self.queue.ids[place])):
             self._arrive(place)
-            self._deck.play(replace(cue_of(track), offset=offset))
+            self._player.play(replace(cue_of(track), offset=offset))
 
     def step(self, direction: int, asked: bool) -> bool:
         place = self._neighbour(direction, asked) if asked or self.is_current else None
@@ -88,14 +88,14 @@ class QueueController(QObject):
 
     def pass_over(self) -> None:
         """One bad file does not end the music."""
-        passed, cue = self._passed_over, self._deck.cue
+        passed, cue = self._passed_over, self._player.cue
         goes_on = self.is_current and passed is not None and passed < _MOST_PASSED_OVER
         if cue and goes_on and self.step(+1, asked=True):
             self._passed_over = (passed or 0) + 1
             self._workspace.said.emit(f"Passed over “{cue.title}”, which cannot be played.")
 
     def plan(self, keep_level: bool = False) -> None:
-        if not (cue := self._deck.cue):
+        if not (cue := self._player.cue):
             return
         space, queue = self._workspace, self.queue
         catalog, store, evens_out = space.catalog, space.library.store, self.evens_out
@@ -112,7 +112,7 @@ class QueueController(QObject):
 
         def done(found: tuple[float, float, int | None]) -> None:
             level, next_level, similar = found
-            if cue is not self._deck.cue:
+            if cue is not self._player.cue:
                 return
             if similar is not None:
                 queue.insert([similar], len(queue))
@@ -121,7 +121,7 @@ class QueueController(QObject):
                 return
             upcoming = self.track(around_next[0]) if around_next else None
             self._planned_id = upcoming.id if upcoming else None
-            self._deck.set_plan(
+            self._player.set_plan(
                 None if keep_level else level, cue_of(upcoming) if upcoming else None, next_level
             )
             self._has_level = True

@@ -12,13 +12,13 @@ from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.store.playlists import Playlist
 from qbd_desktop.meaning.query.journeys import MOST_STOPS, journey_in
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.frame import TRACKS, Frame
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import Place
-from qbd_desktop.ui.player.deck import Deck
-from qbd_desktop.ui.playlists.keeper import PlaylistKeeper
+from qbd_desktop.ui.playlists.manager import PlaylistManager
 from qbd_desktop.ui.playlists.view import KEY, PlaylistView, button
+from qbd_desktop.ui.shell import TRACKS
 from qbd_desktop.ui.widgets.plain_text import menu_text
-from qbd_desktop.ui.workspace import NO_IDS, Ids, Workspace
+from qbd_desktop.ui.workspace import NO_IDS, Ids
 
 if TYPE_CHECKING:
     from qbd_desktop.ui.playlists.journey import JourneyView
@@ -26,51 +26,51 @@ if TYPE_CHECKING:
 _JOURNEY, _JOURNEY_ICON = "journey", "mdi6.chart-bell-curve-cumulative"
 
 
-def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
-    PlaylistPlaces(frame, workspace, deck)
+def install(context: Context) -> None:
+    PlaylistPlaces(context)
 
 
 class PlaylistPlaces(QObject):
-    def __init__(self, frame: Frame, space: Workspace, deck: Deck) -> None:
-        super().__init__(frame.window)
-        self._frame, self._space, self._deck = frame, space, deck
-        self.keeper = keeper = PlaylistKeeper(frame.window, space)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
+        self._context, self._workspace, self._player = context, context.workspace, context.player
+        self.manager = manager = PlaylistManager(context)
         self._journey_view: JourneyView | None = None
         self._journey_ids = NO_IDS
         self._places: dict[str, tuple[Place, Ids]] = {}
-        self._section = frame.sidebar.add_section(
-            "Playlists", self._fill_menu, self._take_drop, keeper.new
+        self._section = context.shell.sidebar.add_section(
+            "Playlists", self._fill_menu, self._take_drop, manager.new
         )
         self.offer = button("Plan This Journey", _JOURNEY_ICON, self._accept_offer)
         self.offer.setDefault(True)
         self.offer.hide()
-        frame.search_tools.insertWidget(0, self.offer)
+        context.shell.search_tools.insertWidget(0, self.offer)
         self._add_actions()
-        keeper.changed.connect(self._list)
-        keeper.made.connect(lambda playlist_id: self._open(f"{KEY}{playlist_id}"))
-        space.question_changed.connect(self._follow_question)
+        manager.changed.connect(self._list)
+        manager.made.connect(lambda playlist_id: self._open(f"{KEY}{playlist_id}"))
+        context.workspace.question_changed.connect(self._follow_question)
         if isinstance(application := QGuiApplication.instance(), QGuiApplication):
-            application.applicationStateChanged.connect(keeper.reload_soon)  # `qbd playlist`
+            application.applicationStateChanged.connect(manager.reload_soon)  # `qbd playlist`
         self._list()
 
     def _add_actions(self) -> None:
-        add, keeper, space = self._frame.add_action, self.keeper, self._space
-        add("File", "&New Playlist…", keeper.new, "Ctrl+Shift+N")
+        add, manager, space = self._context.shell.add_action, self.manager, self._workspace
+        add("File", "&New Playlist…", manager.new, "Ctrl+Shift+N")
         add("File", "Plan a &Journey", lambda: self._open(_JOURNEY), "Ctrl+J")
         self.undo, self.redo = (
-            add("Edit", "", keeper.undo),
-            add("Edit", "", lambda: keeper.undo(True)),
+            add("Edit", "", manager.undo),
+            add("Edit", "", lambda: manager.undo(True)),
         )
-        edit = self._frame.menus["Edit"]
+        edit = self._context.shell.menus["Edit"]
         edit.insertActions(edit.insertSeparator(edit.actions()[0]), [self.undo, self.redo])
-        self.adding = self._frame.menus["Track"].addMenu("Add to Pla&ylist")
+        self.adding = self._context.shell.menus["Track"].addMenu("Add to Pla&ylist")
         self.adding.setIcon(theme.icon("mdi6.playlist-plus"))
         self.adding.aboutToShow.connect(self._fill_adding)
         add("Track", "What Mi&xes Well After It", self._list_mixes)
         add("Track", "Use as a &Journey's Stop", lambda: self._add_stops(space.selected_ids))
 
     def _list(self) -> None:
-        kept, before = self.keeper.kept, self._places
+        kept, before = self.manager.kept, self._places
         wanted = [(_JOURNEY, "Journey", self._journey_ids)]
         wanted += [
             (f"{KEY}{n}", each.name, kept.track_ids[n]) for n, each in kept.playlists.items()
@@ -93,13 +93,13 @@ class PlaylistPlaces(QObject):
         return Place(key, title, "mdi6.playlist-music", len(track_ids), rows, True, self._view)
 
     def _view(self) -> QWidget:
-        return PlaylistView(self._frame, self._space, self._deck, self.keeper)
+        return PlaylistView(self._context, self.manager)
 
     def journey_view(self) -> "JourneyView":
         from qbd_desktop.ui.playlists.journey import JourneyView
 
         if self._journey_view is None:
-            self._journey_view = JourneyView(self._frame, self._space, self._deck, self.keeper)
+            self._journey_view = JourneyView(self._context, self.manager)
             self._journey_view.planned.connect(self._take_journey)
         return self._journey_view
 
@@ -108,17 +108,17 @@ class PlaylistPlaces(QObject):
         self._list()
 
     def _open(self, key: str) -> None:
-        self._frame.show_tab(TRACKS)
-        self._space.go_to(self._places[key][0])
+        self._context.shell.show_tab(TRACKS)
+        self._workspace.go_to(self._places[key][0])
 
     def _follow_question(self) -> None:
-        space, kept = self._space, self.keeper.kept
+        space, kept = self._workspace, self.manager.kept
         if space.place.key == _JOURNEY and space.question.text.strip():
             space.search_for(space.question.text)  # there is nothing here to narrow
             return
         self.offer.setVisible(journey_in(space.question.text) is not None)
         # Elsewhere, the keys must not take back an edit that was made days ago.
-        is_in_mind = self.keeper.has_edited or space.place.key.startswith(KEY)
+        is_in_mind = self.manager.has_edited or space.place.key.startswith(KEY)
         for action, verb, what, keys in (
             (self.undo, "&Undo", kept.undoes, QKeySequence.StandardKey.Undo),
             (self.redo, "&Redo", kept.redoes, QKeySequence.StandardKey.Redo),
@@ -128,13 +128,13 @@ class PlaylistPlaces(QObject):
             action.setShortcuts(QKeySequence.keyBindings(keys) if is_in_mind else [])
 
     def _accept_offer(self) -> None:
-        if request := journey_in(self._space.question.text):
+        if request := journey_in(self._workspace.question.text):
             self._open(_JOURNEY)
             self.journey_view().take_request(request)
 
     def _add_stops(self, track_ids: Ids) -> None:
         if len(track_ids) > MOST_STOPS:
-            self._space.said.emit(f"A journey can have up to {MOST_STOPS} stops.")
+            self._workspace.said.emit(f"A journey can have up to {MOST_STOPS} stops.")
         else:
             self._open(_JOURNEY)
             self.journey_view().add_stops(track_ids.tolist())
@@ -142,42 +142,46 @@ class PlaylistPlaces(QObject):
     def _playlist_at(self, place: Place | None) -> Playlist | None:
         is_playlist = place and place.key.startswith(KEY)
         return (
-            self.keeper.kept.playlists[int(place.key[len(KEY) :])]
+            self.manager.kept.playlists[int(place.key[len(KEY) :])]
             if place and is_playlist
             else None
         )
 
     def _take_drop(self, place: Place | None, track_ids: Ids) -> None:
         if playlist := self._playlist_at(place):
-            self.keeper.add(playlist.id, track_ids)
+            self.manager.add(playlist.id, track_ids)
         elif place:
             self._add_stops(track_ids)
         else:  # later, since a dialog would hold up the drag
-            self._space.tasks.post(self.keeper.new, track_ids)
+            self._workspace.tasks.post(self.manager.new, track_ids)
 
     def _fill_menu(self, menu: QMenu, place: Place | None) -> None:
         if playlist := self._playlist_at(place):
-            track_ids = self.keeper.kept.track_ids[playlist.id]
-            play = menu.addAction("&Play", lambda: self._deck.play_tracks(track_ids))
+            track_ids = self.manager.kept.track_ids[playlist.id]
+            play = menu.addAction("&Play", lambda: self._player.play_tracks(track_ids))
             export = menu.addMenu("&Export")
-            self.keeper.fill_export_menu(export, lambda: (playlist.name, track_ids))
+            self.manager.fill_export_menu(export, lambda: (playlist.name, track_ids))
             for action in (play, export.menuAction()):
                 action.setEnabled(len(track_ids) > 0)
-            menu.addAction("&Rename…", lambda: self.keeper.rename(playlist))
-            menu.addAction("&Delete", lambda: self.keeper.delete(playlist))
+            menu.addAction("&Rename…", lambda: self.manager.rename(playlist))
+            menu.addAction("&Delete", lambda: self.manager.delete(playlist))
             menu.addSeparator()
-        menu.addAction("&New Playlist…", lambda: self.keeper.new())
+        menu.addAction("&New Playlist…", lambda: self.manager.new())
 
     def _fill_adding(self) -> None:
-        menu, keeper, track_ids = self.adding, self.keeper, self._space.selected_ids
+        menu, manager, track_ids = self.adding, self.manager, self._workspace.selected_ids
         menu.clear()
-        menu.addAction("&New Playlist…", lambda: keeper.new(track_ids, opens=False))
+        menu.addAction("&New Playlist…", lambda: manager.new(track_ids, opens=False))
         menu.addSeparator()
-        for playlist in keeper.kept.playlists.values():
-            menu.addAction(menu_text(playlist.name), partial(keeper.add, playlist.id, track_ids))
+        for playlist in manager.kept.playlists.values():
+            menu.addAction(menu_text(playlist.name), partial(manager.add, playlist.id, track_ids))
 
     def _list_mixes(self) -> None:
-        space, catalog, store = self._space, self._space.catalog, self._space.library.store
+        space, catalog, store = (
+            self._workspace,
+            self._workspace.catalog,
+            self._workspace.library.store,
+        )
         if not len(chosen := space.selected_rows()):
             return
         row = int(chosen[0])
@@ -188,7 +192,7 @@ class PlaylistPlaces(QObject):
 
         def show(found: tuple[Rows, str]) -> None:
             if len(found[0]):
-                self._frame.show_tab(TRACKS)
+                self._context.shell.show_tab(TRACKS)
                 space.show_only(f"mixes after “{catalog.tracks[row].title}”", catalog.ids[found[0]])
             space.said.emit(found[1])
 

@@ -9,15 +9,13 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSpinBox, QVBox
 from qbd_desktop.features.playlists.journeys import Journey, Wish, plan_journey, swap_track
 from qbd_desktop.formatting import count, total_time
 from qbd_desktop.meaning.query.journeys import MOST_MINUTES, JourneyRequest
-from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.playlists.curve import JourneyCurve
-from qbd_desktop.ui.playlists.keeper import PlaylistKeeper
+from qbd_desktop.ui.playlists.manager import PlaylistManager
 from qbd_desktop.ui.playlists.stops import StopBoxes
 from qbd_desktop.ui.playlists.table import SequenceTable
 from qbd_desktop.ui.playlists.view import button
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
-from qbd_desktop.ui.workspace import Workspace
 
 _ABOUT = (
     "Describe where the music should start and end, and QBD picks tracks that travel between.\n"
@@ -28,11 +26,15 @@ _ABOUT = (
 class JourneyView(QWidget):
     planned = Signal(object)  # track ids
 
-    def __init__(self, frame: Frame, space: Workspace, deck: Deck, keeper: PlaylistKeeper) -> None:
+    def __init__(self, context: Context, manager: PlaylistManager) -> None:
         super().__init__()
-        self._space, self._keeper = space, keeper
+        self._workspace, self._manager = context.workspace, manager
         self.journey: Journey | None = None
-        self.stops, self.curve, self.message = StopBoxes(space), JourneyCurve(), Label(wrap=True)
+        self.stops, self.curve, self.message = (
+            StopBoxes(context.workspace),
+            JourneyCurve(),
+            Label(wrap=True),
+        )
         self.minutes = QSpinBox(minimum=1, maximum=MOST_MINUTES, value=45, suffix=" minutes")
         self.minutes.setAccessibleName("Length")
         self.within = QLineEdit(placeholderText="any music")
@@ -40,7 +42,7 @@ class JourneyView(QWidget):
         self.within.setToolTip("A search that every track must pass, such as: no vocals")
         self.mix = QCheckBox("Match tempos and keys")
         self.go = button("Plan", "mdi6.chart-bell-curve-cumulative", self.plan)
-        self.table = table = SequenceTable("Journey", frame, space, deck)
+        self.table = table = SequenceTable(context, "Journey")
         table.empty_text = _ABOUT
         self.pin = table.add_command("P&in or Unpin", self._pin, "mdi6.pin", "P")
         self.swap = table.add_command("S&wap for Another", self._swap, "mdi6.swap-horizontal", "S")
@@ -102,11 +104,11 @@ class JourneyView(QWidget):
             before = self.journey.wish
             refused = before.refused if before.stops == stops else frozenset()
             wish = replace(wish, pins=before.pins, refused=refused)
-        library, catalog = self._space.library, self._space.catalog
+        library, catalog = self._workspace.library, self._workspace.catalog
         self._work(lambda: plan_journey(library, catalog, wish), 0)
 
     def _swap(self) -> None:
-        library, catalog = self._space.library, self._space.catalog
+        library, catalog = self._workspace.library, self._workspace.catalog
         if (journey := self.journey) and (positions := self.table.positions()):
             self._work(lambda: swap_track(library, catalog, journey, positions[0]), positions[0])
 
@@ -122,7 +124,7 @@ class JourneyView(QWidget):
 
     def _save(self) -> None:
         if self.journey:
-            self._keeper.new(self.journey.track_ids, self.journey.name)
+            self._manager.new(self.journey.track_ids, self.journey.name)
 
     def _work(self, work: Callable[[], Journey], position: int) -> None:
         def show(journey: Journey) -> None:
@@ -133,7 +135,7 @@ class JourneyView(QWidget):
             self.table.pick([position])
 
         self.summary.setText("Planning…")
-        self._space.tasks.run(lambda _: work(), show, failed=self._say, key="journey")
+        self._workspace.tasks.run(lambda _: work(), show, failed=self._say, key="journey")
 
     def _say(self, message: str) -> None:
         self.message.setText(message)

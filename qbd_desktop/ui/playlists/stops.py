@@ -21,7 +21,7 @@ class StopBoxes(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._space = workspace
+        self._workspace = workspace
         self.boxes: list[QLineEdit] = []
         self._stops: list[Stop] = []
         self._grid = QGridLayout(self)
@@ -63,7 +63,7 @@ class StopBoxes(QWidget):
         box.setPlaceholderText("such as: loud rock" if number else "such as: calm piano")
         box.returnPressed.connect(self.entered)
         if isinstance(stop, int):
-            catalog = self._space.catalog
+            catalog = self._workspace.catalog
             box.setText(
                 "".join(catalog.tracks[row].telling_title for row in catalog.rows_of([stop]))
             )

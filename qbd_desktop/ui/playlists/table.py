@@ -25,12 +25,11 @@ from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.fields import cells_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import carried_tracks, carry_tracks
-from qbd_desktop.ui.player.deck import Deck
 from qbd_desktop.ui.widgets.plain_text import tip
 from qbd_desktop.ui.widgets.tables import Index, RowModel, select_positions, selected_positions
-from qbd_desktop.ui.workspace import NO_IDS, Ids, Workspace
+from qbd_desktop.ui.workspace import NO_IDS, Ids
 
 _HEADINGS = {"#": "", "Title": "", "Artist": "", "Starts": "How far into the list it starts"}
 _HEADINGS |= {"Length": "", "BPM": "", "Key": "On the Camelot wheel, where neighbours go together"}
@@ -92,9 +91,10 @@ class SequenceTable(QTableView):
     redrawn = Signal()
     dropped = Signal(object, int, bool)  # track ids, before which position, and if from here
 
-    def __init__(self, name: str, frame: Frame, workspace: Workspace, deck: Deck) -> None:
+    def __init__(self, context: Context, name: str) -> None:
         super().__init__()
-        self._frame, self._space, self._deck = frame, workspace, deck
+        workspace = context.workspace
+        self._context, self._workspace, self._player = context, workspace, context.player
         self.sequence = _SequenceModel()
         self.sequence.table(name, _WIDTHS, self)
         self.empty_text = ""
@@ -107,7 +107,7 @@ class SequenceTable(QTableView):
         self.selectionModel().selectionChanged.connect(self._announce)
         workspace.catalog_changed.connect(self._follow_catalog)
         workspace.selection_changed.connect(self._follow_selection)
-        deck.cue_changed.connect(self._mark_playing)
+        context.player.cue_changed.connect(self._mark_playing)
         self._follow_catalog()
 
     def add_command(self, text: str, run: Callable[[], object], icon: str, *keys: str) -> QAction:
@@ -146,10 +146,10 @@ class SequenceTable(QTableView):
     def play(self, row: int = 0) -> None:
         if len(positions := np.array(self.sequence.items, np.intp)):
             self._queued = self.sequence.track_ids, positions
-            self._deck.play_tracks(self.sequence.track_ids[positions], row)
+            self._player.play_tracks(self.sequence.track_ids[positions], row)
 
     def _follow_catalog(self) -> None:
-        catalog, store = self._space.catalog, self._space.library.store
+        catalog, store = self._workspace.catalog, self._workspace.library.store
 
         def show(measures: list[Callable[[int], str]]) -> None:
             self.sequence.follow(catalog, measures)
@@ -157,12 +157,12 @@ class SequenceTable(QTableView):
             self.redrawn.emit()
 
         fields = TRACK_FIELDS["tempo"], TRACK_FIELDS["camelot"]
-        self._space.tasks.run(
+        self._workspace.tasks.run(
             lambda _: [cells_of(store, catalog, field) for field in fields], show, key=id(self)
         )
 
     def _mark_playing(self) -> None:
-        model, cue, place = self.sequence, self._deck.cue, self._deck.queue_position
+        model, cue, place = self.sequence, self._player.cue, self._player.queue_position
         found = np.flatnonzero(model.track_ids == (cue.track_id if cue else 0)).tolist()
         if self._queued and self._queued[0] is model.track_ids and place is not None:
             found = [each for each in self._queued[1][place : place + 1] if each in found] or found
@@ -175,11 +175,11 @@ class SequenceTable(QTableView):
     def _announce(self) -> None:
         if self.isVisible():
             once_each = list(dict.fromkeys(self._chosen_ids().tolist()))
-            self._space.selection_wanted.emit(np.array(once_each, np.int64))
+            self._context.select(np.array(once_each, np.int64))
         self.picked.emit()
 
     def _follow_selection(self) -> None:
-        wanted, track_ids = self._space.selected_ids, self.sequence.track_ids
+        wanted, track_ids = self._workspace.selected_ids, self.sequence.track_ids
         if self.isVisible() and not np.array_equal(
             np.unique(self._chosen_ids()), np.unique(wanted)
         ):
@@ -190,7 +190,7 @@ class SequenceTable(QTableView):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addActions(self.actions())
         menu.addSeparator()
-        menu.addActions(self._frame.menus["Track"].actions())
+        menu.addActions(self._context.shell.menus["Track"].actions())
         menu.popup(self.viewport().mapToGlobal(point))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -201,7 +201,7 @@ class SequenceTable(QTableView):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        if np.isin(self._space.selected_ids, self.sequence.track_ids).any():
+        if np.isin(self._workspace.selected_ids, self.sequence.track_ids).any():
             self._follow_selection()
         elif self.positions():
             self._announce()

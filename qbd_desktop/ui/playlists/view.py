@@ -11,12 +11,11 @@ from qbd_desktop.formatting import count, total_time
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.playlists import Playlist
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.player.deck import Deck
-from qbd_desktop.ui.playlists.keeper import PlaylistKeeper
+from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.playlists.manager import PlaylistManager
 from qbd_desktop.ui.playlists.table import SequenceTable
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
-from qbd_desktop.ui.workspace import NO_IDS, Ids, Workspace
+from qbd_desktop.ui.workspace import NO_IDS, Ids
 
 KEY = "playlist/"
 _EMPTY = (
@@ -36,10 +35,11 @@ def button(text: str, icon: str, run: Callable[[], object] | None = None) -> QPu
 
 
 class PlaylistView(QWidget):
-    def __init__(self, frame: Frame, space: Workspace, deck: Deck, keeper: PlaylistKeeper) -> None:
+    def __init__(self, context: Context, manager: PlaylistManager) -> None:
         super().__init__()
-        self._space, self._keeper, self._playlist = space, keeper, Playlist("")
-        self.table = table = SequenceTable("Playlist", frame, space, deck)
+        space = context.workspace
+        self._workspace, self._manager, self._playlist = space, manager, Playlist("")
+        self.table = table = SequenceTable(context, "Playlist")
         table.setAcceptDrops(True)
         add = table.add_command
         self.remove = add("&Remove from Playlist", self._remove, "mdi6.minus", "Del", "Backspace")
@@ -51,14 +51,14 @@ class PlaylistView(QWidget):
         self.smooth.menu().addAction("By &Sound", partial(self._smooth, False))
         self.smooth.menu().addAction("By Sound, &Tempo and Key", partial(self._smooth, True))
         self.export = button("Export", "mdi6.export")
-        keeper.fill_export_menu(
+        manager.fill_export_menu(
             self.export.menu(), lambda: (self._playlist.name, table.sequence.track_ids)
         )
         self._lay_out()
         table.dropped.connect(self._drop)
         table.redrawn.connect(self._describe)
         table.picked.connect(self._enable)
-        for signal in (keeper.changed, space.question_changed, space.shown_changed):
+        for signal in (manager.changed, space.question_changed, space.shown_changed):
             signal.connect(self._follow)
         self._follow()
 
@@ -77,7 +77,7 @@ class PlaylistView(QWidget):
         self.setFocusProxy(self.table)
 
     def _follow(self) -> None:
-        space, kept, question = self._space, self._keeper.kept, self._space.question
+        space, kept, question = self._workspace, self._manager.kept, self._workspace.question
         if not space.place.key.startswith(KEY):
             return
         key = int(space.place.key.removeprefix(KEY))
@@ -107,9 +107,9 @@ class PlaylistView(QWidget):
             action.setEnabled(self.table.selectionModel().hasSelection())
 
     def _edit(self, change: Callable[[Library, Playlist], object], then_pick: range) -> None:
-        if not self._keeper.is_busy:  # as when a key is held down
+        if not self._manager.is_busy:  # as when a key is held down
             playlist = self._playlist
-            self._keeper.edit(
+            self._manager.edit(
                 lambda library: change(library, playlist), lambda _: self.table.pick(then_pick)
             )
 
@@ -140,5 +140,5 @@ class PlaylistView(QWidget):
             )
 
     def _smooth(self, mix: bool) -> None:
-        self._space.said.emit(f"“{self._playlist.name}” is being put in its smoothest order.")
+        self._workspace.said.emit(f"“{self._playlist.name}” is being put in its smoothest order.")
         self._edit(partial(editing.smooth_playlist, mix=mix), range(1))

@@ -10,11 +10,10 @@ from qbd_desktop.features.upkeep.problems import Problem, problems, retry
 from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store import folders
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import show_in_folder
-from qbd_desktop.ui.scan.scanner import Scanner
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, tip
 from qbd_desktop.ui.widgets.tables import Index, fast_table, selected_positions
-from qbd_desktop.ui.workspace import Workspace
 
 _TITLES = ("State", "Name", "Reason", "Folder")
 _ROOT = QModelIndex()
@@ -23,12 +22,13 @@ _ROOT = QModelIndex()
 class ProblemModel(QAbstractTableModel):
     counted = Signal(int)
 
-    def __init__(self, workspace: Workspace, scanner: Scanner) -> None:
-        super().__init__(workspace)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
+        workspace = context.workspace
         self._workspace = workspace
         self.problems: list[Problem] = []
         workspace.catalog_changed.connect(self._reload)
-        scanner.stage_ended.connect(self._reload)
+        context.scanner.stage_ended.connect(self._reload)
 
     def _reload(self) -> None:
         store, catalog = self._workspace.library.store, self._workspace.catalog
@@ -62,9 +62,9 @@ class ProblemModel(QAbstractTableModel):
 
 
 class ProblemsView(QWidget):
-    def __init__(self, model: ProblemModel, workspace: Workspace, scanner: Scanner) -> None:
+    def __init__(self, context: Context, model: ProblemModel) -> None:
         super().__init__()
-        self._model, self._workspace, self._scanner = model, workspace, scanner
+        self._model, self._workspace, self._scanner = model, context.workspace, context.scanner
         self.table = fast_table(model)
         self.table.setAccessibleName("Problems")
         self.table.horizontalHeader().setStretchLastSection(True)

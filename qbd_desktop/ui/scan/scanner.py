@@ -14,6 +14,7 @@ from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.folders import Folder
 from qbd_desktop.runtime.children import Child
 from qbd_desktop.runtime.progress import Progress
+from qbd_desktop.ui.refresher import Refresher
 from qbd_desktop.ui.workspace import Workspace
 
 _PAUSABLE = ("listening", "requests")
@@ -25,9 +26,9 @@ class Scanner(QObject):
     stage_ended = Signal()
     stopped = Signal(str)  # listening could not go on
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, refresher: Refresher) -> None:
         super().__init__(workspace)
-        self._workspace = workspace
+        self._workspace, self._refresher = workspace, refresher
         self.folders: list[Folder] | None = None
         self.paused = False
         self.processor_share = int(str(workspace.settings.value("scan/processor", 0)))
@@ -35,7 +36,6 @@ class Scanner(QObject):
         self._again: set[str] = set()
         self._unscanned: dict[str, Scope] = {}  # what each stage has yet to look at
         self._may_scan = False
-        workspace.scan_wanted.connect(self.scan)
 
     @property
     def is_busy(self) -> bool:
@@ -68,7 +68,7 @@ class Scanner(QObject):
             self.folders_changed.emit()
             roots = [str(folder.path) for folder in found if not folder.excluded]
             self._workspace.tasks.run(partial(self._watch, roots), key="watch", pool="bulk")
-        self._workspace.refresh_wanted.emit()
+        self._refresher.refresh()
         self.scan()
 
     def _watch(self, roots: list[str], cancel: threading.Event) -> None:
@@ -100,7 +100,7 @@ class Scanner(QObject):
 
         def show(changed: bool) -> None:
             if changed:
-                self._workspace.refresh_wanted.emit()
+                self._refresher.refresh()
                 self.listen()
 
         self._workspace.tasks.run(read, show, pool="writes")
@@ -156,7 +156,7 @@ class Scanner(QObject):
             if stage in self._again:
                 self._again.discard(stage)
                 self._start(stage)
-            space.refresh_wanted.emit()
+            self._refresher.refresh()
             self.stage_ended.emit()
             if stage == "listening":
                 space.words_changed.emit()

@@ -5,17 +5,17 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from qbd_desktop.formatting import count, total_time
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.scan.scanner import Scanner
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
-from qbd_desktop.ui.workspace import Ids, Workspace
+from qbd_desktop.ui.workspace import Ids
 
 _MESSAGE_MILLISECONDS = 8000
 
 
 class Status(QStatusBar):
-    def __init__(self, frame: Frame, workspace: Workspace, scanner: Scanner) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__(sizeGripEnabled=False)
+        workspace, scanner = context.workspace, context.scanner
         self._workspace, self._scanner = workspace, scanner
         self.summary, self.activity = MutedLabel(), Label()
         self._bar = QProgressBar(textVisible=False)
@@ -25,7 +25,7 @@ class Status(QStatusBar):
         self.pause.clicked.connect(lambda: scanner.set_paused(not scanner.paused))
         self.problems = QToolButton(autoRaise=True)
         self.problems.setVisible(False)
-        self.problems.clicked.connect(lambda: frame.show_tab("Problems"))
+        self.problems.clicked.connect(lambda: context.shell.show_tab("Problems"))
         self.setContentsMargins(8, 0, 6, 0)
         self.addWidget(self.summary)
         for widget in (self.activity, self._bar, self.pause, self.problems):

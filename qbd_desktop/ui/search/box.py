@@ -4,23 +4,24 @@ from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QCompleter, QLineEdit
+from PySide6.QtWidgets import QAbstractItemView, QCompleter, QLineEdit, QWidget
 
 from qbd_desktop.features.search.completion import complete
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.search.chips import Chips
-from qbd_desktop.ui.workspace import Question, Workspace
+from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.workspace import Question
 
 _MOST_OFFERED = 5  # a longer list would hide the best results
 
 
 class SearchBox(QLineEdit):
-    results_wanted = Signal()
+    submitted = Signal()  # Return or Down: on to the results
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, context: Context, chips: QWidget) -> None:
         super().__init__(clearButtonEnabled=True)
         self.setAccessibleName("Search")
-        self._workspace = workspace
+        self._workspace, self._chips = context.workspace, chips
+        chips.installEventFilter(self)
         self.setPlaceholderText("Describe what you want to hear: slow smoky jazz, no vocals")
         self.addAction(theme.icon("mdi6.magnify"), QLineEdit.ActionPosition.LeadingPosition)
         font = self.font()
@@ -34,7 +35,7 @@ class SearchBox(QLineEdit):
         self._completer.activated.connect(self.setText)
         self.textChanged.connect(self._retype)
         self.textEdited.connect(self._complete)
-        workspace.question_changed.connect(self._follow)
+        context.workspace.question_changed.connect(self._follow)
 
     def _retype(self, text: str) -> None:
         if text != self._workspace.question.text:
@@ -71,11 +72,8 @@ class SearchBox(QLineEdit):
         """Below the chips, which show how the text is being read."""
         place = self.rect()
         place.setWidth(min(popup.sizeHintForColumn(0) + 60, self.width()))
-        if chips := self.window().findChild(Chips):
-            chips.installEventFilter(self)
-            place.setBottom(
-                self.mapFromGlobal(chips.mapToGlobal(QPoint(0, chips.height()))).y() + 3
-            )
+        below = self._chips.mapToGlobal(QPoint(0, self._chips.height()))
+        place.setBottom(self.mapFromGlobal(below).y() + 3)
         self._completer.complete(place)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -101,7 +99,7 @@ class SearchBox(QLineEdit):
             self._offer("", [])
             if not self._workspace.question.finished:
                 self._workspace.ask(replace(self._workspace.question, finished=True))
-            self.results_wanted.emit()
+            self.submitted.emit()
         elif key == Qt.Key.Key_Escape:
             self._workspace.ask(Question(place=self._workspace.place))
         else:

@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QAbstractButton, QPushButton, QWidget
 
 from qbd_desktop.formatting import count
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import ALL_TRACKS
-from qbd_desktop.ui.search.answers import Answer
+from qbd_desktop.ui.search.controller import Answer
 from qbd_desktop.ui.widgets.flow_layout import FlowLayout
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, menu_text, tip
-from qbd_desktop.ui.workspace import Workspace
 
 _MOST_CHIPS = 16
 _LONGEST_LABEL = 52
@@ -68,9 +68,9 @@ class ChipButton(QAbstractButton):
 
 
 class Chips(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__(accessibleName="What the search understood")
-        self._workspace = workspace
+        self._context, self._workspace = context, context.workspace
         self._flow = FlowLayout(self)
         self.buttons: list[ChipButton] = []
         self.offers: list[QPushButton] = []
@@ -126,9 +126,9 @@ class Chips(QWidget):
             label.setToolTip(tip(notice))
             self._flow.addWidget(label)
         for word in [chip.teachable for chip in chips if chip.teachable][:_MOST_OFFERS]:
-            self._offer(f"Teach “{word}”…", partial(self._workspace.teach_wanted.emit, word))
+            self._offer(f"Teach “{word}”…", partial(self._context.teach_word, word))
         if results and results.query.needs_lyrics:
-            self._offer("Transcribe…", self._workspace.lyrics_wanted.emit)
+            self._offer("Transcribe…", self._context.transcribe_place)
         toggle = partial(ask, replace(question, weaker=not question.weaker))
         if question.weaker:
             self._offer("Hide weaker matches", toggle)

@@ -14,26 +14,26 @@ from qbd_desktop.features.search.saved import (
     saved_searches,
 )
 from qbd_desktop.library.store.database import Store
-from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import Place
-from qbd_desktop.ui.search.keeping import axis_ranges, current_search, restore_view
+from qbd_desktop.ui.search.saved_state import axis_ranges, current_search, restore_view
 from qbd_desktop.ui.widgets.plain_text import confirm
-from qbd_desktop.ui.workspace import Workspace
 
 _ICON = "mdi6.bookmark-outline"
 
 
 class SavedSearches(QToolButton):
-    def __init__(self, frame: Frame, workspace: Workspace) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__(autoRaise=True)
+        shell, workspace = context.shell, context.workspace
         self.setAccessibleName("Save the search")
-        self._workspace = workspace
+        self._context, self._workspace = context, workspace
         self.searches: dict[str, SavedSearch] = {}  # by the key of their place
         self._has_set_ranges = False
-        self._save = frame.add_action("Edit", "&Save Search…", self._ask_name, "Ctrl+D", _ICON)
+        self._save = shell.add_action("Edit", "&Save Search…", self._ask_name, "Ctrl+D", _ICON)
         self.setDefaultAction(self._save)
-        self._section = frame.sidebar.add_section("Saved Searches", self._fill_menu)
-        frame.sidebar.list.chosen.connect(self._follow_choice)
+        self._section = shell.sidebar.add_section("Saved Searches", self._fill_menu)
+        shell.sidebar.list.chosen.connect(self._follow_choice)
         workspace.question_changed.connect(self._enable)
         workspace.view_changed.connect(self._enable)
         workspace.catalog_changed.connect(self._reload)
@@ -41,7 +41,7 @@ class SavedSearches(QToolButton):
         self._reload()
 
     def save(self, name: str) -> None:
-        search, place = current_search(self._workspace, name), self._workspace.place
+        search, place = current_search(self._context, name), self._workspace.place
         query = f"{place.as_filter} {search.query}".strip() if place.as_filter else search.query
         self._change(partial(save_search, search=search._replace(query=query)))
         if place.rows and not place.as_filter:
@@ -56,7 +56,7 @@ class SavedSearches(QToolButton):
         """A saved search's ranges come and go with it."""
         search = self.searches.get(place.key)
         if search or (self._has_set_ranges and place.key == self._workspace.place.key):
-            restore_view(self._workspace, search or SavedSearch("", ""))
+            restore_view(self._context, search or SavedSearch("", ""))
             self._has_set_ranges = bool(search and search.ranges)
 
     def _enable(self) -> None:

@@ -11,9 +11,8 @@ from qbd_desktop.library.catalog.albums import Level, album_index, subject_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
-from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import ALL_TRACKS, COVERS, TRACKS, Place
-from qbd_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from qbd_desktop.ui.sidebar.headings import HeadingList
@@ -55,21 +54,24 @@ def _filter(field: str, name: str) -> str:
 
 
 class LibrarySection(QObject):
-    def __init__(self, frame: Frame, workspace: Workspace) -> None:
-        super().__init__(frame)
-        self._frame, self._workspace = frame, workspace
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
+        shell = context.shell
+        self._context, self._workspace = context, context.workspace
         self.facets: dict[str, Facet] = {}
         self._list: HeadingList | None = None
         self._is_counting = False
         self._followed = ""
-        frame.sidebar.list.branching = set(_FACETS)
-        frame.library_section.set_places([ALL_TRACKS, _ALBUMS, *_FACETS.values()])
-        frame.sidebar.list.entered.connect(lambda place: self.open(place.key))
-        frame.moved.connect(self._follow)
+        shell.sidebar.list.branching = set(_FACETS)
+        shell.library_section.set_places([ALL_TRACKS, _ALBUMS, *_FACETS.values()])
+        shell.sidebar.list.entered.connect(lambda place: self.open(place.key))
+        shell.moved.connect(self._follow)
 
     def add_actions(self) -> None:
-        self._frame.add_action("Track", "&Go to Album", partial(self._go_to, "album"), "Ctrl+G")
-        self._frame.add_action("Track", "Go to &Artist", partial(self._go_to, "artist"))
+        self._context.shell.add_action(
+            "Track", "&Go to Album", partial(self._go_to, "album"), "Ctrl+G"
+        )
+        self._context.shell.add_action("Track", "Go to &Artist", partial(self._go_to, "artist"))
 
     def _go_to(self, level: Level) -> None:
         library, catalog = self._workspace.library, self._workspace.catalog
@@ -112,26 +114,26 @@ class LibrarySection(QObject):
             self._list = HeadingList()
             self._list.left.connect(self._close)
             self._list.chosen.connect(self._choose)
-            self._frame.sidebar.addWidget(self._list)
+            self._context.shell.sidebar.addWidget(self._list)
         self.start_counting()
         self._list.show_facet(branch, self.facets.get(name))
-        self._frame.sidebar.setCurrentWidget(self._list)
+        self._context.shell.sidebar.setCurrentWidget(self._list)
         self._list.mark(self._workspace.place.key)
         if takes_focus:
             self._list.view.setFocus()
         return self._list
 
     def _close(self) -> None:
-        self._frame.sidebar.setCurrentIndex(0)
-        self._frame.sidebar.list.setFocus()
+        self._context.shell.sidebar.setCurrentIndex(0)
+        self._context.shell.sidebar.list.setFocus()
 
     def _choose(self, key: str, title: str) -> None:
         if place := library_place(self._workspace.library, key, title):
-            self._frame.choose(place)
+            self._context.shell.choose(place)
 
     def _follow(self) -> None:
         """The sidebar shows the list that has the place in it."""
-        key, sidebar = self._frame.sidebar.list.marked, self._frame.sidebar
+        key, sidebar = self._context.shell.sidebar.list.marked, self._context.shell.sidebar
         if key == self._followed:
             return
         self._followed, (kind, slash, _) = key, key.partition("/")
@@ -152,7 +154,7 @@ class LibrarySection(QObject):
     def _take(self, counted: tuple[int, int, dict[str, Facet]]) -> None:
         tracks, albums, self.facets = counted
         branches = [replace(p, count=self.facets[name].named) for name, p in _FACETS.items()]
-        self._frame.library_section.set_places(
+        self._context.shell.library_section.set_places(
             [replace(ALL_TRACKS, count=tracks), replace(_ALBUMS, count=albums), *branches]
         )
         if self._list and self._list.branch:

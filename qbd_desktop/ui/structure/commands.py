@@ -50,7 +50,7 @@ class TimelineCommands(QObject):
         add("Playhead &Forward", ["Shift+Right"], partial(self._nudge, +1), always)
         add("Playhead &Back", ["Shift+Left"], partial(self._nudge, -1), always)
         add("&Loop Section", ["L", "Return"], self._loop)
-        add("&End Loop", ["Esc"], lambda: session.deck.set_loop(None), lambda: session.loop)
+        add("&End Loop", ["Esc"], lambda: session.player.set_loop(None), lambda: session.loop)
         add("Play Summar&y", ["P"], session.play_summary)
         add("Save E&xcerpt…", ["X"], self.save_excerpt, lambda: session.study)
         self.menu.addSeparator()
@@ -133,13 +133,13 @@ class TimelineCommands(QObject):
 
     def _step(self, direction: int) -> None:
         index = self._index
-        leeway = _JUST_BEGUN if self._session.deck.playing else 0.01
+        leeway = _JUST_BEGUN if self._session.player.playing else 0.01
         if direction > 0 or self._time - self._sections[index].start < leeway:
             index += direction
         if index >= len(self._sections):
             return
         section = self._sections[max(0, index)]
-        if self._session.loop and self._session.deck.playing:
+        if self._session.loop and self._session.player.playing:
             self._session.play(section.start, (section.start, section.end))
         else:
             self._session.seek(section.start)

@@ -6,9 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.player.deck import Deck
-from qbd_desktop.ui.workspace import Workspace
+from qbd_desktop.ui.context import Context
 
 if TYPE_CHECKING:
     from qbd_desktop.ui.structure.previews import Previews
@@ -18,37 +16,42 @@ TITLE = "Structure"
 MOST_EXCERPTS = 10_000
 
 
-def install(frame: Frame, workspace: Workspace, deck: Deck) -> None:
-    feature = _Feature(frame, workspace, deck)
-    frame.add_tab(TITLE, feature.build, wide=True)
-    workspace.file_dropped.connect(lambda path: feature.view().open(Source.of_file(path)))
-    add = frame.add_action
-    add("Track", "Play Pre&view", feature.play_preview, "Ctrl+P", "mdi6.play-box-outline")
-    add("Track", "S&how Structure", feature.show_selected, icon="mdi6.view-week-outline")
-    add("Track", "Save Excerpts…", lambda: feature.save_excerpts(False), icon="mdi6.content-cut")
-    add("File", "Save E&xcerpts of This List…", lambda: feature.save_excerpts(True))
-    add("Track", "Compare Selected Trac&ks", lambda: feature.view().compare_selection())
-    add("Track", "Compare Tracks of Al&bum", lambda: feature.view().compare_album())
+def install(context: Context) -> None:
+    actions = _StructureActions(context)
+    context.shell.add_tab(TITLE, actions.build, wide=True)
+    context.open_file = lambda path: actions.view().open(Source.of_file(path))
+    context.show_moment = actions.show_moment
+    add = context.shell.add_action
+    add("Track", "Play Pre&view", actions.play_preview, "Ctrl+P", "mdi6.play-box-outline")
+    add("Track", "S&how Structure", actions.show_selected, icon="mdi6.view-week-outline")
+    add("Track", "Save Excerpts…", lambda: actions.save_excerpts(False), icon="mdi6.content-cut")
+    add("File", "Save E&xcerpts of This List…", lambda: actions.save_excerpts(True))
+    add("Track", "Compare Selected Trac&ks", lambda: actions.view().compare_selection())
+    add("Track", "Compare Tracks of Al&bum", lambda: actions.view().compare_album())
 
 
-class _Feature(QObject):
-    def __init__(self, frame: Frame, workspace: Workspace, deck: Deck) -> None:
-        super().__init__(frame)
-        self._frame, self._workspace, self._deck = frame, workspace, deck
+class _StructureActions(QObject):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
+        self._context, self._workspace, self._player = context, context.workspace, context.player
         self._previews: Previews | None = None
 
     def build(self) -> QWidget:
         from qbd_desktop.ui.structure.session import Session
 
         # First, so that the track is being read while pyqtgraph loads.
-        session = Session(self._workspace, self._deck, self)
+        session = Session(self._workspace, self._player, self)
         session.follow_selection()
         from qbd_desktop.ui.structure.view import StructureView
 
         return StructureView(session)
 
     def view(self) -> "StructureView":
-        return cast("StructureView", self._frame.show_tab(TITLE))
+        return cast("StructureView", self._context.shell.show_tab(TITLE))
+
+    def show_moment(self, source: Source, time: float | None, treble: bool) -> None:
+        self.view().open(source)
+        self.view().point_out(time, treble)
 
     def show_selected(self) -> None:
         if track := self._workspace.current_track():
@@ -63,11 +66,11 @@ class _Feature(QObject):
             space.said.emit(f"Excerpts are saved of 1 to {MOST_EXCERPTS:,} tracks at a time.")
             return
         sources = [Source.of_track(space.catalog.tracks[row]) for row in rows]
-        ExcerptDialog(self._frame.window, space, sources, {}).open()
+        ExcerptDialog(self._context.window, space, sources, {}).open()
 
     def play_preview(self) -> None:
         from qbd_desktop.ui.structure.previews import Previews
 
-        self._previews = self._previews or Previews(self._workspace, self._deck, self)
+        self._previews = self._previews or Previews(self._workspace, self._player, self)
         if track := self._workspace.current_track():
             self._previews.play(track)

@@ -77,7 +77,7 @@ class MomentMatrix(MatrixCanvas):
 
     def play(self, cell: Cell) -> None:
         if studies := self._studies:
-            self._session.deck.audition(
+            self._session.player.audition(
                 [
                     cue_of(each.source, time, min(time + _MOMENT_SECONDS, each.features.duration))
                     for each, time in zip(studies, cell, strict=True)

@@ -8,15 +8,15 @@ from qbd_desktop.features.structure.source import Source
 from qbd_desktop.formatting import moment
 from qbd_desktop.library.track import Track
 from qbd_desktop.structure.form import Form
-from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.player.controller import PlayerController
 from qbd_desktop.ui.structure.session import IDLE_MILLISECONDS, cue_of
 from qbd_desktop.ui.workspace import Workspace
 
 
 class Previews(QObject):
-    def __init__(self, workspace: Workspace, deck: Deck, parent: QObject) -> None:
+    def __init__(self, workspace: Workspace, player: PlayerController, parent: QObject) -> None:
         super().__init__(parent)
-        self._workspace, self._deck = workspace, deck
+        self._workspace, self._player = workspace, player
         self._reader = Reader()
         self._idle = QTimer(self, singleShot=True, interval=IDLE_MILLISECONDS)
         self._idle.timeout.connect(lambda: workspace.tasks.run(lambda _: self._reader.close()))
@@ -35,8 +35,8 @@ class Previews(QObject):
     def _play(self, source: Source, form: Form) -> None:
         if not (summary := form.summary):
             self._workspace.said.emit(form.note)
-            self._deck.audition([cue_of(source)])
+            self._player.audition([cue_of(source)])
             return
         span = f"{moment(summary.start)} to {moment(summary.end)}"
         self._workspace.said.emit(f"Preview: section {summary.title}, {span}.")
-        self._deck.audition([cue_of(source, summary.start, summary.end)])
+        self._player.audition([cue_of(source, summary.start, summary.end)])

@@ -18,7 +18,7 @@ from qbd_desktop.structure.form import ROLES, Form, Sections, bare_name, section
 from qbd_desktop.structure.overview import Overview
 from qbd_desktop.structure.spectrogram import SCALES, Picture, Scale, View
 from qbd_desktop.tags.lyrics import Line, Lyrics
-from qbd_desktop.ui.player.deck import Cue, Deck, Loop
+from qbd_desktop.ui.player.controller import Cue, Loop, PlayerController
 from qbd_desktop.ui.workspace import Workspace
 
 T = TypeVar("T")
@@ -40,9 +40,9 @@ class Session(QObject):
     words_changed = Signal()
     other_changed = Signal()
 
-    def __init__(self, workspace: Workspace, deck: Deck, parent: QObject) -> None:
+    def __init__(self, workspace: Workspace, player: PlayerController, parent: QObject) -> None:
         super().__init__(parent)
-        self.workspace, self.deck = workspace, deck
+        self.workspace, self.player = workspace, player
         self._reader, self._listener = Reader(), SharedChild()
         self._cancels: dict[str, threading.Event] = {}
         self._followed: Source | None = None
@@ -293,8 +293,10 @@ class Session(QObject):
     # Playing
 
     def position_in(self, source: Source | None) -> float | None:
-        """Where the playhead is, if the deck holds this track."""
-        return self.deck.position if source and cue_of(source).same_track(self.deck.cue) else None
+        """Where the playhead is, if the player holds this track."""
+        return (
+            self.player.position if source and cue_of(source).same_track(self.player.cue) else None
+        )
 
     @property
     def position(self) -> float | None:
@@ -302,19 +304,19 @@ class Session(QObject):
 
     @property
     def loop(self) -> Loop | None:
-        return None if self.position is None else self.deck.loop
+        return None if self.position is None else self.player.loop
 
     def seek(self, time: float) -> None:
         """Music that was playing goes on from there; otherwise only the playhead moves."""
         if self.position is not None:
-            self.deck.seek(time)
+            self.player.seek(time)
         elif self.source:
-            start = self.deck.play if self.deck.playing else self.deck.load
+            start = self.player.play if self.player.playing else self.player.load
             start(cue_of(self.source, time))
 
     def play(self, time: float, loop: Loop | None = None) -> None:
         if self.source:
-            self.deck.play(cue_of(self.source, time), loop=loop)
+            self.player.play(cue_of(self.source, time), loop=loop)
 
     def play_found(self) -> None:
         """The next of the sections that the query names."""
@@ -325,4 +327,4 @@ class Session(QObject):
 
     def play_summary(self) -> None:
         if self.source and (summary := self.form.summary):
-            self.deck.audition([cue_of(self.source, summary.start, summary.end)])
+            self.player.audition([cue_of(self.source, summary.start, summary.end)])

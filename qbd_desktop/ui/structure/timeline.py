@@ -68,7 +68,7 @@ class Timeline(items.Canvas):
         session.drawn.connect(self._show_overview)
         session.studied.connect(self._show_novelty)
         session.words_changed.connect(self.lay_out)
-        for signal in (session.form_changed, session.deck.loop_changed):
+        for signal in (session.form_changed, session.player.loop_changed):
             signal.connect(self.viewport().update)
         self.recolour()
         self._start_afresh()

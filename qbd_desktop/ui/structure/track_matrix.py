@@ -46,7 +46,7 @@ class TrackMatrixView(MatrixCanvas):
 
     def play(self, cell: Cell) -> None:
         starts = {index: self._durations[index] / 3 for index in self._indices(cell)}
-        self._session.deck.audition(
+        self._session.player.audition(
             [
                 cue_of(self.sources[index], at, min(at + _TRACK_SECONDS, self._durations[index]))
                 for index, at in starts.items()

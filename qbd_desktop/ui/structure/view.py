@@ -67,7 +67,7 @@ class StructureView(QWidget):
             scale.setCurrentIndex(scale.findData("linear"))
         if time is not None:
             self.timeline.close_in_on(time)
-            if not self.session.deck.playing:
+            if not self.session.player.playing:
                 self.session.seek(time)
 
     def compare_selection(self) -> None:
@@ -141,7 +141,7 @@ class StructureView(QWidget):
 
         def enable() -> None:
             with_file.setEnabled(session.study is not None)
-            another_plays = session.deck.cue is not None and session.position is None
+            another_plays = session.player.cue is not None and session.position is None
             with_playing.setEnabled(session.study is not None and another_plays)
             selection.setEnabled(len(space.selected_ids) > 1)
             album.setEnabled(len(space.selected_ids) > 0)
@@ -150,7 +150,7 @@ class StructureView(QWidget):
         return menu
 
     def _connect(self) -> None:
-        session, deck = self.session, self.session.deck
+        session, player = self.session, self.session.player
         for source in (self.timeline_pane.gestures, self.matrix, self.track_matrix):
             source.pointed.connect(self._show_readout)
         self.track_matrix.pair_opened.connect(self.open)
@@ -158,9 +158,9 @@ class StructureView(QWidget):
         session.other_changed.connect(self._end_waiting)
         session.form_changed.connect(self._show_heading)
         session.words_changed.connect(self._show_heading)
-        for signal in (deck.moved, deck.cue_changed, deck.playing_changed):
-            signal.connect(self._follow_deck)
-        deck.play_wanted.connect(self._play_shown)
+        for signal in (player.moved, player.cue_changed, player.playing_changed):
+            signal.connect(self._follow_player)
+        player.pressed_while_empty.connect(self._play_shown)
         self._workspace.selection_changed.connect(self._follow_workspace)
         self._workspace.question_changed.connect(self._follow_workspace)
         self._splitter.splitterMoved.connect(
@@ -179,7 +179,7 @@ class StructureView(QWidget):
         self._workspace.tasks.run(lambda _: compare(), show, key="track matrix")
 
     def _compare_with_playing(self) -> None:
-        if cue := self.session.deck.cue:
+        if cue := self.session.player.cue:
             source = Source(str(cue.path), cue.start, cue.end, cue.title, cue.artist, cue.track_id)
             self.session.compare_with(source)
 
@@ -250,8 +250,8 @@ class StructureView(QWidget):
             self._workspace.tasks.cancel("play")  # the track list would play its own selection
             self.session.play(0.0)
 
-    def _follow_deck(self) -> None:
-        if self.session.deck.playing and self.isVisible():
+    def _follow_player(self) -> None:
+        if self.session.player.playing and self.isVisible():
             self._ticker.start()
         else:
             self._ticker.stop()
@@ -264,7 +264,7 @@ class StructureView(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._idle.stop()
         self._follow_workspace()
-        self._follow_deck()
+        self._follow_player()
         self.timeline.show_span(self.timeline.span)
         # In the tab bar, the arrow keys must go on to the other tabs.
         if not event.spontaneous() and not isinstance(self.window().focusWidget(), QTabBar):

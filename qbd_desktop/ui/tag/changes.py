@@ -11,7 +11,7 @@ from qbd_desktop.features.tag.edits import FileWrite, title_of
 from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.tags.fields import TRACK_FIELDS
-from qbd_desktop.ui.tag.jobs import Jobs
+from qbd_desktop.ui.tag.jobs import TagWriteRunner
 from qbd_desktop.ui.widgets.plain_text import Label, confirm
 from qbd_desktop.ui.widgets.tables import RowModel, selected_positions
 
@@ -49,7 +49,7 @@ def may_write(parent: QWidget, what: str) -> bool:
 class ChangeList(QWidget):
     started = Signal()
 
-    def __init__(self, jobs: Jobs, verb: str) -> None:
+    def __init__(self, jobs: TagWriteRunner, verb: str) -> None:
         super().__init__()
         self._jobs, self._verb = jobs, verb
         self.writes: Sequence[FileWrite] = ()

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QToolButton,
-    QWidget,
 )
 
 from qbd_desktop.features.tag.edits import (
@@ -31,10 +30,11 @@ from qbd_desktop.library.track import Track
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.fields import LIST_FIELDS
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.changes import ChangeLine, ChangeList, change_lines
-from qbd_desktop.ui.tag.jobs import Jobs
+from qbd_desktop.ui.tag.jobs import TagWriteRunner
 from qbd_desktop.ui.widgets.plain_text import SidePage, heading, tip
-from qbd_desktop.ui.workspace import Ids, Workspace
+from qbd_desktop.ui.workspace import Ids
 
 T = TypeVar("T")
 # Any other editable field follows these.
@@ -96,13 +96,13 @@ class ValueBox(QLineEdit):
 
 class TagEditor(QDialog):
     def __init__(
-        self, parent: QWidget, space: Workspace, jobs: Jobs, ids: Ids, offered: Mapping[str, str]
+        self, context: Context, jobs: TagWriteRunner, ids: Ids, offered: Mapping[str, str]
     ) -> None:
         """`offered` has values to start with."""
-        super().__init__(parent)
+        super().__init__(context.window)
         self.setWindowTitle("Edit Tags")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._space, self._offered = space, offered
+        self._workspace, self._offered = context.workspace, offered
         self._tracks: Sequence[Track] = ()
         self._left_out = ""
         self._heard_bpm: float | None = None
@@ -123,14 +123,16 @@ class TagEditor(QDialog):
         cancel.clicked.connect(self.reject)
         self.changes.started.connect(self.accept)
         self.finished.connect(self._stop)
-        self._run(partial(self._read, space.catalog, ids), self._fill)
+        self._run(partial(self._read, context.workspace.catalog, ids), self._fill)
 
     def _stop(self) -> None:
         self._pause.stop()
-        self._space.tasks.cancel(("edit", id(self)))
+        self._workspace.tasks.cancel(("edit", id(self)))
 
     def _run(self, work: Callable[[threading.Event], T], done: Callable[[T], None]) -> None:
-        self._space.tasks.run(work, done, failed=self.changes.show_changes, key=("edit", id(self)))
+        self._workspace.tasks.run(
+            work, done, failed=self.changes.show_changes, key=("edit", id(self))
+        )
 
     def _read(self, catalog: Catalog, ids: Ids, cancel: threading.Event) -> dict[str, str | None]:
         rows = list(dict.fromkeys(catalog.rows_of(ids).tolist()))
@@ -141,7 +143,7 @@ class TagEditor(QDialog):
                 "CUE sheet."
             )
         self._heard_bpm = catalog.bpm(rows[0]) if len(rows) == 1 else None
-        return shared_values(self._space.library.store, self._tracks, cancel)
+        return shared_values(self._workspace.library.store, self._tracks, cancel)
 
     def _fill(self, shared: dict[str, str | None]) -> None:
         if not (tracks := self._tracks):
@@ -189,7 +191,7 @@ class TagEditor(QDialog):
         def work(cancel: threading.Event) -> tuple[list[FileWrite], list[ChangeLine]]:
             writes = []
             for write in typed_edits(
-                self._space.library.store, self._tracks if typed else (), typed
+                self._workspace.library.store, self._tracks if typed else (), typed
             ):
                 check(cancel)
                 writes.append(write)

@@ -9,17 +9,16 @@ from qbd_desktop.features.tag.garbled import garbled_files
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import AlbumIndex, album_index
 from qbd_desktop.runtime.children import in_child
-from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.changes import ChangeLine, ChangeList, change_lines
-from qbd_desktop.ui.tag.jobs import Jobs
+from qbd_desktop.ui.tag.jobs import TagWriteRunner
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
-from qbd_desktop.ui.workspace import Workspace
 
 
 class GarbledPage(ChangeList):
-    def __init__(self, frame: Frame, workspace: Workspace, jobs: Jobs, title: str) -> None:
+    def __init__(self, context: Context, jobs: TagWriteRunner, title: str) -> None:
         super().__init__(jobs, "Repair")
-        self._frame, self._space, self._title = frame, workspace, title
+        self._context, self._workspace, self._title = context, context.workspace, title
         self._read: AlbumIndex | None = None  # a new index means that tags have changed
         self.some_button = QPushButton("Repair Selected")
         self.some_button.clicked.connect(lambda: self.write(self.selected_writes()))
@@ -27,15 +26,15 @@ class GarbledPage(ChangeList):
         self.table.selectionModel().selectionChanged.connect(self._follow)
         self.started.connect(lambda: self.show_changes("Repairing…"))
         jobs.ended.connect(self._start_over)
-        self._follower = ViewUpdater(self, workspace, self._load)
+        self._updater = ViewUpdater(self, context.workspace, self._load)
         self.show_changes("Looking for garbled names…")
 
     def _start_over(self) -> None:
         self._read = None
-        self._follower.now()
+        self._updater.now()
 
     def _load(self) -> None:
-        library, catalog, read = self._space.library, self._space.catalog, self._read
+        library, catalog, read = self._workspace.library, self._workspace.catalog, self._read
 
         def work(
             cancel: threading.Event,
@@ -45,7 +44,7 @@ class GarbledPage(ChangeList):
             writes = in_child(garbled_files, library, cancel=cancel)
             return album_order, writes, change_lines(writes)
 
-        self._space.tasks.run(work, self._show, failed=self.show_changes, key=self, pool="bulk")
+        self._workspace.tasks.run(work, self._show, failed=self.show_changes, key=self, pool="bulk")
 
     def _show(self, found: tuple[AlbumIndex, list[FileWrite], list[ChangeLine]] | None) -> None:
         if found:
@@ -55,7 +54,7 @@ class GarbledPage(ChangeList):
                 "encoding. Each repair is a guess, so read it first. You can undo it later."
             )
             self.show_changes(note if writes else "No name looks garbled.", writes, lines)
-            self._frame.set_count(self._title, len(writes))
+            self._context.shell.set_count(self._title, len(writes))
 
     def _follow(self) -> None:
         super()._follow()

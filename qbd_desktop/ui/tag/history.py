@@ -4,17 +4,17 @@ import os
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QPushButton, QVBoxLayout
 
 from qbd_desktop.features.tag.edits import changes_in, title_of
 from qbd_desktop.features.tag.journal import Batch, Written, batches, writes
 from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.tag.jobs import Jobs
+from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.tag.jobs import TagWriteRunner
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, tip
 from qbd_desktop.ui.widgets.tables import Index, fast_table, selected_positions
-from qbd_desktop.ui.workspace import Workspace
 
 _TITLES = ("File", "State", "Changes")
 _TOP = QModelIndex()
@@ -64,8 +64,9 @@ def _changes(write: Written) -> list[str]:
 
 
 class HistoryDialog(QDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, jobs: Jobs) -> None:
-        super().__init__(parent)
+    def __init__(self, context: Context, jobs: TagWriteRunner) -> None:
+        super().__init__(context.window)
+        workspace = context.workspace
         self.setWindowTitle("Tag History")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._workspace, self._jobs, self._store = workspace, jobs, workspace.library.store

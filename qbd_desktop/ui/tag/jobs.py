@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QHBoxLayout,
-    QMainWindow,
     QPlainTextEdit,
     QProgressBar,
     QSizePolicy,
@@ -21,9 +20,8 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
-from qbd_desktop.ui.player.deck import Deck
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.widgets.plain_text import Label, heading
-from qbd_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from qbd_desktop.features.tag.edits import FileOutcome
@@ -36,14 +34,19 @@ _MOST_REMARKS = 1000
 _RELEASE_SECONDS = 2
 
 
-class Jobs(QWidget):
+class TagWriteRunner(QWidget):
     began = Signal()
     ended = Signal()
     reported = Signal(str)
 
-    def __init__(self, window: QMainWindow, workspace: Workspace, deck: Deck) -> None:
-        super().__init__(window)
-        self._window, self._workspace, self._deck = window, workspace, deck
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
+        self._context = context
+        self._window, self._workspace, self._player = (
+            context.window,
+            context.workspace,
+            context.player,
+        )
         self.busy = False
         self._cancel = threading.Event()
         self._label = Label()
@@ -59,7 +62,7 @@ class Jobs(QWidget):
         row.setContentsMargins(6, 0, 6, 0)
         for part in (self._label, self._bar, self.stop_button):
             row.addWidget(part)
-        window.statusBar().addPermanentWidget(self)
+        context.window.statusBar().addPermanentWidget(self)
         self.hide()
 
     def run(self, doing: str, did: str, plan: Plan) -> None:
@@ -117,9 +120,9 @@ class Jobs(QWidget):
         post(self._report, f"Stopped. {summary}" if cancel.is_set() else summary, remarks)
 
     def _release(self, path: Path) -> None:
-        if (cue := self._deck.cue) and Path(cue.path) == path:
+        if (cue := self._player.cue) and Path(cue.path) == path:
             released = threading.Event()
-            self._workspace.tasks.post(self._deck.release, path)
+            self._workspace.tasks.post(self._player.release, path)
             self._workspace.tasks.post(released.set)
             released.wait(_RELEASE_SECONDS)
 
@@ -132,7 +135,7 @@ class Jobs(QWidget):
     def _end(self) -> None:
         self.busy = False
         self.hide()
-        self._workspace.refresh_wanted.emit()
+        self._context.refresher.refresh()
         self.ended.emit()
 
     def _report(self, summary: str, remarks: list[str]) -> None:

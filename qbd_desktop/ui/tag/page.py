@@ -23,12 +23,12 @@ from qbd_desktop.features.tag.preview import Lines, Preview
 from qbd_desktop.features.tag.proposals import propose
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import album_index
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.changes import may_write
-from qbd_desktop.ui.tag.jobs import Jobs
+from qbd_desktop.ui.tag.jobs import TagWriteRunner
 from qbd_desktop.ui.tag.options import Options
 from qbd_desktop.ui.tag.review import Review
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, confirm
-from qbd_desktop.ui.workspace import Workspace
 
 _INVITATION = (
     "Press Preview to see the genres, moods, tempos and keys that QBD would write.\n\n"
@@ -41,10 +41,12 @@ _NOTHING = (
 
 
 class TagPage(QWidget):
-    def __init__(self, workspace: Workspace, jobs: Jobs, show_history: Callable[[], None]) -> None:
+    def __init__(
+        self, context: Context, jobs: TagWriteRunner, show_history: Callable[[], None]
+    ) -> None:
         super().__init__()
-        self._workspace, self._jobs = workspace, jobs
-        self.options, self.review = Options(workspace.settings), Review(workspace)
+        self._workspace, self._jobs = context.workspace, jobs
+        self.options, self.review = Options(context.workspace.settings), Review(context)
         self.message = MutedLabel(_INVITATION, wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.summary = Label(wrap=True)

@@ -22,11 +22,11 @@ from qbd_desktop.features.tag.rejections import remember
 from qbd_desktop.features.tag.summary import album_bounds, tallies
 from qbd_desktop.features.tag.tag_settings import FIELDS
 from qbd_desktop.formatting import count
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.model import COLUMNS, NO_LINES, PreviewModel
 from qbd_desktop.ui.tag.summary import VERB_TIPS, VERBS, Summary
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, menu_text
 from qbd_desktop.ui.widgets.tables import fast_table, selected_positions
-from qbd_desktop.ui.workspace import Workspace
 
 _WIDTHS_IN_LETTERS = {"ticked": 4, "artist": 18, "field": 15, "old": 11, "confidence": 8}
 _ORDERS = "By album and track", "Albums only", "Least sure first"
@@ -36,12 +36,12 @@ _MOST_REJECTED_UNASKED = 20
 class Review(QWidget):
     changed = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._context, self._workspace = context, context.workspace
         self.model = PreviewModel()
         self.model.edited.connect(self.changed)
-        self.model.refused.connect(workspace.warned)
+        self.model.refused.connect(context.workspace.warned)
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.order = QComboBox()
         self.order.setAccessibleName("Order")
@@ -260,4 +260,4 @@ class Review(QWidget):
 
     def _play(self) -> None:
         if self.model.preview is not None and len(lines := self.selected_lines()):
-            self._workspace.play_wanted.emit(self.model.preview.track(lines[0]).id)
+            self._context.play(self.model.preview.track(lines[0]).id)

@@ -8,27 +8,28 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QLineEdit,
     QVBoxLayout,
-    QWidget,
 )
 
 from qbd_desktop.features.teach.examples import MOST_WORD_LETTERS
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.formatting import count
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.ui.teach.teacher import Teacher
+from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
-from qbd_desktop.ui.workspace import Workspace
 
 _MOST_COMPLETIONS = 3000
 
 
 class TeachDialog(QDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, teacher: Teacher) -> None:
-        super().__init__(parent)
+    def __init__(self, context: Context, teaching: TeachingController) -> None:
+        super().__init__(context.window)
+        workspace = context.workspace
+        self._context = context
         self.setWindowTitle("Teach a Word")
         self.setMinimumWidth(420)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._teacher, self._tasks = teacher, workspace.tasks
+        self._teaching, self._tasks = teaching, workspace.tasks
         self._catalog, self._rows = catalog, rows = workspace.catalog, workspace.selected_rows()
         self.word = QLineEdit(maxLength=MOST_WORD_LETTERS)
         self.word.setAccessibleName("Word")
@@ -75,7 +76,7 @@ class TeachDialog(QDialog):
 
     def _teach(self, fits: bool) -> None:
         word = " ".join(self.word.text().split())
-        self._teacher.answer([word], fits, self._catalog, self._rows)
+        self._teaching.answer([word], fits, self._catalog, self._rows)
         if self.review.isChecked():
-            self._teacher.review_wanted.emit(word)
+            self._context.review_word(word)
         self.accept()

@@ -14,12 +14,11 @@ from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.teach.teacher import Teacher
+from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, heading
 from qbd_desktop.ui.widgets.tables import RowModel, select_positions, selected_positions
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
-from qbd_desktop.ui.workspace import Workspace
 
 _ASKED = 20
 _ANSWERS = ("Fits", "Does not fit", "From text", "?")
@@ -34,9 +33,10 @@ class _Shown(NamedTuple):
 
 
 class ExamplesPane(QWidget):
-    def __init__(self, frame: Frame, workspace: Workspace, teacher: Teacher) -> None:
+    def __init__(self, context: Context, teaching: TeachingController) -> None:
         super().__init__()
-        self._frame, self._workspace, self._teacher = frame, workspace, teacher
+        workspace = context.workspace
+        self._context, self._workspace, self._teaching = context, workspace, teaching
         self.word = ""
         self._shown = _Shown(workspace.catalog, "", Reviewed(*np.zeros((2, 0), np.intp)), False)
         self.title, self.summary = heading("", 1.2), MutedLabel(wrap=True)
@@ -63,7 +63,7 @@ class ExamplesPane(QWidget):
         self._load()
 
     def search(self) -> None:
-        self._frame.show_tab("Tracks")
+        self._context.shell.show_tab("Tracks")
         self._workspace.search_for(self.word)
 
     def _lay_out(self) -> None:
@@ -142,14 +142,14 @@ class ExamplesPane(QWidget):
 
     def _play(self) -> None:
         for track_id in self._shown.catalog.ids[self._selected()[:1]].tolist():
-            self._workspace.play_wanted.emit(track_id)
+            self._context.play(track_id)
 
     def _answer(self, fits: bool | None) -> None:
-        self._teacher.answer([self.word], fits, self._shown.catalog, self._selected())
+        self._teaching.answer([self.word], fits, self._shown.catalog, self._selected())
 
     def _forget(self) -> None:
         if confirm(self, f"Take back every thumb that you gave for “{self.word}”?", "Forget"):
-            self._teacher.forget(self.word)
+            self._teaching.forget(self.word)
 
 
 def _gather(library: Library, catalog: Catalog, text: str, unsure: bool) -> _Shown:

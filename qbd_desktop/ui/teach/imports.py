@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QPlainTextEdit,
     QVBoxLayout,
-    QWidget,
 )
 from shiboken6 import isValid
 
@@ -24,11 +23,11 @@ from qbd_desktop.features.teach.importing import (
     remove_import,
 )
 from qbd_desktop.formatting import count
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import home
-from qbd_desktop.ui.teach.teacher import Teacher
+from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.widgets.plain_text import Label
 from qbd_desktop.ui.widgets.tables import RowModel, selected_positions
-from qbd_desktop.ui.workspace import Workspace
 
 _ABOUT = (
     "A playlist's name becomes a word for its tracks. A table (CSV) needs a “caption” column, and "
@@ -39,11 +38,11 @@ _MOST_ROWS_NAMED = 200
 
 
 class ImportsDialog(QDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, teacher: Teacher) -> None:
-        super().__init__(parent)
+    def __init__(self, context: Context, teaching: TeachingController) -> None:
+        super().__init__(context.window)
         self.setWindowTitle("Playlists and Captions")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._workspace, self._teacher = workspace, teacher
+        self._context, self._workspace, self._teaching = context, context.workspace, teaching
         self.imports = RowModel({"File": "", "Holds": "", "Tracks": ""}, numeric=[2])
         self.table = self.imports.table("Imported files", {1: "00,000 captions", 2: "000,000"})
         self.report = QPlainTextEdit(readOnly=True)
@@ -81,8 +80,8 @@ class ImportsDialog(QDialog):
             self.import_files(list(map(Path, names)))
 
     def _imported(self, results: list[Import | QbdError]) -> None:
-        self._teacher.learn_from_texts()
-        self._workspace.refresh_wanted.emit()  # for the playlists that they became
+        self._teaching.learn_from_texts()
+        self._context.refresher.refresh()  # for the playlists that they became
         if not isValid(self):  # closed meanwhile
             complaints = (r.complaint() if isinstance(r, Import) else str(r) for r in results)
             if complaint := next(filter(None, complaints), ""):
@@ -101,7 +100,7 @@ class ImportsDialog(QDialog):
                 remove_import(library, path)
 
         def removed(_: object) -> None:
-            self._teacher.learn_from_texts()
+            self._teaching.learn_from_texts()
             self._load()
 
         self.remove.setEnabled(False)

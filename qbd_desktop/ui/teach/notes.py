@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QPushButton, QVBoxLayou
 from qbd_desktop.features.teach.notes import save_note, texts_about
 from qbd_desktop.formatting import count
 from qbd_desktop.library.track import Track
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.explore.trimming import TrimBar
-from qbd_desktop.ui.teach.teacher import Teacher
+from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.widgets.plain_text import confirm, heading
-from qbd_desktop.ui.workspace import Workspace
 
 _SAVE_PAUSE, _LEARN_PAUSE = 600, 2500  # ms
 _INVITATION = "Describe it in your own words, or paste a review. QBD learns from what you write."
@@ -20,8 +20,9 @@ Texts = list[tuple[str, str]]
 
 
 class NotesPanel(QWidget):
-    def __init__(self, workspace: Workspace, teacher: Teacher) -> None:
+    def __init__(self, context: Context, teaching: TeachingController) -> None:
         super().__init__()
+        workspace = context.workspace
         self._workspace = workspace
         self._track: Track | None = None
         self._texts: Texts = [("note", "")]  # the person's own comes first
@@ -46,7 +47,7 @@ class NotesPanel(QWidget):
         self._saving = QTimer(self, singleShot=True, interval=_SAVE_PAUSE)
         self._learning = QTimer(self, singleShot=True, interval=_LEARN_PAUSE)
         self._saving.timeout.connect(self._save)
-        self._learning.timeout.connect(teacher.learn_from_texts)
+        self._learning.timeout.connect(teaching.learn_from_texts)
         self.editor.textChanged.connect(self._edited)
         self.origins.activated.connect(self._show_text)
         self.to_all.clicked.connect(self._give_to_all)

@@ -22,13 +22,12 @@ from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.ui.frame import Frame
+from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.teach.examples import ExamplesPane
-from qbd_desktop.ui.teach.teacher import Teacher
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, details_box
 from qbd_desktop.ui.widgets.tables import RowModel
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
-from qbd_desktop.ui.workspace import Workspace
 
 _HEADINGS = {
     "Word": "",
@@ -58,14 +57,13 @@ _NO_WORDS = (
 class WordsPage(QSplitter):
     def __init__(
         self,
-        frame: Frame,
-        workspace: Workspace,
-        teacher: Teacher,
+        context: Context,
+        teaching: TeachingController,
         show_imports: Callable[[], None],
         show_evaluation: Callable[[], None],
     ) -> None:
         super().__init__(childrenCollapsible=False)
-        self._workspace = workspace
+        self._workspace = context.workspace
         self._order: tuple[int, bool] | None = None  # a column, and whether it descends
         self.filter = QLineEdit(placeholderText="Filter words", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter words")
@@ -76,12 +74,12 @@ class WordsPage(QSplitter):
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.details = details_box(self.table, _NUMERIC[1:])
         self.total = MutedLabel(wrap=True)
-        self.examples = ExamplesPane(frame, workspace, teacher)
+        self.examples = ExamplesPane(context, teaching)
         self._lay_out({"Import…": show_imports, "Evaluate…": show_evaluation})
 
-        follower = ViewUpdater(self, workspace, self._load)
-        self.filter.textChanged.connect(lambda: follower.now())
-        self.audible.toggled.connect(lambda: follower.now())
+        updater = ViewUpdater(self, context.workspace, self._load)
+        self.filter.textChanged.connect(lambda: updater.now())
+        self.audible.toggled.connect(lambda: updater.now())
         self.table.horizontalHeader().sectionClicked.connect(self._sort_by)
         self.table.selectionModel().selectionChanged.connect(self._choose)
         self.table.doubleClicked.connect(lambda: self.examples.search())

@@ -14,16 +14,15 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QProgressBar,
     QVBoxLayout,
-    QWidget,
 )
 
 from qbd_desktop.features.explore.identification import identify_artists
 from qbd_desktop.features.teach.evaluating import evaluate
 from qbd_desktop.features.teach.findings import HEADINGS, PLAIN_COLUMNS, ModelFinding, Plan
 from qbd_desktop.runtime.children import in_child
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.widgets.plain_text import Label, details_box
 from qbd_desktop.ui.widgets.tables import RowModel
-from qbd_desktop.ui.workspace import Workspace
 
 _HINTS = (
     "",
@@ -37,8 +36,9 @@ _HINTS = (
 
 
 class ReportDialog(QDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
+        workspace = context.workspace
         self.setWindowTitle("Evaluate Learnt Words")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._workspace = workspace

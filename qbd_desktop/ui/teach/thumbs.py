@@ -12,22 +12,22 @@ from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.teach.teacher import Teacher, quoted
+from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.teach.controller import TeachingController, quoted
 from qbd_desktop.ui.widgets.plain_text import menu_text, tip
-from qbd_desktop.ui.workspace import Workspace
 
 _ICONS = {True: "mdi6.thumb-up", False: "mdi6.thumb-down"}
 _NO_WORDS = "Search for a word first: a thumb says whether the selected result fits it."
 # For each word of the search: the thumb that every selected track has for it, if any.
-Answers = dict[str, bool | None]
+ThumbsByWord = dict[str, bool | None]
 
 
 class Thumbs(QWidget):
-    def __init__(self, frame: Frame, workspace: Workspace, teacher: Teacher) -> None:
+    def __init__(self, context: Context, teaching: TeachingController) -> None:
         super().__init__()
-        self._workspace, self._teacher = workspace, teacher
-        self.answers: Answers = {}
+        workspace = context.workspace
+        self._workspace, self._teaching = workspace, teaching
+        self.answers: ThumbsByWord = {}
         self.buttons: dict[bool, QToolButton] = {}
         self._actions: dict[bool, QAction] = {}
         row = QHBoxLayout(self)
@@ -38,7 +38,7 @@ class Thumbs(QWidget):
             (False, "&Does Not Fit the Search", "Alt+Down"),
         ):
             press = partial(self._press, fits)
-            self._actions[fits] = frame.add_action(
+            self._actions[fits] = context.shell.add_action(
                 "Track", text, press, keys, f"{_ICONS[fits]}-outline"
             )
             button = self.buttons[fits] = QToolButton(autoRaise=True)
@@ -63,13 +63,13 @@ class Thumbs(QWidget):
             space.tasks.cancel("thumbs")
             self._show({})
 
-    def _lookup(self) -> "partial[Answers]":
+    def _lookup(self) -> "partial[ThumbsByWord]":
         space = self._workspace
         return partial(
             _answers, space.library, space.catalog, space.question.text, space.selected_rows()
         )
 
-    def _show(self, answers: Answers) -> None:
+    def _show(self, answers: ThumbsByWord) -> None:
         self.answers = answers
         for fits, button in self.buttons.items():
             given = _given(answers, fits)
@@ -87,31 +87,31 @@ class Thumbs(QWidget):
         act = partial(self._answer, fits, space.catalog, space.selected_rows())
         space.tasks.run(lambda _: work(), act)
 
-    def _answer(self, fits: bool, catalog: Catalog, rows: Rows, answers: Answers) -> None:
+    def _answer(self, fits: bool, catalog: Catalog, rows: Rows, answers: ThumbsByWord) -> None:
         if not answers:
             self._workspace.said.emit(_NO_WORDS)
         elif given := _given(answers, fits):
-            self._teacher.answer(given, None, catalog, rows)
+            self._teaching.answer(given, None, catalog, rows)
         elif fits or len(answers) == 1:
-            self._teacher.answer(list(answers), fits, catalog, rows)
+            self._teaching.answer(list(answers), fits, catalog, rows)
         else:  # a poor result for "sad piano" may well be sad
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             choices = {f"Not “{menu_text(word)}”": [word] for word in answers}
             for text, words in (choices | {"None of These": list(answers)}).items():
-                menu.addAction(text, partial(self._teacher.answer, words, False, catalog, rows))
+                menu.addAction(text, partial(self._teaching.answer, words, False, catalog, rows))
             menu.popup(self.buttons[False].mapToGlobal(self.buttons[False].rect().bottomLeft()))
 
 
-def _given(answers: Answers, fits: bool) -> list[str]:
+def _given(answers: ThumbsByWord, fits: bool) -> list[str]:
     """The words that a second press takes back: all of them for up, any of them for down."""
     words = [word for word, answer in answers.items() if answer == fits]
     return [] if fits and len(words) < len(answers) else words
 
 
-def _answers(library: Library, catalog: Catalog, text: str, rows: Rows) -> Answers:
+def _answers(library: Library, catalog: Catalog, text: str, rows: Rows) -> ThumbsByWord:
     own = vocabulary(library, catalog)
-    answers: Answers = {}
+    answers: ThumbsByWord = {}
     for word in words_asked(library, catalog, text) if len(rows) else ():
         is_up, is_down = (np.isin(rows, side(word)).all() for side in (own.confirmed, own.rejected))
         answers[word] = True if is_up else False if is_down else None

@@ -10,21 +10,27 @@ from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.formatting import count
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where, show_in_folder
-from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.player.deck import Cue, Deck
+from qbd_desktop.ui.player.controller import Cue
 from qbd_desktop.ui.tracks.table import TrackTable
-from qbd_desktop.ui.workspace import Question, Workspace
+from qbd_desktop.ui.workspace import Question
 
 _ABSOLUTE = "Playlist with full paths (*.m3u8 *.m3u)"
 _RELATIVE = "Playlist with relative paths (*.m3u8 *.m3u)"
 
 
 class TrackActions(QObject):
-    def __init__(self, frame: Frame, workspace: Workspace, deck: Deck, table: TrackTable) -> None:
+    def __init__(self, context: Context, table: TrackTable) -> None:
         super().__init__(table)
-        self._frame, self._workspace, self._deck, self._table = frame, workspace, deck, table
-        add = frame.add_action
+        workspace, player = context.workspace, context.player
+        self._context, self._workspace, self._player, self._table = (
+            context,
+            workspace,
+            player,
+            table,
+        )
+        add = context.shell.add_action
         add("Track", "&Play", self._play_selected, icon="mdi6.play")
         add("Track", "Play from the &Start", partial(self._play_selected, False), "Shift+Return")
         add("Track", "More &Like This", self._more_like_this, "Ctrl+L", "mdi6.approximately-equal")
@@ -35,15 +41,14 @@ class TrackActions(QObject):
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(self._open_menu)
         table.doubleClicked.connect(lambda index: self.play(table.tracks.track(index.row()).id))
-        workspace.playlist_wanted.connect(self._choose_playlist)
-        workspace.play_wanted.connect(self.play)
+        context.play, context.export_playlist = self.play, self._choose_playlist
         workspace.selection_changed.connect(self.enable_menu)
-        workspace.selection_changed.connect(deck.prepare)
-        deck.play_wanted.connect(self._play_selected)
-        deck.cue_changed.connect(self._mark_playing)
+        workspace.selection_changed.connect(player.prepare)
+        player.pressed_while_empty.connect(self._play_selected)
+        player.cue_changed.connect(self._mark_playing)
 
     def enable_menu(self) -> None:
-        for action in self._frame.menus["Track"].actions():
+        for action in self._context.shell.menus["Track"].actions():
             action.setEnabled(len(self._workspace.selected_ids) > 0)
 
     def play(self, track_id: int, at_match: bool = True) -> None:
@@ -60,7 +65,7 @@ class TrackActions(QObject):
         results = answer.results if at_match and answer.strengths is not None else None
         self._workspace.tasks.run(
             lambda _: results.best_passage(library, int(rows[0])) if results else 0.0,
-            lambda offset: self._deck.play_tracks(ids, place, offset),
+            lambda offset: self._player.play_tracks(ids, place, offset),
             key="play",
         )
 
@@ -75,7 +80,7 @@ class TrackActions(QObject):
     def _more_like_this(self) -> None:
         catalog, rows = self._workspace.catalog, self._workspace.selected_rows()
         if like := tuple(np.unique(catalog.recording_ids[rows[catalog.heard[rows]]]).tolist()):
-            self._frame.show_tab("Tracks")
+            self._context.shell.show_tab("Tracks")
             self._workspace.ask(Question(like=like))
         else:
             self._workspace.said.emit("QBD has not listened to that yet.")
@@ -88,7 +93,7 @@ class TrackActions(QObject):
         QApplication.clipboard().setMimeData(self._table.selected_files())
 
     def _open_menu(self, point: QPoint) -> None:
-        self._frame.menus["Track"].popup(self._table.viewport().mapToGlobal(point))
+        self._context.shell.menus["Track"].popup(self._table.viewport().mapToGlobal(point))
 
     def _choose_playlist(self) -> None:
         if chosen := ask_where(self._table, "Export Playlist", "playlist", _ABSOLUTE, _RELATIVE):

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMenu, QTableView
 
 from qbd_desktop.library.catalog.fields import TEXT_KINDS
-from qbd_desktop.ui.search.answers import FIELDS, MATCH, USUAL, Answers
+from qbd_desktop.ui.search.controller import FIELDS, MATCH, USUAL, SearchController
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, TrackModel
 from qbd_desktop.ui.widgets.plain_text import menu_text
 from qbd_desktop.ui.workspace import Workspace
@@ -21,10 +21,10 @@ _NARROWEST, _ROOM_FOR_REASONS = 80, 950
 
 class Columns(QObject):
     def __init__(
-        self, table: QTableView, model: TrackModel, workspace: Workspace, answers: Answers
+        self, table: QTableView, model: TrackModel, workspace: Workspace, search: SearchController
     ) -> None:
         super().__init__(table)
-        self._table, self._model, self._answers = table, model, answers
+        self._table, self._model, self._search = table, model, search
         self._settings, self._header = workspace.settings, table.horizontalHeader()
         self._is_fitting = False
         self._shares = {
@@ -50,12 +50,12 @@ class Columns(QObject):
         for place, title in enumerate(filter(titles.__contains__, self._order)):
             self._header.moveSection(self._header.visualIndex(titles.index(title)), place)
         ranked = answer.strengths is not None
-        shown = {title: title in (answer.cells or self._answers.headings) for title in FIELDS}
+        shown = {title: title in (answer.cells or self._search.headings) for title in FIELDS}
         shown[MATCH] = ranked
         terms = answer.results.query.terms if answer.results else []
         shown[MATCHED] = ranked and not all(term.examples for term in terms)
         room, shared = table.viewport().width(), {}
-        if shown[MATCHED] and room < _ROOM_FOR_REASONS and self._answers.headings == set(USUAL):
+        if shown[MATCHED] and room < _ROOM_FOR_REASONS and self._search.headings == set(USUAL):
             shown["Album"] = shown["Year"] = False
         for column, title in enumerate(titles):
             table.setColumnHidden(column, not shown.get(title, True))
@@ -76,7 +76,7 @@ class Columns(QObject):
         for title in (*USUAL, *sorted(FIELDS.keys() - set(USUAL))):
             action = self.menu.addAction(title, partial(self._turn, title))
             action.setCheckable(True)
-            action.setChecked(title in self._answers.headings)
+            action.setChecked(title in self._search.headings)
             action.setEnabled(title != "Title")
             if title == USUAL[-1]:
                 self.menu.addSeparator()
@@ -91,13 +91,13 @@ class Columns(QObject):
                 self.sort_menu.addAction(menu_text(title), sort)
 
     def _turn(self, title: str) -> None:
-        self._answers.show_fields(set(self._answers.headings) ^ {title})
+        self._search.show_fields(set(self._search.headings) ^ {title})
 
     def _reset(self) -> None:
         self._order, self._shares = list(dict.fromkeys((*_LEADING, *COLUMNS))), dict(_SHARES)
         self._settings.remove("tracks/order")
         self._settings.remove("tracks/width")
-        self._answers.show_fields(set(USUAL))
+        self._search.show_fields(set(USUAL))
 
     def _keep_order(self) -> None:
         if not self._is_fitting:

@@ -13,7 +13,7 @@ from qbd_desktop.library.catalog.fields import TEXT_KINDS
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.search.answers import FIELDS, MATCH, Answer
+from qbd_desktop.ui.search.controller import FIELDS, MATCH, Answer
 from qbd_desktop.ui.widgets.plain_text import tip
 from qbd_desktop.ui.widgets.tables import Index
 
@@ -38,7 +38,7 @@ _STATE_ICONS = {
 
 
 class TrackModel(QAbstractTableModel):
-    moments_wanted = Signal()  # for the rows that `untimed` gives
+    untimed_shown = Signal()  # for the rows that `untimed` gives
 
     def __init__(self, answer: Answer) -> None:
         super().__init__()
@@ -121,7 +121,7 @@ class TrackModel(QAbstractTableModel):
         if any(reason.has_moment for reason in reasons):
             self._untimed.append(row)
             if len(self._untimed) == 1:
-                self.moments_wanted.emit()
+                self.untimed_shown.emit()
         texts = [
             f"{self._strength(position, 0):.0%}" if ranked else "",
             *(answer.cells[title](row) if title in answer.cells else "" for title in FIELDS),

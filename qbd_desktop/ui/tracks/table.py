@@ -8,46 +8,48 @@ from PySide6.QtGui import QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, 
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import dragged_tracks
-from qbd_desktop.ui.search.answers import MATCH, Answer, Answers, Sort
+from qbd_desktop.ui.search.controller import MATCH, Answer, Sort
 from qbd_desktop.ui.tracks.columns import Columns
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STRENGTH_ROLE, TrackModel
 from qbd_desktop.ui.widgets.tables import Index, fast_table, select_positions, selected_positions
-from qbd_desktop.ui.workspace import Ids, Workspace
+from qbd_desktop.ui.workspace import Ids
 
 
 class TrackTable(QTableView):
-    def __init__(self, workspace: Workspace, answers: Answers) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
+        search = context.search
         self.setAccessibleName("Tracks")
         self.setDragEnabled(True)
-        self._workspace, self._answers = workspace, answers
-        self.tracks = TrackModel(answers.latest)
+        self._workspace, self._search = context.workspace, search
+        self.tracks = TrackModel(search.latest)
         fast_table(self.tracks, self)
         self.setItemDelegateForColumn(COLUMNS.index(MATCH), _StrengthBar(self))
         self.typing_goes_to: QWidget | None = None
         self._arranging = self._shows_selection = False
         self._follows_best = True  # until the person picks a track
-        self.columns = Columns(self, self.tracks, workspace, answers)
+        self.columns = Columns(self, self.tracks, context.workspace, search)
         header = self.horizontalHeader()
         header.setSortIndicatorShown(True)
         header.sectionClicked.connect(self.sort_by)
         self.selectionModel().selectionChanged.connect(self._announce_selection)
-        self.tracks.moments_wanted.connect(self._find_moments, Qt.ConnectionType.QueuedConnection)
-        answers.answered.connect(self._show)
-        workspace.selection_wanted.connect(self.select)
+        self.tracks.untimed_shown.connect(self._find_moments, Qt.ConnectionType.QueuedConnection)
+        search.answered.connect(self._show)
+        context.select = self.select
         self.columns.fit()
 
     def sort_by(self, column: int) -> None:
         title, now = self.tracks.titles[column], self.tracks.answer.sort
         title = MATCH if title == MATCHED else title
-        self._answers.sort_by(
+        self._search.sort_by(
             Sort(title, not now.descending if title == now.column else title == MATCH)
         )
 
     def select(self, track_ids: Ids) -> None:
         self._follows_best = False
-        self._shows_selection = not self._answers.is_current  # as after Back
+        self._shows_selection = not self._search.is_current  # as after Back
         self._highlight(track_ids, scroll=True)
         self._workspace.set_selection(track_ids)
 

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -16,19 +16,14 @@ from qbd_desktop.hearing.analysers import CHECK
 from qbd_desktop.hearing.checks.faults import Fault
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import show_in_folder
-from qbd_desktop.ui.frame import Frame
-from qbd_desktop.ui.player.deck import Deck, cue_of
-from qbd_desktop.ui.structure.install import TITLE as STRUCTURE
+from qbd_desktop.ui.player.controller import cue_of
 from qbd_desktop.ui.upkeep.duplicates import add_button
 from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.widgets.tables import RowModel
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
-from qbd_desktop.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from qbd_desktop.ui.structure.view import StructureView
 
 _HEADINGS = dict.fromkeys(("Fault", "File", "What was found", "Folder"), "")
 _WIDTHS = {
@@ -45,11 +40,9 @@ class _Line(NamedTuple):
 
 
 class DamagedPage(QWidget):
-    def __init__(
-        self, frame: Frame, workspace: Workspace, deck: Deck, monitor: UpkeepMonitor
-    ) -> None:
+    def __init__(self, context: Context, monitor: UpkeepMonitor) -> None:
         super().__init__()
-        self._frame, self._workspace, self._deck = frame, workspace, deck
+        self._context, self._workspace, self._player = context, context.workspace, context.player
         self._monitor, self._scanner = monitor, monitor.scanner
         self.note, self._activity = Label(wrap=True), MutedLabel()
         self.model = RowModel(_HEADINGS)
@@ -74,8 +67,8 @@ class DamagedPage(QWidget):
         self.table.selectionModel().currentRowChanged.connect(self._describe)
         monitor.faults_changed.connect(self._show)
         self._scanner.progressed.connect(self._describe)
-        follower = ViewUpdater(self, workspace, monitor.list_faults)
-        self._scanner.stage_ended.connect(follower.now)
+        updater = ViewUpdater(self, context.workspace, monitor.list_faults)
+        self._scanner.stage_ended.connect(updater.now)
         self._show()
 
     @property
@@ -151,15 +144,13 @@ class DamagedPage(QWidget):
     def _look(self) -> None:
         if (line := self._line) and line.track.state == "ready":
             source = replace(Source.of_track(line.track), start=0.0, end=None)  # the whole file
-            view = cast("StructureView", self._frame.show_tab(STRUCTURE))
-            view.open(source)
-            view.point_out(line.fault.at, treble=line.fault.kind == "lossy source")
+            self._context.show_moment(source, line.fault.at, line.fault.kind == "lossy source")
             self._workspace.said.emit(line.text)
 
     def _play(self) -> None:
         if line := self._line:
             offset = max(0.0, (line.fault.at or 0) - _RUN_UP_SECONDS)
-            self._deck.play(replace(cue_of(line.track), start=0.0, end=None, offset=offset))
+            self._player.play(replace(cue_of(line.track), start=0.0, end=None, offset=offset))
 
     def _reveal(self) -> None:
         if line := self._line:

@@ -19,12 +19,12 @@ from qbd_desktop.features.upkeep.groups import (
 from qbd_desktop.features.upkeep.quality import TIED, Copy
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.names import displayable
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where, show_in_folder
-from qbd_desktop.ui.player.deck import Deck, cue_of
+from qbd_desktop.ui.player.controller import cue_of
 from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, confirm, heading
 from qbd_desktop.ui.widgets.tables import RowModel
-from qbd_desktop.ui.workspace import Workspace
 
 _PIECES = dict.fromkeys(("Title", "Artist", "Copies", "Versions", "Formats"), "")
 _COPIES = dict.fromkeys(("Copy", "Format", "kb/s", "Length", "Faults", "File", "Folder"), "")
@@ -39,9 +39,9 @@ def add_button(row: QHBoxLayout, text: str, run: Callable[[], object]) -> QPushB
 
 
 class DuplicatesPage(QWidget):
-    def __init__(self, workspace: Workspace, deck: Deck, monitor: UpkeepMonitor) -> None:
+    def __init__(self, context: Context, monitor: UpkeepMonitor) -> None:
         super().__init__()
-        self._workspace, self._deck, self._monitor = workspace, deck, monitor
+        self._workspace, self._player, self._monitor = context.workspace, context.player, monitor
         self._is_filling = False
         self.note, self.reason, self._activity = Label(wrap=True), heading(""), MutedLabel()
         self.pieces, self.copies = RowModel(_PIECES, [2, 3]), RowModel(_COPIES, [2, 3])
@@ -132,7 +132,7 @@ class DuplicatesPage(QWidget):
 
     def _follow_copy(self) -> None:
         self._enable()
-        if self._deck.playing and self._playing() and not self._is_filling:
+        if self._player.playing and self._playing() and not self._is_filling:
             self._play()
 
     def _enable(self) -> None:
@@ -144,7 +144,7 @@ class DuplicatesPage(QWidget):
         self.refuse_button.setToolTip(SAME_AUDIO if len(recordings) == 1 else _NOT_THE_SAME)
 
     def _playing(self) -> Copy | None:
-        cue = self._deck.cue
+        cue = self._player.cue
         return next(
             (each for each in self.copies.items if cue_of(each.track).same_track(cue)), None
         )
@@ -152,9 +152,9 @@ class DuplicatesPage(QWidget):
     def _play(self) -> None:
         if (copy := self._copy) and copy.track.state != "offline":
             playing = self._playing()
-            moment = self._deck.position - playing.offset + copy.offset if playing else 0.0
+            moment = self._player.position - playing.offset + copy.offset if playing else 0.0
             is_inside = 0 < moment < (copy.track.duration or 0) - 0.5
-            self._deck.play(replace(cue_of(copy.track), offset=moment * is_inside))
+            self._player.play(replace(cue_of(copy.track), offset=moment * is_inside))
 
     def _refuse(self) -> None:
         if copy := self._copy:

@@ -10,8 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.track import Track
 from qbd_desktop.runtime.progress import Progress
-from qbd_desktop.ui.scan.scanner import Scanner
-from qbd_desktop.ui.workspace import Workspace
+from qbd_desktop.ui.context import Context
 
 if TYPE_CHECKING:
     from qbd_desktop.features.upkeep.checking import Finding
@@ -25,9 +24,10 @@ class UpkeepMonitor(QObject):
     progressed = Signal()
     faults_changed = Signal()
 
-    def __init__(self, workspace: Workspace, scanner: Scanner) -> None:
-        super().__init__(workspace)
-        self._workspace, self.scanner = workspace, scanner
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
+        scanner = context.scanner
+        self._context, self._workspace, self.scanner = context, context.workspace, scanner
         self.groups: list[Group] | None = None
         self.refusals = 0  # pairs that are "not the same"
         self.activity = ""  # empty while it is not looking
@@ -71,7 +71,7 @@ class UpkeepMonitor(QObject):
         def take(found: tuple[list["Group"], int]) -> None:
             self.groups, self.refusals = found
             self.regrouped.emit()
-            self._workspace.refresh_wanted.emit()
+            self._context.refresher.refresh()
 
         self._workspace.tasks.run(read, take, key="regroup", pool="bulk")
 

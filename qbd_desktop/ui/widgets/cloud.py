@@ -33,7 +33,7 @@ class CloudWord(Protocol):
 
 class Cloud(QWidget):
     word_clicked = Signal(str)
-    menu_wanted = Signal(str, QPoint)
+    menu_requested = Signal(str, QPoint)
 
     def __init__(self) -> None:
         super().__init__(accessibleName="Word cloud")
@@ -57,7 +57,7 @@ class Cloud(QWidget):
         button = _WordButton(word, weight)
         button.clicked.connect(lambda: self.word_clicked.emit(word.word))
         button.customContextMenuRequested.connect(
-            lambda point: self.menu_wanted.emit(word.word, button.mapToGlobal(point))
+            lambda point: self.menu_requested.emit(word.word, button.mapToGlobal(point))
         )
         return button
 

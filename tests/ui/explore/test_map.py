@@ -15,7 +15,7 @@ def window(open_window, scanned):
 
 @pytest.fixture
 def view(window, qtbot):
-    page = window.frame.show_tab("Map")
+    page = window.shell.show_tab("Map")
     qtbot.waitUntil(lambda: bool(page.view and page.view.canvas.atlas), timeout=20_000)
     qtbot.wait(50)
     return page.view
@@ -42,10 +42,10 @@ def test_a_dot_is_drawn_named_and_played_at_its_place(window, view, qtbot):
     assert picture.pixelColor(point + QPoint(15, 0)) == canvas.palette().base().color()
     qtbot.mouseMove(canvas.viewport(), point)
     qtbot.waitUntil(lambda: track.title in canvas.caption.toPlainText())
-    window.workspace.play_wanted.disconnect()
-    with qtbot.waitSignal(window.workspace.play_wanted) as played:
-        qtbot.mouseClick(canvas.viewport(), LEFT, pos=point)
-    assert played.args == window.workspace.selected_ids.tolist() == [track.id]
+    played = []
+    window.context.play = played.append
+    qtbot.mouseClick(canvas.viewport(), LEFT, pos=point)
+    assert played == window.workspace.selected_ids.tolist() == [track.id]
 
 
 def test_zooming_shows_titles(view, qtbot):

@@ -13,12 +13,12 @@ LOUDNESS = Axis("quiet", "loud")
 
 
 def trigger(window, text):
-    actions = window.frame.menus["Library"].actions()
+    actions = window.shell.menus["Library"].actions()
     next(each for each in actions if text in each.text().replace("&", "")).trigger()
 
 
 def sliders_of(window, qtbot):
-    sliders = window.frame.show_tab("Axes")
+    sliders = window.shell.show_tab("Axes")
     qtbot.waitUntil(lambda: bool(sliders.rows))
     return sliders
 
@@ -64,9 +64,9 @@ def test_a_new_axis_sorts_as_a_column_and_is_remembered(open_window, scanned, qt
 
 def test_the_explorer_reviews_an_artist_and_leads_to_a_similar_one(open_window, scanned, qtbot):
     window = open_window(scanned)
-    space, explorer = window.workspace, window.frame.show_tab("Explore")
+    space, explorer = window.workspace, window.shell.show_tab("Explore")
     ids = [track.id for track in space.catalog.tracks if track.artist == "Aleksi"]
-    space.selection_wanted.emit(np.array(ids[:1]))
+    window.context.select(np.array(ids[:1]))
     explorer.levels.button(2).click()
     qtbot.waitUntil(lambda: "most typical track" in explorer.review.text(), timeout=30_000)
     assert (explorer.title.text(), explorer.entries[0].name) == ("Aleksi", "Björk Önn")
@@ -122,9 +122,11 @@ def test_predicted_ratings_and_odd_ones_reach_the_table(open_window, collection,
     dialog.table.selectRow(0)
     assert space.selected_rows().tolist() == [odd]
     assert dialog.table.isColumnHidden(5)
-    with qtbot.waitSignal(space.edit_wanted) as asked:
-        dialog.fix_button.click()
-    assert asked.args[1]["genre"].lower() == dialog.found[0].sounds_like[0].lower()
+    asked = {}
+    window.context.edit_tags = lambda _, texts: asked.update(texts)
+    dialog.fix_button.click()
+    qtbot.waitUntil(lambda: bool(asked))
+    assert asked["genre"].lower() == dialog.found[0].sounds_like[0].lower()
     with qtbot.waitSignal(space.words_changed):
         dialog.right_button.click()
     assert space.catalog.tracks[odd] not in [each.track for each in dialog.found]

@@ -22,24 +22,24 @@ def window(scanned, open_window, captured_audio):
 
 
 def test_the_panel_and_the_lane_follow_the_track(window, qtbot):
-    panel = window.frame.show_tab("Lyrics")
+    panel = window.shell.show_tab("Lyrics")
     window.workspace.search_for('lyrics:"the whistle blows across a frozen plane"')
-    qtbot.waitUntil(lambda: panel.verses.toPlainText().splitlines() == TRAIN, timeout=WAIT)
+    qtbot.waitUntil(lambda: panel.lines_view.toPlainText().splitlines() == TRAIN, timeout=WAIT)
     assert panel.origin.text() == "English. From the .lrc file beside it."
     assert panel.button.isHidden()
 
     moves = []
-    window.deck.cue_changed.connect(moves.append)
-    middle = panel.verses.cursorRect(panel.verses.document().find("wheels")).center()
-    qtbot.mouseClick(panel.verses.viewport(), Qt.MouseButton.LeftButton, pos=middle)
+    window.player.cue_changed.connect(moves.append)
+    middle = panel.lines_view.cursorRect(panel.lines_view.document().find("wheels")).center()
+    qtbot.mouseClick(panel.lines_view.viewport(), Qt.MouseButton.LeftButton, pos=middle)
     assert moves[0].offset == 6
-    window.deck.pause()
-    window.deck.seek(3.5)
+    window.player.pause()
+    window.player.seek(3.5)
     qtbot.waitUntil(lambda: panel.sung == 1, timeout=WAIT)
-    (marked,) = panel.verses.extraSelections()
+    (marked,) = panel.lines_view.extraSelections()
     assert marked.cursor.selectedText() == TRAIN[1]
 
-    timeline = window.frame.show_tab("Structure").findChild(Timeline)
+    timeline = window.shell.show_tab("Structure").findChild(Timeline)
     qtbot.waitUntil(
         lambda: bool(timeline.session.lyrics and timeline.session.overview), timeout=WAIT
     )
@@ -57,10 +57,10 @@ def test_an_answer_offers_to_transcribe_and_gives_the_size_first(window, qtbot, 
     qtbot.waitUntil(lambda: requested(library.store) == [TRANSCRIPT], timeout=WAIT)
     assert "12 tracks" in asked[0] and "290 MB" in asked[0]
 
-    panel = window.frame.show_tab("Lyrics")
+    panel = window.shell.show_tab("Lyrics")
     window.workspace.set_selection(np.array([max(window.workspace.catalog.tracks, key=_flac).id]))
     qtbot.waitUntil(lambda: panel.origin.text() == "Waiting to be transcribed.", timeout=WAIT)
-    actions = window.frame.menus["Library"].actions()
+    actions = window.shell.menus["Library"].actions()
     next(action for action in actions if action.text() == "Stop Transcribing").trigger()
     qtbot.waitUntil(panel.button.isVisible, timeout=WAIT)
     assert not requested(library.store)

@@ -3,21 +3,21 @@ from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtWidgets import QAbstractSlider, QToolButton
 
 from qbd_desktop.ui.player.bar import PlayerBar
-from qbd_desktop.ui.player.deck import Cue, Deck
+from qbd_desktop.ui.player.controller import Cue, PlayerController
 from tests.speaker import RATE, frame_numbers, write_counter
 
 
 @pytest.fixture
-def deck(qapp, captured_audio):
-    made = Deck()
+def player(qapp, captured_audio):
+    made = PlayerController()
     yield made
     made.close()
 
 
 @pytest.fixture
-def new_bar(qtbot, deck, tmp_path):
+def new_bar(qtbot, player, tmp_path):
     def make():
-        bar = PlayerBar(deck, QSettings(str(tmp_path / "kept.ini"), QSettings.Format.IniFormat))
+        bar = PlayerBar(player, QSettings(str(tmp_path / "kept.ini"), QSettings.Format.IniFormat))
         qtbot.addWidget(bar)
         bar.resize(1000, 50)
         bar.show()
@@ -32,50 +32,50 @@ def album(tmp_path):
     return [Cue(path, f"<b>{n}</b>\nx", "Artist", 10.0 * n, 10.0 * n + 10) for n in range(3)]
 
 
-def played(qtbot, deck, captured_audio):
-    qtbot.waitUntil(lambda: not deck.playing, timeout=20_000)
+def played(qtbot, player, captured_audio):
+    qtbot.waitUntil(lambda: not player.playing, timeout=20_000)
     return frame_numbers(captured_audio())
 
 
-def test_an_audition_plays_its_excerpts_and_rests(qtbot, deck, album, captured_audio):
+def test_an_audition_plays_its_excerpts_and_rests(qtbot, player, album, captured_audio):
     path, seen = album[0].path, []
-    deck.cue_changed.connect(lambda cue: seen.append(cue.offset))
-    deck.audition([Cue(path, "a", offset=5, until=6), Cue(path, "a", offset=1, until=2)])
-    assert played(qtbot, deck, captured_audio)[-1] == 2 * RATE - 1
+    player.cue_changed.connect(lambda cue: seen.append(cue.offset))
+    player.audition([Cue(path, "a", offset=5, until=6), Cue(path, "a", offset=1, until=2)])
+    assert played(qtbot, player, captured_audio)[-1] == 2 * RATE - 1
     assert seen[:2] == [5, 1]
-    assert (deck.position, deck.cue.until) == (pytest.approx(2), None)
+    assert (player.position, player.cue.until) == (pytest.approx(2), None)
 
 
-def test_the_bar_shows_and_seeks(qtbot, deck, album, new_bar):
+def test_the_bar_shows_and_seeks(qtbot, player, album, new_bar):
     cues, bar = album, new_bar()
-    deck.load(cues[1])
+    player.load(cues[1])
     assert (bar.title.text(), bar.length.text()) == ("<b>1</b> x", "0:10")
     assert "&lt;b&gt;" in bar.title.toolTip()
     middle = QPoint(bar.seek_bar.width() // 2, 5)
     qtbot.mouseClick(bar.seek_bar, Qt.MouseButton.LeftButton, pos=middle)
-    assert deck.position == pytest.approx(5, abs=0.1)
+    assert player.position == pytest.approx(5, abs=0.1)
     bar.previous_action.trigger()
-    assert (deck.cue, deck.position) == (cues[1], 0)
+    assert (player.cue, player.position) == (cues[1], 0)
     qtbot.keyClick(bar.seek_bar, Qt.Key.Key_Right)
     assert bar.elapsed.text() == "0:05"
     bar.play_action.trigger()
-    assert (deck.cue, bar.play_button.accessibleName()) == (cues[1], "Pause")
+    assert (player.cue, bar.play_button.accessibleName()) == (cues[1], "Pause")
     controls = bar.findChildren(QToolButton) + bar.findChildren(QAbstractSlider)
     assert all(control.accessibleName() for control in controls)
 
 
-def test_the_volume_is_remembered_and_heard(qtbot, deck, album, new_bar, captured_audio):
+def test_the_volume_is_remembered_and_heard(qtbot, player, album, new_bar, captured_audio):
     new_bar().volume.setValue(50)
-    deck.set_volume(1)
+    player.set_volume(1)
     assert new_bar().volume.value() == 50
-    deck.play(album[0])
-    played(qtbot, deck, captured_audio)
+    player.play(album[0])
+    played(qtbot, player, captured_audio)
     assert captured_audio().max() == pytest.approx(30000 / 32768 / 4)
 
 
-def test_a_failure_is_shown(qtbot, deck, new_bar, tmp_path):
+def test_a_failure_is_shown(qtbot, player, new_bar, tmp_path):
     bar = new_bar()
-    with qtbot.waitSignal(deck.failed, timeout=20_000):
-        deck.play(Cue(tmp_path / "gone.flac", "Gone"))
+    with qtbot.waitSignal(player.failed, timeout=20_000):
+        player.play(Cue(tmp_path / "gone.flac", "Gone"))
     assert "missing" in bar.artist.text()
     assert bar.play_button.accessibleName() == "Play"

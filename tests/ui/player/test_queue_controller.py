@@ -15,7 +15,7 @@ from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.ui.places import carry_tracks
 from qbd_desktop.ui.player import device_menu
-from qbd_desktop.ui.player.deck import Cue
+from qbd_desktop.ui.player.controller import Cue
 from tests.audio.encoded import decode
 from tests.audio.test_playback import change_sounddevice
 from tests.music import WESNOTH, ffmpeg
@@ -41,7 +41,7 @@ def write_album(folder, samples, suffix=".flac", **tags):
 
 
 def press(window, menu, text):
-    actions = window.frame.menus[menu].actions()
+    actions = window.shell.menus[menu].actions()
     next(each for each in actions if each.iconText().startswith(text)).trigger()
 
 
@@ -56,9 +56,9 @@ def play(qtbot, captured_audio):
 
     def played(window, ids, position=0):
         seen = []
-        window.deck.cue_changed.connect(lambda cue: seen.append(cue.track_id))
-        window.deck.play_tracks(ids, position)
-        qtbot.waitUntil(lambda: not window.deck.playing, timeout=60_000)
+        window.player.cue_changed.connect(lambda cue: seen.append(cue.track_id))
+        window.player.play_tracks(ids, position)
+        qtbot.waitUntil(lambda: not window.player.playing, timeout=60_000)
         sounding = np.flatnonzero(captured_audio().any(axis=1))
         return captured_audio()[sounding[0] : sounding[-1] + 1], seen
 
@@ -115,7 +115,7 @@ def test_a_cue_image_is_gapless_and_lists_keep_their_order(play, window_on, whol
     order = [0, 2, 0, 0, 1]
     heard, seen = play(window, [ids[each] for each in order], 1)
     assert np.array_equal(heard, np.concatenate([parts[each] for each in order[1:]]))
-    assert (seen, window.deck.queue_position) == ([ids[each] for each in order[1:]], 4)
+    assert (seen, window.player.queue_position) == ([ids[each] for each in order[1:]], 4)
 
 
 def test_resampling_runs_on_across_tracks(captured_audio, whole, tmp_path, monkeypatch):
@@ -158,9 +158,9 @@ def test_bad_files_and_other_rates_do_not_end_the_queue(play, window_on, whole, 
 
 def test_modes_the_panel_and_going_on(qtbot, captured_audio, open_window, scanned):
     window = open_window(scanned)
-    deck, space, catalog = window.deck, window.workspace, window.workspace.catalog
+    player, space, catalog = window.player, window.workspace, window.workspace.catalog
     rock = [track.id for track in catalog.tracks if track.artist in ("muldjord", "sectoid")]
-    panel, queue = window.frame.show_tab("Queue"), deck.guide.queue
+    panel, queue = window.shell.show_tab("Queue"), player.guide.queue
     space.set_selection(rock[:2])
     press(window, "Track", "Add to Queue")
     assert panel.summary.text().startswith("2 tracks to come")
@@ -175,17 +175,17 @@ def test_modes_the_panel_and_going_on(qtbot, captured_audio, open_window, scanne
     assert queue.ids.tolist() == [rock[5], rock[0]]
 
     seen = []
-    deck.cue_changed.connect(lambda cue: seen.append(cue.track_id))
+    player.cue_changed.connect(lambda cue: seen.append(cue.track_id))
     press(window, "Playback", "Go On")
-    deck.toggle()
-    qtbot.waitUntil(lambda: len(seen) == 16 and not deck.playing, timeout=60_000)
+    player.toggle()
+    qtbot.waitUntil(lambda: len(seen) == 16 and not player.playing, timeout=60_000)
     assert set(seen[:5]) <= set(rock) and len(set(seen)) == 16
 
     seen.clear()
     press(window, "Playback", "Repeat")
-    deck.play_tracks(rock[:2])
+    player.play_tracks(rock[:2])
     qtbot.waitUntil(lambda: len(seen) >= 5, timeout=60_000)
-    deck.pause()
+    player.pause()
     assert seen[:5] == [*rock[:2], *rock[:2], rock[0]]
     assert space.settings.value("player/repeat") == "all"
 
@@ -199,11 +199,11 @@ def test_what_follows_can_be_changed_while_playing(qtbot, window_on, tmp_path, m
     with Speaker(tmp_path, monkeypatch) as speaker:
         window = window_on(folder)
         a, b, c = listed(window)
-        window.deck.play_tracks([a, c])
-        qtbot.waitUntil(lambda: window.deck.position > 0.1, timeout=20_000)
+        window.player.play_tracks([a, c])
+        qtbot.waitUntil(lambda: window.player.position > 0.1, timeout=20_000)
         window.workspace.set_selection([b])
         press(window, "Track", "Play Next")
-        qtbot.waitUntil(lambda: not window.deck.playing, timeout=30_000)
+        qtbot.waitUntil(lambda: not window.player.playing, timeout=30_000)
         assert np.array_equal(speaker.heard(), np.arange(7 * RATE))
 
 
@@ -217,8 +217,8 @@ def test_a_new_default_device_and_a_chosen_one(qtbot, open_window, library, tmp_
         (tmp_path / "new.conf").replace(tmp_path / "asound.conf")
 
     def heard_on(name):
-        window.deck.play(Cue(counter, "Counter"))
-        qtbot.waitUntil(lambda: not window.deck.playing, timeout=20_000)
+        window.player.play(Cue(counter, "Counter"))
+        qtbot.waitUntil(lambda: not window.player.playing, timeout=20_000)
         return len(frame_numbers(np.fromfile(tmp_path / f"{name}.raw", "f4").reshape(-1, 2)))
 
     with Speaker(tmp_path, monkeypatch):
@@ -242,12 +242,12 @@ def test_music_moves_to_a_device_that_arrives(qtbot, open_window, library, tmp_p
         window = open_window(library)
         menu = window.findChild(device_menu.DeviceMenu)
         menu.choose("studio")
-        window.deck.play(Cue(write_counter(tmp_path / "counter.wav", 60), "Counter"))
+        window.player.play(Cue(write_counter(tmp_path / "counter.wav", 60), "Counter"))
         qtbot.waitUntil(lambda: len(speaker.heard()) > 0, timeout=20_000)
         qtbot.waitUntil(lambda: "not connected" in menu.actions()[-1].text(), timeout=20_000)
         config, capture = tmp_path / "asound.conf", tmp_path / "studio.raw"
         studio = f'\npcm.studio {{ type file; slave.pcm {{ type null }}; file "{capture}" }}'
         (tmp_path / "new.conf").write_text(config.read_text() + studio)
         (tmp_path / "new.conf").replace(config)
-        qtbot.waitUntil(lambda: not window.deck.playing, timeout=20_000)
+        qtbot.waitUntil(lambda: not window.player.playing, timeout=20_000)
         assert speaker.heard()[-1] < 30 * RATE

@@ -21,8 +21,8 @@ def window(open_window, scanned, monkeypatch):
 
 
 def opened(qtbot, window):
-    qtbot.waitUntil(lambda: window.frame.sidebar.place_of("playlist/1") is not None, **WAIT)
-    window.frame.sidebar.list.chosen.emit(window.frame.sidebar.place_of("playlist/1"))
+    qtbot.waitUntil(lambda: window.shell.sidebar.place_of("playlist/1") is not None, **WAIT)
+    window.shell.sidebar.list.chosen.emit(window.shell.sidebar.place_of("playlist/1"))
     view = window.findChild(PlaylistView)
     qtbot.waitUntil(lambda: view.summary.text() == "4 tracks, 48 s", **WAIT)
     return view
@@ -37,7 +37,7 @@ class Drop(QDropEvent):
 
 def test_a_playlist_is_edited_and_undone(qtbot, window, scanned):
     view, places = opened(qtbot, window), window.findChild(PlaylistPlaces)
-    table, sidebar = view.table, window.frame.sidebar.list
+    table, sidebar = view.table, window.shell.sidebar.list
 
     def expect(*track_ids):
         qtbot.waitUntil(lambda: window.workspace.shown_ids.tolist() == [*track_ids], **WAIT)
@@ -63,15 +63,15 @@ def test_a_playlist_is_edited_and_undone(qtbot, window, scanned):
 
     window.search_box.setText("artist:aleksi")
     qtbot.waitUntil(lambda: table.sequence.items == [2], **WAIT)
-    places.keeper.delete(get_playlist(scanned.store, 1))
+    places.manager.delete(get_playlist(scanned.store, 1))
     qtbot.waitUntil(lambda: window.workspace.place.key == "tracks", **WAIT)
     places.undo.trigger()
-    qtbot.waitUntil(lambda: window.frame.sidebar.place_of("playlist/1") is not None, **WAIT)
+    qtbot.waitUntil(lambda: window.shell.sidebar.place_of("playlist/1") is not None, **WAIT)
 
 
 def test_it_plays_in_order_and_is_copied(qtbot, captured_audio, window, tmp_path, monkeypatch):
     view, played = opened(qtbot, window), []
-    window.deck.cue_changed.connect(lambda cue: cue and played.append(cue.track_id))
+    window.player.cue_changed.connect(lambda cue: cue and played.append(cue.track_id))
     view.table.play(1)
     qtbot.waitUntil(lambda: played[-1:] == [12], **WAIT)
     assert [one for at, one in enumerate(played) if played[at - 1 : at] != [one]] == [9, 3, 12]
@@ -119,7 +119,7 @@ def test_a_track_lists_what_mixes_after_it(qtbot, window, scanned):
     catalog, space = scanned.catalog(), window.workspace
     mixes = [mixes_after(scanned.store, catalog, row) for row in range(len(catalog))]
     row = max(range(len(catalog)), key=lambda row: len(mixes[row]))
-    space.selection_wanted.emit(catalog.ids[[row]])
-    (action,) = (each for each in window.frame.menus["Track"].actions() if "Mi&xes" in each.text())
+    window.context.select(catalog.ids[[row]])
+    (action,) = (each for each in window.shell.menus["Track"].actions() if "Mi&xes" in each.text())
     action.trigger()
     qtbot.waitUntil(lambda: space.shown_ids.tolist() == catalog.ids[mixes[row]].tolist(), **WAIT)

@@ -33,7 +33,7 @@ def tab(qtbot, open_window, scanned, tmp_path, monkeypatch):
     with Speaker(tmp_path, monkeypatch):
         window = open_window(scanned)
         window.resize(1280, 720)
-        view = window.frame.show_tab("Structure")
+        view = window.shell.show_tab("Structure")
 
         def wait(condition):
             qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
@@ -55,14 +55,14 @@ def tab(qtbot, open_window, scanned, tmp_path, monkeypatch):
             qtbot.mouseRelease(canvas, LEFT, pos=at(end, lane))
 
         def choose(text):
-            actions = window.frame.menus["Track"].actions()
+            actions = window.shell.menus["Track"].actions()
             next(each for each in actions if each.text().replace("&", "") == text).trigger()
 
-        parts = {"session": view.session, "timeline": view.timeline, "deck": window.deck}
+        parts = {"session": view.session, "timeline": view.timeline, "player": window.player}
         helpers = {"wait": wait, "drop": drop, "at": at, "drag": drag, "choose": choose}
         yield SimpleNamespace(space=window.workspace, view=view, **parts, **helpers)
         view.session.rest()
-        window.deck.close()
+        window.player.close()
 
 
 def labels(session):
@@ -71,23 +71,23 @@ def labels(session):
 
 def test_seeking_looping_zooming_and_words(qtbot, tab, piece):
     tab.drop(piece)
-    timeline, deck, canvas = tab.timeline, tab.deck, tab.timeline.viewport()
+    timeline, player, canvas = tab.timeline, tab.player, tab.timeline.viewport()
     assert labels(tab.session) == list("ABACA")
     qtbot.mouseClick(canvas, LEFT, pos=tab.at(30, "wave"))
-    assert (deck.position, deck.playing) == (pytest.approx(30, abs=0.2), False)
+    assert (player.position, player.playing) == (pytest.approx(30, abs=0.2), False)
     assert timeline.playhead.x() + 1 == tab.at(30, "wave").x()
     qtbot.keyClick(timeline, Key.Key_Right)
-    assert deck.position == pytest.approx(40, abs=1)
+    assert player.position == pytest.approx(40, abs=1)
     qtbot.keyClick(timeline, Key.Key_Left)
-    assert deck.position == pytest.approx(18, abs=1)
+    assert player.position == pytest.approx(18, abs=1)
     tab.drag("spectrum", 50, 45)
-    assert (deck.loop, deck.playing) == (pytest.approx((45, 50), abs=0.2), True)
+    assert (player.loop, player.playing) == (pytest.approx((45, 50), abs=0.2), True)
     tab.wait(lambda: timeline.playhead.x() > tab.at(45.5, "wave").x())
     qtbot.mouseDClick(canvas, LEFT, pos=tab.at(70, "sections"))
-    assert deck.loop == pytest.approx((58, 78), abs=1)
+    assert player.loop == pytest.approx((58, 78), abs=1)
     qtbot.keyClick(timeline, Key.Key_Escape)
-    assert deck.loop is None
-    deck.pause()
+    assert player.loop is None
+    player.pause()
 
     point = QPointF(tab.at(30, "spectrum"))
     turn = QPoint(0, 2400), Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
@@ -143,8 +143,8 @@ def test_edits_are_kept_undone_and_exported(qtbot, tab, piece, scanned, tmp_path
 
 def test_matrices_and_the_preview(qtbot, tab):
     tracks, cues = tab.space.catalog.tracks, []
-    tab.deck.cue_changed.connect(cues.append)
-    tab.space.selection_wanted.emit([tracks[0].id, tracks[9].id])
+    tab.player.cue_changed.connect(cues.append)
+    tab.view.window().context.select([tracks[0].id, tracks[9].id])
     tab.choose("Compare Selected Tracks")
     matrix = tab.view.matrix
     tab.wait(lambda: tab.session.other and matrix.matrix)
@@ -157,7 +157,7 @@ def test_matrices_and_the_preview(qtbot, tab):
     ]
     assert [cue.offset for cue in cues[:2]] == pytest.approx([11, 4], abs=0.1)
 
-    tab.space.selection_wanted.emit([track.id for track in tracks])
+    tab.view.window().context.select([track.id for track in tracks])
     tab.choose("Compare Selected Tracks")
     grid = tab.view.track_matrix
     tab.wait(grid.isVisible)
@@ -169,9 +169,9 @@ def test_matrices_and_the_preview(qtbot, tab):
     tab.wait(lambda: len(grid.sources) == 4)
 
     cues.clear()
-    tab.deck.stop()
+    tab.player.stop()
     tab.choose("Play Preview")
-    tab.wait(lambda: tab.deck.playing)
+    tab.wait(lambda: tab.player.playing)
     summary = sections_of(tab.space.library, tab.space.current_track().path).summary
     assert (cues[-1].offset, cues[-1].until) == (summary.start, summary.end)
 
@@ -185,8 +185,8 @@ def test_finding_a_chorus_and_saving_it(qtbot, tab, piece, tmp_path):
     session.edit(renamed(session.form.sections, 1, "Chorus", repeats_too=True))
     assert "is at 0:18" in tab.view.readout.text()
     qtbot.keyClick(box, Key.Key_Return)
-    assert (tab.deck.playing, tab.deck.position) == (True, pytest.approx(18, abs=1))
-    tab.deck.pause()
+    assert (tab.player.playing, tab.player.position) == (True, pytest.approx(18, abs=1))
+    tab.player.pause()
 
     qtbot.keyClick(timeline, Key.Key_X)
     dialog = timeline.findChild(ExcerptDialog)
@@ -202,7 +202,7 @@ def test_finding_a_chorus_and_saving_it(qtbot, tab, piece, tmp_path):
 
 
 def test_excerpts_of_a_list(tab, tmp_path):
-    tab.space.selection_wanted.emit(tab.space.catalog.ids[:2].tolist())
+    tab.view.window().context.select(tab.space.catalog.ids[:2].tolist())
     tab.choose("Save Excerpts…")
     dialog, said = tab.view.window().findChild(ExcerptDialog), []
     tab.space.said.connect(said.append)
@@ -231,7 +231,7 @@ def test_a_broken_file_and_a_one_second_file(qtbot, tab, tmp_path):
     assert "too short" in tab.session.form.note
     for key in (Key.Key_Right, Key.Key_S, Key.Key_L, Key.Key_Plus):
         qtbot.keyClick(tab.timeline, key)
-    tab.deck.toggle()
-    tab.wait(lambda: tab.deck.position > 0.2)
-    assert tab.deck.cue.title == "blip.wav"
+    tab.player.toggle()
+    tab.wait(lambda: tab.player.position > 0.2)
+    assert tab.player.cue.title == "blip.wav"
     assert not tab.view.grab().isNull()

@@ -4,7 +4,7 @@ from qbd_desktop.features.scan.listing import relist
 from qbd_desktop.tags.reading import read_tags
 from qbd_desktop.ui.tag import changes
 from qbd_desktop.ui.tag.editor import TagEditor
-from qbd_desktop.ui.tag.jobs import Jobs
+from qbd_desktop.ui.tag.jobs import TagWriteRunner
 from tests.tags.samples import write
 from tests.ui.tag.test_tag_page import PATIENCE, trigger
 
@@ -16,7 +16,7 @@ def agreeing(monkeypatch):
 
 def press(window, qtbot, button):
     qtbot.waitUntil(button.isEnabled, timeout=PATIENCE)
-    with qtbot.waitSignal(window.findChild(Jobs).reported, timeout=PATIENCE) as reported:
+    with qtbot.waitSignal(window.findChild(TagWriteRunner).reported, timeout=PATIENCE) as reported:
         button.click()
     return reported.args[0]
 
@@ -29,8 +29,8 @@ def test_editing_several_tracks_leaves_what_differs(open_window, scanned, music,
     before = [read_tags(song).fields for song in songs]
     window = open_window(scanned)
     space = window.workspace
-    space.selection_wanted.emit(space.catalog.ids[space.catalog.rows_under(music / "muldjord")])
-    trigger(window.frame.menus["Track"], "Edit Tags")
+    window.context.select(space.catalog.ids[space.catalog.rows_under(music / "muldjord")])
+    trigger(window.shell.menus["Track"], "Edit Tags")
     editor = window.findChild(TagEditor)
     qtbot.waitUntil(lambda: bool(editor.boxes), timeout=PATIENCE)
     title, stars = editor.boxes["title"], editor.boxes["rating"]
@@ -53,7 +53,7 @@ def test_a_garbled_name_is_repaired(open_window, scanned, music, qtbot):
     write(song, {"artist": ["CÃ©line"]}, typed=["CÃ©line"])
     relist(scanned.store, [song])
     window = open_window(scanned)
-    page = window.frame.show_tab("Garbled Names")
+    page = window.shell.show_tab("Garbled Names")
     assert press(window, qtbot, page.write_button) == "1 file written."
     assert read_tags(song).fields["artist"] == ["Céline"]
     qtbot.waitUntil(lambda: page.note.text() == "No name looks garbled.", timeout=PATIENCE)

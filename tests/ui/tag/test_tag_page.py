@@ -11,7 +11,7 @@ from qbd_desktop.ui import backup
 from qbd_desktop.ui.tag import changes
 from qbd_desktop.ui.tag import page as page_module
 from qbd_desktop.ui.tag.history import HistoryDialog
-from qbd_desktop.ui.tag.jobs import Jobs, OutcomeDialog
+from qbd_desktop.ui.tag.jobs import OutcomeDialog, TagWriteRunner
 from qbd_desktop.ui.tag.model import COLUMNS
 
 PATIENCE = 60_000
@@ -31,8 +31,8 @@ def window(open_window, scanned, monkeypatch):
 
 @pytest.fixture
 def page(window, qtbot):
-    trigger(window.frame.menus["Library"], "Preview Tags")
-    shown = window.frame.show_tab("Tag Proposals")
+    trigger(window.shell.menus["Library"], "Preview Tags")
+    shown = window.shell.show_tab("Tag Proposals")
     qtbot.waitUntil(lambda: shown.review.model.rowCount() > 0, timeout=PATIENCE)
     return shown
 
@@ -44,17 +44,17 @@ def narrow(qtbot, review, text):
 
 
 def test_a_page_first_opened_during_a_write_says_why_it_waits(window, qtbot):
-    jobs = window.findChild(Jobs)
+    jobs = window.findChild(TagWriteRunner)
     with qtbot.waitSignal(jobs.ended, timeout=PATIENCE):
         jobs.undo(lambda _: [])
-        page = window.frame.show_tab("Tag Proposals")
+        page = window.shell.show_tab("Tag Proposals")
         assert "Working on your files" in page.message.text()
         assert not page.preview_button.isEnabled()
     assert page.preview_button.isEnabled()
 
 
 def test_review_write_and_undo(window, page, qtbot, music):
-    review, model, jobs = page.review, page.review.model, window.findChild(Jobs)
+    review, model, jobs = page.review, page.review.model, window.findChild(TagWriteRunner)
     song, locked = music / "muldjord" / "chaos_god.flac", music / "muldjord" / "armygeddon.mp3"
     old = song.read_bytes()
     locked.chmod(0o444)
@@ -74,7 +74,7 @@ def test_review_write_and_undo(window, page, qtbot, music):
     fields = read_tags(song).fields
     assert (by_people(fields)["genre"], "mood" in fields) == (["<b>Mine</b>"], False)
 
-    trigger(window.frame.menus["Library"], "Tag History")
+    trigger(window.shell.menus["Library"], "Tag History")
     dialog = window.findChild(HistoryDialog)
     qtbot.waitUntil(dialog.undo_batch.isEnabled, timeout=PATIENCE)
     with qtbot.waitSignal(jobs.reported, timeout=PATIENCE):
@@ -136,7 +136,7 @@ def test_a_failed_export_clears_its_status(window, qtbot, tmp_path, monkeypatch)
     nowhere = str(tmp_path / "missing" / "out.csv")
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *a: (nowhere, a[3].split(";;")[0]))
     with qtbot.waitSignal(window.workspace.warned, timeout=PATIENCE):
-        trigger(window.frame.menus["File"], "Tracks and Words")
+        trigger(window.shell.menus["File"], "Tracks and Words")
         assert window.statusBar().currentMessage().startswith("Exporting")
     assert window.statusBar().currentMessage() == ""
 
@@ -155,7 +155,7 @@ def test_export_back_up_and_restore(window, qtbot, tmp_path, monkeypatch):
         ("Back Up", "backed up"),
         ("Restore", "Restored"),
     ]:
-        trigger(window.frame.menus["File"], action)
+        trigger(window.shell.menus["File"], action)
         qtbot.waitUntil(lambda done=done: any(done in text for text in said), timeout=PATIENCE)
     assert len((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()) == 17
 
@@ -170,9 +170,9 @@ def test_restoring_a_damaged_library_leaves_the_window_working(
     with pytest.raises(DamagedLibrary):
         scanned.catalog()
     with qtbot.waitSignal(window.workspace.words_changed, timeout=PATIENCE):
-        trigger(window.frame.menus["File"], "Restore")
+        trigger(window.shell.menus["File"], "Restore")
     with scanned.store.writing() as db:
         assert db.execute("SELECT count(*) FROM tracks").fetchone() == (16,)
-    trigger(window.frame.menus["Library"], "Preview Tags")
-    model = window.frame.show_tab("Tag Proposals").review.model
+    trigger(window.shell.menus["Library"], "Preview Tags")
+    model = window.shell.show_tab("Tag Proposals").review.model
     qtbot.waitUntil(lambda: model.rowCount() > 0, timeout=PATIENCE)

@@ -26,28 +26,28 @@ def window(open_window, library, tmp_path):
 
 
 def trigger(window, menu, text):
-    (action,) = (a for a in window.frame.menus[menu].actions() if text in a.text().replace("&", ""))
+    (action,) = (a for a in window.shell.menus[menu].actions() if text in a.text().replace("&", ""))
     action.trigger()
 
 
 def searched(qtbot, window, text, words):
     window.workspace.search_for(text)
     thumbs = window.findChild(Thumbs)
-    qtbot.waitUntil(lambda: window.answers.is_current and list(thumbs.answers) == words, **WAIT)
+    qtbot.waitUntil(lambda: window.search.is_current and list(thumbs.answers) == words, **WAIT)
     return thumbs
 
 
 def test_a_thumb_changes_the_ranking_and_a_second_press_takes_it_back(qtbot, window, library):
     space, thumbs = window.workspace, searched(qtbot, window, "happy", ["happy"])
     best, tenth = space.shown_ids[[0, 9]]
-    space.selection_wanted.emit(np.array([tenth]))
+    window.context.select(np.array([tenth]))
     thumbs.buttons[True].click()
     qtbot.waitUntil(
         lambda: space.shown_ids[0] == tenth and thumbs.answers == {"happy": True}, **WAIT
     )
     thumbs.buttons[True].click()
     qtbot.waitUntil(lambda: space.shown_ids[0] == best, **WAIT)
-    space.selection_wanted.emit(np.array([best]))
+    window.context.select(np.array([best]))
     trigger(window, "Track", "Does Not Fit")
     qtbot.waitUntil(lambda: best not in space.shown_ids, **WAIT)
     assert examples_of(library, "happy") == {best: False}
@@ -68,19 +68,19 @@ def test_a_cloud_word_that_does_not_fit_leaves_the_cloud(qtbot, window):
 
     qtbot.waitUntil(lambda: bool(cloud()), **WAIT)
     word = cloud()[0]
-    dict(window.frame.word_actions)["“{}” Does Not Fit"](word)
+    dict(window.shell.word_actions)["“{}” Does Not Fit"](word)
     qtbot.waitUntil(lambda: word not in cloud(), **WAIT)
 
 
 def test_teach_a_word_then_answer_and_remove_in_the_words_tab(qtbot, window, library):
-    window.workspace.selection_wanted.emit(np.array([1, 9, 17]))
+    window.context.select(np.array([1, 9, 17]))
     trigger(window, "Track", "Teach a Word")
     dialog = window.findChild(TeachDialog)
     assert not dialog.fits.isEnabled()
     qtbot.keyClicks(dialog.word, "moss drive")
     dialog.review.setChecked(True)
     qtbot.keyClick(dialog.word, Qt.Key.Key_Return)
-    page = window.frame.show_tab("Words")
+    page = window.shell.show_tab("Words")
     pane = page.examples
     qtbot.waitUntil(lambda: len(page.words.items) == 3 and len(pane.tracks.items) == 20, **WAIT)
     assert pane.word == "moss drive"
@@ -97,9 +97,9 @@ def test_teach_a_word_then_answer_and_remove_in_the_words_tab(qtbot, window, lib
 
 
 def test_a_note_stays_with_its_track_and_is_saved_on_closing(qtbot, window, library):
-    panel = window.frame.show_tab("Notes")
+    panel = window.shell.show_tab("Notes")
     for track_id, text in ((3, "ottilie liked"), (4, "last waltz")):
-        window.workspace.selection_wanted.emit(np.array([track_id]))
+        window.context.select(np.array([track_id]))
         title = f"Song {track_id - 1}"
         qtbot.waitUntil(lambda title=title: panel.title.text() == title, **WAIT)
         qtbot.keyClicks(panel.editor, text)
@@ -115,7 +115,7 @@ def test_importing_reports_rows_and_teaches(qtbot, window, tmp_path):
     qtbot.waitUntil(lambda: len(dialog.imports.items) == 1, **WAIT)
     assert "line 2 (gone.mp3)" in dialog.report.toPlainText()
     assert "Cannot read" in dialog.report.toPlainText()
-    page = window.frame.show_tab("Words")
+    page = window.shell.show_tab("Words")
     qtbot.waitUntil(lambda: "gym" in [word.word for word in page.words.items], **WAIT)
 
 

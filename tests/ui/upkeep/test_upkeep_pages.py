@@ -13,22 +13,24 @@ def column(model, number):
 def test_duplicates_and_faults(qtbot, open_window, library, tmp_path, captured_audio, monkeypatch):
     add_copies(library, tmp_path / "doubled")
     window = open_window(library)
-    deck = window.deck
-    qtbot.waitUntil(lambda: window.frame.sidebar.place_of("page/Duplicates") is not None)
+    player = window.player
+    qtbot.waitUntil(lambda: window.shell.sidebar.place_of("page/Duplicates") is not None)
     with qtbot.waitSignal(window.scanner.stage_ended, **WAIT):
         window.scanner.scan()
-    page = window.frame.show_tab("Duplicates")
+    page = window.shell.show_tab("Duplicates")
     qtbot.waitUntil(lambda: "lossy source" in column(page.copies, 4), **WAIT)
     assert column(page.copies, 0)[:5] == ["★ Best", "Identical", "Lesser", "Lesser", "Lesser"]
     assert column(page.pieces, 2) == ["5\u2002"] and column(page.pieces, 3) == ["2\u2002"]
 
     page.play_button.click()
-    deck.pause()
-    deck.seek(10)
+    player.pause()
+    player.seek(10)
     page.copy_table.selectRow(2)
     page.play_button.click()
-    deck.pause()
-    assert deck.cue.path.endswith("small.mp3") and deck.cue.offset == pytest.approx(14.5, abs=0.1)
+    player.pause()
+    assert player.cue.path.endswith("small.mp3") and player.cue.offset == pytest.approx(
+        14.5, abs=0.1
+    )
 
     page.refuse_button.click()
     qtbot.waitUntil(lambda: "small.mp3" not in column(page.copies, 5), **WAIT)
@@ -39,7 +41,7 @@ def test_duplicates_and_faults(qtbot, open_window, library, tmp_path, captured_a
     qtbot.waitUntil(sheet.exists, **WAIT)
     assert "fake.flac" in sheet.read_text() and "small.mp3" not in sheet.read_text()
 
-    page = window.frame.show_tab("Damaged Files")
+    page = window.shell.show_tab("Damaged Files")
     qtbot.waitUntil(lambda: column(page.model, 0) == ["Truncated", "Lossy source"], **WAIT)
     window.scanner.set_paused(True)
     page.check_button.click()
@@ -48,7 +50,7 @@ def test_duplicates_and_faults(qtbot, open_window, library, tmp_path, captured_a
     page.pause_button.click()
     qtbot.waitUntil(lambda: "10 of 10 files checked" in page.note.text(), **WAIT)
     page.look_button.click()
-    view, place = window.frame.show_tab("Structure"), page.model.items[0].fault.at
+    view, place = window.shell.show_tab("Structure"), page.model.items[0].fault.at
     qtbot.waitUntil(lambda: view.session.study is not None, **WAIT)
     assert view.session.source.path.endswith("cut.mp3")
     assert 0 < view.timeline.span[0] < place <= view.timeline.span[1] + 0.1

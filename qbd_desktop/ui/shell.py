@@ -56,7 +56,7 @@ class LazyPage(QWidget):
         super().hideEvent(event)
 
 
-class Frame(QObject):
+class WindowShell(QObject):
     moved = Signal()  # to another question, view or page
 
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:

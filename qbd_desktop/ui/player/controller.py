@@ -37,7 +37,7 @@ def cue_of(track: Track) -> Cue:
 
 
 class Guide(Protocol):
-    """Knows the queue and the library, which the deck does not."""
+    """Knows the queue and the library, which the player does not."""
 
     @property
     def given_position(self) -> int | None: ...
@@ -47,21 +47,21 @@ class Guide(Protocol):
     def step(self, direction: int, asked: bool) -> bool: ...
 
     def plan(self, keep_level: bool = False) -> None:
-        """Answers, a moment later, with `Deck.set_plan`."""
+        """Answers, a moment later, with `PlayerController.set_plan`."""
 
     def advanced(self) -> None: ...
 
     def pass_over(self) -> None: ...
 
 
-class Deck(QObject):
+class PlayerController(QObject):
     cue_changed = Signal(object)  # Cue or None
     playing_changed = Signal(bool)
     duration_changed = Signal()
     loop_changed = Signal()
     moved = Signal()  # the position jumped
     failed = Signal(str)
-    play_wanted = Signal()  # Play was pressed with nothing loaded
+    pressed_while_empty = Signal()  # Play, with nothing loaded
     _reported = Signal(str, str)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -143,7 +143,7 @@ class Deck(QObject):
 
     def toggle(self) -> None:
         if self.cue is None:
-            self.play_wanted.emit()
+            self.pressed_while_empty.emit()
         elif self.playing:
             self.pause()
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 
 from qbd_desktop.features.teach.examples import add_examples, remove_examples
 from qbd_desktop.features.teach.updating import update_learnt_words
@@ -17,9 +17,7 @@ def quoted(words: Sequence[str]) -> str:
     return ", ".join(f"“{word}”" for word in words)
 
 
-class Teacher(QObject):
-    review_wanted = Signal(str)  # a word
-
+class TeachingController(QObject):
     def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)
         self._workspace = workspace

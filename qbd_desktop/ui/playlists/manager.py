@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
+from PySide6.QtWidgets import QInputDialog, QMenu
 
 from qbd_desktop.features.playlists import editing
 from qbd_desktop.features.playlists.exporting import copy_tracks, export_list
@@ -20,9 +20,10 @@ from qbd_desktop.library.store.playlists import (
     next_action,
     undo_playlist_edit,
 )
+from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where
 from qbd_desktop.ui.scan.folders import choose_folder
-from qbd_desktop.ui.workspace import NO_IDS, Ids, Workspace
+from qbd_desktop.ui.workspace import NO_IDS, Ids
 
 _ABSOLUTE = "Playlist with full paths (*.m3u8 *.m3u)"
 _RELATIVE = "Playlist with relative paths (*.m3u8 *.m3u)"
@@ -30,27 +31,27 @@ _CUE_SHEET = "Cue sheet (*.csv)"
 _CALM_MILLISECONDS = 1500  # a scan changes the catalog many times a second
 
 
-class KeptPlaylists(NamedTuple):
+class LoadedPlaylists(NamedTuple):
     playlists: dict[int, Playlist]
     track_ids: dict[int, Ids]
     undoes: str = ""
     redoes: str = ""
 
 
-class PlaylistKeeper(QObject):
+class PlaylistManager(QObject):
     changed = Signal()
     made = Signal(int)  # the id of a playlist to open
 
-    def __init__(self, window: QWidget, workspace: Workspace) -> None:
-        super().__init__(window)
-        self._window, self._space = window, workspace
-        self.kept = KeptPlaylists({}, {})
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
+        self._window, self._workspace = context.window, context.workspace
+        self.kept = LoadedPlaylists({}, {})
         self.has_edited = False
         self._edits_under_way = 0
         self._soon = QTimer(self, singleShot=True, interval=_CALM_MILLISECONDS)
         self._soon.timeout.connect(self.reload)
-        workspace.catalog_changed.connect(self.reload_soon)
-        workspace.refresh_wanted.connect(self.reload)
+        context.workspace.catalog_changed.connect(self.reload_soon)
+        context.refresher.store_changed.connect(self.reload)
         self.reload()
 
     @property
@@ -59,8 +60,8 @@ class PlaylistKeeper(QObject):
         return self._edits_under_way > 0
 
     def reload(self) -> None:
-        library = self._space.library
-        self._space.tasks.run(lambda _: _load(library), self._take, key="playlists")
+        library = self._workspace.library
+        self._workspace.tasks.run(lambda _: _load(library), self._take, key="playlists")
 
     def reload_soon(self) -> None:
         if not self._soon.isActive():
@@ -69,9 +70,9 @@ class PlaylistKeeper(QObject):
     def edit(
         self, change: Callable[[Library], object], then: Callable[[object], object] | None = None
     ) -> None:
-        space = self._space
+        space = self._workspace
 
-        def done(outcome: tuple[object, KeptPlaylists]) -> None:
+        def done(outcome: tuple[object, LoadedPlaylists]) -> None:
             self._edits_under_way -= 1
             space.tasks.cancel("playlists")
             is_news = outcome[1].undoes and outcome[1].playlists != self.kept.playlists
@@ -114,13 +115,13 @@ class PlaylistKeeper(QObject):
         news = f"Deleted “{playlist.name}”. Edit ▸ Undo brings it back."
         self.edit(
             lambda library: delete_playlist(library.store, playlist.id),
-            lambda _: self._space.said.emit(news),
+            lambda _: self._workspace.said.emit(news),
         )
 
     def undo(self, redo: bool = False) -> None:
         self.edit(
             lambda library: undo_playlist_edit(library.store, redo),
-            lambda action: self._space.said.emit(f"{'Redid' if redo else 'Undid'} {action}."),
+            lambda action: self._workspace.said.emit(f"{'Redid' if redo else 'Undid'} {action}."),
         )
 
     def fill_export_menu(self, menu: QMenu, named: Callable[[], tuple[str, Ids]]) -> None:
@@ -129,7 +130,7 @@ class PlaylistKeeper(QObject):
         menu.addAction("&Numbered Copies in a Folder…", lambda: self._copy(named()[1]))
 
     def _export(self, name: str, track_ids: Ids, *kinds: str) -> None:
-        space = self._space
+        space = self._workspace
         if chosen := ask_where(self._window, "Export Playlist", file_stem(name), *kinds):
             path, kind = chosen
             space.tasks.run(
@@ -143,7 +144,7 @@ class PlaylistKeeper(QObject):
             self.copy_to(folder, track_ids)
 
     def copy_to(self, folder: Path, track_ids: Ids) -> None:
-        space = self._space
+        space = self._workspace
 
         def work(cancel: threading.Event) -> list[str]:
             complaints = []
@@ -166,7 +167,7 @@ class PlaylistKeeper(QObject):
         name, agreed = QInputDialog.getText(self._window, title, prompt, text=name)
         return name.strip() if agreed else ""
 
-    def _take(self, kept: KeptPlaylists) -> None:
+    def _take(self, kept: LoadedPlaylists) -> None:
         before = self.kept
         # The same array for the same tracks, by which views can tell that nothing has changed.
         for key, playlist in kept.playlists.items():
@@ -176,8 +177,8 @@ class PlaylistKeeper(QObject):
         self.changed.emit()
 
 
-def _load(library: Library) -> KeptPlaylists:
+def _load(library: Library) -> LoadedPlaylists:
     playlists = {playlist.id: playlist for playlist in editing.list_playlists(library)}
     undoes, redoes = (next_action(library.store, redo) or (0, "") for redo in (False, True))
     track_ids = {key: playlist.track_ids for key, playlist in playlists.items()}
-    return KeptPlaylists(playlists, track_ids, undoes[1], redoes[1])
+    return LoadedPlaylists(playlists, track_ids, undoes[1], redoes[1])

@@ -19,6 +19,7 @@ _QUIET_MILLISECONDS = 1000 * (LEAST_SECONDS_BETWEEN + 1)
 
 
 class Refresher(QObject):
+    store_changed = Signal()
     refreshed = Signal()
     settled = Signal()  # the work of starting up is over
 
@@ -28,13 +29,17 @@ class Refresher(QObject):
         self._running = self._again = False
         self._is_first = True
         self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self.refresh)
+        self._timer.timeout.connect(self._poll)
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
         self._quiet.timeout.connect(self._keep)
         workspace.catalog_changed.connect(self._quiet.start)
-        workspace.refresh_wanted.connect(self.refresh)
 
     def refresh(self) -> None:
+        """Call it after changing the store."""
+        self._poll()
+        self.store_changed.emit()
+
+    def _poll(self) -> None:
         self._again = self._running
         if not self._running:
             self._running = True

@@ -45,7 +45,7 @@ class Answer:
     given: Rows | None = None  # the order that the question or its place asks for
 
 
-class Answers(QObject):
+class SearchController(QObject):
     answered = Signal(object)
 
     def __init__(self, workspace: Workspace) -> None:
