@@ -3,15 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from PySide6.QtCore import QMimeData, QUrl
 from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 
 TRACKS, COVERS = "Tracks", "Covers"
-_TRACK_IDS = "application/x-qbd-track-ids"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,21 +25,3 @@ class Place:
 
 
 ALL_TRACKS = Place("tracks", "All Tracks", "mdi6.music-note", opens_in=TRACKS)
-
-
-def carry_tracks(dragged: QMimeData, track_ids: ArrayLike) -> None:
-    dragged.setData(_TRACK_IDS, np.asarray(track_ids, np.int64).tobytes())
-
-
-def dragged_tracks(catalog: Catalog, track_ids: ArrayLike) -> QMimeData:
-    """Their files for other programs, and their ids for this one."""
-    paths = dict.fromkeys(catalog.tracks.values("path", catalog.rows_of(track_ids)))
-    dragged = QMimeData()
-    dragged.setUrls([QUrl.fromLocalFile(path) for path in paths])
-    carry_tracks(dragged, track_ids)
-    return dragged
-
-
-def carried_tracks(dragged: QMimeData) -> NDArray[np.int64]:
-    """The ids of the tracks that were dragged from a view, or none."""
-    return np.frombuffer(bytes(dragged.data(_TRACK_IDS).data()), np.int64)

@@ -140,7 +140,7 @@ def test_sorting_keeps_the_selection_and_is_remembered(qtbot, open_window, scann
         window.table.sort_by(COLUMNS.index("Year"))
         years = [track.year for track in settle(qtbot, window)]
     assert years == sorted(years, reverse=True)
-    assert [url.toLocalFile() for url in window.table.selected_files().urls()] == [
+    assert [url.toLocalFile() for url in window.table.dragged().urls()] == [
         Path(chosen.path).as_posix()
     ]
     window.close()

@@ -5,11 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QPoint, QSize, QStringListModel, Qt
 from PySide6.QtGui import (
-    QDrag,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
     QPixmap,
     QResizeEvent,
     QShowEvent,
@@ -20,13 +15,13 @@ from qbd_desktop.features.browse.cover_words import first_rows
 from qbd_desktop.features.browse.facets import albums_among
 from qbd_desktop.library.catalog.albums import Album, AlbumIndex, album_index
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
-from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.covers.thumbnails import Thumbnails
 from qbd_desktop.ui.covers.tiles import MARGIN, SIDE, TilePainter
-from qbd_desktop.ui.places import TRACKS, dragged_tracks
+from qbd_desktop.ui.places import TRACKS
 from qbd_desktop.ui.sidebar.library import library_place
 from qbd_desktop.ui.widgets.tables import selected_positions
+from qbd_desktop.ui.widgets.track_views import TrackViewMixin
 from qbd_desktop.ui.workspace import Ids
 
 
@@ -39,7 +34,9 @@ class _Shown(NamedTuple):
     titles: list[str]
 
 
-class CoverGrid(QListView):
+class CoverGrid(TrackViewMixin, QListView):
+    drag_icon = "mdi6.album"
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         workspace = context.workspace
@@ -113,6 +110,7 @@ class CoverGrid(QListView):
             self.doItemsLayout()
             self.verticalScrollBar().setValue(scrolled)
             self._mark_selection(asked_anew)
+        self.empty_text = "No album matches."
         self.viewport().update()
 
     def _mark_selection(self, scroll: bool) -> None:
@@ -129,7 +127,7 @@ class CoverGrid(QListView):
             self.setAutoScroll(True)
             self._is_marking = False
 
-    def _selected_ids(self) -> Ids:
+    def selected_ids(self) -> Ids:
         assert self.shown
         catalog, album_order, rows, numbers, *_ = self.shown
         return catalog.ids[
@@ -138,7 +136,7 @@ class CoverGrid(QListView):
 
     def _announce_selection(self) -> None:
         if self.shown and not self._is_marking and self.selectionModel().hasSelection():
-            self._context.select(self._selected_ids())
+            self._context.select(self.selected_ids())
 
     def _open_menu(self, point: QPoint) -> None:
         if self.indexAt(point).isValid():
@@ -161,32 +159,6 @@ class CoverGrid(QListView):
     def updateGeometries(self) -> None:
         super().updateGeometries()
         self.verticalScrollBar().setSingleStep(SIDE // 4)  # Qt's is a whole row
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if self.shown and not self.shown.titles:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(theme.muted())
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No album matches.")
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() in (Qt.MouseButton.BackButton, Qt.MouseButton.ForwardButton):
-            event.ignore()  # for the window
-        else:
-            super().mousePressEvent(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
-            self.open(self.currentIndex().row())
-        else:
-            super().keyPressEvent(event)
-
-    def startDrag(self, actions: Qt.DropAction) -> None:
-        if self.shown:
-            drag = QDrag(self)
-            drag.setMimeData(dragged_tracks(self.shown.catalog, self._selected_ids()))
-            drag.setPixmap(theme.icon("mdi6.album").pixmap(32))
-            drag.exec(Qt.DropAction.CopyAction)
 
 
 def _gather(catalog: Catalog, track_ids: Ids) -> _Shown:

@@ -25,7 +25,8 @@ from qbd_desktop.runtime.pools import check
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.widgets.cloud import Cloud
-from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, SidePage, heading, tip
+from qbd_desktop.ui.widgets.layouts import ScrollingColumn
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, tip
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ class Findings(NamedTuple):
     neighbours: "list[Neighbour]"
 
 
-class ExplorePanel(SidePage):
+class ExplorePanel(ScrollingColumn):
     def __init__(self, context: Context) -> None:
         super().__init__("Review and similar music")
         workspace = context.workspace

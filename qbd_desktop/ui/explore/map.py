@@ -20,7 +20,8 @@ from qbd_desktop.formatting import count
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.explore.axes_model import AxesModel
 from qbd_desktop.ui.explore.canvas import MapCanvas, Mask
-from qbd_desktop.ui.widgets.plain_text import MutedLabel, menu_text, tool_button
+from qbd_desktop.ui.widgets.buttons import tool_button
+from qbd_desktop.ui.widgets.plain_text import MutedLabel, menu_text
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 from qbd_desktop.ui.workspace import Ids
 

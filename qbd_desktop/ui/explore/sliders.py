@@ -23,7 +23,9 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.explore.axes_model import AxesModel
-from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, SidePage, tip, tool_button
+from qbd_desktop.ui.widgets.buttons import tool_button
+from qbd_desktop.ui.widgets.layouts import ScrollingColumn
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, tip
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 from qbd_desktop.ui.workspace import Workspace
 
@@ -35,7 +37,7 @@ _HANDLE = 8  # pixels from the slider's edge to the middle of a handle
 Survey = dict[Axis, tuple[np.ndarray, str]]
 
 
-class Sliders(SidePage):
+class Sliders(ScrollingColumn):
     def __init__(self, context: Context, axes_model: AxesModel) -> None:
         super().__init__("Axes")
         self._workspace, self._axes_model = context.workspace, axes_model

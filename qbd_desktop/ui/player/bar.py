@@ -3,11 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QKeySequence, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
-    QSizePolicy,
     QSlider,
     QStyle,
     QToolButton,
@@ -18,31 +17,12 @@ from PySide6.QtWidgets import (
 from qbd_desktop.formatting import clock
 from qbd_desktop.ui.player.controller import PlayerController
 from qbd_desktop.ui.theme import icon
-from qbd_desktop.ui.widgets.plain_text import tip
+from qbd_desktop.ui.widgets.plain_text import ElidedLabel
 
 _VOLUME_KEY = "player/volume"
 _SKIP_SECONDS = 10
 _VOLUME_STEP = 5
 _LIT_WHEN_ON = "QToolButton:checked { border: 2px solid palette(highlight); border-radius: 5px }"
-
-
-class OneLineLabel(QLabel):
-    """Plain text that is cut short to fit, and given whole as a tooltip."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-
-    def show_text(self, text: str) -> None:
-        self.setText(" ".join(text.split()))
-        self.setToolTip(tip(text))
-
-    def paintEvent(self, _event: QPaintEvent) -> None:
-        area = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
-        with QPainter(self) as painter:
-            painter.drawText(area, int(self.alignment()), text)
 
 
 class JumpSlider(QSlider):
@@ -108,7 +88,7 @@ class PlayerBar(QWidget):
         self._show_state()
 
     def _make_widgets(self) -> None:
-        self.title, self.artist = OneLineLabel(), OneLineLabel()
+        self.title, self.artist = ElidedLabel(), ElidedLabel()
         font = self.title.font()
         font.setBold(True)
         self.title.setFont(font)

@@ -76,7 +76,10 @@ class DeviceMenu(QMenu):
         self.clear()
         texts = {"": "System Default"}
         texts |= {name: name for name in (self._devices.names if self._devices else ())}
-        texts.setdefault(self._chosen, self._chosen + " (not connected)" * bool(self._devices))
+        if self._chosen not in texts:
+            texts[self._chosen] = (
+                f"{self._chosen} (not connected)" if self._devices else self._chosen
+            )
         for name, text in texts.items():
             action = self.addAction(menu_text(text), partial(self.choose, name))
             action.setCheckable(True)

@@ -25,7 +25,7 @@ _REPEATS: dict[Repeat, tuple[str, str, Repeat]] = {
 def install(context: Context) -> None:
     shell, workspace = context.shell, context.workspace
     queue_controller = QueueController(workspace, context.player)
-    shell.add_side_tab(QUEUE, lambda: QueuePanel(queue_controller, workspace))
+    shell.add_side_tab(QUEUE, lambda: QueuePanel(context, queue_controller))
     _add_track_actions(context, queue_controller)
     buttons = _add_modes(shell, queue_controller)
     shell.menus["Playback"].addMenu(DeviceMenu(workspace, context.player, context.window))

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 from qbd_desktop.features.playlists.course import Stop
 from qbd_desktop.meaning.query.journeys import MOST_STOPS
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.widgets.plain_text import Label, tool_button
+from qbd_desktop.ui.widgets.buttons import tool_button
+from qbd_desktop.ui.widgets.plain_text import Label
 from qbd_desktop.ui.workspace import Workspace
 
 _IN_A_ROW = 3

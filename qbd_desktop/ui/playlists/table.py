@@ -4,21 +4,13 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QMimeData, QPoint, Qt, QUrl, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import (
     QAction,
-    QDrag,
-    QDragEnterEvent,
-    QDragLeaveEvent,
-    QDragMoveEvent,
-    QDropEvent,
-    QKeyEvent,
     QKeySequence,
-    QPainter,
-    QPaintEvent,
     QShowEvent,
 )
-from PySide6.QtWidgets import QMenu, QTableView
+from PySide6.QtWidgets import QMenu
 
 from qbd_desktop.formatting import clock
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
@@ -26,16 +18,15 @@ from qbd_desktop.library.catalog.fields import cells_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.places import carried_tracks, carry_tracks
 from qbd_desktop.ui.widgets.plain_text import tip
-from qbd_desktop.ui.widgets.tables import Index, RowModel, select_positions, selected_positions
+from qbd_desktop.ui.widgets.tables import Index, RowModel, selected_positions
+from qbd_desktop.ui.widgets.track_views import TrackTableView
 from qbd_desktop.ui.workspace import NO_IDS, Ids
 
 _HEADINGS = {"#": "", "Title": "", "Artist": "", "Starts": "How far into the list it starts"}
 _HEADINGS |= {"Length": "", "BPM": "", "Key": "On the Camelot wheel, where neighbours go together"}
 _WIDTHS = {0: "000", 3: "0:00:00", 4: "Length", 5: "BPM", 6: "12A"}
 _TITLE = 1
-_SCROLLING_EDGE = 24
 
 
 class _SequenceModel(RowModel):
@@ -86,22 +77,17 @@ class _SequenceModel(RowModel):
         return super().flags(index) | Qt.ItemFlag.ItemIsDragEnabled
 
 
-class SequenceTable(QTableView):
+class SequenceTable(TrackTableView):
     picked = Signal()
     redrawn = Signal()
-    dropped = Signal(object, int, bool)  # track ids, before which position, and if from here
 
     def __init__(self, context: Context, name: str) -> None:
-        super().__init__()
+        super().__init__(context.workspace, name)
         workspace = context.workspace
         self._context, self._workspace, self._player = context, workspace, context.player
         self.sequence = _SequenceModel()
         self.sequence.table(name, _WIDTHS, self)
-        self.empty_text = ""
-        self._gap: int | None = None  # the row above which a drag would drop
         self._queued: tuple[Ids, Rows] | None = None  # what was last played from here
-        self.setDragEnabled(True)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._open_menu)
         self.doubleClicked.connect(lambda index: self.play(index.row()))
         self.selectionModel().selectionChanged.connect(self._announce)
@@ -138,10 +124,7 @@ class SequenceTable(QTableView):
         return [self.sequence.items[row] for row in selected_positions(self)]
 
     def pick(self, positions: Collection[int]) -> None:
-        if len(rows := np.flatnonzero(np.isin(self.sequence.items, list(positions)))):
-            first = self.sequence.index(int(rows[0]), _TITLE)
-            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
-        select_positions(self, rows)
+        self.select_rows(np.flatnonzero(np.isin(self.sequence.items, list(positions))), _TITLE)
 
     def play(self, row: int = 0) -> None:
         if len(positions := np.array(self.sequence.items, np.intp)):
@@ -169,19 +152,19 @@ class SequenceTable(QTableView):
         model.playing = found[0] if found else None
         self.viewport().update()
 
-    def _chosen_ids(self) -> Ids:
+    def selected_ids(self) -> Ids:
         return self.sequence.track_ids[self.positions()]
 
     def _announce(self) -> None:
         if self.isVisible():
-            once_each = list(dict.fromkeys(self._chosen_ids().tolist()))
+            once_each = list(dict.fromkeys(self.selected_ids().tolist()))
             self._context.select(np.array(once_each, np.int64))
         self.picked.emit()
 
     def _follow_selection(self) -> None:
         wanted, track_ids = self._workspace.selected_ids, self.sequence.track_ids
         if self.isVisible() and not np.array_equal(
-            np.unique(self._chosen_ids()), np.unique(wanted)
+            np.unique(self.selected_ids()), np.unique(wanted)
         ):
             self.pick(np.flatnonzero(np.isin(track_ids, wanted)).tolist())
 
@@ -193,72 +176,9 @@ class SequenceTable(QTableView):
         menu.addActions(self._context.shell.menus["Track"].actions())
         menu.popup(self.viewport().mapToGlobal(point))
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
-            self.play(self.currentIndex().row())
-        else:
-            super().keyPressEvent(event)
-
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         if np.isin(self._workspace.selected_ids, self.sequence.track_ids).any():
             self._follow_selection()
         elif self.positions():
             self._announce()
-
-    def keyboardSearch(self, search: str) -> None:
-        """Qt would read every row."""
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        with QPainter(view := self.viewport()) as painter:
-            if not self.sequence.items:
-                painter.setPen(theme.muted())
-                middle = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(view.rect().adjusted(30, 0, -30, 0), middle, self.empty_text)
-            elif self._gap is not None:
-                top = self.rowViewportPosition(0) + self._gap * self.rowHeight(0)
-                painter.fillRect(0, max(top - 1, 0), view.width(), 2, theme.accent())
-
-    def dragged(self) -> QMimeData:
-        carried, catalog = QMimeData(), self.sequence.catalog
-        carry_tracks(carried, track_ids := self._chosen_ids())
-        rows = catalog.rows_of(track_ids)
-        paths = dict.fromkeys(map(catalog.tracks.getter("path"), rows))
-        carried.setUrls([QUrl.fromLocalFile(path) for path in paths])
-        return carried
-
-    def startDrag(self, actions: Qt.DropAction) -> None:
-        drag = QDrag(self)
-        drag.setMimeData(self.dragged())
-        drag.setPixmap(theme.icon("mdi6.music").pixmap(32))
-        drag.exec(Qt.DropAction.CopyAction)  # a move would let a file manager take the files
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(len(carried_tracks(event.mimeData())) > 0)
-
-    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        height, bar = int(event.position().y()), self.verticalScrollBar()
-        is_low = height > self.viewport().height() - _SCROLLING_EDGE
-        bar.setValue(bar.value() + bar.singleStep() * (is_low - (height < _SCROLLING_EDGE)))
-        self._show_gap(self._gap_at(height))
-        event.accept()
-
-    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
-        self._show_gap(None)
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        gap, shown = self._gap_at(int(event.position().y())), self.sequence.items
-        before = shown[gap] if gap < len(shown) else len(self.sequence.track_ids)
-        self._show_gap(None)
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
-        self.dropped.emit(carried_tracks(event.mimeData()), before, event.source() is self)
-
-    def _gap_at(self, height: int) -> int:
-        row = self.rowAt(max(height, 0) + self.verticalHeader().defaultSectionSize() // 2)
-        return row if row >= 0 else len(self.sequence.items)
-
-    def _show_gap(self, gap: int | None) -> None:
-        self._gap = gap
-        self.viewport().update()

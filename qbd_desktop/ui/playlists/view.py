@@ -127,7 +127,9 @@ class PlaylistView(QWidget):
         move = partial(editing.move_tracks, positions=positions, first=first)
         self._edit(move, range(first, first + len(positions)))
 
-    def _drop(self, track_ids: Ids, before: int, is_from_here: bool) -> None:
+    def _drop(self, track_ids: Ids, row: int, is_from_here: bool) -> None:
+        shown = self.table.sequence.items
+        before = shown[row] if row < len(shown) else len(self.table.sequence.track_ids)
         if is_from_here:
             positions = self.table.positions()
             self._move(positions, before - sum(position < before for position in positions))

@@ -68,7 +68,7 @@ class SearchController(QObject):
         if self.latest.strengths is None and self.latest.given is None:
             self._browsing_sort = sort
             self._workspace.settings.setValue(
-                "tracks/sort", sort.column + "/down" * sort.descending
+                "tracks/sort", f"{sort.column}/down" if sort.descending else sort.column
             )
         self._request()
 

@@ -10,7 +10,7 @@ from qbd_desktop.features.browse.facets import Facet, Heading
 from qbd_desktop.library.names import fold
 from qbd_desktop.ui.places import Place
 from qbd_desktop.ui.sidebar.rows import ICON_END, INDENT, Look, RowPainter
-from qbd_desktop.ui.widgets.plain_text import tool_button
+from qbd_desktop.ui.widgets.buttons import tool_button
 from qbd_desktop.ui.widgets.tables import Index
 
 

@@ -14,9 +14,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
 
-from qbd_desktop.ui.places import Place, carried_tracks
+from qbd_desktop.ui.places import Place
 from qbd_desktop.ui.sidebar.rows import BLANK, ICON_END, Look, RowPainter
 from qbd_desktop.ui.widgets.tables import Index
+from qbd_desktop.ui.widgets.track_views import carried_tracks
 from qbd_desktop.ui.workspace import Ids
 
 LIBRARY, UPKEEP = "Library", "Upkeep"

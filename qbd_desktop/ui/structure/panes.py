@@ -17,13 +17,12 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.structure.form import DETAILS
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.player.bar import OneLineLabel
 from qbd_desktop.ui.structure.commands import TimelineCommands
 from qbd_desktop.ui.structure.gestures import Gestures
 from qbd_desktop.ui.structure.moment_matrix import MomentMatrix
 from qbd_desktop.ui.structure.session import Session
 from qbd_desktop.ui.structure.timeline import Timeline
-from qbd_desktop.ui.widgets.plain_text import Label
+from qbd_desktop.ui.widgets.plain_text import ElidedLabel, Label
 
 
 def button(
@@ -163,7 +162,7 @@ class MatrixPane(QWidget):
         self.matrix.setMinimumWidth(240)
         aspects = {"timbre": "Timbre", "harmony": "Harmony"}
         self.aspect = _remembered_choice(session, "Compare by", aspects, self.matrix.set_aspect)
-        self.heading = OneLineLabel()
+        self.heading = ElidedLabel()
         self.end_comparison = button(
             "End the comparison", "mdi6.close", lambda: session.compare_with(None), worded=False
         )

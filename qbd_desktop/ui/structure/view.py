@@ -19,12 +19,11 @@ from qbd_desktop.features.structure.albums import TrackMatrix, compare_album, co
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.ui.desktop import home
-from qbd_desktop.ui.player.bar import OneLineLabel
 from qbd_desktop.ui.structure.exporting import ExportMenu
 from qbd_desktop.ui.structure.panes import MatrixPane, TimelinePane, button, row, tight_column
 from qbd_desktop.ui.structure.session import IDLE_MILLISECONDS, Session
 from qbd_desktop.ui.structure.track_matrix import TrackMatrixView
-from qbd_desktop.ui.widgets.plain_text import MutedLabel
+from qbd_desktop.ui.widgets.plain_text import ElidedLabel, MutedLabel
 
 _SPLIT_KEY = "structure/split"
 _INVITATION = "Select a track, or drop any music file here, to see how it is built."
@@ -43,7 +42,7 @@ class StructureView(QWidget):
         self.timeline_pane, self.matrix_pane = TimelinePane(session), MatrixPane(session)
         self.timeline, self.matrix = self.timeline_pane.timeline, self.matrix_pane.matrix
         self.track_matrix = TrackMatrixView(session)
-        self.title, self.readout = OneLineLabel(), OneLineLabel()
+        self.title, self.readout = ElidedLabel(), ElidedLabel()
         self.message = MutedLabel(wrap=True)
         self._tracks_title = self._searched = ""
         self._lay_out()

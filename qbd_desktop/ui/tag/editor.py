@@ -33,7 +33,8 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.changes import ChangeLine, ChangeList, change_lines
 from qbd_desktop.ui.tag.jobs import TagWriteRunner
-from qbd_desktop.ui.widgets.plain_text import SidePage, heading, tip
+from qbd_desktop.ui.widgets.layouts import ScrollingColumn
+from qbd_desktop.ui.widgets.plain_text import heading, tip
 from qbd_desktop.ui.workspace import Ids
 
 T = TypeVar("T")
@@ -110,7 +111,7 @@ class TagEditor(QDialog):
         self.scalers: dict[str, QToolButton] = {}
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
         self._pause.timeout.connect(self._preview)
-        self._fields, self.changes = SidePage("Tags"), ChangeList(jobs, "Write")
+        self._fields, self.changes = ScrollingColumn("Tags"), ChangeList(jobs, "Write")
         cancel = QPushButton("Cancel", autoDefault=False)
         self.changes.buttons.insertWidget(1, cancel)
         self.changes.write_button.setDefault(True)

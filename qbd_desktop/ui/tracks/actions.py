@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtCore import QObject, QPoint
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
@@ -24,12 +24,8 @@ class TrackActions(QObject):
     def __init__(self, context: Context, table: TrackTable) -> None:
         super().__init__(table)
         workspace, player = context.workspace, context.player
-        self._context, self._workspace, self._player, self._table = (
-            context,
-            workspace,
-            player,
-            table,
-        )
+        self._context, self._workspace = context, workspace
+        self._player, self._table = player, table
         add = context.shell.add_action
         add("Track", "&Play", self._play_selected, icon="mdi6.play")
         add("Track", "Play from the &Start", partial(self._play_selected, False), "Shift+Return")
@@ -38,7 +34,6 @@ class TrackActions(QObject):
         add("File", "&Export Playlist…", self._choose_playlist, "Ctrl+E")
         add("Edit", "&Copy Files", self._copy, QKeySequence.StandardKey.Copy)
         add("Edit", "Select &All", table.selectAll, QKeySequence.StandardKey.SelectAll)
-        table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(self._open_menu)
         table.doubleClicked.connect(lambda index: self.play(table.tracks.track(index.row()).id))
         context.play, context.export_playlist = self.play, self._choose_playlist
@@ -90,7 +85,7 @@ class TrackActions(QObject):
             show_in_folder(self._workspace, track.path)
 
     def _copy(self) -> None:
-        QApplication.clipboard().setMimeData(self._table.selected_files())
+        QApplication.clipboard().setMimeData(self._table.dragged())
 
     def _open_menu(self, point: QPoint) -> None:
         self._context.shell.menus["Track"].popup(self._table.viewport().mapToGlobal(point))

@@ -3,27 +3,26 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QMimeData, QRectF, Qt
-from PySide6.QtGui import QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.places import dragged_tracks
 from qbd_desktop.ui.search.controller import MATCH, Answer, Sort
 from qbd_desktop.ui.tracks.columns import Columns
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STRENGTH_ROLE, TrackModel
-from qbd_desktop.ui.widgets.tables import Index, fast_table, select_positions, selected_positions
+from qbd_desktop.ui.widgets.tables import Index, fast_table, selected_positions
+from qbd_desktop.ui.widgets.track_views import TrackTableView
 from qbd_desktop.ui.workspace import Ids
 
+_NO_MUSIC = "No music yet. Drop a folder here, or choose File ▸ Add Folder."
 
-class TrackTable(QTableView):
+
+class TrackTable(TrackTableView):
     def __init__(self, context: Context) -> None:
-        super().__init__()
-        search = context.search
-        self.setAccessibleName("Tracks")
-        self.setDragEnabled(True)
-        self._workspace, self._search = context.workspace, search
+        super().__init__(context.workspace, "Tracks")
+        self._search = search = context.search
         self.tracks = TrackModel(search.latest)
         fast_table(self.tracks, self)
         self.setItemDelegateForColumn(COLUMNS.index(MATCH), _StrengthBar(self))
@@ -39,6 +38,9 @@ class TrackTable(QTableView):
         search.answered.connect(self._show)
         context.select = self.select
         self.columns.fit()
+
+    def selected_ids(self) -> Ids:
+        return self.tracks.ids[selected_positions(self)]
 
     def sort_by(self, column: int) -> None:
         title, now = self.tracks.titles[column], self.tracks.answer.sort
@@ -59,6 +61,7 @@ class TrackTable(QTableView):
         self._arranging = True
         changed = self.tracks.show(answer)
         self._arranging = False
+        self.empty_text = "Nothing matches." if len(answer.catalog) else _NO_MUSIC
         self.columns.fit()
         titles, order = self.tracks.titles, Qt.SortOrder(int(answer.sort.descending))
         sorted_by = titles.index(answer.sort.column) if answer.sort.column in titles else -1
@@ -97,62 +100,27 @@ class TrackTable(QTableView):
             self._workspace.set_selection(kept)
 
     def _highlight(self, track_ids: Ids, scroll: bool) -> None:
-        positions = np.flatnonzero(np.isin(self.tracks.ids, track_ids))
         self._arranging = True
         self.setAutoScroll(scroll)
-        if len(positions):
-            first = self.tracks.index(int(positions[0]), COLUMNS.index("Title"))
-            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
-        select_positions(self, positions)
+        rows = np.flatnonzero(np.isin(self.tracks.ids, track_ids))
+        self.select_rows(rows, COLUMNS.index("Title"))
         self.setAutoScroll(True)
         self._arranging = False
 
     def _announce_selection(self) -> None:
         if not self._arranging:
             self._follows_best = False
-            self._workspace.set_selection(self.tracks.ids[selected_positions(self)])
+            self._workspace.set_selection(self.selected_ids())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.columns.fit()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not len(self.tracks.ids):
-            empty = "No music yet. Drop a folder here, or choose File ▸ Add Folder."
-            text = "Nothing matches." if len(self.tracks.answer.catalog) else empty
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(theme.muted())
-                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, text)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() in (Qt.MouseButton.BackButton, Qt.MouseButton.ForwardButton):
-            event.ignore()  # for the window
-        else:
-            super().mousePressEvent(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        # Qt's own Return edits on a Mac, and plays nothing.
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
-            self.doubleClicked.emit(self.currentIndex())
-        else:
-            super().keyPressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
         """Qt would read every row to find a title. Typing goes to the search box instead."""
         if search.strip() and search.isprintable() and self.typing_goes_to:
             self._workspace.retype(search)
             self.typing_goes_to.setFocus()
-
-    def selected_files(self) -> QMimeData:
-        return dragged_tracks(self.tracks.answer.catalog, self.tracks.ids[selected_positions(self)])
-
-    def startDrag(self, actions: Qt.DropAction) -> None:
-        drag = QDrag(self)
-        drag.setMimeData(self.selected_files())
-        drag.setPixmap(theme.icon("mdi6.music").pixmap(32))
-        # Never a move, which would let a file manager take the files away.
-        drag.exec(Qt.DropAction.CopyAction)
 
 
 class _StrengthBar(QStyledItemDelegate):

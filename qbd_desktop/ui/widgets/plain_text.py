@@ -4,43 +4,17 @@ import html
 from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QCheckBox,
-    QFrame,
     QLabel,
     QMessageBox,
-    QScrollArea,
+    QSizePolicy,
     QTableView,
-    QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from qbd_desktop.ui import theme
-
-
-class SidePage(QScrollArea):
-    """A column of widgets that scrolls up and down, and never widens the panel."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(widgetResizable=True)
-        self.setAccessibleName(name)
-        self.column = QVBoxLayout(page := QWidget())
-        self.column.setSpacing(8)
-        self.column.setContentsMargins(12, 10, 12, 10)
-        self.setWidget(page)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-
-
-def tool_button(icon: str, name: str) -> QToolButton:
-    button = QToolButton(autoRaise=True)
-    button.setIcon(theme.icon(icon))
-    button.setAccessibleName(name)
-    button.setToolTip(tip(name))
-    return button
 
 
 class Label(QLabel):
@@ -63,6 +37,25 @@ class MutedLabel(Label):
             palette = QPalette()
             palette.setColor(QPalette.ColorRole.WindowText, theme.muted())
             self.setPalette(palette)
+
+
+class ElidedLabel(QLabel):
+    """Plain text that is cut short to fit, and given whole as a tooltip."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def show_text(self, text: str) -> None:
+        self.setText(" ".join(text.split()))
+        self.setToolTip(tip(text))
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
+        with QPainter(self) as painter:
+            painter.drawText(area, int(self.alignment()), text)
 
 
 def heading(text: str, scale: float = 1.0) -> Label:

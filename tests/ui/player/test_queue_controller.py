@@ -7,15 +7,15 @@ import mutagen
 import numpy as np
 import pytest
 import soxr
-from PySide6.QtCore import QMimeData, QPointF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QDropEvent
 
 from qbd_desktop.audio.playback import Player, Upcoming
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.library.catalog.albums import album_index
-from qbd_desktop.ui.places import carry_tracks
 from qbd_desktop.ui.player import device_menu
 from qbd_desktop.ui.player.controller import Cue
+from qbd_desktop.ui.widgets.track_views import dragged_tracks
 from tests.audio.encoded import decode
 from tests.audio.test_playback import change_sounddevice
 from tests.music import WESNOTH, ffmpeg
@@ -164,7 +164,7 @@ def test_modes_the_panel_and_going_on(qtbot, captured_audio, open_window, scanne
     space.set_selection(rock[:2])
     press(window, "Track", "Add to Queue")
     assert panel.summary.text().startswith("2 tracks to come")
-    carry_tracks(dragged := QMimeData(), rock[5:6])
+    dragged = dragged_tracks(window.workspace.catalog, rock[5:6])
     keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     panel.list.dropEvent(QDropEvent(QPointF(5, 1), Qt.DropAction.CopyAction, dragged, *keys))
     panel.list.choose(2)

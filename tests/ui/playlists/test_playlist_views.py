@@ -1,14 +1,14 @@
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from qbd_desktop.features.playlists.editing import new_playlist
 from qbd_desktop.features.playlists.ordering import mixes_after
 from qbd_desktop.library.store.playlists import get_playlist
-from qbd_desktop.ui.places import carry_tracks
 from qbd_desktop.ui.playlists.install import PlaylistPlaces
 from qbd_desktop.ui.playlists.view import PlaylistView
+from qbd_desktop.ui.widgets.track_views import dragged_tracks
 
 WAIT = {"timeout": 30_000}
 
@@ -53,7 +53,7 @@ def test_a_playlist_is_edited_and_undone(qtbot, window, scanned):
     assert table.positions() == [1]
     view.down.trigger()
     expect(9, 12, 3)
-    carry_tracks(carried := QMimeData(), [5, 9])
+    carried = dragged_tracks(window.workspace.catalog, [5, 9])
     (item,) = sidebar.findItems("R&B <b>", Qt.MatchFlag.MatchExactly)
     sidebar.dropEvent(Drop(sidebar.visualItemRect(item).center(), carried))
     expect(9, 12, 3, 5, 9)
