@@ -19,6 +19,8 @@ from qbd_desktop.runtime.memo import Memo, memo
 _LOOK_AT = ChildOnly("qbd_desktop.features.browse.pictures:look_at")
 _SECONDS_A_BATCH = 300
 _LONGEST_WORD = 60
+_SAVE_COVER = "REPLACE INTO covers (file_id, state, digest, figures) VALUES (?, ?, ?, ?)"
+_SAVE_EXAMPLE = "REPLACE INTO cover_examples (word, digest, fits, figures) VALUES (?, ?, ?, ?)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ class Gallery:
             ):
                 if seen:
                     with self._store.writing() as db:
-                        db.executemany("REPLACE INTO covers VALUES (?, ?, ?, ?)", seen)
+                        db.executemany(_SAVE_COVER, seen)
                     report(done, len(files))
         if rows is None:
             self._looked_at = bearers
@@ -109,7 +111,7 @@ class Gallery:
         if not examples:
             raise QbdError("None of these tracks has a cover that can be read.")
         with self._store.writing() as db:
-            db.executemany("REPLACE INTO cover_examples VALUES (?, ?, ?, ?)", examples)
+            db.executemany(_SAVE_EXAMPLE, examples)
         return len(examples)
 
     def forget(self, typed: str) -> None:

@@ -4,6 +4,7 @@ import json
 import threading
 
 from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.lyrics import save_languages
 from qbd_desktop.runtime.children import Child
 from qbd_desktop.tags.languages import language_of
 
@@ -19,7 +20,7 @@ def tell_languages(store: Store, child: Child, cancel: threading.Event) -> None:
             return
         told = child.call(_languages, untold, cancel=cancel)
         with store.writing() as db:
-            db.executemany("UPDATE lyrics SET language = ? WHERE id = ?", told)
+            save_languages(db, told)
 
 
 def _languages(untold: list[tuple[int, str]]) -> list[tuple[str, int]]:

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from qbd_desktop.disk import PLACEHOLDER
 from qbd_desktop.features.lyrics.languages import tell_languages
-from qbd_desktop.features.scan.entries import FileEntries, TrackEntry, read_files
+from qbd_desktop.features.scan.entries import FileEntries, read_files
 from qbd_desktop.features.scan.walk import (
-    STALE,
     Found,
     Stamp,
     lyrics_key,
@@ -21,19 +20,17 @@ from qbd_desktop.features.scan.walk import (
     walk,
 )
 from qbd_desktop.library.scope import EVERYTHING, Scope
+from qbd_desktop.library.store import files, tracks
 from qbd_desktop.library.store.database import Store
-from qbd_desktop.library.store.folders import INSIDE, list_folders, span_of
-from qbd_desktop.library.store.lyrics import save_own
+from qbd_desktop.library.store.files import INSIDE, STAMP, span_of
+from qbd_desktop.library.store.folders import add_unreadable, forget_unreadable, list_folders
 from qbd_desktop.runtime.children import Child
 from qbd_desktop.runtime.locks import turn_at
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
 from qbd_desktop.tags.fields import TAGS_VERSION
 
-_STAMP = "size, modified, touched, sheets"
 # A placeholder is offline like a missing file, so nothing opens it, but every scan still sees it.
 _SEEN = f"(presence = 'here' OR presence = 'offline' AND touched = {PLACEHOLDER})"
-_LOSE = f"""UPDATE files SET presence = 'offline',
-    touched = iif(touched = {PLACEHOLDER}, {STALE}, touched) WHERE path = ?"""
 
 
 class Listed(NamedTuple):
@@ -78,7 +75,7 @@ def list_files(
             return Listed(0, 0, 0)  # whoever changed them scans again
         news, unseen = survey.news, survey.unseen
         with store.writing() as db:
-            db.executemany(_LOSE, ((path,) for path in unseen))
+            files.mark_missing(db, unseen)
             moved = _reunite(db, news)
             _keep_unreadable(db, survey)
             outdated = _outdated(db, news)
@@ -147,7 +144,7 @@ def _survey(store: Store, scope: Scope, walked: Iterable[Found], report: Report)
 
 
 def _present_files(store: Store, scope: Scope) -> dict[bytes, Stamp]:
-    query = f"SELECT path, {_STAMP} FROM files WHERE {_SEEN}"
+    query = f"SELECT path, {STAMP} FROM files WHERE {_SEEN}"
     with store.reading() as db:
         if scope.is_everything:
             return {row[0]: row[1:] for row in db.execute(query)}
@@ -196,19 +193,19 @@ def _inode(path: bytes) -> tuple[int, int] | None:
 
 def _outdated(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> dict[bytes, Stamp]:
     """The unchanged files that were read with another table of fields."""
-    query = f"SELECT path, {_STAMP} FROM files WHERE presence = 'here' AND tags_version != ?"
+    query = f"SELECT path, {STAMP} FROM files WHERE presence = 'here' AND tags_version != ?"
     return {row[0]: row[1:] for row in db.execute(query, (TAGS_VERSION,)) if row[0] not in news}
 
 
 def _save_outdated(db: sqlite3.Connection, file: FileEntries, stamp: Stamp) -> None:
     """A file that yields nothing keeps the tags it had, and one that is out of reach waits."""
-    query = f"SELECT {_STAMP} FROM files WHERE path = ? AND presence = 'here'"
+    query = f"SELECT {STAMP} FROM files WHERE path = ? AND presence = 'here'"
     if db.execute(query, (file.path,)).fetchone() != stamp:
         return  # written or removed meanwhile
     if not file.is_blank:
         save_file(db, file, stamp, same_audio=True)
     elif os.access(file.path, os.R_OK):
-        db.execute("UPDATE files SET tags_version = ? WHERE path = ?", (TAGS_VERSION, file.path))
+        files.set_tags_version(db, file.path, TAGS_VERSION)
 
 
 def _reunite(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> int:
@@ -220,13 +217,13 @@ def _reunite(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> int:
     if not news:
         return 0
     away: dict[tuple[int, int], list[tuple[bytes, Stamp]]] = {}
-    query = f"SELECT path, {_STAMP} FROM files WHERE presence = 'offline' AND touched != ?"
+    query = f"SELECT path, {STAMP} FROM files WHERE presence = 'offline' AND touched != ?"
     for row in db.execute(query, (PLACEHOLDER,)).fetchall():
         path, stamp = row[0], row[1:]
         if path not in news:
             away.setdefault(stamp[:2], []).append((path, stamp))
         elif news[path] == stamp:
-            db.execute("UPDATE files SET presence = 'here' WHERE path = ?", (path,))
+            files.mark_here(db, path)
             del news[path]
     moved = 0
     for path, stamp in list(news.items()) if away else ():
@@ -235,14 +232,14 @@ def _reunite(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> int:
         if len(namesakes or alike) != 1:
             continue
         (old,) = namesakes or alike
-        move = "UPDATE OR IGNORE files SET path = ?, presence = 'here' WHERE path = ?"
-        if db.execute(move, (path, old[0])).rowcount:
+        if files.move(db, old[0], path):
+            files.mark_here(db, path)
             alike.remove(old)
             moved += 1
             if namesakes and old[1] == stamp:
                 del news[path]
             else:  # so that the next scan reads it, should this one be killed first
-                db.execute("UPDATE files SET touched = ? WHERE path = ?", (STALE, path))
+                files.mark_stale(db, path)
     return moved
 
 
@@ -259,8 +256,8 @@ def _keep_unreadable(db: sqlite3.Connection, survey: _Survey) -> None:
         )
     }
     if before != unreadable:
-        db.execute("DELETE FROM unreadable WHERE NOT sheet")
-        db.executemany("REPLACE INTO unreadable VALUES (?, ?, 0)", unreadable.items())
+        forget_unreadable(db, before)
+        add_unreadable(db, unreadable, is_sheet=False)
     if sheets := db.execute("SELECT path FROM unreadable WHERE sheet").fetchall():
         changed = set(map(os.path.dirname, news))
         songs = {key for path in news for key in lyrics_keys(os.fsdecode(path))}
@@ -270,58 +267,21 @@ def _keep_unreadable(db: sqlite3.Connection, survey: _Survey) -> None:
                 return lyrics_key(os.fsdecode(path)) in songs or not os.path.exists(path)
             return os.path.dirname(path) in changed
 
-        stale = [(path,) for (path,) in sheets if is_stale(path)]
-        db.executemany("DELETE FROM unreadable WHERE path = ?", stale)
+        forget_unreadable(db, [path for (path,) in sheets if is_stale(path)])
 
 
 def save_file(
     db: sqlite3.Connection, file: FileEntries, stamp: Stamp, same_audio: bool = False
 ) -> None:
-    known = db.execute("SELECT id FROM files WHERE path = ?", (file.path,)).fetchone()
-    earlier: dict[tuple[float, float | None], int] = {}
     presence = "offline" if stamp[2] == PLACEHOLDER else "here"
-    if known:
-        (file_id,) = known
-        update = f"UPDATE files SET ({_STAMP}, presence) = (?, ?, ?, ?, ?) WHERE id = ?"
-        db.execute(update, (*stamp, presence, file_id))
-        tracks = db.execute('SELECT start, "end", id FROM tracks WHERE file_id = ?', known)
-        earlier = {(start, end): track_id for start, end, track_id in tracks}
-    else:
-        insert = f"INSERT INTO files (path, {_STAMP}, presence) VALUES (?, ?, ?, ?, ?, ?)"
-        file_id = db.execute(insert, (file.path, *stamp, presence)).lastrowid
-    db.executemany("REPLACE INTO unreadable VALUES (?, ?, 1)", file.unreadable.items())
+    file_id = files.save(db, file.path, stamp, presence)
+    earlier = tracks.spans_of(db, file_id)
+    add_unreadable(db, file.unreadable, is_sheet=True)
     if (earlier and presence == "offline") or (len(earlier) > 1 and file.awaits_sheet):
         return  # what was read before still stands
-    db.execute("UPDATE files SET tags_version = ? WHERE id = ?", (TAGS_VERSION, file_id))
+    files.set_tags_version(db, file.path, TAGS_VERSION)
     entries = {entry.start: entry for entry in file.entries}.values()
     track_ids = [earlier.pop((entry.start, entry.end), None) for entry in entries]
-    for track_id in earlier.values():
-        db.execute("DELETE FROM tracks WHERE id = ?", (track_id,))
+    tracks.delete(db, earlier.values())
     for entry, kept_id in zip(entries, track_ids, strict=True):
-        _save_track(db, file_id, kept_id, entry, same_audio)
-
-
-def _save_track(
-    db: sqlite3.Connection, file_id: int, track_id: int | None, entry: TrackEntry, same_audio: bool
-) -> None:
-    columns = """title, artist, album, album_artist, genre, release,
-        year, disc, number, side, compilation, duration"""
-    values = (*entry.names, *entry.numbers, entry.duration)
-    marks = ", ".join("?" * len(values))
-    if track_id is None:
-        insert = f'INSERT INTO tracks ({columns}, file_id, start, "end") VALUES ({marks}, ?, ?, ?)'
-        track_id = db.execute(insert, (*values, file_id, entry.start, entry.end)).lastrowid
-    else:
-        # It keeps its figures while it waits to have its audio checked.
-        again = "" if same_audio else ", problem = NULL, turn = coalesce(turn, 1)"
-        update = f"""UPDATE tracks SET ({columns}) = ({marks}), readings = readings + 1{again}
-                     WHERE id = ?"""
-        db.execute(update, (*values, track_id))
-        db.execute("DELETE FROM track_text WHERE rowid = ?", (track_id,))
-    db.execute("REPLACE INTO track_fields VALUES (?, ?)", (track_id, entry.fields))
-    save_own(db, track_id or 0, entry.lyrics)
-    db.execute(
-        "INSERT INTO track_text (rowid, title, artist, album, genre, credits, file) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (track_id, *entry.folded),
-    )
+        tracks.save(db, file_id, kept_id, entry, same_audio)

@@ -14,20 +14,23 @@ from typing import Any, NamedTuple
 
 from qbd_desktop.disk import PLACEHOLDER
 from qbd_desktop.hearing.analysers import ANALYSERS, Analyser, Result, default_analysers, edition
+from qbd_desktop.library.store import files, tracks
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.figures import (
     is_heard,
     keep_summaries_current,
     recording_for,
+    save_edition,
     save_outcomes,
     span_fingerprint,
 )
-from qbd_desktop.library.store.folders import INSIDE, span_of
+from qbd_desktop.library.store.files import INSIDE, span_of
 from qbd_desktop.library.store.recordings import inherit_from_image
 from qbd_desktop.library.store.results import (
     FILE_STATE,
     ResultKey,
     is_due,
+    retry_failed,
     save_outcome,
     subject_sql,
 )
@@ -73,11 +76,7 @@ def request(store: Store, analyser: Analyser, track_ids: Iterable[int], first: b
     chosen = json.dumps(list(map(int, track_ids)))
     among = "tracks.id IN (SELECT value FROM json_each(?))"
     with store.writing() as db:
-        db.execute(
-            f"""UPDATE results SET tried = 0 WHERE analyser = ? AND problem IS NOT NULL
-                AND subject IN (SELECT {subject_sql(analyser)[0]} FROM tracks WHERE {among})""",
-            (analyser.name, chosen),
-        )
+        retry_failed(db, analyser, chosen)
         (place,) = db.execute("SELECT coalesce(max(place), 0) + 1 FROM wanted").fetchone()
         return _want(db, analyser, among, chosen, place=place * first)
 
@@ -129,7 +128,7 @@ class Queue:
             if db.execute("SELECT edition FROM hearing_stamps").fetchone() == (edition(),):
                 return 0
         with self._store.writing() as db:
-            db.execute("UPDATE hearing_stamps SET edition = ?", (edition(),))
+            save_edition(db, edition())
             return sum(_want(db, each, "recording_id IS NOT NULL") for each in self.analysers)
 
     def __len__(self) -> int:
@@ -173,10 +172,7 @@ class Queue:
                 inherit_from_image(db, file_fingerprint, recording_id)
             save_outcomes(db, recording_id, duration, outcomes)
             if _still_stands(db, job):
-                db.execute(
-                    "UPDATE tracks SET recording_id = ?, problem = NULL, turn = NULL WHERE id = ?",
-                    (recording_id, job.track_id),
-                )
+                tracks.end_turn(db, job.track_id, recording_id)
                 _identify(db, job, file_fingerprint)
                 for analyser in self.analysers:
                     _want(db, analyser, "tracks.id = ?", job.track_id)
@@ -222,19 +218,16 @@ class Queue:
         """Trouble that `may_pass`, such as a dropped connection, gets another try next scan."""
         with self._store.writing() as db:
             if _still_stands(db, job):
-                db.execute(
-                    "UPDATE tracks SET recording_id = NULL, problem = ?, turn = NULL WHERE id = ?",
-                    (reason, job.track_id),
-                )
+                tracks.end_turn(db, job.track_id, None, reason)
                 if may_pass:
-                    db.execute("UPDATE files SET touched = -1 WHERE id = ?", (job.file_id,))
+                    files.mark_stale(db, job.raw_path)
                 elif file_fingerprint:
                     _identify(db, job, file_fingerprint)
 
     def vanished(self, job: Job) -> None:
         with self._store.writing() as db:
             if _still_stands(db, job):
-                db.execute("UPDATE files SET presence = 'offline' WHERE id = ?", (job.file_id,))
+                files.mark_missing(db, [job.raw_path])
 
 
 def _still_stands(db: sqlite3.Connection, job: Job) -> bool:
@@ -245,21 +238,14 @@ def _still_stands(db: sqlite3.Connection, job: Job) -> bool:
 
 def _identify(db: sqlite3.Connection, job: Job, fingerprint: str) -> None:
     """A new file with the audio of a missing one is that file, moved: it gets the old row."""
-    query = "SELECT fingerprint, size, modified, touched, sheets FROM files WHERE id = ?"
-    known, *stamp = db.execute(query, (job.file_id,)).fetchone()
-    old_id = None if known else _missing_twin(db, fingerprint, stamp[0])
+    query = "SELECT fingerprint, size FROM files WHERE id = ?"
+    known, size = db.execute(query, (job.file_id,)).fetchone()
+    old_id = None if known else _missing_twin(db, fingerprint, size)
     if old_id is not None:
-        db.execute("DELETE FROM tracks WHERE file_id = ?", (old_id,))
-        db.execute("UPDATE tracks SET file_id = ? WHERE file_id = ?", (old_id, job.file_id))
-        # Emptied rather than deleted, in case the undo history already points at it.
-        db.execute("UPDATE files SET presence = 'removed', path = id WHERE id = ?", (job.file_id,))
-        db.execute(
-            """UPDATE files SET (path, size, modified, touched, sheets) = (?, ?, ?, ?, ?),
-               presence = 'here' WHERE id = ?""",
-            (job.raw_path, *stamp, old_id),
-        )
+        tracks.move(db, job.file_id, old_id)
+        files.take_place(db, old_id, job.file_id)
     elif known != fingerprint:
-        db.execute("UPDATE files SET fingerprint = ? WHERE id = ?", (fingerprint, job.file_id))
+        files.set_fingerprint(db, job.file_id, fingerprint)
 
 
 def _missing_twin(db: sqlite3.Connection, fingerprint: str, size: int) -> int | None:

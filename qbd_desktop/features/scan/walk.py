@@ -27,7 +27,6 @@ _BATCH = 2000
 # the time of creation, so there `listing.recheck` has to find them.
 Stamp = tuple[int, int, int, int]
 SHEET_BITS = 32
-STALE = -1  # in place of the change time of a file that the next scan must read
 
 
 class Found(NamedTuple):

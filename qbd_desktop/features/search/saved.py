@@ -42,7 +42,11 @@ def save_search(store: Store, search: SavedSearch) -> None:
     name, query, like, ranges, *order = search
     values = name, query, json.dumps(like), json.dumps(ranges), *order
     with store.writing() as db:
-        db.execute("REPLACE INTO saved_searches VALUES (?, ?, ?, ?, ?, ?)", values)
+        db.execute(
+            """REPLACE INTO saved_searches (name, query, liked_recordings, ranges, sort, descending)
+               VALUES (?, ?, ?, ?, ?, ?)""",
+            values,
+        )
 
 
 def delete_search(store: Store, name: str) -> None:

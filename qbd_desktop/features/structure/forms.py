@@ -32,7 +32,7 @@ def chosen_detail(store: Store, fingerprint: str) -> int:
 def choose_detail(store: Store, fingerprint: str, detail: int) -> None:
     with store.writing() as db:
         row = recording_for(db, fingerprint), detail
-        db.execute("INSERT OR REPLACE INTO chosen_details VALUES (?, ?)", row)
+        db.execute("REPLACE INTO chosen_details (recording_id, detail) VALUES (?, ?)", row)
 
 
 def edited_form(store: Store, fingerprint: str, detail: int) -> Form | None:
@@ -48,7 +48,8 @@ def keep_edits(store: Store, fingerprint: str, form: Form) -> None:
         key = recording_for(db, fingerprint), form.detail
         db.execute("DELETE FROM edited_sections WHERE recording_id = ? AND detail = ?", key)
         if form.edited:
-            db.execute("INSERT INTO edited_sections VALUES (?, ?, ?)", (*key, _to_json(form)))
+            insert = "INSERT INTO edited_sections (recording_id, detail, form) VALUES (?, ?, ?)"
+            db.execute(insert, (*key, _to_json(form)))
 
 
 def found_form(store: Store, fingerprint: str, detail: int) -> Form | None:
@@ -61,7 +62,8 @@ def found_form(store: Store, fingerprint: str, detail: int) -> Form | None:
 def keep_found(store: Store, fingerprint: str, form: Form) -> None:
     with store.writing() as db:
         row = recording_for(db, fingerprint), form.detail, VERSION, _to_json(form)
-        db.execute("INSERT OR REPLACE INTO found_sections VALUES (?, ?, ?, ?)", row)
+        insert = "REPLACE INTO found_sections (recording_id, detail, version, form)"
+        db.execute(f"{insert} VALUES (?, ?, ?, ?)", row)
 
 
 def _to_json(form: Form) -> str:

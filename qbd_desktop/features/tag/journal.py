@@ -6,8 +6,6 @@ Each change to a file goes: intend, make the copy, note the edit, replace, finis
 import contextlib
 import json
 import os
-import sqlite3
-import time
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -15,25 +13,24 @@ from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.tag_journal import (
+    SAME_FILE,
+    Intent,
+    forget_intent,
+    note_edit,
+    record_write,
+)
+from qbd_desktop.library.store.tracks import queue_again
 from qbd_desktop.runtime.locks import file_lock
 from qbd_desktop.tags.edits import Edit
 from qbd_desktop.tags.replacing import mend_swap
 
 _LOCK_NAME = "tagging.lock"
 _LOCK_WAIT_SECONDS = 3  # enough for another process's recovery, but not for its batch
-_SAME_FILE = "(path, seen) = (SELECT path, seen FROM tag_writes WHERE id = ?)"
 
 
 class Busy(QbdError):
     pass
-
-
-class Intent(NamedTuple):
-    temporary: Path
-    file_id: int
-    batch_id: int | None = None  # for a write
-    undoes: int | None = None  # for an undo
-    follows: int | None = None  # any earlier write to the same file
 
 
 class Batch(NamedTuple):
@@ -107,7 +104,7 @@ def open_writes(store: Store, like: Written) -> list[Written]:
 
 def same_file(store: Store, write_id: int) -> list[Written]:
     """The open writes to the file that one write changed."""
-    return _select(store, f"{_SAME_FILE} AND NOT undone", write_id)
+    return _select(store, f"{SAME_FILE} AND NOT undone", write_id)
 
 
 def written_twins(store: Store, file_id: int, like: Seen | None = None) -> list[list[Written]]:
@@ -166,48 +163,17 @@ def recover(store: Store) -> None:
             pass
 
 
-def begin_batch(store: Store) -> int:
-    with store.writing() as db:
-        insert = "INSERT INTO tag_batches (made) VALUES (?) RETURNING id"
-        return int(db.execute(insert, (time.time(),)).fetchone()[0])
-
-
-def intend(store: Store, intent: Intent) -> None:
-    with store.writing() as db:
-        values = (bytes(intent.temporary), *intent[1:])
-        db.execute("INSERT INTO tag_intents VALUES (?, ?, ?, ?, NULL, ?)", values)
-
-
-def note_edit(store: Store, intent: Intent, edit: str | None) -> None:
-    with store.writing() as db:
-        update = "UPDATE tag_intents SET edit = ? WHERE temporary = ?"
-        db.execute(update, (edit, bytes(intent.temporary)))
-
-
 def finish(store: Store, intent: Intent, path: Path, edit: str | None, known_audio: bool) -> None:
     """The file is as intended. Without `known_audio`, the next scan checks what it holds."""
     from qbd_desktop.features.scan.listing import relist
 
     seen = json.dumps(seen_at(str(path)) or [0] * 4, separators=(",", ":"))
-    place = bytes(path), seen, intent.file_id
     with store.writing() as db:
-        db.execute(
-            f"UPDATE tag_writes SET (path, seen, file_id) = (?, ?, ?) WHERE {_SAME_FILE}",
-            (*place, intent.undoes or intent.follows),
-        )
-        if intent.undoes is not None:
-            db.execute("UPDATE tag_writes SET undone = 1 WHERE id = ?", (intent.undoes,))
-        elif intent.batch_id is not None and edit is not None:
-            db.execute(
-                """INSERT INTO tag_writes (batch_id, edit, path, seen, file_id, fingerprint)
-                   SELECT ?, ?, ?, ?, id, fingerprint FROM files WHERE id = ?""",
-                (intent.batch_id, edit, *place),
-            )
+        record_write(db, intent, path, seen, edit)
         relist(store, [path])
         if not known_audio:
-            again = "UPDATE tracks SET turn = coalesce(turn, 1) WHERE file_id = ?"
-            db.execute(again, (intent.file_id,))
-        _forget(db, intent)
+            queue_again(db, intent.file_id)
+        forget_intent(db, intent)
 
 
 def settle(store: Store) -> None:
@@ -238,7 +204,7 @@ def _settle(store: Store, intent: Intent, path: Path, edit: str | None) -> None:
         finish(store, intent, path, edit, known_audio=False)
     else:
         with store.writing() as db:
-            _forget(db, intent)
+            forget_intent(db, intent)
 
 
 def _took_place(path: Path, stored_edit: str) -> bool:
@@ -248,7 +214,3 @@ def _took_place(path: Path, stored_edit: str) -> bool:
     return any(
         fields.get(name, []) != old for name, old in Edit.from_json(stored_edit).before.items()
     )
-
-
-def _forget(db: sqlite3.Connection, intent: Intent) -> None:
-    db.execute("DELETE FROM tag_intents WHERE temporary = ?", (bytes(intent.temporary),))

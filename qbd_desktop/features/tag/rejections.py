@@ -22,7 +22,8 @@ def remember(library: Library, preview: Preview, slots: Flags, rejected: bool) -
     with library.store.writing() as db:
         for field, text, recordings in _by_word(preview, slots):
             if field in _MEASURED:
-                insert = "INSERT OR IGNORE INTO tag_rejections VALUES (?, ?, ?)"
+                insert = """INSERT OR IGNORE INTO tag_rejections (recording_id, field, word)
+                            VALUES (?, ?, ?)"""
                 delete = "DELETE FROM tag_rejections WHERE (recording_id, field, word) = (?, ?, ?)"
                 value = _KEY_NAMES.get(text, text)
                 records = ((recording, field, value) for recording in recordings)

@@ -12,7 +12,6 @@ from qbd_desktop.errors import Cancelled, QbdError
 from qbd_desktop.features.tag import journal
 from qbd_desktop.features.tag.edits import FileOutcome, FileWrite, changes_in
 from qbd_desktop.features.tag.journal import (
-    Intent,
     Seen,
     Written,
     same_file,
@@ -21,8 +20,10 @@ from qbd_desktop.features.tag.journal import (
     written_twins,
 )
 from qbd_desktop.features.tag.locating import Locator
+from qbd_desktop.library.store import tag_journal
 from qbd_desktop.library.store.database import Store
-from qbd_desktop.library.store.folders import file_row
+from qbd_desktop.library.store.files import file_row, mark_stale
+from qbd_desktop.library.store.tag_journal import Intent
 from qbd_desktop.runtime.children import Child
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.cue import FROM_SHEET
@@ -51,7 +52,7 @@ class Writer:
     def write(
         self, files: Iterable[FileWrite], convert_id3v22: bool = False
     ) -> Iterator[FileOutcome]:
-        batch_id = journal.begin_batch(self._store)
+        batch_id = tag_journal.begin_batch(self._store)
         for file in files:
             with self._store.reading() as db:
                 query = f"""SELECT path, fingerprint, recording_id,
@@ -157,7 +158,7 @@ class Writer:
             query = "SELECT size, modified FROM files WHERE id = ?"
             listed = Stamp(*db.execute(query, (file_id,)).fetchone())
             intent = Intent(temporary_beside(path), file_id, batch_id, undoes, follows)
-            journal.intend(self._store, intent)
+            tag_journal.intend(self._store, intent)
         try:
             outcome = self._carry_out(intent, path, listed, make_copy, arguments)
         finally:
@@ -165,7 +166,7 @@ class Writer:
         if outcome.skipped == CHANGED_ELSEWHERE:
             # Its times need not show the change, so the next scan is told to read it.
             with self._store.writing() as db:
-                db.execute("UPDATE files SET touched = -1 WHERE id = ?", (file_id,))
+                mark_stale(db, bytes(path))
         return outcome
 
     def _carry_out(
@@ -183,7 +184,7 @@ class Writer:
             return FileOutcome(str(path), [], str(error))
         edit = copy.edit.to_json() if copy.edit else None
         if edit:
-            journal.note_edit(self._store, intent, edit)
+            tag_journal.note_edit(self._store, intent, edit)
             self._release(path)
             try:
                 replace(path, intent.temporary, copy.stamp)

@@ -1,6 +1,5 @@
 """Thumbs up and down: the examples that a person gave for a word, and which to ask about next."""
 
-import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -33,10 +32,10 @@ def add_examples(
         return
     with library.store.writing() as db:
         spelling = " ".join(displayable(word).split())
-        db.execute("INSERT OR IGNORE INTO taught_words VALUES (?, ?, 0)", (key, spelling))
+        insert = "INSERT OR IGNORE INTO taught_words (key, word, stamp) VALUES (?, ?, 0)"
+        db.execute(insert, (key, spelling))
         records = ((key, recording, fits) for recording, fits in answers.items())
-        db.executemany("REPLACE INTO examples VALUES (?, ?, ?)", records)
-        _changed(db, key)
+        db.executemany("REPLACE INTO examples (key, recording_id, fits) VALUES (?, ?, ?)", records)
 
 
 def remove_examples(library: Library, word: str, recording_ids: Iterable[int] | None = None) -> int:
@@ -50,7 +49,6 @@ def remove_examples(library: Library, word: str, recording_ids: Iterable[int] | 
         ).rowcount
         if not db.execute("SELECT 1 FROM examples WHERE key = ?", (key,)).fetchone():
             db.execute("DELETE FROM taught_words WHERE key = ?", (key,))
-        _changed(db, key)
     return max(removed, 0)
 
 
@@ -78,11 +76,6 @@ def checked_key(word: str) -> str:
     if not (key := key_of(word)):
         raise QbdError("A word needs at least one letter or digit.")
     return key
-
-
-def _changed(db: sqlite3.Connection, key: str) -> None:
-    db.execute("UPDATE taught_words SET stamp = random() WHERE key = ?", (key,))
-    db.execute("UPDATE learning_stamps SET examples = random()")
 
 
 class Reviewed(NamedTuple):

@@ -74,14 +74,14 @@ class FeatureTable:
         db.execute("DELETE FROM feature_map")
         db.execute("DELETE FROM features")
         record = METHOD, self.fitted_to, self.map.to_bytes()
-        db.execute("INSERT INTO feature_map VALUES (?, ?, ?)", record)
-        db.execute("UPDATE learning_stamps SET feature_map = random()")
+        db.execute("INSERT INTO feature_map (method, fitted_to, arrays) VALUES (?, ?, ?)", record)
 
     def save_new_features(self, db: sqlite3.Connection) -> None:
         end = int(np.flatnonzero(self._known).max(initial=0)) + 1
         for first in np.unique(np.flatnonzero(self._known & ~self._stored) // _RUN * _RUN).tolist():
             halves = self._values[first : min(first + _RUN, end)].astype("<f2")
-            db.execute("REPLACE INTO features VALUES (?, ?)", (first, halves.tobytes()))
+            insert = "REPLACE INTO features (first_recording_id, features) VALUES (?, ?)"
+            db.execute(insert, (first, halves.tobytes()))
         self._stored = self._known.copy()
 
     def _make_room(self, last: int) -> None:

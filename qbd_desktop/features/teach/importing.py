@@ -18,6 +18,7 @@ from qbd_desktop.features.teach.track_lists import (
 from qbd_desktop.formatting import count
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
+from qbd_desktop.library.store.imports import delete_import, save_import
 from qbd_desktop.library.store.playlists import keep_imported
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.runtime.children import Child
@@ -104,18 +105,10 @@ def import_file(library: Library, path: Path) -> Import:
         raise QbdError(f"Nothing was imported. {why}")
 
     with library.store.writing() as db:
-        db.execute("DELETE FROM imports WHERE path = ?", (bytes(path),))
-        insert = "INSERT INTO imports (kind, path) VALUES (?, ?)"
-        import_id = db.execute(insert, (kind, bytes(path))).lastrowid
-        for words, chosen in rows_by_text.items():
-            insert = "INSERT INTO imported_texts (import_id, text) VALUES (?, ?)"
-            text_id = db.execute(insert, (import_id, words)).lastrowid
-            about = (catalog.tracks[row] for row in chosen)
-            records = ((text_id, track.file_id, track.start, track.recording_id) for track in about)
-            db.executemany("INSERT INTO subjects VALUES (?, ?, ?, ?)", records)
+        texts = {text: map(catalog.tracks.__getitem__, rows) for text, rows in rows_by_text.items()}
+        save_import(db, bytes(path), kind, texts)
         if kind == "playlist":
             keep_imported(library.store, str(path), path.stem, (catalog.tracks[r] for r in in_turn))
-        db.execute("UPDATE learning_stamps SET texts = random()")
     return result
 
 
@@ -144,8 +137,7 @@ def remove_import(library: Library, path: Path) -> None:
     if len(wanted) != 1:
         raise QbdError(f"{path} is not one of the imported files, or is the name of several.")
     with library.store.writing() as db:
-        db.execute("DELETE FROM imports WHERE path = ?", (os.fsencode(wanted[0]),))
-        db.execute("UPDATE learning_stamps SET texts = random()")
+        delete_import(db, os.fsencode(wanted[0]))
 
 
 def _import_each(library: Library, paths: list[Path]) -> Iterator[Import | QbdError]:

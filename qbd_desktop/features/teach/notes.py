@@ -26,10 +26,8 @@ def save_note(library: Library, recording_ids: Iterable[int], text: str) -> None
     with library.store.writing() as db:
         db.executemany("DELETE FROM notes WHERE recording_id = ?", ids)
         if text := displayable(text).strip():
-            db.executemany(
-                "INSERT OR IGNORE INTO notes VALUES (?, ?)", ((*id_, text) for id_ in ids)
-            )
-        db.execute("UPDATE learning_stamps SET texts = random()")
+            insert = "INSERT OR IGNORE INTO notes (recording_id, text) VALUES (?, ?)"
+            db.executemany(insert, ((*id_, text) for id_ in ids))
 
 
 def texts_about(library: Library, track: Track) -> list[tuple[str, str]]:

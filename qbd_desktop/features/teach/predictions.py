@@ -16,12 +16,11 @@ from qbd_desktop.features.teach.stored_words import (
     Stamps,
     Taught,
     stamps_of,
-    stored_stamps,
 )
 from qbd_desktop.library.catalog.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows, as_run
 from qbd_desktop.library.catalog.row_figures import row_traits
-from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.database import Store, changes_to
 from qbd_desktop.meaning.learning.from_thumbs import Examples, Sample, is_refuted, taught, tested
 from qbd_desktop.meaning.learning.grounding import Grounding, logistic
 from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
@@ -210,7 +209,7 @@ class Predictions:
 _profile = lru_cache(maxsize=4096)(profile_of_phrase)
 
 
-@memo(until=lambda store: stored_stamps(store).feature_map)
+@memo(until=changes_to("feature_map"))
 def _stored_table(store: Store) -> tuple[FeatureTable | None, int]:
     with store.reading() as db:
         return FeatureTable.load(db), stamps_of(db).feature_map
@@ -221,7 +220,7 @@ def _size_class(store: Store, catalog: Catalog) -> tuple[int, ...]:
     return tuple(int(math.log(size + 1, GROWTH)) for size in sizes)
 
 
-@memo(key=_size_class, until=lambda store, _: stored_stamps(store).feature_map, recent=1)
+@memo(key=_size_class, until=changes_to("feature_map"), recent=1)
 def _interim_table(store: Store, catalog: Catalog) -> FeatureTable:
     return FeatureTable.fit(store, catalog)
 

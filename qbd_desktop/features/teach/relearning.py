@@ -145,7 +145,7 @@ def relearn(library: Library, scope: Scope = EVERYTHING) -> None:
             keep(db, "pools", baselines.to_bytes())
         db.execute("DELETE FROM last_learning")
         record = state, library_mark(marks), times
-        db.execute("INSERT INTO last_learning VALUES (?, ?, ?)", record)
+        db.execute("INSERT INTO last_learning (state, labels, folders) VALUES (?, ?, ?)", record)
 
 
 class _Revision:
@@ -193,11 +193,17 @@ class _Revision:
         db.executemany("DELETE FROM word_models WHERE id = ?", gone)
         db.executemany("UPDATE learnt_words SET place = ? WHERE id = ?", moved)
         for word_id, (key, (listed, lesson)) in enumerate(self._learnt.items(), last_id + 1):
-            record = word_id, *listed, places[key]
-            db.execute(f"INSERT INTO learnt_words VALUES ({', '.join('?' * len(record))})", record)
-            db.execute("INSERT INTO word_models VALUES (?, ?, ?, ?)", (word_id, *lesson))
-        if gone or moved or self._learnt:
-            db.execute("UPDATE learning_stamps SET words = random()")
+            db.execute(
+                """INSERT INTO learnt_words (id, key, word, source, is_label, examples,
+                       area, error, accuracy, bits, guessed, mark, place)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                (word_id, *listed, places[key]),
+            )
+            db.execute(
+                """INSERT INTO word_models (id, model, carrier_ids, mentioned_ids)
+                   VALUES (?, ?, ?, ?)""",
+                (word_id, *lesson),
+            )
 
 
 def _records(outcome: LearningOutcome, mark: int, catalog: Catalog) -> tuple[Record, Record]:

@@ -33,7 +33,7 @@ _NOT_NOTES = re.compile(
 # A "read me" file may be a review, but not if it speaks of these.
 _LEGAL = re.compile(r"licen[cs]|copyright|creative commons|redistribut", re.IGNORECASE)
 _COARSE_NANOSECONDS = 10_000_000
-_SAVE = f"""REPLACE INTO side_notes VALUES (?1, ?2, ?3,
+_SAVE = f"""REPLACE INTO side_notes (path, size, modified, text) VALUES (?1, ?2, ?3,
     coalesce((SELECT text FROM side_notes WHERE path = ?1 AND ?2 = {_IN_CLOUD}), ?4))"""
 NoteStamps = dict[bytes, tuple[int, int]]
 

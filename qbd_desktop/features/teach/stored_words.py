@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from qbd_desktop import __version__
 from qbd_desktop.formatting import count
-from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.database import Store, changes_to
 from qbd_desktop.meaning.learning.features import METHOD
 from qbd_desktop.meaning.learning.grounding import Grounding
 from qbd_desktop.meaning.learning.word_model import WordModel
@@ -74,7 +74,8 @@ class Taught(NamedTuple):
 
 
 def stamps_of(db: sqlite3.Connection) -> Stamps:
-    return Stamps(*db.execute("SELECT * FROM learning_stamps").fetchone())
+    stamps = dict(db.execute("SELECT name, stamp FROM stamps"))
+    return Stamps._make(stamps[name] for name in Stamps._fields)
 
 
 def state_of(db: sqlite3.Connection) -> str:
@@ -113,7 +114,7 @@ class Lessons:
         return _fetch(self, key) if key in self.listed else Lesson()
 
 
-@memo(until=lambda store: stored_stamps(store).words)
+@memo(until=changes_to("words"))
 def read_lessons(store: Store) -> Lessons:
     with store.reading() as db:
         query = f"SELECT {', '.join(ListedWord._fields)} FROM learnt_words ORDER BY place, id"

@@ -1,12 +1,12 @@
 """Which recordings may be copies or versions of each other, from their stored outlines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.hearing.analysers import OUTLINE
-from qbd_desktop.hearing.checks.likeness import MOST_SHIFT, SHORTEST_EDIT
+from qbd_desktop.hearing.checks.likeness import MOST_SHIFT, SHORTEST_EDIT, Likeness
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.results import vectors_of
@@ -48,8 +48,19 @@ def list_candidates(library: Library) -> int:
         # One that has left the library misses these newcomers, and is new again if it returns.
         held = "SELECT recording_id FROM tracks WHERE recording_id NOT NULL"
         db.execute(f"DELETE FROM compared WHERE recording_id NOT IN ({held})")
-        db.executemany("REPLACE INTO compared VALUES (?)", ids[is_new, None].tolist())
+        db.executemany(
+            "REPLACE INTO compared (recording_id) VALUES (?)", ids[is_new, None].tolist()
+        )
     return len(pairs)
+
+
+def save_likeness(store: Store, pair: Iterable[int], likeness: Likeness) -> None:
+    with store.writing() as db:
+        db.execute(
+            """UPDATE likenesses SET (verdict, "offset", at) = (?, ?, ?)
+               WHERE first = ? AND second = ?""",
+            (*likeness, *pair),
+        )
 
 
 def close_pairs(

@@ -16,7 +16,7 @@ from qbd_desktop.hearing.checks.faults import Fault, falls_short
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import Store
-from qbd_desktop.library.store.results import FILE_STATE, outcomes_of
+from qbd_desktop.library.store.results import FILE_STATE, make_due, outcomes_of
 from qbd_desktop.library.track import Track
 from qbd_desktop.runtime.children import Child, ChildOnly
 
@@ -85,10 +85,7 @@ def check_unlisted(paths: Iterable[Path]) -> Generator[Finding, None, None]:
 def forget_checks(store: Store, tracks: Iterable[Track]) -> None:
     """Makes them due again. Their results are served until the new ones are in."""
     with store.writing() as db:
-        db.executemany(
-            "UPDATE results SET tried = 0 WHERE subject = ? AND analyser = ?",
-            [(track.file_id, CHECK.name) for track in tracks],
-        )
+        make_due(db, CHECK, [track.file_id for track in tracks])
 
 
 def one_for_each_file(tracks: Iterable[Track]) -> list[Track]:

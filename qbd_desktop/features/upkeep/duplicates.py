@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from qbd_desktop.errors import QbdError, Unreadable
-from qbd_desktop.features.upkeep.candidates import has_news, list_candidates
+from qbd_desktop.features.upkeep.candidates import has_news, list_candidates, save_likeness
 from qbd_desktop.features.upkeep.checking import STUCK_SECONDS, check_file, is_as_listed
 from qbd_desktop.features.upkeep.groups import Families, Group, regroup
 from qbd_desktop.hearing.analysers import CHECK
@@ -91,12 +91,7 @@ def _confirm(
             likeness = OTHER
         if likeness.verdict == "copy":
             families.join(*pair)
-        with store.writing() as db:
-            db.execute(
-                """UPDATE likenesses SET (verdict, "offset", at) = (?, ?, ?)
-                   WHERE first = ? AND second = ?""",
-                (*likeness, *pair),
-            )
+        save_likeness(store, pair, likeness)
 
 
 def _check(store: Store, track: Track, child: Child, cancel: threading.Event) -> None:

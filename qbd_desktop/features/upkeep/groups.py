@@ -115,7 +115,8 @@ def say_not_the_same(store: Store, track: Track, others: Iterable[Track]) -> Non
     if not (pairs := {pair for pair in pairs if pair[0] != pair[1]}):
         raise QbdError(SAME_AUDIO)
     with store.writing() as db:
-        db.executemany("REPLACE INTO not_copies VALUES (?1, ?2), (?2, ?1)", pairs)
+        insert = "REPLACE INTO not_copies (recording_id, other_id) VALUES (?1, ?2), (?2, ?1)"
+        db.executemany(insert, pairs)
 
 
 def forget_not_the_same(store: Store) -> None:
@@ -222,5 +223,7 @@ def _save(store: Store, pieces: dict[int, list[Copy]]) -> None:
         old = kept(db)
         db.executemany("DELETE FROM copies WHERE track_id = ?", [row[:1] for row in old - wanted])
         db.executemany(
-            "INSERT INTO copies SELECT id, ?2, ?3, ?4 FROM tracks WHERE id = ?1", wanted - old
+            """INSERT INTO copies (track_id, recording_id, piece, rank)
+               SELECT id, ?2, ?3, ?4 FROM tracks WHERE id = ?1""",
+            wanted - old,
         )

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from qbd_desktop.disk import Kind, saving
 from qbd_desktop.errors import QbdError
@@ -20,24 +19,18 @@ from qbd_desktop.library.store.database import (
     Store,
     upgrade,
 )
-from qbd_desktop.library.store.folders import file_row
+from qbd_desktop.library.store.tag_journal import carry_journal
 from qbd_desktop.runtime.locks import turn_at
 
 SUFFIX = ".qbdbackup"
 _WAIT_SECONDS = 5
 _CHANGES = "SELECT track_id, revision FROM track_changes"
-_WRITES = """SELECT made, files.path, w.id, undone, w.fingerprint, edit, w.path, seen
-    FROM tag_writes w JOIN tag_batches b ON b.id = batch_id JOIN files ON files.id = file_id
-    ORDER BY w.id"""
-_INTENTS = """SELECT made, path, undoes, follows, temporary, edit FROM tag_intents
-    LEFT JOIN tag_batches b ON b.id = batch_id JOIN files ON files.id = file_id"""
 _BUSY = {
     "tagging": "Tags are being written. Stop that, or let it finish, and then restore.",
     # A scan under way would file what it hears under the wrong tracks of the restored library.
     "listing": "A scan is running. Pause it, or let it finish, and then restore.",
 }
 _BUSY["listening"] = _BUSY["listing"]
-Records = list[tuple[Any, ...]]
 
 
 def back_up(store: Store, target: Path) -> None:
@@ -117,9 +110,7 @@ def _replace_contents(folder: Path, restored: sqlite3.Connection, keep_at: Path 
     with closing(Store(folder)) as store:
         # The journal first, so that it outlives damage elsewhere in the library.
         with store.reading() as db, restored:
-            _carry_journal(
-                restored, db.execute(_WRITES).fetchall(), db.execute(_INTENTS).fetchall()
-            )
+            carry_journal(db, restored)
         with store.reading() as db, restored:
             _announce_every_track(restored, db.execute(_CHANGES).fetchall())
         if keep_at:
@@ -145,33 +136,14 @@ def _all_turns(folder: Path) -> Iterator[None]:
         yield
 
 
-def _carry_journal(db: sqlite3.Connection, writes: Records, intents: Records) -> None:
-    """The music files are not restored, so their journal must stay as it is now."""
-    db.execute("DELETE FROM tag_intents")
-    batch_ids, write_ids = {}, {}
-    for made in sorted({made for made, *_ in writes + intents if made}):
-        db.execute("INSERT OR IGNORE INTO tag_batches (made) VALUES (?)", (made,))
-        found = db.execute("SELECT id FROM tag_batches WHERE made = ?", (made,))
-        (batch_ids[made],) = found.fetchone()
-        db.execute("DELETE FROM tag_writes WHERE batch_id = ?", (batch_ids[made],))
-    for made, listed_at, old_id, *write in writes:
-        write_ids[old_id] = db.execute(
-            """INSERT INTO tag_writes (batch_id, file_id, undone, fingerprint, edit, path, seen)
-               VALUES (?, ?, ?, ?, ?, ?, ?)""",
-            (batch_ids[made], file_row(db, listed_at), *write),
-        ).lastrowid
-    for made, path, undoes, follows, temporary, edit in intents:
-        ids = file_row(db, path), batch_ids.get(made), write_ids.get(undoes)
-        values = temporary, *ids, edit, write_ids.get(follows)
-        db.execute("INSERT INTO tag_intents VALUES (?, ?, ?, ?, ?, ?)", values)
-
-
 def _announce_every_track(db: sqlite3.Connection, seen: list[tuple[int, int]]) -> None:
     """Make every track of either library a newer change than any open window has seen."""
     changes = dict(seen), dict(db.execute(_CHANGES))
     latest = max(max(revisions.values(), default=0) for revisions in changes)
     track_ids = changes[0].keys() | changes[1].keys()
-    db.executemany("REPLACE INTO track_changes VALUES (?, ?)", enumerate(track_ids, latest + 1))
+    announce = "REPLACE INTO track_changes (revision, track_id) VALUES (?, ?)"
+    db.executemany(announce, enumerate(track_ids, latest + 1))
     # A new track must not take the id of one that was just announced as gone.
     db.execute("DELETE FROM sqlite_sequence WHERE name = 'tracks'")
-    db.execute("INSERT INTO sqlite_sequence VALUES ('tracks', ?)", (max(track_ids, default=0),))
+    insert = "INSERT INTO sqlite_sequence (name, seq) VALUES ('tracks', ?)"
+    db.execute(insert, (max(track_ids, default=0),))

@@ -75,7 +75,13 @@ def save_outcomes(
         _follow_layout(db)
         (summary,) = _summaries(db, np.array([recording_id]))
         if not db.execute(_REPACK, (summary, recording_id)).rowcount:
-            db.execute("INSERT INTO figures VALUES (?, ?, ?)", (recording_id, duration, summary))
+            insert = "INSERT INTO figures (recording_id, duration, summary) VALUES (?, ?, ?)"
+            db.execute(insert, (recording_id, duration, summary))
+
+
+def save_edition(db: sqlite3.Connection, edition: str) -> None:
+    """That of the analysers for which whatever is outdated has been queued."""
+    db.execute("UPDATE hearing_stamps SET edition = ?", (edition,))
 
 
 def keep_summaries_current(store: Store) -> None:

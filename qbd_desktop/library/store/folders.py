@@ -1,19 +1,19 @@
 """The folders that make up a library, and the user's decisions about missing and failed tracks."""
 
-import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.names import displayable
+from qbd_desktop.library.store import files, tracks
 from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.files import INSIDE, span_of
+from qbd_desktop.library.store.tag_journal import moved_writes, save_moved_writes
 
-# With `span_of(folder)`: true for the paths inside that folder.
-INSIDE = "(path >= ? AND path < ?)"
+_SAVE = "REPLACE INTO folders (path, excluded) VALUES (?, ?)"
 
 
 class Folder(NamedTuple):
@@ -34,6 +34,15 @@ def unreadable(store: Store) -> list[tuple[str, str]]:
         return [(os.fsdecode(path), reason) for path, reason in found]
 
 
+def add_unreadable(db: sqlite3.Connection, reasons: dict[bytes, str], is_sheet: bool) -> None:
+    records = [(path, reason, is_sheet) for path, reason in reasons.items()]
+    db.executemany("REPLACE INTO unreadable (path, reason, sheet) VALUES (?, ?, ?)", records)
+
+
+def forget_unreadable(db: sqlite3.Connection, paths: Iterable[bytes]) -> None:
+    db.executemany("DELETE FROM unreadable WHERE path = ?", [(path,) for path in paths])
+
+
 def add_folders(store: Store, paths: Iterable[Path]) -> None:
     known = list_folders(store)
     new = [
@@ -42,7 +51,7 @@ def add_folders(store: Store, paths: Iterable[Path]) -> None:
     for path in new:
         _require_folder(path)
     with store.writing() as db:
-        db.executemany("REPLACE INTO folders VALUES (?, 0)", [(bytes(path),) for path in new])
+        db.executemany(_SAVE, [(bytes(path), False) for path in new])
 
 
 def exclude_folder(store: Store, path: Path) -> None:
@@ -51,7 +60,7 @@ def exclude_folder(store: Store, path: Path) -> None:
     if not any(not root.excluded and root.path in path.parents for root in list_folders(store)):
         raise QbdError(f"{path} is not inside any of the library's folders.")
     with store.writing() as db:
-        db.execute("REPLACE INTO folders VALUES (?, 1)", (bytes(path),))
+        db.execute(_SAVE, (bytes(path), True))
         _drop_uncovered(store, db, path)
 
 
@@ -70,56 +79,35 @@ def move_folder(store: Store, old: Path, new: Path) -> None:
     _require_folder(new)
     if old == new:
         return
-    written = list(_moved_writes(store, old, new))
+    written = list(moved_writes(store, old, new))
     with store.writing() as db:
         folders = [folder for folder in list_folders(store) if folder.path.is_relative_to(old)]
-        files = db.execute(f"SELECT id, path FROM files WHERE {INSIDE}", span_of(old)).fetchall()
-        db.executemany("UPDATE tag_writes SET (path, seen) = (?, ?) WHERE id = ?", written)
-        if not (folders or files or written):
+        listed = db.execute(f"SELECT path FROM files WHERE {INSIDE}", span_of(old)).fetchall()
+        save_moved_writes(db, written)
+        if not (folders or listed or written):
             raise QbdError(f"The library has nothing in {old}.")
         for path, excluded in folders:
             db.execute("DELETE FROM folders WHERE path = ?", (bytes(path),))
             moved = bytes(new / path.relative_to(old))
-            db.execute("REPLACE INTO folders VALUES (?, ?)", (moved, excluded))
+            db.execute(_SAVE, (moved, excluded))
         if not covers(list_folders(store), new):
-            db.execute("REPLACE INTO folders VALUES (?, 0)", (bytes(new),))
+            db.execute(_SAVE, (bytes(new), False))
         before, after = span_of(old)[0], span_of(new)[0]
-        moves = [(after + path.removeprefix(before), file_id) for file_id, path in files]
-        db.executemany("UPDATE OR IGNORE files SET path = ? WHERE id = ?", moves)
+        for (file,) in listed:
+            files.move(db, file, after + file.removeprefix(before))
         # What could not move was already listed at its new place.
         _drop_uncovered(store, db, old)
-
-
-def _moved_writes(store: Store, old: Path, new: Path) -> Iterator[tuple[bytes, str, int]]:
-    """Undo must go to the new place, even if the very file that was written stays behind."""
-    with store.reading() as db:
-        query = f"SELECT id, path, seen FROM tag_writes WHERE {INSIDE}"
-        written = db.execute(query, span_of(old)).fetchall()
-    for write_id, path, seen in written:
-        path = span_of(new)[0] + path.removeprefix(span_of(old)[0])
-        stamp, inode = json.loads(seen)[:2], [0, 0]
-        with suppress(OSError):
-            if stamp == [(status := os.stat(path)).st_size, status.st_mtime_ns]:
-                inode = [status.st_dev, status.st_ino]
-        yield path, json.dumps(stamp + inode), write_id
 
 
 def listen_first(store: Store, path: Path) -> int:
     """Move a folder's waiting tracks to the front of the queue, and count them."""
     with store.writing() as db:
-        return db.execute(
-            f"""UPDATE tracks SET turn = (SELECT max(turn) + 1 FROM tracks WHERE turn IS NOT NULL)
-                WHERE turn IS NOT NULL AND file_id IN (SELECT id FROM files WHERE {INSIDE})""",
-            span_of(_spelt(store, path)),
-        ).rowcount
+        return tracks.queue_first(db, _spelt(store, path))
 
 
 def retry(store: Store, track_ids: Iterable[int]) -> None:
     with store.writing() as db:
-        db.executemany(
-            "UPDATE tracks SET problem = NULL, turn = 0 WHERE id = ? AND problem IS NOT NULL",
-            [(track_id,) for track_id in track_ids],
-        )
+        tracks.queue_failed(db, track_ids)
 
 
 def forget_missing(store: Store, track_ids: Iterable[int]) -> int:
@@ -128,18 +116,8 @@ def forget_missing(store: Store, track_ids: Iterable[int]) -> int:
                WHERE tracks.id = ? AND presence = 'offline'"""
     with store.writing() as db:
         file_ids = {found for track_id in track_ids for (found,) in db.execute(query, (track_id,))}
-        _drop(db, file_ids)
+        files.mark_removed(db, file_ids)
     return len(file_ids)
-
-
-def file_row(db: sqlite3.Connection, path: bytes) -> int:
-    """The id of a path, for the journal. A new row stays out of sight until a scan finds it."""
-    db.execute(
-        """INSERT OR IGNORE INTO files (path, presence, size, modified, touched, sheets)
-           VALUES (?, 'removed', -1, 0, 0, 0)""",
-        (path,),
-    )
-    return int(db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()[0])
 
 
 def _spelt(store: Store, path: Path) -> Path:
@@ -179,11 +157,6 @@ def _require_folder(path: Path) -> None:
         raise QbdError(f"{path} {what}.")
 
 
-def span_of(folder: Path) -> tuple[bytes, bytes]:
-    first = os.path.join(bytes(folder), b"")
-    return first, first[:-1] + bytes([first[-1] + 1])
-
-
 def covers(folders: list[Folder], path: Path) -> bool:
     """Whether scans reach a path. The nearest folder above it decides."""
     above = [folder for folder in folders if path.is_relative_to(folder.path)]
@@ -197,13 +170,7 @@ def _drop_uncovered(store: Store, db: sqlite3.Connection, folder: Path) -> None:
         by_parent.setdefault(os.path.dirname(path), []).append(file_id)
     for parent, file_ids in by_parent.items():
         if not covers(folders, Path(os.fsdecode(parent))):
-            _drop(db, file_ids)
+            files.mark_removed(db, file_ids)
     db.execute(
         f"DELETE FROM unreadable WHERE path = ? OR {INSIDE}", (bytes(folder), *span_of(folder))
     )
-
-
-def _drop(db: sqlite3.Connection, file_ids: Iterable[int]) -> None:
-    each = [(file_id,) for file_id in file_ids]
-    db.executemany("DELETE FROM tracks WHERE file_id = ?", each)
-    db.executemany("UPDATE files SET presence = 'removed' WHERE id = ?", each)

@@ -40,8 +40,6 @@ def save_transcript(db: sqlite3.Connection, recording_id: int, result: Result) -
     lyrics_id = _save(db, "recording_id", recording_id, transcript)
     if len(result.vector):
         save_meaning(db, lyrics_id, result.vector)
-    # So that every catalog hears of it.
-    db.execute("UPDATE tracks SET recording_id = ?1 WHERE recording_id = ?1", (recording_id,))
 
 
 def _save(db: sqlite3.Connection, owner: str, owner_id: int, lyrics: Lyrics) -> int:
@@ -63,6 +61,11 @@ def save_meaning(db: sqlite3.Connection, lyrics_id: int, vector: NDArray[Any]) -
         "REPLACE INTO lyrics_meanings (lyrics_id, vector) SELECT id, ? FROM lyrics WHERE id = ?",
         (levels, lyrics_id),
     )
+
+
+def save_languages(db: sqlite3.Connection, told: list[tuple[str, int]]) -> None:
+    """Each is a language and an id."""
+    db.executemany("UPDATE lyrics SET language = ? WHERE id = ?", told)
 
 
 def lyrics_of(db: sqlite3.Connection, track_id: int) -> Lyrics | None:

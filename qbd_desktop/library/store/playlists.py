@@ -179,7 +179,11 @@ def _add_version(
 
 def _write_entries(db: sqlite3.Connection, version: int, entries: Iterable[PlaylistEntry]) -> None:
     records = ((version, position, *entry[:3]) for position, entry in enumerate(entries))
-    db.executemany("INSERT INTO playlist_entries VALUES (?, ?, ?, ?, ?)", records)
+    db.executemany(
+        """INSERT INTO playlist_entries (version, position, file_id, start, recording_id)
+           VALUES (?, ?, ?, ?, ?)""",
+        records,
+    )
 
 
 def _read(

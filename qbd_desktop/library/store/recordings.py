@@ -15,22 +15,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError, Unreadable
+from qbd_desktop.library.store import files, tracks
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.figures import recording_for
+from qbd_desktop.library.store.imports import spread_over_spans
 from qbd_desktop.runtime.children import Child
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
 
-# What people attach to a recording: each table, and its other columns.
-_ATTACHED = {
-    "notes": "text",
-    "examples": "key, fits",
-    "tag_rejections": "field, word",
-    "edited_sections": "detail, form",
-    "chosen_details": "detail",
-    "not_copies": "other_id",
-}
-_WITH_ATTACHMENTS = " UNION ".join(f"SELECT recording_id FROM {table}" for table in _ATTACHED)
-_HAS_ATTACHMENTS = " OR ".join(f"id IN (SELECT recording_id FROM {table})" for table in _ATTACHED)
 _AND_ITS_SPANS = "(fingerprint = ?1 OR fingerprint BETWEEN ?1 || '@' AND ?1 || 'A')"
 _SECONDS_A_FILE = 600
 
@@ -74,11 +65,7 @@ def name_audio(store: Store, path: Path, read: Read, whole: bool = False) -> str
         rivals = [] if (owner := _owner(db, own.sample)) else _rivals(db, own.sample, path)
         if not rivals and own.digest:
             return _settle(db, path, own)
-        db.execute(
-            """UPDATE files SET sample = ?1, digest = NULL, digested = NULL
-               WHERE path = ?2 AND sample IS NOT ?1""",
-            (own.sample, bytes(path)),
-        )
+        files.set_sample(db, bytes(path), own.sample)
         needs_proof = bool(owner) or _has_attachments(db, own.sample)
     for rival in rivals:
         if (theirs := _read_if_possible(read, rival)) and theirs.sample == own.sample:
@@ -106,7 +93,9 @@ def protect_attached(
 ) -> None:
     """Read whole what people attached things to, while it is there to be read. Only then can
     a later retag be told from an edit of the audio, or a move from a lookalike."""
-    attached = f"id IN (SELECT file_id FROM tracks WHERE recording_id IN ({_WITH_ATTACHMENTS}))"
+    with store.reading() as db:
+        recordings = " UNION ".join(f"SELECT recording_id FROM {t}" for t in attached_tables(db))
+    attached = f"id IN (SELECT file_id FROM tracks WHERE recording_id IN ({recordings}))"
     _read_whole(store, attached, report, cancel)
 
 
@@ -151,8 +140,16 @@ def _rivals(db: sqlite3.Connection, sample: str, path: Path) -> list[Path]:
     return [Path(os.fsdecode(other)) for other, named in is_named.items() if named >= least]
 
 
+def attached_tables(db: sqlite3.Connection) -> list[str]:
+    """What people attach to a recording, as opposed to what can be computed again."""
+    query = """SELECT name FROM sqlite_master, pragma_foreign_key_list(name)
+        WHERE type = 'table' AND "from" = 'recording_id' AND on_delete = 'RESTRICT' """
+    return [table for (table,) in db.execute(query)]
+
+
 def _has_attachments(db: sqlite3.Connection, sample: str) -> bool:
-    query = f"SELECT 1 FROM recordings WHERE {_AND_ITS_SPANS} AND ({_HAS_ATTACHMENTS})"
+    has = " OR ".join(f"id IN (SELECT recording_id FROM {table})" for table in attached_tables(db))
+    query = f"SELECT 1 FROM recordings WHERE {_AND_ITS_SPANS} AND ({has})"
     return db.execute(query, (sample,)).fetchone() is not None
 
 
@@ -160,20 +157,21 @@ def _settle(db: sqlite3.Connection, path: Path, hashes: Hashes) -> str:
     """Name a file that has been read whole."""
     sample, digest, _ = hashes
     if not (owner := _owner(db, sample)):
-        db.execute("INSERT INTO sample_owners VALUES (?, ?)", (sample, owner := digest))
+        owner = digest
+        db.execute("INSERT INTO sample_owners (sample, digest) VALUES (?, ?)", (sample, owner))
         if _has_attachments(db, sample):
-            heirs = "SELECT sample, path, modified FROM files WHERE sample = ? AND fingerprint = ?"
-            db.execute(f"REPLACE INTO sample_heirs {heirs}", (sample, sample))
+            db.execute(
+                """REPLACE INTO sample_heirs (sample, path, modified)
+                   SELECT sample, path, modified FROM files
+                   WHERE sample = ?1 AND fingerprint = ?1""",
+                (sample,),
+            )
     name = sample if digest == owner else f"{sample}+{digest}"
     query = "SELECT id, fingerprint, digest, modified FROM files WHERE path = ?"
     if not (listed := db.execute(query, (bytes(path),)).fetchone()):
         return name
     file_id, old_name, old_digest, modified = listed
-    db.execute(
-        """UPDATE files SET (sample, digest, digested) = (?1, ?2, ?3)
-           WHERE id = ?4 AND digested IS NOT ?3""",
-        (*hashes, file_id),
-    )
+    files.set_digest(db, file_id, *hashes)
     # By its path, or else by its time, since it may have moved while it was away.
     is_heir = db.execute(
         """DELETE FROM sample_heirs WHERE sample = ?1 AND path = (
@@ -184,7 +182,7 @@ def _settle(db: sqlite3.Connection, path: Path, hashes: Hashes) -> str:
     if name != sample and (is_heir or (old_name == sample and not old_digest)):
         _come_apart(db, file_id, sample, name, inherits=bool(is_heir))
     if old_name not in (None, name):
-        db.execute("UPDATE tracks SET turn = coalesce(turn, 1) WHERE file_id = ?", (file_id,))
+        tracks.queue_again(db, file_id)
     return name
 
 
@@ -194,16 +192,11 @@ def _come_apart(
     """Nobody knows which of two merged files a note was meant for, so an heir gets a copy."""
     shared = f"SELECT id, fingerprint FROM recordings WHERE {_AND_ITS_SPANS}"
     for old_id, old_name in db.execute(shared, (sample,)).fetchall():
-        ids = recording_for(db, name + old_name.removeprefix(sample)), old_id
-        _copy_attached(db, _ATTACHED if inherits else (), *ids)
-        for table in ("subjects", "playlist_entries"):
-            move = f"UPDATE {table} SET recording_id = ? WHERE recording_id = ? AND file_id = ?"
-            db.execute(move, (*ids, file_id))
-        # What was computed may be of the file that leaves.
-        db.execute("DELETE FROM found_sections WHERE recording_id = ?", (old_id,))
-        db.execute("UPDATE results SET tried = 0 WHERE subject = ? AND state = ''", (old_id,))
-        _relearn(db, old_id)
-    db.execute("UPDATE hearing_stamps SET edition = ''")  # so that what is due is queued
+        new_id = recording_for(db, name + old_name.removeprefix(sample))
+        if inherits:
+            _copy_attached(db, attached_tables(db), new_id, old_id)
+        split = "INSERT INTO recording_splits (old_id, new_id, file_id) VALUES (?, ?, ?)"
+        db.execute(split, (old_id, new_id, file_id))
 
 
 def inherit_from_image(db: sqlite3.Connection, name: str, recording_id: int) -> None:
@@ -211,26 +204,16 @@ def inherit_from_image(db: sqlite3.Connection, name: str, recording_id: int) -> 
     for (whole,) in db.execute(
         "SELECT id FROM recordings WHERE fingerprint = ?", (name,)
     ).fetchall():
-        db.execute(
-            """REPLACE INTO subjects (text_id, file_id, start) SELECT text_id, file_id, t.start
-               FROM subjects s JOIN tracks t USING (file_id)
-               WHERE s.recording_id = ? AND (t.start > 0 OR t."end" NOT NULL)""",
-            (whole,),
-        )
+        spread_over_spans(db, whole)
         _copy_attached(db, ("notes", "examples"), recording_id, whole)
-        _relearn(db, whole)
 
 
 def _copy_attached(db: sqlite3.Connection, tables: Iterable[str], heir: int, old_id: int) -> None:
     for table in tables:
+        others = "SELECT name FROM pragma_table_info(?) WHERE name != 'recording_id'"
+        columns = ", ".join(f'"{name}"' for (name,) in db.execute(others, (table,)))
         db.execute(
-            f"""INSERT OR IGNORE INTO {table} (recording_id, {_ATTACHED[table]})
-                SELECT ?, {_ATTACHED[table]} FROM {table} WHERE recording_id = ?""",
+            f"""INSERT OR IGNORE INTO {table} (recording_id, {columns})
+                SELECT ?, {columns} FROM {table} WHERE recording_id = ?""",
             (heir, old_id),
         )
-
-
-def _relearn(db: sqlite3.Connection, recording_id: int) -> None:
-    taught = "SELECT key FROM examples WHERE recording_id = ?"
-    db.execute(f"UPDATE taught_words SET stamp = random() WHERE key IN ({taught})", (recording_id,))
-    db.execute("UPDATE learning_stamps SET examples = random(), texts = random()")

@@ -58,14 +58,36 @@ def save_outcome(
     detectors, vector = (p.astype("<f2").tobytes() for p in (outcome.detectors, outcome.vector))
     data = None if outcome.data is None else json.dumps(outcome.data)
     db.execute(
-        "REPLACE INTO results VALUES (?1, ?2, ?3, ?4, NULL, ?4, ?5, ?6, ?7, ?8, ?9)",
+        """REPLACE INTO results (subject, analyser, state, tried, version,
+               columns_id, detectors, measures, vector, data)
+           VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7, ?8, ?9)""",
         (*which, subject.state, analyser.version, columns, detectors, measures, vector, data),
     )
     db.execute("DELETE FROM excerpt_scores WHERE recording_id = ? AND analyser = ?", which)
     if len(outcome.excerpt_starts):
         starts = outcome.excerpt_starts.astype("<f4").tobytes()
         levels = np.rint(np.cbrt(outcome.excerpt_detectors) * 255).astype(np.uint8).tobytes()
-        db.execute("INSERT INTO excerpt_scores VALUES (?, ?, ?, ?)", (*which, starts, levels))
+        db.execute(
+            """INSERT INTO excerpt_scores (recording_id, analyser, starts, levels)
+               VALUES (?, ?, ?, ?)""",
+            (*which, starts, levels),
+        )
+
+
+def retry_failed(db: sqlite3.Connection, analyser: Analyser, track_ids: str) -> None:
+    """`track_ids` is a JSON list."""
+    db.execute(
+        f"""UPDATE results SET tried = 0 WHERE analyser = ? AND problem IS NOT NULL
+            AND subject IN (SELECT {subject_sql(analyser)[0]} FROM tracks
+                WHERE id IN (SELECT value FROM json_each(?)))""",
+        (analyser.name, track_ids),
+    )
+
+
+def make_due(db: sqlite3.Connection, analyser: Analyser, subject_ids: Iterable[int]) -> None:
+    """Their results are served until the new ones are in."""
+    update = "UPDATE results SET tried = 0 WHERE subject = ? AND analyser = ?"
+    db.executemany(update, [(subject_id, analyser.name) for subject_id in subject_ids])
 
 
 def outcomes_of(

@@ -15,6 +15,7 @@ from qbd_desktop.features.tag import journal
 from qbd_desktop.features.tag import writer as writer_module
 from qbd_desktop.features.tag.edits import FileWrite
 from qbd_desktop.features.tag.writer import Writer, tag_writer
+from qbd_desktop.library.store import tag_journal
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.folders import add_folders, move_folder
 from qbd_desktop.tags import checking, writing
@@ -91,14 +92,14 @@ def die_half_way(self, target, *patches):
 
 
 STEPS = {
-    "before the intent": (journal, "intend", die),
+    "before the intent": (tag_journal, "intend", die),
     "before the copy": (writing, "new_copy", die),
     "in the copy": (Container, "copy_patched", die_half_way),
     "in the checks": (checking, "check_with_ffmpeg", die),
-    "before the journal": (journal, "note_edit", die),
+    "before the journal": (tag_journal, "note_edit", die),
     "before the replacement": (writer_module, "replace", die),
     "after the replacement": (journal, "finish", die),
-    "in the last transaction": (journal, "_forget", die),
+    "in the last transaction": (journal, "forget_intent", die),
 }
 
 
