@@ -8,9 +8,10 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from queue import SimpleQueue
 from typing import Any, Self, TypeVar
 
 from qbd_desktop.errors import Cancelled, QbdError
@@ -57,12 +58,18 @@ class Child:
         *args: Any,
         cancel: threading.Event | None = None,
         timeout: float = float("inf"),
+        commands: SimpleQueue[Any] | None = None,
     ) -> Iterator[T]:
-        """Yield what a generator yields. `timeout` is the longest wait for one item."""
+        """Yield what a generator yields. `timeout` is the longest wait for one item.
+
+        With `commands`, its first argument is a `Connection` that receives what is put there.
+        """
         finished = False
         try:
             pipe = self._start()
-            pipe.send((function, args))
+            pipe.send((function, args, commands is not None))
+            if commands:
+                threading.Thread(target=_forward, args=(commands, pipe), daemon=True).start()
             while not finished:
                 _wait(pipe, cancel, timeout)
                 finished, value = pipe.recv()
@@ -71,7 +78,9 @@ class Child:
         except (EOFError, ConnectionError) as error:
             raise ChildCrashed("The process that was working on it crashed.") from error
         finally:
-            if not finished:
+            if commands:
+                commands.put(None)
+            if commands or not finished:
                 self.close()
         if value is not None:
             raise value
@@ -152,6 +161,12 @@ def _wait(pipe: Connection, cancel: threading.Event | None, timeout: float) -> N
     raise Cancelled
 
 
+def _forward(commands: SimpleQueue[Any], pipe: Connection) -> None:
+    with suppress(OSError):
+        for command in iter(commands.get, None):
+            pipe.send(command)
+
+
 def _once(function: Callable[..., T], *args: Any) -> Iterator[T]:
     yield function(*args)
 
@@ -168,8 +183,8 @@ def _serve(pipe: Connection, background: bool, preloaded: tuple[str, ...]) -> No
         pkgutil.resolve_name(name)
     try:
         while True:
-            function, args = pipe.recv()
-            pipe.send((True, _send_all(pipe, function, args)))
+            function, args, takes_commands = pipe.recv()
+            pipe.send((True, _send_all(pipe, function, (pipe, *args) if takes_commands else args)))
     except (EOFError, ConnectionError):
         return
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 Loop = tuple[float, float]
 
 LATENCY = 0.15  # how much sound the device is asked to hold
+IDLE_SECONDS = 60.0  # how long a pause keeps the stream open, which keeps a computer awake
 
 # The one clock that is both fine and shared between processes on every platform.
 now = time.perf_counter
@@ -40,8 +41,9 @@ class Follow:
 
 @dataclass(frozen=True)
 class Device:
-    name: str = ""  # none: the default one
-    afresh: bool = False  # whether to look for devices that have come or gone
+    """Close the stream, and open the next on this device. No name means the default one."""
+
+    name: str
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,16 @@ class Ended:
 
 
 @dataclass(frozen=True)
+class Stalled:
+    """A call into PortAudio has passed its deadline. Only ending the process ends it."""
+
+    can_resume: bool  # no music was being sent to that stream, so a new process may well play
+
+
+@dataclass(frozen=True)
 class FileClosed:
     pass
 
 
 Command = PlayRange | Follow | Device | Halt | Gain | Measure
-Report = Clock | Length | Ended | FileClosed
+Report = Clock | Length | Ended | Stalled | FileClosed

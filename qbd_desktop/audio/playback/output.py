@@ -2,48 +2,161 @@
 
 No Python runs in the device's callback. PortAudio plays from a buffer of its own, which a thread
 keeps full, so a slow disk or a busy interpreter cannot hold up the sound system.
+
+Stopping a stream can deadlock CoreAudio (PortAudio's issue 1174), so pauses and seeks leave it
+running, and every call has a deadline.
 """
 
 import threading
-from collections.abc import Callable
-from contextlib import suppress
-from queue import SimpleQueue
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from qbd_desktop.audio.playback.devices import DeviceError, find_device, sound_system
-from qbd_desktop.audio.playback.messages import LATENCY, Clock, Device, now
-
-Samples = NDArray[np.float32]
+from qbd_desktop.audio.decoding import Samples
+from qbd_desktop.audio.playback.devices import (
+    DEVICE_LOST,
+    WRITES_A_SECOND,
+    DeviceError,
+    open_stream,
+)
+from qbd_desktop.audio.playback.messages import IDLE_SECONDS, Clock, Stalled, now
+from qbd_desktop.errors import Cancelled
+from qbd_desktop.runtime.pools import check
 
 _READ_AHEAD = 10.0  # rides out a disk that spins up or a share that stalls
 _RUN_OUT = 0.25  # closing a stream drops what the device still holds, so silence follows the end
-_SILENT_DEVICE = 3.0
-_WRITES_A_SECOND = 50
-DEVICE_LOST = "The sound device was unplugged or stopped answering. Press Play to go on."
+_DEADLINE = 3.0
+_OPENING_DEADLINE = 10.0  # a wireless speaker may have to wake
+_POLL = 0.01
 
 
 class Output:
-    """One stream, at the file's own rate if the device takes it. Used once."""
+    """The one stream. One thread makes every call, as Windows' COM requires."""
 
-    _open_streams: ClassVar[int] = 0
+    def __init__(self) -> None:
+        self.gain = 1.0
+        self._device = ""
+        self._stream: Any = None
+        self._asked_rate = 0
+        self._capacity = 0.0  # frames between a write and the speaker; 0 until the stream starts
+        self._last_used = now()
+        self._deadline: tuple[float, Stalled] | None = None
+        self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
+        threading.Thread(target=self._run, daemon=True).start()
 
-    def __init__(
-        self, rate: int, device: Device, gain: Callable[[], float], halted: threading.Event
-    ) -> None:
+    @property
+    def stalled(self) -> Stalled | None:
+        deadline = self._deadline
+        return deadline[1] if deadline and now() > deadline[0] else None
+
+    def choose(self, device: str) -> None:
+        self._device = device
+        self.close()
+
+    def open(self, rate: int) -> Future[tuple[int, int, float]]:
+        """The stream's rate, channels and latency. One that was opened for this rate is kept."""
+        return self._submit(lambda: self._open(rate))
+
+    def play(self, feed: "Feed") -> Future[None]:
+        return self._submit(lambda: self._play(feed))
+
+    def close(self) -> None:
+        self._submit(self._close)
+
+    def _submit(self, job: Callable[[], Any]) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._jobs.put((job, future))
+        return future
+
+    def _run(self) -> None:
+        while True:
+            try:
+                job, future = self._jobs.get(timeout=_POLL if self._stream else None)
+            except Empty:
+                self._idle()
+                continue
+            try:
+                future.set_result(job())
+            except Exception as error:
+                future.set_exception(error)
+            self._last_used = now()
+
+    @contextmanager
+    def _within(self, seconds: float, can_resume: bool = False) -> Iterator[None]:
+        self._deadline = now() + seconds, Stalled(can_resume)
+        try:
+            yield
+        except DeviceError:
+            raise
+        except Exception as error:  # PortAudioError, whose module is loaded late
+            raise DeviceError(DEVICE_LOST) from error
+        finally:
+            self._deadline = None
+
+    def _open(self, rate: int) -> tuple[int, int, float]:
+        if not self._stream or rate != self._asked_rate:
+            self._close()
+            with self._within(_OPENING_DEADLINE):
+                self._stream, self._asked_rate = open_stream(self._device, rate), rate
+        return int(self._stream.samplerate), int(self._stream.channels), self._stream.latency
+
+    def _close(self) -> None:
+        stream, self._stream, self._capacity = self._stream, None, 0.0
+        if stream:
+            with suppress(DeviceError), self._within(_DEADLINE, can_resume=True):
+                stream.close()
+
+    def _idle(self) -> None:
+        """Silence spares the device an underrun. Half a buffer lets the next sound start sooner."""
+        stream = self._stream
+        if now() > self._last_used + IDLE_SECONDS:
+            self._close()
+        elif self._capacity:
+            shape = int(stream.samplerate) // WRITES_A_SECOND, stream.channels
+            try:
+                with self._within(_DEADLINE, can_resume=True):
+                    if stream.write_available > self._capacity / 2:
+                        stream.write(np.zeros(shape, np.float32))
+            except DeviceError:
+                self._close()
+
+    def _play(self, feed: "Feed") -> None:
+        stream = self._stream
+        if not self._capacity:
+            with self._within(_OPENING_DEADLINE):
+                stream.start()
+                self._capacity = max(stream.latency * feed.rate, stream.write_available)
+        passage, frames, last_gain = None, 0, self.gain
+        for serial, piece in feed.pieces():
+            frames = len(piece) + (frames if serial == passage else 0)
+            gain = self.gain
+            if gain != 1 or last_gain != 1:
+                piece = piece * np.linspace(last_gain, gain, len(piece), dtype=np.float32)[:, None]
+            passage, last_gain = serial, gain
+            with self._within(_DEADLINE):
+                stream.write(np.ascontiguousarray(piece))
+                held = max(0, self._capacity - stream.write_available)
+            feed.clock = Clock(serial, frames / feed.rate, now() + held / feed.rate)
+
+
+class Feed:
+    """Samples on their way to the output, until `halted` is set. Waiting then is `Cancelled`."""
+
+    def __init__(self, output: Output, rate: int, halted: threading.Event) -> None:
         self.clock: Clock | None = None
-        self._gain, self._halted = gain, halted
-        self._queue: SimpleQueue[tuple[int, Samples] | None] = SimpleQueue()
+        self._output, self._halted = output, halted
+        self._queue: SimpleQueue[tuple[int, Samples]] = SimpleQueue()
         self._queued = self._written = 0
-        self._writing_since: float | None = None
-        self._sounddevice = sound_system(device.afresh and not Output._open_streams)
-        self._stream = self._open(rate, find_device(self._sounddevice, device.name))
-        Output._open_streams += 1
-        self.rate, self.channels = int(self._stream.samplerate), int(self._stream.channels)
-        self._latency = float(self._stream.latency)
-        self._writer = threading.Thread(target=self._write_all, daemon=True)
+        self._playing: Future[None] | None = None
+        check(halted)
+        opening = output.open(rate)
+        while wait([opening], _POLL).not_done:
+            check(halted)
+        self.rate, self.channels, self._latency = opening.result()
 
     def put(self, serial: int, samples: Samples) -> None:
         """Queue samples of a passage, waiting while enough are queued already."""
@@ -54,69 +167,29 @@ class Output:
 
     def wait_until(self, enough: Callable[[float], bool]) -> None:
         """Play until `enough` says so of the seconds that are still queued."""
-        if self._writer.ident is None:
-            self._writer.start()
+        check(self._halted)
+        self._playing = self._playing or self._output.play(self)
         while not enough((self._queued - self._written) / self.rate):
-            if self._halted.wait(0.01):
-                return
-            stuck = now() - (self._writing_since or now()) > _SILENT_DEVICE
-            if stuck or not self._writer.is_alive():
-                raise DeviceError(DEVICE_LOST)
+            if self._halted.wait(_POLL):
+                raise Cancelled
+            if self._playing.done():
+                self._playing.result()
 
     def play_out(self, serial: int) -> None:
         silence = round((self._latency + _RUN_OUT) * self.rate)
         self.put(serial, np.zeros((silence, self.channels), np.float32))
         self.wait_until(lambda left: not left)
+        self._output.close()  # so that the next play finds the device that is the default then
 
-    def close(self) -> None:
-        self._halted.set()
-        self._queue.put(None)
-        if self._writer.ident is not None:
-            self._writer.join(0.5)
-        if not self._writer.is_alive():  # a stream cannot be closed under a write
-            self._stream.close()
-            Output._open_streams -= 1
-
-    def _open(self, rate: int, device: dict[str, Any]) -> Any:
-        cause = ""
-        for candidate in dict.fromkeys((rate, int(device["default_samplerate"]), 48000, 44100)):
+    def pieces(self) -> Iterator[tuple[int, Samples]]:
+        size = self.rate // WRITES_A_SECOND
+        while not self._halted.is_set():
             try:
-                return self._sounddevice.OutputStream(
-                    candidate,
-                    device=device["index"],
-                    channels=min(2, device["max_output_channels"]),
-                    dtype="float32",
-                    latency=LATENCY,
-                    blocksize=candidate // _WRITES_A_SECOND,
-                    dither_off=True,
-                )
-            except self._sounddevice.PortAudioError as error:
-                cause = error.args[0]
-        raise DeviceError(f"The sound device “{device['name']}” cannot be used. {cause}.")
-
-    def _write_all(self) -> None:
-        stream, size = self._stream, self.rate // _WRITES_A_SECOND
-        passage, frames, last_gain = None, 0, self._gain()
-        with suppress(self._sounddevice.PortAudioError):  # `wait_until` finds the thread gone
-            stream.start()
-            room = stream.write_available
-            # What lies beyond PortAudio's buffer, in the driver and the device.
-            beyond = max(0.0, self._latency - room / self.rate)
-            while queued := self._queue.get():
-                serial, samples = queued
-                if serial != passage:
-                    passage, frames = serial, 0
-                for first in range(0, len(samples), size):
-                    if self._halted.is_set():
-                        return
-                    piece, gain = samples[first : first + size], self._gain()
-                    if gain != 1 or last_gain != 1:
-                        ramp = np.linspace(last_gain, gain, len(piece), dtype=np.float32)
-                        piece = piece * ramp[:, None]
-                    self._writing_since, last_gain = now(), gain
-                    stream.write(np.ascontiguousarray(piece))
-                    self._writing_since = None
-                    frames += len(piece)
-                    held = max(0, room - stream.write_available) / self.rate
-                    self.clock = Clock(serial, frames / self.rate, now() + held + beyond)
-                    self._written += len(piece)
+                serial, samples = self._queue.get(timeout=_POLL)
+            except Empty:
+                continue
+            for first in range(0, len(samples), size):
+                if self._halted.is_set():
+                    return
+                yield serial, (piece := samples[first : first + size])
+                self._written += len(piece)

@@ -1,17 +1,14 @@
-"""A player whose methods all return at once, and its link to the sound process."""
+"""A player whose methods all return at once. A child process makes the sound."""
 
-import multiprocessing
-import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
-from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Literal, NamedTuple
 
+from qbd_desktop.audio.playback.devices import DEVICE_LOST
 from qbd_desktop.audio.playback.messages import (
     LATENCY,
     Clock,
@@ -27,8 +24,11 @@ from qbd_desktop.audio.playback.messages import (
     Measure,
     PlayRange,
     Report,
+    Stalled,
     now,
 )
+from qbd_desktop.errors import Cancelled
+from qbd_desktop.runtime.children import Child, ChildCrashed, ChildOnly
 
 Event = Literal["length", "advanced", "finished", "failed"]
 
@@ -45,59 +45,13 @@ class Upcoming(NamedTuple):
 SHORTEST_LOOP = 0.05
 _LONGEST_GUESS = 0.3  # how far the position runs on past the last report from the device
 _CRASHED = "Playing stopped: the file or the sound device made the decoder crash."
+_SERVE = ChildOnly("qbd_desktop.audio.playback.engine:serve")
 
 
-class Link:
-    """One life of the sound process. `receive` gets each report, and None if the process dies."""
-
-    def __init__(self, receive: Callable[["Link", Report | None], None]) -> None:
-        self._receive = receive
-        self._commands: SimpleQueue[Command | None] = SimpleQueue()
-        self._thread = threading.Thread(target=self._run, name="player", daemon=True)
-        self._thread.start()
-
-    def send(self, command: Command) -> None:
-        self._commands.put(command)
-
-    def close(self, wait: bool = False) -> None:
-        self._commands.put(None)
-        if wait:
-            self._thread.join(1.0)
-
-    def _run(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        process: BaseProcess = context.Process(target=_serve, args=(theirs,), daemon=True)
-        try:
-            with theirs:
-                process.start()
-        except OSError:
-            self._receive(self, None)
-            return
-        reader = threading.Thread(target=self._read, args=(ours,), name="player", daemon=True)
-        reader.start()
-        with suppress(OSError):
-            while command := self._commands.get():
-                ours.send(command)
-        process.kill()
-        process.join(0.5)
-        reader.join(0.5)
-        if not reader.is_alive():
-            ours.close()
-
-    def _read(self, pipe: Connection) -> None:
-        with suppress(EOFError, OSError):
-            while True:
-                self._receive(self, pipe.recv())
-        self._receive(self, None)
-
-
-def _serve(pipe: Connection) -> None:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    from qbd_desktop.audio.playback.engine import serve
-
-    serve(pipe)
-    os._exit(0)  # the parent has gone; PortAudio's exit handler can hang on an open stream
+class _SoundProcess(NamedTuple):
+    commands: SimpleQueue[Command]
+    cancel: threading.Event
+    thread: threading.Thread
 
 
 class Player:
@@ -109,7 +63,7 @@ class Player:
         self.loop: Loop | None = None
         self._notify = notify
         self._lock = threading.RLock()
-        self._link: Link | None = None
+        self._process: _SoundProcess | None = None
         self._serials = count()
         self._passage: PlayRange | None = None
         self._clock: Clock | None = None
@@ -171,8 +125,8 @@ class Player:
             same = self._is_planned and upcoming == self._upcoming
             self._upcoming, self._is_planned = upcoming, True
             if level not in (None, self._level):
-                was_waiting, self._level = self._level is None, level
-                self._move(self.position, afresh=was_waiting)
+                self._level = level
+                self._move(self.position)
             elif not same:
                 self._offer()
 
@@ -180,19 +134,21 @@ class Player:
         """No name means the system's default. Music that is playing moves there."""
         with self._lock:
             self._device = name
-            self._move(self.position, afresh=True)
+            if self._process:
+                self._send(Device(name))
+            self._move(self.position)
 
     def play(self) -> None:
         with self._lock:
             if self.path is not None and not self._passage:
-                if self._link is None:  # the last process may have ended before it answered
+                if self._process is None:  # the last process may have ended before it answered
                     self._measure()
-                self._begin(self._resting_at, afresh=True)
+                self._begin(self._resting_at)
 
     def pause(self) -> None:
         with self._lock:
             self._rest()
-            if self._link:
+            if self._process:
                 self._send(Halt())
 
     def stop(self) -> None:
@@ -205,7 +161,7 @@ class Player:
         """Pause and close the file, waiting at most `timeout` for that. Playing opens it again."""
         with self._lock:
             self._rest()
-            if not self._link:
+            if not self._process:
                 return
             self._file_closed.clear()
             self._send(Halt(close_file=True))
@@ -231,34 +187,33 @@ class Player:
         """From 0 to 1, in steps that sound about even."""
         with self._lock:
             self._gain = min(1.0, max(0.0, volume)) ** 2
-            if self._link:
+            if self._process:
                 self._send(Gain(self._gain))
 
     def close(self) -> None:
         with self._lock:
             self._rest()
-            link, self._link = self._link, None
-        if link:
-            link.close(wait=True)
+            process = self._process
+            self._end_process()
+        if process:
+            process.thread.join(1.0)
 
     def _measure(self) -> None:
         if self.path is not None and self.length is None:
             self._send(Measure(self.path))
 
-    def _move(self, position: float, afresh: bool = False) -> None:
+    def _move(self, position: float) -> None:
         if self._passage:
-            self._begin(position, afresh)
+            self._begin(position)
         else:
             self._resting_at = position
 
-    def _begin(self, start: float, afresh: bool) -> None:
+    def _begin(self, start: float) -> None:
         assert self.path is not None
         self._clock, self._offered = None, {}
         serial = next(self._serials)
         self._passage = PlayRange(serial, self.path, start, self._end, self.loop, self._level)
         if self._level is not None:
-            if afresh:
-                self._send(Device(self._device, afresh))
             self._send(self._passage)
             self._offer()
 
@@ -288,23 +243,41 @@ class Player:
         self._resting_at, self._passage = self.position, None
 
     def _send(self, command: Command) -> None:
-        if self._link is None:
-            self._link = Link(self._receive)
-            self._link.send(Gain(self._gain))
-        self._link.send(command)
+        if self._process is None:
+            commands, cancel = SimpleQueue[Command](), threading.Event()
+            thread = threading.Thread(
+                target=self._supervise, args=(commands, cancel), name="player", daemon=True
+            )
+            self._process = _SoundProcess(commands, cancel, thread)
+            commands.put(Gain(self._gain))
+            commands.put(Device(self._device))
+            thread.start()
+        self._process.commands.put(command)
 
-    def _receive(self, link: Link, report: Report | None) -> None:
+    def _end_process(self) -> None:
+        if self._process:
+            self._process.cancel.set()
+        self._process = None
+
+    def _supervise(self, commands: SimpleQueue[Command], cancel: threading.Event) -> None:
+        try:
+            with suppress(Cancelled, ChildCrashed, OSError), Child(background=False) as child:
+                for report in child.stream(_SERVE, commands=commands, cancel=cancel):
+                    self._receive(report, cancel)
+        finally:
+            self._receive(None, cancel)
+
+    def _receive(self, report: Report | None, cancel: threading.Event) -> None:
         with self._lock:
-            news = self._take_in(link, report) if link is self._link else None
+            news = None if cancel.is_set() else self._take_in(report)
         if news:
             self._notify(*news)
 
-    def _take_in(self, link: Link, report: Report | None) -> tuple[Event, str] | None:
+    def _take_in(self, report: Report | None) -> tuple[Event, str] | None:
+        """None says that the process has died."""
         serial = self._passage.serial if self._passage else None
-        if report is None:
-            self._link, self.device_failed = None, False
-            link.close()
-            return None if serial is None else self._fail(_CRASHED)
+        if report is None or isinstance(report, Stalled):
+            return self._lost(report)
         if isinstance(report, FileClosed):
             self._file_closed.set()
         elif isinstance(report, Length):
@@ -318,15 +291,24 @@ class Player:
         elif isinstance(report, Clock):
             self._clock = report
         else:
-            return self._ended(link, report)
+            return self._ended(report)
         return None
 
-    def _ended(self, link: Link, report: Ended) -> tuple[Event, str]:
+    def _lost(self, stalled: Stalled | None) -> tuple[Event, str] | None:
+        self._end_process()
+        if not self._passage:
+            return None
+        if stalled and stalled.can_resume:
+            self._measure()
+            self._begin(self.position)
+            return None
+        self.device_failed = stalled is not None
+        return self._fail(DEVICE_LOST if stalled else _CRASHED)
+
+    def _ended(self, report: Ended) -> tuple[Event, str]:
         self.device_failed = report.device_at_fault
-        if report.device_at_fault:
-            # Its stream may be stuck, and PortAudio cannot start again under it.
-            self._link = None
-            link.close()
+        if report.device_at_fault:  # its stream may be stuck, and PortAudio with it
+            self._end_process()
         if report.problem:
             return self._fail(report.problem)
         self.release()
