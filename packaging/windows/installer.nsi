@@ -65,6 +65,15 @@ AllowSkipFiles off
   ${EndIf}
 !macroend
 
+; Release 0.2.0 downloaded Whisper into the program. It goes to the cache, to be found there.
+!macro KeepWhisper
+  StrCpy $0 "$INSTDIR\runtime\Lib\site-packages\qbd_desktop\resources\models\whisper-*"
+  ${If} ${FileExists} "$0"
+    CreateDirectory "$LOCALAPPDATA\qbd\Cache\models"
+    CopyFiles /SILENT "$0" "$LOCALAPPDATA\qbd\Cache\models"
+  ${EndIf}
+!macroend
+
 Function .onInit
   ${IfNot} ${AtLeastWin10}
     MessageBox MB_ICONSTOP "QBD needs Windows 10 or later." /SD IDOK
@@ -74,6 +83,7 @@ FunctionEnd
 
 Section
   !insertmacro WaitUntilClosed
+  !insertmacro KeepWhisper
   !insertmacro RemoveProgram
   SetOutPath "$INSTDIR"
   File /r "${STAGE}/*"

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, dropwhile, groupby
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 
 import av
 import numpy as np
@@ -24,6 +24,7 @@ from qbd_desktop.audio.opening import (
     packets,
 )
 from qbd_desktop.containers.formats import find_layout
+from qbd_desktop.containers.id3 import Id3Container
 from qbd_desktop.errors import QbdError
 
 Samples = NDArray[np.float32]
@@ -37,7 +38,15 @@ _COUNTED_FORMATS = {"mp3", "aac", "ac3", "eac3"}
 _BEYOND_ANY_END = 1e6
 _LONGEST_PACKET_SECONDS = 60
 _LONGEST_PADDING = 0.2
-_ITUNES_COUNTS = re.compile(r"(?:\s*[0-9A-F]{8}){3}\s*([0-9A-F]{16})")  # the last is of samples
+_ITUNES_COUNTS = re.compile(
+    r"[0-9A-F]{8} +(?P<delay>[0-9A-F]{8}) +[0-9A-F]{8} +(?P<samples>[0-9A-F]{16})", re.IGNORECASE
+)
+_MP3_DECODER_DELAY = 529  # samples, which iTunes leaves out of its count
+
+
+class _Gapless(NamedTuple):
+    lead_in: float
+    length: float
 
 
 @dataclass(frozen=True)
@@ -91,8 +100,12 @@ class Decoder:
         self._container.close()
         self._file.close()
 
-    @cached_property
+    @property
     def duration(self) -> float:
+        return self._itunes_mp3.length if self._itunes_mp3 else self._stream_length
+
+    @cached_property
+    def _stream_length(self) -> float:
         with self._file.explaining_errors():
             claimed = (self._container.duration or 0) / av.time_base
             counted = self._container.format.name in _COUNTED_FORMATS
@@ -109,19 +122,37 @@ class Decoder:
 
     @cached_property
     def padded_from(self) -> float | None:
-        """Where an AAC encoder's padding begins. In other formats FFmpeg drops that itself."""
+        """Where an AAC encoder's padding begins. In other formats `blocks` leaves it out."""
         stream = audio_stream(self._container)
         if self.codec != "aac" or "mp4" not in self._container.format.name or not stream:
             return None
         stated = (stream.duration or 0) * self._tick
-        if counts := _ITUNES_COUNTS.match(self._container.metadata.get("iTunSMPB", "")):
-            stated = int(counts[1], 16) / self.rate
+        if counts := _ITUNES_COUNTS.search(self._container.metadata.get("iTunSMPB", "")):
+            stated = int(counts["samples"], 16) / self.rate
         return stated if abs(stated - self.duration) < _LONGEST_PADDING else None
+
+    @cached_property
+    def _itunes_mp3(self) -> _Gapless | None:
+        """iTunes says in a comment what LAME says in a header. FFmpeg applies only the header."""
+        if self.codec != "mp3" or self._origin:
+            return None
+        with self._file.explaining_errors():
+            counts = _itunes_comment(self._file)
+        if not counts:
+            return None
+        delay, length = (int(counts[name], 16) / self.rate for name in ("delay", "samples"))
+        # A comment that was copied from other audio, or outlived a cut, does not add up.
+        if not 0 <= self._stream_length - delay - length < _LONGEST_PADDING:
+            return None
+        return _Gapless(delay + _MP3_DECODER_DELAY / self.rate, length)
 
     def blocks(
         self, rate: int | None, channels: int, start: float = 0.0, end: float | None = None
     ) -> Iterator[Samples]:
         rate = rate or self.rate
+        if self._itunes_mp3:
+            lead_in, length = self._itunes_mp3
+            start, end = lead_in + start, lead_in + (length if end is None else min(end, length))
         wanted = np.inf if end is None else round((end - start) * rate)
         with self._file.explaining_errors():
             for block in _resampled(self._passage(channels, start, end), rate, channels):
@@ -212,6 +243,18 @@ class Decoder:
             if packet.pts is not None
         )
         return max(ends, default=0.0)
+
+
+def _itunes_comment(file: BinaryIO) -> re.Match[str] | None:
+    with suppress(QbdError):  # a damaged tag does not stop the music
+        tag = Id3Container(file)
+        for item in tag.items:
+            if item.name in ("COMM:iTunSMPB", "TXXX:iTunSMPB"):
+                # Without their zero bytes, digits are the same in all of ID3's encodings.
+                return _ITUNES_COUNTS.search(
+                    tag.body(item.data).decode("latin-1").replace("\0", "")
+                )
+    return None
 
 
 def _joined(frames: Iterator[av.AudioFrame], seconds: float) -> Iterator[av.AudioFrame]:

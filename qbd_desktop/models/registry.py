@@ -121,6 +121,7 @@ MODELS = {
     ),
 }
 NAMES = tuple(name for name, model in MODELS.items() if not model.optional)
+CARRIED = RESOURCES / "models"  # only in an installed program
 _HASH_DIGITS = 16
 
 
@@ -132,8 +133,8 @@ class Models:
     """The model folder. Only `fetch` touches the network or writes anything."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        named, carried = os.environ.get("QBD_MODELS"), RESOURCES / "models"
-        self.folder = Path(folder or named or (carried if carried.is_dir() else cache_folder()))
+        named = folder or os.environ.get("QBD_MODELS")
+        self.folder = Path(named or (CARRIED if CARRIED.is_dir() else cache_folder()))
         self._checked: dict[tuple[Path, int, int], str | None] = {}
 
     def ready(self) -> bool:
@@ -151,8 +152,8 @@ class Models:
         if found := self._find(MODELS[name]):
             return found
         raise ModelsMissing(
-            f"{MODELS[name].label.capitalize()} is missing from {self.folder}, or damaged. "
-            "Connect to the internet and scan a folder to fetch it."
+            f"{MODELS[name].label.capitalize()} is missing from {self._writable_folder()}, "
+            "or damaged. Connect to the internet and scan a folder to fetch it."
         )
 
     def fetch(
@@ -181,7 +182,9 @@ class Models:
 
         for model in wanted:
             report(0)
-            file = self._published(model, self.folder) or scratch / Path(model.download.file).name
+            file = (
+                self._published(model, *self._folders()) or scratch / Path(model.download.file).name
+            )
             try:
                 if file.parent == scratch:
                     download_to(model.download, file, report)
@@ -190,19 +193,23 @@ class Models:
                 raise QbdError(
                     f"Could not fetch {model.label} from {site}: {failure}. "
                     "Check the internet connection and try again, "
-                    f"or copy the model folder of another computer to {self.folder}."
+                    f"or copy the model folder of another computer to {scratch.parent}."
                 ) from failure
             done += model.download.size
             progress(f"Preparing {model.label}", done, total)
             _install(model, file, scratch)
 
     def _writable_folder(self) -> Path:
-        """Where new files go: the cache stands in for a folder that is read-only."""
+        """Where new files go. Never into the installed program: that would break a Mac's
+        signature, and an upgrade would delete them."""
         read_only = self.folder.is_dir() and not os.access(self.folder, os.W_OK)
-        return cache_folder() if read_only else self.folder
+        return cache_folder() if read_only or self.folder == CARRIED else self.folder
+
+    def _folders(self) -> list[Path]:
+        return list(dict.fromkeys((self.folder, self._writable_folder())))
 
     def _find(self, model: Pretrained) -> Path | None:
-        for folder in dict.fromkeys((self.folder, self._writable_folder())):
+        for folder in self._folders():
             if model.convert:
                 for path in folder.glob(model.file.format("*")):
                     if path == folder / model.file.format((self._hash(path) or "")[:_HASH_DIGITS]):
@@ -211,9 +218,10 @@ class Models:
                 return published
         return None
 
-    def _published(self, model: Pretrained, folder: Path) -> Path | None:
+    def _published(self, model: Pretrained, *folders: Path) -> Path | None:
         """A good copy, under our name or under the one that a browser would have saved it by."""
-        paths = (folder / model.file, folder / Path(model.download.file).name)
+        names = model.file, Path(model.download.file).name
+        paths = (folder / name for folder in folders for name in names)
         return next((path for path in paths if self._hash(path) == model.download.sha256), None)
 
     def _hash(self, path: Path) -> str | None:

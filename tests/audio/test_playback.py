@@ -6,10 +6,15 @@ from queue import SimpleQueue
 
 import numpy as np
 import pytest
+from mutagen import id3
 
+from qbd_desktop.audio.decoding import probe
 from qbd_desktop.audio.playback import Player
-from tests.music import write_tone
-from tests.speaker import RATE, Speaker, frame_numbers, wait_for, write_counter
+from qbd_desktop.audio.playback.devices import list_devices
+from qbd_desktop.runtime.children import in_child
+from tests.audio.encoded import decode
+from tests.music import ffmpeg, write_tone
+from tests.speaker import RATE, Speaker, frame_numbers, wait_for, write_counter, write_wav
 
 
 @pytest.fixture
@@ -161,3 +166,173 @@ def test_bad_files_and_a_crash_leave_the_player_working(speaker, player, counter
     player.seek(7.9)
     player.play()
     assert player.outcome() == ("finished", "")
+
+
+def logging_calls(folder, monkeypatch, more=""):
+    """Gives a function that lists the calls that reached a stream, each with its thread."""
+    log = folder / "calls"
+    log.touch()
+    logged = f"""
+import os, threading, time
+def note(call):
+    with open({str(log)!r}, "a") as log:
+        print(call, os.getpid(), threading.get_ident(), file=log)
+    return open({str(log)!r}).read().count(call)
+def hook(call, times): pass
+class OutputStream(OutputStream):
+    def __init__(self, *rate, **settings):
+        hook("open", note("open")); super().__init__(*rate, **settings)
+    def start(self): hook("start", note("start")); super().start()
+    def stop(self): note("stop"); super().stop()
+    def abort(self): note("abort"); super().abort()
+    def close(self): hook("close", note("close")); super().close()
+from qbd_desktop.audio.playback import output
+{more}
+"""
+    change_sounddevice(folder, monkeypatch, after=logged)
+    return lambda: [tuple(line.split(" ", 1)) for line in log.read_text().splitlines()]
+
+
+def test_pauses_seeks_and_other_tracks_share_a_stream(
+    speaker, player, counter, tmp_path, monkeypatch
+):
+    calls = logging_calls(tmp_path, monkeypatch)
+    player.load(counter)
+    for place in (1, 5, 3):
+        player.seek(place)
+        player.play()
+        wait_for(lambda place=place: place * RATE in speaker.heard())
+        player.pause()
+    player.load(write_counter(tmp_path / "other.wav", 8), 7.8)
+    player.play()
+    assert player.outcome() == ("finished", "")
+    wait_for(lambda: len(calls()) == 3)
+    names, threads = zip(*calls(), strict=True)
+    assert names == ("open", "start", "close")
+    assert len(set(threads)) == 1  # WASAPI works only on the thread that started PortAudio
+
+
+def test_a_long_pause_gives_the_device_back(speaker, player, counter, tmp_path, monkeypatch):
+    calls = logging_calls(tmp_path, monkeypatch, "output.IDLE_SECONDS = 0.3")
+    player.load(counter)
+    player.play()
+    wait_for(lambda: player.position > 0.1)
+    player.pause()
+    wait_for(lambda: calls()[-1][0] == "close")
+    player.seek(7.8)
+    player.play()
+    assert player.outcome() == ("finished", "")
+
+
+def hanging(call):
+    """The first such call never returns, and its deadline is short."""
+    return f"""
+def hook(call, times):
+    if (call, times) == ({call!r}, 1):
+        import gc
+        (sound,) = (each for each in gc.get_objects() if type(each) is output.Output)
+        sound._deadline = output.now() + 0.2, sound._deadline[1]
+        time.sleep(600)
+"""
+
+
+@pytest.mark.parametrize("call", ["open", "start"])
+def test_a_device_that_hangs_is_given_up(
+    captured_audio, player, counter, tmp_path, monkeypatch, call
+):
+    logging_calls(tmp_path, monkeypatch, hanging(call))
+    player.load(counter, 7.0)
+    player.play()
+    assert "stopped answering" in player.outcome()[1]
+    assert (player.position, player.device_failed) == (7.0, True)
+    player.play()
+    assert player.outcome() == ("finished", "")
+    assert frame_numbers(captured_audio())[0] == 7 * RATE
+
+
+def test_music_goes_on_after_a_deadlock_in_closing(speaker, player, counter, tmp_path, monkeypatch):
+    calls = logging_calls(tmp_path, monkeypatch, hanging("close"))
+    player.load(write_tone(tmp_path / "other rate.wav", seconds=20, rate=48000))
+    player.play()
+    wait_for(lambda: player.position > 0.1)
+    player.load(counter, 7.5)
+    player.play()
+    assert player.outcome() == ("finished", "")
+    assert len({thread for call, thread in calls() if call == "open"}) == 2
+    wait_for(lambda: speaker.heard()[-1] == 8 * RATE - 1)
+    assert np.array_equal(speaker.heard()[-RATE // 2 :], np.arange(7.5 * RATE, 8 * RATE))
+
+
+LONG_NAME = "Headphones (Realtek High Definition Audio)"
+# PortAudio's lists on Windows. Only WASAPI's headphones sound, and only with conversion.
+WINDOWS = f"""
+_query, _Stream = query_devices, OutputStream
+_devices = [(0, {LONG_NAME[:31]!r}), (1, "Speakers"), (1, {LONG_NAME!r})]
+def query_hostapis():
+    return ({{"name": "MME", "devices": [0], "default_output_device": 0}},
+            {{"name": "Windows WASAPI", "devices": [1, 2], "default_output_device": 1}})
+def query_devices(index=None, kind=None):
+    api, name = _devices[index]
+    return dict(index=index, hostapi=api, name=name, max_output_channels=2, default_samplerate=48e3)
+def OutputStream(rate, device, extra_settings, **settings):
+    if device != 2 or not extra_settings._streaminfo.flags & _lib.paWinWasapiAutoConvert:
+        raise PortAudioError("Invalid sample rate")
+    return _Stream(rate, **settings)
+"""
+
+
+@pytest.mark.parametrize("kept", [LONG_NAME, LONG_NAME[:31]])
+def test_windows_gets_wasapi(captured_audio, player, counter, tmp_path, monkeypatch, kept):
+    change_sounddevice(tmp_path, monkeypatch, after=WINDOWS)
+    assert in_child(list_devices) == (["Speakers", LONG_NAME], "Speakers")
+    player.set_device(kept)
+    player.load(counter, 7.0)
+    player.play()
+    assert player.outcome() == ("finished", "")
+    assert np.array_equal(frame_numbers(captured_audio()), np.arange(7 * RATE, 8 * RATE))
+
+
+def test_core_audio_holds_little_silence(captured_audio, player, counter, tmp_path, monkeypatch):
+    # Its blocking streams start full of silence, in a ring of the size that PortAudio computes.
+    mac = """
+import math, numpy
+_apis = query_hostapis
+def query_hostapis(index=None):
+    return _apis() if index is None else _apis(index) | {"name": "Core Audio"}
+class OutputStream(OutputStream):
+    def __init__(self, rate, latency, blocksize, **settings):
+        super().__init__(rate, latency=latency, blocksize=blocksize, **settings)
+        host = min(4096, math.ceil(latency * rate / blocksize) * blocksize)
+        self.ring = 2 ** math.ceil(math.log2(max(2 * latency * rate, 3 * host)))
+    def start(self):
+        super().start()
+        self.write(numpy.zeros((self.ring, 2), "f4"))
+"""
+    change_sounddevice(tmp_path, monkeypatch, after=mac)
+    player.load(counter, 7.0)
+    player.play()
+    assert player.outcome() == ("finished", "")
+    assert 0.1 < np.flatnonzero(captured_audio()[:, 0])[0] / RATE < 0.2
+
+
+@pytest.mark.parametrize("frame", [id3.COMM, id3.TXXX])
+@pytest.mark.parametrize("encoding", [id3.Encoding.LATIN1, id3.Encoding.UTF16])
+def test_itunes_says_where_an_mp3_begins_and_ends(tmp_path, frame, encoding):
+    times = np.arange(100_001) / RATE
+    sweep = 0.5 * np.sin(2 * np.pi * (200 + 900 * times) * times)
+    path = tmp_path / "sweep.mp3"
+    ffmpeg("-i", write_wav(tmp_path / "sweep.wav", sweep), "-write_xing", "0", path)
+    padded = len(decode(path, RATE, 1))
+
+    def state(samples):
+        text = f" 00000000 {576:08X} {padded - 576 - len(sweep):08X} {samples:016X} 00000000"
+        tags = id3.ID3()
+        tags.add(frame(encoding=encoding, desc="iTunSMPB", text=text))
+        tags.save(path)
+
+    state(len(sweep))
+    assert probe(path).duration == len(sweep) / RATE
+    assert (decode(path, RATE, 1)[:, 0] - sweep).std() < 0.05
+    assert (decode(path, RATE, 1, 1.0, 2.0)[:, 0] - sweep[RATE : 2 * RATE]).std() < 0.05
+    state(len(sweep) // 2)  # from another file
+    assert len(decode(path, RATE, 1)) == padded

@@ -193,6 +193,24 @@ def test_a_named_folder_of_published_files_needs_no_network(server, fresh, monke
     assert (len(list(fresh.folder.iterdir())) == len(CONTENTS)) == read_only
 
 
+def test_an_installed_program_is_read_and_never_written(server, fresh, monkeypatch, tmp_path):
+    fresh.fetch()
+    monkeypatch.setattr(registry, "CARRIED", fresh.folder)
+    monkeypatch.delenv("QBD_MODELS", raising=False)
+    carried = set(fresh.folder.rglob("*"))
+    Models().fetch(names=["extra"])
+    assert set(fresh.folder.rglob("*")) == carried
+    fetched = Models(Models().folder).path("extra")  # as a child process is given it
+    assert fetched.is_relative_to(tmp_path / "cache")
+
+    earlier = fresh.folder / fetched.relative_to(tmp_path / "cache")  # where 0.2.0 put it
+    earlier.parent.mkdir(exist_ok=True)
+    fetched.rename(earlier)
+    server.asked.clear()
+    Models().fetch(names=["extra"])
+    assert Models().path("extra") == earlier and not server.asked
+
+
 def test_a_folder_that_cannot_be_made_is_named(server, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(QbdError, match="cannot be saved in"):

@@ -5,6 +5,7 @@ import shutil
 from contextlib import closing
 
 import pytest
+from watchdog import events
 
 from qbd_desktop.features.scan import watching
 from qbd_desktop.features.scan.listing import list_files
@@ -70,6 +71,37 @@ def test_what_the_watcher_reports_is_all_that_changed(library, root, tmp_path):
         assert next(due) == EVERYTHING
         root.rename(tmp_path / "unplugged")
         assert EVERYTHING in (next(due) for _ in range(2))
+
+
+def reported(event):
+    """The scope that one event gives, after the filter that watchdog's emitters apply."""
+    handler = watching._ChangeHandler()
+    if isinstance(event, tuple(watching._EVENTS)):
+        handler.dispatch(event)
+    return handler.take()
+
+
+@pytest.mark.parametrize("name", ["Vol. 2", "R.E.M", "Live.flac", "plain"])
+def test_windows_reports_a_removed_folder_as_a_file(library, root, tmp_path, name):
+    (root / "a").rename(root / name)
+    list_files(library.store)
+    (root / name).rename(tmp_path / "recycled")
+    scope = reported(events.FileDeletedEvent(str(root / name)))
+    assert not scope.holds(bytes(root / "c"))
+    assert list_files(library.store, scope=scope) == (0, 0, 2)
+
+
+def test_a_removed_file_of_another_kind_costs_no_tracks(library, root):
+    scope = reported(events.FileDeletedEvent(str(root / "a" / "cover.jpg")))
+    assert list_files(library.store, scope=scope) == (0, 0, 0)
+    assert not folders.unreadable(library.store)
+
+
+def test_lost_events_have_the_whole_folder_listed(library, root):
+    retitle(root / "a" / "x" / "two.wav", "New")
+    (root / "b" / "three.wav").unlink()
+    scope = reported(events.EventsLostEvent(str(root), is_directory=True))
+    assert list_files(library.store, scope=scope) == (1, 0, 1)
 
 
 @pytest.mark.parametrize("name", ["three.wav", "renamed.wav"])
