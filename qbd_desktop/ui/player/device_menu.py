@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu, QWidget
 
-from qbd_desktop.audio.playback.devices import Devices, list_devices
+from qbd_desktop.audio.playback.devices import Devices, full_name, list_devices
+from qbd_desktop.audio.playback.messages import IDLE_SECONDS
 from qbd_desktop.runtime.children import SharedChild
 from qbd_desktop.ui.player.controller import PlayerController
 from qbd_desktop.ui.widgets.plain_text import menu_text
@@ -28,6 +29,9 @@ class DeviceMenu(QMenu):
         self._child = SharedChild()  # the sound process cannot look while it plays
         self._watch = QTimer(self, interval=_WATCH_MILLISECONDS)
         self._watch.timeout.connect(self.look)
+        # A paused stream stays open on its device for a while, and must follow the default too.
+        self._watch_end = QTimer(self, singleShot=True, interval=round(1000 * (IDLE_SECONDS + 1)))
+        self._watch_end.timeout.connect(self._watch.stop)
         self.aboutToShow.connect(self.look)
         player.playing_changed.connect(self._follow_player)
         player.set_device(self._chosen)
@@ -52,22 +56,24 @@ class DeviceMenu(QMenu):
             self._workspace.tasks.run(work, self._take, failed=lambda _: self._take(self._devices))
 
     def _follow_player(self, playing: bool) -> None:
-        if playing and WATCHES:
-            self._devices = None  # playing has just begun on the right one
+        if not playing:
+            self._watch_end.start()
+        elif WATCHES:
+            if not self._watch.isActive():
+                self._devices = None  # a stream has just been opened on the right one
+            self._watch_end.stop()
             self._watch.start()
             self.look()
-        else:
-            self._watch.stop()
 
     def _take(self, devices: Devices | None) -> None:
         before, self._devices, self._is_looking = self._devices, devices, False
         if devices and devices != before:
+            self._chosen = full_name(self._chosen, devices.names)
             self._fill()
-            # A device that has gone pauses the music, which must not come out of the speakers.
             if before and (old := self._in_use(before)) != self._in_use(devices):
-                self._player.set_device(
-                    self._chosen
-                ) if old in devices.names else self._player.pause()
+                if old not in devices.names:  # the music must not come out of the speakers
+                    self._player.pause()
+                self._player.set_device(self._chosen)
 
     def _in_use(self, devices: Devices) -> str:
         return self._chosen if self._chosen in devices.names else devices.default
