@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from qbd_desktop.meaning.spelling import APOSTROPHES
 
+VARIOUS = frozenset({"various", "various artists", "va"})
+NAMELESS = frozenset({"", "unknown", "unknown artist", "unknown album"})
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 # Letters that Unicode does not take apart, but that people type plainly.
@@ -35,6 +37,16 @@ def fold(text: str) -> str:
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return bare if bare.isascii() else _SURROGATES.sub("\ufffd", bare).translate(_PLAIN)
+
+
+def name_key(name: str) -> str:
+    return " ".join(fold(name).split())
+
+
+def artist_name_key(name: str) -> str:
+    """One for "The Who" and "Who, The", and none for "Unknown Artist"."""
+    key = name_key(name).removeprefix("the ").removesuffix(", the")
+    return "" if key in NAMELESS else key
 
 
 def split_words(text: str) -> str:

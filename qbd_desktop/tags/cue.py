@@ -1,10 +1,8 @@
 """CUE sheets: the tracks inside an album image."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Any
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.tags.fields import Fields, split_list
@@ -76,21 +74,6 @@ def parse_cue(text: str) -> list[CueTrack]:
             )
         tracks.append(CueTrack(file, start, end, album | entry.fields))
     return tracks
-
-
-def block_tracks(marks: Iterable[Any], rate: int) -> tuple[CueTrack, ...]:
-    """From mutagen's tracks of a FLAC CUESHEET block, whose last one marks the end."""
-    starts: dict[float, int] = {}
-    for mark in marks:
-        offsets = {index.index_number: index.index_offset for index in mark.indexes}
-        if offsets and rate and not mark.type:
-            offset = mark.start_offset + offsets.get(1, offsets[min(offsets)])
-            starts.setdefault(offset / rate, mark.track_number)
-    return tuple(
-        CueTrack("", start, end, {"tracknumber": [str(starts[start])]})
-        for start, end in pairwise([*sorted(starts), None])
-        if start is not None
-    )
 
 
 def lead_in(tracks: Sequence[CueTrack]) -> CueTrack | None:

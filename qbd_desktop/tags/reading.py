@@ -1,18 +1,15 @@
 """Reading a file's tags and cover, whatever its format and however damaged they are."""
 
-import base64
 import contextlib
 import dataclasses
-import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from mutagen import FileType, id3
-from mutagen.apev2 import BINARY, TEXT, APEv2
+from mutagen.apev2 import TEXT, APEv2
 from mutagen.asf import ASFTags
-from mutagen.flac import Picture
 from mutagen.mp4 import MP4, MP4Tags
 
 from qbd_desktop.containers.base import read_at
@@ -22,8 +19,10 @@ from qbd_desktop.containers.matroska import ALBUM_LEVEL, TRACK_LEVEL, matroska_t
 from qbd_desktop.containers.mp4 import WINDOWS_RATING, rate_text, windows_rating_at
 from qbd_desktop.containers.riff import broadcast_description, text_chunks
 from qbd_desktop.disk import local
-from qbd_desktop.errors import QbdError, Unreadable
-from qbd_desktop.tags.cue import CueTrack, block_tracks
+from qbd_desktop.errors import QbdError
+from qbd_desktop.tags import chapters
+from qbd_desktop.tags.covers import choose_cover, embedded_pictures
+from qbd_desktop.tags.cue import CueTrack
 from qbd_desktop.tags.fields import (
     LIST_FIELDS,
     READ_NAMES,
@@ -37,10 +36,6 @@ from qbd_desktop.tags.lyrics import is_lyrics_tag, lyrics_in
 from qbd_desktop.tags.old_tags import INFO_EXTRAS, decoded
 from qbd_desktop.tags.ratings import stars
 
-MOST_COVER_BYTES = 32_000_000
-_COVER_NAMES = ("cover", "folder", "front", "album", "albumart", "albumartsmall")
-COVER_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp")
-_FRONT_COVER = 3
 _FORMAT_NAMES = {"WAVE": "WAV", "ASF": "WMA", "MonkeysAudio": "APE", "OggVorbis": "Ogg Vorbis"}
 _DAY = re.compile(r"(\d{4}) (0[1-9]|[12]\d|3[01])(0[1-9]|1[0-2])")  # ID3v2.3's TYER and TDAT
 _MATROSKA_DATES = {"DATE_RELEASED": "DATE", "DATE_RECORDED": "YEAR"}
@@ -55,6 +50,7 @@ _ID3_FRAMES = {
 }
 _ID3_OPTIONS = {"translate": False, "known_frames": _ID3_FRAMES, "load_v1": False}
 
+T = TypeVar("T")
 Pairs = Iterable[tuple[str, str]]
 
 
@@ -66,7 +62,7 @@ class FileTags:
     repeated: Fields = dataclasses.field(default_factory=dict)
     doubtful: frozenset[str] = frozenset()  # the fields whose encoding could not be told
     stream: Fields = dataclasses.field(default_factory=dict)  # format, bit rate and sample rate
-    marked: tuple[CueTrack, ...] = ()  # the tracks of FLAC's CUESHEET block
+    marked: tuple[CueTrack, ...] = ()  # its chapters, or the tracks of FLAC's CUESHEET block
     lyrics: tuple[str, ...] = ()  # each version that it holds, as plain text or LRC
     own: tuple[tuple[str, str], ...] = ()  # each name and text in the format's own tag
 
@@ -102,7 +98,7 @@ def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     repeated = {} if tags else {k: v for k, v in (old | fields).items() if k != "rating"}
     fields = {name: old[name] for name in old if name in WRITTEN_NAMES["id3v2.3"]} | fields
     if audio is None and not fields:
-        named = [*_ffmpeg_pairs(file)]
+        named = _from_ffmpeg(file, _ffmpeg_pairs)
         lyrics += [text for name, text in named if is_lyrics_tag(name)]
         # A stream's "language" is English unless somebody said otherwise. A tag is in capitals.
         fields = _collect("vorbis", (pair for pair in named if pair[0] != "language"))
@@ -110,14 +106,22 @@ def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     if description := broadcast_description(file):
         fields = _collect("chunks", decoded([("bext", description)])[0]) | fields
     duration = None if audio is None else float(audio.info.length) or None
-    block = getattr(audio, "cuesheet", None)
-    marked = (
-        block_tracks(block.tracks, audio.info.sample_rate) if audio is not None and block else ()
-    )
+    marked = _marked_tracks(file, audio, own)
     stream = _stream(audio)
     return FileTags(
         fields, duration, repeated, frozenset(doubtful), stream, marked, (*lyrics,), (*own,)
     )
+
+
+def _marked_tracks(file: BinaryIO, audio: FileType | None, own: Pairs) -> tuple[CueTrack, ...]:
+    if audio is None or (isinstance(audio, MP4) and chapters.has_mp4_chapters(file)):
+        return _from_ffmpeg(file, chapters.ffmpeg_tracks)
+    if isinstance(audio.tags, id3.ID3):
+        return chapters.id3_tracks(audio.tags, audio.info.length)
+    tracks = chapters.comment_tracks(own, audio.info.length)
+    if not tracks and (block := getattr(audio, "cuesheet", None)):
+        return chapters.block_tracks(block.tracks, audio.info.sample_rate)
+    return tracks
 
 
 def _with_matroska_levels(file: BinaryIO, merged: Fields) -> Fields:
@@ -179,16 +183,20 @@ def _stray_tags(file: BinaryIO, main: Any) -> Iterator[Any]:
                 yield kind(file, **options)
 
 
-def _ffmpeg_pairs(file: BinaryIO) -> Pairs:
+def _from_ffmpeg(file: BinaryIO, read: Callable[[Any], Iterable[T]]) -> tuple[T, ...]:
     """FFmpeg forgives more damage than mutagen, and knows more containers."""
     import av
 
     try:
         with av.open(str(Path(file.name).absolute()), metadata_errors="replace") as container:
-            streams = container.streams.audio
-            return ((streams[0].metadata if streams else {}) | container.metadata).items()
+            return tuple(read(container))
     except (av.FFmpegError, OSError, ValueError):
         return ()
+
+
+def _ffmpeg_pairs(container: Any) -> Pairs:
+    streams = container.streams.audio
+    return [*((streams[0].metadata if streams else {}) | container.metadata).items()]
 
 
 def _texts_of(file: BinaryIO, tags: Any) -> tuple[str, list[tuple[str, str]]]:
@@ -265,48 +273,10 @@ def values_in(field: str, name: str, text: str) -> list[str]:
 
 
 def read_cover(path: Path) -> bytes | None:
-    """The embedded cover, else one beside the file. None past MOST_COVER_BYTES."""
     pictures: list[tuple[int, bytes]] = []
+    album = ""
     with contextlib.suppress(Exception), open(local(path), "rb") as file:
         if (audio := _load(format_of(file), file)) is not None:
-            pictures.extend(_pictures(audio))
-    for _, data in sorted(pictures, key=lambda picture: picture[0] != _FRONT_COVER):
-        if 0 < len(data) <= MOST_COVER_BYTES:
-            return data
-    return _cover_beside(Path(path))
-
-
-def _pictures(audio: FileType) -> Iterator[tuple[int, bytes]]:
-    yield from ((picture.type, picture.data) for picture in getattr(audio, "pictures", ()))
-    tags = audio.tags
-    if isinstance(tags, id3.ID3):
-        yield from ((frame.type, frame.data) for frame in tags.getall("APIC"))
-    elif isinstance(tags, MP4Tags):
-        yield from ((_FRONT_COVER, bytes(cover)) for cover in tags.get("covr", ()))
-    elif isinstance(tags, ASFTags):
-        for attribute in tags.get("WM/Picture", ()):
-            # A type, a length, two strings, and then that many bytes of image.
-            yield (
-                attribute.value[0],
-                attribute.value[-int.from_bytes(attribute.value[1:5], "little") :],
-            )
-    elif isinstance(tags, APEv2):
-        for name, value in tags.items():
-            if name.lower().startswith("cover art") and value.kind == BINARY:
-                yield _FRONT_COVER * ("front" in name.lower()), value.value.partition(b"\0")[2]
-    elif tags is not None:
-        for text in tags.get("metadata_block_picture", ()):
-            picture = Picture(base64.b64decode(text))
-            yield picture.type, picture.data
-        yield from ((0, base64.b64decode(text)) for text in tags.get("coverart", ()))
-
-
-def _cover_beside(path: Path) -> bytes | None:
-    with contextlib.suppress(OSError, Unreadable):
-        names = (name for name in os.listdir(path.parent) if name.lower().endswith(COVER_SUFFIXES))
-        images = {Path(name).stem.lower(): path.parent / name for name in names if name[0] != "."}
-        named = [images[stem] for stem in (path.stem.lower(), *_COVER_NAMES) if stem in images]
-        for image in named or (list(images.values()) if len(images) == 1 else []):
-            if image.is_file() and image.stat().st_size <= MOST_COVER_BYTES:
-                return local(image).read_bytes()
-    return None
+            album = " ".join(_collect(*_texts_of(file, audio.tags)).get("album", ()))
+            pictures.extend(embedded_pictures(audio))
+    return choose_cover(Path(path), album, pictures)

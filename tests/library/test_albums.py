@@ -30,10 +30,10 @@ def catalog_of(folder, files):
 
 
 def albums_in(catalog):
-    album_order = album_index(catalog)
-    albums = [[] for _ in album_order.albums]
-    for row in album_order.order:
-        albums[album_order.numbers[row]].append(catalog.tracks[row].title)
+    index = album_index(catalog)
+    albums = [[] for _ in index.albums]
+    for row in index.order:
+        albums[index.numbers[row]].append(catalog.tracks[row].title)
     return sorted(map(" ".join, albums))
 
 
@@ -112,6 +112,40 @@ CASES = {
         {"a": f"{N}=1/9, discnumber=2/2", "b": f"{N}=10/12", "c": f"{N}=3/12, discnumber=1"},
         ["c b a"],
     ),
+    **{
+        f"discs in {one}": (
+            {f"x/{two}/a": f"{HITS}, {N}=1", f"x/{one}/b": f"{HITS}, {N}=1"},
+            ["b a"],
+        )
+        for one, two in [
+            ("Disc One", "Disc Two"),
+            ("Digital Media 01", "Digital Media 02"),
+            ('12" Vinyl 01', '12" Vinyl 02'),
+            ("Hits (Disk IV)", "Hits (Disk V)"),
+            ("CD A - Live", "CD B - Studio"),
+        ]
+    },
+    "titles that only look like discs": (
+        {"a": "album=Vinyl Days 1", "b": "album=Vinyl Days 2", "c": "album=The CD I Made"}
+        | {"d": "album=The CD A Friend Made"},
+        ["a", "b", "c", "d"],
+    ),
+    "discs in file names": (
+        {f"{disc}-0{n}": f"{HITS}, {N}={n}" for n in (1, 2) for disc in (1, 2)},
+        ["1-01 1-02 2-01 2-02"],
+    ),
+    "discs in track numbers": (
+        {"a": f"{N}=2-01", "b": f"{N}=1-02", "c": f"{N}=1.01"},
+        ["c b a"],
+    ),
+    "a file name that only looks like a disc": (
+        {"2-15 Minutes": f"{N}=2", "c": f"{N}=3"},
+        ["2-15 Minutes c"],
+    ),
+    "a guest in a second folder": (
+        {"x/a": f"{HITS}, artist=A, {N}=1", "y/b": f"{HITS}, artist=A (feat. B), {N}=2"},
+        ["a b"],
+    ),
     "no tags": ({"x/t10": "", "x/t2": "", "y/t1": ""}, ["t1", "t2 t10"]),
     "no tracks": ({}, []),
 }
@@ -124,7 +158,7 @@ def test_albums_and_their_order(tmp_path, case):
     assert albums_in(catalog_of(tmp_path / "two", dict(reversed(files.items())))) == expected
 
 
-def test_albums_are_named_and_shelved_by_artist(tmp_path):
+def test_albums_are_named_and_sorted_by_artist(tmp_path):
     files = {"Tape/a": "", "x/b": f"{HITS}, artist=Zed", "x/c": f"{HITS}, artist=Abe"}
     files |= {"y/d": "album=Wall (Disc 1), artist=The Pinks, date=1979"}
     assert [album[:3] for album in album_index(catalog_of(tmp_path, files)).albums] == [
@@ -132,6 +166,28 @@ def test_albums_are_named_and_shelved_by_artist(tmp_path):
         ("Hits", "Various artists", None),
         ("Tape", "", None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("credits", "owner"),
+    [
+        *(
+            (["Orla Venn", f"Orla Venn{guest}"], "Orla Venn")
+            for guest in (" feat. Quill", " (Ft. Quill)", " & Quill", "; Quill", " with Quill")
+        ),
+        (["Quill x Orla Venn", "Orla Venn"], "Orla Venn"),
+        (["Orla Venn feat. Quill", "Orla Venn feat. Fen"], "Orla Venn"),
+        (["Orla Venn & Quill", "Orla Venn & Fen"], "Orla Venn"),
+        (["Salt & Ice", "Salt & Ice featuring Fen", "Salt & Ice"], "Salt & Ice"),
+        (["AC/DC", "AC/DC & Fen"], "AC/DC"),
+        (["Orla Venn"] * 5 + ["Quill"], "Orla Venn"),
+        (["Orla Venn", "Orla Venn", "Quill", "Fen"], "Various artists"),
+        (["Fen & His Band", "Quill & His Band"], "Various artists"),
+    ],
+)
+def test_whose_album_it_is(tmp_path, credits, owner):
+    files = {f"x/{n}": f"{HITS}, artist={credit}, {N}={n}" for n, credit in enumerate(credits, 1)}
+    assert [album.artist for album in album_index(catalog_of(tmp_path, files)).albums] == [owner]
 
 
 def test_a_folder_alone_shares_no_tags_and_no_guesses(tmp_path):

@@ -1,17 +1,12 @@
-import base64
-
 import pytest
 import taglib
 from mutagen.apev2 import APEv2
-from mutagen.flac import FLAC, Picture
-from mutagen.mp4 import MP4
-from mutagen.oggvorbis import OggVorbis
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.tags import reading
 from qbd_desktop.tags.fields import by_people, number_of, year_of
 from qbd_desktop.tags.ratings import stars
-from qbd_desktop.tags.reading import read_cover, read_tags
+from qbd_desktop.tags.reading import read_tags
 from tests.tags.samples import ENCODINGS, ID3V1, encoded, frame, mp3_with, rated_m4a, sample
 
 
@@ -132,32 +127,3 @@ def test_ratings(name, stored, expected):
 def test_our_values_are_known_from_the_fields_alone():
     fields = {"genre": ["ROCK", "Ska"], "mood": ["Calm"], "qbd_wrote": ["genre=Rock", "mood=Calm"]}
     assert by_people(fields) == {"genre": ["Ska"]}
-
-
-def picture(kind, data):
-    made = Picture()
-    made.type, made.data = kind, data
-    return made
-
-
-def test_embedded_covers(tmp_path):
-    flac = FLAC(sample(tmp_path, "a.flac"))
-    flac.add_picture(picture(4, b"back"))
-    flac.add_picture(picture(3, b"front"))
-    ogg = OggVorbis(sample(tmp_path, "a.ogg"))
-    ogg["metadata_block_picture"] = base64.b64encode(picture(3, b"front").write()).decode()
-    mp4 = MP4(sample(tmp_path, "a.m4a"))
-    mp4["covr"] = [b"front"]
-    for audio in (flac, ogg, mp4):
-        audio.save()
-        assert read_cover(audio.filename) == b"front"
-
-
-def test_a_cover_beside_the_file_and_the_size_limit(tmp_path):
-    path = sample(tmp_path, "a.flac")
-    assert read_cover(path) is None
-    (tmp_path / "back.jpg").write_bytes(b"back")
-    (tmp_path / "Folder.JPG").write_bytes(b"folder")
-    with (tmp_path / "cover.png").open("wb") as huge:
-        huge.truncate(reading.MOST_COVER_BYTES + 1)
-    assert read_cover(path) == b"folder"

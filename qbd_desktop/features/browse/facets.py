@@ -11,7 +11,7 @@ from qbd_desktop.library.catalog.albums import album_index, groups_of, in_order
 from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
 from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.names import displayable, fold
+from qbd_desktop.library.names import displayable, fold, name_key
 from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import TRACK_FIELDS, split_list
 
@@ -62,10 +62,10 @@ def album_rows(catalog: Catalog, track_id: int) -> Rows:
 
 def albums_among(catalog: Catalog, rows: Rows) -> Rows:
     """The numbers of these tracks' albums, in the order in which they first come."""
-    album_order = album_index(catalog)
-    firsts = np.full(len(album_order.albums), len(rows))
-    np.minimum.at(firsts, album_order.numbers[rows], np.arange(len(rows)))
-    return album_order.numbers[rows[np.sort(firsts[firsts < len(rows)])]]
+    index = album_index(catalog)
+    firsts = np.full(len(index.albums), len(rows))
+    np.minimum.at(firsts, index.numbers[rows], np.arange(len(rows)))
+    return index.numbers[rows[np.sort(firsts[firsts < len(rows)])]]
 
 
 def _artists(catalog: Catalog) -> Facet:
@@ -81,7 +81,7 @@ def _named(values: Rows, names: list[list[str]], nameless: str) -> Facet:
     under: dict[str, list[int]] = defaultdict(list)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for value in filter(sizes.__getitem__, range(len(names))):
-        keyed = {key: name for name in names[value] if (key := " ".join(fold(name).split()))}
+        keyed = {key: name for name in names[value] if (key := name_key(name))}
         for key, name in (keyed or {"": nameless}).items():
             under[key].append(value)
             spellings[key][name] += sizes[value]

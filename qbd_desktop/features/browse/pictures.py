@@ -10,7 +10,8 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from qbd_desktop.tags.reading import COVER_SUFFIXES, read_cover
+from qbd_desktop.tags.covers import picture_files
+from qbd_desktop.tags.reading import read_cover
 
 MOST_PIXELS = 50_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP")
@@ -56,9 +57,10 @@ def _state(status: os.stat_result) -> str:
 
 
 def _pictures_state(folder: str) -> str:
-    with os.scandir(folder) as entries:
-        pictures = [entry for entry in entries if entry.name.lower().endswith(COVER_SUFFIXES)]
-    states = sorted((p.name, _state(p.stat())) for p in pictures if p.is_file())
+    states = [
+        [(picture.name, _state(picture.stat())) for picture in pictures if picture.is_file()]
+        for pictures in picture_files(Path(folder))
+    ]
     return _digest(ascii(states).encode())
 
 

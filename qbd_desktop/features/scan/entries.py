@@ -13,6 +13,7 @@ from qbd_desktop.features.scan.own_lyrics import lyrics_for, read_lyrics
 from qbd_desktop.features.scan.walk import SHEET_BITS, is_hidden
 from qbd_desktop.library.names import displayable, fold, indexed, indexed_file_name
 from qbd_desktop.tags.cue import FROM_SHEET, MOST_CUE_BYTES, CueTrack, lead_in, parse_cue
+from qbd_desktop.tags.discs import disc_and_track
 from qbd_desktop.tags.fields import Fields, fields_for, number_of, side_of, year_of
 from qbd_desktop.tags.lyrics import Lyrics
 from qbd_desktop.textfiles import UnsureEncoding, read_text
@@ -21,6 +22,7 @@ MOST_NAME_LETTERS = 2000
 _FIRST_BATCH, _BATCH = 25, 500
 # The text index has a column for each field that the catalog holds, and one for the rest.
 _CREDITS = [field.name for field in fields_for("searched") if not field.source]
+_OF_ONE_TRACK = ("title", "titlesort", "movement", "bpm", "key", "isrc")
 _ROLE = re.compile(r" \([^()]*\)$")  # "Glenn Gould (piano)" must not make a name of "piano"
 
 
@@ -104,11 +106,14 @@ def _read_file(
             fields["repeated"] = [f"{name}={'; '.join(old)}" for name, old in tags.repeated.items()]
         whole = entry_for(path.stem, fields, 0, None, tags.duration, lyrics)
         return FileEntries(raw_path, [whole], unreadable, sheets.awaited, is_blank)
-    album = {name: fields[name] for name in fields if name not in ("title", "bpm", "key", "isrc")}
+    shared = _shared_by_tracks(fields)
+    # One file among an album's keeps its place there.
+    is_part = spans == [*tags.marked] and (number_of(fields, "tracknumber") or 1) > 1
+    place = {"tracknumber": fields["tracknumber"]} if is_part else {}
     entries = [
         entry_for(
             f"{path.stem} {number}",
-            album | span.fields,
+            shared | span.fields | place,
             span.start,
             span.end,
             max((span.end or tags.duration or 0) - span.start, 0) or None,
@@ -119,6 +124,14 @@ def _read_file(
     ]
     awaited = sheets.awaited and bool(tags.marked)  # the block has no names, and the sheet had
     return FileEntries(raw_path, entries, unreadable, awaited, is_blank)
+
+
+def _shared_by_tracks(fields: Fields) -> Fields:
+    """What a file's tags say of each track in it. Its title names their album, or their work."""
+    shared = {name: values for name, values in fields.items() if name not in _OF_ONE_TRACK}
+    if "title" in fields and fields["title"] != shared.setdefault("album", fields["title"]):
+        shared.setdefault("work", fields["title"])
+    return shared
 
 
 def _named_by_sheet(own: Fields, sheet: Fields) -> Fields:
@@ -142,7 +155,7 @@ def entry_for(
     title = title or displayable(stand_in)
     artists = artist if album_artist == artist else f"{artist}; {album_artist}"
     credits = (_ROLE.sub("", value) for name in _CREDITS for value in fields.get(name, ()))
-    place = number_of(fields, "discnumber"), number_of(fields, "tracknumber"), side_of(fields)
+    place = *_disc_and_number(fields, stand_in), side_of(fields)
     return TrackEntry(
         start,
         end,
@@ -160,6 +173,17 @@ def entry_for(
         json.dumps(fields),
         lyrics_for(lyrics, start, end),
     )
+
+
+def _disc_and_number(fields: Fields, stem: str) -> tuple[int | None, int | None]:
+    """Without a tag for the disc, "2-01" tells it: as the track's number, or in the file's name."""
+    disc, number = number_of(fields, "discnumber"), number_of(fields, "tracknumber")
+    tagged = disc_and_track("".join(fields.get("tracknumber", ())[:1]))
+    if tagged and disc in (None, tagged[0]):
+        return tagged
+    if not disc and (named := disc_and_track(stem)) and number == named[1]:
+        return named
+    return disc, number
 
 
 @lru_cache(maxsize=4)

@@ -24,7 +24,7 @@ from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.runtime.children import Child
 from qbd_desktop.textfiles import read_text
 
-PLAYLIST_SUFFIXES = (".m3u", ".m3u8", ".pls")
+PLAYLIST_SUFFIXES = (".m3u", ".m3u8", ".pls", ".xspf", ".wpl")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 _WORKBOOK_SUFFIXES = (".xls", ".xlsx", ".ods", ".numbers")
 _MOST_SUBJECTS = 2_000_000
@@ -68,7 +68,8 @@ def import_file(library: Library, path: Path) -> Import:
     """Takes the place of an earlier import of the same file. The next update learns from it."""
     path, suffix = Path(os.path.abspath(path)), path.suffix.lower()
     if suffix not in PLAYLIST_SUFFIXES + TABLE_SUFFIXES:
-        advice = "Save it as CSV" if suffix in _WORKBOOK_SUFFIXES else "Use M3U, M3U8, PLS or CSV"
+        is_workbook = suffix in _WORKBOOK_SUFFIXES
+        advice = "Save it as CSV" if is_workbook else "Use M3U, M3U8, PLS, XSPF, WPL or CSV"
         raise QbdError(f"Cannot import {path.name}: QBD does not read this format. {advice}.")
     kind, text = (
         "playlist" if suffix in PLAYLIST_SUFFIXES else "caption",

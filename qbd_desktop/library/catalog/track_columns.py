@@ -3,15 +3,16 @@
 import math
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import repeat
-from typing import Any, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from qbd_desktop.library.track import Track
 
+T = TypeVar("T", bound=Hashable)
 Arrays = dict[str, NDArray[Any]]
 NO_NUMBER = np.iinfo(np.int64).min
 # A text's column holds its place in one pool of bytes, and rows with the same text may share it.
@@ -30,6 +31,12 @@ _TYPES: dict[str, Any] = (
 _ANY_TEXT = "surrogatepass"  # a file name need not be valid Unicode
 _BATCH = 1000
 _FEW = 50
+
+
+def numbered(keys: Iterable[T]) -> tuple[NDArray[np.intp], list[T]]:
+    """A number for each key, and each distinct key once."""
+    numbers: dict[T, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp), list(numbers)
 
 
 class TrackColumns(Sequence[Track]):
@@ -130,6 +137,13 @@ class TrackColumns(Sequence[Track]):
         for name in names:
             begins[1:] |= self.columns[name][1:] != self.columns[name][:-1]
         return np.flatnonzero(begins)
+
+    def distinct(self, *names: str) -> tuple[NDArray[np.intp], list[Any]]:
+        """`numbered` for a field of every track, or for tuples of several."""
+        firsts = self.runs(*names)
+        values = [self.values(name, firsts) for name in names]
+        numbers, found = numbered(zip(*values, strict=True) if len(names) > 1 else values[0])
+        return np.repeat(numbers, np.diff(firsts, append=len(self))), found
 
     def where(self, name: str, test: Callable[[Any], object]) -> NDArray[np.bool_]:
         """The rows whose value passes. Neighbours that share a value are tested once."""
