@@ -17,9 +17,9 @@ from qbd_desktop.features.tag.journal import recover
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.registry import Models
+from qbd_desktop.runtime.progress import Progress, Report
 
 Options = argparse.Namespace
-ShowProgress = Callable[[str, int, int], None]  # text, done, total (0 if unknown)
 # Tags must not break a line of output, or steer the terminal.
 _CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
 _SECONDS_BETWEEN_LINES = 10
@@ -95,30 +95,36 @@ def tell(message: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[ShowProgress]:
+def progress_bar() -> Iterator[Callable[..., object]]:
+    with _bar() as report:
+        yield lambda now, *far: report(Progress(now.partition(":")[0], *far) if far else now)
+
+
+@contextmanager
+def _bar() -> Iterator[Report]:
     """A bar on a terminal; elsewhere a line now and then."""
     if not sys.stderr.isatty():
         yield _progress_lines()
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn
+    from rich.progress import BarColumn, TextColumn
+    from rich.progress import Progress as Bar
 
     columns = BarColumn(24), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=None)
-        yield lambda text, done, total: bar.update(
-            task, description=text, completed=done, total=total or None
+        yield lambda now: bar.update(
+            task, description=str(now), completed=now.done, total=now.total or None
         )
 
 
-def _progress_lines() -> ShowProgress:
-    last_stage, last_time = "", 0.0
+def _progress_lines() -> Report:
+    last_label, last_time = "", 0.0
 
-    def show(text: str, done: int, total: int) -> None:
-        nonlocal last_stage, last_time
-        stage = text.partition(":")[0]
-        if stage != last_stage or time.monotonic() - last_time > _SECONDS_BETWEEN_LINES:
-            last_stage, last_time = stage, time.monotonic()
-            tell(text)
+    def report(now: Progress) -> None:
+        nonlocal last_label, last_time
+        if now.label != last_label or time.monotonic() - last_time > _SECONDS_BETWEEN_LINES:
+            last_label, last_time = now.label, time.monotonic()
+            tell(str(now))
 
-    return show
+    return report
