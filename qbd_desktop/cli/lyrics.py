@@ -93,7 +93,7 @@ def _transcribe(library: Library, catalog: Catalog, rows: Rows, workers: int | N
     with progress_bar() as show, suppress(Cancelled):
 
         def report(now: Progress) -> None:
-            show(str(now), now.done, now.total)
+            show(now)
             if not any_wait(library.store, track_ids):
                 done.set()  # earlier requests wait for their own command, or for the window
 

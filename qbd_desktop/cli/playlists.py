@@ -26,6 +26,7 @@ from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.fields import records_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import playlists
+from qbd_desktop.runtime.progress import Progress
 
 _EDITS = ("add", "query", "remove", "move", "smooth", "rename")
 _POSITION = between(1, playlists.MOST_ENTRIES)
@@ -192,7 +193,7 @@ def deliver(
     if options.copy:
         with progress_bar() as show:
             for copy in copy_tracks(library, catalog.ids[rows], options.copy):
-                show(f"Copying: {copy.path.name}", copy.number, len(rows))
+                show(Progress("Copying", copy.number, len(rows)))
                 failures += [copy.complaint()] if copy.problem else []
         for line in (*failures, f"{count(len(rows) - len(failures), 'track')} copied."):
             tell(line)

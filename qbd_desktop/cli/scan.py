@@ -48,4 +48,4 @@ def run_scan(library: Library, options: Options) -> None:
     if options.cpu:
         pace = Pace.of_processor(options.cpu, options.workers)
     with progress_bar() as show:
-        scan(library, options.folders, pace, lambda now: show(str(now), now.done, now.total))
+        scan(library, options.folders, pace, show)
