@@ -95,7 +95,7 @@ def tell(message: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[..., object]]:
+def progress_bar() -> Iterator[Callable[..., Any]]:
     with _bar() as report:
         yield lambda now, *far: report(Progress(now.partition(":")[0], *far) if far else now)
 
