@@ -110,6 +110,26 @@ def test_a_cut_or_missing_file_is_made_again(scanned, share):
     assert len(keep(scanned)) == 1 and mapped(scanned)
 
 
+def test_damage_anywhere_in_the_file_is_noticed(scanned):
+    (path,) = keep(scanned)
+    whole, chance = path.read_bytes(), random.Random(3)
+    for size in [1, 8, 512, 4096, 20000] * 10:
+        start = chance.randrange(len(whole) - size)
+        for filler in (bytes(size), chance.randbytes(size), whole[:size]):
+            path.write_bytes(spoilt := whole[:start] + filler + whole[start + size :])
+            assert (mapped(scanned) is None) == (spoilt != whole)
+
+
+def test_a_partly_zeroed_file_changes_no_search_and_is_made_again(scanned, qbd):
+    first = qbd("search", "calm", "--json").lines
+    (path,) = files_of(scanned)
+    whole = path.read_bytes()
+    third = len(whole) // 3
+    path.write_bytes(whole[:third] + bytes(third) + whole[2 * third :])
+    assert qbd("search", "calm", "--json").lines == first
+    assert files_of(scanned) != [path] and mapped(scanned)
+
+
 def test_another_version_of_the_program_does_not_trust_it(scanned, monkeypatch):
     keep(scanned)
     monkeypatch.setattr(cache_file, "edition", lambda: "another")

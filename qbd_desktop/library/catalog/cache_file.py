@@ -1,8 +1,9 @@
 """A catalog as one file that is mapped into memory, so that starting reads no tracks.
 
 It is only a cache. The store names the one file that it vouches for, after that file is whole, so
-a crash or another library in this folder leaves none to trust. No file is ever changed or replaced,
-which Windows would refuse while it is mapped. Later changes are caught up with as usual.
+a crash or another library in this folder leaves none to trust, and a checksum shows later damage.
+No file is ever changed or replaced, which Windows would refuse while it is mapped. Later changes
+are caught up with as usual.
 """
 
 import hashlib
@@ -15,6 +16,7 @@ import pkgutil
 import sqlite3
 import sys
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -30,11 +32,13 @@ from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.track_columns import Arrays, TrackColumns
 from qbd_desktop.library.store.database import Store
+from qbd_desktop.runtime.locks import file_lock
 from qbd_desktop.runtime.memo import ON_DISK, Function, Memo
 
 FEWEST_TRACKS = 5000  # fewer are read in no time
 LEAST_SECONDS_BETWEEN = 60
 _ALIGNMENT = 64
+_PAGE = 4096
 _log = logging.getLogger(__name__)
 
 
@@ -53,7 +57,8 @@ def load(db: sqlite3.Connection, folder: Path) -> Catalog | None:
                     value = arrays[""] if "" in arrays else tuple(arrays.values())
                     results.put(_declared()[name][0], tuple(key), value)
         return catalog
-    except (OSError, ValueError, TypeError, KeyError):
+    except (OSError, ValueError) as error:
+        _log.info("The kept catalog was not used: %s", error)
         return None
 
 
@@ -61,17 +66,16 @@ def keep(store: Store, catalog: Catalog) -> None:
     """Does nothing if the file is current or was just written. Failing to write is no error."""
     if len(catalog) < FEWEST_TRACKS or not _is_due(store, catalog):
         return
-    from filelock import FileLock
-
     folder, name = store.path.parent, f"catalog-{os.urandom(8).hex()}.cache"
     try:
-        with FileLock(folder / "catalog.lock", timeout=0):
+        with file_lock(folder / "catalog.lock", timeout=0):
             try:
                 _write(folder / name, _parts(store, catalog))
                 with store.writing() as db:
                     db.execute("DELETE FROM snapshot")
                     record = name, catalog.revision, edition()
-                    db.execute("INSERT INTO snapshot VALUES (?, ?, ?)", record)
+                    insert = "INSERT INTO snapshot (name, revision, edition) VALUES (?, ?, ?)"
+                    db.execute(insert, record)
             finally:
                 _remove_others(store)
     except (OSError, QbdError) as error:
@@ -160,9 +164,9 @@ def _parts(store: Store, catalog: Catalog) -> dict[str, Arrays]:
 
 
 def _write(path: Path, parts: dict[str, Arrays]) -> None:
-    """The arrays, then a line of JSON that says where each is."""
+    """The arrays, a line of JSON that says where each is and fills its page, and a checksum."""
     index = []
-    with path.open("xb") as file:
+    with path.open("x+b") as file:
         for part, arrays in parts.items():
             for name, array in arrays.items():
                 file.write(bytes(-file.tell() % _ALIGNMENT))
@@ -170,6 +174,11 @@ def _write(path: Path, parts: dict[str, Arrays]) -> None:
                 index.append((part, name, array.shape, array.dtype.str, file.tell(), order))
                 file.write(array.ravel(order).data)
         file.write(b"\n" + json.dumps(index).encode())
+        file.write(b" " * (-file.tell() % _PAGE))
+        file.flush()
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as memory:
+            checksum = _checksum(memory)
+        file.write(checksum)
         file.flush()
         os.fsync(file.fileno())
 
@@ -177,8 +186,18 @@ def _write(path: Path, parts: dict[str, Arrays]) -> None:
 def _mapped(path: Path) -> dict[str, Arrays]:
     with path.open("rb") as file:
         memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    end = len(memory) // _PAGE * _PAGE
+    if memory[end:] != _checksum(memory):
+        raise ValueError(f"{path.name} is damaged")
     parts: dict[str, Arrays] = {}
-    for part, name, shape, kind, start, order in json.loads(memory[memory.rfind(b"\n") + 1 :]):
+    index = json.loads(memory[memory.rfind(b"\n", 0, end) : end])
+    for part, name, shape, kind, start, order in index:
         flat = np.frombuffer(memory, kind, int(np.prod(shape)), start)
         parts.setdefault(part, {})[name] = flat.reshape(shape, order=order)
     return parts
+
+
+def _checksum(memory: mmap.mmap) -> bytes:
+    """Of the whole pages. Summing each first is five times as quick as a CRC of every byte."""
+    pages = np.ndarray((len(memory) // _PAGE, _PAGE // 8), np.uint64, memory)
+    return zlib.crc32(pages.sum(axis=1).data).to_bytes(4)
