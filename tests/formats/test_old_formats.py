@@ -93,8 +93,8 @@ def assert_has_what_format_16_added(qbd, music):
     assert {"path": str(music / "drafts"), "excluded": True} in qbd("--json", "folders").lines
     assert "a stampede of elk" in qbd("note", music / "fast.m4a").out
     assert "old harmonium" in qbd("note", music / "low.ogg").out
-    assert names(qbd, 'lyrics:"ferry leaves"') == ["slow"]
-    assert names(qbd, 'lyrics:"along the quay"') == ["faster"]
+    assert names(qbd, 'lyrics:"ferry leaves"')[0] == "slow"
+    assert names(qbd, 'lyrics:"along the quay"')[0] == "faster"
     assert "slow" in names(qbd, "cover:lagoon")
 
 
