@@ -12,6 +12,7 @@ from qbd_desktop.errors import QbdError, Unreadable
 from qbd_desktop.features.scan.own_lyrics import lyrics_for, read_lyrics
 from qbd_desktop.features.scan.walk import SHEET_BITS, is_hidden
 from qbd_desktop.library.names import displayable, fold, indexed, indexed_file_name
+from qbd_desktop.library.store.tracks import TrackEntry
 from qbd_desktop.tags.cue import FROM_SHEET, MOST_CUE_BYTES, CueTrack, lead_in, parse_cue
 from qbd_desktop.tags.discs import disc_and_track
 from qbd_desktop.tags.fields import Fields, fields_for, number_of, side_of, year_of
@@ -24,17 +25,6 @@ _FIRST_BATCH, _BATCH = 25, 500
 _CREDITS = [field.name for field in fields_for("searched") if not field.source]
 _OF_ONE_TRACK = ("title", "titlesort", "movement", "bpm", "key", "isrc")
 _ROLE = re.compile(r" \([^()]*\)$")  # "Glenn Gould (piano)" must not make a name of "piano"
-
-
-class TrackEntry(NamedTuple):
-    start: float
-    end: float | None
-    names: tuple[str, ...]  # title, artist, album, album artist, genre, release ID
-    numbers: tuple[int | None, ...]  # year, disc, track, side, compilation
-    duration: float | None
-    folded: tuple[str, ...]  # for the text index
-    fields: str
-    lyrics: Lyrics | None = None
 
 
 class FileEntries(NamedTuple):

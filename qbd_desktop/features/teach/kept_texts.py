@@ -28,7 +28,8 @@ def cached(db: sqlite3.Connection, name: str) -> bytes | None:
 
 def keep(db: sqlite3.Connection, name: str, content: bytes) -> None:
     db.execute("DELETE FROM learning_cache WHERE name GLOB ?", (f"{name} *",))
-    db.execute("INSERT INTO learning_cache VALUES (?, ?)", (f"{name} {__version__}", content))
+    insert = "INSERT INTO learning_cache (name, content) VALUES (?, ?)"
+    db.execute(insert, (f"{name} {__version__}", content))
 
 
 class TagTexts:
@@ -87,4 +88,5 @@ class ProseTerms:
         """Keeps those that were asked for, and no others."""
         gone, new = self._stored.keys() - self._used, self._used.keys() - self._stored
         db.executemany("DELETE FROM text_terms WHERE digest = ?", ((each,) for each in gone))
-        db.executemany("REPLACE INTO text_terms VALUES (?, ?)", ((d, self._used[d]) for d in new))
+        insert = "REPLACE INTO text_terms (digest, terms) VALUES (?, ?)"
+        db.executemany(insert, ((d, self._used[d]) for d in new))

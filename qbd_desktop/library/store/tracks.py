@@ -3,13 +3,25 @@
 import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from qbd_desktop.library.store.files import INSIDE, span_of
 from qbd_desktop.library.store.lyrics import save_own
+from qbd_desktop.tags.lyrics import Lyrics
 
 _COLUMNS = """title, artist, album, album_artist, genre, release,
     year, disc, number, side, compilation, duration"""
+
+
+class TrackEntry(NamedTuple):
+    start: float
+    end: float | None
+    names: tuple[str, ...]  # title, artist, album, album artist, genre, release ID
+    numbers: tuple[int | None, ...]  # year, disc, track, side, compilation
+    duration: float | None
+    folded: tuple[str, ...]  # for the text index
+    fields: str
+    lyrics: Lyrics | None = None
 
 
 def spans_of(db: sqlite3.Connection, file_id: int) -> dict[tuple[float, float | None], int]:
@@ -19,7 +31,7 @@ def spans_of(db: sqlite3.Connection, file_id: int) -> dict[tuple[float, float | 
 
 
 def save(
-    db: sqlite3.Connection, file_id: int, track_id: int | None, entry: Any, same_audio: bool
+    db: sqlite3.Connection, file_id: int, track_id: int | None, entry: TrackEntry, same_audio: bool
 ) -> None:
     """With no `track_id`, it is a new track."""
     values = (*entry.names, *entry.numbers, entry.duration)
