@@ -13,6 +13,7 @@ from qbd_desktop.hearing.networks import hear_patches
 from qbd_desktop.hearing.rhythm import BEATS, Curve, Rhythm, rhythm_of
 from qbd_desktop.hearing.spectra import RATE
 from qbd_desktop.models.registry import Models
+from qbd_desktop.probability import logistic, logit
 
 # Tempo-CNN's frames are 1,024 samples at 11,025 Hz, every 512. These are the nearest quick ones.
 _FFT_SIZE, _HOP = 1536, 743
@@ -45,7 +46,7 @@ def tempo(sound: Excerpts, models: Models) -> Result:
     clarity = on_beats[best] / max(0.1, 0.7 / np.sqrt(rhythm.seconds))
     if clarity * share < _LEAST_EVIDENCE:
         return none
-    calibrated = 1 / (1 + np.exp(-_SHIFT) * (1 / min(share, 0.99) - 1) ** _SLOPE)
+    calibrated = logistic(_SHIFT + _SLOPE * logit(min(share, 0.99)))
     belief[max(0, best - 2 * _SAME) : best + 2 * _SAME] = 0
     other, other_share = _likeliest(belief, on_beats)
     clear = min(1, clarity)

@@ -15,20 +15,19 @@ from numpy.typing import NDArray
 
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.meaning.curves import (
+    CURVES,
     DOUBTFUL,
     GOOD,
-    GUESSED,
     Curve,
     chance_profile,
     chances_by_ear,
-    cues_of,
     curve_of,
-    detectors_of,
-    held_under,
 )
+from qbd_desktop.meaning.detector_odds import detector_odds, detectors_of
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import TRAITS, Floats, reference, scores, traits_of
+from qbd_desktop.probability import held_under
 
 SHOWN, LIKELY = GOOD, 0.65  # the least chance to show a word, and to claim or write it
 TAGGED = 0.97  # the chance of a word in a person's own tag. Every guess stays under it
@@ -54,7 +53,10 @@ class Evidence(IntEnum):
     INFERRED = 1  # the kind of music that the word usually goes with: shown, but never claimed
     HEARD = 2  # a detector, a measure, or the general air that a mood names
     LEARNT = 3  # the library's other tracks
-    TAUGHT = 4  # a thumb up
+    REVIEW = 4  # a review or a note uses the word
+    TAG = 5  # a person's own tag
+    TAUGHT = 6  # a thumb up
+    NAME = 7  # a title, an artist or an album has the word. Only a search counts that
 
 
 class Word(NamedTuple):
@@ -64,11 +66,26 @@ class Word(NamedTuple):
     by_ear: Evidence | None  # what its profile in the lexicon counts as, if that is used
     learnt: str | None = None  # its name in the library's vocabulary, if that can guess it
     source: str = ""  # the kind of tag, playlist or thumb that the library has it from, if any
+    guess: Floats | None = None  # a profile, for a word that the lexicon lacks
 
     @property
     def name(self) -> str:
         """In the lexicon's own spelling, if the ear knows it."""
         return self.entry.word if self.entry and self.by_ear else self.text
+
+    @property
+    def curve(self) -> Curve:
+        if self.entry is None:
+            guessed = CURVES["guessed"]
+            return guessed._replace(ceiling=0) if self.guess is None else guessed
+        curve = curve_of(self.entry)
+        return curve.doubted() if self.by_ear is Evidence.INFERRED else curve
+
+    @property
+    def profile(self) -> Floats:
+        if self.entry:
+            return chance_profile(self.entry)
+        return np.zeros(len(TRAITS), np.float32) if self.guess is None else self.guess
 
 
 class Chances(NamedTuple):
@@ -117,8 +134,10 @@ def is_music(sounds: Sounds) -> Flags:
 def as_learnt(learnt: Floats, by_ear: Floats, entries: Sequence[Entry | None]) -> Floats:
     """Rows by words: a model's chances, kept short of likely where a genre's detector says no.
     A model that has only met jazz and classical calls metal one of the two."""
-    has_cue = np.array([bool(e and e.kind == "genre" and curve_of(e).is_heard) for e in entries])
-    is_ruled_out = has_cue & (by_ear < _RULED_OUT)
+    is_detected = np.array(
+        [bool(e and e.kind == "genre" and curve_of(e).is_heard) for e in entries]
+    )
+    is_ruled_out = is_detected & (by_ear < _RULED_OUT)
     return np.where(is_ruled_out, held_under(learnt, DOUBTFUL), learnt) * _MOST_LEARNT
 
 
@@ -150,10 +169,9 @@ class WordList:
         self.words = list(words)
         self.kinds = np.array([word.kind for word in words], str)
         self._entries = np.array([w.entry.number if w.entry else NONE for w in words], np.intp)
-        none = np.zeros(len(TRAITS), np.float32)
-        profiles = [chance_profile(word.entry) if word.entry else none for word in words]
+        profiles = [word.profile for word in words]
         self._profiles = np.array(profiles, np.float32).reshape(-1, len(TRAITS))
-        self._curves = list(map(_curve, words))
+        self._curves = [word.curve for word in words]
         heard = (w.by_ear or (w.entry and evidence_for(w.entry)) for w in words)
         self._evidence = np.array([each or Evidence.INFERRED for each in heard], np.int8)
         self._is_genre = self.kinds == "genre"
@@ -162,13 +180,13 @@ class WordList:
 
     def by_ear(self, sounds: Sounds) -> Chances:
         """From each recording's own figures."""
-        return self.by_traits(traits_of(sounds), cues_of(sounds), music_chance(sounds))
+        return self.by_traits(traits_of(sounds), detector_odds(sounds), music_chance(sounds))
 
     def by_traits(
-        self, traits: Floats, cues: np.ndarray, music: Floats, lessons: Floats | None = None
+        self, traits: Floats, odds: np.ndarray, music: Floats, lessons: Floats | None = None
     ) -> Chances:
         """The same from what follows from the figures, as `chances_by_ear` takes it."""
-        values = chances_by_ear(self._curves, scores(traits, self._profiles), cues, music, lessons)
+        values = chances_by_ear(self._curves, scores(traits, self._profiles), odds, music, lessons)
         return Chances(values, np.tile(self._evidence, (len(traits), 1)))
 
     def shown(self, chances: Chances, least: float = SHOWN) -> Chosen:
@@ -259,13 +277,6 @@ class WordList:
             if its:
                 repeats[column, list(set.intersection(*(having[part] for part in its)))] = True
         return repeats | repeats.T
-
-
-def _curve(word: Word) -> Curve:
-    if word.entry is None:
-        return GUESSED._replace(ceiling=0)
-    curve = curve_of(word.entry)
-    return curve.doubted() if word.by_ear is Evidence.INFERRED else curve
 
 
 def _at(values: NDArray, places: NDArray[np.intp]) -> NDArray:

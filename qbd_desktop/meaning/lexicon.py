@@ -1,14 +1,17 @@
 """The written lexicon: words for music, each with a profile over traits."""
 
+import tomllib
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
+from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.meaning.spelling import key_of, singulars
 from qbd_desktop.meaning.traits import COLUMN, TRAITS, Floats, table_rows, unit_spread, weights_in
 
 KINDS = ("mood", "genre", "instrument", "voice", "texture", "era", "use")
+CURVE_DATA = tomllib.loads((RESOURCES / "lexicon" / "curves.toml").read_text("utf-8"))
 
 
 @dataclass(frozen=True)

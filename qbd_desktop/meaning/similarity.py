@@ -6,6 +6,7 @@ import numpy as np
 
 from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.probability import logistic
 
 _MOST_EXAMPLES = 8
 _HALF_FIT = 0.4  # a cosine that about one pair of records in twenty reaches
@@ -34,4 +35,4 @@ def likeness(directions: Floats, examples: Floats) -> Floats:
         cosine = (cosines[0] + cosines[1:].max(axis=0)) / 2
     else:
         cosine = directions @ middle
-    return 1 / (1 + np.exp((_HALF_FIT - cosine) * _STEEPNESS))
+    return logistic((cosine - _HALF_FIT) * _STEEPNESS)

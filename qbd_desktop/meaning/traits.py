@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.hearing.figures import DETECTORS, MEASURES, QUANTITIES, QUANTITY_COLUMNS, Sounds
+from qbd_desktop.probability import logistic
 
 Floats = NDArray[np.float32]
 
@@ -132,8 +133,9 @@ def unit_spread(profiles: Floats) -> Floats:
 
 def scores(traits: Floats, profiles: Floats) -> Floats:
     """Standard scores: rows for one profile, or rows by profiles for several."""
-    if profiles.ndim == 1 and len(used := np.flatnonzero(profiles)) < len(TRAITS) // 6:
-        return traits[:, used] @ profiles[used]
+    used = np.flatnonzero(np.atleast_2d(profiles).any(axis=0))
+    if len(used) < len(TRAITS) // 6:
+        return traits[:, used] @ profiles[..., used].T
     return traits @ profiles.T
 
 
@@ -143,4 +145,4 @@ def strength(score: Floats) -> Floats:
 
 
 def rising_fit(excess: Floats) -> Floats:
-    return 1 / (1 + np.exp(np.clip(excess * -_STEEPNESS, -30, 30)))
+    return logistic(excess * _STEEPNESS)

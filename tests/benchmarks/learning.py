@@ -20,6 +20,7 @@ from qbd_desktop.features.search.ranking import search, warm_up
 from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.teach.updating import update_learnt_words
 from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.features.words.chances import listed_words
 from qbd_desktop.features.words.describing import describe
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.registry import Models
@@ -122,7 +123,7 @@ def measure(library, words):
 
         return milliseconds(once)
 
-    figures["score_ms"] = milliseconds(lambda number: own.score(name(number)))
+    figures["score_ms"] = milliseconds(lambda number: listed_words(own, [name(number)]).chances())
     figures["cloud_ms"] = milliseconds(lambda number: describe(library, catalog, [number]))
     figures["teach_to_ranking_ms"] = max(map(teach, ["sad", name(3), "moss drive"]))
     with watching_children() as usage:

@@ -14,9 +14,9 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import Evidence, assumed_grounding, plain_words
 from qbd_desktop.meaning.explore import semantic_basis as method
 from qbd_desktop.meaning.learning.from_labels import Learner, Tracks, WordLabels
-from qbd_desktop.meaning.learning.grounding import logistic
 from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.probability import logistic
 
 SIZE = 10
 _MOST_ARTISTS, _MOST_TRACKS, _FEWEST_TRACKS = 20, 60, 4

@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 from qbd_desktop.features.lyrics.index import LyricsIndex
 from qbd_desktop.library.store.lyrics import holding, pairs_of, words_of
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.probability import logistic
 from qbd_desktop.tags.lyrics import Line, Lyrics
 
 _MOST_WORDS = 40
@@ -29,7 +30,7 @@ def likeness_to(words: list[str], texts: list[str], among: int = 1) -> list[floa
             return 1.0
         # Padded, or a text shorter than the line would be looked for in the line.
         likeness = fuzz.partial_ratio(line, text[:_LONGEST_COMPARED].ljust(2 * len(line), "."))
-        return _ALL_PAIRS / (1 + np.exp((even - likeness) / 3.5))
+        return _ALL_PAIRS * logistic((likeness - even) / 3.5)
 
     return list(map(chance, texts))
 

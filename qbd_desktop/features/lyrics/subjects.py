@@ -22,6 +22,7 @@ from qbd_desktop.meaning.sentence_bridge import Encoder
 from qbd_desktop.meaning.spelling import singulars
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.models.registry import Models, ModelsMissing
+from qbd_desktop.probability import logistic
 from qbd_desktop.runtime.children import Child
 from qbd_desktop.runtime.progress import Progress, Report
 from qbd_desktop.tags.lyrics import Line, Lyrics
@@ -92,7 +93,7 @@ def subject_chances(book: LyricsIndex, subject: str, encoder: Encoder) -> Floats
             ids = np.concatenate([holding(db, pairs_of(form) or form) for form in forms])
             sung[texts.places_of(ids)] += 1 / len(words)
     odds = _STEEPNESS * (cosines - _EVEN) + _WHEN_SUNG * sung
-    chances = (_MOST / (1 + np.exp(-odds))).astype(np.float32)
+    chances = (_MOST * logistic(odds)).astype(np.float32)
     return chances[book.places] * book.has_words
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from qbd_desktop.features.browse.cover_words import gallery_of
 from qbd_desktop.features.lyrics.lines import line_chances
 from qbd_desktop.features.search.query_context import LibraryContext
+from qbd_desktop.features.words.tagged import tagged_as
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.fields import TEXT_KINDS, distinct_values, numbers_of
 from qbd_desktop.library.names import fold
@@ -53,7 +54,9 @@ def passing(condition: Filter, around: LibraryContext) -> Mask:
 
 
 def _said_to_be(term: Term, around: LibraryContext) -> Mask:
-    found = around.tagged(term.entry) if term.entry else np.zeros(len(around.catalog), bool)
+    found = np.zeros(len(around.catalog), bool)
+    if term.entry:
+        found |= tagged_as(around.vocabulary, term.entry)
     if term.own and not term.entry:
         found |= around.carrying(term.own)
     words, columns = in_titles(term)
@@ -106,7 +109,7 @@ def _named(around: LibraryContext, name: Name) -> Mask:
 
 
 def _with_text(around: LibraryContext, condition: Filter, *synonyms: str) -> Mask:
-    field = TRACK_FIELDS[condition.field]
+    field = condition.field
     found = around.having(field, condition.text, *synonyms)
     return found if found.any() else around.having(field, condition.text, unfinished=True)
 
@@ -114,7 +117,7 @@ def _with_text(around: LibraryContext, condition: Filter, *synonyms: str) -> Mas
 def _of_genre(around: LibraryContext, condition: Filter) -> Mask:
     found = _with_text(around, condition)
     entry = None if found.any() else lexicon().find(condition.text)
-    return around.of_genre(entry.word, *entry.synonyms) if entry else found
+    return around.having("genre", entry.word, *entry.synonyms) if entry else found
 
 
 def _of_mood(around: LibraryContext, condition: Filter) -> Mask:

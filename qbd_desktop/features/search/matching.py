@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,21 +10,22 @@ from qbd_desktop.features.search.filtering import Mask
 from qbd_desktop.features.search.query_context import LibraryContext, guesser_for
 from qbd_desktop.features.search.reasons import Reason
 from qbd_desktop.features.search.sung import sung_chances
-from qbd_desktop.features.search.word_chances import Ground, WordChances, curve_for, word_chances
+from qbd_desktop.features.words.chances import TrackWords, asked_word
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows
 from qbd_desktop.library.catalog.row_figures import (
-    row_cues,
     row_is_music,
     row_is_talk,
-    row_music_chance,
     row_traits,
 )
-from qbd_desktop.meaning.curves import GOOD, chances_by_ear
+from qbd_desktop.meaning.chances import Evidence, Word
+from qbd_desktop.meaning.curves import GOOD
+from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.query import scoring
 from qbd_desktop.meaning.query.objects import Degree, Query, Term
 from qbd_desktop.meaning.similarity import likeness
 from qbd_desktop.meaning.traits import Floats, scores, traits_of
+from qbd_desktop.probability import logit
 from qbd_desktop.runtime.memo import memo
 
 # A track called "Calm" is listed for "calm", but below those that really are.
@@ -36,6 +38,38 @@ _SHARE_OF_A_REFUSAL = 0.15
 @memo(CATALOG)
 def _extremeness(catalog: Catalog) -> Floats:
     return scoring.extremeness_of(row_traits(catalog))
+
+
+class WordChances(NamedTuple):
+    values: Floats
+    grounds: np.ndarray
+    scores: Floats  # standard scores, for "slower" and "a bit slow"
+    ceiling: float  # the most that a guess can reach
+    is_inferred: bool
+
+
+def _word(around: LibraryContext, term: Term) -> Word:
+    entry, text = None if term.middling else term.entry, term.own or term.label
+    guess = profile_of_phrase(text) if term.profile is None else term.profile
+    return asked_word(around.vocabulary, text, entry, guess)
+
+
+@memo(
+    lambda around, _: around.catalog.memo,
+    key=lambda around, term: (around.vocabulary.stamps, term.label, term.own),
+    recent=16,
+)
+def word_chances(around: LibraryContext, term: Term) -> WordChances:
+    word = _word(around, term)
+    values, evidence = TrackWords(around.vocabulary, [word]).chances(said=True)
+    standard = logit(values[:, 0]).clip(-5, 5)
+    if term.profile is not None:
+        standard = scores(row_traits(around.catalog), term.profile)
+    is_inferred = word.curve.ceiling > 0 and not (
+        word.learnt or word.curve.is_heard or term.middling
+    )
+    ceiling = word.curve.ceiling if is_inferred else 1
+    return WordChances(values[:, 0], evidence[:, 0], standard, ceiling, is_inferred)
 
 
 class Matcher:
@@ -113,19 +147,19 @@ class Matcher:
         track, found = self._catalog.tracks[row], []
         for term, chances in self._chances.items():
             word = self._words.get(term)
-            ground = Ground.NAME if word is None else Ground(word.grounds[row])
-            if word and term.name and ground < Ground.TAG and row in self._around.rows(term.name):
-                is_heard = ground > Ground.INFERRED and word.values[row] >= GOOD
-                ground = ground if is_heard else Ground.NAME
+            ground = Evidence.NAME if word is None else Evidence(word.grounds[row])
+            if word and term.name and ground < Evidence.TAG and row in self._around.rows(term.name):
+                is_heard = ground > Evidence.INFERRED and word.values[row] >= GOOD
+                ground = ground if is_heard else Evidence.NAME
             found.append(Reason(term, ground, float(chances[row]), track))
         if self._catalog.heard[row]:
             found += self._in_passing(row)
         found = sorted((each for each in found if each.chance >= GOOD), key=lambda r: -r.chance)
         for term, chances in self._sung.items():  # a weak line is shown too, to be judged by eye
             is_title = term.name and row in self._around.rows(term.name)
-            ground = Ground.HEARD if chances[row] >= GOOD else Ground.INFERRED
+            ground = Evidence.HEARD if chances[row] >= GOOD else Evidence.INFERRED
             if not term.negated and chances[row] >= (GOOD if len(self._sung) > 1 else 0):
-                ground = Ground.NAME if is_title else ground
+                ground = Evidence.NAME if is_title else ground
                 found.insert(0, Reason(term, ground, float(chances[row]), track))
         return found
 
@@ -134,15 +168,11 @@ class Matcher:
         terms = [t for t in self._sounds if t not in self._words and not (t.middling or t.is_down)]
         if not terms:
             return []
-        curves, profiles = map(list, zip(*map(curve_for, terms), strict=True))
-        traits, cues, music = (
-            each(self._catalog)[row : row + 1] for each in (row_traits, row_cues, row_music_chance)
-        )
-        chances = chances_by_ear(curves, traits @ np.transpose(profiles), cues, music, None)[0]
-        track = self._catalog.tracks[row]
+        own, track = self._around.vocabulary, self._catalog.tracks[row]
+        found = (TrackWords(own, [_word(self._around, t)]).chances(np.array([row])) for t in terms)
         return [
-            Reason(term, Ground.HEARD if curve.is_heard else Ground.INFERRED, chance, track)
-            for term, curve, chance in zip(terms, curves, chances.tolist(), strict=True)
+            Reason(term, Evidence(evidence.item()), values.item(), track)
+            for term, (values, evidence) in zip(terms, found, strict=True)
         ]
 
     def _exactness(self) -> Floats | None:
@@ -192,7 +222,7 @@ class Matcher:
             return None
         catalog = self._catalog
         each = {
-            term: np.where(word.grounds >= Ground.TAG, self._chances[term], self._term_fit(term))
+            term: np.where(word.grounds >= Evidence.TAG, self._chances[term], self._term_fit(term))
             for term, word in self._words.items()
         }
         traits, extremeness = row_traits(catalog), _extremeness(catalog)

@@ -10,20 +10,18 @@ from qbd_desktop.features.lyrics.index import LyricsIndex, lyrics_index
 from qbd_desktop.features.lyrics.lines import line_chances
 from qbd_desktop.features.teach.stored_words import Lessons
 from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.features.words.tagged import having
 from qbd_desktop.library.catalog.albums import distinct
 from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
-from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match, tracks_named
-from qbd_desktop.meaning.lexicon import Entry, lexicon
+from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.objects import ANY, LANGUAGE, LYRICS, REMARKS, Name
 from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.query.phrases import artist_key
-from qbd_desktop.meaning.query.same_meaning import whole_tags_meaning
 from qbd_desktop.meaning.sentence_bridge import Guesser
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.runtime.memo import memo
-from qbd_desktop.tags.fields import TRACK_FIELDS, Field
 
 _MOST_WHOLE_NAMES = 5000
 _SURELY_SUNG = 0.7
@@ -38,10 +36,6 @@ def guesser_for(library: Library) -> Guesser:
 def artists_of(catalog: Catalog) -> dict[str, str]:
     names = sorted(distinct(catalog, "artist")[1])
     return {key: name for name in names if (key := artist_key(key_of(fold(name))))}
-
-
-def _spaced_keys(tag: str) -> str:
-    return ";".join(f" {key_of(index_words(part))} " for part in tag.split(";"))
 
 
 @memo()
@@ -76,30 +70,8 @@ class LibraryContext:
             found[self.vocabulary.carriers(word)] = True
         return found
 
-    def of_genre(self, *phrases: str) -> NDArray[np.bool_]:
-        return self.having(TRACK_FIELDS["genre"], *phrases)
-
-    def tagged(self, entry: Entry) -> NDArray[np.bool_]:
-        """The tracks whose tags mean this word: Holiday for "christmas", Bebop for "jazz"."""
-        keys = set(map(key_of, whole_tags_meaning(entry)))
-        genre = TRACK_FIELDS["genre"]
-        of_track, tags = distinct_values(self.library.store, self.catalog, genre, _spaced_keys)
-        spaced = {f" {key} " for key in keys}
-        found = np.array([not spaced.isdisjoint(tag.split(";")) for tag in tags], bool)[of_track]
-        if entry.kind == "genre":
-            found |= self.of_genre(entry.word, *entry.synonyms)
-        for key in keys & self.own_words.keys():
-            found[self.vocabulary.carriers(key, mentions=False)] = True
-        return found
-
-    def having(self, field: Field, *phrases: str, unfinished: bool = False) -> NDArray[np.bool_]:
-        """The tracks with one of the phrases in this field, as "rock" is in "Hard Rock"."""
-        of_track, keys = distinct_values(self.library.store, self.catalog, field, _spaced_keys)
-        found = np.zeros(len(keys), bool)
-        for wanted in filter(None, (key_of(index_words(phrase)) for phrase in phrases)):
-            spaced = f" {wanted}" if unfinished else f" {wanted} "
-            found |= np.array([spaced in key for key in keys], bool)
-        return found[of_track]
+    def having(self, field: str, *phrases: str, unfinished: bool = False) -> NDArray[np.bool_]:
+        return having(self.library.store, self.catalog, field, *phrases, unfinished=unfinished)
 
     @cached_property
     def artists(self) -> Mapping[str, str]:
@@ -134,7 +106,7 @@ class LibraryContext:
 
     def _track_ids(self, name: Name) -> NDArray[np.int64] | list[int]:
         if name.columns == REMARKS:
-            masks = [self.having(TRACK_FIELDS[field], name.phrase) for field in REMARKS]
+            masks = [self.having(field, name.phrase) for field in REMARKS]
             return self.catalog.ids[np.logical_or.reduce(masks)]
         with self.library.store.reading() as db:
             if not name.whole:

@@ -5,24 +5,25 @@ from typing import NamedTuple
 import numpy as np
 
 from qbd_desktop.features.search.sung import line_for
-from qbd_desktop.features.search.word_chances import Ground
 from qbd_desktop.formatting import clock
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import fold
 from qbd_desktop.library.store.figures import load_excerpts
 from qbd_desktop.library.track import Track
-from qbd_desktop.meaning.curves import detectors_of
+from qbd_desktop.meaning.chances import Evidence
+from qbd_desktop.meaning.detector_odds import detectors_of
 from qbd_desktop.meaning.query.objects import Term
 from qbd_desktop.meaning.spelling import key_of
 
 _SAID = {
-    Ground.INFERRED: "inferred from the style",
-    Ground.HEARD: "heard",
-    Ground.LEARNT: "learnt from your library",
-    Ground.REVIEW: "in a review",
-    Ground.TAG: "your tag",
-    Ground.THUMB: "your thumb",
+    Evidence.INFERRED: "inferred from the style",
+    Evidence.HEARD: "heard",
+    Evidence.LEARNT: "learnt from your library",
+    Evidence.REVIEW: "in a review",
+    Evidence.TAG: "your tag",
+    Evidence.TAUGHT: "your thumb",
+    Evidence.DENIED: "your thumb",
 }
 _EVEN = 0.5
 _LONGEST_LINE = 200
@@ -31,7 +32,7 @@ _PLACES = {"title": "in the title", "artist": "in the artist", "album": "in the 
 
 class Reason(NamedTuple):
     term: Term
-    ground: Ground
+    ground: Evidence
     chance: float
     track: Track
     seconds: float | None = None  # where it is heard best
@@ -43,7 +44,7 @@ class Reason(NamedTuple):
 
     @property
     def text(self) -> str:
-        if self.ground is Ground.NAME:
+        if self.ground is Evidence.NAME:
             return self._place()
         if self.line:
             at = "" if self.seconds is None else f" at {clock(self.seconds)}"
@@ -52,20 +53,20 @@ class Reason(NamedTuple):
             return "in the lyrics" if self.term.kind == "lyrics" else "guessed from the lyrics"
         if self.seconds is not None:
             return f"{'perhaps ' * (self.chance < _EVEN)}heard at {clock(self.seconds)}"
-        if self.ground is Ground.HEARD and self.term.is_down and self.detectors:
+        if self.ground is Evidence.HEARD and self.term.is_down and self.detectors:
             return "none heard"
         return _SAID[self.ground]
 
     @property
     def is_backed(self) -> bool:
-        return self.ground is not Ground.INFERRED
+        return self.ground is not Evidence.INFERRED
 
     @property
     def has_moment(self) -> bool:
         """An instrument or a voice comes and goes, whereas a mood or a genre is the whole."""
         if self.term.sung:
-            return self.ground is not Ground.NAME
-        return self.ground is Ground.HEARD and not self.term.is_down and bool(self.detectors)
+            return self.ground is not Evidence.NAME
+        return self.ground is Evidence.HEARD and not self.term.is_down and bool(self.detectors)
 
     def __str__(self) -> str:
         return self.text if self.term.kind == "lyrics" else f"{self.word} ({self.text})"

@@ -22,7 +22,7 @@ from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows, as_run
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.store.database import Store, changes_to
 from qbd_desktop.meaning.learning.from_thumbs import Examples, Sample, is_refuted, taught, tested
-from qbd_desktop.meaning.learning.grounding import Grounding, logistic
+from qbd_desktop.meaning.learning.grounding import Grounding
 from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
@@ -40,7 +40,7 @@ Tested = tuple[WordModel | None, Grounding]
 class Predictions:
     """A word may be given in any spelling. Rows are those of `catalog`."""
 
-    _store: Store
+    store: Store
     catalog: Catalog
     stamps: Stamps
     lessons: Lessons
@@ -79,8 +79,10 @@ class Predictions:
         written = 0.0 if lexicon is None else lexicon * catalog.heard
         return model.scores(learnt, written, learning_albums(catalog))
 
-    def guesses(self, keys: list[str], rows: Rows) -> Floats:
+    def guesses(self, keys: list[str], rows: Rows | None) -> Floats:
         """Rows by words that have a model. Equal to `guess`, but one product serves them all."""
+        if rows is None:
+            return np.array([self.guess(key) for key in keys]).T
         models = [model for key in keys if (model := self.model(key))]
         catalog, albums = self.catalog, learning_albums(self.catalog)
         learnt = np.array([model.weights for model in models], np.float32).T
@@ -115,16 +117,6 @@ class Predictions:
         means = sums / np.diff(starts, append=len(mates)).astype(np.float32)[:, None]
         return guesses * (1 - share) + (means * share)[album_of] + bias
 
-    def _chances(self, keys: list[str], rows: Rows) -> Floats:
-        """Rows by words, from sound alone."""
-        chances = np.zeros((len(rows), len(keys)), np.float32)
-        models = {column: model for column, key in enumerate(keys) if (model := self.model(key))}
-        if models and len(rows):
-            slope, intercept = np.array([(m.slope, m.intercept) for m in models.values()], "f4").T
-            guesses = self.guesses([keys[column] for column in models], rows)
-            chances[:, list(models)] = logistic(guesses * slope + intercept)
-        return chances * self.catalog.heard[rows, None]
-
     def _from_text(self, key: str) -> WordModel | None:
         model = self.lessons.lesson(key).model
         # An update may have stored another map since these words were read.
@@ -137,11 +129,11 @@ class Predictions:
     @cached_property
     def _mapped(self) -> tuple[FeatureTable, HalfPrecisionTable, int]:
         """The table, its rows for this catalog, and the stamp of its map."""
-        table, stamp = _stored_table(self._store)
+        table, stamp = _stored_table(self.store)
         # Until a scan ends and stores one, taught words get a map of what is heard so far.
         if table is None or (not self.lessons.listed and table.is_outgrown(self.catalog)):
-            table, stamp = _interim_table(self._store, self.catalog), 0
-        return table, table.by_recording(self._store, self.catalog), stamp
+            table, stamp = _interim_table(self.store, self.catalog), 0
+        return table, table.by_recording(self.store, self.catalog), stamp
 
     def _before_thumbs(self, key: str, has_lexicon: bool) -> WordModel | None:
         if model := self._from_text(key):
@@ -187,7 +179,7 @@ class Predictions:
         thumbs = len(self._answers(key)[0])
         return self.taught[key].stamp, self.stamps.words, self._mapped[0].serial, thumbs
 
-    @memo(lambda self, _: self._store.memo, key=lambda _, key: key, until=_tested_on)
+    @memo(lambda self, _: self.store.memo, key=lambda _, key: key, until=_tested_on)
     def _with_thumbs(self, key: str) -> Tested:
         prior, listed = self._prior(key), self.lessons.listed.get(key)
         lexicon = None if prior is None else scores(row_traits(self.catalog), prior)

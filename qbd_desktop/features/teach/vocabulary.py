@@ -15,25 +15,20 @@ from qbd_desktop.features.teach.stored_words import (
     stored_stamps,
 )
 from qbd_desktop.library.catalog.albums import learning_albums, learning_artists
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import Catalog, Rows, as_run
 from qbd_desktop.library.catalog.row_figures import row_music_chance
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.curves import held_under
-from qbd_desktop.meaning.learning import word_model as scale
-from qbd_desktop.meaning.learning.from_thumbs import UNCALIBRATED
 from qbd_desktop.meaning.learning.reach import Reach, fit_reach
-from qbd_desktop.meaning.learning.word_model import as_guesses
+from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.probability import held_under, logistic
 from qbd_desktop.runtime.memo import memo
 
 _MOST_STATED_WORDS = 1500
 # With fewer examples, failing the test says more about the examples than about the word.
 _FEWEST_TO_REFUTE = 30
 _NEAR_CHANCE = 0.6
-# What a review's use of a word adds to a guess. It may be about one song of twelve.
-MENTION = 1.5
-_ROWS_AT_ONCE = 8192
 _MOST_NOISE, _LEAST_OF_NOISE = 0.1, 0.05
 
 
@@ -62,10 +57,6 @@ class Vocabulary(Predictions):
     @cached_property
     def texts(self) -> list[str]:
         return [(self.lessons.listed.get(key) or self.taught[key]).word for key in self.keys]
-
-    @cached_property
-    def longest(self) -> int:
-        return max((key.count(" ") + 1 for key in self.keys), default=0)
 
     def words(self) -> list[LearntWord]:
         """In the order of `keys`."""
@@ -109,63 +100,30 @@ class Vocabulary(Predictions):
         """The tracks whose reviews use the word."""
         return self.catalog.rows_of(self.lessons.lesson(key_of(text)).mentioned_ids)
 
-    def chances_from(self, text: str, guesses: Floats) -> Floats:
-        """`probabilities` of one word for every track, from its `guess` and without the thumbs."""
-        model, listed = self.model(text), self.lessons.listed.get(key_of(text))
-        slope, intercept = (model.slope, model.intercept) if model else UNCALIBRATED
-        chances = 1 / (1 + np.exp(-(guesses * slope + intercept).clip(-30, 30)))
-        if listed and listed.source in ABOUT_SOUND:
-            chances = held_under(chances, self._whole_reach(listed.source))
-        if self._is_about_music(key_of(text)):
-            chances = held_under(chances, row_music_chance(self.catalog).clip(_LEAST_OF_NOISE))
-        return chances
-
-    def score(self, text: str, lexicon: Floats | None = None) -> Floats:
-        """`guess`, with what people said of each track placed above or below every guess."""
-        guesses, key = self.guess(text, lexicon), key_of(text)
-        mentioned = self.mentioned(key)
-        if guesses is None:
-            result = np.full(len(self.catalog), scale.NEVER, np.float32)
-        else:
-            guesses = guesses.copy()
-            guesses[mentioned] += MENTION
-            result = as_guesses(guesses)
-        order = (result - scale.NEVER) / 13
-        for rows, floor in (
-            (self.carriers(key, mentions=guesses is None), scale.CARRIED),
-            (self.confirmed(key), scale.CONFIRMED),
-        ):
-            result[rows] = floor + order[rows]
-        result[self.rejected(key)] = scale.REJECTED
-        return result
-
-    def probabilities(self, texts: Sequence[str], rows: Rows | slice = slice(None)) -> Floats:
-        """Rows by words: the chance that a person would give the track that word."""
-        rows = np.arange(len(self.catalog))[rows]
-        keys = list(map(key_of, texts))
-        chances = np.zeros((len(rows), len(keys)), np.float32)
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            block = slice(start, start + _ROWS_AT_ONCE)
-            chances[block] = self._chances(keys, rows[block])
+    def chances_from(self, keys: list[str], guesses: Floats, rows: Rows | None) -> Floats:
+        """Rows by words: the chance that a person would give a track the word, from `guesses`."""
+        models = filter(None, map(self.model, keys))
+        slope, intercept = np.array([(m.slope, m.intercept) for m in models], np.float32).T
+        chances = logistic(guesses * slope + intercept)
         sources = np.array([w.source if (w := self.lessons.listed.get(k)) else "" for k in keys])
         for source in set(sources) & set(ABOUT_SOUND):
+            reach = self._whole_reach(source) if rows is None else self._reach(source, rows)
             its = sources == source
-            chances[:, its] = held_under(chances[:, its], self._reach(source, rows)[:, None])
-        music = row_music_chance(self.catalog)[rows].clip(_LEAST_OF_NOISE)
+            chances[:, its] = held_under(chances[:, its], reach[:, None])
+        music = row_music_chance(self.catalog)[as_run(rows)].clip(_LEAST_OF_NOISE)
         if len(odd := np.flatnonzero(music < 1)):
             cells = np.ix_(odd, np.flatnonzero(list(map(self._is_about_music, keys))))
             chances[cells] = held_under(chances[cells], music[odd, None])
-        recordings = self.catalog.recording_ids[rows]
-        for column, key in enumerate(keys):
-            if given := self.taught.get(key):
-                chances[np.isin(recordings, given.recording_ids[given.fits]), column] = 1
-                chances[np.isin(recordings, given.recording_ids[~given.fits]), column] = 0
         return chances
 
     @property
     def stated_keys(self) -> list[str]:
         """Taught words, labels, and the audible words of prose."""
         return self._uses[0]
+
+    @cached_property
+    def stated_entries(self) -> list[Entry | None]:
+        return list(map(lexicon().find, self.stated_keys))
 
     def stated(self, rows: Rows) -> np.ndarray:
         """Rows by `stated_keys`: whether a person gave the track that word, by text or thumb."""
@@ -191,44 +149,31 @@ class Vocabulary(Predictions):
 
     def _reach(self, source: str, rows: Rows) -> Floats:
         """The share of their chances that these tracks keep, for words from one kind of tag."""
-        catalog, artists = self.catalog, learning_artists(self.catalog)
-        directions = catalog.sounds.directions
-        if source not in self._reaches:
-            keys, owners, ids = self._uses
-            words = map(self.lessons.listed.get, keys)
-            wanted = np.array([word is not None and word.source == source for word in words])
-            tagged = np.isin(catalog.ids, ids[wanted[owners]], kind="table")
-            kinds = (np.flatnonzero(kind & catalog.heard) for kind in (tagged, ~tagged))
-            self._reaches[source] = tagged, fit_reach(directions, artists, *kinds)
-        tagged, reach = self._reaches[source]
+        tagged, reach = self._fitted_reach(source)
         if reach is None:
             return np.ones(len(rows), np.float32)
+        directions, artists = self.catalog.sounds.directions, learning_artists(self.catalog)
         return np.maximum(reach.shares(directions[rows], artists[rows]), tagged[rows])
 
+    @memo()
+    def _whole_reach(self, source: str) -> Floats:
+        return self._reach(source, np.arange(len(self.catalog)))
+
+    @memo()
+    def _fitted_reach(self, source: str) -> tuple[np.ndarray, Reach | None]:
+        catalog, (keys, owners, ids) = self.catalog, self._uses
+        words = map(self.lessons.listed.get, keys)
+        wanted = np.array([word is not None and word.source == source for word in words])
+        tagged = np.isin(catalog.ids, ids[wanted[owners]], kind="table")
+        kinds = (np.flatnonzero(kind & catalog.heard) for kind in (tagged, ~tagged))
+        return tagged, fit_reach(catalog.sounds.directions, learning_artists(catalog), *kinds)
+
+    @memo()
     def _is_about_music(self, key: str) -> bool:
         """Whether its examples are music. Those of "rain" are not, so noise may have that word."""
-        if key not in self._about_music:
-            rows = self.carriers(key)
-            music = row_music_chance(self.catalog)[rows[self.catalog.heard[rows]]]
-            self._about_music[key] = (music < 1).sum() <= _MOST_NOISE * len(music)
-        return self._about_music[key]
-
-    @cached_property
-    def _about_music(self) -> dict[str, bool]:
-        return {}
-
-    def _whole_reach(self, source: str) -> Floats:
-        if source not in self._whole_reaches:
-            self._whole_reaches[source] = self._reach(source, np.arange(len(self.catalog)))
-        return self._whole_reaches[source]
-
-    @cached_property
-    def _whole_reaches(self) -> dict[str, Floats]:
-        return {}
-
-    @cached_property
-    def _reaches(self) -> dict[str, tuple[np.ndarray, Reach | None]]:
-        return {}
+        rows = self.carriers(key)
+        music = row_music_chance(self.catalog)[rows[self.catalog.heard[rows]]]
+        return bool((music < 1).sum() <= _MOST_NOISE * len(music))
 
     @cached_property
     def _words(self) -> list[LearntWord]:
@@ -266,7 +211,7 @@ class Vocabulary(Predictions):
         listed = self.lessons.listed
         shown = (key for key, word in listed.items() if word.is_label or word.grounding.audible)
         keys = list(dict.fromkeys([*self.taught, *shown]))[:_MOST_STATED_WORDS]
-        with self._store.reading():
+        with self.store.reading():
             ids = [self.lessons.lesson(key).carrier_ids for key in keys]
         owners = np.repeat(np.arange(len(keys), dtype=np.int16), list(map(len, ids)))
         return keys, owners, np.concatenate([np.zeros(0, np.int32), *ids])

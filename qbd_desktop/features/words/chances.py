@@ -1,19 +1,22 @@
-"""The one source of tracks' words: the ear, what the library has learnt, and what people said."""
+"""The one word scorer: the ear, what the library has learnt, and what people said."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from qbd_desktop.features.teach.stored_words import LearntWord
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
+from qbd_desktop.features.words.tagged import tagged_as
 from qbd_desktop.library.catalog.albums import sample_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows, as_run
-from qbd_desktop.library.catalog.row_figures import row_cues, row_music_chance, row_traits
+from qbd_desktop.library.catalog.row_figures import row_detector_odds, row_music_chance, row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import (
     LIKELY,
     SHOWN,
+    TAGGED,
     Chances,
     Chosen,
     Evidence,
@@ -21,11 +24,12 @@ from qbd_desktop.meaning.chances import (
     Word,
     WordList,
     as_learnt,
+    evidence_for,
     plain_words,
 )
 from qbd_desktop.meaning.lexicon import Entry, lexicon, profile_of_phrase
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.meaning.traits import Floats, scores
+from qbd_desktop.meaning.traits import TRAITS, Floats, scores
 from qbd_desktop.runtime.memo import Memo, memo
 
 BLOCK = 2000  # rows to ask for at once, when there are many
@@ -35,6 +39,12 @@ LABEL_SOURCES = ("genre", "mood", "style", "grouping", "taught")
 _MOST_OTHER_WORDS = 100
 _MOST_ROWS_TOGETHER = 300
 _OF_SEVERAL = 0.7  # tracks agree on less than one does
+_WHEN_SAID = {
+    Evidence.REVIEW: (0.5, 0.96),  # it may be about one song of twelve
+    Evidence.TAG: (TAGGED, TAGGED + 0.004),
+    Evidence.TAUGHT: (0.996, 1.0),
+}
+_Said = tuple[int, Flags, Evidence]  # a column, and the rows of the catalog
 
 
 def track_words(library: Library, catalog: Catalog) -> "TrackWords":
@@ -51,9 +61,13 @@ class TrackWords(WordList):
         self.vocabulary, self.catalog = own, own.catalog
         self.memo = Memo()
 
-    def chances(self, rows: Rows) -> Chances:
-        """Every word's chance for each row, with its evidence. 0 for a track not yet heard."""
-        chances = self._with_denied(rows)
+    def chances(self, rows: Rows | None = None, said: bool = False) -> Chances:
+        """Every word's chance for each row, or for all, with its evidence.
+
+        It rests on the sound, on what was learnt and on thumbs. With `said`, the tracks' own tags
+        and reviews count too, which a proposal to replace a tag must do without.
+        """
+        chances = self._with_denied(rows, said)
         chances.values[chances.evidence == Evidence.DENIED] = 0
         return chances
 
@@ -76,89 +90,97 @@ class TrackWords(WordList):
         mean[2 * (evidence == Evidence.DENIED).sum(axis=0) > len(rows)] = 0
         return Chances(mean[None], shares.argmax(axis=0).astype(np.int8)[None])
 
-    def _with_denied(self, rows: Rows) -> Chances:
-        denied = self._denied(rows)
-        traits, cues, music = (
-            each(self.catalog)[as_run(rows)] for each in (row_traits, row_cues, row_music_chance)
-        )
-        lessons = self._lessons(rows, traits, denied)
-        values, evidence = chances = self.by_traits(traits, cues, music, lessons)
-        self._add_learnt(chances, rows)
-        for column, fits in denied.items():
-            evidence[fits, column] = Evidence.DENIED
-        # What a person said of a track rules out a guess at its opposite.
-        stated, opposed = self._opposed_to_stated
-        if len(stated):
-            said = self.vocabulary.stated(rows)[:, stated].astype(np.float32)
-            columns = np.flatnonzero(opposed.any(axis=0))
-            is_free = (said @ opposed[:, columns] == 0) | (evidence[:, columns] == Evidence.TAUGHT)
-            values[:, columns] *= is_free
-        values[~self.catalog.heard[rows]] = 0
+    def _with_denied(self, rows: Rows | None, said: bool = False) -> Chances:
+        """A word with a thumb down keeps its chance here, so that it keeps its place in a cloud."""
+        run = as_run(rows)
+        denied = {column: mask[run] for column, mask in self._denied.items()}
+        values, evidence = chances = self._by_sound(rows, denied)
+        for column, mask in self._contradicted.items():
+            values[mask[run], column] = 0
+        values[~self.catalog.heard[run]] = 0
+        for column, mask, kind in [*(self._said if said else ()), *self._confirmed]:
+            least, most = _WHEN_SAID[kind]  # between the two, the sound decides the order
+            values[mask[run], column] = least + (most - least) * values[mask[run], column]
+            evidence[mask[run], column] = kind
+        for column, mask in denied.items():
+            evidence[mask, column] = Evidence.DENIED
         return chances
 
-    def _add_learnt(self, chances: Chances, rows: Rows) -> None:
+    def _by_sound(self, rows: Rows | None, denied: dict[int, Flags]) -> Chances:
+        traits, odds, music = (
+            each(self.catalog)[as_run(rows)]
+            for each in (row_traits, row_detector_odds, row_music_chance)
+        )
         if not (words := [word for word in self.words if word.learnt]):
-            return
-        learnt = self.vocabulary.probabilities([word.learnt or "" for word in words], rows)
-        is_taught = learnt == 1
-        values, evidence = chances.values[:, -len(words) :], chances.evidence[:, -len(words) :]
+            return self.by_traits(traits, odds, music)
+        keys, last = [key_of(word.learnt or "") for word in words], slice(-len(words), None)
+        guesses = self.vocabulary.guesses(keys, rows)
+        # How far tags and thumbs have moved the standard scores of the lexicon's words.
+        lessons = np.zeros((len(traits), len(self.words)), np.float32)
+        lessons[:, last] = (guesses - scores(traits, self._priors)) * self._priors.any(axis=1)
+        for column, mask in denied.items():
+            lessons[mask, column] = 0
+        chances = self.by_traits(traits, odds, music, lessons)
+        values, evidence = chances.values[:, last], chances.evidence[:, last]
+        learnt = self.vocabulary.chances_from(keys, guesses, rows)
         learnt = as_learnt(learnt, values, [word.entry for word in words])
-        learnt[is_taught] = 1
-        counts = (learnt >= LIKELY) | (learnt > values)
+        evidence[(learnt >= LIKELY) | (learnt > values)] = Evidence.LEARNT
         np.maximum(values, learnt, out=values)
-        np.maximum(evidence, counts * np.int8(Evidence.LEARNT), out=evidence)
-        evidence[is_taught] = Evidence.TAUGHT
-
-    def _denied(self, rows: Rows) -> dict[int, Flags]:
-        """For each column with a thumb down in any spelling, the rows that have it."""
-        denied: dict[int, Flags] = {}
-        recordings = self.catalog.recording_ids[rows]
-        for column, key in self._thumbed_down:
-            given = self.vocabulary.taught[key]
-            found = np.isin(recordings, given.recording_ids[~given.fits])
-            denied[column] = denied.get(column, False) | found
-        return denied
-
-    def _lessons(self, rows: Rows, traits: Floats, denied: dict[int, Flags]) -> Floats | None:
-        """Rows by words: how far tags and thumbs have moved the lexicon's standard scores."""
-        if not self._modelled:
-            return None
-        columns, keys, priors = map(list, zip(*self._modelled, strict=True))
-        before = scores(traits, np.array(priors))
-        lessons = np.zeros((len(rows), len(self.words)), np.float32)
-        lessons[:, columns] = self.vocabulary.guesses(keys, rows) - before
-        for column, fits in denied.items():  # it keeps its place, so that it can be taken back
-            lessons[fits, column] = 0
-        return lessons
+        return chances
 
     @cached_property
-    def _modelled(self) -> list[tuple[int, str, Floats]]:
-        """The lexicon's words that the library has a model of: column, key and written profile."""
-        keys = dict(self._thumbed_down)
-        keys |= {column: key_of(w.learnt) for column, w in enumerate(self.words) if w.learnt}
-        return [
-            (column, key, prior)
-            for column, key in keys.items()
-            if self.words[column].entry
-            and self.vocabulary.model(key)
-            and (prior := profile_of_phrase(key)) is not None
-        ]
+    def _priors(self) -> Floats:
+        """For each learnt word, the lexicon's profile that its model started from, or zeros."""
+        priors = (w.entry and profile_of_phrase(w.learnt) for w in self.words if w.learnt)
+        none = np.zeros(len(TRAITS), np.float32)
+        return np.array([none if prior is None else prior for prior in priors])
 
     @cached_property
-    def _thumbed_down(self) -> list[tuple[int, str]]:
-        keys: dict[Entry | str, list[str]] = {}
-        for key, given in self.vocabulary.taught.items():
-            if not given.fits.all():
-                keys.setdefault(meaning_of(given.word), []).append(key)
+    def _denied(self) -> dict[int, Flags]:
+        return self._thumbed(self.vocabulary.rejected)
+
+    @cached_property
+    def _confirmed(self) -> list[_Said]:
+        thumbed = self._thumbed(self.vocabulary.confirmed)
+        return [(column, mask, Evidence.TAUGHT) for column, mask in thumbed.items()]
+
+    def _thumbed(self, rows_of: Callable[[str], Rows]) -> dict[int, Flags]:
+        """By column. A thumb counts in any spelling of its word."""
+        given = defaultdict(list)
+        for key, taught in self.vocabulary.taught.items():
+            given[meaning_of(taught.word)].append(key)
         meanings = enumerate(word.entry or key_of(word.text) for word in self.words)
-        return [(column, key) for column, meaning in meanings for key in keys.get(meaning, ())]
+        return {c: self._mask(map(rows_of, given[each])) for c, each in meanings if each in given}
 
     @cached_property
-    def _opposed_to_stated(self) -> tuple[Rows, np.ndarray]:
-        """The columns of `Vocabulary.stated` that have opposites here, and those by words."""
-        opposed = self.opposed_to(list(map(lexicon().find, self.vocabulary.stated_keys)))
-        stated = np.flatnonzero(opposed.any(axis=1))
-        return stated, opposed[stated].astype(np.float32)
+    def _said(self) -> list[_Said]:
+        own, said = self.vocabulary, []
+        for column, word in enumerate(self.words):
+            spellings = (word.entry.word, *word.entry.synonyms) if word.entry else ()
+            keys = [key for key in {word.text, *spellings} if key in own]
+            tagged = self._mask(own.carriers(key, mentions=False) for key in keys)
+            if word.entry:
+                tagged |= tagged_as(own, word.entry)
+            said.append((column, self._mask(map(own.mentioned, keys)), Evidence.REVIEW))
+            said.append((column, tagged, Evidence.TAG))
+        return said
+
+    @cached_property
+    def _contradicted(self) -> dict[int, Flags]:
+        """What a person said of a track rules out a guess at its opposite."""
+        own = self.vocabulary
+        opposed = self.opposed_to(own.stated_entries)
+        return {
+            column: self._mask(own.carriers(own.stated_keys[each], False) for each in stated)
+            for column in range(len(self.words))
+            if len(stated := np.flatnonzero(opposed[:, column]))
+        }
+
+    def _mask(self, several: Iterable[Rows]) -> Flags:
+        mask = np.zeros(len(self.catalog), bool)
+        for rows in several:
+            mask[rows] = True
+        return mask
 
 
 def meaning_of(text: str) -> Entry | str:
@@ -180,7 +202,10 @@ def _usual_words(library: Library, own: Vocabulary) -> TrackWords:
     others, unclaimed = [], dict(plain)
     spellings: dict[Entry | str, str] = {}  # "Rap" and "hiphop" are shown and written as one
     for word in _own_words(own):
-        entry, learnt = lexicon().find(word.word), word.word if word.guessed else None
+        entry, learnt = (
+            lexicon().find(word.word),
+            word.word if word.guessed and own.model(word.word) else None,
+        )
         if entry in unclaimed:
             plain[entry] = unclaimed.pop(entry)._replace(learnt=learnt)
             if _is_label(word) and word.examples and (learnt or word.source != "taught"):
@@ -205,12 +230,22 @@ def _is_label(word: LearntWord) -> bool:
     return word.is_label and word.source in LABEL_SOURCES
 
 
+def asked_word(own: Vocabulary, text: str, entry: Entry | None, guess: Floats | None) -> Word:
+    """A word of a search. `guess` serves only if neither the lexicon nor a model knows it."""
+    spellings = (text, entry.word, *entry.synonyms) if entry else (text,)
+    learnt = next((each for each in spellings if each in own and own.model(each)), None)
+    if entry is None:
+        return Word(text, "", None, None, learnt, guess=None if learnt else guess)
+    by_ear = Evidence.INFERRED if own.measured_grounding(entry.word) == 0 else evidence_for(entry)
+    return Word(text, entry.kind, entry, by_ear, learnt)
+
+
 def listed_words(own: Vocabulary, texts: Sequence[str]) -> TrackWords:
     """Those of a person's list that QBD knows. "Pop/Rock" stands for each of its parts too."""
     words = []
     for text in {key_of(text): text for text in texts}.values():
         known = own.find(text)
-        learnt = known.word if known and known.guessed else None
+        learnt = known.word if known and known.guessed and own.model(text) else None
         source = known.source if known else ""
         parts = (lexicon().find(part) for part in (text, *text.split("/")))
         entries = dict.fromkeys(filter(None, parts))

@@ -176,8 +176,11 @@ TAGS = _memo_of_catalog("tags_memo")  # lasts until a track comes, goes, moves o
 ROWS = _memo_of_catalog("rows_memo")
 
 
-def as_run(rows: Rows) -> Rows | slice:
-    """A slice where one will do, since picking rows from an array in column order is slow."""
+def as_run(rows: Rows | None) -> Rows | slice:
+    """A slice where one will do, since picking rows from an array in column order is slow.
+    None stands for all rows."""
+    if rows is None:
+        return slice(None)
     return slice(rows[0], rows[-1] + 1) if len(rows) and (np.diff(rows) == 1).all() else rows
 
 

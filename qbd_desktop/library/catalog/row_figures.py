@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from qbd_desktop.library.catalog.catalog import ROWS, Catalog
 from qbd_desktop.meaning.chances import is_music, music_chance
-from qbd_desktop.meaning.curves import cues_of
+from qbd_desktop.meaning.detector_odds import detector_odds
 from qbd_desktop.meaning.traits import Floats, traits_of
 from qbd_desktop.runtime.memo import memo
 
@@ -16,8 +16,8 @@ def row_traits(catalog: Catalog) -> Floats:
 
 
 @memo(ROWS, on_disk=True)
-def row_cues(catalog: Catalog) -> Floats:
-    return cues_of(catalog.sounds)
+def row_detector_odds(catalog: Catalog) -> Floats:
+    return detector_odds(catalog.sounds)
 
 
 @memo(ROWS, on_disk=True)

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qbd_desktop.probability import logistic, logit
+
 Scores = NDArray[np.floating[Any]]
 Numbers = NDArray[np.intp]
 
@@ -85,7 +87,7 @@ def calibration(positives: Scores, negatives: Scores, prevalence: float) -> tupl
     # Soft targets keep a few cleanly separated examples from claiming certainty.
     targets = np.repeat([(sizes[0] + 1) / (sizes[0] + 2), 1 / (sizes[1] + 2)], sizes)
     weights = np.repeat([prevalence / sizes[0], (1 - prevalence) / sizes[1]], sizes)
-    line = np.array([0.0, np.log(prevalence / (1 - prevalence))])
+    line = np.array([0.0, logit(prevalence)])
     design = np.stack([scores, np.ones_like(scores)])
     for _ in range(30):
         chances = logistic(line @ design)
@@ -95,9 +97,5 @@ def calibration(positives: Scores, negatives: Scores, prevalence: float) -> tupl
         if np.abs(step).max() < 0.02:
             break
     if line[0] <= 0:
-        return 0.0, float(np.log(prevalence / (1 - prevalence)))
+        return 0.0, float(logit(prevalence))
     return float(line[0]), float(line[1])
-
-
-def logistic(log_odds: Scores) -> Scores:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qbd_desktop.meaning.learning.grounding import FOLDS, Numbers, calibration, logistic
+from qbd_desktop.meaning.learning.grounding import FOLDS, Numbers, calibration
 from qbd_desktop.meaning.learning.rlsc import Ridge
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.probability import logistic
 
 _MOST_TRACKS = 2000  # of each kind
 _RIDGE = 5.0

@@ -1,4 +1,4 @@
-"""A learnt word as numbers, and the scale that its scores share with the lexicon's."""
+"""A learnt word as numbers."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,6 @@ import numpy as np
 
 from qbd_desktop.meaning.learning.grounding import Numbers
 from qbd_desktop.meaning.traits import Floats
-
-# Guesses lie between NEVER and CARRIED, so that what people said always counts for more.
-REJECTED, NEVER, CARRIED, CONFIRMED = -4.0, -3.0, 3.0, 3.5
-_BEND = 2.0
 
 
 @dataclass(frozen=True)
@@ -41,9 +37,3 @@ class WordModel:
         numbers = np.frombuffer(stored, "<f4", len(cls.__dataclass_fields__) - 1)
         weights = np.frombuffer(stored, "<f2", offset=numbers.nbytes)
         return cls(weights.astype(np.float32), *numbers.tolist())
-
-
-def as_guesses(scores: Floats) -> Floats:
-    """In the same order, with the extremes bent to stay inside the range of guesses."""
-    excess = (np.abs(scores) - _BEND).clip(0)
-    return scores - np.sign(scores) * excess * (excess / (excess + CARRIED - _BEND))

@@ -8,6 +8,7 @@ from qbd_desktop.features.scan.listing import save_file
 from qbd_desktop.features.teach.notes import save_note
 from qbd_desktop.features.teach.relearning import relearn
 from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.features.words.chances import listed_words
 from qbd_desktop.library.scope import NOTHING, Scope
 from qbd_desktop.library.store.folders import exclude_folder
 from tests.labelled import fill
@@ -84,11 +85,11 @@ def test_a_partial_update_agrees_with_a_whole_one(learnt, tmp_path):
     touched = relearnt_after(learnt, change)
     assert {"zydecore", "newcore", "wobbly"} <= touched and not touched & {"blipwave", "mossfunk"}
     keys, partial, partial_models = own(learnt).keys, summary(learnt), models(learnt)
-    chances = own(learnt).probabilities(keys)
+    chances = listed_words(own(learnt), keys).chances().values
     start_afresh(learnt)
     assert summary(learnt) == partial
     assert all(models(learnt)[key] == partial_models[key] for key in touched)
-    errors = np.abs(own(learnt).probabilities(keys) - chances)
+    errors = np.abs(listed_words(own(learnt), keys).chances().values - chances)
     # The largest are on the changed tracks, whose new tags have nothing to do with their sound.
     assert errors.mean(axis=0).max() < 0.03 and np.quantile(errors, 0.99, axis=0).max() < 0.2
 

@@ -21,10 +21,11 @@ from qbd_desktop.features.teach.notes import save_note, texts_about
 from qbd_desktop.features.teach.relearning import relearn
 from qbd_desktop.features.teach.updating import update_learnt_words
 from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.features.words.chances import TrackWords, asked_word
 from qbd_desktop.features.words.describing import describe
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.learning.grounding import logistic
 from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.probability import logistic
 from tests.labelled import fill, untagged
 
 TAGGED = 160
@@ -60,6 +61,12 @@ def found(library, text):
     return search(library, library.catalog(), text, finished=True).rows
 
 
+def chances(library, text):
+    """As a cloud or a proposal has them: without the track's own tags."""
+    words = own(library)
+    return TrackWords(words, [asked_word(words, text, None, None)]).chances().values[:, 0]
+
+
 def test_tags_find_the_untagged_tracks(library, factors):
     words = own(library)
     assert set(words.texts) == {
@@ -70,7 +77,7 @@ def test_tags_find_the_untagged_tracks(library, factors):
         "seen live",
         "favourite",
     }
-    word, scores = words.find("ZYDECORE"), words.score("zydecore")
+    word, scores = words.find("ZYDECORE"), chances(library, "zydecore")
     assert word.audible and word.source == "genre" and word.grounding > 0.6 and word.bits > 0.3
     assert roc_auc_score(factors[TAGGED:, 0] > 0.4, scores[TAGGED:]) > 0.93
     carriers = np.flatnonzero(factors[:TAGGED, 0] > 0.4)
@@ -78,8 +85,7 @@ def test_tags_find_the_untagged_tracks(library, factors):
 
 
 def test_a_track_without_moods_is_no_evidence_against_one(library, factors):
-    chances = own(library).probabilities(["glumph"], np.arange(100, TAGGED))[:, 0]
-    assert chances[factors[100:TAGGED, 1] > 0.7].mean() > 0.8
+    assert chances(library, "glumph")[100:TAGGED][factors[100:TAGGED, 1] > 0.7].mean() > 0.8
 
 
 def test_music_unlike_all_that_is_tagged_is_not_given_one_of_its_genres(library, tmp_path):
@@ -89,7 +95,7 @@ def test_music_unlike_all_that_is_tagged_is_not_given_one_of_its_genres(library,
 
     factors = fill(library, tmp_path / "music", two_genres_in_one_corner, artists=150)[400:]
     relearn(library)
-    best = own(library).probabilities(["zydecore", "blipwave"], slice(400, None)).max(axis=1)
+    best = np.maximum(chances(library, "zydecore"), chances(library, "blipwave"))[400:]
     assert np.median(best[factors[:, 1] > 0.8]) > 0.65
     assert best[factors[:, 1] < -0.8].max() < 0.4
 
@@ -100,7 +106,7 @@ def test_an_inaudible_word_finds_its_tracks_and_no_others(library, factors, text
     assert words.find(text).verdict == "inaudible" and words.find(text).grounding == 0
     assert len(words.carriers(text)) > 20
     assert set(found(library, text)) == set(words.carriers(text))
-    assert not words.probabilities([text]).any()
+    assert not chances(library, text).any()
     add_examples(library, text, yes=[200])
     assert set(found(library, text)) == {*words.carriers(text), 199}
 
@@ -111,9 +117,10 @@ def test_probabilities_and_clouds_agree_with_the_ranking(library, factors):
     for text, tagged in (("zydecore", TAGGED), ("calm/peaceful", 100)):
         model = words.model(text)
         expected = logistic(model.slope * words.guess(text) + model.intercept)
-        assert words._chances([key_of(text)], rows)[:, 0] == pytest.approx(expected[rows], abs=1e-3)
+        guesses = words.guesses([key_of(text)], rows)
+        assert guesses[:, 0] == pytest.approx(words.guess(text)[rows], abs=1e-3)
         # Only a track without that kind of tag may lose some of its chance.
-        lost = expected[rows] - words.probabilities([text], rows)[:, 0]
+        lost = expected[rows] - words.chances_from([key_of(text)], guesses, rows)[:, 0]
         assert lost[rows < tagged] == pytest.approx(0, abs=1e-3) and lost.min() > -1e-3
     plainest = TAGGED + factors[TAGGED:, 0].argmax()
     assert ("zydecore", "learnt") in {
@@ -142,14 +149,14 @@ def test_one_tag_alone_is_set_against_the_library(library, tmp_path):
         lambda row, f: {"genre": ["Zydecore"] * int(f[0] > 0.5 and row < TAGGED)},
     )
     relearn(library)
-    assert roc_auc_score(factors[TAGGED:, 0] > 0.5, own(library).score("zydecore")[TAGGED:]) > 0.9
+    assert roc_auc_score(factors[TAGGED:, 0] > 0.5, chances(library, "zydecore")[TAGGED:]) > 0.9
 
 
 def test_five_examples_help_before_any_update(library, unlabelled):
     fitting = np.flatnonzero(unlabelled[:, 2] > 0.9)
     add_examples(library, "Moss Drive", yes=fitting[::7][:5] + 1)
     others = np.setdiff1d(np.arange(240), fitting[::7][:5])
-    assert roc_auc_score(np.isin(others, fitting), own(library).score("moss-drive")[others]) > 0.8
+    assert roc_auc_score(np.isin(others, fitting), chances(library, "moss-drive")[others]) > 0.8
     assert set(found(library, "moss drive")[:5]) == set(fitting[::7][:5])
 
 

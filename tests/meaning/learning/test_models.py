@@ -8,7 +8,8 @@ from qbd_desktop.meaning.learning import evaluation, grounding
 from qbd_desktop.meaning.learning.evaluation import WordMixtures, normalised
 from qbd_desktop.meaning.learning.from_labels import Learner, Tracks, WordLabels, may_guess
 from qbd_desktop.meaning.learning.rlsc import KernelMap, Ridge, exact_scores, gaussian_kernel
-from qbd_desktop.meaning.learning.word_model import CARRIED, WordModel, as_guesses
+from qbd_desktop.meaning.learning.word_model import WordModel
+from qbd_desktop.probability import logistic
 
 
 @pytest.fixture
@@ -92,10 +93,10 @@ def test_trust_goes_to_whichever_is_right(random):
 def test_probabilities_are_calibrated(random):
     points = random.normal(size=(4000, 3))
     tracks = tracks_with(points, np.arange(4000))
-    carried = random.random(4000) < grounding.logistic(2 * points[:, 0] - 2)
+    carried = random.random(4000) < logistic(2 * points[:, 0] - 2)
     model, _ = Learner(tracks, np.arange(2000)).learn(label(carried), None)
     scores = tracks.features[2000:] @ model.weights + model.bias
-    chances = grounding.logistic(model.slope * scores + model.intercept)
+    chances = logistic(model.slope * scores + model.intercept)
     for part in (chances < 0.1, (chances > 0.1) & (chances < 0.5), chances > 0.5):
         assert chances[part].mean() == pytest.approx(carried[2000:][part].mean(), abs=0.06)
 
@@ -124,11 +125,9 @@ def test_only_a_reason_to_think_a_word_audible_lets_it_be_guessed_unproven():
     assert not may_guess(useless, True, True)
 
 
-def test_a_model_survives_storage_and_guesses_keep_their_order():
+def test_a_model_survives_storage():
     model = WordModel(np.float32([1, -2.5]), 0.5, -0.25, 0.75, 2, -3)
     assert WordModel.from_bytes(model.to_bytes()).to_bytes() == model.to_bytes()
-    guesses = as_guesses(np.linspace(-20, 20, 400, dtype=np.float32))
-    assert (np.diff(guesses) > 0).all() and np.abs(guesses).max() < CARRIED
 
 
 class TestMixtures:
