@@ -7,7 +7,7 @@ from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import Options, open_library, rows_under, tell
 from qbd_desktop.cli.tag import add_writing, emit_changes, report, tell_to_apply
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.tag.edits import FileWrite, editable_field, typed_edits
+from qbd_desktop.features.tag.edits import FileWrite, editable_field, reread, typed_edits
 from qbd_desktop.features.tag.garbled import garbled_files
 from qbd_desktop.features.tag.writer import tag_writer
 from qbd_desktop.library.catalog.albums import in_order
@@ -51,7 +51,10 @@ def _edit(options: Options) -> int:
     typed = {editable_field(name): text for name, text in settings}
     if len(typed) < len(settings):
         raise QbdError("A field is set twice. Put ; between several values: genre='Ska; Pop'")
-    writes = list(typed_edits(library.store, tracks, typed))
+    former = reread(library.store, tracks)
+    writes = list(typed_edits(library.store, tracks, typed, former if options.apply else {}))
+    if not writes and (missing := [t.path for t in tracks if not os.path.exists(t.path)]):
+        raise QbdError(f"{missing[0]} is missing. Connect its drive, or scan.")
     return _preview_or_write(options, library, writes, "The files have those values already.")
 
 

@@ -209,7 +209,7 @@ def report(
                 show(f"{doing}: {len(finished):,} of {total:,}", len(finished), total)
     finally:  # after the bar, which takes over the terminal, and also when interrupted
         for outcome in finished:
-            path, changes, skipped, spared = outcome
+            path, changes, skipped, spared, _ = outcome
             tally[skipped is None] += 1
             records = [change._asdict() for change in changes]
             emit_changes(options, path, records, skipped=skipped, spared=spared)

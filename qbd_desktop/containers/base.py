@@ -62,6 +62,14 @@ class Container(ABC):
     def render(self, name: str, values: list[str]) -> list[Item]:
         """The items that hold these values under this name."""
 
+    def rewrite(self, name: str, values: list[str], old: list[Item]) -> list[Item]:
+        """The same, in place of `old` items of this name, and with what else those said."""
+        return self.render(name, values) if values else []
+
+    def key(self, item: Item) -> str:
+        """The name, in lower case, under which an item's value is read."""
+        return item.name.lower()
+
     @abstractmethod
     def save_as(self, target: BinaryIO, items: list[Item]) -> None:
         """Write the whole file to `target`, with these items as its tag."""

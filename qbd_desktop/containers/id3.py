@@ -23,6 +23,7 @@ _FRAME_UNSYNCHRONISED, _FRAME_HAS_LENGTH = 0x02, 0x01
 _FRAME_ID = re.compile(rb"[A-Z0-9]{3}[A-Z0-9 \0]?")
 _ENCODINGS = ("latin-1", "utf-16", "utf-16-be", "utf-8")
 _NEW_PADDING = bytes(1024)
+_WINDOWS = b"Windows Media Player 9 Series"
 _NO_ROLE = "performer"  # as Picard writes it
 _DATE = re.compile(r"\d{4}(-\d\d){1,2}$")
 
@@ -37,6 +38,11 @@ def comment_name(description: str) -> str:
 def credit_text(role: str, who: str) -> str:
     """A musician of TMCL, as Vorbis comments put it."""
     return who if role in ("", _NO_ROLE) else f"{who} ({role})"
+
+
+def _credit_parts(text: str) -> tuple[str, str]:
+    found = re.fullmatch(r"(.+) \(([^()]+)\)", text)
+    return (found[2], found[1]) if found else (_NO_ROLE, text)
 
 
 def id3_length(header: bytes) -> int:
@@ -119,11 +125,20 @@ class Id3Container(Container):
             body = body.replace(b"\xff\0", b"\xff")
         return body
 
-    def _description(self, data: bytes, start: int) -> str:
+    def text(self, data: bytes, start: int = 1, end: int | None = None) -> str:
         body = self.body(data)
         if not body or body[0] >= len(_ENCODINGS):
             return ""
-        return body[start:200].decode(_ENCODINGS[body[0]], "replace").partition("\0")[0]
+        return body[start:end].decode(_ENCODINGS[body[0]], "replace")
+
+    def _description(self, data: bytes, start: int) -> str:
+        return self.text(data, start, 200).partition("\0")[0]
+
+    def key(self, item: Item) -> str:
+        if item.name == "POPM":
+            owner = self.body(item.data).partition(b"\0")[0]
+            return f"popm:{owner.decode('latin-1').lower()}"
+        return "tyer" if item.name == "TDAT" else item.name.lower()  # the year's day and month
 
     def render(self, name: str, values: list[str]) -> list[Item]:
         if self.version < 4 and name in ("TYER", "TORY") and _DATE.match(values[0]):
@@ -132,20 +147,46 @@ class Id3Container(Container):
                 held = "only a year" if name == "TORY" else "a year or a whole date"
                 raise QbdError(f"Its ID3v2.3 tag can hold {held} there, and not {values[0]}.")
             return self.render(name, [year]) + self.render("TDAT", [day[0] + month])
-        parts = values
-        if name.startswith("TXXX:"):
-            parts = [name.removeprefix("TXXX:"), *parts]
+        if name == "POPM":
+            return [Item(name, b"\0\0" + _WINDOWS + bytes([0, int(values[0])]))]
+        if name == "COMM":
+            return [self._text_frame(name, ["", *values], language=b"eng")]
+        if name == "TMCL":
+            values = [part for text in values for part in _credit_parts(text)]
+        elif name.startswith("TXXX:"):
+            values = [name.removeprefix("TXXX:"), *values]
+        return [self._text_frame(name, values)]
+
+    def rewrite(self, name: str, values: list[str], old: list[Item]) -> list[Item]:
+        """A rating keeps its owner and play count, and a comment its language and description."""
+        if name == "POPM":
+            owner, _, rest = self.body(old[0].data).partition(b"\0")
+            rating, plays = int(values[0]) if values else 0, rest[1:]
+            frame = Item(name, b"\0\0" + owner + bytes([0, rating]) + plays)
+            return [frame] if rating or any(plays) else []
+        if not values:
+            return []
+        if not name.startswith("COMM"):
+            return self.render(name, values)
+        texts = [[text] for text in values] if len(values) == len(old) else [values]
+        return [
+            self._text_frame(
+                name, [self._description(data, 4), *own], self.body(data)[1:4].ljust(3, b"X")
+            )
+            for (_, data), own in zip(old, texts, strict=False)
+        ]
+
+    def _text_frame(self, name: str, parts: list[str], language: bytes = b"") -> Item:
         if self.version == 4:
             encoding, end = 3, b"\0"
         else:
             encoding, end = (0, b"\0") if "".join(parts).isascii() else (1, b"\0\0")
         text = end.join(part.encode(_ENCODINGS[encoding]) for part in parts)
-        if name == "COMM":
-            text = b"eng" + "".encode(_ENCODINGS[encoding]) + end + text
-        return [Item(name, bytes([0, 0, encoding]) + text)]
+        return Item(name, bytes([0, 0, encoding]) + language + text)
 
     def _tag(self, items: list[Item]) -> bytes:
-        if not items and not any(self.padding):
+        # Any other emptied tag stays, so that an undo finds its version and padding.
+        if not items and (self.version, self.padding) == (4, _NEW_PADDING):
             return b""
         size = _syncsafe if self.version == 4 else struct.Struct(">I").pack
         frames = (name[:4].encode() + size(len(data) - 2) + data for name, data in items)

@@ -66,10 +66,10 @@ def windows_rating_at(file: BinaryIO) -> int | None:
 
 def rate_text(item: bytes) -> str:
     """The value of a `rate` item. Some players mark it as text, and others as a number or not."""
-    value = item[16 : int.from_bytes(item[:4])]
-    if item[8:12] == _INTEGER.to_bytes(4) or not value.rstrip(b"\0").isdigit():
-        return str(int.from_bytes(value[:8]))
-    return value.rstrip(b"\0").decode()
+    kind, value = int.from_bytes(item[8:12]), item[16 : int.from_bytes(item[:4])]
+    if kind == _TEXT or (kind != _INTEGER and value.rstrip(b"\0").isdigit()):
+        return value.rstrip(b"\0").decode("latin-1")
+    return str(int.from_bytes(value[:8]))
 
 
 class Mp4Container(Container):
@@ -93,6 +93,10 @@ class Mp4Container(Container):
                 self.padding = atom.end - atom.body
             elif name not in _VARYING and atom.path != (*_META, "hdlr"):
                 self.others.append(atom)
+        # It lies outside the list of items, and is changed in its place.
+        self.rating_at = windows_rating_at(file)
+        if self.rating_at:
+            self.items.append(Item(WINDOWS_RATING, self.read(self.rating_at, 1)))
 
     def _leaves(self, parent: tuple[str, ...], start: int, end: int) -> Iterator[_Atom]:
         for atom in _atoms(self.file, parent, start, end):
@@ -107,9 +111,9 @@ class Mp4Container(Container):
         if name == "tmpo":
             return [Item(name, _data(_INTEGER, struct.pack(">H", int(values[0]))))]
         if name in ("trkn", "disk"):
-            if not re.fullmatch(r"\d{1,4}(/\d{1,4})?", values[0]):
+            if not re.fullmatch(r"\d{0,4}(/\d{1,4})?", values[0]):
                 raise QbdError(f"MP4 numbers its tracks and discs, and cannot hold “{values[0]}”.")
-            number, total, *_ = *map(int, values[0].split("/")), 0
+            number, total, *_ = *map(int, f"0{values[0]}".split("/")), 0
             pair = struct.pack(">2x2H2x" if name == "trkn" else ">2x2H", number, total)
             return [Item(name, _data(0, pair))]
         data = b"".join(_data(_TEXT, value.encode()) for value in values)
@@ -118,20 +122,41 @@ class Mp4Container(Container):
             data = _atom(b"mean", bytes(4) + mean) + _atom(b"name", bytes(4) + label) + data
         return [Item(name, data)]
 
+    def rewrite(self, name: str, values: list[str], old: list[Item]) -> list[Item]:
+        if name == WINDOWS_RATING:
+            return [Item(name, bytes([int(values[0]) if values else 0]))]
+        if name == "rate" and values:
+            kind, stored = int.from_bytes(old[0].data[8:12]), old[0].data[16:]
+            is_text = stored.rstrip(b"\0") == rate_text(old[0].data).encode("latin-1")
+            value = values[0].encode() if is_text else int(values[0]).to_bytes(len(stored) or 1)
+            return [Item(name, _data(kind, value))]
+        return self.render(name, values) if values else []
+
+    def key(self, item: Item) -> str:
+        return "©gen" if item.name == "gnre" else item.name.lower()  # a genre by its number
+
     def save_as(self, target: BinaryIO, items: list[Item]) -> None:
         self.copy_patched(target)
         # mutagen moves the audio and its offsets. Atoms that it failed to parse are the only ones
         # that it writes untouched, so every atom goes in as one of those.
         tags = MP4Tags()
         for name, data in items:
-            tags._failed_atoms.setdefault(name[:4], []).append(data)
+            if name != WINDOWS_RATING:
+                tags._failed_atoms.setdefault(name[:4], []).append(data)
+            elif self.rating_at:
+                target.seek(self.rating_at)
+                target.write(data)
         target.seek(0)
         tags.save(target, padding=lambda _: self.padding)
 
     def rest(self) -> Iterator[bytes]:
         for atom in self.others:
             yield "/".join(atom.path).encode()
-            yield from self.blocks(atom.body, atom.end)
+            if self.rating_at and atom.body <= self.rating_at < atom.end:
+                yield from self.blocks(atom.body, self.rating_at)
+                yield from self.blocks(self.rating_at + 1, atom.end)
+            else:
+                yield from self.blocks(atom.body, atom.end)
 
 
 def _free_name(data: bytes) -> str:

@@ -31,6 +31,7 @@ class Remnant(NamedTuple):
     name: str
     span: Span
     filler: bytes = b"\0"
+    text: str = ""  # only in a stray tag, where a field may have several names
 
     @property
     def blank(self) -> bytes:
@@ -66,7 +67,8 @@ def _in_ape(tag: ApeContainer) -> Iterator[Remnant]:
     for name, data in tag.items:
         end = raw.index(data, end) + len(data)
         size = int.from_bytes(data[:4], "little")
-        yield Remnant("ape", name, Span(tag.start + end - size, tag.start + end))
+        span = Span(tag.start + end - size, tag.start + end)
+        yield Remnant("ape", name, span, text=data[len(data) - size :].decode(errors="replace"))
 
 
 def _in_id3v2(tag: Id3Container) -> Iterator[Remnant]:
@@ -75,4 +77,4 @@ def _in_id3v2(tag: Id3Container) -> Iterator[Remnant]:
         end += 8 + len(data)
         is_plain_text = name[0] == "T" and len(name) == 4 and not data[1]
         if is_plain_text and read_at(tag.file, end - len(data), len(data)) == data:
-            yield Remnant(tag.scheme, name, Span(end - len(data) + 3, end))
+            yield Remnant(tag.scheme, name, Span(end - len(data) + 3, end), text=tag.text(data))

@@ -1,16 +1,16 @@
 """The record of one write, and the rules for what writing and undoing do to a file's fields."""
 
 import base64
+import dataclasses
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from qbd_desktop.containers.base import Item
 from qbd_desktop.tags.fields import LIST_FIELDS, PROVENANCE, Fields, mark
 from qbd_desktop.tags.replacing import Stamp
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Edit:
     """All that is needed to take a write back."""
 
@@ -20,6 +20,12 @@ class Edit:
     displaced: list[tuple[int, Item]]  # the raw items that were removed, and their places
     seeded: list[Item]  # values of an older kind of tag, repeated in a tag that the write began
     blanked: Sequence[Item] = ()  # what was wiped in older kinds of tag, under the remnants' keys
+    added: Sequence[Item] = ()  # the raw items that were put in; old journals do not say
+    uncovered: Fields = dataclasses.field(default_factory=dict)  # shown once a field was cleared
+
+    def is_shown(self, name: str, current: Fields) -> bool:
+        """Whether a field is as the write left it."""
+        return current.get(name, []) in (self.after[name], self.uncovered.get(name))
 
     def to_json(self) -> str:
         return json.dumps(vars(self), default=lambda data: base64.b64encode(data).decode())
@@ -27,13 +33,13 @@ class Edit:
     @classmethod
     def from_json(cls, text: str) -> "Edit":
         stored = json.loads(text)
-        displaced = [(place, _item(*item)) for place, item in stored["displaced"]]
-        seeded = [_item(*item) for item in stored["seeded"]]
-        blanked = [_item(*item) for item in stored.get("blanked", ())]
-        return cls(stored["before"], stored["after"], stored["scheme"], displaced, seeded, blanked)
+        stored["displaced"] = [(place, _item(*item)) for place, item in stored["displaced"]]
+        for part in ("seeded", "blanked", "added"):
+            stored[part] = [_item(*item) for item in stored.get(part, ())]
+        return cls(**stored)
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Prepared:
     edit: Edit | None  # None: nothing needs to change, and no copy was made
     stamp: Stamp  # of the original, when it was read
@@ -64,7 +70,7 @@ def changes_to_undo(current: Fields, edit: Edit) -> tuple[Fields, list[str]]:
         now, written = current.get(field, []), edit.after[field]
         if field == PROVENANCE or now == old:
             continue
-        if now == written:
+        if edit.is_shown(field, current):
             changes[field] = old
             continue
         spared.append(field)
@@ -81,7 +87,7 @@ def shows(current: Fields, edit: Edit) -> bool:
     """Whether a file bears a trace of a write: one of its marks or, if it made none, a value."""
     if marks := {*edit.after.get(PROVENANCE, ())} - {*edit.before.get(PROVENANCE, ())}:
         return not marks.isdisjoint(current.get(PROVENANCE, ()))
-    return any(current.get(f, []) == new for f, new in edit.after.items() if f != PROVENANCE)
+    return any(edit.is_shown(name, current) for name in edit.after if name != PROVENANCE)
 
 
 def _with_provenance(

@@ -75,7 +75,7 @@ movement | Movement | text | movement | movement | | fact searched editable
     | MovementName |
 label | Label | text | label | label | | fact searched editable
     | TPUB > TXXX:LABEL | | LABEL > ORGANIZATION > PUBLISHER | {ITUNES}LABEL > {ITUNES}PUBLISHER
-    | WM/Publisher | Label > Publisher |
+    | WM/Publisher | Label > Publisher | IPUB
 isrc | ISRC | text | isrc | isrc | | fact searched editable
     | TSRC | | ISRC | {ITUNES}ISRC | WM/ISRC | ISRC |
 date | Date | year | releasedate | date | | fact editable
@@ -90,11 +90,11 @@ discnumber | Disc | number | disc | disc | track.disc | fact editable
 tracknumber | Track | number | track | number | track.number | fact editable
     | TRCK | | TRACKNUMBER > TRACK | trkn | WM/TrackNumber | Track > TrackNumber | ITRK > IPRT
 disctotal | Disc total | number | | | | fact
-    | TXXX:DISCTOTAL > TXXX:TOTALDISCS | | DISCTOTAL > TOTALDISCS > DISCC | | TotalDiscs
-    | DISCTOTAL > TOTALDISCS > DISCC |
+    | TXXX:DISCTOTAL > TXXX:TOTALDISCS | | DISCTOTAL > TOTALDISCS > DISCC
+    | {ITUNES}DISCTOTAL | TotalDiscs | DISCTOTAL > TOTALDISCS > DISCC |
 tracktotal | Track total | number | | | | fact
-    | TXXX:TRACKTOTAL > TXXX:TOTALTRACKS | | TRACKTOTAL > TOTALTRACKS > TRACKC | | TotalTracks
-    | TRACKTOTAL > TOTALTRACKS > TRACKC |
+    | TXXX:TRACKTOTAL > TXXX:TOTALTRACKS | | TRACKTOTAL > TOTALTRACKS > TRACKC
+    | {ITUNES}TRACKTOTAL | TotalTracks | TRACKTOTAL > TOTALTRACKS > TRACKC |
 compilation | Compilation | flag | compilation | compilation | track.compilation | fact
     | TCMP > TXXX:TCMP > TXXX:COMPILATION | | COMPILATION | cpil | WM/IsCompilation | Compilation |
 explicit | Explicit | flag | explicit | | | fact
@@ -113,7 +113,7 @@ rating | Stars | number | rating stars | rating | | fact editable
     | rate > {ITUNES}RATING > {ITUNES}FMPS_RATING > WM/SharedUserRating > {ITUNES}RATING WMP
     | WM/SharedUserRating > FMPS_RATING | Rating > FMPS_RATING |
 language | Language | text | language lang | | | fact editable
-    | TLAN > TXXX:LANGUAGE | | LANGUAGE | {ITUNES}LANGUAGE | WM/Language | Language |
+    | TLAN > TXXX:LANGUAGE | | LANGUAGE | {ITUNES}LANGUAGE | WM/Language | Language | ILNG
 comment | Comment | text | comment | comment | | fact editable
     | COMM > COMM:ID3v1 | | COMMENT > DESCRIPTION | ©cmt | Description > WM/Comments | Comment
     | ICMT > ANNO
@@ -183,8 +183,6 @@ TAGS_VERSION = zlib.crc32(
 )
 # ID3v2.3 has no lists, so these fields are joined by semicolons there, and split everywhere.
 LIST_FIELDS = frozenset(name for name, field in TRACK_FIELDS.items() if field.kind == "list")
-# Another spelling of the same field, which would go stale if it stayed beside a new value.
-SUPERSEDED = {"©gen": "gnre", "TMOO": "TXXX:mood", "TXXX:mood": "TMOO"}
 
 WRITTEN_NAMES: dict[str, dict[str, list[str]]] = {scheme: {} for scheme in SCHEMES}
 # For each scheme: lower-case name in the file -> (field, rank). The lowest rank present wins.

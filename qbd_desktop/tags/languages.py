@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Any
 
-# A name, its two-letter code, and the other ways in which tags and people spell it.
+# A name, its codes of two and three letters, and other ways in which tags and people spell it.
 _TABLE = """
     afrikaans af afr, albanian sq sqi alb, amharic am amh, arabic ar ara, armenian hy hye arm,
     azerbaijani az aze, basque eu eus baq, belarusian be bel, bengali bn ben, bosnian bs bos,
@@ -26,6 +26,7 @@ _TABLE = """
 _ROWS = [row.split() for row in _TABLE.split(",")]
 LANGUAGES = tuple(row[0] for row in _ROWS)
 _NAMES = {spelling: row[0] for row in _ROWS for spelling in row}
+_CODES = {row[0]: row[2] for row in _ROWS}
 _FEWEST_LETTERS, _MOST_LETTERS = 20, 1200
 _SURE = 0.5
 
@@ -33,6 +34,13 @@ _SURE = 0.5
 def language_named(text: str) -> str:
     """Gives "french" for "French", "fr", "fra" and "fr-CA", and "" for what it does not know."""
     return _NAMES.get(re.split("[-_ (]", text.strip().lower())[0], "")
+
+
+def language_code(text: str) -> str:
+    """The three letters that ID3 demands and Picard writes: "fra" for "French", or else ""."""
+    if re.fullmatch("[A-Za-z]{3}", text):
+        return text.lower()
+    return _CODES.get(language_named(text), "")
 
 
 def languages_in_tag(text: str) -> set[str]:

@@ -4,7 +4,7 @@ The caller journals the result, and then has `replacing.replace` put the copy in
 """
 
 import contextlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,10 +16,10 @@ from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError
 from qbd_desktop.tags import checking
 from qbd_desktop.tags.edits import Edit, Prepared, changes_to_undo, changes_to_write
-from qbd_desktop.tags.fields import LIST_FIELDS, READ_NAMES, SUPERSEDED, WRITTEN_NAMES, Fields
+from qbd_desktop.tags.fields import WRITTEN_NAMES, Fields, field_named
+from qbd_desktop.tags.names import TagNames, is_same_value, joined
 from qbd_desktop.tags.old_tags import INFO_EXTRAS
-from qbd_desktop.tags.ratings import rated
-from qbd_desktop.tags.reading import read_open
+from qbd_desktop.tags.reading import read_open, values_in
 from qbd_desktop.tags.replacing import (
     CHANGED_ELSEWHERE,
     Stamp,
@@ -44,7 +44,7 @@ def prepare_write(
 ) -> Prepared:
     """`expected` and `stamp` are the file's fields and stamp as the preview saw them.
 
-    `thorough`: an emptied field also goes from under its other names, and from older kinds of tag.
+    `thorough`: an emptied field is also blanked in older kinds of tag.
     """
     with _opened(path) as original:
         fields = original.fields
@@ -61,7 +61,7 @@ def prepare_write(
         cleared = [field for field, new in changes.items() if thorough and not new]
         items = original.tag.items + seeded
         for field, new in changes.items():
-            items = original.with_field(items, field, new, aliases=field in cleared)
+            items = original.names.with_field(items, field, new)
         return original.copy_with(temporary, items, changes, seeded, cleared)
 
 
@@ -71,23 +71,16 @@ def prepare_undo(path: Path, temporary: Path, edit: Edit) -> Prepared:
         if not changes:
             return Prepared(None, original.stamp, original.fields, tuple(spared))
         original.check_version(convert_id3v22=False)
-        same_scheme = edit.scheme == original.tag.scheme
-        exact = [f for f, old in changes.items() if same_scheme and old == edit.before.get(f)]
-        items = original.tag.items
-        for field, values in changes.items():
-            if field in exact:
-                items = [item for item in items if not original.holds(item, [field])]
-            else:
-                items = original.with_field(items, field, values)
-        for place, item in edit.displaced:
-            if original.holds(item, exact, aliases=True) and (
-                original.holds(item, exact) or item not in items
-            ):
-                items.insert(place, item)
-        begun_by_us = bool(edit.seeded) and items == edit.seeded
-        done = original.copy_with(
-            temporary, [] if begun_by_us else items, changes, [], [], edit.blanked
-        )
+        done = None
+        if edit.scheme == original.tag.scheme:
+            with contextlib.suppress(QbdError):  # another program may have taken an old tag away
+                items = original.restored(changes, edit)
+                done = original.copy_with(temporary, items, changes, undone=edit)
+        if done is None:
+            items = original.tag.items
+            for field, values in changes.items():
+                items = original.names.with_field(items, field, values)
+            done = original.copy_with(temporary, items, changes, undone=edit)
         return Prepared(done.edit, done.stamp, done.fields, tuple(spared))
 
 
@@ -100,6 +93,7 @@ class _Original:
         self.read = read_open(self.file, self.kind)
         self.fields = self.read.fields
         self.tag = open_container(self.file, self.kind)
+        self.names = TagNames(self.tag, self.read)
         self.is_id3v22 = isinstance(self.tag, Id3Container) and self.tag.version == 2
 
     def check_version(self, convert_id3v22: bool) -> None:
@@ -115,62 +109,56 @@ class _Original:
                     "hide or garble that text. Type it in again first."
                 )
 
-    def holds(self, item: Item, fields: Collection[str], aliases: bool = False) -> bool:
-        """Whether writing these fields replaces an item. A rating replaces every player's."""
-        scheme, name = self.tag.scheme, item.name.lower()
-        name = name.partition(":")[0] if scheme == "vorbis" else name
-        if (field := _field_named(scheme, name)) in fields and (aliases or field == "rating"):
-            return True
-        if name == "tdat":  # ID3v2.3 keeps the day and month apart from the year
-            return "date" in fields
-        written = [each for field in fields for each in WRITTEN_NAMES[scheme][field]]
-        return any(name in (each.lower(), SUPERSEDED.get(each, each).lower()) for each in written)
-
-    def render(self, field: str, values: list[str]) -> list[Item]:
-        scheme = self.tag.scheme
-        names = WRITTEN_NAMES[scheme][field] if values else []
-        # ID3v2.3 has no lists, and iTunes shows only the first value of an MP4 item.
-        if (scheme == "id3v2.3" and field in LIST_FIELDS) or (scheme, field) == ("mp4", "grouping"):
-            values = ["; ".join(values)]
-        return [item for name in names for item in self.tag.render(name, values)]
-
     def seeds(self, changes: Fields) -> list[Item]:
-        repeated = {name: old for name, old in self.read.repeated.items() if name not in changes}
-        frames = dict(INFO_EXTRAS.values())
-        items = [item for f in repeated if f in self.fields for item in self.render(f, repeated[f])]
-        extras = [name for name in repeated if name not in self.fields]
-        return items + [item for f in extras for item in self.tag.render(frames[f], repeated[f])]
+        extras = {field: [frame] for field, frame in INFO_EXTRAS.values()}
+        items, names = [], extras | WRITTEN_NAMES[self.tag.scheme]
+        for field, values in self.read.repeated.items():
+            if field not in changes:
+                for name in names.get(field, ()):
+                    items += self.tag.render(name, joined(self.tag, field, values))
+        return list(dict.fromkeys(items))
 
-    def with_field(
-        self, items: list[Item], field: str, values: list[str], aliases: bool = False
-    ) -> list[Item]:
-        old = [item for item in items if self.holds(item, [field], aliases)]
-        place = items.index(old[0]) if old else len(items)
-        kept = [item for item in items if item not in old]
-        if field == "rating":
-            old = old or [Item(WRITTEN_NAMES[self.tag.scheme][field][0], b"")]
-            number = float(values[0]) if values else 0
-            new = [item for each in old for item in rated(self.tag, each, number)]
-        else:
-            new = self.render(field, values)
-        return kept[:place] + new + kept[place:]
+    def restored(self, changes: Fields, edit: Edit) -> list[Item]:
+        """The items, with the very ones that a write displaced where nothing has changed since."""
+        items, names, keys = self.tag.items, self.names, set()
+        displaced = [item for _, item in edit.displaced]
+        for field, old in changes.items():
+            holders, own = names.holders(field), names.keys_in([*displaced, *edit.added], field)
+            if edit.after.get(field) and not edit.added:  # as an earlier release wrote it
+                own |= {name.lower() for name in WRITTEN_NAMES[edit.scheme][field]}
+            # A rating's frame also counts plays, which go on.
+            is_played = any(item not in items for item in edit.added if item.name == "POPM")
+            if old != edit.before.get(field) or (field == "rating" and is_played):
+                items = names.with_field(items, field, old)
+            else:
+                keys |= {key for key in own if key in holders or not names.values(field, key)}
+        items = [item for item in items if self.tag.key(item) not in keys]
+        for place, item in edit.displaced:
+            if self.tag.key(item) in keys:
+                items.insert(place, item)
+        if edit.seeded and items == edit.seeded:
+            return []
+        # The tag that the write began has to stay, and so must repeat these old values too.
+        for field, old in changes.items() if edit.seeded and items else ():
+            if not names.keys_in(items, field):
+                items = names.with_field(items, field, old)
+        return items
 
     def swap_remnants(
-        self,
-        copy: BinaryIO,
-        cleared: Collection[str],
-        undone: Collection[str],
-        back: Iterable[Item],
+        self, copy: BinaryIO, cleared: Collection[str], undone: Collection[str], edit: Edit | None
     ) -> list[Item]:
         """Blanks the cleared fields and returns what was there. Undone ones get theirs back."""
-        blanked, earlier = [], dict(back)
+        blanked, earlier = [], dict(edit.blanked if edit else ())
         for key, remnant in remnants(copy, self.tag).items() if cleared or earlier else ():
-            field = _field_named(remnant.scheme, remnant.name)
+            field, rank = field_named(remnant.scheme, remnant.name)
             now = read_at(copy, remnant.span.start, remnant.span.size)
             copy.seek(remnant.span.start)
             if field in cleared and now != remnant.blank and len(now) == remnant.span.size:
-                blanked.append(Item(key, now))
-                copy.write(remnant.blank)
+                values = values_in(field, remnant.name, remnant.text)
+                is_shown = is_same_value(field, remnant.name, values, self.fields[field])
+                if is_shown or not (rank and values):
+                    blanked.append(Item(key, now))
+                    copy.write(remnant.blank)
             elif field in undone and key in earlier and now == remnant.blank:
                 copy.write(earlier[key])
         return blanked
@@ -180,37 +168,36 @@ class _Original:
         temporary: Path,
         items: list[Item],
         changes: Fields,
-        seeded: list[Item],
-        cleared: Collection[str],
-        unblanked: Iterable[Item] = (),
+        seeded: Sequence[Item] = (),
+        cleared: Collection[str] = (),
+        undone: Edit | None = None,
     ) -> Prepared:
         check_replaceable(self.path)
+        # Whole names are journalled, since that is how they are put back.
+        changed = {self.tag.key(item) for item in {*self.tag.items, *seeded} ^ {*items}}
+        changed |= {key for field in changes for key in self.names.holders(field)}
+        displaced = [pair for pair in enumerate(self.tag.items) if self.tag.key(pair[1]) in changed]
         with new_copy(self.path, temporary) as copy:
             self.tag.save_as(copy, items)
             copy.flush()
             checking.check_bytes(self.tag, type(self.tag)(copy), items)
-            blanked = self.swap_remnants(copy, cleared, changes, unblanked)
+            # Before any blanking: FFmpeg takes ID3v1 for the end of a frame that is cut short.
+            replaced = None if undone or self.is_id3v22 else len(displaced) + len(cleared)
+            checking.check_with_ffmpeg(self.path, temporary, replaced)
+            blanked = self.swap_remnants(copy, cleared, changes, undone)
             copy.flush()
             fields = read_open(copy, self.kind).fields
-            if stuck := [field for field in cleared if field in fields]:
+            if stuck := [field for field in cleared if fields.get(field) == self.fields[field]]:
                 raise QbdError(f"Its {stuck[0]} cannot be cleared: a stray tag holds it too.")
-            # Removing a field may uncover the same one in an older tag.
-            uncovered = {field: fields.get(field, []) for field in changes if not changes[field]}
+            # Removing a field may uncover another value, in an older tag or under another name.
+            uncovered = {f: fields[f] for f in changes if not changes[f] and f in fields}
             checking.check_fields(fields, self.fields | changes | uncovered)
-            replaced = len({*self.tag.items} - {*items}) + len(blanked)
-            checking.check_with_ffmpeg(self.path, temporary, None if self.is_id3v22 else replaced)
-        displaced = [
-            (place, item)
-            for place, item in enumerate(self.tag.items)
-            if self.holds(item, changes) or self.holds(item, cleared, aliases=True)
-        ]
         before = {field: self.fields.get(field, []) for field in changes}
-        edit = Edit(before, changes, self.tag.scheme, displaced, seeded, blanked)
+        added = [item for item in items if self.tag.key(item) in changed]
+        edit = Edit(
+            before, changes, self.tag.scheme, displaced, [*seeded], blanked, added, uncovered
+        )
         return Prepared(edit, self.stamp, fields)
-
-
-def _field_named(scheme: str, name: str) -> str | None:
-    return READ_NAMES[scheme].get(name.lower(), (None,))[0]
 
 
 @contextlib.contextmanager

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from mediafile import MediaFile
+from mutagen.flac import FLAC
 
 from qbd_desktop.audio.decoding import probe
 from qbd_desktop.features.playlists.editing import new_playlist
@@ -35,6 +37,13 @@ def test_a_clip_is_exact_and_has_the_tags(qbd, song, tmp_path, suffix):
     fields = read_tags(out).fields
     assert fields.pop("date")[0].startswith("1999")
     assert fields == {name: [value] for name, value in TAGS.items()}
+
+
+def test_an_mp3_clip_shows_every_artist(qbd, song, tmp_path):
+    (tags := FLAC(song)).update(artist=["Björk", "Tricky"], language="Icelandic")
+    tags.save()
+    qbd("structure", song, "--clip", out := tmp_path / "out.mp3", "--to", 2)
+    assert (MediaFile(out).artist, MediaFile(out).language) == ("Björk; Tricky", "isl")
 
 
 def test_fades_depth_and_odd_formats(qbd, tmp_path):

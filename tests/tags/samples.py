@@ -9,6 +9,7 @@ from pathlib import Path
 import av
 import taglib
 
+from qbd_desktop.containers.formats import format_of, open_container
 from qbd_desktop.tags.fields import mark
 from qbd_desktop.tags.replacing import replace, temporary_beside
 from qbd_desktop.tags.writing import prepare_undo, prepare_write
@@ -91,6 +92,15 @@ def rated_m4a(folder, windows=None, rate=None):
         append(sized(b"Xtra" + sized(b"\0\0\0\x13WM/SharedUserRating" + value)), b"moov", b"udta")
     (path := folder / "rated.m4a").write_bytes(data)
     return path
+
+
+def items_of(path):
+    """The scheme, and the raw items of the file's own tag under each name."""
+    with path.open("rb") as file:
+        tag, named = open_container(file, format_of(file)), {}
+        for item in tag.items:
+            named.setdefault(tag.key(item), []).append(item.data)
+    return tag.scheme, named
 
 
 def packets(path):

@@ -2,14 +2,18 @@
 
 import contextlib
 import json
+import os
 import re
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.scan.listing import recheck
+from qbd_desktop.features.scan.walk import stamp_of
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import Store
@@ -25,6 +29,7 @@ from qbd_desktop.tags.fields import (
     fields_for,
     split_list,
 )
+from qbd_desktop.tags.languages import language_code
 from qbd_desktop.tags.replacing import Stamp
 
 MOST_VALUE_LETTERS = 1000
@@ -36,6 +41,11 @@ _PEOPLE = ("artist", "albumartist", "composer", "conductor", "performer", "label
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _LOOSE = re.compile(r"[ _-]")
 _BLOCK = 2000
+_MOST_READ_UNASKED = 100  # files, of which the file system reports no change
+_TOTALS = {"tracknumber": "tracktotal", "discnumber": "disctotal"}
+_VORBIS = ("FLAC", "Ogg Vorbis", "Opus", "Speex", "Theora")
+# The formats in which other programs expect a total to have a tag of its own.
+_TOTAL_APART = {"tracknumber": (*_VORBIS, "WMA"), "discnumber": _VORBIS}
 
 
 class Change(NamedTuple):
@@ -64,14 +74,17 @@ class FileOutcome(NamedTuple):
     changes: list[Change]
     skipped: str | None = None  # why the file was left alone
     spared: tuple[str, ...] = ()  # fields in which an undo kept someone's later edit
+    uncovered: Mapping[str, list[str]] = {}  # what a cleared field now shows from another name
 
     @property
     def remark(self) -> str | None:
         """What a person should be told about this file."""
         if self.skipped:
             return f"Skipped. {self.skipped}"
-        names = ", ".join(map(title_of, self.spared))
-        return f"Later edits were kept: {names}." if names else None
+        if self.spared:
+            return f"Later edits were kept: {', '.join(map(title_of, self.spared))}."
+        others = [f"{title_of(name)} “{'; '.join(new)}”" for name, new in self.uncovered.items()]
+        return f"Another tag was kept, and shows now: {', '.join(others)}." if others else None
 
 
 def title_of(name: str) -> str:
@@ -107,10 +120,30 @@ def stored_files(store: Store, tracks: Iterable[Track]) -> Iterator[tuple[Track,
             yield track, Stamp(size, modified), json.loads(fields)
 
 
+def reread(
+    store: Store, tracks: Sequence[Track], cancel: threading.Event | None = None
+) -> dict[int, Fields]:
+    """Takes in the tags that other programs have changed. Gives those tracks' former fields."""
+    query = "SELECT size, modified, touched, sheets FROM files WHERE id = ?"
+    former = {}
+    for track, _, fields in stored_files(store, tracks):
+        check(cancel)
+        with store.reading() as db:
+            listed = db.execute(query, (track.file_id,)).fetchone()
+        with contextlib.suppress(OSError):  # a write says so if the file is missing
+            # On Windows, a tagger can leave the size and the times as they were.
+            is_few = len(tracks) <= _MOST_READ_UNASKED
+            may_differ = is_few or stamp_of(os.stat(track.path), listed[-1]) != listed
+            if may_differ and recheck(store, Path(track.path)):
+                former[track.id] = fields
+    return former
+
+
 def shared_values(
-    store: Store, tracks: Iterable[Track], cancel: threading.Event | None = None
+    store: Store, tracks: Sequence[Track], cancel: threading.Event | None = None
 ) -> dict[str, str | None]:
-    """The text of each editable field, or None where the tracks differ."""
+    """The text of each editable field, as the files have it now, or None where they differ."""
+    reread(store, tracks, cancel)
     first: Fields | None = None
     same = [field.name for field in EDITABLE]
     for _, _, fields in stored_files(store, tracks):
@@ -134,9 +167,15 @@ def file_write(track: Track, stamp: Stamp, fields: Fields, values: Fields) -> Fi
 
 
 def typed_edits(
-    store: Store, tracks: Iterable[Track], typed: Mapping[str, str]
+    store: Store,
+    tracks: Iterable[Track],
+    typed: Mapping[str, str],
+    seen: Mapping[int, Fields] = {},
 ) -> Iterator[FileWrite]:
-    """The writes that give tracks a person's own values. An empty text clears its field."""
+    """The writes that give tracks a person's own values. An empty text clears its field.
+
+    A value is replaced only if it is still as the person has `seen` it, by track.
+    """
     texts = {editable_field(name): text for name, text in typed.items()}
     scale = BPM_SCALES.get(texts.get("bpm", "").strip().lower())
     values = {
@@ -150,8 +189,26 @@ def typed_edits(
         }
         if scale and (bpm := scaled_bpm("".join(fields.get("bpm", ())[:1]), scale)):
             own["bpm"] = [str(bpm)]
+        for name in _TOTALS:
+            if values.get(name):
+                own |= _with_total(name, values[name][0], fields)
         if write := file_write(track, stamp, fields, values | own):
-            yield write
+            known = seen.get(track.id, fields)
+            yield write._replace(old={name: known.get(name, []) for name in write.new})
+
+
+def _with_total(name: str, typed: str, fields: Fields) -> Fields:
+    """A typed 4 keeps the file's total, 4/10 changes it wherever it is held, and 4/ clears it."""
+    number, slash, total = typed.partition("/")
+    found = re.search(r"(?:/|of)\s*([0-9]+)", "".join(fields.get(name, ())[:1]))
+    inline, has_tag = found[1] if found else "", _TOTALS[name] in fields
+    is_apart = has_tag or (not inline and "".join(fields.get("format", ())) in _TOTAL_APART[name])
+    values = {_TOTALS[name]: [total] if total else []} if slash and is_apart else {}
+    if is_apart and not inline:
+        total = ""
+    elif not slash and number.isdigit():
+        total = inline
+    return {name: [f"{number}/{total}" if total else number]} | values
 
 
 def editable_field(typed: str) -> str:
@@ -177,6 +234,10 @@ def typed_values(name: str, text: str) -> list[str]:
         return split_list(text)
     if name == "rating" and text == "0":
         return []
+    if name == "language":
+        if not all(codes := [language_code(part) for part in split_list(text)]):
+            raise QbdError("Language must be a name such as French, or three letters such as fra.")
+        return list(dict.fromkeys(codes))
     if name not in _FORMS:
         return [text]
     parse, form = _FORMS[name]
@@ -193,8 +254,8 @@ def scaled_bpm(text: str, scale: float = 1) -> int | None:
 
 
 def _position(text: str) -> str | None:
-    if found := re.fullmatch(r"0*([1-9][0-9]{0,3}|0)(?:\s*(?:/|of)\s*0*([1-9][0-9]{0,3}))?", text):
-        return "/".join(filter(None, found.groups()))
+    if found := re.fullmatch(r"0*([0-9]{1,4})(?:\s*(?:/|of)\s*0*([1-9][0-9]{0,3}|))?", text):
+        return "/".join(part for part in found.groups() if part is not None)
     return text.upper() if re.fullmatch(r"[A-Za-z][0-9]{0,2}", text) else None
 
 
@@ -212,8 +273,9 @@ def _key(text: str) -> str | None:
 
 
 def _stars(text: str) -> int | None:
-    number = int(text) if text in tuple("12345") else len(text) * (not text.strip("*★"))
-    return number if number <= 5 else None
+    if re.fullmatch("[*★]{1,5}", text):
+        return len(text)
+    return int(text) if re.fullmatch("[1-5]", text) else None
 
 
 _POSITION = _position, "like 3, 3/12 or A1"

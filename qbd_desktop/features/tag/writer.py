@@ -192,7 +192,10 @@ class Writer:
                 why = explain(error) if isinstance(error, OSError) else str(error)
                 return FileOutcome(str(path), [], why)
         journal.finish(self._store, intent, path, edit, known_audio=copy.stamp == listed)
-        return FileOutcome(str(path), changes_in(copy.edit) if copy.edit else [], None, copy.spared)
+        if not copy.edit:
+            return FileOutcome(str(path), [], None, copy.spared)
+        uncovered = {} if intent.undoes else copy.edit.uncovered
+        return FileOutcome(str(path), changes_in(copy.edit), None, copy.spared, uncovered)
 
 
 @contextmanager

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from mediafile import MediaFile
 from mutagen.apev2 import APEv2
@@ -7,13 +9,13 @@ from mutagen.mp4 import MP4
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import list_files
-from qbd_desktop.features.tag.edits import EDITABLE, typed_edits, typed_values
+from qbd_desktop.features.tag.edits import EDITABLE, shared_values, typed_edits, typed_values
 from qbd_desktop.features.tag.garbled import garbled_files
 from qbd_desktop.library.store.folders import add_folders
 from qbd_desktop.tags.reading import read_tags
 from tests.features.tag.test_writer import undo, writer_for
 from tests.tags import samples
-from tests.tags.samples import FORMATS, ID3V1, frame, mp3_with, sample, taglib_tags
+from tests.tags.samples import FORMATS, ID3V1, frame, mp3_with, rated_m4a, sample, taglib_tags
 
 # The field, what is typed, TagLib's name, and mediafile's name and value.
 TYPED = [
@@ -32,6 +34,8 @@ TYPED = [
     ("discnumber", "2", None, "disc", 2),
     ("comment", "Mine, été", "COMMENT", "comments", "Mine, été"),
     ("rating", "4", None, None, None),
+    ("language", "fra", "LANGUAGE", "language", "fra"),
+    ("artistsort", "Fenn, Orla", "ARTISTSORT", "artist_sort", "Fenn, Orla"),
 ]
 EVERYTHING = {field.name: "Text" for field in EDITABLE} | {row[0]: row[1] for row in TYPED}
 
@@ -82,7 +86,8 @@ def test_typed_values_are_previewed_written_unmarked_and_undone(library, folder)
     before, tracks = path.read_bytes(), listed(library, folder)
     typed = {"Title": "Jóga", "artist": "Björk", "album": "", "track": "03 of 12", "bpm": "half"}
     (write,) = typed_edits(library.store, tracks, typed)
-    assert write.new == {"title": ["Jóga"], "album": [], "tracknumber": ["3/12"], "bpm": ["87"]}
+    numbers = {"tracknumber": ["3"], "tracktotal": ["12"], "bpm": ["87"]}
+    assert write.new == {"title": ["Jóga"], "album": [], **numbers}
     (outcome,) = writer_for(library.store).write([write])
     assert (outcome.skipped, outcome.changes) == (None, write.changes)
     assert "qbd_wrote" not in read_tags(path).fields
@@ -96,7 +101,7 @@ def test_a_comment_spares_the_other_comment_frames(folder, version):
         frame(b"COMM", b"\0engiTunSMPB\0 00000000 00000210", version),
         frame(b"COMM", b"\1eng" + "iTunNORM\0".encode("utf-16") + "1".encode("utf-16"), version),
     ]
-    old = [frame(b"COMM", b"\0" + t, version) for t in (b"XXX\0Old", b"engID3v1 Comment\0Older")]
+    old = [frame(b"COMM", b"\0" + t, version) for t in (b"XXX\0Old", b"engID3v1 Comment\0Old")]
     path = mp3_with(folder, [spared[0], *old, spared[1]], version)
     original = path.read_bytes()
     for text in ("New\nlines", ""):
@@ -126,6 +131,155 @@ def test_a_rating_keeps_each_players_scale_and_play_count(folder):
     assert ASF(path)["WM/SharedUserRating"][0].value == 75
 
 
+@pytest.mark.parametrize(
+    ("owner", "old", "new"),
+    [
+        (b"traktor@native-instruments.de", 255, 102),
+        (b"picard.user@example.org", 204, 102),
+        (b"quodlibet@lists.sacredchao.net", 0, 102),
+        (b"MusicBee", 255, 64),
+    ],
+)
+def test_a_popularimeter_stays_on_its_scale_and_spares_another_opinion(folder, owner, old, new):
+    others = [frame(b"POPM", b"guest\0\x80")] if old else []
+    path = mp3_with(folder, [frame(b"POPM", owner + bytes([0, old])), *others])
+    edit(path, rating="2")
+    assert [each.rating for each in ID3(path).getall("POPM")] == [new, 128][: len(others) + 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "old", "new"),
+    [
+        ("a.flac", "RATING", "0.8", "0.4"),
+        ("a.flac", "RATING", "4", "2"),
+        ("a.flac", "RATING", "80", "40"),
+        ("a.flac", "RATING", "204", "102"),
+        ("a.flac", "RATING", "****", "**"),
+        ("a.flac", "RATING WMP", "204", "102"),
+        ("a.ogg", "FMPS_RATING", "0.8", "0.4"),
+        ("a.wv", "Rating", "0.8", "0.4"),
+        ("v24.mp3", "RATING", "4", "2"),
+        ("a.wma", "WM/SharedUserRating", "79", "39"),
+    ],
+)
+def test_a_written_rating_stays_on_its_scale(folder, name, key, old, new):
+    path = sample(folder, name, **{key: old})
+    assert read_tags(path).fields == {"rating": ["4"]}
+    edit(path, rating="2")
+    assert [text for name, text in read_tags(path).own if "rating" in name.lower()] == [new]
+    assert read_tags(path).fields == {"rating": ["2"]}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"windows": 75}, {"windows": 25}),
+        ({"rate": (0, b"80")}, {"rate": (0, b"40")}),
+        ({"windows": 75, "rate": (21, b"\0P")}, {"windows": 25, "rate": (21, b"\0(")}),
+    ],
+)
+def test_mp4_ratings_are_changed_where_they_lie(folder, old, new):
+    path = rated_m4a(folder, **new)
+    expected = samples.items_of(path)
+    edit(rated_m4a(folder, **old), rating="2")
+    assert samples.items_of(path) == expected
+
+
+def test_undoing_a_rating_keeps_the_plays_since(folder):
+    path = mp3_with(folder, [frame(b"POPM", b"MusicBee\0\xc4\0\0\0\x07")])
+    done = edit(path, rating="2")
+    path.write_bytes(path.read_bytes().replace(b"Bee\0\x40\0\0\0\x07", b"Bee\0\x40\0\0\0\x09"))
+    samples.undo(path, done)
+    assert [(each.rating, each.count) for each in ID3(path).getall("POPM")] == [(196, 9)]
+
+
+@pytest.mark.parametrize(
+    ("old", "typed", "new"),
+    [
+        ({"ALBUM ARTIST": "A"}, {"albumartist": "B"}, {"ALBUM ARTIST": "B", "ALBUMARTIST": "B"}),
+        ({"YEAR": "1999"}, {"date": "2001-02-03"}, {"YEAR": "2001", "DATE": "2001-02-03"}),
+        ({"DATE": "1999-03-27", "YEAR": "1999"}, {"date": ""}, {}),
+        ({"LABEL": "A", "PUBLISHER": "A"}, {"label": "B"}, {"LABEL": "B", "PUBLISHER": "B"}),
+        ({"LABEL": "A", "PUBLISHER": "B"}, {"label": "B"}, {"LABEL": "B", "PUBLISHER": "B"}),
+        ({"LABEL": "A", "PUBLISHER": "P"}, {"label": ""}, {"PUBLISHER": "P"}),
+        ({"ARTIST": "A", "ARTISTS": "A"}, {"artist": "B"}, {"ARTIST": "B", "ARTISTS": "B"}),
+    ],
+)
+def test_only_the_names_that_hold_the_shown_value_change(folder, old, typed, new):
+    path = sample(folder, "a.flac", **old)
+    original, encoder = path.read_bytes(), {"ENCODER": taglib_tags(path)["ENCODER"]}
+    done = edit(path, **typed)
+    assert taglib_tags(path) == {key: [text] for key, text in new.items()} | encoder
+    assert not samples.undo(path, done)
+    assert path.read_bytes() == original
+
+
+@pytest.mark.parametrize(
+    ("old", "typed", "new"),
+    [
+        ({"GRP1": "A", "TIT1": "Suite"}, {"grouping": ""}, {"WORK": "Suite"}),
+        ({"TIT1": "A"}, {"grouping": "B"}, {"WORK": "B", "GROUPING": "B"}),
+        ({"TDRC": "1999", "TDRL": "1999-06-01"}, {"date": ""}, {"RELEASEDATE": "1999-06-01"}),
+        ({"TMCL": "piano\0A"}, {"performer": "B (harp)"}, {"PERFORMER:HARP": "B"}),
+        ({"TXXX": "mood\0Calm"}, {"mood": "Wild"}, {"MOOD": "Wild"}),
+        ({"TLAN": "eng"}, {"language": "French"}, {"LANGUAGE": "fra"}),
+    ],
+)
+def test_only_the_frames_that_hold_the_shown_value_change(folder, old, typed, new):
+    frames = [frame(name.encode(), b"\0" + text.encode(), 4) for name, text in old.items()]
+    original = (path := mp3_with(folder, frames, 4)).read_bytes()
+    done = edit(path, **typed)
+    assert taglib_tags(path) == {key: [text] for key, text in new.items()}
+    assert not samples.undo(path, done)
+    assert path.read_bytes() == original
+
+
+def test_comments_keep_their_languages(folder):
+    path = mp3_with(folder, [frame(b"COMM", b"\0eng\0One"), frame(b"COMM", b"\0deu\0Eins")])
+    samples.write(path, {"comment": ["Two", "Zwei"]}, ["Two", "Zwei"])
+    assert {each.lang: str(each) for each in ID3(path).getall("COMM")} == {
+        "eng": "Two",
+        "deu": "Zwei",
+    }
+
+
+@pytest.mark.parametrize("name", ["v23.mp3", "v24.mp3", "a.flac", "a.opus", "a.m4a", "a.wma"])
+def test_a_new_number_keeps_the_total(library, folder, name):
+    path = sample(folder, name)
+    tracks = listed(library, folder)
+    for typed, expected in (("3/12", (3, 12)), ("4", (4, 12)), ("5/10", (5, 10)), ("6/", (6, 0))):
+        list(writer_for(library.store).write(typed_edits(library.store, tracks, {"track": typed})))
+        assert (MediaFile(path).track, MediaFile(path).tracktotal or 0) == expected
+
+
+def test_a_total_changes_wherever_it_is_held(library, folder):
+    path = sample(folder, "a.flac", track="3/12", TOTALTRACKS=12, disc="1/2")
+    writes = typed_edits(library.store, listed(library, folder), {"track": "4/10", "disc": "2"})
+    list(writer_for(library.store).write(writes))
+    held = [taglib_tags(path)[key] for key in ("TRACKNUMBER", "TOTALTRACKS", "DISCNUMBER")]
+    assert held == [["4/10"], ["10"], ["2/2"]]
+
+
+def test_an_edit_starts_from_what_the_file_holds_now(qbd, library, folder):
+    path = sample(folder, "a.flac", title="Anchor")
+    tracks = listed(library, folder)
+
+    def retitle(old, new):
+        status = path.stat()
+        path.write_bytes(path.read_bytes().replace(old, new))
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+    retitle(b"Anchor", b"Beacon")
+    assert shared_values(library.store, tracks)["title"] == "Beacon"
+    retitle(b"Beacon", b"Cutter")
+    (line,) = qbd("--json", "edit", path, "--set", "title=Beacon").lines
+    assert line["changes"] == [{"field": "title", "old": ["Cutter"], "new": ["Beacon"]}]
+    retitle(b"Cutter", b"Dinghy")  # which no preview has shown
+    assert qbd("edit", path, "--set", "title=Cutter", "--apply").status == 1
+    assert qbd("edit", path, "--set", "title=Cutter", "--apply").status == 0
+    assert taglib_tags(path)["TITLE"] == ["Cutter"]
+
+
 def test_mp4_numbers_stay_numbers_and_its_grouping_is_one_text(folder):
     path = sample(folder, "a.m4a")
     edit(path, tracknumber="3/12", discnumber="1", bpm="90", grouping="Calm; Harp")
@@ -150,6 +304,11 @@ def with_only_id3v1(folder):
     return path
 
 
+def with_a_cut_frame_before_id3v1(folder):
+    (path := folder / "a.mp3").write_bytes(samples.encoded("bare.mp3")[:-140] + ID3V1)
+    return path
+
+
 def with_ape(folder):
     (tag := APEv2())["Album"] = "Post"
     tag.save(path := sample(folder, "v23.mp3", title="Title"))
@@ -167,11 +326,12 @@ def with_stray_id3(folder):
     [
         *((with_id3v1, field) for field in ("album", "genre", "tracknumber", "date")),
         (with_only_id3v1, "album"),
+        (with_a_cut_frame_before_id3v1, "album"),
         (with_ape, "album"),
         (with_stray_id3, "album"),
         (lambda folder: sample(folder, "a.wav", album="Post", title="Title"), "album"),
         (lambda folder: sample(folder, "a.aiff", title="Title"), "title"),
-        (lambda folder: sample(folder, "a.flac", year="1995", date="1996"), "date"),
+        (lambda folder: sample(folder, "a.flac", year="1996", date="1996-03-27"), "date"),
     ],
 )
 def test_clearing_reaches_old_tags_and_other_names_and_is_undone_exactly(folder, make, field):
@@ -187,7 +347,10 @@ def test_clearing_reaches_old_tags_and_other_names_and_is_undone_exactly(folder,
 
 @pytest.mark.parametrize(
     "typed",
-    [{"qbd_wrote": "x"}, {"rating": "6"}, {"date": "1999-13"}, {"key": "H7"}, {"track": "x/y"}],
+    [
+        *({"qbd_wrote": "x"}, {"rating": "6"}, {"date": "1999-13"}, {"key": "H7"}),
+        *({"track": "x/y"}, {"language": "Elvish"}),
+    ],
 )
 def test_what_cannot_be_held_is_refused(library, typed):
     with pytest.raises(QbdError, match=r"cannot be edited|must be"):
