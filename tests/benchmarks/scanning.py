@@ -12,7 +12,7 @@ import mutagen
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
-from qbd_desktop.features.teach.side_notes import Shelves, refresh_side_notes, stored_stamps
+from qbd_desktop.features.teach.side_notes import NoteMatcher, refresh_side_notes, stored_stamps
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.folders import add_folders
@@ -124,7 +124,7 @@ def crowded(scratch, sizes=(1000, 4000, 8000)):
         began = sum(os.times()[:4])
         list_files(library.store)
         refresh_side_notes(library.store, [bytes(music)])
-        shelves = Shelves(library.catalog())
+        shelves = NoteMatcher(library.catalog())
         for note in stored_stamps(library.store):
             shelves.rows_for(note)
         figures[f"{size:,} files with a .{ending} each, s"] = sum(os.times()[:4]) - began

@@ -13,7 +13,9 @@ from qbd_desktop.features.scan.workers import Pace
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.teach.examples import add_examples, examples_of
-from qbd_desktop.features.teach.notes import save_note, texts_about
+from qbd_desktop.features.teach.importing import import_file
+from qbd_desktop.features.teach.notes import note_of, save_note, texts_about
+from qbd_desktop.library.store.playlists import PlaylistEntry, get_playlist
 from qbd_desktop.library.store.recordings import name_audio, protect_attached, read_hashes
 from qbd_desktop.library.store.results import vectors_of
 from tests.hearing.signals import noise, save
@@ -92,6 +94,31 @@ def test_only_lookalikes_are_read_whole_and_their_spans_stay_apart(library, edit
     assert ids.pop("copy") == ids["clean"]
     assert len(set(ids.values())) == len(ids) == 7
     assert "other" not in read_whole(library)
+
+
+def test_what_people_attached_follows_a_corrected_sheet(library, edits, root):
+    image, sheet = shutil.copy(edits[0], root / "a.wav"), root / "a.cue"
+
+    def correct(index):
+        sheet.write_text(SHEET.format(image.name).replace("00:06:00", index))
+        ids = list(rescan(library, root).values())
+        thumbs = examples_of(library, "dusty")
+        return ids, [note_of(library, each) for each in ids], [thumbs.get(each) for each in ids]
+
+    ids, *_ = correct("00:06:00")
+    save_note(library, ids[:1], "first")
+    save_note(library, ids[1:], "second")
+    add_examples(library, "dusty", yes=ids[1:], no=ids[:1])
+    (root / "Mine.m3u").write_text("#EXTVLCOPT:start-time=6\na.wav")
+    import_file(library, root / "Mine.m3u")
+    ids, *said = correct("00:06:10")
+    assert said == [["first", "second"], [False, True]] and len(examples_of(library, "dusty")) == 2
+    second = library.catalog().tracks[1]
+    assert ("playlist", "Mine") in texts_about(library, second)
+    assert get_playlist(library.store, "Mine").entries == (PlaylistEntry.of(second),)
+    save_note(library, ids[:1], "")
+    save_note(library, ids[1:], "changed")
+    assert correct("00:06:00")[1:] == (["", "changed"], [False, True])
 
 
 def test_a_move_with_a_retag_is_not_read_whole(library, edits, root):

@@ -20,7 +20,7 @@ def register(commands: Commands) -> None:
         nargs="*",
         type=Path,
         metavar="FILE",
-        help="M3U, PLS or CSV; none lists the imports",
+        help="M3U, PLS, XSPF, WPL or CSV; none lists the imports",
     )
     imports.add_argument("--remove", action="store_true", help="take these imports back")
 

@@ -156,10 +156,8 @@ def _taught_fits(pictures: _Pictures, examples: tuple[tuple[str, bool, bytes], .
 @memo(TAGS)
 def first_rows(catalog: Catalog) -> Rows:
     """Each album's first track."""
-    album_order = album_index(catalog)
-    return album_order.order[
-        np.flatnonzero(np.diff(album_order.numbers[album_order.order], prepend=-1))
-    ]
+    index = album_index(catalog)
+    return index.order[np.flatnonzero(np.diff(index.numbers[index.order], prepend=-1))]
 
 
 @memo(TAGS)

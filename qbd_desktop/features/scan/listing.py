@@ -77,8 +77,8 @@ def list_files(
         with store.writing() as db:
             files.mark_missing(db, unseen)
             moved = _reunite(db, news)
-            _keep_unreadable(db, survey)
             outdated = _outdated(db, news)
+            _keep_unreadable(db, survey, [*news, *outdated])
         wanted = [(path, stamp[3]) for path, stamp in (news | outdated).items()]
         done = 0
         for batch in child.stream(read_files, wanted, cancel=cancel) if wanted else ():
@@ -243,11 +243,11 @@ def _reunite(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> int:
     return moved
 
 
-def _keep_unreadable(db: sqlite3.Connection, survey: _Survey) -> None:
+def _keep_unreadable(db: sqlite3.Connection, survey: _Survey, to_read: list[bytes]) -> None:
     """A complaint about a CUE sheet stands until the music beside it is read again, and one about
     an .lrc file until its song is."""
     before = dict(db.execute("SELECT path, reason FROM unreadable WHERE NOT sheet"))
-    scope, news = survey.scope, survey.news
+    scope = survey.scope
     unreadable = survey.unreadable | {
         path: reason
         for path, reason in before.items()
@@ -259,8 +259,8 @@ def _keep_unreadable(db: sqlite3.Connection, survey: _Survey) -> None:
         forget_unreadable(db, before)
         add_unreadable(db, unreadable, is_sheet=False)
     if sheets := db.execute("SELECT path FROM unreadable WHERE sheet").fetchall():
-        changed = set(map(os.path.dirname, news))
-        songs = {key for path in news for key in lyrics_keys(os.fsdecode(path))}
+        changed = set(map(os.path.dirname, to_read))
+        songs = {key for path in to_read for key in lyrics_keys(os.fsdecode(path))}
 
         def is_stale(path: bytes) -> bool:
             if path.lower().endswith(b".lrc"):

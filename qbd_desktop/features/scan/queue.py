@@ -25,7 +25,7 @@ from qbd_desktop.library.store.figures import (
     span_fingerprint,
 )
 from qbd_desktop.library.store.files import INSIDE, span_of
-from qbd_desktop.library.store.recordings import inherit_from_image
+from qbd_desktop.library.store.recordings import inherit
 from qbd_desktop.library.store.results import (
     FILE_STATE,
     ResultKey,
@@ -168,12 +168,13 @@ class Queue:
         with self._store.writing() as db:
             name = span_fingerprint(file_fingerprint, job.start, job.end)
             recording_id = recording_for(db, name)
-            if name != file_fingerprint and not is_heard(db, name):
-                inherit_from_image(db, file_fingerprint, recording_id)
+            is_new = not is_heard(db, name)
             save_outcomes(db, recording_id, duration, outcomes)
             if _still_stands(db, job):
                 tracks.end_turn(db, job.track_id, recording_id)
                 _identify(db, job, file_fingerprint)
+                if name != file_fingerprint and recording_id != job.recording_id:
+                    inherit(db, job.track_id, file_fingerprint, is_new)
                 for analyser in self.analysers:
                     _want(db, analyser, "tracks.id = ?", job.track_id)
 

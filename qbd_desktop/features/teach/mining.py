@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from qbd_desktop.features.teach.kept_texts import TagTexts, Texts
-from qbd_desktop.features.teach.side_notes import shelves_of
+from qbd_desktop.features.teach.side_notes import note_matcher
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.meaning.learning.from_labels import WordLabels
 from qbd_desktop.meaning.learning.terms import (
@@ -88,7 +88,7 @@ def gather_texts(db: sqlite3.Connection, catalog: Catalog, tags: TagTexts | None
     for path, text in db.execute(
         "SELECT path, text FROM side_notes WHERE text != '' ORDER BY path"
     ):
-        if beside := shelves_of(catalog).rows_for(path):
+        if beside := note_matcher(catalog).rows_for(path):
             texts["review", text] += beside
     # Lyrics also turn up in comments and in text files.
     return {(source, text): rows for (source, text), rows in texts.items() if not is_verse(text)}

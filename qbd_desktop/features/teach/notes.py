@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.teach.side_notes import shelves_of
+from qbd_desktop.features.teach.side_notes import note_matcher
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
@@ -47,7 +47,7 @@ def texts_about(library: Library, track: Track) -> list[tuple[str, str]]:
         row = next(iter(catalog.rows_of([track.id])), None)
         for path in near:
             is_beside = os.path.dirname(path) in (folder, above)
-            if is_beside and row in shelves_of(catalog).rows_for(path):
+            if is_beside and row in note_matcher(catalog).rows_for(path):
                 found = db.execute("SELECT text FROM side_notes WHERE path = ?", (path,))
                 texts.append(
                     (displayable(os.fsdecode(os.path.basename(path))), found.fetchone()[0])

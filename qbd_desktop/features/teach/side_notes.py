@@ -6,10 +6,10 @@ import threading
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from qbd_desktop.disk import is_placeholder
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.catalog.albums import distinct
 from qbd_desktop.library.catalog.catalog import TAGS, Catalog, rows_by_folder
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.scope import EVERYTHING, Scope
@@ -41,7 +41,7 @@ NoteStamps = dict[bytes, tuple[int, int]]
 def note_folders(catalog: Catalog, roots: Iterable[Path]) -> list[bytes]:
     """Each track's folder and the one above it, which may be the artist's or a box set's."""
     tops = {str(root) for root in roots}
-    own = {os.path.dirname(folder + os.sep) for folder in distinct(catalog, "folder")[1]}
+    own = {os.path.dirname(folder + os.sep) for folder in rows_by_folder(catalog)}
     return sorted(map(os.fsencode, own | {os.path.dirname(folder) for folder in own - tops}))
 
 
@@ -107,14 +107,20 @@ def _times_in(record: bytes) -> dict[bytes, int]:
     return dict(zip(fields[::2], map(int, fields[1::2]), strict=False))
 
 
-class Shelves:
+class _FolderRows(NamedTuple):
+    by_file: dict[str, list[int]]
+    by_name: dict[str, list[int]]  # of an album or an artist
+    otherwise: list[int]
+
+
+class NoteMatcher:
     """Tells which tracks a note is about."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._tracks = catalog.tracks
         self._inside: dict[str, list[int]] = {}
         self._below: dict[str, list[int]] = {}
-        self._shelves: dict[str, tuple[dict[str, list[int]], dict[str, list[int]], list[int]]] = {}
+        self._folders: dict[str, _FolderRows] = {}
         for folder, runs in rows_by_folder(catalog).items():
             self._inside[os.path.dirname(folder + os.sep)] = [row for run in runs for row in run]
         for folder, rows in self._inside.items():
@@ -123,12 +129,12 @@ class Shelves:
     def rows_for(self, note: bytes) -> list[int]:
         """The file of the same name; else the album or artist that it names or lies with."""
         folder, name = os.path.split(os.path.splitext(os.fsdecode(note))[0])
-        if folder not in self._shelves:
-            self._shelves[folder] = self._shelf(folder)
-        by_file, by_name, otherwise = self._shelves[folder]
+        if folder not in self._folders:
+            self._folders[folder] = self._rows_in(folder)
+        by_file, by_name, otherwise = self._folders[folder]
         return by_file.get(displayable(name)) or by_name.get(fold(name)) or otherwise
 
-    def _shelf(self, folder: str) -> tuple[dict[str, list[int]], dict[str, list[int]], list[int]]:
+    def _rows_in(self, folder: str) -> _FolderRows:
         inside = self._inside.get(folder, [])
         by_file: dict[str, list[int]] = {}
         for row in inside:
@@ -143,9 +149,9 @@ class Shelves:
             for row in everything:
                 named.setdefault(fold(value_of(row)), []).append(row)
             if len(named) == 1 and "" not in named:
-                return by_file, by_name, everything
+                return _FolderRows(by_file, by_name, everything)
             by_name = named | by_name
-        return by_file, by_name, inside if len(inside) <= _MOST_MIXED_TRACKS else []
+        return _FolderRows(by_file, by_name, inside if len(inside) <= _MOST_MIXED_TRACKS else [])
 
 
 def _notes_in(folder: bytes) -> NoteStamps | None:
@@ -183,5 +189,5 @@ def _text_of(path: bytes) -> str:
 
 
 @memo(TAGS)
-def shelves_of(catalog: Catalog) -> Shelves:
-    return Shelves(catalog)
+def note_matcher(catalog: Catalog) -> NoteMatcher:
+    return NoteMatcher(catalog)

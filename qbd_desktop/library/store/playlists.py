@@ -22,8 +22,11 @@ _CURRENT = """SELECT id, playlist, name, source, unordered FROM playlist_version
     WHERE name NOT NULL
     AND id IN (SELECT max(id) FROM playlist_versions WHERE NOT undone GROUP BY playlist)"""
 # An entry's own file comes first, unless that is away, or now holds other audio, and its recording
-# is elsewhere. A corrected CUE sheet may move a track's start a little.
-_ENTRIES = """SELECT e.file_id, e.start, e.recording_id, coalesce(
+# is elsewhere. A corrected CUE sheet may move a track's start a little. An entry for a whole file
+# that has since been split, by a sheet or by its chapters, stands for each part.
+_ENTRIES = """SELECT e.file_id, coalesce(part.start, e.start),
+    iif(part.id, part.recording_id, e.recording_id), coalesce(
+        part.id,
         iif(own.recording_id IS e.recording_id AND presence = 'here', own.id, NULL),
         (SELECT t.id FROM tracks t JOIN files f ON f.id = t.file_id
          WHERE t.recording_id = e.recording_id AND f.presence = 'here'),
@@ -34,7 +37,9 @@ _ENTRIES = """SELECT e.file_id, e.start, e.recording_id, coalesce(
         0)
     FROM playlist_entries e JOIN files ON files.id = e.file_id
     LEFT JOIN tracks own ON own.file_id = e.file_id AND own.start = e.start
-    WHERE version = ? ORDER BY position"""
+    LEFT JOIN tracks part ON part.file_id = e.file_id AND (part.start > 0 OR part."end" NOT NULL)
+        AND files.fingerprint = (SELECT fingerprint FROM recordings WHERE id = e.recording_id)
+    WHERE version = ? ORDER BY position, part.start"""
 
 
 class PlaylistEntry(NamedTuple):
@@ -131,6 +136,17 @@ def keep_recovered_order(store: Store, playlist: Playlist) -> None:
         if db.execute(settle, (playlist.version,)).rowcount:
             db.execute("DELETE FROM playlist_entries WHERE version = ?", (playlist.version,))
             _write_entries(db, playlist.version, playlist.entries)
+
+
+def follow_span(
+    db: sqlite3.Connection, file_id: int, old_start: float, start: float, recording_id: int
+) -> None:
+    """Entries stay with a track whose place in its file was corrected."""
+    db.execute(
+        """UPDATE OR IGNORE playlist_entries SET start = ?, recording_id = ?
+           WHERE file_id = ? AND abs(start - ?) < 0.01""",
+        (start, recording_id, file_id, old_start),
+    )
 
 
 def delete_playlist(store: Store, which: str | int) -> None:

@@ -15,10 +15,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError, Unreadable
-from qbd_desktop.library.store import files, tracks
+from qbd_desktop.library.store import files, imports, playlists, tracks
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.figures import recording_for
-from qbd_desktop.library.store.imports import spread_over_spans
 from qbd_desktop.runtime.children import Child
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
 
@@ -199,13 +198,43 @@ def _come_apart(
         db.execute(split, (old_id, new_id, file_id))
 
 
-def inherit_from_image(db: sqlite3.Connection, name: str, recording_id: int) -> None:
-    """What was said of a whole file goes to each new track that a CUE sheet marks in it."""
-    for (whole,) in db.execute(
-        "SELECT id FROM recordings WHERE fingerprint = ?", (name,)
-    ).fetchall():
-        spread_over_spans(db, whole)
-        _copy_attached(db, ("notes", "examples"), recording_id, whole)
+def inherit(db: sqlite3.Connection, track_id: int, name: str, is_new: bool) -> None:
+    """For a track that now holds a span of the audio called `name`. It takes over from the track
+    that it was before its sheet or chapters were corrected. If it was none and the span `is_new`,
+    it gets a copy of what was said of the whole file."""
+    query = """SELECT file_id, start, coalesce("end", start + figures.duration), recording_id
+                FROM tracks JOIN figures USING (recording_id) WHERE id = ?"""
+    if not (track := db.execute(query, (track_id,)).fetchone()):
+        return
+    file_id, start, end, heir = track
+    earlier = _spans_like(db, name, start, end)
+    earlier.pop(heir, None)
+    for old_id, old_start in earlier.items():
+        imports.follow_span(db, file_id, old_start, start, heir)
+        playlists.follow_span(db, file_id, old_start, start, heir)
+        if db.execute("SELECT 1 FROM tracks WHERE recording_id = ?", (old_id,)).fetchone():
+            _copy_attached(db, attached_tables(db), heir, old_id)  # a twin has the old sheet
+            continue
+        for table in attached_tables(db):
+            move = f"UPDATE OR IGNORE {table} SET recording_id = ? WHERE recording_id = ?"
+            db.execute(move, (heir, old_id))
+    whole = db.execute("SELECT id FROM recordings WHERE fingerprint = ?", (name,)).fetchone()
+    if whole and is_new and not earlier:
+        imports.spread_over_spans(db, whole[0])
+        _copy_attached(db, ("notes", "examples"), heir, whole[0])
+
+
+def _spans_like(db: sqlite3.Connection, name: str, start: float, end: float) -> dict[int, float]:
+    """The recordings that share most of their time with a span, latest first, and their starts."""
+    query = f"""SELECT id, fingerprint, duration FROM recordings JOIN figures ON recording_id = id
+                WHERE {_AND_ITS_SPANS} AND fingerprint != ?1 ORDER BY id DESC"""
+    found = {}
+    for recording_id, fingerprint, duration in db.execute(query, (name,)):
+        first, last = map(float, fingerprint.rpartition("@")[2].split("-"))
+        last = last or first + duration
+        if min(end, last) - max(start, first) > max(end - start, last - first) / 2:
+            found[recording_id] = first
+    return found
 
 
 def _copy_attached(db: sqlite3.Connection, tables: Iterable[str], heir: int, old_id: int) -> None:
