@@ -11,6 +11,7 @@ from qbd_desktop.features.teach.notes import save_note, texts_about
 from qbd_desktop.features.teach.updating import update_learnt_words
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.recordings import protect_attached
+from qbd_desktop.runtime.progress import Progress
 
 
 def register(commands: Commands) -> None:
@@ -69,5 +70,5 @@ def _note(options: Options) -> None:
 
 def _update(library: Library) -> None:
     with progress_bar() as show:
-        show("Learning words", 0, 0)
+        show(Progress("Learning words"))
         update_learnt_words(library)
