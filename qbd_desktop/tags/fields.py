@@ -175,7 +175,7 @@ def fields_for(use: str) -> list[Field]:
     return [field for field in TRACK_FIELDS.values() if use in field.uses]
 
 
-_READER = 2  # raise it when the same file and table would give other tracks or values
+_READER = 3  # raise it when the same file and table would give other tracks or values
 # Files that were read under another version are read again.
 TAGS_VERSION = zlib.crc32(
     repr([(f.name, f.kind, f.tags, "searched" in f.uses) for f in TRACK_FIELDS.values()]).encode(),

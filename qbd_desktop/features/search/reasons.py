@@ -1,5 +1,6 @@
 """Why a track matched a word, in plain words."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ _SAID = {
 _EVEN = 0.5
 _LONGEST_LINE = 200
 _PLACES = {"title": "in the title", "artist": "in the artist", "album": "in the album"}
+_PLACES |= {"file": "in the file's name"}
 
 
 class Reason(NamedTuple):
@@ -82,9 +84,11 @@ class Reason(NamedTuple):
         name = self.term.name
         if name is None or self.term.negated:
             return "not in the names"
-        wanted = f" {key_of(fold(name.phrase))}" if name.phrase.isascii() else fold(name.phrase)
+        key = key_of(fold(name.phrase))
+        wanted = f" {key}" if key and name.phrase.isascii() else fold(name.phrase)
         for column, place in _PLACES.items():
-            text = fold(getattr(self.track, column))
+            is_file = column == "file"
+            text = fold(Path(self.track.path).name if is_file else getattr(self.track, column))
             if column in name.columns and wanted in f" {key_of(text)} {text}":
                 return place
         return "in the tags"
