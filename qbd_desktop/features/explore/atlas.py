@@ -14,8 +14,8 @@ from qbd_desktop.features.explore.axes import Axis
 from qbd_desktop.features.explore.basis import groundings_of
 from qbd_desktop.features.words.chances import TrackWords, track_words
 from qbd_desktop.hearing.analysers import MUSICNN
-from qbd_desktop.library.catalog.albums import sample_of
 from qbd_desktop.library.catalog.catalog import ROWS, Catalog, Rows
+from qbd_desktop.library.catalog.sampling import sample_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import SHOWN
 from qbd_desktop.meaning.explore.map_layout import (

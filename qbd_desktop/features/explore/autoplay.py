@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qbd_desktop.library.catalog.albums import learning_artists
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.copies import copies_of, without_duplicates
+from qbd_desktop.library.catalog.folds import learning_artists
 from qbd_desktop.library.store.database import Store
 
 # The last track counts most, and those before it keep the music from drifting far.

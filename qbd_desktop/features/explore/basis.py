@@ -3,7 +3,7 @@
 import numpy as np
 
 from qbd_desktop.features.words.chances import TrackWords
-from qbd_desktop.library.catalog.albums import sample_of
+from qbd_desktop.library.catalog.sampling import sample_of
 from qbd_desktop.meaning.chances import Chances, Evidence, assumed_grounding
 from qbd_desktop.meaning.explore.semantic_basis import choose_basis
 from qbd_desktop.meaning.traits import Floats

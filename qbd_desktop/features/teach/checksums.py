@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from qbd_desktop import __version__
 from qbd_desktop.features.teach.kept_texts import Texts
 from qbd_desktop.features.teach.mining import MinedWord
-from qbd_desktop.library.catalog.albums import learning_artists
 from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.folds import learning_artists
 
 # The share of a pool's tracks that may change before all its words are learnt again.
 MOST_DRIFT = 0.02

@@ -7,8 +7,8 @@ import numpy as np
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach.vocabulary import Vocabulary
-from qbd_desktop.library.catalog.albums import learning_albums
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.folds import learning_albums
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.meaning.spelling import key_of

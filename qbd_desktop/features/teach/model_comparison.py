@@ -13,8 +13,8 @@ from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.hearing.excerpts import gain_for
 from qbd_desktop.hearing.modulation import FEATURE_SETS, mfcc_frames
 from qbd_desktop.hearing.spectra import RATE
-from qbd_desktop.library.catalog.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.folds import learning_albums, learning_artists
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.learning import evaluation
 from qbd_desktop.meaning.learning.evaluation import Model, Truth, standardised

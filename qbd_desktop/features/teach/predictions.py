@@ -17,8 +17,8 @@ from qbd_desktop.features.teach.stored_words import (
     Taught,
     stamps_of,
 )
-from qbd_desktop.library.catalog.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows, as_run
+from qbd_desktop.library.catalog.folds import learning_albums, learning_artists
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.store.database import Store, changes_to
 from qbd_desktop.meaning.learning.from_thumbs import Examples, Sample, is_refuted, taught, tested

@@ -19,8 +19,8 @@ from qbd_desktop.features.teach.kept_texts import ProseTerms, TagTexts, cached, 
 from qbd_desktop.features.teach.mining import Mined, MinedWord, gather_texts, mine
 from qbd_desktop.features.teach.side_notes import note_folders, refresh_side_notes
 from qbd_desktop.features.teach.stored_words import ABOUT_SOUND, state_of
-from qbd_desktop.library.catalog.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.folds import learning_albums, learning_artists
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.scope import EVERYTHING, Scope

@@ -14,8 +14,8 @@ from qbd_desktop.features.teach.stored_words import (
     stamps_of,
     stored_stamps,
 )
-from qbd_desktop.library.catalog.albums import learning_albums, learning_artists
 from qbd_desktop.library.catalog.catalog import Catalog, Rows, as_run
+from qbd_desktop.library.catalog.folds import learning_albums, learning_artists
 from qbd_desktop.library.catalog.row_figures import row_music_chance
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.learning.reach import Reach, fit_reach

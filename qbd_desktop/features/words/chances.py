@@ -9,9 +9,9 @@ import numpy as np
 from qbd_desktop.features.teach.stored_words import LearntWord
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
 from qbd_desktop.features.words.tagged import tagged_as
-from qbd_desktop.library.catalog.albums import sample_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows, as_run
 from qbd_desktop.library.catalog.row_figures import row_detector_odds, row_music_chance, row_traits
+from qbd_desktop.library.catalog.sampling import sample_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import (
     LIKELY,

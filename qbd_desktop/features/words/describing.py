@@ -9,8 +9,8 @@ import numpy as np
 from qbd_desktop.features.teach.vocabulary import Vocabulary
 from qbd_desktop.features.words.chances import KIND_OF_TAG, kind_of, meaning_of, track_words
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.library.catalog.albums import sample_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.sampling import sample_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import fields_of
 from qbd_desktop.meaning.chances import (

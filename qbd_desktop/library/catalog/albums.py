@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.catalog.album_grouping import Album, group_albums
 from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
+from qbd_desktop.library.catalog.sampling import distinct_rows
 from qbd_desktop.library.catalog.track_columns import numbered
 from qbd_desktop.library.names import VARIOUS, artist_name_key, name_key
 from qbd_desktop.runtime.memo import memo
@@ -74,7 +75,7 @@ def groups_of(catalog: Catalog, level: Level) -> Groups:
 
 @memo(TAGS, on_disk=True)
 def artist_numbers(catalog: Catalog) -> Rows:
-    numbers, spellings = distinct(catalog, "artist")
+    numbers, spellings = catalog.tracks.distinct("artist")
     keys = ("" if key in VARIOUS else key for key in map(artist_name_key, ["", *spellings]))
     return numbered(keys)[0][1:][numbers] - 1
 
@@ -95,26 +96,7 @@ def in_order(
 @memo(TAGS)
 def tagged_albums(catalog: Catalog) -> Rows:
     """Album numbers where only a tag makes an album: a folder is too weak a reason to write."""
-    return _or_alone(_tagged(catalog))
-
-
-@memo(TAGS, on_disk=True)
-def learning_artists(catalog: Catalog) -> Rows:
-    """What a test keeps apart: the artist, or else the album, or else the track."""
-    artists, albums = groups_of(catalog, "artist"), _tagged(catalog)
-    by_album = np.where(albums >= 0, albums + len(artists), -1)
-    known = np.where(artists.numbers >= 0, artists.numbers, by_album)
-    # In order of appearance, so that a new artist leaves the others in their folds.
-    known[known >= 0] = numbered(known[known >= 0].tolist())[0]
-    return _or_alone(known)
-
-
-@memo(TAGS, on_disk=True)
-def learning_albums(catalog: Catalog) -> Rows:
-    """One artist's tracks on one album, or all of that artist's that name no album."""
-    albums = _tagged(catalog) + 1
-    pairs = learning_artists(catalog) * (albums.max(initial=0) + 1) + albums
-    return np.unique(pairs, return_inverse=True)[1]
+    return or_alone(albums_by_tag(catalog))
 
 
 def subject_of(catalog: Catalog, level: Level, row: int) -> Subject:
@@ -137,22 +119,11 @@ def subjects_named(catalog: Catalog, level: Level, name: str) -> list[Subject]:
     return [subject_of(catalog, level, row) for row in rows[:100]]
 
 
-def distinct_rows(catalog: Catalog, rows: Rows | None = None) -> Rows:
-    """The heard ones, with one row for a recording that has several copies."""
-    rows = np.flatnonzero(catalog.heard) if rows is None else rows[catalog.heard[rows]]
-    return rows[np.sort(np.unique(catalog.recording_ids[rows], return_index=True)[1])]
-
-
 def heard_rows(catalog: Catalog, subject: Subject) -> Rows:
     if not len(rows := distinct_rows(catalog, subject.rows)):
         reason = catalog.tracks[subject.rows[0]].reason or "Let the scan finish first."
         raise QbdError(f"QBD has not listened to “{subject.name}”. {reason}")
     return rows
-
-
-def sample_of(rows: Rows, most: int) -> Rows:
-    """The same each time."""
-    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).permutation(rows)[:most])
 
 
 def distinct(catalog: Catalog, *fields: str) -> tuple[Rows, list[Any]]:
@@ -168,13 +139,15 @@ def _names(catalog: Catalog, level: Level, row: int) -> tuple[str, str]:
     return (track.artist, "") if level == "artist" else (track.title, track.artist)
 
 
-def _tagged(catalog: Catalog) -> Rows:
+def albums_by_tag(catalog: Catalog) -> Rows:
+    """Album numbers, with -1 where only a folder makes the album."""
     index = album_index(catalog)
     is_tagged = np.array([album.is_tagged for album in index.albums], bool)
     return np.where(is_tagged[index.numbers], index.numbers, -1)
 
 
-def _or_alone(numbers: Rows) -> Rows:
+def or_alone(numbers: Rows) -> Rows:
+    """Gives each row that has -1 a number of its own."""
     return np.where(numbers >= 0, numbers, numbers.max(initial=-1) + np.cumsum(numbers < 0))
 
 
