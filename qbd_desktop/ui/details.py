@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLabel,
-    QMenu,
     QScrollArea,
     QSizePolicy,
     QVBoxLayout,
@@ -25,6 +24,7 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.covers.thumbnails import image_of
 from qbd_desktop.ui.widgets.cloud import Cloud
+from qbd_desktop.ui.widgets.dialogs import popup_menu
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, menu_text
 
 _COVER_SIDE = 88
@@ -125,8 +125,7 @@ class Details(QScrollArea):
             self.cover.setPixmap(QPixmap.fromImage(image))
 
     def _open_word_menu(self, word: str, point: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = popup_menu(self)
         for text, run in [
             ("Search for “{}”", self._workspace.search_for),
             *self._context.shell.word_actions,

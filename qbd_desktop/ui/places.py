@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 
-TRACKS, COVERS = "Tracks", "Covers"
+TRACKS, COVERS, PROBLEMS = "Tracks", "Covers", "Problems"
 
 
 @dataclass(frozen=True, eq=False)

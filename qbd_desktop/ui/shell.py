@@ -58,10 +58,13 @@ class LazyPage(QWidget):
 
 class WindowShell(QObject):
     moved = Signal()  # to another question, view or page
+    counted = Signal(str, int)  # a page's title, and its number
 
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window)
         self.window, self._workspace = window, workspace
+        self._question = workspace.question
+        self._library_wide: set[str] = set()  # the pages that no search narrows
         self._views: dict[str, LazyPage] = {}
         self._pages: dict[str, LazyPage] = {}
         self._panels: dict[str, LazyPage] = {}
@@ -106,16 +109,19 @@ class WindowShell(QObject):
         self.add_action("View", title, lambda: self.show_tab(title), f"Ctrl+{number}")
 
     def add_page(
-        self, title: str, build: Callable[[], QWidget], icon: str, wide: bool = True
+        self, title: str, build: Callable[[], QWidget], icon: str, follows_search: bool = True
     ) -> None:
-        """An entry under Upkeep, which takes the centre."""
-        self._pages[title] = LazyPage(build, wide)
+        """An entry under Upkeep, which takes the centre. Chips show if it `follows_search`."""
+        self._pages[title] = LazyPage(build, wide=True)
+        if not follows_search:
+            self._library_wide.add(title)
         self.centre.addWidget(self._pages[title])
         self._upkeep.set_places([*self._upkeep.places, Place(_PAGE + title, title, icon)])
 
     def set_count(self, title: str, count: int | None) -> None:
         """The number beside a page in the sidebar. None and 0 show nothing."""
         self._upkeep.set_count(title, count or None)
+        self.counted.emit(title, count or 0)
 
     def add_side_tab(self, title: str, build: Callable[[], QWidget]) -> None:
         self._panels[title] = LazyPage(build)
@@ -155,6 +161,10 @@ class WindowShell(QObject):
     def shows_page(self) -> bool:
         return self.front() in self._pages
 
+    @property
+    def follows_search(self) -> bool:
+        return self.front() not in self._library_wide
+
     def choose(self, place: Place) -> None:
         if place.key.startswith(_PAGE):
             self.show_tab(place.title)
@@ -166,7 +176,9 @@ class WindowShell(QObject):
         self._workspace.go_to(place)
 
     def _follow_question(self) -> None:
-        if self.shows_page:
+        """A new search leaves a page. Taking back some of the last one shows more of it."""
+        before, self._question = self._question, self._workspace.question
+        if self.shows_page and not (self.follows_search and self._question.is_part_of(before)):
             self.show_tab(TRACKS)
         self._follow_front()
 

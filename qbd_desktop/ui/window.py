@@ -40,7 +40,6 @@ from qbd_desktop.ui.places import COVERS, TRACKS
 from qbd_desktop.ui.player.install import install as install_player
 from qbd_desktop.ui.playlists.install import install as install_playlists
 from qbd_desktop.ui.scan.folders import add_folder, choose_folder
-from qbd_desktop.ui.scan.problems import ProblemModel, ProblemsView
 from qbd_desktop.ui.scan.status import Status
 from qbd_desktop.ui.search.box import SearchBox
 from qbd_desktop.ui.search.chips import Chips
@@ -93,6 +92,7 @@ class Window(QMainWindow):
         self.search.answered.connect(self.chips.show_answer)
         self.search.answered.connect(self._resume)
         self.shell.moved.connect(self._name_page)
+        space.view_changed.connect(self._name_page)
         context.refresher.settled.connect(self.scanner.begin)
         self.scanner.stage_ended.connect(self.covers.rescan)
         self.search_box.submitted.connect(self._go_to_results)
@@ -167,10 +167,6 @@ class Window(QMainWindow):
         self.covers.add_actions()
         shell.search_tools.addWidget(self.saved)
         install_upkeep(context)
-        problems = ProblemModel(context)
-        problems.counted.connect(self.status.show_problem_count)
-        problems.counted.connect(lambda number: shell.set_count("Problems", number))
-        shell.add_page("Problems", lambda: ProblemsView(context, problems), "mdi6.alert-outline")
         shell.menus["View"].addSeparator()
         shell.menus["View"].addMenu(self.table.columns.menu)
         shell.menus["View"].addMenu(self.table.columns.sort_menu)
@@ -198,7 +194,7 @@ class Window(QMainWindow):
         space, is_page = self.workspace, self.shell.shows_page
         self._page_title.setText(self.shell.front())
         self._page_title.setVisible(is_page)
-        self.chips.setVisible(not is_page or bool(space.question.text or space.place.rows))
+        self.chips.setVisible(not is_page or (space.is_narrowed and self.shell.follows_search))
 
     def _turn_sidebar(self) -> None:
         self.shell.sidebar.setVisible(self._sidebar_shown.isChecked())

@@ -29,6 +29,16 @@ class Question:
     place: Place = ALL_TRACKS
     weaker: bool = False  # go on past the good matches
 
+    def is_part_of(self, other: "Question") -> bool:
+        """Whether it asks nothing that the other does not, as when a chip has been removed."""
+        mine, theirs = (set(each.text.replace(",", " ").split()) for each in (self, other))
+        return (
+            mine <= theirs
+            and self.like in ((), other.like)
+            and (self.within is None or self.within is other.within)
+            and self.place.key in (ALL_TRACKS.key, other.place.key)
+        )
+
 
 @dataclass(frozen=True)
 class ValueColumn:
@@ -63,6 +73,16 @@ class Workspace(QObject):
         self.matched_ids = NO_IDS  # the same, but none if they are merely the closest
         self.strengths: NDArray[np.float32] | None = None  # of `shown_ids`, if they are ranked
         self.selected_ids = NO_IDS
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether anything stands between the whole library and the listed tracks."""
+        question = self.question
+        is_asked = question.text.strip() or question.like or question.within is not None
+        return bool(is_asked or self.narrowings or self.place.rows)
+
+    def matched_rows(self) -> Rows:
+        return self.catalog.rows_of(self.matched_ids)
 
     def selected_rows(self) -> Rows:
         return self.catalog.rows_of(self.selected_ids)
@@ -108,6 +128,11 @@ class Workspace(QObject):
 
     def search_for(self, text: str) -> None:
         self.ask(Question(text))
+
+    def show_everything(self) -> None:
+        self.narrowings = {}
+        self.go_to(ALL_TRACKS)
+        self.view_changed.emit()
 
     def retype(self, text: str) -> None:
         self.ask(replace(self.question, text=text, finished=False, weaker=False))

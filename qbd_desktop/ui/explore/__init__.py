@@ -1,1 +1,1 @@
-
+"""The map, the axes, reviews and odd ones out."""

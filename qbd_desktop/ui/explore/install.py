@@ -1,12 +1,22 @@
 """Puts the map, the sliders, the Explore panel and their actions into the window."""
 
-from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.explore.axes_model import AxesModel
 from qbd_desktop.ui.explore.ratings import RatingsAction
+from qbd_desktop.ui.lazy import lazy_import
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, vbox
+
+if TYPE_CHECKING:
+    from qbd_desktop.ui.explore import map_view, odd, panel, sliders
+else:
+    map_view = lazy_import("qbd_desktop.ui.explore.map_view")
+    odd = lazy_import("qbd_desktop.ui.explore.odd")
+    panel = lazy_import("qbd_desktop.ui.explore.panel")
+    sliders = lazy_import("qbd_desktop.ui.explore.sliders")
 
 ODD_ONES = "Odd Ones Out"
 
@@ -15,26 +25,13 @@ def install(context: Context) -> None:
     shell = context.shell
     axes_model = AxesModel(context.workspace)
 
-    def build_sliders() -> QWidget:
-        from qbd_desktop.ui.explore.sliders import Sliders
-
-        return Sliders(context, axes_model)
-
-    def build_explorer() -> QWidget:
-        from qbd_desktop.ui.explore.explorer import ExplorePanel
-
-        return ExplorePanel(context)
-
-    def build_odd_ones() -> QWidget:
-        from qbd_desktop.ui.explore.odd import OddOnes
-
-        return OddOnes(context, ODD_ONES)
-
     shell.add_tab("Map", lambda: MapPage(context, axes_model))
-    shell.add_side_tab("Explore", build_explorer)
-    shell.add_side_tab("Axes", build_sliders)
+    shell.add_side_tab("Explore", lambda: panel.ExplorePanel(context))
+    shell.add_side_tab("Axes", lambda: sliders.Sliders(context, axes_model))
     shell.add_action("Track", "Review and Si&milar", lambda: shell.show_tab("Explore"))
-    shell.add_page(ODD_ONES, build_odd_ones, "mdi6.help-rhombus-outline")
+    shell.add_page(
+        ODD_ONES, lambda: odd.OddOnesPage(context, ODD_ONES), "mdi6.help-rhombus-outline"
+    )
     shell.add_action("Library", "&Odd Ones Out", lambda: shell.show_tab(ODD_ONES))
     RatingsAction(context)
 
@@ -45,16 +42,10 @@ class MapPage(QWidget):
     def __init__(self, context: Context, axes_model: AxesModel) -> None:
         super().__init__()
         self.view: QWidget | None = None
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(column := vbox(margins=NO_MARGINS))
 
-        def load(_: object) -> Callable[[Context, AxesModel], QWidget]:
-            from qbd_desktop.ui.explore.map import MapView
-
-            return MapView
-
-        def fill(build: Callable[[Context, AxesModel], QWidget]) -> None:
-            self.view = build(context, axes_model)
+        def fill(_: object) -> None:
+            self.view = map_view.MapView(context, axes_model)
             column.addWidget(self.view)
 
-        context.workspace.tasks.run(load, fill)
+        context.workspace.tasks.run(lambda _: map_view.MapView, fill)

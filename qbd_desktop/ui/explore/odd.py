@@ -3,15 +3,17 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from qbd_desktop.features.explore.odd import USUAL_LENGTH, Oddity, confirm, odd_ones, retagged
 from qbd_desktop.formatting import count
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.shell import TRACKS
-from qbd_desktop.ui.widgets.plain_text import Label, details_box
-from qbd_desktop.ui.widgets.tables import RowModel, select_positions, selected_positions
+from qbd_desktop.ui.widgets.buttons import add_button
+from qbd_desktop.ui.widgets.plain_text import details_box
+from qbd_desktop.ui.widgets.table_page import TablePage
+from qbd_desktop.ui.widgets.tables import RowModel
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
+from qbd_desktop.ui.workspace import Ids
 
 _HEADINGS = {
     "Verdict": "",
@@ -21,101 +23,82 @@ _HEADINGS = {
     "Sounds": "",
     "Odds": "How much more often this sound comes without the tag",
 }
+_WIDTHS = {0: "Somewhat odd", 5: "00,000 to 1"}
 
 
-class OddOnes(QWidget):
+class OddOnesPage(TablePage[Oddity]):
     def __init__(self, context: Context, title: str) -> None:
-        super().__init__()
-        self._context, self._workspace, self._title = context, context.workspace, title
-        self.found: list[Oddity] = []
-        self.note = Label("Comparing tags with sound…", wrap=True)
-        self.model = RowModel(_HEADINGS, [5])
-        self.table = self.model.table("Odd ones out", {0: "Somewhat odd", 5: "00,000 to 1"})
-        self.details = details_box(self.table, [5])
-        buttons = QHBoxLayout()
-        self.play_button, self.right_button, self.fix_button, self.list_button = (
-            QPushButton(text)
-            for text in ("Play", "The Tag Is Right", "Change the Tag…", "List in Tracks")
-        )
+        super().__init__(context.workspace, "Odd ones out", RowModel(_HEADINGS, [5]), _WIDTHS)
+        self._context, self._title = context, title
+        self._found: list[Oddity] | None = None
+        self.play_button = add_button(self.buttons, "Play", self._play)
+        self.right_button = add_button(self.buttons, "The Tag Is Right", self._confirm)
         self.right_button.setToolTip("Counts as a thumb up for the tag. No file is changed.")
-        for button, run in (
-            (self.play_button, self._play),
-            (self.right_button, self._confirm),
-            (self.fix_button, self._fix),
-            (self.list_button, self._list),
-        ):
-            buttons.addWidget(button)
-            button.setEnabled(False)
-            button.clicked.connect(run)
-        buttons.insertStretch(3)
-        buttons.insertWidget(4, self.details)
-        column = QVBoxLayout(self)
-        column.addWidget(self.note)
-        column.addWidget(self.table)
-        column.addLayout(buttons)
+        self.fix_button = add_button(self.buttons, "Change the Tag…", self._fix)
+        self.buttons.addStretch()
+        self.buttons.addWidget(details_box(self.table, [5]))
+        self.list_button = add_button(self.buttons, "List in Tracks", self._list)
         self.table.activated.connect(self._play)
-        self.table.selectionModel().selectionChanged.connect(self._follow_choice)
+        self.table.selectionModel().selectionChanged.connect(self._announce_selection)
         ViewUpdater(self, context.workspace, self._load)
+        self.say("Comparing tags with sound…")
+
+    def cells(self, item: Oddity) -> tuple[str, ...]:
+        track, field, tags, odds, heard = item
+        names = track.telling_title, track.artist, f"{'; '.join(tags)} ({field})", ", ".join(heard)
+        return item.verdict.capitalize(), *names, f"{odds:,.0f} to 1"
+
+    def ids_of(self, item: Oddity) -> list[int]:
+        return [item.track.id]
+
+    def key_of(self, item: Oddity) -> tuple[int, str]:
+        return item.track.id, item.field
+
+    def update_controls(self) -> None:
+        if self._found is not None:
+            self.say(
+                f"{count(len(self.items), 'track')} whose genre or mood does not fit, oddest "
+                "first. Listen before you change a tag: QBD may be the one that is wrong."
+                if self.items
+                else "No track has a genre or mood tag that clearly disagrees with its sound."
+            )
+        self.list_button.setEnabled(bool(self.items))
+        for button in (self.play_button, self.right_button, self.fix_button):
+            button.setEnabled(self.current is not None)
 
     def _load(self) -> None:
         space = self._workspace
         work = partial(odd_ones, space.library, space.catalog, USUAL_LENGTH)
-        space.tasks.run(work, self._show, failed=self.note.setText, key="odd ones")
+        space.tasks.run(work, self._show, failed=self.say, key="odd ones")
 
     def _show(self, found: list[Oddity]) -> None:
-        """What was selected stays so. If it has been dealt with, the next one is."""
-        chosen = {(each.track.id, each.field) for each in self._chosen()}
-        following = selected_positions(self.table)[:1].clip(max=len(found) - 1)[: len(found)]
-        places = np.flatnonzero([(each.track.id, each.field) in chosen for each in found])
-        scrolled = self.table.verticalScrollBar().value()
-        self.found = found
-        self.model.show(found, _cells)
-        select_positions(self.table, places if len(places) else following)
-        self.table.verticalScrollBar().setValue(scrolled)
-        self.note.setText(
-            f"{count(len(found), 'track')} whose genre or mood does not fit, oddest first. "
-            "Listen before you change a tag: QBD may be the one that is wrong."
-            if found
-            else "No track has a genre or mood tag that clearly disagrees with its sound."
-        )
-        self.list_button.setEnabled(bool(found))
+        self._found = found
+        self.show_items(found)
         self._context.shell.set_count(self._title, len(found))
-        self._follow_choice()
 
-    def _chosen(self) -> list[Oddity]:
-        return [self.found[place] for place in selected_positions(self.table)]
+    def _selected_ids(self) -> Ids:
+        return np.array([each.track.id for each in self.selected()], np.int64)
 
-    def _follow_choice(self) -> None:
-        ids = [each.track.id for each in self._chosen()]
-        for button in (self.play_button, self.right_button, self.fix_button):
-            button.setEnabled(bool(ids))
-        if ids and self.isVisible():
-            self._context.select(np.array(ids, np.int64))
+    def _announce_selection(self) -> None:
+        if self.current and self.isVisible():
+            self._context.select(self._selected_ids())
 
     def _play(self) -> None:
-        for each in self._chosen()[:1]:
-            self._context.play(each.track.id)
+        if self.current:
+            self._context.play(self.current.track.id)
 
     def _confirm(self) -> None:
-        space, chosen = self._workspace, self._chosen()
+        space, chosen = self._workspace, self.selected()
         work = partial(confirm, space.library, chosen)
         space.tasks.run(lambda _: work(), lambda _: space.words_changed.emit(), pool="writes")
-        self._show([each for each in self.found if each not in chosen])
+        self._show([each for each in self._found or () if each not in chosen])
 
     def _fix(self) -> None:
-        space, chosen = self._workspace, self._chosen()
-        ids = np.array([each.track.id for each in chosen], np.int64)
-        space.tasks.run(
-            lambda _: retagged(space.library, chosen), partial(self._context.edit_tags, ids)
-        )
+        space, chosen = self._workspace, self.selected()
+        edit = partial(self._context.edit_tags, self._selected_ids())
+        space.tasks.run(lambda _: retagged(space.library, chosen), edit)
 
     def _list(self) -> None:
         self._context.shell.show_tab(TRACKS)
-        ids = list(dict.fromkeys(oddity.track.id for oddity in self.found))
+        ids = list(dict.fromkeys(oddity.track.id for oddity in self.items))
         self._workspace.show_only("odd ones out", ids)
-
-
-def _cells(oddity: Oddity) -> tuple[str, ...]:
-    track, field, tags, odds, heard = oddity
-    names = track.telling_title, track.artist, f"{'; '.join(tags)} ({field})", ", ".join(heard)
-    return oddity.verdict.capitalize(), *names, f"{odds:,.0f} to 1"

@@ -18,7 +18,7 @@ from qbd_desktop.ui.player.queue_controller import QueueController
 from qbd_desktop.ui.widgets.buttons import tool_button
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, tip
-from qbd_desktop.ui.widgets.tables import Index, RowModel, selected_positions
+from qbd_desktop.ui.widgets.tables import Index, RowModel, select_rows, selected_positions
 from qbd_desktop.ui.widgets.track_views import TrackTableView
 from qbd_desktop.ui.workspace import Ids
 
@@ -85,7 +85,7 @@ class QueueList(TrackTableView):
 
     def choose(self, place: int) -> None:
         if place >= 0:
-            self.select_rows(np.array([place]))
+            select_rows(self, np.array([place]))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         row, key = self.currentIndex().row(), event.key()

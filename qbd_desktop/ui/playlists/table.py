@@ -10,7 +10,6 @@ from PySide6.QtGui import (
     QKeySequence,
     QShowEvent,
 )
-from PySide6.QtWidgets import QMenu
 
 from qbd_desktop.formatting import clock
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
@@ -18,8 +17,9 @@ from qbd_desktop.library.catalog.fields import cells_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.widgets.dialogs import popup_menu
 from qbd_desktop.ui.widgets.plain_text import tip
-from qbd_desktop.ui.widgets.tables import Index, RowModel, selected_positions
+from qbd_desktop.ui.widgets.tables import Index, RowModel, select_rows, selected_positions
 from qbd_desktop.ui.widgets.track_views import TrackTableView
 from qbd_desktop.ui.workspace import NO_IDS, Ids
 
@@ -124,7 +124,7 @@ class SequenceTable(TrackTableView):
         return [self.sequence.items[row] for row in selected_positions(self)]
 
     def pick(self, positions: Collection[int]) -> None:
-        self.select_rows(np.flatnonzero(np.isin(self.sequence.items, list(positions))), _TITLE)
+        select_rows(self, np.flatnonzero(np.isin(self.sequence.items, list(positions))), _TITLE)
 
     def play(self, row: int = 0) -> None:
         if len(positions := np.array(self.sequence.items, np.intp)):
@@ -169,8 +169,7 @@ class SequenceTable(TrackTableView):
             self.pick(np.flatnonzero(np.isin(track_ids, wanted)).tolist())
 
     def _open_menu(self, point: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = popup_menu(self)
         menu.addActions(self.actions())
         menu.addSeparator()
         menu.addActions(self._context.shell.menus["Track"].actions())

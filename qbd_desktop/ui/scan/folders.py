@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
     QFileDialog,
     QGridLayout,
@@ -23,6 +22,7 @@ from qbd_desktop.library.store.folders import Folder
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.scan.scanner import Scanner
+from qbd_desktop.ui.widgets.dialogs import Dialog
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm
 
 
@@ -36,11 +36,9 @@ def add_folder(parent: QWidget, scanner: Scanner) -> None:
         scanner.add([path])
 
 
-class FoldersDialog(QDialog):
+class FoldersDialog(Dialog):
     def __init__(self, parent: QWidget, scanner: Scanner) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Folders")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Folders")
         self._scanner = scanner
         self.list = QListWidget()
         self.list.setAccessibleName("Folders")

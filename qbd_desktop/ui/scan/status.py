@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 from qbd_desktop.formatting import count, total_time
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.places import PROBLEMS
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.workspace import Ids
 
@@ -25,7 +26,8 @@ class Status(QStatusBar):
         self.pause.clicked.connect(lambda: scanner.set_paused(not scanner.paused))
         self.problems = QToolButton(autoRaise=True)
         self.problems.setVisible(False)
-        self.problems.clicked.connect(lambda: context.shell.show_tab("Problems"))
+        self.problems.clicked.connect(lambda: context.shell.show_tab(PROBLEMS))
+        context.shell.counted.connect(self._count_problems)
         self.setContentsMargins(8, 0, 6, 0)
         self.addWidget(self.summary)
         for widget in (self.activity, self._bar, self.pause, self.problems):
@@ -37,9 +39,10 @@ class Status(QStatusBar):
         scanner.progressed.connect(self._show_progress)
         self._show_progress()
 
-    def show_problem_count(self, number: int) -> None:
-        self.problems.setText(count(number, "problem"))
-        self.problems.setVisible(number > 0)
+    def _count_problems(self, title: str, number: int) -> None:
+        if title == PROBLEMS:
+            self.problems.setText(count(number, "problem"))
+            self.problems.setVisible(number > 0)
 
     def _summarise(self) -> None:
         space = self._workspace

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
 
 from qbd_desktop.ui.places import Place
 from qbd_desktop.ui.sidebar.rows import BLANK, ICON_END, Look, RowPainter
+from qbd_desktop.ui.widgets.dialogs import popup_menu
 from qbd_desktop.ui.widgets.tables import Index
 from qbd_desktop.ui.widgets.track_views import carried_tracks
 from qbd_desktop.ui.workspace import Ids
@@ -126,8 +127,7 @@ class SectionList(QListWidget):
     def _open_menu(self, point: QPoint) -> None:
         section, place = self._at(point)
         if section and section.fill_menu:
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu = popup_menu(self)
             section.fill_menu(menu, place)
             menu.popup(self.viewport().mapToGlobal(point))
 

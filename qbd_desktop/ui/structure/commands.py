@@ -7,7 +7,6 @@ from PySide6.QtCore import QEvent, QKeyCombination, QObject, Qt
 from PySide6.QtGui import QAction, QContextMenuEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDialog,
     QDialogButtonBox,
     QFormLayout,
     QLineEdit,
@@ -21,6 +20,7 @@ from qbd_desktop.structure import form
 from qbd_desktop.structure.form import Section
 from qbd_desktop.ui.structure.excerpts import ExcerptDialog
 from qbd_desktop.ui.structure.timeline import Timeline
+from qbd_desktop.ui.widgets.dialogs import Dialog
 from qbd_desktop.ui.widgets.plain_text import menu_text
 
 _JUST_BEGUN = 1.5  # while playing, Previous Section passes over a section that began this recently
@@ -182,11 +182,9 @@ class TimelineCommands(QObject):
         dialog.open()
 
 
-class RenameDialog(QDialog):
+class RenameDialog(Dialog):
     def __init__(self, parent: QWidget, section: Section, repeats: int) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Rename Section")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Rename Section")
         self.name = QLineEdit(section.label, maxLength=form.LONGEST_LABEL)
         self.name.selectAll()
         self.repeats = QCheckBox(f"&All {repeats} sections named “{menu_text(section.label)}”")

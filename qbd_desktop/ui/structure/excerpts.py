@@ -5,10 +5,8 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
@@ -24,6 +22,7 @@ from qbd_desktop.file_names import file_stem
 from qbd_desktop.formatting import count, moment
 from qbd_desktop.ui.desktop import ask_where
 from qbd_desktop.ui.scan.folders import choose_folder
+from qbd_desktop.ui.widgets.dialogs import Dialog
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.workspace import Workspace
 
@@ -31,15 +30,13 @@ _BEST = {f"The best {seconds} seconds": Cut(best=seconds) for seconds in (30, 15
 _FOR_ANY = _BEST | {"The chorus, where it is clear": Cut(section="chorus")}
 
 
-class ExcerptDialog(QDialog):
+class ExcerptDialog(Dialog):
     """It stays open while it saves, so that Cancel stops that and a problem can be put right."""
 
     def __init__(
         self, parent: QWidget, workspace: Workspace, sources: list[Source], parts: dict[str, Cut]
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Save Excerpt" if len(sources) == 1 else "Save Excerpts")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Save Excerpt" if len(sources) == 1 else "Save Excerpts")
         self.setMinimumWidth(420)
         self._workspace, self._sources = workspace, sources
         self._parts = parts | _BEST if parts else _FOR_ANY
@@ -123,7 +120,7 @@ class ExcerptDialog(QDialog):
         summary, complaints = outcome
         self._workspace.said.emit(summary)
         if complaints:
-            more = f" {len(complaints) - 3:,} more have none." * (len(complaints) > 3)
+            more = f" {len(complaints) - 3:,} more have none." if len(complaints) > 3 else ""
             self._workspace.warned.emit(f"{summary} {' '.join(complaints[:3])}{more}")
         self.accept()
 

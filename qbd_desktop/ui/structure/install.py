@@ -7,10 +7,15 @@ from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.lazy import lazy_import
 
 if TYPE_CHECKING:
-    from qbd_desktop.ui.structure.previews import Previews
-    from qbd_desktop.ui.structure.view import StructureView
+    from qbd_desktop.ui.structure import excerpts, previews, session, view
+else:
+    excerpts = lazy_import("qbd_desktop.ui.structure.excerpts")
+    previews = lazy_import("qbd_desktop.ui.structure.previews")
+    session = lazy_import("qbd_desktop.ui.structure.session")
+    view = lazy_import("qbd_desktop.ui.structure.view")
 
 TITLE = "Structure"
 MOST_EXCERPTS = 10_000
@@ -19,58 +24,50 @@ MOST_EXCERPTS = 10_000
 def install(context: Context) -> None:
     actions = _StructureActions(context)
     context.shell.add_tab(TITLE, actions.build, wide=True)
-    context.open_file = lambda path: actions.view().open(Source.of_file(path))
+    context.open_file = lambda path: actions.show().open(Source.of_file(path))
     context.show_moment = actions.show_moment
     add = context.shell.add_action
     add("Track", "Play Pre&view", actions.play_preview, "Ctrl+P", "mdi6.play-box-outline")
     add("Track", "S&how Structure", actions.show_selected, icon="mdi6.view-week-outline")
     add("Track", "Save Excerpts…", lambda: actions.save_excerpts(False), icon="mdi6.content-cut")
     add("File", "Save E&xcerpts of This List…", lambda: actions.save_excerpts(True))
-    add("Track", "Compare Selected Trac&ks", lambda: actions.view().compare_selection())
-    add("Track", "Compare Tracks of Al&bum", lambda: actions.view().compare_album())
+    add("Track", "Compare Selected Trac&ks", lambda: actions.show().compare_selection())
+    add("Track", "Compare Tracks of Al&bum", lambda: actions.show().compare_album())
 
 
 class _StructureActions(QObject):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window)
         self._context, self._workspace, self._player = context, context.workspace, context.player
-        self._previews: Previews | None = None
+        self._previews: previews.Previews | None = None
 
     def build(self) -> QWidget:
-        from qbd_desktop.ui.structure.session import Session
-
         # First, so that the track is being read while pyqtgraph loads.
-        session = Session(self._workspace, self._player, self)
-        session.follow_selection()
-        from qbd_desktop.ui.structure.view import StructureView
+        opened = session.Session(self._workspace, self._player, self)
+        opened.follow_selection()
+        return view.StructureView(opened)
 
-        return StructureView(session)
-
-    def view(self) -> "StructureView":
-        return cast("StructureView", self._context.shell.show_tab(TITLE))
+    def show(self) -> "view.StructureView":
+        return cast("view.StructureView", self._context.shell.show_tab(TITLE))
 
     def show_moment(self, source: Source, time: float | None, treble: bool) -> None:
-        self.view().open(source)
-        self.view().point_out(time, treble)
+        self.show().open(source)
+        self.show().point_out(time, treble)
 
     def show_selected(self) -> None:
         if track := self._workspace.current_track():
-            self.view().open(Source.of_track(track))
+            self.show().open(Source.of_track(track))
 
     def save_excerpts(self, of_list: bool) -> None:
-        from qbd_desktop.ui.structure.excerpts import ExcerptDialog
-
         space = self._workspace
         rows = space.shown_rows() if of_list else space.selected_rows()
         if not 0 < len(rows) <= MOST_EXCERPTS:
             space.said.emit(f"Excerpts are saved of 1 to {MOST_EXCERPTS:,} tracks at a time.")
             return
         sources = [Source.of_track(space.catalog.tracks[row]) for row in rows]
-        ExcerptDialog(self._context.window, space, sources, {}).open()
+        excerpts.ExcerptDialog(self._context.window, space, sources, {}).open()
 
     def play_preview(self) -> None:
-        from qbd_desktop.ui.structure.previews import Previews
-
-        self._previews = self._previews or Previews(self._workspace, self._player, self)
+        self._previews = self._previews or previews.Previews(self._workspace, self._player, self)
         if track := self._workspace.current_track():
             self._previews.play(track)

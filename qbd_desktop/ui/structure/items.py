@@ -89,10 +89,8 @@ def draw_sections(
         fill.setAlpha(50 if is_faded else 255)
         painter.fillRect(band, fill)
         if size >= 9:
-            star, role = (
-                " ★" if section == summary else "",
-                section.role.capitalize() * bool(summary),
-            )
+            star = " ★" if section == summary else ""
+            role = section.role.capitalize() if summary else ""
             texts = [f"{section.label} {role}{star}", role + star, role] if role else []
             room = min(size, band.width()) - 2
             fitting = (

@@ -35,5 +35,4 @@ def draw_lyrics(painter: QPainter, lane: QRectF, lines: list[Line], span: Span) 
                 painter.drawLine(QLineF(box.topLeft(), box.bottomLeft()))
             if box.width() > _NARROWEST_TEXT:
                 painter.setPen(items.colour(QPalette.ColorRole.Text))
-                align = items.Align.AlignLeft | items.Align.AlignVCenter
-                items.draw_text(painter, box.adjusted(3, 0, 0, 0), text, align)
+                items.draw_text(painter, box.adjusted(3, 0, 0, 0), text, items.LEFT)

@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import QLineF, QRectF, QTimer
+from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter
+from superqt.utils import qdebounced
 
 from qbd_desktop.features.structure.forms import Study
 from qbd_desktop.formatting import moment, time_marks
@@ -31,8 +32,7 @@ class MomentMatrix(MatrixCanvas):
         self._across = self.add_axis("bottom", self.box, partial(self._marks, 60))
         self._down = self.add_axis("left", self.box, partial(self._marks, 45))
         self._playheads = items.Playhead(self.viewport()), items.Playhead(self.viewport())
-        self._settled = QTimer(self, singleShot=True, interval=90)
-        self._settled.timeout.connect(self._look_closer)
+        self._look_closer_soon = qdebounced(self._look_closer, 90, parent=self)
         self._shown: tuple[int, ...] = ()
         for signal in (session.opened, session.studied, session.other_changed):
             signal.connect(self._compare)
@@ -52,7 +52,7 @@ class MomentMatrix(MatrixCanvas):
     def show_spans(self, across: Span, down: Span) -> None:
         super().show_spans(across, down)
         self.show_playheads()
-        self._settled.start()
+        self._look_closer_soon()
 
     def show_playheads(self) -> None:
         for side, playhead in enumerate(self._playheads):

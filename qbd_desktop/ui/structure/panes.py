@@ -1,8 +1,9 @@
 """The timeline and the matrix, each with its own controls."""
 
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
@@ -11,52 +12,31 @@ from PySide6.QtWidgets import (
     QScrollBar,
     QSlider,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
+from superqt.utils import qdebounced
 
 from qbd_desktop.structure.form import DETAILS
-from qbd_desktop.ui import theme
 from qbd_desktop.ui.structure.commands import TimelineCommands
 from qbd_desktop.ui.structure.gestures import Gestures
 from qbd_desktop.ui.structure.moment_matrix import MomentMatrix
 from qbd_desktop.ui.structure.session import Session
 from qbd_desktop.ui.structure.timeline import Timeline
+from qbd_desktop.ui.widgets.buttons import Action, tool_button
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, Part, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import ElidedLabel, Label
 
 
-def button(
-    text: str, icon: str, does: Callable[[], object] | QMenu, tip: str = "", worded: bool = True
-) -> QToolButton:
-    made = QToolButton(autoRaise=True)
-    made.setText(text)
-    made.setAccessibleName(text)
-    made.setToolTip(tip or text)
-    made.setIcon(theme.icon(icon))
-    if worded:
-        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    if isinstance(does, QMenu):
-        made.setMenu(does)
-        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    else:
-        made.clicked.connect(lambda: does())
-    return made
+def worded_button(text: str, icon: str, does: Action | QMenu, hint: str = "") -> QToolButton:
+    button = tool_button(icon, text, does)
+    button.setText(text)
+    button.setToolTip(hint or text)
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return button
 
 
-def row(*parts: QWidget, stretched: QWidget) -> QHBoxLayout:
-    layout = QHBoxLayout()
-    layout.setSpacing(4)
-    layout.setContentsMargins(8, 2, 8, 2)
-    for part in parts:
-        layout.addWidget(part, int(part is stretched))
-    return layout
-
-
-def tight_column(owner: QWidget) -> QVBoxLayout:
-    layout = QVBoxLayout(owner)
-    layout.setSpacing(0)
-    layout.setContentsMargins(0, 0, 0, 0)
-    return layout
+def tool_row(*parts: Part) -> QHBoxLayout:
+    return hbox(*parts, margins=(8, 2, 8, 2), spacing=4)
 
 
 def _remembered_choice(
@@ -93,11 +73,9 @@ class TimelinePane(QWidget):
         self.detail.valueChanged.connect(session.set_detail)
         self.query = QLineEdit(placeholderText="Find “chorus”, “piano”…", clearButtonEnabled=True)
         self.query.setAccessibleName("Words to find in this track")
-        typed = QTimer(self, singleShot=True, interval=200)
-        typed.timeout.connect(lambda: session.ask(self.query.text()))
         self.query.setToolTip("Find a section by its role or name, or where some words fit")
         self.query.returnPressed.connect(self._play_found)
-        self.query.textChanged.connect(lambda: typed.start())
+        self.query.textChanged.connect(qdebounced(session.ask, 200, parent=self))
         self.scroll_bar = QScrollBar(Qt.Orientation.Horizontal)
         self.scroll_bar.setAccessibleName("Time in view")
         self.scroll_bar.valueChanged.connect(self._scroll)
@@ -109,21 +87,21 @@ class TimelinePane(QWidget):
 
     def _lay_out(self) -> None:
         timeline = self.timeline
-        controls = row(
-            button("Sections", "mdi6.pencil-outline", self.commands.menu, "Step, loop and edit"),
+        controls = tool_row(
+            worded_button(
+                "Sections", "mdi6.pencil-outline", self.commands.menu, "Step, loop and edit"
+            ),
             Label(" Detail"),
             self.detail,
-            self.query,
+            (self.query, 1),
             self.scale,
-            button("Zoom out", "mdi6.magnify-minus-outline", lambda: timeline.zoom(2), "", False),
-            button("Zoom in", "mdi6.magnify-plus-outline", lambda: timeline.zoom(0.5), "", False),
-            button("Show all", "mdi6.arrow-expand-horizontal", timeline.show_all, "", False),
-            stretched=self.query,
+            tool_button("mdi6.magnify-minus-outline", "Zoom out", lambda: timeline.zoom(2)),
+            tool_button("mdi6.magnify-plus-outline", "Zoom in", lambda: timeline.zoom(0.5)),
+            tool_button("mdi6.arrow-expand-horizontal", "Show all", timeline.show_all),
         )
-        column = tight_column(self)
-        column.addLayout(controls)
-        column.addWidget(timeline, 1)
-        column.addWidget(self.scroll_bar)
+        self.setLayout(
+            vbox(controls, (timeline, 1), self.scroll_bar, margins=NO_MARGINS, spacing=0)
+        )
         timeline.setMinimumHeight(260)
 
     def _play_found(self) -> None:
@@ -133,9 +111,8 @@ class TimelinePane(QWidget):
             self.timeline.reveal(self._session.position or 0.0)
 
     def _show_detail(self) -> None:
-        self.detail.blockSignals(True)
-        self.detail.setValue(self._session.form.detail)
-        self.detail.blockSignals(False)
+        with QSignalBlocker(self.detail):
+            self.detail.setValue(self._session.form.detail)
         self.detail.setEnabled(bool(self._session.form.sections))
 
     def _show_span(self) -> None:
@@ -163,14 +140,10 @@ class MatrixPane(QWidget):
         aspects = {"timbre": "Timbre", "harmony": "Harmony"}
         self.aspect = _remembered_choice(session, "Compare by", aspects, self.matrix.set_aspect)
         self.heading = ElidedLabel()
-        self.end_comparison = button(
-            "End the comparison", "mdi6.close", lambda: session.compare_with(None), worded=False
-        )
-        column = tight_column(self)
-        column.addLayout(
-            row(self.heading, self.end_comparison, self.aspect, stretched=self.heading)
-        )
-        column.addWidget(self.matrix, 1)
+        end = partial(session.compare_with, None)
+        self.end_comparison = tool_button("mdi6.close", "End the comparison", end)
+        controls = tool_row((self.heading, 1), self.end_comparison, self.aspect)
+        self.setLayout(vbox(controls, (self.matrix, 1), margins=NO_MARGINS, spacing=0))
         session.opened.connect(self._show_heading)
         session.other_changed.connect(self._show_heading)
         self._show_heading()

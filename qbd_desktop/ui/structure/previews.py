@@ -1,6 +1,7 @@
 """Plays a track's summary: the section that stands for it best."""
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
+from superqt.utils import qdebounced
 
 from qbd_desktop.features.structure.forms import form_of
 from qbd_desktop.features.structure.reader import Reader
@@ -18,13 +19,15 @@ class Previews(QObject):
         super().__init__(parent)
         self._workspace, self._player = workspace, player
         self._reader = Reader()
-        self._idle = QTimer(self, singleShot=True, interval=IDLE_MILLISECONDS)
-        self._idle.timeout.connect(lambda: workspace.tasks.run(lambda _: self._reader.close()))
+        self._rest_soon = qdebounced(self._rest, IDLE_MILLISECONDS, parent=self)
+
+    def _rest(self) -> None:
+        self._workspace.tasks.run(lambda _: self._reader.close())
 
     def play(self, track: Track) -> None:
         space, source = self._workspace, Source.of_track(track)
         space.said.emit(f"Finding the summary of “{source.title}”…")
-        self._idle.start()
+        self._rest_soon()
         space.tasks.run(
             lambda cancel: form_of(space.library, self._reader, source, None, cancel),
             lambda form: self._play(source, form),

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPalette, QPen
+from superqt.utils import qdebounced
 
 from qbd_desktop.formatting import moment, time_marks
 from qbd_desktop.structure.colours import MAGMA
@@ -61,8 +62,7 @@ class Timeline(items.Canvas):
             "bottom", self._boxes["words"], lambda a, b, size: time_marks(a, b, int(size / 75))
         )
         self.playhead = items.Playhead(self.viewport())
-        self._settled = QTimer(self, singleShot=True, interval=90)
-        self._settled.timeout.connect(self._look_closer)
+        self._look_closer_soon = qdebounced(self._look_closer, 90, parent=self)
         self._first_span: Span | None = None
         session.opened.connect(self._start_afresh)
         session.drawn.connect(self._show_overview)
@@ -96,7 +96,7 @@ class Timeline(items.Canvas):
         self._boxes["spectrum"].setYRange(*self.heights)
         self.viewport().update()
         self.show_playhead()
-        self._settled.start()
+        self._look_closer_soon()
         self.span_changed.emit()
 
     def close_in_on(self, time: float) -> None:
@@ -314,7 +314,7 @@ class Timeline(items.Canvas):
     def _show_novelty(self) -> None:
         curve = self.session.study and self.session.study.analysis.novelty
         self._novelty.setData(*((curve.times, curve.values) if curve else ([], [])))
-        self._settled.start()
+        self._look_closer_soon()
 
     def _look_closer(self) -> None:
         if not self.session.study or not self.isVisible():

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QTabBar,
     QWidget,
 )
+from superqt.utils import qdebounced
 
 from qbd_desktop.features.search.passages import sound_words
 from qbd_desktop.features.structure.albums import TrackMatrix, compare_album, compare_tracks
@@ -20,9 +21,10 @@ from qbd_desktop.features.structure.source import Source
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.structure.exporting import ExportMenu
-from qbd_desktop.ui.structure.panes import MatrixPane, TimelinePane, button, row, tight_column
+from qbd_desktop.ui.structure.panes import MatrixPane, TimelinePane, tool_row, worded_button
 from qbd_desktop.ui.structure.session import IDLE_MILLISECONDS, Session
 from qbd_desktop.ui.structure.track_matrix import TrackMatrixView
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, vbox
 from qbd_desktop.ui.widgets.plain_text import ElidedLabel, MutedLabel
 
 _SPLIT_KEY = "structure/split"
@@ -48,8 +50,7 @@ class StructureView(QWidget):
         self._lay_out()
         self._ticker = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._tick)
-        self._idle = QTimer(self, singleShot=True, interval=IDLE_MILLISECONDS)
-        self._idle.timeout.connect(session.rest)
+        self._rest_soon = qdebounced(session.rest, IDLE_MILLISECONDS, parent=self)
         self._connect()
         self._show_track()
 
@@ -108,27 +109,26 @@ class StructureView(QWidget):
         self.export_menu = ExportMenu(
             self.session, views, self.timeline_pane.commands.save_excerpt, self
         )
-        self._back = button("Back", "mdi6.arrow-left", self._show_track)
-        self._summary = button(
+        self._back = worded_button("Back", "mdi6.arrow-left", self._show_track)
+        self._summary = worded_button(
             "Play Summary",
             "mdi6.star-outline",
             self.session.play_summary,
             "Play the section that stands for the track best (P)",
         )
-        self._export = button("Export", "mdi6.export-variant", self.export_menu)
-        heading = row(
+        self._export = worded_button("Export", "mdi6.export-variant", self.export_menu)
+        heading = tool_row(
             self._back,
-            self.title,
+            (self.title, 1),
             self._summary,
-            button("Compare", "mdi6.compare-horizontal", self._compare_menu()),
-            button("Open File…", "mdi6.file-music-outline", lambda: self._choose_file(self.open)),
+            worded_button("Compare", "mdi6.compare-horizontal", self._compare_menu()),
+            worded_button(
+                "Open File…", "mdi6.file-music-outline", lambda: self._choose_file(self.open)
+            ),
             self._export,
-            stretched=self.title,
         )
-        column = tight_column(self)
-        column.addLayout(heading)
-        column.addWidget(self._pages, 1)
-        column.addLayout(row(self.readout, stretched=self.readout))
+        parts = heading, (self._pages, 1), tool_row((self.readout, 1))
+        self.setLayout(vbox(*parts, margins=NO_MARGINS, spacing=0))
 
     def _compare_menu(self) -> QMenu:
         menu, session, space = QMenu(self), self.session, self._workspace
@@ -261,7 +261,7 @@ class StructureView(QWidget):
         self.matrix.show_playheads()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._idle.stop()
+        self._rest_soon.cancel()
         self._follow_workspace()
         self._follow_player()
         self.timeline.show_span(self.timeline.span)
@@ -271,7 +271,7 @@ class StructureView(QWidget):
 
     def hideEvent(self, _event: QHideEvent) -> None:
         self._ticker.stop()
-        self._idle.start()
+        self._rest_soon()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -1,1 +1,1 @@
-
+"""Editing, proposing, writing and undoing tags."""

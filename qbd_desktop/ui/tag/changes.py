@@ -5,15 +5,18 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from qbd_desktop.features.tag.edits import FileWrite, title_of
 from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.tags.fields import TRACK_FIELDS
 from qbd_desktop.ui.tag.jobs import TagWriteRunner
-from qbd_desktop.ui.widgets.plain_text import Label, confirm
-from qbd_desktop.ui.widgets.tables import RowModel, selected_positions
+from qbd_desktop.ui.widgets.buttons import add_button
+from qbd_desktop.ui.widgets.plain_text import confirm
+from qbd_desktop.ui.widgets.table_page import TablePage
+from qbd_desktop.ui.widgets.tables import RowModel
+from qbd_desktop.ui.workspace import Workspace
 
 _HEADINGS = {"File": "", "Tag": "", "Now": "", "New": ""}
 
@@ -46,39 +49,40 @@ def may_write(parent: QWidget, what: str) -> bool:
     return confirm(parent, f"{what}\n\n{safety}", "Write")
 
 
-class ChangeList(QWidget):
+class ChangeList(TablePage[ChangeLine]):
+    id_field: str | None = None  # an editor is about the tracks that it was opened on
     started = Signal()
 
-    def __init__(self, jobs: TagWriteRunner, verb: str) -> None:
-        super().__init__()
+    def __init__(self, workspace: Workspace, jobs: TagWriteRunner, verb: str) -> None:
+        super().__init__(workspace, "Changes", RowModel(_HEADINGS), {1: "Album artist"})
         self._jobs, self._verb = jobs, verb
-        self.writes: Sequence[FileWrite] = ()
-        self.model = RowModel(_HEADINGS)
-        self.table = self.model.table("Changes", {1: "Album artist"})
-        self.note, self.convert = Label(wrap=True), consent_box()
-        self.write_button = QPushButton(verb)
-        self.write_button.clicked.connect(lambda: self.write(self.writes))
-        self.buttons = QHBoxLayout()
+        self._writes: list[FileWrite] = []  # those that are shown
+        self.convert = consent_box()
         self.buttons.addWidget(self.convert, 1)
-        self.buttons.addWidget(self.write_button)
-        column = QVBoxLayout(self)
-        column.addWidget(self.note)
-        column.addWidget(self.table, 1)
-        column.addLayout(self.buttons)
+        self.write_button = add_button(self.buttons, verb, lambda: self.write(self._writes))
+        self.model.modelReset.connect(self._list_writes)
         for signal in (jobs.began, jobs.ended):
-            signal.connect(self._follow)
+            signal.connect(self.update_controls)
 
-    def show_changes(
-        self, note: str, writes: Sequence[FileWrite] = (), lines: Sequence[ChangeLine] = ()
-    ) -> None:
-        self.writes = writes
-        self.note.setText(note)
-        self.model.show(lines, _cells)
-        self._follow()
+    def cells(self, item: ChangeLine) -> tuple[str, ...]:
+        write, field, is_first = item
+        if field in write.new:
+            old, new = "; ".join(write.old[field]), "; ".join(write.new[field]) or "(cleared)"
+        else:
+            old, new = "(in the old tag)", write.repeated[field]
+        title = title_of(field) if field in TRACK_FIELDS else field.capitalize()
+        name = displayable(PurePath(write.path).name) if is_first else ""
+        return name, title, displayable(old), new
 
-    def selected_writes(self) -> list[FileWrite]:
-        chosen = (self.model.items[place].write for place in selected_positions(self.table))
-        return list({write.file_id: write for write in chosen}.values())
+    def key_of(self, item: ChangeLine) -> tuple[int, str]:
+        return item.write.file_id, item.field
+
+    def show_changes(self, note: str, lines: Sequence[ChangeLine] = ()) -> None:
+        self.show_items(lines)
+        self.say(note)
+
+    def _list_writes(self) -> None:
+        self._writes = [line.write for line in self.items if line.is_first]
 
     def write(self, writes: Sequence[FileWrite]) -> None:
         if len(writes) == 1 or may_write(self, f"{self._verb} {count(len(writes), 'file')}?"):
@@ -90,17 +94,7 @@ class ChangeList(QWidget):
             )
             self.started.emit()
 
-    def _follow(self) -> None:
-        files = len(self.writes)
+    def update_controls(self) -> None:
+        files = len(self._writes)
         self.write_button.setText(f"{self._verb} {count(files, 'File')}" if files else self._verb)
         self.write_button.setEnabled(bool(files) and not self._jobs.busy)
-
-
-def _cells(line: ChangeLine) -> tuple[str, ...]:
-    write, field, is_first = line
-    if field in write.new:
-        old, new = "; ".join(write.old[field]), "; ".join(write.new[field]) or "(cleared)"
-    else:
-        old, new = "(in the old tag)", write.repeated[field]
-    title = title_of(field) if field in TRACK_FIELDS else field.capitalize()
-    return displayable(PurePath(write.path).name) * is_first, title, displayable(old), new

@@ -5,19 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
-    QDialog,
     QFormLayout,
-    QHBoxLayout,
     QLineEdit,
     QPushButton,
     QToolButton,
 )
+from superqt.utils import qdebounced
 
 from qbd_desktop.features.tag.edits import (
     BPM_SCALES,
-    FileWrite,
     scaled_bpm,
     shared_values,
     title_of,
@@ -33,7 +31,8 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.changes import ChangeLine, ChangeList, change_lines
 from qbd_desktop.ui.tag.jobs import TagWriteRunner
-from qbd_desktop.ui.widgets.layouts import ScrollingColumn
+from qbd_desktop.ui.widgets.dialogs import Dialog
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, ScrollingColumn, hbox
 from qbd_desktop.ui.widgets.plain_text import heading, tip
 from qbd_desktop.ui.workspace import Ids
 
@@ -95,31 +94,28 @@ class ValueBox(QLineEdit):
         self.changed.emit()
 
 
-class TagEditor(QDialog):
+class TagEditor(Dialog):
     def __init__(
         self, context: Context, jobs: TagWriteRunner, ids: Ids, offered: Mapping[str, str]
     ) -> None:
         """`offered` has values to start with."""
-        super().__init__(context.window)
-        self.setWindowTitle("Edit Tags")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(context.window, "Edit Tags")
         self._workspace, self._offered = context.workspace, offered
         self._tracks: Sequence[Track] = ()
         self._left_out = ""
         self._heard_bpm: float | None = None
         self.boxes: dict[str, ValueBox] = {}
         self.scalers: dict[str, QToolButton] = {}
-        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
-        self._pause.timeout.connect(self._preview)
-        self._fields, self.changes = ScrollingColumn("Tags"), ChangeList(jobs, "Write")
+        self._preview_soon = qdebounced(self._preview, _TYPING_PAUSE, parent=self)
+        self._fields, self.changes = (
+            ScrollingColumn("Tags"),
+            ChangeList(context.workspace, jobs, "Write"),
+        )
         cancel = QPushButton("Cancel", autoDefault=False)
         self.changes.buttons.insertWidget(1, cancel)
         self.changes.write_button.setDefault(True)
         self.changes.show_changes("Reading the tags…")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self._fields, 2)
-        row.addWidget(self.changes, 3)
+        self.setLayout(hbox((self._fields, 2), (self.changes, 3), margins=NO_MARGINS))
         self.resize(1040, 624)
         cancel.clicked.connect(self.reject)
         self.changes.started.connect(self.accept)
@@ -127,7 +123,7 @@ class TagEditor(QDialog):
         self._run(partial(self._read, context.workspace.catalog, ids), self._fill)
 
     def _stop(self) -> None:
-        self._pause.stop()
+        self._preview_soon.cancel()
         self._workspace.tasks.cancel(("edit", id(self)))
 
     def _run(self, work: Callable[[threading.Event], T], done: Callable[[T], None]) -> None:
@@ -152,7 +148,8 @@ class TagEditor(QDialog):
             return
         name = tracks[0].telling_title[:80] if len(tracks) == 1 else count(len(tracks), "track")
         self._fields.column.addWidget(title := heading(name))
-        title.setToolTip(tip(displayable(tracks[0].path)) * (len(tracks) == 1))
+        if len(tracks) == 1:
+            title.setToolTip(tip(displayable(tracks[0].path)))
         self._fields.column.addLayout(form := QFormLayout())
         self._fields.column.addStretch(1)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -161,9 +158,7 @@ class TagEditor(QDialog):
             box = self.boxes[field] = ValueBox(field, shared[field], len(tracks))
             box.put(self._offered.get(field))
             box.changed.connect(self._wait_for_typing)
-            row = QHBoxLayout()
-            row.addWidget(box)
-            form.addRow(title_of(field), row)
+            form.addRow(title_of(field), row := hbox(box))
             for scale, text in (("half", "÷2"), ("double", "×2")) if field == "bpm" else ():
                 row.addWidget(button := QToolButton())
                 button.setText(text)
@@ -184,22 +179,23 @@ class TagEditor(QDialog):
     def _wait_for_typing(self) -> None:
         self._stop()
         self.changes.write_button.setEnabled(False)
-        self._pause.start()
+        self._preview_soon()
 
     def _preview(self) -> None:
         typed = {name: box.typed for name, box in self.boxes.items() if box.typed is not None}
 
-        def work(cancel: threading.Event) -> tuple[list[FileWrite], list[ChangeLine]]:
+        def work(cancel: threading.Event) -> list[ChangeLine]:
             writes = []
             for write in typed_edits(
                 self._workspace.library.store, self._tracks if typed else (), typed
             ):
                 check(cancel)
                 writes.append(write)
-            return writes, change_lines(writes)
+            return change_lines(writes)
 
-        def show(found: tuple[list[FileWrite], list[ChangeLine]]) -> None:
-            note = f"{count(len(found[0]), 'file')} will change. You can undo this later."
-            self.changes.show_changes((note if found[0] else _INVITATION) + self._left_out, *found)
+        def show(lines: list[ChangeLine]) -> None:
+            files = sum(line.is_first for line in lines)
+            note = f"{count(files, 'file')} will change. You can undo this later."
+            self.changes.show_changes((note if files else _INVITATION) + self._left_out, lines)
 
         self._run(work, show)

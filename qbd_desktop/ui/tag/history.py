@@ -1,10 +1,11 @@
 """The dialog that lists every batch of tags, and takes them back."""
 
 import os
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QPushButton, QVBoxLayout
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget
 
 from qbd_desktop.features.tag.edits import changes_in, title_of
 from qbd_desktop.features.tag.journal import Batch, Written, batches, writes
@@ -13,47 +14,31 @@ from qbd_desktop.library.names import displayable
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.jobs import TagWriteRunner
+from qbd_desktop.ui.widgets.buttons import add_button
+from qbd_desktop.ui.widgets.dialogs import Dialog
+from qbd_desktop.ui.widgets.layouts import hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, tip
-from qbd_desktop.ui.widgets.tables import Index, fast_table, selected_positions
+from qbd_desktop.ui.widgets.tables import Index, RowModel, selected_positions
 
-_TITLES = ("File", "State", "Changes")
-_TOP = QModelIndex()
 _EXPLANATION = "Undo puts the old values back, and keeps edits made later in other programs."
 
 
-class WritesModel(QAbstractTableModel):
+class WritesModel(RowModel):
     def __init__(self) -> None:
-        super().__init__()
-        self.written: list[Written] = []
+        super().__init__({"File": "", "State": "", "Changes": ""})
 
-    def show(self, written: list[Written]) -> None:
-        self.beginResetModel()
-        self.written = written
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.written)
-
-    def columnCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(_TITLES)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        is_title = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return _TITLES[section] if is_title else None
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        write = self.written[index.row()]
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        write = self.items[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
             return tip("\n".join([displayable(write.path), *_changes(write)]))
         if role == Qt.ItemDataRole.ForegroundRole and write.undone:
             return theme.muted()
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        if index.column() == 0:
-            return displayable(os.path.basename(write.path))
-        if index.column() == 1:
-            return "Undone" if write.undone else "Written"
-        return "  ·  ".join(_changes(write))
+        return super().data(index, role)
+
+
+def _cells(write: Written) -> tuple[str, ...]:
+    name = displayable(os.path.basename(write.path))
+    return name, "Undone" if write.undone else "Written", " · ".join(_changes(write))
 
 
 def _changes(write: Written) -> list[str]:
@@ -63,12 +48,10 @@ def _changes(write: Written) -> list[str]:
     ]
 
 
-class HistoryDialog(QDialog):
+class HistoryDialog(Dialog):
     def __init__(self, context: Context, jobs: TagWriteRunner) -> None:
-        super().__init__(context.window)
+        super().__init__(context.window, "Tag History")
         workspace = context.workspace
-        self.setWindowTitle("Tag History")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._workspace, self._jobs, self._store = workspace, jobs, workspace.library.store
         self._batches: list[Batch] = []
         self.list = QListWidget()
@@ -76,41 +59,24 @@ class HistoryDialog(QDialog):
         self.list.setMaximumWidth(210)
         self.list.setSpacing(2)
         self.model = WritesModel()
-        self.table = fast_table(self.model)
-        self.table.horizontalHeader().setStretchLastSection(True)
-        self.table.setColumnWidth(0, 200)
-        self.table.setColumnWidth(1, 80)
-        self.note = MutedLabel(wrap=True)
-        self.undo_batch = QPushButton("Undo This Batch")
-        self.undo_files = QPushButton("Undo Selected Files")
-        self.remove_all = QPushButton("Remove Everything QBD Wrote…")
-        self._lay_out()
+        self.table = self.model.table("Writes", {0: "A file with a longish name.flac", 1: "Undone"})
+        self.note, buttons = MutedLabel(wrap=True), hbox()
+        add = partial(add_button, buttons)
+        self.remove_all = add("Remove Everything QBD Wrote…", self._remove_everything)
+        buttons.addStretch()
+        self.undo_files = add("Undo Selected Files", lambda: self._undo(self._selected()))
+        self.undo_batch = add("Undo This Batch", lambda: self._undo(list(self.model.items)))
+        for button in (self.remove_all, self.undo_files, self.undo_batch, add("Close", self.close)):
+            button.setAutoDefault(False)
+        self.setLayout(vbox((hbox(self.list, (self.table, 1)), 1), self.note, buttons))
+        self.resize(1120, 520)
         self.list.currentRowChanged.connect(self._load_writes)
         self.table.selectionModel().selectionChanged.connect(self._enable)
-        self.undo_batch.clicked.connect(lambda: self._undo(self.model.written))
-        self.undo_files.clicked.connect(lambda: self._undo(self._selected()))
-        self.remove_all.clicked.connect(self._remove_everything)
         jobs.began.connect(self._enable)
         jobs.ended.connect(self._load_batches)
         self.finished.connect(lambda: workspace.tasks.cancel(self))
         self._enable()
         self._load_batches()
-
-    def _lay_out(self) -> None:
-        lists, buttons = QHBoxLayout(), QHBoxLayout()
-        lists.addWidget(self.list)
-        lists.addWidget(self.table, 1)
-        close = QPushButton("Close")
-        close.clicked.connect(self.close)
-        for button in (self.remove_all, self.undo_files, self.undo_batch, close):
-            button.setAutoDefault(False)
-            buttons.addWidget(button)
-        buttons.insertStretch(1)
-        column = QVBoxLayout(self)
-        column.addLayout(lists, 1)
-        column.addWidget(self.note)
-        column.addLayout(buttons)
-        self.resize(1120, 520)
 
     def _load_batches(self) -> None:
         self._workspace.tasks.run(lambda _: batches(self._store), self._show_batches, key=self)
@@ -136,15 +102,15 @@ class HistoryDialog(QDialog):
             )
 
     def _show_writes(self, written: list[Written]) -> None:
-        self.model.show(written)
+        self.model.show(written, _cells)
         self._enable()
 
     def _selected(self) -> list[Written]:
-        return [self.model.written[row] for row in selected_positions(self.table).tolist()]
+        return [self.model.items[row] for row in selected_positions(self.table).tolist()]
 
     def _enable(self) -> None:
         idle = not self._jobs.busy
-        self.undo_batch.setEnabled(idle and any(not w.undone for w in self.model.written))
+        self.undo_batch.setEnabled(idle and any(not w.undone for w in self.model.items))
         self.undo_files.setEnabled(idle and any(not w.undone for w in self._selected()))
         self.remove_all.setEnabled(idle)
 

@@ -1,35 +1,39 @@
 """Runs one batch of writes or undos at a time, with progress and Stop in the status bar."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
-    QHBoxLayout,
     QPlainTextEdit,
     QProgressBar,
     QSizePolicy,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
+from qbd_desktop.features.tag.journal import Written, last_of_each
 from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.lazy import lazy_import
+from qbd_desktop.ui.widgets.dialogs import Dialog
+from qbd_desktop.ui.widgets.layouts import hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, heading
 
 if TYPE_CHECKING:
-    from qbd_desktop.features.tag.edits import FileOutcome
-    from qbd_desktop.features.tag.journal import Written
-    from qbd_desktop.features.tag.writer import Writer
+    from qbd_desktop.features.tag import edits, writer
+else:
+    edits = lazy_import("qbd_desktop.features.tag.edits")
+    writer = lazy_import("qbd_desktop.features.tag.writer")
 
 # Gives the number of files, and the outcomes as they come. It runs on a worker.
-Plan = Callable[["Writer"], tuple[int, Iterable["FileOutcome"]]]
+Plan = Callable[["writer.Writer"], tuple[int, Iterable["edits.FileOutcome"]]]
 _MOST_REMARKS = 1000
 _RELEASE_SECONDS = 2
 
@@ -58,10 +62,7 @@ class TagWriteRunner(QWidget):
         self.stop_button.setToolTip("Files already done stay done")
         self.stop_button.clicked.connect(lambda: self._cancel.set())
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(6, 0, 6, 0)
-        for part in (self._label, self._bar, self.stop_button):
-            row.addWidget(part)
+        self.setLayout(hbox(self._label, self._bar, self.stop_button, margins=(6, 0, 6, 0)))
         context.window.statusBar().addPermanentWidget(self)
         self.hide()
 
@@ -79,10 +80,10 @@ class TagWriteRunner(QWidget):
             lambda cancel: self._work(doing, did, plan, cancel), pool="bulk"
         )
 
-    def undo(self, find: Callable[["Writer"], list["Written"]]) -> None:
-        def plan(writer: "Writer") -> tuple[int, Iterable["FileOutcome"]]:
-            written = [write for write in find(writer) if not write.undone]
-            return len(written), writer.undo(written)
+    def undo(self, find: Callable[[writer.Writer], list[Written]]) -> None:
+        def plan(tags: writer.Writer) -> tuple[int, Iterable[edits.FileOutcome]]:
+            written = [write for write in find(tags) if not write.undone]
+            return len(written), tags.undo(written)
 
         self.run("Undoing tags", "restored", plan)
 
@@ -90,23 +91,19 @@ class TagWriteRunner(QWidget):
         """Takes back the latest write to each selected track."""
         catalog, rows = self._workspace.catalog, self._workspace.selected_rows()
 
-        def find(writer: "Writer") -> list["Written"]:
-            from qbd_desktop.features.tag.journal import last_of_each
-
+        def find(tags: writer.Writer) -> list[Written]:
             file_ids = set(catalog.tracks.values("file_id", rows))
-            return last_of_each(writer.writes_to(file_ids))
+            return last_of_each(tags.writes_to(file_ids))
 
         self.undo(find)
 
     def _work(self, doing: str, did: str, plan: Plan, cancel: threading.Event) -> None:
-        from qbd_desktop.features.tag.writer import tag_writer
-
         post = self._workspace.tasks.post
         done = skipped = 0
         remarks = []
         try:
-            with tag_writer(self._workspace.library.store, cancel, self._release) as writer:
-                total, outcomes = plan(writer)
+            with writer.tag_writer(self._workspace.library.store, cancel, self._release) as tags:
+                total, outcomes = plan(tags)
                 post(self._show_progress, doing, 0, total)
                 for outcome in outcomes:
                     done, skipped = done + 1, skipped + bool(outcome.skipped)
@@ -145,17 +142,14 @@ class TagWriteRunner(QWidget):
             OutcomeDialog(self._window, summary, remarks).show()
 
 
-class OutcomeDialog(QDialog):
+class OutcomeDialog(Dialog):
     def __init__(self, parent: QWidget, summary: str, remarks: list[str]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Files That Need a Look")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        more = [f"…and {len(remarks) - _MOST_REMARKS:,} more."] * (len(remarks) > _MOST_REMARKS)
+        super().__init__(parent, "Files That Need a Look")
+        if len(remarks) > _MOST_REMARKS:
+            remarks = [*remarks[:_MOST_REMARKS], f"…and {len(remarks) - _MOST_REMARKS:,} more."]
         self.text = QPlainTextEdit(readOnly=True)
-        self.text.setPlainText("\n".join(remarks[:_MOST_REMARKS] + more))
+        self.text.setPlainText("\n".join(remarks))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.close)
-        column = QVBoxLayout(self)
-        for part in (heading(summary), self.text, buttons):
-            column.addWidget(part)
+        self.setLayout(vbox(heading(summary), self.text, buttons))
         self.resize(760, 360)

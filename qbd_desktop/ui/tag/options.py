@@ -5,7 +5,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFormLayout,
-    QHBoxLayout,
     QInputDialog,
     QSpinBox,
     QToolButton,
@@ -14,6 +13,7 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.features.tag import tag_settings
 from qbd_desktop.ui.tag.changes import consent_box
+from qbd_desktop.ui.widgets.layouts import hbox
 from qbd_desktop.ui.widgets.plain_text import heading
 
 _SCOPES = {"all": "Whole library", "listed": "Search results", "selected": "Selected tracks"}
@@ -66,13 +66,10 @@ class Options(QWidget):
         edit = QToolButton()
         edit.setText("Edit…")
         edit.clicked.connect(self._edit_own_words)
-        own = QHBoxLayout()
-        own.addWidget(self.checks["own"], 1)
-        own.addWidget(edit)
         self.convert = consent_box()
         form.addRow(self.checks["album"])
         form.addRow(self.checks["camelot"])
-        form.addRow(own)
+        form.addRow(hbox((self.checks["own"], 1), edit))
         form.addRow(self.convert)
 
     def chosen(self) -> tag_settings.TagSettings:

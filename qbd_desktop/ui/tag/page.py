@@ -6,15 +6,14 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QFrame,
-    QHBoxLayout,
     QProgressBar,
     QPushButton,
     QScrollArea,
     QStackedWidget,
     QTabWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -28,6 +27,8 @@ from qbd_desktop.ui.tag.changes import may_write
 from qbd_desktop.ui.tag.jobs import TagWriteRunner
 from qbd_desktop.ui.tag.options import Options
 from qbd_desktop.ui.tag.review import Review
+from qbd_desktop.ui.widgets.buttons import push_button
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, confirm
 
 _INVITATION = (
@@ -53,12 +54,9 @@ class TagPage(QWidget):
         self._progress = QProgressBar(textVisible=False)
         self._progress.setMaximumWidth(200)
         self._progress.setVisible(False)
-        self.preview_button, self.write_button = QPushButton("Preview"), QPushButton("Write…")
-        history = QPushButton("History and Undo…")
-        self._lay_out(history)
-        self.preview_button.clicked.connect(lambda: self.preview())
-        self.write_button.clicked.connect(self._write)
-        history.clicked.connect(lambda: show_history())
+        self.preview_button = push_button("Preview", self.preview)
+        self.write_button = push_button("Write…", self._write)
+        self._lay_out(push_button("History and Undo…", show_history))
         self.options.changed.connect(self._follow_options)
         self.review.changed.connect(self._sum_up)
         jobs.began.connect(self._drop_preview)
@@ -82,21 +80,17 @@ class TagPage(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.message)
         self._pages.addWidget(self.review)
-        middle = QHBoxLayout()
-        middle.setSpacing(0)
-        middle.addWidget(self._sides)
-        middle.addWidget(self._pages, 1)
         self.preview_button.setFixedWidth(self._sides.width() - 20)
-        bottom = QHBoxLayout()
-        bottom.setSpacing(10)
-        bottom.setContentsMargins(10, 6, 8, 6)
-        for part in (self.preview_button, self._progress, self.summary, history, self.write_button):
-            bottom.addWidget(part, int(part is self.summary))
-        column = QVBoxLayout(self)
-        column.setSpacing(0)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(middle, 1)
-        column.addLayout(bottom)
+        middle = hbox(self._sides, (self._pages, 1), spacing=0)
+        parts = self.preview_button, self._progress, (self.summary, 1), history, self.write_button
+        bottom = hbox(*parts, margins=(10, 6, 8, 6), spacing=10)
+        self.setLayout(vbox((middle, 1), bottom, margins=NO_MARGINS, spacing=0))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        combo = self.options.scope
+        if self._workspace.is_narrowed and combo.currentData() == "all":
+            combo.setCurrentIndex(combo.findData("listed"))
+        super().showEvent(event)
 
     def preview(self, scope: str | None = None, sum_up: bool = True) -> None:
         """`sum_up`: put the summary in front of the options, once it is ready."""
@@ -105,6 +99,8 @@ class TagPage(QWidget):
             combo.setCurrentIndex(combo.findData(scope))
         if self._jobs.busy or not self._may_discard():
             return
+        if combo.currentData() == "all" and space.is_narrowed:
+            space.show_everything()
         if combo.currentData() == "listed" and space.refuses_closest():
             return
         track_ids = {"listed": space.shown_ids, "selected": space.selected_ids}.get(
@@ -166,33 +162,31 @@ class TagPage(QWidget):
     def _echo_outcome(self, text: str) -> None:
         self.message.setText(f"{text}\n\nHistory and Undo lists every change.")
 
-    def _files(self, preview: Preview) -> int:
-        return int(np.count_nonzero(np.diff(preview.rows[preview.wanted()], prepend=-1)))
+    def _to_write(self, preview: Preview) -> tuple[Lines, int]:
+        """The lines that are both ticked and shown, and the number of their files."""
+        wanted = preview.wanted()
+        lines = wanted[np.isin(wanted, self.review.model.lines, kind="table")]
+        return lines, int(np.count_nonzero(np.diff(preview.rows[lines], prepend=-1)))
 
     def _sum_up(self) -> None:
         preview = self.review.model.preview
-        files = self._files(preview) if preview else 0
-        is_shown = len(self.review.model.lines) > 0
+        lines, files = self._to_write(preview) if preview else ((), 0)
         self.write_button.setText(f"Write {count(files, 'File')}…" if files else "Write…")
-        self.write_button.setEnabled(files > 0 and is_shown and not self._jobs.busy)
+        self.write_button.setEnabled(files > 0 and not self._jobs.busy)
         self.preview_button.setEnabled(not self._jobs.busy)
         if not preview:
             self.summary.clear()
             return
-        wanted = preview.wanted()
-        parts = [f"{count(len(wanted), 'change')} in {count(files, 'file')}."]
-        self.summary.setText(" ".join(parts + self._hidden(wanted) + preview.notices))
-
-    def _hidden(self, wanted: Lines) -> list[str]:
-        hidden = len(wanted) - int(np.isin(self.review.model.lines, wanted, kind="table").sum())
-        return [f"The filter hides {hidden:,} of them."] if hidden else []
+        parts = [f"{count(len(lines), 'change')} in {count(files, 'file')}."]
+        if hidden := len(preview.wanted()) - len(lines):
+            parts.append(f"The filter hides {hidden:,} more, which will not be written.")
+        self.summary.setText(" ".join(parts + preview.notices))
 
     def _write(self) -> None:
         if not (preview := self.review.model.preview):
             return
-        lines, files = preview.wanted(), self._files(preview)
-        question = f"Write {count(len(lines), 'change')} to {count(files, 'file')}?"
-        if may_write(self, " ".join([question, *self._hidden(lines)])):
+        lines, files = self._to_write(preview)
+        if may_write(self, f"Write {count(len(lines), 'change')} to {count(files, 'file')}?"):
             convert = self.options.convert.isChecked()
             self._jobs.run(
                 "Writing tags",

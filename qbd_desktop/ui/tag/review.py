@@ -8,16 +8,20 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QHBoxLayout,
     QHeaderView,
     QLineEdit,
     QMenu,
-    QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
-from qbd_desktop.features.tag.preview import Arrangement, Lines, Preview, album_lines, arranged
+from qbd_desktop.features.tag.preview import (
+    Arrangement,
+    Flags,
+    Lines,
+    Preview,
+    album_lines,
+    arranged,
+)
 from qbd_desktop.features.tag.rejections import remember
 from qbd_desktop.features.tag.summary import album_bounds, tallies
 from qbd_desktop.features.tag.tag_settings import FIELDS
@@ -25,6 +29,9 @@ from qbd_desktop.formatting import count
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.model import COLUMNS, NO_LINES, PreviewModel
 from qbd_desktop.ui.tag.summary import VERB_TIPS, VERBS, Summary
+from qbd_desktop.ui.widgets.buttons import add_button
+from qbd_desktop.ui.widgets.dialogs import popup_menu
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, menu_text
 from qbd_desktop.ui.widgets.tables import fast_table, selected_positions
 
@@ -52,33 +59,26 @@ class Review(QWidget):
         self.summary = Summary()
         self.summary.judged.connect(self._judge_topic)
         self.changed.connect(self._tally)
-        self.nothing = MutedLabel("No proposal matches. Clear the filter, or choose Everything.")
+        self.nothing = MutedLabel(
+            "No proposal matches. Clear the search or the filter, or choose Everything."
+        )
         self.nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.rejected = QCheckBox("Rejected")
         self.rejected.setToolTip("List what you rejected, to take it back")
         for signal in (self.filter.textChanged, self.summary.chosen, self.rejected.toggled):
             signal.connect(lambda: self.arrange())
-        tools = QHBoxLayout()
-        tools.setContentsMargins(0, 6, 8, 6)
-        tools.setSpacing(8)
-        tools.addWidget(self.filter, 1)
-        tools.addWidget(self.order)
-        tools.addWidget(self.rejected)
+        tools = hbox((self.filter, 1), self.order, self.rejected, margins=(0, 6, 8, 6), spacing=8)
         self.menus = {verb: QMenu(title, self) for verb, title in VERBS.items()}
         for verb, menu in self.menus.items():
             menu.aboutToShow.connect(partial(self._fill_menu, verb))
-            button = QPushButton(VERBS[verb])
-            button.setToolTip(VERB_TIPS[verb])
-            button.setMenu(menu)
-            tools.addWidget(button)
+            add_button(tools, VERBS[verb], menu, hint=VERB_TIPS[verb])
         self._make_table()
         self.model.edited.connect(self.table.viewport().update)
-        column = QVBoxLayout(self)
-        column.setSpacing(0)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(tools)
-        column.addWidget(self.table, 1)
-        column.addWidget(self.nothing, 1)
+        self.setLayout(
+            vbox(tools, (self.table, 1), (self.nothing, 1), margins=NO_MARGINS, spacing=0)
+        )
+        self._listed: Flags = np.zeros(0, bool)  # for each line, whether the search lets it show
+        context.workspace.shown_changed.connect(self._follow_search)
         self.show_preview(None)
 
     def _make_table(self) -> None:
@@ -117,16 +117,14 @@ class Review(QWidget):
         self.arrange()
 
     def arrange(self, keep_place: bool = False) -> None:
-        tasks, preview, header = (
-            self._workspace.tasks,
-            self.model.preview,
-            self.table.horizontalHeader(),
-        )
+        tasks, preview = self._workspace.tasks, self.model.preview
+        header = self.table.horizontalHeader()
         if preview is None:
             tasks.cancel(self)
             self.changed.emit()
             return
         section = header.sortIndicatorSection()
+        listed = self._listed = self._among_listed(preview)
         wanted = Arrangement(
             self.filter.text(),
             *self.summary.topic,
@@ -137,6 +135,7 @@ class Review(QWidget):
 
         def work(_: object) -> tuple[Lines, Lines | None]:
             lines = arranged(self._workspace.library, preview, wanted)
+            lines = lines[listed[lines]]
             return lines, None if wanted.sort_by else album_bounds(preview, lines)
 
         def show(found: tuple[Lines, Lines | None]) -> None:
@@ -156,6 +155,17 @@ class Review(QWidget):
         else:
             self.order.setCurrentIndex(int(self.model.is_folded))
         tasks.run(work, show, key=self)
+
+    def _among_listed(self, preview: Preview) -> Flags:
+        space = self._workspace
+        if not space.is_narrowed:
+            return np.ones(len(preview), bool)
+        return np.isin(preview.catalog.ids[preview.rows], space.matched_ids)
+
+    def _follow_search(self) -> None:
+        preview = self.model.preview
+        if preview and not np.array_equal(self._among_listed(preview), self._listed):
+            self.arrange()
 
     def selected_lines(self) -> Lines:
         return self.model.lines_in(selected_positions(self.table))
@@ -195,7 +205,7 @@ class Review(QWidget):
         """`wide`: the lines were not picked one by one, so earlier rejections among them stand."""
         if (preview := self.model.preview) is None:
             return
-        slots = preview.slots_of(lines, word)
+        slots = preview.slots_of(lines, word) & self._among_listed(preview)[:, None]
         if wide and not self.rejected.isChecked():
             slots &= ~preview.rejected
         if verb == "untick":
@@ -246,8 +256,7 @@ class Review(QWidget):
             menu.addAction(f"“{name}” Everywhere", partial(judge, everywhere, word, True))
 
     def _show_context_menu(self, position: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = popup_menu(self)
         at = self.table.currentIndex().siblingAtColumn(COLUMNS.index("new"))
         menu.addAction("Play", self._play).setEnabled(at.isValid())
         menu.addAction("Edit New Value", lambda: self.table.edit(at)).setEnabled(

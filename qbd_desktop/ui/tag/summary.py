@@ -4,17 +4,16 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QHeaderView,
-    QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from qbd_desktop.features.tag.summary import Tally
 from qbd_desktop.features.tag.tag_settings import FIELD_TITLES
+from qbd_desktop.ui.widgets.buttons import add_button
+from qbd_desktop.ui.widgets.layouts import hbox, vbox
 
 VERBS = {"accept": "Accept", "untick": "Leave Out", "reject": "Reject"}
 VERB_TIPS = {
@@ -43,18 +42,14 @@ class Summary(QWidget):
         tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         tree.currentItemChanged.connect(lambda: self.chosen.emit())
-        row = QHBoxLayout()
-        row.setSpacing(4)
-        self.buttons = {verb: QPushButton(title) for verb, title in VERBS.items()}
-        for verb, button in self.buttons.items():
-            button.setToolTip(VERB_TIPS[verb])
+        row = hbox(spacing=4)
+        self.buttons = {
+            verb: add_button(row, title, partial(self.judged.emit, verb), hint=VERB_TIPS[verb])
+            for verb, title in VERBS.items()
+        }
+        for button in self.buttons.values():
             button.setMinimumWidth(40)
-            button.clicked.connect(partial(self.judged.emit, verb))
-            row.addWidget(button)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 6, 6, 0)
-        column.addWidget(tree)
-        column.addLayout(row)
+        self.setLayout(vbox(tree, row, margins=(6, 6, 6, 0)))
 
     @property
     def topic(self) -> Topic:

@@ -1,1 +1,1 @@
-
+"""Thumbs, notes, imports and the Words page."""

@@ -17,7 +17,7 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, heading
-from qbd_desktop.ui.widgets.tables import RowModel, select_positions, selected_positions
+from qbd_desktop.ui.widgets.tables import RowModel, select_rows, selected_positions
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 
 _ASKED = 20
@@ -123,9 +123,7 @@ class ExamplesPane(QWidget):
         kept = np.flatnonzero(np.isin(shown.catalog.ids[rows], chosen))
         if len(rows) and not len(kept):  # on to the next, after an answer
             kept = np.array([min(places[0] if len(places) else 0, len(rows) - 1)])
-        if len(kept):
-            self.table.setCurrentIndex(self.tracks.index(int(kept[0]), 0))
-        select_positions(self.table, kept)
+        select_rows(self.table, kept)
         self.table.verticalScrollBar().setValue(scrolled)
         self._enable()
 

@@ -3,9 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
     QFileDialog,
     QPlainTextEdit,
@@ -26,6 +24,7 @@ from qbd_desktop.formatting import count
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.teach.controller import TeachingController
+from qbd_desktop.ui.widgets.dialogs import Dialog
 from qbd_desktop.ui.widgets.plain_text import Label
 from qbd_desktop.ui.widgets.tables import RowModel, selected_positions
 
@@ -37,11 +36,9 @@ _PATTERNS = " ".join(f"*{suffix}" for suffix in PLAYLIST_SUFFIXES + TABLE_SUFFIX
 _MOST_ROWS_NAMED = 200
 
 
-class ImportsDialog(QDialog):
+class ImportsDialog(Dialog):
     def __init__(self, context: Context, teaching: TeachingController) -> None:
-        super().__init__(context.window)
-        self.setWindowTitle("Playlists and Captions")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(context.window, "Playlists and Captions")
         self._context, self._workspace, self._teaching = context, context.workspace, teaching
         self.imports = RowModel({"File": "", "Holds": "", "Tracks": ""}, numeric=[2])
         self.table = self.imports.table("Imported files", {1: "00,000 captions", 2: "000,000"})

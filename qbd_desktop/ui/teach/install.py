@@ -48,7 +48,7 @@ def install(context: Context) -> None:
 
     context.review_word = lambda word: cast("WordsPage", shell.show_tab(WORDS)).review(word)
     context.teach_word = ask_for_word
-    shell.add_page(WORDS, build_words, "mdi6.school-outline")
+    shell.add_page(WORDS, build_words, "mdi6.school-outline", follows_search=False)
     shell.add_side_tab(NOTES, build_notes)
     shell.search_tools.addWidget(Thumbs(context, teaching))
     shell.add_action(

@@ -4,12 +4,10 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
-    QDialog,
     QDialogButtonBox,
     QPlainTextEdit,
     QProgressBar,
@@ -21,6 +19,7 @@ from qbd_desktop.features.teach.evaluating import evaluate
 from qbd_desktop.features.teach.findings import HEADINGS, PLAIN_COLUMNS, ModelFinding, Plan
 from qbd_desktop.runtime.children import in_child
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.widgets.dialogs import Dialog
 from qbd_desktop.ui.widgets.plain_text import Label, details_box
 from qbd_desktop.ui.widgets.tables import RowModel
 
@@ -35,12 +34,10 @@ _HINTS = (
 )
 
 
-class ReportDialog(QDialog):
+class ReportDialog(Dialog):
     def __init__(self, context: Context) -> None:
-        super().__init__(context.window)
+        super().__init__(context.window, "Evaluate Learnt Words")
         workspace = context.workspace
-        self.setWindowTitle("Evaluate Learnt Words")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._workspace = workspace
         figures = range(PLAIN_COLUMNS, len(HEADINGS))
         self.findings = RowModel(dict(zip(HEADINGS, _HINTS, strict=True)), figures)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from qbd_desktop.features.search.query_context import words_asked
 from qbd_desktop.features.teach.vocabulary import vocabulary
@@ -14,6 +14,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.teach.controller import TeachingController, quoted
+from qbd_desktop.ui.widgets.dialogs import popup_menu
 from qbd_desktop.ui.widgets.plain_text import menu_text, tip
 
 _ICONS = {True: "mdi6.thumb-up", False: "mdi6.thumb-down"}
@@ -95,8 +96,7 @@ class Thumbs(QWidget):
         elif fits or len(answers) == 1:
             self._teaching.answer(list(answers), fits, catalog, rows)
         else:  # a poor result for "sad piano" may well be sad
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu = popup_menu(self)
             choices = {f"Not “{menu_text(word)}”": [word] for word in answers}
             for text, words in (choices | {"None of These": list(answers)}).items():
                 menu.addAction(text, partial(self._teaching.answer, words, False, catalog, rows))

@@ -12,7 +12,7 @@ from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.search.controller import MATCH, Answer, Sort
 from qbd_desktop.ui.tracks.columns import Columns
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STRENGTH_ROLE, TrackModel
-from qbd_desktop.ui.widgets.tables import Index, fast_table, selected_positions
+from qbd_desktop.ui.widgets.tables import Index, fast_table, select_rows, selected_positions
 from qbd_desktop.ui.widgets.track_views import TrackTableView
 from qbd_desktop.ui.workspace import Ids
 
@@ -103,7 +103,7 @@ class TrackTable(TrackTableView):
         self._arranging = True
         self.setAutoScroll(scroll)
         rows = np.flatnonzero(np.isin(self.tracks.ids, track_ids))
-        self.select_rows(rows, COLUMNS.index("Title"))
+        select_rows(self, rows, COLUMNS.index("Title"))
         self.setAutoScroll(True)
         self._arranging = False
 

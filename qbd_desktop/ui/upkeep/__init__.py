@@ -1,1 +1,1 @@
-"""The Duplicates and Damaged Files pages."""
+"""The Duplicates, Damaged Files and Problems pages."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTableView
 
 from qbd_desktop.features.scan.queue import withdraw
 from qbd_desktop.features.structure.source import Source
@@ -19,9 +19,10 @@ from qbd_desktop.library.track import Track
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import show_in_folder
 from qbd_desktop.ui.player.controller import cue_of
-from qbd_desktop.ui.upkeep.duplicates import add_button
 from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
-from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
+from qbd_desktop.ui.widgets.buttons import add_button
+from qbd_desktop.ui.widgets.plain_text import MutedLabel
+from qbd_desktop.ui.widgets.table_page import TablePage
 from qbd_desktop.ui.widgets.tables import RowModel
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 
@@ -39,17 +40,16 @@ class _Line(NamedTuple):
     text: str
 
 
-class DamagedPage(QWidget):
+class DamagedPage(TablePage[_Line]):
+    id_field = "file_id"
+
     def __init__(self, context: Context, monitor: UpkeepMonitor) -> None:
-        super().__init__()
-        self._context, self._workspace, self._player = context, context.workspace, context.player
+        super().__init__(context.workspace, "Faults", RowModel(_HEADINGS), _WIDTHS)
+        self._context, self._player = context, context.player
         self._monitor, self._scanner = monitor, monitor.scanner
-        self.note, self._activity = Label(wrap=True), MutedLabel()
-        self.model = RowModel(_HEADINGS)
-        self.table = self.model.table("Faults", _WIDTHS)
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        buttons = QHBoxLayout()
+        buttons, self._activity = self.buttons, MutedLabel()
         self.look_button = add_button(buttons, "Show in Spectrogram", self._look)
         self.play_button = add_button(buttons, "Play", self._play)
         self.reveal_button = add_button(buttons, "Show in Folder", self._reveal)
@@ -59,53 +59,44 @@ class DamagedPage(QWidget):
         self.stop_button = add_button(buttons, "Stop", self._stop)
         self.check_button = add_button(buttons, "Check All Files", self._check)
         self.check_button.setToolTip("Decodes every file from start to end. No file is changed.")
-        column = QVBoxLayout(self)
-        column.addWidget(self.note)
-        column.addWidget(self.table)
-        column.addLayout(buttons)
         self.table.activated.connect(self._look)
-        self.table.selectionModel().currentRowChanged.connect(self._describe)
         monitor.faults_changed.connect(self._show)
-        self._scanner.progressed.connect(self._describe)
+        self._scanner.progressed.connect(self.update_controls)
         updater = ViewUpdater(self, context.workspace, monitor.list_faults)
         self._scanner.stage_ended.connect(updater.now)
         self._show()
 
-    @property
-    def _line(self) -> _Line | None:
-        row = self.table.currentIndex().row()
-        return self.model.items[row] if row >= 0 else None
+    def cells(self, item: _Line) -> tuple[str, ...]:
+        folder, name = os.path.split(displayable(item.track.path))
+        return item.fault.kind.capitalize(), name, item.text, folder
+
+    def ids_of(self, item: _Line) -> list[int]:
+        return [item.track.file_id]
 
     def _show(self) -> None:
-        found, chosen = self._monitor.faulty or (), self._line
-        lines = [_Line(t, fault, each.told(fault)) for t, each in found for fault in each.faults]
-        if lines != self.model.items:
-            scrolled = self.table.verticalScrollBar().value()
-            self.model.show(lines, _cells)
-            self.table.selectRow(lines.index(chosen) if chosen in lines else 0)
-            self.table.verticalScrollBar().setValue(scrolled)
-        self._describe()
+        found = self._monitor.faulty or ()
+        self.show_items([_Line(t, f, each.told(f)) for t, each in found for f in each.faults])
 
-    def _describe(self) -> None:
-        care, progress, line = self._monitor, self._scanner.progress, self._line
-        text = (
-            f"{count(len(care.faulty), 'file')} with faults." if care.faulty else "No fault found."
-        )
-        text += f" {care.checked:,} of {count(care.online, 'file')} checked."
-        if care.checked < care.online:
+    def update_controls(self) -> None:
+        monitor, progress, line = self._monitor, self._scanner.progress, self.current
+        files = len({each.track.file_id for each in self.items})
+        text = f"{count(files, 'file')} with faults." if files else "No fault found."
+        text += f" {monitor.checked:,} of {count(monitor.online, 'file')} checked."
+        if monitor.checked < monitor.online:
             text += " A scan notices only some faults. A check decodes each file whole, and finds "
             text += "damage, clipping and lossless files that were made from lossy ones."
-        self.note.setText("Reading the list…" if care.faulty is None else text)
+        self.say("Reading the list…" if monitor.faulty is None else text)
         is_checking = bool(progress and progress.label == CHECK.label)
-        is_under_way, paused = is_checking or care.waiting > 0, self._scanner.paused
-        waiting = f"{count(care.waiting, 'file')} to go" * is_under_way
+        is_under_way, paused = is_checking or monitor.waiting > 0, self._scanner.paused
+        waiting = f"{count(monitor.waiting, 'file')} to go" if is_under_way else ""
         self._activity.setText(str(progress) if is_checking else waiting)
         self.pause_button.setText("Resume" if paused else "Pause")
         self.pause_button.setVisible(is_under_way)
         self.stop_button.setVisible(is_under_way)
         self.check_button.setVisible(not is_under_way)
-        self.check_button.setEnabled(care.online > 0)
-        self.check_button.setText("Check All Again" if self._is_all_checked else "Check All Files")
+        self.check_button.setEnabled(monitor.online > 0)
+        files_meant = "Listed Files" if self._workspace.is_narrowed else "All Files"
+        self.check_button.setText(f"Check {files_meant}{' Again' if self._is_all_checked else ''}")
         self.reveal_button.setEnabled(line is not None)
         for button in (self.look_button, self.play_button):
             button.setEnabled(line is not None and line.track.state == "ready")
@@ -116,9 +107,10 @@ class DamagedPage(QWidget):
 
     def _check(self) -> None:
         space, catalog, again = self._workspace, self._workspace.catalog, self._is_all_checked
+        rows = space.matched_rows() if space.is_narrowed else np.arange(len(catalog))
 
         def choose(_: object) -> list[int]:
-            online = (catalog.tracks[row] for row in np.flatnonzero(~catalog.offline).tolist())
+            online = catalog.tracks.take(rows[~catalog.offline[rows]])
             tracks = one_for_each_file(online)
             forget_checks(space.library.store, tracks if again else ())
             return [track.id for track in tracks]
@@ -142,21 +134,16 @@ class DamagedPage(QWidget):
         self._workspace.tasks.run(bool, lambda _: self._monitor.list_faults(), pool="writes")
 
     def _look(self) -> None:
-        if (line := self._line) and line.track.state == "ready":
+        if (line := self.current) and line.track.state == "ready":
             source = replace(Source.of_track(line.track), start=0.0, end=None)  # the whole file
             self._context.show_moment(source, line.fault.at, line.fault.kind == "lossy source")
             self._workspace.said.emit(line.text)
 
     def _play(self) -> None:
-        if line := self._line:
+        if line := self.current:
             offset = max(0.0, (line.fault.at or 0) - _RUN_UP_SECONDS)
             self._player.play(replace(cue_of(line.track), start=0.0, end=None, offset=offset))
 
     def _reveal(self) -> None:
-        if line := self._line:
+        if line := self.current:
             show_in_folder(self._workspace, line.track.path)
-
-
-def _cells(line: _Line) -> tuple[str, ...]:
-    folder, name = os.path.split(displayable(line.track.path))
-    return line.fault.kind.capitalize(), name, line.text, folder

@@ -1,13 +1,12 @@
 """Upkeep ▸ Duplicates: the copies of each piece side by side, to hear and to judge."""
 
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTableView
 
 from qbd_desktop.features.upkeep.groups import (
     SAME_AUDIO,
@@ -23,7 +22,10 @@ from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where, show_in_folder
 from qbd_desktop.ui.player.controller import cue_of
 from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
-from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, confirm, heading
+from qbd_desktop.ui.widgets.buttons import add_button
+from qbd_desktop.ui.widgets.layouts import vbox
+from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, heading
+from qbd_desktop.ui.widgets.table_page import TablePage
 from qbd_desktop.ui.widgets.tables import RowModel
 
 _PIECES = dict.fromkeys(("Title", "Artist", "Copies", "Versions", "Formats"), "")
@@ -32,23 +34,18 @@ _COPY_WIDTHS = {0: "Version, differs at 00:00", 1: "Ogg Vorbis", 2: "0,000", 3: 
 _NOT_THE_SAME = "Take this file out of the group for good. No file is changed."
 
 
-def add_button(row: QHBoxLayout, text: str, run: Callable[[], object]) -> QPushButton:
-    row.addWidget(button := QPushButton(text))
-    button.clicked.connect(lambda: run())
-    return button
-
-
-class DuplicatesPage(QWidget):
+class DuplicatesPage(TablePage[Group]):
     def __init__(self, context: Context, monitor: UpkeepMonitor) -> None:
-        super().__init__()
-        self._workspace, self._player, self._monitor = context.workspace, context.player, monitor
+        widths = {2: "Copies", 3: "Versions"}
+        super().__init__(context.workspace, "Pieces", RowModel(_PIECES, [2, 3]), widths)
+        self._player, self._monitor = context.player, monitor
+        self._group: Group | None = None  # whose copies are shown
         self._is_filling = False
-        self.note, self.reason, self._activity = Label(wrap=True), heading(""), MutedLabel()
-        self.pieces, self.copies = RowModel(_PIECES, [2, 3]), RowModel(_COPIES, [2, 3])
-        self.piece_table = self.pieces.table("Pieces", {2: "Copies", 3: "Versions"})
+        self.reason, self._activity = heading(""), MutedLabel()
+        self.copies = RowModel(_COPIES, [2, 3])
         self.copy_table = self.copies.table("Copies", _COPY_WIDTHS | {4: "clipped, lossy source"})
         self.copy_table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        buttons = QHBoxLayout()
+        buttons = self.buttons
         self.play_button = add_button(buttons, "Play", self._play)
         self.play_button.setToolTip("Then choose another copy to hear it from the same moment")
         self.refuse_button = add_button(buttons, "Not the Same", self._refuse)
@@ -56,22 +53,14 @@ class DuplicatesPage(QWidget):
         buttons.addStretch()
         self.forget_button = add_button(buttons, "Undo All “Not the Same”…", self._forget)
         self.export_button = add_button(buttons, "Export Lesser Copies…", self._export)
-        top = QHBoxLayout()
-        top.addWidget(self.note, 1)
-        top.addWidget(self._activity)
-        column = QVBoxLayout(self)
-        column.addLayout(top)
-        column.addWidget(self.piece_table, 5)
-        column.addWidget(self.reason)
-        column.addWidget(self.copy_table, 4)
-        column.addLayout(buttons)
-        for table in (self.piece_table, self.copy_table):
+        self.top.addWidget(self._activity)
+        self.column.insertLayout(2, vbox(self.reason, self.copy_table), 4)
+        for table in (self.table, self.copy_table):
             table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
             table.activated.connect(self._play)
-        self.piece_table.selectionModel().currentRowChanged.connect(self._show_copies)
         self.copy_table.selectionModel().currentRowChanged.connect(self._follow_copy)
         monitor.regrouped.connect(self._show_groups)
-        monitor.progressed.connect(self._describe)
+        monitor.progressed.connect(self.update_controls)
         self._show_groups()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -80,10 +69,18 @@ class DuplicatesPage(QWidget):
             self._monitor.look()
         super().showEvent(event)
 
-    @property
-    def _group(self) -> Group | None:
-        row = self.piece_table.currentIndex().row()
-        return self.pieces.items[row] if row >= 0 else None
+    def cells(self, item: Group) -> tuple[str, ...]:
+        named = (copy.track for copy in item.copies if copy.track.artist)
+        track = next(named, item.copies[0].track)
+        numbers = str(len(item.copies)), str(len(item.versions) or "")
+        return track.telling_title, track.artist, *numbers, ", ".join(c.format for c in item.copies)
+
+    def ids_of(self, item: Group) -> list[int]:
+        """A search lists one copy for them all, so any of them brings its whole group."""
+        return [copy.track.id for copy in item.copies + item.versions]
+
+    def key_of(self, item: Group) -> int:
+        return item.copies[0].track.id
 
     @property
     def _copy(self) -> Copy | None:
@@ -91,21 +88,11 @@ class DuplicatesPage(QWidget):
         return self.copies.items[row] if row >= 0 else None
 
     def _show_groups(self) -> None:
-        """The chosen group stays so. If it has gone, the next one is."""
-        if (groups := self._monitor.groups or []) != self.pieces.items:
-            before, row = self._group, max(self.piece_table.currentIndex().row(), 0)
-            best = before.copies[0].track.id if before else None
-            row = next(
-                (at for at, each in enumerate(groups) if each.copies[0].track.id == best), row
-            )
-            self.pieces.show(groups, _piece_cells)
-            self.piece_table.selectRow(min(row, len(groups) - 1))
-            self._show_copies()
-        self._describe()
+        self.show_items(self._monitor.groups or [])
 
-    def _describe(self) -> None:
+    def update_controls(self) -> None:
         monitor = self._monitor
-        doubled = sum(len(group.copies) > 1 for group in self.pieces.items)
+        doubled = sum(len(group.copies) > 1 for group in self.items)
         if doubled:
             text = f"{count(doubled, 'piece')} held twice or more. Searches and journeys use the "
             text += "best copy that is online. QBD deletes and moves nothing."
@@ -113,13 +100,16 @@ class DuplicatesPage(QWidget):
             text = "Tracks are compared by their sound, whatever their tags and formats."
         else:
             text = "No music that QBD has heard is held twice."
-        self.note.setText(text)
+        self.say(text)
         self._activity.setText(monitor.activity)
         self.export_button.setEnabled(bool(doubled))
-        self.forget_button.setVisible(bool(monitor.refusals))
+        self.forget_button.setVisible(bool(monitor.refusals) and not self._workspace.is_narrowed)
+        if self.current != self._group or self._group is None:
+            self._show_copies()
 
     def _show_copies(self) -> None:
-        group, self._is_filling = self._group, True
+        group = self._group = self.current
+        self._is_filling = True
         copies = group.copies + group.versions if group else []
         self.copies.show(copies, partial(_copy_cells, group) if group else list)
         self.copy_table.selectRow(0)
@@ -127,7 +117,7 @@ class DuplicatesPage(QWidget):
         if group and group.reason:
             self.reason.setText(f"Why the first is the best: {group.reason}.")
         else:
-            self.reason.setText("Versions of one piece. Neither is a lesser copy." * bool(group))
+            self.reason.setText("Versions of one piece. Neither is a lesser copy." if group else "")
         self._enable()
 
     def _follow_copy(self) -> None:
@@ -154,7 +144,7 @@ class DuplicatesPage(QWidget):
             playing = self._playing()
             moment = self._player.position - playing.offset + copy.offset if playing else 0.0
             is_inside = 0 < moment < (copy.track.duration or 0) - 0.5
-            self._player.play(replace(cue_of(copy.track), offset=moment * is_inside))
+            self._player.play(replace(cue_of(copy.track), offset=moment if is_inside else 0.0))
 
     def _refuse(self) -> None:
         if copy := self._copy:
@@ -170,7 +160,7 @@ class DuplicatesPage(QWidget):
             show_in_folder(self._workspace, copy.track.path)
 
     def _export(self) -> None:
-        space, groups = self._workspace, self.pieces.items
+        space, groups = self._workspace, self.items
         if chosen := ask_where(
             self, "Export Lesser Copies", "lesser copies", "Spreadsheet (*.csv)"
         ):
@@ -180,13 +170,6 @@ class DuplicatesPage(QWidget):
                 lambda number: space.said.emit(f"{count(number, 'track')} listed in {path}."),
                 pool="writes",
             )
-
-
-def _piece_cells(group: Group) -> tuple[str, ...]:
-    named = (copy.track for copy in group.copies if copy.track.artist)
-    track = next(named, group.copies[0].track)
-    numbers = str(len(group.copies)), str(len(group.versions) or "")
-    return track.telling_title, track.artist, *numbers, ", ".join(c.format for c in group.copies)
 
 
 def _copy_cells(group: Group, copy: Copy) -> tuple[str, ...]:
@@ -200,8 +183,9 @@ def _copy_cells(group: Group, copy: Copy) -> tuple[str, ...]:
         role = "★ Best" if group.reason else "Version"
     elif track.recording_id == group.copies[0].track.recording_id:
         role = "Identical"
-    faults = ", ".join([*["offline"] * (track.state == "offline"), *copy.finding.kinds])
+    faults = ["offline", *copy.finding.kinds] if track.state == "offline" else copy.finding.kinds
     folder, name = os.path.split(displayable(track.path))
-    name += f", from {clock(track.start)}" * track.is_span
-    kilobits = f"{copy.kilobits:,}" * bool(copy.kilobits)
-    return role, copy.format, kilobits, clock(track.duration), faults, name, folder
+    if track.is_span:
+        name += f", from {clock(track.start)}"
+    kilobits = f"{copy.kilobits:,}" if copy.kilobits else ""
+    return role, copy.format, kilobits, clock(track.duration), ", ".join(faults), name, folder

@@ -1,10 +1,19 @@
-"""Puts Duplicates and Damaged Files in the window. Their pages load when they are first shown."""
+"""Puts Duplicates, Damaged Files and Problems in the window."""
 
-from PySide6.QtWidgets import QWidget
+from typing import TYPE_CHECKING
 
 from qbd_desktop.hearing.analysers import CHECK
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.lazy import lazy_import
+from qbd_desktop.ui.places import PROBLEMS
 from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
+
+if TYPE_CHECKING:
+    from qbd_desktop.ui.upkeep import damaged, duplicates, problems
+else:
+    damaged = lazy_import("qbd_desktop.ui.upkeep.damaged")
+    duplicates = lazy_import("qbd_desktop.ui.upkeep.duplicates")
+    problems = lazy_import("qbd_desktop.ui.upkeep.problems")
 
 DUPLICATES, DAMAGED = "Duplicates", "Damaged Files"
 
@@ -13,16 +22,6 @@ def install(context: Context) -> None:
     shell = context.shell
     monitor = UpkeepMonitor(context)
 
-    def duplicates() -> QWidget:
-        from qbd_desktop.ui.upkeep.duplicates import DuplicatesPage
-
-        return DuplicatesPage(context, monitor)
-
-    def damaged() -> QWidget:
-        from qbd_desktop.ui.upkeep.damaged import DamagedPage
-
-        return DamagedPage(context, monitor)
-
     def check_selected() -> None:
         context.scanner.request(CHECK, context.workspace.selected_ids.tolist())
         shell.show_tab(DAMAGED)
@@ -30,8 +29,14 @@ def install(context: Context) -> None:
     def count_pieces() -> None:
         shell.set_count(DUPLICATES, sum(len(group.copies) > 1 for group in monitor.groups or ()))
 
-    shell.add_page(DUPLICATES, duplicates, "mdi6.content-duplicate")
-    shell.add_page(DAMAGED, damaged, "mdi6.file-alert-outline")
+    shell.add_page(
+        DUPLICATES, lambda: duplicates.DuplicatesPage(context, monitor), "mdi6.content-duplicate"
+    )
+    shell.add_page(
+        DAMAGED, lambda: damaged.DamagedPage(context, monitor), "mdi6.file-alert-outline"
+    )
+    shell.add_page(PROBLEMS, lambda: problems.ProblemsPage(context, monitor), "mdi6.alert-outline")
     shell.add_action("Track", "&Check for Faults", check_selected)
+    monitor.problems_changed.connect(lambda: shell.set_count(PROBLEMS, len(monitor.problems)))
     monitor.regrouped.connect(count_pieces)
     monitor.faults_changed.connect(lambda: shell.set_count(DAMAGED, len(monitor.faulty or ())))

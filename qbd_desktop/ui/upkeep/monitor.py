@@ -1,5 +1,7 @@
 """Looks for duplicates whenever a scan has ended, and keeps the lists that the pages show."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -7,33 +9,42 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from qbd_desktop.features.upkeep.problems import Problem, problems
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.track import Track
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.lazy import lazy_import
 
 if TYPE_CHECKING:
-    from qbd_desktop.features.upkeep.checking import Finding
-    from qbd_desktop.features.upkeep.groups import Group
+    from qbd_desktop.features.upkeep import checking, duplicates, groups
+else:
+    checking = lazy_import("qbd_desktop.features.upkeep.checking")
+    duplicates = lazy_import("qbd_desktop.features.upkeep.duplicates")
+    groups = lazy_import("qbd_desktop.features.upkeep.groups")
 
-_Faults = tuple[list[tuple[Track, "Finding"]], int, int, int]
+_Faults = tuple[list[tuple[Track, "checking.Finding"]], int, int, int]
 
 
 class UpkeepMonitor(QObject):
     regrouped = Signal()
     progressed = Signal()
     faults_changed = Signal()
+    problems_changed = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__(context.window)
         scanner = context.scanner
         self._context, self._workspace, self.scanner = context, context.workspace, scanner
-        self.groups: list[Group] | None = None
+        self.groups: list[groups.Group] | None = None
         self.refusals = 0  # pairs that are "not the same"
         self.activity = ""  # empty while it is not looking
-        self.faulty: list[tuple[Track, Finding]] | None = None
+        self.faulty: list[tuple[Track, checking.Finding]] | None = None
         self.checked = self.online = self.waiting = 0  # files
+        self.problems: list[Problem] = []
         self._is_due = False
+        context.workspace.catalog_changed.connect(self._list_problems)
+        scanner.stage_ended.connect(self._list_problems)
         scanner.stage_ended.connect(self._note_change)
         scanner.progressed.connect(self._follow_scan)
 
@@ -44,9 +55,7 @@ class UpkeepMonitor(QObject):
         library, post = self._workspace.library, self._workspace.tasks.post
 
         def find(cancel: threading.Event) -> None:
-            from qbd_desktop.features.upkeep.duplicates import find_duplicates
-
-            find_duplicates(library, partial(post, self._note_progress, cancel), cancel)
+            duplicates.find_duplicates(library, partial(post, self._note_progress, cancel), cancel)
 
         def finish(trouble: str | None) -> None:
             if trouble:
@@ -61,14 +70,12 @@ class UpkeepMonitor(QObject):
         self._workspace.tasks.run(find, finish, failed=finish, key="duplicates", pool="bulk")
 
     def regroup(self) -> None:
-        library = self._workspace.library
+        library, store = self._workspace.library, self._workspace.library.store
 
-        def read(_: threading.Event) -> tuple[list["Group"], int]:
-            from qbd_desktop.features.upkeep.groups import count_not_the_same, regroup
+        def read(_: threading.Event) -> tuple[list[groups.Group], int]:
+            return groups.regroup(store, library.catalog()), groups.count_not_the_same(store)
 
-            return regroup(library.store, library.catalog()), count_not_the_same(library.store)
-
-        def take(found: tuple[list["Group"], int]) -> None:
+        def take(found: tuple[list[groups.Group], int]) -> None:
             self.groups, self.refusals = found
             self.regrouped.emit()
             self._context.refresher.refresh()
@@ -80,18 +87,30 @@ class UpkeepMonitor(QObject):
         self._workspace.tasks.run(lambda _: write(store), lambda _: self.regroup(), pool="writes")
 
     def list_faults(self) -> None:
-        library = self._workspace.library
+        library, store = self._workspace.library, self._workspace.library.store
 
         def read(_: threading.Event) -> _Faults:
-            from qbd_desktop.features.upkeep.checking import count_checked, faulty_files
-
-            return faulty_files(library.store, library.catalog()), *count_checked(library.store)
+            return checking.faulty_files(store, library.catalog()), *checking.count_checked(store)
 
         def take(found: _Faults) -> None:
             self.faulty, self.checked, self.online, self.waiting = found
             self.faults_changed.emit()
 
         self._workspace.tasks.run(read, take, key="faults", pool="bulk")
+
+    def _list_problems(self) -> None:
+        space, store, catalog = (
+            self._workspace,
+            self._workspace.library.store,
+            self._workspace.catalog,
+        )
+
+        def take(found: list[Problem]) -> None:
+            if found != self.problems:
+                self.problems = found
+                self.problems_changed.emit()
+
+        space.tasks.run(lambda _: problems(store, catalog), take, key="problems", pool="bulk")
 
     def _note_change(self) -> None:
         self._is_due = True

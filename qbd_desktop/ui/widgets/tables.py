@@ -16,6 +16,8 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
+from qbd_desktop.ui.widgets.plain_text import tip
+
 _TOP = QModelIndex()
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 Index = QModelIndex | QPersistentModelIndex
@@ -62,6 +64,8 @@ class RowModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             text = " ".join(self._cells(self.items[index.row()])[index.column()].split())
             return self._padded(text, index.column())
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tip(self._cells(self.items[index.row()])[index.column()])
         return self._alignment(index.column(), role)
 
     def headerData(
@@ -113,9 +117,15 @@ def selected_positions(view: QAbstractItemView) -> NDArray[np.intp]:
     return np.flatnonzero(chosen)
 
 
-def select_positions(view: QTableView, positions: NDArray[np.intp]) -> None:
-    """`positions` ascend. Nothing is selected if they are too scattered for Qt."""
+def select_rows(view: QTableView, positions: NDArray[np.intp], column: int = 0) -> None:
+    """`positions` ascend. Nothing is selected if they are too scattered for Qt.
+
+    The keyboard goes on from the first of them, in `column`, which must not be hidden.
+    """
     model, selection = view.model(), QItemSelection()
+    if len(positions):
+        first = model.index(int(positions[0]), column)
+        view.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
     breaks = np.flatnonzero(np.diff(positions) != 1) + 1
     if len(positions) and len(breaks) < _MOST_SELECTED_RUNS:
         for run in np.split(positions, breaks):

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from PySide6.QtCore import QItemSelectionModel, QMimeData, Qt, QUrl, Signal
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QMimeData, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QDrag,
     QDragEnterEvent,
@@ -20,7 +20,6 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.widgets.tables import select_positions
 from qbd_desktop.ui.workspace import Ids, Workspace
 
 if TYPE_CHECKING:
@@ -99,13 +98,6 @@ class TrackTableView(TrackViewMixin, QTableView):
         self.setAccessibleName(name)
         self.setDragEnabled(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-
-    def select_rows(self, rows: NDArray[np.intp], column: int = 0) -> None:
-        """They ascend. The keyboard goes on from the first, in a column that is not hidden."""
-        if len(rows):
-            first = self.model().index(int(rows[0]), column)
-            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
-        select_positions(self, rows)
 
     def keyboardSearch(self, search: str) -> None:
         """Qt would read every row."""

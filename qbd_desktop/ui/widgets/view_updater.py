@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
+from superqt.utils import qthrottled
 
 from qbd_desktop.ui.workspace import Workspace
 
@@ -14,20 +15,13 @@ class ViewUpdater(QObject):
     def __init__(self, view: QWidget, workspace: Workspace, update: Callable[[], object]) -> None:
         super().__init__(view)
         self._view, self._update, self._is_stale = view, update, True
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
-        self._pause.timeout.connect(self._catch_up)
-        workspace.catalog_changed.connect(self.soon)
+        workspace.catalog_changed.connect(qthrottled(self.now, _PAUSE, parent=self).throttle)
         workspace.words_changed.connect(self.now)
         view.installEventFilter(self)
 
     def now(self) -> None:
         self._is_stale = True
         self._catch_up()
-
-    def soon(self) -> None:
-        self._is_stale = True
-        if not self._pause.isActive():
-            self._catch_up()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
@@ -37,5 +31,4 @@ class ViewUpdater(QObject):
     def _catch_up(self) -> None:
         if self._is_stale and self._view.isVisible():
             self._is_stale = False
-            self._pause.start()
             self._update()

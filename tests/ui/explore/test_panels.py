@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 from qbd_desktop.features.explore.axes import Axis
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.meaning.traits import COLUMN
-from qbd_desktop.ui.explore.odd import OddOnes
+from qbd_desktop.ui.explore.odd import OddOnesPage
 from qbd_desktop.ui.explore.trimming import TrimBar
 from tests.retagging import blended, retag
 
@@ -116,9 +116,10 @@ def test_predicted_ratings_and_odd_ones_reach_the_table(open_window, collection,
     assert stars[space.shown_rows()[:10]].mean() > 4
     window.findChild(QMessageBox).accept()
 
+    space.show_everything()
     trigger(window, "Odd Ones Out")
-    dialog = window.findChild(OddOnes)
-    qtbot.waitUntil(lambda: bool(dialog.found), timeout=20_000)
+    dialog = window.findChild(OddOnesPage)
+    qtbot.waitUntil(lambda: bool(dialog.items), timeout=20_000)
     dialog.table.selectRow(0)
     assert space.selected_rows().tolist() == [odd]
     assert dialog.table.isColumnHidden(5)
@@ -126,7 +127,7 @@ def test_predicted_ratings_and_odd_ones_reach_the_table(open_window, collection,
     window.context.edit_tags = lambda _, texts: asked.update(texts)
     dialog.fix_button.click()
     qtbot.waitUntil(lambda: bool(asked))
-    assert asked["genre"].lower() == dialog.found[0].sounds_like[0].lower()
+    assert asked["genre"].lower() == dialog.items[0].sounds_like[0].lower()
     with qtbot.waitSignal(space.words_changed):
         dialog.right_button.click()
-    assert space.catalog.tracks[odd] not in [each.track for each in dialog.found]
+    assert space.catalog.tracks[odd] not in [each.track for each in dialog.items]

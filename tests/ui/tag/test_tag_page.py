@@ -62,10 +62,12 @@ def test_review_write_and_undo(window, page, qtbot, music):
     assert not page.write_button.isEnabled()
     narrow(qtbot, review, "chaos_god")
     trigger(review.menus["accept"], "Whole Albums")
-    assert page.write_button.text() == "Write 4 Files…"
+    assert page.write_button.text() == "Write 1 File…"
     assert "filter hides" in page.summary.text()
     assert model.setData(model.index(1, COLUMNS.index("new")), "<b>Mine</b>")
     model.setData(model.index(2, 0), Qt.CheckState.Unchecked.value, Qt.ItemDataRole.CheckStateRole)
+    narrow(qtbot, review, "")
+    assert page.write_button.text() == "Write 4 Files…"
 
     with qtbot.waitSignal(jobs.reported, timeout=PATIENCE) as reported:
         page.write_button.click()

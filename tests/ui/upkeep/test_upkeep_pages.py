@@ -20,7 +20,7 @@ def test_duplicates_and_faults(qtbot, open_window, library, tmp_path, captured_a
     page = window.shell.show_tab("Duplicates")
     qtbot.waitUntil(lambda: "lossy source" in column(page.copies, 4), **WAIT)
     assert column(page.copies, 0)[:5] == ["★ Best", "Identical", "Lesser", "Lesser", "Lesser"]
-    assert column(page.pieces, 2) == ["5\u2002"] and column(page.pieces, 3) == ["2\u2002"]
+    assert column(page.model, 2) == ["5\u2002"] and column(page.model, 3) == ["2\u2002"]
 
     page.play_button.click()
     player.pause()
