@@ -3,9 +3,11 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
+
+import rs_chardet
+import webencodings
 
 from qbd_desktop.disk import local, saving
 from qbd_desktop.errors import QbdError, Unreadable
@@ -15,52 +17,30 @@ CSV_ENCODING = "utf-8-sig"  # Excel takes CSV for UTF-8 only if it starts with a
 _SURROGATES = re.compile("[\ud800-\udfff]")
 # A spreadsheet runs a cell that starts with one of these, even in quotes or after spaces.
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
-_WORD_BEYOND_ASCII = re.compile(rb"(?<![@-~])[@-~]*+[\x80-\xff][0-9@-\xff]*")
-_SAMPLE_WORDS, _SAMPLE_BYTES = 2000, 50_000
-# chardet's scores grow with the share of letters beyond ASCII, so only their ratios say how sure
-# it is. Western text has few such letters, and is the commonest.
-_WESTERN_WEIGHT, _SURE_RATIO = 2.0, 1.5
+# The detector passes over ASCII at once, and then takes 80 ms for each megabyte.
+_ENOUGH_TO_TELL = re.compile(rb"(?s)[\0-\x7f]*+.{0,100000}[^\r\n]*")
 
 
 class UnsureEncoding(QbdError):
     """Its message completes a sentence that starts with what was being read."""
 
 
-def decode_text(content: bytes) -> str:
-    """Raises UnsureEncoding, and does not guess, where two readings are about as likely."""
-    import chardet
+def encoding_of(content: bytes) -> str:
+    """Python's name for the likeliest, by Firefox's detector. It does not look for UTF-16."""
+    return str(webencodings.lookup(rs_chardet.detect_rs_enc_name(content)).codec_info.name)
 
-    # A sheet's keywords and a playlist's folders would outvote the few names that tell.
-    words = (word[0] for word in islice(_WORD_BEYOND_ASCII.finditer(content), _SAMPLE_WORDS))
-    is_wide = b"\0" in content[:_SAMPLE_BYTES] or content.startswith((b"\xff\xfe", b"\xfe\xff"))
-    sample = (content if is_wide else b" %b " % b" ".join(words))[: _SAMPLE_BYTES + 1]
-    guesses = chardet.detect_all(
-        sample,
-        ignore_threshold=True,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=_SAMPLE_BYTES,
-        prefer_superset=True,
-        compat_names=False,
-        exclude_encodings=["shift_jis_2004"],  # it reads "\" as "¥"; cp932 stands for it
-        no_match_encoding=None,
-    )
-    western = sample.decode("cp1252", "replace")
-    readings: dict[str, tuple[float, str]] = {}
-    for guess in guesses:
-        if encoding := guess["encoding"]:
-            reading = sample.decode(encoding, "replace")
-            weight = _WESTERN_WEIGHT if reading == western else 1
-            readings.setdefault(reading, (weight * guess["confidence"], encoding))
-    if not readings:
-        raise UnsureEncoding("is not text in a known encoding")
-    (score, encoding), *rivals = sorted(readings.values(), reverse=True)
-    if rivals and score <= _SURE_RATIO * rivals[0][0]:
-        raise UnsureEncoding(f"is in an encoding that may be {encoding} or {rivals[0][1]}")
+
+def decode_text(content: bytes) -> str:
+    """By its byte order mark, or else in the likeliest encoding."""
+    sample = next(_ENOUGH_TO_TELL.finditer(content))[0]
     try:
-        return content.decode(encoding).removeprefix("\ufeff")
+        text, _ = webencodings.decode(content, rs_chardet.detect_rs_enc_name(sample), "strict")
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise UnsureEncoding(f"leaves its encoding, {encoding}, on line {line}") from error
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UnsureEncoding(f"is not text in one encoding, from line {line}") from error
+    if "\0" in text.rstrip("\0"):
+        raise UnsureEncoding("is not text, or is UTF-16 without a byte order mark")
+    return str(text)
 
 
 def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES) -> str:

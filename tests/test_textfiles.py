@@ -21,7 +21,10 @@ def sheet(*titles):
         ("utf-8", ["Over S∞∞N", "Dice ⚄ ⚄"]),
         ("utf-8-sig", ["Jóga"]),
         ("utf-16", ["Jóga", "東京"]),
-        ("utf-16-le", ["Jóga"]),
+        ("cp1252", ["Voilà"]),
+        ("cp1252", ["Mañana", "¿Dónde estás?"]),
+        ("cp866", ["Группа крови", "Кино"]),
+        ("iso8859-2", ["Dziwny jest ten świat", "Pieśń o miłości"]),
         ("cp1252", ["Déjà Vu", "Don’t Go"]),
         ("cp1252", ["Beyoncé"]),
         ("cp1250", ["Čekám tě", "Večer na řece"]),
@@ -39,7 +42,7 @@ def test_code_pages(encoding, titles):
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
-@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")))
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\x1b\ufeff")))
 def test_valid_utf8_is_always_read_as_utf8(text):
     assert decode_text(text.encode()) == text
 
@@ -52,11 +55,11 @@ def test_an_accent_far_down_a_long_file_counts():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (sheet("Voilà").encode("cp1252"), "encoding that may be .* or .*Save it as UTF-8"),
-        ("é\n".encode() * 2000 + b"\xe9", "leaves its encoding, utf-8, on line 2001"),
+        (sheet("Jóga").encode("utf-16-le"), "without a byte order mark. Save it as UTF-8"),
+        (("é\n" * 2000).encode("utf-8-sig") + b"\xe9", "one encoding, from line 2001"),
         (bytes(range(256)), "not text"),
     ],
-    ids=["unsure", "mixed", "binary"],
+    ids=["unmarked", "mixed", "binary"],
 )
 def test_a_refusal_names_its_cause(tmp_path, content, cause):
     (tmp_path / "a.cue").write_bytes(content)
