@@ -69,11 +69,18 @@ def built_in_fits(word: str, figures: Floats) -> Mask:
 
 
 def taught_fits(yes: Floats, no: Floats, figures: Floats) -> Mask:
-    """RLSC, with the library's other covers as the contrast. A cover fits if it scores nearly
-    half of what an example scores when the model is not told of it."""
+    """The library's other covers are the contrast. Those that fit would count against the word,
+    so it is learnt again without them."""
     if not len(yes) or not len(figures):
         return np.zeros(len(figures), bool)
-    others = np.random.default_rng(0).permutation(figures)[:_MOST_OTHERS]
+    fits = _fits(yes, no, figures, figures)
+    return fits if fits.all() else _fits(yes, no, figures[~fits], figures)
+
+
+def _fits(yes: Floats, no: Floats, contrast: Floats, figures: Floats) -> Mask:
+    """By RLSC. A cover fits if it scores nearly half of what an example scores when the model is
+    not told of it."""
+    others = np.random.default_rng(0).permutation(contrast)[:_MOST_OTHERS]
     points = np.concatenate([yes, no, others])
     centre = points.mean(axis=0)
     # A figure counts for more if the examples agree in it: texture for "striped", not colour.

@@ -82,7 +82,7 @@ def test_a_word_taught_on_four_covers_finds_their_like(style):
     styles = np.array(STYLES * 15)
     covers = figures(*(draw_cover(each, seed, SIDE) for seed, each in enumerate(styles)))
     found = taught_fits(covers[styles == style][:4], covers[:0], covers)
-    assert found[styles == style].mean() >= 0.7 and found[styles != style].mean() <= 0.1
+    assert found[styles == style].mean() >= 0.8 and found[styles != style].mean() <= 0.1
 
 
 def test_cover_words_from_the_command(qbd, scanned, music):

@@ -79,7 +79,9 @@ def summary(library):
 
 def test_a_partial_update_agrees_with_a_whole_one(learnt, tmp_path):
     def change():
-        retag(learnt, range(TAGGED, TAGGED + 8), genre="Zydecore", comment="It is all wobbly.")
+        # By eight artists. Those of two may all sound like one other word, by the luck of the draw.
+        rows = range(TAGGED, TAGGED + 32, 4)
+        retag(learnt, rows, genre="Zydecore", comment="It is all wobbly.")
         retag(learnt, own(learnt).carriers("zydecore")[:4], genre="Newcore")
 
     touched = relearnt_after(learnt, change)
@@ -91,7 +93,7 @@ def test_a_partial_update_agrees_with_a_whole_one(learnt, tmp_path):
     assert all(models(learnt)[key] == partial_models[key] for key in touched)
     errors = np.abs(listed_words(own(learnt), keys).chances().values - chances)
     # The largest are on the changed tracks, whose new tags have nothing to do with their sound.
-    assert errors.mean(axis=0).max() < 0.03 and np.quantile(errors, 0.99, axis=0).max() < 0.2
+    assert errors.mean(axis=0).max() < 0.02 and np.quantile(errors, 0.99, axis=0).max() < 0.15
 
 
 def test_small_changes_add_up_to_a_whole_update(learnt):
