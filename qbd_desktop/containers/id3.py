@@ -168,7 +168,13 @@ class Id3Container(Container):
             return []
         if not name.startswith("COMM"):
             return self.render(name, values)
-        texts = [[text] for text in values] if len(values) == len(old) else [values]
+        held = [self.text(data, 4).partition("\0")[2].strip("\0\ufeff") for _, data in old]
+        shown = list(dict.fromkeys(held))  # two languages may have the same text
+        texts = (
+            [[values[shown.index(text)]] for text in held]
+            if len(values) == len(shown)
+            else [values]
+        )
         return [
             self._text_frame(
                 name, [self._description(data, 4), *own], self.body(data)[1:4].ljust(3, b"X")

@@ -12,16 +12,26 @@ _WESTERN = "cp1252"  # what these tags are meant to hold, as Windows extends Lat
 _SURE = 0.1  # of a few words, the wrong guesses that were seen scored 0.03 or less
 
 
+def guess_encoding(content: bytes) -> tuple[str, float]:
+    """With a confidence, which the detector for whole files does not give."""
+    import chardet
+
+    guess = chardet.detect(
+        content,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        exclude_encodings=["shift_jis_2004"],  # it reads "\" as "¥"; cp932 stands for it
+    )
+    return guess["encoding"] or _WESTERN, guess["confidence"]
+
+
 def decoded(texts: list[tuple[str, bytes]]) -> tuple[list[tuple[str, str]], bool]:
     """The values of one tag as text, and whether that reading can be trusted."""
     whole = b"\n".join(raw for _, raw in texts)
     encoding, sure = "ascii", True
     if not whole.isascii():
-        import chardet
-
-        guess = chardet.detect(whole, encoding_era=chardet.EncodingEra.MODERN_WEB)
-        encoding = guess["encoding"] or _WESTERN
-        if guess["confidence"] < _SURE:
+        encoding, confidence = guess_encoding(whole)
+        if confidence < _SURE:
             text = whole.decode(_WESTERN, "replace")
             sure = text == whole.decode(encoding, "replace") and "\ufffd" not in text
             encoding = _WESTERN

@@ -269,7 +269,13 @@ def values_in(field: str, name: str, text: str) -> list[str]:
         text = stars(name.lower(), text)
     elif field == "bpm" and not text.strip("0. "):
         return []  # iTunes writes 0 for "none"
-    return list(dict.fromkeys(filter(None, map(str.strip, text.split("\0")))))
+    return list(dict.fromkeys(filter(None, map(_trimmed, text.split("\0")))))
+
+
+def _trimmed(text: str) -> str:
+    """In garbled text, a last \\x85 or \\xa0 is no space but a byte that its repair needs."""
+    bare = text.strip()
+    return text.strip(" \t\r\n") if "\x80" <= bare[-1:] <= "\xff" else bare
 
 
 def read_cover(path: Path) -> bytes | None:
