@@ -1,6 +1,5 @@
 import os
 import shutil
-import sys
 import tempfile
 import threading
 from pathlib import Path
@@ -8,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import settings
+
+from tests.needs import require_alsa
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -91,8 +92,7 @@ def qbd(tmp_path, capsys, models):
 @pytest.fixture
 def captured_audio(tmp_path, monkeypatch):
     """Sends playback to a file. Call it for the stereo samples so far."""
-    if sys.platform != "linux" or not Path("/usr/share/alsa").is_dir():
-        pytest.skip("capturing playback needs ALSA")
+    require_alsa()
     capture, config = tmp_path / "played.raw", tmp_path / "asound.conf"
     config.write_text(
         f'pcm.!default {{ type file; slave.pcm {{ type null }}; file "{capture}"; format "raw" }}'

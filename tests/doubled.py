@@ -2,16 +2,13 @@
 
 import shutil
 
-import pytest
-
 from qbd_desktop.features.scan.scan import scan
 from tests.faulty import cut_short
-from tests.music import FRETS, WESNOTH, ffmpeg
+from tests.music import FRETS, ffmpeg, require_music
 
 
 def add_copies(library, folder):
-    if not (WESNOTH.is_dir() and FRETS.is_dir()):
-        pytest.skip("needs Debian's game music")
+    require_music()
     (folder / "spare").mkdir(parents=True)
     song, small = FRETS / "sectoid/Feelings/song.ogg", ("-b:a", "32k")
 

@@ -6,7 +6,8 @@ import wave
 from pathlib import Path
 
 import numpy as np
-import pytest
+
+from tests.needs import require
 
 GAMES = Path(os.environ.get("QBD_TEST_MUSIC", "/usr/share/games"))
 WESNOTH = GAMES / "wesnoth/1.16/data/core/music"
@@ -25,10 +26,13 @@ def ffmpeg(*arguments):
     subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments)], check=True)
 
 
+def require_music():
+    require(WESNOTH.is_dir() and FRETS.is_dir(), "Debian's game music")
+
+
 def build_collection(folder):
     """ARTIST/TITLE.SUFFIX, twelve seconds each: eight orchestral clips and eight of rock."""
-    if not (WESNOTH.is_dir() and FRETS.is_dir()):
-        pytest.skip("needs Debian's game music")
+    require_music()
     for artist, titles in (ORCHESTRAL | ROCK).items():
         (folder / artist).mkdir(parents=True)
         is_rock = artist in ROCK

@@ -3,13 +3,12 @@
 from itertools import combinations, pairwise
 
 import numpy as np
-import pytest
 import soxr
 
 from qbd_desktop.audio.decoding import Decoder
 from qbd_desktop.structure.form import index_at
 from qbd_desktop.structure.overview import overview_framing, survey
-from tests.music import FRETS, WESNOTH
+from tests.music import FRETS, WESNOTH, require_music
 
 RATE = 22050
 PASSAGES = {
@@ -22,11 +21,10 @@ PASSAGES = {
 def build_piece(form, passages=PASSAGES, vary=None):
     """Samples and boundaries. With a random generator, no repeat is exact: each has its own
     speed, level, length and noise."""
+    require_music()
     sounds = {}
     for name in set(form):
         path, start, seconds = passages[name]
-        if not path.exists():
-            pytest.skip("needs Debian's game music")
         with Decoder(path) as decoder:
             samples = decoder.mono(RATE, start, start + seconds)
         sounds[name] = samples * (0.1 / samples.std())

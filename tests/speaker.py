@@ -1,15 +1,14 @@
 """A sound device for tests that plays in real time, and can be unplugged."""
 
 import os
-import sys
 import threading
 import time
 import wave
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
-import pytest
+
+from tests.needs import require_alsa
 
 RATE = 44100
 
@@ -45,8 +44,7 @@ class Speaker:
     """ALSA writes to a pipe, which is emptied at the pace of 44.1 kHz stereo."""
 
     def __init__(self, folder, monkeypatch):
-        if sys.platform != "linux" or not Path("/usr/share/alsa").is_dir():
-            pytest.skip("capturing playback needs ALSA")
+        require_alsa()
         pipe, config = folder / "speaker", folder / "asound.conf"
         os.mkfifo(pipe)
         config.write_text(

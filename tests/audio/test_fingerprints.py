@@ -12,7 +12,7 @@ import pytest
 from mutagen.ogg import OggPage
 
 from qbd_desktop.audio.identity import fingerprint, whole_digest
-from tests.music import WESNOTH, ffmpeg
+from tests.music import WESNOTH, ffmpeg, require_music
 
 SMALL, LARGE = 40_000, 1_500_000
 ID3 = b"ID3\4\0\0\0\0\1\0" + bytes(128)
@@ -137,7 +137,7 @@ def test_the_whole_digest_is_of_the_sound_alone(tmp_path, kind, before_sound):
     assert whole_digest(tmp_path / "file") == hashlib.sha256(before_sound + sound).hexdigest()[:32]
 
 
-@pytest.mark.skipif(not WESNOTH.is_dir(), reason="needs Debian's game music")
 def test_sound_that_starts_on_a_header_page_keeps_its_digest_when_repaged(tmp_path):
+    require_music()
     ffmpeg("-i", WESNOTH / "sad.ogg", "-c", "copy", tmp_path / "sad.ogg")
     assert whole_digest(tmp_path / "sad.ogg") == whole_digest(WESNOTH / "sad.ogg")

@@ -20,7 +20,8 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import Evidence, evidence_for, plain_words
 from qbd_desktop.meaning.lexicon import lexicon
 from tests.hearing.signals import save
-from tests.music import WESNOTH, ffmpeg
+from tests.music import WESNOTH, ffmpeg, require_music
+from tests.needs import require_on_linux
 
 FONT = Path("/usr/share/sounds/sf2/TimGM6mb.sf2")
 PROMPTS = Path("/usr/share/asterisk/sounds/fr_CA_f_June")
@@ -52,8 +53,9 @@ def played(folder, program, lowest, seconds):
 
 @pytest.fixture(scope="module")
 def heard(tmp_path_factory, models):
-    if not (shutil.which("fluidsynth") and FONT.exists() and PROMPTS.is_dir() and WESNOTH.is_dir()):
-        pytest.skip("needs FluidSynth, TimGM6mb, Asterisk's French prompts and Wesnoth's music")
+    require_music()
+    has_tools = shutil.which("fluidsynth") and FONT.exists() and PROMPTS.is_dir()
+    require_on_linux(has_tools, "FluidSynth, TimGM6mb and Asterisk's French prompts")
     scratch = tmp_path_factory.mktemp("instruments")
     (music := scratch / "music").mkdir()
     for number, (program, lowest) in enumerate(PLAYERS.values()):

@@ -12,11 +12,7 @@ from qbd_desktop.hearing.figures import DETECTORS, KEYS, MEASURES, QUANTITIES
 from qbd_desktop.models.registry import Models, ModelsMissing
 from tests.audio.encoded import decode
 from tests.hearing.signals import cadence, clicks, noise, save
-from tests.music import FRETS, WESNOTH, ffmpeg
-
-needs_music = pytest.mark.skipif(
-    not (WESNOTH.is_dir() and FRETS.is_dir()), reason="needs Debian's game music"
-)
+from tests.music import FRETS, WESNOTH, ffmpeg, require_music
 
 
 def measure(figures, name):
@@ -48,25 +44,25 @@ def two_songs(tmp_path_factory):
     return save(tmp_path_factory.mktemp("songs") / "image.wav", samples)
 
 
-@needs_music
 @pytest.mark.parametrize(
     ("song", "bpm"), [("Escape from chaosland", 135), ("Feelings", 95), ("War of freedom", 140)]
 )
 def test_real_songs_get_the_tempo_of_their_scores(models, song, bpm):
+    require_music()
     figures = listen(FRETS / "sectoid" / song / "song.ogg", models)
     assert measure(figures, "bpm") == pytest.approx(bpm, abs=0.5)
 
 
-@needs_music
 def test_spans_of_one_file_are_heard_apart(models, two_songs):
+    require_music()
     orchestra, metal = listen(two_songs, models, 0, 12), listen(two_songs, models, 12)
     assert orchestra.duration == metal.duration == pytest.approx(12)
     assert score(metal.detectors, "mtt:rock") > 0.3 > 10 * score(orchestra.detectors, "mtt:rock")
     assert 0 <= metal.excerpt_starts[0] < metal.excerpt_starts[-1] < 9.1
 
 
-@needs_music
 def test_listening_throughout_follows_the_music(models, two_songs):
+    require_music()
     times, detectors, embedding = listen_throughout(two_songs, models)
     assert embedding.shape == (8, 400)
     assert ((score(detectors, "mtt:rock") > 0.2) == (times > 11)).all()
@@ -74,8 +70,8 @@ def test_listening_throughout_follows_the_music(models, two_songs):
     assert len(listen_throughout(two_songs, models, start=6, most=3)[0]) == 3
 
 
-@needs_music
 def test_only_loudness_follows_the_volume(models, two_songs, tmp_path):
+    require_music()
     ffmpeg("-i", two_songs, "-af", "volume=-30dB", "-c:a", "pcm_f32le", tmp_path / "quiet.wav")
     loud, quiet = listen(two_songs, models), listen(tmp_path / "quiet.wav", models)
     quiet.measures[MEASURES.index("loudness")] += 30
