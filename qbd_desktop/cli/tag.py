@@ -28,6 +28,8 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag import journal, tag_settings
 from qbd_desktop.features.tag.edits import FileOutcome, title_of
 from qbd_desktop.features.tag.preview import Lines, Preview
+from qbd_desktop.features.tag.proposals import propose
+from qbd_desktop.features.tag.rejections import remember
 from qbd_desktop.features.tag.writer import tag_writer
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import in_order, numbered
@@ -96,8 +98,6 @@ def _choices(options: Options) -> tag_settings.TagSettings:
 
 
 def _tag(options: Options) -> int:
-    from qbd_desktop.features.tag.proposals import propose
-
     library = open_library(options)
     rows = rows_found(library, catalog := library.catalog(), options.query)
     if options.limit and not options.query:
@@ -128,8 +128,6 @@ def _tag(options: Options) -> int:
 
 
 def _judge(library: Library, preview: Preview, word: str, accept: bool) -> None:
-    from qbd_desktop.features.tag.rejections import remember
-
     slots = preview.slots_of(np.arange(len(preview)), word)
     if not slots.any():
         raise QbdError(f"“{word}” is not proposed for these tracks.")

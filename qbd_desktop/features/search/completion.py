@@ -27,7 +27,7 @@ MOST = 8
 _MOST_NAMES = 3
 _PEOPLE = ("artist", "composer", "conductor", "performer")
 _LONGEST_PHRASE = 3
-_TOO_MANY_TO_OFFER = ("title", "comment", "isrc", "release")
+_TOO_MANY_TO_OFFER = ("title", "comment", "description", "isrc", "release")
 _FILTER = re.compile(rf'\b({"|".join(FIELDS)}):("[^"]*|\S*)$', re.IGNORECASE | re.ASCII)
 
 

@@ -111,6 +111,8 @@ def _named(around: LibraryContext, name: Name) -> Mask:
 def _with_text(around: LibraryContext, condition: Filter, *synonyms: str) -> Mask:
     field = condition.field
     found = around.having(field, condition.text, *synonyms)
+    if f"{field}sort" in TRACK_FIELDS:
+        found = found | around.having(f"{field}sort", condition.text)
     return found if found.any() else around.having(field, condition.text, unfinished=True)
 
 

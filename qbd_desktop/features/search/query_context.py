@@ -112,11 +112,12 @@ class LibraryContext:
             if not name.whole:
                 return tracks_named(db, name.phrase, name.columns, name.unfinished)
             # The index finds the names that start so, and their length rules out most.
-            lengths = " OR ".join(f"length({column}) <= :most" for column in name.columns)
+            lengths = " OR ".join(f"instr({each} || :end, :end) <= :most" for each in name.columns)
             query = f"""SELECT rowid, {", ".join(name.columns)} FROM track_text
                         WHERE track_text MATCH :match AND ({lengths}) LIMIT {_MOST_WHOLE_NAMES}"""
             words = index_words(name.phrase)
-            found = db.execute(query, {"match": _match(name), "most": 2 * len(words) + 12})
+            values = {"match": _match(name), "most": 2 * len(words) + 13, "end": OTHER_SPELLING}
+            found = db.execute(query, values)
             key = key_of(words)
             return [
                 track_id

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal
 
 from qbd_desktop.errors import Cancelled, QbdError
 from qbd_desktop.features.tag import journal
@@ -27,11 +27,11 @@ from qbd_desktop.library.store.tag_journal import Intent
 from qbd_desktop.runtime.children import Child
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.cue import FROM_SHEET
-from qbd_desktop.tags.edits import Edit, Prepared, changes_to_undo, shows
-from qbd_desktop.tags.fields import PROVENANCE, Fields, by_people
+from qbd_desktop.tags.edits import Prepared
+from qbd_desktop.tags.fields import PROVENANCE, Fields
 from qbd_desktop.tags.replacing import CHANGED_ELSEWHERE, Stamp, explain, replace, temporary_beside
 
-T = TypeVar("T")
+Step = Literal["examine", "write", "undo", "strip"]  # the functions of `file_steps`
 _SECONDS_A_FILE = 1800
 _OTHER = "Another file has taken its place. If it has moved, scan and try again."
 _AWAY = (
@@ -72,9 +72,7 @@ class Writer:
             found = self._open_files(file.file_id, seen_at(file.path))
             earlier = (own[0].id for own in found if self._locator.find(own, False) == file.path)
             arguments = audio, file.new, file.old | absent, file.chosen, file.stamp, convert_id3v22
-            yield self._change(
-                file.path, _written, arguments, batch_id, follows=next(earlier, None)
-            )
+            yield self._change(file.path, "write", arguments, batch_id, follows=next(earlier, None))
 
     def writes_to(self, file_ids: Iterable[int]) -> list[Written]:
         """The open writes to some listed files, and not to their twins. Newest first."""
@@ -102,7 +100,7 @@ class Writer:
                 why = f"Batch {later[0]} changed it again. Undo that first."
                 yield FileOutcome(own[0].path, [], why)
             elif path := self._locator.find(own):
-                yield self._change(path, _undone, (write.edit,), undoes=write.id)
+                yield self._change(path, "undo", (write.edit,), undoes=write.id)
             else:
                 is_taken = os.path.exists(own[0].path) and self._is_listed(own[0].path)
                 yield FileOutcome(own[0].path, [], _OTHER if is_taken else _AWAY)
@@ -121,7 +119,7 @@ class Writer:
                 twins = written_twins(self._store, file_id)
                 histories = [[write.edit for write in twin] for twin in twins]
                 arguments = histories, not self._open_files(file_id)
-                yield self._change(os.fsdecode(path), _stripped, arguments)
+                yield self._change(os.fsdecode(path), "strip", arguments)
 
     def _open_files(self, file_id: int, like: Seen | None = None) -> list[list[Written]]:
         twins = written_twins(self._store, file_id, like)
@@ -134,17 +132,19 @@ class Writer:
 
     def _examine(self, path: str) -> tuple[str, Fields] | None:
         try:
-            return self._call(_examined, Path(path))
+            return self._call("examine", Path(path))
         except QbdError:
             return None
 
-    def _call(self, function: Callable[..., T], *arguments: Any) -> T:
-        return self._child.call(function, *arguments, cancel=self._cancel, timeout=_SECONDS_A_FILE)
+    def _call(self, step: Step, *arguments: Any) -> Any:
+        return self._child.call(
+            _in_child, step, *arguments, cancel=self._cancel, timeout=_SECONDS_A_FILE
+        )
 
     def _change(
         self,
         name: str,
-        make_copy: Callable[..., Prepared],
+        step: Step,
         arguments: tuple[Any, ...],
         batch_id: int | None = None,
         undoes: int | None = None,
@@ -160,7 +160,7 @@ class Writer:
             intent = Intent(temporary_beside(path), file_id, batch_id, undoes, follows)
             tag_journal.intend(self._store, intent)
         try:
-            outcome = self._carry_out(intent, path, listed, make_copy, arguments)
+            outcome = self._carry_out(intent, path, listed, step, arguments)
         finally:
             journal.settle(self._store)
         if outcome.skipped == CHANGED_ELSEWHERE:
@@ -174,12 +174,12 @@ class Writer:
         intent: Intent,
         path: Path,
         listed: Stamp,
-        make_copy: Callable[..., Prepared],
+        step: Step,
         arguments: tuple[Any, ...],
     ) -> FileOutcome:
         # Only trouble with the file skips it. Trouble with the journal ends the batch.
         try:
-            copy = self._call(make_copy, path, intent.temporary, *arguments)
+            copy: Prepared = self._call(step, path, intent.temporary, *arguments)
         except QbdError as error:
             return FileOutcome(str(path), [], str(error))
         edit = copy.edit.to_json() if copy.edit else None
@@ -212,51 +212,8 @@ def tag_writer(
             return
 
 
-# The steps below run in the child, which alone pays for importing mutagen and FFmpeg.
-# None touches the original file.
+def _in_child(step: Step, *arguments: Any) -> Any:
+    """Only the child pays for loading FFmpeg."""
+    from qbd_desktop.features.tag import file_steps
 
-
-def _written(
-    path: Path, temporary: Path, audio: str | None, values: Fields, *arguments: Any
-) -> Prepared:
-    """Size and time do not tell two files apart, so it must also hold the expected audio."""
-    from qbd_desktop.audio.identity import fingerprint
-    from qbd_desktop.tags.writing import prepare_write
-
-    if audio and not audio.startswith(fingerprint(path)):
-        raise QbdError(CHANGED_ELSEWHERE)
-    old, chosen, stamp, convert_id3v22 = arguments
-    return prepare_write(path, temporary, values, old, chosen, stamp, convert_id3v22, thorough=True)
-
-
-def _examined(path: Path) -> tuple[str, Fields]:
-    from qbd_desktop.audio.identity import fingerprint
-    from qbd_desktop.tags.reading import read_tags
-
-    return fingerprint(path), read_tags(path).fields
-
-
-def _undone(path: Path, temporary: Path, edit: Edit) -> Prepared:
-    from qbd_desktop.tags.writing import prepare_undo
-
-    return prepare_undo(path, temporary, edit)
-
-
-def _stripped(
-    path: Path, temporary: Path, histories: list[list[Edit]], may_guess: bool
-) -> Prepared:
-    """Without QBD's values. A copy of a written file gets back what that file's history holds."""
-    from qbd_desktop.tags.reading import read_tags
-    from qbd_desktop.tags.writing import prepare_write
-
-    fields, pasts = read_tags(path).fields, []
-    for edits in histories:
-        past = fields
-        for edit in edits:
-            past = past | changes_to_undo(past, edit)[0] if shows(past, edit) else past
-        if past != fields and past not in pasts:
-            pasts.append(past)
-    if len(pasts) > 1 and not may_guess:
-        raise QbdError("It may be one of several written files that are missing.")
-    kept = by_people(pasts[0] if len(pasts) == 1 else fields)
-    return prepare_write(path, temporary, {f: kept.get(f, []) for f in fields | kept}, fields)
+    return getattr(file_steps, step)(*arguments)

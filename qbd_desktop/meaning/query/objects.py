@@ -11,7 +11,7 @@ ANY = "*"  # as a filter's text: the track has the field
 NAME_COLUMNS = ("title", "artist", "album", "credits")  # of the text index
 FILE_NAME = ("file",)  # also of the index, but it never stands in for a sound
 # Not in the index. A word is looked for here only if it names nothing.
-REMARKS = ("comment", "grouping", "style")
+REMARKS = ("comment", "description", "grouping", "style")
 # Nor are these. With the phrase ANY, they ask whether any track has lyrics, or a known language.
 LYRICS, LANGUAGE = ("lyrics",), ("language",)
 

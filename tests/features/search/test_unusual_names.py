@@ -18,6 +18,9 @@ MORE = [
     ("Fenwick", "Tapes", "Keel", "", 2001, 200, {"file": "calm piano track"}),
     ("Fenwick", "Tapes", "Luff", "", 2001, 200, {"file": "Fenwick Mast"}),
     ("Fenwick", "Tapes", "Mast", "", 2001, 200),
+    ("Fenwick", "Tapes", "Oar", "", 2001, 200, {"movement": "Abendglocken"}),
+    ("Fenwick", "Tapes", "Prow", "", 2001, 200, {"description": "Gulls over Ostrava"}),
+    ("Fenwick", "Tapes", "Quay", "", 2001, 200, {"composer": "Глинка", "composersort": "Glinka"}),
     ("Adaeze Okonkwo", "Tapes", "Net", "", 2001, 200),
 ]
 
@@ -33,6 +36,9 @@ def library(tmp_path_factory, models):
     ("text", "expected"),
     [
         *((text, "Anchor; Buoy") for text in ("!!!", '"!!!"', "artist:!!!", 'artist:"!!!"')),
+        *((text, "Oar") for text in ("abendglocken", "movement:abendglocken")),
+        *((text, "Prow") for text in ("ostrava", "description:gulls")),
+        *((text, "Quay") for text in ("glinka", "composer:glinka")),
         ("!!! anchor", "Anchor"),
         ("year:2007 -!!!", ""),
         ("album:+", "Cleat"),
