@@ -6,6 +6,7 @@ from qbd_desktop.cli.teach.common import SOURCES, table_line
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.explore.identification import identify_artists
 from qbd_desktop.features.teach import evaluating, findings
+from qbd_desktop.runtime.progress import Progress
 
 _FINDING_LINE = "{:<13} {:<23} {:<13}", " {:>6} {:>9} {:>6} {:>8}"
 
@@ -35,7 +36,7 @@ def _evaluate(options: Options) -> int:
             found = list(evaluating.evaluate(library, plan, show))
         except QbdError as error:  # artists can be told apart in a library without words
             refusal = error
-        show("Identifying artists", 0, 0)
+        show(Progress("Identifying artists"))
         identification = identify_artists(library)
     if found and not options.json:
         print(

@@ -21,12 +21,6 @@ class Plan(NamedTuple):
     source: str | None = None
 
 
-class Step(NamedTuple):
-    text: str
-    done: int = 0
-    total: int = 0
-
-
 class ModelFinding(NamedTuple):
     model: str
     features: str

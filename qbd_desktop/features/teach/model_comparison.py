@@ -6,7 +6,7 @@ import numpy as np
 
 from qbd_desktop.audio.decoding import Decoder
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.teach.findings import ModelFinding, Plan, Step
+from qbd_desktop.features.teach.findings import ModelFinding, Plan
 from qbd_desktop.features.teach.mining import Mined, MinedWord, gather_texts, mine
 from qbd_desktop.features.teach.relearning import TrackPools, learn_words
 from qbd_desktop.features.teach.vocabulary import vocabulary
@@ -22,6 +22,7 @@ from qbd_desktop.meaning.learning.features import FeatureMap
 from qbd_desktop.meaning.learning.from_labels import Tracks
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.traits import TRAITS, Floats, traits_of
+from qbd_desktop.runtime.progress import Progress
 
 FEWEST_EXAMPLES = 5
 _PASSAGES, _PASSAGE_SECONDS = 3, 10.0
@@ -29,8 +30,8 @@ _MOST_VECTORS = 160
 Bags = dict[str, Floats]
 
 
-def compare(library: Library, plan: Plan) -> Iterator[Step | ModelFinding]:
-    yield Step("Reading the library's words")
+def compare(library: Library, plan: Plan) -> Iterator[Progress | ModelFinding]:
+    yield Progress("Reading the library's words")
     catalog = library.catalog()
     mined = _labels(library, catalog, plan.source)
     rows = _sample(catalog, mined, plan)
@@ -62,7 +63,7 @@ def compare(library: Library, plan: Plan) -> Iterator[Step | ModelFinding]:
     sizes = len(rows), len(chosen.words), truth.words_a_track
     yield ModelFinding("chance", "", *evaluation.chance(truth), *sizes)
     for number, ((name, features), model) in enumerate(models.items()):
-        yield Step(f"Testing: {name} on {features}", number, len(models))
+        yield Progress(f"Testing {name} on {features}", number, len(models))
         yield ModelFinding(name, features, *evaluation.cross_validate(model, truth), *sizes)
 
 
@@ -127,10 +128,10 @@ def _as_searched(chosen: Mined, tracks: Tracks, written: Floats) -> Model:
     return model
 
 
-def _decoded(catalog: Catalog, rows: Rows) -> Generator[Step, None, dict[int, Bags]]:
+def _decoded(catalog: Catalog, rows: Rows) -> Generator[Progress, None, dict[int, Bags]]:
     bags, reason = {}, ""
     for number, row in enumerate(rows.tolist()):
-        yield Step(f"Decoding: {number:,} of {len(rows):,} tracks", number, len(rows))
+        yield Progress("Decoding", number, len(rows))
         try:
             bags[row] = bags_of(catalog, row)
         except QbdError as error:

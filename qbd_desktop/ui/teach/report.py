@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QDialogButtonBox,
     QPlainTextEdit,
-    QProgressBar,
     QVBoxLayout,
 )
 
@@ -21,6 +20,7 @@ from qbd_desktop.runtime.children import in_child
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.widgets.dialogs import Dialog
 from qbd_desktop.ui.widgets.plain_text import Label, details_box
+from qbd_desktop.ui.widgets.progress_bar import ProgressBar
 from qbd_desktop.ui.widgets.tables import RowModel
 
 _HINTS = (
@@ -44,7 +44,7 @@ class ReportDialog(Dialog):
         widths = {0: "QBD's search", 2: "like guessing", **dict.fromkeys(figures, "Precision")}
         table = self.findings.table("Results", widths)
         self.details = details_box(table, figures)
-        self.method, self.progress = Label(wrap=True), QProgressBar(maximum=0)
+        self.method, self.progress = Label(wrap=True), ProgressBar(with_text=True)
         self.artists = QPlainTextEdit(readOnly=True)
         self.artists.setAccessibleName("Artist identification")
         self.artists.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
@@ -84,7 +84,9 @@ class ReportDialog(Dialog):
             def post(show: Callable[..., None], *news: object) -> None:
                 space.tasks.post(lambda: None if cancel.is_set() else show(*news))
 
-            for finding in evaluate(space.library, plan, partial(post, self._step), cancel):
+            for finding in evaluate(
+                space.library, plan, partial(post, self.progress.set_progress), cancel
+            ):
                 post(self._add, finding)
 
         self._testing = space.tasks.run(
@@ -94,11 +96,6 @@ class ReportDialog(Dialog):
             key=("evaluate", id(self)),
             pool="bulk",
         )
-
-    def _step(self, text: str, done: int, total: int) -> None:
-        self.progress.setFormat(text)
-        self.progress.setMaximum(total)
-        self.progress.setValue(done)
 
     def _add(self, finding: ModelFinding) -> None:
         self.method.setText(finding.method())
