@@ -63,7 +63,7 @@ def _find(options: Options, library: Library, word: str) -> None:
     gallery, catalog = gallery_of(library), library.catalog()
     yes, no = rows_under(catalog, options.yes), rows_under(catalog, options.no)
     with progress_bar() as show:
-        gallery.look(catalog, lambda done, total: show("Looking at covers", done, total))
+        gallery.look(catalog, show)
     if options.yes or options.no:
         tell(f"Taught “{word}” on {count(gallery.teach(catalog, word, yes, no), 'cover')}.")
     _list(options, catalog, in_order(catalog, np.flatnonzero(gallery.having(catalog, word))))

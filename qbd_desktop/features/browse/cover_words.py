@@ -1,7 +1,6 @@
 """The words of the library's covers: looking at them, teaching a word, and finding by one."""
 
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,6 +14,7 @@ from qbd_desktop.meaning.covers import BUILT_IN, Mask, built_in_fits, cover_word
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.runtime.children import Child, ChildOnly
 from qbd_desktop.runtime.memo import Memo, memo
+from qbd_desktop.runtime.progress import Progress, Report, unwatched
 
 _LOOK_AT = ChildOnly("qbd_desktop.features.browse.pictures:look_at")
 _SECONDS_A_BATCH = 300
@@ -42,11 +42,11 @@ class Gallery:
     def look(
         self,
         catalog: Catalog,
-        report: Callable[[int, int], object] = lambda *_: None,
+        report: Report = unwatched,
         cancel: threading.Event | None = None,
         rows: Rows | None = None,
     ) -> None:
-        """Reads the covers that are new or changed. `report(done, total)` follows each change."""
+        """Reads the covers that are new or changed. A report follows each change."""
         bearers = _bearers(catalog)
         with self._store.reading() as db:
             states = dict(db.execute("SELECT file_id, state FROM covers"))
@@ -62,7 +62,7 @@ class Gallery:
                 if seen:
                     with self._store.writing() as db:
                         db.executemany(_SAVE_COVER, seen)
-                    report(done, len(files))
+                    report(Progress("Looking at covers", done, len(files)))
         if rows is None:
             self._looked_at = bearers
 

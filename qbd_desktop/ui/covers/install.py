@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 from qbd_desktop.features.browse.cover_words import gallery_of
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import AlbumIndex, album_index
+from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import COVERS
 from qbd_desktop.ui.workspace import Question
@@ -97,14 +98,14 @@ class Covers(QObject):
         def work(cancel: threading.Event) -> None:
             if (album_order := album_index(catalog)) is not self._looked_at:
                 self._looked_at = album_order
-                self._gallery.look(catalog, lambda *far: space.tasks.post(self._tell, *far), cancel)
+                self._gallery.look(catalog, lambda now: space.tasks.post(self._tell, now), cancel)
 
         self.is_looking = True
         space.tasks.run(work, self._finish, failed=self._finish, pool="bulk")
 
-    def _tell(self, done: int, total: int) -> None:
-        going_on = f"Looking at covers: {done:,} of {total:,}. More may be found."
-        self._workspace.said.emit(going_on if done < total else "")
+    def _tell(self, progress: Progress) -> None:
+        going_on = f"{progress}. More may be found."
+        self._workspace.said.emit(going_on if progress.done < progress.total else "")
         if "cover:" in self._workspace.question.text.lower():
             self._workspace.view_changed.emit()
 
