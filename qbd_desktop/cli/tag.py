@@ -34,6 +34,7 @@ from qbd_desktop.features.tag.writer import tag_writer
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import in_order, numbered
 from qbd_desktop.library.library import Library
+from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.textfiles import read_text
 
 
@@ -106,9 +107,7 @@ def _tag(options: Options) -> int:
         rows = rows[np.isin(rows, rows_under(catalog, options.paths))]
     rows = rows[: options.limit]
     with progress_bar() as show, uncollected():
-        preview = propose(
-            library, catalog, rows, _choices(options), lambda *now: show("Choosing tags", *now)
-        )
+        preview = propose(library, catalog, rows, _choices(options), show)
     for notice in preview.notices:
         tell(notice)
     if options.reject or options.accept:
@@ -204,7 +203,7 @@ def report(
         with progress_bar() as show:
             for outcome in outcomes:
                 finished.append(outcome)
-                show(f"{doing}: {len(finished):,} of {total:,}", len(finished), total)
+                show(Progress(doing, len(finished), total))
     finally:  # after the bar, which takes over the terminal, and also when interrupted
         for outcome in finished:
             path, changes, skipped, spared, _ = outcome

@@ -2,7 +2,6 @@
 
 import json
 import threading
-from collections.abc import Callable
 from itertools import compress
 from typing import NamedTuple
 
@@ -22,6 +21,7 @@ from qbd_desktop.meaning.chances import LIKELY, music_chance
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.runtime.memo import memo
 from qbd_desktop.runtime.pools import check
+from qbd_desktop.runtime.progress import Progress, Report, unwatched
 from qbd_desktop.tags.fields import number_of
 
 _LEAST_SHARE_HEARD = 1 / 3
@@ -72,7 +72,7 @@ def propose(
     catalog: Catalog,
     rows: Rows | None = None,
     choices: TagSettings | None = None,
-    progress: Callable[[int, int], object] = lambda done, total: None,
+    report: Report = unwatched,
     cancel: threading.Event | None = None,
 ) -> Preview:
     """The preview for some rows of the catalog, or for all. It changes nothing."""
@@ -92,7 +92,7 @@ def propose(
     words, confidences = np.full(shape, NONE, np.int32), np.zeros(shape, np.float32)
     for start in range(0, len(considered), BLOCK):
         check(cancel)
-        progress(start, len(considered))
+        report(Progress("Choosing tags", start, len(considered)))
         block = considered[start : start + BLOCK]
         _read_stored(library, catalog, block, stored)
         for name, picks in picker.pick(block).items():

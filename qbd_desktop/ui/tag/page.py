@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QFrame,
-    QProgressBar,
     QPushButton,
     QScrollArea,
     QStackedWidget,
@@ -30,6 +29,7 @@ from qbd_desktop.ui.tag.review import Review
 from qbd_desktop.ui.widgets.buttons import push_button
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, confirm
+from qbd_desktop.ui.widgets.progress_bar import ProgressBar
 
 _INVITATION = (
     "Press Preview to see the genres, moods, tempos and keys that QBD would write.\n\n"
@@ -51,7 +51,7 @@ class TagPage(QWidget):
         self.message = MutedLabel(_INVITATION, wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.summary = Label(wrap=True)
-        self._progress = QProgressBar(textVisible=False)
+        self._progress = ProgressBar()
         self._progress.setMaximumWidth(200)
         self._progress.setVisible(False)
         self.preview_button = push_button("Preview", self.preview)
@@ -116,13 +116,11 @@ class TagPage(QWidget):
             return
 
         def work(cancel: threading.Event) -> Preview:
-            def progress(done: int, total: int) -> None:
-                space.tasks.post(self._progress.setValue, 100 * done // total)
-
+            report = partial(space.tasks.post, self._progress.set_progress)
             catalog = space.library.catalog()
             rows = None if track_ids is None else catalog.rows_of(track_ids)
             album_index(catalog)  # so that painting an album's heading need not wait
-            return propose(space.library, catalog, rows, choices, progress, cancel)
+            return propose(space.library, catalog, rows, choices, report, cancel)
 
         self._say("Choosing tags…", previewing=True)
         space.tasks.run(work, partial(self._show, sum_up), failed=self._say, key=self)
