@@ -11,7 +11,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QDialogButtonBox,
     QPlainTextEdit,
-    QProgressBar,
     QSizePolicy,
     QToolButton,
     QWidget,
@@ -20,11 +19,13 @@ from PySide6.QtWidgets import (
 from qbd_desktop.features.tag.journal import Written, last_of_each
 from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
+from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.widgets.dialogs import Dialog
 from qbd_desktop.ui.widgets.layouts import hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, heading
+from qbd_desktop.ui.widgets.progress_bar import ProgressBar
 
 if TYPE_CHECKING:
     from qbd_desktop.features.tag import edits, writer
@@ -54,7 +55,7 @@ class TagWriteRunner(QWidget):
         self.busy = False
         self._cancel = threading.Event()
         self._label = Label()
-        self._bar = QProgressBar(textVisible=False)
+        self._bar = ProgressBar()
         self._bar.setMaximumWidth(140)
         self._bar.setMaximumHeight(12)
         self.stop_button = QToolButton()
@@ -71,7 +72,7 @@ class TagWriteRunner(QWidget):
             self._workspace.warned.emit("Tags are being written. Wait for that, or stop it.")
             return
         self.busy = True
-        self._show_progress(doing, 0, 0)
+        self._show_progress(Progress(doing))
         self.stop_button.setEnabled(False)
         self.show()
         self.began.emit()
@@ -104,12 +105,12 @@ class TagWriteRunner(QWidget):
         try:
             with writer.tag_writer(self._workspace.library.store, cancel, self._release) as tags:
                 total, outcomes = plan(tags)
-                post(self._show_progress, doing, 0, total)
+                post(self._show_progress, Progress(doing, 0, total))
                 for outcome in outcomes:
                     done, skipped = done + 1, skipped + bool(outcome.skipped)
                     if outcome.remark:
                         remarks.append(f"{displayable(outcome.path)}\n    {outcome.remark}")
-                    post(self._show_progress, doing, done, max(total, done))
+                    post(self._show_progress, Progress(doing, done, max(total, done)))
         finally:
             post(self._end)
         summary = f"{count(done - skipped, 'file')} {did}" if done else f"Nothing was {did}"
@@ -123,10 +124,9 @@ class TagWriteRunner(QWidget):
             self._workspace.tasks.post(released.set)
             released.wait(_RELEASE_SECONDS)
 
-    def _show_progress(self, doing: str, done: int, total: int) -> None:
-        self._label.setText(f"{doing}: {done:,} of {total:,}" if total else f"{doing}…")
-        self._bar.setRange(0, total)
-        self._bar.setValue(done)
+    def _show_progress(self, progress: Progress) -> None:
+        self._label.setText(str(progress) if progress.total else f"{progress}…")
+        self._bar.set_progress(progress)
         self.stop_button.setEnabled(True)
 
     def _end(self) -> None:
