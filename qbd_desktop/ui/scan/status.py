@@ -1,13 +1,14 @@
 """The status bar: what is listed, and how far the scan has got."""
 
 import numpy as np
-from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+from PySide6.QtWidgets import QStatusBar, QToolButton
 
 from qbd_desktop.formatting import count, total_time
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import PROBLEMS
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
+from qbd_desktop.ui.widgets.progress_bar import ProgressBar
 from qbd_desktop.ui.workspace import Ids
 
 _MESSAGE_MILLISECONDS = 8000
@@ -19,7 +20,7 @@ class Status(QStatusBar):
         workspace, scanner = context.workspace, context.scanner
         self._workspace, self._scanner = workspace, scanner
         self.summary, self.activity = MutedLabel(), Label()
-        self._bar = QProgressBar(textVisible=False)
+        self._bar = ProgressBar()
         self._bar.setAccessibleName("Scan progress")
         self._bar.setFixedSize(140, 10)
         self.pause = QToolButton(autoRaise=True)
@@ -63,8 +64,7 @@ class Status(QStatusBar):
         self.activity.setText(str(progress or ("Listening is paused" if paused else "")))
         self._bar.setVisible(progress is not None)
         if progress:
-            self._bar.setRange(0, progress.total)
-            self._bar.setValue(progress.done)
+            self._bar.set_progress(progress)
         verb = "Resume listening" if paused else "Pause listening"
         self.pause.setIcon(
             theme.icon("mdi6.play-circle-outline" if paused else "mdi6.pause-circle-outline")
