@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
-    QProgressBar,
     QWidget,
 )
 
@@ -20,10 +19,12 @@ from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.file_names import file_stem
 from qbd_desktop.formatting import count, moment
+from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.desktop import ask_where
 from qbd_desktop.ui.scan.folders import choose_folder
 from qbd_desktop.ui.widgets.dialogs import Dialog
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
+from qbd_desktop.ui.widgets.progress_bar import ProgressBar
 from qbd_desktop.ui.workspace import Workspace
 
 _BEST = {f"The best {seconds} seconds": Cut(best=seconds) for seconds in (30, 15, 60)}
@@ -46,7 +47,7 @@ class ExcerptDialog(Dialog):
         self.format.addItems([kind.upper() for kind in FORMATS])
         self.format.setCurrentText(str(workspace.settings.value("excerpts/format", "FLAC")))
         self.fades = [self._fade_box(name) for name in ("in", "out")]
-        self.problem, self._progress = Label(wrap=True), QProgressBar(textVisible=False)
+        self.problem, self._progress = Label(wrap=True), ProgressBar()
         kinds = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
         self._save = buttons.button(kinds.Save)
@@ -83,13 +84,15 @@ class ExcerptDialog(Dialog):
             clips = save_clips(space.library, sources, cut, place, kind, cancel)
             for number, clip in enumerate(clips, 1):
                 complaints += [] if clip.span else [clip.complaint]
-                space.tasks.post(self._show_progress, cancel, number)
+                space.tasks.post(
+                    self._show_progress, cancel, Progress("Saving", number, len(sources))
+                )
             saved = count(len(sources) - len(complaints), "excerpt")
             return f"Saved {saved} in {place.name}.", complaints
 
         self._save.setEnabled(False)
         self.problem.hide()
-        self._progress.setRange(0, 0 if len(sources) == 1 else len(sources))
+        self._progress.set_progress(Progress("Saving"))
         self._progress.show()
         work = one if len(sources) == 1 else many
         self._cancel = space.tasks.run(work, self._finish, failed=self._rest, pool="bulk")
@@ -112,9 +115,9 @@ class ExcerptDialog(Dialog):
         if place:
             self.save(place)
 
-    def _show_progress(self, cancel: threading.Event, done: int) -> None:
+    def _show_progress(self, cancel: threading.Event, progress: Progress) -> None:
         if not cancel.is_set():  # else the dialog has gone
-            self._progress.setValue(done)
+            self._progress.set_progress(progress)
 
     def _finish(self, outcome: tuple[str, list[str]]) -> None:
         summary, complaints = outcome
