@@ -50,7 +50,8 @@ class FrequencyAxis:
         else:
             step = round_step((last - first) / max(1, most))
             chosen = np.arange(np.ceil(first / step), np.floor(last / step) + 1) * step
-        return [(self.height(hz), f"{hz / 1000:g}k" if hz >= 1000 else f"{hz:g}") for hz in chosen]
+        texts = (f"{hz / 1000:g} kHz" if hz >= 1000 else f"{hz:g} Hz" for hz in chosen)
+        return list(zip(map(self.height, chosen), texts, strict=True))
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,10 @@ class Picture:
     shades: Shades  # [columns, rows]
     low: float = 0.0
     high: float = 1.0
+
+    @property
+    def peak(self) -> float:
+        return max(float(np.abs(self.wave).max()), 1e-3)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """A track's structure as a PNG, drawn without a window."""
 
 from pathlib import Path
+from typing import get_args
 
-import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from qbd_desktop.disk import Kind, saving
@@ -13,23 +13,25 @@ from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.structure.words import voice_of
 from qbd_desktop.formatting import time_marks
 from qbd_desktop.library.library import Library
-from qbd_desktop.structure.colours import MAGMA, VIRIDIS, section_colour
+from qbd_desktop.structure import drawing
+from qbd_desktop.structure.colours import MAGMA, VIRIDIS
+from qbd_desktop.structure.drawing import Align, Box
 from qbd_desktop.structure.features import Aspect
 from qbd_desktop.structure.form import Form
-from qbd_desktop.structure.overview import Overview, wave_pixels
-from qbd_desktop.structure.similarity import SHOWN_RANGE, compare
-from qbd_desktop.structure.spectrogram import FLOOR_DB, FrequencyAxis, Picture, Scale, Shades, View
+from qbd_desktop.structure.overview import Overview
+from qbd_desktop.structure.similarity import compare
+from qbd_desktop.structure.spectrogram import FrequencyAxis, Picture, Scale, Shades, View
 
-Box = tuple[int, int, int, int]  # left, top, width, height
-
-_SECTIONS: Box = (90, 56, 1100, 36)
-_WAVE: Box = (90, 98, 1100, 90)
-_SPECTROGRAM: Box = (90, 194, 1100, 384)
-_NOVELTY: Box = (90, 584, 1100, 70)
-_MATRIX: Box = (1330, 98, 556, 556)
+_LANES = {
+    "sections": Box(90, 56, 1100, 36),
+    "wave": Box(90, 98, 1100, 90),
+    "spectrum": Box(90, 194, 1100, 384),
+    "novelty": Box(90, 584, 1100, 70),
+}
+_MATRIX = Box(1330, 98, 556, 556)
+_BAND = 24
 _SIZE = (1980, 694)
-_INK, _BLUE = "#202020", "#0b57d0"
-_WAVE_COLOURS = np.array([(246, 247, 248), (138, 180, 248), (11, 87, 208)], np.uint8)
+_INK, _BLUE, _GREY = "#202020", "#0b57d0", "#f6f7f8"
 
 
 def draw_track(
@@ -49,22 +51,91 @@ def draw_track(
     found = study(library, source, reader.identify(library.store, source), features, detail)
     found = found.with_roles(voice_of(reader, library, source, features.duration, None))
     (overview,) = overviews
-    view = View(0, features.duration, scale, width=_SPECTROGRAM[2], height=_SPECTROGRAM[3])
-    axis = FrequencyAxis(scale, overview.rate / 2)
-    _save(path, found, reader.picture(source, overview, view), axis, aspect)
+    width, height = map(int, _LANES["spectrum"][2:])
+    view = View(0, features.duration, scale, width=width, height=height)
+    painter = _PillowPainter()
+    picture = reader.picture(source, overview, view)
+    _draw_timeline(painter, found, picture, FrequencyAxis(scale, overview.rate / 2))
+    _draw_matrix(painter, found, aspect)
+    with saving(path, Kind.PICTURE) as draft:
+        painter.image.save(draft, "PNG")
     return found.form
 
 
-def _save(path: Path, study: Study, picture: Picture, axis: FrequencyAxis, aspect: Aspect) -> None:
-    sheet = _Sheet(study)
-    sheet.text((90, 28), study.source.name, "lm", 22)
-    sheet.sections(_SECTIONS)
-    sheet.wave(picture)
-    sheet.spectrogram(picture, axis)
-    sheet.novelty()
-    sheet.matrix(aspect)
-    with saving(path, Kind.PICTURE) as draft:
-        sheet.image.save(draft, "PNG")
+class _PillowPainter:
+    star = "*"
+
+    def __init__(self) -> None:
+        self.image = Image.new("RGB", _SIZE, "white")
+        self.draw, self._font = ImageDraw.Draw(self.image, "RGBA"), _font(14)
+
+    def fill(self, box: Box, colour: str, alpha: int = 255) -> None:
+        corners = box.left, box.top, box.left + box.width - 1, box.top + box.height - 1
+        self.draw.rectangle(corners, f"{colour}{alpha:02x}")
+
+    def shades(self, box: Box, shades: Shades, table: Shades) -> None:
+        left, top, width, height = map(round, box)
+        part = Image.fromarray(table[shades]).resize((width, height), Image.Resampling.BILINEAR)
+        self.image.paste(part, (left, top), part.convert("RGBA"))
+
+    def text(self, box: Box, text: str, align: Align = "centre", colour: str = "") -> None:
+        while self.width_of(text) > box.width:
+            text = text[:-1]
+        x = box.left + (box.width - self.width_of(text)) * get_args(Align).index(align) / 2
+        self.draw.text((x, box.top + box.height / 2), text, colour or _INK, self._font, "lm")
+
+    def width_of(self, text: str) -> float:
+        return self.draw.textlength(text, self._font)
+
+    def heading(self, above: Box, text: str) -> None:
+        self.draw.text((above.left, 28), text, _INK, _font(22), "lm")
+
+
+def _draw_timeline(
+    painter: _PillowPainter, found: Study, picture: Picture, axis: FrequencyAxis
+) -> None:
+    sections, wave, spectrum, novelty = _LANES.values()
+    span, form, curve = (0.0, found.features.duration), found.form, found.analysis.novelty
+    painter.heading(sections, found.source.name)
+    for name, text in drawing.CAPTIONS.items():
+        painter.fill(_LANES[name], _GREY)
+        drawing.caption(painter, _LANES[name], text)
+    painter.text(sections, form.note)
+    drawing.section_bands(painter, sections, form.sections, span, form.summary)
+    view = View(*span, width=int(wave.width), height=int(wave.height))
+    drawing.waveform(painter, wave, picture, view, picture.peak, _BLUE)
+    painter.shades(spectrum, picture.shades.T[::-1], MAGMA)
+    drawing.level_bar(painter, spectrum)
+    _side_ruler(painter, spectrum, [(1 - place, text) for place, text in axis.marks(0, 1, 10)])
+    across = novelty.left + curve.times / span[1] * novelty.width
+    down = novelty.top + (1 - curve.values / drawing.NOVELTY_TOP) * novelty.height
+    painter.draw.line(list(zip(across.tolist(), down.tolist(), strict=True)), _BLUE, 2)
+    _time_ruler(painter, novelty, span[1])
+
+
+def _draw_matrix(painter: _PillowPainter, found: Study, aspect: Aspect) -> None:
+    span = 0.0, found.features.duration
+    painter.heading(_MATRIX, f"Self-similarity: {aspect}")
+    painter.shades(_MATRIX, compare(found.features, found.features, aspect).shades(), VIRIDIS)
+    drawing.matrix_sections(painter, _MATRIX, _BAND, [found.form.sections] * 2, (span, span))
+    drawing.similarity_bar(painter, _MATRIX)
+    marks = [(time / span[1], text) for time, text in time_marks(*span, int(_MATRIX.height / 80))]
+    _side_ruler(painter, _MATRIX._replace(left=_MATRIX.left - _BAND), marks)
+    _time_ruler(painter, _MATRIX, span[1])
+
+
+def _side_ruler(painter: _PillowPainter, box: Box, marks: list[tuple[float, str]]) -> None:
+    for place, text in marks:
+        y = box.top + min(max(place * box.height, 6), box.height - 6)
+        drawing.caption(painter, box._replace(top=y, height=0), text)
+
+
+def _time_ruler(painter: _PillowPainter, box: Box, duration: float) -> None:
+    bottom = box.top + box.height
+    for time, text in time_marks(0, duration, int(box.width / 80)):
+        x = box.left + time / duration * box.width
+        painter.fill(Box(x, bottom, 1, 6), _INK)
+        painter.text(Box(x - 40, bottom + 8, 80, 14), text)
 
 
 def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
@@ -75,98 +146,3 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
         except OSError:
             continue
     return ImageFont.load_default(size)
-
-
-class _Sheet:
-    def __init__(self, study: Study) -> None:
-        self.image = Image.new("RGB", _SIZE, "white")
-        self._draw = ImageDraw.Draw(self.image)
-        self._study, self._duration = study, study.features.duration
-        self._fonts = {size: _font(size) for size in (14, 22)}
-
-    def text(self, place: tuple[float, float], text: str, anchor: str, size: int = 14) -> None:
-        self._draw.text(place, text, _INK, self._fonts[size], anchor)
-
-    def sections(self, box: Box) -> None:
-        left, top, _, height = box
-        form = self._study.form
-        if box is _SECTIONS:
-            self._caption(box, "Sections")
-            self.text((left, top + height / 2), form.note, "lm")
-        for section in form.sections:
-            first, last = self._x(box, section.start), self._x(box, section.end)
-            self._draw.rectangle(
-                (first, top, last, top + height), section_colour(section.group), "white"
-            )
-            star = " *" if section == form.summary and box is _SECTIONS else ""
-            fits = self._draw.textlength(section.title + star, self._fonts[14]) <= last - first - 2
-            label = (section.title if fits else section.label) + star
-            while label and self._draw.textlength(label, self._fonts[14]) > last - first - 2:
-                label = label[:-1]
-            self.text(((first + last) / 2, top + height / 2), label, "mm")
-
-    def wave(self, picture: Picture) -> None:
-        view = View(0, self._duration, width=_WAVE[2], height=_WAVE[3])
-        peak = max(float(np.abs(picture.wave).max()), 1e-3)
-        self._paste(_WAVE, _WAVE_COLOURS[wave_pixels(picture, view, peak)])
-        self._caption(_WAVE, "Waveform")
-
-    def spectrogram(self, picture: Picture, axis: FrequencyAxis) -> None:
-        left, top, _, height = _SPECTROGRAM
-        self._paste(_SPECTROGRAM, MAGMA[picture.shades.T[::-1]])
-        for place, text in axis.marks(0, 1, 10):
-            y = top + np.clip((1 - place) * height, 6, height - 6)
-            self.text((left - 8, y), f"{text} Hz".replace("k Hz", " kHz"), "rm")
-        marks = [(1 - level / FLOOR_DB, f"{level} dB") for level in range(-100, 1, 20)]
-        self._colour_bar(_SPECTROGRAM, MAGMA, marks)
-
-    def novelty(self) -> None:
-        left, top, width, height = _NOVELTY
-        curve = self._study.analysis.novelty
-        self._draw.rectangle((left, top, left + width, top + height), "#f6f7f8")
-        points = [
-            (self._x(_NOVELTY, time), top + (1 - 0.95 * value) * height)
-            for time, value in zip(curve.times.tolist(), curve.values.tolist(), strict=True)
-        ]
-        self._draw.line(points, _BLUE, 2)
-        self._caption(_NOVELTY, "Novelty")
-        self._ruler(_NOVELTY)
-
-    def matrix(self, aspect: Aspect) -> None:
-        left, top, side, _ = _MATRIX
-        features = self._study.features
-        self._paste(_MATRIX, VIRIDIS[compare(features, features, aspect).shades()])
-        self.text((left, 28), f"Self-similarity: {aspect}", "lm", 22)
-        self.sections((left, _SECTIONS[1], side, _SECTIONS[3]))
-        for section in self._study.form.sections:
-            first, last = (self._x(_MATRIX, time) - left for time in (section.start, section.end))
-            corners = left + first, top + first, left + last, top + last
-            self._draw.rectangle(corners, outline="white")
-        for time, text in time_marks(0, self._duration, side // 80):
-            self.text((left - 6, top + time / self._duration * side), text, "rm")
-        self._ruler(_MATRIX)
-        marks = [(float(np.interp(v, SHOWN_RANGE, (0, 1))), f"{v:g}") for v in (-0.5, 0, 0.5, 1)]
-        self._colour_bar(_MATRIX, VIRIDIS, marks)
-
-    def _x(self, box: Box, time: float) -> float:
-        return box[0] + time / self._duration * box[2]
-
-    def _caption(self, box: Box, text: str) -> None:
-        self.text((box[0] - 8, box[1] + box[3] / 2), text, "rm")
-
-    def _paste(self, box: Box, colours: Shades) -> None:
-        resized = Image.fromarray(colours).resize(box[2:], Image.Resampling.BILINEAR)
-        self.image.paste(resized, box[:2])
-
-    def _ruler(self, box: Box) -> None:
-        bottom = box[1] + box[3]
-        for time, text in time_marks(0, self._duration, box[2] // 80):
-            x = self._x(box, time)
-            self._draw.line((x, bottom, x, bottom + 5), _INK)
-            self.text((x, bottom + 8), text, "mt")
-
-    def _colour_bar(self, beside: Box, table: Shades, marks: list[tuple[float, str]]) -> None:
-        left, top, height = beside[0] + beside[2] + 8, beside[1], beside[3]
-        self._paste((left, top, 12, height), np.ascontiguousarray(table[::-1, None]))
-        for place, text in marks:
-            self.text((left + 16, top + (1 - place) * height), text, "lm")

@@ -10,8 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPalette, QResi
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
 from qbd_desktop.features.structure.words import WordRows
-from qbd_desktop.structure.colours import section_colour
-from qbd_desktop.structure.form import Section, Sections
+from qbd_desktop.structure import drawing
 from qbd_desktop.structure.similarity import Span
 from qbd_desktop.structure.spectrogram import Shades
 from qbd_desktop.ui import theme
@@ -21,6 +20,7 @@ Marks = list[tuple[float, str]]
 MarkMaker = Callable[[float, float, float], Marks]
 
 LEFT, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
+_ALIGNMENTS = {"left": LEFT, "centre": Align.AlignCenter, "right": RIGHT}
 
 
 def colour(role: QPalette.ColorRole) -> QColor:
@@ -39,10 +39,6 @@ def zoomed(span: Span, about: float, factor: float, least: float) -> Span:
     return about + (span[0] - about) * factor, about + (span[1] - about) * factor
 
 
-def share(value: float, span: Span) -> float:
-    return (value - span[0]) / (span[1] - span[0])
-
-
 def within(span: Span, part: float) -> float:
     return span[0] + part * (span[1] - span[0])
 
@@ -52,54 +48,36 @@ def draw_text(painter: QPainter, area: QRectF, text: str, align: Any = Align.Ali
     painter.drawText(area, int(align) | int(Qt.TextFlag.TextDontClip), fitting)
 
 
-def draw_shades(painter: QPainter, area: QRectF, shades: Shades, colours: list[QColor]) -> None:
-    shades = np.ascontiguousarray(shades)
-    height, width = shades.shape
-    image = QImage(shades.data, width, height, width, QImage.Format.Format_Indexed8)
-    image.setColorTable([each.rgba() for each in colours])
-    painter.drawImage(area, image)
+def box_of(area: QRectF) -> drawing.Box:
+    return drawing.Box(area.left(), area.top(), area.width(), area.height())
 
 
-def draw_sections(
-    painter: QPainter,
-    area: QRectF,
-    sections: Sections,
-    span: Span,
-    summary: Section | None = None,
-    found: Sections = (),
-) -> None:
-    """Lettered bands, along the longer side of the area. With a `summary`, roles show too.
+class QtPainter:
+    """What `structure.drawing` draws with in the window."""
 
-    If some are `found`, the rest fade.
-    """
-    upright = area.height() > area.width()
-    length = area.height() if upright else area.width()
-    for section in sections:
-        first, last = (
-            min(max(share(time, span), 0), 1) * length for time in (section.start, section.end)
-        )
-        if last <= first:
-            continue
-        first, size = round(first), max(1, round(last) - round(first) - 1)
-        if upright:
-            band = QRectF(area.left(), area.top() + first, area.width(), size)
-        else:
-            band = QRectF(area.left() + first, area.top(), size, area.height())
-        fill, is_faded = QColor(section_colour(section.group)), found and section not in found
-        fill.setAlpha(50 if is_faded else 255)
-        painter.fillRect(band, fill)
-        if size >= 9:
-            star = " ★" if section == summary else ""
-            role = section.role.capitalize() if summary else ""
-            texts = [f"{section.label} {role}{star}", role + star, role] if role else []
-            room = min(size, band.width()) - 2
-            fitting = (
-                text
-                for text in (*texts, section.label + star)
-                if painter.fontMetrics().horizontalAdvance(text) <= room
-            )
-            painter.setPen(theme.muted() if is_faded else QColor("#151515"))
-            draw_text(painter, band, next(fitting, section.label))
+    star = "★"
+
+    def __init__(self, painter: QPainter) -> None:
+        self._painter = painter
+
+    def fill(self, box: drawing.Box, colour: str, alpha: int = 255) -> None:
+        self._painter.fillRect(QRectF(*box), QColor(f"#{alpha:02x}{colour[1:]}"))
+
+    def shades(self, box: drawing.Box, shades: Shades, table: Shades) -> None:
+        shades = np.ascontiguousarray(shades)
+        height, width = shades.shape
+        image = QImage(shades.data, width, height, width, QImage.Format.Format_Indexed8)
+        image.setColorTable([QColor(*each).rgba() for each in table.tolist()])
+        self._painter.drawImage(QRectF(*box), image)
+
+    def text(
+        self, box: drawing.Box, text: str, align: drawing.Align = "centre", colour: str = ""
+    ) -> None:
+        self._painter.setPen(QColor(colour) if colour else theme.muted())
+        draw_text(self._painter, QRectF(*box), text, _ALIGNMENTS[align])
+
+    def width_of(self, text: str) -> float:
+        return self._painter.fontMetrics().horizontalAdvance(text)
 
 
 def draw_words(painter: QPainter, area: QRectF, words: WordRows, span: Span) -> None:
@@ -120,16 +98,6 @@ def draw_words(painter: QPainter, area: QRectF, words: WordRows, span: Span) -> 
         painter.setBrush(shade)
         painter.drawPolygon([*outline, QPointF(area.right(), floor)])
     painter.restore()
-
-
-def draw_colour_bar(painter: QPainter, beside: QRectF, table: Shades, marks: Marks) -> None:
-    bar = QRectF(beside.right() + 6, beside.top(), 10, beside.height())
-    colours = np.ascontiguousarray(table[::-1])
-    painter.drawImage(bar, QImage(colours.data, 1, 256, 3, QImage.Format.Format_RGB888))
-    painter.setPen(theme.muted())
-    for place, text in marks:
-        y = min(max(bar.bottom() - place * bar.height(), bar.top() + 6), bar.bottom() - 6)
-        draw_text(painter, QRectF(bar.right() + 4, y - 8, 80, 16), text, LEFT)
 
 
 class Ruler(pg.AxisItem):

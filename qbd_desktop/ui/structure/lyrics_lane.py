@@ -3,6 +3,7 @@
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter, QPalette
 
+from qbd_desktop.structure.drawing import share
 from qbd_desktop.structure.similarity import Span
 from qbd_desktop.tags.lyrics import Line
 from qbd_desktop.ui import theme
@@ -26,7 +27,7 @@ def draw_lyrics(painter: QPainter, lane: QRectF, lines: list[Line], span: Span) 
     fill = theme.accent()
     fill.setAlpha(40)
     for start, end, text in _spans(lines):
-        left, right = (lane.left() + items.share(at, span) * lane.width() for at in (start, end))
+        left, right = (lane.left() + share(at, span) * lane.width() for at in (start, end))
         box = QRectF(left, lane.top(), max(right - left - 1, 1), lane.height()) & lane
         if not box.isEmpty():
             painter.fillRect(box, fill)

@@ -4,12 +4,13 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from qbd_desktop.structure.colours import VIRIDIS
-from qbd_desktop.structure.similarity import SHOWN_RANGE, Matrix, Span
+from qbd_desktop.structure import drawing
+from qbd_desktop.structure.drawing import share
+from qbd_desktop.structure.similarity import Matrix, Span
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.structure import items
 from qbd_desktop.ui.structure.gestures import wheel_factor
-from qbd_desktop.ui.structure.items import share, within
+from qbd_desktop.ui.structure.items import QtPainter, box_of, within
 
 Cell = tuple[float, float]  # across, down
 
@@ -70,8 +71,7 @@ class MatrixCanvas(items.Canvas):
         self.box.setGeometry(self.area)
 
     def draw_legend(self, painter: QPainter) -> None:
-        marks = [(share(value, SHOWN_RANGE), f"{value:g}") for value in (-0.5, 0, 0.5, 1)]
-        items.draw_colour_bar(painter, self.area, VIRIDIS, marks)
+        drawing.similarity_bar(QtPainter(painter), box_of(self.area))
         if self.chosen and self.area.contains(centre := self.point_of(*self.chosen)):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for shade, width in (("black", 4), ("white", 2)):

@@ -2,18 +2,20 @@
 
 from functools import partial
 
-from PySide6.QtCore import QLineF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 from superqt.utils import qdebounced
 
 from qbd_desktop.features.structure.forms import Study
 from qbd_desktop.formatting import moment, time_marks
+from qbd_desktop.structure import drawing
 from qbd_desktop.structure.colours import VIRIDIS
+from qbd_desktop.structure.drawing import share
 from qbd_desktop.structure.features import Aspect
 from qbd_desktop.structure.form import index_at
 from qbd_desktop.structure.similarity import Matrix, Span, compare
 from qbd_desktop.ui.structure import items
-from qbd_desktop.ui.structure.items import share
+from qbd_desktop.ui.structure.items import QtPainter, box_of
 from qbd_desktop.ui.structure.matrix import Cell, MatrixCanvas
 from qbd_desktop.ui.structure.session import Session, cue_of
 
@@ -101,19 +103,8 @@ class MomentMatrix(MatrixCanvas):
         if not (studies := self._studies) or not self.matrix:
             painter.fillRect(self.area, self.palette().alternateBase())
             return
-        area, band = self.area, self.fontMetrics().height() + 2
-        across, down = (each.form.sections for each in studies)
-        above = QRectF(area.left(), area.top() - band - 2, area.width(), band)
-        beside = QRectF(area.left() - band - 2, area.top(), band, area.height())
-        items.draw_sections(painter, above, across, self.spans[0])
-        items.draw_sections(painter, beside, down, self.spans[1])
-        painter.setPen(QColor(255, 255, 255, 110))
-        for section in across[1:]:
-            if area.left() < (x := self.point_of(section.start, 0).x()) < area.right():
-                painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-        for section in down[1:]:
-            if area.top() < (y := self.point_of(0, section.start).y()) < area.bottom():
-                painter.drawLine(QLineF(area.left(), y, area.right(), y))
+        band, sections = self.fontMetrics().height() + 2, [each.form.sections for each in studies]
+        drawing.matrix_sections(QtPainter(painter), box_of(self.area), band, sections, self.spans)
         self.draw_legend(painter)
 
     def _marks(self, room: int, start: float, end: float, pixels: float) -> items.Marks:

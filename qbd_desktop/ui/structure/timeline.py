@@ -1,18 +1,17 @@
 """Sections, waveform, spectrogram, novelty and words on one time axis."""
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPalette, QPen
 from superqt.utils import qdebounced
 
 from qbd_desktop.formatting import moment, time_marks
+from qbd_desktop.structure import drawing
 from qbd_desktop.structure.colours import MAGMA
+from qbd_desktop.structure.drawing import share
 from qbd_desktop.structure.form import Sections, index_at
-from qbd_desktop.structure.overview import wave_pixels
 from qbd_desktop.structure.similarity import Span
 from qbd_desktop.structure.spectrogram import (
-    FLOOR_DB,
     FrequencyAxis,
     Picture,
     Scale,
@@ -21,7 +20,7 @@ from qbd_desktop.structure.spectrogram import (
 )
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.structure import items
-from qbd_desktop.ui.structure.items import RIGHT, draw_text, share, show_image, within
+from qbd_desktop.ui.structure.items import QtPainter, box_of, draw_text, show_image, within
 from qbd_desktop.ui.structure.lyrics_lane import draw_lyrics, line_at
 from qbd_desktop.ui.structure.session import Session
 
@@ -54,7 +53,7 @@ class Timeline(items.Canvas):
             self.add_image(self._boxes["spectrum"], MAGMA, "col-major") for _ in range(2)
         )
         self._boxes["spectrum"].setBackgroundColor("k")
-        self._boxes["novelty"].setYRange(0, 1.05)
+        self._boxes["novelty"].setYRange(0, drawing.NOVELTY_TOP)
         self._novelty = pg.PlotCurveItem(antialias=True)
         self._boxes["novelty"].addItem(self._novelty)
         self._hz = self.add_axis("left", self._boxes["spectrum"], self._frequency_marks)
@@ -207,12 +206,14 @@ class Timeline(items.Canvas):
         sections = self.dragged_sections or form.sections
         painter.setFont(self.font())
         lane, found = self.lanes["sections"], self.session.found
-        items.draw_sections(painter, lane, sections, self.span, form.summary, found)
+        drawing.section_bands(
+            QtPainter(painter), box_of(lane), sections, self.span, form.summary, found
+        )
         painter.setFont(self.small_font)
         draw_lyrics(painter, self.lanes["lyrics"], self.session.lyrics, self.span)
         self._draw_notes(painter)
         if not self.area.contains(area):
-            self._draw_margins(painter)
+            self._draw_margins(QtPainter(painter))
         if self.hasFocus():  # its lower edge is not in the margins: the playhead crosses it
             painter.setPen(theme.accent())
             painter.drawRect(lane.adjusted(-2, -2, 1, 1))
@@ -239,10 +240,8 @@ class Timeline(items.Canvas):
         close = self.close_up
         if close and close.start <= self.span[0] + slack and close.end >= self.span[1] - slack:
             picture = close
-        peaks = theme.accent()
-        peaks.setAlpha(110)
-        colours = [QColor(0, 0, 0, 0), peaks, theme.accent()]
-        items.draw_shades(painter, strip, wave_pixels(picture, view, self._peak), colours)
+        colour = theme.accent().name()
+        drawing.waveform(QtPainter(painter), box_of(strip), picture, view, self._peak, colour)
 
     def _draw_notes(self, painter: QPainter) -> None:
         session = self.session
@@ -255,27 +254,19 @@ class Timeline(items.Canvas):
             flags = int(items.Align.AlignCenter) | int(Qt.TextFlag.TextWordWrap)
             painter.drawText(self.lanes["words"], flags, session.words_note or "Listening…")
 
-    def _draw_margins(self, painter: QPainter) -> None:
-        def caption(top: float, height: float, text: str) -> None:
-            draw_text(painter, QRectF(2, top, self.area.left() - 9, height), text, RIGHT)
-
-        painter.setPen(theme.muted())
-        for name, text in {
-            "sections": "Sections",
-            "wave": "Waveform",
-            "novelty": "Novelty",
-        }.items():
-            caption(self.lanes[name].top(), self.lanes[name].height(), text)
+    def _draw_margins(self, painter: QtPainter) -> None:
+        captions, words = drawing.CAPTIONS.copy(), self.session.words
         if self.session.lyrics:
-            name = "Transcript" if self.session.is_transcribed else "Lyrics"
-            caption(self.lanes["lyrics"].top(), self.lanes["lyrics"].height(), name)
-        lane, words = self.lanes["words"], self.session.words
-        names = words.words if words else ["Words"]
+            captions["lyrics"] = "Transcript" if self.session.is_transcribed else "Lyrics"
+        for name, text in captions.items():
+            drawing.caption(painter, box_of(self.lanes[name]), text)
+        lane, names = box_of(self.lanes["words"]), words.words if words else ["Words"]
+        height = lane.height / len(names)
         for row, word in enumerate(names):
-            caption(lane.top() + row * lane.height() / len(names), lane.height() / len(names), word)
-        step = 20 if self.lanes["spectrum"].height() > 130 else 50
-        marks = [(1 + down / FLOOR_DB, f"{-down} dB") for down in range(0, 101, step)]
-        items.draw_colour_bar(painter, self.lanes["spectrum"], MAGMA, marks)
+            drawing.caption(
+                painter, lane._replace(top=lane.top + row * height, height=height), word
+            )
+        drawing.level_bar(painter, box_of(self.lanes["spectrum"]))
 
     def _draw_loop(self, painter: QPainter, loop: Span) -> None:
         """Dims what lies outside the loop, so that what lies inside keeps its colours."""
@@ -289,8 +280,7 @@ class Timeline(items.Canvas):
             painter.drawRect(QRectF(first, area.top(), last - first, area.height()))
 
     def _frequency_marks(self, low: float, high: float, pixels: float) -> items.Marks:
-        marks = self.frequency_axis.marks(low, high, max(2, int(pixels / 20)))
-        return [(place, f"{text} Hz".replace("k Hz", " kHz")) for place, text in marks]
+        return self.frequency_axis.marks(low, high, max(2, int(pixels / 20)))
 
     def _start_afresh(self) -> None:
         self._first_span = None
@@ -304,7 +294,7 @@ class Timeline(items.Canvas):
         whole = self.session.wholes.get(self.frequency_scale)
         show_image(self._whole, whole.shades if whole else None, (0, whole.end if whole else 1))
         if whole:
-            self._peak = max(float(np.abs(whole.wave).max()), 1e-3)
+            self._peak = whole.peak
             if self._is_new:
                 self._is_new = False
                 self.show_span(self._first_span or (0, self.session.duration), (0, 1))
