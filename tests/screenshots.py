@@ -128,7 +128,7 @@ def structure(clock, title="Nunc Dimittis"):
     select(clock, title)
     view = clock.window.shell.show_tab("Structure")
     clock.rest(1)
-    clock.until(lambda: view.session.study and view.matrix.matrix and view.session.words)
+    clock.until(lambda: view.session.structure and view.matrix.matrix and view.session.words)
     return view
 
 

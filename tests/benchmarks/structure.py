@@ -47,7 +47,7 @@ def settle(seconds):
 
 
 def is_complete(view):
-    return view.session.study and view.matrix.matrix and view.session.words
+    return view.session.structure and view.matrix.matrix and view.session.words
 
 
 def close(window):

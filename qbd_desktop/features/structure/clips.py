@@ -6,7 +6,7 @@ from pathlib import Path
 
 from qbd_desktop.disk import Kind, saving
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.structure.forms import form_of, study
+from qbd_desktop.features.structure.forms import find_structure, form_of
 from qbd_desktop.features.structure.reader import Cancel, Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.structure.words import voice_of
@@ -58,7 +58,7 @@ def _span(library: Library, reader: Reader, source: Source, cut: Cut, cancel: Ca
         features = reader.read(source, cancel)
         name = reader.identify(library.store, source, cancel)
         voice = voice_of(reader, library, source, features.duration, cancel)
-        found = study(library, source, name, features, cut.detail).with_roles(voice)
+        found = find_structure(library, source, name, features, cut.detail).with_roles(voice)
         return best_passage(found.form, found.analysis.typicality, features.duration, cut.best)
     if cut.section:
         form = form_of(library, reader, source, cut.detail, cancel, roles=True)

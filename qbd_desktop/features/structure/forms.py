@@ -81,7 +81,7 @@ def _from_json(text: str, detail: int, edited: bool) -> Form:
 
 
 @dataclass(frozen=True)
-class Study:
+class TrackStructure:
     """A track that has been read. `form` has a person's edits; `analysis.form` has none."""
 
     source: Source
@@ -90,7 +90,7 @@ class Study:
     analysis: Analysis
     form: Form
 
-    def with_roles(self, voice: TimeSeries | None) -> "Study":
+    def with_roles(self, voice: TimeSeries | None) -> "TrackStructure":
         """Sections that a person has edited stay as they were left."""
         found = with_roles(self.analysis.form, self.features, voice)
         form = self.form if self.form.edited else found
@@ -103,18 +103,18 @@ class Study:
         return Form(sections, summary(sections, self.analysis.typicality), "", found.detail, True)
 
 
-def study(
+def find_structure(
     library: Library,
     source: Source,
     fingerprint: str,
     features: Features,
     detail: int | None = None,
-) -> Study:
+) -> TrackStructure:
     """No `detail` means the one last chosen for this recording."""
     detail = detail or chosen_detail(library.store, fingerprint)
     analysis = analyse(features, detail)
     form = edited_form(library.store, fingerprint, detail) or analysis.form
-    return Study(source, fingerprint, features, analysis, form)
+    return TrackStructure(source, fingerprint, features, analysis, form)
 
 
 def sections_of(

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from qbd_desktop.disk import Kind, saving
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.structure.forms import Study, study
+from qbd_desktop.features.structure.forms import TrackStructure, find_structure
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.structure.words import voice_of
@@ -48,7 +48,9 @@ def draw_track(
         raise QbdError(f"{path.name} must end in .png.")
     overviews: set[Overview] = set()
     features = reader.read(source, drawn=overviews.add)
-    found = study(library, source, reader.identify(library.store, source), features, detail)
+    found = find_structure(
+        library, source, reader.identify(library.store, source), features, detail
+    )
     found = found.with_roles(voice_of(reader, library, source, features.duration, None))
     (overview,) = overviews
     width, height = map(int, _LANES["spectrum"][2:])
@@ -92,7 +94,7 @@ class _PillowPainter:
 
 
 def _draw_timeline(
-    painter: _PillowPainter, found: Study, picture: Picture, axis: FrequencyAxis
+    painter: _PillowPainter, found: TrackStructure, picture: Picture, axis: FrequencyAxis
 ) -> None:
     sections, wave, spectrum, novelty = _LANES.values()
     span, form, curve = (0.0, found.features.duration), found.form, found.analysis.novelty
@@ -113,7 +115,7 @@ def _draw_timeline(
     _time_ruler(painter, novelty, span[1])
 
 
-def _draw_matrix(painter: _PillowPainter, found: Study, aspect: Aspect) -> None:
+def _draw_matrix(painter: _PillowPainter, found: TrackStructure, aspect: Aspect) -> None:
     span = 0.0, found.features.duration
     painter.heading(_MATRIX, f"Self-similarity: {aspect}")
     painter.shades(_MATRIX, compare(found.features, found.features, aspect).shades(), VIRIDIS)

@@ -52,7 +52,7 @@ class TimelineCommands(QObject):
         add("&Loop Section", ["L", "Return"], self._loop)
         add("&End Loop", ["Esc"], lambda: session.player.set_loop(None), lambda: session.loop)
         add("Play Summar&y", ["P"], session.play_summary)
-        add("Save E&xcerpt…", ["X"], self.save_excerpt, lambda: session.study)
+        add("Save E&xcerpt…", ["X"], self.save_excerpt, lambda: session.structure)
         self.menu.addSeparator()
         add("&Rename…", ["F2", "R"], self._rename)
         add("&Split Here", ["S"], lambda: session.edit(form.split(self._sections, self._time)))

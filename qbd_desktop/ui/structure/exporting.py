@@ -54,7 +54,7 @@ class ExportMenu(QMenu):
         )
 
     def _enable(self) -> None:
-        self._excerpt.setEnabled(self._session.study is not None)
+        self._excerpt.setEnabled(self._session.structure is not None)
         for action, view in self._views.items():
             action.setVisible(view.isVisible())
         for action in self._texts:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from superqt.utils import qdebounced
 
-from qbd_desktop.features.structure.forms import Study
+from qbd_desktop.features.structure.forms import TrackStructure
 from qbd_desktop.formatting import moment, time_marks
 from qbd_desktop.structure import drawing
 from qbd_desktop.structure.colours import VIRIDIS
@@ -36,15 +36,15 @@ class MomentMatrix(MatrixCanvas):
         self._playheads = items.Playhead(self.viewport()), items.Playhead(self.viewport())
         self._look_closer_soon = qdebounced(self._look_closer, 90, parent=self)
         self._shown: tuple[int, ...] = ()
-        for signal in (session.opened, session.studied, session.other_changed):
+        for signal in (session.opened, session.analysed, session.other_changed):
             signal.connect(self._compare)
         session.form_changed.connect(self.viewport().update)
         self.recolour()
         self._compare()
 
     @property
-    def _studies(self) -> tuple[Study, Study] | None:
-        first = self._session.study
+    def _structures(self) -> tuple[TrackStructure, TrackStructure] | None:
+        first = self._session.structure
         return (first, self._session.other or first) if first else None
 
     def set_aspect(self, aspect: Aspect) -> None:
@@ -58,8 +58,8 @@ class MomentMatrix(MatrixCanvas):
 
     def show_playheads(self) -> None:
         for side, playhead in enumerate(self._playheads):
-            studies = self._studies
-            position = self._session.position_in(studies[side].source) if studies else None
+            structures = self._structures
+            position = self._session.position_in(structures[side].source) if structures else None
             part = None if position is None else share(position, self.spans[side])
             playhead.place(self.area, part, upright=side == 0)
 
@@ -70,19 +70,19 @@ class MomentMatrix(MatrixCanvas):
     def readout(self, cell: Cell) -> str:
         values = (each.at(*cell) for each in (self.matrix, self._whole_matrix) if each)
         value = next((each for each in values if each is not None), None)
-        if value is None or not self._studies:
+        if value is None or not self._structures:
             return ""
-        first, second = map(_place, self._studies, cell)
+        first, second = map(_place, self._structures, cell)
         return (
             f"{first} and {second}  ·  {self.aspect} similarity {value:.2f}  ·  click to hear both"
         )
 
     def play(self, cell: Cell) -> None:
-        if studies := self._studies:
+        if structures := self._structures:
             self._session.player.audition(
                 [
                     cue_of(each.source, time, min(time + _MOMENT_SECONDS, each.features.duration))
-                    for each, time in zip(studies, cell, strict=True)
+                    for each, time in zip(structures, cell, strict=True)
                 ]
             )
 
@@ -100,26 +100,29 @@ class MomentMatrix(MatrixCanvas):
 
     def drawForeground(self, painter: QPainter, _area: QRectF) -> None:
         painter.setFont(self.small_font)
-        if not (studies := self._studies) or not self.matrix:
+        if not (structures := self._structures) or not self.matrix:
             painter.fillRect(self.area, self.palette().alternateBase())
             return
-        band, sections = self.fontMetrics().height() + 2, [each.form.sections for each in studies]
+        band, sections = (
+            self.fontMetrics().height() + 2,
+            [each.form.sections for each in structures],
+        )
         drawing.matrix_sections(QtPainter(painter), box_of(self.area), band, sections, self.spans)
         self.draw_legend(painter)
 
     def _marks(self, room: int, start: float, end: float, pixels: float) -> items.Marks:
-        return time_marks(start, end, int(pixels / room)) if self._studies else []
+        return time_marks(start, end, int(pixels / room)) if self._structures else []
 
     def _compare(self) -> None:
-        studies = self._studies
-        shown = tuple(id(each.features) for each in studies or ())
+        structures = self._structures
+        shown = tuple(id(each.features) for each in structures or ())
         if shown and shown == self._shown:  # only the level of detail has changed
             return
         self._shown, self.matrix, self._whole_matrix, self.chosen = shown, None, None, None
         for part in (self._whole, self._close):
             part.hide()
-        if studies:
-            self.wholes = (0, studies[0].features.duration), (0, studies[1].features.duration)
+        if structures:
+            self.wholes = (0, structures[0].features.duration), (0, structures[1].features.duration)
             self._compute_whole()
         self.lay_out()
         self._across.redraw()
@@ -133,8 +136,8 @@ class MomentMatrix(MatrixCanvas):
             self._close.hide()
             self.show_spans(*self.spans)
 
-        if studies := self._studies:
-            arguments = studies[0].features, studies[1].features, self.aspect
+        if structures := self._structures:
+            arguments = structures[0].features, structures[1].features, self.aspect
             self._session.run("matrix", lambda _: compare(*arguments), show)
 
     def _look_closer(self) -> None:
@@ -148,12 +151,12 @@ class MomentMatrix(MatrixCanvas):
         if self.spans == self.wholes:
             self.matrix = whole
             self._close.hide()
-        elif whole and (studies := self._studies):
-            arguments = studies[0].features, studies[1].features, self.aspect, *self.spans
+        elif whole and (structures := self._structures):
+            arguments = structures[0].features, structures[1].features, self.aspect, *self.spans
             self._session.run("closer matrix", lambda _: compare(*arguments), show)
 
 
-def _place(study: Study, time: float) -> str:
-    sections = study.form.sections
+def _place(structure: TrackStructure, time: float) -> str:
+    sections = structure.form.sections
     label = f" ({sections[index_at(sections, time)].label})" if sections else ""
     return moment(time, 1) + label

@@ -81,7 +81,7 @@ class TimelinePane(QWidget):
         self.scroll_bar.valueChanged.connect(self._scroll)
         timeline.span_changed.connect(self._show_span)
         session.opened.connect(self._show_detail)
-        session.studied.connect(self._show_detail)
+        session.analysed.connect(self._show_detail)
         self._lay_out()
         self._show_detail()
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from qbd_desktop.features.structure import forms
-from qbd_desktop.features.structure.forms import Study, study
+from qbd_desktop.features.structure.forms import TrackStructure, find_structure
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.structure.words import WordRows, hear, with_query
@@ -35,7 +35,7 @@ def cue_of(source: Source, offset: float = 0.0, until: float | None = None) -> C
 class Session(QObject):
     opened = Signal()  # another source, or a problem with this one
     drawn = Signal()  # the overview has grown
-    studied = Signal()
+    analysed = Signal()
     form_changed = Signal()
     words_changed = Signal()
     other_changed = Signal()
@@ -57,8 +57,8 @@ class Session(QObject):
         self.problem = self.words_note = ""
         self.overview: Overview | None = None
         self.wholes: dict[Scale, Picture] = {}
-        self.study: Study | None = None
-        self.other: Study | None = None  # the track that it is compared with
+        self.structure: TrackStructure | None = None
+        self.other: TrackStructure | None = None  # the track that it is compared with
         self.words: WordRows | None = None
         self.lyrics: list[Line] = []  # only if they have times
         self.is_transcribed = False
@@ -72,7 +72,7 @@ class Session(QObject):
 
     @property
     def form(self) -> Form:
-        return self.study.form if self.study else Form()
+        return self.structure.form if self.structure else Form()
 
     @property
     def found(self) -> Sections:
@@ -122,7 +122,7 @@ class Session(QObject):
         self.source = source
         self.opened.emit()
 
-        def read(cancel: threading.Event) -> Study:
+        def read(cancel: threading.Event) -> TrackStructure:
             def drawn(overview: Overview) -> None:
                 views = (View(0, overview.duration, each, width=_WHOLE_WIDTH) for each in SCALES)
                 wholes = {view.scale: overview.picture(view) for view in views}
@@ -130,7 +130,7 @@ class Session(QObject):
 
             return self._read(source, cancel, drawn)
 
-        self.run("read", read, self._take_study, self._take_problem)
+        self.run("read", read, self._take_structure, self._take_problem)
         self._read_lyrics()
 
     def compare_with(self, source: Source | None) -> None:
@@ -157,10 +157,10 @@ class Session(QObject):
 
     def _read(
         self, source: Source, cancel: threading.Event, drawn: Callable[[Overview], None] | None
-    ) -> Study:
+    ) -> TrackStructure:
         features = self._reader.read(source, cancel, drawn)
         fingerprint = self._reader.identify(self.workspace.library.store, source, cancel)
-        return study(self.workspace.library, source, fingerprint, features)
+        return find_structure(self.workspace.library, source, fingerprint, features)
 
     def _take_drawing(
         self, cancel: threading.Event, overview: Overview, wholes: dict[Scale, Picture]
@@ -173,27 +173,27 @@ class Session(QObject):
         if is_first:  # not sooner, or it would hold up the first picture
             self._listen()
 
-    def _take_study(self, found: Study) -> None:
-        self.study, self._earlier = found, []
-        self.studied.emit()
+    def _take_structure(self, found: TrackStructure) -> None:
+        self.structure, self._earlier = found, []
+        self.analysed.emit()
         self.form_changed.emit()
         self._find_roles()
 
     def _find_roles(self) -> None:
-        def take(named: Study) -> None:
-            if (now := self.study) and now.analysis is before.analysis:
+        def take(named: TrackStructure) -> None:
+            if (now := self.structure) and now.analysis is before.analysis:
                 form = now.form if now.form.edited else named.analysis.form
                 self._earlier = [
                     each if each.edited else named.analysis.form for each in self._earlier
                 ]
-                self.study = replace(named, form=form)
+                self.structure = replace(named, form=form)
                 self.form_changed.emit()
 
-        if self.study and self._has_listened:
-            before, voice = self.study, self._heard.voice if self._heard else None
+        if self.structure and self._has_listened:
+            before, voice = self.structure, self._heard.voice if self._heard else None
             self.run("roles", lambda _: before.with_roles(voice), take)
 
-    def _take_other(self, other: Study | None) -> None:
+    def _take_other(self, other: TrackStructure | None) -> None:
         self.other = other
         self.other_changed.emit()
 
@@ -256,7 +256,7 @@ class Session(QObject):
     # Sections
 
     def set_detail(self, detail: int) -> None:
-        if not (old := self.study):
+        if not (old := self.structure):
             return
         library, tasks = self.workspace.library, self.workspace.tasks
         tasks.run(
@@ -264,30 +264,30 @@ class Session(QObject):
         )
         self.run(
             "detail",
-            lambda _: study(library, old.source, old.fingerprint, old.features, detail),
-            self._take_study,
+            lambda _: find_structure(library, old.source, old.fingerprint, old.features, detail),
+            self._take_structure,
         )
 
     def edit(self, sections: Sections) -> None:
-        if self.study and sections != self.form.sections:
+        if self.structure and sections != self.form.sections:
             self._earlier.append(self.form)
-            self._keep(self.study.edited(sections))
+            self._keep(self.structure.edited(sections))
 
     def undo(self) -> None:
         if self._earlier:
             self._keep(self._earlier.pop())
 
     def reset_sections(self) -> None:
-        if self.study:
-            self.edit(self.study.analysis.form.sections)
+        if self.structure:
+            self.edit(self.structure.analysis.form.sections)
 
     def _keep(self, form: Form) -> None:
-        assert self.study
-        store, fingerprint = self.workspace.library.store, self.study.fingerprint
+        assert self.structure
+        store, fingerprint = self.workspace.library.store, self.structure.fingerprint
         self.workspace.tasks.run(
             lambda _: forms.keep_edits(store, fingerprint, form), pool="writes"
         )
-        self.study = replace(self.study, form=form)
+        self.structure = replace(self.structure, form=form)
         self.form_changed.emit()
 
     # Playing

@@ -65,7 +65,7 @@ class Timeline(items.Canvas):
         self._first_span: Span | None = None
         session.opened.connect(self._start_afresh)
         session.drawn.connect(self._show_overview)
-        session.studied.connect(self._show_novelty)
+        session.analysed.connect(self._show_novelty)
         session.words_changed.connect(self.lay_out)
         for signal in (session.form_changed, session.player.loop_changed):
             signal.connect(self.viewport().update)
@@ -302,12 +302,12 @@ class Timeline(items.Canvas):
         self.viewport().update()
 
     def _show_novelty(self) -> None:
-        curve = self.session.study and self.session.study.analysis.novelty
+        curve = self.session.structure and self.session.structure.analysis.novelty
         self._novelty.setData(*((curve.times, curve.values) if curve else ([], [])))
         self._look_closer_soon()
 
     def _look_closer(self) -> None:
-        if not self.session.study or not self.isVisible():
+        if not self.session.structure or not self.isVisible():
             return
         lane, ratio, scale = self.lanes["spectrum"], self.devicePixelRatioF(), self.frequency_scale
         # A margin on each side keeps a short pan sharp.

@@ -139,9 +139,9 @@ class StructureView(QWidget):
         album = menu.addAction("Tracks of the &Album", self.compare_album)
 
         def enable() -> None:
-            with_file.setEnabled(session.study is not None)
+            with_file.setEnabled(session.structure is not None)
             another_plays = session.player.cue is not None and session.position is None
-            with_playing.setEnabled(session.study is not None and another_plays)
+            with_playing.setEnabled(session.structure is not None and another_plays)
             selection.setEnabled(len(space.selected_ids) > 1)
             album.setEnabled(len(space.selected_ids) > 0)
 
@@ -205,7 +205,7 @@ class StructureView(QWidget):
     def _show_heading(self) -> None:
         session, page = self.session, self._pages.currentWidget()
         parts = [session.source.name] if session.source else []
-        if session.study:
+        if session.structure:
             parts.append(clock(session.duration))
         if sections := session.form.sections:
             edited = ", edited" if session.form.edited else ""
