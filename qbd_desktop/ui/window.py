@@ -98,7 +98,9 @@ class Window(QMainWindow):
         self.search_box.submitted.connect(self._go_to_results)
         self.scanner.folders_changed.connect(self._choose_page)
         self.scanner.stopped.connect(self._offer_remedies)
-        self.player.cue_changed.connect(lambda cue: self.scanner.recheck(cue.path) if cue else None)
+        self.player.item_changed.connect(
+            lambda item: self.scanner.recheck(item.path) if item else None
+        )
         space.warned.connect(self.banner.say)
         self._restore()
         self.scanner.add(list(folders))

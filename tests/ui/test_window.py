@@ -21,7 +21,7 @@ from qbd_desktop.library.store.folders import add_folders
 from qbd_desktop.models.registry import Models, ModelsMissing
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.app import survive_errors
-from qbd_desktop.ui.player.controller import Cue
+from qbd_desktop.ui.player.controller import MediaItem
 from qbd_desktop.ui.scan.folders import FoldersDialog
 from qbd_desktop.ui.tracks.model import COLUMNS
 from qbd_desktop.ui.workspace import Question
@@ -129,7 +129,7 @@ def test_space_presses_the_focused_button_and_plays_nothing(qtbot, open_window, 
     chip.setFocus()
     qtbot.waitUntil(chip.hasFocus)
     QTest.keyClick(window.windowHandle(), Qt.Key.Key_Space)
-    assert window.search_box.text() == "rock" and window.player.cue is None
+    assert window.search_box.text() == "rock" and window.player.item is None
 
 
 def test_sorting_keeps_the_selection_and_is_remembered(qtbot, open_window, scanned):
@@ -219,7 +219,7 @@ def test_playing_finds_a_retag_that_no_scan_saw(qtbot, open_window, scanned, mus
     file = mutagen.File(path)
     file["title"] = "Quietly renamed"
     file.save()
-    window.player.load(Cue(path, "sad"))
+    window.player.load(MediaItem(path, "sad"))
     qtbot.waitUntil(lambda: "Quietly renamed" in [t.title for t in listed(window)], timeout=LONG)
 
 

@@ -17,7 +17,7 @@ from qbd_desktop.library.track import Track
 from qbd_desktop.tags.lyrics import Line, Lyrics, origin_of
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.player.controller import Cue, cue_of
+from qbd_desktop.ui.player.controller import MediaItem, item_of
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, heading
 from qbd_desktop.ui.workspace import Ids
 
@@ -89,7 +89,7 @@ class LyricsPanel(QWidget):
         space.selection_changed.connect(lambda: self._want(space.selected_ids[:1]))
         for signal in (space.catalog_changed, space.said):
             signal.connect(self._load)
-        player.cue_changed.connect(self._follow_cue)
+        player.item_changed.connect(self._follow_item)
         for signal in (player.moved, player.playing_changed):
             signal.connect(self._follow)
         self._show(None, [], "")
@@ -98,9 +98,9 @@ class LyricsPanel(QWidget):
         super().showEvent(event)
         self._load()
 
-    def _follow_cue(self, cue: Cue | None) -> None:
-        if cue and cue.track_id is not None:
-            self._want(np.array([cue.track_id]))
+    def _follow_item(self, item: MediaItem | None) -> None:
+        if item and item.track_id is not None:
+            self._want(np.array([item.track_id]))
 
     def _want(self, track_ids: Ids) -> None:
         self._wanted = track_ids
@@ -142,13 +142,15 @@ class LyricsPanel(QWidget):
 
     def _follow(self) -> None:
         starts = [line.start for line in self._lines if line.start is not None]
-        is_cued = bool(starts and self._track and cue_of(self._track).same_track(self._player.cue))
+        is_loaded = bool(
+            starts and self._track and item_of(self._track).same_track(self._player.item)
+        )
         # A little ahead, since a seek may land just before the line.
-        sung = bisect_right(starts, self._player.position + 0.1) - 1 if is_cued else -1
+        sung = bisect_right(starts, self._player.position + 0.1) - 1 if is_loaded else -1
         if sung != self.sung:
             self.sung = sung
             self.lines_view.mark(sung)
-        if is_cued and self._player.playing and self.isVisible():
+        if is_loaded and self._player.playing and self.isVisible():
             self._timer.start()
         else:
             self._timer.stop()
@@ -156,8 +158,8 @@ class LyricsPanel(QWidget):
     def _play_from(self, number: int) -> None:
         start = self._lines[number].start if self._lines else None
         if self._track and start is not None:
-            if (cue := cue_of(self._track)).same_track(self._player.cue):
+            if (item := item_of(self._track)).same_track(self._player.item):
                 self._player.seek(start)
                 self._player.resume()
             else:
-                self._player.play(replace(cue, offset=start))
+                self._player.play(replace(item, offset=start))

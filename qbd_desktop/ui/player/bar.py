@@ -68,11 +68,11 @@ class PlayerBar(QWidget):
         self._lay_out()
         self._ticker = QTimer(self, interval=100)
         self._ticker.timeout.connect(self._show_position)
-        for signal in (player.cue_changed, player.playing_changed, player.loop_changed):
+        for signal in (player.item_changed, player.playing_changed, player.loop_changed):
             signal.connect(self._show_state)
         player.duration_changed.connect(self._show_position)
         player.moved.connect(self._show_position)
-        player.cue_changed.connect(self._forget_problem)
+        player.item_changed.connect(self._forget_problem)
         player.failed.connect(self._show_problem)
         self._apply_volume()
         self._show_state()
@@ -214,19 +214,19 @@ class PlayerBar(QWidget):
         self._show_problem("")
 
     def _show_state(self) -> None:
-        player, cue = self._player, self._player.cue
+        player, item = self._player, self._player.item
         if player.playing:
             self._problem = ""
             self._ticker.start()
         else:
             self._ticker.stop()
-        self.title.show_text(cue.title if cue else "Nothing is playing")
-        self.title.setEnabled(cue is not None)
-        self.artist.show_text(self._problem or (cue.artist if cue else ""))
+        self.title.show_text(item.title if item else "Nothing is playing")
+        self.title.setEnabled(item is not None)
+        self.artist.show_text(self._problem or (item.artist if item else ""))
         self.artist.setVisible(bool(self.artist.text()))
         self.play_action.setText("&Pause" if player.playing else "&Play")
         for action in self._need_a_track:
-            action.setEnabled(cue is not None)
+            action.setEnabled(item is not None)
         self.end_loop_action.setEnabled(player.loop is not None)
         self._loop_button.setVisible(player.loop is not None)
         for button in self._buttons:
@@ -255,6 +255,6 @@ class PlayerBar(QWidget):
             bar.setRange(0, round((duration or 0) * 1000))
             bar.setValue(round(position * 1000))
             bar.blockSignals(False)
-        bar.setEnabled(player.cue is not None)
-        self.elapsed.setText(clock(int(position)) if player.cue else "")
+        bar.setEnabled(player.item is not None)
+        self.elapsed.setText(clock(int(position)) if player.item else "")
         self.length.setText(clock(duration) if duration else "")

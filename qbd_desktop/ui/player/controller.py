@@ -16,7 +16,7 @@ _RESTART_AFTER = 3.0  # later than this in a track, Previous goes back to its st
 
 
 @dataclass(frozen=True)
-class Cue:
+class MediaItem:
     """A track (`start` to `end` in its file), to be played from `offset`, and only to `until`."""
 
     path: str | Path
@@ -28,15 +28,17 @@ class Cue:
     track_id: int | None = None
     until: float | None = None
 
-    def same_track(self, other: "Cue | None") -> bool:
+    def same_track(self, other: "MediaItem | None") -> bool:
         return other is not None and (str(self.path), self.start) == (str(other.path), other.start)
 
 
-def cue_of(track: Track) -> Cue:
-    return Cue(track.path, track.title, track.artist, track.start, track.end, track_id=track.id)
+def item_of(track: Track) -> MediaItem:
+    return MediaItem(
+        track.path, track.title, track.artist, track.start, track.end, track_id=track.id
+    )
 
 
-class Guide(Protocol):
+class QueueDelegate(Protocol):
     """Knows the queue and the library, which the player does not."""
 
     @property
@@ -55,7 +57,7 @@ class Guide(Protocol):
 
 
 class PlayerController(QObject):
-    cue_changed = Signal(object)  # Cue or None
+    item_changed = Signal(object)  # MediaItem or None
     playing_changed = Signal(bool)
     duration_changed = Signal()
     loop_changed = Signal()
@@ -66,70 +68,70 @@ class PlayerController(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.cue: Cue | None = None
+        self.item: MediaItem | None = None
         self.playing = False
-        self.guide: Guide | None = None
-        self._upcoming: Cue | None = None
-        self._to_audition: list[Cue] = []
+        self.delegate: QueueDelegate | None = None
+        self._upcoming: MediaItem | None = None
+        self._to_audition: list[MediaItem] = []
         self._player = Player(self._reported.emit)
         self._reported.connect(self._take_report, Qt.ConnectionType.QueuedConnection)
 
     @property
     def position(self) -> float:
-        return max(0.0, self._player.position - self.cue.start) if self.cue else 0.0
+        return max(0.0, self._player.position - self.item.start) if self.item else 0.0
 
     @property
     def duration(self) -> float | None:
-        if not self.cue:
+        if not self.item:
             return None
-        end = self._player.length if self.cue.end is None else self.cue.end
-        return None if end is None else end - self.cue.start
+        end = self._player.length if self.item.end is None else self.item.end
+        return None if end is None else end - self.item.start
 
     @property
     def loop(self) -> Loop | None:
-        if not self.cue or not (loop := self._player.loop):
+        if not self.item or not (loop := self._player.loop):
             return None
-        return loop[0] - self.cue.start, loop[1] - self.cue.start
+        return loop[0] - self.item.start, loop[1] - self.item.start
 
     @property
     def queue_position(self) -> int | None:
         """Where the track that plays stood in the list that `play_tracks` was given."""
-        return self.guide.given_position if self.guide else None
+        return self.delegate.given_position if self.delegate else None
 
     def prepare(self) -> None:
         """Call when playing becomes likely, so that it starts without delay."""
         self._player.prepare()
 
-    def play(self, cue: Cue, loop: Loop | None = None) -> None:
-        self.load(cue)
+    def play(self, item: MediaItem, loop: Loop | None = None) -> None:
+        self.load(item)
         if loop:
             self.set_loop(loop)
         self.resume()
 
     def play_tracks(self, track_ids: ArrayLike, position: int = 0, offset: float = 0.0) -> None:
         """Make these the queue, in this order, and play the one at `position`."""
-        if self.guide:
-            self.guide.start(track_ids, position, offset)
+        if self.delegate:
+            self.delegate.start(track_ids, position, offset)
 
-    def load(self, cue: Cue) -> None:
+    def load(self, item: MediaItem) -> None:
         """As `play`, but paused."""
         self._to_audition = []
-        self._load(cue)
+        self._load(item)
         self._announce()
 
-    def set_plan(self, level: float | None, upcoming: Cue | None, its_level: float) -> None:
+    def set_plan(self, level: float | None, upcoming: MediaItem | None, its_level: float) -> None:
         """The factor for this track's loudness (None leaves it), and what follows without a gap."""
         if self._upcoming and self._player.has_advanced:
             return  # too late: another plan is asked for once the report is in
-        self._upcoming = cue = upcoming if self.cue and self.cue.until is None else None
-        span = Upcoming(str(cue.path), cue.start, cue.end, its_level) if cue else None
+        self._upcoming = item = upcoming if self.item and self.item.until is None else None
+        span = Upcoming(str(item.path), item.start, item.end, its_level) if item else None
         self._player.plan(level, span)
 
     def set_device(self, name: str) -> None:
         self._player.set_device(name)
 
-    def audition(self, excerpts: Sequence[Cue]) -> None:
-        """Play each cue up to its `until`, one after another, and then pause."""
+    def audition(self, excerpts: Sequence[MediaItem]) -> None:
+        """Play each item up to its `until`, one after another, and then pause."""
         self.play(excerpts[0])
         self._to_audition = list(excerpts[1:])
 
@@ -142,7 +144,7 @@ class PlayerController(QObject):
         self._announce()
 
     def toggle(self) -> None:
-        if self.cue is None:
+        if self.item is None:
             self.pressed_while_empty.emit()
         elif self.playing:
             self.pause()
@@ -151,9 +153,9 @@ class PlayerController(QObject):
 
     def stop(self) -> None:
         self._player.stop()
-        self.cue, self._to_audition = None, []
+        self.item, self._to_audition = None, []
         self._announce()
-        self.cue_changed.emit(None)
+        self.item_changed.emit(None)
         self.loop_changed.emit()
 
     def next(self) -> None:
@@ -164,19 +166,19 @@ class PlayerController(QObject):
             self.seek(0.0)
 
     def seek(self, seconds: float) -> None:
-        if not self.cue:
+        if not self.item:
             return
         self._end_audition()
         seconds = min(max(0.0, seconds), self.duration or float("inf"))
-        self._player.seek(self.cue.start + seconds)
+        self._player.seek(self.item.start + seconds)
         self.loop_changed.emit()
         self.moved.emit()
 
     def set_loop(self, loop: Loop | None) -> None:
-        if not self.cue or loop == self.loop:
+        if not self.item or loop == self.loop:
             return
         self._end_audition()
-        self._player.set_loop(loop and (self.cue.start + loop[0], self.cue.start + loop[1]))
+        self._player.set_loop(loop and (self.item.start + loop[0], self.item.start + loop[1]))
         self.loop_changed.emit()
         self.moved.emit()
 
@@ -185,7 +187,7 @@ class PlayerController(QObject):
 
     def release(self, path: str | Path) -> None:
         """Let a file be replaced. Only Windows needs it closed; elsewhere the music plays on."""
-        if sys.platform == "win32" and self.cue and Path(self.cue.path) == Path(path):
+        if sys.platform == "win32" and self.item and Path(self.item.path) == Path(path):
             self._player.release(timeout=0.5)
             self._announce()
 
@@ -193,45 +195,47 @@ class PlayerController(QObject):
         self._player.close()
         self._announce()
 
-    def _load(self, cue: Cue) -> None:
-        end = cue.end if cue.until is None else cue.start + cue.until
-        self._player.load(cue.path, cue.start + cue.offset, end, planned=self.guide is not None)
+    def _load(self, item: MediaItem) -> None:
+        end = item.end if item.until is None else item.start + item.until
+        self._player.load(
+            item.path, item.start + item.offset, end, planned=self.delegate is not None
+        )
         self._upcoming = None
-        self._show(cue)
-        if self.guide:
-            self.guide.plan()
+        self._show(item)
+        if self.delegate:
+            self.delegate.plan()
 
-    def _show(self, cue: Cue) -> None:
-        self.cue = cue
-        self.cue_changed.emit(cue)
+    def _show(self, item: MediaItem) -> None:
+        self.item = item
+        self.item_changed.emit(item)
         self.loop_changed.emit()
         self.moved.emit()
 
     def _end_audition(self) -> None:
         self._to_audition = []
-        if self.cue and self.cue.until is not None:
+        if self.item and self.item.until is not None:
             playing = self._player.playing
-            self._load(replace(self.cue, offset=self.position, until=None))
+            self._load(replace(self.item, offset=self.position, until=None))
             if playing:
                 self._player.play()
 
     def _step(self, direction: int, asked: bool = True) -> bool:
-        return self.guide is not None and self.guide.step(direction, asked)
+        return self.delegate is not None and self.delegate.step(direction, asked)
 
     def _take_report(self, event: Event, message: str) -> None:
         if event == "length":
             self.duration_changed.emit()
         elif event == "advanced":
             self._catch_up()
-        elif self.cue and not self._player.playing:  # else something newer has been started
+        elif self.item and not self._player.playing:  # else something newer has been started
             if event == "failed":
                 self._announce()
-                self.failed.emit(f"Cannot play “{self.cue.title}”. {message}")
-                if self.guide and not self._player.device_failed:
-                    self.guide.pass_over()
+                self.failed.emit(f"Cannot play “{self.item.title}”. {message}")
+                if self.delegate and not self._player.device_failed:
+                    self.delegate.pass_over()
             elif self._to_audition:
                 self.audition(self._to_audition)
-            elif self.cue.until is not None:
+            elif self.item.until is not None:
                 self._end_audition()
             elif not self._step(+1, asked=False):
                 self.seek(0.0)
@@ -239,11 +243,11 @@ class PlayerController(QObject):
 
     def _catch_up(self) -> None:
         """Follow the player into the next track, if it has gone there."""
-        if self.guide and (cue := self._upcoming) and self._player.has_advanced:
+        if self.delegate and (item := self._upcoming) and self._player.has_advanced:
             self._upcoming = None
-            self.guide.advanced()
-            self._show(cue)
-            self.guide.plan(keep_level=True)
+            self.delegate.advanced()
+            self._show(item)
+            self.delegate.plan(keep_level=True)
 
     def _announce(self) -> None:
         if self.playing != self._player.playing:

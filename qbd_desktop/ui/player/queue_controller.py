@@ -15,7 +15,7 @@ from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.loudness import level_of
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.track import Track
-from qbd_desktop.ui.player.controller import PlayerController, cue_of
+from qbd_desktop.ui.player.controller import PlayerController, item_of
 from qbd_desktop.ui.workspace import Workspace
 
 _MOST_PASSED_OVER = 10  # in a row; more means that a drive has gone
@@ -39,7 +39,7 @@ class QueueController(QObject):
         self._planned_id: int | None = None
         self._passed_over: int | None = None  # None: the track was asked for, so failing stops it
         self._has_level = False
-        player.guide = self
+        player.delegate = self
 
     @property
     def given_position(self) -> int | None:
@@ -48,8 +48,8 @@ class QueueController(QObject):
     @property
     def is_current(self) -> bool:
         """False while the player holds something from outside the queue, such as a preview."""
-        cue = self._player.cue
-        return cue is not None and cue.track_id == (self.queue.current_id or -1)
+        item = self._player.item
+        return item is not None and item.track_id == (self.queue.current_id or -1)
 
     def track(self, track_id: int) -> Track | None:
         catalog = self._workspace.catalog
@@ -68,7 +68,7 @@ class QueueController(QObject):
         self._passed_over = None
         if track := self.track(int(self.queue.ids[place])):
             self._arrive(place)
-            self._player.play(replace(cue_of(track), offset=offset))
+            self._player.play(replace(item_of(track), offset=offset))
 
     def step(self, direction: int, asked: bool) -> bool:
         place = self._neighbour(direction, asked) if asked or self.is_current else None
@@ -88,19 +88,19 @@ class QueueController(QObject):
 
     def pass_over(self) -> None:
         """One bad file does not end the music."""
-        passed, cue = self._passed_over, self._player.cue
+        passed, item = self._passed_over, self._player.item
         goes_on = self.is_current and passed is not None and passed < _MOST_PASSED_OVER
-        if cue and goes_on and self.step(+1, asked=True):
+        if item and goes_on and self.step(+1, asked=True):
             self._passed_over = (passed or 0) + 1
-            self._workspace.said.emit(f"Passed over “{cue.title}”, which cannot be played.")
+            self._workspace.said.emit(f"Passed over “{item.title}”, which cannot be played.")
 
     def plan(self, keep_level: bool = False) -> None:
-        if not (cue := self._player.cue):
+        if not (item := self._player.item):
             return
         space, queue = self._workspace, self.queue
         catalog, store, evens_out = space.catalog, space.library.store, self.evens_out
         place = self._neighbour(+1) if self.is_current else None
-        around = self._around(queue.position) if self.is_current else [cue.track_id or 0]
+        around = self._around(queue.position) if self.is_current else [item.track_id or 0]
         around_next = [] if place is None else self._around(place)
         played = [*self._played] if self.goes_on and self.is_current and place is None else []
 
@@ -112,7 +112,7 @@ class QueueController(QObject):
 
         def done(found: tuple[float, float, int | None]) -> None:
             level, next_level, similar = found
-            if cue is not self._player.cue:
+            if item is not self._player.item:
                 return
             if similar is not None:
                 queue.insert([similar], len(queue))
@@ -122,7 +122,7 @@ class QueueController(QObject):
             upcoming = self.track(around_next[0]) if around_next else None
             self._planned_id = upcoming.id if upcoming else None
             self._player.set_plan(
-                None if keep_level else level, cue_of(upcoming) if upcoming else None, next_level
+                None if keep_level else level, item_of(upcoming) if upcoming else None, next_level
             )
             self._has_level = True
 

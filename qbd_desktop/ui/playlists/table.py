@@ -93,7 +93,7 @@ class SequenceTable(TrackTableView):
         self.selectionModel().selectionChanged.connect(self._announce)
         workspace.catalog_changed.connect(self._follow_catalog)
         workspace.selection_changed.connect(self._follow_selection)
-        context.player.cue_changed.connect(self._mark_playing)
+        context.player.item_changed.connect(self._mark_playing)
         self._follow_catalog()
 
     def add_command(self, text: str, run: Callable[[], object], icon: str, *keys: str) -> QAction:
@@ -145,8 +145,8 @@ class SequenceTable(TrackTableView):
         )
 
     def _mark_playing(self) -> None:
-        model, cue, place = self.sequence, self._player.cue, self._player.queue_position
-        found = np.flatnonzero(model.track_ids == (cue.track_id if cue else 0)).tolist()
+        model, item, place = self.sequence, self._player.item, self._player.queue_position
+        found = np.flatnonzero(model.track_ids == (item.track_id if item else 0)).tolist()
         if self._queued and self._queued[0] is model.track_ids and place is not None:
             found = [each for each in self._queued[1][place : place + 1] if each in found] or found
         model.playing = found[0] if found else None

@@ -17,7 +17,7 @@ from qbd_desktop.structure.similarity import Matrix, Span, compare
 from qbd_desktop.ui.structure import items
 from qbd_desktop.ui.structure.items import QtPainter, box_of
 from qbd_desktop.ui.structure.matrix import Cell, MatrixCanvas
-from qbd_desktop.ui.structure.session import Session, cue_of
+from qbd_desktop.ui.structure.session import Session, item_of
 
 _MOMENT_SECONDS = 3.0
 
@@ -81,7 +81,7 @@ class MomentMatrix(MatrixCanvas):
         if structures := self._structures:
             self._session.player.audition(
                 [
-                    cue_of(each.source, time, min(time + _MOMENT_SECONDS, each.features.duration))
+                    item_of(each.source, time, min(time + _MOMENT_SECONDS, each.features.duration))
                     for each, time in zip(structures, cell, strict=True)
                 ]
             )

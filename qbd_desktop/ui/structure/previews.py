@@ -10,7 +10,7 @@ from qbd_desktop.formatting import moment
 from qbd_desktop.library.track import Track
 from qbd_desktop.structure.form import Form
 from qbd_desktop.ui.player.controller import PlayerController
-from qbd_desktop.ui.structure.session import IDLE_MILLISECONDS, cue_of
+from qbd_desktop.ui.structure.session import IDLE_MILLISECONDS, item_of
 from qbd_desktop.ui.workspace import Workspace
 
 
@@ -38,8 +38,8 @@ class Previews(QObject):
     def _play(self, source: Source, form: Form) -> None:
         if not (summary := form.summary):
             self._workspace.said.emit(form.note)
-            self._player.audition([cue_of(source)])
+            self._player.audition([item_of(source)])
             return
         span = f"{moment(summary.start)} to {moment(summary.end)}"
         self._workspace.said.emit(f"Preview: section {summary.title}, {span}.")
-        self._player.audition([cue_of(source, summary.start, summary.end)])
+        self._player.audition([item_of(source, summary.start, summary.end)])

@@ -18,7 +18,7 @@ from qbd_desktop.structure.form import ROLES, Form, Sections, bare_name, section
 from qbd_desktop.structure.overview import Overview
 from qbd_desktop.structure.spectrogram import SCALES, Picture, Scale, View
 from qbd_desktop.tags.lyrics import Line, Lyrics
-from qbd_desktop.ui.player.controller import Cue, Loop, PlayerController
+from qbd_desktop.ui.player.controller import Loop, MediaItem, PlayerController
 from qbd_desktop.ui.workspace import Workspace
 
 T = TypeVar("T")
@@ -27,9 +27,11 @@ IDLE_MILLISECONDS = 60_000  # after which child processes give back their memory
 _WHOLE_WIDTH = 1200
 
 
-def cue_of(source: Source, offset: float = 0.0, until: float | None = None) -> Cue:
+def item_of(source: Source, offset: float = 0.0, until: float | None = None) -> MediaItem:
     span = source.start, source.end
-    return Cue(source.path, source.title, source.artist, *span, offset, source.track_id, until)
+    return MediaItem(
+        source.path, source.title, source.artist, *span, offset, source.track_id, until
+    )
 
 
 class Session(QObject):
@@ -295,7 +297,9 @@ class Session(QObject):
     def position_in(self, source: Source | None) -> float | None:
         """Where the playhead is, if the player holds this track."""
         return (
-            self.player.position if source and cue_of(source).same_track(self.player.cue) else None
+            self.player.position
+            if source and item_of(source).same_track(self.player.item)
+            else None
         )
 
     @property
@@ -312,11 +316,11 @@ class Session(QObject):
             self.player.seek(time)
         elif self.source:
             start = self.player.play if self.player.playing else self.player.load
-            start(cue_of(self.source, time))
+            start(item_of(self.source, time))
 
     def play(self, time: float, loop: Loop | None = None) -> None:
         if self.source:
-            self.player.play(cue_of(self.source, time), loop=loop)
+            self.player.play(item_of(self.source, time), loop=loop)
 
     def play_found(self) -> None:
         """The next of the sections that the query names."""
@@ -327,4 +331,4 @@ class Session(QObject):
 
     def play_summary(self) -> None:
         if self.source and (summary := self.form.summary):
-            self.player.audition([cue_of(self.source, summary.start, summary.end)])
+            self.player.audition([item_of(self.source, summary.start, summary.end)])

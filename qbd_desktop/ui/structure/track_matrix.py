@@ -11,7 +11,7 @@ from qbd_desktop.structure.colours import VIRIDIS
 from qbd_desktop.ui.structure import items
 from qbd_desktop.ui.structure.items import RIGHT
 from qbd_desktop.ui.structure.matrix import Cell, MatrixCanvas
-from qbd_desktop.ui.structure.session import Session, cue_of
+from qbd_desktop.ui.structure.session import Session, item_of
 
 _TRACK_SECONDS = 6.0
 
@@ -48,7 +48,7 @@ class TrackMatrixView(MatrixCanvas):
         starts = {index: self._durations[index] / 3 for index in self._indices(cell)}
         self._session.player.audition(
             [
-                cue_of(self.sources[index], at, min(at + _TRACK_SECONDS, self._durations[index]))
+                item_of(self.sources[index], at, min(at + _TRACK_SECONDS, self._durations[index]))
                 for index, at in starts.items()
             ]
         )

@@ -140,7 +140,7 @@ class StructureView(QWidget):
 
         def enable() -> None:
             with_file.setEnabled(session.structure is not None)
-            another_plays = session.player.cue is not None and session.position is None
+            another_plays = session.player.item is not None and session.position is None
             with_playing.setEnabled(session.structure is not None and another_plays)
             selection.setEnabled(len(space.selected_ids) > 1)
             album.setEnabled(len(space.selected_ids) > 0)
@@ -157,7 +157,7 @@ class StructureView(QWidget):
         session.other_changed.connect(self._end_waiting)
         session.form_changed.connect(self._show_heading)
         session.words_changed.connect(self._show_heading)
-        for signal in (player.moved, player.cue_changed, player.playing_changed):
+        for signal in (player.moved, player.item_changed, player.playing_changed):
             signal.connect(self._follow_player)
         player.pressed_while_empty.connect(self._play_shown)
         self._workspace.selection_changed.connect(self._follow_workspace)
@@ -178,8 +178,10 @@ class StructureView(QWidget):
         self._workspace.tasks.run(lambda _: compare(), show, key="track matrix")
 
     def _compare_with_playing(self) -> None:
-        if cue := self.session.player.cue:
-            source = Source(str(cue.path), cue.start, cue.end, cue.title, cue.artist, cue.track_id)
+        if item := self.session.player.item:
+            source = Source(
+                str(item.path), item.start, item.end, item.title, item.artist, item.track_id
+            )
             self.session.compare_with(source)
 
     def _choose_file(self, use: Callable[[Source], None]) -> None:

@@ -118,7 +118,7 @@ class TagWriteRunner(QWidget):
         post(self._report, f"Stopped. {summary}" if cancel.is_set() else summary, remarks)
 
     def _release(self, path: Path) -> None:
-        if (cue := self._player.cue) and Path(cue.path) == path:
+        if (item := self._player.item) and Path(item.path) == path:
             released = threading.Event()
             self._workspace.tasks.post(self._player.release, path)
             self._workspace.tasks.post(released.set)

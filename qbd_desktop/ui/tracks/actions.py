@@ -12,7 +12,7 @@ from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.formatting import count
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where, show_in_folder
-from qbd_desktop.ui.player.controller import Cue
+from qbd_desktop.ui.player.controller import MediaItem
 from qbd_desktop.ui.tracks.table import TrackTable
 from qbd_desktop.ui.workspace import Question
 
@@ -40,7 +40,7 @@ class TrackActions(QObject):
         workspace.selection_changed.connect(self.enable_menu)
         workspace.selection_changed.connect(player.prepare)
         player.pressed_while_empty.connect(self._play_selected)
-        player.cue_changed.connect(self._mark_playing)
+        player.item_changed.connect(self._mark_playing)
 
     def enable_menu(self) -> None:
         for action in self._context.shell.menus["Track"].actions():
@@ -68,8 +68,8 @@ class TrackActions(QObject):
         if track := self._workspace.current_track():
             self.play(track.id, at_match)
 
-    def _mark_playing(self, cue: Cue | None) -> None:
-        self._table.tracks.playing_id = cue.track_id if cue else None
+    def _mark_playing(self, item: MediaItem | None) -> None:
+        self._table.tracks.playing_id = item.track_id if item else None
         self._table.viewport().update()
 
     def _more_like_this(self) -> None:

@@ -18,7 +18,7 @@ from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import show_in_folder
-from qbd_desktop.ui.player.controller import cue_of
+from qbd_desktop.ui.player.controller import item_of
 from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
 from qbd_desktop.ui.widgets.buttons import add_button
 from qbd_desktop.ui.widgets.plain_text import MutedLabel
@@ -142,7 +142,7 @@ class DamagedPage(TablePage[_Line]):
     def _play(self) -> None:
         if line := self.current:
             offset = max(0.0, (line.fault.at or 0) - _RUN_UP_SECONDS)
-            self._player.play(replace(cue_of(line.track), start=0.0, end=None, offset=offset))
+            self._player.play(replace(item_of(line.track), start=0.0, end=None, offset=offset))
 
     def _reveal(self) -> None:
         if line := self.current:

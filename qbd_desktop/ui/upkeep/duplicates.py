@@ -20,7 +20,7 @@ from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where, show_in_folder
-from qbd_desktop.ui.player.controller import cue_of
+from qbd_desktop.ui.player.controller import item_of
 from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
 from qbd_desktop.ui.widgets.buttons import add_button
 from qbd_desktop.ui.widgets.layouts import vbox
@@ -134,9 +134,9 @@ class DuplicatesPage(TablePage[Group]):
         self.refuse_button.setToolTip(SAME_AUDIO if len(recordings) == 1 else _NOT_THE_SAME)
 
     def _playing(self) -> Copy | None:
-        cue = self._player.cue
+        item = self._player.item
         return next(
-            (each for each in self.copies.items if cue_of(each.track).same_track(cue)), None
+            (each for each in self.copies.items if item_of(each.track).same_track(item)), None
         )
 
     def _play(self) -> None:
@@ -144,7 +144,7 @@ class DuplicatesPage(TablePage[Group]):
             playing = self._playing()
             moment = self._player.position - playing.offset + copy.offset if playing else 0.0
             is_inside = 0 < moment < (copy.track.duration or 0) - 0.5
-            self._player.play(replace(cue_of(copy.track), offset=moment if is_inside else 0.0))
+            self._player.play(replace(item_of(copy.track), offset=moment if is_inside else 0.0))
 
     def _refuse(self) -> None:
         if copy := self._copy:

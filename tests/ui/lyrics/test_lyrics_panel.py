@@ -29,7 +29,7 @@ def test_the_panel_and_the_lane_follow_the_track(window, qtbot):
     assert panel.button.isHidden()
 
     moves = []
-    window.player.cue_changed.connect(moves.append)
+    window.player.item_changed.connect(moves.append)
     middle = panel.lines_view.cursorRect(panel.lines_view.document().find("wheels")).center()
     qtbot.mouseClick(panel.lines_view.viewport(), Qt.MouseButton.LeftButton, pos=middle)
     assert moves[0].offset == 6

@@ -14,7 +14,7 @@ from qbd_desktop.audio.playback import Player, Upcoming
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.ui.player import device_menu
-from qbd_desktop.ui.player.controller import Cue
+from qbd_desktop.ui.player.controller import MediaItem
 from qbd_desktop.ui.widgets.track_views import dragged_tracks
 from tests.audio.encoded import decode
 from tests.audio.test_playback import change_sounddevice
@@ -56,7 +56,7 @@ def play(qtbot, captured_audio):
 
     def played(window, ids, position=0):
         seen = []
-        window.player.cue_changed.connect(lambda cue: seen.append(cue.track_id))
+        window.player.item_changed.connect(lambda item: seen.append(item.track_id))
         window.player.play_tracks(ids, position)
         qtbot.waitUntil(lambda: not window.player.playing, timeout=60_000)
         sounding = np.flatnonzero(captured_audio().any(axis=1))
@@ -160,7 +160,7 @@ def test_modes_the_panel_and_going_on(qtbot, captured_audio, open_window, scanne
     window = open_window(scanned)
     player, space, catalog = window.player, window.workspace, window.workspace.catalog
     rock = [track.id for track in catalog.tracks if track.artist in ("muldjord", "sectoid")]
-    panel, queue = window.shell.show_tab("Queue"), player.guide.queue
+    panel, queue = window.shell.show_tab("Queue"), player.delegate.queue
     space.set_selection(rock[:2])
     press(window, "Track", "Add to Queue")
     assert panel.summary.text().startswith("2 tracks to come")
@@ -175,7 +175,7 @@ def test_modes_the_panel_and_going_on(qtbot, captured_audio, open_window, scanne
     assert queue.ids.tolist() == [rock[5], rock[0]]
 
     seen = []
-    player.cue_changed.connect(lambda cue: seen.append(cue.track_id))
+    player.item_changed.connect(lambda item: seen.append(item.track_id))
     press(window, "Playback", "Go On")
     player.toggle()
     qtbot.waitUntil(lambda: len(seen) == 16 and not player.playing, timeout=60_000)
@@ -217,7 +217,7 @@ def test_a_new_default_device_and_a_chosen_one(qtbot, open_window, library, tmp_
         (tmp_path / "new.conf").replace(tmp_path / "asound.conf")
 
     def heard_on(name):
-        window.player.play(Cue(counter, "Counter"))
+        window.player.play(MediaItem(counter, "Counter"))
         qtbot.waitUntil(lambda: not window.player.playing, timeout=20_000)
         return len(frame_numbers(np.fromfile(tmp_path / f"{name}.raw", "f4").reshape(-1, 2)))
 
@@ -242,7 +242,7 @@ def test_music_moves_to_a_device_that_arrives(qtbot, open_window, library, tmp_p
         window = open_window(library)
         menu = window.findChild(device_menu.DeviceMenu)
         menu.choose("studio")
-        window.player.play(Cue(write_counter(tmp_path / "counter.wav", 60), "Counter"))
+        window.player.play(MediaItem(write_counter(tmp_path / "counter.wav", 60), "Counter"))
         qtbot.waitUntil(lambda: len(speaker.heard()) > 0, timeout=20_000)
         qtbot.waitUntil(lambda: "not connected" in menu.actions()[-1].text(), timeout=20_000)
         config, capture = tmp_path / "asound.conf", tmp_path / "studio.raw"

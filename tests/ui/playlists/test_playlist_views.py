@@ -71,7 +71,7 @@ def test_a_playlist_is_edited_and_undone(qtbot, window, scanned):
 
 def test_it_plays_in_order_and_is_copied(qtbot, captured_audio, window, tmp_path, monkeypatch):
     view, played = opened(qtbot, window), []
-    window.player.cue_changed.connect(lambda cue: cue and played.append(cue.track_id))
+    window.player.item_changed.connect(lambda item: item and played.append(item.track_id))
     view.table.play(1)
     qtbot.waitUntil(lambda: played[-1:] == [12], **WAIT)
     assert [one for at, one in enumerate(played) if played[at - 1 : at] != [one]] == [9, 3, 12]

@@ -142,20 +142,20 @@ def test_edits_are_kept_undone_and_exported(qtbot, tab, piece, scanned, tmp_path
 
 
 def test_matrices_and_the_preview(qtbot, tab):
-    tracks, cues = tab.space.catalog.tracks, []
-    tab.player.cue_changed.connect(cues.append)
+    tracks, items = tab.space.catalog.tracks, []
+    tab.player.item_changed.connect(items.append)
     tab.view.window().context.select([tracks[0].id, tracks[9].id])
     tab.choose("Compare Selected Tracks")
     matrix = tab.view.matrix
     tab.wait(lambda: tab.session.other and matrix.matrix)
     qtbot.mouseClick(matrix.viewport(), LEFT, pos=matrix.point_of(11, 4).toPoint())
     assert "timbre similarity" in tab.view.readout.text()
-    tab.wait(lambda: len(cues) > 1)
-    assert [cue.path for cue in cues[:2]] == [
+    tab.wait(lambda: len(items) > 1)
+    assert [item.path for item in items[:2]] == [
         tab.session.source.path,
         tab.session.other.source.path,
     ]
-    assert [cue.offset for cue in cues[:2]] == pytest.approx([11, 4], abs=0.1)
+    assert [item.offset for item in items[:2]] == pytest.approx([11, 4], abs=0.1)
 
     tab.view.window().context.select([track.id for track in tracks])
     tab.choose("Compare Selected Tracks")
@@ -168,12 +168,12 @@ def test_matrices_and_the_preview(qtbot, tab):
     tab.choose("Compare Tracks of Album")
     tab.wait(lambda: len(grid.sources) == 4)
 
-    cues.clear()
+    items.clear()
     tab.player.stop()
     tab.choose("Play Preview")
     tab.wait(lambda: tab.player.playing)
     summary = sections_of(tab.space.library, tab.space.current_track().path).summary
-    assert (cues[-1].offset, cues[-1].until) == (summary.start, summary.end)
+    assert (items[-1].offset, items[-1].until) == (summary.start, summary.end)
 
 
 def test_finding_a_chorus_and_saving_it(qtbot, tab, piece, tmp_path):
@@ -233,5 +233,5 @@ def test_a_broken_file_and_a_one_second_file(qtbot, tab, tmp_path):
         qtbot.keyClick(tab.timeline, key)
     tab.player.toggle()
     tab.wait(lambda: tab.player.position > 0.2)
-    assert tab.player.cue.title == "blip.wav"
+    assert tab.player.item.title == "blip.wav"
     assert not tab.view.grab().isNull()

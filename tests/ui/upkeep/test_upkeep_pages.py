@@ -28,7 +28,7 @@ def test_duplicates_and_faults(qtbot, open_window, library, tmp_path, captured_a
     page.copy_table.selectRow(2)
     page.play_button.click()
     player.pause()
-    assert player.cue.path.endswith("small.mp3") and player.cue.offset == pytest.approx(
+    assert player.item.path.endswith("small.mp3") and player.item.offset == pytest.approx(
         14.5, abs=0.1
     )
 
