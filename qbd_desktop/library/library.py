@@ -23,6 +23,7 @@ class Library:
         self.models = models
         self.store = Store(self.folder)
         self._catalog = Catalog.empty()
+        self._was_loaded = False  # from the cache file
         self._refreshing = threading.Lock()
         self.memo = Memo()  # what features keep for as long as the library is open
 
@@ -34,15 +35,16 @@ class Library:
         """Every track as it is now. Nearly free when nothing has changed."""
         keep_summaries_current(self.store)
         with self._refreshing, self.store.reading() as db:
-            known = self._catalog or cache_file.load(db, self.folder) or self._catalog
-            self._catalog = known.refreshed(db)
+            if not self._catalog and (loaded := cache_file.load(db, self.folder)):
+                self._catalog, self._was_loaded = loaded, True
+            self._catalog = self._catalog.refreshed(db)
             return self._catalog
 
     def keep_catalog(self) -> None:
         """Lets the next start skip reading the tracks. It takes a while if they have changed."""
-        cache_file.keep(self.store, self._catalog)
+        cache_file.keep(self.store, self._catalog, self._was_loaded)
 
     def forget_catalog(self) -> None:
         """For when the whole store has been replaced."""
         with self._refreshing:
-            self._catalog = Catalog.empty()
+            self._catalog, self._was_loaded = Catalog.empty(), False

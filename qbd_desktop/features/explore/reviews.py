@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.structure.forms import sections_of
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.features.words.chances import TrackWords
 from qbd_desktop.formatting import clock, count
@@ -53,8 +54,6 @@ def structure_sentences(
     library: Library, catalog: Catalog, subject: Subject, cancel: threading.Event | None = None
 ) -> list[str]:
     """Of the track, or of the most typical one. It reads the file, so it may raise QbdError."""
-    from qbd_desktop.features.structure.forms import sections_of
-
     rows = heard_rows(catalog, subject)
     directions = catalog.sounds.directions[rows]
     track = catalog.tracks[rows[np.argmax(directions @ directions.mean(axis=0))]]

@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -62,9 +62,12 @@ def load(db: sqlite3.Connection, folder: Path) -> Catalog | None:
         return None
 
 
-def keep(store: Store, catalog: Catalog) -> None:
-    """Does nothing if the file is current or was just written. Failing to write is no error."""
-    if len(catalog) < FEWEST_TRACKS or not _is_due(store, catalog):
+def keep(store: Store, catalog: Catalog, was_loaded: bool) -> None:
+    """Does nothing if the file is current or was just written. Failing to write is no error.
+
+    A file that `was_loaded` need not be checked for damage again.
+    """
+    if len(catalog) < FEWEST_TRACKS or not _is_due(store, catalog, was_loaded):
         return
     folder, name = store.path.parent, f"catalog-{os.urandom(8).hex()}.cache"
     try:
@@ -106,10 +109,10 @@ def _named(db: sqlite3.Connection) -> tuple[str, int] | None:
     return is_any and db.execute(query, (edition(),)).fetchone()
 
 
-def _is_due(store: Store, catalog: Catalog) -> bool:
+def _is_due(store: Store, catalog: Catalog, was_loaded: bool) -> bool:
     with store.reading() as db:
         named = _named(db)
-        if not named or not load(db, store.path.parent):
+        if not named or not (was_loaded or load(db, store.path.parent)):
             return True
     try:
         age = time.time() - (store.path.parent / named[0]).stat().st_mtime
@@ -176,9 +179,7 @@ def _write(path: Path, parts: dict[str, Arrays]) -> None:
         file.write(b"\n" + json.dumps(index).encode())
         file.write(b" " * (-file.tell() % _PAGE))
         file.flush()
-        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as memory:
-            checksum = _checksum(memory)
-        file.write(checksum)
+        file.write(_checksum(file))
         file.flush()
         os.fsync(file.fileno())
 
@@ -186,9 +187,9 @@ def _write(path: Path, parts: dict[str, Arrays]) -> None:
 def _mapped(path: Path) -> dict[str, Arrays]:
     with path.open("rb") as file:
         memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-    end = len(memory) // _PAGE * _PAGE
-    if memory[end:] != _checksum(memory):
-        raise ValueError(f"{path.name} is damaged")
+        end = len(memory) // _PAGE * _PAGE
+        if memory[end:] != _checksum(file):
+            raise ValueError(f"{path.name} is damaged")
     parts: dict[str, Arrays] = {}
     index = json.loads(memory[memory.rfind(b"\n", 0, end) : end])
     for part, name, shape, kind, start, order in index:
@@ -197,7 +198,9 @@ def _mapped(path: Path) -> dict[str, Arrays]:
     return parts
 
 
-def _checksum(memory: mmap.mmap) -> bytes:
+def _checksum(file: BinaryIO) -> bytes:
     """Of the whole pages. Summing each first is five times as quick as a CRC of every byte."""
-    pages = np.ndarray((len(memory) // _PAGE, _PAGE // 8), np.uint64, memory)
-    return zlib.crc32(pages.sum(axis=1).data).to_bytes(4)
+    # A mapping of its own, so that the pages which nobody uses do not stay in this process.
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as memory:
+        sums = np.ndarray((len(memory) // _PAGE, _PAGE // 8), np.uint64, memory).sum(axis=1)
+    return zlib.crc32(sums.data).to_bytes(4)

@@ -113,7 +113,12 @@ def _plain_cells(store: Store, catalog: Catalog, field: Field) -> Callable[[int]
     if field.source in ("heard.bpm", "heard.key"):
         sure = partial(is_sure, catalog.sounds, field.source.removeprefix("heard."))
         heard = _held(catalog, field)
-        return lambda row: (text := _shown(field, heard(row))) and text + "?" * (not sure(row))
+
+        def estimate(row: int) -> str:
+            text = _shown(field, heard(row))
+            return f"{text}?" if text and not sure(row) else text
+
+        return estimate
     if field.source.startswith("checked."):
         figures = _plain_numbers(store, catalog, field)
         return lambda row: "" if np.isnan(figures[row]) else f"{figures[row]:.1f}"
@@ -201,7 +206,7 @@ def _read_values(
         lower('"{field.name}=' || json_extract(tag, '$[0]') || '"'))"""
     query = f"""SELECT json_extract(fields, '$.{field.name}') AS tag, group_concat(track_id)
         FROM track_fields WHERE instr(fields, '"{field.name}"') AND tag NOT NULL
-        {not_ours * by_people} GROUP BY 1"""
+        {not_ours if by_people else ""} GROUP BY 1"""
     if field.name == "added":
         query = f"""SELECT json_array(added), group_concat(t.id) {_STORED}
             WHERE added NOT NULL GROUP BY 1"""
