@@ -89,7 +89,8 @@ class Decoder:
         # Lossy codecs decode to floats too, but hold no more than 16 bits' worth.
         is_exact = self.codec.startswith("pcm") or not first.format.name.startswith("flt")
         self.is_deep: bool = first.format.bits > 16 and is_exact
-        self._chained = layout.chained
+        # FFmpeg seeks in ADPCM by a byte rate that its own encoder states wrongly.
+        self._cannot_seek = layout.chained or self.codec.startswith("adpcm")
         self._tick = float(stream.time_base)
         self._origin = (first.pts or 0) * self._tick
 
@@ -196,7 +197,7 @@ class Decoder:
                 if position <= start:
                     return position, chain([first], frames)
         self._rewind()
-        if not self._chained or start <= _RUN_UP_SECONDS:
+        if not self._cannot_seek or start <= _RUN_UP_SECONDS:
             return 0.0, decoded_frames(packets(self._container))
         position, encoded = 0.0, packets(self._container)
         for packet in encoded:
@@ -216,7 +217,7 @@ class Decoder:
         )
 
     def _seek(self, seconds: float) -> bool:
-        if seconds <= 0 or self._chained:
+        if seconds <= 0 or self._cannot_seek:
             return False
         try:
             ticks = int((seconds + self._origin) / self._tick)
@@ -235,7 +236,7 @@ class Decoder:
         return seconds if seconds < _LONGEST_PACKET_SECONDS else 0.0  # some encoders overflow
 
     def _last_moment(self) -> float:
-        if self._chained:
+        if self._cannot_seek:
             return sum(map(self._length_of, packets(self._container)))
         ends = (
             packet.pts * self._tick + self._length_of(packet) - self._origin

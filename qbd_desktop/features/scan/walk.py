@@ -8,6 +8,7 @@ import sys
 import zlib
 from collections import deque
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -57,6 +58,15 @@ def is_hidden(name: str) -> bool:
 def stamp_of(status: os.stat_result, sheets: int) -> Stamp:
     touched = PLACEHOLDER if is_placeholder(status) else status.st_ctime_ns
     return status.st_size, status.st_mtime_ns, touched, sheets
+
+
+def is_as_listed(path: Path | str, size: int, modified: int) -> bool:
+    """Whether the file is there to be read, with the size and time that a scan saw."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return False
+    return (status.st_size, status.st_mtime_ns) == (size, modified) and not is_placeholder(status)
 
 
 def walk(roots: list[str], excluded: list[str], scope: Scope = EVERYTHING) -> Iterator[Found]:

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from qbd_desktop.errors import Cancelled, QbdError, Unreadable
 from qbd_desktop.features.scan.queue import Job, Queue, requested
-from qbd_desktop.features.scan.walk import PLACEHOLDER, stamp_of
+from qbd_desktop.features.scan.walk import is_as_listed
 from qbd_desktop.hearing.analysers import MUSICNN, Analyser, Result, TrackToRead
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
@@ -182,7 +182,7 @@ class _Crew:
         """Run what a known track waits for. False if that has to be left for another time."""
         due, outcomes = self._queue.due(job), {}
         try:
-            if due and not _is_as_listed(job):
+            if due and not is_as_listed(job.path, job.size, job.modified):
                 raise _Refusal("The file is away or has changed. A scan takes it in.", True)
             outcomes = self._from_excerpts(child, job, due)[1]
             for analyser in (each for each in due if each.needs != "excerpts"):
@@ -195,7 +195,7 @@ class _Crew:
             else:
                 self._queue.vanished(job)
             return False
-        if due and not _is_as_listed(job):
+        if due and not is_as_listed(job.path, job.size, job.modified):
             return False  # it changed while it was read
         self._queue.analysed(job, outcomes)
         return True
@@ -278,14 +278,6 @@ def _problem_of(job: Job, ask_child: Callable[[], None]) -> str:
             raise
         return refusal.reason
     return ""
-
-
-def _is_as_listed(job: Job) -> bool:
-    try:
-        size, modified, touched, _ = stamp_of(job.path.stat(), 0)
-    except OSError:
-        return False
-    return (size, modified) == (job.size, job.modified) and touched != PLACEHOLDER
 
 
 # These two run in the child, which alone pays for importing the decoder and the networks.

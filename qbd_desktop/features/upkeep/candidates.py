@@ -1,12 +1,12 @@
 """Which recordings may be copies or versions of each other, from their stored outlines."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.hearing.analysers import OUTLINE
-from qbd_desktop.hearing.checks.likeness import MOST_SHIFT, SHORTEST_EDIT, Likeness
+from qbd_desktop.hearing.checks.likeness import MOST_SHIFT, SHORTEST_EDIT, VERSION, Likeness
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.results import vectors_of
@@ -54,12 +54,16 @@ def list_candidates(library: Library) -> int:
     return len(pairs)
 
 
-def save_likeness(store: Store, pair: Iterable[int], likeness: Likeness) -> None:
+def save_likeness(store: Store, first: int, second: int, likeness: Likeness) -> None:
+    """The pair need not have been a candidate."""
+    columns = 'verdict, "offset", at, first_loss, second_loss, version'
     with store.writing() as db:
+        db.execute("DELETE FROM likenesses WHERE first = ? AND second = ?", (second, first))
         db.execute(
-            """UPDATE likenesses SET (verdict, "offset", at) = (?, ?, ?)
-               WHERE first = ? AND second = ?""",
-            (*likeness, *pair),
+            f"""INSERT INTO likenesses (first, second, closeness, {columns})
+                VALUES (?1, ?2, 0, ?3, ?4, ?5, ?6, ?7, ?8)
+                ON CONFLICT DO UPDATE SET ({columns}) = (?3, ?4, ?5, ?6, ?7, ?8)""",
+            (first, second, *likeness, VERSION),
         )
 
 

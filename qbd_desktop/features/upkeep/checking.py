@@ -4,23 +4,27 @@ import json
 import os
 import sqlite3
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.scan.queue import Queue
+from qbd_desktop.features.scan.queue import Queue, request
+from qbd_desktop.features.scan.walk import is_as_listed, is_hidden
+from qbd_desktop.features.scan.workers import STUCK_SECONDS, Pace, work_on_requests
 from qbd_desktop.formatting import clock, moment
 from qbd_desktop.hearing.analysers import CHECK, Result, TrackToRead
-from qbd_desktop.hearing.checks.faults import Fault, falls_short
+from qbd_desktop.hearing.checks.faults import BREAKS, Fault, falls_short
 from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.results import FILE_STATE, make_due, outcomes_of
 from qbd_desktop.library.track import Track
 from qbd_desktop.runtime.children import Child, ChildOnly
+from qbd_desktop.runtime.progress import Report
 
-STUCK_SECONDS = 600
 # How the decoder's refusals begin when the file is at fault, and not its format or its drive.
 _BROKEN = ("No sound could be decoded", "The file is empty", "The decoder cannot cope")
 _CHECKED = f"""results CROSS JOIN files ON files.id = subject AND state = {FILE_STATE}
@@ -37,7 +41,7 @@ class Finding(NamedTuple):
     @classmethod
     def of(cls, data: Any, problem: str | None = None) -> "Finding":
         if problem:
-            return cls((Fault("damaged"),) * problem.startswith(_BROKEN), None, problem)
+            return cls((Fault("damaged"),) if problem.startswith(_BROKEN) else (), None, problem)
         return cls(tuple(Fault(*fault) for fault in data["faults"]), data)
 
     @property
@@ -82,10 +86,46 @@ def check_unlisted(paths: Iterable[Path]) -> Generator[Finding, None, None]:
                 yield Finding.of(None, displayable(str(error)))
 
 
-def forget_checks(store: Store, tracks: Iterable[Track]) -> None:
-    """Makes them due again. Their results are served until the new ones are in."""
-    with store.writing() as db:
-        make_due(db, CHECK, [track.file_id for track in tracks])
+def files_to_check(store: Store, tracks: Iterable[Track], again: bool) -> list[Track]:
+    """A track of each file that is online. With `again`, their checks fall due."""
+    online = one_for_each_file(track for track in tracks if track.state != "offline")
+    if again:
+        with store.writing() as db:
+            make_due(db, CHECK, [track.file_id for track in online])
+    return online
+
+
+def check_files(
+    library: Library, paths: list[Path], again: bool, pace: Pace, report: Report
+) -> Iterator[tuple[str, Finding]]:
+    """These, or else all that are online. Files that the library has as they are now go through
+    its queue, which can be resumed."""
+    store = library.store
+    by_path = {Path(track.path): track for track in library.catalog().tracks}
+    wanted = paths or sorted(path for path, track in by_path.items() if track.state != "offline")
+    tracks = [by_path[path] for path in wanted if path in by_path]
+    tracks = [track for track in tracks if track.state != "waiting" and is_unchanged(store, track)]
+    if paths and len(Queue(store, CHECK)) > len(tracks):
+        tracks = []  # or they would wait for the end of a larger check that was interrupted
+    if request(store, CHECK, [track.id for track in files_to_check(store, tracks, again)]):
+        work_on_requests(library, pace, report, only=CHECK)
+    findings = zip(tracks, findings_of(store, tracks), strict=True)
+    done = {Path(track.path): each for track, each in findings if each.figures or each.problem}
+    others = check_unlisted(path for path in wanted if path not in done)
+    return ((str(path), done.get(path) or next(others)) for path in wanted)
+
+
+def music_at(path: Path) -> list[Path]:
+    """The file itself, or the music in a folder and under it."""
+    if not (path := Path(os.path.abspath(path))).exists():
+        raise QbdError(f"There is no file or folder at {path}.")
+    if not path.is_dir():
+        return [path]
+    music = (file for file in path.rglob("*") if file.suffix[1:].lower() in AUDIO_SUFFIXES)
+    seen = (file for file in music if not any(map(is_hidden, file.relative_to(path).parts)))
+    if not (files := sorted(filter(Path.is_file, seen))):
+        raise QbdError(f"There is no music in {path}.")
+    return files
 
 
 def one_for_each_file(tracks: Iterable[Track]) -> list[Track]:
@@ -100,7 +140,8 @@ def findings_of(store: Store, tracks: list[Track]) -> list[Finding]:
 
     def finding(track: Track) -> Finding:
         if outcome := outcomes.get(track.id):
-            return Finding.of(outcome.data, outcome.problem)
+            found = Finding.of(outcome.data, outcome.problem)
+            return found if outcome.version == CHECK.version else found._replace(figures=None)
         if track.state == "failed" and track.reason and track.reason.startswith(_BROKEN):
             return Finding.of(None, track.reason)
         return Finding((short[track.id],) if track.id in short else ())
@@ -123,26 +164,22 @@ def faulty_files(store: Store, catalog: Catalog) -> list[tuple[Track, Finding]]:
 
 
 def is_broken(finding: Finding) -> bool:
-    return any(fault.kind in ("truncated", "damaged") for fault in finding.faults)
+    return any(fault.kind in BREAKS for fault in finding.faults)
 
 
 def count_checked(store: Store) -> tuple[int, int, int]:
     """Of the files that are online: those that were checked, all, and those that wait for it."""
-    queries = (f"SELECT count(*) FROM {of} WHERE presence = 'here'" for of in (_CHECKED, "files"))
+    current = f"{_CHECKED} AND (version = {CHECK.version} OR results.problem NOT NULL)"
+    queries = (f"SELECT count(*) FROM {of} WHERE presence = 'here'" for of in (current, "files"))
     with store.reading() as db:
         checked, total = (db.execute(query).fetchone()[0] for query in queries)
     return checked, total, len(Queue(store, CHECK))
 
 
-def is_as_listed(store: Store, track: Track) -> bool:
+def is_unchanged(store: Store, track: Track) -> bool:
     with store.reading() as db:
         query = "SELECT size, modified FROM files WHERE id = ?"
-        listed = db.execute(query, (track.file_id,)).fetchone()
-    try:
-        status = os.stat(track.path)
-    except OSError:
-        return False
-    return bool(listed == (status.st_size, status.st_mtime_ns))
+        return is_as_listed(track.path, *db.execute(query, (track.file_id,)).fetchone())
 
 
 def _short_files(db: sqlite3.Connection, track_ids: list[int] | None = None) -> dict[int, Fault]:
@@ -159,3 +196,7 @@ def _short_files(db: sqlite3.Connection, track_ids: list[int] | None = None) -> 
         if falls_short(found, stated, format, float(kilobits or 0), size):
             short[track_id] = Fault("truncated", found, stated)
     return short
+
+
+def forget_checks(store: Store, tracks: Iterable[Track]) -> None:
+    files_to_check(store, tracks, again=True)

@@ -11,24 +11,40 @@ import numpy as np
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.upkeep.checking import findings_of, is_broken
-from qbd_desktop.features.upkeep.quality import Copy, best_first, reason_for
+from qbd_desktop.features.upkeep.quality import (
+    SAME_AUDIO,
+    Copy,
+    Losses,
+    best_first,
+    reason_for,
+    with_roles,
+)
 from qbd_desktop.formatting import clock, moment
+from qbd_desktop.hearing.checks.faults import BREAKS
+from qbd_desktop.hearing.checks.likeness import VERSION, Loss
 from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.track import Track
 from qbd_desktop.textfiles import save_csv
 
-SAME_AUDIO = "These files hold the same audio, bit for bit."
 _STREAMS = """SELECT track_id, coalesce(json_extract(fields, '$.format[0]'), ''),
-    coalesce(0 + json_extract(fields, '$.bitrate[0]'), 0),
-    coalesce(0 + json_extract(fields, '$.samplerate[0]'), 0)
+    coalesce(0 + json_extract(fields, '$.bitrate[0]'), 0)
     FROM json_each(?) CROSS JOIN track_fields ON track_id = value"""
+_LINKS = f"""WITH alike AS (SELECT first, second FROM likenesses WHERE verdict != 'other'),
+    linked AS (SELECT first FROM alike UNION SELECT second FROM alike)
+    SELECT first, second, verdict, "offset", at, first_loss, second_loss, version = {VERSION}
+    FROM likenesses WHERE verdict NOT NULL AND first IN linked AND +second IN linked
+    ORDER BY verdict != 'copy', closeness DESC"""
+_NEAR_SECONDS = 5  # how closely a comparison and a check agree on the place of a fault
+_Pairs = dict[int, set[int]]
 
 
 class Group(NamedTuple):
     copies: list[Copy]  # the best first. There is only one if it merely has versions
     versions: list[Copy]
-    reason: str  # why the first is the best
+    reason: str  # why the first is first
+    uncompared: list[tuple[Track, Track]]  # the best, and a copy that only others link to it
 
 
 class _Link(NamedTuple):
@@ -37,6 +53,13 @@ class _Link(NamedTuple):
     verdict: str
     offset: float
     at: float | None
+    first_loss: Loss | None
+    second_loss: Loss | None
+    is_current: bool
+
+    def turned(self) -> "_Link":
+        at = None if self.at is None else self.at + self.offset
+        return self._replace(first=self.second, second=self.first, offset=-self.offset, at=at)
 
 
 class Families:
@@ -63,55 +86,83 @@ class Families:
 
 def regroup(store: Store, catalog: Catalog) -> list[Group]:
     """The groups as they stand, without decoding. Searches learn of any change."""
-    query = """SELECT first, second, verdict, "offset", at FROM likenesses
-               WHERE verdict != 'other' ORDER BY verdict != 'copy', closeness DESC"""
-    refused: dict[int, set[int]] = defaultdict(set)
+    refused: _Pairs = defaultdict(set)
     with store.reading() as db:
-        links = list(map(_Link._make, db.execute(query)))
-        for recording, other in db.execute("SELECT * FROM not_copies"):
+        links = list(map(_Link._make, db.execute(_LINKS)))
+        for recording, other in db.execute("SELECT recording_id, other_id FROM not_copies"):
             refused[recording].add(other)
     held = _copies_by_recording(store, catalog, [end for link in links for end in link[:2]])
-    families, edits = _families(links, held)
+    families, edits = Families(), []
+    distinct: _Pairs = defaultdict(set)
+    losses: dict[tuple[int, int], Loss | None] = {}
+    for link in links:
+        first, second = link[:2]
+        if link.verdict == "copy" or _is_only_broken(link, held):
+            families.join(first, second, link.offset)
+            if link.is_current:
+                losses |= {(first, second): link.first_loss, (second, first): link.second_loss}
+            continue
+        distinct[first].add(second)
+        distinct[second].add(first)
+        if link.verdict != "other" and first in held and second in held:
+            edits.append(link)
+
     piece_of: dict[int, int] = {}
     pieces: dict[int, list[Copy]] = {}
     for recording in sorted(held):
         if recording not in piece_of:
-            family = families.of(recording)
-            for part in _split(sorted(family.keys() & held.keys()), refused):
-                piece_of |= dict.fromkeys(part, part[0])
-                placed = (c._replace(offset=family[each]) for each in part for c in held[each])
-                pieces[part[0]] = best_first(list(placed))
+            family = families.of(recording).items()
+            placed = [
+                c._replace(offset=offset) for each, offset in family for c in held.get(each, ())
+            ]
+            for copies in _split(placed, losses, refused, distinct):
+                pieces[piece := min(copy.recording for copy in copies)] = copies
+                piece_of |= {copy.recording: piece for copy in copies}
     _save(store, pieces)
 
     versions: dict[int, dict[int, list[Copy]]] = defaultdict(dict)
-    for link in edits:
-        if link.first in held and link.second in held:
-            ends = piece_of[link.first], piece_of[link.second]
-            own, other = ({copy.track.recording_id for copy in pieces[end]} for end in ends)
-            if ends[0] != ends[1] and not any(refused[each or 0] & other for each in own):
-                versions[ends[1]][ends[0]] = _as_version(link, families, *(pieces[e] for e in ends))
-                turned = _Link(link.second, link.first, link.verdict, -link.offset, link.at)
-                versions[ends[0]][ends[1]] = _as_version(
-                    turned, families, *(pieces[e] for e in ends[::-1])
-                )
+    for link in (each for edit in edits for each in (edit, edit.turned())):
+        own, other = piece_of[link.first], piece_of[link.second]
+        theirs = {copy.recording for copy in pieces[other]}
+        if own != other and not any(refused[copy.recording] & theirs for copy in pieces[own]):
+            versions[other].setdefault(own, _as_version(link, families, pieces[own], pieces[other]))
     groups = []
     for piece, copies in pieces.items():
         others = versions[piece]
         # A lone track is listed under a version that has copies, or else the two are listed once.
-        leads = others and all(len(pieces[other]) == 1 and other > piece for other in others)
-        if len(copies) > 1 or leads:
-            reason = reason_for(copies[0], _runner_up(copies)) if len(copies) > 1 else ""
-            groups.append(Group(copies, [c for each in others.values() for c in each], reason))
-    return sorted(groups, key=lambda g: (len(g.copies) == 1, g.copies[0].track.path))
+        leads = others and any(other > piece for other in others)
+        if len(copies) > 1 or (leads and all(len(pieces[other]) == 1 for other in others)):
+            listed = [copy for each in others.values() for copy in each]
+            groups.append(Group(copies, listed, reason_for(copies), _uncompared(copies, losses)))
+    return sorted(groups, key=lambda group: (len(group.copies) == 1, group.copies[0].track.path))
 
 
-def _runner_up(copies: list[Copy]) -> Copy:
-    best = copies[0].track.recording_id
-    return next((copy for copy in copies if copy.track.recording_id != best), copies[1])
+def groups_with(groups: list[Group], tracks: list[Track]) -> list[tuple[Group, Track]]:
+    """Those of one file's tracks that have copies, each after its group."""
+    ids = {track.id for track in tracks}
+    doubled = (group for group in groups if len(group.copies) > 1)
+    found = [(group, c.track) for group in doubled for c in group.copies if c.track.id in ids]
+    if not found:
+        raise QbdError(f"No copy of {displayable(tracks[0].path)} is known.")
+    return found
+
+
+def choose_keeper(store: Store, group: Group, keeper: Track | None) -> None:
+    """The group's other copies become lesser. None leaves the choice to QBD again."""
+    recordings = [(recording,) for recording in {copy.recording for copy in group.copies}]
+    with store.writing() as db:
+        db.executemany("DELETE FROM keepers WHERE recording_id = ?", recordings)
+        if keeper:
+            db.executemany(
+                "INSERT INTO keepers (recording_id, file_id, other_id) VALUES (?, ?, ?)",
+                [(keeper.recording_id, keeper.file_id, other) for (other,) in recordings],
+            )
 
 
 def say_not_the_same(store: Store, track: Track, others: Iterable[Track]) -> None:
     pairs = {(track.recording_id, other.recording_id) for other in others}
+    if any(None in pair for pair in pairs):
+        raise QbdError("Both files must have been heard. Scan first.")
     if not (pairs := {pair for pair in pairs if pair[0] != pair[1]}):
         raise QbdError(SAME_AUDIO)
     with store.writing() as db:
@@ -138,14 +189,16 @@ def export_lesser_copies(path: Path, groups: Iterable[Group]) -> int:
 
 def _lesser_lines(group: Group) -> Iterator[list[str]]:
     best = group.copies[0]
-    for copy in group.copies[1:]:
+    for copy in (copy for copy in group.copies if copy.is_spare):
         cautions = {
             "This file holds other tracks too.": copy.track.is_span,
             "The best copy is offline.": best.track.state == "offline",
+            "The best copy has a fault.": is_broken(best.finding),
         }
         facts = copy.format, str(copy.kilobits or ""), "; ".join(copy.finding.kinds)
         caution = " ".join(filter(cautions.get, cautions))
-        yield [copy.track.path, *facts, best.track.path, reason_for(best, copy), caution]
+        reason = f"It {copy.difference}." if copy.difference else SAME_AUDIO
+        yield [copy.track.path, *facts, best.track.path, reason, caution]
 
 
 def _copies_by_recording(
@@ -157,38 +210,50 @@ def _copies_by_recording(
     with store.reading() as db:
         found = db.execute(_STREAMS, (json.dumps([track.id for track in tracks]),))
         streams = {track_id: stream for track_id, *stream in found}
+        keepers = defaultdict(set)
+        for *keeper, other in db.execute("SELECT recording_id, file_id, other_id FROM keepers"):
+            keepers[tuple(keeper)].add(other)
     held = defaultdict(list)
     for track, finding in zip(tracks, findings_of(store, tracks), strict=True):
-        format, kilobits, rate = streams.get(track.id, ("", 0, 0))
-        held[track.recording_id or 0].append(Copy(track, format, kilobits, rate, finding))
+        format, kilobits = streams.get(track.id, ("", 0))
+        if figures := finding.figures:  # Matroska states neither
+            format, kilobits = format or figures["codec"].upper(), kilobits or figures["kilobits"]
+        chosen_over = frozenset(keepers.get((track.recording_id, track.file_id), ()))
+        held[track.recording_id or 0].append(Copy(track, format, kilobits, finding, chosen_over))
     return dict(held)
 
 
-def _families(links: list[_Link], held: dict[int, list[Copy]]) -> tuple[Families, list[_Link]]:
-    """With the links between versions. A file that differs because it is broken is a copy."""
-    families, edits = Families(), []
-    for link in links:
-        is_spoilt = any(
-            len(families.of(end)) == 1 and end in held and is_broken(held[end][0].finding)
-            for end in link[:2]
-            # An edit is no copy of a damaged whole.
-            if end == link.first or link.verdict != "shorter"
-        )
-        if link.verdict == "copy" or is_spoilt:
-            families.join(link.first, link.second, link.offset)
-        else:
-            edits.append(link)
-    return families, edits
+def _is_only_broken(link: _Link, held: dict[int, list[Copy]]) -> bool:
+    """Whether they begin to differ just where one of them is truncated or damaged."""
+    return any(
+        abs(fault.at - copy.track.start - end.at) < _NEAR_SECONDS
+        for end in (link, link.turned())
+        if end.at is not None
+        for copy in held.get(end.first, ())
+        for fault in copy.finding.faults
+        if fault.kind in BREAKS and fault.at is not None
+    )
 
 
-def _split(recordings: list[int], refused: dict[int, set[int]]) -> list[list[int]]:
-    parts: list[list[int]] = []
-    for recording in recordings:
-        if part := next((part for part in parts if refused[recording].isdisjoint(part)), None):
-            part.append(recording)
-        else:
-            parts.append([recording])
-    return parts
+def _split(
+    copies: list[Copy], losses: Losses, refused: _Pairs, distinct: _Pairs
+) -> Iterator[list[Copy]]:
+    """A poor copy can pass for each of two masters, so the best takes only its own copies."""
+    while copies := best_first(copies, losses):
+        taken = {copies[0].recording}
+        for copy in copies:
+            is_distinct = copy.recording in distinct[copies[0].recording]
+            if not is_distinct and refused[copy.recording].isdisjoint(taken):
+                taken.add(copy.recording)
+        yield with_roles([copy for copy in copies if copy.recording in taken], losses)
+        copies = [copy for copy in copies if copy.recording not in taken]
+
+
+def _uncompared(copies: list[Copy], losses: Losses) -> list[tuple[Track, Track]]:
+    best = copies[0].recording
+    online = {copy.recording: copy.track for copy in copies if copy.track.state == "ready"}
+    others = (each for each in online if each != best and (each, best) not in losses)
+    return [(online[best], online[each]) for each in others] if best in online else []
 
 
 def _as_version(
@@ -198,11 +263,14 @@ def _as_version(
     shift = (
         families.of(link.second)[link.second] - link.offset - families.of(link.first)[link.first]
     )
-    difference = f"differs at {moment(link.at or 0)}"
+    difference = "another mix or master" if link.at is None else f"differs at {moment(link.at)}"
     more = (copies[0].track.duration or 0) - (others[0].track.duration or 0)
     if link.verdict == "shorter" and abs(more) >= 1:
         difference = f"{clock(abs(more))} {'longer' if more > 0 else 'shorter'}"
-    return [copy._replace(offset=copy.offset + shift, difference=difference) for copy in copies]
+    return [
+        copy._replace(offset=copy.offset + shift, role="version", difference=difference)
+        for copy in copies
+    ]
 
 
 def _save(store: Store, pieces: dict[int, list[Copy]]) -> None:

@@ -1,97 +1,183 @@
-"""Which of several copies is the best, and why."""
+"""Which of several copies is the best, and which are surely lesser. A doubt is a tie."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from qbd_desktop.features.upkeep.checking import Finding, is_broken
+from qbd_desktop.hearing.checks.likeness import Loss, is_coarse
 from qbd_desktop.library.track import Track
 
+Role = Literal["best", "chosen", "tied", "identical", "lesser", "unconfirmed", "version"]
+# For two recordings that were compared with each other: how the first falls short, if it does.
+Losses = Mapping[tuple[int, int], Loss | None]
+
+SAME_AUDIO = "These files hold the same audio, bit for bit."
+TIED = "A tie: nothing shows for sure which of the tied copies is the best."
 _LOSSLESS_FORMATS = {"FLAC", "WAV", "AIFF", "ALAC", "APE", "WavPack", "TAK", "TrueAudio", "OggFLAC"}
-_WORTH_OF_A_KILOBIT = {"Opus": 1.5, "AAC": 1.25, "Ogg Vorbis": 1.25, "Musepack": 1.2}  # MP3's is 1
-_LOSSLESS = 1000.0
+_WORTH_OF_A_KILOBIT = {"opus": 1.5, "aac": 1.25, "vorbis": 1.25, "musepack8": 1.2}  # MP3's is 1
+_LOSSLESS, _COARSE = 1000.0, 64.0
 # About where MP3 encoders cut the treble at each bit rate.
 _HERTZ, _KILOBITS = (4000, 5500, 11000, 15000, 17000, 18600, 20000), (24, 32, 64, 96, 128, 192, 320)
 _SAME_EDGE = 500
-TIED = "a tie, since nothing was found to tell it from the runner-up"
+_CLEARLY_MORE = 1.3
+_LOSSES: dict[Loss, str] = {
+    "dead channel": "has a dead channel",
+    "decoded": "was made from a lossy copy",
+    "padded": "has more bits with nothing in them",
+    "upsampled": "has a higher sample rate with nothing in it",
+    "downsampled": "has a lower sample rate",
+    "rounded": "has fewer bits",
+    "noisier": "has added noise",
+    "clipped": "is clipped",
+    "duller": "has less treble",
+}
 
 
 class Copy(NamedTuple):
     track: Track
     format: str
     kilobits: int
-    rate: int
     finding: Finding
+    chosen_over: frozenset[int] = frozenset()  # recordings, if the user chose to keep this file
     offset: float = 0.0  # the same music comes this much later than in a copy whose offset is 0
-    difference: str = ""  # how a version differs
+    role: Role = "unconfirmed"
+    difference: str = ""  # how a version differs, or what makes a copy lesser
+
+    @property
+    def recording(self) -> int:
+        return self.track.recording_id or 0
+
+    @property
+    def is_spare(self) -> bool:
+        """Whether the first of its group can stand in for it, beyond doubt."""
+        return self.role in ("lesser", "identical")
+
+    @property
+    def notes(self) -> list[str]:
+        kinds = self.finding.kinds
+        return ["offline", *kinds] if self.track.state == "offline" else kinds
+
+    @property
+    def codec(self) -> str:
+        return str((self.finding.figures or {}).get("codec", ""))
 
     @property
     def is_lossless(self) -> bool:
-        return bool(self._figure("lossless", self.format in _LOSSLESS_FORMATS))
+        return bool(self.figure("lossless", self.format in _LOSSLESS_FORMATS))
+
+    @property
+    def is_coarse(self) -> bool:
+        return is_coarse(self.codec, int(self.figure("bits")))
+
+    @property
+    def is_untouched(self) -> bool:
+        """Lossless, with no sign of a poorer source."""
+        return self.is_lossless and not self.is_coarse and not self.figure("edge")
 
     @property
     def edge(self) -> float:
-        """In Hz, or 0 if it has the whole treble."""
-        return float(self._figure("edge", 0) or self.rate / 2 * (self.rate < 40_000))
+        """In Hz, or infinite if it has the whole treble."""
+        rate = self.figure("rate", math.inf)
+        return self.figure("edge") or (rate / 2 if rate < 40_000 else math.inf)
 
-    @property
-    def is_mono(self) -> bool:
-        return self._figure("channels", 2) == 1
-
-    def _figure(self, name: str, otherwise: float) -> float | None:
-        return (self.finding.figures or {}).get(name, otherwise)
+    def figure(self, name: str, otherwise: float = 0) -> float:
+        return float((self.finding.figures or {}).get(name, otherwise) or 0)
 
 
-def best_first(copies: list[Copy]) -> list[Copy]:
+def best_first(copies: list[Copy], losses: Losses) -> list[Copy]:
+    worths = {copy.recording: _worth(copy, copies) for copy in copies}
+    whole = {copy.recording for copy in copies if not is_broken(copy.finding)}
+    poorer = [(own, other) for own in worths for other in whole if losses.get((own, other))]
+    for own, other in poorer * 3:  # again, for a copy of a copy
+        worths[own] = min(worths[own], worths[other] * 0.99)
+
     def rank(copy: Copy) -> tuple[object, ...]:
-        worth = _worth(copy, copies) * 0.7 ** (("clipped" in copy.finding.kinds) + copy.is_mono)
+        merit = not copy.chosen_over, is_broken(copy.finding), -worths[copy.recording]
         is_named = bool(copy.track.artist or copy.track.album)
         is_plain = copy.format in ("WAV", "AIFF")
-        lesser = is_broken(copy.finding), -worth, -copy.rate, is_plain, -copy.kilobits, not is_named
-        return *lesser, copy.track.id
+        # Among ties: more bits are a lossy file's chance to be better, and a lossless one's waste.
+        size = copy.figure("rate") if copy.is_lossless else -copy.kilobits
+        return *merit, "clipped" in copy.finding.kinds, size, is_plain, not is_named, copy.track.id
 
     return sorted(copies, key=rank)
 
 
+def with_roles(copies: list[Copy], losses: Losses) -> list[Copy]:
+    """`copies` has the best first."""
+    best, others = copies[0], [_judged(copy, copies, losses) for copy in copies[1:]]
+    roles = {copy.role for copy in others}
+    role: Role = "best"
+    if not others:
+        role = "version"
+    elif best.chosen_over:
+        role = "chosen"
+    elif "unconfirmed" in roles:
+        role = "unconfirmed"
+    elif "tied" in roles:
+        role = "tied"
+    return [best._replace(role=role), *others]
+
+
+def reason_for(copies: list[Copy]) -> str:
+    """Why the first is first, as a sentence. Nothing if it has no copy."""
+    lesser = next((copy.difference for copy in copies if copy.role == "lesser"), "")
+    return {
+        "version": "",
+        "chosen": "You chose to keep the first.",
+        "unconfirmed": "They have yet to be compared closely, so none is the best.",
+        "tied": TIED,
+        "best": f"The first is the best: the runner-up {lesser}." if lesser else SAME_AUDIO,
+    }[copies[0].role]
+
+
+def _judged(copy: Copy, copies: list[Copy], losses: Losses) -> Copy:
+    best = copies[0]
+    if copy.recording == best.recording:
+        return copy._replace(role="identical")
+    if copy.recording in best.chosen_over:
+        return copy._replace(role="lesser", difference="is not the one that you chose")
+    is_checked = best.finding.figures and copy.finding.figures
+    if not is_checked or (copy.recording, best.recording) not in losses:
+        return copy._replace(role="unconfirmed")
+    shortfall = "" if copy.chosen_over else _shortfall(copy, best, copies, losses)
+    return copy._replace(role="lesser" if shortfall else "tied", difference=shortfall)
+
+
+def _shortfall(copy: Copy, best: Copy, copies: list[Copy], losses: Losses) -> str:
+    """What surely makes a copy poorer than the best, or nothing."""
+    if is_broken(best.finding):
+        return ""
+    if is_broken(copy.finding):
+        return f"is {copy.finding.kinds[0]}"
+    if losses[best.recording, copy.recording]:
+        return ""
+    loss, lead = losses[copy.recording, best.recording], _worth(best, copies) / _worth(copy, copies)
+    if loss in ("noisier", "clipped", "duller"):  # it may be better in other ways
+        return _LOSSES[loss] if lead >= 1 else ""
+    if loss:
+        return _LOSSES[loss]
+    if best.is_coarse or lead < 1:
+        return ""
+    if copy.is_coarse:
+        return "is coarsely coded, and so noisy" if best.is_lossless or lead > 2 else ""
+    if best.is_untouched and not copy.is_untouched:
+        return "seems to be made from a lossy file" if copy.is_lossless else "is lossy"
+    # A higher bit rate proves nothing: the file may have been made from the other.
+    is_sure = best.edge > copy.edge + _SAME_EDGE and (best.is_lossless or lead > _CLEARLY_MORE)
+    return _LOSSES["duller"] if is_sure else ""
+
+
 def _worth(copy: Copy, copies: list[Copy]) -> float:
     """As the bit rate of an MP3 that would be about as good."""
-    by_edge = float(np.interp(copy.edge, _HERTZ, _KILOBITS)) if copy.edge else math.inf
+    by_edge = float(np.interp(copy.edge, _HERTZ, _KILOBITS)) if copy.edge < math.inf else _LOSSLESS
+    if copy.is_coarse:
+        return min(by_edge * 0.9, _COARSE)
     if not copy.is_lossless:
-        own = copy.kilobits * _WORTH_OF_A_KILOBIT.get(copy.format, 1)
+        own = max(copy.kilobits, 1) * _WORTH_OF_A_KILOBIT.get(copy.codec, 1)
         # Far more bits than its treble calls for: it was made from something poorer.
-        return own if own <= 2 * by_edge else by_edge * 0.99
-    parents = [
-        other
-        for other in copies
-        if copy.edge and not other.is_lossless and abs(other.edge - copy.edge) < _SAME_EDGE
-    ]
-    worths = [_worth(other, []) * 0.99 for other in parents if other.kilobits <= 2 * by_edge]
-    return max(worths) if worths else min(by_edge, _LOSSLESS)
-
-
-def reason_for(best: Copy, second: Copy) -> str:
-    """Why the first is ahead of the next."""
-    spare = [kind for kind in second.finding.kinds if kind not in best.finding.kinds]
-    if best.track.recording_id == second.track.recording_id and not spare:
-        return "none is better, as the audio is the same bit for bit"
-    if is_broken(second.finding) and not is_broken(best.finding):
-        return f"whole, and the runner-up is {spare[0]}"
-    if "lossy source" in spare:
-        truly = "lossless, and " if best.is_lossless else ""
-        return f"{truly}the runner-up seems to be made from a lossy file"
-    if best.is_lossless and not best.edge and not second.is_lossless:
-        return "lossless"
-    if "clipped" in spare:
-        return "not clipped"
-    if second.is_mono and not best.is_mono:
-        return "in stereo"
-    if second.edge and (best.edge or math.inf) > second.edge + _SAME_EDGE:
-        return "it keeps the most treble"
-    if best.is_lossless:
-        if not second.is_lossless:
-            return "the runner-up seems to be made from it"
-        return "the highest sample rate" if best.rate > second.rate else TIED
-    if best.kilobits > second.kilobits:
-        return "the highest bit rate"
-    return TIED if best.format == second.format else "the better codec"
+        return min(own, _LOSSLESS * 0.9) if own <= 2 * by_edge else by_edge * 0.99
+    lossy = (each for each in copies if not each.is_lossless and each.edge < copy.edge + _SAME_EDGE)
+    return max([by_edge, *(_worth(each, []) * 1.01 for each in lossy)])

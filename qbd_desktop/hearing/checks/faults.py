@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 Kind = Literal["truncated", "damaged", "clipped", "lossy source"]
+BREAKS = ("truncated", "damaged")  # the kinds that lose some of the music
 _ESTIMATED_FORMATS = ("MP3", "AAC", "AC3")
 _UNKNOWN_SIZES = (2**31, 2**32)  # what a WAV that was written to a pipe claims
 

@@ -65,7 +65,6 @@ def check(reading: TrackToRead, models: object = None) -> Iterator[Result]:
             "faults": faults,
             "edge": edge,
             "lossless": decoder.is_lossless,
-            "channels": decoder.channels,
             "codec": decoder.codec,
             "kilobits": round(decoder.coded_bytes / 125 / (decoder.seconds or np.inf)),
             "rate": decoder.rate,

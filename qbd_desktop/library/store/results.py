@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,6 +89,16 @@ def make_due(db: sqlite3.Connection, analyser: Analyser, subject_ids: Iterable[i
     """Their results are served until the new ones are in."""
     update = "UPDATE results SET tried = 0 WHERE subject = ? AND analyser = ?"
     db.executemany(update, [(subject_id, analyser.name) for subject_id in subject_ids])
+
+
+@contextmanager
+def keeping_results(db: sqlite3.Connection, file_id: int) -> Iterator[None]:
+    """Around a change to a file's row that left its audio as it was."""
+    state = f"SELECT {FILE_STATE} FROM files WHERE id = ?1"
+    (before,) = db.execute(state, (file_id,)).fetchone()
+    yield
+    update = f"UPDATE results SET state = ({state}) WHERE subject = ?1 AND state = ?2"
+    db.execute(update, (file_id, before))
 
 
 def outcomes_of(

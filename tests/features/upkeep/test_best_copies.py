@@ -1,0 +1,167 @@
+import csv
+import shutil
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from qbd_desktop.features.scan.scan import scan
+from qbd_desktop.features.upkeep import duplicates
+from qbd_desktop.hearing.checks import comparison, spool
+from qbd_desktop.hearing.checks.comparison import RATE, Bands, compare
+from qbd_desktop.library.store.backup import back_up, restore
+from qbd_desktop.runtime.children import ChildOnly
+from tests.faulty import cut_short, full_band, zero_tail
+from tests.music import ffmpeg
+
+CD, DEEP, QUICK = "-sample_fmt s16", "-sample_fmt s32", "-compression_level 9"
+# Each file is made from the first, or from the one that its options begin with. Then its role.
+PIECES = {
+    "a CD and what was made of it": {
+        "cd.flac": ("", "best"),
+        "upsampled.flac": (f"-ar 96000 {DEEP}", "lesser"),
+        "slightly upsampled.wav": ("-ar 48000", "lesser"),
+        "padded.flac": (f"-af volume=0.9,highpass=5 {DEEP}", "lesser"),
+        "eight bits.wav": ("-c:a pcm_u8 -ar 48000", "lesser"),
+        "dead.flac": ("-af pan=stereo|c0=0*c0|c1=c1", "lesser"),
+        "clipped.flac": (f"-af volume=12dB {CD}", "lesser"),
+        "small.webm": ("-b:a 48k -compression_level 0", "lesser"),
+    },
+    "a master": {
+        "master.wav": ("-c:a pcm_s24le", "best"),
+        "cd.flac": (CD, "lesser"),
+        "dithered.flac": ("-af aresample=osf=s16:dither_method=shibata", "lesser"),
+    },
+    "lossy files": {
+        "source.wav": ("", None),
+        "320.mp3": (f"-b:a 320k {QUICK}", "best"),
+        "decoded.flac": (f"320.mp3 {DEEP}", "lesser"),
+        "96.mp3": (f"-b:a 96k {QUICK}", "lesser"),
+        "adpcm.wav": ("-c:a adpcm_ms", "lesser"),
+    },
+    "a higher bit rate that may hold nothing more": {
+        "source.wav": ("", None),
+        "128.mp3": (f"-b:a 128k {QUICK}", "tied"),
+        "192.mp3": (f"128.mp3 -b:a 192k {QUICK}", "tied"),
+    },
+    "mixes": {
+        "stereo.flac": ("", "best"),
+        "copy.mp3": (f"-b:a 32k {QUICK}", "lesser"),
+        "mono.flac": ("-ac 1", "version"),
+        "surround.flac": ("-af pan=5.1|c0=c0|c1=c1|c4=0.5*c0|c5=0.5*c1", "version"),
+        "balance.mp3": (f"-af pan=stereo|c0=c0|c1=0.7*c1 {QUICK}", "version"),
+        "brighter.mp3": (f"-af volume=0.6,treble=g=3:f=6000 {QUICK}", "version"),
+        "limited.flac": (f"-af volume=9dB,alimiter=limit=0.9 {CD}", "version"),
+    },
+}
+
+
+def make(folder, files):
+    folder.mkdir()
+    (first, (options, role)), *others = files.items()
+    source = full_band(folder.parent / "source.wav", seconds=12)
+    if "24" in options:
+        ffmpeg("-i", source, "-af", "lowpass=20000:r=f64", *options.split(), folder / first)
+    else:
+        ffmpeg("-i", source, folder / first)
+    for name, (options, _) in others:
+        words = options.split()
+        ffmpeg("-i", folder / (words.pop(0) if words[0] in files else first), *words, folder / name)
+    if not role:
+        (folder / first).unlink()
+    return folder
+
+
+def roles(qbd, folder, *options):
+    lines = qbd("duplicates", "--json", *options).lines
+    listed = (each for line in lines for each in line["copies"] + line["versions"])
+    return {each["path"][len(str(folder)) + 1 :]: each["role"] for each in listed}
+
+
+def exported(qbd, folder):
+    qbd("duplicates", "--export", sheet := folder.parent / "lesser.csv")
+    with sheet.open(encoding="utf-8-sig") as rows:
+        return {row["path"][len(str(folder)) + 1 :] for row in csv.DictReader(rows)}
+
+
+@pytest.mark.parametrize("piece", PIECES)
+def test_copies_are_judged_by_what_they_hold(qbd, library, tmp_path, piece):
+    scan(library, [folder := make(tmp_path / "music", PIECES[piece])])
+    expected = {name: role for name, (_, role) in PIECES[piece].items() if role}
+    assert roles(qbd, folder) == expected
+    assert exported(qbd, folder) == {name for name in expected if expected[name] == "lesser"}
+
+
+def test_a_broken_file_is_lesser_only_if_that_is_its_whole_difference(qbd, library, tmp_path):
+    files = {
+        "whole.flac": ("", "best"),
+        "zeros.mp3": (QUICK, "lesser"),
+        "cut.mka": ("-c:a flac", "lesser"),
+        "cut mono.mp3": (f"-ac 1 {QUICK}", "version"),
+    }
+    folder = make(tmp_path / "music", files)
+    zero_tail(folder / "zeros.mp3", 0.9)
+    for name in ("cut.mka", "cut mono.mp3"):
+        cut_short(folder / name, 0.9)
+    scan(library, [folder])
+    assert roles(qbd, folder) == {name: role for name, (_, role) in files.items()}
+
+
+def test_the_user_chooses_among_tied_copies(qbd, library, tmp_path):
+    files = {"a.flac": ("", "tied"), "b.wav": ("-c:a pcm_s16le", ""), "c.mp3": (QUICK, "")}
+    scan(library, [folder := make(tmp_path / "music", files)])
+    tied = {"a.flac": "tied", "b.wav": "tied", "c.mp3": "lesser"}
+    assert roles(qbd, folder) == tied and qbd("duplicates", "--json").lines[0]["tied"]
+    assert "best " not in qbd("duplicates").out and exported(qbd, folder) == {"c.mp3"}
+
+    chosen = {"c.mp3": "chosen", "a.flac": "lesser", "b.wav": "lesser"}
+    assert list(roles(qbd, folder, "--keep", folder / "c.mp3").items()) == list(chosen.items())
+    back_up(library.store, tmp_path / "backup")
+    assert roles(qbd, folder, "--forget-keep", folder / "a.flac") == tied
+    restore(library.folder, tmp_path / "backup", library.store)
+    (folder / "c.mp3").rename(folder / "moved.mp3")
+    scan(library, [])
+    shutil.copy(folder / "moved.mp3", folder / "twin.mp3")
+    ffmpeg("-i", folder / "a.flac", folder / "later.wv")
+    scan(library, [])
+    chosen["moved.mp3"] = chosen.pop("c.mp3")
+    assert roles(qbd, folder) == chosen | {"twin.mp3": "identical", "later.wv": "tied"}
+    assert roles(qbd, folder, "--keep", folder / "twin.mp3")["moved.mp3"] == "identical"
+
+
+def run_out_of_memory(*_):
+    raise MemoryError
+
+
+def test_a_failure_is_reported_and_tried_again(qbd, library, tmp_path, monkeypatch):
+    files = {"a.flac": ("", "best"), "b.mp3": (QUICK, "lesser")}
+    scan(library, [folder := make(tmp_path / "music", files)])
+    with monkeypatch.context() as patch:
+        patch.setattr(duplicates, "_LIKENESS", ChildOnly(f"{__name__}:run_out_of_memory"))
+        failed = qbd("duplicates")
+    assert failed.status == 1 and "b.mp3" in failed.err and "MemoryError" in failed.err
+    assert roles(qbd, folder) == {"a.flac": "best", "b.mp3": "lesser"}
+
+
+def test_long_tracks_are_compared_in_the_memory_of_short_ones(monkeypatch):
+    monkeypatch.setattr(comparison, "_BLOCK", 64 * 30)
+    monkeypatch.setattr(spool, "_BYTES_IN_MEMORY", 1000)
+
+    def seconds(count, left_out=(), muted=()):
+        for second in (each for each in range(count) if each not in left_out):
+            random = np.random.default_rng(second)
+            swells = np.repeat(random.uniform(0.05, 1, 8), RATE // 8)
+            yield (random.normal(size=RATE) * swells * (second not in muted)).astype(np.float32)
+
+    def verdicts(count):
+        tracemalloc.start()
+        whole = Bands(seconds(count))
+        edits = {}, {"muted": [count - 70]}, {"left_out": range(40, 80)}
+        found = [compare(Bands(seconds(count, **edit)), whole) for edit in edits]
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert [each.verdict for each in found] == ["copy", "changed", "shorter"]
+        assert [each.at for each in found[1:]] == pytest.approx([count - 70, 40], abs=3)
+        return peak
+
+    assert verdicts(480) < 1.2 * verdicts(160)
