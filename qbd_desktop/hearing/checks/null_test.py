@@ -23,7 +23,7 @@ _FAINT = 1e-5  # of the strongest band's power
 _CODED_AWAY = 12  # dB
 _MOMENT_FRAMES, _LOW_HERTZ = 4, 3000
 # In dB: what any copy may differ by, and how that grows with the noise between the two.
-_TONE, _WIDTH, _DYNAMICS, _PLACING = (0.6, 4), (1.0, 7), (0.5, 3), (0.3, 6)
+_TONE, _WIDTH, _DYNAMICS, _PLACING = (0.6, 3), (1.0, 7), (0.5, 3), (0.3, 6)
 _MOST_NOISE = 1.5  # dB. With more, they are not the same waveform
 _NARROW = 1e-3  # the power of the sides over the middle's, under which music is as good as mono
 _CD_NOISE = 4.0**-15 / 12
@@ -192,7 +192,8 @@ class _Spectra:
         # An encoder drops the treble from some edge up, and begins to a little under it.
         if (edge := min(self.edge(0), self.edge(1))) < len(self._bank):
             is_heard &= ~self._bank[int(edge * _PASSED) :].any(axis=0)
-        return float((np.abs(change - gain) - _TONE[1] * noise)[is_heard].max(initial=0))
+        allowed = _TONE[1] * np.maximum(noise, noise**0.5)
+        return float((np.abs(change - gain) - allowed)[is_heard].max(initial=0))
 
 
 def _added_by(noises: NDArray[Any], powers: NDArray[Any]) -> NDArray[Any]:
