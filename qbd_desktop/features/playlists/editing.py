@@ -10,12 +10,8 @@ from numpy.typing import ArrayLike
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.ordering import smoothest_order
-from qbd_desktop.features.teach.track_lists import (
-    MOST_BYTES,
-    NoMatch,
-    TrackFinder,
-    parse_playlist,
-)
+from qbd_desktop.features.teach.track_finder import NoMatch, TrackFinder
+from qbd_desktop.features.teach.track_lists import MOST_BYTES, parse_playlist
 from qbd_desktop.formatting import count
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.playlists import (

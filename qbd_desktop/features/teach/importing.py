@@ -8,13 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.teach.track_lists import (
-    MOST_BYTES,
-    NoMatch,
-    TrackFinder,
-    parse_playlist,
-    parse_table,
-)
+from qbd_desktop.features.teach.track_finder import NoMatch, TrackFinder
+from qbd_desktop.features.teach.track_lists import MOST_BYTES, parse_playlist, parse_table
 from qbd_desktop.formatting import count
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable

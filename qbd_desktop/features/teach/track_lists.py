@@ -1,20 +1,13 @@
-"""Reading playlists and tables of captions, and finding the tracks that their rows mean."""
+"""Reading playlists and tables of captions."""
 
 import csv
-import os
-import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
 from xml.parsers import expat
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.catalog.catalog import Catalog
-from qbd_desktop.library.names import fold
 from qbd_desktop.meaning.spelling import key_of
 
 MOST_BYTES = 100_000_000
@@ -27,11 +20,8 @@ _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _PLS_ENTRY = re.compile(r"file\s*(\d{1,9})\s*=(.*)", re.IGNORECASE)
 _START = re.compile(r"(?:#EXTVLCOPT:)?start-time=(\d{1,9}(?:\.\d+)?)", re.IGNORECASE)
 _STOP = re.compile(r"#EXTVLCOPT:stop-time=", re.IGNORECASE)
-_FILE_ADDRESS = re.compile(r"file:(?://localhost)?", re.IGNORECASE)
-_STREAM = re.compile(r"[a-z]{3,8}://", re.IGNORECASE)
-_DRIVE = re.compile(r"/*([a-z]:/.*)", re.IGNORECASE)
-_NUMBERED = re.compile(r"(?:\W|\d|_|track|audio|intro|outro|untitled)*\.\w+")
-_DEEPEST = 4  # a file's name, and its disc, album and artist
+FILE_ADDRESS = re.compile(r"file:(?://localhost)?", re.IGNORECASE)
+STREAM_ADDRESS = re.compile(r"[a-z]{3,8}://", re.IGNORECASE)
 _COLUMNS = {
     "path": "path,file,filename,filepath,fullpath,location",
     "artist": "artist,artistname,albumartist,performer,band",
@@ -134,8 +124,8 @@ class _XmlPlaylist:
             self.mentions[-1] = track._replace(start=float(found[1]))
         elif len(self._open) > 3:
             return
-        elif name == "location" and not _FILE_ADDRESS.match(track.path):  # of several, a file
-            is_relative = not (_FILE_ADDRESS.match(text) or _STREAM.match(text))
+        elif name == "location" and not FILE_ADDRESS.match(track.path):  # of several, a file
+            is_relative = not (FILE_ADDRESS.match(text) or STREAM_ADDRESS.match(text))
             self.mentions[-1] = track._replace(path=f"file:{text}" if is_relative else text)
         elif name == "creator":
             self.mentions[-1] = track._replace(artist=text)
@@ -248,134 +238,3 @@ def _check_length(rows: int) -> None:
 def _check_width(letters: int, line: int) -> None:
     if letters > MOST_ROW_LETTERS:
         raise QbdError(f"line {line} is longer than the limit of {MOST_ROW_LETTERS:,} characters")
-
-
-class NoMatch(Exception):
-    """Its message completes "line 7 was left out because …"."""
-
-
-class TrackFinder:
-    def __init__(self, catalog: Catalog, folder: Path) -> None:
-        """Relative paths start from `folder`."""
-        self._tracks, self._folder = catalog.tracks, folder
-        self._by_ending: dict[int, dict[str, list[int]]] = {}
-
-    def rows_for(self, mention: Mention) -> list[int]:
-        if mention.fault:
-            raise NoMatch(mention.fault)
-        has_names = mention.artist or mention.album or mention.title
-        if not mention.path and not has_names:
-            raise NoMatch("it names no track")
-        if mention.path:
-            try:
-                return self._in_file(mention)
-            except NoMatch:
-                if not (mention.artist and mention.title):
-                    raise
-        return self._named(mention)
-
-    def _in_file(self, mention: Mention) -> list[int]:
-        path = mention.path
-        if address := _FILE_ADDRESS.match(path):
-            path = unquote(path[address.end() :], errors="surrogateescape")
-        elif _STREAM.match(path):
-            raise NoMatch("it is an address on the network, not a file")
-        rows = self._at(path)
-        if not rows and "%" in path:  # some players write addresses without "file:"
-            rows = self._at(unquote(path))
-        if not rows:
-            raise NoMatch("no such file is in the library")
-        if self._tracks[rows[0]].path != self._tracks[rows[-1]].path:
-            raise NoMatch("several files in the library could be meant")
-        if mention.start is not None:
-            return [min(rows, key=lambda row: abs(self._tracks[row].start - (mention.start or 0)))]
-        titled = [row for row in rows if key_of(self._tracks[row].title) == key_of(mention.title)]
-        return titled or rows
-
-    def _at(self, path: str) -> list[int]:
-        """A list from another computer or drive still ends in the same folders and names."""
-        path = path.replace("\\", "/")
-        on_drive = _DRIVE.fullmatch(path)
-        whole = on_drive[1] if on_drive else posixpath.join(self._folder.as_posix(), path)
-        whole = posixpath.normpath(whole)
-        if exact := self._by_path.get(whole):
-            return exact
-        for depth in range(_DEEPEST, 1, -1):
-            if rows := self._ending_in(whole, depth):
-                return rows
-        namesakes = self._ending_in(whole, 1)
-        # Another album's "01 Intro.mp3", or a file that is here but not in the library.
-        if "/" in path and (_NUMBERED.fullmatch(_ending(whole, 1)) or os.path.isfile(whole)):
-            return [row for row in namesakes[:20] if _is_same_file(whole, self._tracks[row].path)]
-        return namesakes
-
-    def _ending_in(self, path: str, depth: int) -> list[int]:
-        if depth not in self._by_ending:
-            found = self._by_ending.setdefault(depth, {})
-            for known, rows in self._by_path.items():
-                found.setdefault(_ending(known, depth), []).extend(rows)
-        return self._by_ending[depth].get(_ending(path, depth), [])
-
-    def _named(self, mention: Mention) -> list[int]:
-        title = (
-            ""
-            if mention.title.isdigit() and not self._with("title", mention.title)
-            else mention.title
-        )
-        wanted = {"artist": mention.artist, "album": mention.album, "title": title}
-        rows: set[int] | None = None
-        for field, name in wanted.items():
-            if name:
-                rows = self._with(field, name) if rows is None else rows & self._with(field, name)
-                if not rows:
-                    whose = (
-                        "that artist has" if mention.artist and field != "artist" else "there is"
-                    )
-                    raise NoMatch(f"{whose} no such {field} in the library")
-        if title != mention.title:  # a "Track" column that holds numbers
-            rows = {
-                row
-                for row in rows or ()
-                if str(self._tracks[row].number) == mention.title.lstrip("0")
-            }
-        if not rows:
-            raise NoMatch("there is no such track in the library")
-        if not mention.artist and len({self._owner(row) for row in rows}) > 1:
-            raise NoMatch("several artists have one of that name. Add an “artist” column")
-        return sorted(rows)
-
-    def _with(self, field: str, name: str) -> set[int]:
-        return self._by_name.get((field, _name_key(name)), set())
-
-    def _owner(self, row: int) -> str:
-        track = self._tracks[row]
-        return track.album_artist or track.artist
-
-    @cached_property
-    def _by_path(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
-        for row, path in enumerate(self._tracks.values("path")):
-            found.setdefault(path.replace("\\", "/"), []).append(row)
-        return found
-
-    @cached_property
-    def _by_name(self) -> dict[tuple[str, str], set[int]]:
-        found: dict[tuple[str, str], set[int]] = {}
-        for row, track in enumerate(self._tracks):
-            artists = {track.artist, track.album_artist, *track.artist.split("; ")}
-            names = [("album", track.album), ("title", track.title)]
-            for field, name in names + [("artist", artist) for artist in artists]:
-                found.setdefault((field, _name_key(name)), set()).add(row)
-        return found
-
-
-def _ending(path: str, depth: int) -> str:
-    return fold("/".join(path.split("/")[-depth:]))
-
-
-def _name_key(name: str) -> str:
-    return key_of(fold(name)).removeprefix("the ").removesuffix(" the") or name
-
-
-def _is_same_file(one: str, other: str) -> bool:
-    return os.path.isfile(one) and os.path.isfile(other) and os.path.samefile(one, other)
