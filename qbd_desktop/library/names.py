@@ -27,8 +27,9 @@ _PRIVATE = 0xE000
 OTHER_SPELLING = " \uf8f0 "
 _SPELT_SIGNS = "ǂ"  # a letter that hardly any word starts with
 _LETTER = re.compile(r"[^\W_]")
+_PLAIN_WORDS = re.compile("[A-Za-z0-9 ]*")
 _LEADING_SIGNS = re.compile(r"(?:^|; )([^\w\s;]+)(?![^\s;])")
-_WORD_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)|(?<=\d)(?=[^\W\d_])")
+_WORD_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[0-9])|(?<=[0-9])(?=[A-Za-z])")
 
 
 def fold(text: str) -> str:
@@ -75,6 +76,8 @@ def _as_word(found: re.Match[str]) -> str:
 def indexed(text: str, *other_spellings: str) -> str:
     """As the text index holds it. "L'amour" is there twice, for "lamour" and for "amour", and so
     is "÷ (Deluxe)", for "÷"."""
+    if not other_spellings and _PLAIN_WORDS.fullmatch(text):
+        return text.lower()
     spellings = [text, *other_spellings, *_LEADING_SIGNS.findall(text)]
     spellings += [_APOSTROPHE.sub(" ", each) for each in spellings]
     others = (index_words(each) for each in dict.fromkeys(spellings) if each and each != text)
@@ -83,7 +86,8 @@ def indexed(text: str, *other_spellings: str) -> str:
 
 def indexed_file_name(stem: str) -> str:
     """Also with its run-together words apart, as in "OkonkwoTake2"."""
-    return indexed(stem, _WORD_JOINT.sub(" ", stem))
+    apart = _WORD_JOINT.sub(" ", stem)
+    return indexed(stem) if apart == stem else indexed(stem, apart)
 
 
 def text_match(phrase: str, columns: Sequence[str], prefix: bool, at_start: bool = False) -> str:

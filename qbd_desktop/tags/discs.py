@@ -25,7 +25,9 @@ _DISC_AND_TRACK = re.compile(r"(0?[1-9]|[1-9]\d)[-.](\d{2,3})(?![-.]?\d)", re.AS
 
 def without_disc(name: str) -> tuple[str, int]:
     """Gives "Name" and 2 for "Name (Disc Two)" or "Name - CD2 of 3: Live", and 0 for no disc."""
-    if not (found := _DISC.search(name)):
+    lower = name.lower()
+    search = _DISC.search if "cd" in lower or "dis" in lower else _DISC.match  # far quicker
+    if not (found := search(name)):
         return name, 0
     number = int(found[1]) if found[1] else _SPELT[found[2].lower()]
     return name[: found.start()].rstrip(_BEFORE_DISC), number

@@ -5,7 +5,7 @@ from mutagen.flac import FLAC, Picture
 from mutagen.mp4 import MP4
 from mutagen.oggvorbis import OggVorbis
 
-from qbd_desktop.features.browse.pictures import look_at
+from qbd_desktop.features.browse.cover_figures import look_at
 from qbd_desktop.tags.covers import MOST_COVER_BYTES
 from qbd_desktop.tags.reading import read_cover
 from tests.tags.samples import sample

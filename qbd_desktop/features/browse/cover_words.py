@@ -16,7 +16,7 @@ from qbd_desktop.runtime.children import Child, ChildOnly
 from qbd_desktop.runtime.memo import Memo, memo
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
 
-_LOOK_AT = ChildOnly("qbd_desktop.features.browse.pictures:look_at")
+_LOOK_AT = ChildOnly("qbd_desktop.features.browse.cover_figures:look_at")
 _SECONDS_A_BATCH = 300
 _LONGEST_WORD = 60
 _SAVE_COVER = "REPLACE INTO covers (file_id, state, digest, figures) VALUES (?, ?, ?, ?)"

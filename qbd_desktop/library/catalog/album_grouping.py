@@ -188,12 +188,13 @@ def _owner(runs: list[_Run]) -> str:
             credits[run.first.album_artist if has_owner else run.first.artist] += len(run.rows)
     if len(credits) == 1:
         return credits.popitem()[0]
-    keys = {each: {*map(artist_name_key, _artists_in(each))} for each in credits}
-    tracks_of: Counter[str] = Counter()
+    tracks_of: dict[str, int] = defaultdict(int)
     for credit, tracks in credits.items():
-        tracks_of.update(dict.fromkeys(keys[credit], tracks))
-    share = 1 if any(run.is_various for run in runs) else _SHARE_OF_AN_OWNER
-    hosts = {key for key, tracks in tracks_of.items() if tracks >= share * credits.total()}
+        for key in {*map(artist_name_key, _artists_in(credit))}:
+            tracks_of[key] += tracks
+    least = credits.total() * (1 if any(run.is_various for run in runs) else _SHARE_OF_AN_OWNER)
+    if not (hosts := {key for key, tracks in tracks_of.items() if tracks >= least}):
+        return _VARIOUS_ARTISTS
     # Whole credits come first, since "Simon & Garfunkel" is one name.
     usual = [_GUESTS.sub("", credit) for credit in sorted(credits, key=lambda c: (-credits[c], c))]
     for name in (*usual, *(_artists_in(credit)[0] for credit in usual)):
