@@ -106,12 +106,14 @@ def _bar() -> Iterator[Report]:
     if not sys.stderr.isatty():
         yield _progress_lines()
         return
-    from rich.console import Console
-    from rich.progress import BarColumn, TextColumn
-    from rich.progress import Progress as Bar
+    import rich.progress
 
-    columns = BarColumn(24), TextColumn("{task.description}", markup=False)
-    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
+    columns = (
+        rich.progress.BarColumn(24),
+        rich.progress.TextColumn("{task.description}", markup=False),
+    )
+    console = rich.console.Console(stderr=True)
+    with rich.progress.Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task("", total=None)
         yield lambda now: bar.update(
             task, description=str(now), completed=now.done, total=now.total or None

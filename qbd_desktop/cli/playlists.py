@@ -151,9 +151,8 @@ def rows_at(options: Options, catalog: Catalog, path: Path) -> list[int]:
     rows = sorted(catalog.rows_at(path).tolist(), key=lambda row: catalog.tracks[row].start)
     if options.start is None:
         return rows
-    return [row for row in rows if catalog.tracks[row].start <= options.start + 0.01][-1:] or rows[
-        :1
-    ]
+    begun = [row for row in rows if catalog.tracks[row].start <= options.start + 0.01]
+    return begun[-1:] or rows[:1]
 
 
 def rows_in(options: Options, catalog: Catalog, path: Path) -> list[int]:

@@ -6,13 +6,11 @@ from pathlib import Path
 from qbd_desktop.cli import clips
 from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import Options, between, emit, open_library, tell
-from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.exports import export_sections, record
 from qbd_desktop.features.structure.forms import form_of
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.formatting import moment
-from qbd_desktop.library.library import Library
 from qbd_desktop.structure.form import DETAILS
 
 
@@ -51,7 +49,10 @@ def _structure(options: Options) -> int:
     library = open_library(options)
     if cut and options.playlist:
         return clips.clip_playlist(library, cut, options)
-    source = _source(library, options)
+    if options.track is None:
+        source = Source.of_file(options.file)
+    else:
+        source = Source.of_image(library.catalog(), options.file, options.track)
     with closing(Reader()) as reader:
         if cut:
             clips.clip_track(library, reader, source, cut, options)
@@ -75,13 +76,3 @@ def _structure(options: Options) -> int:
     if form.note:
         tell(form.note)
     return 0
-
-
-def _source(library: Library, options: Options) -> Source:
-    if options.track is None:
-        return Source.of_file(options.file)
-    catalog = library.catalog()
-    tracks = [catalog.tracks[row] for row in catalog.rows_at(options.file)]
-    if options.track > len(tracks):
-        raise QbdError(f"{options.file} has no track {options.track}: it holds {len(tracks)}.")
-    return Source.of_track(sorted(tracks, key=lambda track: track.start)[options.track - 1])

@@ -1,48 +1,26 @@
 """Downloading one published file from Hugging Face or PyPI, and checking it."""
 
 import configparser
-import hashlib
 import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import platformdirs
+from huggingface_hub import constants as hub_settings
+from huggingface_hub import hf_hub_url
+from unearth import PackageFinder
+from unearth.fetchers import PyPIClient
+
+from qbd_desktop.models.published import Download, NotFetched, sha256_of
 
 _STALL_SECONDS = 30.0
 _CONNECT_SECONDS = 8.0
 
 
-@dataclass(frozen=True)
-class Download:
-    """A file exactly as its authors publish it."""
-
-    project: str  # a repository on Hugging Face, or a requirement on PyPI
-    file: str
-    size: int
-    sha256: str
-    revision: str = ""  # of the repository; empty for PyPI
-
-
-class NotFetched(Exception):
-    """One address did not give the file. Another might."""
-
-
-def sha256_of(path: Path) -> str | None:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return None
-
-
 def download_to(download: Download, target: Path, report: Callable[[int], None]) -> None:
-    # These libraries are slow to import, and most runs fetch nothing.
-    from unearth.fetchers import PyPIClient
-
     settings = _pip_settings()
     timeout = (_CONNECT_SECONDS, _STALL_SECONDS, _STALL_SECONDS, _STALL_SECONDS)
     failure = NotFetched("it could not be reached, or does not list the file")
@@ -56,10 +34,6 @@ def download_to(download: Download, target: Path, report: Callable[[int], None])
 
 
 def _addresses(download: Download, client: Any, settings: dict[str, str]) -> Iterator[str]:
-    from huggingface_hub import constants as hub_settings
-    from huggingface_hub import hf_hub_url
-    from unearth import PackageFinder
-
     if download.revision:
         if hub_settings.HF_HUB_OFFLINE:
             raise NotFetched("HF_HUB_OFFLINE is set")

@@ -15,7 +15,7 @@ from huggingface_hub import constants as hub_settings
 
 from qbd_desktop.errors import Cancelled, QbdError
 from qbd_desktop.models import conversion, registry, tempo_cnn
-from qbd_desktop.models.fetching import Download
+from qbd_desktop.models.published import Download
 from qbd_desktop.models.registry import NAMES, Models, ModelsMissing, Pretrained
 
 WHEEL = registry.MODELS["ear"].download.file

@@ -15,10 +15,8 @@ from qbd_desktop.cli.explore.common import (
 )
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.explore import axes
-from qbd_desktop.features.explore.axes import find_axis, list_axes
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.spelling import key_of
 
 
 def register(commands: Commands) -> None:
@@ -73,14 +71,12 @@ def _place_tracks(options: Options, library: Library, catalog: Catalog) -> None:
     if options.files:
         allowed &= np.isin(np.arange(len(catalog)), heard_rows_in(catalog, options.files))
     for name, least, most in options.where:
-        allowed &= find_axis(library, name).between(library, catalog, least, most)
+        allowed &= axes.find_axis(library, name).between(library, catalog, least, most)
     rows = rows_found(library, catalog, options.search or None, strict=False)
     rows = rows[allowed[rows]]
     if options.sort is not None:
-        axis = find_axis(library, options.sort)
-        sign = -1 if key_of(options.sort) == key_of(axis.high) else 1
-        rows = rows[np.argsort(sign * axis.places(library, catalog)[rows], kind="stable")]
-    places = {str(axis): axis.places(library, catalog) for axis in list_axes(library)}
+        rows = axes.sorted_from(library, catalog, rows, options.sort)
+    places = {str(axis): axis.places(library, catalog) for axis in axes.list_axes(library)}
     if not options.json:
         emit(options, {}, "  ".join(places))
     for row in rows[: options.limit or None]:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import Options, emit, open_library, tell
-from qbd_desktop.cli.explore.common import about, add_subject, subjects
+from qbd_desktop.cli.explore.common import about, add_subject
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.explore.reviews import review, sentences_of, structure_sentences
+from qbd_desktop.features.explore.subjects import subjects_of
 from qbd_desktop.features.words.chances import track_words
 from qbd_desktop.formatting import count
 from qbd_desktop.meaning.explore.trimming import USUAL_THRESHOLD, trimmed
@@ -38,7 +39,7 @@ def _share(text: str) -> float:
 def _review(options: Options) -> None:
     library = open_library(options)
     words = track_words(library, catalog := library.catalog())
-    for subject in subjects(options, catalog):
+    for subject in subjects_of(catalog, options.subject, options.level):
         sentences = review(words, subject)
         try:
             sentences += structure_sentences(library, catalog, subject)

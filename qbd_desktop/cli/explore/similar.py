@@ -2,8 +2,9 @@
 
 from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import Options, between, emit, open_library
-from qbd_desktop.cli.explore.common import about, add_subject, subjects
+from qbd_desktop.cli.explore.common import about, add_subject
 from qbd_desktop.features.explore.similar import similar
+from qbd_desktop.features.explore.subjects import subjects_of
 from qbd_desktop.features.words.chances import track_words
 from qbd_desktop.features.words.describing import describe
 
@@ -19,7 +20,7 @@ def register(commands: Commands) -> None:
 def _similar(options: Options) -> None:
     library = open_library(options)
     words = track_words(library, catalog := library.catalog())
-    for subject in subjects(options, catalog):
+    for subject in subjects_of(catalog, options.subject, options.level):
         neighbours = similar(words, subject, options.limit)
         cloud = describe(library, catalog, subject.rows)
         record = about(catalog, subject) | {

@@ -9,15 +9,13 @@ from qbd_desktop.cli.teach.common import SOURCES, recordings_in, table_line
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach.examples import (
     ANSWERS,
-    add_examples,
+    change_examples,
     checked_key,
     examples_to_review,
     least_sure,
-    remove_examples,
 )
 from qbd_desktop.features.teach.vocabulary import LearntWord, Vocabulary, vocabulary
 from qbd_desktop.formatting import count
-from qbd_desktop.library.store.recordings import protect_attached
 from qbd_desktop.meaning.lexicon import lexicon
 
 _WORD_LINE = "{:<28} {:<10} {:<9} {:>8}", " {:>8} {:>5} {:>6}"
@@ -60,10 +58,7 @@ def _teach(options: Options) -> None:
         recordings_in(catalog, f) for f in (options.yes, options.no, options.forget)
     )
     if changes := bool(yes or no or forgotten or options.forget_all):
-        with library.store.writing():
-            removed = remove_examples(library, word, None if options.forget_all else forgotten)
-            add_examples(library, word, yes, no)
-        protect_attached(library.store)
+        removed = change_examples(library, word, yes, no, None if options.forget_all else forgotten)
         if forgotten or options.forget_all:
             tell(f"{count(removed, 'example')} taken back.")
     own = vocabulary(library, library.catalog())

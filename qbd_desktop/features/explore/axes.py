@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach.examples import checked_key
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
-from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
@@ -103,6 +103,13 @@ def find_axis(library: Library, name: str) -> Axis:
     if not found:
         raise QbdError(f"No axis is called “{name}”. `qbd axes` lists them.")
     return found[0]
+
+
+def sorted_from(library: Library, catalog: Catalog, rows: Rows, word: str) -> Rows:
+    """Beginning at the end of an axis that the word names."""
+    axis = find_axis(library, word)
+    sign = -1 if key_of(word) == key_of(axis.high) else 1
+    return rows[np.argsort(sign * axis.places(library, catalog)[rows], kind="stable")]
 
 
 def poles_of(library: Library, catalog: Catalog, axis: Axis) -> list[Pole]:

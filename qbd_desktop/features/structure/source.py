@@ -2,8 +2,11 @@
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
+from qbd_desktop.errors import QbdError
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
 
@@ -24,6 +27,14 @@ class Source:
     @classmethod
     def of_file(cls, path: os.PathLike[str] | str) -> Self:
         return cls(os.path.abspath(path), title=displayable(os.path.basename(path)))
+
+    @classmethod
+    def of_image(cls, catalog: Catalog, path: Path, number: int) -> Self:
+        """One track of a scanned album image, counted from 1."""
+        tracks = sorted(catalog.tracks.take(catalog.rows_at(path)), key=lambda track: track.start)
+        if number > len(tracks):
+            raise QbdError(f"{path} has no track {number}: it holds {len(tracks)}.")
+        return cls.of_track(tracks[number - 1])
 
     @property
     def name(self) -> str:

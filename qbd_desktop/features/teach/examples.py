@@ -11,6 +11,7 @@ from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.folds import learning_albums
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
+from qbd_desktop.library.store.recordings import protect_attached
 from qbd_desktop.meaning.spelling import key_of
 
 MOST_WORD_LETTERS = 100
@@ -50,6 +51,17 @@ def remove_examples(library: Library, word: str, recording_ids: Iterable[int] | 
         if not db.execute("SELECT 1 FROM examples WHERE key = ?", (key,)).fetchone():
             db.execute("DELETE FROM taught_words WHERE key = ?", (key,))
     return max(removed, 0)
+
+
+def change_examples(
+    library: Library, word: str, yes: list[int], no: list[int], forgotten: list[int] | None
+) -> int:
+    """Both at once, or neither. Returns how many were taken back."""
+    with library.store.writing():
+        removed = remove_examples(library, word, forgotten)
+        add_examples(library, word, yes, no)
+    protect_attached(library.store)
+    return removed
 
 
 def examples_of(library: Library, word: str) -> dict[int, bool]:

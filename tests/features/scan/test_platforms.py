@@ -137,7 +137,7 @@ def test_a_placeholder_is_neither_decoded_nor_written(root, reported, opened, in
 def test_known_tracks_outlast_a_sheet_in_an_unsure_encoding(library, root):
     (sheet := root / "Bjo\u0308rk/two.cue").write_text(SHEET)
     assert len(tracks(library)) == 3
-    sheet.write_bytes(f'{SHEET}TITLE "Voilà"'.encode("cp1252"))
+    sheet.write_bytes(SHEET.encode("utf-16-le"))
     assert len(tracks(library)) == 3
     assert "Save it as UTF-8" in folders.unreadable(library.store)[0][1]
 
