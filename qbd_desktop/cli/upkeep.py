@@ -54,7 +54,7 @@ def _duplicates(options: Options) -> None:
     failure = None
     try:
         with progress_bar() as show:
-            find_duplicates(library, lambda now: show(str(now), now.done, now.total))
+            find_duplicates(library, show)
     except NotAllCompared as error:
         failure = error
     catalog = library.catalog()
@@ -123,9 +123,7 @@ def _check(options: Options) -> None:
             tell(f"{count(offline, 'offline track')} left out.")
         with progress_bar() as show:
             pace = Pace(options.workers or Pace().workers)
-            found = check_files(
-                library, paths, options.again, pace, lambda at: show(str(at), at.done, at.total)
-            )
+            found = check_files(library, paths, options.again, pace, show)
     files = faulty = unread = 0
     for path, finding in found:
         files, faulty = files + 1, faulty + bool(finding.faults)
