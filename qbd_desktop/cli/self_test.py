@@ -5,6 +5,7 @@ from qbd_desktop.cli.common import Options, emit, progress_bar
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.self_test.checks import CHECKS, check_models, run_checks
 from qbd_desktop.models.registry import Models
+from qbd_desktop.runtime.progress import Progress
 
 
 def register(commands: Commands) -> None:
@@ -21,7 +22,7 @@ def _self_test(options: Options) -> None:
         findings = []
         for finding in run_checks(Models(options.models), checks):
             findings.append(finding)
-            show(f"Checked {finding.check}", len(findings), len(checks))
+            show(Progress(f"Checked {finding.check}", len(findings), len(checks)))
     for finding in findings:
         verdict = "ok" if finding.passed else "FAILED"
         emit(options, finding._asdict(), f"{verdict:7}{finding.check:14}{finding.detail}")

@@ -4,7 +4,7 @@ import hashlib
 import os
 import pkgutil
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,8 +15,7 @@ from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.errors import QbdError
 from qbd_desktop.models.published import Download, NotFetched, sha256_of
 from qbd_desktop.runtime.locks import file_lock
-
-Progress = Callable[[str, int, int], None]  # label, bytes done, bytes in all
+from qbd_desktop.runtime.progress import Progress, Report, unwatched
 
 
 class ModelsMissing(QbdError):
@@ -156,32 +155,30 @@ class Models:
             "or damaged. Connect to the internet and scan a folder to fetch it."
         )
 
-    def fetch(
-        self, progress: Progress = lambda label, done, total: None, names: Iterable[str] = NAMES
-    ) -> None:
-        """Get whatever is missing or damaged. `progress` may raise to stop it."""
+    def fetch(self, report: Report = unwatched, names: Iterable[str] = NAMES) -> None:
+        """Get whatever is missing or damaged. `report` may raise to stop it."""
         if not (wanted := self.missing(names)):
             return
         folder = self._writable_folder()
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            with _alone_in(folder, progress) as scratch:
+            with _alone_in(folder, report) as scratch:
                 # Asked again: whoever held the lock may have fetched some.
-                self._fetch([MODELS[name] for name in self.missing(wanted)], scratch, progress)
+                self._fetch([MODELS[name] for name in self.missing(wanted)], scratch, report)
         except OSError as error:
             raise QbdError(
                 f"The models cannot be saved in {folder}: {error.strerror or error}. "
                 "Make room there, or name another model folder."
             ) from error
 
-    def _fetch(self, wanted: list[Pretrained], scratch: Path, progress: Progress) -> None:
+    def _fetch(self, wanted: list[Pretrained], scratch: Path, report: Report) -> None:
         done, total = 0, sum(model.download.size for model in wanted)
 
-        def report(received: int) -> None:
-            progress(f"Fetching {model.label}", done + received, total)
+        def arrived(received: int) -> None:
+            report(Progress(f"Downloading {model.label}", done + received, total, in_bytes=True))
 
         for model in wanted:
-            report(0)
+            arrived(0)
             file = (
                 self._published(model, *self._folders()) or scratch / Path(model.download.file).name
             )
@@ -190,7 +187,7 @@ class Models:
                     # Its libraries are slow to import, and most runs fetch nothing.
                     from qbd_desktop.models.fetching import download_to
 
-                    download_to(model.download, file, report)
+                    download_to(model.download, file, arrived)
             except NotFetched as failure:
                 site = "Hugging Face" if model.download.revision else "the Python package index"
                 raise QbdError(
@@ -199,7 +196,7 @@ class Models:
                     f"or copy the model folder of another computer to {scratch.parent}."
                 ) from failure
             done += model.download.size
-            progress(f"Preparing {model.label}", done, total)
+            report(Progress(f"Preparing {model.label}", done, total, in_bytes=True))
             _install(model, file, scratch)
 
     def _writable_folder(self) -> Path:
@@ -239,14 +236,14 @@ class Models:
 
 
 @contextmanager
-def _alone_in(folder: Path, progress: Progress) -> Iterator[Path]:
+def _alone_in(folder: Path, report: Report) -> Iterator[Path]:
     """Hold the folder's lock, which dies with its process, and give a scratch folder."""
     lock = file_lock(folder / ".qbd-fetching.lock")
     while not lock.is_locked:
         try:
             lock.acquire(timeout=0.2)
         except TimeoutError:
-            progress("Waiting for another QBD to fetch the models", 0, 1)
+            report(Progress("Waiting for another QBD to fetch the models"))
     scratch = folder / ".qbd-fetching"
     try:
         scratch.mkdir(exist_ok=True)

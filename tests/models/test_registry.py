@@ -93,7 +93,7 @@ def test_models_are_fetched_once_with_progress(server, fresh):
         fresh.path("ear")
     assert not fresh.ready() and not server.asked
     reports = []
-    fresh.fetch(lambda label, done, total: reports.append(done / total))
+    fresh.fetch(lambda now: reports.append(now.done / now.total))
     assert reports == sorted(reports) and len(reports) > 6 and reports[-1] == 1
     assert fresh.path("ear").read_bytes() == CONTENTS[WHEEL].upper()
 
@@ -132,8 +132,8 @@ def test_a_file_that_is_not_the_published_one_is_refused(server, fresh):
 
 
 def test_a_broken_connection_and_a_cancel_leave_nothing_behind(server, fresh):
-    def cancel(label, done, total):
-        if done:
+    def cancel(now):
+        if now.done:
             raise Cancelled
 
     with pytest.raises(Cancelled):

@@ -91,9 +91,9 @@ def work_on_requests(
 
 
 def _fetch(models: Models, names: Iterable[str], report: Report, cancel: threading.Event) -> None:
-    def fetched(what: str, done: int, total: int) -> None:
+    def fetched(progress: Progress) -> None:
         check(cancel)
-        report(Progress(what, done, total, in_bytes=True))
+        report(progress)
 
     models.fetch(fetched, names)
 

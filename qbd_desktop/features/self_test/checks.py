@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.library import Library
-from qbd_desktop.models.registry import Models, Progress
+from qbd_desktop.models.registry import Models
+from qbd_desktop.runtime.progress import Report
 
 Check = Callable[[Library], str]  # says what it saw, or raises
 CALM_QUERY = "calm and quiet"
@@ -59,8 +60,8 @@ def expect(truth: object, complaint: str) -> None:
         raise QbdError(complaint)
 
 
-def check_models(library: Library, progress: Progress) -> str:
-    library.models.fetch(progress)
+def check_models(library: Library, report: Report) -> str:
+    library.models.fetch(report)
     return f"verified in {library.models.folder}"
 
 
