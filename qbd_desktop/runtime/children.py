@@ -1,5 +1,6 @@
 """Supervised child processes, for steps that would hold the GIL or might crash."""
 
+import ctypes
 import multiprocessing
 import os
 import pkgutil
@@ -213,9 +214,7 @@ def _end_with_parent() -> None:
 
 def _give_way() -> None:
     if sys.platform == "win32":
-        from ctypes import c_void_p, windll
-
-        this_process = c_void_p(-1)
-        windll.kernel32.SetPriorityClass(this_process, _BELOW_NORMAL_PRIORITY_CLASS)
+        this_process = ctypes.c_void_p(-1)
+        ctypes.windll.kernel32.SetPriorityClass(this_process, _BELOW_NORMAL_PRIORITY_CLASS)
     else:
         os.nice(10)

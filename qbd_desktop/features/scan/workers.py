@@ -20,7 +20,7 @@ from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import DamagedLibrary
 from qbd_desktop.library.store.recordings import Hashes, name_audio, read_hashes
 from qbd_desktop.models.registry import NAMES, Models, ModelsMissing
-from qbd_desktop.runtime.children import Child, ChildCrashed
+from qbd_desktop.runtime.children import Child, ChildCrashed, ChildOnly
 from qbd_desktop.runtime.locks import is_under_way, turn_at
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
@@ -30,6 +30,7 @@ DEFAULT_MOST_WORKERS = 4
 MOST_WORKERS = 64
 STUCK_SECONDS = 600
 _CHECKPOINT_SECONDS = 2.0
+_ANALYSE = ChildOnly("qbd_desktop.features.scan.listening:analyse")
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
@@ -60,7 +61,7 @@ def listen_to_waiting(
         return 0
     with turn_at("listening", library.folder, report, cancel):
         _fetch(library.models, NAMES, report, cancel)
-        return _Crew(library, queue, pace).run(report, cancel)
+        return _WorkerPool(library, queue, pace).run(report, cancel)
 
 
 def work_on_requests(
@@ -84,9 +85,9 @@ def work_on_requests(
                     report(Progress("Waiting for the scan"))
                     cancel.wait(0.5)
                     check(cancel)
-                crew = _Crew(library, queue, pace)
-                crew.run(report, cancel, gives_way=is_scanning)
-                if not crew.gave_way:
+                pool = _WorkerPool(library, queue, pace)
+                pool.run(report, cancel, gives_way=is_scanning)
+                if not pool.gave_way:
                     break
 
 
@@ -98,7 +99,7 @@ def _fetch(models: Models, names: Iterable[str], report: Report, cancel: threadi
     models.fetch(fetched, names)
 
 
-class _Crew:
+class _WorkerPool:
     def __init__(self, library: Library, queue: Queue, pace: Pace) -> None:
         self._library, self._queue, self._pace = library, queue, pace
         self._stop = threading.Event()
@@ -159,7 +160,7 @@ class _Crew:
         """Find a new track's recording, and listen to it unless it was ever heard."""
 
         def read(*file: object) -> Hashes:
-            return _patiently(
+            return _with_one_retry(
                 job,
                 lambda: child.call(read_hashes, *file, cancel=self._stop, timeout=STUCK_SECONDS),
             )
@@ -209,8 +210,8 @@ class _Crew:
 
         def listen() -> None:
             nonlocal duration
-            task = job, left.copy(), self._library.models
-            for found in child.stream(_listen, *task, cancel=self._stop, timeout=STUCK_SECONDS):
+            task = job.path, job.start, job.end, left.copy(), self._library.models
+            for found in child.stream(_ANALYSE, *task, cancel=self._stop, timeout=STUCK_SECONDS):
                 duration, outcome = found
                 outcomes[left.pop(0)] = (
                     displayable(outcome) if isinstance(outcome, str) else outcome
@@ -251,7 +252,7 @@ class _Refusal(QbdError):
     may_pass: bool = False
 
 
-def _patiently(job: Job, ask_child: Callable[[], T]) -> T:
+def _with_one_retry(job: Job, ask_child: Callable[[], T]) -> T:
     """The answer, or a _Refusal. Trouble that is not the file's is raised as it is."""
     # A first crash may have been the system's doing and not the file's.
     for _ in range(2):
@@ -272,23 +273,12 @@ def _patiently(job: Job, ask_child: Callable[[], T]) -> T:
 def _problem_of(job: Job, ask_child: Callable[[], None]) -> str:
     """Why the file cannot be analysed, or nothing. Trouble that may pass is raised."""
     try:
-        _patiently(job, ask_child)
+        _with_one_retry(job, ask_child)
     except _Refusal as refusal:
         if refusal.may_pass or not os.path.exists(job.path):
             raise
         return refusal.reason
     return ""
-
-
-# These two run in the child, which alone pays for importing the decoder and the networks.
-
-
-def _listen(
-    job: Job, analysers: list[Analyser], models: Models
-) -> Iterator[tuple[float, Result | str]]:
-    from qbd_desktop.features.scan.listening import analyse
-
-    return analyse(job.path, job.start, job.end, analysers, models)
 
 
 def _stream(analyser: Analyser, reading: TrackToRead, models: Models) -> Iterator[Result]:

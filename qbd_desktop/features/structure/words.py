@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.search.passages import fit_over_time
 from qbd_desktop.features.structure.reader import Cancel
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.hearing.figures import MEASURES, Sounds
@@ -15,7 +16,7 @@ from qbd_desktop.meaning.chances import SHOWN, plain_words
 from qbd_desktop.meaning.similarity import directions_of
 from qbd_desktop.meaning.traits import COLUMN, traits_of_patches
 from qbd_desktop.models.registry import Models
-from qbd_desktop.runtime.children import SharedChild
+from qbd_desktop.runtime.children import ChildOnly, SharedChild
 from qbd_desktop.structure.boundaries import TimeSeries
 from qbd_desktop.structure.spectrogram import Floats
 
@@ -26,6 +27,7 @@ _SOLO = 0.5  # the chance that earns a brief instrument a lane
 _SECONDS_APART = 4.0
 _PASSAGES = (50, 200)
 _PATIENCE = 600.0
+_LISTEN = ChildOnly("qbd_desktop.features.scan.listening:listen_throughout")
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,6 @@ def voice_of(
 
 def with_query(library: Library, rows: WordRows, text: str) -> tuple[WordRows, list[str]]:
     """With a first row for a query, and notices about its words."""
-    from qbd_desktop.features.search.passages import fit_over_time
-
     fit, notices = fit_over_time(library, text, rows.detectors)
     if fit is None:
         return rows, notices or ["Those words say nothing about the sound."]
@@ -74,11 +74,7 @@ def with_query(library: Library, rows: WordRows, text: str) -> tuple[WordRows, l
 
 
 def _hear(source: Source, models: Models, most: int) -> WordRows:
-    from qbd_desktop.features.scan.listening import listen_throughout
-
-    starts, detectors, embedding = listen_throughout(
-        source.path, models, source.start, source.end, most
-    )
+    starts, detectors, embedding = _LISTEN(source.path, models, source.start, source.end, most)
     passages = Sounds(
         detectors.astype(np.float16),
         np.full((len(starts), len(MEASURES)), np.nan, np.float32),

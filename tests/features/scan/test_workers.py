@@ -26,7 +26,7 @@ def by_name(library):
     return {Path(track.path).name: track for track in library.catalog().tracks}
 
 
-def never_listen(job, analysers, models):
+def never_listen(*task):
     raise AssertionError("decoded again")
 
 
@@ -78,7 +78,7 @@ def test_a_decoder_crash_costs_one_file(library, tmp_path, monkeypatch):
 
 
 def test_moving_and_retagging_at_once_needs_no_listening(scanned, music, monkeypatch):
-    monkeypatch.setattr(workers, "_listen", never_listen)
+    monkeypatch.setattr(workers, "_ANALYSE", never_listen)
     before = {track.recording_id: track.file_id for track in scanned.catalog().tracks}
     for number, path in enumerate(sorted((music / "Aleksi").iterdir())):
         file = mutagen.File(path.rename(music / f"{number}{path.suffix}"), easy=True)
@@ -92,7 +92,7 @@ def test_moving_and_retagging_at_once_needs_no_listening(scanned, music, monkeyp
 
 
 def test_a_root_copied_elsewhere_needs_no_listening(scanned, music, tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "_listen", never_listen)
+    monkeypatch.setattr(workers, "_ANALYSE", never_listen)
     before = {name: track.file_id for name, track in by_name(scanned).items()}
     shutil.copytree(music, tmp_path / "new", copy_function=shutil.copyfile)
     shutil.rmtree(music)
