@@ -95,13 +95,7 @@ def tell(message: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[..., Any]]:
-    with _bar() as report:
-        yield lambda now, *far: report(Progress(now.partition(":")[0], *far) if far else now)
-
-
-@contextmanager
-def _bar() -> Iterator[Report]:
+def progress_bar() -> Iterator[Report]:
     """A bar on a terminal; elsewhere a line now and then."""
     if not sys.stderr.isatty():
         yield _progress_lines()

@@ -212,14 +212,17 @@ def test_pauses_seeks_and_other_tracks_share_a_stream(
     assert len(set(threads)) == 1  # WASAPI works only on the thread that started PortAudio
 
 
-def test_a_long_pause_gives_the_device_back(speaker, player, counter, tmp_path, monkeypatch):
-    calls = logging_calls(tmp_path, monkeypatch, "output.IDLE_SECONDS = 0.3")
+@pytest.mark.parametrize(("halt", "idle"), [(Player.pause, 0.3), (Player.stop, 600)])
+def test_a_long_pause_or_a_stop_gives_the_device_back(
+    speaker, player, counter, tmp_path, monkeypatch, halt, idle
+):
+    calls = logging_calls(tmp_path, monkeypatch, f"output.IDLE_SECONDS = {idle}")
     player.load(counter)
     player.play()
     wait_for(lambda: player.position > 0.1)
-    player.pause()
+    halt(player)
     wait_for(lambda: calls()[-1][0] == "close")
-    player.seek(7.8)
+    player.load(counter, 7.8)
     player.play()
     assert player.outcome() == ("finished", "")
 

@@ -112,7 +112,8 @@ class Player:
             if str(path) == self.path:
                 self.pause()
             else:
-                self.stop()
+                self.release()
+                self.length = None
             self.path, self.loop, self._resting_at, self._end = str(path), None, start, end
             self._level, self._upcoming = None if planned else 1.0, None
             self._is_planned = not planned
@@ -152,8 +153,10 @@ class Player:
                 self._send(Halt())
 
     def stop(self) -> None:
+        """Unlike a pause, it gives the device back."""
         with self._lock:
             self.release()
+            self.set_device(self._device)
             self.path = self.length = self.loop = None
             self._resting_at = 0.0
 

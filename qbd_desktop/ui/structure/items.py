@@ -68,7 +68,7 @@ class QtPainter:
         height, width = shades.shape
         image = QImage(shades.data, width, height, width, QImage.Format.Format_Indexed8)
         alphas = table[:, 3].astype(np.uint32) if table.shape[1] == 4 else 255
-        image.setColorTable((alphas << 24 | table[:, :3] @ [1 << 16, 1 << 8, 1]).tolist())
+        image.setColorTable((alphas * (1 << 24) + table[:, :3] @ [1 << 16, 1 << 8, 1]).tolist())
         self._painter.drawImage(QRectF(*box), image)
 
     def text(
