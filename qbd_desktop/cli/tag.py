@@ -32,7 +32,8 @@ from qbd_desktop.features.tag.proposals import propose
 from qbd_desktop.features.tag.rejections import remember
 from qbd_desktop.features.tag.writer import tag_writer
 from qbd_desktop.formatting import count
-from qbd_desktop.library.catalog.albums import in_order, numbered
+from qbd_desktop.library.catalog.albums import in_order
+from qbd_desktop.library.catalog.track_columns import numbered
 from qbd_desktop.library.library import Library
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.textfiles import read_text

@@ -11,7 +11,6 @@ from qbd_desktop.features.lyrics.lines import line_chances
 from qbd_desktop.features.teach.stored_words import Lessons
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.features.words.tagged import having
-from qbd_desktop.library.catalog.albums import distinct
 from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match, tracks_named
@@ -34,7 +33,7 @@ def guesser_for(library: Library) -> Guesser:
 
 @memo(TAGS)
 def artists_of(catalog: Catalog) -> dict[str, str]:
-    names = sorted(distinct(catalog, "artist")[1])
+    names = sorted(catalog.tracks.distinct("artist")[1])
     return {key: name for name in names if (key := artist_key(key_of(fold(name))))}
 
 
@@ -93,6 +92,9 @@ class LibraryContext:
         query = "SELECT 1 FROM track_text WHERE track_text MATCH ? LIMIT 1"
         with self.library.store.reading() as db:
             return db.execute(query, [_match(name)]).fetchone() is not None
+
+    def is_usual(self, name: Name) -> bool:
+        return len(self.rows(name)) > max(len(self.catalog) / 2, 1)
 
     def rows(self, name: Name) -> Rows:
         if name not in self._rows:

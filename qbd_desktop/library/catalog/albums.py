@@ -126,10 +126,6 @@ def heard_rows(catalog: Catalog, subject: Subject) -> Rows:
     return rows
 
 
-def distinct(catalog: Catalog, *fields: str) -> tuple[Rows, list[Any]]:
-    return catalog.tracks.distinct(*fields)
-
-
 def _names(catalog: Catalog, level: Level, row: int) -> tuple[str, str]:
     track = catalog.tracks[row]
     if level == "album":

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 
 from qbd_desktop.formatting import clock
 from qbd_desktop.hearing.figures import KEYS
-from qbd_desktop.library.catalog.albums import distinct
 from qbd_desktop.library.catalog.catalog import CATALOG, TAGS, Catalog, Rows
 from qbd_desktop.library.catalog.estimates import estimate_facts, is_sure
 from qbd_desktop.library.catalog.loudness import checked_figures
@@ -201,7 +200,7 @@ def _read_values(
     store: Store, catalog: Catalog, field: Field, by_people: bool = False
 ) -> tuple[Rows, list[Any]]:
     if field.source:
-        return distinct(catalog, field.source.removeprefix("track."))
+        return catalog.tracks.distinct(field.source.removeprefix("track."))
     not_ours = f"""AND NOT instr(lower(coalesce(json_extract(fields, '$.{PROVENANCE}'), '')),
         lower('"{field.name}=' || json_extract(tag, '$[0]') || '"'))"""
     query = f"""SELECT json_extract(fields, '$.{field.name}') AS tag, group_concat(track_id)

@@ -40,6 +40,9 @@ class QueryContext(Protocol):
 
     def has(self, name: Name) -> bool: ...
 
+    def is_usual(self, name: Name) -> bool:
+        """Whether most of its tracks have this name."""
+
     def mentions(self, key: str) -> bool:
         """Whether its notes, comments or reviews use this word."""
 
@@ -51,6 +54,9 @@ class NoContext:
     artists: Mapping[str, str] = {}
 
     def has(self, name: Name) -> bool:
+        return False
+
+    def is_usual(self, name: Name) -> bool:
         return False
 
     def mentions(self, key: str) -> bool:

@@ -107,9 +107,16 @@ class Leftovers:
             return
         left = (cut.typed(piece.first, piece.last) for piece in cut.pieces if piece.is_leftover)
         name = Name(cut.typed(0, len(cut.tokens)), FILE_NAME, unfinished=cut.unfinished)
-        if cut.around.has(name) and not all(cut.around.has(Name(word)) for word in left):
+        if not cut.around.has(name) or self._is_boilerplate(name):
+            return
+        if not all(cut.around.has(Name(word)) for word in left):
             span = cut.span(0, len(cut.tokens))
             self._merge(cut.pieces, Term(name.phrase, "name", [span], name=name))
+
+    def _is_boilerplate(self, name: Name) -> bool:
+        """Everyday words in most files' names, such as "final mix", point at none of them."""
+        words = key_of(name.phrase).split()
+        return all(map(self.guesser.is_english, words)) and self.cut.around.is_usual(name)
 
     def _subjects(self) -> None:
         """In "songs about rain" the rain is in the words, so only lyrics and titles can show it."""
@@ -264,7 +271,7 @@ class Leftovers:
         if not named and cut.around.has(remark := Name(typed, REMARKS)):
             named = Term(typed, "name", [span], name=remark)
         sounds = sum(bool(each.term and each.term.is_sound) for each in cut.pieces)
-        if not named and not (is_english and sounds):
+        if not (named or (is_english and sounds) or self._is_boilerplate(Name(typed, FILE_NAME))):
             named = self._named(piece, FILE_NAME)
         if not is_english and named:
             return named

@@ -70,3 +70,12 @@ def test_finding(library, text, expected):
     else:
         titles = {found.catalog.tracks[row].title for row in found.rows}
         assert titles == set(filter(None, expected.split("; ")))
+
+
+def test_words_in_every_file_name_find_nothing(tmp_path, models):
+    named = [(*track, {"file": f"{n} official version"}) for n, track in enumerate(SHELF)]
+    library = shelve(tmp_path, models, named)
+    for text in ("official", "official version"):
+        assert not len(search(library, library.catalog(), text).rows)
+    assert len(search(library, library.catalog(), "3 official version").rows) == 1
+    library.store.close()
