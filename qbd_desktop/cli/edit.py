@@ -46,7 +46,7 @@ def _edit(options: Options) -> int:
     images = dict.fromkeys(track.path for track in tracks if track.is_span)
     if any(not track.is_span for track in tracks):
         for path in images:
-            tell(f"{path}: Skipped. It is an album image, and its CUE sheet names its tracks.")
+            tell(f"{path}: Skipped. Its tracks are named by a CUE sheet or by chapters.")
         tracks = [track for track in tracks if not track.is_span]
     typed = {editable_field(name): text for name, text in settings}
     if len(typed) < len(settings):

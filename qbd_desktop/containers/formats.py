@@ -115,7 +115,8 @@ def open_container(file: BinaryIO, kind: type[FileType] | None) -> Container:
     if container := _CONTAINERS.get(kind):
         return container(file)
     # Raw AAC has no tag of its own, but another program may have given it one.
-    if kind is AAC and (leading := Id3Container(file)).items:
+    if kind is AAC and (leading := Id3Container(file)).end:
+        leading.may_go = False
         return leading
     raise QbdError("Tags cannot be written to files of this format.")
 

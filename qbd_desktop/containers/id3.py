@@ -79,6 +79,7 @@ class Id3Container(Container):
     def __init__(self, file: BinaryIO) -> None:
         super().__init__(file)
         self.version, self.items, self.padding = 4, [], _NEW_PADDING
+        self.may_go = True  # once it is empty, if it is such as QBD begins
         if tag := self._locate():
             self._parse(tag)
         self.scheme = "id3v2.4" if self.version == 4 else "id3v2.3"
@@ -192,7 +193,7 @@ class Id3Container(Container):
 
     def _tag(self, items: list[Item]) -> bytes:
         # Any other emptied tag stays, so that an undo finds its version and padding.
-        if not items and (self.version, self.padding) == (4, _NEW_PADDING):
+        if self.may_go and not items and (self.version, self.padding) == (4, _NEW_PADDING):
             return b""
         size = _syncsafe if self.version == 4 else struct.Struct(">I").pack
         frames = (name[:4].encode() + size(len(data) - 2) + data for name, data in items)

@@ -5,8 +5,6 @@ INFO_EXTRAS = {
     "ISFT": ("encoder", "TSSE"),
     "ITCH": ("encoded by", "TENC"),
     "ICOP": ("copyright", "TCOP"),
-    "ILNG": ("language", "TLAN"),
-    "IPUB": ("publisher", "TPUB"),
 }
 _WESTERN = "cp1252"  # what these tags are meant to hold, as Windows extends Latin-1
 _SURE = 0.1  # of a few words, the wrong guesses that were seen scored 0.03 or less

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 from mutagen import FileType, id3
+from mutagen.aac import AAC
 from mutagen.apev2 import TEXT, APEv2
 from mutagen.asf import ASFTags
+from mutagen.mp3 import MP3
 from mutagen.mp4 import MP4, MP4Tags
 
 from qbd_desktop.containers.base import read_at
@@ -36,6 +38,7 @@ from qbd_desktop.tags.lyrics import is_lyrics_tag, lyrics_in
 from qbd_desktop.tags.old_tags import INFO_EXTRAS, decoded
 from qbd_desktop.tags.ratings import stars
 
+_TAIL_BYTES = 160  # an APE tag's footer, and ID3v1 after it
 _FORMAT_NAMES = {"WAVE": "WAV", "ASF": "WMA", "MonkeysAudio": "APE", "OggVorbis": "Ogg Vorbis"}
 _DAY = re.compile(r"(\d{4}) (0[1-9]|[12]\d|3[01])(0[1-9]|1[0-2])")  # ID3v2.3's TYER and TDAT
 _MATROSKA_DATES = {"DATE_RELEASED": "DATE", "DATE_RECORDED": "YEAR"}
@@ -79,6 +82,8 @@ def read_tags(path: Path) -> FileTags:
 def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     audio = _load(kind, file)
     tags = None if audio is None else audio.tags
+    if tags is None and kind in (AAC, MP3):  # mutagen skips ID3 on raw AAC and on a damaged MP3
+        tags = next((tag for tag in _stray_tags(file, None) if isinstance(tag, id3.ID3)), None)
     # Windows rates an MP4 without giving it a tag.
     scheme, own = _texts_of(file, MP4Tags() if kind is MP4 and tags is None else tags)
     fields, lyrics = _collect(scheme, own), [*lyrics_in(tags)]
@@ -176,8 +181,12 @@ def _load(kind: type[FileType] | None, file: BinaryIO) -> FileType | None:
 
 def _stray_tags(file: BinaryIO, main: Any) -> Iterator[Any]:
     """Tags that are not the format's own, such as APE on an MP3 or ID3 on a FLAC."""
-    for kind, options in ((APEv2, {}), (id3.ID3, _ID3_OPTIONS)):
-        if not isinstance(main, kind) and (kind is APEv2 or read_at(file, 0, 3) == b"ID3"):
+    ends = read_at(file, 0, 8) + read_at(file, file.seek(0, 2) - _TAIL_BYTES, _TAIL_BYTES)
+    for kind, options, is_likely in (
+        (APEv2, {}, b"APETAGEX" in ends or b"LYRICS200" in ends),
+        (id3.ID3, _ID3_OPTIONS, ends.startswith(b"ID3")),
+    ):
+        if is_likely and not isinstance(main, kind):
             file.seek(0)
             with contextlib.suppress(Exception):
                 yield kind(file, **options)

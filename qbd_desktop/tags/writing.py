@@ -116,7 +116,7 @@ class _Original:
             if field not in changes:
                 for name in names.get(field, ()):
                     items += self.tag.render(name, joined(self.tag, field, values))
-        return list(dict.fromkeys(items))
+        return items
 
     def restored(self, changes: Fields, edit: Edit) -> list[Item]:
         """The items, with the very ones that a write displaced where nothing has changed since."""
@@ -125,7 +125,8 @@ class _Original:
         for field, old in changes.items():
             holders, own = names.holders(field), names.keys_in([*displaced, *edit.added], field)
             if edit.after.get(field) and not edit.added:  # as an earlier release wrote it
-                own |= {name.lower() for name in WRITTEN_NAMES[edit.scheme][field]}
+                usual = {name.lower() for name in WRITTEN_NAMES[edit.scheme][field]}
+                own |= holders if field == "rating" else usual
             # A rating's frame also counts plays, which go on.
             is_played = any(item not in items for item in edit.added if item.name == "POPM")
             if old != edit.before.get(field) or (field == "rating" and is_played):

@@ -113,7 +113,7 @@ def stored_files(store: Store, tracks: Iterable[Track]) -> Iterator[tuple[Track,
             found = {number: record for number, *record in records}
         for track in block:
             if track.is_span:
-                raise QbdError(f"{track.path} is an album image. Its CUE sheet names its tracks.")
+                raise QbdError(f"A CUE sheet or chapters name the tracks of {track.path}.")
             if track.id not in found:
                 raise QbdError(f"{track.path} is no longer in the library.")
             size, modified, fields = found[track.id]

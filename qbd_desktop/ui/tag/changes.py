@@ -54,7 +54,7 @@ class ChangeList(TablePage[ChangeLine]):
     started = Signal()
 
     def __init__(self, workspace: Workspace, jobs: TagWriteRunner, verb: str) -> None:
-        super().__init__(workspace, "Changes", RowModel(_HEADINGS), {1: "Album artist"})
+        super().__init__(workspace, "Changes", RowModel(_HEADINGS), {1: "Sort album artist"})
         self._jobs, self._verb = jobs, verb
         self._writes: list[FileWrite] = []  # those that are shown
         self.convert = consent_box()

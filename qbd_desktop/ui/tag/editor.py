@@ -48,6 +48,7 @@ _HINTS = {
     "tracknumber": "3 or 3/12",
     "rating": "1 to 5",
     "key": "Am or 8A",
+    "language": "French or fra",
 }
 _TYPING_PAUSE = 200  # ms
 _INVITATION = "Change a value, and it is previewed here. Other fields stay as they are."
@@ -135,10 +136,7 @@ class TagEditor(Dialog):
         rows = list(dict.fromkeys(catalog.rows_of(ids).tolist()))
         self._tracks = [track for track in catalog.tracks.take(rows) if not track.is_span]
         if spans := len(rows) - len(self._tracks):
-            self._left_out = (
-                f" {count(spans, 'track')} left out: those of an album image are named by its "
-                "CUE sheet."
-            )
+            self._left_out = f" {count(spans, 'track')} left out: named by a CUE sheet or chapters."
         self._heard_bpm = catalog.bpm(rows[0]) if len(rows) == 1 else None
         return shared_values(self._workspace.library.store, self._tracks, cancel)
 

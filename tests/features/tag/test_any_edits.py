@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 from mutagen.apev2 import APEv2
+from mutagen.id3 import ID3, TIT2
 
 from qbd_desktop.containers.formats import format_of, open_container
 from qbd_desktop.features.scan import listing
@@ -100,17 +101,25 @@ def with_only_id3v1(folder):
     return path
 
 
+def raw_aac(folder):
+    (path := folder / "a.aac").write_bytes(encoded("a.aac"))
+    (tag := ID3()).add(TIT2(encoding=3, text="Title"))
+    tag.save(path, padding=lambda _: 1024)
+    return path
+
+
 STARTS = {name: lambda folder, name=name: under_every_name(folder, name) for name in FORMATS} | {
     "old tags": with_old_tags,
     "ID3v1": with_only_id3v1,
-    "INFO": lambda folder: sample(folder, "a.wav", title="Title", comment="Take 2", track=3),
+    "raw AAC": raw_aac,
+    "INFO": lambda folder: sample(folder, "a.wav", title="Title", comment="Take 2", IPUB="Quay"),
     "Xtra": lambda folder: rated_m4a(folder, windows=75, rate=(21, b"\0P")),
 }
 
 
 def texts_of(path):
     """Every name and text that mutagen finds."""
-    tags = mutagen.File(path).tags
+    tags = ID3(path) if path.suffix == ".aac" else mutagen.File(path).tags
     return tags.pprint() if tags else ""
 
 

@@ -1,3 +1,4 @@
+import dataclasses
 import os
 
 import pytest
@@ -232,6 +233,27 @@ def test_only_the_frames_that_hold_the_shown_value_change(folder, old, typed, ne
     assert taglib_tags(path) == {key: [text] for key, text in new.items()}
     assert not samples.undo(path, done)
     assert path.read_bytes() == original
+
+
+@pytest.mark.parametrize("name", ["v23.mp3", "a.flac", "a.m4a"])
+def test_what_an_earlier_release_journalled_is_undone(folder, name):
+    original = samples.items_of(path := sample(folder, name, title="Old", album="Post"))
+    done = edit(path, title="New", album="", rating="2", key="Am", date="2001-02-03")
+    samples.undo(path, dataclasses.replace(done, added=()))
+    assert samples.items_of(path) == original
+
+
+def test_undoing_the_write_that_began_a_tag_leaves_the_old_title_in_it(folder):
+    first = edit(path := with_only_id3v1(folder), title="New")
+    edit(path, mood="Calm")
+    samples.undo(path, first)
+    assert ID3(path, load_v1=False)["TIT2"] == "Old title"
+
+
+def test_the_command_says_what_shows_once_a_field_is_cleared(qbd, library, folder):
+    path = sample(folder, "a.flac", label="Quay", publisher="Pier Songs")
+    listed(library, folder)
+    assert "Label “Pier Songs”" in qbd("edit", path, "--set", "label=", "--apply").err
 
 
 def test_comments_keep_their_languages(folder):

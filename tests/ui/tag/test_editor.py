@@ -25,7 +25,6 @@ def test_editing_several_tracks_leaves_what_differs(open_window, scanned, music,
     songs = sorted((music / "muldjord").iterdir())
     for song, bpm in zip(songs, ("170", "140"), strict=False):
         write(song, {"bpm": [bpm]}, typed=[bpm])
-    relist(scanned.store, songs)
     before = [read_tags(song).fields for song in songs]
     window = open_window(scanned)
     space = window.workspace
