@@ -15,7 +15,7 @@ from tests.doubled import add_copies
 from tests.music import write_tone
 from tests.tags.samples import write
 
-WAIT = {"timeout": 120_000}
+WAIT = {"timeout": 60_000}
 
 
 @pytest.fixture(autouse=True)
@@ -100,7 +100,7 @@ def test_odd_ones_list_and_confirm_the_shown(qtbot, open_window, scanned, page_f
     monkeypatch.setattr("qbd_desktop.ui.explore.odd.odd_ones", lambda *_: doubted)
     window = open_window(scanned)
     page = page_for(window, "artist:muldjord", "Odd Ones Out")
-    qtbot.waitUntil(page.list_button.isEnabled, **WAIT)
+    qtbot.waitUntil(lambda: bool(page.items), **WAIT)
     page.table.selectAll()
     page.right_button.click()
     qtbot.waitUntil(lambda: bool(examples_of(scanned, "polka")), **WAIT)
