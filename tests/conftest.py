@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tempfile
@@ -106,28 +107,37 @@ def captured_audio(tmp_path, monkeypatch):
     return samples
 
 
-@pytest.fixture
-def open_window(qtbot, tmp_path):
-    """Opens the real window on a library. An unexpected error or a leaked thread fails the test."""
-    from PySide6.QtCore import QSettings
+@pytest.fixture(scope="session")
+def qapp():
+    """In place of pytest-qt's own, the application as users get it."""
+    from qbd_desktop.ui.app import make_application
 
-    from qbd_desktop.ui.window import Window
+    application = make_application()
+    gc.enable()  # the application collects from its event loop, which most tests never enter
+    return application
+
+
+@pytest.fixture
+def open_window(qtbot):
+    """Opens the window as `qbd` does. An unexpected error or a leaked thread fails the test."""
+    from qbd_desktop.ui import app
 
     windows, threads = [], set(threading.enumerate())
 
     def opened(library):
-        kept = QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat)
-        window = Window(library, kept)
-        windows.append(window)
-        window.show()
+        windows.append(window := app.open_window(library.folder, None, []))
         qtbot.waitUntil(lambda: window.is_loaded, timeout=20_000)
         return window
 
+    gc.disable()
     yield opened
     for window in windows:
         window.close()
         window.workspace.tasks.close()
+        window.workspace.library.store.close()
         window.deleteLater()
+    gc.unfreeze()
+    gc.enable()
     leaked = [thread for thread in set(threading.enumerate()) - threads if not thread.daemon]
     assert not leaked
     assert not any("unexpected" in window.banner.text() for window in windows)

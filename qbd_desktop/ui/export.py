@@ -1,10 +1,18 @@
 """The File menu's export of tracks and words."""
 
 import threading
+from typing import TYPE_CHECKING
 
 from qbd_desktop.formatting import count
+from qbd_desktop.runtime.children import in_child
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where
+from qbd_desktop.ui.lazy import lazy_import
+
+if TYPE_CHECKING:
+    from qbd_desktop.features import export
+else:
+    export = lazy_import("qbd_desktop.features.export")
 
 
 def install(context: Context) -> None:
@@ -23,10 +31,7 @@ def _export(context: Context) -> None:
     path = chosen[0]
 
     def work(cancel: threading.Event) -> int:
-        from qbd_desktop.features.export import export_tracks
-        from qbd_desktop.runtime.children import in_child
-
-        return in_child(export_tracks, path, library, track_ids, cancel=cancel)
+        return in_child(export.export_tracks, path, library, track_ids, cancel=cancel)
 
     space.said.emit(f"Exporting to {path.name}…")
     space.tasks.run(

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QMenu,
     QSizePolicy,
     QStackedWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -20,6 +19,7 @@ from qbd_desktop.ui.places import TRACKS, Place
 from qbd_desktop.ui.sidebar.sections import LIBRARY, UPKEEP
 from qbd_desktop.ui.sidebar.sidebar import Sidebar
 from qbd_desktop.ui.widgets.flat_tabs import FlatTabs
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, vbox
 from qbd_desktop.ui.workspace import Workspace
 
 MenuName = Literal["File", "Edit", "View", "Track", "Library", "Playback", "Help"]
@@ -36,8 +36,8 @@ class LazyPage(QWidget):
         self.wide = wide
         self._build = build
         self._content: QWidget | None = None
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout = vbox(margins=NO_MARGINS)
+        self.setLayout(self._layout)
 
     def content(self) -> QWidget:
         if self._content is None:

@@ -16,12 +16,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
-    QHBoxLayout,
     QMainWindow,
     QSplitter,
     QStackedWidget,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -31,7 +29,6 @@ from qbd_desktop.models.registry import Models
 from qbd_desktop.ui import backup, export, theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.covers.install import Covers
-from qbd_desktop.ui.details import Details
 from qbd_desktop.ui.explore.install import install as install_explore
 from qbd_desktop.ui.history import History
 from qbd_desktop.ui.lyrics.install import install as install_lyrics
@@ -50,10 +47,12 @@ from qbd_desktop.ui.structure.install import install as install_structure
 from qbd_desktop.ui.tag.install import install as install_tag
 from qbd_desktop.ui.teach.install import install as install_teach
 from qbd_desktop.ui.tracks.actions import TrackActions
+from qbd_desktop.ui.tracks.details import Details
 from qbd_desktop.ui.tracks.table import TrackTable
 from qbd_desktop.ui.upkeep.install import install as install_upkeep
 from qbd_desktop.ui.welcome import Welcome
 from qbd_desktop.ui.widgets.banner import Banner
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, Part, hbox, holder, vbox
 from qbd_desktop.ui.widgets.plain_text import heading
 from qbd_desktop.ui.workspace import Workspace
 
@@ -88,7 +87,7 @@ class Window(QMainWindow):
         self.status, self.history = Status(context), History(context)
         context.refresher.refreshed.connect(self._note_catalog)
         self._lay_out()
-        self._fill_shell()
+        self._install_features()
         self.search.answered.connect(self.chips.show_answer)
         self.search.answered.connect(self._resume)
         self.shell.moved.connect(self._name_page)
@@ -110,25 +109,17 @@ class Window(QMainWindow):
         return self._has_catalog and self.scanner.folders is not None and self.search.is_current
 
     def _lay_out(self) -> None:
-        asking = QHBoxLayout()
-        for action in (self.history.back, self.history.forward):
-            asking.addWidget(button := QToolButton(autoRaise=True))
+        asking = hbox((self.search_box, 1), self.shell.search_tools)
+        for action in (self.history.forward, self.history.back):
+            asking.insertWidget(0, button := QToolButton(autoRaise=True))
             button.setDefaultAction(action)
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        asking.addWidget(self.search_box, 1)
-        asking.addLayout(self.shell.search_tools)
-        top = QVBoxLayout()
-        top.setSpacing(6)
-        top.setContentsMargins(10, 8, 10, 4)
-        top.addLayout(asking)
         self._page_title = heading("", 1.2)
         self._page_title.setWordWrap(False)
         self._page_title.setMinimumHeight(self.chips.minimumHeight())
         self._page_title.hide()
-        understood = QHBoxLayout()
-        understood.addWidget(self._page_title)
-        understood.addWidget(self.chips, 1)
-        top.addLayout(understood)
+        understood = hbox(self._page_title, (self.chips, 1))
+        top = vbox(asking, understood, margins=(10, 8, 10, 4), spacing=6)
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.addWidget(self.shell.centre)
         self._splitter.addWidget(self.shell.side_tabs)
@@ -136,18 +127,18 @@ class Window(QMainWindow):
         self._splitter.setSizes([765, 310])
         self._outer = QSplitter(childrenCollapsible=False)
         self._outer.addWidget(self.shell.sidebar)
-        self._outer.addWidget(_column(top, self._splitter))
+        self._outer.addWidget(_column(top, (self._splitter, 1)))
         self._outer.setStretchFactor(1, 1)
         self._outer.setSizes([200, 1075])
-        self._work = _column(QVBoxLayout(), self._outer, self.context.player_bar)
+        self._work = _column((self._outer, 1), self.context.player_bar)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._work)
         self._pages.addWidget(self.welcome)
-        self.setCentralWidget(_column(self.banner, self._pages))
+        self.setCentralWidget(_column(self.banner, (self._pages, 1)))
         self.setStatusBar(self.status)
         self.table.typing_goes_to = self.search_box
 
-    def _fill_shell(self) -> None:
+    def _install_features(self) -> None:
         context, shell, space = self.context, self.shell, self.workspace
         self.library_section = LibrarySection(context)
         shell.menus["View"].addSeparator()
@@ -299,16 +290,5 @@ class Window(QMainWindow):
         super().closeEvent(event)
 
 
-def _column(*parts: QWidget | QVBoxLayout) -> QWidget:
-    """The parts one above another. The second takes the spare room."""
-    page = QWidget()
-    column = QVBoxLayout(page)
-    column.setSpacing(0)
-    column.setContentsMargins(0, 0, 0, 0)
-    for part in parts:
-        if isinstance(part, QWidget):
-            column.addWidget(part)
-        else:
-            column.addLayout(part)
-    column.setStretch(1, 1)
-    return page
+def _column(*parts: Part) -> QWidget:
+    return holder(vbox(*parts, margins=NO_MARGINS, spacing=0))

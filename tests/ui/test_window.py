@@ -16,7 +16,6 @@ from scipy.signal import correlate
 from qbd_desktop.audio.decoding import blocks
 from qbd_desktop.features.scan.listing import relist
 from qbd_desktop.features.search.saved import saved_searches
-from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.folders import add_folders
 from qbd_desktop.models.registry import Models, ModelsMissing
 from qbd_desktop.ui import theme
@@ -202,8 +201,10 @@ class Offline(Models):
         raise ModelsMissing("Connect to the internet.")
 
 
-def test_without_models_it_says_so_and_still_lists_and_finds(qtbot, open_window, music, tmp_path):
-    library = Library(tmp_path / "library", Offline(tmp_path / "no models"))
+def test_without_models_it_says_so_and_still_lists_and_finds(
+    qtbot, open_window, library, music, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("qbd_desktop.ui.app.Models", lambda _: Offline(tmp_path / "no models"))
     add_folders(library.store, [music])
     window = open_window(library)
     qtbot.waitUntil(lambda: len(window.banner.buttons) == 2, timeout=LONG)

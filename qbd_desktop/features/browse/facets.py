@@ -37,6 +37,9 @@ class Facet:
     def named(self) -> int:
         return len(self.headings) - ("" in self.values_under)
 
+    def heading_of(self, row: int) -> Heading:
+        return next(h for h in self.headings if self.values[row] in self.values_under[h.key])
+
     def rows(self, key: str) -> Rows:
         wanted = np.zeros(self.values.max(initial=0) + 1, bool)
         wanted[self.values_under.get(key, [])] = True

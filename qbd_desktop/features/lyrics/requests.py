@@ -12,11 +12,24 @@ from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.database import Store
 
+_MOST_UNASKED = 20
+_TIMES_AS_FAST = 20  # as the music plays, on one core
+
 
 class Transcription(NamedTuple):
     track_ids: NDArray[np.int64]  # those that have no lyrics, and were never transcribed
     seconds: float  # of music
     download: str  # a sentence about the model, if it has to be fetched
+
+    @property
+    def work_seconds(self) -> float:
+        """Of one core, roughly."""
+        return max(self.seconds / _TIMES_AS_FAST, 60)
+
+    @property
+    def is_small(self) -> bool:
+        """Enough so to start without asking."""
+        return len(self.track_ids) <= _MOST_UNASKED and not self.download
 
 
 def transcription_of(library: Library, catalog: Catalog, rows: Rows) -> Transcription:

@@ -37,6 +37,11 @@ class Wish:
     pins: Mapping[int, float] = field(default_factory=dict)  # track ids, each with its point
     refused: frozenset[int] = frozenset()  # track ids
 
+    def after(self, before: "Wish") -> "Wish":
+        """Pins hold through any change. Swapped tracks stay out while the stops are the same."""
+        refused = before.refused if before.stops == self.stops else frozenset()
+        return replace(self, pins=before.pins, refused=refused)
+
 
 @dataclass(frozen=True, eq=False)
 class Journey:
@@ -52,6 +57,16 @@ class Journey:
 def plan_journey(library: Library, catalog: Catalog, wish: Wish) -> Journey:
     planner = _Planner(library, catalog, wish)
     return planner.journey(planner.best_route())
+
+
+def toggle_pins(journey: Journey, slots: list[int]) -> Journey:
+    """Pins these tracks where they are, or unpins them if all are pinned."""
+    last, before = max(len(journey.track_ids) - 1, 1), journey.wish.pins
+    chosen = {int(journey.track_ids[slot]): slot / last for slot in slots}
+    pins = {**before, **chosen}
+    if chosen.keys() <= before.keys():
+        pins = {track_id: pins[track_id] for track_id in pins.keys() - chosen.keys()}
+    return replace(journey, wish=replace(journey.wish, pins=pins))
 
 
 def swap_track(library: Library, catalog: Catalog, journey: Journey, slot: int) -> Journey:

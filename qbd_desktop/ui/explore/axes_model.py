@@ -2,15 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from qbd_desktop.library.library import Library
+from qbd_desktop.features.explore.axes import Axis, list_axes
 from qbd_desktop.ui.workspace import ValueColumn, Workspace
-
-if TYPE_CHECKING:
-    from qbd_desktop.features.explore.axes import Axis
 
 _SETTING = "axes/columns"
 
@@ -29,7 +25,7 @@ class AxesModel(QObject):
 
     def reload(self) -> None:
         space = self._workspace
-        space.tasks.run(lambda _: _read(space.library), self._take, key="axes")
+        space.tasks.run(lambda _: list_axes(space.library), self._take, key="axes")
 
     def edit(
         self,
@@ -43,15 +39,15 @@ class AxesModel(QObject):
 
         self._workspace.tasks.run(lambda _: change(), finish, failed=failed, pool="writes")
 
-    def has_column(self, axis: "Axis") -> bool:
+    def has_column(self, axis: Axis) -> bool:
         return str(axis) in self._shown
 
-    def show_column(self, axis: "Axis", wanted: bool) -> None:
+    def show_column(self, axis: Axis, wanted: bool) -> None:
         (self._shown.add if wanted else self._shown.discard)(str(axis))
         self._workspace.settings.setValue(_SETTING, "\n".join(sorted(self._shown)))
         self._set_columns()
 
-    def _take(self, axes: "list[Axis]") -> None:
+    def _take(self, axes: list[Axis]) -> None:
         if axes != self.axes:
             self.axes = axes
             self._set_columns()
@@ -67,9 +63,3 @@ class AxesModel(QObject):
         ]
         if self._columns + others != space.columns:
             space.set_columns(self._columns + others)
-
-
-def _read(library: Library) -> "list[Axis]":
-    from qbd_desktop.features.explore.axes import list_axes
-
-    return list_axes(library)

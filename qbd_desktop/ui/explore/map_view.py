@@ -7,11 +7,8 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import (
     QComboBox,
-    QHBoxLayout,
     QMenu,
-    QPushButton,
     QSizePolicy,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -20,7 +17,9 @@ from qbd_desktop.formatting import count
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.explore.axes_model import AxesModel
 from qbd_desktop.ui.explore.canvas import MapCanvas, Mask
-from qbd_desktop.ui.widgets.buttons import tool_button
+from qbd_desktop.ui.places import TRACKS
+from qbd_desktop.ui.widgets.buttons import push_button, tool_button
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, menu_text
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 from qbd_desktop.ui.workspace import Ids
@@ -40,28 +39,25 @@ class MapView(QWidget):
         self.across.setAccessibleName("Layout, or the axis from left to right")
         self.up = QComboBox()
         self.up.setAccessibleName("The axis from bottom to top")
-        self.regions = QPushButton("Select Region")
-        self.regions.setMenu(QMenu(self.regions))
+        self.regions = push_button("Select Region", QMenu(self))
         self.pan_button = tool_button("mdi6.hand-back-right-outline", "Drag to move the map")
         self.pan_button.setCheckable(True)
-        self.fit_button = tool_button("mdi6.fit-to-screen-outline", "Show the whole map")
-        self.list_button, self.playlist_button = QPushButton("List"), QPushButton("Save Playlist…")
-        self.more_button = QPushButton("Tag, Teach…")
+        self.list_button = push_button("List", self._list_selection)
+        self.playlist_button = push_button("Save Playlist…", context.export_playlist)
+        self.more_button = push_button("Tag, Teach…", self._open_track_menu)
         self._lay_out()
         self._connect()
         self._updater = ViewUpdater(self, context.workspace, self._request)
         self._list_axes()
 
     def _lay_out(self) -> None:
-        top, bottom = QHBoxLayout(), QHBoxLayout()
-        for widget in (self.across, self._against, self.up, self.regions):
-            top.addWidget(widget)
-        top.addStretch(1)
-        top.addWidget(self.pan_button)
-        top.addWidget(self.fit_button)
-        bottom.addWidget(self.note, 1)
-        for button in (self.list_button, self.playlist_button, self.more_button):
-            bottom.addWidget(button)
+        fit = tool_button("mdi6.fit-to-screen-outline", "Show the whole map", self.canvas.fit)
+        choices = self.across, self._against, self.up, self.regions
+        buttons = self.list_button, self.playlist_button, self.more_button
+        top = hbox(*choices, None, self.pan_button, fit, margins=(10, 4, 6, 4), spacing=6)
+        bottom = hbox((self.note, 1), *buttons, margins=(10, 4, 6, 4), spacing=6)
+        self.setLayout(vbox(top, (self.canvas, 1), bottom, margins=NO_MARGINS, spacing=0))
+        for button in buttons:
             button.hide()
         # The buttons come and go, and the map must not jump.
         self.note.setMinimumHeight(self.list_button.sizeHint().height())
@@ -71,14 +67,6 @@ class MapView(QWidget):
             box.setSizeAdjustPolicy(
                 QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
             )
-        column = QVBoxLayout(self)
-        column.setSpacing(0)
-        column.setContentsMargins(0, 0, 0, 0)
-        for bar in (top, bottom):
-            bar.setContentsMargins(10, 4, 6, 4)
-            bar.setSpacing(6)
-            column.addLayout(bar)
-        column.insertWidget(1, self.canvas, 1)
 
     def _connect(self) -> None:
         space, canvas = self._workspace, self.canvas
@@ -88,10 +76,6 @@ class MapView(QWidget):
         self.across.currentIndexChanged.connect(self._choose)
         self.up.currentIndexChanged.connect(self._choose)
         self.pan_button.toggled.connect(self._set_panning)
-        self.fit_button.clicked.connect(canvas.fit)
-        self.list_button.clicked.connect(self._list_selection)
-        self.playlist_button.clicked.connect(lambda: self._context.export_playlist())
-        self.more_button.clicked.connect(self._open_track_menu)
         space.shown_changed.connect(self._mark)
         space.selection_changed.connect(self._mark)
         self._axes_model.changed.connect(self._list_axes)
@@ -151,9 +135,7 @@ class MapView(QWidget):
         space, atlas = self._workspace, self.canvas.atlas
         if atlas is None or not self.isVisible():
             return
-        question = space.question
-        asked = question.text.strip() or question.like or question.within is not None
-        shown = space.matched_ids if asked or space.narrowings or space.place.rows else None
+        shown = space.matched_ids if space.is_narrowed else None
         if self._marked and self._marked[0] is shown and self._marked[1] is space.selected_ids:
             return
         self._marked = shown, space.selected_ids
@@ -197,7 +179,7 @@ class MapView(QWidget):
         self.canvas.setCursor(Qt.CursorShape.OpenHandCursor if pans else Qt.CursorShape.ArrowCursor)
 
     def _list_selection(self) -> None:
-        self._context.shell.show_tab("Tracks")
+        self._context.shell.show_tab(TRACKS)
         self._workspace.show_only("chosen on the map", self._workspace.selected_ids)
 
     def _open_track_menu(self) -> None:

@@ -9,10 +9,7 @@ from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QButtonGroup,
-    QHBoxLayout,
     QPushButton,
-    QSizePolicy,
-    QVBoxLayout,
 )
 
 from qbd_desktop.features.explore.reviews import review, structure_sentences
@@ -24,13 +21,16 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.widgets.cloud import Cloud
-from qbd_desktop.ui.widgets.layouts import ScrollingColumn
-from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, tip
+from qbd_desktop.ui.widgets.layouts import ScrollingColumn, hbox, vbox
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, narrow, tip
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 
 if TYPE_CHECKING:
-    from qbd_desktop.features.explore.similar import Neighbour
+    from qbd_desktop.features.explore import similar
+else:
+    similar = lazy_import("qbd_desktop.features.explore.similar")
 
 LEVELS: tuple[Level, ...] = get_args(Level)
 _MOST_WORDS, _MOST_NEIGHBOURS = 12, 8
@@ -43,7 +43,7 @@ class Findings(NamedTuple):
     subject: Subject
     sentences: list[str]
     cloud: list[ShownWord]
-    neighbours: "list[Neighbour]"
+    neighbours: "list[similar.Neighbour]"
 
 
 class ExplorePanel(ScrollingColumn):
@@ -52,44 +52,27 @@ class ExplorePanel(ScrollingColumn):
         workspace = context.workspace
         self._context, self._workspace = context, workspace
         self._sentences, self._structure, self._studied = list[str](), list[str](), b""
-        self.levels, choices = QButtonGroup(self), QHBoxLayout()
-        choices.setSpacing(2)
+        self.levels, choices = QButtonGroup(self), hbox(spacing=2)
         for number, level in enumerate(LEVELS):
             button = QPushButton(level.capitalize())
             button.setCheckable(True)
             self.levels.addButton(button, number)
             choices.addWidget(button)
         self.levels.button(0).setChecked(True)
-        self.title, self.review, self.note = (
-            heading("", 1.1),
-            Label(wrap=True),
-            MutedLabel("", True),
-        )
+        self.title = narrow(heading("", 1.1))
+        self.review, self.note = narrow(Label(wrap=True)), narrow(MutedLabel(wrap=True))
         self.review.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.cloud, self.similar_title = Cloud(), heading("")
         self.entries = [_Entry() for _ in range(_MOST_NEIGHBOURS)]
-        self._lay_out(choices)
+        for entry in self.entries:
+            entry.clicked.connect(partial(self._open, entry))
+        texts = self.title, self.review, self.cloud, self.similar_title, self.note
+        self.column.addLayout(vbox(choices, *texts, vbox(*self.entries, spacing=0), None))
         self._show_note("")
         self._updater = ViewUpdater(self, workspace, self._request)
         self.levels.idClicked.connect(self._updater.now)
         self.cloud.word_clicked.connect(workspace.search_for)
         workspace.selection_changed.connect(self._updater.now)
-
-    def _lay_out(self, choices: QHBoxLayout) -> None:
-        column, listing = self.column, QVBoxLayout()
-        listing.setSpacing(0)
-        column.addLayout(choices)
-        for widget in (self.title, self.review, self.cloud, self.similar_title, self.note):
-            column.addWidget(widget)
-        for label in (self.title, self.review, self.note):
-            policy = label.sizePolicy()
-            policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
-            label.setSizePolicy(policy)
-        for entry in self.entries:
-            listing.addWidget(entry)
-            entry.clicked.connect(partial(self._open, entry))
-        column.addLayout(listing)
-        column.addStretch(1)
 
     def _request(self) -> None:
         space, level = self._workspace, LEVELS[self.levels.checkedId()]
@@ -160,7 +143,7 @@ class _Entry(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
 
-    def show_neighbour(self, catalog: Catalog, neighbour: "Neighbour") -> None:
+    def show_neighbour(self, catalog: Catalog, neighbour: "similar.Neighbour") -> None:
         self.name, self.reason = " ".join(str(neighbour.subject).split()), neighbour.reason
         self.track_ids = catalog.ids[neighbour.subject.rows]
         action = "hear it" if neighbour.subject.level == "track" else "list its tracks"
@@ -174,7 +157,7 @@ class _Entry(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         metrics, tint = self.fontMetrics(), theme.accent()
-        tint.setAlpha(35 * (self.underMouse() or self.hasFocus()))
+        tint.setAlpha(35 if self.underMouse() or self.hasFocus() else 0)
         line = QRect(2, 4, self.width() - 4, metrics.height())
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), tint)
@@ -189,14 +172,13 @@ class _Entry(QAbstractButton):
 def _gather(
     library: Library, catalog: Catalog, level: Level, row: int, cancel: threading.Event
 ) -> Findings:
-    from qbd_desktop.features.explore.similar import similar
-
     subject, words = subject_of(catalog, level, row), track_words(library, catalog)
     sentences = review(words, subject)
     # A track's own cloud is on the Track page.
     cloud = [] if level == "track" else describe(library, catalog, subject.rows)[:_MOST_WORDS]
     check(cancel)
-    return Findings(catalog, subject, sentences, cloud, similar(words, subject, _MOST_NEIGHBOURS))
+    neighbours = similar.similar(words, subject, _MOST_NEIGHBOURS)
+    return Findings(catalog, subject, sentences, cloud, neighbours)
 
 
 def _structure(

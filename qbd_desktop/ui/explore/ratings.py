@@ -10,13 +10,16 @@ from PySide6.QtWidgets import QMessageBox
 
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.catalog import Catalog
-from qbd_desktop.library.library import Library
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.lazy import lazy_import
+from qbd_desktop.ui.places import TRACKS
 from qbd_desktop.ui.widgets.plain_text import message_box
 from qbd_desktop.ui.workspace import ValueColumn
 
 if TYPE_CHECKING:
-    from qbd_desktop.features.explore.ratings import Ratings
+    from qbd_desktop.features.explore import ratings
+else:
+    ratings = lazy_import("qbd_desktop.features.explore.ratings")
 
 TITLE = "Predicted"
 
@@ -32,26 +35,31 @@ class RatingsAction(QObject):
         space = self._workspace
         if self._action.isChecked():
             space.said.emit("Testing whether your ratings follow the sound…")
-            work = partial(_predict, space.library, space.catalog)
-            space.tasks.run(lambda _: work(), self._offer, failed=self._refuse, key="ratings")
+            library, catalog = space.library, space.catalog
+            space.tasks.run(
+                lambda _: ratings.predict_ratings(library, catalog),
+                self._offer,
+                failed=self._refuse,
+                key="ratings",
+            )
         else:
             space.tasks.cancel("ratings")
             space.set_columns([column for column in space.columns if column.title != TITLE])
 
-    def _offer(self, ratings: "Ratings") -> None:
-        space, rows = self._workspace, ratings.best_first()
+    def _offer(self, found: "ratings.Ratings") -> None:
+        space, rows = self._workspace, found.best_first()
         if not len(rows):
             everything = " But every track that QBD has heard is rated already."
-            self._refuse(ratings.verdict + everything * ratings.is_offered, ratings.details)
+            self._refuse(found.verdict + (everything if found.is_offered else ""), found.details)
             return
-        ids = ratings.catalog.ids[rows]
-        values = partial(_spread, ids, ratings.predicted[rows])
+        ids = found.catalog.ids[rows]
+        values = partial(_spread, ids, found.predicted[rows])
         space.set_columns([*space.columns, ValueColumn(TITLE, values, "{:.1f} ★".format)])
-        self._context.shell.show_tab("Tracks")
+        self._context.shell.show_tab(TRACKS)
         space.show_only("unrated, most promising first", ids)
         self._tell(
-            f"Predicted stars for {count(len(rows), 'unrated track')}.\n\n{ratings.verdict}",
-            ratings.details,
+            f"Predicted stars for {count(len(rows), 'unrated track')}.\n\n{found.verdict}",
+            found.details,
         )
 
     def _refuse(self, reason: str, details: str = "") -> None:
@@ -64,12 +72,6 @@ class RatingsAction(QObject):
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.setDetailedText(details)
         box.open()
-
-
-def _predict(library: Library, catalog: Catalog) -> "Ratings":
-    from qbd_desktop.features.explore.ratings import predict_ratings
-
-    return predict_ratings(library, catalog)
 
 
 def _spread(

@@ -7,14 +7,13 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QLineEdit,
     QPushButton,
     QSizePolicy,
-    QVBoxLayout,
     QWidget,
 )
 from superqt import QRangeSlider
+from superqt.utils import qthrottled
 
 from qbd_desktop.features.explore import axes
 from qbd_desktop.features.explore.axes import Axis, AxisRange
@@ -24,7 +23,7 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.explore.axes_model import AxesModel
 from qbd_desktop.ui.widgets.buttons import tool_button
-from qbd_desktop.ui.widgets.layouts import ScrollingColumn
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, ScrollingColumn, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, tip
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 from qbd_desktop.ui.workspace import Workspace
@@ -47,15 +46,9 @@ class Sliders(ScrollingColumn):
         self.high = QLineEdit(placeholderText="its opposite")
         self.high.setAccessibleName("Its opposite")
         self.add_button, self.message = QPushButton("Add"), MutedLabel(wrap=True)
-        self._list, adding = QVBoxLayout(), QHBoxLayout()
-        for widget in (self.low, self.high, self.add_button):
-            adding.addWidget(widget)
-        column = self.column
-        column.addWidget(MutedLabel("Drag the handles to narrow any search.", wrap=True))
-        column.addLayout(self._list)
-        column.addLayout(adding)
-        column.addWidget(self.message)
-        column.addStretch(1)
+        self._list, adding = vbox(), hbox(self.low, self.high, self.add_button)
+        hint = MutedLabel("Drag the handles to narrow any search.", wrap=True)
+        self.column.addLayout(vbox(hint, self._list, adding, self.message, None))
         self.message.hide()
         self.low.textChanged.connect(self._suggest_opposite)
         for signal in (self.low.returnPressed, self.high.returnPressed, self.add_button.clicked):
@@ -119,25 +112,18 @@ class AxisRow(QWidget):
         self.column_button.setCheckable(True)
         self.column_button.setChecked(axes_model.has_column(axis))
         self.remove_button = tool_button("mdi6.trash-can-outline", f"Remove the axis {axis}")
-        names = QHBoxLayout()
+        names = hbox()
         for word, side in ((axis.low, "AlignLeft"), (axis.high, "AlignRight")):
             names.addWidget(label := Label(word))
             label.setAlignment(Qt.AlignmentFlag[side])
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        left, row = QVBoxLayout(), QHBoxLayout(self)
-        left.setSpacing(0)
-        row.setSpacing(0)
-        left.addLayout(names)
-        left.addWidget(self.spread)
-        left.addWidget(self.slider)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addLayout(left, 1)
+        left = vbox(names, self.spread, self.slider, spacing=0)
+        self.setLayout(row := hbox((left, 1), margins=NO_MARGINS, spacing=0))
         row.addSpacing(6)
         for button in (self.column_button, self.remove_button):
             row.addWidget(button, 0, Qt.AlignmentFlag.AlignBottom)
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
-        self._pause.timeout.connect(self._narrow)
-        self.slider.valueChanged.connect(self._narrow)
+        self._narrow_calmly = qthrottled(self._narrow, _PAUSE, parent=self)
+        self.slider.valueChanged.connect(self._follow_slider)
         self.column_button.toggled.connect(partial(axes_model.show_column, axis))
         removing = partial(axes.remove_axis, workspace.library, axis)
         removed = partial(workspace.said.emit, f"Removed {axis}. Adding its words brings it back.")
@@ -153,15 +139,18 @@ class AxisRow(QWidget):
         )
 
     def release(self) -> None:
-        self._pause.stop()
         self.slider.setValue(WHOLE)
+        self._narrow()
+
+    def _follow_slider(self) -> None:
+        self.spread.span = self.slider.span()
+        self.spread.update()
+        self._narrow_calmly()
 
     def _narrow(self) -> None:
-        least, most = self.spread.span = self.slider.span()
-        self.spread.update()
-        if self._pause.isActive() or (least, most) == self._applied:
+        least, most = self.slider.span()
+        if (least, most) == self._applied:
             return
-        self._pause.start()
         space, old, self._applied = self._workspace, self._chip, (least, most)
         between = AxisRange(space.library, self._axis, least, most)
         self._chip = "" if self._applied == WHOLE else str(between)
@@ -178,7 +167,6 @@ class AxisRow(QWidget):
         now = next(mine, None)
         if str(now or "") != self._chip:
             self._chip, self._applied = (str(now), (now.least, now.most)) if now else ("", WHOLE)
-            self._pause.stop()
             self.slider.setValue(self._applied)
 
 

@@ -1,26 +1,31 @@
 """Puts the Lyrics panel and the transcription commands in the window."""
 
 import threading
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
 from qbd_desktop.features.lyrics.requests import Transcription, transcription_of
+from qbd_desktop.features.scan.queue import withdraw
 from qbd_desktop.formatting import count, total_time
 from qbd_desktop.hearing.analysers import TRANSCRIPT
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.lyrics.panel import LyricsPanel
+from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.widgets.plain_text import confirm
 from qbd_desktop.ui.workspace import Ids
 
+if TYPE_CHECKING:
+    from qbd_desktop.ui.lyrics import panel
+else:
+    panel = lazy_import("qbd_desktop.ui.lyrics.panel")
+
 TITLE = "Lyrics"
-_MOST_UNASKED = 20
-_TIMES_AS_FAST = 20  # as the music plays, on one core
 
 
 def install(context: Context) -> None:
     shell, workspace = context.shell, context.workspace
     transcriber = _Transcriber(context)
-    shell.add_side_tab(TITLE, lambda: LyricsPanel(context, transcriber.ask))
+    shell.add_side_tab(TITLE, lambda: panel.LyricsPanel(context, transcriber.ask))
     add = shell.add_action
     add("Track", "Show Ly&rics", lambda: shell.show_tab(TITLE), icon="mdi6.text")
     add("Track", "Transcribe Lyrics", lambda: transcriber.ask(workspace.selected_ids))
@@ -38,11 +43,8 @@ class _Transcriber(QObject):
 
     def ask(self, track_ids: Ids | None) -> None:
         """None stands for the tracks of the open place."""
-        library, catalog, place = (
-            self._workspace.library,
-            self._workspace.catalog,
-            self._workspace.place,
-        )
+        library, catalog = self._workspace.library, self._workspace.catalog
+        place = self._workspace.place
 
         def plan(_: threading.Event) -> Transcription:
             if track_ids is None and place.rows:
@@ -59,25 +61,21 @@ class _Transcriber(QObject):
         tracks = count(len(plan.track_ids), "track")
         question = (
             f"Transcribe the lyrics of {tracks}?\n\n"
-            f"It takes about {total_time(max(plan.seconds / _TIMES_AS_FAST, 60))} of one core, in "
+            f"It takes about {total_time(plan.work_seconds)} of one core, in "
             f"the background, and changes no file. {plan.download}"
         )
-        is_small = len(plan.track_ids) <= _MOST_UNASKED and not plan.download
-        if is_small or confirm(self._context.window, question.strip(), "Transcribe"):
+        if plan.is_small or confirm(self._context.window, question.strip(), "Transcribe"):
             self._scanner.request(TRANSCRIPT, plan.track_ids)
-            when = " when you resume listening" * self._scanner.paused
+            when = " when you resume listening" if self._scanner.paused else ""
             # Writes run in order, so the panel hears of it only once it is in the store.
             news = f"{tracks} will be transcribed{when}."
             self._workspace.tasks.run(lambda _: news, self._workspace.said.emit, pool="writes")
 
     def stop(self) -> None:
-        def withdraw(_: threading.Event) -> None:
-            from qbd_desktop.features.scan.queue import withdraw
-
-            withdraw(self._workspace.library.store, TRANSCRIPT)
+        store = self._workspace.library.store
 
         def stopped(_: None) -> None:
             self._scanner.set_paused(self._scanner.paused)  # ends what is under way
             self._workspace.said.emit("Transcribing has stopped. What was finished is kept.")
 
-        self._workspace.tasks.run(withdraw, stopped, pool="writes")
+        self._workspace.tasks.run(lambda _: withdraw(store, TRANSCRIPT), stopped, pool="writes")

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from qbd_desktop.features.lyrics.index import lyrics_index
 from qbd_desktop.features.lyrics.requests import any_wait
@@ -18,6 +18,8 @@ from qbd_desktop.tags.lyrics import Line, Lyrics, origin_of
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.player.controller import MediaItem, item_of
+from qbd_desktop.ui.widgets.buttons import push_button
+from qbd_desktop.ui.widgets.layouts import hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, heading
 from qbd_desktop.ui.workspace import Ids
 
@@ -49,7 +51,7 @@ class LyricsView(QPlainTextEdit):
         cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
         marked.cursor = cursor
         marked.format.setBackground(tint)
-        self.setExtraSelections([marked] * (number >= 0))
+        self.setExtraSelections([marked] if number >= 0 else [])
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
@@ -73,17 +75,11 @@ class LyricsPanel(QWidget):
         self._lines: list[Line] = []
         self.sung = -1  # the line that is being sung
         self.title, self.origin = heading("", 1.15), MutedLabel(wrap=True)
-        self.button = QPushButton("Transcribe")
-        self.button.clicked.connect(lambda: transcribe(self._wanted))
+        self.button = push_button("Transcribe", lambda: transcribe(self._wanted))
         self.lines_view = LyricsView()
         self.lines_view.chosen.connect(self._play_from)
-        column = QVBoxLayout(self)
-        column.setSpacing(8)
-        column.setContentsMargins(12, 10, 6, 6)
-        for widget in (self.title, self.origin):
-            column.addWidget(widget)
-        column.addWidget(self.button, alignment=Qt.AlignmentFlag.AlignLeft)
-        column.addWidget(self.lines_view, 1)
+        parts = self.title, self.origin, hbox(self.button, None), (self.lines_view, 1)
+        self.setLayout(vbox(*parts, margins=(12, 10, 6, 6), spacing=8))
         self._timer = QTimer(self, interval=_FOLLOW_MILLISECONDS)
         self._timer.timeout.connect(self._follow)
         space.selection_changed.connect(lambda: self._want(space.selected_ids[:1]))
@@ -137,7 +133,7 @@ class LyricsPanel(QWidget):
             self.lines_view.mark(-1)
             self.lines_view.setPlainText("\n".join(" ".join(line.text.split()) for line in lines))
             is_timed = bool(lines) and lines[0].start is not None
-            self.lines_view.setToolTip("Click a line to play from it" * is_timed)
+            self.lines_view.setToolTip("Click a line to play from it" if is_timed else "")
         self._follow()
 
     def _follow(self) -> None:

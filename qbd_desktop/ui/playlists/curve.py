@@ -61,7 +61,8 @@ class JourneyCurve(QWidget):
                 is_marked = position in self._marked
                 painter.setBrush(self.palette().base() if is_marked else theme.accent())
                 if is_marked or len(dots) <= _MOST_DOTS:
-                    painter.drawEllipse(dot, 2.5 + 3 * is_marked, 2.5 + 3 * is_marked)
+                    radius = 5.5 if is_marked else 2.5
+                    painter.drawEllipse(dot, radius, radius)
 
     def _paint_axes(self, painter: QPainter, journey: Journey) -> None:
         plot, metrics, align = self._plot(journey), self.fontMetrics(), Qt.AlignmentFlag

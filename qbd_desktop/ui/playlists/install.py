@@ -13,15 +13,19 @@ from qbd_desktop.library.store.playlists import Playlist
 from qbd_desktop.meaning.query.journeys import MOST_STOPS, journey_in
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.places import Place
-from qbd_desktop.ui.playlists.manager import PlaylistManager
-from qbd_desktop.ui.playlists.view import KEY, PlaylistView, button
+from qbd_desktop.ui.playlists.manager import KEY, PlaylistManager
 from qbd_desktop.ui.shell import TRACKS
+from qbd_desktop.ui.widgets.buttons import push_button
 from qbd_desktop.ui.widgets.plain_text import menu_text
 from qbd_desktop.ui.workspace import NO_IDS, Ids
 
 if TYPE_CHECKING:
-    from qbd_desktop.ui.playlists.journey import JourneyView
+    from qbd_desktop.ui.playlists import journey, view
+else:
+    journey = lazy_import("qbd_desktop.ui.playlists.journey")
+    view = lazy_import("qbd_desktop.ui.playlists.view")
 
 _JOURNEY, _JOURNEY_ICON = "journey", "mdi6.chart-bell-curve-cumulative"
 
@@ -35,13 +39,13 @@ class PlaylistPlaces(QObject):
         super().__init__(context.window)
         self._context, self._workspace, self._player = context, context.workspace, context.player
         self.manager = manager = PlaylistManager(context)
-        self._journey_view: JourneyView | None = None
+        self._journey_view: journey.JourneyView | None = None
         self._journey_ids = NO_IDS
         self._places: dict[str, tuple[Place, Ids]] = {}
         self._section = context.shell.sidebar.add_section(
             "Playlists", self._fill_menu, self._take_drop, manager.new
         )
-        self.offer = button("Plan This Journey", _JOURNEY_ICON, self._accept_offer)
+        self.offer = push_button("Plan This Journey", self._accept_offer, _JOURNEY_ICON)
         self.offer.setDefault(True)
         self.offer.hide()
         context.shell.search_tools.insertWidget(0, self.offer)
@@ -93,13 +97,11 @@ class PlaylistPlaces(QObject):
         return Place(key, title, "mdi6.playlist-music", len(track_ids), rows, True, self._view)
 
     def _view(self) -> QWidget:
-        return PlaylistView(self._context, self.manager)
+        return view.PlaylistView(self._context, self.manager)
 
-    def journey_view(self) -> "JourneyView":
-        from qbd_desktop.ui.playlists.journey import JourneyView
-
+    def journey_view(self) -> "journey.JourneyView":
         if self._journey_view is None:
-            self._journey_view = JourneyView(self._context, self.manager)
+            self._journey_view = journey.JourneyView(self._context, self.manager)
             self._journey_view.planned.connect(self._take_journey)
         return self._journey_view
 
@@ -140,12 +142,9 @@ class PlaylistPlaces(QObject):
             self.journey_view().add_stops(track_ids.tolist())
 
     def _playlist_at(self, place: Place | None) -> Playlist | None:
-        is_playlist = place and place.key.startswith(KEY)
-        return (
-            self.manager.kept.playlists[int(place.key[len(KEY) :])]
-            if place and is_playlist
-            else None
-        )
+        if place and place.key.startswith(KEY):
+            return self.manager.kept.playlists[int(place.key.removeprefix(KEY))]
+        return None
 
     def _take_drop(self, place: Place | None, track_ids: Ids) -> None:
         if playlist := self._playlist_at(place):
@@ -177,11 +176,8 @@ class PlaylistPlaces(QObject):
             menu.addAction(menu_text(playlist.name), partial(manager.add, playlist.id, track_ids))
 
     def _list_mixes(self) -> None:
-        space, catalog, store = (
-            self._workspace,
-            self._workspace.catalog,
-            self._workspace.library.store,
-        )
+        space = self._workspace
+        catalog, store = space.catalog, space.library.store
         if not len(chosen := space.selected_rows()):
             return
         row = int(chosen[0])

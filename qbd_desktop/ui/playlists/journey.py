@@ -1,12 +1,17 @@
 """Planning a journey: its stops and length, its curve, and its tracks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
-from qbd_desktop.features.playlists.journeys import Journey, Wish, plan_journey, swap_track
+from qbd_desktop.features.playlists.journeys import (
+    Journey,
+    Wish,
+    plan_journey,
+    swap_track,
+    toggle_pins,
+)
 from qbd_desktop.formatting import count, total_time
 from qbd_desktop.meaning.query.journeys import MOST_MINUTES, JourneyRequest
 from qbd_desktop.ui.context import Context
@@ -14,7 +19,8 @@ from qbd_desktop.ui.playlists.curve import JourneyCurve
 from qbd_desktop.ui.playlists.manager import PlaylistManager
 from qbd_desktop.ui.playlists.stops import StopBoxes
 from qbd_desktop.ui.playlists.table import SequenceTable
-from qbd_desktop.ui.playlists.view import button
+from qbd_desktop.ui.widgets.buttons import push_button
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, holder, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 
 _ABOUT = (
@@ -41,17 +47,17 @@ class JourneyView(QWidget):
         self.within.setAccessibleName("Only this music")
         self.within.setToolTip("A search that every track must pass, such as: no vocals")
         self.mix = QCheckBox("Match tempos and keys")
-        self.go = button("Plan", "mdi6.chart-bell-curve-cumulative", self.plan)
+        self.go = push_button("Plan", self.plan, "mdi6.chart-bell-curve-cumulative")
         self.table = table = SequenceTable(context, "Journey")
         table.empty_text = _ABOUT
         self.pin = table.add_command("P&in or Unpin", self._pin, "mdi6.pin", "P")
         self.swap = table.add_command("S&wap for Another", self._swap, "mdi6.swap-horizontal", "S")
-        self.pin_button = button("Pin", "mdi6.pin", self._pin)
+        self.pin_button = push_button("Pin", self._pin, "mdi6.pin")
         self.pin_button.setToolTip("Keep this track at about this place when you plan again")
-        self.swap_button = button("Swap", "mdi6.swap-horizontal", self._swap)
+        self.swap_button = push_button("Swap", self._swap, "mdi6.swap-horizontal")
         self.swap_button.setToolTip("Put another fitting track in its place")
-        self.save = button("Save as Playlist…", "mdi6.playlist-plus", self._save)
-        self.summary, self._commands = MutedLabel(), QWidget()
+        self.save = push_button("Save as Playlist…", self._save, "mdi6.playlist-plus")
+        self.summary = MutedLabel()
         self._lay_out()
         self.stops.entered.connect(self.plan)
         self.within.returnPressed.connect(self.plan)
@@ -61,26 +67,13 @@ class JourneyView(QWidget):
         self._follow_selection()
 
     def _lay_out(self) -> None:
-        settings = QHBoxLayout()
-        for widget in (Label("For"), self.minutes, Label("of"), self.within, self.mix, self.go):
-            settings.addWidget(widget, int(widget is self.within))
-        form = QVBoxLayout()
-        form.setContentsMargins(12, 8, 10, 0)
-        form.addWidget(self.stops)
-        form.addLayout(settings)
-        form.addWidget(self.message)
-        commands = QHBoxLayout(self._commands)
-        commands.setContentsMargins(12, 0, 10, 0)
-        commands.addWidget(self.summary, 1)
-        play = button("Play", "mdi6.play", self.table.play)
-        for each in (self.pin_button, self.swap_button, play, self.save):
-            commands.addWidget(each)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(form)
-        column.addWidget(self.curve, 1)
-        column.addWidget(self._commands)
-        column.addWidget(self.table, 3)
+        wish = hbox(Label("For"), self.minutes, Label("of"), (self.within, 1), self.mix, self.go)
+        form = vbox(self.stops, wish, self.message, margins=(12, 8, 10, 0))
+        play = push_button("Play", self.table.play, "mdi6.play")
+        buttons = self.pin_button, self.swap_button, play, self.save
+        self._commands = holder(hbox((self.summary, 1), *buttons, margins=(12, 0, 10, 0)))
+        parts = form, (self.curve, 1), self._commands, (self.table, 3)
+        self.setLayout(vbox(*parts, margins=NO_MARGINS))
         self.setFocusProxy(self.table)
 
     def take_request(self, request: JourneyRequest) -> None:
@@ -97,13 +90,10 @@ class JourneyView(QWidget):
             self.plan()
 
     def plan(self, afresh: bool = False) -> None:
-        """Pins hold through any change. Swapped tracks stay out while the stops are the same."""
         stops = tuple(self.stops.stops())
         wish = Wish(stops, self.minutes.value(), self.mix.isChecked(), self.within.text())
         if self.journey and not afresh:
-            before = self.journey.wish
-            refused = before.refused if before.stops == stops else frozenset()
-            wish = replace(wish, pins=before.pins, refused=refused)
+            wish = wish.after(self.journey.wish)
         library, catalog = self._workspace.library, self._workspace.catalog
         self._work(lambda: plan_journey(library, catalog, wish), 0)
 
@@ -114,12 +104,7 @@ class JourneyView(QWidget):
 
     def _pin(self) -> None:
         if (journey := self.journey) and (positions := self.table.positions()):
-            last = max(len(journey.track_ids) - 1, 1)
-            chosen = {int(journey.track_ids[position]): position / last for position in positions}
-            pins = {**journey.wish.pins, **chosen}
-            if chosen.keys() <= journey.wish.pins.keys():
-                pins = {track_id: pins[track_id] for track_id in pins.keys() - chosen.keys()}
-            self.journey = replace(journey, wish=replace(journey.wish, pins=pins))
+            self.journey = toggle_pins(journey, positions)
             self._follow_selection()
 
     def _save(self) -> None:

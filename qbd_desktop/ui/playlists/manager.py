@@ -25,6 +25,7 @@ from qbd_desktop.ui.desktop import ask_where
 from qbd_desktop.ui.scan.folders import choose_folder
 from qbd_desktop.ui.workspace import NO_IDS, Ids
 
+KEY = "playlist/"  # and its id, for a playlist's place
 _ABSOLUTE = "Playlist with full paths (*.m3u8 *.m3u)"
 _RELATIVE = "Playlist with relative paths (*.m3u8 *.m3u)"
 _CUE_SHEET = "Cue sheet (*.csv)"

@@ -4,34 +4,24 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from qbd_desktop.features.playlists import editing
 from qbd_desktop.formatting import count, total_time
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.playlists import Playlist
-from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.playlists.manager import PlaylistManager
+from qbd_desktop.ui.playlists.manager import KEY, PlaylistManager
 from qbd_desktop.ui.playlists.table import SequenceTable
+from qbd_desktop.ui.widgets.buttons import push_button
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.workspace import NO_IDS, Ids
 
-KEY = "playlist/"
 _EMPTY = (
     "This playlist is empty. Drag tracks onto its name in the sidebar, "
     "or choose Track ▸ Add to Playlist."
 )
-
-
-def button(text: str, icon: str, run: Callable[[], object] | None = None) -> QPushButton:
-    """Without `run`, it opens a menu."""
-    made = QPushButton(theme.icon(icon), text)
-    if run:
-        made.clicked.connect(lambda: run())
-    else:
-        made.setMenu(QMenu(made))
-    return made
 
 
 class PlaylistView(QWidget):
@@ -46,11 +36,11 @@ class PlaylistView(QWidget):
         self.up = add("Move &Up", partial(self._shift, -1), "mdi6.arrow-up", "Alt+Up")
         self.down = add("Move &Down", partial(self._shift, 1), "mdi6.arrow-down", "Alt+Down")
         self.summary, self.remarks = Label(), MutedLabel(wrap=True)
-        self.play = button("Play", "mdi6.play", table.play)
-        self.smooth = button("Smoothest Order", "mdi6.sine-wave")
+        self.play = push_button("Play", table.play, "mdi6.play")
+        self.smooth = push_button("Smoothest Order", QMenu(self), "mdi6.sine-wave")
         self.smooth.menu().addAction("By &Sound", partial(self._smooth, False))
         self.smooth.menu().addAction("By Sound, &Tempo and Key", partial(self._smooth, True))
-        self.export = button("Export", "mdi6.export")
+        self.export = push_button("Export", QMenu(self), "mdi6.export")
         manager.fill_export_menu(
             self.export.menu(), lambda: (self._playlist.name, table.sequence.track_ids)
         )
@@ -63,17 +53,9 @@ class PlaylistView(QWidget):
         self._follow()
 
     def _lay_out(self) -> None:
-        row = QHBoxLayout()
-        row.setContentsMargins(12, 8, 10, 2)
-        row.addWidget(self.summary, 1)
-        for each in (self.play, self.smooth, self.export):
-            row.addWidget(each)
+        row = hbox((self.summary, 1), self.play, self.smooth, self.export, margins=(12, 8, 10, 2))
         self.remarks.setContentsMargins(12, 0, 10, 0)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(row)
-        column.addWidget(self.remarks)
-        column.addWidget(self.table, 1)
+        self.setLayout(vbox(row, self.remarks, (self.table, 1), margins=NO_MARGINS))
         self.setFocusProxy(self.table)
 
     def _follow(self) -> None:

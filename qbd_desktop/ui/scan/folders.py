@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -22,7 +21,9 @@ from qbd_desktop.library.store.folders import Folder
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.scan.scanner import Scanner
+from qbd_desktop.ui.widgets.buttons import add_button
 from qbd_desktop.ui.widgets.dialogs import Dialog
+from qbd_desktop.ui.widgets.layouts import vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm
 
 
@@ -46,7 +47,7 @@ class FoldersDialog(Dialog):
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.buttons: dict[str, QPushButton] = {}
-        side = QVBoxLayout()
+        side = vbox()
         for text, tip, act in (
             ("Add…", "Add a music folder", lambda: add_folder(self, scanner)),
             ("Exclude…", "Leave out a folder inside this one", self._exclude),
@@ -54,10 +55,8 @@ class FoldersDialog(Dialog):
             ("This Folder Moved…", "Say where it is now; nothing is heard again", self._move),
             ("Remove", "Take it off this list", self._remove),
         ):
-            self.buttons[text] = QPushButton(text, autoDefault=False)
-            self.buttons[text].setToolTip(tip)
-            self.buttons[text].clicked.connect(act)
-            side.addWidget(self.buttons[text])
+            self.buttons[text] = add_button(side, text, act, hint=tip)
+            self.buttons[text].setAutoDefault(False)
         side.addStretch()
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(self.reject)

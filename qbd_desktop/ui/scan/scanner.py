@@ -4,9 +4,11 @@ import threading
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from qbd_desktop.features.scan.queue import request
 from qbd_desktop.hearing.analysers import Analyser
 from qbd_desktop.library.scope import EVERYTHING, NOTHING, Scope
 from qbd_desktop.library.store import folders
@@ -14,8 +16,17 @@ from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.folders import Folder
 from qbd_desktop.runtime.children import Child
 from qbd_desktop.runtime.progress import Progress
+from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.refresher import Refresher
 from qbd_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from qbd_desktop.features.scan import listing, scan, watching, workers
+else:
+    listing = lazy_import("qbd_desktop.features.scan.listing")
+    scan = lazy_import("qbd_desktop.features.scan.scan")
+    watching = lazy_import("qbd_desktop.features.scan.watching")
+    workers = lazy_import("qbd_desktop.features.scan.workers")
 
 _PAUSABLE = ("listening", "requests")
 
@@ -43,9 +54,9 @@ class Scanner(QObject):
 
     @property
     def progress(self) -> Progress | None:
-        listing, listening, requests = map(self._progress.get, ("listing", *_PAUSABLE))
-        is_reading = listing and listing.total  # a walk has none, and matters less than listening
-        return listing if is_reading else listening or requests or listing
+        listed, listening, requests = map(self._progress.get, ("listing", *_PAUSABLE))
+        is_reading = listed and listed.total  # a walk has none, and matters less than listening
+        return listed if is_reading else listening or requests or listed
 
     def add(self, paths: list[Path]) -> None:
         self.change_folders(lambda store: folders.add_folders(store, paths) if paths else None)
@@ -72,10 +83,8 @@ class Scanner(QObject):
         self.scan()
 
     def _watch(self, roots: list[str], cancel: threading.Event) -> None:
-        from qbd_desktop.features.scan.watching import changes
-
         with Child() as child:
-            for scope in child.stream(changes, roots, cancel=cancel) if roots else ():
+            for scope in child.stream(watching.changes, roots, cancel=cancel) if roots else ():
                 self._workspace.tasks.post(self._scan_within, scope)
 
     def begin(self) -> None:
@@ -94,9 +103,7 @@ class Scanner(QObject):
         """On Windows a retag can leave no trace for a scan, so a file is read as it is played."""
 
         def read(_: threading.Event) -> bool:
-            from qbd_desktop.features.scan.listing import recheck
-
-            return recheck(self._workspace.library.store, Path(path))
+            return listing.recheck(self._workspace.library.store, Path(path))
 
         def show(changed: bool) -> None:
             if changed:
@@ -112,8 +119,6 @@ class Scanner(QObject):
         """Run an analyser that scans do not, on these tracks."""
 
         def ask(_: threading.Event) -> None:
-            from qbd_desktop.features.scan.queue import request
-
             request(self._workspace.library.store, analyser, track_ids)
 
         self._workspace.tasks.run(ask, lambda _: self._start("requests"), pool="writes")
@@ -144,12 +149,9 @@ class Scanner(QObject):
         del self._unscanned[stage]
 
         def run(cancel: threading.Event) -> str | None:
-            from qbd_desktop.features.scan.scan import run_stage
-            from qbd_desktop.features.scan.workers import Pace
-
-            pace = Pace.of_processor(share) if share else Pace()
+            pace = workers.Pace.of_processor(share) if share else workers.Pace()
             report = partial(space.tasks.post, self._note, stage, cancel)
-            return run_stage(stage, space.library, pace, report, cancel, scope)
+            return scan.run_stage(stage, space.library, pace, report, cancel, scope)
 
         def finish(following: str | None) -> None:
             del self._progress[stage]

@@ -4,13 +4,14 @@ import os
 
 from PySide6.QtCore import QItemSelectionModel, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QLineEdit, QListView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QListView, QWidget
 
 from qbd_desktop.features.browse.facets import Facet, Heading
 from qbd_desktop.library.names import fold
 from qbd_desktop.ui.places import Place
 from qbd_desktop.ui.sidebar.rows import ICON_END, INDENT, Look, RowPainter
 from qbd_desktop.ui.widgets.buttons import tool_button
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, vbox
 from qbd_desktop.ui.widgets.tables import Index
 
 
@@ -37,14 +38,8 @@ class HeadingList(QWidget):
         self.view = _View(self)
         self.view.setModel(self._names)
         RowPainter(self.view, self._look)
-        top = QVBoxLayout()
-        top.setContentsMargins(6, 8, 6, 0)
-        top.addWidget(self.back)
-        top.addWidget(self.filter)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(top)
-        column.addWidget(self.view)
+        top = vbox(self.back, self.filter, margins=(6, 8, 6, 0))
+        self.setLayout(vbox(top, self.view, margins=NO_MARGINS))
         self.back.clicked.connect(self.left)
         self.filter.textChanged.connect(self._refill)
         self.filter.returnPressed.connect(lambda: self.choose(0))

@@ -12,10 +12,13 @@ from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.places import ALL_TRACKS, COVERS, TRACKS, Place
 
 if TYPE_CHECKING:
-    from qbd_desktop.ui.sidebar.headings import HeadingList
+    from qbd_desktop.ui.sidebar import headings
+else:
+    headings = lazy_import("qbd_desktop.ui.sidebar.headings")
 
 _ALBUMS = Place("album", "Albums", "mdi6.album", opens_in=COVERS)
 _FACETS: dict[FacetName, Place] = {
@@ -59,7 +62,7 @@ class LibrarySection(QObject):
         shell = context.shell
         self._context, self._workspace = context, context.workspace
         self.facets: dict[str, Facet] = {}
-        self._list: HeadingList | None = None
+        self._list: headings.HeadingList | None = None
         self._is_counting = False
         self._followed = ""
         shell.sidebar.list.branching = set(_FACETS)
@@ -82,13 +85,8 @@ class LibrarySection(QObject):
             subject = subject_of(catalog, level, row := int(rows[0]))
             if level == "album":
                 return f"album/{catalog.ids[subject.rows[0]]}", subject.name
-            facet = facet_of(library, catalog, "artist")
-            under = facet.values_under
-            return next(
-                (f"artist/{each.key}", each.name)
-                for each in facet.headings
-                if facet.values[row] in under[each.key]
-            )
+            heading = facet_of(library, catalog, "artist").heading_of(row)
+            return f"artist/{heading.key}", heading.name
 
         if len(rows):
             self._workspace.tasks.run(
@@ -104,14 +102,12 @@ class LibrarySection(QObject):
             self._workspace.catalog_changed.connect(self._count)
             self._count()
 
-    def open(self, name: str, takes_focus: bool = True) -> "HeadingList | None":
+    def open(self, name: str, takes_focus: bool = True) -> "headings.HeadingList | None":
         """Turns the sidebar to the list of artists, composers, genres or folders."""
-        from qbd_desktop.ui.sidebar.headings import HeadingList
-
         if not (branch := next((p for p in _FACETS.values() if p.key == name), None)):
             return None
         if self._list is None:
-            self._list = HeadingList()
+            self._list = headings.HeadingList()
             self._list.left.connect(self._close)
             self._list.chosen.connect(self._choose)
             self._context.shell.sidebar.addWidget(self._list)

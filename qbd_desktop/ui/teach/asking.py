@@ -4,10 +4,8 @@ from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QCompleter,
-    QDialog,
     QDialogButtonBox,
     QLineEdit,
-    QVBoxLayout,
 )
 
 from qbd_desktop.features.teach.examples import MOST_WORD_LETTERS
@@ -16,19 +14,19 @@ from qbd_desktop.formatting import count
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.teach.controller import TeachingController
+from qbd_desktop.ui.widgets.dialogs import Dialog
+from qbd_desktop.ui.widgets.layouts import vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 
 _MOST_COMPLETIONS = 3000
 
 
-class TeachDialog(QDialog):
+class TeachDialog(Dialog):
     def __init__(self, context: Context, teaching: TeachingController) -> None:
-        super().__init__(context.window)
+        super().__init__(context.window, "Teach a Word")
         workspace = context.workspace
         self._context = context
-        self.setWindowTitle("Teach a Word")
         self.setMinimumWidth(420)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._teaching, self._tasks = teaching, workspace.tasks
         self._catalog, self._rows = catalog, rows = workspace.catalog, workspace.selected_rows()
         self.word = QLineEdit(maxLength=MOST_WORD_LETTERS)
@@ -53,15 +51,9 @@ class TeachDialog(QDialog):
             if len(rows) == 1
             else f"these {count(len(rows), 'track')}"
         )
-        column = QVBoxLayout(self)
-        column.setSpacing(10)
-        column.addWidget(Label(f"A word or phrase for {which}:", wrap=True))
-        column.addWidget(self.word)
-        column.addWidget(
-            MutedLabel("Five examples by different artists are a good start.", wrap=True)
-        )
-        column.addWidget(self.review)
-        column.addWidget(buttons)
+        prompt = Label(f"A word or phrase for {which}:", wrap=True)
+        advice = MutedLabel("Five examples by different artists are a good start.", wrap=True)
+        self.setLayout(vbox(prompt, self.word, advice, self.review, buttons, spacing=10))
         self.fits.setDefault(True)
         self._tasks.run(
             lambda _: vocabulary(workspace.library, catalog).texts[:_MOST_COMPLETIONS],

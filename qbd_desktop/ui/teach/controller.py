@@ -1,11 +1,12 @@
 """Saves what a person teaches, off the UI thread, and tells the views."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QObject
 
-from qbd_desktop.features.teach.examples import add_examples, remove_examples
+from qbd_desktop.features.search.thumbs import give_thumbs, heard_recordings
+from qbd_desktop.features.teach.examples import remove_examples
 from qbd_desktop.features.teach.updating import update_learnt_words
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
@@ -22,8 +23,8 @@ class TeachingController(QObject):
         super().__init__(parent)
         self._workspace = workspace
 
-    def answer_for_selection(self, words: Sequence[str], fits: bool | None) -> None:
-        self.answer(words, fits, self._workspace.catalog, self._workspace.selected_rows())
+    def answer_for_selection(self, fits: bool, word: str) -> None:
+        self.answer([word], fits, self._workspace.catalog, self._workspace.selected_rows())
 
     def answer(self, words: Sequence[str], fits: bool | None, catalog: Catalog, rows: Rows) -> None:
         """Give these tracks a thumb up or down for each word, or with None take theirs back."""
@@ -32,18 +33,7 @@ class TeachingController(QObject):
         if not len(heard):
             space.said.emit("QBD has not listened to that yet, so it cannot learn from it.")
             return
-        recordings = np.unique(catalog.recording_ids[heard]).tolist()
-
-        def save() -> None:
-            with library.store.writing():
-                for word in words:
-                    if fits is None:
-                        remove_examples(library, word, recordings)
-                    else:
-                        add_examples(
-                            library, word, *((recordings, ()) if fits else ((), recordings))
-                        )
-
+        save = partial(give_thumbs, library, words, fits, heard_recordings(catalog, rows))
         tracks = catalog.tracks[heard[0]].title if len(heard) == 1 else count(len(heard), "track")
         news = {True: "Thumb up", False: "Thumb down", None: "Thumb taken back"}[fits]
         self._write(save, f"{news} for {quoted(words)}: {tracks}")

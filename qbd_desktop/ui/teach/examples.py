@@ -6,16 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QTabBar, QWidget
 
 from qbd_desktop.features.teach.examples import Reviewed, examples_to_review, least_sure
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.places import TRACKS
 from qbd_desktop.ui.teach.controller import TeachingController
+from qbd_desktop.ui.widgets.buttons import add_button
+from qbd_desktop.ui.widgets.layouts import hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, heading
 from qbd_desktop.ui.widgets.tables import RowModel, select_rows, selected_positions
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
@@ -63,42 +65,28 @@ class ExamplesPane(QWidget):
         self._load()
 
     def search(self) -> None:
-        self._context.shell.show_tab("Tracks")
+        self._context.shell.show_tab(TRACKS)
         self._workspace.search_for(self.word)
 
     def _lay_out(self) -> None:
-        top, bottom = QHBoxLayout(), QHBoxLayout()
-        top.addWidget(self.title, 1)
+        top, bottom = hbox((self.title, 1)), hbox()
+        fits, misfits, remove = (partial(self._answer, thumb) for thumb in (True, False, None))
         for row, text, icon, run, keys, hint in (
-            (top, "Search", "magnify", self.search, "", "Search the library for this word"),
-            (top, "Forget…", "eraser", self._forget, "", "Take back all its thumbs"),
-            (bottom, "Play", "play", self._play, "Return", "Play the selected track"),
-            (bottom, "Fits", "thumb-up-outline", partial(self._answer, True), "Y", "A thumb up"),
-            (
-                bottom,
-                "Does Not Fit",
-                "thumb-down-outline",
-                partial(self._answer, False),
-                "N",
-                "A thumb down",
-            ),
-            (bottom, "Remove", "close", partial(self._answer, None), "Del", "Take back the thumb"),
+            (top, "Search", "magnify", self.search, [], "Search the library for this word"),
+            (top, "Forget…", "eraser", self._forget, [], "Take back all its thumbs"),
+            (bottom, "Play", "play", self._play, ["Return"], "Play the selected track"),
+            (bottom, "Fits", "thumb-up-outline", fits, ["Y"], "A thumb up"),
+            (bottom, "Does Not Fit", "thumb-down-outline", misfits, ["N"], "A thumb down"),
+            # Mac laptops have no Del.
+            (bottom, "Remove", "close", remove, ["Del", "Backspace"], "Take back the thumb"),
         ):
-            button = self.buttons[text] = QPushButton(theme.icon(f"mdi6.{icon}"), text)
-            button.setToolTip(f"{hint} ({keys})" if keys else hint)
-            button.clicked.connect(lambda _=False, run=run: run())
-            row.addWidget(button)
-            if keys:
-                shortcut = QShortcut(QKeySequence(keys), self.table, button.click)
-                if keys == "Del":  # Mac laptops have no such key
-                    shortcut.setKeys([QKeySequence(keys), QKeySequence("Backspace")])
+            button = self.buttons[text] = add_button(row, text, run, f"mdi6.{icon}")
+            button.setToolTip(f"{hint} ({keys[0]})" if keys else hint)
+            for key in keys:
+                shortcut = QShortcut(QKeySequence(key), self.table, button.click)
                 shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
         bottom.addStretch()
-        column = QVBoxLayout(self)
-        column.addLayout(top)
-        for widget in (self.summary, self.which, self.table):
-            column.addWidget(widget)
-        column.addLayout(bottom)
+        self.setLayout(vbox(top, self.summary, self.which, self.table, bottom))
 
     def _load(self) -> None:
         space, unsure = self._workspace, self.which.currentIndex() == 1
@@ -108,10 +96,8 @@ class ExamplesPane(QWidget):
 
     def _show(self, shown: _Shown) -> None:
         before, places = self._shown, selected_positions(self.table)
-        chosen, scrolled = (
-            before.catalog.ids[self._selected()],
-            self.table.verticalScrollBar().value(),
-        )
+        chosen = before.catalog.ids[self._selected()]
+        scrolled = self.table.verticalScrollBar().value()
         self._shown, (rows, answers) = shown, shown.tracks
 
         def cells(place: int) -> tuple[str, ...]:

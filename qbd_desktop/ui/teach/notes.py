@@ -1,17 +1,20 @@
 """The Notes panel: a note about the selected track, and what else is written about it."""
 
+from concurrent.futures import Future
 from functools import partial
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QPushButton, QWidget
+from superqt.utils import qdebounced
 
+from qbd_desktop.features.search.thumbs import heard_recordings
 from qbd_desktop.features.teach.notes import save_note, texts_about
 from qbd_desktop.formatting import count
 from qbd_desktop.library.track import Track
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.explore.trimming import TrimBar
 from qbd_desktop.ui.teach.controller import TeachingController
+from qbd_desktop.ui.teach.trim_bar import TrimBar
+from qbd_desktop.ui.widgets.layouts import vbox
 from qbd_desktop.ui.widgets.plain_text import confirm, heading
 
 _SAVE_PAUSE, _LEARN_PAUSE = 600, 2500  # ms
@@ -27,6 +30,7 @@ class NotesPanel(QWidget):
         self._track: Track | None = None
         self._texts: Texts = [("note", "")]  # the person's own comes first
         self._is_unsaved = False
+        self._learning: Future[None] | None = None  # done once typing has long stopped
         self.title = heading("")
         self.origins = QComboBox(minimumContentsLength=10)
         self.origins.setAccessibleName("Text to show")
@@ -37,17 +41,11 @@ class NotesPanel(QWidget):
         self.editor.setAccessibleName("Note")
         self.to_all = QPushButton()
         self.setFocusProxy(self.editor)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 12, 12, 12)
-        trim_bar = TrimBar(workspace, self.editor)
-        for widget in (self.title, self.origins, self.editor, self.to_all, trim_bar):
-            column.addWidget(widget)
+        parts = self.title, self.origins, self.editor, self.to_all, TrimBar(workspace, self.editor)
+        self.setLayout(vbox(*parts, margins=(12, 12, 12, 12)))
         self.title.setMinimumWidth(60)
-
-        self._saving = QTimer(self, singleShot=True, interval=_SAVE_PAUSE)
-        self._learning = QTimer(self, singleShot=True, interval=_LEARN_PAUSE)
-        self._saving.timeout.connect(self._save)
-        self._learning.timeout.connect(teaching.learn_from_texts)
+        self._save_soon = qdebounced(self._save, _SAVE_PAUSE, parent=self)
+        self._learn_soon = qdebounced(teaching.learn_from_texts, _LEARN_PAUSE, parent=self)
         self.editor.textChanged.connect(self._edited)
         self.origins.activated.connect(self._show_text)
         self.to_all.clicked.connect(self._give_to_all)
@@ -84,7 +82,9 @@ class NotesPanel(QWidget):
         is_same = track and self._track and track.recording_id == self._track.recording_id
         note = next((text for origin, text in texts if origin == "note"), "")
         # What is being typed is newer than anything in the store.
-        is_typing = is_same and (self.editor.hasFocus() or self._learning.isActive())
+        is_typing = is_same and (
+            self.editor.hasFocus() or bool(self._learning and not self._learning.done())
+        )
         is_kept = is_typing or (is_same and note == self._texts[0][1].strip())
         own = self._texts[0] if is_kept else ("note", note)
         texts = [own, *(found for found in texts if found[0] != "note")]
@@ -109,8 +109,11 @@ class NotesPanel(QWidget):
     def _edited(self) -> None:
         if not self.editor.isReadOnly() and self.editor.toPlainText() != self._texts[0][1]:
             self._texts[0], self._is_unsaved = ("note", self.editor.toPlainText()), True
-            self._saving.start()
-            self._learning.start()
+            self._save_soon()
+            self._learn_later()
+
+    def _learn_later(self) -> None:
+        self._learning = self._learn_soon()
 
     def _save(self) -> None:
         if self._is_unsaved and self._track and self._track.recording_id:
@@ -119,14 +122,14 @@ class NotesPanel(QWidget):
 
     def _give_to_all(self) -> None:
         catalog, rows = self._workspace.catalog, self._workspace.selected_rows()
-        recordings = catalog.recording_ids[rows[catalog.heard[rows]]].tolist()
+        recordings = heard_recordings(catalog, rows)
         question = f"Replace the notes of {count(len(recordings), 'track')} with this one?"
         if confirm(self, question, "Replace"):
             self._write(recordings)
 
     def _write(self, recordings: list[int]) -> None:
         work = partial(save_note, self._workspace.library, recordings, self._texts[0][1])
-        self._workspace.tasks.run(lambda _: work(), lambda _: self._learning.start(), pool="writes")
+        self._workspace.tasks.run(lambda _: work(), lambda _: self._learn_later(), pool="writes")
 
 
 def _title(origin: str) -> str:

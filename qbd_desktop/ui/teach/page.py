@@ -4,16 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QItemSelectionModel, Qt
+import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QHBoxLayout,
     QLineEdit,
-    QPushButton,
     QSplitter,
     QTableView,
-    QVBoxLayout,
-    QWidget,
 )
 
 from qbd_desktop.features.teach.stored_words import LearntWord
@@ -25,8 +22,10 @@ from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.teach.examples import ExamplesPane
+from qbd_desktop.ui.widgets.buttons import add_button
+from qbd_desktop.ui.widgets.layouts import hbox, holder, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, details_box
-from qbd_desktop.ui.widgets.tables import RowModel
+from qbd_desktop.ui.widgets.tables import RowModel, select_rows
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 
 _HEADINGS = {
@@ -75,7 +74,12 @@ class WordsPage(QSplitter):
         self.details = details_box(self.table, _NUMERIC[1:])
         self.total = MutedLabel(wrap=True)
         self.examples = ExamplesPane(context, teaching)
-        self._lay_out({"Import…": show_imports, "Evaluate…": show_evaluation})
+        top, bottom = hbox((self.filter, 1), self.audible, self.details), hbox((self.total, 1))
+        add_button(bottom, "Import…", show_imports)
+        add_button(bottom, "Evaluate…", show_evaluation)
+        self.addWidget(holder(vbox(top, (self.table, 1), bottom)))
+        self.addWidget(self.examples)
+        self.setSizes([690, 590])
 
         updater = ViewUpdater(self, context.workspace, self._load)
         self.filter.textChanged.connect(lambda: updater.now())
@@ -90,24 +94,6 @@ class WordsPage(QSplitter):
         self.audible.setChecked(False)
         self.examples.show_word(word, unsure=True)
         self._load()
-
-    def _lay_out(self, commands: dict[str, Callable[[], None]]) -> None:
-        top, bottom = QHBoxLayout(), QHBoxLayout()
-        top.addWidget(self.filter, 1)
-        top.addWidget(self.audible)
-        top.addWidget(self.details)
-        bottom.addWidget(self.total, 1)
-        for text, run in commands.items():
-            bottom.addWidget(button := QPushButton(text))
-            button.clicked.connect(run)
-        listing = QWidget()
-        column = QVBoxLayout(listing)
-        column.addLayout(top)
-        column.addWidget(self.table, 1)
-        column.addLayout(bottom)
-        self.addWidget(listing)
-        self.addWidget(self.examples)
-        self.setSizes([690, 590])
 
     def _sort_by(self, column: int) -> None:
         is_again = self._order is not None and self._order[0] == column
@@ -135,9 +121,7 @@ class WordsPage(QSplitter):
         if place is None and words and (not self.examples.word or len(words) < total):
             place = 0
         if place is not None:
-            flags = QItemSelectionModel.SelectionFlag
-            index = self.words.index(place, 0)
-            self.table.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
+            select_rows(self.table, np.array([place]))
 
     def _choose(self) -> None:
         for index in self.table.selectionModel().selectedRows():

@@ -2,25 +2,21 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
-from qbd_desktop.features.search.query_context import words_asked
-from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.features.search.thumbs import ThumbsByWord, taken_back, thumbs_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
-from qbd_desktop.library.library import Library
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.teach.controller import TeachingController, quoted
 from qbd_desktop.ui.widgets.dialogs import popup_menu
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox
 from qbd_desktop.ui.widgets.plain_text import menu_text, tip
 
 _ICONS = {True: "mdi6.thumb-up", False: "mdi6.thumb-down"}
 _NO_WORDS = "Search for a word first: a thumb says whether the selected result fits it."
-# For each word of the search: the thumb that every selected track has for it, if any.
-ThumbsByWord = dict[str, bool | None]
 
 
 class Thumbs(QWidget):
@@ -31,9 +27,7 @@ class Thumbs(QWidget):
         self.answers: ThumbsByWord = {}
         self.buttons: dict[bool, QToolButton] = {}
         self._actions: dict[bool, QAction] = {}
-        row = QHBoxLayout(self)
-        row.setSpacing(0)
-        row.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(row := hbox(margins=NO_MARGINS, spacing=0))
         for fits, text, keys in (
             (True, "F&its the Search", "Alt+Up"),
             (False, "&Does Not Fit the Search", "Alt+Down"),
@@ -67,13 +61,13 @@ class Thumbs(QWidget):
     def _lookup(self) -> "partial[ThumbsByWord]":
         space = self._workspace
         return partial(
-            _answers, space.library, space.catalog, space.question.text, space.selected_rows()
+            thumbs_of, space.library, space.catalog, space.question.text, space.selected_rows()
         )
 
     def _show(self, answers: ThumbsByWord) -> None:
         self.answers = answers
         for fits, button in self.buttons.items():
-            given = _given(answers, fits)
+            given = taken_back(answers, fits)
             button.setEnabled(bool(answers))
             button.setIcon(theme.icon(_ICONS[fits] + ("" if given else "-outline")))
             verb = "Take back the thumb for" if given else "Fits" if fits else "Does not fit"
@@ -91,7 +85,7 @@ class Thumbs(QWidget):
     def _answer(self, fits: bool, catalog: Catalog, rows: Rows, answers: ThumbsByWord) -> None:
         if not answers:
             self._workspace.said.emit(_NO_WORDS)
-        elif given := _given(answers, fits):
+        elif given := taken_back(answers, fits):
             self._teaching.answer(given, None, catalog, rows)
         elif fits or len(answers) == 1:
             self._teaching.answer(list(answers), fits, catalog, rows)
@@ -101,18 +95,3 @@ class Thumbs(QWidget):
             for text, words in (choices | {"None of These": list(answers)}).items():
                 menu.addAction(text, partial(self._teaching.answer, words, False, catalog, rows))
             menu.popup(self.buttons[False].mapToGlobal(self.buttons[False].rect().bottomLeft()))
-
-
-def _given(answers: ThumbsByWord, fits: bool) -> list[str]:
-    """The words that a second press takes back: all of them for up, any of them for down."""
-    words = [word for word, answer in answers.items() if answer == fits]
-    return [] if fits and len(words) < len(answers) else words
-
-
-def _answers(library: Library, catalog: Catalog, text: str, rows: Rows) -> ThumbsByWord:
-    own = vocabulary(library, catalog)
-    answers: ThumbsByWord = {}
-    for word in words_asked(library, catalog, text) if len(rows) else ():
-        is_up, is_down = (np.isin(rows, side(word)).all() for side in (own.confirmed, own.rejected))
-        answers[word] = True if is_up else False if is_down else None
-    return answers

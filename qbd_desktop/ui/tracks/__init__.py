@@ -1,1 +1,1 @@
-"""The track table."""
+"""The track table, and the panel about the selected track."""

@@ -9,9 +9,11 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.features.playlists.m3u import write_playlist
+from qbd_desktop.features.search.thumbs import heard_recordings
 from qbd_desktop.formatting import count
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where, show_in_folder
+from qbd_desktop.ui.places import TRACKS
 from qbd_desktop.ui.player.controller import MediaItem
 from qbd_desktop.ui.tracks.table import TrackTable
 from qbd_desktop.ui.workspace import Question
@@ -74,8 +76,8 @@ class TrackActions(QObject):
 
     def _more_like_this(self) -> None:
         catalog, rows = self._workspace.catalog, self._workspace.selected_rows()
-        if like := tuple(np.unique(catalog.recording_ids[rows[catalog.heard[rows]]]).tolist()):
-            self._context.shell.show_tab("Tracks")
+        if like := tuple(heard_recordings(catalog, rows)):
+            self._context.shell.show_tab(TRACKS)
             self._workspace.ask(Question(like=like))
         else:
             self._workspace.said.emit("QBD has not listened to that yet.")

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton
+from PySide6.QtWidgets import QFrame, QPushButton
 
-from qbd_desktop.ui import theme
+from qbd_desktop.ui.widgets.buttons import tool_button
+from qbd_desktop.ui.widgets.layouts import hbox
 from qbd_desktop.ui.widgets.plain_text import Label
 
 _LONGEST = 900
@@ -19,15 +20,9 @@ class Banner(QFrame):
         self.setStyleSheet("#banner { background: rgba(240, 170, 0, 55) }")
         self._label = Label(wrap=True)
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        close = QToolButton(autoRaise=True)
-        close.setAccessibleName("Dismiss")
-        close.setToolTip("Dismiss")
-        close.setIcon(theme.icon("mdi6.close"))
-        close.clicked.connect(self.hide)
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(12, 6, 6, 6)
-        self._row.addWidget(self._label, 1)
-        self._row.addWidget(close)
+        close = tool_button("mdi6.close", "Dismiss", self.hide)
+        self._row = hbox((self._label, 1), close, margins=(12, 6, 6, 6))
+        self.setLayout(self._row)
         self.buttons: list[QPushButton] = []
         self.hide()
 

@@ -108,7 +108,9 @@ class _WordButton(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         colour = theme.kind_colour(self.shown.kind)
         fill = QColor(colour)
-        fill.setAlpha(30 * self.is_own + 35 * (self.underMouse() or self.hasFocus()))
+        fill.setAlpha(
+            (30 if self.is_own else 0) + (35 if self.underMouse() or self.hasFocus() else 0)
+        )
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(colour if self.is_own or self.hasFocus() else Qt.GlobalColor.transparent)

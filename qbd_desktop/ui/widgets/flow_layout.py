@@ -57,7 +57,7 @@ class FlowLayout(QLayout):
         for line in self._lines(rect.width()):
             height = max(size.height() for _, size in line)
             spare = rect.width() - sum(size.width() + _GAP for _, size in line) + _GAP
-            left = rect.left() + spare // 2 * self._centred
+            left = rect.left() + (spare // 2 if self._centred else 0)
             for widget, size in line:
                 widget.setGeometry(QRect(QPoint(left, top + (height - size.height()) // 2), size))
                 left += size.width() + _GAP

@@ -67,6 +67,15 @@ def heading(text: str, scale: float = 1.0) -> Label:
     return label
 
 
+def narrow(label: Label) -> Label:
+    """A long word must not widen the panel."""
+    policy = label.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    label.setSizePolicy(policy)
+    label.setMinimumWidth(60)
+    return label
+
+
 def details_box(table: QTableView, columns: Iterable[int]) -> QCheckBox:
     """Shows the columns of statistics that lie behind a plain verdict."""
     box = QCheckBox("Details")

@@ -6,7 +6,7 @@ from qbd_desktop.features.explore.axes import Axis
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.meaning.traits import COLUMN
 from qbd_desktop.ui.explore.odd import OddOnesPage
-from qbd_desktop.ui.explore.trimming import TrimBar
+from qbd_desktop.ui.teach.trim_bar import TrimBar
 from tests.retagging import blended, retag
 
 LOUDNESS = Axis("quiet", "loud")

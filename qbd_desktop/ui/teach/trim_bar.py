@@ -1,7 +1,7 @@
 """Under a text editor: highlights the sentences about the sound, and cuts the others."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import (
     QApplication,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QTextEdit,
     QWidget,
 )
+from superqt.utils import qdebounced
 
 from qbd_desktop.features.explore.reviews import sentences_of
 from qbd_desktop.formatting import count
@@ -49,8 +50,7 @@ class TrimBar(QWidget):
         grid.addWidget(self.slider, 0, 0)
         grid.addWidget(self.button, 0, 1)
         grid.addWidget(self.note, 1, 0, 1, 2)
-        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
-        self._pause.timeout.connect(self._score)
+        self._score_soon = qdebounced(self._score, _TYPING_PAUSE, parent=self)
         self.slider.valueChanged.connect(self._set_threshold)
         self.button.clicked.connect(self._trim)
         editor.textChanged.connect(self._wait)
@@ -68,7 +68,7 @@ class TrimBar(QWidget):
 
     def _wait(self) -> None:
         self.button.setEnabled(False)
-        self._pause.start()
+        self._score_soon()
 
     def _score(self) -> None:
         space, catalog, text = self._workspace, self._workspace.catalog, self._editor.toPlainText()

@@ -1,18 +1,13 @@
 """The selected track: its cover, its cloud of words and its tags."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import (
     QFormLayout,
-    QFrame,
-    QHBoxLayout,
     QLabel,
-    QScrollArea,
-    QSizePolicy,
-    QVBoxLayout,
-    QWidget,
 )
 
 from qbd_desktop.features.words.describing import ShownWord, describe
@@ -23,9 +18,16 @@ from qbd_desktop.library.track import Track
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.covers.thumbnails import image_of
+from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.widgets.cloud import Cloud
 from qbd_desktop.ui.widgets.dialogs import popup_menu
-from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, menu_text
+from qbd_desktop.ui.widgets.layouts import ScrollingColumn, hbox, vbox
+from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, menu_text, narrow
+
+if TYPE_CHECKING:
+    from qbd_desktop.features.browse import pictures
+else:
+    pictures = lazy_import("qbd_desktop.features.browse.pictures")
 
 _COVER_SIDE = 88
 _MOST_WORDS = 24
@@ -33,19 +35,18 @@ _LONGEST_TEXT = 300
 Facts = list[tuple[str, str]]
 
 
-class Details(QScrollArea):
+class Details(ScrollingColumn):
     def __init__(self, context: Context) -> None:
-        super().__init__(widgetResizable=True)
+        super().__init__("Selected track")
         workspace = context.workspace
-        self.setAccessibleName("Selected track")
         self._context, self._workspace = context, workspace
         self._track: Track | None = None
         self.facts: Facts = []
         self.cover = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.cover.setAccessibleName("Cover")
         self.cover.setFixedSize(_COVER_SIDE, _COVER_SIDE)
-        self.title, self.artist = _narrow(heading("", 1.15)), _narrow(Label(wrap=True))
-        self.album, self.note = _narrow(MutedLabel(wrap=True)), _narrow(MutedLabel(wrap=True))
+        self.title, self.artist = narrow(heading("", 1.15)), narrow(Label(wrap=True))
+        self.album, self.note = narrow(MutedLabel(wrap=True)), narrow(MutedLabel(wrap=True))
         self.note.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self.cloud = Cloud()
         self._form = QFormLayout(verticalSpacing=3, horizontalSpacing=12)
@@ -59,29 +60,11 @@ class Details(QScrollArea):
         self._follow()
 
     def _lay_out(self) -> None:
-        names = QVBoxLayout()
-        names.setSpacing(2)
-        names.addStretch()
-        for label in (self.title, self.artist, self.album):
-            names.addWidget(label)
-        names.addStretch()
-        top = QHBoxLayout()
-        top.setSpacing(12)
-        top.addWidget(self.cover, 0, Qt.AlignmentFlag.AlignTop)
-        top.addLayout(names, 1)
-        page = QWidget()
-        column = QVBoxLayout(page)
-        column.setSpacing(12)
-        column.setContentsMargins(12, 12, 12, 12)
-        column.addLayout(top)
-        column.addWidget(self.cloud)
-        column.addWidget(self.note)
-        column.addLayout(self._form)
-        column.addStretch(1)
-        self.setWidget(page)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        names = vbox(None, self.title, self.artist, self.album, None, spacing=2)
+        top = hbox(self.cover, (names, 1), spacing=12)
+        top.setAlignment(self.cover, Qt.AlignmentFlag.AlignTop)
+        self.column.addLayout(vbox(top, self.cloud, self.note, self._form, None, spacing=12))
+        self.column.setContentsMargins(12, 12, 12, 12)
         self.setMinimumWidth(260)
 
     def _follow(self) -> None:
@@ -114,7 +97,7 @@ class Details(QScrollArea):
             while self._form.rowCount():
                 self._form.removeRow(0)
             for name, value in facts:
-                self._form.addRow(MutedLabel(name), _narrow(Label(_breakable(value), wrap=True)))
+                self._form.addRow(MutedLabel(name), narrow(Label(_breakable(value), wrap=True)))
 
     def _show_cover(self, image: QImage | None) -> None:
         if image is None or image.isNull():
@@ -132,15 +115,6 @@ class Details(QScrollArea):
         ]:
             menu.addAction(text.format(menu_text(word)), partial(run, word))
         menu.popup(point)
-
-
-def _narrow(label: Label) -> Label:
-    """A long word must not widen the panel."""
-    policy = label.sizePolicy()
-    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
-    label.setSizePolicy(policy)
-    label.setMinimumWidth(60)
-    return label
 
 
 def _breakable(text: str) -> str:
@@ -166,6 +140,4 @@ def _gather(library: Library, catalog: Catalog, track: Track) -> tuple[list[Show
 
 
 def _scaled_cover(path: str, side: int) -> QImage | None:
-    from qbd_desktop.features.browse.pictures import thumbnail
-
-    return image_of(thumbnail(path, side))
+    return image_of(pictures.thumbnail(path, side))

@@ -1,0 +1,48 @@
+"""Thumbs up and down for the words of a search."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from qbd_desktop.features.search.query_context import words_asked
+from qbd_desktop.features.teach.examples import add_examples, remove_examples
+from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+
+# For each word of a search: the thumb that every one of some tracks has for it, if any.
+ThumbsByWord = dict[str, bool | None]
+
+
+def heard_recordings(catalog: Catalog, rows: Rows) -> list[int]:
+    """Only these can be examples, or carry a note."""
+    return list(map(int, np.unique(catalog.recording_ids[rows[catalog.heard[rows]]])))
+
+
+def thumbs_of(library: Library, catalog: Catalog, text: str, rows: Rows) -> ThumbsByWord:
+    own = vocabulary(library, catalog)
+    thumbs: ThumbsByWord = {}
+    for word in words_asked(library, catalog, text) if len(rows) else ():
+        is_up, is_down = (np.isin(rows, side(word)).all() for side in (own.confirmed, own.rejected))
+        thumbs[word] = True if is_up else False if is_down else None
+    return thumbs
+
+
+def taken_back(thumbs: ThumbsByWord, fits: bool) -> list[str]:
+    """The words that a second press takes back: all of them for up, any of them for down."""
+    words = [word for word, thumb in thumbs.items() if thumb == fits]
+    return [] if fits and len(words) < len(thumbs) else words
+
+
+def give_thumbs(
+    library: Library, words: Sequence[str], fits: bool | None, recordings: list[int]
+) -> None:
+    """None takes theirs back."""
+    with library.store.writing():
+        for word in words:
+            if fits is None:
+                remove_examples(library, word, recordings)
+            elif fits:
+                add_examples(library, word, yes=recordings)
+            else:
+                add_examples(library, word, no=recordings)
