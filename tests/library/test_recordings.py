@@ -121,6 +121,17 @@ def test_what_people_attached_follows_a_corrected_sheet(library, edits, root):
     assert correct("00:06:00")[1:] == (["", "changed"], [False, True])
 
 
+def test_a_file_that_is_split_later_keeps_its_note_and_its_place_in_playlists(library, edits, root):
+    shutil.copy(edits[0], root / "a.wav")
+    save_note(library, rescan(library, root).values(), "whole")
+    (root / "Mine.m3u").write_text("a.wav")
+    import_file(library, root / "Mine.m3u")
+    (root / "a.cue").write_text(SHEET.format("a.wav"))
+    assert [note_of(library, each) for each in rescan(library, root).values()] == ["whole"] * 2
+    parts = tuple(map(PlaylistEntry.of, library.catalog().tracks))
+    assert get_playlist(library.store, "Mine").entries == parts
+
+
 def test_a_move_with_a_retag_is_not_read_whole(library, edits, root):
     song = Path(shutil.copy(edits[0], root))
     before = rescan(library, root)

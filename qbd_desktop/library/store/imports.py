@@ -25,17 +25,6 @@ def delete_import(db: sqlite3.Connection, path: bytes) -> None:
     db.execute("DELETE FROM imports WHERE path = ?", (path,))
 
 
-def follow_span(
-    db: sqlite3.Connection, file_id: int, old_start: float, start: float, recording_id: int
-) -> None:
-    """Texts stay with a track whose place in its file was corrected."""
-    db.execute(
-        """UPDATE OR IGNORE subjects SET start = ?, recording_id = ?
-           WHERE file_id = ? AND abs(start - ?) < 0.01""",
-        (start, recording_id, file_id, old_start),
-    )
-
-
 def spread_over_spans(db: sqlite3.Connection, recording_id: int) -> None:
     """Texts about a whole file come to be about each track that is marked in it."""
     db.execute(

@@ -138,17 +138,6 @@ def keep_recovered_order(store: Store, playlist: Playlist) -> None:
             _write_entries(db, playlist.version, playlist.entries)
 
 
-def follow_span(
-    db: sqlite3.Connection, file_id: int, old_start: float, start: float, recording_id: int
-) -> None:
-    """Entries stay with a track whose place in its file was corrected."""
-    db.execute(
-        """UPDATE OR IGNORE playlist_entries SET start = ?, recording_id = ?
-           WHERE file_id = ? AND abs(start - ?) < 0.01""",
-        (start, recording_id, file_id, old_start),
-    )
-
-
 def delete_playlist(store: Store, which: str | int) -> None:
     with store.writing() as db:
         playlist = get_playlist(store, which)

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError, Unreadable
-from qbd_desktop.library.store import files, imports, playlists, tracks
+from qbd_desktop.library.store import files, imports, tracks
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.figures import recording_for
 from qbd_desktop.runtime.children import Child
@@ -210,8 +210,11 @@ def inherit(db: sqlite3.Connection, track_id: int, name: str, is_new: bool) -> N
     earlier = _spans_like(db, name, start, end)
     earlier.pop(heir, None)
     for old_id, old_start in earlier.items():
-        imports.follow_span(db, file_id, old_start, start, heir)
-        playlists.follow_span(db, file_id, old_start, start, heir)
+        db.execute(
+            """INSERT INTO span_corrections (file_id, old_start, start, recording_id)
+               VALUES (?, ?, ?, ?)""",
+            (file_id, old_start, start, heir),
+        )
         if db.execute("SELECT 1 FROM tracks WHERE recording_id = ?", (old_id,)).fetchone():
             _copy_attached(db, attached_tables(db), heir, old_id)  # a twin has the old sheet
             continue
