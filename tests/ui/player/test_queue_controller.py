@@ -236,7 +236,10 @@ def test_a_new_default_device_and_a_chosen_one(qtbot, open_window, library, tmp_
         assert heard_on("speakers2") == RATE
 
 
-def test_music_moves_to_a_device_that_arrives(qtbot, open_window, library, tmp_path, monkeypatch):
+@pytest.mark.parametrize("paused", [False, True])
+def test_music_moves_to_a_device_that_arrives(
+    qtbot, open_window, library, tmp_path, monkeypatch, paused
+):
     monkeypatch.setattr(device_menu, "WATCHES", True)
     with Speaker(tmp_path, monkeypatch) as speaker:
         window = open_window(library)
@@ -245,9 +248,16 @@ def test_music_moves_to_a_device_that_arrives(qtbot, open_window, library, tmp_p
         window.player.play(MediaItem(write_counter(tmp_path / "counter.wav", 60), "Counter"))
         qtbot.waitUntil(lambda: len(speaker.heard()) > 0, timeout=20_000)
         qtbot.waitUntil(lambda: "not connected" in menu.actions()[-1].text(), timeout=20_000)
+        if paused:  # the stream stays open on the old device
+            window.player.pause()
         config, capture = tmp_path / "asound.conf", tmp_path / "studio.raw"
         studio = f'\npcm.studio {{ type file; slave.pcm {{ type null }}; file "{capture}" }}'
         (tmp_path / "new.conf").write_text(config.read_text() + studio)
         (tmp_path / "new.conf").replace(config)
+        if paused:
+            qtbot.waitUntil(
+                lambda: menu.actions()[-1].text() != "studio (not connected)", timeout=20_000
+            )
+            window.player.resume()
         qtbot.waitUntil(lambda: not window.player.playing, timeout=20_000)
         assert speaker.heard()[-1] < 30 * RATE
