@@ -5,8 +5,9 @@ import pytest
 
 from qbd_desktop.features.scan.entries import FileEntries, entry_for
 from qbd_desktop.features.scan.listing import save_file
-from qbd_desktop.library.catalog.albums import Subject, album_index, groups_of, tagged_albums
+from qbd_desktop.library.catalog.albums import album_index, tagged_albums
 from qbd_desktop.library.catalog.folds import learning_albums, learning_artists
+from qbd_desktop.library.catalog.groups import Subject, groups_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.registry import Models
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from qbd_desktop.cli.common import between
 from qbd_desktop.features.teach.examples import recordings_at
-from qbd_desktop.library.catalog.albums import Subject
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.groups import Subject
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
 

@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from qbd_desktop.library.catalog.albums import album_index, groups_of, in_order
+from qbd_desktop.library.catalog.albums import album_index, in_order
 from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
 from qbd_desktop.library.catalog.fields import distinct_values
+from qbd_desktop.library.catalog.groups import groups_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable, fold, name_key
 from qbd_desktop.runtime.memo import memo

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
-from qbd_desktop.library.catalog.albums import groups_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.folds import learning_artists
+from qbd_desktop.library.catalog.groups import groups_of
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.catalog.sampling import distinct_rows, sample_of
 from qbd_desktop.library.library import Library

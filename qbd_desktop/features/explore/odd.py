@@ -10,8 +10,8 @@ import numpy as np
 
 from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.words.chances import TrackWords, track_words
-from qbd_desktop.library.catalog.albums import groups_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.groups import groups_of
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import Track, fields_of

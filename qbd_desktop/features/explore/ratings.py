@@ -6,9 +6,9 @@ import numpy as np
 
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.formatting import count
-from qbd_desktop.library.catalog.albums import groups_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.fields import numbers_of
+from qbd_desktop.library.catalog.groups import groups_of
 from qbd_desktop.library.catalog.sampling import distinct_rows, sample_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.explore.rating_model import RatingModel, fit_ratings

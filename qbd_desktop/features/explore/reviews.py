@@ -12,9 +12,9 @@ from qbd_desktop.features.structure.forms import sections_of
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.features.words.chances import TrackWords
 from qbd_desktop.formatting import clock, count
-from qbd_desktop.library.catalog.albums import Subject, heard_rows
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.estimates import is_sure, key_name
+from qbd_desktop.library.catalog.groups import Subject, heard_rows
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import LIKELY, Word, is_music

@@ -8,7 +8,8 @@ from scipy import sparse
 from qbd_desktop.features.explore.basis import in_common
 from qbd_desktop.features.teach.vocabulary import Vocabulary
 from qbd_desktop.features.words.chances import TrackWords
-from qbd_desktop.library.catalog.albums import (
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.groups import (
     Groups,
     Level,
     Subject,
@@ -16,7 +17,6 @@ from qbd_desktop.library.catalog.albums import (
     heard_rows,
     subject_of,
 )
-from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.runtime.memo import memo
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.catalog.albums import Level, Subject, groups_of, subject_of, subjects_named
 from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.groups import Level, Subject, groups_of, subject_of, subjects_named
 from qbd_desktop.library.names import displayable
 
 

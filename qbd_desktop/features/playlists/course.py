@@ -14,8 +14,8 @@ from scipy.special import ndtri
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.search.ranking import search
-from qbd_desktop.library.catalog.albums import heard_rows, subject_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.groups import heard_rows, subject_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.traits import Floats

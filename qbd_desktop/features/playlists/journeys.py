@@ -12,9 +12,9 @@ from qbd_desktop.features.playlists.routing import TOLERANCE, Router
 from qbd_desktop.features.playlists.steps import Steps
 from qbd_desktop.features.search.ranking import search
 from qbd_desktop.formatting import clock, count
-from qbd_desktop.library.catalog.albums import groups_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.copies import copies_of, without_duplicates
+from qbd_desktop.library.catalog.groups import groups_of
 from qbd_desktop.library.catalog.row_figures import row_is_music
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.query.journeys import MOST_MINUTES, MOST_STOPS

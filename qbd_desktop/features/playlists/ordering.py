@@ -4,9 +4,9 @@ import numpy as np
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.steps import Steps
-from qbd_desktop.library.catalog.albums import heard_rows, subject_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.copies import copies_of, without_duplicates
+from qbd_desktop.library.catalog.groups import heard_rows, subject_of
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.traits import Floats
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.catalog.albums import subject_of
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.groups import subject_of
 from qbd_desktop.library.track import Track
 from qbd_desktop.structure.similarity import Matrix
 

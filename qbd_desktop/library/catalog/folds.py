@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from qbd_desktop.library.catalog.albums import albums_by_tag, groups_of, or_alone
+from qbd_desktop.library.catalog.albums import albums_by_tag, or_alone
 from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
+from qbd_desktop.library.catalog.groups import groups_of
 from qbd_desktop.library.catalog.track_columns import numbered
 from qbd_desktop.runtime.memo import memo
 

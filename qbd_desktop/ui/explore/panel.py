@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
 from qbd_desktop.features.explore.reviews import review, structure_sentences
 from qbd_desktop.features.words.chances import track_words
 from qbd_desktop.features.words.describing import ShownWord, describe
-from qbd_desktop.library.catalog.albums import Level, Subject, subject_of
 from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.groups import Level, Subject, subject_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.ui import theme

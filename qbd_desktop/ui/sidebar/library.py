@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from qbd_desktop.features.browse.facets import Facet, FacetName, album_rows, facet_of
-from qbd_desktop.library.catalog.albums import Level, album_index, subject_of
+from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.groups import Level, subject_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.ui.context import Context

@@ -14,7 +14,7 @@ from qbd_desktop.features.explore.similar import similar
 from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.teach.relearning import relearn
 from qbd_desktop.features.words.chances import track_words
-from qbd_desktop.library.catalog.albums import subject_of
+from qbd_desktop.library.catalog.groups import subject_of
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.traits import COLUMN

@@ -1,5 +1,5 @@
 from qbd_desktop.features.scan.listing import list_files
-from qbd_desktop.library.catalog.albums import groups_of, subject_of
+from qbd_desktop.library.catalog.groups import groups_of, subject_of
 from qbd_desktop.library.store.folders import add_folders
 from tests.music import write_tone
 from tests.retagging import retag
