@@ -70,11 +70,11 @@ def _find(options: Options, library: Library, word: str) -> None:
 
 
 def _list(options: Options, catalog: Catalog, rows: Rows) -> None:
-    album_order, firsts = album_index(catalog), first_rows(catalog)
-    sizes = np.bincount(album_order.numbers).tolist()
-    seconds = np.bincount(album_order.numbers, np.nan_to_num(catalog.durations)).tolist()
+    by_album, firsts = album_index(catalog), first_rows(catalog)
+    sizes = np.bincount(by_album.numbers).tolist()
+    seconds = np.bincount(by_album.numbers, np.nan_to_num(catalog.durations)).tolist()
     for number in albums_among(catalog, rows).tolist():
-        title, artist, year, is_tagged = album_order.albums[number]
+        title, artist, year, is_tagged = by_album.albums[number]
         record = {"title": title, "artist": artist, "year": year, "tracks": sizes[number]}
         record |= {"duration": round(seconds[number], 3), "tagged": is_tagged}
         record["folder"] = catalog.tracks[firsts[number]].folder

@@ -30,13 +30,13 @@ def run(folder):
         return result
 
     store, catalog = library.store, timed("catalog", library.catalog)
-    album_order = timed("albums and track order", lambda: album_index(catalog))
-    timed("one album's tracks", lambda: in_order(catalog, np.flatnonzero(album_order.numbers == 0)))
+    by_album = timed("albums and track order", lambda: album_index(catalog))
+    timed("one album's tracks", lambda: in_order(catalog, np.flatnonzero(by_album.numbers == 0)))
     for name in ("title", "composer", "added"):
         timed(f"first sort by {name}", lambda f=TRACK_FIELDS[name]: numbers_of(store, catalog, f))
     timed(
         "every field of every track",
-        lambda: deque(records_of(store, catalog, album_order.order), 0),
+        lambda: deque(records_of(store, catalog, by_album.order), 0),
     )
     return figures
 

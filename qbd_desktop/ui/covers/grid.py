@@ -27,7 +27,7 @@ from qbd_desktop.ui.workspace import Ids
 
 class _Shown(NamedTuple):
     catalog: Catalog
-    album_order: AlbumIndex
+    by_album: AlbumIndex
     rows: Rows  # the listed tracks
     numbers: Rows  # their albums
     firsts: Rows  # each of those albums' first track
@@ -84,7 +84,7 @@ class CoverGrid(TrackViewMixin, QListView):
         path = self.shown.catalog.tracks[self.shown.firsts[position]].path
         self._painted[path] = position
         cover = self.thumbnails.get(path, round(SIDE * self.devicePixelRatioF()))
-        return self.shown.album_order.albums[self.shown.numbers[position]], cover
+        return self.shown.by_album.albums[self.shown.numbers[position]], cover
 
     def _repaint(self, paths: list[str]) -> None:
         for path in paths:
@@ -117,7 +117,7 @@ class CoverGrid(TrackViewMixin, QListView):
         assert self.shown
         rows = self.shown.catalog.rows_of(self._workspace.selected_ids[:1])
         for position in np.flatnonzero(
-            np.isin(self.shown.numbers, self.shown.album_order.numbers[rows])
+            np.isin(self.shown.numbers, self.shown.by_album.numbers[rows])
         ):
             self._is_marking = True
             self.setAutoScroll(scroll)
@@ -129,10 +129,8 @@ class CoverGrid(TrackViewMixin, QListView):
 
     def selected_ids(self) -> Ids:
         assert self.shown
-        catalog, album_order, rows, numbers, *_ = self.shown
-        return catalog.ids[
-            rows[np.isin(album_order.numbers[rows], numbers[selected_positions(self)])]
-        ]
+        catalog, by_album, rows, numbers, *_ = self.shown
+        return catalog.ids[rows[np.isin(by_album.numbers[rows], numbers[selected_positions(self)])]]
 
     def _announce_selection(self) -> None:
         if self.shown and not self._is_marking and self.selectionModel().hasSelection():
@@ -162,7 +160,7 @@ class CoverGrid(TrackViewMixin, QListView):
 
 
 def _gather(catalog: Catalog, track_ids: Ids) -> _Shown:
-    album_order, rows = album_index(catalog), catalog.rows_of(track_ids)
+    by_album, rows = album_index(catalog), catalog.rows_of(track_ids)
     numbers = albums_among(catalog, rows)
-    titles = [album_order.albums[number].title for number in numbers.tolist()]
-    return _Shown(catalog, album_order, rows, numbers, first_rows(catalog)[numbers], titles)
+    titles = [by_album.albums[number].title for number in numbers.tolist()]
+    return _Shown(catalog, by_album, rows, numbers, first_rows(catalog)[numbers], titles)

@@ -96,8 +96,8 @@ class Covers(QObject):
             return
 
         def work(cancel: threading.Event) -> None:
-            if (album_order := album_index(catalog)) is not self._looked_at:
-                self._looked_at = album_order
+            if (by_album := album_index(catalog)) is not self._looked_at:
+                self._looked_at = by_album
                 self._gallery.look(catalog, lambda now: space.tasks.post(self._tell, now), cancel)
 
         self.is_looking = True

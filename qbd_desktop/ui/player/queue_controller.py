@@ -198,9 +198,9 @@ def _level(store: Store, catalog: Catalog, around: list[int]) -> float:
     """A track that is played in its album's order gets the album's level, so that no seam shows."""
     if not len(rows := catalog.rows_of(around[:1])):
         return 1.0
-    row, album_order = int(rows[0]), album_index(catalog)
-    order = album_order.order[album_order.numbers[album_order.order] == album_order.numbers[row]]
+    row, by_album = int(rows[0]), album_index(catalog)
+    order = by_album.order[by_album.numbers[by_album.order] == by_album.numbers[row]]
     ids, place = [-1, *catalog.ids[order].tolist(), -1], int(np.flatnonzero(order == row)[0])
     in_order = any(map(int.__eq__, around[1:], (ids[place], ids[place + 2])))
-    is_album = album_order.albums[album_order.numbers[row]].is_tagged or catalog.tracks[row].is_span
+    is_album = by_album.albums[by_album.numbers[row]].is_tagged or catalog.tracks[row].is_span
     return level_of(store, catalog, row, in_order and is_album).factor
