@@ -17,7 +17,7 @@ COMMANDS = {
     "folders": Command("tracks", "list or change the library's folders"),
     "problems": Command("tracks", "list failed and offline files, with reasons"),
     "search": Command("search", "rank tracks by a description, or by example"),
-    "saved": Command("search", "list the saved searches"),
+    "saved": Command("saved", "list the saved searches"),
     "describe": Command("search", "list a track's words, best first"),
     "albums": Command("browse", "list the albums"),
     "covers": Command("browse", "list the words for covers, find albums by one, or teach one"),

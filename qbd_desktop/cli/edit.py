@@ -8,7 +8,6 @@ from qbd_desktop.cli.common import Options, open_library, rows_under, tell
 from qbd_desktop.cli.tag import add_writing, emit_changes, report, tell_to_apply
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag.edits import FileWrite, editable_field, reread, typed_edits
-from qbd_desktop.features.tag.garbled import garbled_files
 from qbd_desktop.features.tag.writer import tag_writer
 from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.library import Library
@@ -59,6 +58,8 @@ def _edit(options: Options) -> int:
 
 
 def _garbled(options: Options) -> int:
+    from qbd_desktop.features.tag.garbled import garbled_files  # ftfy takes 60 ms
+
     library = open_library(options)
     writes, catalog = garbled_files(library), library.catalog()
     if options.paths:

@@ -1,4 +1,4 @@
-"""`qbd search`, `saved` and `describe`."""
+"""`qbd search` and `describe`."""
 
 from pathlib import Path
 from typing import Any
@@ -56,9 +56,6 @@ def register(commands: Commands) -> None:
     add("--saved", metavar="NAME", help="run a saved search, with any further words")
     add("--playlist", type=Path, metavar="FILE", help="write the results as M3U8")
     add("--relative", action="store_true", help="with paths relative to the playlist")
-
-    listing = commands.add("saved", _saved)
-    listing.add_argument("--delete", metavar="NAME", help="delete one")
 
     describe = commands.add("describe", _describe)
     describe.add_argument("files", nargs="+", type=Path, metavar="FILE")
@@ -210,20 +207,6 @@ def _show(options: Options, library: Library, text: str, results: Results, rows:
     emit(options, record | {"closest": results.are_closest, "weaker": results.weaker}, *lines)
     if results.weaker and len(rows) == len(results.rows) and not options.json:
         tell(f"Add --weaker for {count(results.weaker, 'track')} with a weaker match.")
-
-
-def _saved(options: Options) -> None:
-    store = open_library(options).store
-    if options.delete is not None:
-        saved.delete_search(store, displayable(options.delete))
-    for name, query, like, ranges, sort, descending in saved.saved_searches(store):
-        examples = f"  (like {count(len(like), 'track')})" if like else ""
-        record = {"name": name, "query": query, "examples": len(like)}
-        spans = [f"{low}–{high} {least} to {most}" for low, high, least, most in ranges]
-        order = [f"sorted by {sort}{', descending' * descending}"] * bool(sort)
-        more = "".join(f"  ({each})" for each in spans + order)
-        view = {"ranges": spans, "sort": sort or None, "descending": descending}
-        emit(options, record | view, f"{name}: {query}{examples}{more}")
 
 
 def _describe(options: Options) -> None:

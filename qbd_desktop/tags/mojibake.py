@@ -95,15 +95,28 @@ def _from_code_page(raw: dict[str, bytes]) -> dict[str, str]:
     telling = b"".join(content for content in suspects.values() if not _is_utf8(content))
     if sum(byte > 0x7F for byte in telling) < _LEAST_BYTES:
         return {}
-    # Each detector alone is sometimes wrong about so few words, but seldom as the other is.
-    encoding = encoding_of(whole := b"\n".join(suspects.values()))
-    if whole.decode(encoding, "replace") != whole.decode(guess_encoding(whole)[0], "replace"):
+    if not (encoding := _agreed_encoding(b"\n".join(suspects.values()))):
         return {}
-    readings = {value: _reading(content, encoding) for value, content in suspects.items()}
-    found = {value: text for value, text in readings.items() if text}
+    found = {
+        value: text
+        for value, content in suspects.items()
+        if (text := _reading(content, encoding)) and not _is_stray(content, text)
+    }
     # Capitals in one Cyrillic code page are small letters in the other, and names have capitals.
     is_small = _PUNCTUATION.sub("", "".join(found.values())).islower()
     return {} if is_small or len(found) < _LEAST_SHARE * len(suspects) else found
+
+
+def _agreed_encoding(content: bytes) -> str | None:
+    """Each detector alone is sometimes wrong about so few words, but seldom as the other is."""
+    first, second = encoding_of(content), guess_encoding(content)[0]
+    return first if content.decode(first, "replace") == content.decode(second, "replace") else None
+
+
+def _is_stray(content: bytes, text: str) -> bool:
+    """A compilation may hold a file that another program tagged, in another encoding."""
+    own = _reading(content, encoding_of(content))
+    return own not in (None, text) and _agreed_encoding(content) is not None
 
 
 def _reading(content: bytes, encoding: str) -> str | None:

@@ -124,6 +124,19 @@ def test_each_album_of_a_folder_has_its_own_encoding_and_keeps_every_letter(qbd,
     assert {track.title for track in library.catalog().tracks} == set(titles)
 
 
+def test_a_compilation_may_have_an_encoding_for_each_artist(qbd, library, tmp_path):
+    (folder := tmp_path / "music").mkdir()
+    names = {"cp1251": ("Аквариум", "Город золотой"), "cp1253": ("Χάρις Αλεξίου", "Νύχτα")}
+    names |= {"gbk": ("邓丽君", "月亮代表我的心"), "cp949": ("조용필", "돌아와요 부산항에")}
+    for encoding, texts in names.items():
+        pairs = zip((b"TALB", b"TPE1", b"TIT2"), ("World Hits", *texts), strict=True)
+        frames = [frame(name, b"\0" + text.encode(encoding)) for name, text in pairs]
+        mp3_with(folder, frames).rename(folder / f"{encoding}.mp3")
+    listed(library, folder)
+    assert qbd("garbled", "--apply").status == 0
+    assert {(t.artist, t.title) for t in library.catalog().tracks} == set(names.values())
+
+
 @pytest.mark.parametrize("english", ["Fine", "Ð¡Ð»Ð¾Ð²Ð°"])
 def test_comments_in_two_languages_stay_apart(qbd, library, tmp_path, english):
     (folder := tmp_path / "music").mkdir()

@@ -38,8 +38,10 @@ def garbled_files(library: Library) -> list[FileWrite]:
 
 
 def _album_of(fields: Fields) -> str:
-    """A folder of loose files may hold several encodings."""
-    return "".join(fields.get("album") or fields.get("artist", ()))
+    """The same for files that one program tagged. Unless the album's own name is garbled too,
+    a compilation or a folder of loose files may have an encoding for each artist."""
+    album = "".join(fields.get("album", ()))
+    return "\0".join([album, *fields.get("artist", ())]) if album.isascii() else album
 
 
 def _mended(fields: Fields, repaired: dict[str, str]) -> Fields:
