@@ -42,7 +42,8 @@ def make(folder, copies, sources):
             name, options = ENCODINGS[(number * copies + copy) % len(ENCODINGS)]
             delay = random.choice([0, 5000, *random.integers(5000, size=3)])
             effects = f"volume={random.uniform(-12, 2):.1f}dB,adelay={delay}:all=1"
-            add(source, "copy", f"{delay}.{name}", "-af", effects, *options)
+            kind = "version" if name == "mono.ogg" else "copy"
+            add(source, kind, f"{delay}.{name}", "-af", effects, *options)
         length, small = probe(source).duration, ENCODINGS[0][1]
         word = f"between(t,{length * 0.4},{length * 0.4 + 0.5})"
         cut = f"aselect='not(between(t,{length * 0.5},{length * 0.75}))',asetpts=N/SR/TB"

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.results import keeping_results
 from qbd_desktop.library.store.tag_journal import (
     SAME_FILE,
     Intent,
@@ -170,7 +171,8 @@ def finish(store: Store, intent: Intent, path: Path, edit: str | None, known_aud
     seen = json.dumps(seen_at(str(path)) or [0] * 4, separators=(",", ":"))
     with store.writing() as db:
         record_write(db, intent, path, seen, edit)
-        relist(store, [path])
+        with keeping_results(db, intent.file_id) if known_audio else contextlib.nullcontext():
+            relist(store, [path])
         if not known_audio:
             queue_again(db, intent.file_id)
         forget_intent(db, intent)

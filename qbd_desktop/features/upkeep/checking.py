@@ -88,7 +88,7 @@ def check_unlisted(paths: Iterable[Path]) -> Generator[Finding, None, None]:
 
 def files_to_check(store: Store, tracks: Iterable[Track], again: bool) -> list[Track]:
     """A track of each file that is online. With `again`, their checks fall due."""
-    online = one_for_each_file(track for track in tracks if track.state != "offline")
+    online = _one_for_each_file(track for track in tracks if track.state != "offline")
     if again:
         with store.writing() as db:
             make_due(db, CHECK, [track.file_id for track in online])
@@ -128,7 +128,7 @@ def music_at(path: Path) -> list[Path]:
     return files
 
 
-def one_for_each_file(tracks: Iterable[Track]) -> list[Track]:
+def _one_for_each_file(tracks: Iterable[Track]) -> list[Track]:
     return list({track.file_id: track for track in tracks}.values())
 
 
@@ -156,7 +156,7 @@ def faulty_files(store: Store, catalog: Catalog) -> list[tuple[Track, Finding]]:
         UNION SELECT id FROM tracks WHERE problem NOT NULL"""
     with store.reading() as db:
         ids = sorted({*(found for (found,) in db.execute(query)), *_short_files(db)})
-    tracks = one_for_each_file(catalog.tracks[row] for row in catalog.rows_of(ids))
+    tracks = _one_for_each_file(catalog.tracks[row] for row in catalog.rows_of(ids))
     found = [
         pair for pair in zip(tracks, findings_of(store, tracks), strict=True) if pair[1].faults
     ]
@@ -196,7 +196,3 @@ def _short_files(db: sqlite3.Connection, track_ids: list[int] | None = None) -> 
         if falls_short(found, stated, format, float(kilobits or 0), size):
             short[track_id] = Fault("truncated", found, stated)
     return short
-
-
-def forget_checks(store: Store, tracks: Iterable[Track]) -> None:
-    files_to_check(store, tracks, again=True)

@@ -1,11 +1,13 @@
 """Comparing two tracks' audio. Only a child process imports this."""
 
+import os
 from functools import lru_cache
 
 import numpy as np
 
 from qbd_desktop.audio.decoding import Decoder, blocks
 from qbd_desktop.audio.strict import is_lossless
+from qbd_desktop.dsp import Array
 from qbd_desktop.hearing.checks.comparison import RATE, Bands, compare, occurs_in
 from qbd_desktop.hearing.checks.likeness import MOST_SHIFT, OTHER, Likeness, is_coarse
 from qbd_desktop.hearing.checks.meters import bits_of
@@ -15,6 +17,7 @@ from qbd_desktop.library.track import Track
 _SAMPLE_SECONDS = 10
 _SAMPLE_FROM = 60  # shorter tracks are as quickly decoded whole
 _EXCERPTS, _EXCERPT_SECONDS = 6, 2.0
+_NARROW_OPUS = 4500  # bytes a second
 _DEAD = 1e-4  # of the other channel's power
 
 
@@ -38,9 +41,16 @@ def likeness_of(shorter: Track, longer: Track) -> Likeness:
     if end - start < 4 * SLACK:
         return found
     with Decoder(shorter.path) as own, Decoder(longer.path) as other:
+        mix = np.eye(2, dtype=np.float32)
+        if channel is not None:
+            mix = mix[:, [channel, channel]]
+        elif own.channels == other.channels and (
+            _is_narrowed(shorter, own) or _is_narrowed(longer, other)
+        ):
+            mix[:] = 0.5
         test = NullTest(
-            _excerpts(own, shorter.start + start, end - start, channel),
-            _excerpts(other, longer.start + start + found.offset, end - start, channel),
+            _excerpts(own, shorter.start + start, end - start, mix),
+            _excerpts(other, longer.start + start + found.offset, end - start, mix),
         )
         is_other_layout = max(own.channels, 2) != max(other.channels, 2)
     if is_other_layout or test.is_another_mix:
@@ -84,14 +94,18 @@ def _dead_channel(track: Track) -> int | None:
     return int(powers.argmin()) if powers.min() < powers.max() * _DEAD else None
 
 
-def _excerpts(decoder: Decoder, start: float, seconds: float, channel: int | None) -> Excerpts:
+def _is_narrowed(track: Track, decoder: Decoder) -> bool:
+    """At its lowest bit rates, Opus itself moves stereo towards mono."""
+    return decoder.codec == "opus" and os.path.getsize(track.path) / decoder.duration < _NARROW_OPUS
+
+
+def _excerpts(decoder: Decoder, start: float, seconds: float, mix: Array) -> Excerpts:
     count = int(np.clip(seconds / _EXCERPT_SECONDS, 1, _EXCERPTS))
     length = min(seconds, _EXCERPT_SECONDS)
     starts = start + (np.arange(count) + 0.5) * seconds / count - length / 2
     sounds = [decoder.samples(decoder.rate, 2, at, at + length) for at in starts.tolist()]
-    if channel is not None:
-        sounds = [sound[:, [channel, channel]] for sound in sounds]
-    bits = max(bits_of(sound[:, 0]) for sound in sounds)
+    bits = max(bits_of(sound[:, mix[:, 0].argmax()]) for sound in sounds)
+    sounds = [sound @ mix for sound in sounds]
     return Excerpts(
         sounds, decoder.rate, is_lossless(decoder.codec), is_coarse(decoder.codec, bits), bits
     )

@@ -15,7 +15,6 @@ Role = Literal["best", "chosen", "tied", "identical", "lesser", "unconfirmed", "
 Losses = Mapping[tuple[int, int], Loss | None]
 
 SAME_AUDIO = "These files hold the same audio, bit for bit."
-TIED = "A tie: nothing shows for sure which of the tied copies is the best."
 _LOSSLESS_FORMATS = {"FLAC", "WAV", "AIFF", "ALAC", "APE", "WavPack", "TAK", "TrueAudio", "OggFLAC"}
 _WORTH_OF_A_KILOBIT = {"opus": 1.5, "aac": 1.25, "vorbis": 1.25, "musepack8": 1.2}  # MP3's is 1
 _LOSSLESS, _COARSE = 1000.0, 64.0
@@ -25,9 +24,9 @@ _SAME_EDGE = 500
 _CLEARLY_MORE = 1.3
 _LOSSES: dict[Loss, str] = {
     "dead channel": "has a dead channel",
-    "decoded": "was made from a lossy copy",
-    "padded": "has more bits with nothing in them",
-    "upsampled": "has a higher sample rate with nothing in it",
+    "decoded": "is made from a lossy copy",
+    "padded": "is padded to more bits",
+    "upsampled": "is upsampled",
     "downsampled": "has a lower sample rate",
     "rounded": "has fewer bits",
     "noisier": "has added noise",
@@ -122,13 +121,13 @@ def with_roles(copies: list[Copy], losses: Losses) -> list[Copy]:
 
 
 def reason_for(copies: list[Copy]) -> str:
-    """Why the first is first, as a sentence. Nothing if it has no copy."""
+    """Why the first is first, as a sentence."""
     lesser = next((copy.difference for copy in copies if copy.role == "lesser"), "")
     return {
-        "version": "",
+        "version": "Versions of one piece. None is a lesser copy.",
         "chosen": "You chose to keep the first.",
         "unconfirmed": "They have yet to be compared closely, so none is the best.",
-        "tied": TIED,
+        "tied": "A tie: nothing shows for sure which of the tied copies is the best.",
         "best": f"The first is the best: the runner-up {lesser}." if lesser else SAME_AUDIO,
     }[copies[0].role]
 
@@ -138,7 +137,7 @@ def _judged(copy: Copy, copies: list[Copy], losses: Losses) -> Copy:
     if copy.recording == best.recording:
         return copy._replace(role="identical")
     if copy.recording in best.chosen_over:
-        return copy._replace(role="lesser", difference="is not the one that you chose")
+        return copy._replace(role="lesser", difference="was not chosen")
     is_checked = best.finding.figures and copy.finding.figures
     if not is_checked or (copy.recording, best.recording) not in losses:
         return copy._replace(role="unconfirmed")
@@ -162,9 +161,9 @@ def _shortfall(copy: Copy, best: Copy, copies: list[Copy], losses: Losses) -> st
     if best.is_coarse or lead < 1:
         return ""
     if copy.is_coarse:
-        return "is coarsely coded, and so noisy" if best.is_lossless or lead > 2 else ""
+        return "is 8-bit or ADPCM" if best.is_lossless or lead > 2 else ""
     if best.is_untouched and not copy.is_untouched:
-        return "seems to be made from a lossy file" if copy.is_lossless else "is lossy"
+        return "seems to have a lossy source" if copy.is_lossless else "is lossy"
     # A higher bit rate proves nothing: the file may have been made from the other.
     is_sure = best.edge > copy.edge + _SAME_EDGE and (best.is_lossless or lead > _CLEARLY_MORE)
     return _LOSSES["duller"] if is_sure else ""

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTableView
 
 from qbd_desktop.features.scan.queue import withdraw
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.features.upkeep.checking import forget_checks, one_for_each_file
+from qbd_desktop.features.upkeep.checking import files_to_check
 from qbd_desktop.formatting import count
 from qbd_desktop.hearing.analysers import CHECK
 from qbd_desktop.hearing.checks.faults import Fault
@@ -110,9 +110,7 @@ class DamagedPage(TablePage[_Line]):
         rows = space.matched_rows() if space.is_narrowed else np.arange(len(catalog))
 
         def choose(_: object) -> list[int]:
-            online = catalog.tracks.take(rows[~catalog.offline[rows]])
-            tracks = one_for_each_file(online)
-            forget_checks(space.library.store, tracks if again else ())
+            tracks = files_to_check(space.library.store, catalog.tracks.take(rows), again)
             return [track.id for track in tracks]
 
         def start(track_ids: list[int]) -> None:

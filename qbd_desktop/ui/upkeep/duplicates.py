@@ -2,20 +2,19 @@
 
 import os
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTableView
 
 from qbd_desktop.features.upkeep.groups import (
-    SAME_AUDIO,
     Group,
+    choose_keeper,
     export_lesser_copies,
     forget_not_the_same,
     say_not_the_same,
 )
-from qbd_desktop.features.upkeep.quality import TIED, Copy
+from qbd_desktop.features.upkeep.quality import SAME_AUDIO, Copy, Role
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.ui.context import Context
@@ -30,7 +29,9 @@ from qbd_desktop.ui.widgets.tables import RowModel
 
 _PIECES = dict.fromkeys(("Title", "Artist", "Copies", "Versions", "Formats"), "")
 _COPIES = dict.fromkeys(("Copy", "Format", "kb/s", "Length", "Faults", "File", "Folder"), "")
-_COPY_WIDTHS = {0: "Version, differs at 00:00", 1: "Ogg Vorbis", 2: "0,000", 3: "0:00:00"}
+_COPY_WIDTHS = {0: "Version, another mix or master", 1: "Ogg Vorbis", 2: "0,000", 3: "0:00:00"}
+_ROLES: dict[Role, str] = {"best": "★ Best", "chosen": "★ Your choice"}
+_KEEP = "Searches and journeys use this copy, and the others become lesser. No file is changed."
 _NOT_THE_SAME = "Take this file out of the group for good. No file is changed."
 
 
@@ -48,6 +49,7 @@ class DuplicatesPage(TablePage[Group]):
         buttons = self.buttons
         self.play_button = add_button(buttons, "Play", self._play)
         self.play_button.setToolTip("Then choose another copy to hear it from the same moment")
+        self.keep_button = add_button(buttons, "Keep This One", self._keep)
         self.refuse_button = add_button(buttons, "Not the Same", self._refuse)
         self.reveal_button = add_button(buttons, "Show in Folder", self._reveal)
         buttons.addStretch()
@@ -80,7 +82,7 @@ class DuplicatesPage(TablePage[Group]):
         return [copy.track.id for copy in item.copies + item.versions]
 
     def key_of(self, item: Group) -> int:
-        return item.copies[0].track.id
+        return min(copy.track.id for copy in item.copies)
 
     @property
     def _copy(self) -> Copy | None:
@@ -102,7 +104,7 @@ class DuplicatesPage(TablePage[Group]):
             text = "No music that QBD has heard is held twice."
         self.say(text)
         self._activity.setText(monitor.activity)
-        self.export_button.setEnabled(bool(doubled))
+        self.export_button.setEnabled(any(c.is_spare for group in self.items for c in group.copies))
         self.forget_button.setVisible(bool(monitor.refusals) and not self._workspace.is_narrowed)
         if self.current != self._group or self._group is None:
             self._show_copies()
@@ -111,13 +113,10 @@ class DuplicatesPage(TablePage[Group]):
         group = self._group = self.current
         self._is_filling = True
         copies = group.copies + group.versions if group else []
-        self.copies.show(copies, partial(_copy_cells, group) if group else list)
+        self.copies.show(copies, _copy_cells)
         self.copy_table.selectRow(0)
         self._is_filling = False
-        if group and group.reason:
-            self.reason.setText(f"Why the first is the best: {group.reason}.")
-        else:
-            self.reason.setText("Versions of one piece. Neither is a lesser copy." if group else "")
+        self.reason.setText(group.reason if group else "")
         self._enable()
 
     def _follow_copy(self) -> None:
@@ -130,6 +129,10 @@ class DuplicatesPage(TablePage[Group]):
         recordings = {each.track.recording_id for each in self.copies.items}
         self.play_button.setEnabled(bool(copy and copy.track.state != "offline"))
         self.reveal_button.setEnabled(bool(copy))
+        is_chosen = bool(copy and copy.role == "chosen")
+        self.keep_button.setEnabled(bool(copy and copy.role != "version"))
+        self.keep_button.setText("Let QBD Choose" if is_chosen else "Keep This One")
+        self.keep_button.setToolTip("" if is_chosen else _KEEP)
         self.refuse_button.setEnabled(len(recordings) > 1)
         self.refuse_button.setToolTip(SAME_AUDIO if len(recordings) == 1 else _NOT_THE_SAME)
 
@@ -145,6 +148,11 @@ class DuplicatesPage(TablePage[Group]):
             moment = self._player.position - playing.offset + copy.offset if playing else 0.0
             is_inside = 0 < moment < (copy.track.duration or 0) - 0.5
             self._player.play(replace(item_of(copy.track), offset=moment if is_inside else 0.0))
+
+    def _keep(self) -> None:
+        if (group := self._group) and (copy := self._copy):
+            keeper = None if copy.role == "chosen" else copy.track
+            self._monitor.change(lambda store: choose_keeper(store, group, keeper))
 
     def _refuse(self) -> None:
         if copy := self._copy:
@@ -172,20 +180,12 @@ class DuplicatesPage(TablePage[Group]):
             )
 
 
-def _copy_cells(group: Group, copy: Copy) -> tuple[str, ...]:
-    track, role = copy.track, "Lesser"
-    is_tied = group.reason == TIED and any(copy is each for each in group.copies[:2])
+def _copy_cells(copy: Copy) -> tuple[str, ...]:
+    track, role = copy.track, _ROLES.get(copy.role, copy.role.capitalize())
     if copy.difference:
-        role = f"Version, {copy.difference}"
-    elif is_tied:
-        role = "Tied"
-    elif copy is group.copies[0]:
-        role = "★ Best" if group.reason else "Version"
-    elif track.recording_id == group.copies[0].track.recording_id:
-        role = "Identical"
-    faults = ["offline", *copy.finding.kinds] if track.state == "offline" else copy.finding.kinds
+        role += f", {copy.difference}"
     folder, name = os.path.split(displayable(track.path))
     if track.is_span:
         name += f", from {clock(track.start)}"
     kilobits = f"{copy.kilobits:,}" if copy.kilobits else ""
-    return role, copy.format, kilobits, clock(track.duration), ", ".join(faults), name, folder
+    return role, copy.format, kilobits, clock(track.duration), ", ".join(copy.notes), name, folder

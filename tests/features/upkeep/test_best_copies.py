@@ -25,7 +25,7 @@ PIECES = {
         "eight bits.wav": ("-c:a pcm_u8 -ar 48000", "lesser"),
         "dead.flac": ("-af pan=stereo|c0=0*c0|c1=c1", "lesser"),
         "clipped.flac": (f"-af volume=12dB {CD}", "lesser"),
-        "small.webm": ("-b:a 48k -compression_level 0", "lesser"),
+        "small.webm": ("-b:a 20k -compression_level 0", "lesser"),
     },
     "a master": {
         "master.wav": ("-c:a pcm_s24le", "best"),

@@ -182,6 +182,11 @@ def test_a_library_keeps_what_checks_find(qbd, library, copy):
     cell = cells_of(library.store, library.catalog(), TRACK_FIELDS["lufs"])(row)
     assert float(cell) == pytest.approx(first["lufs"], abs=0.06)
 
+    for command in (("edit", damaged, "--set", "title=Anchor", "--apply"), ("undo",)):
+        assert qbd(*command).status == 0
+        scan(library, [])
+        assert known()[str(damaged)] == ["damaged"]
+
     renamed = damaged.rename(damaged.with_name("renamed.flac"))
     scan(library, [])
     assert known() == {str(cut): ["truncated"], str(renamed): ["damaged"]}

@@ -34,7 +34,9 @@ def test_copies_are_found_ranked_used_once_and_told_apart(qbd, scanned, tmp_path
     versions = {os.path.basename(each["path"]): each["difference"] for each in line["versions"]}
     assert versions.keys() == {"clean.mp3", "radio.mp3"} and versions["radio.mp3"] == "0:06 shorter"
     reports = []
-    (group,) = (group for group in find_duplicates(scanned, reports.append) if group.reason)
+    (group,) = (
+        group for group in find_duplicates(scanned, reports.append) if len(group.copies) > 1
+    )
     assert not reports and not has_news(scanned.store)
     assert abs(group.copies[2].offset - group.copies[0].offset - 4.5) < 0.05
 

@@ -18,8 +18,14 @@ def test_duplicates_and_faults(qtbot, open_window, library, tmp_path, captured_a
     with qtbot.waitSignal(window.scanner.stage_ended, **WAIT):
         window.scanner.scan()
     page = window.shell.show_tab("Duplicates")
-    qtbot.waitUntil(lambda: "lossy source" in column(page.copies, 4), **WAIT)
-    assert column(page.copies, 0)[:5] == ["★ Best", "Identical", "Lesser", "Lesser", "Lesser"]
+    roles = ["★ Best", "Identical", "Lesser, is lossy", "Lesser, has less treble"]
+    qtbot.waitUntil(lambda: column(page.copies, 0)[:5] == [*roles, "Lesser, is truncated"], **WAIT)
+    page.copy_table.selectRow(2)
+    page.keep_button.click()
+    qtbot.waitUntil(lambda: column(page.copies, 0)[0] == "★ Your choice", **WAIT)
+    assert column(page.copies, 5)[0] == "small.mp3" and page.keep_button.text() == "Let QBD Choose"
+    page.keep_button.click()
+    qtbot.waitUntil(lambda: column(page.copies, 0)[:4] == roles, **WAIT)
     assert column(page.model, 2) == ["5\u2002"] and column(page.model, 3) == ["2\u2002"]
 
     page.play_button.click()
