@@ -11,6 +11,7 @@ from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.database import Store, changes_to
+from qbd_desktop.meaning.vectors import Quantised, from_blobs
 from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import TRACK_FIELDS
 from qbd_desktop.tags.languages import LANGUAGES, language_named, languages_in_tag
@@ -45,14 +46,14 @@ class Texts:
         return self._places.take(lyrics_ids, mode="clip")
 
     @cached_property
-    def meanings(self) -> NDArray[np.int8]:
+    def meanings(self) -> Quantised:
         """Zeros for a text whose meaning is not known yet."""
         vectors = np.zeros((len(self), 0), np.int8)
         with self.store.reading() as db:
             found = db.execute("SELECT lyrics_id, vector FROM lyrics_meanings")
             while batch := found.fetchmany(2000):
                 ids, blobs = zip(*batch, strict=True)
-                block = np.frombuffer(b"".join(blobs), np.int8).reshape(len(ids), -1)
+                block = from_blobs(blobs)
                 if not vectors.size:
                     vectors = np.zeros((len(self), block.shape[1]), np.int8)
                 vectors[self.places_of(np.array(ids))] = block

@@ -10,17 +10,12 @@ import numpy as np
 
 from qbd_desktop.features.lyrics.index import LyricsIndex
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.store.lyrics import (
-    MEANING_SCALE,
-    holding,
-    pairs_of,
-    save_meaning,
-    words_of,
-)
+from qbd_desktop.library.store.lyrics import holding, pairs_of, save_meaning, words_of
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.sentence_bridge import Encoder
 from qbd_desktop.meaning.spelling import singulars
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.meaning.vectors import cosines
 from qbd_desktop.models.registry import Models, ModelsMissing
 from qbd_desktop.probability import logistic
 from qbd_desktop.runtime.children import Child
@@ -28,7 +23,7 @@ from qbd_desktop.runtime.progress import Progress, Report
 from qbd_desktop.tags.lyrics import Line, Lyrics
 
 _WORDS_OF_A_VERSE, _MOST_VERSES = 40, 6
-_BATCH, _BLOCK = 50, 512
+_BATCH = 50
 # The log odds of being about a subject, from the cosine and from the subject's own words.
 _EVEN, _STEEPNESS, _WHEN_SUNG = 0.35, 25.0, 2.5
 _MOST = 0.85  # it is a guess
@@ -79,20 +74,16 @@ def _read(library: Library, ids: list[int]) -> Iterator[int]:
 def subject_chances(book: LyricsIndex, subject: str, encoder: Encoder) -> Floats:
     """For each row."""
     texts = book.texts
-    cosines = np.zeros(len(texts), np.float32)
     try:
-        wanted = encoder.embed(subject) / np.float32(MEANING_SCALE)
-        for first in range(0, len(texts) if texts.meanings.size else 0, _BLOCK):
-            block = slice(first, first + _BLOCK)  # small enough to stay in the cache
-            cosines[block] = texts.meanings[block].astype(np.float32) @ wanted
+        closeness = cosines(texts.meanings, encoder.embed(subject))
     except ModelsMissing:
-        pass
+        closeness = np.zeros(len(texts), np.float32)
     sung, words = np.zeros(len(texts), np.float32), _telling(subject)
     with texts.store.reading() as db:
         for forms in words:
             ids = np.concatenate([holding(db, pairs_of(form) or form) for form in forms])
             sung[texts.places_of(ids)] += 1 / len(words)
-    odds = _STEEPNESS * (cosines - _EVEN) + _WHEN_SUNG * sung
+    odds = _STEEPNESS * (closeness - _EVEN) + _WHEN_SUNG * sung
     chances = (_MOST * logistic(odds)).astype(np.float32)
     return chances[book.places] * book.has_words
 

@@ -9,6 +9,7 @@ from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.queue import Queue
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting, work_on_requests
 from qbd_desktop.features.teach.updating import RELEARN, update_learnt_words
+from qbd_desktop.features.texts.updating import update_text_vectors
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.scope import EVERYTHING, Scope
 from qbd_desktop.library.store.folders import add_folders
@@ -51,6 +52,7 @@ def run_stage(
             listen_to_waiting(library, pace, report, cancel)
             check_lookalikes(library.store, report, cancel)
             listen_to_waiting(library, pace, report, cancel)  # to those that came apart
+            update_text_vectors(library, learner, report, cancel)
             update_learnt_words(library, cancel, scope, learner)
         read_for_meaning(library, report, cancel)
         return "requests"

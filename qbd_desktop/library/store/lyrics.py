@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from qbd_desktop.hearing.analysers import Result
 from qbd_desktop.library.names import split_words
+from qbd_desktop.meaning.vectors import to_blob
 from qbd_desktop.tags.lyrics import Line, Lyrics
 
-MEANING_SCALE = 400  # a unit vector's values, which stay under 0.3, as bytes
 _NOT_A_WORD = re.compile(r"[^\w\u0900-\u0963\u0966-\u0dff\ue000-\uf8ff]+|_")
 
 
@@ -56,10 +56,9 @@ def _save(db: sqlite3.Connection, owner: str, owner_id: int, lyrics: Lyrics) -> 
 
 
 def save_meaning(db: sqlite3.Connection, lyrics_id: int, vector: NDArray[Any]) -> None:
-    levels = np.rint(vector * MEANING_SCALE).clip(-127, 127).astype(np.int8).tobytes()
     db.execute(
         "REPLACE INTO lyrics_meanings (lyrics_id, vector) SELECT id, ? FROM lyrics WHERE id = ?",
-        (levels, lyrics_id),
+        (to_blob(vector), lyrics_id),
     )
 
 
