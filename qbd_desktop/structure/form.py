@@ -60,6 +60,11 @@ def bare_name(text: str) -> str:
     return next((role for role in ROLES if name in (role + "s", role + "es")), name)
 
 
+def is_role(text: str) -> bool:
+    """And no more than that: "instrumental" is also a word about the sound."""
+    return bare_name(text) in set(ROLES) - {"instrumental"}
+
+
 def sections_named(sections: Sections, text: str) -> Sections:
     """By their role or their label. "Verse" also finds "Verse 2"."""
     name = bare_name(text)

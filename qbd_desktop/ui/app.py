@@ -3,7 +3,6 @@
 import ctypes
 import faulthandler
 import gc
-import itertools
 import linecache
 import logging
 import os
@@ -30,6 +29,7 @@ from qbd_desktop.ui.window import Window
 
 _SCREEN_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 _MOST_OBJECTS_TO_WALK = 10_000
+_COLLECT_MILLISECONDS = 10_000
 _log = logging.getLogger(__name__)
 
 
@@ -72,30 +72,22 @@ def make_application() -> QApplication:
 
 def _collect_on_this_thread(application: QApplication) -> None:
     """Python collects garbage on any thread, but Qt objects must die on this one."""
-    ticks = itertools.count(1)
 
     def collect() -> None:
-        # Start-up and a catalog make many objects at once, and none that is garbage. Frozen
-        # objects are still freed by counting, and no later collection has to walk them.
+        # Start-up and a catalog make many objects at once, and little garbage. Frozen objects
+        # are still freed by counting, and no later collection has to walk them.
         if gc.get_count()[0] > _MOST_OBJECTS_TO_WALK:
             gc.freeze()
-        if next(ticks) % 40:
-            gc.collect(0)
-        else:
-            gc.collect(2)
-            linecache.clearcache()  # PySide reads the source of every module that is imported
-            _return_freed_memory()
+        gc.collect()
+        linecache.clearcache()  # PySide reads the source of every module that is imported
+        # glibc keeps what each worker thread has freed, until it is asked.
+        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+            trim(0)
 
     gc.disable()
-    timer = QTimer(application, interval=250)
+    timer = QTimer(application, interval=_COLLECT_MILLISECONDS)
     timer.timeout.connect(collect)
     timer.start()
-
-
-def _return_freed_memory() -> None:
-    """glibc keeps what each worker thread has freed, until it is asked."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 def open_window(chosen: Path | None, models: Path | None, folders: list[Path]) -> Window:

@@ -18,6 +18,11 @@ def home() -> str:
     return str(Path.home())
 
 
+def choose_folder(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
+    chosen = QFileDialog.getExistingDirectory(parent, title, str(start or home()))
+    return Path(chosen) if chosen else None
+
+
 def ask_where(parent: QWidget, title: str, stem: str, *kinds: str) -> tuple[Path, str] | None:
     """The window's one save dialog. Gives the path, and which of `kinds`, such as "JSON (*.json)".
 

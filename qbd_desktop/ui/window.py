@@ -1,6 +1,8 @@
 """The main window: puts the parts together, and remembers how it was left."""
 
 from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import cast
 
@@ -29,6 +31,7 @@ from qbd_desktop.models.registry import Models
 from qbd_desktop.ui import backup, export, theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.covers.install import Covers
+from qbd_desktop.ui.desktop import choose_folder
 from qbd_desktop.ui.explore.install import install as install_explore
 from qbd_desktop.ui.history import History
 from qbd_desktop.ui.lyrics.install import install as install_lyrics
@@ -36,7 +39,7 @@ from qbd_desktop.ui.menus import add_last_menus, add_library_menus
 from qbd_desktop.ui.places import COVERS, TRACKS
 from qbd_desktop.ui.player.install import install as install_player
 from qbd_desktop.ui.playlists.install import install as install_playlists
-from qbd_desktop.ui.scan.folders import add_folder, choose_folder
+from qbd_desktop.ui.scan.folders import add_folder
 from qbd_desktop.ui.scan.status import Status
 from qbd_desktop.ui.search.box import SearchBox
 from qbd_desktop.ui.search.chips import Chips
@@ -67,6 +70,7 @@ _FEATURES = (
     export.install,
     backup.install,
 )
+_IDLE_MILLISECONDS = 3000  # after start-up, by when a first search has been answered
 _USUAL_SIZE = QSize(1280, 800)
 _ROOM_FOR_A_FRAME = QSize(16, 48)
 
@@ -92,7 +96,7 @@ class Window(QMainWindow):
         self.search.answered.connect(self._resume)
         self.shell.moved.connect(self._name_page)
         space.view_changed.connect(self._name_page)
-        context.refresher.settled.connect(self.scanner.begin)
+        context.refresher.settled.connect(self._start_background_work)
         self.scanner.stage_ended.connect(self.covers.rescan)
         self.search_box.submitted.connect(self._go_to_results)
         self.scanner.folders_changed.connect(self._choose_page)
@@ -198,6 +202,12 @@ class Window(QMainWindow):
             self.search.answered.disconnect(self._resume)
             self.history.resume()
             QTimer.singleShot(200, self, self.library_section.start_counting)
+
+    def _start_background_work(self) -> None:
+        self.scanner.begin()
+        # Most views need superqt, and the first would stall the window while it loads.
+        load = partial(self.workspace.tasks.run, lambda _: import_module("superqt"), pool="bulk")
+        QTimer.singleShot(_IDLE_MILLISECONDS, self, load)
 
     def _note_catalog(self) -> None:
         self._has_catalog = True

@@ -10,7 +10,14 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QLabel, QLineEdit, QSlider
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QSlider,
+)
 from scipy.signal import correlate
 
 from qbd_desktop.audio.decoding import blocks
@@ -146,7 +153,9 @@ def test_sorting_keeps_the_selection_and_is_remembered(qtbot, open_window, scann
     assert [track.year for track in listed(open_window(scanned))] == years
 
 
-def test_more_like_this_can_be_saved_and_exported(qtbot, open_window, scanned, tmp_path):
+def test_more_like_this_can_be_saved_and_exported(
+    qtbot, open_window, scanned, tmp_path, monkeypatch
+):
     window = open_window(scanned)
     click_row(qtbot, window, 10)
     seed = listed(window)[10]
@@ -154,7 +163,10 @@ def test_more_like_this_can_be_saved_and_exported(qtbot, open_window, scanned, t
     similar = settle(qtbot, window)
     assert seed.artist in ROCK and {track.artist for track in similar[:3]} <= set(ROCK)
     window.saved.save("R&B <b>")
-    window.track_actions.export_playlist(tmp_path / "like.m3u8", relative=False)
+    monkeypatch.setattr(
+        QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "like.m3u8"), "")
+    )
+    trigger(window, "File", "Export Playlist…")
     qtbot.waitUntil(lambda: bool(window.saved.searches) and (tmp_path / "like.m3u8").exists())
     assert (tmp_path / "like.m3u8").read_text("utf-8").splitlines()[2::2] == [
         t.path for t in similar
@@ -269,6 +281,11 @@ def test_every_control_has_a_name_and_no_shortcut_is_used_twice(open_window, sca
     for title, menu in window.shell.menus.items():
         letters = re.findall(r"&(\w)", " ".join(each.text() for each in menu.actions()).lower())
         assert sorted(letters) == sorted(set(letters)), title
+
+
+def test_some_feature_gives_the_context_each_of_its_commands(open_window, library):
+    context = open_window(library).context
+    assert all(callable(getattr(context, name)) for name in type(context).__annotations__)
 
 
 def test_the_window_follows_a_change_of_theme(open_window, scanned):

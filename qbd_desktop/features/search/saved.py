@@ -49,6 +49,13 @@ def save_search(store: Store, search: SavedSearch) -> None:
         )
 
 
+def rename_search(store: Store, search: SavedSearch, name: str) -> None:
+    if name in (each.name for each in saved_searches(store)):
+        raise QbdError(f"There is a saved search called “{name}” already.")
+    save_search(store, search._replace(name=name))
+    delete_search(store, search.name)
+
+
 def delete_search(store: Store, name: str) -> None:
     with store.writing() as db:
         db.execute("DELETE FROM saved_searches WHERE name = ?", (saved_search(store, name).name,))

@@ -11,11 +11,14 @@ from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import AlbumIndex, album_index
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.places import COVERS
 from qbd_desktop.ui.workspace import Question
 
 if TYPE_CHECKING:
-    from qbd_desktop.ui.covers.grid import CoverGrid
+    from qbd_desktop.ui.covers import grid
+else:
+    grid = lazy_import("qbd_desktop.ui.covers.grid")
 
 
 class Covers(QObject):
@@ -25,7 +28,7 @@ class Covers(QObject):
         self._context, self._workspace = context, workspace
         self._gallery = gallery_of(workspace.library)
         self._gallery.looks_when_asked = False
-        self._grid: CoverGrid | None = None
+        self._grid: grid.CoverGrid | None = None
         self._looked_at: AlbumIndex | None = None
         self.is_looking = False
         context.shell.add_tab(COVERS, self._build)
@@ -58,9 +61,7 @@ class Covers(QObject):
         space.tasks.run(lambda _: gallery.teach(catalog, word, yes, no), show, pool="writes")
 
     def _build(self) -> QWidget:
-        from qbd_desktop.ui.covers.grid import CoverGrid
-
-        self._grid = CoverGrid(self._context)
+        self._grid = grid.CoverGrid(self._context)
         return self._grid
 
     def _ask(self, fits: bool) -> None:

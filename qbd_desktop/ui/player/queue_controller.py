@@ -9,11 +9,7 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, Signal
 
 from qbd_desktop.features.explore.autoplay import similar_track
-from qbd_desktop.features.playlists.play_queue import PlayQueue, Repeat
-from qbd_desktop.library.catalog.albums import album_index
-from qbd_desktop.library.catalog.catalog import Catalog
-from qbd_desktop.library.catalog.loudness import level_of
-from qbd_desktop.library.store.database import Store
+from qbd_desktop.features.playlists.play_queue import PlayQueue, Repeat, queue_level
 from qbd_desktop.library.track import Track
 from qbd_desktop.ui.player.controller import PlayerController, item_of
 from qbd_desktop.ui.workspace import Workspace
@@ -106,7 +102,8 @@ class QueueController(QObject):
 
         def work(_: object) -> tuple[float, float, int | None]:
             now, then = (
-                _level(store, catalog, ids) if evens_out else 1.0 for ids in (around, around_next)
+                queue_level(store, catalog, ids) if evens_out else 1.0
+                for ids in (around, around_next)
             )
             return now, then, similar_track(store, catalog, played) if played else None
 
@@ -192,15 +189,3 @@ class QueueController(QObject):
         ids = self.queue.ids
         beside = () if self.queue.shuffled else (place - 1, place + 1)
         return [int(ids[each]) if 0 <= each < len(ids) else 0 for each in (place, *beside)]
-
-
-def _level(store: Store, catalog: Catalog, around: list[int]) -> float:
-    """A track that is played in its album's order gets the album's level, so that no seam shows."""
-    if not len(rows := catalog.rows_of(around[:1])):
-        return 1.0
-    row, by_album = int(rows[0]), album_index(catalog)
-    order = by_album.order[by_album.numbers[by_album.order] == by_album.numbers[row]]
-    ids, place = [-1, *catalog.ids[order].tolist(), -1], int(np.flatnonzero(order == row)[0])
-    in_order = any(map(int.__eq__, around[1:], (ids[place], ids[place + 2])))
-    is_album = by_album.albums[by_album.numbers[row]].is_tagged or catalog.tracks[row].is_span
-    return level_of(store, catalog, row, in_order and is_album).factor

@@ -9,13 +9,14 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QFont, QKeyEvent
-from PySide6.QtWidgets import QMenu, QTableView, QWidget
+from PySide6.QtWidgets import QTableView, QWidget
 
 from qbd_desktop.formatting import clock, count, total_time
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.player.queue_controller import QueueController
 from qbd_desktop.ui.widgets.buttons import tool_button
+from qbd_desktop.ui.widgets.dialogs import popup_menu
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, tip
 from qbd_desktop.ui.widgets.tables import Index, RowModel, select_rows, selected_positions
@@ -119,8 +120,7 @@ class QueueList(TrackTableView):
     def _open_menu(self, point: QPoint) -> None:
         queue_controller, places = self.queue_controller, selected_positions(self).tolist()
         if places:
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu = popup_menu(self)
             menu.addAction("&Play", lambda: queue_controller.play_at(places[0]))
             menu.addAction(
                 "Play &Next",

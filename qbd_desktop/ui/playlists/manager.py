@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,8 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QInputDialog, QMenu
 
 from qbd_desktop.features.playlists import editing
-from qbd_desktop.features.playlists.exporting import copy_tracks, export_list
-from qbd_desktop.file_names import file_stem
+from qbd_desktop.features.playlists.exporting import copy_tracks
 from qbd_desktop.formatting import count
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.playlists import (
@@ -21,14 +21,11 @@ from qbd_desktop.library.store.playlists import (
     undo_playlist_edit,
 )
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.desktop import ask_where
-from qbd_desktop.ui.scan.folders import choose_folder
+from qbd_desktop.ui.desktop import choose_folder
+from qbd_desktop.ui.playlists.exporting import CUE_SHEETS, PLAYLISTS, export_playlist
 from qbd_desktop.ui.workspace import NO_IDS, Ids
 
 KEY = "playlist/"  # and its id, for a playlist's place
-_ABSOLUTE = "Playlist with full paths (*.m3u8 *.m3u)"
-_RELATIVE = "Playlist with relative paths (*.m3u8 *.m3u)"
-_CUE_SHEET = "Cue sheet (*.csv)"
 _CALM_MILLISECONDS = 1500  # a scan changes the catalog many times a second
 
 
@@ -45,7 +42,7 @@ class PlaylistManager(QObject):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context.window)
-        self._window, self._workspace = context.window, context.workspace
+        self._context, self._workspace = context, context.workspace
         self.kept = LoadedPlaylists({}, {})
         self.has_edited = False
         self._edits_under_way = 0
@@ -126,22 +123,13 @@ class PlaylistManager(QObject):
         )
 
     def fill_export_menu(self, menu: QMenu, named: Callable[[], tuple[str, Ids]]) -> None:
-        menu.addAction("&Playlist (M3U8)…", lambda: self._export(*named(), _ABSOLUTE, _RELATIVE))
-        menu.addAction("&Cue Sheet (CSV)…", lambda: self._export(*named(), _CUE_SHEET))
+        export = partial(export_playlist, self._context)
+        menu.addAction("&Playlist (M3U8)…", lambda: export(*named(), PLAYLISTS))
+        menu.addAction("&Cue Sheet (CSV)…", lambda: export(*named(), CUE_SHEETS))
         menu.addAction("&Numbered Copies in a Folder…", lambda: self._copy(named()[1]))
 
-    def _export(self, name: str, track_ids: Ids, *kinds: str) -> None:
-        space = self._workspace
-        if chosen := ask_where(self._window, "Export Playlist", file_stem(name), *kinds):
-            path, kind = chosen
-            space.tasks.run(
-                lambda _: export_list(space.library, track_ids, path, kind == _RELATIVE),
-                lambda number: space.said.emit(f"Saved {count(number, 'track')} in {path.name}."),
-                pool="writes",
-            )
-
     def _copy(self, track_ids: Ids) -> None:
-        if folder := choose_folder(self._window, "Choose a Folder for the Copies"):
+        if folder := choose_folder(self._context.window, "Choose a Folder for the Copies"):
             self.copy_to(folder, track_ids)
 
     def copy_to(self, folder: Path, track_ids: Ids) -> None:
@@ -165,7 +153,7 @@ class PlaylistManager(QObject):
 
     def _ask_name(self, title: str, name: str) -> str:
         prompt = "Name:".ljust(90)  # the dialog is only as wide as this
-        name, agreed = QInputDialog.getText(self._window, title, prompt, text=name)
+        name, agreed = QInputDialog.getText(self._context.window, title, prompt, text=name)
         return name.strip() if agreed else ""
 
     def _take(self, kept: LoadedPlaylists) -> None:

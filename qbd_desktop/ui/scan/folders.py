@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialogButtonBox,
-    QFileDialog,
     QGridLayout,
     QListWidget,
     QListWidgetItem,
@@ -19,17 +18,12 @@ from qbd_desktop.library.store import folders
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.folders import Folder
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.desktop import home
+from qbd_desktop.ui.desktop import choose_folder
 from qbd_desktop.ui.scan.scanner import Scanner
 from qbd_desktop.ui.widgets.buttons import add_button
 from qbd_desktop.ui.widgets.dialogs import Dialog
 from qbd_desktop.ui.widgets.layouts import vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm
-
-
-def choose_folder(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
-    chosen = QFileDialog.getExistingDirectory(parent, title, str(start or home()))
-    return Path(chosen) if chosen else None
 
 
 def add_folder(parent: QWidget, scanner: Scanner) -> None:

@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QInputDialog, QMenu, QToolButton
 
-from qbd_desktop.errors import QbdError
 from qbd_desktop.features.search.saved import (
     SavedSearch,
     delete_search,
+    rename_search,
     save_search,
     saved_searches,
 )
@@ -80,15 +80,8 @@ class SavedSearches(QToolButton):
 
     def _rename(self, search: SavedSearch) -> None:
         name, accepted = QInputDialog.getText(self, "Rename Search", "Name:", text=search.name)
-
-        def rename(store: Store) -> None:
-            if name.strip() in (each.name for each in saved_searches(store)):
-                raise QbdError(f"There is a saved search called “{name.strip()}” already.")
-            save_search(store, search._replace(name=name.strip()))
-            delete_search(store, search.name)
-
         if accepted and name.strip() != search.name:
-            self._change(rename)
+            self._change(partial(rename_search, search=search, name=name.strip()))
 
     def _delete(self, name: str) -> None:
         if confirm(self, f"Delete the saved search “{name}”?", "Delete"):

@@ -20,8 +20,7 @@ from qbd_desktop.features.structure.source import Source
 from qbd_desktop.file_names import file_stem
 from qbd_desktop.formatting import count, moment
 from qbd_desktop.runtime.progress import Progress
-from qbd_desktop.ui.desktop import ask_where
-from qbd_desktop.ui.scan.folders import choose_folder
+from qbd_desktop.ui.desktop import ask_where, choose_folder
 from qbd_desktop.ui.widgets.dialogs import Dialog
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.widgets.progress_bar import ProgressBar

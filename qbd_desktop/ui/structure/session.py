@@ -14,7 +14,7 @@ from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.structure.words import WordRows, hear, with_query
 from qbd_desktop.library.store.lyrics import lyrics_of
 from qbd_desktop.runtime.children import SharedChild
-from qbd_desktop.structure.form import ROLES, Form, Sections, bare_name, sections_named
+from qbd_desktop.structure.form import Form, Sections, is_role, sections_named
 from qbd_desktop.structure.overview import Overview
 from qbd_desktop.structure.spectrogram import SCALES, Picture, Scale, View
 from qbd_desktop.tags.lyrics import Line, Lyrics
@@ -83,8 +83,7 @@ class Session(QObject):
 
     @property
     def seeks_role(self) -> bool:
-        # "Instrumental" is also a word about the sound.
-        return bare_name(self.query) in set(ROLES) - {"instrumental"}
+        return is_role(self.query)
 
     @property
     def can_undo(self) -> bool:

@@ -1,25 +1,20 @@
 """What can be done with the listed tracks: play, find more like them, copy, export."""
 
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.features.search.thumbs import heard_recordings
-from qbd_desktop.formatting import count
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.desktop import ask_where, show_in_folder
+from qbd_desktop.ui.desktop import show_in_folder
 from qbd_desktop.ui.places import TRACKS
 from qbd_desktop.ui.player.controller import MediaItem
+from qbd_desktop.ui.playlists.exporting import export_listed
 from qbd_desktop.ui.tracks.table import TrackTable
 from qbd_desktop.ui.workspace import Question
-
-_ABSOLUTE = "Playlist with full paths (*.m3u8 *.m3u)"
-_RELATIVE = "Playlist with relative paths (*.m3u8 *.m3u)"
 
 
 class TrackActions(QObject):
@@ -33,12 +28,12 @@ class TrackActions(QObject):
         add("Track", "Play from the &Start", partial(self._play_selected, False), "Shift+Return")
         add("Track", "More &Like This", self._more_like_this, "Ctrl+L", "mdi6.approximately-equal")
         add("Track", "Show in &Folder", self._show_in_folder, icon="mdi6.folder-outline")
-        add("File", "&Export Playlist…", self._choose_playlist, "Ctrl+E")
+        add("File", "&Export Playlist…", partial(export_listed, context), "Ctrl+E")
         add("Edit", "&Copy Files", self._copy, QKeySequence.StandardKey.Copy)
         add("Edit", "Select &All", table.selectAll, QKeySequence.StandardKey.SelectAll)
         table.customContextMenuRequested.connect(self._open_menu)
         table.doubleClicked.connect(lambda index: self.play(table.tracks.track(index.row()).id))
-        context.play, context.export_playlist = self.play, self._choose_playlist
+        context.play, context.export_playlist = self.play, partial(export_listed, context)
         workspace.selection_changed.connect(self.enable_menu)
         workspace.selection_changed.connect(player.prepare)
         player.pressed_while_empty.connect(self._play_selected)
@@ -91,19 +86,3 @@ class TrackActions(QObject):
 
     def _open_menu(self, point: QPoint) -> None:
         self._context.shell.menus["Track"].popup(self._table.viewport().mapToGlobal(point))
-
-    def _choose_playlist(self) -> None:
-        if chosen := ask_where(self._table, "Export Playlist", "playlist", _ABSOLUTE, _RELATIVE):
-            self.export_playlist(chosen[0], chosen[1] == _RELATIVE)
-
-    def export_playlist(self, path: Path, relative: bool) -> None:
-        """The selection if it holds several tracks, and otherwise the whole list."""
-        space, catalog = self._workspace, self._workspace.catalog
-        if len(space.selected_ids) <= 1 and space.refuses_closest():
-            return
-        rows = space.selected_rows() if len(space.selected_ids) > 1 else space.shown_rows()
-        space.tasks.run(
-            lambda _: write_playlist(path, catalog.tracks.take(rows), relative),
-            lambda _: space.said.emit(f"Saved {count(len(rows), 'track')} in {path.name}."),
-            pool="writes",
-        )
