@@ -178,7 +178,7 @@ def _change_text(options: Options, change: dict[str, Any]) -> str:
         return json.dumps(change, allow_nan=False)
     old, new = ("; ".join(change[side]) or "(none)" for side in ("old", "new"))
     confidence = f"  {change['confidence']:.0%}" if "confidence" in change else ""
-    return f"  {title_of(change['field']):12}{old} -> {new}{confidence}"
+    return f"  {title_of(change['field']):11} {old} -> {new}{confidence}"
 
 
 def _file_lines(options: Options, path: str, changes: list[str], more: dict[str, Any]) -> list[str]:

@@ -143,13 +143,13 @@ def is_lyrics_tag(name: str) -> bool:
 
 def lyrics_in(tags: Any) -> Iterator[str]:
     """The texts that any of mutagen's kinds of tag holds as lyrics."""
-    for name, values in tags.items() if tags else ():
+    for name in tags.keys() if tags else ():  # items() would search a Vorbis tag for each name
         if name.startswith("USLT:"):
-            yield values.text
+            yield tags[name].text
         elif name.startswith("SYLT:"):
-            yield _synchronised(values) if values.type in _KINDS_OF_WORDS else ""
+            yield _synchronised(tags[name]) if tags[name].type in _KINDS_OF_WORDS else ""
         elif is_lyrics_tag(name):
-            values = getattr(values, "text", values)
+            values = getattr(tags[name], "text", tags[name])
             each = values if isinstance(values, list) else str(values).split("\0")
             texts = [v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in each]
             # Some taggers give each line a value of its own.
