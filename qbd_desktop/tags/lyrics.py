@@ -58,7 +58,7 @@ def parse_lines(text: str) -> list[Line]:
     latest: float | None = None
     letters = 0
     for row in (row.strip() for row in rows if not _HEADER.match(row)):
-        for words, start in _timed_lines(row, has_hours) if _STAMP.match(row) else [Line(row)]:
+        for words, start in _lines_in(row, has_hours):
             if start is not None:
                 latest = round(max(start - early, 0.0), 3)
             letters += len(words)
@@ -87,9 +87,11 @@ def _counts_hours(stamps: list[re.Match[str]]) -> bool:
     return len(times) > 1 and (max(times) - min(times)) / (len(times) - 1) < 0.5
 
 
-def _timed_lines(row: str, has_hours: bool) -> list[Line]:
+def _lines_in(row: str, has_hours: bool) -> list[Line]:
     """Times that stand together repeat a line. Those among the words start new lines, unless they
     time each word."""
+    if not _STAMP.match(row):
+        return [Line(_STAMP.sub("", row))]
     parts: list[tuple[list[float], str]] = []
     starts: list[float] = []
     stamps = [*_STAMP.finditer(row)]

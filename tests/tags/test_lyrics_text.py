@@ -32,6 +32,7 @@ def test_lrc_with_headers_an_offset_repeats_and_word_times():
         ("[00:01]Row[00:01.4] [00:01.5]me [00:02]ho[00:02.3]me[00:03]", [("Row me home", 1)]),
         ("[00:01]我[00:01.3]们[00:01.7]回家", [("我们回家", 1)]),
         ("[00:01]M: One\n[00:04]v2:<00:04>Two\n[00:07]合：三", [("One", 1), ("Two", 4), ("三", 7)]),
+        ("[00:01]One\nTwo[00:03]", [("One", 1), ("Two", 1)]),
         ("D: the chord\nF: another", [("D: the chord", None), ("F: another", None)]),
     ],
 )
