@@ -64,23 +64,23 @@ class TagNames:
                 names.setdefault(key, item.name)
         new = []
         for key, name in names.items():
-            own = (
-                values
-                if name in usual or not key.endswith("year")
-                else [text[:4] for text in values]
-            )
-            former = [item for item in old if self._tag.key(item) == key]
-            if field == "rating":
-                stored = self._texts.get(key, [""])[0]
-                own = [stored_rating(key, stored, float(text)) for text in values]
-            own = joined(self._tag, field, own)
-            if former:
-                new += self._tag.rewrite(name, own, former)
-            elif own:
-                new += self._tag.render(name, own)
+            is_year = key.endswith("year") and name not in usual
+            own = [text[:4] for text in values] if is_year else values
+            new += self._items(field, name, own, [i for i in old if self._tag.key(i) == key])
         place = items.index(old[0]) if old else len(items)
         kept = [item for item in items if item not in old]
         return kept[:place] + new + kept[place:]
+
+    def _items(self, field: str, name: str, values: list[str], old: list[Item]) -> list[Item]:
+        """For one name, in place of its `old` items."""
+        if field == "rating":
+            key = self._tag.key(old[0]) if old else name.lower()
+            stored = self._texts.get(key, [""])[0]
+            values = [stored_rating(key, stored, float(text)) for text in values]
+        values = joined(self._tag, field, values)
+        if old:
+            return self._tag.rewrite(name, values, old)
+        return self._tag.render(name, values) if values else []
 
 
 def is_same_value(field: str, name: str, values: list[str], shown: list[str]) -> bool:
