@@ -53,6 +53,11 @@ def test_a_command_loads_only_its_own_module(scanned, command):
     assert not modules & HEAVY and commands_among(modules) == {command[0]}
 
 
+@pytest.mark.parametrize("name", ["playlist", "structure", "saved", "albums", "edit"])
+def test_a_command_that_need_not_search_does_not_load_the_search(name):
+    assert not loaded(COMMAND, name, "--help") & {*HEAVY, "rapidfuzz"}
+
+
 def test_the_window_opens_with_qt_alone(scanned):
     modules = loaded(WINDOW, "--library", scanned.folder)
     assert modules & HEAVY == {"PySide6"} and not commands_among(modules)

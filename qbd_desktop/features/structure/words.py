@@ -1,12 +1,11 @@
-"""Words over time: where the voice enters, and where a query fits."""
+"""Words over time: what is heard when, and where the voice enters."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.search.passages import fit_over_time
 from qbd_desktop.features.structure.reader import Cancel
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.hearing.figures import MEASURES, Sounds
@@ -61,16 +60,6 @@ def voice_of(
         return hear(listener, library, source, duration, cancel).voice if is_ready else None
     except QbdError:
         return None
-
-
-def with_query(library: Library, rows: WordRows, text: str) -> tuple[WordRows, list[str]]:
-    """With a first row for a query, and notices about its words."""
-    fit, notices = fit_over_time(library, text, rows.detectors)
-    if fit is None:
-        return rows, notices or ["Those words say nothing about the sound."]
-    words = [f"“{' '.join(text.split())}”", *rows.words]
-    fits = np.vstack([fit, rows.fits])
-    return replace(rows, words=words, kinds=["", *rows.kinds], fits=fits), notices
 
 
 def _hear(source: Source, models: Models, most: int) -> WordRows:

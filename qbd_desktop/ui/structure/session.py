@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, Signal
 
 from qbd_desktop.features.structure import forms
 from qbd_desktop.features.structure.forms import TrackStructure, find_structure
+from qbd_desktop.features.structure.query_lane import with_query
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.features.structure.words import WordRows, hear, with_query
+from qbd_desktop.features.structure.words import WordRows, hear
 from qbd_desktop.library.store.lyrics import lyrics_of
 from qbd_desktop.runtime.children import SharedChild
 from qbd_desktop.structure.form import Form, Sections, is_role, sections_named
