@@ -20,14 +20,14 @@ _SETTING = "window/place"
 
 
 @dataclass
-class _Stop:
+class _HistoryEntry:
     question: Question
     front: str
     selected: Ids
     was_listed: bool  # in the sidebar, from where it may have gone since
 
 
-class History(QObject):
+class NavigationHistory(QObject):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window)
         shell, workspace = context.shell, context.workspace
@@ -77,14 +77,14 @@ class History(QObject):
             if place is None:
                 return False  # its section may still be loading
             question = Question(text, tuple(like), place=place)
-            self._stops = [_Stop(question, front, np.array(ids, np.int64), False)]
+            self._stops = [_HistoryEntry(question, front, np.array(ids, np.int64), False)]
             self._show(self._stops[0], place)
         return True
 
-    def _here(self) -> _Stop:
+    def _here(self) -> _HistoryEntry:
         space = self._workspace
         is_listed = self._context.shell.sidebar.place_of(space.place.key) is not None
-        return _Stop(
+        return _HistoryEntry(
             space.question, self._context.shell.front() or TRACKS, space.selected_ids, is_listed
         )
 
@@ -119,7 +119,7 @@ class History(QObject):
             gone = ALL_TRACKS if stop.was_listed else stop.question.place
             self._show(stop, self._context.shell.sidebar.place_of(stop.question.place.key) or gone)
 
-    def _show(self, stop: _Stop, place: Place) -> None:
+    def _show(self, stop: _HistoryEntry, place: Place) -> None:
         space, selected = self._workspace, stop.selected
         space.ask(replace(stop.question, place=place, finished=True))
         if len(selected):

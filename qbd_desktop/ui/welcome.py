@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QVBoxLayout, QW
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading
 
 
-class Welcome(QWidget):
+class WelcomePage(QWidget):
     def __init__(self, choose_folder: Callable[[], object]) -> None:
         super().__init__(accessibleName="Welcome")
         logo = QLabel(pixmap=QApplication.windowIcon().pixmap(96))

@@ -30,17 +30,17 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.models.registry import Models
 from qbd_desktop.ui import backup, export, theme
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.covers.install import Covers
+from qbd_desktop.ui.covers.install import CoversController
 from qbd_desktop.ui.desktop import choose_folder
 from qbd_desktop.ui.explore.install import install as install_explore
-from qbd_desktop.ui.history import History
+from qbd_desktop.ui.history import NavigationHistory
 from qbd_desktop.ui.lyrics.install import install as install_lyrics
 from qbd_desktop.ui.menus import add_last_menus, add_library_menus
 from qbd_desktop.ui.places import COVERS, TRACKS
 from qbd_desktop.ui.player.install import install as install_player
 from qbd_desktop.ui.playlists.install import install as install_playlists
 from qbd_desktop.ui.scan.folders import add_folder
-from qbd_desktop.ui.scan.status import Status
+from qbd_desktop.ui.scan.status import StatusBar
 from qbd_desktop.ui.search.box import SearchBox
 from qbd_desktop.ui.search.chips import Chips
 from qbd_desktop.ui.search.saved import SavedSearches
@@ -50,10 +50,10 @@ from qbd_desktop.ui.structure.install import install as install_structure
 from qbd_desktop.ui.tag.install import install as install_tag
 from qbd_desktop.ui.teach.install import install as install_teach
 from qbd_desktop.ui.tracks.actions import TrackActions
-from qbd_desktop.ui.tracks.details import Details
+from qbd_desktop.ui.tracks.details import TrackPanel
 from qbd_desktop.ui.tracks.table import TrackTable
 from qbd_desktop.ui.upkeep.install import install as install_upkeep
-from qbd_desktop.ui.welcome import Welcome
+from qbd_desktop.ui.welcome import WelcomePage
 from qbd_desktop.ui.widgets.banner import Banner
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, Part, hbox, holder, vbox
 from qbd_desktop.ui.widgets.plain_text import heading
@@ -86,9 +86,9 @@ class Window(QMainWindow):
         self._has_catalog = False
         self.banner, self.chips = Banner(), Chips(context)
         self.search_box = SearchBox(context, self.chips)
-        self.table, self.details = TrackTable(context), Details(context)
-        self.welcome = Welcome(lambda: add_folder(self, self.scanner))
-        self.status, self.history = Status(context), History(context)
+        self.table, self.details = TrackTable(context), TrackPanel(context)
+        self.welcome = WelcomePage(lambda: add_folder(self, self.scanner))
+        self.status, self.history = StatusBar(context), NavigationHistory(context)
         context.refresher.refreshed.connect(self._note_catalog)
         self._lay_out()
         self._install_features()
@@ -147,7 +147,7 @@ class Window(QMainWindow):
         self.library_section = LibrarySection(context)
         shell.menus["View"].addSeparator()
         shell.add_tab(TRACKS, lambda: PlaceViews(self.table, space))
-        self.covers = Covers(context)
+        self.covers = CoversController(context)
         shell.add_side_tab("Track", lambda: self.details)
         add_library_menus(context)
         shell.add_action("Edit", "&Find", self._go_to_search, QKeySequence.StandardKey.Find)

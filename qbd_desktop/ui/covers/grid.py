@@ -17,7 +17,7 @@ from qbd_desktop.library.catalog.albums import Album, AlbumIndex, album_index
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.covers.thumbnails import Thumbnails
-from qbd_desktop.ui.covers.tiles import MARGIN, SIDE, TilePainter
+from qbd_desktop.ui.covers.tiles import MARGIN, SIDE, CoverDelegate
 from qbd_desktop.ui.places import TRACKS
 from qbd_desktop.ui.sidebar.library import library_place
 from qbd_desktop.ui.widgets.tables import selected_positions
@@ -50,7 +50,7 @@ class CoverGrid(TrackViewMixin, QListView):
         # Qt's own model, so that laying out 10,000 albums never enters Python.
         self._titles = QStringListModel(self)
         self.setModel(self._titles)
-        self._tiles = TilePainter(self, self._tile)
+        self._tiles = CoverDelegate(self, self._tile)
         self.setItemDelegate(self._tiles)
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)

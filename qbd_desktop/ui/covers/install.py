@@ -21,7 +21,7 @@ else:
     grid = lazy_import("qbd_desktop.ui.covers.grid")
 
 
-class Covers(QObject):
+class CoversController(QObject):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window)
         workspace = context.workspace

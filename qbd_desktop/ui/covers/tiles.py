@@ -23,7 +23,7 @@ SIDE, MARGIN = 128, 10
 _DISC = 64
 
 
-class TilePainter(QStyledItemDelegate):
+class CoverDelegate(QStyledItemDelegate):
     def __init__(
         self, view: QWidget, tile_of: Callable[[int], tuple[Album, QPixmap | None]]
     ) -> None:

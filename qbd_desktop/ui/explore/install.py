@@ -27,7 +27,7 @@ def install(context: Context) -> None:
 
     shell.add_tab("Map", lambda: MapPage(context, axes_model))
     shell.add_side_tab("Explore", lambda: panel.ExplorePanel(context))
-    shell.add_side_tab("Axes", lambda: sliders.Sliders(context, axes_model))
+    shell.add_side_tab("Axes", lambda: sliders.AxesPanel(context, axes_model))
     shell.add_action("Track", "Review and Si&milar", lambda: shell.show_tab("Explore"))
     shell.add_page(
         ODD_ONES, lambda: odd.OddOnesPage(context, ODD_ONES), "mdi6.help-rhombus-outline"

@@ -22,7 +22,7 @@ from qbd_desktop.runtime.pools import check
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
-from qbd_desktop.ui.widgets.cloud import Cloud
+from qbd_desktop.ui.widgets.cloud import WordCloud
 from qbd_desktop.ui.widgets.layouts import ScrollingColumn, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, narrow, tip
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
@@ -62,7 +62,7 @@ class ExplorePanel(ScrollingColumn):
         self.title = narrow(heading("", 1.1))
         self.review, self.note = narrow(Label(wrap=True)), narrow(MutedLabel(wrap=True))
         self.review.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.cloud, self.similar_title = Cloud(), heading("")
+        self.cloud, self.similar_title = WordCloud(), heading("")
         self.entries = [_Entry() for _ in range(_MOST_NEIGHBOURS)]
         for entry in self.entries:
             entry.clicked.connect(partial(self._open, entry))

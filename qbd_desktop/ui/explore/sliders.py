@@ -36,7 +36,7 @@ _HANDLE = 8  # pixels from the slider's edge to the middle of a handle
 Survey = dict[Axis, tuple[np.ndarray, str]]
 
 
-class Sliders(ScrollingColumn):
+class AxesPanel(ScrollingColumn):
     def __init__(self, context: Context, axes_model: AxesModel) -> None:
         super().__init__("Axes")
         self._workspace, self._axes_model = context.workspace, axes_model

@@ -14,7 +14,7 @@ from qbd_desktop.ui.workspace import Ids
 _MESSAGE_MILLISECONDS = 8000
 
 
-class Status(QStatusBar):
+class StatusBar(QStatusBar):
     def __init__(self, context: Context) -> None:
         super().__init__(sizeGripEnabled=False)
         workspace, scanner = context.workspace, context.scanner

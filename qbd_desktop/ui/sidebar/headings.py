@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QListView, QWidget
 from qbd_desktop.features.browse.facets import Facet, Heading
 from qbd_desktop.library.names import fold
 from qbd_desktop.ui.places import Place
-from qbd_desktop.ui.sidebar.rows import ICON_END, INDENT, Look, RowPainter
+from qbd_desktop.ui.sidebar.rows import ICON_END, INDENT, RowContent, RowDelegate
 from qbd_desktop.ui.widgets.buttons import tool_button
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, vbox
 from qbd_desktop.ui.widgets.tables import Index
@@ -37,7 +37,7 @@ class HeadingList(QWidget):
         self._names = QStringListModel(self)
         self.view = _View(self)
         self.view.setModel(self._names)
-        RowPainter(self.view, self._look)
+        RowDelegate(self.view, self._look)
         top = vbox(self.back, self.filter, margins=(6, 8, 6, 0))
         self.setLayout(vbox(top, self.view, margins=NO_MARGINS))
         self.back.clicked.connect(self.left)
@@ -111,13 +111,13 @@ class HeadingList(QWidget):
         )
         self.view.setAutoScroll(True)
 
-    def _look(self, index: Index) -> Look:
+    def _look(self, index: Index) -> RowContent:
         heading = self.shown[index.row()]
         if self.branch is None or self.branch.key != "folder" or self.filter.text().strip():
-            return Look(heading.name, number=heading.tracks)
+            return RowContent(heading.name, number=heading.tracks)
         arrow = "mdi6.chevron-down" if heading.key in self._open else "mdi6.chevron-right"
         icon = arrow if heading.has_folders else "mdi6.folder-outline"
-        return Look(heading.name, icon, heading.tracks, depth=heading.depth)
+        return RowContent(heading.name, icon, heading.tracks, depth=heading.depth)
 
 
 class _View(QListView):

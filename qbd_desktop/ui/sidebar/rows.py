@@ -23,7 +23,7 @@ BLANK = "blank"  # takes an icon's room
 _ICON = 16
 
 
-class Look(NamedTuple):
+class RowContent(NamedTuple):
     title: str
     icon: str = ""
     number: int | None = None
@@ -32,8 +32,8 @@ class Look(NamedTuple):
     is_heading: bool = False
 
 
-class RowPainter(QStyledItemDelegate):
-    def __init__(self, view: QAbstractItemView, look_of: Callable[[Index], Look]) -> None:
+class RowDelegate(QStyledItemDelegate):
+    def __init__(self, view: QAbstractItemView, look_of: Callable[[Index], RowContent]) -> None:
         super().__init__(view)
         self._look_of = look_of
         view.setItemDelegate(self)

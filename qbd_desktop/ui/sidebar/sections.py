@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
 
 from qbd_desktop.ui.places import Place
-from qbd_desktop.ui.sidebar.rows import BLANK, ICON_END, Look, RowPainter
+from qbd_desktop.ui.sidebar.rows import BLANK, ICON_END, RowContent, RowDelegate
 from qbd_desktop.ui.widgets.dialogs import popup_menu
 from qbd_desktop.ui.widgets.tables import Index
 from qbd_desktop.ui.widgets.track_views import carried_tracks
@@ -53,7 +53,7 @@ class SectionList(QListWidget):
         self.branching: set[str] = set()  # keys of the places that lead to a list of their own
         self._rows: list[tuple[SidebarSection, Place | None]] = []
         self.marked = ""
-        RowPainter(self, self._look)
+        RowDelegate(self, self._look)
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._open_menu)
@@ -88,14 +88,16 @@ class SectionList(QListWidget):
                 self.setCurrentRow(row, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self.setAutoScroll(True)
 
-    def _look(self, index: Index) -> Look:
+    def _look(self, index: Index) -> RowContent:
         section, place = self._rows[index.row()]
         if place is None:
-            return Look(section.title, end_icon="mdi6.plus" if section.add else "", is_heading=True)
+            return RowContent(
+                section.title, end_icon="mdi6.plus" if section.add else "", is_heading=True
+            )
         end_icon = BLANK if section.title == LIBRARY else ""  # so that the counts line up
         if place.key in self.branching:
             end_icon = "mdi6.chevron-right"
-        return Look(place.title, place.icon, place.count, end_icon)
+        return RowContent(place.title, place.icon, place.count, end_icon)
 
     def _at(self, point: QPoint) -> tuple[SidebarSection | None, Place | None]:
         row = self.indexAt(point).row()

@@ -27,7 +27,7 @@ def wheel_factor(steps: float) -> float:
     return float(0.8 ** (steps / 120))
 
 
-class Gestures(QObject):
+class MouseHandler(QObject):
     pointed = Signal(str)
 
     def __init__(self, timeline: Timeline) -> None:

@@ -18,7 +18,7 @@ from superqt.utils import qdebounced
 
 from qbd_desktop.structure.form import DETAILS
 from qbd_desktop.ui.structure.commands import TimelineCommands
-from qbd_desktop.ui.structure.gestures import Gestures
+from qbd_desktop.ui.structure.gestures import MouseHandler
 from qbd_desktop.ui.structure.moment_matrix import MomentMatrix
 from qbd_desktop.ui.structure.session import Session
 from qbd_desktop.ui.structure.timeline import Timeline
@@ -59,7 +59,7 @@ class TimelinePane(QWidget):
         super().__init__()
         self._session = session
         self.timeline = timeline = Timeline(session)
-        self.gestures, self.commands = Gestures(timeline), TimelineCommands(timeline)
+        self.gestures, self.commands = MouseHandler(timeline), TimelineCommands(timeline)
         scales = {"log": "Log frequency", "linear": "Linear frequency"}
         self.scale = _remembered_choice(
             session, "Frequency scale", scales, timeline.set_frequency_scale

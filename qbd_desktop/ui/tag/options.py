@@ -24,7 +24,7 @@ _FIELD_TIPS = {
 }
 
 
-class Options(QWidget):
+class OptionsForm(QWidget):
     changed = Signal()
 
     def __init__(self, settings: QSettings) -> None:

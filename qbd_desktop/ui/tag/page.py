@@ -24,8 +24,8 @@ from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.changes import may_write
 from qbd_desktop.ui.tag.jobs import TagWriteRunner
-from qbd_desktop.ui.tag.options import Options
-from qbd_desktop.ui.tag.review import Review
+from qbd_desktop.ui.tag.options import OptionsForm
+from qbd_desktop.ui.tag.review import ProposalTable
 from qbd_desktop.ui.widgets.buttons import push_button
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, confirm
@@ -47,7 +47,7 @@ class TagPage(QWidget):
     ) -> None:
         super().__init__()
         self._workspace, self._jobs = context.workspace, jobs
-        self.options, self.review = Options(context.workspace.settings), Review(context)
+        self.options, self.review = OptionsForm(context.workspace.settings), ProposalTable(context)
         self.message = MutedLabel(_INVITATION, wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.summary = Label(wrap=True)
@@ -63,6 +63,7 @@ class TagPage(QWidget):
         jobs.ended.connect(lambda: self._say(_INVITATION))
         jobs.reported.connect(self._echo_outcome)
         self._is_previewing = False
+        self._follow_search()
         self._sum_up()
         if jobs.busy:
             self._drop_preview()
@@ -87,10 +88,13 @@ class TagPage(QWidget):
         self.setLayout(vbox((middle, 1), bottom, margins=NO_MARGINS, spacing=0))
 
     def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_search()
+
+    def _follow_search(self) -> None:
         combo = self.options.scope
         if self._workspace.is_narrowed and combo.currentData() == "all":
             combo.setCurrentIndex(combo.findData("listed"))
-        super().showEvent(event)
 
     def preview(self, scope: str | None = None, sum_up: bool = True) -> None:
         """`sum_up`: put the summary in front of the options, once it is ready."""

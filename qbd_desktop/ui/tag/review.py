@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence, QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -28,7 +28,7 @@ from qbd_desktop.features.tag.tag_settings import FIELDS
 from qbd_desktop.formatting import count
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.model import COLUMNS, NO_LINES, PreviewModel
-from qbd_desktop.ui.tag.summary import VERB_TIPS, VERBS, Summary
+from qbd_desktop.ui.tag.summary import VERB_TIPS, VERBS, SummaryTree
 from qbd_desktop.ui.widgets.buttons import add_button
 from qbd_desktop.ui.widgets.dialogs import popup_menu
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
@@ -40,7 +40,7 @@ _ORDERS = "By album and track", "Albums only", "Least sure first"
 _MOST_REJECTED_UNASKED = 20
 
 
-class Review(QWidget):
+class ProposalTable(QWidget):
     changed = Signal()
 
     def __init__(self, context: Context) -> None:
@@ -56,7 +56,7 @@ class Review(QWidget):
         self.order.addItems(_ORDERS)
         self.order.setCurrentIndex(0)
         self.order.activated.connect(self._put_in_order)
-        self.summary = Summary()
+        self.summary = SummaryTree()
         self.summary.judged.connect(self._judge_topic)
         self.changed.connect(self._tally)
         self.nothing = MutedLabel(
@@ -162,8 +162,12 @@ class Review(QWidget):
             return np.ones(len(preview), bool)
         return np.isin(preview.catalog.ids[preview.rows], space.matched_ids)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_search()
+
     def _follow_search(self) -> None:
-        preview = self.model.preview
+        preview = self.model.preview if self.isVisible() else None
         if preview and not np.array_equal(self._among_listed(preview), self._listed):
             self.arrange()
 

@@ -26,7 +26,7 @@ _EVERYTHING: Topic = None, None
 _OPEN_AT_FIRST = "genre"
 
 
-class Summary(QWidget):
+class SummaryTree(QWidget):
     chosen = Signal()
     judged = Signal(str)  # one of VERBS
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.teach.controller import TeachingController
-from qbd_desktop.ui.teach.thumbs import Thumbs
+from qbd_desktop.ui.teach.thumbs import ThumbButtons
 
 if TYPE_CHECKING:
     from qbd_desktop.ui.teach import asking, imports, notes, page, report
@@ -45,7 +45,7 @@ def install(context: Context) -> None:
     context.teach_word = ask_for_word
     shell.add_page(WORDS, build_words, "mdi6.school-outline", follows_search=False)
     shell.add_side_tab(NOTES, lambda: notes.NotesPanel(context, teaching))
-    shell.search_tools.addWidget(Thumbs(context, teaching))
+    shell.search_tools.addWidget(ThumbButtons(context, teaching))
     shell.add_action("Track", "Teach a &Word…", ask_for_word, "Ctrl+Shift+W", "mdi6.school-outline")
     shell.add_action("Track", "Write a &Note", lambda: shell.show_tab(NOTES).setFocus(), "Ctrl+N")
     shell.add_word_action("“{}” Fits", partial(teaching.answer_for_selection, True))

@@ -19,7 +19,7 @@ _ICONS = {True: "mdi6.thumb-up", False: "mdi6.thumb-down"}
 _NO_WORDS = "Search for a word first: a thumb says whether the selected result fits it."
 
 
-class Thumbs(QWidget):
+class ThumbButtons(QWidget):
     def __init__(self, context: Context, teaching: TeachingController) -> None:
         super().__init__()
         workspace = context.workspace

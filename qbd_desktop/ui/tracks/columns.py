@@ -19,7 +19,7 @@ _LEADING = (MATCH, "Disc", "Track")
 _NARROWEST, _ROOM_FOR_REASONS = 80, 950
 
 
-class Columns(QObject):
+class ColumnManager(QObject):
     def __init__(
         self, table: QTableView, model: TrackModel, workspace: Workspace, search: SearchController
     ) -> None:

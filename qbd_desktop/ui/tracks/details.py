@@ -19,7 +19,7 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.covers.thumbnails import image_of
 from qbd_desktop.ui.lazy import lazy_import
-from qbd_desktop.ui.widgets.cloud import Cloud
+from qbd_desktop.ui.widgets.cloud import WordCloud
 from qbd_desktop.ui.widgets.dialogs import popup_menu
 from qbd_desktop.ui.widgets.layouts import ScrollingColumn, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, menu_text, narrow
@@ -35,7 +35,7 @@ _LONGEST_TEXT = 300
 Facts = list[tuple[str, str]]
 
 
-class Details(ScrollingColumn):
+class TrackPanel(ScrollingColumn):
     def __init__(self, context: Context) -> None:
         super().__init__("Selected track")
         workspace = context.workspace
@@ -48,7 +48,7 @@ class Details(ScrollingColumn):
         self.title, self.artist = narrow(heading("", 1.15)), narrow(Label(wrap=True))
         self.album, self.note = narrow(MutedLabel(wrap=True)), narrow(MutedLabel(wrap=True))
         self.note.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        self.cloud = Cloud()
+        self.cloud = WordCloud()
         self._form = QFormLayout(verticalSpacing=3, horizontalSpacing=12)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._lay_out()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.search.controller import MATCH, Answer, Sort
-from qbd_desktop.ui.tracks.columns import Columns
+from qbd_desktop.ui.tracks.columns import ColumnManager
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STRENGTH_ROLE, TrackModel
 from qbd_desktop.ui.widgets.tables import Index, fast_table, select_rows, selected_positions
 from qbd_desktop.ui.widgets.track_views import TrackTableView
@@ -29,7 +29,7 @@ class TrackTable(TrackTableView):
         self.typing_goes_to: QWidget | None = None
         self._arranging = self._shows_selection = False
         self._follows_best = True  # until the person picks a track
-        self.columns = Columns(self, self.tracks, context.workspace, search)
+        self.columns = ColumnManager(self, self.tracks, context.workspace, search)
         header = self.horizontalHeader()
         header.setSortIndicatorShown(True)
         header.sectionClicked.connect(self.sort_by)

@@ -31,7 +31,7 @@ class CloudWord(Protocol):
     def kind(self) -> str: ...
 
 
-class Cloud(QWidget):
+class WordCloud(QWidget):
     word_clicked = Signal(str)
     menu_requested = Signal(str, QPoint)
 

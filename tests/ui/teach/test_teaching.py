@@ -9,7 +9,7 @@ from qbd_desktop.features.teach.relearning import relearn
 from qbd_desktop.ui.teach.asking import TeachDialog
 from qbd_desktop.ui.teach.imports import ImportsDialog
 from qbd_desktop.ui.teach.report import ReportDialog
-from qbd_desktop.ui.teach.thumbs import Thumbs
+from qbd_desktop.ui.teach.thumbs import ThumbButtons
 from tests.labelled import fill
 
 WAIT = {"timeout": 30_000}
@@ -32,7 +32,7 @@ def trigger(window, menu, text):
 
 def searched(qtbot, window, text, words):
     window.workspace.search_for(text)
-    thumbs = window.findChild(Thumbs)
+    thumbs = window.findChild(ThumbButtons)
     qtbot.waitUntil(lambda: window.search.is_current and list(thumbs.answers) == words, **WAIT)
     return thumbs
 
