@@ -11,7 +11,7 @@ from qbd_desktop.dsp import Array
 from qbd_desktop.hearing.checks.comparison import RATE, Bands, compare, occurs_in
 from qbd_desktop.hearing.checks.likeness import MOST_SHIFT, OTHER, Likeness, is_coarse
 from qbd_desktop.hearing.checks.meters import bits_of
-from qbd_desktop.hearing.checks.null_test import SLACK, Excerpts, NullTest
+from qbd_desktop.hearing.checks.null_test import Excerpts, NullTest
 from qbd_desktop.library.track import Track
 
 _SAMPLE_SECONDS = 10
@@ -37,8 +37,6 @@ def likeness_of(shorter: Track, longer: Track) -> Likeness:
     if found.at is not None and found.at - start > _EXCERPT_SECONDS:
         end = min(end, found.at)
     elif found.verdict == "shorter":
-        return found
-    if end - start < 4 * SLACK:
         return found
     with Decoder(shorter.path) as own, Decoder(longer.path) as other:
         mix = np.eye(2, dtype=np.float32)
@@ -105,7 +103,8 @@ def _excerpts(decoder: Decoder, start: float, seconds: float, mix: Array) -> Exc
     starts = start + (np.arange(count) + 0.5) * seconds / count - length / 2
     sounds = [decoder.samples(decoder.rate, 2, at, at + length) for at in starts.tolist()]
     bits = max(bits_of(sound[:, mix[:, 0].argmax()]) for sound in sounds)
-    sounds = [sound @ mix for sound in sounds]
+    margin = round(decoder.rate * max(0, 1 - length) / 2)  # silence makes up a second
+    sounds = [np.pad(sound @ mix, ((margin, margin), (0, 0))) for sound in sounds]
     return Excerpts(
         sounds, decoder.rate, is_lossless(decoder.codec), is_coarse(decoder.codec, bits), bits
     )

@@ -126,12 +126,13 @@ def regroup(store: Store, catalog: Catalog) -> list[Group]:
         theirs = {copy.recording for copy in pieces[other]}
         if own != other and not any(refused[copy.recording] & theirs for copy in pieces[own]):
             versions[other].setdefault(own, _as_version(link, families, pieces[own], pieces[other]))
-    groups = []
-    for piece, copies in pieces.items():
-        others = versions[piece]
-        # A lone track is listed under a version that has copies, or else the two are listed once.
-        leads = others and any(other > piece for other in others)
-        if len(copies) > 1 or (leads and all(len(pieces[other]) == 1 for other in others)):
+    groups: list[Group] = []
+    shown: set[int] = set()
+    for piece in sorted(pieces, key=lambda piece: (len(pieces[piece]) == 1, piece)):
+        copies, others = pieces[piece], versions[piece]
+        # A lone track leads a group only if that shows a track which is in no other.
+        if len(copies) > 1 or (others and not shown.issuperset([piece, *others])):
+            shown.update([piece, *others])
             listed = [copy for each in others.values() for copy in each]
             groups.append(Group(copies, listed, reason_for(copies), _uncompared(copies, losses)))
     return sorted(groups, key=lambda group: (len(group.copies) == 1, group.copies[0].track.path))

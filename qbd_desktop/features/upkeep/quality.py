@@ -164,18 +164,28 @@ def _shortfall(copy: Copy, best: Copy, copies: list[Copy], losses: Losses) -> st
         return "is 8-bit or ADPCM" if best.is_lossless or lead > 2 else ""
     if best.is_untouched and not copy.is_untouched:
         return "seems to have a lossy source" if copy.is_lossless else "is lossy"
+    if best.is_lossless and not copy.is_lossless and _by_rate(copy) <= _by_edge(best):
+        return "is lossy"  # and has no more bits than the best's own source had
     # A higher bit rate proves nothing: the file may have been made from the other.
     is_sure = best.edge > copy.edge + _SAME_EDGE and (best.is_lossless or lead > _CLEARLY_MORE)
     return _LOSSES["duller"] if is_sure else ""
 
 
+def _by_edge(copy: Copy) -> float:
+    return float(np.interp(copy.edge, _HERTZ, _KILOBITS)) if copy.edge < math.inf else _LOSSLESS
+
+
+def _by_rate(copy: Copy) -> float:
+    return max(copy.kilobits, 1) * _WORTH_OF_A_KILOBIT.get(copy.codec, 1)
+
+
 def _worth(copy: Copy, copies: list[Copy]) -> float:
     """As the bit rate of an MP3 that would be about as good."""
-    by_edge = float(np.interp(copy.edge, _HERTZ, _KILOBITS)) if copy.edge < math.inf else _LOSSLESS
+    by_edge = _by_edge(copy)
     if copy.is_coarse:
         return min(by_edge * 0.9, _COARSE)
     if not copy.is_lossless:
-        own = max(copy.kilobits, 1) * _WORTH_OF_A_KILOBIT.get(copy.codec, 1)
+        own = _by_rate(copy)
         # Far more bits than its treble calls for: it was made from something poorer.
         return min(own, _LOSSLESS * 0.9) if own <= 2 * by_edge else by_edge * 0.99
     lossy = (each for each in copies if not each.is_lossless and each.edge < copy.edge + _SAME_EDGE)

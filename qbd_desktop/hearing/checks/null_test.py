@@ -15,7 +15,7 @@ from scipy import fft
 from qbd_desktop.dsp import Array, decibels, stft_power
 from qbd_desktop.hearing.checks.likeness import FEW_BITS, Loss
 
-SLACK = 0.06  # seconds by which two excerpts may be out of step
+_SLACK = 0.06  # seconds by which two excerpts may be out of step
 _BIN_HERTZ = 25
 _BAND_EDGES = 75 * 2 ** (np.arange(16) / 2)  # to 13.6 kHz, since encoders thin out what lies above
 _PASSED = 0.84  # the share of the spectrum that resamplers leave alone
@@ -203,7 +203,7 @@ def _added_by(noises: NDArray[Any], powers: NDArray[Any]) -> NDArray[Any]:
 
 def _lined_up(own: Array, other: Array, rate: int) -> Array:
     """[copy, frame, channel], with the other moved by whole samples and a fraction of one."""
-    length, reach = min(len(own), len(other)), round(SLACK * rate)
+    length, reach = min(len(own), len(other)), round(_SLACK * rate)
     size = fft.next_fast_len(length + reach, real=True)
     ours, theirs = (fft.rfft(each[:length].astype(float), size, axis=0) for each in (own, other))
     cross: NDArray[Any] = (ours * theirs.conj()).sum(axis=1)

@@ -7,9 +7,12 @@ import pytest
 
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.upkeep import duplicates
+from qbd_desktop.features.upkeep.confirming import likeness_of
 from qbd_desktop.hearing.checks import comparison, spool
 from qbd_desktop.hearing.checks.comparison import RATE, Bands, compare
+from qbd_desktop.hearing.checks.likeness import Likeness
 from qbd_desktop.library.store.backup import back_up, restore
+from qbd_desktop.library.track import Track
 from qbd_desktop.runtime.children import ChildOnly
 from tests.faulty import cut_short, full_band, zero_tail
 from tests.music import ffmpeg
@@ -44,6 +47,13 @@ PIECES = {
         "128.mp3": (f"-b:a 128k {QUICK}", "tied"),
         "192.mp3": (f"128.mp3 -b:a 192k {QUICK}", "tied"),
     },
+    "a lossless file from a lossy source": {
+        "source.wav": ("", None),
+        "first.mp3": (f"-b:a 128k {QUICK}", None),
+        "decoded.flac": (f"first.mp3 {CD}", "tied"),
+        "320.mp3": (f"first.mp3 -b:a 320k {QUICK}", "tied"),
+        "48.opus": ("first.mp3 -b:a 48k -compression_level 0", "lesser"),
+    },
     "mixes": {
         "stereo.flac": ("", "best"),
         "copy.mp3": (f"-b:a 32k {QUICK}", "lesser"),
@@ -58,7 +68,7 @@ PIECES = {
 
 def make(folder, files):
     folder.mkdir()
-    (first, (options, role)), *others = files.items()
+    (first, (options, _)), *others = files.items()
     source = full_band(folder.parent / "source.wav", seconds=12)
     if "24" in options:
         ffmpeg("-i", source, "-af", "lowpass=20000:r=f64", *options.split(), folder / first)
@@ -67,8 +77,8 @@ def make(folder, files):
     for name, (options, _) in others:
         words = options.split()
         ffmpeg("-i", folder / (words.pop(0) if words[0] in files else first), *words, folder / name)
-    if not role:
-        (folder / first).unlink()
+    for name in (name for name, (_, role) in files.items() if role is None):
+        (folder / name).unlink()
     return folder
 
 
@@ -127,6 +137,17 @@ def test_the_user_chooses_among_tied_copies(qbd, library, tmp_path):
     chosen["moved.mp3"] = chosen.pop("c.mp3")
     assert roles(qbd, folder) == chosen | {"twin.mp3": "identical", "later.wv": "tied"}
     assert roles(qbd, folder, "--keep", folder / "twin.mp3")["moved.mp3"] == "identical"
+
+
+@pytest.mark.parametrize(("seconds", "rate"), [(0.3, 44100), (1.5, 8000), (5, 11025), (5, 192000)])
+def test_brief_sounds_and_odd_rates_are_compared(tmp_path, seconds, rate):
+    source, paths = full_band(tmp_path / "source.wav"), [tmp_path / "a.wav", tmp_path / "b.flac"]
+    ffmpeg("-i", source, "-t", seconds, "-ar", rate, paths[0])
+    blank = Track._make([None] * len(Track._fields))._replace(start=0.0, duration=seconds)
+    for options, verdict in (((), "copy"), (("-ac", 1), "mix")):
+        ffmpeg("-i", paths[0], *options, other := paths[1].with_stem(verdict))
+        found = likeness_of(blank._replace(path=paths[0]), blank._replace(path=other))
+        assert found == Likeness(verdict)
 
 
 def run_out_of_memory(*_):

@@ -57,6 +57,6 @@ def test_duplicates_and_faults(qtbot, open_window, library, tmp_path, captured_a
     qtbot.waitUntil(lambda: "10 of 10 files checked" in page.note.text(), **WAIT)
     page.look_button.click()
     view, place = window.shell.show_tab("Structure"), page.model.items[0].fault.at
-    qtbot.waitUntil(lambda: view.session.study is not None, **WAIT)
+    qtbot.waitUntil(lambda: view.session.structure is not None, **WAIT)
     assert view.session.source.path.endswith("cut.mp3")
     assert 0 < view.timeline.span[0] < place <= view.timeline.span[1] + 0.1
