@@ -31,6 +31,7 @@ from qbd_desktop.features.tag.preview import Lines, Preview
 from qbd_desktop.features.tag.proposals import propose
 from qbd_desktop.features.tag.rejections import remember
 from qbd_desktop.features.tag.writer import tag_writer
+from qbd_desktop.features.texts.updating import follow_edits
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.catalog.track_columns import numbered
@@ -205,6 +206,7 @@ def report(
             for outcome in outcomes:
                 finished.append(outcome)
                 show(Progress(doing, len(finished), total))
+            follow_edits(options.opened, show)
     finally:  # after the bar, which takes over the terminal, and also when interrupted
         for outcome in finished:
             path, changes, skipped, spared, _ = outcome

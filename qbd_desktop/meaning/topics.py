@@ -34,6 +34,8 @@ def nearest_word(topic: Floats) -> tuple[str, float]:
 def kindred_words(entry: Entry) -> dict[str, float]:
     """The words that say the same, and how far, from 0 to 1. The encoder cannot tell: it takes
     "tense" for grammar, and puts "happy" beside "sad"."""
+    if entry.kind == "voice":
+        return {}  # a song called "Girl" may be sung by anyone
     if entry.kind != "mood":
         return {entry.word: 1}
     words = lexicon()

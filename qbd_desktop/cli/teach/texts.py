@@ -9,6 +9,7 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach.importing import import_file, list_imports, remove_import
 from qbd_desktop.features.teach.notes import save_note, texts_about
 from qbd_desktop.features.teach.updating import update_learnt_words
+from qbd_desktop.features.texts.updating import follow_edits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.recordings import protect_attached
 from qbd_desktop.runtime.progress import Progress
@@ -70,5 +71,6 @@ def _note(options: Options) -> None:
 
 def _update(library: Library) -> None:
     with progress_bar() as show:
+        follow_edits(library, show)
         show(Progress("Learning words"))
         update_learnt_words(library)

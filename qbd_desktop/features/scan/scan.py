@@ -52,7 +52,7 @@ def run_stage(
             listen_to_waiting(library, pace, report, cancel)
             check_lookalikes(library.store, report, cancel)
             listen_to_waiting(library, pace, report, cancel)  # to those that came apart
-            update_text_vectors(library, learner, report, cancel)
+            update_text_vectors(library, report, cancel, learner)
             update_learnt_words(library, cancel, scope, learner)
         read_for_meaning(library, report, cancel)
         return "requests"

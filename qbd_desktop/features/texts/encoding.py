@@ -16,16 +16,18 @@ from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.meaning.learning.cleaning import is_word, sentences_about_music
+from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.sentence_bridge import Encoder
 from qbd_desktop.meaning.topics import nearest_word, topic_of
 from qbd_desktop.meaning.vectors import from_blobs, signs_of, to_blob
 
-_METHOD = 1  # raise it when a text would get another vector
+_METHOD = 2  # raise it when a text would get another vector
 _NAMES = ("title", "album")
 _MOST_LETTERS = 400  # a vector of more says less about each word, and takes longer
+_DOUBT = 0.3  # a word in n pieces counts for less, by n to this power
 _BATCH = 500
 _LEADING_NUMBER = re.compile(r"^\d{1,3}\s*[.\-–]\s+|^0\d\W")
-_INSERT = """INSERT INTO text_vectors (digest, text, word, closeness, vector)
+_INSERT = """INSERT OR IGNORE INTO text_vectors (digest, text, word, closeness, vector)
              VALUES (?, ?, ?, ?, ?)"""
 
 
@@ -41,7 +43,8 @@ def encode_texts(library: Library) -> Iterator[tuple[int, int]]:
     digests = {found: _digest(*found) for found in texts}
     new = list({d: found for found, d in digests.items() if d not in known}.items())
     for first in range(0, len(new), _BATCH):
-        yield first, len(new)
+        if first:  # a single batch is over before anyone would look
+            yield first, len(new)
         batch = new[first : first + _BATCH]
         records = [(digest, *_encoded(_cleaned(*found), encoder)) for digest, found in batch]
         with store.writing() as db:
@@ -81,8 +84,15 @@ def _cleaned(source: str, text: str) -> str:
 def _encoded(text: str, encoder: Encoder) -> tuple[str, str, float, bytes]:
     if not text:
         return "", "", 0, b""
-    topic = topic_of(text, encoder)
+    topic = topic_of(text, encoder) * _familiarity(text, encoder)
     return text, *nearest_word(topic), to_blob(topic)
+
+
+def _familiarity(text: str, encoder: Encoder) -> float:
+    """The encoder spells out a word that it does not know, and so puts Merrimack beside merry."""
+    words = re.findall(r"[^\W\d]+", text.lower())
+    pieces = [1 if lexicon().find(word) else len(encoder.pieces(word)) for word in words]
+    return float(np.mean(np.clip(pieces, 1, None) ** -_DOUBT)) if words else 1
 
 
 def _index(

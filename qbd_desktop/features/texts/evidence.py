@@ -26,9 +26,9 @@ from qbd_desktop.models.registry import ModelsMissing
 from qbd_desktop.runtime.memo import memo
 
 _UNRELATED, _PLAIN = 0.45, 0.85  # the cosines at which a strength is 0 and 1
-_DILUTION = 0.1  # a text of n words has cosines that are lower, by n to this power
+_DILUTION = 15  # a text with this many words more than one has cosines that are lower by √2
 _MOST_WORDS = 6  # that are looked for one by one
-_ROUGHNESS, _MOST_CANDIDATES = 0.12, 1000
+_ROUGHNESS, _MOST_CANDIDATES = 0.12, 500
 
 
 class AskedWord(NamedTuple):
@@ -127,7 +127,7 @@ def _near(library: Library, index: TextIndex, wanted: Floats, unwanted: Floats) 
 
 @memo(until=changes_to("text_index"), key=lambda *_: ())
 def _gains(library: Library, index: TextIndex) -> Floats:
-    return index.sizes.astype(np.float32) ** _DILUTION
+    return np.sqrt(1 + (index.sizes.astype(np.float32) - 1) / _DILUTION)
 
 
 def _strength(closeness: Floats) -> Floats:

@@ -32,11 +32,10 @@ class TextIndex(NamedTuple):
 @memo(until=changes_to("text_index"))
 def text_index(store: Store) -> TextIndex | None:
     with store.reading() as db:
-        found = db.execute("SELECT arrays FROM text_index").fetchone()
-    if not found:
-        return None
-    stream = io.BytesIO(found[0])
-    return TextIndex._make(np.load(stream) for _ in TextIndex._fields)
+        if not (found := db.execute("SELECT rowid FROM text_index").fetchone()):
+            return None
+        with db.blobopen("text_index", "arrays", found[0], readonly=True) as stream:
+            return TextIndex._make(np.load(stream) for _ in TextIndex._fields)
 
 
 def save_index(db: sqlite3.Connection, index: TextIndex, state: str) -> None:

@@ -1,6 +1,5 @@
 """Keeps the texts' vectors in step with the library."""
 
-import sqlite3
 import threading
 
 from qbd_desktop.features.teach.stored_words import state_of
@@ -13,23 +12,35 @@ _ENCODE = ChildOnly("qbd_desktop.features.texts.encoding:encode_texts")
 
 
 def update_text_vectors(
-    library: Library,
-    child: Child,
-    report: Report = unwatched,
-    cancel: threading.Event | None = None,
+    library: Library, report: Report, cancel: threading.Event, child: Child | None
 ) -> None:
-    """The child is started only if a track or a text has changed."""
+    """The child is started only if a track or a text has changed. Without one, the work is done
+    in this process."""
     with library.store.reading() as db:
-        if _is_current(db):
+        last = db.execute("SELECT state FROM text_index").fetchone()
+        if last == (state_of(db),) or not (last or db.execute("SELECT 1 FROM tracks").fetchone()):
             return
     if library.models.missing(("text_encoder", "tokenizer")):
         return
-    with turn_at("texts", library.folder, report, cancel or threading.Event()):
-        for done, total in child.stream(_ENCODE, library, cancel=cancel):
+    with turn_at("texts", library.folder, report, cancel):
+        steps = child.stream(_ENCODE, library, cancel=cancel) if child else _ENCODE(library)
+        for done, total in steps:
             report(Progress("Reading titles and notes", done, total))
 
 
-def _is_current(db: sqlite3.Connection) -> bool:
-    if last := db.execute("SELECT state FROM text_index").fetchone():
-        return bool(last[0] == state_of(db))
-    return db.execute("SELECT 1 FROM tracks").fetchone() is None
+def follow_edits(library: Library, report: Report) -> None:
+    """For a command that changed a note or a tag. The first, long reading is left to a scan."""
+    if _is_indexed(library):
+        update_text_vectors(library, report, threading.Event(), None)
+
+
+def follow_edits_in_child(library: Library, cancel: threading.Event) -> None:
+    """The same for the window."""
+    if _is_indexed(library):
+        with Child() as child:
+            update_text_vectors(library, unwatched, cancel, child)
+
+
+def _is_indexed(library: Library) -> bool:
+    with library.store.reading() as db:
+        return db.execute("SELECT 1 FROM text_index").fetchone() is not None

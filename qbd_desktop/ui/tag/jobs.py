@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.features.tag.journal import Written, last_of_each
+from qbd_desktop.features.texts.updating import follow_edits_in_child
 from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.runtime.progress import Progress
@@ -133,6 +135,9 @@ class TagWriteRunner(QWidget):
         self.busy = False
         self.hide()
         self._context.refresher.refresh()
+        space = self._workspace
+        follow = partial(follow_edits_in_child, space.library)
+        space.tasks.run(follow, lambda _: space.words_changed.emit(), key="texts", pool="bulk")
         self.ended.emit()
 
     def _report(self, summary: str, remarks: list[str]) -> None:

@@ -1,5 +1,6 @@
 """Saves what a person teaches, off the UI thread, and tells the views."""
 
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -8,6 +9,7 @@ from PySide6.QtCore import QObject
 from qbd_desktop.features.search.thumbs import give_thumbs, heard_recordings
 from qbd_desktop.features.teach.examples import remove_examples
 from qbd_desktop.features.teach.updating import update_learnt_words
+from qbd_desktop.features.texts.updating import follow_edits_in_child
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.store.recordings import protect_attached
@@ -45,8 +47,13 @@ class TeachingController(QObject):
     def learn_from_texts(self) -> None:
         """After a note or an import. If the window closes first, the next scan does it."""
         space = self._workspace
+
+        def learn(cancel: threading.Event) -> None:
+            follow_edits_in_child(space.library, cancel)
+            update_learnt_words(space.library, cancel)
+
         space.tasks.run(
-            lambda cancel: update_learnt_words(space.library, cancel),
+            learn,
             lambda _: space.words_changed.emit(),
             key="learn from texts",
             pool="bulk",

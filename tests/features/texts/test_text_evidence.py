@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 
@@ -5,11 +7,12 @@ from qbd_desktop.features.teach.notes import save_note
 from qbd_desktop.features.texts import encoding
 from qbd_desktop.features.texts.encoding import encode_texts
 from qbd_desktop.features.texts.evidence import AskedWord, text_evidence
-from qbd_desktop.features.texts.updating import update_text_vectors
+from qbd_desktop.features.texts.updating import follow_edits, update_text_vectors
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.sentence_bridge import Encoder
 from qbd_desktop.models.registry import Models
+from qbd_desktop.runtime.progress import unwatched
 from tests.labelled import fill
 from tests.retagging import retag
 
@@ -19,6 +22,8 @@ TAGS = {
     "sad": {"title": ["Sad"]},
     "happy": {"title": ["Happy Days"]},
     "tennis": {"title": ["Anyone for Tennis"]},
+    "spelling": {"title": ["Merrimack"]},
+    "girl": {"title": ["Lonely Girl"]},
     "file": {"title": ["07_the_battle"]},
     "album": {"album": ["Christmas Carols"]},
     "heist": {"description": ["Tense, pulsing underscore for a heist or a crime scene."]},
@@ -82,8 +87,10 @@ def test_each_kind_of_text_is_found_by_its_meaning(encoded):
 
 
 def test_opposites_and_clutter_say_nothing(encoded):
-    assert found(encoded, ("happy", 1, "sad")) == {"happy"}
-    assert found(encoded, ("sad", 1, "happy")) == {"sad"}
+    happy = ask(encoded, ("happy", 1, "sad")).strength
+    assert happy[ROW["sad"]] == 0 and np.flatnonzero(happy > 0.3).tolist() == [ROW["happy"]]
+    assert found(encoded, ("sad", 1, "happy")) & {"happy", "sad"} == {"sad"}
+    assert not found(encoded, "female vocals")
     clutter = {"number", "hex", "ripper", "address", "licence", "plain"}
     for word in ("dark", "creative", "track", "unknown", "lame", "ripped", "song", "xqzzvk"):
         assert not found(encoded, word) & clutter, word
@@ -102,7 +109,7 @@ def test_vectors_follow_notes_and_tags(encoded):
     before = stored(encoded)
     save_note(encoded, [encoded.catalog().recording_ids[ROW["plain"]]], "A lullaby")
     retag(encoded, {ROW["sad"]: {"title": ["Thunderstorm"]}})
-    assert list(encode_texts(encoded)) == [(0, 2)]
+    follow_edits(encoded, unwatched)
     assert ask(encoded, "lullaby").source(ROW["plain"]) == ("note", "A lullaby")
     assert found(encoded, "storm") == {"sad"}
     assert "Sad" not in stored(encoded) and stored(encoded)["Suspense"] == before["Suspense"]
@@ -111,18 +118,19 @@ def test_vectors_follow_notes_and_tags(encoded):
 def test_interrupted_work_goes_on_where_it_stopped(listed, monkeypatch):
     monkeypatch.setattr(encoding, "_BATCH", 5)
     steps = encode_texts(listed)
-    (_, total), _ = next(steps), next(steps)
+    done, total = next(steps)
     steps.close()
     assert not found(listed, *HEIST)
-    assert next(iter(list(encode_texts(listed)))) == (0, total - 5)
+    assert list(encode_texts(listed))[0] == (5, total - done)
     assert found(listed, *HEIST) == {"suspense", "heist"}
 
 
 def test_no_child_is_needed_when_nothing_changed_or_the_models_are_missing(encoded, tmp_path):
-    update_text_vectors(encoded, child=None)
+    unusable = object()
+    update_text_vectors(encoded, unwatched, threading.Event(), unusable)
     retag(encoded, {0: {"title": ["Another"]}})
     without = Library(encoded.folder, Models(tmp_path / "no models"))
-    update_text_vectors(without, child=None)
+    update_text_vectors(without, unwatched, threading.Event(), unusable)
     assert not found(without, "sad", "zeppelins over Kent")
     without.store.close()
 
@@ -136,3 +144,13 @@ def test_a_library_whose_texts_all_say_nothing(library, tmp_path):
 def test_a_scan_makes_the_vectors(scanned):
     title = scanned.catalog().tracks[0].title
     assert ask(scanned, title).source(0) == ("title", title)
+
+
+def test_commands_bring_the_vectors_up_to_date(scanned, qbd):
+    first, second = scanned.catalog().tracks[:2]
+    qbd("note", first.path, "--set", "Plays under a thunderstorm")
+    assert ask(scanned, "thunder").source(0) == ("note", "Plays under a thunderstorm")
+    qbd("edit", second.path, "--set", "title=Lullaby", "--apply")
+    assert ask(scanned, "lullaby").source(1) == ("title", "Lullaby")
+    qbd("undo")
+    assert ask(scanned, "lullaby").source(1) != ("title", "Lullaby")
