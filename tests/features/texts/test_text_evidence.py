@@ -121,7 +121,7 @@ def test_interrupted_work_goes_on_where_it_stopped(listed, monkeypatch):
     done, total = next(steps)
     steps.close()
     assert not found(listed, *HEIST)
-    assert list(encode_texts(listed))[0] == (5, total - done)
+    assert {left for _, left in encode_texts(listed)} == {total - done}
     assert found(listed, *HEIST) == {"suspense", "heist"}
 
 
