@@ -11,7 +11,7 @@ from qbd_desktop.cli.main import parse
 HEAVY = {
     *("av", "mutagen", "soxr", "sounddevice", "PIL", "filelock", "watchdog", "rich", "PySide6"),
     *("scipy", "sklearn", "librosa", "onnx", "onnxruntime", "tokenizers", "ctranslate2", "h5py"),
-    *("chardet", "ftfy", "py3langid", "huggingface_hub", "unearth", "pyqtgraph"),
+    *("chardet", "ftfy", "py3langid", "huggingface_hub", "unearth", "pyqtgraph", "superqt"),
 }
 COMMAND = """
 from qbd_desktop.__main__ import main

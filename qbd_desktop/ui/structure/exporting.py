@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QMenu, QWidget
 from qbd_desktop.disk import Kind, saving
 from qbd_desktop.features.structure.exports import FORMATS, export_sections
 from qbd_desktop.ui.desktop import ask_where
-from qbd_desktop.ui.structure.session import Session
+from qbd_desktop.ui.structure.session import StructureModel
 
 
 class ExportMenu(QMenu):
     def __init__(
         self,
-        session: Session,
+        session: StructureModel,
         views: dict[str, QWidget],
         save_excerpt: Callable[[], None],
         parent: QWidget,

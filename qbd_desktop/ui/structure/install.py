@@ -43,7 +43,7 @@ class _StructureActions(QObject):
 
     def build(self) -> QWidget:
         # First, so that the track is being read while pyqtgraph loads.
-        opened = session.Session(self._workspace, self._player, self)
+        opened = session.StructureModel(self._workspace, self._player, self)
         opened.follow_selection()
         return view.StructureView(opened)
 

@@ -17,7 +17,7 @@ from qbd_desktop.structure.similarity import Matrix, Span, compare
 from qbd_desktop.ui.structure import items
 from qbd_desktop.ui.structure.items import QtPainter, box_of
 from qbd_desktop.ui.structure.matrix import Cell, MatrixCanvas
-from qbd_desktop.ui.structure.session import Session, item_of
+from qbd_desktop.ui.structure.session import StructureModel, item_of
 
 _MOMENT_SECONDS = 3.0
 
@@ -25,7 +25,7 @@ _MOMENT_SECONDS = 3.0
 class MomentMatrix(MatrixCanvas):
     """The open track runs across. Down runs the same track, or the one it is compared with."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: StructureModel) -> None:
         super().__init__("Similarity matrix")
         self._session = session
         self.aspect: Aspect = "timbre"

@@ -20,7 +20,7 @@ from qbd_desktop.structure.form import DETAILS
 from qbd_desktop.ui.structure.commands import TimelineCommands
 from qbd_desktop.ui.structure.gestures import MouseHandler
 from qbd_desktop.ui.structure.moment_matrix import MomentMatrix
-from qbd_desktop.ui.structure.session import Session
+from qbd_desktop.ui.structure.session import StructureModel
 from qbd_desktop.ui.structure.timeline import Timeline
 from qbd_desktop.ui.widgets.buttons import Action, tool_button
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, Part, hbox, vbox
@@ -40,7 +40,7 @@ def tool_row(*parts: Part) -> QHBoxLayout:
 
 
 def _remembered_choice(
-    session: Session, name: str, choices: dict[str, str], apply: Callable[..., None]
+    session: StructureModel, name: str, choices: dict[str, str], apply: Callable[..., None]
 ) -> QComboBox:
     box, settings = QComboBox(), session.workspace.settings
     box.setAccessibleName(name)
@@ -55,7 +55,7 @@ def _remembered_choice(
 
 
 class TimelinePane(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: StructureModel) -> None:
         super().__init__()
         self._session = session
         self.timeline = timeline = Timeline(session)
@@ -132,7 +132,7 @@ class TimelinePane(QWidget):
 
 
 class MatrixPane(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: StructureModel) -> None:
         super().__init__()
         self._session = session
         self.matrix = MomentMatrix(session)

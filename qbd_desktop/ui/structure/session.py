@@ -35,7 +35,7 @@ def item_of(source: Source, offset: float = 0.0, until: float | None = None) -> 
     )
 
 
-class Session(QObject):
+class StructureModel(QObject):
     opened = Signal()  # another source, or a problem with this one
     drawn = Signal()  # the overview has grown
     analysed = Signal()

@@ -22,7 +22,7 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.structure import items
 from qbd_desktop.ui.structure.items import QtPainter, box_of, draw_text, show_image, within
 from qbd_desktop.ui.structure.lyrics_lane import draw_lyrics, line_at
-from qbd_desktop.ui.structure.session import Session
+from qbd_desktop.ui.structure.session import StructureModel
 
 SHORTEST_VIEW = 0.02
 _WORD_ROWS = 5
@@ -33,7 +33,7 @@ _CLOSE_SECONDS = 4.0
 class Timeline(items.Canvas):
     span_changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: StructureModel) -> None:
         super().__init__("Timeline")
         self.session = session
         self.span: Span = (0.0, 1.0)

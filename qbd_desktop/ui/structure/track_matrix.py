@@ -11,7 +11,7 @@ from qbd_desktop.structure.colours import VIRIDIS
 from qbd_desktop.ui.structure import items
 from qbd_desktop.ui.structure.items import RIGHT
 from qbd_desktop.ui.structure.matrix import Cell, MatrixCanvas
-from qbd_desktop.ui.structure.session import Session, item_of
+from qbd_desktop.ui.structure.session import StructureModel, item_of
 
 _TRACK_SECONDS = 6.0
 
@@ -20,7 +20,7 @@ class TrackMatrixView(MatrixCanvas):
     pair_opened = Signal(object, object)  # two sources
     least_span = 2.0
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: StructureModel) -> None:
         super().__init__("Track-by-track matrix")
         self._session = session
         self.sources: list[Source] = []

@@ -22,7 +22,7 @@ from qbd_desktop.formatting import clock, count
 from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.structure.exporting import ExportMenu
 from qbd_desktop.ui.structure.panes import MatrixPane, TimelinePane, tool_row, worded_button
-from qbd_desktop.ui.structure.session import IDLE_MILLISECONDS, Session
+from qbd_desktop.ui.structure.session import IDLE_MILLISECONDS, StructureModel
 from qbd_desktop.ui.structure.track_matrix import TrackMatrixView
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, vbox
 from qbd_desktop.ui.widgets.plain_text import ElidedLabel, MutedLabel
@@ -37,7 +37,7 @@ _TRACKS_HINT = "Click a cell to hear both tracks  ·  double-click, or C, to com
 
 
 class StructureView(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: StructureModel) -> None:
         super().__init__()
         self.setAcceptDrops(True)
         self.session, self._workspace = session, session.workspace

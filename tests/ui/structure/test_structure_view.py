@@ -107,7 +107,7 @@ def test_seeking_looping_zooming_and_words(qtbot, tab, piece):
 
 
 def test_edits_are_kept_undone_and_exported(qtbot, tab, piece, scanned, tmp_path):
-    scanned.models = Models(tmp_path / "no models")
+    tab.space.library.models = Models(tmp_path / "no models")
     tab.drop(piece)
     session, timeline = tab.session, tab.timeline
     tab.drag("sections", session.form.sections[1].start, 12)

@@ -163,17 +163,18 @@ def test_export_back_up_and_restore(window, qtbot, tmp_path, monkeypatch):
 
 
 def test_restoring_a_damaged_library_leaves_the_window_working(
-    window, qtbot, scanned, tmp_path, monkeypatch
+    window, qtbot, tmp_path, monkeypatch
 ):
-    backup.back_up(scanned.store, saved := tmp_path / "saved.qbdbackup")
+    library = window.workspace.library
+    backup.back_up(library.store, saved := tmp_path / "saved.qbdbackup")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(saved), ""))
-    with scanned.store.disconnected():
-        scanned.store.path.write_bytes(b"damaged" * 1000)
+    with library.store.disconnected():
+        library.store.path.write_bytes(b"damaged" * 1000)
     with pytest.raises(DamagedLibrary):
-        scanned.catalog()
+        library.catalog()
     with qtbot.waitSignal(window.workspace.words_changed, timeout=PATIENCE):
         trigger(window.shell.menus["File"], "Restore")
-    with scanned.store.writing() as db:
+    with library.store.writing() as db:
         assert db.execute("SELECT count(*) FROM tracks").fetchone() == (16,)
     trigger(window.shell.menus["Library"], "Preview Tags")
     model = window.shell.show_tab("Tag Proposals").review.model
