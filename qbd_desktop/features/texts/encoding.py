@@ -13,13 +13,16 @@ from qbd_desktop.features.teach.mining import gather_texts
 from qbd_desktop.features.teach.stored_words import state_of
 from qbd_desktop.features.texts.index import SOURCES, USE, TextIndex, save_index
 from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.learning.cleaning import is_word, sentences_about_music
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.sentence_bridge import Encoder
 from qbd_desktop.meaning.topics import nearest_word, topic_of
 from qbd_desktop.meaning.vectors import from_blobs, signs_of, to_blob
+from qbd_desktop.tags.fields import TRACK_FIELDS
 
 _METHOD = 2  # raise it when a text would get another vector
 _NAMES = ("title", "album")
@@ -37,8 +40,8 @@ def encode_texts(library: Library) -> Iterator[tuple[int, int]]:
     with store.reading() as db:
         state = state_of(db)  # first, so that a change meanwhile leaves the index out of date
     catalog = library.catalog()
+    texts = _gather(store, catalog)
     with store.reading() as db:
-        texts = _gather(db, catalog)
         known = {digest for (digest,) in db.execute("SELECT digest FROM text_vectors")}
     digests = {found: _digest(*found) for found in texts}
     new = list({d: found for found, d in digests.items() if d not in known}.items())
@@ -57,9 +60,14 @@ def encode_texts(library: Library) -> Iterator[tuple[int, int]]:
         save_index(db, index, state)
 
 
-def _gather(db: sqlite3.Connection, catalog: Catalog) -> Texts:
+def _gather(store: Store, catalog: Catalog) -> Texts:
+    descriptions = set(distinct_values(store, catalog, TRACK_FIELDS["description"])[1])
+    with store.reading() as db:
+        written = gather_texts(db, catalog)  # for learning, a description is a comment
     texts = {
-        found: rows for found, rows in gather_texts(db, catalog).items() if found[0] in SOURCES
+        ("description" if source == "comment" and text in descriptions else source, text): rows
+        for (source, text), rows in written.items()
+        if source in SOURCES
     }
     for source in _NAMES:
         for row, name in enumerate(catalog.tracks.values(source)):

@@ -13,7 +13,7 @@ from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.meaning.vectors import Quantised, Signs, from_blobs
 from qbd_desktop.runtime.memo import memo
 
-SOURCES = ("title", "note", "caption", "comment", "album")  # the first is named in a tie
+SOURCES = ("title", "note", "caption", "comment", "album", "description")
 USE = np.dtype([("track", "i4"), ("text", "i4"), ("source", "u1")])
 
 

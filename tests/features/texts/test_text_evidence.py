@@ -73,7 +73,7 @@ def test_a_description_of_the_whole_brief_beats_a_title_of_one_word(encoded):
     assert 0.3 < strength[ROW["suspense"]] < strength[ROW["heist"]] <= 1
     assert np.count_nonzero(strength) == 2
     assert source(ROW["suspense"]) == ("title", "Suspense")
-    assert source(ROW["heist"])[1] == TAGS["heist"]["description"][0]
+    assert source(ROW["heist"]) == ("description", *TAGS["heist"]["description"])
     assert source(ROW["plain"]) == ("", "")
 
 
