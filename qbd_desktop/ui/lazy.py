@@ -1,7 +1,10 @@
 """The window's one way to put off an import, so that it starts without its views' code."""
 
+from functools import cache
 from importlib import import_module
 from typing import Any
+
+from PySide6 import QtCore, QtGui, QtWidgets
 
 
 class _LazyModule:
@@ -18,3 +21,12 @@ def lazy_import(name: str) -> Any:
     Not importlib's `LazyLoader`: before Python 3.12, it is not safe among threads.
     """
     return _LazyModule(name)
+
+
+@cache
+def create_qt_classes() -> None:
+    """Call this on the UI thread before a worker imports superqt or pyqtgraph. PySide makes each
+    class when it is first named, and crashes if two threads do that at once."""
+    for module in (QtCore, QtGui, QtWidgets):
+        for name in dir(module):
+            getattr(module, name)

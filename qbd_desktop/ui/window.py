@@ -1,7 +1,6 @@
 """The main window: puts the parts together, and remembers how it was left."""
 
 from collections.abc import Sequence
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import cast
@@ -34,6 +33,7 @@ from qbd_desktop.ui.covers.install import CoversController
 from qbd_desktop.ui.desktop import choose_folder
 from qbd_desktop.ui.explore.install import install as install_explore
 from qbd_desktop.ui.history import NavigationHistory
+from qbd_desktop.ui.lazy import create_qt_classes
 from qbd_desktop.ui.lyrics.install import install as install_lyrics
 from qbd_desktop.ui.menus import add_last_menus, add_library_menus
 from qbd_desktop.ui.places import COVERS, TRACKS
@@ -205,9 +205,12 @@ class Window(QMainWindow):
 
     def _start_background_work(self) -> None:
         self.scanner.begin()
-        # Most views need superqt, and the first would stall the window while it loads.
-        load = partial(self.workspace.tasks.run, lambda _: import_module("superqt"), pool="bulk")
-        QTimer.singleShot(_IDLE_MILLISECONDS, self, load)
+        QTimer.singleShot(_IDLE_MILLISECONDS, self, self._load_superqt)
+
+    def _load_superqt(self) -> None:
+        """Most views need it, and the first would stall the window while it loads."""
+        create_qt_classes()
+        self.workspace.tasks.run(lambda _: import_module("superqt"), pool="bulk")
 
     def _note_catalog(self) -> None:
         self._has_catalog = True

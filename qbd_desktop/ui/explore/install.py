@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.explore.axes_model import AxesModel
 from qbd_desktop.ui.explore.ratings import RatingsAction
-from qbd_desktop.ui.lazy import lazy_import
+from qbd_desktop.ui.lazy import create_qt_classes, lazy_import
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, vbox
 
 if TYPE_CHECKING:
@@ -48,4 +48,5 @@ class MapPage(QWidget):
             self.view = map_view.MapView(context, axes_model)
             column.addWidget(self.view)
 
+        create_qt_classes()
         context.workspace.tasks.run(lambda _: map_view.MapView, fill)
