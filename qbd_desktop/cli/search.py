@@ -23,7 +23,6 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.figures import sounds_from, summary_of
 from qbd_desktop.library.track import Track
-from qbd_desktop.meaning.query.journeys import journey_in
 from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
 from qbd_desktop.textfiles import read_text
 
@@ -94,13 +93,6 @@ def _search(options: Options) -> None:
         )
         results = in_saved_order(library, results, kept)
         rows = results.rows[: limit or None].tolist()
-        if journey_in(whole):
-            results.notices.append(f'To plan it: qbd journey "{whole}"')
-        if results.query.needs_lyrics:
-            results.notices.append("To transcribe them: qbd lyrics --transcribe")
-        for chip in results.chips:
-            if chip.teachable:
-                results.notices.append(f'To teach it: qbd teach "{chip.teachable}" --yes FILE...')
         if options.playlist and results.are_closest:
             tell(f"No match is good, so {options.playlist} was not written.")
         elif options.playlist:
@@ -195,18 +187,30 @@ def _show(options: Options, library: Library, text: str, results: Results, rows:
         why = f"  [{', '.join(map(str, reasons))}]" if reasons else ""
         lines.append(f"{score:4.0%}  {name}{why}  {track.path}")
     chips = [
-        {"label": chip.label, "kind": chip.kind, "inferred": bool(chip.teachable)}
+        {
+            "label": chip.label,
+            "kind": chip.kind,
+            "read_as": chip.read_as,
+            "inferred": chip.is_inferred,
+            "note": chip.note,
+        }
         for chip in results.chips
     ]
+    notices = [results.notice + _next_step(results, text)] if results.notice else []
     if not options.json:
-        if chips:
-            tell("Understood: " + " ".join(f"[{chip.text}]" for chip in results.chips))
-        for notice in results.notices:
-            tell(notice)
-    record = {"query": text, "results": hits, "understood": chips, "notices": results.notices}
+        said = [f"[{chip.label}{'?' if chip.is_doubtful else ''}]" for chip in results.chips]
+        for line in ([f"Understood: {' '.join(said)}"] if said else []) + notices:
+            tell(line)
+    record = {"query": text, "results": hits, "understood": chips, "notices": notices}
     emit(options, record | {"closest": results.are_closest, "weaker": results.weaker}, *lines)
     if results.weaker and len(rows) == len(results.rows) and not options.json:
         tell(f"Add --weaker for {count(results.weaker, 'track')} with a weaker match.")
+
+
+def _next_step(results: Results, text: str) -> str:
+    if results.query.journey:
+        return f' To plan it: qbd journey "{text}"'
+    return " To transcribe: qbd lyrics --transcribe" if results.needs_lyrics else ""
 
 
 def _describe(options: Options) -> None:

@@ -112,8 +112,8 @@ class Guesser:
     def warm_up(self) -> None:
         self.guess("music")
 
-    def is_english(self, word: str) -> bool:
-        """Whether it is a common word, or a form of one, and so no slip for another."""
+    def _is_common(self, word: str) -> bool:
+        """Whether the encoder knows it, or a form of it, as one piece."""
         forms = (word, *singulars(word), *roots(word, "ing", "ed", "ly"))
         splits = (_if_present(self.encoder.pieces, form) or [] for form in forms)
         return any(len(pieces) == 1 and pieces != ["[UNK]"] for pieces in splits)
@@ -124,7 +124,7 @@ class Guesser:
             return None
         centred = vector - bridge()["centre"]
         neighbours, closeness = _neighbours(centred / np.linalg.norm(centred))
-        if closeness[0] < (_NEAR if self.is_english(word) else _NEAR_FOR_A_RARE_WORD):
+        if closeness[0] < (_NEAR if self._is_common(word) else _NEAR_FOR_A_RARE_WORD):
             return None
         weights = np.exp(_SHARPNESS * closeness)
         profiles = lexicon().profiles_of(neighbours)

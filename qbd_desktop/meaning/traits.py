@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.hearing.figures import DETECTORS, MEASURES, QUANTITIES, QUANTITY_COLUMNS, Sounds
-from qbd_desktop.probability import logistic
 
 Floats = NDArray[np.float32]
 
@@ -40,8 +39,6 @@ _MERGE /= _MERGE.sum(axis=0)
 # Scores are drawn in toward this bound, so that one rare detector cannot swamp a profile.
 _FURTHEST = 5.0
 _BLOCK = 1024
-HALF_FIT = 0.3  # the standard score at which a track half fits a plain word
-_STEEPNESS = 1.7
 
 
 def table_rows(name: str) -> list[list[str]]:
@@ -137,12 +134,3 @@ def scores(traits: Floats, profiles: Floats) -> Floats:
     if len(used) < len(TRAITS) // 6:
         return traits[:, used] @ profiles[..., used].T
     return traits @ profiles.T
-
-
-def strength(score: Floats) -> Floats:
-    """From standard scores to how well a plain word fits, from 0 to 1."""
-    return rising_fit(score - HALF_FIT)
-
-
-def rising_fit(excess: Floats) -> Floats:
-    return logistic(excess * _STEEPNESS)

@@ -20,7 +20,7 @@ import numpy as np
 import psutil
 
 from qbd_desktop.features.lyrics.lines import likeness_to
-from qbd_desktop.features.search.query_context import guesser_for
+from qbd_desktop.features.search.context import guesser_for
 from qbd_desktop.features.search.ranking import search, warm_up
 from qbd_desktop.hearing.analysers import TRANSCRIPT, TrackToRead
 from qbd_desktop.library.library import Library

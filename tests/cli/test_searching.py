@@ -16,7 +16,7 @@ def test_search(qbd, scanned):
     assert len(line["results"]) == 3 and set(artists(line)) <= set(ROCK)
     assert Path(line["results"][0]["path"]).is_file()
     plain = qbd("search", "--", "-guitar", "asdfgh")
-    assert "[no guitar]" in plain.err and "does not know “asdfgh”" in plain.err
+    assert "[-guitar]" in plain.err and "does not know “asdfgh”" in plain.err
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

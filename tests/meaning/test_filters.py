@@ -1,15 +1,6 @@
 import pytest
 
-from qbd_desktop.meaning.query.filter_syntax import take_filters
-from qbd_desktop.meaning.query.objects import Query
-from qbd_desktop.meaning.query.phrases import NoContext
-
-
-def filters_in(text, finished=True):
-    query = Query()
-    rest = take_filters(text, query, NoContext(), finished)
-    assert len(rest) == len(text)
-    return query
+from qbd_desktop.meaning.query.parsing import parse
 
 
 @pytest.mark.parametrize(
@@ -48,7 +39,7 @@ def filters_in(text, finished=True):
     ],
 )
 def test_forms(text, wording):
-    (found,) = filters_in(text).filters
+    (found,) = parse(text).filters
     assert (found.wording, found.span) == (wording, (0, len(text)))
 
 
@@ -60,15 +51,17 @@ def test_forms(text, wording):
         '"after 1989"',
         "a second guitar",
         "12 bar blues",
+        "short electric guitar lick",
+        "long sustained strings",
         "from 2000's",
         "It starts with a piano, and the beat comes in around 30 seconds",
     ],
 )
 def test_everyday_phrases_are_not_filters(text):
-    assert filters_in(text).filters == []
+    assert parse(text).filters == []
 
 
 @pytest.mark.parametrize("text", ["year:19", "bpm:>", "key:H", "length:..", "artist:"])
 def test_a_bad_value_is_explained_but_not_while_it_is_being_typed(text):
-    assert "Write it like" in filters_in(text).notices[0]
-    assert filters_in(text, finished=False) == Query()
+    assert "Write it like" in parse(text).terms[0].note
+    assert not parse(text, finished=False).terms

@@ -18,6 +18,7 @@ from qbd_desktop.meaning.query.journeys import journey_in
         ("forty-five minutes that start calm, build, then wind down", 45, "calm|energetic|calm"),
         ("20 mins that begin quiet and gradually build to epic brass", 20, "quiet|epic brass"),
         ("45 minutes of music from 90 bpm to 130 bpm", 45, "90 bpm|130 bpm"),
+        ("45 minutes of loud rock to run to", 45, "loud rock to run to|loud rock to run to"),
     ],
 )
 def test_a_journey_is_read(text, minutes, stops):

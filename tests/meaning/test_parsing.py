@@ -1,22 +1,21 @@
-import numpy as np
+"""The first stage of a search, which knows no library and no model."""
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.lexicon import lexicon
-from qbd_desktop.meaning.query import scoring
-from qbd_desktop.meaning.query.parsing import parse, plain_terms
-from qbd_desktop.meaning.query.phrases import NoContext
-from qbd_desktop.meaning.sentence_bridge import Guesser
-from qbd_desktop.meaning.traits import reference
+from qbd_desktop.meaning.query.grammar import GRAMMAR
+from qbd_desktop.meaning.query.parsing import parse
+from qbd_desktop.meaning.query.translations import translations
+from qbd_desktop.meaning.query.whole_brief import affirmed_text
+from tests.features.search.shelves import TEXTS
 
 
-@pytest.fixture(scope="module")
-def read(models):
-    guesser = Guesser(models)
-    return lambda text, finished=True: parse(text, NoContext(), guesser, finished)
-
-
-def wordings(query):
-    return ", ".join(term.wording for term in query.terms)
+def wordings(text):
+    terms = parse(text).terms
+    return ", ".join(f"for {t.wording}" if t.is_purpose else t.wording for t in terms)
 
 
 @pytest.mark.parametrize(
@@ -33,74 +32,61 @@ def wordings(query):
         ("drum-free", "no drums"),
         ("guitarless unsentimental", "no guitar, not nostalgic"),
         ("very sad and a bit dark", "very sad, a bit dark"),
-        ("like this, but slower", "slower"),
+        ("like this, but slower", "more slow"),
         ("darkest dreamily violins", "very dark, dreamy, violin"),
         ("hiphop", "hip-hop"),
         ("R&B", "r&b"),
         ("pop/rock", "pop/rock"),
         ("calm/sad", "calm, sad"),
-        ("pinao melancoly", "piano, sad"),
-        ("morphing atypical", "morphing, atypical"),
         ("sad sad sadness", "sad"),
+        ("jazz for a funeral, no vocals", "jazz, for funeral, no vocals"),
+        ("looking for sad jazz", "sad, jazz"),
+        ("for a zebra I need punk", "for zebra, punk"),
+        ("something sad for violin and piano", "sad, violin, piano"),
     ],
 )
-def test_reading(read, text, understood):
-    assert wordings(read(text)) == understood
+def test_reading(text, understood):
+    assert wordings(text) == understood
 
 
 @pytest.mark.parametrize(
-    ("text", "notice"),
+    ("text", "english"),
     [
-        ("asdfgh", "does not know “asdfgh”"),
-        ("banana", "cannot hear “banana”"),
-        ("songs about trains", "cannot hear what a song is about"),
-        ("songs about rain", "cannot hear what a song is about"),
+        ("música triste de piano", "sad piano"),
+        ("algo tranquilo con guitarra, sin voz", "calm guitar, no vocals"),
+        ("musique triste et lente", "sad slow"),
+        ("une chanson joyeuse, pas trop rapide, sans batterie", "happy, not too fast, no drums"),
+        ("chanson triste", "sad"),
+        ("ruhige Klaviermusik ohne Gesang", "calm piano, no vocals"),
+        ("sehr traurig oder düster", "very sad or dark"),
+        ("musica molto lenta senza chitarra", "very slow, no guitar"),
+        ("violão calmo sem bateria", "acoustic guitar calm, no drums"),
+        ("violão calmo, no drums", "acoustic guitar calm, no drums"),
+        ("rock agresivo para correr", "rock aggressive for running"),
     ],
 )
-def test_it_says_what_it_left_out(read, text, notice):
-    query = read(text)
-    assert [term.kind for term in query.terms] == ["unknown"]
-    assert notice in query.notices[0]
+def test_other_languages(text, english):
+    assert wordings(text) == wordings(english)
 
 
-def test_a_word_outside_the_lexicon_is_guessed_from_its_neighbours(read):
-    query = read("sunlight")
-    (term,) = query.terms
-    assert term.kind == "guessed" and "is a guess" in query.notices[0]
-    assert term.profile @ reference().correlation @ lexicon().profile(lexicon().find("happy")) > 0.5
+@pytest.mark.parametrize("text", ["sin city jazz", "pour the wine", "die hard", "hell of a riff"])
+def test_no_other_language_takes_an_english_word(text):
+    assert not parse(text).language and not any(term.negated for term in parse(text).terms)
 
 
-def test_typing_a_word_passes_through_no_other_meaning(read):
-    text = "calm piano"
-    seen = {wordings(read(text[:end], finished=False)) for end in range(4, len(text) + 1)}
-    assert seen == {"calm", "calm, piano"}
-    assert not any(read(text[:end], finished=False).notices for end in range(len(text)))
+def test_every_translation_is_of_a_known_word_and_english_ones_are_marked():
+    for key, meanings in translations().items():
+        for english, is_ambiguous in meanings.values():
+            assert english in GRAMMAR or lexicon().find(english), english
+            assert is_ambiguous or " " in key or not is_everyday(key), key
 
 
-def test_the_encoder_never_sees_a_negation(read):
-    query = read("A slow and gentle piano piece with warm strings, and no drums, for an evening")
-    assert "piano" in query.description
-    assert "drums" not in query.description and " no " not in query.description
+def test_the_encoder_sees_neither_a_negation_nor_a_purpose():
+    text = affirmed_text(parse("A slow and gentle piano with strings, and no drums, for a funeral"))
+    assert "piano" in text and not {"drums", "no", "funeral"} & set(text.split())
 
 
-def fit_of(text, *scores):
-    terms = plain_terms(text)
-    columns = np.array(scores, np.float32).T
-    return scoring.together({t: scoring.fit(t, c) for t, c in zip(terms, columns, strict=True)})
-
-
-def test_one_strong_word_cannot_carry_a_track():
-    lopsided, even = fit_of("calm piano", (5, -1), (0.7, 0.7))
-    assert lopsided < scoring.MATCHES < even
-
-
-def test_either_of_two_alternatives_will_do():
-    assert fit_of("jazz or blues", (3, -2), (-2, 3)).min() > 0.9
-
-
-def test_degrees():
-    scores = (-2,), (0,), (0.8,), (3,)
-    assert fit_of("a bit sad", *scores).argmax() == 2
-    assert fit_of("medium tempo", *scores).argmax() == 1
-    assert (fit_of("very sad", *scores) < fit_of("sad", *scores)).all()
-    assert (fit_of("not too sad", *scores) > fit_of("not sad", *scores)).all()
+@given(text=TEXTS, finished=st.booleans())
+def test_pieces_are_in_order_and_never_overlap(text, finished):
+    edges = [edge for piece in parse(text, finished).pieces for edge in piece.span]
+    assert edges == sorted(edges) and all(0 <= edge <= len(text) for edge in edges)

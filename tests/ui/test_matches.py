@@ -26,7 +26,7 @@ def test_weaker_matches_moments_and_the_offer_to_teach(qtbot, window):
     assert answered(qtbot, window, chips.offers[-1].click) == good == len(space.matched_ids)
 
     assert answered(qtbot, window, space.search_for, "theremin") and space.refuses_closest()
-    assert "only inferred" in chips.buttons[0].label
+    assert chips.buttons[0].label == "theremin"
     chips.offers[0].click()
     dialog = window.findChild(TeachDialog)
     assert dialog.word.text() == "theremin"

@@ -98,7 +98,7 @@ def _rating(library: Library, catalog: Catalog, stop: Stop, usable: Rows) -> _Ra
     like = [int(catalog.recording_ids[stop_row(catalog, stop)])] if isinstance(stop, int) else []
     listed = search(library, catalog, text, like, weaker=True)
     if text and not len(listed.rows):
-        why = " ".join(listed.notices) or "Describe how the music should sound."
+        why = listed.notice or "Describe how the music should sound."
         raise QbdError(f"No music was found for “{text}”. {why}")
     every = search(library, catalog, text, like, everything=True)
     # What a name or a filter rules out is ranked below the rest, by its likeness to them.
@@ -107,5 +107,6 @@ def _rating(library: Library, catalog: Catalog, stop: Stop, usable: Rows) -> _Ra
     scores[every.rows] = every.scores + 1e-9 * scores[every.rows]
     _, levels, sizes = np.unique(scores[usable], return_inverse=True, return_counts=True)
     standings = ndtri((np.cumsum(sizes) - sizes / 2) / len(usable)).astype(np.float32)
-    notices = [f"“{text}”: {notice}" for notice in listed.notices if text]
-    return _Rating(standings[levels], listed.rows[listed.scores >= GOOD * 2 / 3], notices)
+    near_miss = GOOD if listed.match.is_brief else GOOD * 2 / 3  # a brief's score is lenient
+    notices = [f"“{text}”: {listed.notice}"] if text and listed.notice else []
+    return _Rating(standings[levels], listed.rows[listed.scores >= near_miss], notices)

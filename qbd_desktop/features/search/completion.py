@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
 
 from qbd_desktop.features.browse.cover_words import gallery_of
-from qbd_desktop.features.search.query_context import LibraryContext
+from qbd_desktop.features.search.context import SearchContext
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog.catalog import TAGS, Catalog
 from qbd_desktop.library.catalog.fields import distinct_values
@@ -17,7 +17,7 @@ from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.filters import FIELDS
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
-from qbd_desktop.meaning.query.unknown_words import completions
+from qbd_desktop.meaning.query.words import completions
 from qbd_desktop.meaning.spelling import key_of, tokens_in
 from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import FIELD_OF_FILTER, TRACK_FIELDS
@@ -35,13 +35,13 @@ def complete(library: Library, catalog: Catalog, text: str) -> list[str]:
     """Whole texts that `text` may be on its way to, likeliest first. It may be one itself."""
     if len(text) > MOST_CHARACTERS:
         return []
-    around = LibraryContext(library, catalog)
+    context = SearchContext(library, catalog)
     offers: Iterator[str]
     if found := _FILTER.search(text):
-        values = _values(around, found[1].lower(), found[2].lstrip('"'))
+        values = _values(context, found[1].lower(), found[2].lstrip('"'))
         offers = (text[: found.start(2)] + _quoted(value) for value in values)
     else:
-        offers = _phrases(around, text)
+        offers = _phrases(context, text)
     distinct: dict[str, str] = {}
     for offer in offers:
         distinct.setdefault(offer.lower(), offer)
@@ -73,31 +73,31 @@ def _index(store: Store, catalog: Catalog, field: str) -> list[tuple[str, int, s
     )
 
 
-def _names(around: LibraryContext, field: str, begun: str) -> Iterator[tuple[str, str]]:
+def _names(context: SearchContext, field: str, begun: str) -> Iterator[tuple[str, str]]:
     """Each name from the word that starts so, and whole."""
-    index = _index(around.library.store, around.catalog, field)
+    index = _index(context.library.store, context.catalog, field)
     wanted = key_of(fold(begun)).replace(" ", "")
     later = (index[place] for place in range(bisect_left(index, (wanted,)), len(index)))
     for _, start, name in takewhile(lambda entry: entry[0].startswith(wanted), later):
         yield " ".join(name.split()[start:]), name
 
 
-def _values(around: LibraryContext, typed: str, begun: str) -> Iterator[str]:
+def _values(context: SearchContext, typed: str, begun: str) -> Iterator[str]:
     field = FIELD_OF_FILTER[typed]
     if field.name in (*_PEOPLE, "album"):
-        return (name for _, name in _names(around, field.name, begun))
-    known: Iterable[str] = KEYS * (field.kind == "key")
+        return (name for _, name in _names(context, field.name, begun))
+    known: Iterable[str] = KEYS if field.kind == "key" else ()
     if field.name == "cover":
-        known = gallery_of(around.library).words()
+        known = gallery_of(context.library).words()
     elif field.name == "language":
         known = LANGUAGES
     elif field.kind in ("text", "list") and field.name not in _TOO_MANY_TO_OFFER:
-        _, tags = distinct_values(around.library.store, around.catalog, field)
+        _, tags = distinct_values(context.library.store, context.catalog, field)
         known = sorted({part.strip() for tag in tags for part in tag.split(";")} - {""})
     return (value for value in known if fold(value).startswith(fold(begun)))
 
 
-def _phrases(around: LibraryContext, text: str) -> Iterator[str]:
+def _phrases(context: SearchContext, text: str) -> Iterator[str]:
     tokens = tokens_in(text)
     if not tokens or tokens[-1].end < len(text) or (len(tokens) > 1 and tokens[-1].key in GRAMMAR):
         return
@@ -105,7 +105,7 @@ def _phrases(around: LibraryContext, text: str) -> Iterator[str]:
         before, typed = text[: token.start], text[token.start :]
         if len(begun := key_of(typed)) < 2:
             continue
-        own = [word for key, word in around.own_words.items() if key.startswith(begun)]
+        own = [word for key, word in context.own_words.items() if key.startswith(begun)]
         # One spelling for each entry is enough.
         keys = {lexicon().by_key[key]: key for key in completions()[::-1] if key.startswith(begun)}
         words = [
@@ -113,8 +113,8 @@ def _phrases(around: LibraryContext, text: str) -> Iterator[str]:
             for entry, key in sorted(keys.items(), key=lambda pair: completions().index(pair[1]))
         ]
         fields = [f"{field}:" for field in FIELDS if field.startswith(begun)]
-        people = [pair for field in _PEOPLE for pair in islice(_names(around, field, typed), MOST)]
-        albums = islice(_names(around, "album", typed), MOST)
+        people = [pair for field in _PEOPLE for pair in islice(_names(context, field, typed), MOST)]
+        albums = islice(_names(context, "album", typed), MOST)
         # "Bach" before "Johann Sebastian Bach", and both before "Bachman" and "bachata".
         people.sort(key=lambda pair: key_of(fold(pair[0].split()[0])) != begun)
         names = [*dict.fromkeys([*chain(*people), *(name for _, name in albums)])]

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.features.browse.cover_words import gallery_of
-from qbd_desktop.features.lyrics.lines import line_chances
-from qbd_desktop.features.search.query_context import LibraryContext
+from qbd_desktop.features.search.context import SearchContext, artist_key
 from qbd_desktop.features.words.tagged import tagged_as
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.fields import TEXT_KINDS, distinct_values, numbers_of
@@ -17,8 +16,8 @@ from qbd_desktop.library.names import fold
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.lexicon import lexicon
-from qbd_desktop.meaning.query.objects import ANY, NAME_COLUMNS, Degree, Filter, Name, Query, Term
-from qbd_desktop.meaning.query.phrases import artist_key
+from qbd_desktop.meaning.query.objects import ANY, NAME_COLUMNS, Filter, Name, Term
+from qbd_desktop.meaning.query.query import Query
 from qbd_desktop.meaning.query.same_meaning import in_titles
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
@@ -36,60 +35,59 @@ _FORMATS = {
 }
 
 
-def passing_all(query: Query, around: LibraryContext) -> Mask:
-    """The tracks that pass the filters, and whose tags and titles say nothing that is refused."""
-    groups = [np.ones(len(around.catalog), bool)]
+def passing_all(query: Query, context: SearchContext) -> Mask:
+    groups = [np.ones(len(context.catalog), bool)]
     for condition in query.filters:
-        found = passing(condition, around)
+        found = passing(condition, context)
         groups.append(groups.pop() | found if condition.alternative else found)
-    for term in query.terms:
-        if term.negated and term.is_sound and term.degree is Degree.PLAIN:
-            groups.append(~_said_to_be(term, around))
     return np.logical_and.reduce(groups)
 
 
-def passing(condition: Filter, around: LibraryContext) -> Mask:
+def passing(condition: Filter, context: SearchContext) -> Mask:
     """A track that lacks the figure fails, and so passes the filter's negation."""
-    return _meeting(condition, around) != condition.negated
+    return _meeting(condition, context) != condition.negated
 
 
-def _said_to_be(term: Term, around: LibraryContext) -> Mask:
-    found = np.zeros(len(around.catalog), bool)
+def said_to_be(term: Term, context: SearchContext) -> Mask:
+    """The tracks whose tags or titles have the word, which its negation rules out."""
+    found = np.zeros(len(context.catalog), bool)
+    if term.name and not term.entry:
+        found |= context.mask(term.name)
     if term.entry:
-        found |= tagged_as(around.vocabulary, term.entry)
+        found |= tagged_as(context.vocabulary, term.entry)
     if term.own and not term.entry:
-        found |= around.carrying(term.own)
+        found |= context.carrying(term.own)
     words, columns = in_titles(term)
     for word in words:
-        if len(rows := around.rows(Name(word, columns))):
-            denials = [around.rows(Name(f"{no} {word}", columns)) for no in ("no", "without")]
+        if len(rows := context.rows(Name(word, columns))):
+            denials = [context.rows(Name(f"{no} {word}", columns)) for no in ("no", "without")]
             found[np.setdiff1d(rows, np.concatenate(denials))] = True  # but not "(No Drums)"
     return found
 
 
-def _meeting(condition: Filter, around: LibraryContext) -> Mask:
+def _meeting(condition: Filter, context: SearchContext) -> Mask:
     field, text = TRACK_FIELDS[condition.field], condition.text
-    store, catalog = around.library.store, around.catalog
+    store, catalog = context.library.store, context.catalog
     if condition.name:
-        return around.mask(condition.name)
+        return context.mask(condition.name)
     if field.name == "cover":
-        return gallery_of(around.library).having(around.catalog, None if text == ANY else text)
+        return gallery_of(context.library).having(context.catalog, None if text == ANY else text)
     if field.name == "lyrics":
-        book = around.songbook
-        return book.has_words if text == ANY else line_chances(book, text) >= GOOD
+        book = context.lyrics
+        return book.has_words if text == ANY else context.line_chances(text) >= GOOD
     if field.name == "language":
-        return around.songbook.sung_in(None if text == ANY else text)
+        return context.lyrics.sung_in(None if text == ANY else text)
     if text == ANY and field.kind in TEXT_KINDS:
         of_track, texts = distinct_values(store, catalog, field)
         return np.array(list(map(bool, texts)), bool)[of_track]
     if text == ANY:
         return ~np.isnan(numbers_of(store, catalog, field))
     if answer := _ANSWERED_BY.get(field.name):
-        return answer(around, condition)
+        return answer(context, condition)
     if field.name in NAME_COLUMNS:
-        return _named(around, Name(text, (field.name,)))
+        return _named(context, Name(text, (field.name,)))
     if field.kind in TEXT_KINDS:
-        return _with_text(around, condition)
+        return _with_text(context, condition)
     values = numbers_of(store, catalog, field)
     if field.kind == "key":
         return np.isin(values, condition.keys)
@@ -97,45 +95,45 @@ def _meeting(condition: Filter, around: LibraryContext) -> Mask:
         return values > 0
     shown = np.floor(values) if field.kind == "number" else np.rint(values)
     within = (shown >= condition.low) & (shown <= condition.high)
-    return within | around.mask(Name(text)) if text else within  # "1999" may be a name
+    return within | context.mask(Name(text)) if text else within  # "1999" may be a name
 
 
-def _named(around: LibraryContext, name: Name) -> Mask:
-    found = around.mask(name)
+def _named(context: SearchContext, name: Name) -> Mask:
+    found = context.mask(name)
     key = artist_key(key_of(fold(name.phrase)))  # "acdc" is AC/DC, as it is among plain words
-    if name.columns == ("artist",) and key in around.artists:
-        found |= around.mask(replace(name, phrase=around.artists[key]))
-    return found if found.any() else around.mask(replace(name, unfinished=True))
+    if name.columns == ("artist",) and key in context.artists:
+        found |= context.mask(replace(name, phrase=context.artists[key]))
+    return found if found.any() else context.mask(replace(name, unfinished=True))
 
 
-def _with_text(around: LibraryContext, condition: Filter, *synonyms: str) -> Mask:
+def _with_text(context: SearchContext, condition: Filter, *synonyms: str) -> Mask:
     field = condition.field
-    found = around.having(field, condition.text, *synonyms)
+    found = context.having(field, condition.text, *synonyms)
     if f"{field}sort" in TRACK_FIELDS:
-        found = found | around.having(f"{field}sort", condition.text)
-    return found if found.any() else around.having(field, condition.text, unfinished=True)
+        found = found | context.having(f"{field}sort", condition.text)
+    return found if found.any() else context.having(field, condition.text, unfinished=True)
 
 
-def _of_genre(around: LibraryContext, condition: Filter) -> Mask:
-    found = _with_text(around, condition)
+def _of_genre(context: SearchContext, condition: Filter) -> Mask:
+    found = _with_text(context, condition)
     entry = None if found.any() else lexicon().find(condition.text)
-    return around.having("genre", entry.word, *entry.synonyms) if entry else found
+    return context.having("genre", entry.word, *entry.synonyms) if entry else found
 
 
-def _of_mood(around: LibraryContext, condition: Filter) -> Mask:
+def _of_mood(context: SearchContext, condition: Filter) -> Mask:
     """Also the words that were taught."""
-    found = around.carrying(condition.text)
-    return found if found.any() else _with_text(around, condition)
+    found = context.carrying(condition.text)
+    return found if found.any() else _with_text(context, condition)
 
 
-def _of_format(around: LibraryContext, condition: Filter) -> Mask:
-    return _with_text(around, condition, *_FORMATS.get(condition.text.lower().lstrip("."), ()))
+def _of_format(context: SearchContext, condition: Filter) -> Mask:
+    return _with_text(context, condition, *_FORMATS.get(condition.text.lower().lstrip("."), ()))
 
 
-def _explicit(around: LibraryContext, condition: Filter) -> Mask:
-    marked = numbers_of(around.library.store, around.catalog, TRACK_FIELDS["explicit"]) > 0
-    marked |= around.mask(Name("explicit", ("title", "album", "genre")))
-    return marked | around.carrying("explicit")
+def _explicit(context: SearchContext, condition: Filter) -> Mask:
+    marked = numbers_of(context.library.store, context.catalog, TRACK_FIELDS["explicit"]) > 0
+    marked |= context.mask(Name("explicit", ("title", "album", "genre")))
+    return marked | context.carrying("explicit")
 
 
 def folders_of(store: Store, catalog: Catalog) -> tuple[Rows, list[str]]:
@@ -151,10 +149,10 @@ def _comparable(path: str) -> str:
     return fold(path).replace("\\", "/")
 
 
-def _in_folder(around: LibraryContext, condition: Filter) -> Mask:
+def _in_folder(context: SearchContext, condition: Filter) -> Mask:
     """A whole path means that folder and those in it; anything else is part of a folder's path."""
     text = condition.text
-    of_track, folders = folders_of(around.library.store, around.catalog)
+    of_track, folders = folders_of(context.library.store, context.catalog)
     if text.startswith(("~/", "~\\")):
         text = os.path.expanduser("~") + text[1:]
     wanted = _comparable(text)
@@ -164,7 +162,7 @@ def _in_folder(around: LibraryContext, condition: Filter) -> Mask:
 
 
 # The filters that are more than a comparison with the field's value.
-_ANSWERED_BY: dict[str, Callable[[LibraryContext, Filter], Mask]] = {
+_ANSWERED_BY: dict[str, Callable[[SearchContext, Filter], Mask]] = {
     "folder": _in_folder,
     "genre": _of_genre,
     "mood": _of_mood,

@@ -1,236 +1,263 @@
-"""The chance that each track fits a query: by its sound, its own words and its names."""
+"""Gathers the evidence for a resolved query, and has it scored."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from qbd_desktop.features.search.filtering import Mask
-from qbd_desktop.features.search.query_context import LibraryContext, guesser_for
-from qbd_desktop.features.search.reasons import Reason
-from qbd_desktop.features.search.sung import sung_chances
+from qbd_desktop.features.lyrics.subjects import subject_chances
+from qbd_desktop.features.search.context import SearchContext
+from qbd_desktop.features.search.filtering import Mask, said_to_be
+from qbd_desktop.features.texts.evidence import AskedWord, TextEvidence, text_evidence
 from qbd_desktop.features.words.chances import TrackWords, asked_word
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows
-from qbd_desktop.library.catalog.row_figures import (
-    row_is_music,
-    row_is_talk,
-    row_traits,
-)
+from qbd_desktop.library.catalog.catalog import ROWS, Catalog, Rows
+from qbd_desktop.library.catalog.fields import distinct_values
+from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.meaning.chances import Evidence, Word
 from qbd_desktop.meaning.curves import GOOD
-from qbd_desktop.meaning.lexicon import profile_of_phrase
-from qbd_desktop.meaning.query import scoring
-from qbd_desktop.meaning.query.objects import Degree, Query, Term
+from qbd_desktop.meaning.query import scoring, whole_brief
+from qbd_desktop.meaning.query.objects import Degree, Term
+from qbd_desktop.meaning.query.query import Query
+from qbd_desktop.meaning.query.scoring import Part
 from qbd_desktop.meaning.similarity import likeness
 from qbd_desktop.meaning.traits import Floats, scores, traits_of
 from qbd_desktop.probability import logit
 from qbd_desktop.runtime.memo import memo
+from qbd_desktop.tags.fields import TRACK_FIELDS
 
-# A track called "Calm" is listed for "calm", but below those that really are.
-_BY_TITLE = 0.4
+_RECENT_WORDS = 24
+_BY_TITLE = 0.4  # a track called "Calm" is listed for "calm", but below those that really are
+_SUBJECT_BY_TITLE = 0.6
 _PART_OF_A_NAME = 0.9
+_NOT_THE_PREFERRED = 0.2
+_ALIKE = 0.5
 _WEIGHT_OF_EXAMPLES = 1.5
-_SHARE_OF_A_REFUSAL = 0.15
-
-
-@memo(CATALOG)
-def _extremeness(catalog: Catalog) -> Floats:
-    return scoring.extremeness_of(row_traits(catalog))
+_WEIGHT_OF_TEXT = 0.5
+_UNHEARD = np.float32(1e-6)
 
 
 class WordChances(NamedTuple):
+    word: Word
     values: Floats
-    grounds: np.ndarray
-    scores: Floats  # standard scores, for "slower" and "a bit slow"
-    ceiling: float  # the most that a guess can reach
-    is_inferred: bool
-
-
-def _word(around: LibraryContext, term: Term) -> Word:
-    entry, text = None if term.middling else term.entry, term.own or term.label
-    guess = profile_of_phrase(text) if term.profile is None else term.profile
-    return asked_word(around.vocabulary, text, entry, guess)
+    evidence: NDArray[np.int8]
 
 
 @memo(
-    lambda around, _: around.catalog.memo,
-    key=lambda around, term: (around.vocabulary.stamps, term.label, term.own),
-    recent=16,
+    lambda context, _: context.catalog.memo,
+    key=lambda context, term: (context.vocabulary.stamps, term.own, term.label),
+    recent=_RECENT_WORDS,
 )
-def word_chances(around: LibraryContext, term: Term) -> WordChances:
-    word = _word(around, term)
-    values, evidence = TrackWords(around.vocabulary, [word]).chances(said=True)
-    standard = logit(values[:, 0]).clip(-5, 5)
-    if term.profile is not None:
-        standard = scores(row_traits(around.catalog), term.profile)
-    is_inferred = word.curve.ceiling > 0 and not (
-        word.learnt or word.curve.is_heard or term.middling
-    )
-    ceiling = word.curve.ceiling if is_inferred else 1
-    return WordChances(values[:, 0], evidence[:, 0], standard, ceiling, is_inferred)
+def word_chances(context: SearchContext, term: Term) -> WordChances:
+    """While a person types, all the words but the last were scored a moment ago."""
+    word = asked_word(context.vocabulary, term.own or term.label, term.entry, term.guess)
+    values, evidence = TrackWords(context.vocabulary, [word]).chances(said=True)
+    return WordChances(word, values[:, 0], evidence[:, 0])
 
 
-class Matcher:
+@memo(ROWS, on_disk=True)
+def row_salience(catalog: Catalog) -> Floats:
+    return whole_brief.salience_of(row_traits(catalog))
+
+
+class Match:
+    """What each track's evidence comes to. Rows are those of the context's catalog."""
+
     def __init__(
-        self,
-        around: LibraryContext,
-        query: Query,
-        example_rows: Rows,
-        outside_examples: Sequence[Sounds],
+        self, query: Query, context: SearchContext, like: Rows, like_sounds: Sequence[Sounds]
     ) -> None:
-        self._around, self._catalog, self._query = around, around.catalog, query
-        self._example_rows = example_rows
-        self._examples = [*outside_examples]
-        if len(example_rows):
-            self._examples.append(self._catalog.sounds.take(example_rows))
-        self._sounds = [term for term in query.terms if term.is_sound]
-        self._names = [
-            term for term in query.terms if term.name and not (term.is_sound or term.sung)
-        ]
-        self.asks_for_sound = bool(self._sounds or self._examples or query.description)
-        self._chances: dict[Term, Floats] = {}
-        self._words: dict[Term, WordChances] = {}
-        self._sung: dict[Term, Floats] = {}
+        self.query, self.context, self._catalog = query, context, context.catalog
+        self.words = {term: word_chances(context, term) for term in query.terms if term.is_sound}
+        named = [context.mask(*t.examples) for t in query.terms if t.examples and not t.negated]
+        self._named_examples = np.logical_or.reduce([self._none, *named])
+        heard = np.flatnonzero(self._named_examples & self._catalog.heard)
+        self.example_rows = np.union1d(like, heard)
+        self._examples = [*like_sounds]
+        if len(self.example_rows):
+            self._examples.append(self._catalog.sounds.take(self.example_rows))
+        self.asks_for_sound = bool(self.words or self._examples)
 
+    @property
+    def _none(self) -> Mask:
+        return np.zeros(len(self._catalog), bool)
+
+    @cached_property
     def named(self) -> Mask:
         """The tracks that have the names asked for, and lack those refused."""
-        groups: list[Mask] = []
-        for term in self._names:
-            assert term.name
-            found = self._around.mask(term.name) != term.negated
-            self._chances[term] = found.astype(np.float32)
-            if term.alternative and groups:
-                groups[-1] |= found
-            else:
-                groups.append(found)
-        return np.logical_and.reduce([np.ones(len(self._catalog), bool), *groups])
+        groups = [~self._none]
+        for term in self.query.terms:
+            if term.name and term.kind == "name" and (term.negated or not term.preferred):
+                found = self.context.mask(term.name) != term.negated
+                groups.append(groups.pop() | found if term.alternative else found)
+            elif term.negated and term.examples:
+                theirs, directions = (
+                    self.context.mask(*term.examples),
+                    self._catalog.sounds.directions,
+                )
+                alike = likeness(directions, directions[theirs & self._catalog.heard]) >= _ALIKE
+                groups.append(~(theirs | alike))
+            elif term.negated and term.degree is Degree.PLAIN and not term.sung:
+                groups.append(~said_to_be(term, self.context) | (self._first > 0))
+        return np.logical_and.reduce(groups)
 
-    def fit(self) -> Floats | None:
+    @cached_property
+    def refused(self) -> Mask:
+        """By their sound or a thumb: those that have what is negated, or lack what is quoted."""
+        found = self._none
+        for term, (_, values, evidence) in self.words.items():
+            if term.negated:
+                found |= scoring.is_refused(term, values)
+            elif term.is_quoted and not term.alternative:
+                found |= self.parts[term].chances < GOOD
+            elif not term.is_purpose:
+                found |= evidence == Evidence.DENIED
+        return found & (self._first == 0)
+
+    def by_the_examples_artists(self) -> Mask:
+        """ "Like Slayer" asks for other artists, unless the library has no other."""
+        if not self._named_examples.any():
+            return self._none
+        store, artist = self.context.library.store, TRACK_FIELDS["artist"]
+        of_track, names = distinct_values(store, self._catalog, artist)
+        theirs = np.zeros(len(names), bool)
+        theirs[[n for n in np.unique(of_track[self._named_examples]) if names[n]]] = True
+        found = self._named_examples | theirs[of_track]
+        return self._none if found.all() else found
+
+    @cached_property
+    def parts(self) -> dict[Term, Part]:
+        """Each term that counts for more or less."""
+        found = {term: self._part(term) for term in self.query.terms}
+        return {term: part for term, part in found.items() if part}
+
+    @cached_property
+    def firsts(self) -> dict[Term, Floats]:
+        return {
+            term: self._exactness(term) if term.name else self._sung(term) * self._is_sung(term)
+            for term in self.query.first
+        }
+
+    @cached_property
+    def texts(self) -> TextEvidence | None:
+        """What titles, albums and notes say of the brief."""
+        if not (words := self._asked_words()):
+            return None
+        context = self.context
+        return text_evidence(context.library, self._catalog, context.guesser.encoder, words)
+
+    @cached_property
+    def mentions(self) -> Floats | None:
+        """From 0 to 1: how plainly the words on each track speak of the brief."""
+        if self.texts is None:
+            return None
+        terms = [term for term in self.query.terms if self._is_affirmed(term)]
+        exact = np.zeros(len(self._catalog), np.float32)
+        for term in terms:
+            if term.name and term.kind in ("text", "guessed"):
+                exact[self.context.rows(term.name)] += 1 / np.sqrt(len(terms))
+        # What is too faint to be given as a reason does not count.
+        return np.maximum(self.texts.strength * (self.texts.strength >= GOOD), exact.clip(max=1))
+
+    @property
+    def is_brief(self) -> bool:
+        return scoring.is_brief(self._all_parts)
+
+    def scores(self) -> Floats | None:
         """None if the query gives no reason to prefer one track to another."""
-        rest = self._fit_without_lyrics()
-        self._sung = {t: sung_chances(self._around, t) for t in self._query.terms if t.sung}
-        if not self._sung:
-            return rest
-        return scoring.joint_chance(self._sung, *([] if rest is None else [rest]))
+        if not (self._all_parts or self.firsts or self.texts):
+            return self._by_exactness()
+        total = scoring.score(self._all_parts, self._as_a_whole(), self.mentions)
+        if self.asks_for_sound:
+            # An unheard track stays only if names or tags speak for it.
+            has_name = any(term.kind == "name" and not term.negated for term in self.query.terms)
+            total[~self._catalog.heard & (total < GOOD)] = _UNHEARD if has_name else 0
+        total[self.refused] *= scoring.WHEN_REFUSED
+        return scoring.with_firsts(total, self._first)
 
-    def _fit_without_lyrics(self) -> Floats | None:
-        if not self.asks_for_sound:
-            return self._exactness()
-        is_loose = scoring.is_loose(self._query.description, len(self._sounds))
-        alone = [term for term in self._sounds if not is_loose or term.negated or not term.entry]
-        self._words = {term: word_chances(self._around, term) for term in alone}
-        each = {term: self._term_chance(term) for term in alone}
-        self._chances |= each
-        alike = []
+    @cached_property
+    def _first(self) -> Floats:
+        return np.max([self._none.astype(np.float32), *self.firsts.values()], axis=0)
+
+    @cached_property
+    def _all_parts(self) -> list[Part]:
+        parts = [*self.parts.values()]
         if self._examples:
             examples = np.vstack([sounds.directions for sounds in self._examples])
-            alike = [likeness(self._catalog.sounds.directions, examples) * self._catalog.heard]
-        if self._query.description and (whole := self._as_description(alike)) is not None:
-            total = whole
-        elif each or alike:
-            total = scoring.joint_chance(each, *alike)
-        else:
+            alike = likeness(self._catalog.sounds.directions, examples) * self._catalog.heard
+            parts.append(Part(alike, _WEIGHT_OF_EXAMPLES))
+        return parts
+
+    def _part(self, term: Term) -> Part | None:
+        if term.kind in ("lyrics", "subject"):
+            return scoring.part_for(term, self._sung(term), scoring.NEEDED)
+        if term.name and term.preferred and not term.negated:
+            chances = np.where(self.context.mask(term.name), 1, _NOT_THE_PREFERRED)
+            return scoring.part_for(term, chances.astype(np.float32), 1)
+        if term not in self.words:
             return None
-        # An unheard track stays only if names or tags speak for it.
-        floor = 1e-6 if self._names and not all(term.negated for term in self._names) else 0
-        unheard = ~self._catalog.heard & (total < GOOD)
-        return np.where(unheard, np.float32(floor), total).astype(np.float32, copy=False)
+        word, values, _ = self.words[term]
+        if term.name and not term.is_down and term.entry:
+            named, values = self.context.rows(term.name), values.copy()
+            values[named] += _BY_TITLE * (1 - values[named])
+        part = scoring.word_part(term, word, values, row_traits(self._catalog))
+        if term.degree in (Degree.MORE, Degree.LESS) and self._examples:
+            return part._replace(chances=self._beyond_the_examples(term, word, values))
+        return part._replace(chances=part.chances * self._catalog.heard) if term.is_down else part
 
-    def inferred(self) -> list[Term]:
-        """The words asked for that QBD can neither hear nor has learnt. Call `fit` first."""
-        return [term for term, word in self._words.items() if word.is_inferred]
+    def _beyond_the_examples(self, term: Term, word: Word, values: Floats) -> Floats:
+        has_profile = word.profile.any()
+        own = scores(row_traits(self._catalog), word.profile) if has_profile else logit(values)
+        theirs = [*own[self.example_rows]]
+        if not theirs:
+            theirs = [scores(traits_of(sounds), word.profile).mean() for sounds in self._examples]
+        return scoring.beyond(term, own, float(np.mean(theirs))) * self._catalog.heard
 
-    def reasons(self, row: int) -> list[Reason]:
-        """The words that one track fits, best first."""
-        track, found = self._catalog.tracks[row], []
-        for term, chances in self._chances.items():
-            word = self._words.get(term)
-            ground = Evidence.NAME if word is None else Evidence(word.grounds[row])
-            if word and term.name and ground < Evidence.TAG and row in self._around.rows(term.name):
-                is_heard = ground > Evidence.INFERRED and word.values[row] >= GOOD
-                ground = ground if is_heard else Evidence.NAME
-            found.append(Reason(term, ground, float(chances[row]), track))
-        if self._catalog.heard[row]:
-            found += self._in_passing(row)
-        found = sorted((each for each in found if each.chance >= GOOD), key=lambda r: -r.chance)
-        for term, chances in self._sung.items():  # a weak line is shown too, to be judged by eye
-            is_title = term.name and row in self._around.rows(term.name)
-            ground = Evidence.HEARD if chances[row] >= GOOD else Evidence.INFERRED
-            if not term.negated and chances[row] >= (GOOD if len(self._sung) > 1 else 0):
-                ground = Evidence.NAME if is_title else ground
-                found.insert(0, Reason(term, ground, float(chances[row]), track))
-        return found
-
-    def _in_passing(self, row: int) -> list[Reason]:
-        """The words of a long description, which were not scored one by one."""
-        terms = [t for t in self._sounds if t not in self._words and not (t.middling or t.is_down)]
-        if not terms:
-            return []
-        own, track = self._around.vocabulary, self._catalog.tracks[row]
-        found = (TrackWords(own, [_word(self._around, t)]).chances(np.array([row])) for t in terms)
-        return [
-            Reason(term, Evidence(evidence.item()), values.item(), track)
-            for term, (values, evidence) in zip(terms, found, strict=True)
-        ]
-
-    def _exactness(self) -> Floats | None:
-        """Puts "Yesterday" before "Yesterday Once More"."""
-        for term in self._names:
-            if term.name and not term.negated:
-                whole = self._around.rows(replace(term.name, whole=True, unfinished=False))
-                if 0 < len(whole) < len(self._around.rows(term.name)):
-                    fit = np.full(len(self._catalog), _PART_OF_A_NAME, np.float32)
-                    fit[whole] = 1
-                    return fit
-        return None
-
-    def _term_chance(self, term: Term) -> Floats:
-        word = self._words[term]
-        is_relative = term.degree in (Degree.MORE, Degree.LESS) and self._examples
-        chance = None if is_relative else scoring.chance(term, word.values)
-        if chance is None:
-            chance = self._term_fit(term) * word.ceiling
-        elif term.is_down:
-            chance *= self._catalog.heard
-        return self._or_named(term, chance)
-
-    def _term_fit(self, term: Term) -> Floats:
-        word = self._words[term]
-        fit = scoring.fit(term, word.scores, self._example_score(term, word.scores))
-        return fit * self._catalog.heard
-
-    def _or_named(self, term: Term, values: Floats) -> Floats:
+    def _sung(self, term: Term) -> Floats:
+        context = self.context
+        if term.kind == "lyrics":
+            return context.line_chances(term.sung)
+        chances = subject_chances(context.lyrics, term.sung, context.guesser.encoder)
         if term.name:
-            named, values = self._around.rows(term.name), values.copy()
-            is_sure = term.name.columns == ("artist",) or " " in term.name.phrase
-            floor = 1.0 if is_sure or term.kind == "guessed" else _BY_TITLE
-            values[named] = floor + (1 - floor) * values[named]
-        return values
+            named = context.rows(term.name)
+            chances[named] += _SUBJECT_BY_TITLE * (1 - chances[named])
+        return chances
 
-    def _example_score(self, term: Term, score: Floats) -> float | None:
-        known = list(score[self._example_rows])
-        if not known and term.profile is not None:
-            known = [scores(traits_of(sounds), term.profile).mean() for sounds in self._examples]
-        return float(np.mean(known)) if known else None
+    def _is_sung(self, term: Term) -> Mask:
+        return self._sung(term) >= self.context.SURELY_SUNG
 
-    def _as_description(self, alike: list[Floats]) -> Floats | None:
-        by_bridge = guesser_for(self._around.library).described(self._query.description)
-        profile = scoring.description_profile(self._sounds, by_bridge)
-        if profile is None:
+    def _by_exactness(self) -> Floats | None:
+        """For names alone, if some tracks are called just that and others are not."""
+        if any(term.alternative for term in self.query.terms):
             return None
-        catalog = self._catalog
-        each = {
-            term: np.where(word.grounds >= Evidence.TAG, self._chances[term], self._term_fit(term))
-            for term, word in self._words.items()
-        }
-        traits, extremeness = row_traits(catalog), _extremeness(catalog)
-        whole = scoring.description_fit(traits, extremeness, profile)
-        weight = scoring.description_weight(len(self._sounds))
-        # What is refused stays refused, however much else is said.
-        refusals = [(fit, weight * _SHARE_OF_A_REFUSAL) for t, fit in each.items() if t.negated]
-        describable = row_is_music(catalog) | row_is_talk(catalog)
-        others = [(whole * describable * catalog.heard, weight), *refusals]
-        others += [(fit, _WEIGHT_OF_EXAMPLES) for fit in alike]
-        return scoring.description_chance(scoring.together(each, *others))
+        names = (term for term in self.query.terms if term.kind == "name" and not term.negated)
+        fits = (np.maximum(self._exactness(term), _PART_OF_A_NAME) for term in names)
+        return next((fit for fit in fits if len(np.unique(fit[self.named])) > 1), None)
+
+    def _exactness(self, term: Term) -> Floats:
+        """Puts "Yesterday" before "Yesterday Once More"."""
+        assert term.name
+        fit = self.context.mask(term.name) * np.float32(_PART_OF_A_NAME)
+        fit[self.context.rows(replace(term.name, whole=True, unfinished=False))] = 1
+        return fit
+
+    def _is_affirmed(self, term: Term) -> bool:
+        return (term.is_sound or term.kind == "text") and not term.is_down
+
+    def _asked_words(self) -> list[AskedWord]:
+        """In English, and as typed where they were."""
+        asked = []
+        for term in filter(self._is_affirmed, self.query.terms):
+            entry, part = term.entry, self.parts.get(term)
+            text = term.label if self.query.language or term.is_corrected else term.word
+            weight = part.weight if part and not term.is_purpose else _WEIGHT_OF_TEXT
+            asked.append(AskedWord(text, weight, entry.opposite if entry else None))
+        return asked
+
+    def _as_a_whole(self) -> Floats | None:
+        if not (text := whole_brief.affirmed_text(self.query)):
+            return None
+        profile = self.context.guesser.described(text)
+        return whole_brief.fit(row_traits(self._catalog), row_salience(self._catalog), profile)

@@ -1,32 +1,31 @@
-"""Searching a library by words, by example, or by both."""
+"""Searching a library by words, by example, or by both: parse, resolve, score and explain."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from qbd_desktop.features.search.completion import warm_up_completion
-from qbd_desktop.features.search.examples import named_examples
+from qbd_desktop.features.search.context import SearchContext
 from qbd_desktop.features.search.filtering import Mask, folders_of, passing_all
-from qbd_desktop.features.search.matching import Matcher
-from qbd_desktop.features.search.query_context import LibraryContext, guesser_for
+from qbd_desktop.features.search.matching import Match
+from qbd_desktop.features.search.notices import lyrics_awaited, notice_for
+from qbd_desktop.features.search.resolve.resolving import resolve
 from qbd_desktop.features.search.results import Results
-from qbd_desktop.formatting import count
+from qbd_desktop.features.texts.evidence import warm_up as warm_up_texts
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog.albums import in_order
-from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.copies import copies_of, without_duplicates
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.curves import GOOD
-from qbd_desktop.meaning.query.objects import Term
 from qbd_desktop.meaning.query.parsing import parse
+from qbd_desktop.meaning.query.scoring import WEAK, least_good
 from qbd_desktop.meaning.traits import Floats
-from qbd_desktop.runtime.memo import memo
 
-WEAK = 0.05  # where even the weaker matches end
-_CLOSEST_OF_THE_WEAK = 20
+_CLOSEST = 20
+_NO_EXAMPLE = "The example is not in the library, or has not been heard yet."
 _READS_STORED_TAGS = "qzxj explicit, year:1900 bpm:1 key:C rating:1 format:flac"
 _READS_LYRICS = "songs about qzxj, in french"
-_TOUCHES_EVERYTHING = "soothed slow dark warm soft jazz, with a pinao"
+_TOUCHES_EVERYTHING = "soothed slow dark warm jazz, with a pinao"
 
 
 def search(
@@ -46,119 +45,97 @@ def search(
     rest too, with duplicates and the examples themselves. Unless `finished`, the last word may be
     only the beginning of one.
     """
-    around = LibraryContext(library, catalog)
-    query = parse(text, around, guesser_for(library), finished or everything)
-    named_rows, passes = named_examples(query, around, everything)
-    passes &= passing_all(query, around)
+    context = SearchContext(library, catalog)
+    query = resolve(parse(text, finished or everything), context)
+    examples = np.flatnonzero(np.isin(catalog.recording_ids, like) & catalog.heard)
+    match = Match(query, context, examples, like_sounds)
+    passes = passing_all(query, context) & match.named
     if allowed is not None:
         passes &= allowed
-    if query.needs_lyrics and (awaited := int(around.songbook.awaited.sum())):
-        query.notices.append(f"No lyrics yet for {count(awaited, 'track')}.")
+    if (scores := match.scores()) is None:
+        results = _unranked(match, passes, bool(like), everything)
+    elif everything:
+        rows = _best_first(match, np.flatnonzero(passes), scores)
+        good = int((scores[rows] >= least_good(scores[rows], match.is_brief)).sum())
+        results = Results(match, rows, scores[rows], notice_for(match, len(rows), good, len(rows)))
+        results.ranked = True
     else:
-        query.needs_lyrics = False
-    example_rows = np.flatnonzero(np.isin(catalog.recording_ids, like) & catalog.heard)
-    if like and not len(example_rows):
-        query.notices.append("The example is not in the library, or has not been heard yet.")
-    example_rows = np.union1d(example_rows, named_rows)
-    matcher = Matcher(around, query, example_rows, like_sounds)
-    passes &= matcher.named()
-    fit = matcher.fit()
+        results = _ranked(match, passes, scores, weaker)
+    if like and not len(examples):
+        results.notice = _NO_EXAMPLE
+    results.needs_lyrics = lyrics_awaited(match) > 0
+    return results
 
-    if fit is None:
-        is_understood = query.filters or any(
-            term.name or term.kind == "similar sound" for term in query.terms
-        )
-        asks = query.terms or like or (finished and text.strip())
-        if asks and not is_understood and not everything:
-            passes[:] = False
-        rows = in_order(catalog, np.flatnonzero(passes))
-        if is_understood and not len(rows):
-            query.notices.append("No track passes these names and filters.")
-        scores = np.full(len(rows), 0 if query.terms and not is_understood else 1, np.float32)
-        return Results(catalog, query, rows, scores, matcher.reasons)
 
-    if not everything:
-        copies = copies_of(library.store, catalog)
-        passes &= ~copies.of(example_rows)
-        fit = copies.shared(fit, passes)
-    good, weak = passes & (fit >= GOOD), passes & (fit >= WEAK)
-    query.notices.extend(_inferred_notice(matcher.inferred()))
-    _add_notices(query.notices, catalog, passes, good, matcher.asks_for_sound)
-    are_closest = bool(passes.any()) and not (everything or weaker or good.any())
-    listed = np.flatnonzero(good) if good.any() else _closest(passes, fit)
-    weak[listed] = True
-    if everything:
-        rows, folded = _best_first(np.flatnonzero(passes), fit, catalog), None
-    else:
-        listed = np.flatnonzero(weak) if weaker else listed
-        rows, folded = without_duplicates(library.store, catalog, _best_first(listed, fit, catalog))
-    if not matcher.asks_for_sound:
-        rows = in_order(catalog, rows, fit, descending=True)
-    left_out = 0 if everything or weaker else int((weak & ~good).sum())
-    return Results(
-        catalog,
-        query,
-        rows,
-        fit[rows],
-        matcher.reasons,
-        True,
-        folded,
-        matcher.inferred(),
-        left_out,
-        are_closest,
-    )
+def _unranked(match: Match, passes: Mask, has_example: bool, everything: bool) -> Results:
+    """Names and filters alone. Only a name folds copies: a filter is for seeing every file."""
+    query, context = match.query, match.context
+    kinds = {term.kind for term in query.terms if term.kind != "text" or term.negated}
+    is_understood = bool(query.filters or kinds - {"unknown"})
+    asks = query.terms or has_example or (query.finished and query.text.strip())
+    passing = int(passes.sum())
+    if asks and not (is_understood or everything):
+        passes = np.zeros_like(passes)
+    rows, folded = in_order(context.catalog, np.flatnonzero(passes)), None
+    if "name" in kinds and not everything:
+        rows, folded = without_duplicates(context.library.store, context.catalog, rows)
+    scores = np.full(len(rows), 0 if query.terms and not is_understood else 1, np.float32)
+    notice = notice_for(match, passing, len(rows), len(rows))
+    return Results(match, rows, scores, notice, folded=folded)
+
+
+def _ranked(match: Match, passes: Mask, scores: Floats, weaker: bool) -> Results:
+    store, catalog = match.context.library.store, match.context.catalog
+    copies = copies_of(store, catalog)
+    passes = passes & ~(copies.of(match.example_rows) | match.by_the_examples_artists())
+    passing = int(passes.sum())
+    passes &= ~match.refused
+    scores = copies.shared(scores, passes)
+    good = passes & (scores >= least_good(scores[passes], match.is_brief))
+    weak = passes & (scores >= WEAK)
+    listed = good.copy()
+    if not good.any():
+        listed[_closest(passes if match.asks_for_sound else weak, scores)] = True
+    if weaker:
+        listed |= weak
+    rows = _best_first(match, np.flatnonzero(listed), scores)
+    rows, folded = without_duplicates(store, catalog, rows)
+    more = len(without_duplicates(store, catalog, np.flatnonzero(weak & ~listed))[0])
+    notice = notice_for(match, passing, int(good.sum()), len(rows))
+    are_closest = bool(passing) and not (weaker or good.any())
+    return Results(match, rows, scores[rows], notice, True, folded, more, are_closest)
 
 
 def warm_up(library: Library, catalog: Catalog) -> None:
     """Does everything that a first search would otherwise wait for."""
-    around = LibraryContext(library, catalog)
-    around.vocabulary.warm_up()
-    guesser_for(library).warm_up()
+    context = SearchContext(library, catalog)
+    context.vocabulary.warm_up()
+    context.guesser.warm_up()
+    warm_up_texts(library, catalog, context.guesser.encoder)
     folders_of(library.store, catalog)
     warm_up_completion(library, catalog)
     search(library, catalog, _READS_STORED_TAGS)
-    if around.songbook.has_words.any():
+    if context.lyrics.has_words.any():
         search(library, catalog, _READS_LYRICS)
     heard = catalog.recording_ids[catalog.heard][:1].tolist()
     search(library, catalog, _TOUCHES_EVERYTHING, heard)
 
 
-def _add_notices(
-    notices: list[str], catalog: Catalog, passes: Mask, good: Mask, asks_for_sound: bool
-) -> None:
-    if not passes.any():
-        if len(catalog):
-            notices.append("No track passes these names and filters.")
-        return
-    if asks_for_sound and (number := _number_waiting(catalog)):
-        notices.append(f"{count(number, 'track')} not heard yet: only names and tags count there.")
-    if (passes & catalog.heard).any() and not good.any():
-        notices.append("Nothing in this library fits well. These come closest.")
-
-
-@memo(CATALOG)
-def _number_waiting(catalog: Catalog) -> int:
-    return int(catalog.tracks.where("state", "waiting".__eq__).sum())
-
-
-def _inferred_notice(terms: list[Term]) -> list[str]:
-    """A guessed word has a notice of its own."""
-    words = [f"“{term.label}”" for term in terms if term.entry and not term.is_down]
-    them = "it" if len(words) == 1 else "them"
-    notice = f"QBD cannot hear {', '.join(words)}, and only infers {them} from the style."
-    return [notice] if words else []
-
-
-def _closest(passes: Mask, fit: Floats) -> Rows:
-    rows = np.flatnonzero(passes & (fit > 0))
-    if len(rows) > _CLOSEST_OF_THE_WEAK:
-        rows = rows[np.argpartition(-fit[rows], _CLOSEST_OF_THE_WEAK)[:_CLOSEST_OF_THE_WEAK]]
+def _closest(passes: Mask, scores: Floats) -> Rows:
+    rows = np.flatnonzero(passes & (scores > 0))
+    if len(rows) > _CLOSEST:
+        rows = rows[np.argpartition(-scores[rows], _CLOSEST)[:_CLOSEST]]
     return rows
 
 
-def _best_first(rows: Rows, fit: Floats, catalog: Catalog) -> Rows:
-    """Among equals, tracks that can be played come first, and then the catalog's order holds."""
+def _best_first(match: Match, rows: Rows, scores: Floats) -> Rows:
+    """Among equals, tracks that can be played come first, and then the catalog's order holds.
+    Names that fit equally come album after album."""
+    catalog = match.context.catalog
+    if not any(term.entry for term in match.words) and not len(match.example_rows):
+        return in_order(catalog, rows, scores, descending=True)
     # Positive floats order as their bits do, and sorting one number is much the quickest.
-    order = (-fit[rows].view(np.int32).astype(np.int64) << 1 | catalog.offline[rows]) << 32 | rows
+    bits = scores[rows].view(np.int32).astype(np.int64)
+    order = (-bits << 1 | catalog.offline[rows]) << 32 | rows
     order.sort()
     return order & 0xFFFFFFFF

@@ -5,17 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qbd_desktop.features.search.sung import line_for
+from qbd_desktop.features.lyrics.lines import line_like
+from qbd_desktop.features.lyrics.subjects import line_about
+from qbd_desktop.features.search.matching import Match
 from qbd_desktop.formatting import clock
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import fold
 from qbd_desktop.library.store.figures import load_excerpts
+from qbd_desktop.library.store.lyrics import lyrics_of
 from qbd_desktop.library.track import Track
 from qbd_desktop.meaning.chances import Evidence
+from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.detector_odds import detectors_of
 from qbd_desktop.meaning.query.objects import Term
 from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.tags.lyrics import Line
 
 _SAID = {
     Evidence.INFERRED: "inferred from the style",
@@ -27,7 +32,8 @@ _SAID = {
     Evidence.DENIED: "your thumb",
 }
 _EVEN = 0.5
-_LONGEST_LINE = 200
+_FAINT = 0.01
+_LONGEST_LINE, _LONGEST_MENTION = 200, 60
 _PLACES = {"title": "in the title", "artist": "in the artist", "album": "in the album"}
 _PLACES |= {"file": "in the file's name"}
 
@@ -42,19 +48,22 @@ class Reason(NamedTuple):
 
     @property
     def word(self) -> str:
-        return self.term.wording
+        term = self.term
+        if term.kind == "name" or not term.typed:
+            return term.wording
+        return term.wording if term.is_corrected else term.typed.removeprefix("or ")
 
     @property
     def text(self) -> str:
         if self.ground is Evidence.NAME:
-            return self._place()
+            return self.term.note if self.term.kind == "mention" else self._place()
         if self.line:
             at = "" if self.seconds is None else f" at {clock(self.seconds)}"
             return f"“{self.line[:_LONGEST_LINE]}”{at}"
-        if self.term.sung:
+        if self._is_sung:
             return "in the lyrics" if self.term.kind == "lyrics" else "guessed from the lyrics"
         if self.seconds is not None:
-            return f"{'perhaps ' * (self.chance < _EVEN)}heard at {clock(self.seconds)}"
+            return f"{'perhaps heard' if self.chance < _EVEN else 'heard'} at {clock(self.seconds)}"
         if self.ground is Evidence.HEARD and self.term.is_down and self.detectors:
             return "none heard"
         return _SAID[self.ground]
@@ -64,9 +73,13 @@ class Reason(NamedTuple):
         return self.ground is not Evidence.INFERRED
 
     @property
+    def _is_sung(self) -> bool:
+        return self.term.kind in ("lyrics", "subject")
+
+    @property
     def has_moment(self) -> bool:
         """An instrument or a voice comes and goes, whereas a mood or a genre is the whole."""
-        if self.term.sung:
+        if self._is_sung:
             return self.ground is not Evidence.NAME
         return self.ground is Evidence.HEARD and not self.term.is_down and bool(self.detectors)
 
@@ -94,6 +107,46 @@ class Reason(NamedTuple):
         return "in the tags"
 
 
+def reasons_for(match: Match, row: int) -> list[Reason]:
+    """The words that one track fits, best first."""
+    context, found = match.context, []
+    track = context.catalog.tracks[row]
+    for term in match.query.terms:
+        is_named = bool(term.name and row in context.rows(term.name)) and not term.negated
+        chance = float(match.parts[term].chances[row]) if term in match.parts else float(is_named)
+        ground = Evidence.NAME if is_named else Evidence.INFERRED
+        if term in match.words:
+            _, values, evidence = match.words[term]
+            is_heard = evidence[row] > Evidence.INFERRED and values[row] >= GOOD
+            ground = Evidence(evidence[row]) if is_heard or not is_named else ground
+            chance = max(chance, GOOD) if is_named else chance
+        elif term.kind in ("lyrics", "subject") and not is_named:
+            ground = Evidence.HEARD if chance >= GOOD else ground
+        # A weak line is shown too, to be judged by eye.
+        if chance >= (_FAINT if term.kind == "lyrics" else GOOD) and not (
+            term.sung and term.negated
+        ):
+            found.append(Reason(term, ground, chance, track))
+    for term, chances in match.firsts.items():
+        ground = Evidence.NAME if term.name else Evidence.HEARD
+        if chances[row] > 0:
+            found = [each for each in found if each.ground is not Evidence.NAME]
+            found.append(Reason(term, ground, 1.0, track))
+    is_said = any(each.ground is Evidence.NAME and each.term.kind != "name" for each in found)
+    if match.texts and match.texts.strength[row] >= GOOD and not (is_said or match.firsts):
+        field, text = match.texts.source(row)
+        said = Term(f"“{text[:_LONGEST_MENTION]}”", "mention", note=f"in the {field}")
+        found.append(Reason(said, Evidence.NAME, float(match.texts.strength[row]), track))
+    return sorted(found, key=lambda each: (each.term.kind != "lyrics", -each.chance))
+
+
+def _line_for(library: Library, track_id: int, term: Term) -> Line | None:
+    with library.store.reading() as db:
+        lyrics = lyrics_of(db, track_id)
+    find = line_like if term.kind == "lyrics" else line_about
+    return find(lyrics, term.sung) if lyrics else None
+
+
 def with_moments(
     library: Library, catalog: Catalog, row: int, reasons: list[Reason]
 ) -> list[Reason]:
@@ -105,7 +158,7 @@ def with_moments(
 
     def timed(reason: Reason) -> Reason:
         if reason.has_moment and reason.term.sung:
-            line = line_for(library, reason.track.id, reason.term)
+            line = _line_for(library, reason.track.id, reason.term)
             return reason._replace(line=line.text, seconds=line.start) if line else reason
         if not (reason.has_moment and len(starts)):
             return reason

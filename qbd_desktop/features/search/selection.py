@@ -5,12 +5,12 @@ from qbd_desktop.features.search.ranking import search
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
-from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
+from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS, TOO_LONG
 
 
 def check_length(query: str) -> None:
     if len(query) > MOST_CHARACTERS:
-        raise QbdError(f"A query may have up to {MOST_CHARACTERS:,} characters.")
+        raise QbdError(TOO_LONG)
 
 
 def select(library: Library, catalog: Catalog, query: str, strict: bool) -> tuple[Rows, list[str]]:
@@ -18,7 +18,7 @@ def select(library: Library, catalog: Catalog, query: str, strict: bool) -> tupl
     when no match is good."""
     check_length(query)
     results = search(library, catalog, displayable(query))
-    notices = list(results.notices)
+    notices = [results.notice] if results.notice else []
     if not strict:
         return results.rows, notices
     if any(term.kind == "unknown" for term in results.query.terms):

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qbd_desktop.features.search.query_context import words_asked
+from qbd_desktop.features.search.context import SearchContext
+from qbd_desktop.features.search.resolve.resolving import resolve
 from qbd_desktop.features.teach.examples import add_examples, remove_examples
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
+from qbd_desktop.meaning.query.parsing import parse
 
 # For each word of a search: the thumb that every one of some tracks has for it, if any.
 ThumbsByWord = dict[str, bool | None]
@@ -17,6 +19,17 @@ ThumbsByWord = dict[str, bool | None]
 def heard_recordings(catalog: Catalog, rows: Rows) -> list[int]:
     """Only these can be examples, or carry a note."""
     return list(map(int, np.unique(catalog.recording_ids[rows[catalog.heard[rows]]])))
+
+
+def words_asked(library: Library, catalog: Catalog, text: str) -> list[str]:
+    """The words of a search that a thumb on one of its results is about."""
+    context, words = SearchContext(library, catalog), []
+    for term in resolve(parse(text, finished=False), context).terms:
+        if term.is_sound and not (term.is_down or term.is_purpose):
+            spellings = (term.own or term.label, *(term.entry.synonyms if term.entry else ()))
+            own = next(filter(None, map(context.vocabulary.find, spellings)), None)
+            words.append(own.word if own else term.label)
+    return list(dict.fromkeys(words))
 
 
 def thumbs_of(library: Library, catalog: Catalog, text: str, rows: Rows) -> ThumbsByWord:

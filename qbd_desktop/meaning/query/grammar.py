@@ -1,50 +1,51 @@
 """The small words of a query: those that negate, grade or join, and those that say nothing."""
 
-from enum import Enum, auto
-
-from qbd_desktop.meaning.query.objects import Degree
-
-
-class Role(Enum):
-    NOT = auto()
-    OR = auto()
-    AND = auto()
-    BUT = auto()  # ends a negation
-    ABOUT = auto()  # what follows is a subject, which cannot be heard
-    BY = auto()
-    FILLER = auto()
-
+from qbd_desktop.meaning.query.objects import Degree, Role
 
 _PHRASES: dict[Role | Degree, str] = {
     Role.FILLER: """
         a, an, the, this, that, these, those, it, its, itself, is, are, was, were, be, been, being,
         am, has, have, had, having, do, does, did, can, could, may, might, will, would, should,
         must, i, im, id, me, my, we, us, our, you, youd, youre, your, he, his, him, she, her,
-        they, their, them, there, theres, thats, here, of, in, on, at, to, for, from, as, into,
+        they, their, them, there, theres, thats, here, of, in, on, at, to, from, as, into,
         onto, over, under, out,
-        up, off, through, throughout, during, while, when, where, which, who, what, how, then, than,
+        up, off, through, throughout, where, which, who, what, how, then, than,
         if, also, just, only, all, any, some, each, both, other, another, such, same, one, ones,
-        two, few, lot, lots, many, much, most, mostly, mainly, well, like, similar, along, around,
-        after, before, between, behind, together, please, want, wanna, need, find, give, show, get,
+        two, few, lot, lots, many, much, most, mostly, mainly, well, similar, along, around,
+        after, before, between, behind, together, please, get,
         looking, something, anything, stuff, thing, things, song, songs, track, tracks, tune, tunes,
         piece, pieces, music, musical, clip, audio, recording, recordings, excerpt, playlist, sound,
         sounds, sounding, feel, feels, feeling, vibe, vibes, mood, moods, style, styled, genre,
         type, kind, sort, atmosphere, tone, tempo, pace, paced, play, plays, played, playing,
         feature, features, featured, featuring, contain, contains, containing, consists, include,
-        includes, including, hear, heard, listen, listening, make, makes, made, use, uses, used,
+        includes, including, hear, heard, listen, listening, make, makes, made, use, uses,
         using, accompanied, accompaniment, accompanying, followed, performed, instrument,
         instruments, instrumentation,
         someone, somebody, good, great, nice, best, perfect, suitable, overall,
-        probably, possibly, maybe, perhaps, based, ish, esque, seems, gives, creates, goes, comes,
-        quite, rather, pretty much, fairly, either, in the background, on top, full of, more like,
-        in the mood for, as well""",
+        probably, possibly, perhaps, based, ish, esque, seems, gives, creates, goes, comes,
+        quite, rather, pretty much, fairly, either, in the background, on top, full of, as well,
+        i like, id like, we like, would like, starts, starting, begins, beginning, ends, later,
+        evokes, evoke, evoking, conveys, typical, lead, main, prominent, various, notes, note, mix,
+        structure, section, part, parts, verse, theme, motif, pattern, arrangement, influences,
+        influence, sense, setting, scene, video, cue, moment, way, driven, tones, effect, hits,
+        line, lines, elements, element, moves, sequence, entrance, supporting, supported, provides,
+        consisting, characterized, characterised, composition, lyric, maybe""",
+    Role.FOR: """
+        for, used, while, when, during, to go with, to accompany, to play at, to play in,
+        to play under, suits, to suit""",
+    Role.LIKE: """
+        like, more like, similar to, in the style of, in the vein of, reminiscent of,
+        reminds me of""",
     Role.NOT: """
         no, not, non, without, never, nor, neither, nothing, none, except, excluding, exclude,
         minus, sans, avoid, lacking, lacks, isnt, arent, dont, doesnt, cant, free of, instead of,
-        rather than, other than, anything but, everything but, hardly any, barely any""",
+        rather than, other than, anything but, everything but, hardly any, barely any,
+        dont like, not too keen on""",
     Role.OR: "or",
     Role.AND: "and, plus",
-    Role.BUT: "but, yet, though, although, however, with",
+    Role.BUT: """
+        but, yet, though, although, however, with, want, wanna, need, find, give, show,
+        looking for, look for, searching for, search for, asking for, in the mood for""",
     Role.ABOUT: "about, lyrics about, singing about, sings about, that mention, mentioning",
     Role.BY: """
         by, called, named, titled, composed by, written by, conducted by, performed by, played by,

@@ -1,6 +1,7 @@
 """Telling when a text asks for a journey: "45 minutes from calm piano to loud rock"."""
 
 import re
+from itertools import zip_longest
 from typing import NamedTuple
 
 MOST_MINUTES = 1440
@@ -29,6 +30,9 @@ _FORMS = [
             (?:\s+of\s+(?:(?:music|songs|tracks)\b|(?P<within>.+?)))?[\s,:]+
             {_SETS_OUT}(?P<route>.+?)[\s.!]*""",
         rf"""{_OPENING}(?P<within>){_SETS_OUT}(?P<route>.+?),?\s+(?:in|for)\s+{_LENGTH}[\s.!]*""",
+        # "45 minutes of loud rock" stays where it starts.
+        rf"""{_OPENING}{_LENGTH}(?P<within>)(?:[ -]long)?(?:\s+(?:{_LIST}))?\s+of\s+
+            (?P<route>\S.*?)[\s.!]*""",
     )
 ]
 # A verb that needs no more words says where the journey goes.
@@ -59,13 +63,14 @@ def journey_in(text: str) -> JourneyRequest | None:
     if not (found := next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)):
         return None
     route, minutes = found["route"], _minutes(found)
-    turns = list(_TURN.finditer(route))
-    if not turns or not _LEAST_MINUTES <= minutes <= MOST_MINUTES:
+    is_steady = found.re is _FORMS[-1]
+    turns = [] if is_steady else list(_TURN.finditer(route))
+    if not (turns or is_steady) or not _LEAST_MINUTES <= minutes <= MOST_MINUTES:
         return None
-    stops = [route[: turns[0].start()]]
-    for turn, following in zip(turns, [*turns[1:], None], strict=True):
+    stops = [route[: turns[0].start()]] if turns else [route, route]
+    for turn, following in zip_longest(turns, turns[1:]):
         said = route[turn.end() : following.start() if following else None].strip(" ,")
-        if stop := said or _HIGH * bool(turn["rises"]) or _LOW * bool(turn["falls"]):
+        if stop := said or (_HIGH if turn["rises"] else _LOW if turn["falls"] else ""):
             is_on_the_way = turn["by"] and not following and len(stops) > 1
             stops.insert(-1 if is_on_the_way else len(stops), stop)
     if not 2 <= len(stops) <= MOST_STOPS:
@@ -80,5 +85,5 @@ def _minutes(found: re.Match[str]) -> float:
         said = (found[name] or "0").lower().replace("-", " ")
         return _AMOUNTS.get(said) or float(said.replace(",", "."))
 
-    half_hour = 30 * bool(found["half"] or found["early"] or found["late"])
+    half_hour = 30 if found["half"] or found["early"] or found["late"] else 0
     return 60 * amount("hours") + amount("extra") + amount("minutes") + half_hour

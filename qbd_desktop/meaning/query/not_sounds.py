@@ -1,6 +1,8 @@
 """Words about files, records and their use. However near they are to a word for a sound, as
 "clipping" is to "clipped", they are never read as one."""
 
+from qbd_desktop.meaning.spelling import singulars
+
 _WORDS = {
     "`qbd check` finds damaged and clipped files.": """
         clipping, damaged, corrupt, corrupted, truncated, unplayable, unreadable, error,
@@ -27,3 +29,8 @@ _WORDS = {
 }
 # Each word, and what to do instead.
 NOT_SOUNDS = {word.strip(): advice for advice, words in _WORDS.items() for word in words.split(",")}
+
+
+def advice_for(key: str) -> str | None:
+    """None unless the word is known to be no sound."""
+    return next((NOT_SOUNDS[form] for form in (key, *singulars(key)) if form in NOT_SOUNDS), None)

@@ -1,7 +1,7 @@
-"""A query as objects: what the parser makes of a text."""
+"""The parts of a query."""
 
-from dataclasses import dataclass, field
-from enum import Enum
+from dataclasses import dataclass
+from enum import Enum, auto
 
 from qbd_desktop.meaning.lexicon import Entry
 from qbd_desktop.meaning.traits import Floats
@@ -9,15 +9,28 @@ from qbd_desktop.meaning.traits import Floats
 Span = tuple[int, int]  # characters of the text
 ANY = "*"  # as a filter's text: the track has the field
 NAME_COLUMNS = ("title", "artist", "album", "credits")  # of the text index
+PEOPLE = ("artist", "credits")
 FILE_NAME = ("file",)  # also of the index, but it never stands in for a sound
-# Not in the index. A word is looked for here only if it names nothing.
-REMARKS = ("comment", "description", "grouping", "style")
-# Nor are these. With the phrase ANY, they ask whether any track has lyrics, or a known language.
-LYRICS, LANGUAGE = ("lyrics",), ("language",)
+REMARKS = ("comment", "description", "grouping", "style")  # fields that are not in the index
+PARTS = ("instrument", "voice")  # the kinds of word that name a part of the music
+
+
+class Role(Enum):
+    """What a small word does."""
+
+    NOT = auto()
+    OR = auto()
+    AND = auto()
+    BUT = auto()  # ends a negation or a purpose
+    FOR = auto()  # what follows is what the music is for
+    ABOUT = auto()  # what follows is a subject, which cannot be heard
+    LIKE = auto()  # what follows may be an example
+    BY = auto()  # what follows is a name
+    FILLER = auto()
 
 
 class Degree(Enum):
-    """The value is how a chip says it."""
+    """The value is how it is said in English."""
 
     PLAIN = ""
     VERY = "very"
@@ -40,28 +53,45 @@ class Name:
     unfinished: bool = False
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Term:
-    """One thing asked for. A track fits it by its sound, by its name or by its own tags."""
+    """One thing asked for. Parsing gives a lexicon kind, "other" or "unknown". Resolving turns
+    each "other" into one of:
 
-    label: str
-    kind: str  # a lexicon kind, "name", "learnt", "guessed", "similar sound" or "unknown"
-    spans: list[Span]
+    name: tracks must have it, unless it is only `preferred`
+    learnt: one of the library's own words
+    guessed: its sound is guessed from words near it
+    text: it says nothing about sound, but may be in a title or a note
+    lyrics, subject: a line that is sung; what the song is about
+    similar sound: an example
+    unknown: left out
+    """
+
+    label: str  # what it was read as
+    kind: str
     entry: Entry | None = None
-    profile: Floats | None = None
+    guess: Floats | None = None  # a profile, for a word that the lexicon lacks
     own: str | None = None  # the key of one of this library's words
-    name: Name | None = None
+    name: Name | None = None  # for a word that is no "name": those who have it fit it too
+    preferred: bool = False
+    examples: tuple[Name, ...] = ()  # it asks for the sound of the tracks that have all these
+    sung: str = ""  # the line, or the subject
+    note: str = ""  # why it was left out, or applies otherwise than it seems to
+    near: str = ""  # the words that it was guessed from
+    is_corrected: bool = False
     negated: bool = False
     degree: Degree = Degree.PLAIN
+    # The rest follows from its place in the text.
+    word: str = ""  # as it was typed
+    typed: str = ""  # the same, with the words that negate or grade it
+    spans: tuple[Span, ...] = ()
     alternative: bool = False  # joined by "or" to the term before
-    comparative: str = ""  # as typed: "slower"
-    middling: bool = False  # wants neither end of its profile
-    examples: tuple[Name, ...] = ()  # it asks for the sound of the tracks that have all these
-    sung: str = ""  # for the kinds "lyrics" and "subject": the line, or what the song is about
+    is_purpose: bool = False
+    is_quoted: bool = False
 
     @property
     def is_sound(self) -> bool:
-        return self.profile is not None or self.own is not None
+        return self.entry is not None or self.guess is not None or self.own is not None
 
     @property
     def is_down(self) -> bool:
@@ -70,11 +100,12 @@ class Term:
 
     @property
     def wording(self) -> str:
-        is_thing = self.kind in ("instrument", "voice", "genre")
-        negation = ("no" if is_thing and self.degree is Degree.PLAIN else "not") * self.negated
+        """In the lexicon's own words."""
+        is_thing = self.kind in (*PARTS, "genre")
         degree = _AMOUNTS.get(self.degree, self.degree.value) if is_thing else self.degree.value
-        said = (self.comparative,) if self.comparative else (degree, self.label)
-        words = (negation, *said)
+        words = [degree, self.label]
+        if self.negated:
+            words.insert(0, "no" if is_thing and self.degree is Degree.PLAIN else "not")
         return " ".join(filter(None, words))
 
 
@@ -96,15 +127,26 @@ class Filter:
     @property
     def wording(self) -> str:
         if self.text == ANY:
-            return "or " * self.alternative + f"{'no' if self.negated else 'has'} {self.label}"
-        return "or " * self.alternative + "not " * self.negated + self.label
+            said = f"{'no' if self.negated else 'has'} {self.label}"
+        else:
+            said = f"not {self.label}" if self.negated else self.label
+        return f"or {said}" if self.alternative else said
 
 
-@dataclass
-class Query:
-    terms: list[Term] = field(default_factory=list)
-    filters: list[Filter] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    # For a whole description: the text without what it negates, for the text encoder.
-    description: str = ""
-    needs_lyrics: bool = False  # it goes by the words that are sung, which some tracks lack
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A stretch of the text, read as one of a small word, a term or some filters."""
+
+    span: Span
+    role: Role | Degree | None = None
+    term: Term | None = None
+    filters: tuple[Filter, ...] = ()
+    is_settled: bool = False  # no later reading may replace it, or make it part of a name
+
+    @property
+    def is_other(self) -> bool:
+        return self.term is not None and self.term.kind == "other"
+
+    @property
+    def is_sound(self) -> bool:
+        return self.term is not None and self.term.is_sound

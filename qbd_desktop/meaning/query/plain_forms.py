@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 
-from qbd_desktop.meaning.query.filters import DECADE, FLAGS, NUMBER, decade
-from qbd_desktop.meaning.query.objects import ANY
+from qbd_desktop.meaning.query.filters import DECADE, FLAGS, NUMBER, decade, filter_for
+from qbd_desktop.meaning.query.objects import ANY, Filter
+from qbd_desktop.tags.fields import TRACK_FIELDS
 from qbd_desktop.tags.languages import LANGUAGES
 
 NOT = r"(?P<negated>(?<!\S)-|\b(?:not|no|except|without)\s+)?"
@@ -26,7 +28,11 @@ _YEAR = r"(?:1[5-9]|20)\d\d"
 _TO = r"\s?(?:-|–|\.\.|to)\s?"
 _RELEASED = r"(?:(?:released|recorded|made) )?"
 _FIELD = "year|date|genre|artist|album|composer|label|rating|bpm|key|isrc|comment|mood"
-_NOT_THE_TRACK = r"(?![ -](?:note|chord|tone|reverb|echo|decay|intro|outro|solo|fade|film|drive))"
+# In "short guitar lick" and "long sustained strings" it is not the track that is so.
+_NOT_THE_TRACK = (
+    r"(?!(?:[ -]\w+){0,3}[ -](?:note|chord|tone|reverb|echo|decay|intro|outro|solo|fade|film|drive"
+    r"|lick|riff|stab|hit|roll|burst|phrase|sustain|pad|build|video|journey|day|night|walk|ago))"
+)
 _PARTS_OF_A_DECADE = {"early": (0, 3), "mid": (3, 6), "late": (6, 9)}
 _LANGUAGE = rf"(?P<language>{'|'.join(LANGUAGES)})"
 # "French horn", "Spanish guitar" and "French house" say nothing of any singing.
@@ -34,8 +40,9 @@ _SUNG = (
     r"rap|hip[ -]?hop|pop|rock|punk|metal|indie|reggae|ballads?|chansons?|songs?|love songs?"
     r"|lullab(?:y|ies)|singers?|singing|vocals?|rappers?|hits"
 )
-# What the trade calls a cue by its length.
-CUES = {"sting": "<15s", "stinger": "<15s", "bumper": "<30s"}
+_SUNG_STYLE = re.compile(rf"{NOT}\b(?!latin|irish|welsh){_LANGUAGE}(?= (?:{_SUNG})\b)", FLAGS)
+# What the trade calls a track by its length.
+_LENGTHS = {"sting": "<15s", "stinger": "<15s", "bumper": "<30s"}
 
 
 def _sign(found: re.Match[str]) -> str:
@@ -136,10 +143,6 @@ _SHORT_FORMS: list[tuple[str, _Reader]] = [
         r"[ -]stars?(?P<better> (?:or|and) (?:more|better|higher|up|above))?",
         _stars,
     ),
-    (
-        rf"(?!latin|irish|welsh){_LANGUAGE}(?P<style>)(?= (?:{_SUNG})\b)",
-        lambda found: ("language", found["language"]),
-    ),
     (r"unrated", lambda _: ("rating", "")),
     (
         rf"(?:{_COMPARISON} )?(?P<rate>{NUMBER}) ?(?:kbps|kb/s|(?P<hertz>khz))",
@@ -171,8 +174,8 @@ _SHORT_FORMS: list[tuple[str, _Reader]] = [
         lambda _: ("explicit", "no"),
     ),
     (
-        rf"(?<!like )(?<!\bby )(?P<cue>{'|'.join(CUES)})s?",
-        lambda found: ("length", CUES[found["cue"].lower()]),
+        rf"(?<!like )(?<!\bby )(?P<length>{'|'.join(_LENGTHS)})s?",
+        lambda found: ("length", _LENGTHS[found["length"].lower()]),
     ),
 ]
 _LAST_FORMS: list[tuple[str, _Reader]] = [
@@ -189,3 +192,10 @@ def _compiled(forms: list[tuple[str, _Reader]]) -> list[tuple[re.Pattern[str], _
 PLAIN_FORMS = _compiled(_FORMS)
 # The last forms take what the others have left.
 SHORT_FORMS = [*_compiled(_SHORT_FORMS), *PLAIN_FORMS, *_compiled(_LAST_FORMS)]
+
+
+def sung_in(text: str) -> Filter | None:
+    """The language of "french rap"."""
+    found = _SUNG_STYLE.search(text)
+    made = found and filter_for(TRACK_FIELDS["language"], found["language"], found.span())
+    return replace(made, negated=bool(found["negated"])) if found and made else None

@@ -1,145 +1,164 @@
-"""From a query's words to one figure for each track.
+"""The third stage: from arrays of evidence to one figure for each track.
 
-A `fit` compares a track or a passage with ordinary music, and serves whole descriptions, in which
-no track is expected to fit every word. A `chance` is what a search shows.
+One word's score is its chance. A brief's is a weighted geometric mean of its words' chances, so
+that each adds to the evidence and none caps the rest. docs/accuracy.md says what it comes to.
 """
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from qbd_desktop.meaning.chances import Word
+from qbd_desktop.meaning.curves import GOOD
+from qbd_desktop.meaning.lexicon import CURVE_DATA, lexicon
 from qbd_desktop.meaning.query.objects import Degree, Term
-from qbd_desktop.meaning.sentence_bridge import bridge
-from qbd_desktop.meaning.traits import (
-    HALF_FIT,
-    HEARD,
-    TRAITS,
-    Floats,
-    rising_fit,
-    scores,
-    strength,
-    unit_spread,
-)
+from qbd_desktop.meaning.traits import Floats, scores
+from qbd_desktop.probability import logistic, logit
 
-MATCHES = 0.5
+WEAK = 0.05  # where even the weaker matches end
+WHEN_REFUSED = np.float32(1e-4)  # they come last, in the one list that holds every track
+NEEDED = float("inf")  # as a weight: a part that the rest cannot make up for
+_BRIEFS = CURVE_DATA["briefs"]
+_LEAST = np.float32(1e-4)
 # "Not" asks for more than doubt: no track is a good match for both a word and its negation.
 _POWER_OF_NOT, _POWER_OF_NOT_TOO, _POWER_OF_VERY = 3.5, 1.5, 1.4
-_SHARE_OF_THE_REST = 0.35
-_MOST_FOR_A_DESCRIPTION, _POWER_OF_A_DESCRIPTION = 0.7, 3
-# The standard score at which a track half fits.
-_THRESHOLD = {Degree.PLAIN: HALF_FIT, Degree.VERY: 1.0, Degree.MORE: HALF_FIT, Degree.SLIGHT: -0.2}
-_NEGATED_THRESHOLD = {Degree.TOO: 0.5}
-_MORE_THAN_A_BIT = 1.8
-_STEP_FROM_EXAMPLE = 0.4
-_WEIGHT = {Degree.VERY: 1.5, Degree.SLIGHT: 0.7}
-_LEAST = np.float32(1e-9)
-_TERMS_OF_A_TYPICAL_CAPTION = 12
-_EXPECTED_OF_A_DESCRIPTION = np.float32(0.5)  # standard deviations more than of a single word
-_MOST_STRICT_TERMS_IN_PROSE = 5
-_MOST_STRICT_TERMS_IN_A_LIST = 10
+_STEP_FROM_EXAMPLE, _STEEPNESS_FROM_EXAMPLE = 0.4, 3.4
+# No weighted sum can ask for a middle value, so these ask for the middle of another word.
+_MIDDLES = {"medium tempo": "fast"}
 
 
-def fit(term: Term, score: Floats, example: float | None = None) -> Floats:
-    """`example` is the score of the tracks that "slower" or "less sad" compares with."""
-    is_down = term.is_down
-    if term.middling:
-        score = 1.5 - 2 * np.abs(score)
-    if term.degree in (Degree.MORE, Degree.LESS) and example is not None:
-        return rising_fit(
-            2 * ((example - score if is_down else score - example) - _STEP_FROM_EXAMPLE)
-        )
-    if is_down:
-        return rising_fit(_NEGATED_THRESHOLD.get(term.degree, -0.1) - score)
-    rising = rising_fit(score - _THRESHOLD.get(term.degree, HALF_FIT))
-    if term.degree is Degree.SLIGHT:
-        return np.minimum(1.2 * rising * rising_fit(_MORE_THAN_A_BIT - score), 1)
-    return rising
+class Part(NamedTuple):
+    """One thing that was asked for."""
+
+    chances: Floats  # that each track is as asked
+    weight: float
+    ceiling: float = 1.0  # the most that the sound alone can give
+    least: float = float(_LEAST)  # the most that lacking it can cost
+    is_alternative: bool = False  # to the part before
+    is_purpose: bool = False
+    is_negation: bool = False
 
 
-def together(fits: dict[Term, Floats], *others: tuple[Floats, float]) -> Floats:
-    """How well all the terms fit, and any other fits with their weights.
-
-    It is a weighted geometric mean. No fit is over 1, so a strong word cannot make up for another.
-    """
-    parts = [*_with_alternatives(fits), *others]
-    if len(parts) == 1:
-        return parts[0][0]
-    whole = sum(weight for _, weight in parts)
-    total = np.zeros_like(parts[0][0])
-    for each, weight in parts:
-        total += np.log(np.maximum(each, _LEAST)) * (weight / whole)
-    return np.exp(total)
-
-
-def chance(term: Term, plain: Floats) -> Floats | None:
-    """From the chance of the plain word. None for a degree that only a `fit` can judge."""
-    if term.middling or (term.degree is Degree.SLIGHT and not term.negated):
-        return None
+def part_for(term: Term, chances: Floats, weight: float) -> Part:
+    """From the chance of the plain word, with the term's negation and degree."""
     if term.is_down:
-        return (1 - plain) ** (_POWER_OF_NOT_TOO if term.degree is Degree.TOO else _POWER_OF_NOT)
-    return plain**_POWER_OF_VERY if term.degree is Degree.VERY else plain
+        chances = (1 - chances) ** (
+            _POWER_OF_NOT_TOO if term.degree is Degree.TOO else _POWER_OF_NOT
+        )
+    elif term.degree is Degree.VERY:
+        chances = chances**_POWER_OF_VERY
+    elif term.degree is Degree.SLIGHT:
+        chances = 3 * chances * (1 - chances)
+    is_negation = term.negated and weight != NEEDED
+    roles = {"is_alternative": term.alternative, "is_purpose": term.is_purpose}
+    return Part(chances, weight, is_negation=is_negation, **roles)
 
 
-def joint_chance(chances: dict[Term, Floats], *others: Floats) -> Floats:
-    """The chance that all the terms fit. It is never more than that of the weakest, and the rest
-    count for less than in a product, since words that are asked for together go together."""
-    parts = [each for each, _ in _with_alternatives(chances)] + list(others)
+def word_part(term: Term, word: Word, chances: Floats, traits: Floats) -> Part:
+    """A word counts by how well it can be heard."""
+    curve = word.curve
+    if between := _MIDDLES.get(word.name):
+        standard = scores(traits, lexicon().profile(lexicon().by_word[between]))
+        middling = np.where(chances > 0, logistic(2 - 3 * np.abs(standard)), 0)
+        return part_for(term, middling, _BRIEFS["weight_of_a_middle"])
+    if word.learnt:
+        return part_for(term, chances, _BRIEFS["weight_of_a_learnt_word"])
+    if not curve.ceiling:  # only tags and notes have it, and they are never complete
+        return part_for(term, chances, 1)._replace(least=_BRIEFS["least_without_a_tag"])
+    part = part_for(term, chances, curve.weight)
+    return part if term.is_down else part._replace(ceiling=curve.ceiling)
+
+
+def is_refused(term: Term, chances: Floats) -> np.ndarray:
+    """For a negated term, from the chance of the plain word."""
+    return part_for(term, chances, 1).chances < GOOD
+
+
+def beyond(term: Term, standard: Floats, example: float) -> Floats:
+    """For "slower" and "less sad", which compare with the examples' standard score."""
+    ahead = example - standard if term.is_down else standard - example
+    return logistic(_STEEPNESS_FROM_EXAMPLE * (ahead - _STEP_FROM_EXAMPLE))
+
+
+def is_brief(parts: Sequence[Part]) -> bool:
+    """Whether the score rests on several parts, and so is not one word's chance."""
+    return len(_with_alternatives(parts)) > 1
+
+
+def score(parts: Sequence[Part], whole: Floats | None, mentions: Floats | None) -> Floats:
+    """`whole` is the fit of the brief read as one text, in log odds, and `mentions` is how plainly
+    each track's titles and notes speak of it, from 0 to 1. There must be parts or mentions."""
+    parts = _with_alternatives(parts)
+    needed = [part for part in parts if part.weight == NEEDED]
+    negations = [part for part in parts if part.is_negation]
+    purposes = [part for part in parts if part.is_purpose and part.weight != NEEDED]
+    core = [p for p in parts if not (p.is_negation or p.is_purpose or p.weight == NEEDED)]
+    if not core:
+        core, purposes = purposes, []
+    if not core and mentions is not None and not needed:
+        return _BRIEFS["most_by_text"] * mentions * _product(negations, 1)
+    total = _together(core) if core else np.ones_like(parts[0].chances)
+    if purposes:
+        fit = _mean_log([p._replace(chances=(p.chances / p.ceiling).clip(max=1)) for p in purposes])
+        total *= np.exp(fit * _BRIEFS["share_of_a_purpose"])
+    # What is refused is gone already. Among the rest, a little less of it is a little better.
+    total *= _product(negations, _BRIEFS["share_of_a_negation"] if core else 1)
+    lift = np.zeros_like(total)
+    if whole is not None and len(core) > 2:
+        lift += whole * (_BRIEFS["weight_of_the_whole"] * (1 - 2 / len(core)))
+    if mentions is not None and core:
+        lift += mentions * _BRIEFS["weight_of_mentions"]
+    if len(rows := np.flatnonzero((lift != 0) & (total > 0))):
+        total[rows] = logistic(logit(total[rows]) + lift[rows])
+    return (total * _product(needed, 1)).astype(np.float32, copy=False)
+
+
+def with_firsts(total: Floats, firsts: Floats) -> Floats:
+    """A track that is called what was typed, or sings it, comes before those that only fit."""
+    if not firsts.any():
+        return total
+    return np.where(firsts > 0, 0.97 + 0.029 * firsts + 0.001 * total, total.clip(max=0.97))
+
+
+def least_good(found: Floats, is_a_brief: bool) -> float:
+    """The score at which a list ends. A brief is seldom all there in one track, so its list goes
+    on to the best tenth of the library, for as long as they fit passably."""
+    if not (is_a_brief and len(found)):
+        return GOOD
+    wanted = min(len(found), max(_BRIEFS["fewest_listed"], round(len(found) * _BRIEFS["listed"])))
+    last = float(np.partition(found, -wanted)[-wanted])
+    return float(np.clip(last, *_BRIEFS["list_ends_between"]))
+
+
+def _together(parts: list[Part]) -> Floats:
     if len(parts) == 1:
-        return parts[0]
-    logs = np.log(np.maximum(parts, _LEAST))
-    weakest = logs.min(axis=0)
-    return np.exp(weakest + (logs.sum(axis=0) - weakest) * (_SHARE_OF_THE_REST / (len(parts) - 1)))
+        return parts[0].chances.astype(np.float32)
+    weights = np.array([part.weight for part in parts])
+    # From 0 for one word that outweighs the rest, toward 1 for many.
+    plurality = 1 - (weights**2).sum() / weights.sum() ** 2
+    total = np.exp(_mean_log(parts) * np.float32(1 - plurality * _BRIEFS["leniency"]))
+    return total * np.logical_or.reduce([part.chances > 0 for part in parts])
 
 
-def description_chance(whole: Floats) -> Floats:
-    """Much of any description cannot be heard, so it is never sure."""
-    return _MOST_FOR_A_DESCRIPTION * whole**_POWER_OF_A_DESCRIPTION
+def _mean_log(parts: list[Part]) -> Floats:
+    whole = sum(part.weight for part in parts)
+    total = np.zeros(len(parts[0].chances), np.float32)
+    for part in parts:
+        total += np.log(np.maximum(part.chances, part.least)) * (part.weight / whole)
+    return total
 
 
-def _with_alternatives(fits: dict[Term, Floats]) -> list[tuple[Floats, float]]:
-    parts: list[tuple[Floats, float]] = []
-    for term, each in fits.items():
-        if term.alternative and parts:
-            parts[-1] = np.maximum(parts[-1][0], each), parts[-1][1]
+def _product(parts: list[Part], power: float) -> Floats | float:
+    return np.prod([part.chances for part in parts], axis=0) ** power if parts else 1.0
+
+
+def _with_alternatives(parts: Sequence[Part]) -> list[Part]:
+    joined: list[Part] = []
+    for part in parts:
+        if part.is_alternative and joined:
+            either = np.maximum(joined[-1].chances, part.chances)
+            joined[-1] = joined[-1]._replace(chances=either)
         else:
-            parts.append((each, _WEIGHT.get(term.degree, 1.0)))
-    return parts
-
-
-def is_loose(description: str, terms: int) -> bool:
-    """Whether it counts only as a whole. Prose mentions much in passing, whereas each word of a
-    bare list is wanted."""
-    is_prose = len(description.split()) >= 2 * terms
-    return terms > (_MOST_STRICT_TERMS_IN_PROSE if is_prose else _MOST_STRICT_TERMS_IN_A_LIST)
-
-
-def sum_of_terms(terms: list[Term]) -> Floats:
-    total = np.zeros(len(TRAITS), np.float32)
-    for term in terms:
-        if term.profile is not None and not term.middling:
-            total += -term.profile if term.is_down else term.profile
-    return unit_spread(total)
-
-
-def description_profile(terms: list[Term], by_bridge: Floats | None) -> Floats | None:
-    """The lexicon's reading and the bridge's count equally. None if there is neither."""
-    # What nearly every description mentions (a melody, a bass) tells little.
-    usual = bridge()["typical"] * min(len(terms) / _TERMS_OF_A_TYPICAL_CAPTION, 1)
-    readings = [] if by_bridge is None else [by_bridge]
-    if any(term.profile is not None for term in terms):
-        readings.append(sum_of_terms(terms) - usual)
-    return unit_spread(unit_spread(np.array(readings)).sum(axis=0)) if readings else None
-
-
-def extremeness_of(traits: Floats) -> Floats:
-    """How far each recording is from an average one; about 1 for most."""
-    heard = traits[:, : len(HEARD)]
-    return np.sqrt(np.einsum("ij,ij->i", heard, heard) / len(HEARD))
-
-
-def description_fit(traits: Floats, extremeness: Floats, profile: Floats) -> Floats:
-    """By direction alone, or the same few extreme tracks would answer every description."""
-    return strength(scores(traits, profile) / extremeness - _EXPECTED_OF_A_DESCRIPTION)
-
-
-def description_weight(terms: int) -> float:
-    """Against one for each term: the longer the description, the more it counts as a whole."""
-    return max(terms * (terms - 4) / 4, 1)
+            joined.append(part)
+    return joined

@@ -82,7 +82,7 @@ class Chips(QWidget):
     def show_answer(self, answer: Answer) -> None:
         question, results = answer.question, answer.results
         chips = results.chips if results else []
-        notices = list(results.notices) if results else [answer.refusal]
+        notices = list(filter(None, [results.notice if results else answer.refusal]))
         shown = (
             id(question),
             chips,
@@ -110,7 +110,7 @@ class Chips(QWidget):
             if chip.spans:
                 rest = replace(question, text=_without(question.text, chip.spans))
                 kind = "inferred" if chip.teachable and chip.kind != "guessed" else chip.kind
-                self._add(ChipButton(chip.text, kind), partial(ask, rest))
+                self._add(ChipButton(chip.label, kind), partial(ask, rest))
         if len(chips) > _MOST_CHIPS:
             self._flow.addWidget(MutedLabel(f"and {len(chips) - _MOST_CHIPS} more"))
         for name in self._workspace.narrowings:
@@ -127,7 +127,7 @@ class Chips(QWidget):
             self._flow.addWidget(label)
         for word in [chip.teachable for chip in chips if chip.teachable][:_MOST_OFFERS]:
             self._offer(f"Teach “{word}”…", partial(self._context.teach_word, word))
-        if results and results.query.needs_lyrics:
+        if results and results.needs_lyrics:
             self._offer("Transcribe…", self._context.transcribe_place)
         toggle = partial(ask, replace(question, weaker=not question.weaker))
         if question.weaker:

@@ -37,7 +37,14 @@ def test_a_line_is_found_however_it_is_misheard_and_is_played_from(ask, scanned)
     assert ask(f'lyrics:"{SEA[0]} {SEA[1]}"').scores[0] == 1
     assert ask('lyrics:"purple monkeys eat my homework daily"').names == []
     assert ask('lyrics:"*\\ NEAR( OR"').names == []
-    assert "No lyrics yet for 12 tracks." in results.notices
+    assert "No lyrics yet for 12 tracks." in results.notice
+
+
+def test_a_line_needs_no_quotes(ask):
+    assert ask(TRAIN[1]).names == ["train"]
+    assert ask("the whistle goes across a frozen plain").names[0] == "train"
+    assert ask(f"{SEA[0]} before 1900").names == []
+    assert not any(term.sung for term in ask("a slow song with strings").query.terms)
 
 
 def test_lyrics_as_a_filter(ask):
@@ -58,7 +65,7 @@ def test_subjects_match_by_meaning_and_mix_with_the_rest(ask):
     assert ask("songs about tax accountants").names == []
     assert ask("songs about the sea, before 1900").names == []
     chips = ask("calm songs about the end of the world, before 1990").chips
-    assert [chip.label for chip in chips] == ["calm", "about end of the world", "before 1990"]
+    assert [chip.label for chip in chips] == ["calm", "about the end of the world", "before 1990"]
 
 
 def test_languages(ask):
@@ -68,4 +75,4 @@ def test_languages(ask):
     assert ask("language:german").names == [None]  # by its tag alone
     assert ask("french rap").chips[0].label == "in French"
     assert not ask("french horn").query.filters
-    assert "language:french" in ask("language:klingon").notices[0]
+    assert "language:french" in ask("language:klingon").notice

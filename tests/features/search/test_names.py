@@ -88,7 +88,7 @@ def test_removing_a_chip_leaves_the_others(shelf):
 
 def test_a_query_past_the_limit_is_refused_with_a_notice(shelf):
     found = search(shelf, shelf.catalog(), "a " * MOST_CHARACTERS)
-    assert not len(found.rows) and "2,000 characters" in found.notices[0]
+    assert not len(found.rows) and "2,000 characters" in found.notice
 
 
 @pytest.mark.parametrize(

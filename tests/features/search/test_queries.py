@@ -112,7 +112,7 @@ def test_a_negation_leaves_out_tags_and_titles(shelf):
 def test_what_is_left_out_is_reported_and_never_read_as_a_sound(shelf, text, notice):
     found = ask(shelf, text)
     assert [chip.kind for chip in found.chips] == ["unknown"] and not len(found.rows)
-    assert notice in found.notices[0]
+    assert notice in found.notice
 
 
 @pytest.mark.parametrize(

@@ -77,8 +77,8 @@ def test_weak_matches_are_left_out_unless_everything_is_asked_for(heard):
 
 
 def test_it_says_when_nothing_fits_well(heard):
-    assert "Nothing in this library fits well" in find(heard, "female rap").notices[-1]
-    assert find(heard, "metal").notices == []
+    assert "Nothing in this library fits well" in find(heard, "female rap").notice
+    assert find(heard, "metal").notice == ""
 
 
 def test_names_mix_with_sounds(heard):

@@ -27,7 +27,7 @@ MORE = [
 
 @pytest.fixture(scope="module")
 def library(tmp_path_factory, models):
-    library = shelve(tmp_path_factory.mktemp("shelf"), models, SHELF + MORE)
+    library = shelve(tmp_path_factory.mktemp("library"), models, SHELF + MORE)
     yield library
     library.store.close()
 
@@ -66,7 +66,7 @@ def library(tmp_path_factory, models):
 def test_finding(library, text, expected):
     found = search(library, library.catalog(), text)
     if expected is None:
-        assert not found.query.terms and found.notices
+        assert not found.query.terms and found.notice
     else:
         titles = {found.catalog.tracks[row].title for row in found.rows}
         assert titles == set(filter(None, expected.split("; ")))

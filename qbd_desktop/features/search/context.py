@@ -1,4 +1,4 @@
-"""What the parser and the ranking look up in a library: names, artists and its own words."""
+"""What a search looks up in a library: names, artists, lyrics and its own words."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -14,21 +14,25 @@ from qbd_desktop.features.words.tagged import having
 from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match, tracks_named
+from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.lexicon import lexicon
-from qbd_desktop.meaning.query.objects import ANY, LANGUAGE, LYRICS, REMARKS, Name
-from qbd_desktop.meaning.query.parsing import parse
-from qbd_desktop.meaning.query.phrases import artist_key
+from qbd_desktop.meaning.query.objects import FILE_NAME, NAME_COLUMNS, REMARKS, Name
 from qbd_desktop.meaning.sentence_bridge import Guesser
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.runtime.memo import memo
+from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.runtime.memo import Memo, memo
 
 _MOST_WHOLE_NAMES = 5000
-_SURELY_SUNG = 0.7
 
 
 @memo()
 def guesser_for(library: Library) -> Guesser:
     return Guesser(library.models)
+
+
+def artist_key(key: str) -> str:
+    """Makes "beatles" equal to "The Beatles", and "acdc" to "AC/DC"."""
+    return key.removeprefix("the ").replace(" ", "")
 
 
 @memo(TAGS)
@@ -47,21 +51,21 @@ def _learnt_words(lessons: Lessons) -> dict[str, str]:
     }
 
 
-class LibraryContext:
+class SearchContext:
     """For one search: it remembers its answers."""
+
+    SURELY_SUNG = 0.7
 
     def __init__(self, library: Library, catalog: Catalog) -> None:
         self.library, self.catalog = library, catalog
         self.vocabulary = vocabulary(library, catalog)
-        self._rows: dict[Name, Rows] = {}
+        self.guesser = guesser_for(library)
+        self.memo = Memo()
 
     @cached_property
     def own_words(self) -> Mapping[str, str]:
         taught = {key: given.word for key, given in self.vocabulary.taught.items()}
         return taught | _learnt_words(self.vocabulary.lessons)
-
-    def mentions(self, key: str) -> bool:
-        return key in self.vocabulary
 
     def carrying(self, word: str) -> NDArray[np.bool_]:
         found = np.zeros(len(self.catalog), bool)
@@ -77,34 +81,50 @@ class LibraryContext:
         return artists_of(self.catalog)
 
     @cached_property
-    def songbook(self) -> LyricsIndex:
+    def lyrics(self) -> LyricsIndex:
         return lyrics_index(self.library, self.catalog)
 
+    @memo()
+    def line_chances(self, line: str) -> Floats:
+        return line_chances(self.lyrics, line)
+
+    def is_sung(self, line: str, least: float = SURELY_SUNG) -> bool:
+        has_any = self.lyrics.has_words.any()
+        return bool(has_any and (self.line_chances(line) >= least).any())
+
+    def name_anywhere(self, typed: str) -> Name:
+        """In the names, else in remarks, else in the file's name. A rare word is looked for in
+        genres and files' names from the start."""
+        is_rare = not is_everyday(key_of(typed))
+        first = Name(typed, (*NAME_COLUMNS, "genre", *FILE_NAME) if is_rare else NAME_COLUMNS)
+        others = (Name(typed, columns) for columns in (("genre",), REMARKS, FILE_NAME))
+        return next(
+            (n for n in (first, *others) if self.has(n) and not self.is_boilerplate(n)), first
+        )
+
+    def is_boilerplate(self, name: Name) -> bool:
+        """Everyday words in most files' names, such as "final mix", point at none of them."""
+        is_plain = name.columns == FILE_NAME and all(map(is_everyday, key_of(name.phrase).split()))
+        return is_plain and len(self.rows(name)) > max(len(self.catalog) / 2, 1)
+
+    @memo()
     def has(self, name: Name) -> bool:
-        if name.columns == LANGUAGE:
-            return bool(self.songbook.sung_in(None).any())
-        if name.columns == LYRICS and name.phrase == ANY:
-            return bool(self.songbook.has_words.any())
-        if name.columns == LYRICS:
-            return bool((line_chances(self.songbook, name.phrase) >= _SURELY_SUNG).any())
         if name.whole or name.columns == REMARKS:
             return len(self.rows(name)) > 0
         query = "SELECT 1 FROM track_text WHERE track_text MATCH ? LIMIT 1"
         with self.library.store.reading() as db:
             return db.execute(query, [_match(name)]).fetchone() is not None
 
-    def is_usual(self, name: Name) -> bool:
-        return len(self.rows(name)) > max(len(self.catalog) / 2, 1)
-
+    @memo()
     def rows(self, name: Name) -> Rows:
-        if name not in self._rows:
-            self._rows[name] = self.catalog.rows_of(self._track_ids(name))
-        return self._rows[name]
+        return self.catalog.rows_of(self._track_ids(name))
 
-    def mask(self, name: Name) -> NDArray[np.bool_]:
-        found = np.zeros(len(self.catalog), bool)
-        found[self.rows(name)] = True
-        return found
+    def mask(self, *names: Name) -> NDArray[np.bool_]:
+        """The tracks that have all of them."""
+        counts = np.zeros(len(self.catalog), np.int16)
+        for name in names:
+            counts[self.rows(name)] += 1
+        return counts == len(names)
 
     def _track_ids(self, name: Name) -> NDArray[np.int64] | list[int]:
         if name.columns == REMARKS:
@@ -126,15 +146,6 @@ class LibraryContext:
                 for track_id, *names in found
                 if any(key == key_of(each.partition(OTHER_SPELLING)[0]) for each in names if each)
             ]
-
-
-def words_asked(library: Library, catalog: Catalog, text: str) -> list[str]:
-    """The words of a search that a thumb on one of its results is about."""
-    around = LibraryContext(library, catalog)
-    terms = parse(text, around, guesser_for(library), False).terms
-    wanted = (term for term in terms if term.is_sound and not (term.is_down or term.middling))
-    found = (around.vocabulary.find(term.own or "") or term.label for term in wanted)
-    return list(dict.fromkeys(word if isinstance(word, str) else word.word for word in found))
 
 
 def _match(name: Name) -> str:

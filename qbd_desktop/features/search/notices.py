@@ -1,0 +1,54 @@
+"""The one line that a search has to say, if any."""
+
+from qbd_desktop.features.search.matching import Match
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.catalog import CATALOG, Catalog
+from qbd_desktop.runtime.memo import memo
+
+_MOST_QUOTED = 3
+
+
+def notice_for(match: Match, passing: int, good: int, listed: int) -> str:
+    """The most pressing first. The numbers are of tracks that pass the names and filters, that fit
+    well, and that are listed."""
+    query, catalog = match.query, match.context.catalog
+    if not query.pieces and not match.asks_for_sound:
+        return "No word here describes a sound or names a track." if query.text.strip() else ""
+    for term in query.terms:
+        if term.note:
+            return term.note
+    if not (query.terms or query.filters or match.asks_for_sound):
+        return "No word here describes a sound or names a track." if query.finished else ""
+    if not passing:
+        return "No track passes these names and filters." if len(catalog) else ""
+    if (awaited := lyrics_awaited(match)) and not match.asks_for_sound:
+        return f"No lyrics yet for {count(awaited, 'track')}."
+    if not (listed or match.asks_for_sound) and (words := _quoted_texts(match)):
+        return f"QBD cannot hear {words}, and no title or note speaks of it."
+    if listed and not good and catalog.heard.any():
+        return "Nothing in this library fits well. These come closest."
+    if match.asks_for_sound and (waiting := _number_waiting(catalog)):
+        return f"{count(waiting, 'track')} not heard yet: only names and tags count there."
+    if not listed and len(catalog):
+        return "Nothing in this library fits."
+    if query.journey:
+        return "That is a journey. These tracks suit its start."
+    return f"No lyrics yet for {count(awaited, 'track')}." if awaited else ""
+
+
+def lyrics_awaited(match: Match) -> int:
+    """How many tracks lack the lyrics that the query goes by."""
+    query = match.query
+    fields = {each.field for each in query.filters}
+    asks = query.sung_in or fields & {"lyrics", "language"} or any(t.sung for t in query.terms)
+    return int(match.context.lyrics.awaited.sum()) if asks else 0
+
+
+def _quoted_texts(match: Match) -> str:
+    words = [f"“{term.label}”" for term in match.query.terms if term.kind == "text"]
+    return " or ".join(words[:_MOST_QUOTED])
+
+
+@memo(CATALOG)
+def _number_waiting(catalog: Catalog) -> int:
+    return int(catalog.tracks.where("state", "waiting".__eq__).sum())

@@ -1,0 +1,209 @@
+"""Which words are names. A name is compulsory only where that is plainly what was typed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from qbd_desktop.disk import AUDIO_SUFFIXES
+from qbd_desktop.features.search.context import SearchContext, artist_key
+from qbd_desktop.features.search.resolve.runs import (
+    capitalised,
+    free_runs,
+    has_rare_word,
+    is_announced,
+    is_brief,
+    line_term,
+    name_term,
+    telling,
+    trimmed,
+)
+from qbd_desktop.meaning.query.filters import filter_for
+from qbd_desktop.meaning.query.objects import FILE_NAME, NAME_COLUMNS, Name, Piece, Role
+from qbd_desktop.meaning.query.query import Query, Run, quoted_spans, span_of
+from qbd_desktop.meaning.query.same_meaning import occasion_in_titles
+from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.tags.fields import TRACK_FIELDS
+
+_LONGEST_NAME = 12  # pieces
+_SIGNS = re.compile(r"(?<!\S)(?:-(?=[^\s-]))?(?P<signs>[^\w\s|]+(?: \))?)(?!\S)")
+
+
+def file_name(query: Query, context: SearchContext) -> Query:
+    """All of the text, as in "02 - Take 2 (1999).mp3"."""
+    stem, _, suffix = query.text.strip('"“” ').rpartition(".")
+    if not (suffix.lower() in AUDIO_SUFFIXES and context.has(name := Name(stem, FILE_NAME))):
+        return query
+    whole = Piece((0, len(query.text)), term=name_term(name), is_settled=True)
+    return replace(query, pieces=(whole,), sung_in=None)
+
+
+def longer_filter_values(query: Query, context: SearchContext) -> Query:
+    """Takes "simone" too in `artist:nina simone`, since the library has that name."""
+    for piece in query.pieces:
+        if not (piece.is_settled and len(piece.filters) == 1):
+            continue
+        (found,), run = piece.filters, [piece]
+        field, value = TRACK_FIELDS[found.field], found.text
+        columns = (field.name if field.name in NAME_COLUMNS else "credits",)
+        is_bare = "searched" in field.uses and query.typed(run).endswith(value or "\0")
+        for more in query.after(piece) if is_bare else ():
+            longer = value + query.gap(more) + query.typed([more])
+            is_next = query.gap(more).lstrip(".") == " " and not more.is_settled
+            if not (is_next and context.has(Name(longer, columns))):
+                break
+            value, run = longer, [*run, more]
+        if len(run) > 1 and (made := filter_for(field, value, span_of(run))):
+            filters = (replace(made, negated=found.negated),)
+            query = query.replacing(run, Piece(made.span, filters=filters, is_settled=True))
+    return query
+
+
+def signs(query: Query, context: SearchContext) -> Query:
+    """Names such as "!!!". Among words a sign is mostly punctuation, unless it is an artist."""
+    columns, found = ("artist",) if query.pieces else NAME_COLUMNS, []
+    for match in _SIGNS.finditer(query.text):
+        start, end = match.span("signs")
+        is_free = not any(
+            low < end and start < high for low, high in (p.span for p in query.pieces)
+        )
+        if is_free and context.has(name := Name(match["signs"].strip('"“”'), columns)):
+            found.append(Piece((start, end), term=name_term(name), is_settled=True))
+    pieces = sorted([*query.pieces, *found], key=lambda piece: piece.span)
+    return replace(query, pieces=tuple(pieces))
+
+
+def quotations(query: Query, context: SearchContext) -> Query:
+    """A name or a line. Words that only describe a sound stay sounds, which must be heard."""
+    for start, end in quoted_spans(query.text):
+        run = [piece for piece in query.pieces if start < piece.span[0] < end]
+        if not run or any(piece.is_settled for piece in run):
+            continue
+        typed = query.typed(run)
+        others, sounds = sum(p.is_other for p in run), sum(p.is_sound for p in run)
+        is_long = len(typed.split()) > 2
+        if context.has(name := Name(typed)):
+            query = query.reading(run, name_term(name), (start, end))
+        elif (is_long and sounds <= others) or (
+            (is_long or sounds < len(run)) and context.is_sung(typed)
+        ):
+            query = query.reading(run, line_term(typed), (start, end))
+        elif not sounds:
+            query = query.reading(run, name_term(context.name_anywhere(typed)), (start, end))
+    return query
+
+
+def whole_runs(query: Query, context: SearchContext) -> Query:
+    """All that was typed, apart from filters and other names, as one name of several words."""
+    for whole in free_runs(query):
+        for run in (whole, trimmed(whole), trimmed(whole, filters=True)):
+            is_several = bool(run) and (" " in query.key(run) or query.language)
+            is_small = bool(run) and len(query.pieces) == 1 and not run[0].term  # "It", "Sting"
+            if (is_several or is_small) and (found := _as_a_name(query, run, context)):
+                query = found
+                break
+    return query
+
+
+def _as_a_name(query: Query, run: Run, context: SearchContext) -> Query | None:
+    name = Name(query.typed(run), unfinished=query.is_open(run))
+    others = [query.typed([piece]) for piece in run if piece.is_other]
+    if not context.has(name):
+        # Words that stand together in a file's name, one of which no tag has.
+        in_file = replace(name, columns=FILE_NAME)
+        is_file = others and context.has(in_file) and not context.is_boilerplate(in_file)
+        if is_file and not all(context.has(Name(word)) for word in others):
+            return query.reading(run, name_term(in_file))
+        return None
+    if context.has(exact := Name(name.phrase)):
+        name = exact
+    is_whole = context.has(replace(exact, whole=True))
+    has_filter = any(piece.filters for piece in run)
+    if len(run) == 1 and has_filter:  # "stings" and "short" are filters, even if titles have them
+        artist = context.artists.get(artist_key(query.key(run)))
+        return query.reading(run, name_term(name)) if artist else None
+    if all(piece.role for piece in run) and len(run) < len(query.pieces):
+        # "Let it be", but not what a filter leaves of "a song before 1970".
+        return query.reading(run, name_term(name)) if is_whole and len(run) > 2 else None
+    is_only_names = not any(piece.is_sound for piece in run) and (others or not has_filter)
+    if is_only_names or has_rare_word(query, run) or (is_whole and has_filter):
+        return query.reading(run, name_term(name))
+    if artist := context.artists.get(artist_key(query.key(run))):
+        return _artist(query, run, artist)
+    if (others or query.language) and not name.unfinished:
+        return _first(query, name)
+    if is_whole:
+        return _first(query, replace(exact, whole=True))
+    return None
+
+
+def artists(query: Query, context: SearchContext) -> Query:
+    """Whole names of artists, wherever they stand."""
+    for free in free_runs(query):
+        taken = 0
+        for start, run in _parts(free):
+            artist = start >= taken and context.artists.get(artist_key(query.key(run)))
+            if artist and (found := _artist(query, run, artist)):
+                query, taken = found, start + len(run)
+    return query
+
+
+def _artist(query: Query, run: Run, artist: str) -> Query | None:
+    is_as_typed = key_of(artist) == query.key(run) and not is_announced(query, run)
+    term = name_term(Name(artist) if is_as_typed else Name(artist, ("artist",)))
+    words = telling(run)
+    if is_announced(query, run):
+        return query.reading(run, term)
+    if not query.purposes.isdisjoint(run) or (not words and len(run) == 1):
+        return None
+    is_all = len(words) == len(telling(query.pieces))
+    is_marked = capitalised(query, run) and run[0].span[0] > 0
+    if has_rare_word(query, run) or (is_marked and not any(p.is_sound for p in run)):
+        return query.reading(run, term)
+    # "Daft Punk" is meant as a name. An artist called "Relaxing Piano" must not own the words.
+    is_plain = all(p.term and p.term.entry and p.term.entry.starred for p in words)
+    if words and all(piece.is_sound for piece in words) and (is_plain or len(words) == 1):
+        return _first(query, Name(artist, ("artist",), whole=True)) if is_all else None
+    if len(words) != 1:
+        return query.reading(run, term) if is_marked or not is_brief(query) else None
+    if not any(piece.is_sound for piece in query.pieces) or query.has_minus(run[0]):
+        return query.reading(run, term)
+    # "Slow queen" and "train ambience" look alike, so the artist is only preferred.
+    preferred = replace(term, name=Name(artist, ("artist",)), preferred=True)
+    return None if is_brief(query) else query.reading(run, preferred)
+
+
+def titles_within(query: Query, context: SearchContext) -> Query:
+    """A whole title among other words, as in "let it be, piano version"."""
+    for free in [] if is_brief(query) else free_runs(query):
+        for _, run in _parts(free):
+            others = sum(piece.is_other and piece not in query.purposes for piece in run)
+            name = Name(query.typed(run), ("title", "album"), whole=True)
+            if others and len(run) + others > 3 and context.has(name):
+                query = _first(query, name)
+    return query
+
+
+def sounds_in_names(query: Query, context: SearchContext) -> Query:
+    """A track called "Calm" fits that word somewhat, and so does one with "Xmas" in its title."""
+    for piece in query.pieces:
+        if not (piece.term and piece.term.entry) or piece.term.name:
+            continue
+        name = Name(query.typed([piece]), whole=True)
+        if titles := occasion_in_titles(piece.term):
+            name = Name(titles[0], ("title", "album"))
+        elif is_brief(query) or not context.has(name):
+            continue
+        query = query.replacing([piece], replace(piece, term=replace(piece.term, name=name)))
+    return query
+
+
+def _first(query: Query, name: Name) -> Query:
+    return replace(query, first=(*query.first, name_term(name)))
+
+
+def _parts(run: Run) -> Iterator[tuple[int, Run]]:
+    """From each start in turn, the longest first."""
+    for start in range(len(run)):
+        for end in range(min(len(run), start + _LONGEST_NAME), start, -1):
+            if run[start].role is not Role.BY:
+                yield start, run[start:end]

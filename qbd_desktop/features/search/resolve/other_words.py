@@ -1,0 +1,253 @@
+"""Words that the lexicon lacks: the library's own, beginnings, slips, names and guesses."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+from qbd_desktop.features.search.context import SearchContext, artist_key
+from qbd_desktop.features.search.resolve.runs import (
+    has_rare_word,
+    is_announced,
+    is_brief,
+    name_term,
+    telling,
+)
+from qbd_desktop.meaning.everyday import is_everyday
+from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase
+from qbd_desktop.meaning.query.filters import FIELDS
+from qbd_desktop.meaning.query.grammar import GRAMMAR
+from qbd_desktop.meaning.query.not_sounds import advice_for
+from qbd_desktop.meaning.query.objects import PEOPLE, Filter, Name, Piece, Role, Term
+from qbd_desktop.meaning.query.query import Query, Run
+from qbd_desktop.meaning.query.words import completions, term_for
+from qbd_desktop.meaning.spelling import corrected, key_of, singulars
+
+_LONGEST_OWN_PHRASE = 6
+_SHORTEST_BEGINNING = 3
+_MOST_SOUNDS_BESIDE_A_GUESS = 4  # with more, a guess adds nothing but noise
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+def own_words(query: Query, context: SearchContext) -> Query:
+    """The library's tags and taught words. Those that the lexicon has too are read as both."""
+    place = 0
+    while context.own_words and place < len(query.pieces):
+        for length in range(_LONGEST_OWN_PHRASE, 0, -1):
+            run = query.pieces[place : place + length]
+            is_apart = any(query.breaks(piece) or query.has_minus(piece) for piece in run[1:])
+            # "Other" is a tag only when nothing else is typed.
+            is_small = not telling(run) and len(run) < len(query.pieces)
+            if is_apart or is_small or any(piece.is_settled for piece in run):
+                continue
+            if term := _own_word(query.key(run), run, context):
+                query = query.reading(run, term)
+                break
+        place += 1
+    return query
+
+
+def _own_word(key: str, run: Run, context: SearchContext) -> Term | None:
+    own = next((form for form in (key, *singulars(key)) if form in context.own_words), None)
+    if own and len(run) == 1 and run[0].term and run[0].term.entry:
+        return None if run[0].term.negated else replace(run[0].term, own=own)
+    return _known_word(own, context) if own else None
+
+
+def _known_word(key: str, context: SearchContext) -> Term:
+    if entry := lexicon().by_key.get(key):
+        return term_for(entry)
+    word = context.own_words[key]
+    return Term(word, "learnt", guess=profile_of_phrase(word), own=key)
+
+
+def other_words(query: Query, context: SearchContext) -> Query:
+    query = _unfinished_phrase(_misspelt_artists(query, context), context)
+    is_only_names = _is_only_names(query, context)
+    for piece in query.pieces:
+        if piece.is_other and piece in query.pieces:
+            query = _Word(query, piece, context, is_only_names).read()
+    return query
+
+
+def _is_only_names(query: Query, context: SearchContext) -> bool:
+    """Whether nothing describes a sound, and some track has every word in its names."""
+    wanted = [term for term in query.terms if not term.negated]
+    if len(wanted) < 2 or any(term.is_sound or term.is_purpose for term in wanted):
+        return False
+    words = [term for term in wanted if term.kind in ("other", "name") and not term.alternative]
+    is_typing = not query.finished
+    names = (term.name or Name(term.label, unfinished=is_typing) for term in words)
+    return bool(context.mask(*names).any())
+
+
+def _misspelt_artists(query: Query, context: SearchContext) -> Query:
+    for pair in () if is_brief(query) else pairwise(query.pieces):
+        is_free = all(piece.is_other and piece in query.pieces for piece in pair)
+        is_likely = is_free and has_rare_word(query, pair)
+        if is_likely and (term := _artist_like(query.key(pair), context)):
+            query = query.reading(pair, term)
+    return query
+
+
+def _artist_like(key: str, context: SearchContext) -> Term | None:
+    meant = corrected(artist_key(key), context.artists.keys())
+    return name_term(Name(context.artists[meant], ("artist",))) if meant else None
+
+
+def _unfinished_phrase(query: Query, context: SearchContext) -> Query:
+    """Reads "hip h" as "hip-hop", but leaves "soft p" open: it may become "soft piano"."""
+    run = query.pieces[-2:]
+    if len(run) < 2 or not (query.is_open(run) and run[1].is_other) or query.breaks(run[1]):
+        return query
+    if not run[0].term or run[0].is_settled or _is_starred(run[0].term):
+        return query
+    term = _completed(query.key(run), context)
+    return query.reading(run, term) if term and (run[0].is_other or _is_starred(term)) else query
+
+
+def _completed(begun: str, context: SearchContext) -> Term | None:
+    key = next((key for key in (*context.own_words, *completions()) if key.startswith(begun)), None)
+    return _known_word(key, context) if key else None
+
+
+def _is_starred(term: Term) -> bool:
+    return bool(term.entry and term.entry.starred)
+
+
+class _Word:
+    """One other word, and what may be made of it."""
+
+    def __init__(self, query: Query, piece: Piece, context: SearchContext, is_name: bool) -> None:
+        self._query, self._piece, self._context = query, piece, context
+        self._typed, self._key = query.typed([piece]), query.key([piece])
+        self._is_rare = has_rare_word(query, [piece])
+        self._sounds = sum(each.term is not None and bool(each.term.entry) for each in query.pieces)
+        before = query.before(piece)
+        is_negated = query.has_minus(piece) or (before is not None and before.role is Role.NOT)
+        self._must_be_a_name = is_name or is_announced(query, [piece])
+        self._is_refused = is_negated and not is_brief(query)
+
+    def read(self) -> Query:
+        query, run = self._query, [self._piece]
+        if _YEAR.fullmatch(self._key) and not is_brief(query) and run[0] not in query.purposes:
+            negated, year = query.has_minus(run[0]), int(self._key)  # or a title, such as "1999"
+            span = run[0].span[0] - negated, run[0].span[1]
+            found = Filter("year", self._key, span, negated, year, year, self._key)
+            return query.replacing(run, Piece(span, filters=(found,), is_settled=True))
+        if query.is_open(run):
+            if self._is_too_short():
+                return query.replacing(run, Piece(run[0].span, Role.FILLER))
+            if term := self._beginning():
+                return query.reading(run, term)
+        if name := self._compulsory_name():
+            return self._with_neighbours(name)
+        term = self._meaning()
+        is_telling = len(telling(query.pieces)) == 1 or (self._is_rare and not is_brief(query))
+        if is_telling and self._has(anywhere := self._context.name_anywhere(self._typed)):
+            query = replace(query, first=(*query.first, name_term(anywhere)))
+        return query.reading(run, term)
+
+    def _has(self, name: Name) -> bool:
+        return self._context.has(name) and self._piece not in self._query.purposes
+
+    def _is_too_short(self) -> bool:
+        """While it is typed, a letter or two changes nothing, nor does a small word's start."""
+        if len(self._key) < _SHORTEST_BEGINNING and self._key.isascii():
+            return True
+        is_small = any(word.startswith(self._key) for word in (*GRAMMAR, *FIELDS))
+        is_word = _completed(self._key, self._context) or self._has(Name(self._typed))
+        return (is_small or self._key.isdigit()) and not is_word
+
+    def _beginning(self) -> Term | None:
+        """None if it is better read as a whole word."""
+        name, begun = Name(self._typed), Name(self._typed, unfinished=True)
+        if self._has(replace(name, columns=PEOPLE)):  # Bach, and not yet bachata
+            return None
+        completed = _completed(self._key, self._context)
+        if completed and (_is_starred(completed) or completed.own):
+            return completed
+        if self._has(replace(name, whole=True)) or (self._sounds and not self._is_rare):
+            return None
+        if self._has(replace(begun, columns=PEOPLE)):
+            return name_term(begun)
+        is_begun = not (self._has(name) or self._sounds) and self._has(begun)
+        return completed or (name_term(begun) if is_begun else None)
+
+    def _compulsory_name(self) -> Name | None:
+        name = self._context.name_anywhere(self._typed)
+        if not self._has(name):
+            return None
+        if self._must_be_a_name or self._is_refused:
+            return name
+        if self._is_rare and not self._sounds:
+            return name
+        is_person = self._is_rare and self._has(Name(self._typed, (*PEOPLE, "genre")))
+        # Beside foreign words it may well be an everyday word of that language.
+        return name if is_person and not (self._query.language or is_brief(self._query)) else None
+
+    def _with_neighbours(self, name: Name) -> Query:
+        """ "Philip" takes "glass" along, if they stand together in a name."""
+        query, run = self._query, [self._piece]
+        for piece in query.after(self._piece):
+            longer = replace(name, phrase=query.typed([*run, piece]))
+            if piece.is_settled or not piece.term or not self._context.has(longer):
+                break
+            name, run = longer, [*run, piece]
+        return query.reading(run, name_term(name))
+
+    def _meaning(self) -> Term:
+        typed, key, context = self._typed, self._key, self._context
+        name = Name(typed) if self._sounds else context.name_anywhere(typed)
+        in_texts = Term(typed, "text", name=name if context.has(name) else None)
+        if (advice := advice_for(key)) is not None:
+            note = f"“{typed}” is not a sound that QBD knows. {advice}".strip()
+            if self._sounds and (is_brief(self._query) or not advice):
+                return in_texts
+            return replace(name_term(name), note=note) if in_texts.name else _unknown(typed, note)
+        if is_announced(self._query, [self._piece]) and not self._sounds:
+            return _artist_like(key, context) or _unknown(
+                typed, f"“{typed}” is not in the library."
+            )
+        if key in context.vocabulary and not in_texts.name:  # from notes and reviews
+            return Term(typed, "learnt", own=key)
+        if self._is_rare and not in_texts.name and (term := self._slip()):
+            return term
+        if self._is_surname():
+            return replace(name_term(Name(typed, PEOPLE)), preferred=True)
+        if not (self._is_rare and in_texts.name) and (term := self._guessed()):
+            return replace(term, name=in_texts.name)
+        if in_texts.name or not self._is_rare or is_brief(self._query) or self._query.language:
+            return in_texts
+        return _unknown(typed, f"QBD does not know “{typed}”.")
+
+    def _is_surname(self) -> bool:
+        """As in "slow ravel", where no other word is unaccounted for."""
+        words = telling(self._query.pieces)
+        is_alone = all(piece.is_sound or piece is self._piece for piece in words)
+        return is_alone and 1 < len(words) <= 3 and self._has(Name(self._typed, PEOPLE))
+
+    def _slip(self) -> Term | None:
+        context = self._context
+        if key := corrected(self._key, [*completions(), *context.own_words]):
+            return replace(_known_word(key, context), is_corrected=True)
+        return None if is_brief(self._query) else _artist_like(self._key, context)
+
+    def _guessed(self) -> Term | None:
+        is_foreign = self._query.language and not is_everyday(self._key)
+        if self._sounds > _MOST_SOUNDS_BESIDE_A_GUESS or is_foreign:
+            return None
+        if any(map(str.isdigit, self._key)) or not (
+            guess := self._context.guesser.guess(self._key)
+        ):
+            return None
+        # "Bach" is near "bachata" only in its letters.
+        nearest = guess.neighbours[0]
+        first = key_of(nearest.word).split()[0]
+        if nearest.kind == "genre" and first != self._key and first.startswith(self._key):
+            return None
+        near = ", ".join(entry.word for entry in guess.neighbours)
+        return Term(self._typed, "guessed", guess=guess.profile, near=near)
+
+
+def _unknown(typed: str, note: str) -> Term:
+    return Term(typed, "unknown", note=note)

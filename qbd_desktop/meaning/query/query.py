@@ -1,0 +1,213 @@
+"""A query: a text cut into pieces, and the terms and filters that those pieces make together."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from qbd_desktop.meaning.query.journeys import JourneyRequest
+from qbd_desktop.meaning.query.objects import PARTS, Degree, Filter, Piece, Role, Span, Term
+from qbd_desktop.meaning.spelling import key_of
+
+Run = Sequence[Piece]
+BREAK = re.compile(r"[,.;:!?()|\n]")
+MINUS = re.compile(r'(?:^|[\s,(|])[-−]["“]?$')
+_NEGATING_WORD = re.compile(r"(?:not|no|except|without)\s", re.IGNORECASE)
+
+
+def quoted_spans(text: str) -> Iterator[Span]:
+    return (found.span() for found in re.finditer('["“][^"“”]+["”]', text))
+
+
+def span_of(run: Run) -> Span:
+    return run[0].span[0], run[-1].span[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """Resolving replaces runs of pieces. `terms` and `filters` follow from whatever they are."""
+
+    text: str
+    pieces: tuple[Piece, ...] = ()
+    finished: bool = True  # otherwise its last word may be only the beginning of one
+    language: str = ""  # if it is not English
+    journey: JourneyRequest | None = None
+    sung_in: Filter | None = None  # "french rap": a filter only where languages are known
+    # Names and lines that its words may also be. Their tracks come first.
+    first: tuple[Term, ...] = ()
+
+    @property
+    def terms(self) -> list[Term]:
+        return self._tree[0]
+
+    @property
+    def filters(self) -> list[Filter]:
+        return self._tree[1]
+
+    def typed(self, run: Run) -> str:
+        return self.text[slice(*span_of(run))]
+
+    def key(self, run: Run) -> str:
+        return key_of(self.typed(run))
+
+    def gap(self, piece: Piece) -> str:
+        """What stands between it and the piece before."""
+        place = self._places[piece]
+        return self.text[self.pieces[place - 1].span[1] if place else 0 : piece.span[0]]
+
+    def before(self, piece: Piece) -> Piece | None:
+        return self.pieces[place - 1] if (place := self._places[piece]) else None
+
+    def after(self, piece: Piece) -> Run:
+        return self.pieces[self._places[piece] + 1 :]
+
+    def breaks(self, piece: Piece) -> bool:
+        """Whether a new clause starts with it."""
+        before = self.before(piece)
+        return bool(BREAK.search(self.gap(piece)) or piece.filters or (before and before.filters))
+
+    def has_minus(self, piece: Piece) -> bool:
+        return bool(MINUS.search(self.text, max(piece.span[0] - 3, 0), piece.span[0]))
+
+    def is_open(self, run: Run) -> bool:
+        """Whether the person may still be typing its last word."""
+        return not self.finished and run[-1].span[1] == len(self.text)
+
+    def replacing(self, run: Run, *pieces: Piece) -> "Query":
+        first, last = self._places[run[0]], self._places[run[-1]]
+        return replace(self, pieces=(*self.pieces[:first], *pieces, *self.pieces[last + 1 :]))
+
+    def reading(self, run: Run, term: Term, span: Span | None = None) -> "Query":
+        """With these pieces read as one term. Only a sound may later turn out to be a name."""
+        piece = Piece(span or span_of(run), term=term, is_settled=not term.is_sound)
+        return self.replacing(run, piece)
+
+    @cached_property
+    def purposes(self) -> set[Piece]:
+        """The pieces that say what the music is for. In "for violin", the violin is no purpose."""
+        found, is_inside = set(), False
+        for piece in self.pieces:
+            if self.breaks(piece) or piece.role in (Role.BUT, Role.NOT, Role.BY, Role.LIKE):
+                is_inside = False
+            is_inside |= piece.role is Role.FOR or self.key([piece]).startswith("for ")
+            if is_inside and piece.term and piece.term.kind not in PARTS:
+                found.add(piece)
+        return found
+
+    @cached_property
+    def _places(self) -> dict[Piece, int]:
+        return {piece: place for place, piece in enumerate(self.pieces)}
+
+    @cached_property
+    def _tree(self) -> tuple[list[Term], list[Filter]]:
+        terms, filters = [], []
+        for group in self._alternatives():
+            conditions = [part for part in group if isinstance(part, Filter)]
+            if not conditions:
+                terms += [part for part in group if isinstance(part, Term)]
+                continue
+            joined: list[Filter] = []
+            for part in group:
+                if condition := _as_filter(part, conditions):
+                    joined.append(self._joined(condition, joined[0]) if joined else condition)
+                elif isinstance(part, Term):
+                    note = f"“Or” cannot join “{part.label}” to a filter, so both apply."
+                    terms.append(replace(part, alternative=False, note=part.note or note))
+            filters += [replace(joined[0], alternative=False), *joined[1:]]
+        return _without_repeats(terms), filters
+
+    def _joined(self, condition: Filter, first: Filter) -> Filter:
+        if condition.span == first.span:  # as in "genre:ska,soul"
+            return condition
+        if _NEGATING_WORD.match(self.text, first.span[0]) and not condition.negated:
+            return replace(condition, negated=True, alternative=False)  # neither
+        # Its chip takes the "or" with it when it is removed.
+        joint = re.search(r"\bor +$", self.text[: condition.span[0]], re.IGNORECASE)
+        start = joint.start() if joint else condition.span[0]
+        return replace(condition, alternative=True, span=(start, condition.span[1]))
+
+    def _alternatives(self) -> list[list[Term | Filter]]:
+        """The terms and filters in the order typed, grouped where "or" joins them."""
+        groups: list[list[Term | Filter]] = []
+        waiting: list[Piece] = []  # the small words since the last term
+        last: Term | None = None
+        for piece in self.pieces:
+            if (BREAK.search(self.gap(piece)) and not piece.filters) or piece.role is Role.BUT:
+                waiting = []
+            if piece.role:
+                waiting.append(piece)
+                continue
+            roles = [each.role for each in waiting]
+            parts: list[Term | Filter] = [*piece.filters]
+            if piece.term:
+                parts = [last := self._modified(piece, piece.term, waiting, last)]
+            else:
+                last = None
+            is_or = Role.OR in roles or self.gap(piece).strip() == "/"
+            if groups and is_or:
+                groups[-1] += parts
+            elif parts:
+                groups.append(parts)
+            waiting = []
+        return groups
+
+    def _modified(self, piece: Piece, term: Term, waiting: Run, last: Term | None) -> Term:
+        """With the negation, degree and "or" that stand before it."""
+        roles = [each.role for each in waiting]
+        is_negated = Role.NOT in roles or self.has_minus(piece)
+        if last and not is_negated and _shares_negation(last, term, roles):
+            is_negated = not self.breaks([*waiting, piece][0])
+        negated, degree = term.negated != is_negated, term.degree
+        if degree is Degree.PLAIN and term.is_sound:
+            degree = next((role for role in roles[::-1] if isinstance(role, Degree)), degree)
+        if degree in (Degree.VERY, Degree.TOO):
+            degree = Degree.TOO if negated else Degree.VERY
+        owned = (e for e in waiting if e.role in (Role.NOT, Role.OR) or isinstance(e.role, Degree))
+        start, end = next(owned, piece).span[0], piece.span[1]
+        if self.text[start - 1 : start] in ("-", "−") and self.has_minus(piece):
+            start -= 1
+        is_or = Role.OR in roles or self.gap(piece).strip() == "/"
+        return replace(
+            term,
+            negated=negated,
+            degree=degree,
+            word=self.typed([piece]),
+            typed=self.text[start:end],
+            spans=((start, end),),
+            alternative=is_or and last is not None and not (negated or last.negated),
+            is_purpose=piece in self.purposes and not negated,
+            is_quoted=any(low < piece.span[0] < high for low, high in quoted_spans(self.text)),
+        )
+
+
+def _shares_negation(before: Term, term: Term, roles: list[Role | Degree | None]) -> bool:
+    """As in "no drums or bass" and "without drums and vocals", but not "no drums and slow".
+    In "no screeching guitars" it reaches past a word that says nothing by itself."""
+    if not before.negated:
+        return False
+    if not roles:
+        return term.kind in PARTS and before.kind in ("other", "text")
+    both_parts = before.kind in PARTS and term.kind in PARTS
+    return Role.OR in roles or (roles == [Role.AND] and both_parts)
+
+
+def _as_filter(part: Term | Filter, beside: list[Filter]) -> Filter | None:
+    """A name or a genre that "or" joins to filters is one too."""
+    if isinstance(part, Filter):
+        return part
+    if part.kind == "name":
+        return Filter("title", part.label, part.spans[0], part.negated, name=part.name)
+    if part.kind == "genre" and any(each.field == "genre" for each in beside):
+        return Filter("genre", f"genre: {part.label}", part.spans[0], part.negated, text=part.label)
+    return None
+
+
+def _without_repeats(terms: list[Term]) -> list[Term]:
+    kept: dict[object, Term] = {}
+    for term in terms:
+        key = term.label, term.kind, term.negated, term.degree
+        first = kept.setdefault(key, term)
+        if first is not term:
+            is_purpose = first.is_purpose and term.is_purpose
+            kept[key] = replace(first, spans=first.spans + term.spans, is_purpose=is_purpose)
+    return list(kept.values())
