@@ -12,6 +12,8 @@ from qbd_desktop.meaning.spelling import APOSTROPHES
 
 VARIOUS = frozenset({"various", "various artists", "va"})
 NAMELESS = frozenset({"", "unknown", "unknown artist", "unknown album"})
+_GUESTS = re.compile(r" [(\[]?(?:feat\.?|ft\.?|featuring|f/) .*", re.IGNORECASE)
+_BETWEEN_ARTISTS = re.compile(r"; |, | ?/ ?| \(?(?:[&+x×]|and|with|w/|vs\.?|meets) ", re.IGNORECASE)
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 # Letters that Unicode does not take apart, but that people type plainly.
@@ -48,6 +50,15 @@ def artist_name_key(name: str) -> str:
     """One for "The Who" and "Who, The", and none for "Unknown Artist"."""
     key = name_key(name).removeprefix("the ").removesuffix(", the")
     return "" if key in NAMELESS else key
+
+
+def without_guests(credit: str) -> str:
+    return _GUESTS.sub("", credit)
+
+
+def artists_in(credit: str) -> list[str]:
+    """Its parts, without guests. They may be one name all the same, as "Simon & Garfunkel" is."""
+    return _BETWEEN_ARTISTS.split(without_guests(credit).removesuffix(", The"))
 
 
 def split_words(text: str) -> str:

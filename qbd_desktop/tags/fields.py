@@ -103,6 +103,13 @@ explicit | Explicit | flag | explicit | | | fact
 release | Release ID | text | release | release_id | track.release |
     | TXXX:MusicBrainz Album Id > TXXX:MUSICBRAINZ_ALBUMID | | MUSICBRAINZ_ALBUMID
     | {ITUNES}MusicBrainz Album Id | MusicBrainz/Album Id | MUSICBRAINZ_ALBUMID |
+artistid | | text | | | |
+    | TXXX:MusicBrainz Artist Id > TXXX:MUSICBRAINZ_ARTISTID | | MUSICBRAINZ_ARTISTID
+    | {ITUNES}MusicBrainz Artist Id | MusicBrainz/Artist Id | MUSICBRAINZ_ARTISTID |
+releasegroupid | | text | | | |
+    | TXXX:MusicBrainz Release Group Id > TXXX:MUSICBRAINZ_RELEASEGROUPID |
+    | MUSICBRAINZ_RELEASEGROUPID | {ITUNES}MusicBrainz Release Group Id
+    | MusicBrainz/Release Group Id | MUSICBRAINZ_RELEASEGROUPID |
 bpm | BPM tag | tempo | bpmtag | bpm_tag | | fact editable
     | TBPM | | BPM | tmpo | WM/BeatsPerMinute | BPM | IBPM
 key | Key tag | key | keytag | key_tag | | fact editable

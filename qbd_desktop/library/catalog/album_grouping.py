@@ -11,13 +11,19 @@ import numpy as np
 
 from qbd_desktop.library.catalog.catalog import Rows
 from qbd_desktop.library.catalog.track_columns import NO_NUMBER, TrackColumns
-from qbd_desktop.library.names import NAMELESS, VARIOUS, artist_name_key, displayable, name_key
+from qbd_desktop.library.names import (
+    NAMELESS,
+    VARIOUS,
+    artist_name_key,
+    artists_in,
+    displayable,
+    name_key,
+    without_guests,
+)
 from qbd_desktop.library.track import Track
 from qbd_desktop.tags.discs import without_disc
 
 _VARIOUS_ARTISTS = "Various artists"
-_GUESTS = re.compile(r" [(\[]?(?:feat\.?|ft\.?|featuring|f/) .*", re.IGNORECASE)
-_BETWEEN_ARTISTS = re.compile(r"; |, | ?/ ?| \(?(?:[&+x×]|and|with|w/|vs\.?|meets) ", re.IGNORECASE)
 _SHARE_OF_AN_OWNER = 0.75  # of an album's tracks
 _UNNUMBERED = 10**9  # above any track number
 _DIGITS = re.compile(r"\d+")
@@ -93,7 +99,7 @@ def group_albums(tracks: TrackColumns) -> tuple[list[Album], Rows, Rows]:
 
 
 def _host_key(credit: str) -> str:
-    return artist_name_key(_GUESTS.sub("", credit))
+    return artist_name_key(without_guests(credit))
 
 
 def _title_and_disc(album: str) -> tuple[str, int]:
@@ -190,21 +196,17 @@ def _owner(runs: list[_Run]) -> str:
         return credits.popitem()[0]
     tracks_of: dict[str, int] = defaultdict(int)
     for credit, tracks in credits.items():
-        for key in {*map(artist_name_key, _artists_in(credit))}:
+        for key in {*map(artist_name_key, artists_in(credit))}:
             tracks_of[key] += tracks
     least = credits.total() * (1 if any(run.is_various for run in runs) else _SHARE_OF_AN_OWNER)
     if not (hosts := {key for key, tracks in tracks_of.items() if tracks >= least}):
         return _VARIOUS_ARTISTS
     # Whole credits come first, since "Simon & Garfunkel" is one name.
-    usual = [_GUESTS.sub("", credit) for credit in sorted(credits, key=lambda c: (-credits[c], c))]
-    for name in (*usual, *(_artists_in(credit)[0] for credit in usual)):
-        if hosts == {*map(artist_name_key, _artists_in(name))}:
+    usual = [without_guests(credit) for credit in sorted(credits, key=lambda c: (-credits[c], c))]
+    for name in (*usual, *(artists_in(credit)[0] for credit in usual)):
+        if hosts == {*map(artist_name_key, artists_in(name))}:
             return name
     return _VARIOUS_ARTISTS
-
-
-def _artists_in(credit: str) -> list[str]:
-    return _BETWEEN_ARTISTS.split(_GUESTS.sub("", credit).removesuffix(", The"))
 
 
 def _sequence(tracks: TrackColumns, albums: Rows, usual_discs: Rows) -> Rows:
