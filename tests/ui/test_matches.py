@@ -1,10 +1,12 @@
 """Where the list ends, why each track is in it, and what acts on it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from qbd_desktop.ui.teach.asking import TeachDialog
-from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED
+from qbd_desktop.ui.tracks.model import BAR_ROLE, COLUMNS, MATCHED
 
 
 @pytest.fixture
@@ -21,7 +23,7 @@ def answered(qtbot, window, act, *arguments):
 def test_weaker_matches_moments_and_the_offer_to_teach(qtbot, window):
     space, chips, model = window.workspace, window.chips, window.table.tracks
     good = answered(qtbot, window, space.search_for, "strings")
-    qtbot.waitUntil(lambda: "(heard at 0:" in model.index(0, COLUMNS.index(MATCHED)).data())
+    qtbot.waitUntil(lambda: "% at 0:" in model.index(0, COLUMNS.index(MATCHED)).data())
     assert answered(qtbot, window, chips.offers[-1].click) > good
     assert answered(qtbot, window, chips.offers[-1].click) == good == len(space.matched_ids)
 
@@ -31,6 +33,26 @@ def test_weaker_matches_moments_and_the_offer_to_teach(qtbot, window):
     dialog = window.findChild(TeachDialog)
     assert dialog.word.text() == "theremin"
     dialog.reject()
+
+
+@pytest.mark.parametrize(("best", "worst"), [(0.4, 0.25), (0.96, 0.9)])
+def test_the_bar_tells_close_scores_apart_and_the_figure_stays_true(qtbot, window, best, worst):
+    listed = answered(qtbot, window, window.workspace.search_for, "strings")
+    model = window.table.tracks
+    strengths = np.zeros_like(model.answer.strengths)
+    strengths[model.answer.rows] = np.linspace(best, worst, listed)
+    model.show(replace(model.answer, strengths=strengths))
+    cells = [model.index(row, 0) for row in range(listed)]
+    bars = [cell.data(BAR_ROLE) for cell in cells]
+    assert bars[0] == 1 and 0 < bars[-1] < 0.2 and (np.diff(bars) < 0).all()
+    assert (cells[0].data(), cells[-1].data()) == (f"{best:.0%}", f"{worst:.0%}")
+
+
+def test_matched_words_leave_out_what_every_row_has(qtbot, window):
+    listed = answered(qtbot, window, window.workspace.search_for, "calm, no vocals")
+    said = [window.table.tracks.index(row, COLUMNS.index(MATCHED)).data() for row in range(listed)]
+    assert said[0].startswith("calm ") and len(set(said)) > 1
+    assert "vocals" not in "".join(said)
 
 
 def test_likeness_alone_leaves_no_empty_column_of_words(qtbot, window):

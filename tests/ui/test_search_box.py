@@ -2,7 +2,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.features.explore.axes import Axis, AxisRange
-from qbd_desktop.ui.search.controller import Sort
+from qbd_desktop.features.search.ordering import Sort
 from qbd_desktop.ui.workspace import Question
 from tests.ui.test_window import settle
 

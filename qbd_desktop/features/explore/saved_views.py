@@ -6,13 +6,11 @@ import numpy as np
 
 from qbd_desktop.features.explore.axes import Axis, AxisRange
 from qbd_desktop.features.search.filtering import Mask
+from qbd_desktop.features.search.ordering import Sort, sorted_rows
 from qbd_desktop.features.search.results import Results
 from qbd_desktop.features.search.saved import SavedSearch
-from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.catalog.catalog import Catalog
-from qbd_desktop.library.catalog.fields import Values, numbers_of
 from qbd_desktop.library.library import Library
-from qbd_desktop.tags.fields import TRACK_FIELDS
 
 
 def within_ranges(library: Library, catalog: Catalog, search: SavedSearch) -> Mask | None:
@@ -26,10 +24,7 @@ def in_saved_order(library: Library, results: Results, search: SavedSearch) -> R
     catalog = results.catalog
     scores = np.zeros(len(catalog), np.float32)
     scores[results.rows] = results.scores
-    values: Values = scores
-    if field := next((each for each in TRACK_FIELDS.values() if each.heading == search.sort), None):
-        values = numbers_of(library.store, catalog, field)
-    elif axis := Axis.from_heading(search.sort):
-        values = axis.places(library, catalog)
-    rows = in_order(catalog, results.rows, values, search.descending)
+    axis = Axis.from_heading(search.sort)
+    columns = {search.sort: axis.places(library, catalog)} if axis else {}
+    rows, _ = sorted_rows(results, Sort(search.sort, search.descending), columns)
     return replace(results, rows=rows, scores=scores[rows])

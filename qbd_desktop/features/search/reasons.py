@@ -19,6 +19,7 @@ from qbd_desktop.meaning.chances import Evidence
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.detector_odds import detectors_of
 from qbd_desktop.meaning.query.objects import Term
+from qbd_desktop.meaning.query.query import Query
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.tags.lyrics import Line
 
@@ -31,6 +32,7 @@ _SAID = {
     Evidence.TAUGHT: "your thumb",
     Evidence.DENIED: "your thumb",
 }
+_BY_SOUND = (Evidence.INFERRED, Evidence.HEARD, Evidence.LEARNT)
 _EVEN = 0.5
 _FAINT = 0.01
 _LONGEST_LINE, _LONGEST_MENTION = 200, 60
@@ -138,6 +140,24 @@ def reasons_for(match: Match, row: int) -> list[Reason]:
         said = Term(f"“{text[:_LONGEST_MENTION]}”", "mention", note=f"in the {field}")
         found.append(Reason(said, Evidence.NAME, float(match.texts.strength[row]), track))
     return sorted(found, key=lambda each: (each.term.kind != "lyrics", -each.chance))
+
+
+def summary_of(query: Query, reasons: list[Reason]) -> str:
+    """What sets a track apart from the other results. They all pass the negations and have the
+    names, and the chips say which words are guesses, so a sound is given only its chance."""
+    asks_for_sound = any(term.is_sound for term in query.terms)
+    said, sounds = [], []
+    for reason in reasons:
+        term = reason.term
+        is_required = term.kind == "name" and not term.preferred and term in query.terms
+        if term.negated or (is_required and asks_for_sound):
+            continue
+        if not (term.is_sound and reason.ground in _BY_SOUND):
+            said.append(str(reason))
+        elif not term.is_purpose or all(each.is_purpose or each.negated for each in query.terms):
+            at = "" if reason.seconds is None else f" at {clock(reason.seconds)}"
+            sounds.append(f"{reason.word} {reason.chance:.0%}{at}")
+    return ", ".join([*said, *sounds])
 
 
 def _line_for(library: Library, track_id: int, term: Term) -> Line | None:

@@ -3,32 +3,22 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
+from qbd_desktop.features.search.ordering import FIELDS, Sort, sorted_rows
 from qbd_desktop.features.search.ranking import Results, search
-from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
-from qbd_desktop.library.catalog.fields import Values, cells_of, numbers_of
+from qbd_desktop.library.catalog.fields import Values, cells_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.runtime.pools import check
-from qbd_desktop.tags.fields import TRACK_FIELDS, fields_for
+from qbd_desktop.tags.fields import fields_for
 from qbd_desktop.ui.places import Place
 from qbd_desktop.ui.workspace import Narrowing, Question, ValueColumn, Workspace
 
-MATCH = "Match"
 USUAL = tuple(each.heading for each in fields_for("column"))
-FIELDS = {
-    each.heading: each for each in (*fields_for("column"), *TRACK_FIELDS.values()) if each.heading
-}
-
-
-class Sort(NamedTuple):
-    column: str = ""  # none: album after album
-    descending: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +86,7 @@ class SearchController(QObject):
         def work(cancel: threading.Event) -> Answer:
             answer = earlier or _searched(space.library, *asked, place, headings)
             check(cancel)
-            return _sorted(space.library, answer, chosen, browsing)
+            return _sorted(answer, chosen, browsing)
 
         self.is_current = False
         space.tasks.run(
@@ -152,19 +142,9 @@ def _among(catalog: Catalog, rows: Rows) -> NDArray[np.bool_]:
     return mask
 
 
-def _sorted(library: Library, answer: Answer, chosen: Sort | None, browsing: Sort) -> Answer:
+def _sorted(answer: Answer, chosen: Sort | None, browsing: Sort) -> Answer:
     if answer.results is None:
         return answer
-    catalog, rows, given = answer.catalog, answer.results.rows, answer.given
-    if answer.results.ranked:
-        sort = chosen or Sort(MATCH, descending=True)
-        if sort.column == MATCH:
-            return replace(answer, rows=rows if sort.descending else rows[::-1], sort=sort)
-    elif given is not None and chosen is None:
-        return replace(answer, rows=given[_among(catalog, rows)[given]], sort=Sort())
-    else:
-        sort = chosen or browsing
-    values = {column.title: values for column, values in answer.extras.items()}.get(sort.column)
-    if sort.column in FIELDS:
-        values = numbers_of(library.store, catalog, FIELDS[sort.column])
-    return replace(answer, rows=in_order(catalog, rows, values, sort.descending), sort=sort)
+    columns = {column.title: values for column, values in answer.extras.items()}
+    rows, sort = sorted_rows(answer.results, chosen, columns, answer.given, browsing)
+    return replace(answer, rows=rows, sort=sort)

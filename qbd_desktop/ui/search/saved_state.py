@@ -3,9 +3,9 @@
 from functools import partial
 
 from qbd_desktop.features.explore.axes import Axis, AxisRange
+from qbd_desktop.features.search.ordering import BEST_FIRST, FIELDS, MATCH, Sort
 from qbd_desktop.features.search.saved import SavedSearch
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.search.controller import FIELDS, MATCH, Sort
 from qbd_desktop.ui.workspace import ValueColumn, Workspace
 
 
@@ -17,7 +17,7 @@ def current_search(context: Context, name: str) -> SavedSearch:
     workspace = context.workspace
     question, sort = workspace.question, context.search.latest.sort
     ranges = tuple(each.saved for each in axis_ranges(workspace))
-    order = Sort() if sort == Sort(MATCH, descending=True) else sort
+    order = Sort() if sort == BEST_FIRST else sort
     return SavedSearch(name, question.text, question.like, ranges, *order)
 
 

@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMenu, QTableView
 
+from qbd_desktop.features.search.ordering import FIELDS, MATCH
 from qbd_desktop.library.catalog.fields import TEXT_KINDS
-from qbd_desktop.ui.search.controller import FIELDS, MATCH, USUAL, SearchController
+from qbd_desktop.ui.search.controller import USUAL, SearchController
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, TrackModel
 from qbd_desktop.ui.widgets.plain_text import menu_text
 from qbd_desktop.ui.workspace import Workspace
@@ -14,7 +15,7 @@ from qbd_desktop.ui.workspace import Workspace
 # Columns of text share the room that is left; the others are as wide as their heading or a sample.
 _SHARES = {heading: 150.0 for heading, field in FIELDS.items() if field.kind in TEXT_KINDS}
 _SHARES |= {"Title": 230.0, "Folder": 230.0, "Format": 70.0, "Genre": 110.0, MATCHED: 380.0}
-_SAMPLES = {MATCH: "Match 00", "Added": "0000-00-00", "Date": "0000-00-00", "Key": "C#m?"}
+_SAMPLES = {MATCH: "Match 000 100%", "Added": "0000-00-00", "Date": "0000-00-00", "Key": "C#m?"}
 _LEADING = (MATCH, "Disc", "Track")
 _NARROWEST, _ROOM_FOR_REASONS = 80, 950
 
@@ -53,7 +54,7 @@ class ColumnManager(QObject):
         shown = {title: title in (answer.cells or self._search.headings) for title in FIELDS}
         shown[MATCH] = ranked
         terms = answer.results.query.terms if answer.results else []
-        shown[MATCHED] = ranked and not all(term.examples for term in terms)
+        shown[MATCHED] = ranked and not all(term.examples or term.negated for term in terms)
         room, shared = table.viewport().width(), {}
         if shown[MATCHED] and room < _ROOM_FOR_REASONS and self._search.headings == set(USUAL):
             shown["Album"] = shown["Year"] = False

@@ -5,21 +5,27 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 
-from qbd_desktop.features.search.reasons import Reason
+from qbd_desktop.features.search.ordering import FIELDS, MATCH
+from qbd_desktop.features.search.reasons import Reason, summary_of
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.fields import TEXT_KINDS
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
+from qbd_desktop.probability import logit
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.search.controller import FIELDS, MATCH, Answer
+from qbd_desktop.ui.search.controller import Answer
 from qbd_desktop.ui.widgets.plain_text import tip
 from qbd_desktop.ui.widgets.tables import Index
 
 MATCHED = "Matched words"
 COLUMNS = (MATCH, *FIELDS, MATCHED)
-STRENGTH_ROLE = int(Qt.ItemDataRole.UserRole)
+BAR_ROLE = int(Qt.ItemDataRole.UserRole)  # how much of the match bar is filled
+_SHORTEST_BAR = 0.12
+_BAR_SCORES = (0.02, 0.98)  # beyond these, one track would squeeze the rest together
+_LEAST_SPREAD = 0.3  # in log odds, so that a hair's breadth does not look like a gulf
 _ROOT = QModelIndex()
 _TITLE = COLUMNS.index("Title")
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -45,6 +51,7 @@ class TrackModel(QAbstractTableModel):
         self.answer = answer
         self.ids = answer.catalog.ids[answer.rows]
         self.titles = list(COLUMNS)
+        self._bars = _bars_of(answer)
         self.playing_id: int | None = None
         self._texts: dict[int, list[str]] = {}
         self._untimed: list[int] = []
@@ -56,7 +63,7 @@ class TrackModel(QAbstractTableModel):
             int(role.ForegroundRole): self._colour,
             int(role.TextAlignmentRole): lambda _, column: _ALIGNMENTS.get(self.titles[column]),
             int(role.ToolTipRole): self._tip,
-            STRENGTH_ROLE: self._strength,
+            BAR_ROLE: lambda position, _: float(self._bars[position]),
         }
 
     def show(self, answer: Answer) -> bool:
@@ -67,7 +74,7 @@ class TrackModel(QAbstractTableModel):
         if changed:
             self.beginResetModel()
         self.answer, self.ids, self.titles, self._texts = answer, ids, titles, {}
-        self._untimed = []
+        self._untimed, self._bars = [], _bars_of(answer)
         if changed:
             self.endResetModel()
         return changed
@@ -80,8 +87,8 @@ class TrackModel(QAbstractTableModel):
     def take_reasons(self, answer: Answer, reasons: dict[int, list[Reason]]) -> None:
         column = COLUMNS.index(MATCHED)
         for position, texts in list(self._texts.items()) if answer is self.answer else ():
-            if found := reasons.get(int(answer.rows[position])):
-                texts[column] = ", ".join(map(str, found))
+            if answer.results and (found := reasons.get(int(answer.rows[position]))):
+                texts[column] = summary_of(answer.results.query, found)
                 self.dataChanged.emit(self.index(position, column), self.index(position, column))
 
     def track(self, position: int) -> Track:
@@ -123,9 +130,9 @@ class TrackModel(QAbstractTableModel):
             if len(self._untimed) == 1:
                 self.untimed_shown.emit()
         texts = [
-            f"{self._strength(position, 0):.0%}" if ranked else "",
+            "" if answer.strengths is None else f"{answer.strengths[row]:.0%}",
             *(answer.cells[title](row) if title in answer.cells else "" for title in FIELDS),
-            ", ".join(map(str, reasons)),
+            summary_of(ranked.query, reasons) if ranked else "",
         ]
         if "Folder" not in answer.cells:
             texts[_TITLE] = answer.catalog.tracks[row].telling_title
@@ -134,10 +141,6 @@ class TrackModel(QAbstractTableModel):
         for column, values in answer.extras.items():
             texts.append("" if math.isnan(values[row]) else column.text(float(values[row])))
         return [" ".join(text.splitlines()) for text in texts]
-
-    def _strength(self, position: int, column: int) -> float:
-        strengths = self.answer.strengths
-        return 0.0 if strengths is None else float(strengths[self.answer.rows[position]])
 
     def _icon(self, position: int, column: int) -> Any:
         if column != _TITLE:
@@ -155,4 +158,16 @@ class TrackModel(QAbstractTableModel):
         if column == _TITLE:
             waiting = "Waiting to be listened to." if track.state == "waiting" else ""
             lines += [displayable(track.path), track.reason or waiting]
+        elif self.titles[column] == MATCH:
+            lines.append("The bar compares it with the rest of this list.")
+        elif self.titles[column] == MATCHED and (results := self.answer.results):
+            lines += map(str, results.reasons(int(self.answer.rows[position])))
         return tip("\n".join(filter(None, lines)))
+
+
+def _bars_of(answer: Answer) -> NDArray[np.floating]:
+    """Full for the best of the list, and shortest for its worst, however close their scores."""
+    if answer.strengths is None or not len(answer.rows):
+        return np.zeros(len(answer.rows))
+    odds = logit(answer.strengths[answer.rows].clip(*_BAR_SCORES))
+    return 1 - (1 - _SHORTEST_BAR) * (odds.max() - odds) / max(np.ptp(odds), _LEAST_SPREAD)

@@ -7,11 +7,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
+from qbd_desktop.features.search.ordering import MATCH, Sort
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.search.controller import MATCH, Answer, Sort
+from qbd_desktop.ui.search.controller import Answer
 from qbd_desktop.ui.tracks.columns import ColumnManager
-from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STRENGTH_ROLE, TrackModel
+from qbd_desktop.ui.tracks.model import BAR_ROLE, COLUMNS, MATCHED, TrackModel
 from qbd_desktop.ui.widgets.tables import Index, fast_table, select_rows, selected_positions
 from qbd_desktop.ui.widgets.track_views import TrackTableView
 from qbd_desktop.ui.workspace import Ids
@@ -25,7 +26,7 @@ class TrackTable(TrackTableView):
         self._search = search = context.search
         self.tracks = TrackModel(search.latest)
         fast_table(self.tracks, self)
-        self.setItemDelegateForColumn(COLUMNS.index(MATCH), _StrengthBar(self))
+        self.setItemDelegateForColumn(COLUMNS.index(MATCH), _MatchBar(self, self.tracks))
         self.typing_goes_to: QWidget | None = None
         self._arranging = self._shows_selection = False
         self._follows_best = True  # until the person picks a track
@@ -123,21 +124,29 @@ class TrackTable(TrackTableView):
             self.typing_goes_to.setFocus()
 
 
-class _StrengthBar(QStyledItemDelegate):
-    def displayText(self, value: object, locale: object) -> str:
-        return ""  # screen readers and tooltips still get the percentage
+class _MatchBar(QStyledItemDelegate):
+    """The score as a figure, after a bar that is grey if no match is good."""
+
+    def __init__(self, table: QTableView, tracks: TrackModel) -> None:
+        super().__init__(table)
+        self._tracks = tracks
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.displayAlignment = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        selected = option.state & QStyle.StateFlag.State_Selected
-        colour = option.palette.highlightedText().color() if selected else theme.accent()
-        whole = QRectF(
-            option.rect.left() + 8, option.rect.center().y() - 2, option.rect.width() - 18, 6
-        )
+        results, cell = self._tracks.answer.results, option.rect
+        colour = theme.muted() if results and results.are_closest else theme.accent()
+        if option.state & QStyle.StateFlag.State_Selected:
+            colour = option.palette.highlightedText().color()
+        width = cell.width() - option.fontMetrics.horizontalAdvance("100%") - 14
+        whole = QRectF(cell.left() + 8, cell.center().y() - 2, width, 6)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        for alpha, share in ((45, 1.0), (230, index.data(STRENGTH_ROLE))):
+        for alpha, share in ((45, 1.0), (230, index.data(BAR_ROLE))):
             colour.setAlpha(alpha)
             painter.setBrush(colour)
             painter.drawRoundedRect(whole.adjusted(0, 0, -whole.width() * (1 - share), 0), 3, 3)

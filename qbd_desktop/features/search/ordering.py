@@ -1,0 +1,46 @@
+"""The order in which results are listed, for the window and for saved searches."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from qbd_desktop.features.search.results import Results
+from qbd_desktop.library.catalog.albums import in_order
+from qbd_desktop.library.catalog.catalog import Rows
+from qbd_desktop.library.catalog.fields import Values, numbers_of
+from qbd_desktop.tags.fields import TRACK_FIELDS, fields_for
+
+MATCH = "Match"
+FIELDS = {
+    each.heading: each for each in (*fields_for("column"), *TRACK_FIELDS.values()) if each.heading
+}
+
+
+class Sort(NamedTuple):
+    column: str = ""  # none: album after album
+    descending: bool = False
+
+
+BEST_FIRST, BY_ALBUM = Sort(MATCH, descending=True), Sort()
+
+
+def sorted_rows(
+    results: Results,
+    chosen: Sort | None,
+    columns: Mapping[str, Values],
+    given: Rows | None = None,
+    browsing: Sort = BY_ALBUM,
+) -> tuple[Rows, Sort]:
+    """By the `chosen` sort, else best first, else as `given` (by a playlist, say), else by the sort
+    for `browsing`. `columns` holds the values under any heading that is not a field's."""
+    catalog, rows = results.catalog, results.rows
+    if given is not None and not (chosen or results.ranked):
+        return given[np.isin(given, rows, kind="table")], BY_ALBUM
+    sort = chosen or (BEST_FIRST if results.ranked else browsing)
+    if sort.column == MATCH and results.ranked:
+        return rows if sort.descending else rows[::-1], sort
+    values = columns.get(sort.column)
+    if sort.column in FIELDS:
+        values = numbers_of(results.match.context.library.store, catalog, FIELDS[sort.column])
+    return in_order(catalog, rows, values, sort.descending), sort
