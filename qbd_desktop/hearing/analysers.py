@@ -110,6 +110,10 @@ OUTLINE = Analyser(
     "Outlining the spectrum",
     vector_size=128,
 )
+# Its `data` is a Shape, which has a table of its own.
+SHAPE = Analyser(
+    "shape", 1, "qbd_desktop.hearing.markers:shape", "Finding starts and endings", models=("ear",)
+)
 CHECK = Analyser(
     "check",
     2,
@@ -175,6 +179,7 @@ _TABLE = (
     ),
     INSTRUMENTS,
     OUTLINE,
+    SHAPE,
     CHECK,
     TRANSCRIPT,
 )

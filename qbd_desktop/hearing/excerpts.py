@@ -117,9 +117,16 @@ def gain_for(loudness: float) -> float:
 class Excerpts:
     """One decoding of a track, at LEVEL. Lists have an item for each clip."""
 
-    def __init__(self, clips: list[Clip], duration: float, loudness: float | None = None) -> None:
-        """From clips that have passed `without_gaps`, or else with their track's loudness."""
-        self.clips, self.duration = clips, duration
+    def __init__(
+        self,
+        clips: list[Clip],
+        duration: float,
+        decode: Callable[[Passage], Clip],
+        loudness: float | None = None,
+    ) -> None:
+        """From clips that have passed `without_gaps`, or else with their track's loudness.
+        `decode` gives any other part of the track, at its own level."""
+        self.clips, self.duration, self.decode = clips, duration, decode
         self.starts = np.array([start for clip in clips for start in clip.excerpts], np.float32)
         self.loudness = loudness_of(clips) if loudness is None else loudness
         self.samples = [clip.scaled(gain_for(self.loudness)) for clip in clips]

@@ -7,8 +7,9 @@ from qbd_desktop.hearing.spectra import RATE
 def excerpts_of(samples):
     """The passages that a scan would decode."""
     samples, duration = samples.astype(np.float32), len(samples) / RATE
-    clips = [
-        Clip(each.start, samples[round(each.start * RATE) : round(each.end * RATE)], each.excerpts)
-        for each in plan_passages(duration)
-    ]
-    return Excerpts(clips, duration)
+
+    def decode(passage):
+        part = samples[round(passage.start * RATE) : round(passage.end * RATE)]
+        return Clip(passage.start, part, passage.excerpts)
+
+    return Excerpts(list(map(decode, plan_passages(duration))), duration, decode)

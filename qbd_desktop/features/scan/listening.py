@@ -38,8 +38,8 @@ def listen(
 ) -> Figures:
     """The figures of a file, or of the track from `start` to `end` seconds of it."""
     with _open_track(path, start, end) as track:
-        sound = Excerpts(track.audible_clips(), track.duration)
-        return _figures(sound, default_analysers(), models)
+        with_columns = [each for each in default_analysers() if each.detectors or each.measures]
+        return _figures(track.excerpts(), with_columns, models)
 
 
 def analyse(
@@ -47,7 +47,7 @@ def analyse(
 ) -> Iterator[tuple[float, Result | str]]:
     """From one decoding: the duration with each analyser's result, or why it has none."""
     with _open_track(path, start, end) as track:
-        sound = Excerpts(track.audible_clips(), track.duration)
+        sound = track.excerpts()
         for analyser in analysers:
             try:
                 outcome = analyser.load()(sound, models)
@@ -73,7 +73,7 @@ def listen_throughout(
         starts = spread_excerpts(track.duration, min(most, excerpts_to_cover(track.duration)))
         detecting = [analyser for analyser in default_analysers() if analyser.detectors]
         clips = (track.clip(passage_around(start)) for start in starts)
-        sounds = (Excerpts([clip], track.duration, loudness) for clip in clips)
+        sounds = (Excerpts([clip], track.duration, track.clip, loudness) for clip in clips)
         heard = [_figures(sound, detecting, models) for sound in sounds]
     detectors = np.stack([each.detectors for each in heard])
     return np.array(starts, np.float32), detectors, np.stack([each.embedding for each in heard])
@@ -110,6 +110,9 @@ class _Track:
         return Clip(
             passage.start, samples if len(samples) else np.zeros(1, np.float32), passage.excerpts
         )
+
+    def excerpts(self) -> Excerpts:
+        return Excerpts(self.audible_clips(), self.duration, self.clip)
 
     def audible_clips(self) -> list[Clip]:
         plan = plan_passages(self.duration)

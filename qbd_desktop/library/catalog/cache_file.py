@@ -49,7 +49,8 @@ def load(db: sqlite3.Connection, folder: Path) -> Catalog | None:
         parts = _mapped(folder / named[0])
         own = parts["catalog"]
         tracks = TrackColumns(parts["tracks"], own["pool"], own["bounds"])
-        catalog = Catalog(named[1], tracks, own["heard"], own["offline"], Sounds(**parts["sounds"]))
+        sounds = Sounds(**parts["sounds"])
+        catalog = Catalog(named[1], tracks, own["heard"], own["offline"], sounds, own["shapes"])
         for holder, results in _memos(catalog).items():
             for label, arrays in parts.items():
                 if label.startswith(f'["{holder}"'):
@@ -144,9 +145,9 @@ def _memos(catalog: Catalog) -> dict[str, Memo]:
 
 def _parts(store: Store, catalog: Catalog) -> dict[str, Arrays]:
     tracks = catalog.tracks.compacted()
-    flags = {"heard": catalog.heard, "offline": catalog.offline}
+    own = {"heard": catalog.heard, "offline": catalog.offline, "shapes": catalog.shapes}
     parts: dict[str, Arrays] = {
-        "catalog": {"pool": tracks.pool, "bounds": tracks.bounds, **flags},
+        "catalog": {"pool": tracks.pool, "bounds": tracks.bounds, **own},
         "tracks": tracks.columns,
         "sounds": vars(catalog.sounds),
     }

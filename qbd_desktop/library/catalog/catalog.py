@@ -1,5 +1,6 @@
 """A snapshot of every track in memory, which searches and views read without the store."""
 
+import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from qbd_desktop.disk import IN_CLOUD, PLACEHOLDER
 from qbd_desktop.errors import QbdError
 from qbd_desktop.hearing.figures import KEYS, FullSounds, Sounds
+from qbd_desktop.hearing.shape import RECORD, Shape
 from qbd_desktop.library.catalog.track_columns import NO_NUMBER, TrackColumns
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.store.database import Store
@@ -23,6 +25,7 @@ from qbd_desktop.runtime.memo import Memo, memo
 
 Rows = NDArray[np.intp]
 _BATCH = 2000
+_NO_SHAPE = Shape().packed()
 
 _SELECT = f"""
     SELECT t.id, file_id, path, start, "end", title, artist, album, album_artist, genre, year,
@@ -33,9 +36,11 @@ _SELECT = f"""
         CASE WHEN touched = {PLACEHOLDER} THEN '{IN_CLOUD}'
             WHEN presence != 'here' THEN 'The file is missing, or its drive is not connected.'
             ELSE problem END,
-        summary
+        summary, shape, markers
     FROM tracks t JOIN files ON files.id = file_id
     LEFT JOIN figures ON figures.recording_id = t.recording_id
+    LEFT JOIN shapes ON shapes.recording_id = t.recording_id
+    LEFT JOIN edited_markers ON edited_markers.recording_id = t.recording_id
 """
 _CHANGED = "SELECT track_id FROM track_changes WHERE revision > ?"
 
@@ -49,6 +54,7 @@ class Catalog:
     heard: NDArray[np.bool_]
     offline: NDArray[np.bool_]
     sounds: Sounds  # zeros and NaN in the rows that are not `heard`
+    shapes: NDArray[np.uint8]  # each row's packed Shape, which `shapes.py` reads
     tags_memo: Memo = field(default_factory=Memo)
 
     def __post_init__(self) -> None:
@@ -157,7 +163,8 @@ class Catalog:
         )
         tracks = self.tracks.merged(news.tracks, merge)
         tags_memo = self.tags_memo if same_tags else Memo()
-        newer = Catalog(news.revision, tracks, *flags, sounds, tags_memo)
+        shapes = merge(self.shapes, news.shapes)
+        newer = Catalog(news.revision, tracks, *flags, sounds, shapes, tags_memo)
         for function, key, values in self.rows_memo.results():
             fresh = function(news, *key) if len(news) else values[:0]
             newer.rows_memo.put(function, key, merge(values, fresh))
@@ -209,21 +216,29 @@ def rows_by_folder(catalog: Catalog) -> dict[str, list[range]]:
 
 
 def _read(revision: int, records: Iterator[tuple[Any, ...]], most: int) -> Catalog:
-    heard = np.zeros(most, bool)
+    heard, shapes = np.zeros(most, bool), np.zeros((most, RECORD.itemsize), np.uint8)
     figures = {name: np.zeros(most, SUMMARY[name]) for name in SUMMARY.names or ()}
 
     # In batches, so that the raw rows are never all in memory and other threads get the GIL.
     def batches() -> Iterator[list[tuple[Any, ...]]]:
         count = 0
         while batch := list(islice(records, _BATCH)):
-            *values, summaries = zip(*batch, strict=True)
+            *values, summaries, found, edits = zip(*batch, strict=True)
             part = slice(count, count := count + len(batch))
             heard[part] = [summary is not None for summary in summaries]
             table = np.frombuffer(b"".join([summary or UNHEARD for summary in summaries]), SUMMARY)
             for name, array in figures.items():
                 array[part] = table[name]
+            packed = b"".join(map(_edited_shape, found, edits))
+            shapes[part] = np.frombuffer(packed, np.uint8).reshape(len(batch), -1)
             yield values
 
     tracks = TrackColumns.of(batches(), most)
     offline, read = tracks.where("state", "offline".__eq__), slice(len(tracks))
-    return Catalog(revision, tracks, heard[read], offline, Sounds(**figures).take(read))
+    sounds = Sounds(**figures).take(read)
+    return Catalog(revision, tracks, heard[read], offline, sounds, shapes[read])
+
+
+def _edited_shape(found: bytes | None, edits: str | None) -> bytes:
+    found = found or _NO_SHAPE
+    return Shape.unpacked(found).edited(json.loads(edits)).packed() if edits else found

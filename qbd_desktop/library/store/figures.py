@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.bundled import RESOURCES
-from qbd_desktop.hearing.analysers import MUSICNN, TRANSCRIPT, Analyser, Result
+from qbd_desktop.hearing.analysers import MUSICNN, SHAPE, TRANSCRIPT, Analyser, Result
 from qbd_desktop.hearing.figures import (
     DETECTORS,
     DIRECTION_SIZE,
@@ -26,6 +26,7 @@ from qbd_desktop.hearing.figures import (
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.lyrics import save_transcript
 from qbd_desktop.library.store.results import EXCERPT_LEVELS, ResultKey, save_outcome, vectors_of
+from qbd_desktop.library.store.shapes import save_shape
 from qbd_desktop.meaning.similarity import directions_of
 
 SUMMARY = np.dtype(
@@ -69,6 +70,9 @@ def save_outcomes(
     for analyser, outcome in outcomes.items():
         if analyser == TRANSCRIPT and isinstance(outcome, Result):
             save_transcript(db, recording_id, outcome)
+            outcome = Result()
+        elif analyser.name == SHAPE.name and isinstance(outcome, Result) and outcome.data:
+            save_shape(db, recording_id, outcome.data)
             outcome = Result()
         save_outcome(db, analyser, ResultKey(recording_id), outcome)
     if any(each.detectors or each.measures for each in outcomes):
