@@ -15,7 +15,7 @@ from qbd_desktop.cli.common import (
     tell,
 )
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.browse.cover_words import first_rows, gallery_of
+from qbd_desktop.features.browse.cover_words import cover_words_of, first_rows
 from qbd_desktop.features.browse.facets import albums_among
 from qbd_desktop.formatting import count, total_time
 from qbd_desktop.library.catalog.albums import album_index, in_order
@@ -44,29 +44,29 @@ def _albums(options: Options) -> None:
 
 def _covers(options: Options) -> None:
     library = open_library(options)
-    gallery = gallery_of(library)
+    cover_words = cover_words_of(library)
     if options.word is None:
         if options.yes or options.no or options.forget:
             raise QbdError("Name the word first: qbd covers WORD --yes FILE...")
-        taught = gallery.taught_words()
-        for word in gallery.words():
+        taught = cover_words.taught_words()
+        for word in cover_words.words():
             examples = taught.get(word, 0)
             line = f"{word}  ({count(examples, 'example')})" if examples else word
             emit(options, {"word": word, "examples": examples}, line)
     elif options.forget:
-        gallery.forget(displayable(options.word))
+        cover_words.forget(displayable(options.word))
     else:
         _find(options, library, displayable(options.word))
 
 
 def _find(options: Options, library: Library, word: str) -> None:
-    gallery, catalog = gallery_of(library), library.catalog()
+    cover_words, catalog = cover_words_of(library), library.catalog()
     yes, no = rows_under(catalog, options.yes), rows_under(catalog, options.no)
     with progress_bar() as show:
-        gallery.look(catalog, show)
+        cover_words.look(catalog, show)
     if options.yes or options.no:
-        tell(f"Taught “{word}” on {count(gallery.teach(catalog, word, yes, no), 'cover')}.")
-    _list(options, catalog, in_order(catalog, np.flatnonzero(gallery.having(catalog, word))))
+        tell(f"Taught “{word}” on {count(cover_words.teach(catalog, word, yes, no), 'cover')}.")
+    _list(options, catalog, in_order(catalog, np.flatnonzero(cover_words.having(catalog, word))))
 
 
 def _list(options: Options, catalog: Catalog, rows: Rows) -> None:

@@ -13,7 +13,7 @@ from qbd_desktop.cli.playlists import add_shared_options, check_export, deliver,
 from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.editing import new_playlist
-from qbd_desktop.features.playlists.journeys import Wish, plan_journey
+from qbd_desktop.features.playlists.journeys import JourneySpec, plan_journey
 from qbd_desktop.features.search.selection import check_length
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.names import displayable
@@ -46,7 +46,7 @@ def _journey(options: Options) -> int:
     if minutes is None:
         raise QbdError("Say how long it should last: --minutes 45")
     refused = [row for path in options.without or () for row in rows_in(options, catalog, path)]
-    wish = Wish(
+    spec = JourneySpec(
         tuple(_stop(options, catalog, stop) for stop in stops),
         minutes,
         options.mix,
@@ -54,7 +54,7 @@ def _journey(options: Options) -> int:
         dict(_pin(options, catalog, minutes, *pin) for pin in options.pin or ()),
         frozenset(catalog.ids[refused].tolist()),
     )
-    journey = plan_journey(library, catalog, wish)
+    journey = plan_journey(library, catalog, spec)
     if options.save is not None:
         tell(f"Saved as “{new_playlist(library, options.save, journey.track_ids).name}”.")
     rows = catalog.rows_of(journey.track_ids)

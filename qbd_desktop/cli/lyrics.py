@@ -56,9 +56,9 @@ def _lyrics(options: Options) -> None:
         _transcribe(library, catalog, rows, options.workers)
         track_ids, catalog = catalog.ids[rows], library.catalog()
         rows = catalog.rows_of(track_ids)
-    book = lyrics_index(library, catalog)
-    for row in in_order(catalog, rows if options.paths else rows[book.has_words[rows]]).tolist():
-        track, language = catalog.tracks[row], book.language(row)
+    index = lyrics_index(library, catalog)
+    for row in in_order(catalog, rows if options.paths else rows[index.has_words[rows]]).tolist():
+        track, language = catalog.tracks[row], index.language(row)
         with library.store.reading() as db:
             lyrics = lyrics_of(db, track.id)
         lines = lyrics.lines if lyrics else []
@@ -73,7 +73,7 @@ def _lyrics(options: Options) -> None:
         heading = f"{track.path}: {track.title}" if track.is_span else track.path
         shown = (f"{'' if at is None or not text else clock(at):>6}  {text}" for text, at in lines)
         emit(options, record, heading, f"{'':8}({origin_of(lyrics, language)})", *shown, "")
-    if awaited := int(book.awaited[rows].sum()):
+    if awaited := int(index.awaited[rows].sum()):
         advice = "`qbd problems` or `qbd scan` may say why" if options.transcribe else ""
         tell(f"No lyrics yet for {count(awaited, 'track')}. {advice or 'Add --transcribe'}.")
 

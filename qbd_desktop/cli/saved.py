@@ -20,7 +20,8 @@ def _saved(options: Options) -> None:
         examples = f"  (like {count(len(like), 'track')})" if like else ""
         record = {"name": name, "query": query, "examples": len(like)}
         spans = [f"{low}–{high} {least} to {most}" for low, high, least, most in ranges]
-        order = [f"sorted by {sort}{', descending' * descending}"] * bool(sort)
-        more = "".join(f"  ({each})" for each in spans + order)
+        more = "".join(f"  ({span})" for span in spans)
+        if sort:
+            more += f"  (sorted by {sort}{', descending' if descending else ''})"
         view = {"ranges": spans, "sort": sort or None, "descending": descending}
         emit(options, record | view, f"{name}: {query}{examples}{more}")

@@ -14,7 +14,7 @@ from qbd_desktop.ui.places import ALL_TRACKS, TRACKS, Place
 from qbd_desktop.ui.sidebar.library import library_place
 from qbd_desktop.ui.workspace import Ids, Question
 
-_MOST_STOPS = 200
+_MOST_ENTRIES = 200
 _SECONDS_OF_ONE_TYPING = 1.5
 _SETTING = "window/place"
 
@@ -32,7 +32,7 @@ class NavigationHistory(QObject):
         super().__init__(context.window)
         shell, workspace = context.shell, context.workspace
         self._context, self._workspace = context, workspace
-        self._stops, self._at, self._noted = [self._here()], 0, 0.0
+        self._entries, self._at, self._noted = [self._here()], 0, 0.0
         self._untouched, self._has_resumed = workspace.question, False
         keys = QKeySequence.StandardKey
         add = shell.add_action
@@ -77,8 +77,8 @@ class NavigationHistory(QObject):
             if place is None:
                 return False  # its section may still be loading
             question = Question(text, tuple(like), place=place)
-            self._stops = [_HistoryEntry(question, front, np.array(ids, np.int64), False)]
-            self._show(self._stops[0], place)
+            self._entries = [_HistoryEntry(question, front, np.array(ids, np.int64), False)]
+            self._show(self._entries[0], place)
         return True
 
     def _here(self) -> _HistoryEntry:
@@ -89,7 +89,7 @@ class NavigationHistory(QObject):
         )
 
     def _note(self) -> None:
-        last, here = self._stops[self._at], self._here()
+        last, here = self._entries[self._at], self._here()
         before, now = last.question, here.question
         is_alike = (last.front, before.place.key, before.like) == (
             here.front,
@@ -99,37 +99,38 @@ class NavigationHistory(QObject):
         is_recent = time.monotonic() - self._noted < _SECONDS_OF_ONE_TYPING
         is_typing = not before.finished and (is_recent or now.text.startswith(before.text))
         if is_alike and before.within is now.within and (before.text == now.text or is_typing):
-            self._stops[self._at] = here
+            self._entries[self._at] = here
         else:
-            self._stops = [*self._stops[: self._at + 1], here][-_MOST_STOPS:]
-            self._at = len(self._stops) - 1
+            self._entries = [*self._entries[: self._at + 1], here][-_MOST_ENTRIES:]
+            self._at = len(self._entries) - 1
         self._noted = time.monotonic()
         self._enable()
 
     def _note_selection(self) -> None:
         if not self._soon.isActive():
-            self._stops[self._at].selected = self._workspace.selected_ids
+            self._entries[self._at].selected = self._workspace.selected_ids
 
     def _go(self, step: int) -> None:
         if self._soon.isActive():
             self._note()
-        if 0 <= self._at + step < len(self._stops):
+        if 0 <= self._at + step < len(self._entries):
             self._at += step
-            stop = self._stops[self._at]
-            gone = ALL_TRACKS if stop.was_listed else stop.question.place
-            self._show(stop, self._context.shell.sidebar.place_of(stop.question.place.key) or gone)
+            entry = self._entries[self._at]
+            gone = ALL_TRACKS if entry.was_listed else entry.question.place
+            listed = self._context.shell.sidebar.place_of(entry.question.place.key)
+            self._show(entry, listed or gone)
 
-    def _show(self, stop: _HistoryEntry, place: Place) -> None:
-        space, selected = self._workspace, stop.selected
-        space.ask(replace(stop.question, place=place, finished=True))
+    def _show(self, entry: _HistoryEntry, place: Place) -> None:
+        space, selected = self._workspace, entry.selected
+        space.ask(replace(entry.question, place=place, finished=True))
         if len(selected):
             self._context.select(selected)
-        if stop.front in self._context.shell.titles():
-            self._context.shell.show_tab(stop.front)
+        if entry.front in self._context.shell.titles():
+            self._context.shell.show_tab(entry.front)
         self._soon.stop()
-        self._stops[self._at] = self._here()
+        self._entries[self._at] = self._here()
         self._enable()
 
     def _enable(self) -> None:
         self.back.setEnabled(self._at > 0)
-        self.forward.setEnabled(self._at < len(self._stops) - 1)
+        self.forward.setEnabled(self._at < len(self._entries) - 1)

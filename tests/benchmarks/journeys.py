@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from qbd_desktop.features.playlists.journeys import Wish, plan_journey, swap_track
+from qbd_desktop.features.playlists.journeys import JourneySpec, plan_journey, swap_track
 from qbd_desktop.features.playlists.ordering import mixes_after, smoothest_order
 from qbd_desktop.features.playlists.steps import Steps
 from qbd_desktop.features.search.ranking import warm_up
@@ -36,15 +36,15 @@ def speed(library):
         return result
 
     wishes = {
-        "first journey, 45 minutes": Wish(PAIRS[0], 45),
-        "another, 45 minutes": Wish(PAIRS[1], 45),
-        "with tempos and keys": Wish(PAIRS[2], 45, mix=True),
-        "four stops, 4 hours": Wish((*PAIRS[3], int(catalog.ids[0]), "calm"), 240),
+        "first journey, 45 minutes": JourneySpec(PAIRS[0], 45),
+        "another, 45 minutes": JourneySpec(PAIRS[1], 45),
+        "with tempos and keys": JourneySpec(PAIRS[2], 45, mix=True),
+        "four stops, 4 hours": JourneySpec((*PAIRS[3], int(catalog.ids[0]), "calm"), 240),
     }
     errors = []
-    for name, wish in wishes.items():
-        journey = timed(name, plan_journey, library, catalog, wish)
-        errors.append(abs(journey.durations.sum() / 60 / wish.minutes - 1))
+    for name, spec in wishes.items():
+        journey = timed(name, plan_journey, library, catalog, spec)
+        errors.append(abs(journey.durations.sum() / 60 / spec.minutes - 1))
     timed("swap a track", swap_track, library, catalog, journey, 3)
     timed("mixes after", mixes_after, library.store, catalog, 0)
     some = np.random.default_rng(0).permutation(len(catalog))[:1000]
@@ -59,7 +59,7 @@ def quality(library, moods):
     steps = Steps(library.store, catalog)
     for stops in PAIRS:
         for minutes in (5, 10, 20, 45):
-            journey = plan_journey(library, catalog, Wish(stops, minutes))
+            journey = plan_journey(library, catalog, JourneySpec(stops, minutes))
             rows, progress = catalog.rows_of(journey.track_ids), np.array(journey.progress)
             shuffles = [random.permutation(len(rows)) for _ in range(200)]
             in_sound = np.mean([steps.sizes_along(rows[order]).mean() for order in shuffles])

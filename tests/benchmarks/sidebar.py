@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
-from qbd_desktop.features.browse.cover_words import first_rows, gallery_of
+from qbd_desktop.features.browse.cover_words import cover_words_of, first_rows
 from qbd_desktop.features.search.ranking import search
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.registry import Models
@@ -98,26 +98,26 @@ def scrolling(clock):
     return figures
 
 
-def cover_words(library):
-    catalog, gallery, figures = library.catalog(), gallery_of(library), {}
+def cover_figures(library):
+    catalog, cover_words, figures = library.catalog(), cover_words_of(library), {}
     with library.store.writing() as db:
         db.execute("DELETE FROM covers")
     for name in ("first look at every cover, s", "later look, s"):
         began = time.perf_counter()
-        gallery.look(catalog)
+        cover_words.look(catalog)
         figures[name] = time.perf_counter() - began
-    gallery.teach(catalog, "striped", first_rows(catalog)[:16:4], np.zeros(0, np.intp))
+    cover_words.teach(catalog, "striped", first_rows(catalog)[:16:4], np.zeros(0, np.intp))
     for word in ("blue", "striped"):
         began = time.perf_counter()
         search(library, catalog, f"cover:{word}")
         figures[f"cover:{word}, ms"] = 1000 * (time.perf_counter() - began)
-    gallery.forget("striped")
+    cover_words.forget("striped")
     styles, shares = np.arange(len(firsts := first_rows(catalog))) % len(STYLES), []
     for style in range(len(STYLES)):
-        gallery.teach(catalog, "it", firsts[styles == style][:4], firsts[:0])
-        found = gallery.having(catalog, "it")[firsts]
+        cover_words.teach(catalog, "it", firsts[styles == style][:4], firsts[:0])
+        found = cover_words.having(catalog, "it")[firsts]
         shares.append([(styles[found] == style).mean(), found[styles == style].mean()])
-        gallery.forget("it")
+        cover_words.forget("it")
     names = "a style taught on four covers: precision", "a style taught on four covers: recall"
     figures |= dict(zip(names, np.mean(shares, axis=0).tolist(), strict=True))
     return figures
@@ -133,7 +133,7 @@ def measure(folder):
     figures = choosing(clock) | scrolling(clock)
     window.shell.choose(ALL_TRACKS)
     window.close()
-    return figures | cover_words(window.workspace.library)
+    return figures | cover_figures(window.workspace.library)
 
 
 if __name__ == "__main__":

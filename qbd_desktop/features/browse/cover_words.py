@@ -31,7 +31,7 @@ class _Pictures:
     memo: Memo = field(default_factory=Memo)
 
 
-class Gallery:
+class CoverWords:
     """A tagged album has the cover of its first track. Any other track has its own."""
 
     def __init__(self, store: Store) -> None:
@@ -127,8 +127,8 @@ class Gallery:
 
 
 @memo()
-def gallery_of(library: Library) -> Gallery:
-    return Gallery(library.store)
+def cover_words_of(library: Library) -> CoverWords:
+    return CoverWords(library.store)
 
 
 @memo(TAGS, until=changes_to("covers"))

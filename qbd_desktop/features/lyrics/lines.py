@@ -35,20 +35,20 @@ def likeness_to(words: list[str], texts: list[str], among: int = 1) -> list[floa
     return list(map(chance, texts))
 
 
-def line_chances(book: LyricsIndex, line: str) -> Floats:
+def line_chances(index: LyricsIndex, line: str) -> Floats:
     """For each row. The index names the texts that share the line's rarer words, and the
     likeliest of those are compared with it letter by letter."""
-    texts, words = book.texts, words_of(line)[:_MOST_WORDS]
+    texts, words = index.texts, words_of(line)[:_MOST_WORDS]
     chances = np.zeros(len(texts), np.float32)
     if not words:
-        return chances[book.places]
+        return chances[index.places]
     with texts.store.reading() as db:
         exact = texts.places_of(holding(db, pairs_of(words) or words))
         chances[exact] = 1 if len(words) < 3 else _ALL_PAIRS
         if len(words) == 1:
-            return chances[book.places] * book.has_words
+            return chances[index.places] * index.has_words
         shared = np.zeros(len(texts), np.float32)
-        shared[book.places] = 1  # those in use
+        shared[index.places] = 1  # those in use
         for term in {*words, *pairs_of(words)}:
             if 0 < len(ids := holding(db, [term], _COMMON)) < _COMMON:
                 shared[texts.places_of(ids)] *= 1 + np.log1p(len(texts) / len(ids))
@@ -59,7 +59,7 @@ def line_chances(book: LyricsIndex, line: str) -> Floats:
         sung = dict(found.fetchall())
     places = texts.places_of(np.array([*sung], np.int64))
     chances[places] = likeness_to(words, [*sung.values()], len(texts))
-    return chances[book.places] * book.has_words
+    return chances[index.places] * index.has_words
 
 
 def line_like(lyrics: Lyrics, line: str) -> Line | None:

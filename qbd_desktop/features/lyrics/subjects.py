@@ -71,9 +71,9 @@ def _read(library: Library, ids: list[int]) -> Iterator[int]:
                 save_meaning(db, lyrics_id, vector)
 
 
-def subject_chances(book: LyricsIndex, subject: str, encoder: Encoder) -> Floats:
+def subject_chances(index: LyricsIndex, subject: str, encoder: Encoder) -> Floats:
     """For each row."""
-    texts = book.texts
+    texts = index.texts
     try:
         closeness = cosines(texts.meanings, encoder.embed(subject))
     except ModelsMissing:
@@ -85,7 +85,7 @@ def subject_chances(book: LyricsIndex, subject: str, encoder: Encoder) -> Floats
             sung[texts.places_of(ids)] += 1 / len(words)
     odds = _STEEPNESS * (closeness - _EVEN) + _WHEN_SUNG * sung
     chances = (_MOST * logistic(odds)).astype(np.float32)
-    return chances[book.places] * book.has_words
+    return chances[index.places] * index.has_words
 
 
 def _telling(subject: str) -> list[list[list[str]]]:

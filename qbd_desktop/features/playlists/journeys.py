@@ -29,7 +29,7 @@ _CLOSE_ENOUGH = 30  # when the music runs out, one track in so many is not worth
 
 
 @dataclass(frozen=True)
-class Wish:
+class JourneySpec:
     stops: tuple[Stop, ...]
     minutes: float
     mix: bool = False  # keep tempos and keys compatible
@@ -37,7 +37,7 @@ class Wish:
     pins: Mapping[int, float] = field(default_factory=dict)  # track ids, each with its point
     refused: frozenset[int] = frozenset()  # track ids
 
-    def after(self, before: "Wish") -> "Wish":
+    def after(self, before: "JourneySpec") -> "JourneySpec":
         """Pins hold through any change. Swapped tracks stay out while the stops are the same."""
         refused = before.refused if before.stops == self.stops else frozenset()
         return replace(self, pins=before.pins, refused=refused)
@@ -45,7 +45,7 @@ class Wish:
 
 @dataclass(frozen=True, eq=False)
 class Journey:
-    wish: Wish
+    spec: JourneySpec
     name: str
     stop_names: list[str]
     track_ids: NDArray[np.int64]
@@ -54,30 +54,30 @@ class Journey:
     notices: list[str]
 
 
-def plan_journey(library: Library, catalog: Catalog, wish: Wish) -> Journey:
-    planner = _Planner(library, catalog, wish)
+def plan_journey(library: Library, catalog: Catalog, spec: JourneySpec) -> Journey:
+    planner = _Planner(library, catalog, spec)
     return planner.journey(planner.best_route())
 
 
 def toggle_pins(journey: Journey, slots: list[int]) -> Journey:
     """Pins these tracks where they are, or unpins them if all are pinned."""
-    last, before = max(len(journey.track_ids) - 1, 1), journey.wish.pins
+    last, before = max(len(journey.track_ids) - 1, 1), journey.spec.pins
     chosen = {int(journey.track_ids[slot]): slot / last for slot in slots}
     pins = {**before, **chosen}
     if chosen.keys() <= before.keys():
         pins = {track_id: pins[track_id] for track_id in pins.keys() - chosen.keys()}
-    return replace(journey, wish=replace(journey.wish, pins=pins))
+    return replace(journey, spec=replace(journey.spec, pins=pins))
 
 
 def swap_track(library: Library, catalog: Catalog, journey: Journey, slot: int) -> Journey:
     """The same journey with another track in one slot. The one that leaves never comes back."""
-    leaving, wish = int(journey.track_ids[slot]), journey.wish
-    if leaving in wish.stops:
+    leaving, spec = int(journey.track_ids[slot]), journey.spec
+    if leaving in spec.stops:
         raise QbdError("That track is one of the stops. Change the stop instead.")
-    pins = {track_id: point for track_id, point in wish.pins.items() if track_id != leaving}
-    wish = replace(wish, pins=pins, refused=wish.refused | {leaving})
+    pins = {track_id: point for track_id, point in spec.pins.items() if track_id != leaving}
+    spec = replace(spec, pins=pins, refused=spec.refused | {leaving})
     rows = [stop_row(catalog, track_id) for track_id in journey.track_ids.tolist()]
-    planner = _Planner(library, catalog, wish, rows)
+    planner = _Planner(library, catalog, spec, rows)
     router = planner.router
     route = router.swapped(
         np.searchsorted(router.rows, rows), slot, planner.is_refused[router.rows]
@@ -89,17 +89,17 @@ def swap_track(library: Library, catalog: Catalog, journey: Journey, slot: int) 
 
 class _Planner:
     def __init__(
-        self, library: Library, catalog: Catalog, wish: Wish, kept: list[int] | None = None
+        self, library: Library, catalog: Catalog, spec: JourneySpec, kept: list[int] | None = None
     ) -> None:
-        _check(wish)
-        self._catalog, self._wish, seconds = catalog, wish, wish.minutes * 60
-        pins = _pins(catalog, wish)
+        _check(spec)
+        self._catalog, self._spec, seconds = catalog, spec, spec.minutes * 60
+        pins = _pins(catalog, spec)
         needed = np.array([*pins, *(kept or ())], np.intp)
-        self.is_refused = copies_of(library.store, catalog).of(catalog.rows_of(list(wish.refused)))
-        self._usable = usable = _usable(library, catalog, wish.within, needed)
+        self.is_refused = copies_of(library.store, catalog).of(catalog.rows_of(list(spec.refused)))
+        self._usable = usable = _usable(library, catalog, spec.within, needed)
         durations = catalog.durations[usable]
         slots = int(min(seconds / max(float(np.median(durations)), 1), len(usable)))
-        self._course = course = Course(library, catalog, wish.stops, usable, slots)
+        self._course = course = Course(library, catalog, spec.stops, usable, slots)
 
         is_needed = np.isin(usable, needed)
         is_open = course.fitting() & ~self.is_refused[usable]
@@ -107,7 +107,7 @@ class _Planner:
             is_open &= durations >= _SHORTEST_SHARE * np.median(durations[is_open])
         artists = groups_of(catalog, "artist").numbers[usable]
         artists = np.where(artists < 0, -1 - np.arange(len(usable)), artists)
-        near = _near_the_course(course, is_open, artists, len(wish.stops), slots)
+        near = _near_the_course(course, is_open, artists, len(spec.stops), slots)
         pool = np.union1d(near, np.flatnonzero(is_needed))
         if not len(pool):
             raise QbdError("The library has no other music that fits this journey.")
@@ -118,7 +118,7 @@ class _Planner:
             np.unique(artists[pool], return_inverse=True)[1],
             lambda point: course.costs(point, pool),
             Steps(library.store, catalog),
-            wish.mix,
+            spec.mix,
             seconds,
             {int(np.searchsorted(rows, row)): point for row, point in pins.items()},
         )
@@ -127,7 +127,7 @@ class _Planner:
         """Tries numbers of tracks until one gives the length, or no other is left to try."""
         router, found = self.router, list[Rows]()
         most = min(len(router.rows), MOST_TRACKS)
-        fewest = max(min(len(self._wish.stops), most), len(router.pins))
+        fewest = max(min(len(self._spec.stops), most), len(router.pins))
         least, most, has_run_out = fewest, max(most, fewest), False
         slots = round(router.seconds / max(float(np.median(router.durations)), 1))
         while most - least >= (slots // _CLOSE_ENOUGH if found and has_run_out else 0):
@@ -148,12 +148,12 @@ class _Planner:
         catalog, rows = self._catalog, self.router.rows[route]
         names = [
             stop if isinstance(stop, str) else catalog.tracks[stop_row(catalog, stop)].telling_title
-            for stop in self._wish.stops
+            for stop in self._spec.stops
         ]
         name = " to ".join(names)
         points = zip(np.linspace(0, 1, len(rows)), np.searchsorted(self._usable, rows), strict=True)
         return Journey(
-            self._wish,
+            self._spec,
             name[:1].upper() + name[1:],
             names,
             catalog.ids[rows],
@@ -173,7 +173,9 @@ class _Planner:
             elif error > 0 or router.seconds * -error < router.durations.min():
                 why = "No fitting tracks add up to that length"
             else:
-                why = "The library has too little music that fits" + " and mixes" * router.mix
+                why = "The library has too little music that fits"
+                if router.mix:
+                    why += " and mixes"
             lasts = clock(router.seconds * (1 + error))
             notices.append(f"{why}, so this one lasts {lasts} instead of {clock(router.seconds)}.")
         rows = router.rows[route]
@@ -184,21 +186,21 @@ class _Planner:
         return notices
 
 
-def _check(wish: Wish) -> None:
-    if not 2 <= len(wish.stops) <= MOST_STOPS:
+def _check(spec: JourneySpec) -> None:
+    if not 2 <= len(spec.stops) <= MOST_STOPS:
         raise QbdError(f"A journey needs from 2 to {MOST_STOPS} stops: descriptions or tracks.")
-    if any(isinstance(stop, str) and not stop.strip() for stop in wish.stops):
+    if any(isinstance(stop, str) and not stop.strip() for stop in spec.stops):
         raise QbdError("A stop is empty. Describe how the music should sound there.")
-    if not 0 < wish.minutes <= MOST_MINUTES:
+    if not 0 < spec.minutes <= MOST_MINUTES:
         raise QbdError(f"A journey lasts more than 0 and up to {MOST_MINUTES:,} minutes.")
 
 
-def _pins(catalog: Catalog, wish: Wish) -> dict[int, float]:
+def _pins(catalog: Catalog, spec: JourneySpec) -> dict[int, float]:
     """By row. A track that is a stop twice is played at the first."""
-    points = np.linspace(0, 1, len(wish.stops)).tolist()
-    stops = [pair for pair in zip(wish.stops, points, strict=True) if isinstance(pair[0], int)]
+    points = np.linspace(0, 1, len(spec.stops)).tolist()
+    stops = [pair for pair in zip(spec.stops, points, strict=True) if isinstance(pair[0], int)]
     by_recording: dict[int, tuple[int, float]] = {}
-    for track_id, point in (*stops, *wish.pins.items()):
+    for track_id, point in (*stops, *spec.pins.items()):
         row = stop_row(catalog, int(track_id))
         by_recording.setdefault(int(catalog.recording_ids[row]), (row, point))
     return dict(by_recording.values())

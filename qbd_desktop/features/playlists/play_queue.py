@@ -107,16 +107,16 @@ def _entries(track_ids: ArrayLike) -> np.ndarray:
     return entries
 
 
-def queue_level(store: Store, catalog: Catalog, around: list[int]) -> float:
+def queue_level(store: Store, catalog: Catalog, track_ids: list[int]) -> float:
     """A track that is played in its album's order gets the album's level, so that no seam shows.
 
-    `around` has its id, then those before and after it in the queue.
+    `track_ids` has its id, then those before and after it in the queue.
     """
-    if not len(rows := catalog.rows_of(around[:1])):
+    if not len(rows := catalog.rows_of(track_ids[:1])):
         return 1.0
     row, by_album = int(rows[0]), album_index(catalog)
     order = by_album.order[by_album.numbers[by_album.order] == by_album.numbers[row]]
     ids, place = [-1, *catalog.ids[order].tolist(), -1], int(np.flatnonzero(order == row)[0])
-    in_order = any(map(int.__eq__, around[1:], (ids[place], ids[place + 2])))
+    in_order = any(map(int.__eq__, track_ids[1:], (ids[place], ids[place + 2])))
     is_album = by_album.albums[by_album.numbers[row]].is_tagged or catalog.tracks[row].is_span
     return level_of(store, catalog, row, in_order and is_album).factor

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
 
-from qbd_desktop.features.browse.cover_words import gallery_of
+from qbd_desktop.features.browse.cover_words import cover_words_of
 from qbd_desktop.features.search.context import SearchContext
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog.catalog import TAGS, Catalog
@@ -88,7 +88,7 @@ def _values(context: SearchContext, typed: str, begun: str) -> Iterator[str]:
         return (name for _, name in _names(context, field.name, begun))
     known: Iterable[str] = KEYS if field.kind == "key" else ()
     if field.name == "cover":
-        known = gallery_of(context.library).words()
+        known = cover_words_of(context.library).words()
     elif field.name == "language":
         known = LANGUAGES
     elif field.kind in ("text", "list") and field.name not in _TOO_MANY_TO_OFFER:

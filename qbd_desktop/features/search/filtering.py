@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.features.browse.cover_words import gallery_of
+from qbd_desktop.features.browse.cover_words import cover_words_of
 from qbd_desktop.features.search.context import SearchContext, artist_key
 from qbd_desktop.features.words.tagged import tagged_as
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
@@ -71,7 +71,7 @@ def _meeting(condition: Filter, context: SearchContext) -> Mask:
     if condition.name:
         return context.mask(condition.name)
     if field.name == "cover":
-        return gallery_of(context.library).having(context.catalog, None if text == ANY else text)
+        return cover_words_of(context.library).having(catalog, None if text == ANY else text)
     if field.name == "lyrics":
         book = context.lyrics
         return book.has_words if text == ANY else context.line_chances(text) >= GOOD

@@ -1,7 +1,7 @@
 """Checks of playlists, duplicates and damaged files."""
 
 from qbd_desktop.features.playlists.editing import new_playlist, open_playlist
-from qbd_desktop.features.playlists.journeys import Wish, plan_journey
+from qbd_desktop.features.playlists.journeys import JourneySpec, plan_journey
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.self_test.checks import expect
 from qbd_desktop.features.self_test.sounds import drums, encode, music
@@ -13,7 +13,7 @@ from qbd_desktop.library.library import Library
 def check_playlists(library: Library) -> str:
     catalog = library.catalog()
     stops = catalog.ids[::-1].tolist()
-    journey = plan_journey(library, catalog, Wish(tuple(stops), minutes=1))
+    journey = plan_journey(library, catalog, JourneySpec(tuple(stops), minutes=1))
     expect(journey.track_ids.tolist() == stops, "A journey does not join its two stops.")
     new_playlist(library, "Été", journey.track_ids)
     expect(len(open_playlist(library, "Été").entries) == 2, "A playlist was not kept.")

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from qbd_desktop.features.teach.kept_texts import TagTexts, Texts
 from qbd_desktop.features.teach.side_notes import note_matcher
+from qbd_desktop.features.teach.text_cache import TagTexts, Texts
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.meaning.learning.from_labels import WordLabels
 from qbd_desktop.meaning.learning.terms import (

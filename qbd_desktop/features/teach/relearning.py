@@ -9,16 +9,16 @@ import numpy as np
 
 from qbd_desktop.features.teach.checksums import (
     Baselines,
-    Marks,
-    library_mark,
-    track_marks,
-    word_mark,
+    Checksums,
+    library_checksum,
+    track_checksums,
+    word_checksum,
 )
 from qbd_desktop.features.teach.feature_table import FeatureTable
-from qbd_desktop.features.teach.kept_texts import ProseTerms, TagTexts, cached, keep
 from qbd_desktop.features.teach.mining import Mined, MinedWord, gather_texts, mine
 from qbd_desktop.features.teach.side_notes import note_folders, refresh_side_notes
 from qbd_desktop.features.teach.stored_words import ABOUT_SOUND, state_of
+from qbd_desktop.features.teach.text_cache import ProseTerms, TagTexts, read_cache, write_cache
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.folds import learning_albums, learning_artists
 from qbd_desktop.library.catalog.row_figures import row_traits
@@ -120,17 +120,17 @@ def relearn(library: Library, scope: Scope = EVERYTHING) -> None:
     times = refresh_side_notes(store, folders, scope, times)
     with store.reading() as db:
         tags, prose, table = TagTexts(db, catalog), ProseTerms(db), FeatureTable.load(db)
-        texts, baselines = gather_texts(db, catalog, tags), Baselines(cached(db, "pools"))
+        texts, baselines = gather_texts(db, catalog, tags), Baselines(read_cache(db, "pools"))
 
     is_new_map = catalog.heard.any() and (table is None or table.is_outgrown(catalog))
     if is_new_map:
         table, baselines = FeatureTable.fit(store, catalog), Baselines(None)
     features = table.by_recording(store, catalog) if table else None
-    marks, revision = track_marks(texts, catalog), None
-    if is_new_map or library_mark(marks) != learnt_from:
+    checksums, revision = track_checksums(texts, catalog), None
+    if is_new_map or library_checksum(checksums) != learnt_from:
         mined = mine(texts, len(catalog), prose)
         with store.reading() as db:
-            revision = _Revision(db, mined, marks)
+            revision = _Revision(db, mined, checksums)
         revision.learn(catalog, features, baselines)
 
     with store.writing() as db:
@@ -142,9 +142,9 @@ def relearn(library: Library, scope: Scope = EVERYTHING) -> None:
         if revision:
             revision.save(db)
             prose.save(db)
-            keep(db, "pools", baselines.to_bytes())
+            write_cache(db, "pools", baselines.to_bytes())
         db.execute("DELETE FROM last_learning")
-        record = state, library_mark(marks), times
+        record = state, library_checksum(checksums), times
         db.execute("INSERT INTO last_learning (state, labels, folders) VALUES (?, ?, ?)", record)
 
 
@@ -155,8 +155,8 @@ class _Revision:
     others. The rest keep their models until their pool has drifted.
     """
 
-    def __init__(self, db: sqlite3.Connection, mined: Mined, marks: Marks) -> None:
-        self._mined, self._marks = mined, marks
+    def __init__(self, db: sqlite3.Connection, mined: Mined, checksums: Checksums) -> None:
+        self._mined, self._checksums = mined, checksums
         self._stored = dict(db.execute("SELECT key, mark FROM learnt_words"))
         self._learnt: dict[str, tuple[Record, Record]] = {}
 
@@ -167,12 +167,12 @@ class _Revision:
         steady = {
             name
             for name, members in pools.members.items()
-            if not baselines.renew(name, catalog.ids[members], self._marks[members])
+            if not baselines.renew(name, catalog.ids[members], self._checksums[members])
         }
         due = {
             key: mark
             for key, word in self._mined.words.items()
-            if (mark := word_mark(word, self._marks)) != self._stored.get(key)
+            if (mark := word_checksum(word, self._checksums)) != self._stored.get(key)
             or pools.sure_name_for(word) not in steady
         }
         tracks = tracks_of(catalog, features) if due and features is not None else None

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from qbd_desktop.features.teach.kept_texts import Texts
 from qbd_desktop.features.teach.mining import gather_texts
 from qbd_desktop.features.teach.stored_words import state_of
+from qbd_desktop.features.teach.text_cache import Texts
 from qbd_desktop.features.texts.index import SOURCES, USE, TextIndex, save_index
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.fields import distinct_values

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog, QWidget
 
-from qbd_desktop.features.browse.cover_words import gallery_of
+from qbd_desktop.features.browse.cover_words import cover_words_of
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import AlbumIndex, album_index
 from qbd_desktop.runtime.progress import Progress
@@ -26,8 +26,8 @@ class CoversController(QObject):
         super().__init__(context.window)
         workspace = context.workspace
         self._context, self._workspace = context, workspace
-        self._gallery = gallery_of(workspace.library)
-        self._gallery.looks_when_asked = False
+        self._cover_words = cover_words_of(workspace.library)
+        self._cover_words.looks_when_asked = False
         self._grid: grid.CoverGrid | None = None
         self._looked_at: AlbumIndex | None = None
         self.is_looking = False
@@ -49,7 +49,7 @@ class CoversController(QObject):
         self._look_if_wanted()
 
     def teach(self, word: str, fits: bool) -> None:
-        space, gallery = self._workspace, self._gallery
+        space, cover_words = self._workspace, self._cover_words
         catalog, rows = space.catalog, space.selected_rows()
         yes, no = (rows, rows[:0]) if fits else (rows[:0], rows)
 
@@ -58,7 +58,7 @@ class CoversController(QObject):
             self._context.shell.show_tab(COVERS)
             space.ask(Question(f"cover:{'-'.join(word.split())}"))
 
-        space.tasks.run(lambda _: gallery.teach(catalog, word, yes, no), show, pool="writes")
+        space.tasks.run(lambda _: cover_words.teach(catalog, word, yes, no), show, pool="writes")
 
     def _build(self) -> QWidget:
         self._grid = grid.CoverGrid(self._context)
@@ -71,7 +71,7 @@ class CoversController(QObject):
             if accepted and word.strip():
                 self.teach(word.strip(), fits)
 
-        self._workspace.tasks.run(lambda _: ["", *self._gallery.words()], ask)
+        self._workspace.tasks.run(lambda _: ["", *self._cover_words.words()], ask)
 
     def _ask_to_forget(self) -> None:
         space, window = self._workspace, self._context.window
@@ -83,12 +83,12 @@ class CoversController(QObject):
             word, accepted = QInputDialog.getItem(window, "Cover Words", "Forget:", words, 0, False)
             if accepted:
                 space.tasks.run(
-                    lambda _: self._gallery.forget(word),
+                    lambda _: self._cover_words.forget(word),
                     lambda _: space.view_changed.emit(),
                     pool="writes",
                 )
 
-        space.tasks.run(lambda _: list(self._gallery.taught_words()), ask)
+        space.tasks.run(lambda _: list(self._cover_words.taught_words()), ask)
 
     def _look_if_wanted(self) -> None:
         """Covers are read only once somebody asks for one by a word."""
@@ -99,7 +99,9 @@ class CoversController(QObject):
         def work(cancel: threading.Event) -> None:
             if (by_album := album_index(catalog)) is not self._looked_at:
                 self._looked_at = by_album
-                self._gallery.look(catalog, lambda now: space.tasks.post(self._tell, now), cancel)
+                self._cover_words.look(
+                    catalog, lambda now: space.tasks.post(self._tell, now), cancel
+                )
 
         self.is_looking = True
         space.tasks.run(work, self._finish, failed=self._finish, pool="bulk")

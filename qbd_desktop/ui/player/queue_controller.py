@@ -96,14 +96,14 @@ class QueueController(QObject):
         space, queue = self._workspace, self.queue
         catalog, store, evens_out = space.catalog, space.library.store, self.evens_out
         place = self._neighbour(+1) if self.is_current else None
-        around = self._around(queue.position) if self.is_current else [item.track_id or 0]
-        around_next = [] if place is None else self._around(place)
+        own_ids = self._with_neighbours(queue.position) if self.is_current else [item.track_id or 0]
+        next_ids = [] if place is None else self._with_neighbours(place)
         played = [*self._played] if self.goes_on and self.is_current and place is None else []
 
         def work(_: object) -> tuple[float, float, int | None]:
             now, then = (
                 queue_level(store, catalog, ids) if evens_out else 1.0
-                for ids in (around, around_next)
+                for ids in (own_ids, next_ids)
             )
             return now, then, similar_track(store, catalog, played) if played else None
 
@@ -116,7 +116,7 @@ class QueueController(QObject):
                 self.changed.emit()
                 self.plan(keep_level)
                 return
-            upcoming = self.track(around_next[0]) if around_next else None
+            upcoming = self.track(next_ids[0]) if next_ids else None
             self._planned_id = upcoming.id if upcoming else None
             self._player.set_plan(
                 None if keep_level else level, item_of(upcoming) if upcoming else None, next_level
@@ -184,7 +184,7 @@ class QueueController(QObject):
         playable = np.isin(self.queue.ids, catalog.ids[~catalog.offline])
         return self.queue.neighbour(direction, playable, asked)
 
-    def _around(self, place: int) -> list[int]:
+    def _with_neighbours(self, place: int) -> list[int]:
         """The id at a place, and then those before and after it, or 0."""
         ids = self.queue.ids
         beside = () if self.queue.shuffled else (place - 1, place + 1)

@@ -74,10 +74,10 @@ class PlaylistPlaces(QObject):
         add("Track", "Use as a &Journey's Stop", lambda: self._add_stops(space.selected_ids))
 
     def _list(self) -> None:
-        kept, before = self.manager.kept, self._places
+        loaded, before = self.manager.loaded, self._places
         wanted = [(_JOURNEY, "Journey", self._journey_ids)]
         wanted += [
-            (f"{KEY}{n}", each.name, kept.track_ids[n]) for n, each in kept.playlists.items()
+            (f"{KEY}{n}", each.name, loaded.track_ids[n]) for n, each in loaded.playlists.items()
         ]
         self._places = {}
         for key, title, track_ids in wanted:
@@ -114,7 +114,7 @@ class PlaylistPlaces(QObject):
         self._workspace.go_to(self._places[key][0])
 
     def _follow_question(self) -> None:
-        space, kept = self._workspace, self.manager.kept
+        space, loaded = self._workspace, self.manager.loaded
         if space.place.key == _JOURNEY and space.question.text.strip():
             space.search_for(space.question.text)  # there is nothing here to narrow
             return
@@ -122,8 +122,8 @@ class PlaylistPlaces(QObject):
         # Elsewhere, the keys must not take back an edit that was made days ago.
         is_in_mind = self.manager.has_edited or space.place.key.startswith(KEY)
         for action, verb, what, keys in (
-            (self.undo, "&Undo", kept.undoes, QKeySequence.StandardKey.Undo),
-            (self.redo, "&Redo", kept.redoes, QKeySequence.StandardKey.Redo),
+            (self.undo, "&Undo", loaded.undoes, QKeySequence.StandardKey.Undo),
+            (self.redo, "&Redo", loaded.redoes, QKeySequence.StandardKey.Redo),
         ):
             action.setText(f"{verb} {menu_text(what[:1].upper() + what[1:]) or 'Playlist Change'}")
             action.setEnabled(bool(what))
@@ -143,7 +143,7 @@ class PlaylistPlaces(QObject):
 
     def _playlist_at(self, place: Place | None) -> Playlist | None:
         if place and place.key.startswith(KEY):
-            return self.manager.kept.playlists[int(place.key.removeprefix(KEY))]
+            return self.manager.loaded.playlists[int(place.key.removeprefix(KEY))]
         return None
 
     def _take_drop(self, place: Place | None, track_ids: Ids) -> None:
@@ -156,7 +156,7 @@ class PlaylistPlaces(QObject):
 
     def _fill_menu(self, menu: QMenu, place: Place | None) -> None:
         if playlist := self._playlist_at(place):
-            track_ids = self.manager.kept.track_ids[playlist.id]
+            track_ids = self.manager.loaded.track_ids[playlist.id]
             play = menu.addAction("&Play", lambda: self._player.play_tracks(track_ids))
             export = menu.addMenu("&Export")
             self.manager.fill_export_menu(export, lambda: (playlist.name, track_ids))
@@ -172,7 +172,7 @@ class PlaylistPlaces(QObject):
         menu.clear()
         menu.addAction("&New Playlist…", lambda: manager.new(track_ids, opens=False))
         menu.addSeparator()
-        for playlist in manager.kept.playlists.values():
+        for playlist in manager.loaded.playlists.values():
             menu.addAction(menu_text(playlist.name), partial(manager.add, playlist.id, track_ids))
 
     def _list_mixes(self) -> None:

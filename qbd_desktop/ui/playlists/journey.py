@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from qbd_desktop.features.playlists.journeys import (
     Journey,
-    Wish,
+    JourneySpec,
     plan_journey,
     swap_track,
     toggle_pins,
@@ -67,8 +67,8 @@ class JourneyView(QWidget):
         self._follow_selection()
 
     def _lay_out(self) -> None:
-        wish = hbox(Label("For"), self.minutes, Label("of"), (self.within, 1), self.mix, self.go)
-        form = vbox(self.stops, wish, self.message, margins=(12, 8, 10, 0))
+        limits = hbox(Label("For"), self.minutes, Label("of"), (self.within, 1), self.mix, self.go)
+        form = vbox(self.stops, limits, self.message, margins=(12, 8, 10, 0))
         play = push_button("Play", self.table.play, "mdi6.play")
         buttons = self.pin_button, self.swap_button, play, self.save
         self._commands = holder(hbox((self.summary, 1), *buttons, margins=(12, 0, 10, 0)))
@@ -91,11 +91,11 @@ class JourneyView(QWidget):
 
     def plan(self, afresh: bool = False) -> None:
         stops = tuple(self.stops.stops())
-        wish = Wish(stops, self.minutes.value(), self.mix.isChecked(), self.within.text())
+        spec = JourneySpec(stops, self.minutes.value(), self.mix.isChecked(), self.within.text())
         if self.journey and not afresh:
-            wish = wish.after(self.journey.wish)
+            spec = spec.after(self.journey.spec)
         library, catalog = self._workspace.library, self._workspace.catalog
-        self._work(lambda: plan_journey(library, catalog, wish), 0)
+        self._work(lambda: plan_journey(library, catalog, spec), 0)
 
     def _swap(self) -> None:
         library, catalog = self._workspace.library, self._workspace.catalog
@@ -133,10 +133,10 @@ class JourneyView(QWidget):
 
     def _follow_selection(self) -> None:
         positions, sequence = self.table.positions(), self.table.sequence
-        wish = self.journey.wish if self.journey else Wish((), 0)
-        sequence.pinned = {*wish.pins, *(stop for stop in wish.stops if isinstance(stop, int))}
-        chosen = set(sequence.track_ids[positions].tolist()).difference(wish.stops)
-        self.pin_button.setText("Unpin" if chosen and chosen <= wish.pins.keys() else "Pin")
+        spec = self.journey.spec if self.journey else JourneySpec((), 0)
+        sequence.pinned = {*spec.pins, *(stop for stop in spec.stops if isinstance(stop, int))}
+        chosen = set(sequence.track_ids[positions].tolist()).difference(spec.stops)
+        self.pin_button.setText("Unpin" if chosen and chosen <= spec.pins.keys() else "Pin")
         for control in (self.pin, self.pin_button):
             control.setEnabled(bool(chosen))
         for control in (self.swap, self.swap_button):

@@ -43,7 +43,7 @@ class PlaylistManager(QObject):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window)
         self._context, self._workspace = context, context.workspace
-        self.kept = LoadedPlaylists({}, {})
+        self.loaded = LoadedPlaylists({}, {})
         self.has_edited = False
         self._edits_under_way = 0
         self._soon = QTimer(self, singleShot=True, interval=_CALM_MILLISECONDS)
@@ -73,10 +73,10 @@ class PlaylistManager(QObject):
         def done(outcome: tuple[object, LoadedPlaylists]) -> None:
             self._edits_under_way -= 1
             space.tasks.cancel("playlists")
-            is_news = outcome[1].undoes and outcome[1].playlists != self.kept.playlists
+            is_news = outcome[1].undoes and outcome[1].playlists != self.loaded.playlists
             self._take(outcome[1])
             if is_news:
-                space.said.emit(f"Finished {self.kept.undoes}.")
+                space.said.emit(f"Finished {self.loaded.undoes}.")
             if then:
                 then(outcome[0])
 
@@ -156,13 +156,13 @@ class PlaylistManager(QObject):
         name, agreed = QInputDialog.getText(self._context.window, title, prompt, text=name)
         return name.strip() if agreed else ""
 
-    def _take(self, kept: LoadedPlaylists) -> None:
-        before = self.kept
+    def _take(self, loaded: LoadedPlaylists) -> None:
+        before = self.loaded
         # The same array for the same tracks, by which views can tell that nothing has changed.
-        for key, playlist in kept.playlists.items():
+        for key, playlist in loaded.playlists.items():
             if before.playlists.get(key) == playlist:
-                kept.track_ids[key] = before.track_ids[key]
-        self.kept = kept
+                loaded.track_ids[key] = before.track_ids[key]
+        self.loaded = loaded
         self.changed.emit()
 
 

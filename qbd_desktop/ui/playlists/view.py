@@ -59,12 +59,12 @@ class PlaylistView(QWidget):
         self.setFocusProxy(self.table)
 
     def _follow(self) -> None:
-        space, kept, question = self._workspace, self._manager.kept, self._workspace.question
+        space, loaded, question = self._workspace, self._manager.loaded, self._workspace.question
         if not space.place.key.startswith(KEY):
             return
         key = int(space.place.key.removeprefix(KEY))
-        is_another, track_ids = key != self._playlist.id, kept.track_ids.get(key, NO_IDS)
-        self._playlist = kept.playlists.get(key, Playlist(""))
+        is_another, track_ids = key != self._playlist.id, loaded.track_ids.get(key, NO_IDS)
+        self._playlist = loaded.playlists.get(key, Playlist(""))
         is_narrowed = question.text.strip() or question.like or space.narrowings
         found = np.flatnonzero(np.isin(track_ids, space.shown_ids)) if is_narrowed else None
         self.table.empty_text = "Nothing in this playlist matches." if len(track_ids) else _EMPTY

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.playlists.journeys import Wish, plan_journey, swap_track
+from qbd_desktop.features.playlists.journeys import JourneySpec, plan_journey, swap_track
 from qbd_desktop.features.playlists.ordering import mixes_after, smoothest_order
 from qbd_desktop.features.playlists.steps import Steps
 from qbd_desktop.features.scan.scan import scan
@@ -27,7 +27,7 @@ def large(collection, models, tmp_path_factory):
 
 
 def plan(library, *arguments, **options):
-    return plan_journey(library, library.catalog(), Wish(*arguments, **options))
+    return plan_journey(library, library.catalog(), JourneySpec(*arguments, **options))
 
 
 def tracks_of(library, journey):
@@ -97,7 +97,7 @@ def test_tracks_as_stops_pins_and_swaps(large):
     with pytest.raises(QbdError, match="one of the stops"):
         swap_track(large, catalog, journey, 0)
 
-    again = plan_journey(large, catalog, replace(swapped.wish, pins={450: 0.5}))
+    again = plan_journey(large, catalog, replace(swapped.spec, pins={450: 0.5}))
     assert journey.track_ids[3] not in again.track_ids
     assert abs(again.track_ids.tolist().index(450) - (len(again.track_ids) - 1) / 2) <= 0.5
 
@@ -117,18 +117,18 @@ def test_music_that_fits_neither_stop_is_no_filler(scanned):
 
 
 @pytest.mark.parametrize(
-    ("wish", "message"),
+    ("spec", "message"),
     [
-        (Wish(("calm",), 45), "from 2 to 12 stops"),
-        (Wish(("calm", " "), 45), "is empty"),
-        (Wish(("calm", "qqqzzz"), 45), "qqqzzz"),
-        (Wish(STOPS, float("nan")), "minutes"),
-        (Wish(STOPS, 45, within="artist:nobody"), "artist:nobody"),
+        (JourneySpec(("calm",), 45), "from 2 to 12 stops"),
+        (JourneySpec(("calm", " "), 45), "is empty"),
+        (JourneySpec(("calm", "qqqzzz"), 45), "qqqzzz"),
+        (JourneySpec(STOPS, float("nan")), "minutes"),
+        (JourneySpec(STOPS, 45, within="artist:nobody"), "artist:nobody"),
     ],
 )
-def test_a_bad_wish_is_explained(scanned, wish, message):
+def test_a_bad_wish_is_explained(scanned, spec, message):
     with pytest.raises(QbdError, match=message):
-        plan_journey(scanned, scanned.catalog(), wish)
+        plan_journey(scanned, scanned.catalog(), spec)
 
 
 def test_the_smoothest_order_of_a_few_is_the_best_of_all(large):

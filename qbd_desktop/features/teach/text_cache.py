@@ -21,12 +21,12 @@ _CHANGED = "SELECT track_id FROM track_changes WHERE revision > ?"
 Texts = dict[tuple[str, str], list[int]]
 
 
-def cached(db: sqlite3.Connection, name: str) -> bytes | None:
+def read_cache(db: sqlite3.Connection, name: str) -> bytes | None:
     query = "SELECT content FROM learning_cache WHERE name = ?"
     return next((content for (content,) in db.execute(query, (f"{name} {__version__}",))), None)
 
 
-def keep(db: sqlite3.Connection, name: str, content: bytes) -> None:
+def write_cache(db: sqlite3.Connection, name: str, content: bytes) -> None:
     db.execute("DELETE FROM learning_cache WHERE name GLOB ?", (f"{name} *",))
     insert = "INSERT INTO learning_cache (name, content) VALUES (?, ?)"
     db.execute(insert, (f"{name} {__version__}", content))
@@ -39,7 +39,7 @@ class TagTexts:
         self._catalog = catalog
         self._ids: dict[tuple[str, str], list[int]] = {}
         fields = db.execute("SELECT track_id, fields FROM track_fields")
-        if stored := cached(db, "tags"):
+        if stored := read_cache(db, "tags"):
             revision, texts = json.loads(stored)
             changed = {track_id for (track_id,) in db.execute(_CHANGED, (revision,))}
             for source, text, ids in texts:
@@ -64,7 +64,7 @@ class TagTexts:
 
     def save(self, db: sqlite3.Connection) -> None:
         texts = [(*key, ids) for key, ids in self._ids.items()]
-        keep(db, "tags", json.dumps([self._catalog.revision, texts]).encode())
+        write_cache(db, "tags", json.dumps([self._catalog.revision, texts]).encode())
 
 
 class ProseTerms:
