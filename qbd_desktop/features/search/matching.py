@@ -16,7 +16,7 @@ from qbd_desktop.features.words.chances import TrackWords, asked_word
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog.catalog import ROWS, Catalog, Rows
 from qbd_desktop.library.catalog.fields import distinct_values
-from qbd_desktop.library.catalog.row_figures import row_traits
+from qbd_desktop.library.catalog.row_figures import row_music_chance, row_traits
 from qbd_desktop.meaning.chances import Evidence, Word
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.query import scoring, whole_brief
@@ -174,8 +174,18 @@ class Match:
             # An unheard track stays only if names or tags speak for it.
             has_name = any(term.kind == "name" and not term.negated for term in self.query.terms)
             total[~self._catalog.heard & (total < GOOD)] = _UNHEARD if has_name else 0
+        if self.is_brief and self._asks_for_music:
+            total *= scoring.musicality(row_music_chance(self._catalog), self._catalog.durations)
         total[self.refused] *= scoring.WHEN_REFUSED
         return scoring.with_firsts(total, self._first)
+
+    @property
+    def _asks_for_music(self) -> bool:
+        """And not for talk, noise or a sting."""
+        words = [each.word for term, each in self.words.items() if not term.is_down]
+        has_length = any(each.field == "length" for each in self.query.filters)
+        is_musical = any(word.kind in ("mood", "genre") for word in words)
+        return is_musical and not has_length and all(word.curve.needs_music for word in words)
 
     @cached_property
     def _first(self) -> Floats:

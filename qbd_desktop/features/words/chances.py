@@ -235,7 +235,9 @@ def asked_word(own: Vocabulary, text: str, entry: Entry | None, guess: Floats | 
     spellings = (text, entry.word, *entry.synonyms) if entry else (text,)
     learnt = next((each for each in spellings if each in own and own.model(each)), None)
     if entry is None:
-        return Word(text, "", None, None, learnt, guess=None if learnt else guess)
+        known = own.find(text)
+        source = known.source if known and known.is_label else ""
+        return Word(text, "", None, None, learnt, source, None if learnt else guess)
     by_ear = Evidence.INFERRED if own.measured_grounding(entry.word) == 0 else evidence_for(entry)
     return Word(text, entry.kind, entry, by_ear, learnt)
 

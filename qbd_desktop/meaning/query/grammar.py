@@ -32,15 +32,18 @@ _PHRASES: dict[Role | Degree, str] = {
         consisting, characterized, characterised, composition, lyric, maybe""",
     Role.FOR: """
         for, used, while, when, during, to go with, to accompany, to play at, to play in,
-        to play under, suits, to suit""",
+        to play under, to get, to make, to help, to keep, suits, to suit""",
     Role.LIKE: """
         like, more like, similar to, in the style of, in the vein of, reminiscent of,
         reminds me of""",
     Role.NOT: """
         no, not, non, without, never, nor, neither, nothing, none, except, excluding, exclude,
-        minus, sans, avoid, lacking, lacks, isnt, arent, dont, doesnt, cant, free of, instead of,
+        minus, sans, avoid, lacking, lacks, free of, instead of,
         rather than, other than, anything but, everything but, hardly any, barely any,
-        dont like, not too keen on""",
+        not too keen on""",
+    Role.DOES_NOT: """
+        isnt, arent, dont, doesnt, cant, wont, shouldnt, mustnt, wouldnt, do not, does not,
+        will not, should not, must not, dont like, hate""",
     Role.OR: "or",
     Role.AND: "and, plus",
     Role.BUT: """

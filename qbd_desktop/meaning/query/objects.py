@@ -19,6 +19,7 @@ class Role(Enum):
     """What a small word does."""
 
     NOT = auto()
+    DOES_NOT = auto()  # negates the rest of its clause, as in "that won't fight the dialogue"
     OR = auto()
     AND = auto()
     BUT = auto()  # ends a negation or a purpose

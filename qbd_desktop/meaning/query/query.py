@@ -1,7 +1,7 @@
 """A query: a text cut into pieces, and the terms and filters that those pieces make together."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,6 +10,9 @@ from qbd_desktop.meaning.query.objects import PARTS, Degree, Filter, Piece, Role
 from qbd_desktop.meaning.spelling import key_of
 
 Run = Sequence[Piece]
+_Test = Callable[[Piece], bool]
+_CONTRASTS = ("but", "yet", "though", "just", "only", "instead", "rather")
+_OWNED = (Role.NOT, Role.DOES_NOT, Role.OR)  # with degrees, they are part of a term's chip
 BREAK = re.compile(r"[,.;:!?()|\n]")
 MINUS = re.compile(r'(?:^|[\s,(|])[-−]["“]?$')
 _NEGATING_WORD = re.compile(r"(?:not|no|except|without)\s", re.IGNORECASE)
@@ -85,12 +88,30 @@ class Query:
     @cached_property
     def purposes(self) -> set[Piece]:
         """The pieces that say what the music is for. In "for violin", the violin is no purpose."""
+        ends = (Role.BUT, Role.NOT, Role.DOES_NOT, Role.BY, Role.LIKE)
+        inside = self._clauses(self._starts_a_purpose, lambda piece: piece.role in ends)
+        return {piece for piece in inside if piece.term and piece.term.kind not in PARTS}
+
+    def _starts_a_purpose(self, piece: Piece) -> bool:
+        """ "To" does so before a verb: "to lift weights to", but not "slow to fast"."""
+        key, following = self.key([piece]), self.after(piece)[:1]
+        if key in ("to", "under") and following:
+            term = following[0].term
+            return term.kind in ("other", "use", "guessed", "text") if term else key == "under"
+        return piece.role is Role.FOR or key.startswith("for ")
+
+    @cached_property
+    def _denied(self) -> set[Piece]:
+        return self._clauses(
+            lambda piece: piece.role is Role.DOES_NOT,
+            lambda piece: piece.role is Role.FOR or self.key([piece]) in _CONTRASTS,
+        )
+
+    def _clauses(self, starts: _Test, ends: _Test) -> set[Piece]:
         found, is_inside = set(), False
         for piece in self.pieces:
-            if self.breaks(piece) or piece.role in (Role.BUT, Role.NOT, Role.BY, Role.LIKE):
-                is_inside = False
-            is_inside |= piece.role is Role.FOR or self.key([piece]).startswith("for ")
-            if is_inside and piece.term and piece.term.kind not in PARTS:
+            is_inside = starts(piece) or (is_inside and not (self.breaks(piece) or ends(piece)))
+            if is_inside:
                 found.add(piece)
         return found
 
@@ -132,7 +153,9 @@ class Query:
         waiting: list[Piece] = []  # the small words since the last term
         last: Term | None = None
         for piece in self.pieces:
-            if (BREAK.search(self.gap(piece)) and not piece.filters) or piece.role is Role.BUT:
+            # "Not with drums" and "not looking for jazz" stay negations.
+            is_turn = piece.role is Role.BUT and not (waiting and waiting[-1].role is Role.NOT)
+            if is_turn or (BREAK.search(self.gap(piece)) and not piece.filters):
                 waiting = []
             if piece.role:
                 waiting.append(piece)
@@ -154,7 +177,7 @@ class Query:
     def _modified(self, piece: Piece, term: Term, waiting: Run, last: Term | None) -> Term:
         """With the negation, degree and "or" that stand before it."""
         roles = [each.role for each in waiting]
-        is_negated = Role.NOT in roles or self.has_minus(piece)
+        is_negated = Role.NOT in roles or self.has_minus(piece) or piece in self._denied
         if last and not is_negated and _shares_negation(last, term, roles):
             is_negated = not self.breaks([*waiting, piece][0])
         negated, degree = term.negated != is_negated, term.degree
@@ -162,7 +185,7 @@ class Query:
             degree = next((role for role in roles[::-1] if isinstance(role, Degree)), degree)
         if degree in (Degree.VERY, Degree.TOO):
             degree = Degree.TOO if negated else Degree.VERY
-        owned = (e for e in waiting if e.role in (Role.NOT, Role.OR) or isinstance(e.role, Degree))
+        owned = (e for e in waiting if e.role in _OWNED or isinstance(e.role, Degree))
         start, end = next(owned, piece).span[0], piece.span[1]
         if self.text[start - 1 : start] in ("-", "−") and self.has_minus(piece):
             start -= 1

@@ -20,7 +20,7 @@ WEAK = 0.05  # where even the weaker matches end
 WHEN_REFUSED = np.float32(1e-4)  # they come last, in the one list that holds every track
 NEEDED = float("inf")  # as a weight: a part that the rest cannot make up for
 _BRIEFS = CURVE_DATA["briefs"]
-_LEAST = np.float32(1e-4)
+_LEAST, _HEADROOM = np.float32(1e-4), np.float32(1.005)
 # "Not" asks for more than doubt: no track is a good match for both a word and its negation.
 _POWER_OF_NOT, _POWER_OF_NOT_TOO, _POWER_OF_VERY = 3.5, 1.5, 1.4
 _STEP_FROM_EXAMPLE, _STEEPNESS_FROM_EXAMPLE = 0.4, 3.4
@@ -63,7 +63,10 @@ def word_part(term: Term, word: Word, chances: Floats, traits: Floats) -> Part:
         middling = np.where(chances > 0, logistic(2 - 3 * np.abs(standard)), 0)
         return part_for(term, middling, _BRIEFS["weight_of_a_middle"])
     if word.learnt:
-        return part_for(term, chances, _BRIEFS["weight_of_a_learnt_word"])
+        is_label = word.entry or word.source
+        return part_for(
+            term, chances, _BRIEFS["weight_of_a_label" if is_label else "weight_of_prose"]
+        )
     if not curve.ceiling:  # only tags and notes have it, and they are never complete
         return part_for(term, chances, 1)._replace(least=_BRIEFS["least_without_a_tag"])
     part = part_for(term, chances, curve.weight)
@@ -101,7 +104,13 @@ def score(parts: Sequence[Part], whole: Floats | None, mentions: Floats | None) 
     total = _together(core) if core else np.ones_like(parts[0].chances)
     if purposes:
         fit = _mean_log([p._replace(chances=(p.chances / p.ceiling).clip(max=1)) for p in purposes])
-        total *= np.exp(fit * _BRIEFS["share_of_a_purpose"])
+        # In log odds of the best score, which spreads out the many that lie just under it.
+        best = total.max(initial=0) * _HEADROOM + _LEAST
+        total = (
+            best
+            * logistic(logit(total / best) + fit * _BRIEFS["weight_of_a_purpose"])
+            * (total > 0)
+        )
     # What is refused is gone already. Among the rest, a little less of it is a little better.
     total *= _product(negations, _BRIEFS["share_of_a_negation"] if core else 1)
     lift = np.zeros_like(total)
@@ -112,6 +121,12 @@ def score(parts: Sequence[Part], whole: Floats | None, mentions: Floats | None) 
     if len(rows := np.flatnonzero((lift != 0) & (total > 0))):
         total[rows] = logistic(logit(total[rows]) + lift[rows])
     return (total * _product(needed, 1)).astype(np.float32, copy=False)
+
+
+def musicality(music: Floats, seconds: Floats) -> Floats:
+    """A chainsaw is hard, fast and dark, but whoever describes music wants music."""
+    is_hardly = (music < 1) | (seconds < _BRIEFS["shortest_music"])
+    return np.where(is_hardly, np.float32(_BRIEFS["when_hardly_music"]), np.float32(1))
 
 
 def with_firsts(total: Floats, firsts: Floats) -> Floats:

@@ -2,12 +2,13 @@
 
 import pytest
 
+from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.search.ranking import search
 from qbd_desktop.features.search.selection import select
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.traits import reference
-from tests.music import ROCK
+from tests.music import ROCK, ffmpeg
 from tests.retagging import retag
 
 
@@ -92,6 +93,36 @@ def test_a_chip_shows_what_was_typed_and_tells_how_it_was_read(ask):
     assert [chip.label for chip in chips][:3] == ["pinao", "not too furious", "sunlight"]
     assert [chip.is_doubtful for chip in chips][:3] == [True, False, True]
     assert "“piano”" in chips[0].note and "“not too angry”" in chips[1].note
+
+
+def test_words_that_stand_together_are_guessed_together(ask):
+    found = ask("stuff to lift weights to")
+    assert [chip.label for chip in found.chips] == ["lift weights"] and all(rocks(found)[:3])
+
+
+def test_whoever_describes_music_gets_music_before_a_moments_noise(ask, scanned, music):
+    ffmpeg(
+        "-i",
+        music / "muldjord/chaos_god.flac",
+        "-t",
+        4,
+        "-metadata",
+        "title=Blip",
+        music / "a.flac",
+    )
+    scan(scanned, [])
+    assert "Blip" not in titles(ask("loud fast metal"))[:6]
+    assert titles(ask("loud fast metal, under 5 seconds")) == ["Blip"]
+
+
+def test_a_title_is_evidence_by_its_meaning(ask, scanned):
+    text = "tense strings for a heist"
+    last = titles(ask(f"{text}, before 1970", everything=True))[3]
+    rename(scanned, last, title="Suspense")
+    scan(scanned, [])
+    found = ask(text)
+    place = titles(found).index("Suspense")
+    assert place < 3 and "“Suspense” (in the title)" in map(str, found.reasons(found.rows[place]))
 
 
 def test_a_word_outside_the_lexicon_is_guessed_from_its_neighbours(ask):

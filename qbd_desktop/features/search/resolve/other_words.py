@@ -24,7 +24,7 @@ from qbd_desktop.meaning.spelling import corrected, key_of, singulars
 
 _LONGEST_OWN_PHRASE = 6
 _SHORTEST_BEGINNING = 3
-_MOST_SOUNDS_BESIDE_A_GUESS = 4  # with more, a guess adds nothing but noise
+_MOST_SOUNDS = 4  # beside more, a guess adds nothing but noise
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -63,10 +63,54 @@ def _known_word(key: str, context: SearchContext) -> Term:
 def other_words(query: Query, context: SearchContext) -> Query:
     query = _unfinished_phrase(_misspelt_artists(query, context), context)
     is_only_names = _is_only_names(query, context)
+    if not is_only_names:
+        query = _phrases(query, context)
     for piece in query.pieces:
         if piece.is_other and piece in query.pieces:
             query = _Word(query, piece, context, is_only_names).read()
     return query
+
+
+def _phrases(query: Query, context: SearchContext) -> Query:
+    """Everyday words that stand together are guessed together: "lift weights" is no elevator."""
+    runs: list[list[Piece]] = [[]]
+    for piece in query.pieces:
+        is_plain = piece.is_other and _is_plain(query, piece)
+        if not is_plain or query.breaks(piece) or query.has_minus(piece):
+            runs.append([])
+        if is_plain:
+            runs[-1].append(piece)
+    for run in runs:
+        if len(run) > 1 and not is_announced(query, run) and _sounds_in(query) <= _MOST_SOUNDS:
+            name = Name(typed := query.typed(run))
+            in_texts = Term(typed, "text", name=name if context.has(name) else None)
+            if term := _guessed(typed, context):
+                query = query.reading(run, replace(term, name=in_texts.name))
+            elif _sounds_in(query):
+                query = query.reading(run, in_texts)
+    return query
+
+
+def _is_plain(query: Query, piece: Piece) -> bool:
+    key = query.key([piece])
+    return is_everyday(key) and advice_for(key) is None and not query.is_open([piece])
+
+
+def _sounds_in(query: Query) -> int:
+    return sum(piece.term is not None and piece.term.entry is not None for piece in query.pieces)
+
+
+def _guessed(typed: str, context: SearchContext) -> Term | None:
+    key = key_of(typed)
+    if any(map(str.isdigit, key)) or not (guess := context.guesser.guess(key)):
+        return None
+    # "Bach" is near "bachata" only in its letters.
+    nearest = guess.neighbours[0]
+    first = key_of(nearest.word).split()[0]
+    if nearest.kind == "genre" and first != key and first.startswith(key):
+        return None
+    near = ", ".join(entry.word for entry in guess.neighbours)
+    return Term(typed, "guessed", guess=guess.profile, near=near)
 
 
 def _is_only_names(query: Query, context: SearchContext) -> bool:
@@ -121,7 +165,7 @@ class _Word:
         self._query, self._piece, self._context = query, piece, context
         self._typed, self._key = query.typed([piece]), query.key([piece])
         self._is_rare = has_rare_word(query, [piece])
-        self._sounds = sum(each.term is not None and bool(each.term.entry) for each in query.pieces)
+        self._sounds = _sounds_in(query)
         before = query.before(piece)
         is_negated = query.has_minus(piece) or (before is not None and before.role is Role.NOT)
         self._must_be_a_name = is_name or is_announced(query, [piece])
@@ -214,7 +258,9 @@ class _Word:
             return term
         if self._is_surname():
             return replace(name_term(Name(typed, PEOPLE)), preferred=True)
-        if not (self._is_rare and in_texts.name) and (term := self._guessed()):
+        is_name_or_foreign = self._is_rare and (in_texts.name or self._query.language)
+        may_guess = not is_name_or_foreign and self._sounds <= _MOST_SOUNDS
+        if may_guess and (term := _guessed(typed, context)):
             return replace(term, name=in_texts.name)
         if in_texts.name or not self._is_rare or is_brief(self._query) or self._query.language:
             return in_texts
@@ -231,22 +277,6 @@ class _Word:
         if key := corrected(self._key, [*completions(), *context.own_words]):
             return replace(_known_word(key, context), is_corrected=True)
         return None if is_brief(self._query) else _artist_like(self._key, context)
-
-    def _guessed(self) -> Term | None:
-        is_foreign = self._query.language and not is_everyday(self._key)
-        if self._sounds > _MOST_SOUNDS_BESIDE_A_GUESS or is_foreign:
-            return None
-        if any(map(str.isdigit, self._key)) or not (
-            guess := self._context.guesser.guess(self._key)
-        ):
-            return None
-        # "Bach" is near "bachata" only in its letters.
-        nearest = guess.neighbours[0]
-        first = key_of(nearest.word).split()[0]
-        if nearest.kind == "genre" and first != self._key and first.startswith(self._key):
-            return None
-        near = ", ".join(entry.word for entry in guess.neighbours)
-        return Term(self._typed, "guessed", guess=guess.profile, near=near)
 
 
 def _unknown(typed: str, note: str) -> Term:
