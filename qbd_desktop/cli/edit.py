@@ -5,9 +5,9 @@ from pathlib import Path
 
 from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import Options, open_library, rows_under, tell
-from qbd_desktop.cli.tag import add_writing, emit_changes, report, tell_to_apply
+from qbd_desktop.cli.tag import ASIDES, add_writing, emit_changes, report, tell_to_apply
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.tag.edits import FileWrite, editable_field, reread, typed_edits
+from qbd_desktop.features.tag.edits import FileWrite, editable_field, reread, typed_edits, writable
 from qbd_desktop.features.tag.writer import tag_writer
 from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.library import Library
@@ -41,15 +41,15 @@ def _edit(options: Options) -> int:
         raise QbdError("Name the files and the values: qbd edit song.flac --set title=Help")
     library = open_library(options)
     catalog = library.catalog()
-    tracks = catalog.tracks.take(in_order(catalog, rows_under(catalog, options.paths)))
-    images = dict.fromkeys(track.path for track in tracks if track.is_span)
-    if any(not track.is_span for track in tracks):
-        for path in images:
-            tell(f"{path}: Skipped. Its tracks are named by a CUE sheet or by chapters.")
-        tracks = [track for track in tracks if not track.is_span]
     typed = {editable_field(name): text for name, text in settings}
     if len(typed) < len(settings):
         raise QbdError("A field is set twice. Put ; between several values: genre='Ska; Pop'")
+    chosen = catalog.tracks.take(in_order(catalog, rows_under(catalog, options.paths)))
+    tracks, refused = writable(library.store, chosen, typed)
+    for path, why in refused.items():
+        if not tracks:
+            raise QbdError(f"{path}: {why}")
+        tell(f"{path}: Skipped. {why}")
     former = reread(library.store, tracks)
     writes = list(typed_edits(library.store, tracks, typed, former if options.apply else {}))
     if not writes and (missing := [t.path for t in tracks if not os.path.exists(t.path)]):
@@ -79,7 +79,7 @@ def _preview_or_write(
             return report(options, outcomes, len(writes), "Writing", "written")
     else:
         for write in writes:
-            more = {"repeated": write.repeated} if write.repeated else {}
+            more = {name: getattr(write, name) for name in ASIDES if getattr(write, name)}
             emit_changes(options, write.path, [each._asdict() for each in write.changes], **more)
         tell_to_apply(len(writes))
     return 0

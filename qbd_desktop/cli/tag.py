@@ -39,6 +39,13 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.textfiles import read_text
 
+# What else a write does, by its name in JSON and in `FileWrite`.
+ASIDES = {
+    "repeated": "Repeats the old tag's",
+    "wiped": "Also clears the old tag's",
+    "uncovered": "Another tag will show as the",
+}
+
 
 def register(commands: Commands) -> None:
     tag = commands.add("tag", _tag)
@@ -186,8 +193,12 @@ def _file_lines(options: Options, path: str, changes: list[str], more: dict[str,
     if options.json:
         rest = f", {json.dumps(more)[1:]}" if more else "}"
         return [f'{{"path": {json.dumps(path)}, "changes": [{", ".join(changes)}]{rest}']
-    repeats = [f"  Repeats the old tag's {k}: {v}" for k, v in more.get("repeated", {}).items()]
-    return [printable(line) for line in (path, *changes, *repeats)] if changes or repeats else []
+    asides = [
+        f"  {words} {name}: {value if isinstance(value, str) else '; '.join(value)}"
+        for part, words in ASIDES.items()
+        for name, value in more.get(part, {}).items()
+    ]
+    return [printable(line) for line in (path, *changes, *asides)] if changes or asides else []
 
 
 def _print(lines: list[str]) -> None:

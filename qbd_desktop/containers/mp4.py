@@ -55,13 +55,28 @@ def layout(file: BinaryIO, span: Span) -> Layout:
     return Layout(span, media[0] if len(media) == 1 else None, protected)
 
 
-def windows_rating_at(file: BinaryIO) -> int | None:
-    """The position of the byte that holds the rating, from 0 to 99, that Windows gave."""
-    for xtra in atoms_at(file, Span(0, file.seek(0, 2)), "moov", "udta", "Xtra"):
-        data = read_at(file, xtra.start, min(xtra.size, _MOST_XTRA_BYTES))
-        if (found := data[:-1].find(_WINDOWS_RATING_HEAD)) >= 0:
-            return xtra.start + found + len(_WINDOWS_RATING_HEAD)
-    return None
+class Extras(NamedTuple):
+    """What an MP4 holds that mutagen does not read."""
+
+    has_chapters: bool = False  # Nero's list, or QuickTime's text track
+    rating_at: int | None = None  # of the byte that holds Windows' rating, from 0 to 99
+
+
+def extras_of(file: BinaryIO) -> Extras:
+    """In one walk, since a scan asks it of every file."""
+    movie = next(atoms_at(file, Span(0, file.seek(0, 2)), "moov"), Span(0, 0))
+    waiting, has_chapters, rating_at = [_Atom((), movie.start, movie.end)], False, None
+    for parent in islice(waiting, MOST_PARTS):
+        for atom in islice(_atoms(file, *parent), MOST_PARTS):
+            if atom.path in (("udta",), ("trak",), ("trak", "tref")):
+                waiting.append(atom._replace(end=min(atom.end, parent.end)))
+            elif atom.path in (("udta", "chpl"), ("trak", "tref", "chap")):
+                has_chapters = True
+            elif atom.path == ("udta", "Xtra") and atom.body < atom.end:
+                data = read_at(file, atom.body, min(atom.end - atom.body, _MOST_XTRA_BYTES))
+                if (found := data[:-1].find(_WINDOWS_RATING_HEAD)) >= 0:
+                    rating_at = atom.body + found + len(_WINDOWS_RATING_HEAD)
+    return Extras(has_chapters, rating_at)
 
 
 def rate_text(item: bytes) -> str:
@@ -94,7 +109,7 @@ class Mp4Container(Container):
             elif name not in _VARYING and atom.path != (*_META, "hdlr"):
                 self.others.append(atom)
         # It lies outside the list of items, and is changed in its place.
-        self.rating_at = windows_rating_at(file)
+        self.rating_at = extras_of(file).rating_at
         if self.rating_at:
             self.items.append(Item(WINDOWS_RATING, self.read(self.rating_at, 1)))
 

@@ -1,5 +1,6 @@
 """The chunks of WAV, AIFF and DSDIFF files, and the plain text tags that some of them hold."""
 
+import re
 import struct
 from collections.abc import Iterator
 from itertools import islice, takewhile
@@ -20,6 +21,7 @@ _SIZE_FORMATS = {b"RIFF": "<I", b"RF64": "<I", b"FORM": ">I", b"FRM8": ">Q"}
 _SOUND_CHUNKS = {"<I": [b"data"], ">I": [b"SSND"], ">Q": [b"DSD ", b"DST "]}
 _MOST_TEXT_BYTES = 1_000_000
 _DESCRIPTION_BYTES = 256
+_NAME = re.compile(b"[ -~]{4}")
 
 
 class _Chunk(NamedTuple):
@@ -44,7 +46,7 @@ def _chunks(file: BinaryIO, size_format: str, start: int, end: int) -> Iterator[
 def _named_chunks(file: BinaryIO, size_format: str, start: int, end: int) -> list[_Chunk]:
     """Up to the first whose name is rubbish."""
     chunks = _chunks(file, size_format, start, end)
-    return list(takewhile(lambda chunk: all(32 <= byte < 127 for byte in chunk.name), chunks))
+    return list(takewhile(lambda chunk: _NAME.match(chunk.name), chunks))
 
 
 def layout(file: BinaryIO, span: Span) -> Layout:
@@ -63,21 +65,13 @@ def text_chunks(file: BinaryIO) -> Iterator[tuple[str, bytes]]:
         yield name, read_at(file, span.start, span.size).partition(b"\0")[0]
 
 
-def broadcast_description(file: BinaryIO) -> bytes:
-    """From the bext chunk of a Broadcast WAV."""
-    if read_at(file, 0, 4) in (b"RIFF", b"RF64"):
-        for chunk in islice(_chunks(file, "<I", 12, file.seek(0, 2)), MOST_PARTS):
-            if chunk.name == b"bext":
-                text = read_at(file, chunk.body, min(chunk.size, _DESCRIPTION_BYTES))
-                return text.partition(b"\0")[0]
-    return b""
-
-
 def text_spans(file: BinaryIO) -> Iterator[tuple[str, Span]]:
-    """WAV's INFO list and AIFF's name, author and annotation, which mutagen does not read."""
+    """WAV's INFO list and broadcast description, and AIFF's name, author and annotation."""
     if not (sizes := _SIZE_FORMATS.get(read_at(file, 0, 4))):
         return
     for chunk in _named_chunks(file, sizes, 8 + struct.calcsize(sizes), file.seek(0, 2)):
+        if chunk.name == b"bext":
+            yield "bext", Span(chunk.body, chunk.body + min(chunk.size, _DESCRIPTION_BYTES))
         if chunk.name not in (b"LIST", b"NAME", b"AUTH", b"ANNO") or chunk.size > _MOST_TEXT_BYTES:
             continue
         end = chunk.body + chunk.size

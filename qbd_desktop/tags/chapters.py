@@ -1,16 +1,13 @@
 """The tracks that a file marks in itself: by chapters, or by FLAC's CUESHEET block."""
 
 import math
-import os
 import re
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from mutagen import id3
 
-from qbd_desktop.containers.base import Span
-from qbd_desktop.containers.mp4 import atoms_at
 from qbd_desktop.tags.cue import CueTrack
 
 _COMMENT = re.compile(r"chapter(\d{1,5})(name|artist)?", re.IGNORECASE | re.ASCII)
@@ -46,13 +43,6 @@ def comment_tracks(pairs: Iterable[tuple[str, str]], duration: float) -> tuple[C
             title, artist = (parts.get((number, name), "") for name in ("name", "artist"))
             chapters.append(_Chapter(hours * 3600 + minutes * 60 + seconds, title, artist))
     return _as_tracks(chapters, duration)
-
-
-def has_mp4_chapters(file: BinaryIO) -> bool:
-    """Nero's list, or QuickTime's text track, which mutagen does not read."""
-    whole = Span(0, file.seek(0, os.SEEK_END))
-    places = ("moov", "udta", "chpl"), ("moov", "trak", "tref", "chap")
-    return any(next(atoms_at(file, whole, *place), None) for place in places)
 
 
 def ffmpeg_tracks(container: Any) -> tuple[CueTrack, ...]:

@@ -10,6 +10,9 @@ from qbd_desktop.tags.fields import Fields, split_list
 MOST_CUE_BYTES = 2_000_000
 # Among a track's stored fields: the names of those that a sheet gave, and the file lacks.
 FROM_SHEET = "from_sheet"
+OF_FILE = "of_file"  # among a chapter's fields: the file's own values where they differ, as JSON
+# What a file's tags say here, they do not say of each track in it.
+OF_ONE_TRACK = ("title", "titlesort", "movement", "bpm", "key", "isrc")
 _FRAMES_A_SECOND = 75
 _SHORTEST_TRACK = 4  # seconds, on a CD. Less than that before the first is only a gap
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")

@@ -5,7 +5,7 @@ A repair is written to people's files, so a value in any doubt is left as it is.
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 import ftfy
@@ -53,15 +53,15 @@ _EVERYDAY = {
 _ALPHABETS = ("cp1251", "koi8-u", "cp1253", "iso8859-7", "cp1255", "cp1256", "cp874")
 
 
-def repairs(values: Iterable[str]) -> dict[str, str]:
-    """For the values of one album, which one program wrote in one encoding."""
+def repairs(values: Iterable[str], common: Collection[str] = ()) -> dict[str, str]:
+    """For the values of one album, of which those in `common` are in each of its files."""
     values = sorted({value for value in values if not value.isascii()})
     from_utf8 = {value: text for value in values if (text := _from_utf8(value))}
     raw = {value: content for value in values if (content := _bytes_of(value))}
     sure = {value: text for value, text in from_utf8.items() if not _may_be_chance(value, text)}
     if not sure:
-        return _from_code_page(raw)
-    others = _from_code_page({value: raw[value] for value in raw if not _is_utf8(raw[value])})
+        return _from_code_page(raw, common)
+    others = _from_code_page({v: raw[v] for v in raw if not _is_utf8(raw[v])}, common)
     return sure | others if others else from_utf8
 
 
@@ -85,7 +85,7 @@ def _from_utf8(value: str) -> str | None:
     return None if _UNASSIGNED.search(text) else text
 
 
-def _from_code_page(raw: dict[str, bytes]) -> dict[str, str]:
+def _from_code_page(raw: dict[str, bytes], common: Collection[str]) -> dict[str, str]:
     suspects = {
         value: content
         for value, content in raw.items()
@@ -104,7 +104,12 @@ def _from_code_page(raw: dict[str, bytes]) -> dict[str, str]:
     }
     # Capitals in one Cyrillic code page are small letters in the other, and names have capitals.
     is_small = _PUNCTUATION.sub("", "".join(found.values())).islower()
-    return {} if is_small or len(found) < _LEAST_SHARE * len(suspects) else found
+    if is_small or len(found) < _LEAST_SHARE * len(suspects):
+        return {}
+    # A name that is garbled alike in each file shows that one program tagged them all.
+    if len(found) == len(suspects) and not found.keys().isdisjoint(common):
+        return found
+    return {value: text for value, text in found.items() if not _is_doubted(raw[value], text)}
 
 
 def _agreed_encoding(content: bytes) -> str | None:
@@ -117,6 +122,15 @@ def _is_stray(content: bytes, text: str) -> bool:
     """A compilation may hold a file that another program tagged, in another encoding."""
     own = _reading(content, encoding_of(content))
     return own not in (None, text) and _agreed_encoding(content) is not None
+
+
+def _is_doubted(content: bytes, text: str) -> bool:
+    """Whether a value by itself may be other text. No detector can tell of a single character."""
+    others = {_reading(content, encoding) for encoding in (*_EVERYDAY, *_ALPHABETS)} - {None, text}
+    if sum(byte > 0x7F for byte in content) <= 2:
+        return bool(others)
+    guesses = encoding_of(content), guess_encoding(content)[0]
+    return any(content.decode(guess, "replace") in others for guess in guesses)
 
 
 def _reading(content: bytes, encoding: str) -> str | None:

@@ -18,8 +18,8 @@ from qbd_desktop.containers.base import read_at
 from qbd_desktop.containers.formats import CHUNKED_FORMATS, ID3_FORMATS, format_of
 from qbd_desktop.containers.id3 import comment_name, credit_text, id3v1_texts
 from qbd_desktop.containers.matroska import ALBUM_LEVEL, TRACK_LEVEL, matroska_tags
-from qbd_desktop.containers.mp4 import WINDOWS_RATING, rate_text, windows_rating_at
-from qbd_desktop.containers.riff import broadcast_description, text_chunks
+from qbd_desktop.containers.mp4 import WINDOWS_RATING, Extras, extras_of, rate_text
+from qbd_desktop.containers.riff import text_chunks
 from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError
 from qbd_desktop.tags import chapters
@@ -68,6 +68,7 @@ class FileTags:
     marked: tuple[CueTrack, ...] = ()  # its chapters, or the tracks of FLAC's CUESHEET block
     lyrics: tuple[str, ...] = ()  # each version that it holds, as plain text or LRC
     own: tuple[tuple[str, str], ...] = ()  # each name and text in the format's own tag
+    strays: tuple[tuple[str, Pairs], ...] = ()  # the same for other tags, each with its scheme
 
 
 def read_tags(path: Path) -> FileTags:
@@ -84,19 +85,26 @@ def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     tags = None if audio is None else audio.tags
     if tags is None and kind in (AAC, MP3):  # mutagen skips ID3 on raw AAC and on a damaged MP3
         tags = next((tag for tag in _stray_tags(file, None) if isinstance(tag, id3.ID3)), None)
-    # Windows rates an MP4 without giving it a tag.
-    scheme, own = _texts_of(file, MP4Tags() if kind is MP4 and tags is None else tags)
-    fields, lyrics = _collect(scheme, own), [*lyrics_in(tags)]
+    scheme, own = _texts_of(tags)
+    extras = Extras()
+    if kind is MP4:  # Windows rates one without giving it a tag
+        scheme, extras = "mp4", extras_of(file)
+        if extras.rating_at:
+            own.append((WINDOWS_RATING, str(read_at(file, extras.rating_at, 1)[0])))
+    fields, lyrics = collect(scheme, own), [*lyrics_in(tags)]
+    strays = []
     for stray in _stray_tags(file, tags):
-        fields = _collect(*_texts_of(file, stray)) | fields
+        strays.append(_texts_of(stray))
+        fields = collect(*strays[-1]) | fields
         lyrics += lyrics_in(stray)
-    in_chunks = kind in CHUNKED_FORMATS
-    pairs, sure = decoded([*text_chunks(file)] if in_chunks else [])
-    old = _collect("chunks", pairs)
+    chunks = [*text_chunks(file)] if kind is None or kind in CHUNKED_FORMATS else []
+    # Only FFmpeg reads the rest of an RF64.
+    pairs, sure = decoded([chunk for chunk in chunks if kind and chunk[0] != "bext"])
+    old = collect("chunks", pairs)
     old |= {INFO_EXTRAS[name][0]: [text] for name, text in pairs if text and name in INFO_EXTRAS}
     if not old:
         pairs, sure = decoded(id3v1_texts(file))
-        old = _collect("id3v2.3", pairs)
+        old = collect("id3v2.3", pairs)
     doubtful = {
         name for name in old if not (sure or name in fields or "".join(old[name]).isascii())
     }
@@ -106,21 +114,20 @@ def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
         named = _from_ffmpeg(file, _ffmpeg_pairs)
         lyrics += [text for name, text in named if is_lyrics_tag(name)]
         # A stream's "language" is English unless somebody said otherwise. A tag is in capitals.
-        fields = _collect("vorbis", (pair for pair in named if pair[0] != "language"))
+        fields = collect("vorbis", (pair for pair in named if pair[0] != "language"))
         fields = _with_matroska_levels(file, fields)
-    if description := broadcast_description(file):
-        fields = _collect("chunks", decoded([("bext", description)])[0]) | fields
+    if description := [chunk for chunk in chunks if chunk[0] == "bext"]:
+        fields = collect("chunks", decoded(description)[0]) | fields
     duration = None if audio is None else float(audio.info.length) or None
-    marked = _marked_tracks(file, audio, own)
-    stream = _stream(audio)
-    return FileTags(
-        fields, duration, repeated, frozenset(doubtful), stream, marked, (*lyrics,), (*own,)
-    )
+    if audio is None or extras.has_chapters:
+        marked = _from_ffmpeg(file, chapters.ffmpeg_tracks)
+    else:
+        marked = _marked_tracks(audio, own)
+    texts = (*lyrics,), (*own,), (*strays,)
+    return FileTags(fields, duration, repeated, frozenset(doubtful), _stream(audio), marked, *texts)
 
 
-def _marked_tracks(file: BinaryIO, audio: FileType | None, own: Pairs) -> tuple[CueTrack, ...]:
-    if audio is None or (isinstance(audio, MP4) and chapters.has_mp4_chapters(file)):
-        return _from_ffmpeg(file, chapters.ffmpeg_tracks)
+def _marked_tracks(audio: FileType, own: Pairs) -> tuple[CueTrack, ...]:
     if isinstance(audio.tags, id3.ID3):
         return chapters.id3_tracks(audio.tags, audio.info.length)
     tracks = chapters.comment_tracks(own, audio.info.length)
@@ -134,7 +141,7 @@ def _with_matroska_levels(file: BinaryIO, merged: Fields) -> Fields:
     tags = [*matroska_tags(file)]
     is_levelled = any(t.level == TRACK_LEVEL or t.level_name.upper() == "ALBUM" for t in tags)
     album, track = (
-        _collect(
+        collect(
             "vorbis",
             (
                 ((_MATROSKA_DATES | names).get(tag.name.upper(), tag.name), tag.text)
@@ -208,12 +215,12 @@ def _ffmpeg_pairs(container: Any) -> Pairs:
     return [*((streams[0].metadata if streams else {}) | container.metadata).items()]
 
 
-def _texts_of(file: BinaryIO, tags: Any) -> tuple[str, list[tuple[str, str]]]:
+def _texts_of(tags: Any) -> tuple[str, list[tuple[str, str]]]:
     """The scheme of one of mutagen's tags, and each name and text in it."""
     if isinstance(tags, id3.ID3):
         return "id3v2.4" if tags.version >= (2, 4) else "id3v2.3", [*_id3_pairs(tags)]
     if isinstance(tags, MP4Tags):
-        return "mp4", [*_mp4_pairs(file, tags)]
+        return "mp4", [*_mp4_pairs(tags)]
     if isinstance(tags, ASFTags):
         return "asf", [(name, str(v)) for name, v in tags if not isinstance(v.value, bytes)]
     if isinstance(tags, APEv2):
@@ -238,10 +245,8 @@ def _id3_pairs(tags: id3.ID3) -> Pairs:
             yield f"TXXX:{frame.desc}" if name == "TXXX" else name, "\0".join(map(str, frame.text))
 
 
-def _mp4_pairs(file: BinaryIO, tags: MP4Tags) -> Pairs:
+def _mp4_pairs(tags: MP4Tags) -> Pairs:
     yield from (("rate", rate_text(item)) for item in tags._failed_atoms.get("rate", ()))
-    if position := windows_rating_at(file):
-        yield WINDOWS_RATING, str(read_at(file, position, 1)[0])
     for name, values in tags.items():
         if name.lower() not in READ_NAMES["mp4"]:
             continue
@@ -256,7 +261,7 @@ def _mp4_pairs(file: BinaryIO, tags: MP4Tags) -> Pairs:
                 )
 
 
-def _collect(scheme: str, pairs: Pairs) -> Fields:
+def collect(scheme: str, pairs: Pairs) -> Fields:
     fields: Fields = {}
     ranks: dict[str, int] = {}
     for name, text in pairs:
@@ -292,6 +297,6 @@ def read_cover(path: Path) -> bytes | None:
     album = ""
     with contextlib.suppress(Exception), open(local(path), "rb") as file:
         if (audio := _load(format_of(file), file)) is not None:
-            album = " ".join(_collect(*_texts_of(file, audio.tags)).get("album", ()))
+            album = " ".join(collect(*_texts_of(audio.tags)).get("album", ()))
             pictures.extend(embedded_pictures(audio))
     return choose_cover(Path(path), album, pictures)

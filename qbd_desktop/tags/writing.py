@@ -15,11 +15,12 @@ from qbd_desktop.containers.remnants import remnants
 from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError
 from qbd_desktop.tags import checking
+from qbd_desktop.tags.clearing import goes_with
 from qbd_desktop.tags.edits import Edit, Prepared, changes_to_undo, changes_to_write
 from qbd_desktop.tags.fields import WRITTEN_NAMES, Fields, field_named
-from qbd_desktop.tags.names import TagNames, is_same_value, joined
+from qbd_desktop.tags.names import TagNames, joined
 from qbd_desktop.tags.old_tags import INFO_EXTRAS
-from qbd_desktop.tags.reading import read_open, values_in
+from qbd_desktop.tags.reading import read_open
 from qbd_desktop.tags.replacing import (
     CHANGED_ELSEWHERE,
     Stamp,
@@ -151,15 +152,13 @@ class _Original:
         """Blanks the cleared fields and returns what was there. Undone ones get theirs back."""
         blanked, earlier = [], dict(edit.blanked if edit else ())
         for key, remnant in remnants(copy, self.tag).items() if cleared or earlier else ():
-            field, rank = field_named(remnant.scheme, remnant.name)
+            field = field_named(remnant.scheme, remnant.name)[0]
             now = read_at(copy, remnant.span.start, remnant.span.size)
             copy.seek(remnant.span.start)
-            if field in cleared and now != remnant.blank and len(now) == remnant.span.size:
-                values = values_in(field, remnant.name, remnant.text)
-                is_shown = is_same_value(field, remnant.name, values, self.fields[field])
-                if is_shown or not (rank and values):
-                    blanked.append(Item(key, now))
-                    copy.write(remnant.blank)
+            is_filled = now != remnant.blank and len(now) == remnant.span.size
+            if is_filled and goes_with(remnant, cleared, self.fields):
+                blanked.append(Item(key, now))
+                copy.write(remnant.blank)
             elif field in undone and key in earlier and now == remnant.blank:
                 copy.write(earlier[key])
         return blanked

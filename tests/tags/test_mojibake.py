@@ -93,11 +93,20 @@ def test_no_repair_is_wrong_and_most_albums_are_repaired(language, pages):
     for encoding in (pages.replace("cp1252", "") + " utf-8").split():
         for size in (1, 2, 3, 5, 8) * 6:
             garbled = misread(draw.sample(names, size), encoding)
-            found = repairs([*garbled, *draw.sample(WESTERN, 2)])
+            found = repairs([*garbled, *draw.sample(WESTERN, 2)], common=[*garbled][:1])
             assert found.items() <= garbled.items()
             if encoding in (pages.split()[0], "utf-8"):
                 tally.update(value in found for value in garbled)
     assert tally[True] >= 0.8 * tally.total()
+
+
+def test_no_repair_is_wrong_where_an_album_mixes_code_pages():
+    draw, pages = random.Random(0), [key for key in NAMES if key[1] != "cp1252"]
+    for _ in range(300):
+        garbled = {}
+        for key, size in zip(draw.sample(pages, 2), (6, 1), strict=True):
+            garbled |= misread(draw.sample(NAMES[key], size), key[1].split()[0])
+        assert repairs(garbled).items() <= garbled.items()
 
 
 @pytest.mark.parametrize("value", ["Ð»Ð»", "VoilÃ", "Ð¡Ð¼ÐµÑ"])

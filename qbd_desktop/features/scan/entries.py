@@ -13,7 +13,15 @@ from qbd_desktop.features.scan.own_lyrics import lyrics_for, read_lyrics
 from qbd_desktop.features.scan.walk import SHEET_BITS, is_hidden
 from qbd_desktop.library.names import displayable, fold, indexed, indexed_file_name
 from qbd_desktop.library.store.tracks import TrackEntry
-from qbd_desktop.tags.cue import FROM_SHEET, MOST_CUE_BYTES, CueTrack, lead_in, parse_cue
+from qbd_desktop.tags.cue import (
+    FROM_SHEET,
+    MOST_CUE_BYTES,
+    OF_FILE,
+    OF_ONE_TRACK,
+    CueTrack,
+    lead_in,
+    parse_cue,
+)
 from qbd_desktop.tags.discs import disc_and_track
 from qbd_desktop.tags.fields import Fields, fields_for, number_of, side_of, year_of
 from qbd_desktop.tags.lyrics import Lyrics
@@ -23,7 +31,6 @@ MOST_NAME_LETTERS = 2000
 _FIRST_BATCH, _BATCH = 25, 500
 # The text index has a column for each field that the catalog holds, and one for the rest.
 _CREDITS = [field.name for field in fields_for("searched") if not field.source]
-_OF_ONE_TRACK = ("title", "titlesort", "movement", "bpm", "key", "isrc")
 _ROLE = re.compile(r" \([^()]*\)$")  # "Glenn Gould (piano)" must not make a name of "piano"
 
 
@@ -87,7 +94,7 @@ def _read_file(
             spans = parse_cue(embedded[0])
         except QbdError as error:
             unreadable = unreadable | {raw_path: str(error)}
-    if len(spans) < 2 <= len(tags.marked):
+    if has_chapters := len(spans) < 2 <= len(tags.marked):
         spans = [*tags.marked]
     if len(spans) < 2:
         if spans and (named := _named_by_sheet(fields, spans[0].fields)):
@@ -98,27 +105,25 @@ def _read_file(
         return FileEntries(raw_path, [whole], unreadable, sheets.awaited, is_blank)
     shared = _shared_by_tracks(fields)
     # One file among an album's keeps its place there.
-    is_part = spans == [*tags.marked] and (number_of(fields, "tracknumber") or 1) > 1
+    is_part = has_chapters and (number_of(fields, "tracknumber") or 1) > 1
     place = {"tracknumber": fields["tracknumber"]} if is_part else {}
-    entries = [
-        entry_for(
-            f"{path.stem} {number}",
-            shared | span.fields | place,
-            span.start,
-            span.end,
-            max((span.end or tags.duration or 0) - span.start, 0) or None,
-            lyrics,
-        )
-        for number, span in enumerate([lead_in(spans), *spans])
-        if span
-    ]
+    entries = []
+    for number, span in enumerate([lead_in(spans), *spans]):
+        if span:
+            own = shared | span.fields | place
+            if has_chapters:
+                differing = {n: fields.get(n) for n in own | fields if own.get(n) != fields.get(n)}
+                own[OF_FILE] = [json.dumps(differing)]
+            length = max((span.end or tags.duration or 0) - span.start, 0) or None
+            name = f"{path.stem} {number}"
+            entries.append(entry_for(name, own, span.start, span.end, length, lyrics))
     awaited = sheets.awaited and bool(tags.marked)  # the block has no names, and the sheet had
     return FileEntries(raw_path, entries, unreadable, awaited, is_blank)
 
 
 def _shared_by_tracks(fields: Fields) -> Fields:
     """What a file's tags say of each track in it. Its title names their album, or their work."""
-    shared = {name: values for name, values in fields.items() if name not in _OF_ONE_TRACK}
+    shared = {name: values for name, values in fields.items() if name not in OF_ONE_TRACK}
     if "title" in fields and fields["title"] != shared.setdefault("album", fields["title"]):
         shared.setdefault("work", fields["title"])
     return shared

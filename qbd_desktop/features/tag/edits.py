@@ -20,6 +20,7 @@ from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.track import Track
 from qbd_desktop.meaning.query.filters import CAMELOT, keys_in
 from qbd_desktop.runtime.pools import check
+from qbd_desktop.tags.cue import OF_FILE, OF_ONE_TRACK
 from qbd_desktop.tags.edits import Edit
 from qbd_desktop.tags.fields import (
     LIST_FIELDS,
@@ -41,6 +42,7 @@ _PEOPLE = ("artist", "albumartist", "composer", "conductor", "performer", "label
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _LOOSE = re.compile(r"[ _-]")
 _BLOCK = 2000
+_OF_A_CHAPTER = (*OF_ONE_TRACK, "tracknumber")
 _MOST_READ_UNASKED = 100  # files, of which the file system reports no change
 _TOTALS = {"tracknumber": "tracktotal", "discnumber": "disctotal"}
 _VORBIS = ("FLAC", "Ogg Vorbis", "Opus", "Speex", "Theora")
@@ -63,6 +65,8 @@ class FileWrite(NamedTuple):
     chosen: Collection[str] = ()  # marks of the values that QBD picked, and no person typed
     recording_id: int | None = None  # that they were picked for
     repeated: Mapping[str, str] = {}  # what a first new tag copies from an older kind
+    wiped: Mapping[str, list[str]] = {}  # other values of a cleared field, in older kinds of tag
+    uncovered: Mapping[str, list[str]] = {}  # what a cleared field will show from another name
 
     @property
     def changes(self) -> list[Change]:
@@ -102,22 +106,49 @@ def repeated_by(stored: Iterable[str], changed: Collection[str] = ()) -> dict[st
     return {name: text for name, text in pairs if name not in changed}
 
 
+def chaptered_files(store: Store, file_ids: Iterable[int]) -> set[int]:
+    """Those whose tracks are chapters, which share the file's tags. A CUE sheet has its own."""
+    query = f"""SELECT file_id FROM tracks JOIN track_fields ON track_id = id
+        WHERE file_id IN (SELECT value FROM json_each(?))
+        AND json_type(fields, '$.{OF_FILE}') IS NOT NULL"""
+    with store.reading() as db:
+        return {number for (number,) in db.execute(query, (json.dumps([*file_ids]),))}
+
+
+def writable(
+    store: Store, tracks: Iterable[Track], names: Iterable[str] = ()
+) -> tuple[list[Track], dict[str, str]]:
+    """A track for each file in which these fields can be set, and by path why others cannot."""
+    files = {track.file_id: track for track in tracks}
+    chaptered = chaptered_files(store, (t.file_id for t in files.values() if t.is_span))
+    own = next((title_of(name) for name in names if name in _OF_A_CHAPTER), None)
+    refused = {}
+    for track in files.values():
+        if track.file_id in chaptered:
+            if own:
+                refused[track.path] = f"“{own}” is each chapter's own, and cannot be edited."
+        elif track.is_span:
+            refused[track.path] = "A CUE sheet names its tracks."
+    return [track for track in files.values() if track.path not in refused], refused
+
+
 def stored_files(store: Store, tracks: Iterable[Track]) -> Iterator[tuple[Track, Stamp, Fields]]:
-    """Each track as it was last read. Raises QbdError for one that is no file of its own."""
-    query = """SELECT t.id, size, modified, fields FROM tracks t JOIN files ON files.id = file_id
-        JOIN track_fields ON track_id = t.id WHERE t.id IN (SELECT value FROM json_each(?))"""
+    """For tracks that are `writable`: their files' own fields, as they were last read."""
+    query = """SELECT file_id, size, modified, fields FROM files JOIN tracks t ON files.id = file_id
+        JOIN track_fields ON track_id = t.id WHERE files.id IN (SELECT value FROM json_each(?))"""
     waiting = iter(tracks)
     while block := list(islice(waiting, _BLOCK)):
         with store.reading() as db:
-            records = db.execute(query, (json.dumps([track.id for track in block]),))
+            records = db.execute(query, (json.dumps([track.file_id for track in block]),))
             found = {number: record for number, *record in records}
         for track in block:
-            if track.is_span:
-                raise QbdError(f"A CUE sheet or chapters name the tracks of {track.path}.")
-            if track.id not in found:
+            if track.file_id not in found:
                 raise QbdError(f"{track.path} is no longer in the library.")
-            size, modified, fields = found[track.id]
-            yield track, Stamp(size, modified), json.loads(fields)
+            size, modified, stored = found[track.file_id]
+            fields = json.loads(stored)
+            if own := fields.pop(OF_FILE, None):
+                fields = {name: v for name, v in (fields | json.loads(own[0])).items() if v}
+            yield track, Stamp(size, modified), fields
 
 
 def reread(
@@ -151,7 +182,8 @@ def shared_values(
         first = fields if first is None else first
         same = [name for name in same if fields.get(name) == first.get(name)]
     texts = {name: displayable("; ".join((first or {}).get(name, ()))) for name in same}
-    return {field.name: texts.get(field.name) for field in EDITABLE}
+    hidden = _OF_A_CHAPTER if all(track.is_span for track in tracks) else ()
+    return {field.name: texts.get(field.name) for field in EDITABLE if field.name not in hidden}
 
 
 def file_write(track: Track, stamp: Stamp, fields: Fields, values: Fields) -> FileWrite | None:
@@ -163,7 +195,13 @@ def file_write(track: Track, stamp: Stamp, fields: Fields, values: Fields) -> Fi
     old = {name: fields.get(name, []) for name in new}
     # Clearing alone begins no tag.
     repeated = repeated_by(fields.get("repeated", ()), new) if any(new.values()) else {}
-    return FileWrite(track.file_id, track.path, stamp, old, new, repeated=repeated)
+    write = FileWrite(track.file_id, track.path, stamp, old, new, repeated=repeated)
+    if cleared := [name for name in new if not new[name]]:
+        from qbd_desktop.tags.clearing import side_effects  # holds mutagen back
+
+        wiped, uncovered = side_effects(Path(track.path), cleared)
+        return write._replace(wiped=wiped, uncovered=uncovered)
+    return write
 
 
 def typed_edits(
@@ -172,7 +210,7 @@ def typed_edits(
     typed: Mapping[str, str],
     seen: Mapping[int, Fields] = {},
 ) -> Iterator[FileWrite]:
-    """The writes that give tracks a person's own values. An empty text clears its field.
+    """The writes that give `writable` tracks a person's own values. An empty text clears its field.
 
     A value is replaced only if it is still as the person has `seen` it, by track.
     """

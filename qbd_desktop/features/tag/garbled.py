@@ -6,7 +6,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from qbd_desktop.features.tag.edits import EDITABLE, FileWrite, file_write, stored_files
+from qbd_desktop.features.tag.edits import EDITABLE, FileWrite, file_write, stored_files, writable
 from qbd_desktop.library.library import Library
 from qbd_desktop.tags.fields import Fields
 from qbd_desktop.tags.mojibake import repairs
@@ -21,15 +21,18 @@ def garbled_files(library: Library) -> list[FileWrite]:
         query = r"""SELECT track_id FROM track_fields
             WHERE instr(fields, '\u00') OR instr(fields, '\u04')"""
         rows = catalog.rows_of(np.array([number for (number,) in db.execute(query)], np.int64))
-    tracks = catalog.tracks.take(rows[~catalog.offline[rows]])
-    tracks = sorted((t for t in tracks if not t.is_span), key=attrgetter("folder", "path"))
+    tracks, _ = writable(library.store, catalog.tracks.take(rows[~catalog.offline[rows]]))
+    tracks.sort(key=attrgetter("folder", "path"))
     writes = []
     for _, beside in groupby(stored_files(library.store, tracks), lambda each: each[0].folder):
         files = list(beside)
-        albums: defaultdict[str, list[str]] = defaultdict(list)
+        albums: defaultdict[str, list[set[str]]] = defaultdict(list)
         for *_, fields in files:
-            albums[_album_of(fields)] += (v for f in _TEXTS for v in fields.get(f.name, ()))
-        mended = {album: repairs(values) for album, values in albums.items()}
+            albums[_album_of(fields)].append({v for f in _TEXTS for v in fields.get(f.name, ())})
+        mended = {
+            album: repairs(set.union(*values), set.intersection(*values))
+            for album, values in albums.items()
+        }
         for track, stamp, fields in files:
             values = _mended(fields, mended[_album_of(fields)])
             if write := file_write(track, stamp, fields, values):

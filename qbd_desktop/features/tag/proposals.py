@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qbd_desktop.features.tag.edits import chaptered_files
 from qbd_desktop.features.tag.heard_values import NONE, SLOTS, Picker, Picks
 from qbd_desktop.features.tag.preview import Preview
 from qbd_desktop.features.tag.rejections import recall
@@ -19,9 +20,11 @@ from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import LIKELY, music_chance
 from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.runtime.memo import memo
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
+from qbd_desktop.tags.cue import OF_ONE_TRACK
 from qbd_desktop.tags.fields import number_of
 
 _LEAST_SHARE_HEARD = 1 / 3
@@ -78,11 +81,16 @@ def propose(
     """The preview for some rows of the catalog, or for all. It changes nothing."""
     choices = choices or TagSettings()
     picker = Picker(library, catalog, choices)
-    rows, notices = _writable(catalog, np.arange(len(catalog)) if rows is None else np.unique(rows))
-    considered = rows
+    files = catalog.tracks.columns["file_id"]
+    with_chapters = chaptered_files(library.store, np.unique(files[_spans(catalog)]).tolist())
+    is_chapter = np.isin(files, [*with_chapters])
+    rows = np.arange(len(catalog)) if rows is None else np.unique(rows)
+    rows, notices = _writable(catalog, rows, is_chapter)
+    chapters = np.flatnonzero(np.isin(files, files[rows[is_chapter[rows]]]) & catalog.heard)
+    considered = np.union1d(rows, chapters) if len(chapters) else rows
     if choices.same_album_genre:
         albums = tagged_albums(catalog)
-        considered = np.flatnonzero(np.isin(albums, albums[rows]) & catalog.heard)
+        considered = np.flatnonzero(np.isin(albums, albums[considered]) & catalog.heard)
 
     size = len(catalog)
     stored = _Stored(
@@ -100,6 +108,10 @@ def propose(
     olds: list[list[str]] = [json.loads(text) if text else [] for text in stored.distinct]
     texts = list(picker.texts)
 
+    if len(chapters):
+        _agree_by_file(files[chapters], chapters, words, confidences)
+        firsts = chapters[np.unique(files[chapters], return_index=True)[1]]
+        rows = np.union1d(rows[~is_chapter[rows]], firsts)
     if choices.same_album_genre:
         genre = FIELDS.index("genre")
         tagged = _tagged_genres(stored.old[considered, genre], olds, texts, choices)
@@ -141,12 +153,26 @@ def _spans(catalog: Catalog) -> NDArray[np.bool_]:
     return (catalog.tracks.columns["start"] > 0) | ~np.isnan(catalog.tracks.columns["end"])
 
 
-def _writable(catalog: Catalog, rows: Rows) -> tuple[Rows, list[str]]:
+def _agree_by_file(
+    files: NDArray[np.integer], rows: Rows, words: NDArray[np.int32], confidences: Floats
+) -> None:
+    """Chapters share their file's tags, so each gets the words most heard, and no tempo or key."""
+    for index, name in enumerate(FIELDS):
+        heard = Picks(words[rows, index], confidences[rows, index])
+        if name in OF_ONE_TRACK:
+            heard.words[:] = NONE
+        agreed = agree_by_album(files, heard, np.full(len(rows), NONE, np.int32))
+        words[rows, index], confidences[rows, index] = agreed
+
+
+def _writable(
+    catalog: Catalog, rows: Rows, is_chapter: NDArray[np.bool_]
+) -> tuple[Rows, list[str]]:
     notices = []
     for left_out, why in (
         (catalog.offline, "offline"),
         (~catalog.heard, "not listened to"),
-        (_spans(catalog), "part of an album image"),
+        (_spans(catalog) & ~is_chapter, "part of an album image"),
     ):
         if number := int(left_out[rows].sum()):
             notices.append(f"{count(number, 'track')} left out: {why}.")

@@ -55,12 +55,13 @@ class Writer:
         batch_id = tag_journal.begin_batch(self._store)
         for file in files:
             with self._store.reading() as db:
-                query = f"""SELECT path, fingerprint, recording_id,
+                query = f"""SELECT path, fingerprint, max(?2 IS NULL OR recording_id = ?2),
                             json_extract(fields, '$.{FROM_SHEET}')
                             FROM files LEFT JOIN tracks ON file_id = files.id
-                            LEFT JOIN track_fields ON track_id = tracks.id WHERE files.id = ?"""
-                path, audio, recording_id, named = db.execute(query, (file.file_id,)).fetchone()
-            if path != os.fsencode(file.path) or file.recording_id not in (None, recording_id):
+                            LEFT JOIN track_fields ON track_id = tracks.id WHERE files.id = ?1"""
+                ids = file.file_id, file.recording_id
+                path, audio, holds_recording, named = db.execute(query, ids).fetchone()
+            if path != os.fsencode(file.path) or not holds_recording:
                 yield FileOutcome(file.path, [], CHANGED_ELSEWHERE)
                 continue
             absent: Fields = {name: [] for name in json.loads(named or "[]") if name in file.new}

@@ -19,21 +19,23 @@ from qbd_desktop.ui.widgets.tables import RowModel
 from qbd_desktop.ui.workspace import Workspace
 
 _HEADINGS = {"File": "", "Tag": "", "Now": "", "New": ""}
+_ROLES = ("new", "wiped", "uncovered", "repeated")
 
 
 class ChangeLine(NamedTuple):
     write: FileWrite
+    role: str  # the part of the write that it comes from
     field: str
     is_first: bool  # of its file
 
 
 def change_lines(writes: Sequence[FileWrite]) -> list[ChangeLine]:
     """For a worker thread."""
-    return [
-        ChangeLine(write, field, not place)
-        for write in writes
-        for place, field in enumerate([*write.new, *write.repeated])
-    ]
+    lines = []
+    for write in writes:
+        parts = [(role, field) for role in _ROLES for field in getattr(write, role)]
+        lines += [ChangeLine(write, *part, not place) for place, part in enumerate(parts)]
+    return lines
 
 
 def consent_box() -> QCheckBox:
@@ -65,17 +67,21 @@ class ChangeList(TablePage[ChangeLine]):
             signal.connect(self.update_controls)
 
     def cells(self, item: ChangeLine) -> tuple[str, ...]:
-        write, field, is_first = item
-        if field in write.new:
-            old, new = "; ".join(write.old[field]), "; ".join(write.new[field]) or "(cleared)"
-        else:
+        write, role, field, is_first = item
+        if role == "repeated":
             old, new = "(in the old tag)", write.repeated[field]
+        elif role == "wiped":
+            old, new = "; ".join(write.wiped[field]), "(cleared in the old tag)"
+        elif role == "uncovered":
+            old, new = "(hidden in another tag)", "; ".join(write.uncovered[field])
+        else:
+            old, new = "; ".join(write.old[field]), "; ".join(write.new[field]) or "(cleared)"
         title = title_of(field) if field in TRACK_FIELDS else field.capitalize()
         name = displayable(PurePath(write.path).name) if is_first else ""
         return name, title, displayable(old), new
 
-    def key_of(self, item: ChangeLine) -> tuple[int, str]:
-        return item.write.file_id, item.field
+    def key_of(self, item: ChangeLine) -> tuple[int, str, str]:
+        return item.write.file_id, item.role, item.field
 
     def show_changes(self, note: str, lines: Sequence[ChangeLine] = ()) -> None:
         self.show_items(lines)

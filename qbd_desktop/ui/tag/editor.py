@@ -1,8 +1,10 @@
 """Track ▸ Edit Tags: one editor for one track or many, with each old value beside the new."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from pathlib import PurePath
 from typing import TypeVar
 
 from PySide6.QtCore import Signal
@@ -20,6 +22,7 @@ from qbd_desktop.features.tag.edits import (
     shared_values,
     title_of,
     typed_edits,
+    writable,
 )
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.catalog import Catalog
@@ -103,7 +106,7 @@ class TagEditor(Dialog):
         super().__init__(context.window, "Edit Tags")
         self._workspace, self._offered = context.workspace, offered
         self._tracks: Sequence[Track] = ()
-        self._left_out = ""
+        self._refused: Mapping[str, str] = {}
         self._heard_bpm: float | None = None
         self.boxes: dict[str, ValueBox] = {}
         self.scalers: dict[str, QToolButton] = {}
@@ -134,25 +137,27 @@ class TagEditor(Dialog):
 
     def _read(self, catalog: Catalog, ids: Ids, cancel: threading.Event) -> dict[str, str | None]:
         rows = list(dict.fromkeys(catalog.rows_of(ids).tolist()))
-        self._tracks = [track for track in catalog.tracks.take(rows) if not track.is_span]
-        if spans := len(rows) - len(self._tracks):
-            self._left_out = f" {count(spans, 'track')} left out: named by a CUE sheet or chapters."
+        store = self._workspace.library.store
+        self._tracks, self._refused = writable(store, catalog.tracks.take(rows))
         self._heard_bpm = catalog.bpm(rows[0]) if len(rows) == 1 else None
-        return shared_values(self._workspace.library.store, self._tracks, cancel)
+        return shared_values(store, self._tracks, cancel)
 
     def _fill(self, shared: dict[str, str | None]) -> None:
         if not (tracks := self._tracks):
-            self.changes.show_changes(f"There is nothing to edit.{self._left_out}")
+            self.changes.show_changes(f"There is nothing to edit.{_left_out(self._refused)}")
             return
-        name = tracks[0].telling_title[:80] if len(tracks) == 1 else count(len(tracks), "track")
-        self._fields.column.addWidget(title := heading(name))
+        if any(track.is_span for track in tracks):  # the edit is of whole files, not of chapters
+            name = count(len(tracks), "file") if tracks[1:] else PurePath(tracks[0].path).name
+        else:
+            name = count(len(tracks), "track") if tracks[1:] else tracks[0].telling_title
+        self._fields.column.addWidget(title := heading(displayable(name)[:80]))
         if len(tracks) == 1:
             title.setToolTip(tip(displayable(tracks[0].path)))
         self._fields.column.addLayout(form := QFormLayout())
         self._fields.column.addStretch(1)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setVerticalSpacing(4)
-        for field in dict.fromkeys([*_FIRST, *shared]):
+        for field in dict.fromkeys([*filter(shared.__contains__, _FIRST), *shared]):
             box = self.boxes[field] = ValueBox(field, shared[field], len(tracks))
             box.put(self._offered.get(field))
             box.changed.connect(self._wait_for_typing)
@@ -163,7 +168,7 @@ class TagEditor(Dialog):
                 button.setToolTip(f"{scale.capitalize()} the tempo of each track")
                 button.clicked.connect(partial(self._scale, scale))
                 self.scalers[scale] = button
-        self.boxes[next(iter(self._offered), "title")].setFocus()
+        self.boxes[next(f for f in (*self._offered, *self.boxes) if f in self.boxes)].setFocus()
         self._preview()
 
     def _scale(self, scale: str) -> None:
@@ -182,18 +187,21 @@ class TagEditor(Dialog):
     def _preview(self) -> None:
         typed = {name: box.typed for name, box in self.boxes.items() if box.typed is not None}
 
-        def work(cancel: threading.Event) -> list[ChangeLine]:
+        store = self._workspace.library.store
+
+        def work(cancel: threading.Event) -> tuple[str, list[ChangeLine]]:
+            tracks, refused = writable(store, self._tracks if typed else (), typed)
             writes = []
-            for write in typed_edits(
-                self._workspace.library.store, self._tracks if typed else (), typed
-            ):
+            for write in typed_edits(store, tracks, typed):
                 check(cancel)
                 writes.append(write)
-            return change_lines(writes)
+            note = f"{count(len(writes), 'file')} will change. You can undo this later."
+            left_out = _left_out({**self._refused, **refused})
+            return (note if writes else _INVITATION) + left_out, change_lines(writes)
 
-        def show(lines: list[ChangeLine]) -> None:
-            files = sum(line.is_first for line in lines)
-            note = f"{count(files, 'file')} will change. You can undo this later."
-            self.changes.show_changes((note if files else _INVITATION) + self._left_out, lines)
+        self._run(work, lambda shown: self.changes.show_changes(*shown))
 
-        self._run(work, show)
+
+def _left_out(refused: Mapping[str, str]) -> str:
+    reasons = Counter(refused.values())
+    return "".join(f" {count(files, 'file')} left out: {why}" for why, files in reasons.items())

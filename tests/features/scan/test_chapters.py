@@ -78,3 +78,19 @@ def test_the_files_of_an_album_stay_in_order(library, root):
         )
     chaptered(root / "x.opus", names="xy", album="Suite", track=2)
     assert "".join(track.title for track in listed(library, root)) == "abcd1xy3"
+
+
+@pytest.mark.parametrize("name", ["a.m4b", "a.mp3", "a.opus"])
+def test_the_whole_files_values_are_edited_and_a_chapters_own_are_refused(qbd, library, root, name):
+    path = chaptered(root / name, artist="Fenwick")
+    before, ids = path.read_bytes(), [track.id for track in listed(library, root)]
+    refused = qbd("edit", path, "--set", "title=Quay", "album=Tides", "--apply")
+    assert refused.status and path.read_bytes() == before
+    # The file's title only stands in for its album.
+    (line,) = qbd("--json", "edit", path, "--set", "album=Tides", "artist=", "--apply").lines
+    assert [change["old"] for change in line["changes"]] == [[], ["Fenwick"]]
+    tracks = listed(library, root)
+    assert [(t.title, t.album, t.artist) for t in tracks] == [(n, "Tides", "") for n in NAMES]
+    assert [track.id for track in tracks] == ids
+    assert qbd("undo").status == 0
+    assert {(t.album, t.artist) for t in listed(library, root)} == {("Night Set", "Fenwick")}

@@ -144,6 +144,7 @@ class Edits(RuleBasedStateMachine):
             fields, items, texts = before = self.state()
             (outcome,) = writer_for(self.store).write([write])
             assert (outcome.skipped, outcome.changes) == (None, write.changes)
+            assert outcome.uncovered == write.uncovered
             self.earlier.append(before)
             read, (scheme, now) = read_tags(self.path), items_of(self.path)
             expected = fields | write.new | dict(outcome.uncovered)

@@ -96,6 +96,20 @@ def test_typed_values_are_previewed_written_unmarked_and_undone(library, folder)
     assert path.read_bytes() == before
 
 
+def test_the_preview_lists_what_clearing_wipes_or_uncovers(qbd, library, folder):
+    sample(folder, "a.flac", label="Quay", publisher="Pier Songs")
+    old = b"TAG" + b"Working title".ljust(30, b"\0") + b"Fenwick".ljust(94, b"\0") + b"\xff"
+    mp3_with(folder, [frame(b"TIT2", b"\0Anchor"), frame(b"TPE1", b"\0Fenwick")], tail=old)
+    samples.write(sample(folder, "a.wav", title="Take 2"), {"title": ["Buoy"]}, ["Buoy"])
+    listed(library, folder)
+    lines = qbd("--json", "edit", folder, "--set", "title=", "artist=", "label=").lines
+    assert {line["path"][-3:]: (line.get("wiped"), line.get("uncovered")) for line in lines} == {
+        "lac": (None, {"label": ["Pier Songs"]}),
+        "mp3": ({"title": ["Working title"]}, None),
+        "wav": ({"title": ["Take 2"]}, None),
+    }
+
+
 @pytest.mark.parametrize("version", [3, 4])
 def test_a_comment_spares_the_other_comment_frames(folder, version):
     spared = [
