@@ -90,3 +90,8 @@ def chroma(strengths: NDArray[Any], notes: range) -> NDArray[Any]:
 
 def decibels(power: NDArray[np.floating] | float) -> NDArray[np.floating]:
     return 10 * np.log10(np.maximum(power, 1e-20))
+
+
+def unit(vectors: Array, least: float = 1e-6) -> Array:
+    """Of length 1 along the last axis. Those shorter than `least` are noise, and stay short."""
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(float(least))

@@ -9,7 +9,7 @@ from qbd_desktop.cli.common import Options, between, emit, tell
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.editing import open_playlist
 from qbd_desktop.features.structure.clip_lists import save_clips
-from qbd_desktop.features.structure.clips import Cut, save_clip
+from qbd_desktop.features.structure.clips import FORMATS, Cut, save_clip
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.formatting import moment
@@ -31,7 +31,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--fade-in", type=seconds, metavar="S")
     add("--fade-out", type=seconds, metavar="S")
     add("--playlist", metavar="NAME", help="in place of FILE: each track, into the folder OUT")
-    add("--format", choices=["wav", "flac", "mp3"], help="for a playlist (default: flac)")
+    add("--format", choices=FORMATS, help="for a playlist (default: flac)")
 
 
 def seconds(text: str) -> float:

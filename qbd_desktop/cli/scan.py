@@ -44,8 +44,5 @@ def _scan(options: Options) -> None:
 
 
 def run_scan(library: Library, options: Options) -> None:
-    pace = Pace(options.workers or Pace().workers)
-    if options.cpu:
-        pace = Pace.of_processor(options.cpu, options.workers)
     with progress_bar() as show:
-        scan(library, options.folders, pace, show)
+        scan(library, options.folders, Pace.chosen(options.workers, options.cpu), show)

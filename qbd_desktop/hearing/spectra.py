@@ -14,8 +14,8 @@ PATCH_FRAMES = 187  # of one excerpt
 PATCH_SECONDS = PATCH_FRAMES * HOP / RATE
 
 
-def power_frames(samples: Array, size: int = FFT_SIZE, hop: int = HOP) -> Array:
-    return dsp.stft_power(samples, size, hop)
+def power_frames(samples: Array) -> Array:
+    return dsp.stft_power(samples, FFT_SIZE, HOP)
 
 
 def mel_power(power: Array) -> Array:

@@ -6,9 +6,9 @@ import sqlite3
 from typing import Literal, NamedTuple
 
 from qbd_desktop.library.names import displayable
+from qbd_desktop.tags.fields import Fields
 
 State = Literal["ready", "waiting", "offline", "failed"]
-Fields = dict[str, list[str]]
 
 
 class Track(NamedTuple):

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from qbd_desktop.bundled import RESOURCES
+from qbd_desktop.dsp import unit
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.spelling import roots, singulars
 from qbd_desktop.meaning.traits import Floats, reference, unit_spread
@@ -85,18 +86,17 @@ def bridge() -> dict[str, np.ndarray]:
 
 
 @cache
-def _known() -> tuple[list[Entry], Floats]:
+def embedded_words() -> tuple[list[Entry], Floats]:
     """The entry and the vector of each embedded word."""
     words, by_word = bridge()["words"].tolist(), lexicon().by_word
     kept = [row for row, word in enumerate(words) if word in by_word]
-    vectors = bridge()["vectors"][kept].astype(np.float32)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors = unit(bridge()["vectors"][kept].astype(np.float32))
     return [by_word[words[row]] for row in kept], vectors
 
 
 def _neighbours(vector: Floats) -> tuple[list[Entry], Floats]:
     """The entries of the nearest words, and how close each word is."""
-    entries, vectors = _known()
+    entries, vectors = embedded_words()
     closeness = vectors @ vector
     nearest = np.argsort(-closeness)[:_NEIGHBOURS]
     return [entries[row] for row in nearest], closeness[nearest]
@@ -122,8 +122,7 @@ class Guesser:
         """A profile from the nearest words of the lexicon, if they are near and they agree."""
         if (vector := _if_present(self._embed, in_context(word))) is None:
             return None
-        centred = vector - bridge()["centre"]
-        neighbours, closeness = _neighbours(centred / np.linalg.norm(centred))
+        neighbours, closeness = _neighbours(unit(vector - bridge()["centre"]))
         if closeness[0] < (_NEAR if self._is_common(word) else _NEAR_FOR_A_RARE_WORD):
             return None
         weights = np.exp(_SHARPNESS * closeness)

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from qbd_desktop.bundled import RESOURCES
+from qbd_desktop.dsp import unit
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.probability import logistic
 
@@ -22,14 +23,12 @@ def _projection() -> tuple[Floats, Floats]:
 def directions_of(embeddings: Floats) -> Floats:
     """Rows of unit length, whose products are cosines."""
     centre, projection = _projection()
-    found = (embeddings - centre) @ projection
-    return found / np.linalg.norm(found, axis=-1, keepdims=True)
+    return unit((embeddings - centre) @ projection)
 
 
 def likeness(directions: Floats, examples: Floats) -> Floats:
     """From 0 to 1. With several examples, both the nearest one and their middle count."""
-    middle = examples.mean(axis=0)
-    middle /= max(np.linalg.norm(middle), 1e-6)
+    middle = unit(examples.mean(axis=0))
     if 1 < len(examples) <= _MOST_EXAMPLES:
         cosines = np.vstack([middle, examples]) @ directions.T
         cosine = (cosines[0] + cosines[1:].max(axis=0)) / 2

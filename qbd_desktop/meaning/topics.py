@@ -4,8 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from qbd_desktop.dsp import unit
 from qbd_desktop.meaning.lexicon import Entry, lexicon
-from qbd_desktop.meaning.sentence_bridge import Encoder, bridge, in_context
+from qbd_desktop.meaning.sentence_bridge import Encoder, bridge, embedded_words, in_context
 from qbd_desktop.meaning.traits import Floats
 
 _UNLIKE, _KIN = 0.65, 0.85  # cosines of two moods' profiles; kin never say quite the same
@@ -20,15 +21,11 @@ def topic_of(text: str, encoder: Encoder) -> Floats:
     return unit(vector - (vector @ shared) * shared)
 
 
-def unit(vectors: Floats) -> Floats:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
-
-
 def nearest_word(topic: Floats) -> tuple[str, float]:
     """The word of the lexicon that is nearest, by any of its synonyms, and the cosine."""
-    closeness = _word_topics() @ topic
-    entry = lexicon().by_word.get(bridge()["words"][closeness.argmax()])
-    return (entry.word if entry else ""), float(closeness.max())
+    entries, vectors = embedded_words()
+    closeness = vectors @ topic
+    return entries[closeness.argmax()].word, float(closeness.max())
 
 
 def kindred_words(entry: Entry) -> dict[str, float]:
@@ -48,8 +45,3 @@ def kindred_words(entry: Entry) -> dict[str, float]:
 @cache
 def _rows() -> dict[str, int]:
     return {word: row for row, word in enumerate(bridge()["words"].tolist())}
-
-
-@cache
-def _word_topics() -> Floats:
-    return unit(bridge()["vectors"].astype(np.float32))

@@ -64,20 +64,20 @@ class Features:
 
 def spectral_shapes(levels: Floats) -> Floats:
     """How each spectrum departs from the average one. Changes of level and register dominate."""
-    return unit(levels - levels.mean(axis=0), _STEADY_DB * np.sqrt(BANDS))
+    return dsp.unit(levels - levels.mean(axis=0), _STEADY_DB * np.sqrt(BANDS))
 
 
 def timbres(levels: Floats) -> Floats:
     """Standardised MFCCs, in which finer differences of tone colour count as much."""
     values = dsp.cepstra(levels, _CEPSTRA)
     values = (values - values.mean(axis=0)) / values.std(axis=0).clip(2 * _STEADY_DB)
-    return unit(values, 1.0)
+    return dsp.unit(values, 1.0)
 
 
 def harmonies(chroma: Floats) -> Floats:
     """How each chord departs from the average one."""
-    chords = unit(chroma - chroma.mean(axis=1, keepdims=True), 0.1)
-    return unit(chords - chords.mean(axis=0), 0.1)
+    chords = dsp.unit(chroma - chroma.mean(axis=1, keepdims=True), 0.1)
+    return dsp.unit(chords - chords.mean(axis=0), 0.1)
 
 
 def _floor(power: Floats, down_db: float) -> float:
@@ -91,8 +91,3 @@ def pooled(values: Floats | Shades, group: int) -> Floats:
     totals: Floats = np.add.reduceat(values, starts, dtype=np.float32)
     totals /= sizes[:, None]
     return totals
-
-
-def unit(rows: Floats, least: float = 1e-6) -> Floats:
-    """Rows of length 1. Those shorter than `least` are mere noise, and stay short."""
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(float(least))

@@ -6,8 +6,9 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from qbd_desktop.dsp import unit
 from qbd_desktop.structure.boundaries import Grid, TimeSeries, find_boundaries, novelty_curve
-from qbd_desktop.structure.features import Features, pooled, unit
+from qbd_desktop.structure.features import Features, pooled
 from qbd_desktop.structure.form import USUAL_DETAIL, Form, Section, Sections, letter, sections_named
 from qbd_desktop.structure.spectrogram import Floats
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qbd_desktop.dsp import unit
 from qbd_desktop.structure.boundaries import along_diagonals
-from qbd_desktop.structure.features import Aspect, Features, harmonies, pooled, timbres, unit
+from qbd_desktop.structure.features import Aspect, Features, harmonies, pooled, timbres
 from qbd_desktop.structure.spectrogram import Floats, Shades
 
 Span = tuple[float, float]

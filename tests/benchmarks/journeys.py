@@ -62,11 +62,12 @@ def quality(library, moods):
             journey = plan_journey(library, catalog, JourneySpec(stops, minutes))
             rows, progress = catalog.rows_of(journey.track_ids), np.array(journey.progress)
             shuffles = [random.permutation(len(rows)) for _ in range(200)]
-            in_sound = np.mean([steps.sizes_along(rows[order]).mean() for order in shuffles])
+            sizes = steps.sizes(rows, rows)
+            in_sound = np.mean([sizes[order[:-1], order[1:]].mean() for order in shuffles])
             on_curve = np.mean([np.abs(np.diff(progress[order])).mean() for order in shuffles])
             found = {
                 "length error (%)": 100 * (journey.durations.sum() / 60 / minutes - 1),
-                "steps in sound / shuffled": steps.sizes_along(rows).mean() / in_sound,
+                "steps in sound / shuffled": sizes.diagonal(1).mean() / in_sound,
                 "steps on the curve / shuffled": np.abs(np.diff(progress)).mean() / on_curve,
             }
             if stops == PAIRS[0]:

@@ -44,7 +44,9 @@ for number in itertools.count():
 """
 MIGRATE = """
 print(flush=True)
-Store(folder, other)
+import qbd_desktop.library.store.database as database
+database.MIGRATIONS = other
+Store(folder)
 print("migrated", flush=True)
 """
 SLOW_MIGRATION = """
@@ -102,16 +104,17 @@ def test_killing_teaching(scanned):
         assert examples_of(scanned, f"w{kill}x{len(taught)}") in ({}, whole)
 
 
-def test_killing_a_migration(tmp_path):
+def test_killing_a_migration(tmp_path, monkeypatch):
     chance, kept = random.Random(3), SavedSearch("kept", "calm")
     migrations = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
     (migrations / "900_slow.sql").write_text(SLOW_MIGRATION)
     with closing(Store(tmp_path / "old")) as store:
         save_search(store, kept)
+    monkeypatch.setattr("qbd_desktop.library.store.database.MIGRATIONS", migrations)
     for _ in range(KILLS):
         folder = shutil.copytree(tmp_path / "old", tmp_path / "upgraded")
         kill_soon(MIGRATE, folder, migrations, chance.uniform(0, 0.08))
-        with closing(Store(folder, migrations)) as store:
+        with closing(Store(folder)) as store:
             assert_sound(store)
             assert saved_searches(store) == [kept]
         shutil.rmtree(folder)

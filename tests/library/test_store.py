@@ -51,15 +51,16 @@ def test_a_full_disk_is_explained_and_loses_nothing(path):
         assert saved_searches(store) == [KEPT]
 
 
-def test_a_migration_keeps_data_and_is_all_or_nothing(path, tmp_path):
+def test_a_migration_keeps_data_and_is_all_or_nothing(path, tmp_path, monkeypatch):
     migrations = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
+    monkeypatch.setattr("qbd_desktop.library.store.database.MIGRATIONS", migrations)
     (migrations / "900_next.sql").write_text(
         "CREATE TABLE next (a);\nDROP TABLE saved_searches;\nOOPS;\n"
     )
     with pytest.raises(sqlite3.OperationalError):
-        Store(path.parent, migrations)
+        Store(path.parent)
     (migrations / "900_next.sql").write_text("CREATE TABLE next (a);\n")
-    with closing(Store(path.parent, migrations)) as store, store.reading() as db:
+    with closing(Store(path.parent)) as store, store.reading() as db:
         assert saved_searches(store) == [KEPT]
         assert db.execute("PRAGMA user_version").fetchone() == (900,)
 

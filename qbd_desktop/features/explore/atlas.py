@@ -106,7 +106,7 @@ def _layout(library: Library, catalog: Catalog) -> tuple[MapLayout, bool]:
 
 @memo(ROWS, recent=1)
 def _places(catalog: Catalog, landmarks: bytes, places: bytes) -> Floats:
-    return _from_blobs(landmarks, places)(catalog.sounds)
+    return _from_blobs(landmarks, places).place(catalog.sounds.directions)
 
 
 def _to_blobs(layout: MapLayout) -> tuple[bytes, bytes]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from qbd_desktop.dsp import unit
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.copies import copies_of, without_duplicates
 from qbd_desktop.library.catalog.folds import learning_artists
@@ -23,7 +24,7 @@ def similar_track(store: Store, catalog: Catalog, played_ids: Sequence[int]) -> 
         return None
     directions, artists = catalog.sounds.directions, learning_artists(catalog)
     aim = _FADING[: len(recent)] @ directions[recent]
-    scores = directions @ (aim / np.linalg.norm(aim).clip(1e-6)).astype(np.float32)
+    scores = directions @ unit(aim).astype(np.float32)
     scores -= _SAME_ARTIST_COST * np.isin(artists, artists[recent[:2]])
     wanted = catalog.heard & ~catalog.offline
     wanted &= ~copies_of(store, catalog).of(played)

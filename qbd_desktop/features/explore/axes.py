@@ -172,11 +172,11 @@ def _is_learnt(learnt: Vocabulary, word: str) -> bool:
 
 
 def _score(catalog: Catalog, learnt: Vocabulary, word: str) -> Floats:
-    profile = profile_of_phrase(word)
-    written = None if profile is None else scores(row_traits(catalog), profile)
-    if _is_learnt(learnt, word) and (guessed := learnt.guess(word, written)) is not None:
+    if _is_learnt(learnt, word) and (guessed := learnt.guess(word)) is not None:
         return guessed
-    return np.full(len(catalog), np.nan, np.float32) if written is None else written
+    if (profile := profile_of_phrase(word)) is None:
+        return np.full(len(catalog), np.nan, np.float32)
+    return scores(row_traits(catalog), profile)
 
 
 def _likeness(catalog: Catalog, learnt: Vocabulary, axis: Axis) -> float:

@@ -11,6 +11,7 @@ from qbd_desktop.runtime.memo import memo
 
 BASIS_SIZE = 24
 _SAMPLE = 2000
+_MOST_IN_COMMON = 3
 
 
 def measured_groundings(words: TrackWords) -> list[float | None]:
@@ -35,12 +36,12 @@ def basis_of(words: TrackWords, size: int = BASIS_SIZE) -> list[int]:
     return choose_basis(words.chances(sample).backed(), groundings_of(words), size)
 
 
-def in_common(words: TrackWords, first: Chances, second: Chances, most: int = 3) -> list[str]:
+def in_common(words: TrackWords, first: Chances, second: Chances) -> list[str]:
     """The basis words that fit each of two things."""
     both = np.minimum(first.backed(), second.backed())
     both *= _with_opposites(words)
     claimed = words.claimed(words.shown(first._replace(values=both)))
-    return [word.name for word in words.named(claimed)[:most]]
+    return [word.name for word in words.named(claimed)[:_MOST_IN_COMMON]]
 
 
 @memo()

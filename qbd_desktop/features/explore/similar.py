@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from qbd_desktop.dsp import unit
 from qbd_desktop.features.explore.basis import in_common
 from qbd_desktop.features.teach.vocabulary import Vocabulary
 from qbd_desktop.features.words.chances import TrackWords
@@ -91,8 +92,7 @@ def _middles(catalog: Catalog, groups: Groups) -> Floats:
     directions = catalog.sounds.directions
     if groups.level == "track":
         return directions
-    sums = _members(groups, catalog.heard) @ directions
-    return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-6)
+    return unit(_members(groups, catalog.heard) @ directions)
 
 
 @memo()

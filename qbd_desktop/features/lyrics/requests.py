@@ -34,11 +34,7 @@ class Transcription(NamedTuple):
 
 def transcription_of(library: Library, catalog: Catalog, rows: Rows) -> Transcription:
     rows = np.unique(rows[lyrics_index(library, catalog).awaited[rows]])
-    rows = (
-        rows[[catalog.tracks[row].state != "failed" for row in rows.tolist()]]
-        if len(rows)
-        else rows
-    )
+    rows = rows[catalog.tracks.where("state", "failed".__ne__)[rows]]
     size = library.models.bytes_to_fetch(TRANSCRIPT.models) if len(rows) else 0
     download = (
         f"This first downloads OpenAI's Whisper model from Hugging Face: {size / 1e6:.0f} MB. "

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from qbd_desktop.dsp import unit
 from qbd_desktop.features.lyrics.index import LyricsIndex
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.lyrics import holding, pairs_of, save_meaning, words_of
@@ -36,10 +37,8 @@ def meaning_of(lines: list[str], models: Models) -> Floats:
     words = " ".join(dict.fromkeys(filter(None, lines))).split()
     verses = np.array_split(np.array(words, object), max(1, round(len(words) / _WORDS_OF_A_VERSE)))
     chosen = np.linspace(0, len(verses) - 1, min(len(verses), _MOST_VERSES)).astype(int)
-    total = np.sum(
-        [_encoder(models.folder).embed(" ".join(verses[each])) for each in chosen], axis=0
-    )
-    return total / np.linalg.norm(total)
+    embed = _encoder(models.folder).embed
+    return unit(np.sum([embed(" ".join(verses[each])) for each in chosen], axis=0))
 
 
 @lru_cache(maxsize=1)

@@ -15,7 +15,7 @@ from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.copies import copies_of, without_duplicates
 from qbd_desktop.library.catalog.groups import groups_of
-from qbd_desktop.library.catalog.row_figures import row_is_music
+from qbd_desktop.library.catalog.row_figures import row_music_chance
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.query.journeys import MOST_MINUTES, MOST_STOPS
 from qbd_desktop.meaning.traits import Floats
@@ -211,7 +211,7 @@ def _usable(library: Library, catalog: Catalog, within: str, needed: Rows) -> Ro
     is_usable = catalog.heard & ~catalog.offline
     if not is_usable.any():
         raise QbdError("A journey needs music that QBD has heard, on a drive that is connected.")
-    if (music := is_usable & row_is_music(catalog)).sum() > 1:
+    if (music := is_usable & (row_music_chance(catalog) > 0)).sum() > 1:
         is_usable = music
     # By playing time, since sound effects may well outnumber the music.
     lengths = np.sort(catalog.durations[is_usable])

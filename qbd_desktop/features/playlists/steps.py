@@ -43,9 +43,6 @@ class Steps:
         # Not "@": on a busy machine its threads wait far longer than these small products take.
         return 1 - np.einsum("ik,jk->ij", self._directions[before], self._directions[after])
 
-    def sizes_along(self, rows: Rows) -> Floats:
-        return 1 - np.einsum("ij,ij->i", self._directions[rows[:-1]], self._directions[rows[1:]])
-
     def clash(self, before: Rows, after: Rows) -> NDArray[np.bool_]:
         """Half and double time go together. What is not known does not clash."""
         apart = self._octaves[before][:, None] - self._octaves[after]

@@ -41,7 +41,10 @@ class Pace:
     duty: float = 1.0  # the share of the time that each worker works
 
     @classmethod
-    def of_processor(cls, percent: int, workers: int | None = None) -> "Pace":
+    def chosen(cls, workers: int | None = None, percent: int | None = None) -> "Pace":
+        """From what a person asked for, if anything. `percent` is a share of the processor."""
+        if not percent:
+            return cls(workers) if workers else cls()
         cores = (os.cpu_count() or 1) * percent / 100
         workers = workers or min(math.ceil(cores), MOST_WORKERS)
         return cls(workers, min(cores / workers, 1.0))

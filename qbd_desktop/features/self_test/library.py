@@ -16,7 +16,7 @@ from qbd_desktop.tags.reading import read_tags
 
 
 def check_store(library: Library) -> str:
-    scan(library, [music(library)[0].parent], Pace.of_processor(100, workers=1))
+    scan(library, [music(library)[0].parent], Pace(workers=1))
     reopened = Library(library.folder, library.models)
     with closing(reopened.store):
         tracks = reopened.catalog().tracks

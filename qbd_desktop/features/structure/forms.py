@@ -122,14 +122,11 @@ def sections_of(
     path: Path | str,
     start: float = 0.0,
     end: float | None = None,
-    *,
-    detail: int | None = None,
     cancel: Cancel = None,
-    roles: bool = False,
 ) -> Form:
     """Times are seconds from `start`. About a second's work the first time, in a child process."""
     with closing(Reader()) as reader:
-        return form_of(library, reader, Source(str(path), start, end), detail, cancel, roles)
+        return form_of(library, reader, Source(str(path), start, end), None, cancel)
 
 
 def form_of(

@@ -9,12 +9,12 @@ from qbd_desktop.features.structure.source import Source
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.figures import span_fingerprint
 from qbd_desktop.library.store.recordings import name_audio, reading_in
-from qbd_desktop.library.track import Fields
 from qbd_desktop.runtime.children import ChildOnly, SharedChild
 from qbd_desktop.structure.features import Features
 from qbd_desktop.structure.overview import Overview, OverviewHeader, Strip
 from qbd_desktop.structure.similarity import Span
 from qbd_desktop.structure.spectrogram import Picture, View
+from qbd_desktop.tags.fields import Fields
 
 Cancel = threading.Event | None
 

@@ -9,6 +9,7 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach.vocabulary import Vocabulary
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.folds import learning_albums
+from qbd_desktop.library.catalog.sampling import distinct_rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.recordings import protect_attached
@@ -112,7 +113,7 @@ def least_sure(own: Vocabulary, word: str, most: int) -> Rows:
         catalog.heard & ~catalog.offline & ~np.isin(catalog.recording_ids, answered)
     )
     rows = rows[np.argsort(np.abs(guesses[rows] - boundary), kind="stable")][: 5 * most]
-    rows = rows[np.sort(np.unique(catalog.recording_ids[rows], return_index=True)[1])]
+    rows = distinct_rows(catalog, rows)
     is_repeat = np.ones(len(rows), bool)
     is_repeat[np.unique(learning_albums(catalog)[rows], return_index=True)[1]] = False
     return rows[np.argsort(is_repeat, kind="stable")][:most]

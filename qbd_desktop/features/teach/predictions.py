@@ -58,21 +58,10 @@ class Predictions:
         key = key_of(text)
         return self._tested(key)[0] if key in self.taught else self._from_text(key)
 
-    def guess(self, text: str, lexicon: Floats | None = None) -> Floats | None:
-        """Standard scores from sound alone, or None for a word that may not be guessed.
-
-        `lexicon` has the scores that the text would get if it had never been learnt. Unless the
-        lexicon itself knows the word, they count only for one that is taught and not refuted.
-        """
+    def guess(self, text: str) -> Floats | None:
+        """Standard scores from sound alone, or None for a word that may not be guessed."""
         key, catalog = key_of(text), self.catalog
-        model, prior = self.model(key), self._prior(key)
-        if prior is not None:
-            lexicon = scores(row_traits(catalog), prior) if lexicon is None else lexicon
-        elif key in self.lessons.listed or self._is_refuted(key):
-            lexicon = None
-        elif key in self.taught and lexicon is not None and catalog.heard.any():
-            start = self._before_thumbs(key, has_lexicon=True)
-            model = taught(start, *self._evidence(key, start, lexicon))
+        model, lexicon = self.model(key), self._by_lexicon(key)
         if model is None:
             return lexicon
         learnt = (self.features() @ model.weights)[catalog.recording_ids]
@@ -126,6 +115,10 @@ class Predictions:
         given = self.lessons.listed.get(key) or self.taught.get(key)
         return _profile(given.word if given else key)
 
+    def _by_lexicon(self, key: str) -> Floats | None:
+        prior = self._prior(key)
+        return None if prior is None else scores(row_traits(self.catalog), prior)
+
     @cached_property
     def _mapped(self) -> tuple[FeatureTable, HalfPrecisionTable, int]:
         """The table, its rows for this catalog, and the stamp of its map."""
@@ -134,11 +127,6 @@ class Predictions:
         if table is None or (not self.lessons.listed and table.is_outgrown(self.catalog)):
             table, stamp = _interim_table(self.store, self.catalog), 0
         return table, table.by_recording(self.store, self.catalog), stamp
-
-    def _before_thumbs(self, key: str, has_lexicon: bool) -> WordModel | None:
-        if model := self._from_text(key):
-            return model
-        return WordModel(np.zeros(self.features().shape[1], "f4"), 1.0) if has_lexicon else None
 
     def _answers(self, key: str) -> tuple[Rows, np.ndarray]:
         """A row for each thumb, and whether it is up. Unlearnt tags count as thumbs too."""
@@ -166,10 +154,6 @@ class Predictions:
         artists = learning_artists(catalog)[rows]
         return Examples(*so_far(rows), fits, artists), Sample(*so_far(_sample(catalog)))
 
-    def _is_refuted(self, key: str) -> bool:
-        given = self.taught.get(key)
-        return given is not None and is_refuted(self._tested(key)[1], int(given.fits.sum()))
-
     def _tested(self, key: str) -> Tested:
         if not self.catalog.heard.any():
             return None, Grounding()
@@ -181,9 +165,9 @@ class Predictions:
 
     @memo(lambda self, _: self.store.memo, key=lambda _, key: key, until=_tested_on)
     def _with_thumbs(self, key: str) -> Tested:
-        prior, listed = self._prior(key), self.lessons.listed.get(key)
-        lexicon = None if prior is None else scores(row_traits(self.catalog), prior)
-        start = self._before_thumbs(key, has_lexicon=prior is not None)
+        lexicon, listed = self._by_lexicon(key), self.lessons.listed.get(key)
+        if not (start := self._from_text(key)) and lexicon is not None:
+            start = WordModel(np.zeros(self.features().shape[1], "f4"), 1.0)
         examples, sample = self._evidence(key, start, lexicon)
         grounding, (slope, intercept) = tested(start, examples, sample)
         model, ups = taught(start, examples, sample), int(examples.fits.sum())

@@ -3,7 +3,7 @@
 import threading
 
 from qbd_desktop.features.teach.side_notes import notes_changed
-from qbd_desktop.features.teach.stored_words import stamps_of, state_of
+from qbd_desktop.features.teach.stored_words import state_of, stored_stamps
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.scope import EVERYTHING, Scope
 from qbd_desktop.runtime.children import Child, ChildOnly
@@ -26,12 +26,10 @@ def update_learnt_words(
     if _is_current(library, cancel, scope):
         return False
     with turn_at("learning", library.folder, unwatched, cancel or threading.Event()):
-        with library.store.reading() as db:
-            before = stamps_of(db).words
+        before = stored_stamps(library.store).words
         with child or Child() as learner:
             learner.call(RELEARN, library, scope, cancel=cancel)
-    with library.store.reading() as db:
-        return stamps_of(db).words != before
+    return stored_stamps(library.store).words != before
 
 
 def _is_current(

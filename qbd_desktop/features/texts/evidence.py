@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qbd_desktop.dsp import unit
 from qbd_desktop.features.texts.index import (
     SOURCES,
     TextIndex,
@@ -19,7 +20,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.database import changes_to
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.sentence_bridge import Encoder
-from qbd_desktop.meaning.topics import kindred_words, topic_of, unit
+from qbd_desktop.meaning.topics import kindred_words, topic_of
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.meaning.vectors import cosines, rough_cosines
 from qbd_desktop.models.registry import ModelsMissing

@@ -16,7 +16,7 @@ from qbd_desktop.disk import IN_CLOUD, PLACEHOLDER
 from qbd_desktop.errors import QbdError
 from qbd_desktop.hearing.figures import KEYS, FullSounds, Sounds
 from qbd_desktop.hearing.shape import RECORD, Shape
-from qbd_desktop.library.catalog.track_columns import NO_NUMBER, TrackColumns
+from qbd_desktop.library.catalog.track_columns import TrackColumns
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.figures import SUMMARY, UNHEARD, with_embeddings
@@ -63,8 +63,6 @@ class Catalog:
         columns = self.tracks.columns
         self.ids: NDArray[np.int64] = columns["id"]
         self.recording_ids: NDArray[np.int64] = columns["recording_id"].clip(0)  # 0 for none
-        years = np.where(columns["year"] == NO_NUMBER, np.nan, columns["year"])
-        self.years: NDArray[np.float32] = years.astype(np.float32)
         self.durations: NDArray[np.float32] = columns["duration"].astype(np.float32)
 
     def __len__(self) -> int:

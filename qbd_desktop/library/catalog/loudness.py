@@ -11,7 +11,8 @@ from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.results import FILE_STATE
-from qbd_desktop.library.track import Fields, fields_of
+from qbd_desktop.library.track import fields_of
+from qbd_desktop.tags.fields import Fields
 
 TARGET = -18.0  # LUFS, as in ReplayGain 2.0
 _R128_TARGET = -23.0

@@ -1,10 +1,7 @@
 """What is derived from each track's own sound, for every row of a catalog."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from qbd_desktop.library.catalog.catalog import ROWS, Catalog
-from qbd_desktop.meaning.chances import is_music, music_chance
+from qbd_desktop.meaning.chances import music_chance
 from qbd_desktop.meaning.detector_odds import detector_odds
 from qbd_desktop.meaning.traits import Floats, traits_of
 from qbd_desktop.runtime.memo import memo
@@ -23,13 +20,3 @@ def row_detector_odds(catalog: Catalog) -> Floats:
 @memo(ROWS, on_disk=True)
 def row_music_chance(catalog: Catalog) -> Floats:
     return music_chance(catalog.sounds)
-
-
-@memo(ROWS, on_disk=True)
-def row_is_music(catalog: Catalog) -> NDArray[np.bool_]:
-    return is_music(catalog.sounds)
-
-
-@memo(ROWS, on_disk=True)
-def row_is_talk(catalog: Catalog) -> NDArray[np.bool_]:
-    return catalog.sounds.is_talk()

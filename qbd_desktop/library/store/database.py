@@ -40,7 +40,7 @@ class _Link:
 class Store:
     """Safe to share between threads: each gets a connection of its own."""
 
-    def __init__(self, folder: Path, migrations: Path = MIGRATIONS) -> None:
+    def __init__(self, folder: Path) -> None:
         self.path = folder / FILE_NAME
         self.memo = Memo()
         self._local = threading.local()
@@ -52,7 +52,7 @@ class Store:
         except OSError as error:
             raise QbdError(f"Cannot keep a library in {folder}: {error.strerror}.") from error
         try:
-            self._migrate(migrations)
+            self._migrate()
         except QbdError:
             self.close()
             raise
@@ -117,13 +117,13 @@ class Store:
             )
         return link.db
 
-    def _migrate(self, migrations: Path) -> None:
+    def _migrate(self) -> None:
         with self.reading() as db:
-            if not _due(db, self.path, migrations):
+            if not _due(db, self.path):
                 return
         self._use_write_ahead_log()
         with self.writing() as db:
-            upgrade(db, self.path, migrations)  # another process may have got here first
+            upgrade(db, self.path)  # another process may have got here first
 
     def _use_write_ahead_log(self) -> None:
         # This pragma fails at once, instead of waiting, when two processes make a library together.
@@ -165,18 +165,18 @@ def changes_to(name: str) -> Callable[..., int]:
     return stamp
 
 
-def upgrade(db: sqlite3.Connection, path: Path, migrations: Path = MIGRATIONS) -> None:
+def upgrade(db: sqlite3.Connection, path: Path) -> None:
     """Bring a library to the latest format, in the caller's transaction."""
     db.create_function("indexed", 1, indexed)
-    for file in _due(db, path, migrations):
+    for file in _due(db, path):
         for statement in _statements(file.read_text("utf-8")):
             db.execute(statement)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {int(file.name[:3])}")
 
 
-def _due(db: sqlite3.Connection, path: Path, migrations: Path) -> list[Path]:
-    files = sorted(migrations.glob("*.sql"))
+def _due(db: sqlite3.Connection, path: Path) -> list[Path]:
+    files = sorted(MIGRATIONS.glob("*.sql"))
     (version,) = db.execute("PRAGMA user_version").fetchone()
     (owner,) = db.execute("PRAGMA application_id").fetchone()
     if owner != APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_master").fetchone():

@@ -49,10 +49,6 @@ def reading_in(child: Child, cancel: threading.Event | None) -> Read:
     return lambda *file: child.call(read_hashes, *file, cancel=cancel, timeout=_SECONDS_A_FILE)
 
 
-def sample_of(name: str) -> str:
-    return name.partition("+")[0]
-
-
 def name_audio(store: Store, path: Path, read: Read, whole: bool = False) -> str:
     """The name of a file's audio. The file need not be in the library."""
     with store.reading() as db:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.meaning.traits import Floats
 
 MOST_LANDMARKS = 1200
@@ -17,13 +16,10 @@ _REACH = 0.12  # of the map's width: a neighbour further than this from the near
 
 @dataclass(frozen=True, eq=False)
 class MapLayout:
-    """Called with sounds, it gives their places, from about 0 to 100 each way."""
+    """Places are from about 0 to 100 each way."""
 
     landmarks: Floats  # directions
     places: Floats
-
-    def __call__(self, sounds: Sounds) -> Floats:
-        return self.place(sounds.directions)
 
     def place(self, directions: Floats) -> Floats:
         found = np.empty((len(directions), 2), np.float32)

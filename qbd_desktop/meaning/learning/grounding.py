@@ -35,12 +35,12 @@ class Grounding(NamedTuple):
         return 0.5 + _ERRORS_ABOVE_CHANCE * self.error
 
 
-def folds_by(artists: Numbers, count: int = FOLDS) -> Numbers:
+def folds_by(artists: Numbers) -> Numbers:
     """A fold for each track, of about equal size, with every artist in one fold."""
     _, artist_of, sizes = np.unique(artists, return_inverse=True, return_counts=True)
     shuffled = np.random.default_rng(0).permutation(len(sizes))
     fold_of = np.empty(len(sizes), np.intp)
-    fold_of[shuffled[np.argsort(-sizes[shuffled], kind="stable")]] = np.arange(len(sizes)) % count
+    fold_of[shuffled[np.argsort(-sizes[shuffled], kind="stable")]] = np.arange(len(sizes)) % FOLDS
     return fold_of[artist_of]
 
 

@@ -20,23 +20,21 @@ _SMALLEST_EIGENVALUE = 1e-3
 _BLOCK = 8192
 
 
-def gaussian_kernel(left: Floats, right: Floats, sigma_squared: float = SIGMA_SQUARED) -> Floats:
+def gaussian_kernel(left: Floats, right: Floats) -> Floats:
     exponents = left @ right.T
     exponents *= 2
     exponents -= np.einsum("ij,ij->i", left, left)[:, None]
     exponents -= np.einsum("ij,ij->i", right, right)
-    exponents /= sigma_squared
+    exponents /= SIGMA_SQUARED
     return np.exp(exponents, out=exponents)
 
 
-def exact_scores(
-    points: Floats, targets: Floats, unseen: Floats, c: float = C, width: float = SIGMA_SQUARED
-) -> Floats:
+def exact_scores(points: Floats, targets: Floats, unseen: Floats, c: float = C) -> Floats:
     """Unseen points by words. `K + I/C` is factored once; each word is then one solve."""
     from scipy.linalg import cho_factor, cho_solve
 
-    factor = cho_factor(gaussian_kernel(points, points, width) + np.eye(len(points)) / c)
-    return gaussian_kernel(unseen, points, width) @ cho_solve(factor, targets).astype(np.float32)
+    factor = cho_factor(gaussian_kernel(points, points) + np.eye(len(points)) / c)
+    return gaussian_kernel(unseen, points) @ cho_solve(factor, targets).astype(np.float32)
 
 
 @dataclass(frozen=True)

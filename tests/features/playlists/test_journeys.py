@@ -64,8 +64,9 @@ def test_length_and_spread_of_artists(large, minutes):
 def test_steps_are_half_those_of_a_shuffle(large):
     catalog, random = large.catalog(), np.random.default_rng(0)
     rows, steps = catalog.rows_of(plan(large, STOPS, 90).track_ids), Steps(large.store, catalog)
-    shuffled = np.mean([steps.sizes_along(random.permutation(rows)) for _ in range(50)])
-    assert steps.sizes_along(rows).mean() < shuffled / 2
+    orders = (random.permutation(rows) for _ in range(50))
+    shuffled = np.mean([steps.sizes(each, each).diagonal(1) for each in orders])
+    assert steps.sizes(rows, rows).diagonal(1).mean() < shuffled / 2
 
 
 def test_there_and_back(scanned):

@@ -128,6 +128,6 @@ def test_a_folder_can_jump_the_queue_and_a_pause_loses_nothing(library, tmp_path
 
 def test_a_processor_cap_becomes_workers_and_rests(monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 8)
-    assert Pace.of_processor(50) == Pace(4, 1.0)
-    assert Pace.of_processor(10) == Pace(1, 0.8)
-    assert Pace.of_processor(25, workers=4) == Pace(4, 0.5)
+    assert Pace.chosen(percent=50) == Pace(4, 1.0)
+    assert Pace.chosen(percent=10) == Pace(1, 0.8)
+    assert Pace.chosen(percent=25, workers=4) == Pace(4, 0.5)

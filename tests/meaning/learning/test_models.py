@@ -30,10 +30,8 @@ def test_exact_rlsc_is_kernel_ridge_regression(random):
     points, unseen, targets = (
         np.float32(random.normal(size=s)) for s in [(40, 3), (9, 3), (40, 5)]
     )
-    expected = KernelRidge(alpha=0.1, kernel="rbf", gamma=4).fit(points, targets).predict(unseen)
-    assert exact_scores(points, targets, unseen, c=10, width=0.25) == pytest.approx(
-        expected, abs=1e-3
-    )
+    expected = KernelRidge(alpha=0.1, kernel="rbf", gamma=0.5).fit(points, targets).predict(unseen)
+    assert exact_scores(points, targets, unseen, c=10) == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_map_reproduces_the_centred_kernel(random):
