@@ -15,6 +15,9 @@ from qbd_desktop.cli.common import (
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.features.search import saved
+from qbd_desktop.features.search.chips import Chip
+from qbd_desktop.features.search.narrowing import narrowing_words
+from qbd_desktop.features.search.reasons import matched_words
 from qbd_desktop.features.search.results import Results
 from qbd_desktop.formatting import count
 from qbd_desktop.hearing.figures import Sounds
@@ -184,7 +187,7 @@ def _show(options: Options, library: Library, text: str, results: Results, rows:
             }
         )
         name = " – ".join(filter(None, (track.artist, track.title)))
-        why = f"  [{', '.join(map(str, reasons))}]" if reasons else ""
+        why = f"  [{summary}]" if (summary := matched_words(results.query, reasons)) else ""
         lines.append(f"{score:4.0%}  {name}{why}  {track.path}")
     chips = [
         {
@@ -196,21 +199,48 @@ def _show(options: Options, library: Library, text: str, results: Results, rows:
         }
         for chip in results.chips
     ]
-    notices = [results.notice + _next_step(results, text)] if results.notice else []
-    if not options.json:
-        said = [f"[{chip.label}{'?' if chip.is_doubtful else ''}]" for chip in results.chips]
-        for line in ([f"Understood: {' '.join(said)}"] if said else []) + notices:
-            tell(line)
-    record = {"query": text, "results": hits, "understood": chips, "notices": notices}
-    emit(options, record | {"closest": results.are_closest, "weaker": results.weaker}, *lines)
-    if results.weaker and len(rows) == len(results.rows) and not options.json:
+    notice = " ".join(filter(None, (results.notice, _next_step(results, text))))
+    record = {"query": text, "results": hits, "understood": chips, "closest": results.are_closest}
+    record |= {"notices": [notice] if notice else [], "weaker": results.weaker}
+    if options.json:
+        if options.limit != 0:
+            record["narrow"] = [each.word for each in narrowing_words(results)]
+        emit(options, record)
+        return
+    for line in filter(None, (_understood(results), notice)):
+        tell(line)
+    emit(options, record, *lines)
+    if options.limit != 0 and (words := narrowing_words(results)):
+        listed = ", ".join(each.word for each in words)
+        tell(f"To narrow, add one of: {listed}. To exclude one: “{words[0].negation}”.")
+    if results.weaker and len(rows) == len(results.rows):
         tell(f"Add --weaker for {count(results.weaker, 'track')} with a weaker match.")
+
+
+def _understood(results: Results) -> str:
+    """Without a word that the notice is about."""
+    chips = [c for c in results.chips if c.kind != "unknown" or c.note != results.notice]
+    if not chips:
+        return ""
+    legend = "  (? marks a guess)" if any(map(_is_guess, chips)) else ""
+    return f"Understood: {' '.join(map(_as_text, chips))}{legend}"
+
+
+def _is_guess(chip: Chip) -> bool:
+    return chip.is_doubtful and chip.kind != "unknown"
+
+
+def _as_text(chip: Chip) -> str:
+    if chip.kind == "unknown":
+        return f"[{chip.label}: left out]"
+    read_as = f" → {chip.read_as}" if chip.is_reworded else ""
+    return f"[{chip.label}{read_as}{'?' if _is_guess(chip) else ''}]"
 
 
 def _next_step(results: Results, text: str) -> str:
     if results.query.journey:
-        return f' To plan it: qbd journey "{text}"'
-    return " To transcribe: qbd lyrics --transcribe" if results.needs_lyrics else ""
+        return f'To plan it: qbd journey "{text}"'
+    return "To transcribe: qbd lyrics --transcribe" if results.needs_lyrics else ""
 
 
 def _describe(options: Options) -> None:

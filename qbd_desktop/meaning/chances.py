@@ -237,9 +237,17 @@ class WordList:
     @cached_property
     def likeness(self) -> Floats:
         """Words by words: how those of one kind correlate in ordinary music, and otherwise 0."""
-        profiles = np.vstack([lexicon().profiles, np.zeros(len(TRAITS), "f4")])[self._entries]
+        profiles = self._lexicon_profiles
         correlation = profiles @ reference().correlation @ profiles.T
         return correlation * np.equal.outer(self.kinds, self.kinds)
+
+    def correlations_with(self, entry: Entry) -> Floats:
+        """In ordinary music, for words of every kind."""
+        return self._lexicon_profiles @ (reference().correlation @ lexicon().profile(entry))
+
+    @cached_property
+    def _lexicon_profiles(self) -> Floats:
+        return np.vstack([lexicon().profiles, np.zeros(len(TRAITS), "f4")])[self._entries]
 
     @cached_property
     def _groups(self) -> tuple[NDArray[np.intp], NDArray[np.int8]]:

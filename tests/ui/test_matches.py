@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.ui.teach.asking import TeachDialog
 from qbd_desktop.ui.tracks.model import BAR_ROLE, COLUMNS, MATCHED
@@ -24,12 +26,12 @@ def test_weaker_matches_moments_and_the_offer_to_teach(qtbot, window):
     space, chips, model = window.workspace, window.chips, window.table.tracks
     good = answered(qtbot, window, space.search_for, "strings")
     qtbot.waitUntil(lambda: "% at 0:" in model.index(0, COLUMNS.index(MATCHED)).data())
-    assert answered(qtbot, window, chips.offers[-1].click) > good
-    assert answered(qtbot, window, chips.offers[-1].click) == good == len(space.matched_ids)
+    assert answered(qtbot, window, chips.weaker.click) > good
+    assert answered(qtbot, window, chips.weaker.click) == good == len(space.matched_ids)
 
     assert answered(qtbot, window, space.search_for, "theremin") and space.refuses_closest()
     assert chips.buttons[0].label == "theremin"
-    chips.offers[0].click()
+    chips.remedy.click()
     dialog = window.findChild(TeachDialog)
     assert dialog.word.text() == "theremin"
     dialog.reject()
@@ -53,6 +55,47 @@ def test_matched_words_leave_out_what_every_row_has(qtbot, window):
     said = [window.table.tracks.index(row, COLUMNS.index(MATCHED)).data() for row in range(listed)]
     assert said[0].startswith("calm ") and len(set(said)) > 1
     assert "vocals" not in "".join(said)
+
+
+def test_the_table_stays_put_and_every_chip_stays_within_reach(qtbot, window):
+    long = "warm, slow, dreamy, nostalgic, acoustic guitar, soft piano, strings, gentle, hopeful, "
+    long += "intimate, spacious, no drums, no vocals, under 5 minutes, flute, harp, theremin"
+    places = set()
+    for text in ("", "theremin", f"bpm:{'x' * 300}", "45 minutes of loud rock", long):
+        answered(qtbot, window, window.workspace.search_for, text)
+        QApplication.processEvents()
+        places.add((window.table.mapTo(window, QPoint()).y(), window.width()))
+    assert len(places) == 1
+    window.chips.more.click()
+    menu = QApplication.activePopupWidget()
+    actions = {action.text(): action for action in menu.actions()}
+    removals = [text for text in actions if text.startswith("Remove")]
+    assert len(window.chips.buttons) + len(removals) == len(window.search.latest.results.chips)
+    assert "Teach “theremin”…" in actions
+    actions["Remove “theremin”"].trigger()
+    menu.close()
+    assert window.search_box.text() == long.removesuffix(", theremin")
+
+
+def test_a_chip_has_the_typed_word_and_its_tooltip_the_reading(qtbot, window):
+    answered(qtbot, window, window.workspace.search_for, "pinao, calm")
+    corrected, plain = window.chips.buttons
+    assert corrected.label == "pinao" and "Read as “piano”" in corrected.toolTip()
+    assert corrected.choice.is_doubtful and not plain.choice.is_doubtful
+
+
+def test_a_narrowing_word_is_added_by_mouse_and_excluded_by_keyboard(qtbot, window):
+    bar, space = window.chips.narrowing, window.workspace
+    add, exclude = bar.pairs[0]
+    qtbot.waitUntil(add.isVisible, timeout=20_000)
+    everything, (word, negation) = len(space.shown_ids), bar.words[0]
+    assert add.nextInFocusChain() is exclude
+    assert 0 < answered(qtbot, window, qtbot.keyClick, exclude, Qt.Key.Key_Space) < everything
+    assert window.search_box.text() == negation
+    answered(qtbot, window, space.search_for, "")
+    qtbot.waitUntil(lambda: add.isVisible() and bar.words[0].word == word, timeout=20_000)
+    assert 0 < answered(qtbot, window, add.click) < everything
+    assert window.search_box.text() == word
 
 
 def test_likeness_alone_leaves_no_empty_column_of_words(qtbot, window):

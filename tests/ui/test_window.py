@@ -118,7 +118,7 @@ def test_chips_cloud_words_and_completions_change_the_search(qtbot, open_window,
     qtbot.mouseClick(word, LEFT)
     assert window.search_box.text() == word.shown.word
     type_in(qtbot, window, "asdfgh")
-    assert "asdfgh" in " ".join(window.chips.notices)
+    assert "asdfgh" in window.chips.notice.text()
     window.search_box.clear()
     window.search_box.setFocus()
     qtbot.keyClicks(window.search_box, "calm pia")

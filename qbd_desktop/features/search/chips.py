@@ -27,6 +27,7 @@ class Chip(NamedTuple):
     note: str = ""  # what more there is to say of it
     is_doubtful: bool = False  # inferred, guessed, corrected or left out
     is_inferred: bool = False
+    is_reworded: bool = False  # it was read as another word
     teachable: str = ""  # its word, if QBD can only infer it
 
 
@@ -43,7 +44,11 @@ def _chip(match: Match, term: Term) -> Chip:
     word = match.words[term].word if term in match.words else None
     is_inferred = bool(word and not word.learnt and (word.by_ear is Evidence.INFERRED or term.near))
     notes = [term.note or _MEANINGS.get(term.kind, "")]
-    if term.is_sound and key_of(term.word) != key_of(term.label):
+    # A plural is not another word.
+    is_reworded = term.is_sound and (
+        term.is_corrected or key_of(term.label) not in key_of(term.word)
+    )
+    if is_reworded:
         notes.insert(0, f"Read as “{term.wording}”.")
     if term.near:
         notes.append(f"A guess, from words like {term.near}.")
@@ -61,5 +66,6 @@ def _chip(match: Match, term: Term) -> Chip:
         " ".join(filter(None, notes)),
         is_inferred or term.is_corrected or term.kind in _DOUBTFUL_KINDS,
         is_inferred,
+        is_reworded,
         term.label if is_inferred and not (term.is_down or term.is_purpose) else "",
     )

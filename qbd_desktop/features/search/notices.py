@@ -31,8 +31,8 @@ def notice_for(match: Match, passing: int, good: int, listed: int) -> str:
         return f"{count(waiting, 'track')} not heard yet: only names and tags count there."
     if not listed and len(catalog):
         return "Nothing in this library fits."
-    if query.journey:
-        return "That is a journey. These tracks suit its start."
+    if query.journey and len(query.journey.stops) > 1:
+        return "These tracks suit the start."
     return f"No lyrics yet for {count(awaited, 'track')}." if awaited else ""
 
 

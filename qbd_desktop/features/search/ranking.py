@@ -100,7 +100,7 @@ def _ranked(match: Match, passes: Mask, scores: Floats, weaker: bool) -> Results
         listed |= weak
     rows = _best_first(match, np.flatnonzero(listed), scores)
     rows, folded = without_duplicates(store, catalog, rows)
-    more = len(without_duplicates(store, catalog, np.flatnonzero(weak & ~listed))[0])
+    more = len(without_duplicates(store, catalog, np.flatnonzero(weak | listed))[0]) - len(rows)
     notice = notice_for(match, passing, int(good.sum()), len(rows))
     are_closest = bool(passing) and not (weaker or good.any())
     return Results(match, rows, scores[rows], notice, True, folded, more, are_closest)

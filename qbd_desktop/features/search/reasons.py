@@ -142,7 +142,7 @@ def reasons_for(match: Match, row: int) -> list[Reason]:
     return sorted(found, key=lambda each: (each.term.kind != "lyrics", -each.chance))
 
 
-def summary_of(query: Query, reasons: list[Reason]) -> str:
+def matched_words(query: Query, reasons: list[Reason]) -> str:
     """What sets a track apart from the other results. They all pass the negations and have the
     names, and the chips say which words are guesses, so a sound is given only its chance."""
     asks_for_sound = any(term.is_sound for term in query.terms)

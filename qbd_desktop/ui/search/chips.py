@@ -1,153 +1,165 @@
-"""What the search understood: a removable chip for each part, and any notices."""
+"""The two lines under the search box: a chip for each part of the search, and then its notice and
+the words that would narrow it. Their height is fixed, so that the table never moves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QPushButton, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
 
+from qbd_desktop.features.search.chips import Chip
 from qbd_desktop.formatting import count
-from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import ALL_TRACKS
+from qbd_desktop.ui.search.buttons import (
+    GAP,
+    ChipButton,
+    Choice,
+    LinkButton,
+    height_of_line,
+    menu_of,
+)
 from qbd_desktop.ui.search.controller import Answer
-from qbd_desktop.ui.widgets.flow_layout import FlowLayout
-from qbd_desktop.ui.widgets.plain_text import MutedLabel, menu_text, tip
+from qbd_desktop.ui.search.narrowing import NarrowingBar
+from qbd_desktop.ui.widgets.buttons import Action
+from qbd_desktop.ui.widgets.plain_text import ElidedLabel, MutedLabel
 
 _MOST_CHIPS = 16
-_LONGEST_LABEL = 52
-_MOST_OFFERS = 2
 _EXAMPLES = ("calm piano", "loud guitar rock", "upbeat, no vocals", "dark and slow under 3 minutes")
-_MEANINGS = {
-    "name": "Matches titles, artists and albums",
-    "filter": "A filter",
-    "lyrics": "Matches lyrics, even if some words differ",
-    "subject": "Guessed from lyrics and titles",
-    "learnt": "Learnt from your library",
-    "guessed": "Not in the lexicon; its sound is a guess",
-    "inferred": "QBD cannot hear this, and finds the music that it usually goes with",
-    "unknown": "Not understood, and left out",
-}
-
-
-class ChipButton(QAbstractButton):
-    def __init__(self, label: str, kind: str, removable: bool = True) -> None:
-        super().__init__()
-        self.label, self.kind = " ".join(label.split()), kind
-        if len(self.label) > _LONGEST_LABEL:
-            self.label = f"{self.label[: _LONGEST_LABEL - 1]}…"
-        self._shown = f"{self.label}  ×" if removable else self.label
-        self.setText(menu_text(self.label))
-        self.setAccessibleName(f"{'Remove' if removable else 'Search for'} {self.label}")
-        if removable:
-            self.setToolTip(tip(f"{_MEANINGS.get(kind, kind.capitalize())}. Click to remove it."))
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-
-    def sizeHint(self) -> QSize:
-        metrics = self.fontMetrics()
-        return QSize(metrics.horizontalAdvance(self._shown) + 22, metrics.height() + 8)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        colour = theme.kind_colour("guessed" if self.kind == "inferred" else self.kind)
-        fill = QColor(colour)
-        fill.setAlpha(70 if self.underMouse() or self.hasFocus() else 26)
-        doubtful = self.kind in ("guessed", "inferred", "unknown")
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(colour, 1, Qt.PenStyle.DashLine) if doubtful else QPen(fill, 1))
-            painter.setBrush(fill)
-            radius = self.height() / 2 - 1
-            painter.drawRoundedRect(self.rect().toRectF().adjusted(1, 1, -1, -1), radius, radius)
-            painter.setPen(colour)
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._shown)
 
 
 class Chips(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__(accessibleName="What the search understood")
         self._context, self._workspace = context, context.workspace
-        self._flow = FlowLayout(self)
-        self.buttons: list[ChipButton] = []
-        self.offers: list[QPushButton] = []
-        self.notices: list[str] = []
-        self._shown: object = None
-        # Never empty, so that the table does not jump when typing starts.
-        self.setMinimumHeight(self.fontMetrics().height() + 8)
+        self._choices: list[Choice] = []
+        self._try = MutedLabel()
+        self._chips = [ChipButton(self) for _ in range(_MOST_CHIPS)]
+        self.more, self.weaker, self.remedy = (LinkButton(self) for _ in range(3))
+        self.notice, self.narrowing = ElidedLabel(), NarrowingBar(context)
+        for part in (self._try, self.notice, self.narrowing):
+            part.setParent(self)
+        self.setFixedHeight(2 * height_of_line(self) + GAP)
+
+    @property
+    def buttons(self) -> list[ChipButton]:
+        return [chip for chip in self._chips if not chip.isHidden()]
 
     def show_answer(self, answer: Answer) -> None:
-        question, results = answer.question, answer.results
-        chips = results.chips if results else []
-        notices = list(filter(None, [results.notice if results else answer.refusal]))
-        shown = (
-            id(question),
-            chips,
-            notices,
-            results and results.weaker,
-            (*self._workspace.narrowings, self._workspace.place.title),
-        )
-        if shown == self._shown:
-            return
-        self._shown, self.notices, self.buttons, self.offers = shown, notices, [], []
-        self._flow.clear()
-        ask = self._workspace.ask
-        if (place := self._workspace.place).rows:
+        self._choices = list(self._parts_of(answer))
+        is_blank = not (self._choices or answer.question.text.strip())
+        self._try.setText(" Try " if is_blank else "")
+        if is_blank:
+            search = self._workspace.search_for
+            self._choices = [Choice(e, partial(search, e), f"Search for {e}") for e in _EXAMPLES]
+        for chip, choice in zip(self._chips, self._choices, strict=False):
+            chip.show_choice(choice)
+        self.notice.show_text(answer.results.notice if answer.results else answer.refusal)
+        offers = {self.weaker: self._weaker(answer), self.remedy: self._remedy(answer)}
+        for button, offer in offers.items():
+            button.setVisible(offer is not None)
+            if offer:
+                button.show_choice(offer)
+        self._arrange()
+
+    def _parts_of(self, answer: Answer) -> Iterator[Choice]:
+        space, question = self._workspace, answer.question
+        if space.place.rows:
             everywhere = replace(question, place=ALL_TRACKS)
-            self._add(ChipButton(f"in {place.title}", "filter"), partial(ask, everywhere))
+            yield _removable(f"in {space.place.title}", partial(space.ask, everywhere))
         if question.within is not None:
             everything = replace(question, within=None, within_label="")
-            self._add(ChipButton(question.within_label, "filter"), partial(ask, everything))
+            yield _removable(question.within_label, partial(space.ask, everything))
         if question.like:
-            self._add(
-                ChipButton(_like_label(answer), "similar sound"),
-                partial(ask, replace(question, like=())),
-            )
-        for chip in chips[:_MOST_CHIPS]:
+            yield _removable(_like_label(answer), partial(space.ask, replace(question, like=())))
+        for chip in answer.results.chips if answer.results else ():
             if chip.spans:
                 rest = replace(question, text=_without(question.text, chip.spans))
-                kind = "inferred" if chip.teachable and chip.kind != "guessed" else chip.kind
-                self._add(ChipButton(chip.label, kind), partial(ask, rest))
-        if len(chips) > _MOST_CHIPS:
-            self._flow.addWidget(MutedLabel(f"and {len(chips) - _MOST_CHIPS} more"))
-        for name in self._workspace.narrowings:
-            self._add(ChipButton(name, "filter"), partial(self._workspace.narrow, name, None))
-        if not self.buttons and not question.text.strip():
-            self._flow.addWidget(MutedLabel(" Try "))
-            for example in _EXAMPLES:
-                self._add(
-                    ChipButton(example, "", False), partial(self._workspace.search_for, example)
-                )
-        for notice in notices:
-            label = MutedLabel(f" {notice}")
-            label.setToolTip(tip(notice))
-            self._flow.addWidget(label)
-        for word in [chip.teachable for chip in chips if chip.teachable][:_MOST_OFFERS]:
-            self._offer(f"Teach “{word}”…", partial(self._context.teach_word, word))
-        if results and results.needs_lyrics:
-            self._offer("Transcribe…", self._context.transcribe_place)
-        toggle = partial(ask, replace(question, weaker=not question.weaker))
+                choice = _removable(chip.label, partial(space.ask, rest), chip.note)
+                if chip.teachable:
+                    note = f"{choice.note} Right-click to teach it."
+                    choice = choice._replace(note=note, others=(self._teaching(chip),))
+                yield choice._replace(kind=chip.kind, is_doubtful=chip.is_doubtful)
+        for name in space.narrowings:
+            yield _removable(name, partial(space.narrow, name, None))
+
+    def _teaching(self, chip: Chip) -> Choice:
+        word = chip.teachable
+        return Choice(f"Teach “{word}”…", partial(self._context.teach_word, word))
+
+    def _weaker(self, answer: Answer) -> Choice | None:
+        question, results = answer.question, answer.results
+        toggle = partial(self._workspace.ask, replace(question, weaker=not question.weaker))
         if question.weaker:
-            self._offer("Hide weaker matches", toggle)
-        elif results and results.weaker:
-            self._offer(f"Show weaker matches ({results.weaker:,})", toggle)
+            return Choice("Hide weaker matches", toggle)
+        if results and results.weaker:
+            return Choice(f"Show weaker matches ({results.weaker:,})", toggle)
+        if results and results.are_closest and len(results.rows):
+            return Choice("Use these weaker matches", toggle)
+        return None
 
-    def _offer(self, text: str, clicked: Callable[[], object]) -> None:
-        button = QPushButton(menu_text(text), flat=True)
-        button.setStyleSheet(f"color: {theme.accent().name()}; border: none; padding: 4px 6px")
-        button.setCursor(Qt.CursorShape.PointingHandCursor)
-        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        button.clicked.connect(lambda: clicked())
-        self.offers.append(button)
-        self._flow.addWidget(button)
+    def _remedy(self, answer: Answer) -> Choice | None:
+        """What can be done about the notice."""
+        if (results := answer.results) and results.needs_lyrics:
+            return Choice("Transcribe…", self._context.transcribe_place)
+        if results and results.are_closest:
+            return next((self._teaching(chip) for chip in results.chips if chip.teachable), None)
+        return None
 
-    def _add(self, button: ChipButton, clicked: Callable[[], object]) -> None:
-        button.clicked.connect(lambda: clicked())
-        self.buttons.append(button)
-        self._flow.addWidget(button)
+    def _arrange(self) -> None:
+        height = height_of_line(self)
+        self._arrange_chips(self.width() - _width_of(self.weaker))
+        self.weaker.setGeometry(self.width() - _width_of(self.weaker), 0, *_size_of(self.weaker))
+        top, left = height + GAP, 0
+        if self.notice.text():
+            left = min(
+                self.notice.sizeHint().width() + 2 * GAP, self.width() - _width_of(self.remedy)
+            )
+        self.notice.setGeometry(GAP, top, max(left - GAP, 0), height)
+        self.remedy.setGeometry(left, top, *_size_of(self.remedy))
+        left += _width_of(self.remedy)
+        self.narrowing.setGeometry(left, top, self.width() - left, height)
+
+    def _arrange_chips(self, room: int) -> None:
+        """Those that do not fit go in a menu."""
+        start = self._try.sizeHint().width() + GAP if self._try.text() else 0
+        self._try.setGeometry(0, 0, start, height_of_line(self))
+        widths = [chip.sizeHint().width() + GAP for chip in self._chips[: len(self._choices)]]
+        lefts = np.cumsum([start, *widths]).tolist()
+        shown = len(widths)
+        while True:
+            rest = self._choices[shown:]
+            self.more.show_choice(Choice(f"{len(rest)} more…", partial(self._list, rest)))
+            if not shown or lefts[shown] + (self.more.sizeHint().width() if rest else 0) <= room:
+                break
+            shown -= 1
+        for number, chip in enumerate(self._chips):
+            chip.setVisible(number < shown)
+            if number < shown:
+                chip.setGeometry(lefts[number], 0, *_size_of(chip))
+        self.more.setVisible(bool(rest))
+        self.more.setGeometry(lefts[shown], 0, *_size_of(self.more))
+
+    def _list(self, choices: list[Choice]) -> None:
+        menu_of(self, choices).popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+
+def _size_of(button: LinkButton) -> tuple[int, int]:
+    return button.sizeHint().width(), button.sizeHint().height()
+
+
+def _width_of(button: LinkButton) -> int:
+    return 0 if button.isHidden() else button.sizeHint().width()
+
+
+def _removable(label: str, remove: Action, note: str = "") -> Choice:
+    note = f"{note} Click to remove it.".strip()
+    return Choice(label, remove, f"Remove “{label}”", note, is_removable=True)
 
 
 def _like_label(answer: Answer) -> str:

@@ -14,8 +14,8 @@ from qbd_desktop.ui.workspace import Workspace
 
 # Columns of text share the room that is left; the others are as wide as their heading or a sample.
 _SHARES = {heading: 150.0 for heading, field in FIELDS.items() if field.kind in TEXT_KINDS}
-_SHARES |= {"Title": 230.0, "Folder": 230.0, "Format": 70.0, "Genre": 110.0, MATCHED: 380.0}
-_SAMPLES = {MATCH: "Match 000 100%", "Added": "0000-00-00", "Date": "0000-00-00", "Key": "C#m?"}
+_SHARES |= {"Title": 230.0, "Folder": 230.0, "Format": 70.0, "Genre": 110.0, MATCHED: 300.0}
+_SAMPLES = {MATCH: "Match 100%", "Added": "0000-00-00", "Date": "0000-00-00", "Key": "C#m?"}
 _LEADING = (MATCH, "Disc", "Track")
 _NARROWEST, _ROOM_FOR_REASONS = 80, 950
 

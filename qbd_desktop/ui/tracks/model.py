@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 
 from qbd_desktop.features.search.ordering import FIELDS, MATCH
-from qbd_desktop.features.search.reasons import Reason, summary_of
+from qbd_desktop.features.search.reasons import Reason, matched_words
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.fields import TEXT_KINDS
 from qbd_desktop.library.names import displayable
@@ -88,7 +88,7 @@ class TrackModel(QAbstractTableModel):
         column = COLUMNS.index(MATCHED)
         for position, texts in list(self._texts.items()) if answer is self.answer else ():
             if answer.results and (found := reasons.get(int(answer.rows[position]))):
-                texts[column] = summary_of(answer.results.query, found)
+                texts[column] = matched_words(answer.results.query, found)
                 self.dataChanged.emit(self.index(position, column), self.index(position, column))
 
     def track(self, position: int) -> Track:
@@ -132,7 +132,7 @@ class TrackModel(QAbstractTableModel):
         texts = [
             "" if answer.strengths is None else f"{answer.strengths[row]:.0%}",
             *(answer.cells[title](row) if title in answer.cells else "" for title in FIELDS),
-            summary_of(ranked.query, reasons) if ranked else "",
+            matched_words(ranked.query, reasons) if ranked else "",
         ]
         if "Folder" not in answer.cells:
             texts[_TITLE] = answer.catalog.tracks[row].telling_title

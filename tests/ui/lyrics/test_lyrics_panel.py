@@ -52,8 +52,10 @@ def test_an_answer_offers_to_transcribe_and_gives_the_size_first(window, qtbot, 
     monkeypatch.setattr(library.models, "missing", lambda names=(): ["whisper"])
     monkeypatch.setattr(install, "confirm", lambda _, text, verb: asked.append(text) or True)
     window.workspace.search_for("lyrics:whistle")
-    qtbot.waitUntil(lambda: "No lyrics yet for 12 tracks." in window.chips.notices, timeout=WAIT)
-    window.chips.offers[0].click()
+    qtbot.waitUntil(
+        lambda: "No lyrics yet for 12 tracks." in window.chips.notice.text(), timeout=WAIT
+    )
+    window.chips.remedy.click()
     qtbot.waitUntil(lambda: requested(library.store) == [TRANSCRIPT], timeout=WAIT)
     assert "12 tracks" in asked[0] and "290 MB" in asked[0]
 

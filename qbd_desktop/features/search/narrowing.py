@@ -1,0 +1,69 @@
+"""The few words that best split a search's results, to add to it or to exclude."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qbd_desktop.features.search.results import Results
+from qbd_desktop.features.words.chances import track_words
+from qbd_desktop.library.catalog.sampling import distinct_rows, sample_of
+from qbd_desktop.meaning.chances import SHOWN, Flags, Word, WordList
+from qbd_desktop.meaning.lexicon import lexicon
+from qbd_desktop.meaning.query.objects import Term
+from qbd_desktop.meaning.spelling import key_of
+
+MOST_WORDS = 6
+_FEWEST_RESULTS, _SAMPLE = 10, 400
+_LEAST_SHARE = 0.15  # of the results, on each side of a word
+# Correlations, of either sign, at which two words say the same.
+_ALIKE_HERE, _ALIKE_ANYWHERE = 0.7, 0.85
+
+
+class NarrowingWord(NamedTuple):
+    word: str
+    negation: str  # "no piano", or "not sad"
+
+
+def narrowing_words(results: Results) -> list[NarrowingWord]:
+    """Best first. Each splits the results in a way that the words before it do not."""
+    journey, catalog = results.query.journey, results.catalog
+    rows = sample_of(distinct_rows(catalog, results.good_rows), _SAMPLE)
+    # A word that is added to a route would describe its end, which is not what is listed.
+    if len(rows) < _FEWEST_RESULTS or (journey and len(journey.stops) > 1):
+        return []
+    words = track_words(results.match.context.library, catalog)
+    chances = words.chances(rows).backed()
+    is_open = np.abs((chances >= SHOWN).mean(axis=0) - 0.5) <= 0.5 - _LEAST_SHARE
+    for asked in results.match.words.values():
+        is_open &= ~_says_the_same(words, asked.word)
+    covariance = np.cov(chances, rowvar=False)
+    variance, unexplained, found = covariance.diagonal(), covariance.copy(), list[NarrowingWord]()
+    while is_open.any() and len(found) < MOST_WORDS:
+        best = int(np.where(is_open, unexplained.diagonal(), -1).argmax())
+        word = words.words[best]
+        found.append(NarrowingWord(word.text, Term(word.text, word.kind, negated=True).wording))
+        is_open &= ~_says_the_same(words, word)
+        is_open &= [not _parts(word) <= _parts(each) for each in words.words]
+        is_open &= covariance[best] ** 2 < _ALIKE_HERE**2 * variance * variance[best]
+        unexplained -= np.outer(unexplained[best], unexplained[best]) / unexplained[best, best]
+    return found
+
+
+def narrowed(text: str, addition: str) -> str:
+    return ", ".join(filter(None, (text.rstrip(", "), addition)))
+
+
+def _parts(word: Word) -> set[str]:
+    return set(key_of(word.name).split())
+
+
+def _says_the_same(words: WordList, word: Word) -> Flags:
+    """Its synonyms and opposites, the genres that it is a style of, and any part of its name."""
+    parts = _parts(word)
+    found = np.array([_parts(each) <= parts for each in words.words])
+    if word.entry:
+        implied = {word.entry, *lexicon().ancestors(word.entry)}
+        found |= np.array([each.entry in implied for each in words.words])
+        found |= words.opposed_to([word.entry])[0]
+        found |= np.abs(words.correlations_with(word.entry)) >= _ALIKE_ANYWHERE
+    return found

@@ -1,0 +1,98 @@
+"""The small buttons under the search box. Each is made once and relabelled, so that it keeps its
+place in the order of Tab."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
+
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.widgets.buttons import Action
+from qbd_desktop.ui.widgets.plain_text import menu_text, tip
+
+GAP = 4
+_LONGEST_LABEL = 40
+
+
+class Choice(NamedTuple):
+    label: str
+    act: Action
+    name: str = ""  # what a click does, if the label does not say
+    note: str = ""
+    kind: str = ""  # gives the colour
+    is_removable: bool = False
+    is_doubtful: bool = False
+    others: tuple["Choice", ...] = ()  # for its context menu
+
+
+def menu_of(parent: QWidget, choices: Sequence[Choice]) -> QMenu:
+    menu = QMenu(parent)
+    menu.aboutToHide.connect(menu.deleteLater)
+    for choice in choices:
+        for each in (choice, *choice.others):
+            menu.addAction(menu_text(each.name or each.label), lambda act=each.act: act())
+    return menu
+
+
+def height_of_line(widget: QWidget) -> int:
+    return widget.fontMetrics().height() + 8
+
+
+class LinkButton(QAbstractButton):
+    padding = 12
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.choice, self.label = Choice("", lambda: None), ""
+        self.clicked.connect(lambda: self.choice.act())
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.hide()
+
+    def show_choice(self, choice: Choice) -> None:
+        self.choice, self.label = choice, " ".join(choice.label.split())
+        if len(self.label) > _LONGEST_LABEL:
+            self.label = f"{self.label[: _LONGEST_LABEL - 1]}…"
+        self.setText(menu_text(self.label))
+        self.setAccessibleName(choice.name)
+        self.setAccessibleDescription(choice.note)
+        self.setToolTip(tip(choice.note or choice.name))
+        self.update()
+
+    @property
+    def _shown(self) -> str:
+        return f"{self.label}  ×" if self.choice.is_removable else self.label
+
+    def sizeHint(self) -> QSize:
+        width = self.fontMetrics().horizontalAdvance(self._shown) + self.padding
+        return QSize(width, height_of_line(self))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.choice.others:
+            menu_of(self, [self.choice]).popup(event.globalPos())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._paint(theme.accent(), 0)
+
+    def _paint(self, colour: QColor, alpha: int) -> None:
+        fill = QColor(colour)
+        fill.setAlpha(70 if self.underMouse() or self.hasFocus() else alpha)
+        dashed = QPen(colour, 1, Qt.PenStyle.DashLine)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(dashed if self.choice.is_doubtful else QPen(fill, 1))
+            painter.setBrush(fill)
+            radius = self.height() / 2 - 1
+            painter.drawRoundedRect(self.rect().toRectF().adjusted(1, 1, -1, -1), radius, radius)
+            painter.setPen(colour)
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._shown)
+
+
+class ChipButton(LinkButton):
+    padding = 22
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._paint(theme.kind_colour(self.choice.kind), 26)
