@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.ui.teach.asking import TeachDialog
@@ -86,11 +87,15 @@ def test_a_chip_has_the_typed_word_and_its_tooltip_the_reading(qtbot, window):
 
 def test_a_narrowing_word_is_added_by_mouse_and_excluded_by_keyboard(qtbot, window):
     bar, space = window.chips.narrowing, window.workspace
-    add, exclude = bar.pairs[0]
+    add, _ = bar.pairs[0]
     qtbot.waitUntil(add.isVisible, timeout=20_000)
     everything, (word, negation) = len(space.shown_ids), bar.words[0]
-    assert add.nextInFocusChain() is exclude
-    assert 0 < answered(qtbot, window, qtbot.keyClick, exclude, Qt.Key.Key_Space) < everything
+    window.activateWindow()
+    add.setFocus()
+    qtbot.waitUntil(add.hasFocus)
+    QTest.keyClick(window.windowHandle(), Qt.Key.Key_Tab)
+    press = QTest.keyClick, window.windowHandle(), Qt.Key.Key_Space
+    assert 0 < answered(qtbot, window, *press) < everything
     assert window.search_box.text() == negation
     answered(qtbot, window, space.search_for, "")
     qtbot.waitUntil(lambda: add.isVisible() and bar.words[0].word == word, timeout=20_000)
