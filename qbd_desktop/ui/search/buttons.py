@@ -32,7 +32,7 @@ def menu_of(parent: QWidget, choices: Sequence[Choice]) -> QMenu:
     menu.aboutToHide.connect(menu.deleteLater)
     for choice in choices:
         for each in (choice, *choice.others):
-            menu.addAction(menu_text(each.name or each.label), lambda act=each.act: act())
+            menu.addAction(menu_text(each.name or each.label), each.act)
     return menu
 
 
