@@ -1,6 +1,8 @@
+import gc
 import sqlite3
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -104,3 +106,14 @@ def test_a_backup_needs_a_place(scanned, tmp_path):
     for target in (scanned.store.path, tmp_path / "nowhere" / "a.qbdbackup"):
         with pytest.raises(QbdError, match=target.name):
             back_up(scanned.store, target)
+
+
+def test_a_thread_that_has_ended_does_not_hold_the_library_open(library):
+    gc.disable()
+    try:
+        (thread := threading.Thread(target=library.catalog)).start()
+        thread.join()
+        with library.store.disconnected():
+            assert not list(library.folder.glob("*-wal"))
+    finally:
+        gc.enable()

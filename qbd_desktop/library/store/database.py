@@ -36,6 +36,10 @@ class _Link:
                 self.db.close()
             self.db = None
 
+    def __del__(self) -> None:
+        # A connection refers to itself, so it would keep the file open until a collection.
+        self.close()
+
 
 class Store:
     """Safe to share between threads: each gets a connection of its own."""

@@ -163,8 +163,9 @@ def test_export_back_up_and_restore(window, qtbot, tmp_path, monkeypatch):
 
 
 def test_restoring_a_damaged_library_leaves_the_window_working(
-    window, qtbot, tmp_path, monkeypatch
+    window, scanned, qtbot, tmp_path, monkeypatch
 ):
+    scanned.store.close()  # or its log would outlive the damage, and hide it
     library = window.workspace.library
     backup.back_up(library.store, saved := tmp_path / "saved.qbdbackup")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(saved), ""))
