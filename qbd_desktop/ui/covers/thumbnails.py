@@ -7,7 +7,7 @@ from contextlib import suppress
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage, QPixmap
 
-from qbd_desktop.runtime.children import Child, ChildCrashed, ChildOnly
+from qbd_desktop.runtime.children import ChildCrashed, ChildOnly, SharedChild
 from qbd_desktop.ui.tasks import Tasks
 
 MOST_BYTES = 48_000_000
@@ -30,7 +30,7 @@ class Thumbnails(QObject):
 
     def __init__(self, tasks: Tasks, parent: QObject) -> None:
         super().__init__(parent)
-        self._tasks, self._child = tasks, Child(background=False)
+        self._tasks, self._child = tasks, SharedChild()
         self._kept: OrderedDict[str, QPixmap | None] = OrderedDict()
         self._wanted: dict[str, None] = {}
         self._stale: set[str] = set()
@@ -72,10 +72,8 @@ class Thumbnails(QObject):
         paths = [self._wanted.popitem()[0] for _ in range(min(_BATCH, len(self._wanted)))]
 
         def work(cancel: threading.Event) -> list[QImage | None]:
-            with suppress(ChildCrashed):
-                made = self._child.call(
-                    _THUMBNAILS, paths, side, cancel=cancel, timeout=_SECONDS_A_BATCH
-                )
+            with suppress(ChildCrashed), self._child.turn(cancel) as child:
+                made = child.call(_THUMBNAILS, paths, side, cancel=cancel, timeout=_SECONDS_A_BATCH)
                 return list(map(image_of, made))
             return [None] * len(paths)
 
@@ -97,9 +95,7 @@ class Thumbnails(QObject):
         self._load()
 
     def _rest(self) -> None:
-        if not self._is_busy:
-            child, self._child = self._child, Child(background=False)
-            self._tasks.run(lambda _: child.close(), pool="bulk")
+        self._tasks.run(lambda _: self._child.close(), pool="bulk")
 
 
 def _size(picture: QPixmap | None) -> int:

@@ -56,10 +56,8 @@ class JumpSlider(QSlider):
 
 
 class PlayerBar(QWidget):
-    def __init__(
-        self, player: PlayerController, settings: QSettings, parent: QWidget | None = None
-    ) -> None:
-        super().__init__(parent)
+    def __init__(self, player: PlayerController, settings: QSettings) -> None:
+        super().__init__()
         self.setAccessibleName("Player")
         self._player, self._settings = player, settings
         self._problem = ""

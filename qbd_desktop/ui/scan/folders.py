@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QDialogButtonBox,
     QGridLayout,
     QListWidget,
     QListWidgetItem,
@@ -52,13 +51,11 @@ class FoldersDialog(Dialog):
             self.buttons[text] = add_button(side, text, act, hint=tip)
             self.buttons[text].setAutoDefault(False)
         side.addStretch()
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        close.rejected.connect(self.reject)
         grid = QGridLayout(self)
         grid.addWidget(self.list, 0, 0)
         grid.addLayout(side, 0, 1)
         grid.addWidget(MutedLabel("Nothing here moves, changes or deletes a file."), 1, 0)
-        grid.addWidget(close, 1, 1)
+        grid.addWidget(self.button_box(), 1, 1)
         grid.setColumnStretch(0, 1)
         self.resize(680, 320)
         scanner.folders_changed.connect(self._fill)

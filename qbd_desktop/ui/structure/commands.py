@@ -7,7 +7,6 @@ from PySide6.QtCore import QEvent, QKeyCombination, QObject, Qt
 from PySide6.QtGui import QAction, QContextMenuEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDialogButtonBox,
     QFormLayout,
     QLineEdit,
     QMenu,
@@ -20,7 +19,7 @@ from qbd_desktop.structure import form
 from qbd_desktop.structure.form import Section
 from qbd_desktop.ui.structure.excerpts import ExcerptDialog
 from qbd_desktop.ui.structure.timeline import Timeline
-from qbd_desktop.ui.widgets.dialogs import Dialog
+from qbd_desktop.ui.widgets.dialogs import Button, Dialog
 from qbd_desktop.ui.widgets.plain_text import menu_text
 
 _JUST_BEGUN = 1.5  # while playing, Previous Section passes over a section that began this recently
@@ -189,10 +188,8 @@ class RenameDialog(Dialog):
         self.name.selectAll()
         self.repeats = QCheckBox(f"&All {repeats} sections named “{menu_text(section.label)}”")
         self.repeats.setChecked(True)
-        button = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(button.Ok | button.Cancel)
+        buttons = self.button_box(Button.Ok | Button.Cancel)
         buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         layout = QFormLayout(self)
         layout.addRow("&Name:", self.name)
         layout.addRow(self.repeats)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
     QWidget,
@@ -21,7 +20,7 @@ from qbd_desktop.file_names import file_stem
 from qbd_desktop.formatting import count, moment
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.desktop import ask_where, choose_folder
-from qbd_desktop.ui.widgets.dialogs import Dialog
+from qbd_desktop.ui.widgets.dialogs import Button, Dialog
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.widgets.progress_bar import ProgressBar
 from qbd_desktop.ui.workspace import Workspace
@@ -47,12 +46,10 @@ class ExcerptDialog(Dialog):
         self.format.setCurrentText(str(workspace.settings.value("excerpts/format", "FLAC")))
         self.fades = [self._fade_box(name) for name in ("in", "out")]
         self.problem, self._progress = Label(wrap=True), ProgressBar()
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
-        self._save = buttons.button(kinds.Save)
+        buttons = self.button_box(Button.Save | Button.Cancel)
+        self._save = buttons.button(Button.Save)
         self._save.setText("Save…")
         buttons.accepted.connect(self._choose_place)
-        buttons.rejected.connect(self.reject)
         self.finished.connect(lambda: self._cancel.set())
         many = f"{count(len(sources), 'track')}, as numbered files in a folder"
         form = QFormLayout(self)

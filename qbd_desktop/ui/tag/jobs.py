@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
-    QDialogButtonBox,
     QPlainTextEdit,
     QSizePolicy,
     QToolButton,
@@ -154,7 +153,5 @@ class OutcomeDialog(Dialog):
             remarks = [*remarks[:_MOST_REMARKS], f"…and {len(remarks) - _MOST_REMARKS:,} more."]
         self.text = QPlainTextEdit(readOnly=True)
         self.text.setPlainText("\n".join(remarks))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.close)
-        self.setLayout(vbox(heading(summary), self.text, buttons))
+        self.setLayout(vbox(heading(summary), self.text, self.button_box()))
         self.resize(760, 360)

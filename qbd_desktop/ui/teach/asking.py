@@ -14,7 +14,7 @@ from qbd_desktop.formatting import count
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.teach.controller import TeachingController
-from qbd_desktop.ui.widgets.dialogs import Dialog
+from qbd_desktop.ui.widgets.dialogs import Button, Dialog
 from qbd_desktop.ui.widgets.layouts import vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 
@@ -37,10 +37,9 @@ class TeachDialog(Dialog):
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.word.setCompleter(completer)
         self.review = QCheckBox("Then show the tracks that QBD is least sure of")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = self.button_box(Button.Cancel)
         self.fits = buttons.addButton("It &Fits", QDialogButtonBox.ButtonRole.AcceptRole)
         self.misfits = buttons.addButton("It Does &Not Fit", QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.rejected.connect(self.reject)
         self.fits.clicked.connect(lambda: self._teach(True))
         self.misfits.clicked.connect(lambda: self._teach(False))
         self.word.textChanged.connect(self._enable)

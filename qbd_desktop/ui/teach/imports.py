@@ -7,7 +7,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QPlainTextEdit,
-    QVBoxLayout,
 )
 from shiboken6 import isValid
 
@@ -25,6 +24,7 @@ from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.widgets.dialogs import Dialog
+from qbd_desktop.ui.widgets.layouts import vbox
 from qbd_desktop.ui.widgets.plain_text import Label
 from qbd_desktop.ui.widgets.tables import RowModel, selected_positions
 
@@ -45,16 +45,13 @@ class ImportsDialog(Dialog):
         self.report = QPlainTextEdit(readOnly=True)
         self.report.setAccessibleName("Result")
         self.report.hide()
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = self.button_box()
         self.add = buttons.addButton("&Import Files…", QDialogButtonBox.ButtonRole.ActionRole)
         self.remove = buttons.addButton("&Remove", QDialogButtonBox.ButtonRole.ActionRole)
         self.remove.setToolTip("Forget what was imported. The file itself stays as it is.")
-        column = QVBoxLayout(self)
-        for widget in (Label(_ABOUT, wrap=True), self.table, self.report, buttons):
-            column.addWidget(widget)
+        self.setLayout(vbox(Label(_ABOUT, wrap=True), self.table, self.report, buttons))
         self.add.setDefault(True)
         self.resize(640, 440)
-        buttons.rejected.connect(self.reject)
         self.add.clicked.connect(self._choose)
         self.remove.clicked.connect(self._remove)
         self.table.selectionModel().selectionChanged.connect(self._enable)

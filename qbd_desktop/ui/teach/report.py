@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QDialogButtonBox,
     QPlainTextEdit,
-    QVBoxLayout,
 )
 
 from qbd_desktop.features.explore.identification import identify_artists
@@ -19,6 +18,7 @@ from qbd_desktop.features.teach.findings import HEADINGS, PLAIN_COLUMNS, ModelFi
 from qbd_desktop.runtime.children import in_child
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.widgets.dialogs import Dialog
+from qbd_desktop.ui.widgets.layouts import vbox
 from qbd_desktop.ui.widgets.plain_text import Label, details_box
 from qbd_desktop.ui.widgets.progress_bar import ProgressBar
 from qbd_desktop.ui.widgets.tables import RowModel
@@ -51,20 +51,13 @@ class ReportDialog(Dialog):
         self.decode = QCheckBox(
             "Also test &mixtures and cepstral features (decodes the files; takes minutes)"
         )
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = self.button_box()
         buttons.addButton("&Copy", QDialogButtonBox.ButtonRole.ActionRole).clicked.connect(
             self._copy
         )
-        column = QVBoxLayout(self)
-        column.addWidget(self.method)
-        column.addWidget(table, 2)
-        column.addWidget(self.details)
-        column.addWidget(self.progress)
-        column.addWidget(self.decode)
-        column.addWidget(self.artists, 1)
-        column.addWidget(buttons)
+        parts = self.method, (table, 2), self.details, self.progress, self.decode, (self.artists, 1)
+        self.setLayout(vbox(*parts, buttons))
         self.resize(800, 620)
-        buttons.rejected.connect(self.reject)
         self.decode.toggled.connect(self._start)
         self.finished.connect(self._stop)
         self._start()

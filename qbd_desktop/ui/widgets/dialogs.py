@@ -1,7 +1,9 @@
 """Dialogs and menus that are made for one use, and go when they close."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QMenu, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QWidget
+
+Button = QDialogButtonBox.StandardButton
 
 
 class Dialog(QDialog):
@@ -9,6 +11,12 @@ class Dialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def button_box(self, buttons: Button = Button.Close) -> QDialogButtonBox:
+        """Its Close or Cancel ends the dialog."""
+        box = QDialogButtonBox(buttons)
+        box.rejected.connect(self.reject)
+        return box
 
 
 def popup_menu(parent: QWidget) -> QMenu:
