@@ -1,8 +1,8 @@
 """How often a search's results agree with editors, for each band of scores.
 
-    python -m tests.benchmarks.score_accuracy LIBRARY FOLDER
+    python -m tests.benchmarks.accuracy.scores LIBRARY FOLDER
 
-LIBRARY and FOLDER are as for `tag_accuracy`, and each line of the labels also has a `quadrant` of
+LIBRARY and FOLDER are as for `tags.py`, and each line of the labels also has a `quadrant` of
 feeling. A mood counts as right in the quadrant where the editors use it most.
 """
 
@@ -16,7 +16,7 @@ from zlib import crc32
 import numpy as np
 
 from qbd_desktop.features.search.ranking import search
-from tests.benchmarks.browsing_accuracy import only
+from tests.benchmarks.accuracy.browsing import only
 
 BANDS = (0, 0.1, 0.3, 0.5, 0.65, 0.8, 1.01)
 FEWEST_CLIPS = 10

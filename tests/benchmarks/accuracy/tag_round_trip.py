@@ -1,6 +1,6 @@
 """Write and undo tags on copies of every file in a folder, and count what other readers see.
 
-python tests/benchmarks/tag_round_trip.py FOLDER
+python tests/benchmarks/accuracy/tag_round_trip.py FOLDER
 """
 
 import hashlib

@@ -1,6 +1,6 @@
 """How right the browsing features are: trimming, odd ones out, ratings, reviews, artists.
 
-usage: python -m tests.benchmarks.browsing_accuracy DATA LIBRARY
+usage: python -m tests.benchmarks.accuracy.browsing DATA LIBRARY
 
 LIBRARY has scanned DATA/moods, DATA/emotions and Debian's game music. It is not changed.
 """

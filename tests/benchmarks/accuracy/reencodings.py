@@ -1,6 +1,6 @@
 """Copies, edits and near misses of real music, to hide in a library.
 
-usage: python -m tests.benchmarks.reencodings FOLDER COPIES MUSIC_FILE...
+usage: python -m tests.benchmarks.accuracy.reencodings FOLDER COPIES MUSIC_FILE...
 """
 
 import json

@@ -1,6 +1,6 @@
 """How often the default tags agree with editors', on a scanned folder of labelled clips.
 
-    python -m tests.benchmarks.tag_accuracy LIBRARY FOLDER
+    python -m tests.benchmarks.accuracy.tags LIBRARY FOLDER
 
 LIBRARY has scanned FOLDER, and is not changed. Each line of FOLDER/labels.jsonl has a `file` name,
 an `artist`, and lists of AllMusic's `genres` and `moods`.
@@ -14,7 +14,7 @@ from zlib import crc32
 from qbd_desktop.features.tag.proposals import propose
 from qbd_desktop.features.teach.relearning import relearn
 from qbd_desktop.meaning.lexicon import lexicon, root_of
-from tests.benchmarks.browsing_accuracy import only
+from tests.benchmarks.accuracy.browsing import only
 from tests.retagging import retag
 
 EDITORS_NAMES = {"rock": "pop/rock", "pop": "pop/rock", "hip-hop": "rap", "world": "international"}
