@@ -13,6 +13,8 @@ from tests.needs import require_alsa
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# No test may reach a real service. This is no address, so a look-up fails before it connects.
+os.environ["QBD_LOOKUP_URL"] = "nowhere"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -39,6 +41,7 @@ def library(tmp_path, models):
 @pytest.fixture(scope="session")
 def collection(models):
     """Sixteen tagged clips of real music, with a library that has heard them. Do not change it."""
+    from qbd_desktop.features.community.settings import change_settings
     from qbd_desktop.features.scan.scan import scan
     from qbd_desktop.library.library import Library
     from tests.music import build_collection
@@ -48,6 +51,7 @@ def collection(models):
         build_collection(folder / "music")
         heard = Library(folder / "library", models)
         scan(heard, [folder / "music"])
+        change_settings(heard.store, was_offered=True)  # or the offer moves every window's parts
         heard.store.close()
         yield folder
 

@@ -24,6 +24,7 @@ COMMANDS = {
     "playlist": Command("playlists", "list, edit or export playlists"),
     "journey": Command("journey", "plan a playlist that travels from stop to stop"),
     "lyrics": Command("lyrics", "show lyrics, or transcribe those that are missing"),
+    "lookup": Command("teach.lookup", "fetch what the public says of artists and albums"),
     "teach": Command("teach.words", "give examples of a word, or list those that it has"),
     "words": Command("teach.words", "list the library's own words, and how audible each is"),
     "import": Command("teach.texts", "learn from playlists and tables of captions"),

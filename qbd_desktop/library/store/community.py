@@ -35,11 +35,15 @@ class AlbumAnswer(NamedTuple):
     tags: Tags
 
 
-def save_candidates(db: sqlite3.Connection, found: Mapping[str, list[Artist]]) -> None:
+def save_artists(db: sqlite3.Connection, artists: Iterable[Artist]) -> None:
     db.executemany(
         "INSERT OR IGNORE INTO community_artists (id, name, about, tags) VALUES (?, ?, ?, ?)",
-        [(a.id, a.name, a.about, json.dumps(a.tags)) for each in found.values() for a in each],
+        [(each.id, each.name, each.about, json.dumps(each.tags)) for each in artists],
     )
+
+
+def save_candidates(db: sqlite3.Connection, found: Mapping[str, list[Artist]]) -> None:
+    save_artists(db, [artist for artists in found.values() for artist in artists])
     db.executemany(
         "REPLACE INTO artist_lookups (key, candidates) VALUES (?, ?)",
         [(key, json.dumps([a.id for a in artists])) for key, artists in found.items()],
@@ -87,13 +91,19 @@ def has_fetched(db: sqlite3.Connection) -> bool:
     return bool(db.execute(query).fetchone())
 
 
-def identities(db: sqlite3.Connection) -> dict[str, Identity]:
-    return {key: Identity(json.loads(ids), *rest) for key, ids, *rest in db.execute(IDENTITIES)}
+def identities(db: sqlite3.Connection, keys: list[str] | None = None) -> dict[str, Identity]:
+    query = f"{IDENTITIES} WHERE key IN (SELECT value FROM json_each(?))"
+    found = db.execute(IDENTITIES) if keys is None else db.execute(query, (json.dumps(keys),))
+    return {key: Identity(json.loads(ids), *rest) for key, ids, *rest in found}
+
+
+def picks(db: sqlite3.Connection) -> dict[str, str | None]:
+    return dict(db.execute("SELECT key, artist_id FROM artist_picks"))
 
 
 def artists_by_id(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, Artist]:
     query = """SELECT id, name, about, tags, article, introduction FROM community_artists
-        WHERE id IN (SELECT value FROM json_each(?))"""
+        WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"""
     found = db.execute(query, (json.dumps(list(ids)),))
     return {row[0]: Artist(*row)._replace(tags=json.loads(row[3])) for row in found}
 

@@ -1,0 +1,83 @@
+"""What is known of each of the library's artists, in the words that window and command show."""
+
+from typing import NamedTuple
+from urllib.parse import quote
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.features.community.pending import TrackIds, credits_of
+from qbd_desktop.features.community.spelling import match_key
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.community import ArtistCredit, artist_credits, main_artist
+from qbd_desktop.library.store.community import Artist, Identity, artists_by_id, identities
+from qbd_desktop.library.store.database import Store
+
+TAGS_SOURCE, TEXT_SOURCE = "MusicBrainz, CC BY-NC-SA 3.0", "Wikipedia, CC BY-SA 4.0"
+_HOW = {
+    "id": "Known by the ID in your files.",
+    "album": "Known by your albums.",
+    "name": "The only artist of this name that was found.",
+    "sound": "A guess: of several with this name, the one whose tags fit the sound.",
+    "you": "Picked by you.",
+}
+
+
+class Profile(NamedTuple):
+    credit: ArtistCredit
+    identity: Identity | None  # None until it has been asked about
+    artist: Artist | None
+    candidates: list[Artist]  # the most tagged first
+
+    @property
+    def is_unsure(self) -> bool:
+        return bool(self.identity and self.candidates and not self.identity.settled_by)
+
+    @property
+    def verdict(self) -> str:
+        if not self.identity:
+            return "Not looked up yet."
+        if self.is_unsure:
+            return f"Unsure which of {len(self.candidates)} artists with this name is meant."
+        if not self.identity.settled_by:
+            return "MusicBrainz has no artist of this name."
+        return _HOW[self.identity.settled_by] if self.artist else "You picked none."
+
+
+def profiles(store: Store, catalog: Catalog, track_ids: TrackIds = None) -> list[Profile]:
+    """Of these tracks' artists, by name."""
+    credits = credits_of(catalog, track_ids, *artist_credits(store, catalog))
+    with store.reading() as db:
+        known = identities(db, [credit.key for credit in credits])
+        ids = {i for each in known.values() for i in (*each.candidates, each.artist_id) if i}
+        artists = artists_by_id(db, ids)
+
+    def profile(credit: ArtistCredit) -> Profile:
+        if not (identity := known.get(credit.key)):
+            return Profile(credit, None, None, [])
+        own = {*identity.candidates, identity.artist_id} & artists.keys()
+        listed = sorted((artists[i] for i in own), key=lambda a: (-sum(a.tags.values()), a.id))
+        return Profile(credit, identity, artists.get(identity.artist_id or ""), listed)
+
+    return sorted(map(profile, credits), key=lambda each: match_key(each.credit.name))
+
+
+def profiles_named(found: list[Profile], name: str) -> list[Profile]:
+    key = match_key(main_artist(name))
+    if not (named := [each for each in found if match_key(each.credit.name) == key]):
+        raise QbdError(f"The library has no artist named “{name}”.")
+    return named
+
+
+def summary(found: list[Profile]) -> str:
+    known, unsure = sum(bool(each.artist) for each in found), sum(e.is_unsure for e in found)
+    text = f"Found {known:,} of {count(len(found), 'artist')}."
+    return f"{text} Unsure of {unsure:,} with namesakes." if unsure else text
+
+
+def musicbrainz_page(artist: Artist) -> str:
+    return f"https://musicbrainz.org/artist/{artist.id}"
+
+
+def wikipedia_page(artist: Artist) -> str | None:
+    title = quote((artist.article or "").replace(" ", "_"), safe="")
+    return f"https://en.wikipedia.org/wiki/{title}" if title else None
