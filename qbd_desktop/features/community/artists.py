@@ -54,7 +54,7 @@ def profiles(store: Store, catalog: Catalog, track_ids: TrackIds = None) -> list
     def profile(credit: ArtistCredit) -> Profile:
         if not (identity := known.get(credit.key)):
             return Profile(credit, None, None, [])
-        own = {*identity.candidates, identity.artist_id} & artists.keys()
+        own = {*identity.candidates, identity.artist_id or ""} & artists.keys()
         listed = sorted((artists[i] for i in own), key=lambda a: (-sum(a.tags.values()), a.id))
         return Profile(credit, identity, artists.get(identity.artist_id or ""), listed)
 

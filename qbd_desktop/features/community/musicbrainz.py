@@ -63,7 +63,7 @@ def artists_by_name(
     # Single words match many longer names, so they are kept from slowing the other batches.
     ordered = sorted(names, key=lambda name: " " not in without_article(name))
     for batch in _batches(ordered, clause, _MOST_NAMES):
-        named = defaultdict(dict[str, Artist])
+        named: dict[str, dict[str, Artist]] = defaultdict(dict)
         for artist, others in _search(client, "artist", batch, _any_of(clause), _listing):
             for key in {match_key(artist.name), *(others if other_names else ())}:
                 named[key][artist.id] = artist

@@ -18,6 +18,7 @@ from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import TRACK_FIELDS
 
 MUSICBRAINZ_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_PLACEHOLDERS = "[unknown]", "[anonymous]", "[traditional]", "[no artist]", "[dialogue]"
 
 
 class Said(NamedTuple):
@@ -56,8 +57,12 @@ def said_of_artists(store: Store, catalog: Catalog) -> Said:
 
 @memo(TAGS, until=changes_to("community"))
 def said_of_albums(store: Store, catalog: Catalog) -> Said:
+    # Not those that were found by name, and are by another than the artist who was picked.
+    query = """SELECT albums.key, tags FROM album_lookups albums LEFT JOIN artist_picks picks
+        ON picks.key = substr(albums.key, 1, instr(albums.key, char(9)) - 1)
+        WHERE tags != '{}' AND (picks.key IS NULL OR instr(artist_ids, picks.artist_id))"""
     with store.reading() as db:
-        found = db.execute("SELECT key, tags FROM album_lookups WHERE tags != '{}'").fetchall()
+        found = db.execute(query).fetchall()
     if not found:
         return _nothing_said(catalog)
     of_row, credits = album_credits(store, catalog)
@@ -80,9 +85,11 @@ def album_credits(store: Store, catalog: Catalog) -> tuple[NDArray[np.int32], li
 
 
 def main_artist(credit: str) -> str:
-    """Without guests or later values. "" for "Various Artists" and "Unknown Artist"."""
-    name = " ".join(without_guests(credit.partition(";")[0]).split())
-    return "" if artist_name_key(name) in VARIOUS or not artist_name_key(name) else name
+    """Without guests. "" for "Various Artists", "Unknown Artist" and "[traditional]"."""
+    name = " ".join(without_guests(credit).split())
+    key = artist_name_key(name)
+    is_nobody = not key or key.replace(".", "") in VARIOUS or key in _PLACEHOLDERS
+    return "" if is_nobody else name
 
 
 def _ask_for_credits(store: Store, catalog: Catalog) -> None:
