@@ -24,7 +24,12 @@ from qbd_desktop.meaning.query.journeys import journey_in
 def register(commands: Commands) -> None:
     journey = commands.add("journey", _journey)
     add = journey.add_argument
-    add("stops", nargs="+", metavar="STOP", help="two or more, each a description or a file")
+    add(
+        "stops",
+        nargs="+",
+        metavar="STOP",
+        help="each a description or a file; one for a steady list",
+    )
     add("--minutes", type=float, metavar="N", help="how long it should last")
     add("--save", metavar="NAME", help="keep it as a new playlist")
     add("--query", metavar="WORDS", help="choose only from what this search finds")

@@ -18,7 +18,7 @@ from qbd_desktop.meaning.query.journeys import journey_in
         ("forty-five minutes that start calm, build, then wind down", 45, "calm|energetic|calm"),
         ("20 mins that begin quiet and gradually build to epic brass", 20, "quiet|epic brass"),
         ("45 minutes of music from 90 bpm to 130 bpm", 45, "90 bpm|130 bpm"),
-        ("45 minutes of loud rock to run to", 45, "loud rock to run to|loud rock to run to"),
+        ("45 minutes of loud rock to run to", 45, "loud rock to run to"),
     ],
 )
 def test_a_journey_is_read(text, minutes, stops):
@@ -58,6 +58,6 @@ _WORDS = "45 minutes an hour of from to then and , start build calm via in ſ İ
 def test_any_text_is_a_journey_with_stops_or_none(text, leads):
     text = "45 minutes from " * leads + text
     if found := journey_in(text):
-        assert len(found.stops) >= 2
+        assert found.stops
         assert all(found.stops)
         assert len(found.opening) == len(text)

@@ -39,6 +39,8 @@ class Course:
         """Every array here, and every `among`, counts through `usable`."""
         ratings = [_rating(library, catalog, stop, usable) for stop in stops]
         self.notices = [notice for rating in ratings for notice in rating.notices]
+        if len(stops) == 1:  # a line that ends where it starts
+            stops, ratings = [*stops, *stops], ratings * 2
         self._standings = np.array([rating.standings for rating in ratings])
         self._listed = np.array([np.isin(usable, rating.listed) for rating in ratings])
         # A stop stands where its best tracks do, and there must be enough of them to dwell on.

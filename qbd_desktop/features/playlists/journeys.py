@@ -1,4 +1,4 @@
-"""Journeys: tracks that travel from one stop to the next, in a given time."""
+"""Journeys: tracks that travel from one stop to the next, or stay at one, for a given time."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

@@ -67,13 +67,13 @@ def journey_in(text: str) -> JourneyRequest | None:
     turns = [] if is_steady else list(_TURN.finditer(route))
     if not (turns or is_steady) or not _LEAST_MINUTES <= minutes <= MOST_MINUTES:
         return None
-    stops = [route[: turns[0].start()]] if turns else [route, route]
+    stops = [route[: turns[0].start()]] if turns else [route]
     for turn, following in zip_longest(turns, turns[1:]):
         said = route[turn.end() : following.start() if following else None].strip(" ,")
         if stop := said or (_HIGH if turn["rises"] else _LOW if turn["falls"] else ""):
             is_on_the_way = turn["by"] and not following and len(stops) > 1
             stops.insert(-1 if is_on_the_way else len(stops), stop)
-    if not 2 <= len(stops) <= MOST_STOPS:
+    if len(stops) > MOST_STOPS or (turns and len(stops) < 2):
         return None
     kept = range(*found.span("within")), range(found.start("route"), len(text))[: len(stops[0])]
     opening = (letter if at in kept[0] or at in kept[1] else " " for at, letter in enumerate(text))

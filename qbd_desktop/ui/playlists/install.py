@@ -45,7 +45,7 @@ class PlaylistPlaces(QObject):
         self._section = context.shell.sidebar.add_section(
             "Playlists", self._fill_menu, self._take_drop, manager.new
         )
-        self.offer = push_button("Plan This Journey", self._accept_offer, _JOURNEY_ICON)
+        self.offer = push_button("", self._accept_offer, _JOURNEY_ICON)
         self.offer.setDefault(True)
         self.offer.hide()
         context.shell.search_tools.insertWidget(0, self.offer)
@@ -118,7 +118,10 @@ class PlaylistPlaces(QObject):
         if space.place.key == _JOURNEY and space.question.text.strip():
             space.search_for(space.question.text)  # there is nothing here to narrow
             return
-        self.offer.setVisible(journey_in(space.question.text) is not None)
+        if request := journey_in(space.question.text):
+            steady = f"Plan {request.minutes:.0f} Minutes"
+            self.offer.setText("Plan This Journey" if len(request.stops) > 1 else steady)
+        self.offer.setVisible(request is not None)
         # Elsewhere, the keys must not take back an edit that was made days ago.
         is_in_mind = self.manager.has_edited or space.place.key.startswith(KEY)
         for action, verb, what, keys in (

@@ -125,8 +125,8 @@ class JourneyView(QWidget):
     def _say(self, message: str) -> None:
         self.message.setText(message)
         self.message.setVisible(bool(message))
-        for part in (self.curve, self._commands):
-            part.setVisible(self.journey is not None)
+        self._commands.setVisible(self.journey is not None)
+        self.curve.setVisible(self.journey is not None and len(self.journey.wish.stops) > 1)
         if journey := self.journey:
             length = total_time(float(journey.durations.sum()))
             self.summary.setText(f"{count(len(journey.track_ids), 'track')}, {length}")

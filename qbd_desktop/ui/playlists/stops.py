@@ -34,15 +34,16 @@ class StopBoxes(QWidget):
         return [stop.strip() if isinstance(stop, str) else stop for stop in self._stops if stop]
 
     def set_stops(self, stops: Sequence[Stop]) -> None:
-        self._stops = [*stops[:MOST_STOPS], "", ""][: min(max(len(stops), 2), MOST_STOPS)]
+        self._stops = list(stops[:MOST_STOPS]) or ["", ""]
         while item := self._grid.takeAt(0):
             if widget := item.widget():
                 widget.hide()
                 widget.deleteLater()
         self.boxes = [self._box(number, stop) for number, stop in enumerate(self._stops)]
+        first = "From" if len(self.boxes) > 1 else "Stay with"
         for number, box in enumerate(self.boxes):
             row, column = divmod(number, _IN_A_ROW)
-            self._grid.addWidget(Label("to" if number else "From"), row, 2 * column)
+            self._grid.addWidget(Label("to" if number else first), row, 2 * column)
             self._grid.addWidget(box, row, 2 * column + 1)
         more = tool_button("mdi6.plus", "Add a stop")
         more.setEnabled(len(self.boxes) < MOST_STOPS)
@@ -86,5 +87,5 @@ class StopBoxes(QWidget):
         self.boxes[-1].setFocus()
 
     def _remove(self, number: int) -> None:
-        emptied = [""] if len(self._stops) == 2 else []
+        emptied = [""] if len(self._stops) <= 2 else []
         self.set_stops([*self._stops[:number], *emptied, *self._stops[number + 1 :]])

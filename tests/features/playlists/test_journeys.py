@@ -51,6 +51,13 @@ def test_real_music_travels_from_one_stop_to_the_other(scanned):
     assert journey.durations.sum() == pytest.approx(120, rel=0.03)
 
 
+def test_one_stop_gives_a_steady_list(scanned):
+    journey = plan(scanned, ("loud rock",), 0.6)
+    assert (journey.name, journey.stop_names) == ("Loud rock", ["loud rock"])
+    assert all(track.artist in ROCK for track in tracks_of(scanned, journey))
+    assert journey.durations.sum() == pytest.approx(36, rel=0.03)
+
+
 @pytest.mark.parametrize("minutes", [8, 20, 45, 180])
 def test_length_and_spread_of_artists(large, minutes):
     journey = plan(large, STOPS, minutes)
