@@ -28,7 +28,7 @@ _WEIGHT_OF_SOUND = 0.7
 
 class _Rating(NamedTuple):
     standings: Floats
-    listed: Rows  # what a search for the stop shows, and its near misses
+    listed: Rows  # what a search for the stop shows, and on a route its near misses
     notices: list[str]
 
 
@@ -37,9 +37,10 @@ class Course:
         self, library: Library, catalog: Catalog, stops: Sequence[Stop], usable: Rows, slots: int
     ) -> None:
         """Every array here, and every `among`, counts through `usable`."""
-        ratings = [_rating(library, catalog, stop, usable) for stop in stops]
+        is_steady = len(stops) == 1
+        ratings = [_rating(library, catalog, stop, usable, is_steady) for stop in stops]
         self.notices = [notice for rating in ratings for notice in rating.notices]
-        if len(stops) == 1:  # a line that ends where it starts
+        if is_steady:  # a line that ends where it starts
             stops, ratings = [*stops, *stops], ratings * 2
         self._standings = np.array([rating.standings for rating in ratings])
         self._listed = np.array([np.isin(usable, rating.listed) for rating in ratings])
@@ -95,10 +96,12 @@ def stop_row(catalog: Catalog, track_id: int) -> int:
     return int(heard_rows(catalog, subject_of(catalog, "track", int(rows[0])))[0])
 
 
-def _rating(library: Library, catalog: Catalog, stop: Stop, usable: Rows) -> _Rating:
+def _rating(
+    library: Library, catalog: Catalog, stop: Stop, usable: Rows, is_steady: bool
+) -> _Rating:
     text = stop if isinstance(stop, str) else ""
     like = [int(catalog.recording_ids[stop_row(catalog, stop)])] if isinstance(stop, int) else []
-    listed = search(library, catalog, text, like, weaker=True)
+    listed = search(library, catalog, text, like, weaker=not is_steady)
     if text and not len(listed.rows):
         why = listed.notice or "Describe how the music should sound."
         raise QbdError(f"No music was found for “{text}”. {why}")

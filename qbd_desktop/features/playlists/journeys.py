@@ -187,8 +187,8 @@ class _Planner:
 
 
 def _check(spec: JourneySpec) -> None:
-    if not 2 <= len(spec.stops) <= MOST_STOPS:
-        raise QbdError(f"A journey needs from 2 to {MOST_STOPS} stops: descriptions or tracks.")
+    if not 1 <= len(spec.stops) <= MOST_STOPS:
+        raise QbdError(f"A journey needs from 1 to {MOST_STOPS} stops: descriptions or tracks.")
     if any(isinstance(stop, str) and not stop.strip() for stop in spec.stops):
         raise QbdError("A stop is empty. Describe how the music should sound there.")
     if not 0 < spec.minutes <= MOST_MINUTES:

@@ -52,10 +52,10 @@ def test_real_music_travels_from_one_stop_to_the_other(scanned):
 
 
 def test_one_stop_gives_a_steady_list(scanned):
-    journey = plan(scanned, ("loud rock",), 0.6)
+    journey = plan(scanned, ("loud rock",), 0.4)
     assert (journey.name, journey.stop_names) == ("Loud rock", ["loud rock"])
     assert all(track.artist in ROCK for track in tracks_of(scanned, journey))
-    assert journey.durations.sum() == pytest.approx(36, rel=0.03)
+    assert journey.durations.sum() == pytest.approx(24, rel=0.03)
 
 
 @pytest.mark.parametrize("minutes", [8, 20, 45, 180])
@@ -127,7 +127,7 @@ def test_music_that_fits_neither_stop_is_no_filler(scanned):
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        (JourneySpec(("calm",), 45), "from 2 to 12 stops"),
+        (JourneySpec((), 45), "from 1 to 12 stops"),
         (JourneySpec(("calm", " "), 45), "is empty"),
         (JourneySpec(("calm", "qqqzzz"), 45), "qqqzzz"),
         (JourneySpec(STOPS, float("nan")), "minutes"),

@@ -82,6 +82,17 @@ def test_it_plays_in_order_and_is_copied(qtbot, captured_audio, window, tmp_path
     assert len(list((tmp_path / "out").iterdir())) == 4
 
 
+def test_a_length_of_one_sound_is_offered_once_and_has_one_stop(qtbot, window):
+    places = window.findChild(PlaylistPlaces)
+    window.search_box.setText("45 minutes of loud rock")
+    qtbot.waitUntil(lambda: window.search.is_current, **WAIT)
+    assert (places.offer.text(), window.chips.notice.text()) == ("Plan 45 Minutes", "")
+    with qtbot.waitSignal((view := places.journey_view()).planned, **WAIT):
+        places.offer.click()
+    assert [box.text() for box in view.stops.boxes] == ["loud rock"]
+    assert len(view.journey.track_ids) and not view.curve.isVisible()
+
+
 def test_the_search_box_offers_a_journey(qtbot, window, scanned):
     places = window.findChild(PlaylistPlaces)
     assert not places.offer.isVisible()
