@@ -126,7 +126,7 @@ class JourneyView(QWidget):
         self.message.setText(message)
         self.message.setVisible(bool(message))
         self._commands.setVisible(self.journey is not None)
-        self.curve.setVisible(self.journey is not None and len(self.journey.wish.stops) > 1)
+        self.curve.setVisible(self.journey is not None and len(self.journey.spec.stops) > 1)
         if journey := self.journey:
             length = total_time(float(journey.durations.sum()))
             self.summary.setText(f"{count(len(journey.track_ids), 'track')}, {length}")
