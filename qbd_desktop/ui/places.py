@@ -22,6 +22,7 @@ class Place:
     opens_in: str = ""  # the title of a view; none: whichever is in front
     search: tuple[str, tuple[int, ...]] | None = None  # the text and examples that it asks for
     as_filter: str = ""  # the nearest to it that can be typed, for a search that is saved here
+    is_searchable: bool = True  # otherwise a search leaves it
 
 
 ALL_TRACKS = Place("tracks", "All Tracks", "mdi6.music-note", opens_in=TRACKS)

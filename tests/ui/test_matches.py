@@ -89,7 +89,7 @@ def test_a_narrowing_word_is_added_by_mouse_and_excluded_by_keyboard(qtbot, wind
     bar, space = window.chips.narrowing, window.workspace
     add, _ = bar.pairs[0]
     qtbot.waitUntil(add.isVisible, timeout=20_000)
-    everything, (word, negation) = len(space.shown_ids), bar.words[0]
+    everything, (word, requirement, negation) = len(space.shown_ids), bar.words[0]
     window.activateWindow()
     add.setFocus()
     qtbot.waitUntil(add.hasFocus)
@@ -100,7 +100,9 @@ def test_a_narrowing_word_is_added_by_mouse_and_excluded_by_keyboard(qtbot, wind
     answered(qtbot, window, space.search_for, "")
     qtbot.waitUntil(lambda: add.isVisible() and bar.words[0].word == word, timeout=20_000)
     assert 0 < answered(qtbot, window, add.click) < everything
-    assert window.search_box.text() == word
+    assert window.search_box.text() == requirement == f'"{word}"'
+    assert answered(qtbot, window, window.chips.buttons[0].click) == everything
+    assert not window.search_box.text()
 
 
 def test_likeness_alone_leaves_no_empty_column_of_words(qtbot, window):

@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qbd_desktop.features.search.context import SearchContext
+from qbd_desktop.features.search.resolve.resolving import resolve
 from qbd_desktop.features.search.results import Results
 from qbd_desktop.features.words.chances import track_words
 from qbd_desktop.library.catalog.sampling import distinct_rows, sample_of
 from qbd_desktop.meaning.chances import SHOWN, Flags, Word, WordList
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.objects import Term
+from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.spelling import key_of
 
 MOST_WORDS = 6
@@ -21,6 +24,7 @@ _ALIKE_HERE, _ALIKE_ANYWHERE = 0.7, 0.85
 
 class NarrowingWord(NamedTuple):
     word: str
+    requirement: str  # the text to add for it
     negation: str  # "no piano", or "not sad"
 
 
@@ -41,7 +45,8 @@ def narrowing_words(results: Results) -> list[NarrowingWord]:
     while is_open.any() and len(found) < MOST_WORDS:
         best = int(np.where(is_open, unexplained.diagonal(), -1).argmax())
         word = words.words[best]
-        found.append(NarrowingWord(word.text, Term(word.text, word.kind, negated=True).wording))
+        negation = Term(word.text, word.kind, negated=True).wording
+        found.append(NarrowingWord(word.text, _requirement(word, results.match.context), negation))
         is_open &= ~_says_the_same(words, word)
         is_open &= [not _parts(word) <= _parts(each) for each in words.words]
         is_open &= covariance[best] ** 2 < _ALIKE_HERE**2 * variance * variance[best]
@@ -51,6 +56,13 @@ def narrowing_words(results: Results) -> list[NarrowingWord]:
 
 def narrowed(text: str, addition: str) -> str:
     return ", ".join(filter(None, (text.rstrip(", "), addition)))
+
+
+def _requirement(word: Word, context: SearchContext) -> str:
+    """In quotes, since a bare word only reorders the list, unless they would make it a name."""
+    quoted = f'"{word.text}"'
+    terms = resolve(parse(quoted, finished=True), context).terms
+    return quoted if len(terms) == 1 and terms[0].is_sound else word.text
 
 
 def _parts(word: Word) -> set[str]:

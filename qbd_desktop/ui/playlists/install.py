@@ -93,7 +93,9 @@ class PlaylistPlaces(QObject):
             return catalog.rows_of(track_ids)
 
         if key == _JOURNEY:
-            return Place(key, title, _JOURNEY_ICON, None, rows, True, self.journey_view)
+            return Place(
+                key, title, _JOURNEY_ICON, None, rows, True, self.journey_view, is_searchable=False
+            )
         return Place(key, title, "mdi6.playlist-music", len(track_ids), rows, True, self._view)
 
     def _view(self) -> QWidget:
@@ -115,8 +117,8 @@ class PlaylistPlaces(QObject):
 
     def _follow_question(self) -> None:
         space, loaded = self._workspace, self.manager.loaded
-        if space.place.key == _JOURNEY and space.question.text.strip():
-            space.search_for(space.question.text)  # there is nothing here to narrow
+        if not space.place.is_searchable and space.question.text.strip():
+            space.search_for(space.question.text)
             return
         if request := journey_in(space.question.text):
             steady = f"Plan {request.minutes:.0f} Minutes"

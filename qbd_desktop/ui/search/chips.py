@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.features.search.chips import Chip
 from qbd_desktop.formatting import count
+from qbd_desktop.meaning.query.query import quoted_spans
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import ALL_TRACKS
 from qbd_desktop.ui.search.buttons import (
@@ -115,7 +116,7 @@ class Chips(QWidget):
         top, left = height + GAP, 0
         if self.notice.text():
             left = min(
-                self.notice.sizeHint().width() + 2 * GAP, self.width() - _width_of(self.remedy)
+                self.notice.sizeHint().width() + 4 * GAP, self.width() - _width_of(self.remedy)
             )
         self.notice.setGeometry(GAP, top, max(left - GAP, 0), height)
         self.remedy.setGeometry(left, top, *_size_of(self.remedy))
@@ -172,6 +173,8 @@ def _like_label(answer: Answer) -> str:
 
 def _without(text: str, spans: Sequence[tuple[int, int]]) -> str:
     for start, end in sorted(spans, reverse=True):
+        if (start - 1, end + 1) in quoted_spans(text):
+            start, end = start - 1, end + 1
         text = f"{text[:start]} {text[end:]}"
     return ", ".join(filter(None, (" ".join(part.split()) for part in text.split(", ")))).strip(
         ", "

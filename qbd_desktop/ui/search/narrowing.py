@@ -41,7 +41,7 @@ class NarrowingBar(QWidget):
         self._workspace.tasks.cancel("narrowing")
 
     def _find(self) -> None:
-        results = self._search.latest.results
+        results = self._search.latest.results if self._workspace.place.is_searchable else None
         self._workspace.tasks.run(
             lambda _: narrowing_words(results) if results else [],
             self._show,
@@ -51,14 +51,14 @@ class NarrowingBar(QWidget):
 
     def _show(self, words: list[NarrowingWord]) -> None:
         self.words = words
-        for (add, exclude), (word, negation) in zip(self.pairs, words, strict=False):
-            add.show_choice(Choice(f"+ {word}", partial(self._add, word), f"Add “{word}”"))
-            exclude.show_choice(Choice("−", partial(self._add, negation), f"Exclude “{word}”"))
+        for (add, exclude), (word, wanted, refused) in zip(self.pairs, words, strict=False):
+            add.show_choice(Choice(f"+ {word}", partial(self._add, wanted), f"Add “{word}”"))
+            exclude.show_choice(Choice("−", partial(self._add, refused), f"Exclude “{word}”"))
         self._arrange()
 
     def _add(self, addition: str) -> None:
         question = self._workspace.question
-        if self.words and addition not in question.text.split(", "):  # as after a double click
+        if addition not in question.text.split(", "):  # as after a double click
             text = narrowed(question.text, addition)
             self._workspace.ask(replace(question, text=text, finished=True, weaker=False))
 

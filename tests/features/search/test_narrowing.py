@@ -29,9 +29,9 @@ def test_each_word_is_new_and_splits_the_results(large, text):
     assert 2 <= len(offered) <= 6
     chances = words.chances(results.rows).backed()
     columns = {word.text: column for column, word in enumerate(words.words)}
-    for word, negation in offered:
+    for word, requirement, negation in offered:
         assert 0.1 < (chances[:, columns[word]] >= SHOWN).mean() < 0.9
-        for addition, is_negated in ((word, False), (negation, True)):
+        for addition, is_negated in ((requirement, False), (negation, True)):
             *before, added = ask(large, narrowed(text, addition)).query.terms
             assert len(before) == len(results.query.terms)
             assert added.is_sound and added.negated == is_negated
