@@ -4,9 +4,9 @@ import re
 import struct
 from collections.abc import Iterator
 from itertools import islice
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
-from mutagen.mp4 import MP4Tags
+from mutagen.mp4 import MP4, MP4Tags
 
 from qbd_desktop.containers.base import MOST_PARTS, Container, Item, Layout, Span, damaged, read_at
 from qbd_desktop.errors import QbdError
@@ -62,8 +62,20 @@ class Extras(NamedTuple):
     rating_at: int | None = None  # of the byte that holds Windows' rating, from 0 to 99
 
 
+class _Tags(MP4Tags):
+    def load(self, atoms: Any, fileobj: BinaryIO) -> None:
+        super().load(atoms, fileobj)
+        names = {atom.name for parent in atoms[b"moov"].children for atom in parent.children or ()}
+        self.may_have_extras = not names.isdisjoint((b"chpl", b"tref", b"Xtra"))
+
+
+class Mp4File(MP4):
+    """Its tags say whether `extras_of` is worth a second walk, which few files are."""
+
+    MP4Tags = _Tags
+
+
 def extras_of(file: BinaryIO) -> Extras:
-    """In one walk, since a scan asks it of every file."""
     movie = next(atoms_at(file, Span(0, file.seek(0, 2)), "moov"), Span(0, 0))
     waiting, has_chapters, rating_at = [_Atom((), movie.start, movie.end)], False, None
     for parent in islice(waiting, MOST_PARTS):

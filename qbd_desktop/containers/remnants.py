@@ -1,6 +1,6 @@
 """Where a file holds values outside the tag that QBD writes: ID3v1, text chunks and stray tags.
 
-Such a value is cleared by blanking it where it lies, so nothing around it moves.
+Such a value is changed or blanked where it lies, so nothing around it moves.
 """
 
 import contextlib
@@ -36,6 +36,12 @@ class Remnant(NamedTuple):
     @property
     def blank(self) -> bytes:
         return self.filler * self.span.size
+
+    def holding(self, values: list[str]) -> bytes:
+        """Blank unless they fit, with a byte to end them, and read the same in any encoding."""
+        text = "; ".join(values).encode()
+        fits = text.isascii() and len(text) < self.span.size
+        return text.ljust(self.span.size, self.filler) if fits else self.blank
 
 
 def remnants(file: BinaryIO, own: Container) -> dict[str, Remnant]:

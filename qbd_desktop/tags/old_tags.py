@@ -25,6 +25,8 @@ def guess_encoding(content: bytes) -> tuple[str, float]:
 
 def decoded(texts: list[tuple[str, bytes]]) -> tuple[list[tuple[str, str]], bool]:
     """The values of one tag as text, and whether that reading can be trusted."""
+    if not texts:
+        return [], True
     whole = b"\n".join(raw for _, raw in texts)
     encoding, sure = "ascii", True
     if not whole.isascii():

@@ -18,7 +18,7 @@ from qbd_desktop.containers.base import read_at
 from qbd_desktop.containers.formats import CHUNKED_FORMATS, ID3_FORMATS, format_of
 from qbd_desktop.containers.id3 import comment_name, credit_text, id3v1_texts
 from qbd_desktop.containers.matroska import ALBUM_LEVEL, TRACK_LEVEL, matroska_tags
-from qbd_desktop.containers.mp4 import WINDOWS_RATING, Extras, extras_of, rate_text
+from qbd_desktop.containers.mp4 import WINDOWS_RATING, Extras, Mp4File, extras_of, rate_text
 from qbd_desktop.containers.riff import text_chunks
 from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError
@@ -88,7 +88,9 @@ def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     scheme, own = _texts_of(tags)
     extras = Extras()
     if kind is MP4:  # Windows rates one without giving it a tag
-        scheme, extras = "mp4", extras_of(file)
+        scheme = "mp4"
+        if getattr(tags, "may_have_extras", True):
+            extras = extras_of(file)
         if extras.rating_at:
             own.append((WINDOWS_RATING, str(read_at(file, extras.rating_at, 1)[0])))
     fields, lyrics = collect(scheme, own), [*lyrics_in(tags)]
@@ -122,7 +124,7 @@ def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     if audio is None or extras.has_chapters:
         marked = _from_ffmpeg(file, chapters.ffmpeg_tracks)
     else:
-        marked = _marked_tracks(audio, own)
+        marked = () if kind is MP4 else _marked_tracks(audio, own)
     texts = (*lyrics,), (*own,), (*strays,)
     return FileTags(fields, duration, repeated, frozenset(doubtful), _stream(audio), marked, *texts)
 
@@ -166,7 +168,7 @@ def _stream(audio: FileType | None) -> Fields:
         return {}
     kind, info = type(audio).__name__, audio.info
     name = _FORMAT_NAMES.get(kind, kind.removeprefix("Ogg"))
-    if kind == "MP4":
+    if isinstance(audio, MP4):
         name = {"mp4a": "AAC"}.get(info.codec[:4], info.codec.upper())
     # Opus is always decoded at 48 kHz.
     rates = {
@@ -181,6 +183,8 @@ def _load(kind: type[FileType] | None, file: BinaryIO) -> FileType | None:
         return None
     file.seek(0)
     try:
+        if kind is MP4:
+            return Mp4File(file)
         return kind(file, **(_ID3_OPTIONS if kind in ID3_FORMATS else {}))
     except Exception:  # damage raises more than MutagenError: IndexError, struct.error, ...
         return None

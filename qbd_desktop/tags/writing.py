@@ -11,16 +11,17 @@ from typing import BinaryIO
 from qbd_desktop.containers.base import Item, damaged, read_at
 from qbd_desktop.containers.formats import format_of, open_container
 from qbd_desktop.containers.id3 import Id3Container
-from qbd_desktop.containers.remnants import remnants
+from qbd_desktop.containers.remnants import Remnant, remnants
+from qbd_desktop.containers.riff import text_chunks
 from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError
 from qbd_desktop.tags import checking
 from qbd_desktop.tags.clearing import goes_with
 from qbd_desktop.tags.edits import Edit, Prepared, changes_to_undo, changes_to_write
 from qbd_desktop.tags.fields import WRITTEN_NAMES, Fields, field_named
-from qbd_desktop.tags.names import TagNames, joined
-from qbd_desktop.tags.old_tags import INFO_EXTRAS
-from qbd_desktop.tags.reading import read_open
+from qbd_desktop.tags.names import TagNames, is_same_value, joined
+from qbd_desktop.tags.old_tags import INFO_EXTRAS, decoded
+from qbd_desktop.tags.reading import collect, read_open
 from qbd_desktop.tags.replacing import (
     CHANGED_ELSEWHERE,
     Stamp,
@@ -45,7 +46,7 @@ def prepare_write(
 ) -> Prepared:
     """`expected` and `stamp` are the file's fields and stamp as the preview saw them.
 
-    `thorough`: an emptied field is also blanked in older kinds of tag.
+    `thorough`: older kinds of tag follow where their value would show.
     """
     with _opened(path) as original:
         fields = original.fields
@@ -59,11 +60,10 @@ def prepare_write(
         begins_tag = not original.tag.items and any(changes.values())
         seeded = original.seeds(changes) if begins_tag else []
         original.check_encoding(changes, begins_tag)
-        cleared = [field for field, new in changes.items() if thorough and not new]
         items = original.tag.items + seeded
         for field, new in changes.items():
             items = original.names.with_field(items, field, new)
-        return original.copy_with(temporary, items, changes, seeded, cleared)
+        return original.copy_with(temporary, items, changes, seeded, thorough)
 
 
 def prepare_undo(path: Path, temporary: Path, edit: Edit) -> Prepared:
@@ -147,21 +147,36 @@ class _Original:
         return items
 
     def swap_remnants(
-        self, copy: BinaryIO, cleared: Collection[str], undone: Collection[str], edit: Edit | None
+        self, copy: BinaryIO, changes: Fields, thorough: bool, undone: Edit | None
     ) -> list[Item]:
-        """Blanks the cleared fields and returns what was there. Undone ones get theirs back."""
-        blanked, earlier = [], dict(edit.blanked if edit else ())
-        for key, remnant in remnants(copy, self.tag).items() if cleared or earlier else ():
+        """Returns what it displaced. Undone fields get their earlier bytes back."""
+        displaced, earlier = [], dict(undone.blanked if undone else ())
+        cleared = [field for field, new in changes.items() if not new]
+        for key, remnant in remnants(copy, self.tag).items() if thorough or earlier else ():
             field = field_named(remnant.scheme, remnant.name)[0]
             now = read_at(copy, remnant.span.start, remnant.span.size)
+            if field not in changes or len(now) != remnant.span.size:
+                continue
             copy.seek(remnant.span.start)
-            is_filled = now != remnant.blank and len(now) == remnant.span.size
-            if is_filled and goes_with(remnant, cleared, self.fields):
-                blanked.append(Item(key, now))
-                copy.write(remnant.blank)
-            elif field in undone and key in earlier and now == remnant.blank:
-                copy.write(earlier[key])
-        return blanked
+            if undone:
+                if key in earlier and now == remnant.holding(undone.after.get(field, [])):
+                    copy.write(earlier[key])
+            elif now != remnant.blank and (
+                goes_with(remnant, cleared, self.fields) or self.is_outdated(remnant, changes)
+            ):
+                displaced.append(Item(key, now))
+                copy.write(remnant.holding(changes[field]))
+        return displaced
+
+    def is_outdated(self, remnant: Remnant, changes: Fields) -> bool:
+        """Whether a text chunk holds a value that is replaced. FFmpeg reads it before ID3."""
+        field = field_named(remnant.scheme, remnant.name)[0]
+        if remnant.scheme != "chunks" or field in self.read.doubtful:
+            return False
+        pairs, _ = decoded([*text_chunks(self.file)])
+        held = collect("chunks", (pair for pair in pairs if pair[0] == remnant.name)).get(field, [])
+        is_shown = is_same_value(field, remnant.name, held, self.fields.get(field, []))
+        return is_shown and not {*held} <= {*changes[field]}
 
     def copy_with(
         self,
@@ -169,10 +184,11 @@ class _Original:
         items: list[Item],
         changes: Fields,
         seeded: Sequence[Item] = (),
-        cleared: Collection[str] = (),
+        thorough: bool = False,
         undone: Edit | None = None,
     ) -> Prepared:
         check_replaceable(self.path)
+        cleared = [field for field, new in changes.items() if thorough and not new]
         # Whole names are journalled, since that is how they are put back.
         changed = {self.tag.key(item) for item in {*self.tag.items, *seeded} ^ {*items}}
         changed |= {key for field in changes for key in self.names.holders(field)}
@@ -184,7 +200,7 @@ class _Original:
             # Before any blanking: FFmpeg takes ID3v1 for the end of a frame that is cut short.
             replaced = None if undone or self.is_id3v22 else len(displaced) + len(cleared)
             checking.check_with_ffmpeg(self.path, temporary, replaced)
-            blanked = self.swap_remnants(copy, cleared, changes, undone)
+            blanked = self.swap_remnants(copy, changes, thorough, undone)
             copy.flush()
             fields = read_open(copy, self.kind).fields
             if stuck := [field for field in cleared if fields.get(field) == self.fields[field]]:

@@ -1,6 +1,7 @@
 import dataclasses
 import os
 
+import av
 import pytest
 from mediafile import MediaFile
 from mutagen.apev2 import APEv2
@@ -93,6 +94,18 @@ def test_typed_values_are_previewed_written_unmarked_and_undone(library, folder)
     assert (outcome.skipped, outcome.changes) == (None, write.changes)
     assert "qbd_wrote" not in read_tags(path).fields
     undo(library)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("title", ["Buoy", "Bøye", "Anchorage"])
+def test_a_wav_keeps_no_old_value_in_its_text_chunk(folder, title):
+    before = (path := sample(folder, "a.wav", title="Anchor", artist="Fenwick")).read_bytes()
+    written = edit(path, title=title)
+    with av.open(path) as file:
+        assert (file.metadata["title"], file.metadata["artist"]) == (title, "Fenwick")
+    assert b"Anchor\0" not in path.read_bytes()
+    assert read_tags(path).fields["title"] == [title]
+    samples.undo(path, written)
     assert path.read_bytes() == before
 
 

@@ -5,6 +5,7 @@ from qbd_desktop.tags.reading import read_tags
 from qbd_desktop.ui.tag import changes
 from qbd_desktop.ui.tag.editor import TagEditor
 from qbd_desktop.ui.tag.jobs import TagWriteRunner
+from tests.features.scan.test_chapters import chaptered, listed
 from tests.tags.samples import write
 from tests.ui.tag.test_tag_page import PATIENCE, trigger
 
@@ -45,6 +46,23 @@ def test_editing_several_tracks_leaves_what_differs(open_window, scanned, music,
     for song, old, bpm in zip(songs, before, (["85"], ["70"], None, None), strict=True):
         wanted = old | {"rating": ["4"], "album": None, "bpm": bpm}
         assert read_tags(song).fields == {name: new for name, new in wanted.items() if new}
+
+
+def test_a_chapter_opens_the_tags_of_its_file(open_window, library, tmp_path, qtbot):
+    (folder := tmp_path / "books").mkdir()
+    path = chaptered(folder / "Night Set.opus", label="Quay", publisher="Pier Songs")
+    second = listed(library, folder)[1]
+    window = open_window(library)
+    window.context.select([second.id])
+    trigger(window.shell.menus["Track"], "Edit Tags")
+    editor = window.findChild(TagEditor)
+    qtbot.waitUntil(lambda: bool(editor.boxes), timeout=PATIENCE)
+    assert "title" not in editor.boxes
+    editor.boxes["label"].erase.trigger()
+    qtbot.waitUntil(editor.changes.write_button.isEnabled, timeout=PATIENCE)
+    assert editor.changes.model.index(1, 3).data() == "Pier Songs"
+    press(window, qtbot, editor.changes.write_button)
+    assert read_tags(path).fields["label"] == ["Pier Songs"]
 
 
 def test_a_garbled_name_is_repaired(open_window, scanned, music, qtbot):
