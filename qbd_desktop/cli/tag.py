@@ -69,6 +69,13 @@ def register(commands: Commands) -> None:
         help="propose nothing less sure than this (default: %(default)s)",
     )
     tag.add_argument("--camelot", action="store_true", help="write keys as 8A, not Am")
+    tag.add_argument(
+        "--genres",
+        type=between(1, tag_settings.MOST_GENRES),
+        default=1,
+        metavar="N",
+        help="at most N genres for a track, the most specific first (default: 1)",
+    )
     tag.add_argument("--album-genre", action="store_true", help="one genre for each album")
     tag.add_argument("--vocabulary", type=Path, metavar="FILE", help="write only these words")
     add_selection(tag)
@@ -104,6 +111,7 @@ def _choices(options: Options) -> tag_settings.TagSettings:
         tag_settings.own_words_in(read_text(options.vocabulary, 10**6))
         if options.vocabulary
         else None,
+        options.genres,
     )
 
 

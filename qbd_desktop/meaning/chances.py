@@ -24,7 +24,7 @@ from qbd_desktop.meaning.curves import (
     curve_of,
 )
 from qbd_desktop.meaning.detector_odds import detector_odds, detectors_of
-from qbd_desktop.meaning.lexicon import Entry, lexicon
+from qbd_desktop.meaning.lexicon import CURVE_DATA, Entry, lexicon, root_of
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import TRAITS, Floats, reference, scores, traits_of
 from qbd_desktop.probability import held_under
@@ -36,6 +36,7 @@ Flags = NDArray[np.bool_]
 
 _MOST_OF_KIND = {"mood": 8, "genre": 4, "instrument": 4, "texture": 4, "voice": 3, "": 12}
 _MOST_INFERRED_OF_KIND = 2
+_DEEPEST = 8  # no style has more genres above it
 # Correlations between two words' scores in ordinary music.
 _TWINS, _ALIKE, _CONTRARY = 0.97, 0.93, -0.5
 _RULED_OUT = 0.15  # by its own detector
@@ -53,10 +54,15 @@ class Evidence(IntEnum):
     INFERRED = 1  # the kind of music that the word usually goes with: shown, but never claimed
     HEARD = 2  # a detector, a measure, or the general air that a mood names
     LEARNT = 3  # the library's other tracks
-    REVIEW = 4  # a review or a note uses the word
-    TAG = 5  # a person's own tag
-    TAUGHT = 6  # a thumb up
-    NAME = 7  # a title, an artist or an album has the word. Only a search counts that
+    ARTIST = 4  # the public says it of the artist, and the sound has had its say
+    ALBUM = 5  # the same, of the album
+    REVIEW = 6  # a review or a note uses the word
+    TAG = 7  # a person's own tag
+    TAUGHT = 8  # a thumb up
+    NAME = 9  # a title, an artist or an album has the word. Only a search counts that
+
+
+PUBLIC = ("artist", "album")  # the sources of what was looked up
 
 
 class Word(NamedTuple):
@@ -72,6 +78,11 @@ class Word(NamedTuple):
     def name(self) -> str:
         """In the lexicon's own spelling, if the ear knows it."""
         return self.entry.word if self.entry and self.by_ear else self.text
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the user's tags or thumbs have it."""
+        return self.source not in ("", *PUBLIC)
 
     @property
     def curve(self) -> Curve:
@@ -146,6 +157,20 @@ def evidence_for(entry: Entry) -> Evidence:
     return Evidence.HEARD if curve_of(entry).is_heard else Evidence.INFERRED
 
 
+def has_unheard_rival(traits: Floats, genres: Sequence[Entry | None]) -> Flags:
+    """For each row, whether a style that the ear cannot tell fits it as well as its genre does."""
+    numbers = [genre.number if genre else NONE for genre in genres]
+    own = np.einsum("ij,ij->i", traits, lexicon().profiles[numbers])
+    rivals = scores(traits, _unheard_styles()).max(axis=1, initial=-np.inf)
+    return (rivals >= own - CURVE_DATA["words"]["as_likely_within"]) & np.not_equal(numbers, NONE)
+
+
+@cache
+def _unheard_styles() -> Floats:
+    roots = CURVE_DATA["words"]["unheard_genres"]
+    return lexicon().profiles_of([e for e in lexicon().entries if root_of(e).word in roots])
+
+
 def assumed_grounding(entry: Entry) -> float:
     """How far a word is taken to be audible, where the library has not measured it."""
     if entry in detectors_of():
@@ -175,6 +200,10 @@ class WordList:
         heard = (w.by_ear or (w.entry and evidence_for(w.entry)) for w in words)
         self._evidence = np.array([each or Evidence.INFERRED for each in heard], np.int8)
         self._is_genre = self.kinds == "genre"
+        self._is_own_genre = self._is_genre & np.array([w.is_own for w in words], bool)
+        self._depths = np.array(
+            [len(lexicon().ancestors(w.entry)) if w.entry else 0 for w in words]
+        )
         # Always surer than "female vocals", but the lesser claim.
         self._says_little = np.array([word.name == "vocals" for word in words], np.int8)
 
@@ -211,10 +240,15 @@ class WordList:
 
     def claimed(self, shown: Chosen) -> Chosen:
         """Those with evidence enough for a review or a tag, and that repeat no better one."""
-        # A genre that the library's own tags taught comes first.
-        first = self._is_genre[shown.columns] & (shown.evidence >= Evidence.LEARNT)
-        shown = shown.where(shown.evidence != Evidence.INFERRED)
-        turns = np.where(shown.columns == NONE, 3, ~first + self._says_little[shown.columns])
+        # The user's own genres come first, and then the public's, the most specific of them first.
+        columns, evidence = shown.columns, shown.evidence
+        turns = np.where(
+            self._is_own_genre[columns] & (evidence >= Evidence.LEARNT), 0, _DEEPEST + 2
+        )
+        is_said = self._is_genre[columns] & np.isin(evidence, (Evidence.ARTIST, Evidence.ALBUM))
+        turns = np.where(is_said, np.minimum(turns, 1 + _DEEPEST - self._depths[columns]), turns)
+        shown = shown.where(evidence != Evidence.INFERRED)
+        turns = np.where(shown.columns == NONE, _DEEPEST + 4, turns + self._says_little[columns])
         order = np.argsort(turns.astype("i1"), kind="stable")
         order = order[:, : (shown.columns != NONE).sum(axis=1).max(initial=0)]
         chosen = Chosen(*(_at(part, order) for part in shown))
@@ -255,8 +289,9 @@ class WordList:
         ones are counted apart, so that neither crowds out what was heard."""
         numbers: dict[tuple[str, bool, bool], int] = defaultdict(lambda: len(numbers))
         groups = [
-            numbers[w.kind, bool(w.learnt), not w.learnt and w.by_ear == Evidence.INFERRED]
+            numbers[w.kind, is_apart, not is_apart and w.by_ear == Evidence.INFERRED]
             for w in self.words
+            for is_apart in [bool(w.learnt) or w.source in PUBLIC]
         ]
         most = [
             _MOST_INFERRED_OF_KIND if inferred else _MOST_OF_KIND.get(kind, _MOST_INFERRED_OF_KIND)

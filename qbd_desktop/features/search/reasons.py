@@ -27,6 +27,8 @@ _SAID = {
     Evidence.INFERRED: "inferred from the style",
     Evidence.HEARD: "heard",
     Evidence.LEARNT: "learnt from your library",
+    Evidence.ARTIST: "said of the artist",
+    Evidence.ALBUM: "said of the album",
     Evidence.REVIEW: "in a review",
     Evidence.TAG: "your tag",
     Evidence.TAUGHT: "your thumb",

@@ -15,18 +15,21 @@ from qbd_desktop.features.words.chances import LABEL_SOURCES, listed_words, trac
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.estimates import is_sure
+from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.database import Store
-from qbd_desktop.meaning.chances import Chosen, Evidence, Word
+from qbd_desktop.meaning.chances import PUBLIC, Chosen, Evidence, Word, has_unheard_rival
+from qbd_desktop.meaning.curves import DOUBTFUL
 from qbd_desktop.meaning.query.filters import CAMELOT
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.probability import held_under
 
 SLOTS = 3  # the most words in a field
 NONE = -1
-_MOST_WORDS = {"genre": 1, "mood": 2, "qbd_instruments": 3, "qbd_words": 3}
+_MOST_WORDS = {"mood": 2, "qbd_instruments": 3, "qbd_words": 3}
 _FIELD_OF_KIND = {"genre": "genre", "mood": "mood", "instrument": "qbd_instruments"}
-# A track has one genre, and players sort by it, so it may leave only this share of the doubt.
+# Players sort by the genre, so it may leave only this share of the doubt.
 _DOUBT_OF_A_GENRE = 0.8
 _UNWRITTEN_KINDS = ("era", "use")
 _FIRST_LETTERS = re.compile(r"(?<![\w'])(?!and\b|of\b)[a-z]")
@@ -42,9 +45,10 @@ class Picks(NamedTuple):
 class Picker:
     def __init__(self, library: Library, catalog: Catalog, choices: TagSettings) -> None:
         self.words, self._least = track_words(library, catalog), choices.confidence / 100
+        self._most_words = {"genre": choices.most_genres, **_MOST_WORDS}
         if choices.own_words is None:
             words = self.words.words
-            tags = _spellings(library.store) if any(word.source for word in words) else {}
+            tags = _spellings(library.store) if any(word.is_own for word in words) else {}
             self.spellings = [tags.get(key_of(w.text)) or _capitalised(w.text) for w in words]
         else:
             self.words = listed_words(self.words.vocabulary, choices.own_words)
@@ -72,6 +76,7 @@ class Picker:
         """The best claimed words of each field. A track's own rejection stays among them, so that
         the preview can take it back."""
         columns, chances, evidence = self.words.claimed(shown.where(shown.chances >= self._least))
+        chances = self._beside_unheard_styles(Chosen(columns, chances, evidence), rows)
         is_doubted = chances < 1 - (1 - self._least) * _DOUBT_OF_A_GENRE
         columns[(self._fields == "genre")[columns] & is_doubted] = NONE
         for column in np.unique(columns[(evidence == Evidence.DENIED) & (columns != NONE)]):
@@ -79,7 +84,7 @@ class Picker:
             is_known = np.isin(rows, self.words.vocabulary.rejected(self.spellings[column]))
             columns[(columns == column) & (evidence == Evidence.DENIED) & ~is_known[:, None]] = NONE
         picks = {}
-        for field, most in _MOST_WORDS.items():
+        for field, most in self._most_words.items():
             belongs = (self._fields == field)[columns]
             slots = belongs.cumsum(axis=1) - 1
             lines, _ = at = np.nonzero(belongs & (slots < most))
@@ -87,6 +92,18 @@ class Picker:
             words[lines, slots[at]] = self._numbers[columns[at]]
             confidences[lines, slots[at]] = chances[at]
         return picks
+
+    def _beside_unheard_styles(self, claimed: Chosen, rows: Rows) -> Floats:
+        """The chances, with a genre that rests on the sound alone in doubt if such a style fits."""
+        columns, chances, evidence = claimed
+        is_own = np.array([*(word.is_own for word in self.words.words), False])[columns]
+        is_alone = (evidence == Evidence.HEARD) | ((evidence == Evidence.LEARNT) & ~is_own)
+        lines, places = np.nonzero(is_alone & (self._fields == "genre")[columns])
+        entries = [self.words.words[column].entry for column in columns[lines, places].tolist()]
+        is_rivalled = has_unheard_rival(row_traits(self.words.catalog)[rows[lines]], entries)
+        at, chances = (lines[is_rivalled], places[is_rivalled]), chances.copy()
+        chances[at] = held_under(chances[at], DOUBTFUL)
+        return chances
 
     def _measured(self, values: NDArray, confidences: NDArray) -> Picks:
         picks, sure = _empty(len(values)), confidences >= np.float32(self._least)
@@ -100,7 +117,7 @@ def _empty(rows: int) -> Picks:
 
 def _field(word: Word, is_listed: bool) -> str:
     """Empty for a word that is never written."""
-    is_plain = word.by_ear and word.kind not in _UNWRITTEN_KINDS
+    is_plain = (word.by_ear or word.source in PUBLIC) and word.kind not in _UNWRITTEN_KINDS
     if not (is_plain or is_listed or word.source in LABEL_SOURCES):
         return ""
     if word.source in ("genre", "mood"):

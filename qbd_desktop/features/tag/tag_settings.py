@@ -12,6 +12,7 @@ FIELDS = "genre", "mood", "bpm", "key", "qbd_instruments", "qbd_words", "groupin
 FIELD_TITLES = {name: title_of(name) for name in FIELDS}
 DEFAULT_CONFIDENCE = 65
 MOST_OWN_WORDS = 5000
+MOST_GENRES = 3
 
 
 def default_policies() -> dict[str, Policy]:
@@ -31,6 +32,7 @@ class TagSettings:
     camelot: bool = False
     same_album_genre: bool = False
     own_words: tuple[str, ...] | None = None  # if given, the only words to write, as spelt here
+    most_genres: int = 1
 
 
 def own_words_in(text: str) -> tuple[str, ...]:

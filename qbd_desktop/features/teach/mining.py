@@ -1,5 +1,6 @@
 """Gathers everything that people wrote about the tracks, and turns it into words with carriers."""
 
+import json
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -10,7 +11,11 @@ import numpy as np
 from qbd_desktop.features.teach.side_notes import note_matcher
 from qbd_desktop.features.teach.text_cache import TagTexts, Texts
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.community import said_of_albums, said_of_artists
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.meaning.chances import PUBLIC
 from qbd_desktop.meaning.learning.from_labels import WordLabels
+from qbd_desktop.meaning.learning.public_tags import COMMUNITY, OPENING_LETTERS, shares_of
 from qbd_desktop.meaning.learning.terms import (
     Kind,
     TextTerm,
@@ -24,6 +29,7 @@ from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.tags.lyrics import is_verse
 
 MOST_WORDS = 30_000
+PUBLIC_POOL = "community"
 _PROSE_SOURCES = ("comment", "note", "caption", "review")
 
 
@@ -36,25 +42,41 @@ class MinedWord:
 
     @property
     def source(self) -> str:
+        sizes = self._sizes()
+        return max(sizes, key=lambda each: (each not in PUBLIC, each != "review", sizes[each]))
+
+    @property
+    def pool(self) -> str:
+        """Whose texts it is learnt from: the public's only where they say it more often."""
+        sizes = self._sizes()
+        return (
+            PUBLIC_POOL if 2 * sum(sizes[each] for each in PUBLIC) > sizes.total() else self.source
+        )
+
+    def _sizes(self) -> Counter[str]:
         sizes: Counter[str] = Counter()
         for source, rows, _ in self.uses:
             sizes[source] += len(rows)
-        return max(sizes, key=lambda source: (source != "review", sizes[source]))
+        return sizes
 
     @property
     def size(self) -> int:
         return sum(len(rows) for _, rows, _ in self.uses)
 
     def label(self) -> WordLabels:
-        uses = sorted(self.uses, key=lambda use: -use[2])
-        rows, first = np.unique(np.concatenate([use[1] for use in uses]), return_index=True)
-        strengths = np.repeat([use[2] for use in uses], [len(use[1]) for use in uses])
-        return WordLabels(rows, strengths[first].astype(np.float32))
+        least = COMMUNITY["least_share_to_learn_from"] if self.pool == PUBLIC_POOL else np.inf
+        return _strongest([use for use in self.uses if use[0] not in PUBLIC or use[2] >= least])
 
-    def stated(self) -> Rows:
-        """The rows that have it from anything but a review."""
-        parts = [rows for source, rows, _ in self.uses if source != "review"]
-        return np.unique(np.concatenate(parts)) if parts else np.zeros(0, np.intp)
+    def rows_from(self, is_wanted: Callable[[str], bool]) -> WordLabels:
+        return _strongest([use for use in self.uses if is_wanted(use[0])])
+
+
+def _strongest(uses: list[tuple[str, Rows, float]]) -> WordLabels:
+    uses = sorted(uses, key=lambda use: -use[2])
+    every = np.concatenate([np.zeros(0, np.intp), *(use[1] for use in uses)])
+    rows, first = np.unique(every, return_index=True)
+    strengths = np.repeat([use[2] for use in uses], [len(use[1]) for use in uses])
+    return WordLabels(rows, strengths[first].astype(np.float32))
 
 
 @dataclass
@@ -66,7 +88,7 @@ class Mined:
         """A track that has few words says more about each of them."""
         rows, strengths = word.label()
         return WordLabels(
-            rows, strengths / np.sqrt(self.described[word.source][rows].clip(1), dtype="f4")
+            rows, strengths / np.sqrt(self.described[word.pool][rows].clip(1), dtype="f4")
         )
 
 
@@ -94,6 +116,18 @@ def gather_texts(db: sqlite3.Connection, catalog: Catalog, tags: TagTexts | None
     return {(source, text): rows for (source, text), rows in texts.items() if not is_verse(text)}
 
 
+def public_texts(store: Store, catalog: Catalog) -> Texts:
+    """What was looked up, each as the JSON of its tags and the start of its introduction."""
+    texts: Texts = defaultdict(list)
+    for source, read in zip(PUBLIC, (said_of_artists, said_of_albums), strict=True):
+        said = read(store, catalog)
+        keys = [json.dumps([a, b[:OPENING_LETTERS]]) for a, b in zip(*said[1:], strict=True)]
+        rows = np.flatnonzero(said.of_row >= 0)
+        for row, place in zip(rows.tolist(), said.of_row[rows].tolist(), strict=True):
+            texts[source, keys[place]].append(row)
+    return texts
+
+
 def mine(
     texts: Texts, track_count: int, terms_of: Callable[[str, bool], list[TextTerm]] = terms_in
 ) -> Mined:
@@ -104,14 +138,14 @@ def mine(
         rows = np.array(about, np.intp)
         for (text, kind), strength in terms:
             word = words.get(key := key_of(text)) or words.setdefault(key, MinedWord(text))
-            word.is_label |= kind == Kind.LABEL
+            word.is_label |= kind == Kind.LABEL and (source not in PUBLIC or not word.uses)
             word.uses.append((source, rows, strength))
-        described[source][rows] += len(terms)
+        described[PUBLIC_POOL if source in PUBLIC else source][rows] += len(terms)
 
     # The commonest spelling comes first, and is the one that is shown.
     ordered = sorted(texts, key=lambda found: -len(texts[found]))
     for source, text in ordered:
-        if source not in _PROSE_SOURCES:
+        if source not in (*_PROSE_SOURCES, *PUBLIC):
             terms = terms_of_name(text) if source == "playlist" else labels_in(text)
             add(source, texts[source, text], [(term, 1.0) for term in terms])
     _share_parts(words)
@@ -119,6 +153,11 @@ def mine(
     every = weighted(terms_of(text, source != "review") for source, text in prose)
     for (source, text), strong in zip(prose, every, strict=True):
         add(source, texts[source, text], strong)
+
+    for source, text in ordered:
+        if source in PUBLIC:
+            shares = shares_of(*json.loads(text)).items()
+            add(source, texts[source, text], [(TextTerm(w, Kind.LABEL), s) for w, s in shares])
 
     def rank(key: str) -> tuple[bool, int, int, str]:
         word = words[key]

@@ -15,9 +15,16 @@ from qbd_desktop.features.teach.checksums import (
     word_checksum,
 )
 from qbd_desktop.features.teach.feature_table import FeatureTable
-from qbd_desktop.features.teach.mining import Mined, MinedWord, gather_texts, mine
+from qbd_desktop.features.teach.mining import (
+    PUBLIC_POOL,
+    Mined,
+    MinedWord,
+    gather_texts,
+    mine,
+    public_texts,
+)
 from qbd_desktop.features.teach.side_notes import note_folders, refresh_side_notes
-from qbd_desktop.features.teach.stored_words import ABOUT_SOUND, state_of
+from qbd_desktop.features.teach.stored_words import ABOUT_SOUND, PUBLIC_USE, state_of
 from qbd_desktop.features.teach.text_cache import ProseTerms, TagTexts, read_cache, write_cache
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.folds import learning_albums, learning_artists
@@ -25,6 +32,7 @@ from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.scope import EVERYTHING, Scope
 from qbd_desktop.library.store.folders import list_folders
+from qbd_desktop.meaning.chances import PUBLIC
 from qbd_desktop.meaning.learning.from_labels import (
     MOST_SHARED_WORDS,
     Learner,
@@ -33,12 +41,13 @@ from qbd_desktop.meaning.learning.from_labels import (
 )
 from qbd_desktop.meaning.learning.grounding import Grounding
 from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
+from qbd_desktop.meaning.learning.public_tags import COMMUNITY, sound_named_by
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 
 # A track with a genre but no mood says nothing about moods. One that is in no playlist, though,
 # was passed over, so such words are set against every track that people described in any way.
-_OWN_TRACKS = ("genre", "mood", "style", "caption", "review")
+_OWN_TRACKS = ("genre", "mood", "style", "caption", "review", PUBLIC_POOL)
 _ANY_TEXT, _WHOLE_LIBRARY = "any text", "whole library"
 _MOST_PREVALENT = 0.9
 Record = tuple[Any, ...]
@@ -63,7 +72,8 @@ class TrackPools:
 
     def __init__(self, mined: Mined, usable: np.ndarray) -> None:
         members = {source: (words > 0) & usable for source, words in mined.described.items()}
-        described = np.any([np.zeros_like(usable), *members.values()], axis=0)
+        own = (rows for source, rows in members.items() if source != PUBLIC_POOL)
+        described = np.any([np.zeros_like(usable), *own], axis=0)
         self.members = members | {_ANY_TEXT: described, _WHOLE_LIBRARY: usable}
         self._sizes = {name: int(rows.sum()) for name, rows in self.members.items()}
 
@@ -75,7 +85,7 @@ class TrackPools:
 
     def sure_name_for(self, word: MinedWord) -> str | None:
         """Without looking at its tracks, so None for a word that nearly fills its first pool."""
-        name = source if (source := word.source) in _OWN_TRACKS else _ANY_TEXT
+        name = source if (source := word.pool) in _OWN_TRACKS else _ANY_TEXT
         return name if word.size <= _MOST_PREVALENT * self._sizes[name] else None
 
 
@@ -88,24 +98,33 @@ def learn_words(
 
     def learner_for(group: str, tracks: Tracks) -> Learner:
         if group not in learners:
-            own = (word for word in mined.words.values() if group in (word.source, _ANY_TEXT))
+            pools = ((word, word.pool) for word in mined.words.values() if _may_learn(word))
+            own = (w for w, pool in pools if group in (pool, pool != PUBLIC_POOL and _ANY_TEXT))
             commonest = [mined.targets(word) for word in islice(own, MOST_SHARED_WORDS)]
             learners[group] = Learner(tracks, np.flatnonzero(groups.members[group]), commonest)
         return learners[group]
 
     for key in mined.words if only is None else only:
         word = mined.words[key]
-        label, source, prior = mined.targets(word), word.source, profile_of_phrase(word.word)
+        label, source, prior = mined.targets(word), word.pool, profile_of_phrase(word.word)
         model, grounding = None, Grounding()
         artists = tracks.artists[label.rows[usable[label.rows]]] if tracks else label.rows[:0]
         has_prior = word.is_label and prior is not None
         # What only one artist has cannot be tested, so there is no use in learning it alone.
-        if tracks and len(artists) and (has_prior or artists.min() < artists.max()):
+        fewest = (
+            COMMUNITY["fewest_artists_to_learn_from"] if source == PUBLIC_POOL else 2 - has_prior
+        )
+        if tracks and _may_learn(word) and len(np.unique(artists)) >= fewest:
             learner = learner_for(groups.name_for(source, label.rows), tracks)
             model, grounding = learner.learn(label, prior)
             if not may_guess(grounding, has_prior, word.is_label and source in ABOUT_SOUND):
                 model = None
         yield LearningOutcome(key, word, label.rows, model, grounding)
+
+
+def _may_learn(word: MinedWord) -> bool:
+    """Jamaicans often play reggae, but who plays reggae is not thereby "jamaican"."""
+    return word.source not in PUBLIC or sound_named_by(word.word) is not None
 
 
 def relearn(library: Library, scope: Scope = EVERYTHING) -> None:
@@ -122,6 +141,7 @@ def relearn(library: Library, scope: Scope = EVERYTHING) -> None:
         tags, prose, table = TagTexts(db, catalog), ProseTerms(db), FeatureTable.load(db)
         texts, baselines = gather_texts(db, catalog, tags), Baselines(read_cache(db, "pools"))
 
+    texts |= public_texts(store, catalog)
     is_new_map = catalog.heard.any() and (table is None or table.is_outgrown(catalog))
     if is_new_map:
         table, baselines = FeatureTable.fit(store, catalog), Baselines(None)
@@ -200,19 +220,23 @@ class _Revision:
                 (word_id, *listed, places[key]),
             )
             db.execute(
-                """INSERT INTO word_models (id, model, carrier_ids, mentioned_ids)
-                   VALUES (?, ?, ?, ?)""",
+                """INSERT INTO word_models (id, model, carrier_ids, mentioned_ids, public_uses)
+                   VALUES (?, ?, ?, ?, ?)""",
                 (word_id, *lesson),
             )
 
 
 def _records(outcome: LearningOutcome, mark: int, catalog: Catalog) -> tuple[Record, Record]:
-    key, word, rows, model, grounding = outcome
-    stated = word.stated()
-    ids = (
-        catalog.ids[part].astype("<i4").tobytes() for part in (stated, np.setdiff1d(rows, stated))
-    )
+    key, word, _, model, grounding = outcome
+    stated = word.rows_from(lambda source: source not in ("review", *PUBLIC)).rows
+    mentioned = np.setdiff1d(word.rows_from("review".__eq__).rows, stated)
+    said, shares = word.rows_from(PUBLIC.__contains__)
+    public = np.zeros(len(said), PUBLIC_USE)
+    public["id"], public["share"] = catalog.ids[said], shares
+    public["of_album"] = np.isin(said, word.rows_from("album".__eq__).rows)
+    examples = len(said) if word.source in PUBLIC else len(stated) + len(mentioned)
+    ids = (catalog.ids[part].astype("<i4").tobytes() for part in (stated, mentioned))
     return (
-        (key, word.word, word.source, word.is_label, len(rows), *grounding, bool(model), mark),
-        (model and model.to_bytes(), *ids),
+        (key, word.word, word.source, word.is_label, examples, *grounding, bool(model), mark),
+        (model and model.to_bytes(), *ids, public.tobytes()),
     )

@@ -22,6 +22,8 @@ from qbd_desktop.runtime.memo import Memo, memo
 Ids = NDArray[np.int32]
 NO_IDS = np.zeros(0, np.int32)
 
+# Where the public says a word: the track, the share of the votes, and whether it is of the album.
+PUBLIC_USE = np.dtype([("id", "<i4"), ("share", "<f2"), ("of_album", "?")])
 ABOUT_SOUND = ("genre", "mood", "style")  # the kinds of tag that name a sound
 _MEANINGS = {
     "audible": "It can be heard, so it is guessed for other tracks.",
@@ -64,6 +66,7 @@ class Lesson(NamedTuple):
     model: WordModel | None = None
     carrier_ids: Ids = NO_IDS
     mentioned_ids: Ids = NO_IDS
+    public_uses: NDArray[np.void] = np.zeros(0, PUBLIC_USE)
 
 
 class Taught(NamedTuple):
@@ -81,7 +84,8 @@ def stamps_of(db: sqlite3.Connection) -> Stamps:
 def state_of(db: sqlite3.Connection) -> str:
     """Differs after any change to what words are learnt from, apart from files beside albums."""
     (revision,) = db.execute("SELECT coalesce(max(revision), 0) FROM track_changes").fetchone()
-    return json.dumps([__version__, METHOD, revision, stamps_of(db).texts])
+    (public,) = db.execute("SELECT stamp FROM stamps WHERE name = 'community'").fetchone()
+    return json.dumps([__version__, METHOD, revision, stamps_of(db).texts, public])
 
 
 def stored_stamps(store: Store) -> Stamps:
@@ -124,14 +128,15 @@ def read_lessons(store: Store) -> Lessons:
 
 @memo()
 def _fetch(lessons: Lessons, key: str) -> Lesson:
-    query = "SELECT model, carrier_ids, mentioned_ids FROM word_models WHERE id = ?"
+    query = "SELECT model, carrier_ids, mentioned_ids, public_uses FROM word_models WHERE id = ?"
     with lessons.store.reading() as db:
         found = db.execute(query, (lessons.listed[key].id,)).fetchone()
         # Newer words would belong to other ids and another map. The caller is about to get them.
         if not found or stamps_of(db).words != lessons.stamp:
             return Lesson()
-    model, *ids = found
-    return Lesson(model and WordModel.from_bytes(model), *(np.frombuffer(b, "<i4") for b in ids))
+    model, carriers, mentioned, public = found
+    ids = np.frombuffer(carriers, "<i4"), np.frombuffer(mentioned, "<i4")
+    return Lesson(model and WordModel.from_bytes(model), *ids, np.frombuffer(public, PUBLIC_USE))
 
 
 class LearntWord(NamedTuple):

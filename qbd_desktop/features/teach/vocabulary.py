@@ -18,6 +18,7 @@ from qbd_desktop.library.catalog.catalog import Catalog, Rows, as_run
 from qbd_desktop.library.catalog.folds import learning_albums, learning_artists
 from qbd_desktop.library.catalog.row_figures import row_music_chance
 from qbd_desktop.library.library import Library
+from qbd_desktop.meaning.chances import PUBLIC
 from qbd_desktop.meaning.learning.reach import Reach, fit_reach
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.spelling import key_of
@@ -68,7 +69,8 @@ class Vocabulary(Predictions):
     def measured_grounding(self, text: str) -> float | None:
         """P(a), or 0 for a word that proved inaudible, or None if the library cannot tell."""
         word = self.find(text)
-        if word is None or word.area is None:
+        # That artists' tags cannot be heard in all their tracks says little about the word.
+        if word is None or word.area is None or word.source in PUBLIC:
             return None
         if word.audible:
             return word.grounding
@@ -88,10 +90,12 @@ class Vocabulary(Predictions):
         return self._answered(key_of(text), False)
 
     def carriers(self, text: str, mentions: bool = True) -> Rows:
-        """The tracks that have the word from text or from a thumb up, and no thumb down."""
+        """The tracks that have the word from text or from a thumb up, and no thumb down.
+        `mentions` are its uses in reviews, and by the public."""
         lesson = self.lessons.lesson(key := key_of(text))
-        ids = np.concatenate([lesson.carrier_ids, lesson.mentioned_ids[: None if mentions else 0]])
-        rows = np.sort(self.catalog.rows_of(ids))
+        rows = np.sort(self.catalog.rows_of(lesson.carrier_ids))
+        if mentions and len(lesson.mentioned_ids) + len(lesson.public_uses):
+            rows = np.unique(np.concatenate([rows, self.mentioned(key), self.said(key)[0]]))
         if key in self.taught:
             rows = np.setdiff1d(np.union1d(rows, self.confirmed(key)), self.rejected(key))
         return rows
@@ -99,6 +103,25 @@ class Vocabulary(Predictions):
     def mentioned(self, text: str) -> Rows:
         """The tracks whose reviews use the word."""
         return self.catalog.rows_of(self.lessons.lesson(key_of(text)).mentioned_ids)
+
+    def said(self, text: str) -> tuple[Rows, np.ndarray]:
+        """The tracks of whose artist or album the public says the word, each with its use."""
+        uses = self.lessons.lesson(key_of(text)).public_uses
+        uses = uses[np.isin(uses["id"], self.catalog.ids, kind="table")] if len(uses) else uses
+        return self.catalog.rows_of(uses["id"]), uses
+
+    @memo()
+    def has_public(self, text: str) -> np.ndarray:
+        found = np.zeros(len(self.catalog), bool)
+        found[self.said(text)[0]] = True
+        return found
+
+    @cached_property
+    def has_public_genre(self) -> np.ndarray:
+        """For each row, whether the public names any genre for its artist or album."""
+        roots = (e.word for e in lexicon().entries if e.kind == "genre" and not e.parent)
+        masks = [self.has_public(root) for root in roots if root in self]
+        return np.logical_or.reduce([np.zeros(len(self.catalog), bool), *masks])
 
     def chances_from(self, keys: list[str], guesses: Floats, rows: Rows | None) -> Floats:
         """Rows by words: the chance that a person would give a track the word, from `guesses`."""
@@ -209,7 +232,8 @@ class Vocabulary(Predictions):
     def _uses(self) -> tuple[list[str], np.ndarray, np.ndarray]:
         """`stated_keys`, then each use of one: its column and its track id."""
         listed = self.lessons.listed
-        shown = (key for key, word in listed.items() if word.is_label or word.grounding.audible)
+        own = ((key, word) for key, word in listed.items() if word.source not in PUBLIC)
+        shown = (key for key, word in own if word.is_label or word.grounding.audible)
         keys = list(dict.fromkeys([*self.taught, *shown]))[:_MOST_STATED_WORDS]
         with self.store.reading():
             ids = [self.lessons.lesson(key).carrier_ids for key in keys]

@@ -1,4 +1,4 @@
-"""The one word scorer: the ear, what the library has learnt, and what people said."""
+"""The one word scorer: the ear, what the library has learnt, the public, and the user."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,6 +15,7 @@ from qbd_desktop.library.catalog.sampling import sample_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import (
     LIKELY,
+    PUBLIC,
     SHOWN,
     TAGGED,
     Chances,
@@ -27,7 +28,14 @@ from qbd_desktop.meaning.chances import (
     evidence_for,
     plain_words,
 )
-from qbd_desktop.meaning.lexicon import Entry, lexicon, profile_of_phrase
+from qbd_desktop.meaning.learning.public_tags import (
+    WHOLES,
+    sound_named_by,
+    when_said,
+    when_unheard,
+    when_unsaid,
+)
+from qbd_desktop.meaning.lexicon import Entry, lexicon, profile_of_phrase, root_of
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import TRAITS, Floats, scores
 from qbd_desktop.runtime.memo import Memo, memo
@@ -36,7 +44,7 @@ BLOCK = 2000  # rows to ask for at once, when there are many
 KIND_OF_TAG = {"genre": "genre", "style": "genre", "mood": "mood"}
 # Playlist names and comments describe a person's life more than the music.
 LABEL_SOURCES = ("genre", "mood", "style", "grouping", "taught")
-_MOST_OTHER_WORDS = 100
+_MOST_OTHER_WORDS, _MOST_PUBLIC_STYLES = 100, 200
 _MOST_ROWS_TOGETHER = 300
 _OF_SEVERAL = 0.7  # tracks agree on less than one does
 _WHEN_SAID = {
@@ -73,13 +81,13 @@ class TrackWords(WordList):
 
     def of_each(self, rows: Rows, least: float = SHOWN) -> Chosen:
         """The words that each row shows, down to a chance of `least`."""
-        return self.shown(self._with_denied(rows), max(least, SHOWN))
+        return self.shown(self._worth_showing(self._with_denied(rows)), max(least, SHOWN))
 
     def of_all(self, rows: Rows, least: float = SHOWN) -> Chosen:
         """The same for one track or several together, as one row."""
         if len(rows) == 1:
             return self.of_each(rows, least)
-        return self.shown(self.together(rows), max(least, SHOWN) * _OF_SEVERAL)
+        return self.shown(self._worth_showing(self.together(rows)), max(least, SHOWN) * _OF_SEVERAL)
 
     def together(self, rows: Rows) -> Chances:
         """One row: the mean of the heard ones, with the evidence that gives most of it."""
@@ -90,6 +98,11 @@ class TrackWords(WordList):
         mean[2 * (evidence == Evidence.DENIED).sum(axis=0) > len(rows)] = 0
         return Chances(mean[None], shares.argmax(axis=0).astype(np.int8)[None])
 
+    def _worth_showing(self, chances: Chances) -> Chances:
+        styles = [column for column, word in enumerate(self.words) if word.source in PUBLIC]
+        chances.values[:, styles] *= chances.evidence[:, styles] != Evidence.INFERRED
+        return chances
+
     def _with_denied(self, rows: Rows | None, said: bool = False) -> Chances:
         """A word with a thumb down keeps its chance here, so that it keeps its place in a cloud."""
         run = as_run(rows)
@@ -97,7 +110,9 @@ class TrackWords(WordList):
         values, evidence = chances = self._by_sound(rows, denied)
         for column, mask in self._contradicted.items():
             values[mask[run], column] = 0
-        values[~self.catalog.heard[run]] = 0
+        unheard = np.flatnonzero(~self.catalog.heard[run])
+        is_told = np.isin(evidence[unheard], (Evidence.ARTIST, Evidence.ALBUM)) & self._is_no_sound
+        values[unheard] *= is_told
         for column, mask, kind in [*(self._said if said else ()), *self._confirmed]:
             least, most = _WHEN_SAID[kind]  # between the two, the sound decides the order
             values[mask[run], column] = least + (most - least) * values[mask[run], column]
@@ -112,7 +127,8 @@ class TrackWords(WordList):
             for each in (row_traits, row_detector_odds, row_music_chance)
         )
         if not (words := [word for word in self.words if word.learnt]):
-            return self.by_traits(traits, odds, music)
+            chances = self.by_traits(traits, odds, music)
+            return self._with_the_public(chances, chances.values, rows)
         keys, last = [key_of(word.learnt or "") for word in words], slice(-len(words), None)
         guesses = self.vocabulary.guesses(keys, rows)
         # How far tags and thumbs have moved the standard scores of the lexicon's words.
@@ -121,12 +137,56 @@ class TrackWords(WordList):
         for column, mask in denied.items():
             lessons[mask, column] = 0
         chances = self.by_traits(traits, odds, music, lessons)
+        by_ear = chances.values.copy() if self._public else chances.values
         values, evidence = chances.values[:, last], chances.evidence[:, last]
         learnt = self.vocabulary.chances_from(keys, guesses, rows)
         learnt = as_learnt(learnt, values, [word.entry for word in words])
         evidence[(learnt >= LIKELY) | (learnt > values)] = Evidence.LEARNT
         np.maximum(values, learnt, out=values)
+        return self._with_the_public(chances, by_ear, rows)
+
+    def _with_the_public(self, chances: Chances, by_ear: Floats, rows: Rows | None) -> Chances:
+        """A prior starts from the ear, since what was learnt has seen these very tags."""
+        values, evidence = chances
+        is_known = self.vocabulary.has_public_genre[as_run(rows)]
+        if not (self._public or is_known.any()):
+            return chances
+        every = np.arange(len(self.catalog))[as_run(rows)]
+        priors = []
+        for column, (said, uses) in self._public.items():
+            places = said.searchsorted(every).clip(max=len(said) - 1)
+            found = np.flatnonzero(said[places] == every)
+            shares = uses["share"][places[found]].astype(np.float32)
+            is_heard = self.words[column].entry is not None
+            prior = when_said(by_ear[found, column], shares) if is_heard else when_unheard(shares)
+            priors.append((found, column, prior, uses["of_album"][places[found]]))
+        # Nobody lists every style, so only a whole genre can be missing.
+        for root, columns in self._families.items():
+            lacking = is_known & ~self.vocabulary.has_public(root)[as_run(rows)]
+            cells = np.ix_(np.flatnonzero(lacking), np.array(columns))
+            values[cells] = when_unsaid(values[cells])
+        for found, column, prior, of_album in priors:
+            values[found, column] = prior
+            evidence[found, column] = np.where(of_album, Evidence.ALBUM, Evidence.ARTIST)
         return chances
+
+    @cached_property
+    def _families(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for column, word in enumerate(self.words):
+            if word.entry and word.kind == "genre":
+                found[root_of(word.entry).word].append(column)
+        return found
+
+    @cached_property
+    def _public(self) -> dict[int, tuple[Rows, np.ndarray]]:
+        """By column, as `Vocabulary.said` gives them."""
+        said = (self.vocabulary.said(w.entry.word if w.entry else w.text) for w in self.words)
+        return {column: each for column, each in enumerate(said) if len(each[0])}
+
+    @cached_property
+    def _is_no_sound(self) -> Flags:
+        return np.array([word.entry is None for word in self.words], bool)
 
     @cached_property
     def _priors(self) -> Floats:
@@ -206,6 +266,8 @@ def _usual_words(library: Library, own: Vocabulary) -> TrackWords:
             lexicon().find(word.word),
             word.word if word.guessed and own.model(word.word) else None,
         )
+        if word.source in PUBLIC and entry not in unclaimed:
+            continue
         if entry in unclaimed:
             plain[entry] = unclaimed.pop(entry)._replace(learnt=learnt)
             if _is_label(word) and word.examples and (learnt or word.source != "taught"):
@@ -215,7 +277,18 @@ def _usual_words(library: Library, own: Vocabulary) -> TrackWords:
             spelt = plain[entry].text if entry in plain else word.word
             spelt = spellings.setdefault(entry or word.word, spelt)
             others.append(Word(spelt, kind_of(entry, source), entry, None, learnt, source))
-    return TrackWords(own, [*plain.values(), *others])
+    taken = {word.entry for word in (*plain.values(), *others)}
+    taken |= {lexicon().by_word[whole] for whole in WHOLES.values()}  # which nobody said
+    return TrackWords(own, [*plain.values(), *others, *_public_styles(own, taken)])
+
+
+def _public_styles(own: Vocabulary, taken: set[Entry | None]) -> Iterator[Word]:
+    """The commonest of the public's genres. They show only where more than the ear speaks."""
+    public = (word for word in own.words() if word.source in PUBLIC)
+    styles = [(e, w) for w in public if (e := sound_named_by(w.word)) and e.kind == "genre"]
+    for entry, word in [each for each in styles if each[0] not in taken][:_MOST_PUBLIC_STYLES]:
+        learnt = word.word if word.audible and own.model(word.word) else None
+        yield Word(entry.word, entry.kind, entry, None, learnt, word.source)
 
 
 def _own_words(own: Vocabulary) -> Iterator[LearntWord]:
@@ -223,7 +296,9 @@ def _own_words(own: Vocabulary) -> Iterator[LearntWord]:
     yield from sorted(filter(_is_label, own.words()), key=lambda word: not word.examples)
     others = [word for word in own.words() if word.guessed and not _is_label(word)]
     others = [word for word in others if word.is_label or word.audible]
-    yield from sorted(others, key=lambda word: -word.grounding)[:_MOST_OTHER_WORDS]
+    prose = (word for word in others if word.source not in PUBLIC)
+    yield from sorted(prose, key=lambda word: -word.grounding)[:_MOST_OTHER_WORDS]
+    yield from (word for word in others if word.source in PUBLIC)
 
 
 def _is_label(word: LearntWord) -> bool:
@@ -233,7 +308,9 @@ def _is_label(word: LearntWord) -> bool:
 def asked_word(own: Vocabulary, text: str, entry: Entry | None, guess: Floats | None) -> Word:
     """A word of a search. `guess` serves only if neither the lexicon nor a model knows it."""
     spellings = (text, entry.word, *entry.synonyms) if entry else (text,)
-    learnt = next((each for each in spellings if each in own and own.model(each)), None)
+    modelled = [found for each in spellings if (found := own.find(each)) and own.model(each)]
+    modelled.sort(key=lambda word: word.source in PUBLIC)  # the user's own come first
+    learnt = modelled[0].word if modelled else None
     if entry is None:
         known = own.find(text)
         source = known.source if known and known.is_label else ""

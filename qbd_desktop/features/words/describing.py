@@ -28,12 +28,18 @@ from qbd_desktop.tags.fields import by_people
 
 _MOST_ROWS = 500
 _MOST_STATED = 40
+_SOURCES: dict[int, str] = {
+    Evidence.LEARNT: "learnt",
+    Evidence.ARTIST: "artist",
+    Evidence.ALBUM: "album",
+    Evidence.TAUGHT: "learnt",  # through a synonym; the taught word itself is among those stated
+}
 
 
 class ShownWord(NamedTuple):
     word: str
     score: float  # its chance
-    source: str  # "tag", "taught", "learnt" or "lexicon"
+    source: str  # "tag", "taught", "album", "artist", "learnt" or "lexicon"
     kind: str  # a lexicon kind, or ""
 
 
@@ -67,9 +73,7 @@ def describe_sounds(sounds: Sounds) -> list[ShownWord]:
 def _guessed(words: WordList, chosen: Chosen) -> Iterator[ShownWord]:
     for column, chance, evidence in chosen.of(0):
         word = words.words[column]
-        yield ShownWord(
-            word.text, chance, "learnt" if evidence >= Evidence.LEARNT else "lexicon", word.kind
-        )
+        yield ShownWord(word.text, chance, _SOURCES.get(evidence, "lexicon"), word.kind)
 
 
 def _said(text: str, score: float, source: str, origin: str) -> ShownWord:

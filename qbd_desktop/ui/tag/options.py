@@ -54,6 +54,11 @@ class OptionsForm(QWidget):
         self.confidence.setToolTip("Higher gives fewer tags, and fewer wrong ones")
         self.confidence.valueChanged.connect(self._note_change)
         form.addRow("Confidence", self.confidence)
+        self.genres = QSpinBox(minimum=1, maximum=tag_settings.MOST_GENRES, prefix="at most ")
+        self.genres.setValue(int(str(self._stored("genres", 1))))
+        self.genres.setToolTip("The most specific genre comes first")
+        self.genres.valueChanged.connect(self._note_change)
+        form.addRow("Genres", self.genres)
         self.checks = {
             "album": QCheckBox("One genre for each album"),
             "camelot": QCheckBox("Camelot keys (8A, not Am)"),
@@ -80,6 +85,7 @@ class OptionsForm(QWidget):
             self.checks["camelot"].isChecked(),
             self.checks["album"].isChecked(),
             tag_settings.own_words_in(self.own_words) if self.checks["own"].isChecked() else None,
+            self.genres.value(),
         )
 
     def _stored(self, name: str, default: object) -> object:
@@ -110,6 +116,7 @@ class OptionsForm(QWidget):
         values = {name: combo.currentData() for name, combo in self.policies.items()}
         values |= {name: box.isChecked() for name, box in self.checks.items()}
         values |= {"confidence": self.confidence.value(), "own_words": self.own_words}
+        values["genres"] = self.genres.value()
         for name, value in values.items():
             self._settings.setValue(f"tagging/{name}", value)
         self.changed.emit()

@@ -16,6 +16,8 @@ _LONGEST_SHOWN = 28
 _SOURCES = {
     "tag": "from your tags",
     "taught": "taught by you",
+    "artist": "said of the artist, and the sound agrees",
+    "album": "said of the album, and the sound agrees",
     "learnt": "a guess, learnt from your library",
 }
 
@@ -26,7 +28,7 @@ class CloudWord(Protocol):
     @property
     def score(self) -> float: ...  # 0 to 1
     @property
-    def source(self) -> str: ...  # "tag", "taught", "learnt" or "lexicon"
+    def source(self) -> str: ...  # as in ShownWord
     @property
     def kind(self) -> str: ...
 

@@ -13,6 +13,7 @@ from qbd_desktop.features.search.resolve.runs import (
     telling,
 )
 from qbd_desktop.meaning.everyday import is_everyday
+from qbd_desktop.meaning.learning.public_tags import is_about_the_artist
 from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase
 from qbd_desktop.meaning.query.filters import FIELDS
 from qbd_desktop.meaning.query.grammar import GRAMMAR
@@ -48,9 +49,15 @@ def own_words(query: Query, context: SearchContext) -> Query:
 
 def _own_word(key: str, run: Run, context: SearchContext) -> Term | None:
     own = next((form for form in (key, *singulars(key)) if form in context.own_words), None)
-    if own and len(run) == 1 and run[0].term and run[0].term.entry:
+    if not own:
+        return None
+    if is_about_the_artist(own):
+        return Term(context.own_words[own], "learnt", own=own)
+    if len(run) == 1 and run[0].term and run[0].term.entry:
         return None if run[0].term.negated else replace(run[0].term, own=own)
-    return _known_word(own, context) if own else None
+    # The public tags one artist with another's name, and people name playlists so.
+    is_artist = artist_key(own) in context.artists and own not in context.vocabulary.taught
+    return None if is_artist else _known_word(own, context)
 
 
 def _known_word(key: str, context: SearchContext) -> Term:
