@@ -145,3 +145,14 @@ def open_window(qtbot):
     leaked = [thread for thread in set(threading.enumerate()) - threads if not thread.daemon]
     assert not leaked
     assert not any("unexpected" in window.banner.text() for window in windows)
+
+
+@pytest.fixture
+def services(monkeypatch):
+    """Every look-up goes to this server on loopback, which at first knows nobody."""
+    from tests.services import Services
+
+    with Services() as server:
+        monkeypatch.setenv("QBD_LOOKUP_URL", server.url)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield server

@@ -14,6 +14,7 @@ import mutagen
 from PIL import Image
 from PySide6.QtWidgets import QDialog
 
+from qbd_desktop.features.community.settings import change_settings
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.search.saved import SavedSearch, save_search
 from qbd_desktop.features.teach.examples import add_examples
@@ -75,6 +76,7 @@ def prepare(kept):
         make_lesser_copies(kept / "Music")
     library = Library(kept / "library", Models())
     scan(library, [kept / "Music"])
+    change_settings(library.store, was_offered=True)
     for name, query in (("Quiet mornings", "calm, no drums"), ("Action cues", "loud and fast")):
         save_search(library.store, SavedSearch(name, query))
     titles = ("Nunc Dimittis", "Transience", "Revelation", "Sad", "Elvish theme", "Love Theme")

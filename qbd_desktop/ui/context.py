@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMainWindow
 
@@ -14,6 +15,9 @@ from qbd_desktop.ui.search.controller import SearchController
 from qbd_desktop.ui.shell import WindowShell
 from qbd_desktop.ui.workspace import Ids, Workspace
 
+if TYPE_CHECKING:
+    from qbd_desktop.features.community.artists import Profile
+
 
 class Context:
     # What one feature does for the others. Each is set by the package that is named.
@@ -24,6 +28,8 @@ class Context:
     teach_word: Callable[[str], None]  # teach
     review_word: Callable[[str], None]  # teach
     transcribe_place: Callable[[], None]  # lyrics
+    look_up: Callable[[], None]  # community: it asks first
+    pick_namesake: Callable[["Profile"], None]  # community
     open_file: Callable[[Path], None]  # structure: it need not be in the library
     show_moment: Callable[[Source, float | None, bool], None]  # structure: True shows the treble
 

@@ -73,6 +73,7 @@ class WindowShell(QObject):
         self._upkeep = self.sidebar.add_section(UPKEEP)
         self.tabs, self.side_tabs = FlatTabs("Views", 14), FlatTabs("Side panel", 7)
         self.search_tools = QHBoxLayout()
+        self.notices = vbox(spacing=0)  # across the top, for what no warning should replace
         self.menus: dict[str, QMenu] = {
             title.lstrip("&"): window.menuBar().addMenu(title) for title in _MENU_TITLES
         }

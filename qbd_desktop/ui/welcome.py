@@ -21,7 +21,7 @@ class WelcomePage(QWidget):
         self.button.clicked.connect(lambda: choose_folder())
         promise = MutedLabel(
             "Your files are only read, until you ask for tags to be written.\n"
-            "Nothing about your music leaves this computer."
+            "Nothing about your music leaves this computer, unless you ask for a look-up."
         )
         column = QVBoxLayout(self)
         column.setSpacing(12)

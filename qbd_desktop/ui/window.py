@@ -28,6 +28,7 @@ from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.registry import Models
 from qbd_desktop.ui import backup, export, theme
+from qbd_desktop.ui.community.install import install as install_community
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.covers.install import CoversController
 from qbd_desktop.ui.desktop import choose_folder
@@ -65,6 +66,7 @@ _FEATURES = (
     install_playlists,
     install_structure,
     install_lyrics,
+    install_community,
     install_teach,
     install_tag,
     export.install,
@@ -138,7 +140,7 @@ class Window(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self._work)
         self._pages.addWidget(self.welcome)
-        self.setCentralWidget(_column(self.banner, (self._pages, 1)))
+        self.setCentralWidget(_column(self.banner, self.shell.notices, (self._pages, 1)))
         self.setStatusBar(self.status)
         self.table.typing_goes_to = self.search_box
 

@@ -7,6 +7,7 @@ from qbd_desktop.features.community.artists import (
     TAGS_SOURCE,
     TEXT_SOURCE,
     Profile,
+    best_tags,
     musicbrainz_page,
     profiles,
     profiles_named,
@@ -17,9 +18,7 @@ from qbd_desktop.features.community.lookup import forget, look_up, pick_artist
 from qbd_desktop.features.community.settings import change_settings, mirror_address, settings_of
 from qbd_desktop.features.teach.updating import update_learnt_words
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.store.community import Artist
 
-_WORDS_IN_A_LINE = 6
 _TERMS = (
     "Sending artists' names, album titles and their IDs to MusicBrainz, and IDs and articles' "
     f"titles to ListenBrainz, Wikidata and Wikipedia. Tags: {TAGS_SOURCE}. Text: {TEXT_SOURCE}."
@@ -67,7 +66,7 @@ def _lookup(options: Options) -> None:
     found = profiles(store, catalog, track_ids)
     for profile in found:
         if not options.unsure:
-            words = _words(profile.artist) if profile.artist else f"({profile.verdict})"
+            words = best_tags(profile.artist) if profile.artist else f"({profile.verdict})"
             emit(options, _record(profile), f"{profile.credit.name}: {words}")
         elif profile.is_unsure:
             emit(options, _record(profile), *_page(profile))
@@ -117,9 +116,5 @@ def _page(profile: Profile) -> list[str]:
     if profile.candidates != [artist]:
         for number, each in enumerate(profile.candidates, 1):
             name = f"{each.name} ({each.about})" if each.about else each.name
-            lines.append(f"{'*' if each is artist else ' '}{number:3}. {name}: {_words(each)}")
+            lines.append(f"{'*' if each is artist else ' '}{number:3}. {name}: {best_tags(each)}")
     return lines
-
-
-def _words(artist: Artist) -> str:
-    return ", ".join(list(artist.tags)[:_WORDS_IN_A_LINE]) or "no tags"

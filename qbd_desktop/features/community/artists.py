@@ -1,7 +1,10 @@
 """What is known of each of the library's artists, in the words that window and command show."""
 
+from collections import defaultdict
 from typing import NamedTuple
 from urllib.parse import quote
+
+import numpy as np
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.community.pending import TrackIds, credits_of
@@ -9,10 +12,17 @@ from qbd_desktop.features.community.spelling import match_key
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.community import ArtistCredit, artist_credits, main_artist
-from qbd_desktop.library.store.community import Artist, Identity, artists_by_id, identities
+from qbd_desktop.library.store.community import (
+    IDENTITIES,
+    Artist,
+    Identity,
+    artists_by_id,
+    identities,
+)
 from qbd_desktop.library.store.database import Store
 
 TAGS_SOURCE, TEXT_SOURCE = "MusicBrainz, CC BY-NC-SA 3.0", "Wikipedia, CC BY-SA 4.0"
+_TAGS_IN_A_LINE = 6
 _HOW = {
     "id": "Known by the ID in your files.",
     "album": "Known by your albums.",
@@ -68,10 +78,43 @@ def profiles_named(found: list[Profile], name: str) -> list[Profile]:
     return named
 
 
+def tracks_by(store: Store, catalog: Catalog, profile: Profile) -> list[int]:
+    of_row, credits = artist_credits(store, catalog)
+    places = [place for place, each in enumerate(credits) if each.key == profile.credit.key]
+    return catalog.ids[np.isin(of_row, places)].tolist()
+
+
+def in_doubt(store: Store, catalog: Catalog) -> list[tuple[Profile, list[int]]]:
+    """With their tracks' ids: the unsure, then the guessed, and then those that were picked."""
+    query = f"""SELECT key FROM ({IDENTITIES})
+        WHERE settled_by IN ('sound', 'you') OR settled_by IS NULL AND candidates != '[]'"""
+    with store.reading() as db:
+        keys = {key for (key,) in db.execute(query)}
+    of_row, credits = artist_credits(store, catalog)
+    rows = np.flatnonzero(np.array([*(each.key in keys for each in credits), False])[of_row])
+    tracks = defaultdict(list)
+    for place, track_id in zip(of_row[rows].tolist(), catalog.ids[rows].tolist(), strict=True):
+        tracks[credits[place]].append(track_id)
+    found = profiles(store, catalog, catalog.ids[rows])
+    found.sort(key=lambda each: (each.identity and each.identity.settled_by) or "")
+    return [(profile, tracks[profile.credit]) for profile in found]
+
+
+def count_unsure(store: Store, catalog: Catalog) -> int:
+    query = f"SELECT key FROM ({IDENTITIES}) WHERE settled_by IS NULL AND candidates != '[]'"
+    with store.reading() as db:
+        keys = {key for (key,) in db.execute(query)}
+    return sum(each.key in keys for each in artist_credits(store, catalog)[1]) if keys else 0
+
+
 def summary(found: list[Profile]) -> str:
     known, unsure = sum(bool(each.artist) for each in found), sum(e.is_unsure for e in found)
     text = f"Found {known:,} of {count(len(found), 'artist')}."
     return f"{text} Unsure of {unsure:,} with namesakes." if unsure else text
+
+
+def best_tags(artist: Artist) -> str:
+    return ", ".join(list(artist.tags)[:_TAGS_IN_A_LINE]) or "no tags"
 
 
 def musicbrainz_page(artist: Artist) -> str:

@@ -1,21 +1,27 @@
-"""The three things that a person does: look up, pick among namesakes, and forget."""
+"""Looking up, picking among namesakes, and forgetting."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.community.artists import Profile
-from qbd_desktop.features.community.pending import TrackIds
-from qbd_desktop.features.community.settings import change_settings
+from qbd_desktop.features.community.artists import Profile, count_unsure
+from qbd_desktop.features.community.namesakes import settle_again
+from qbd_desktop.features.community.pending import TrackIds, pending
+from qbd_desktop.features.community.settings import change_settings, settings_of
 from qbd_desktop.features.teach.updating import update_learnt_words
-from qbd_desktop.library.catalog.community import MUSICBRAINZ_ID
+from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.community import MUSICBRAINZ_ID, artist_credits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import community
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.runtime.children import Child, ChildOnly
 from qbd_desktop.runtime.locks import turn_at
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
 
+NextStep = Literal["offer", "look up", "show pause", "show changes"] | None
 # In a child, so that pausing need not wait for a slow server, and parsing does not hold the GIL.
 _FETCH_PENDING = ChildOnly("qbd_desktop.features.community.fetching:fetch_pending")
 _FETCH_ARTIST = ChildOnly("qbd_desktop.features.community.fetching:fetch_artist")
@@ -42,6 +48,28 @@ def look_up(
         update_learnt_words(library, cancel, child=child)
     if trouble:
         raise trouble
+
+
+def what_is_new(store: Store, catalog: Catalog) -> str:
+    albums, artists, _ = pending(store, catalog)
+    if not (albums or artists):
+        return "There is no new artist or album to look up."
+    return f"{count(len(artists), 'artist')} and {count(len(albums), 'album')} will be looked up."
+
+
+def after_scan(library: Library, cancel: threading.Event) -> NextStep:
+    """What the window should do now. This sends nothing."""
+    store, catalog, settings = library.store, library.catalog(), settings_of(library.store)
+    if not settings.was_offered:
+        return "offer" if artist_credits(store, catalog)[1] else None
+    if settings.state == "paused" or (settings.state and not settings.keeps_up):
+        return "show pause"
+    if settings.keeps_up and (settings.state or any(pending(store, catalog))):
+        return "look up"
+    if count_unsure(store, catalog) and settle_again(store, catalog):
+        update_learnt_words(library, cancel)
+        return "show changes"
+    return None
 
 
 def pick_artist(

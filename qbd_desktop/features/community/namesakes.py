@@ -85,8 +85,9 @@ def settle_again(store: Store, catalog: Catalog) -> bool:
                 candidates = list(community.artists_by_id(db, before.candidates).values())
                 if (now := clues.settle(credit, candidates))[1:] != before[1:]:
                     settled[credit.key] = now
-    with store.writing() as db:
-        community.save_settled(db, settled)
+    if settled:
+        with store.writing() as db:
+            community.save_settled(db, settled)
     return bool(settled)
 
 

@@ -17,7 +17,7 @@ from qbd_desktop.library.store.community import IDENTITIES
 from qbd_desktop.library.store.database import Store
 
 T = TypeVar("T")
-TrackIds = NDArray[np.int64] | None  # None stands for the whole library
+TrackIds = NDArray[np.int64] | list[int] | None  # None stands for the whole library
 
 
 class Pending(NamedTuple):

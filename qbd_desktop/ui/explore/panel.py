@@ -20,6 +20,7 @@ from qbd_desktop.library.catalog.groups import Level, Subject, subject_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.community.public_words import PublicWords
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.widgets.cloud import WordCloud
@@ -66,7 +67,8 @@ class ExplorePanel(ScrollingColumn):
         self.entries = [_Entry() for _ in range(_MOST_NEIGHBOURS)]
         for entry in self.entries:
             entry.clicked.connect(partial(self._open, entry))
-        texts = self.title, self.review, self.cloud, self.similar_title, self.note
+        self.public = PublicWords(context)
+        texts = self.title, self.review, self.cloud, self.public, self.similar_title, self.note
         self.column.addLayout(vbox(choices, *texts, vbox(*self.entries, spacing=0), None))
         self._show_note("")
         self._updater = ViewUpdater(self, workspace, self._request)
@@ -74,9 +76,14 @@ class ExplorePanel(ScrollingColumn):
         self.cloud.word_clicked.connect(workspace.search_for)
         workspace.selection_changed.connect(self._updater.now)
 
+    def show_level(self, level: Level) -> None:
+        self.levels.button(LEVELS.index(level)).click()
+
     def _request(self) -> None:
         space, level = self._workspace, LEVELS[self.levels.checkedId()]
-        if len(rows := space.catalog.rows_of(space.selected_ids[:1])):
+        rows = space.catalog.rows_of(space.selected_ids[:1])
+        self.public.show_for(level, int(rows[0]) if len(rows) else None)
+        if len(rows):
             work = partial(_gather, space.library, space.catalog, level, int(rows[0]))
             space.tasks.run(work, self._show, failed=self._show_note, key="explore")
         else:

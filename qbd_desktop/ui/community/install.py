@@ -1,0 +1,22 @@
+"""Puts look-ups and the Namesakes page in the window."""
+
+from typing import TYPE_CHECKING
+
+from qbd_desktop.ui.community.controller import NAMESAKES, LookupController
+from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.lazy import lazy_import
+
+if TYPE_CHECKING:
+    from qbd_desktop.ui.community import namesakes
+else:
+    namesakes = lazy_import("qbd_desktop.ui.community.namesakes")
+
+
+def install(context: Context) -> None:
+    shell, controller = context.shell, LookupController(context)
+    shell.add_action("Library", "&Look Up Artists and Albums…", controller.ask)
+    shell.add_action("Library", "Forget What Was Looked Up…", controller.forget)
+    shell.add_page(
+        NAMESAKES, lambda: namesakes.NamesakesPage(context), "mdi6.account-question-outline"
+    )
+    context.look_up, context.pick_namesake = controller.ask, controller.ask_who
