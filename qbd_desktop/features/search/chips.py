@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from qbd_desktop.features.search.matching import Match
+from qbd_desktop.features.search.order import placed_terms
 from qbd_desktop.meaning.chances import Evidence
 from qbd_desktop.meaning.query.objects import Span, Term
 from qbd_desktop.meaning.spelling import key_of
@@ -13,6 +14,8 @@ _MEANINGS = {
     "subject": "Guessed from lyrics and titles.",
     "learnt": "One of your library's own words.",
     "text": "Not a sound that QBD knows, so it is looked for in titles and notes.",
+    "shape": "Judged from the track's level over time, and its markers.",
+    "passage": "Finds passages that sound like this stretch of the example.",
     "similar sound": "Other artists who sound so.",
 }
 _INFERRED = "QBD cannot hear this, and finds the music that it usually goes with."
@@ -32,12 +35,25 @@ class Chip(NamedTuple):
 
 
 def chips_of(match: Match) -> list[Chip]:
-    """In the order typed."""
-    chips = [_chip(match, term) for term in match.query.terms]
+    """In the order typed, but with the parts of a track in their own order."""
+    placed = {term: _placed_chip(match, term) for term in placed_terms(match.query)}
+    chips = [placed.get(term) or _chip(match, term) for term in match.query.terms]
     for each in match.query.filters:
         note = "It goes by tags and titles, not by listening." if each.field == "explicit" else ""
         chips.append(Chip(each.wording, "filter", (each.span,), each.wording, note or "A filter."))
-    return sorted(chips, key=lambda chip: chip.spans)
+    chips.sort(key=lambda chip: chip.spans)
+    in_order = iter(placed.values())
+    return [next(in_order) if chip in placed.values() else chip for chip in chips]
+
+
+def _placed_chip(match: Match, term: Term) -> Chip:
+    assert term.when
+    chip, when = _chip(match, term), term.when
+    return chip._replace(
+        label=f"{chip.label} {when.wording}",
+        spans=tuple(sorted([*chip.spans, *when.spans])),
+        read_as=f"{chip.read_as} {when.wording}",
+    )
 
 
 def _chip(match: Match, term: Term) -> Chip:
@@ -54,6 +70,8 @@ def _chip(match: Match, term: Term) -> Chip:
         notes.append(f"A guess, from words like {term.near}.")
     elif is_inferred:
         notes.append(_INFERRED)
+    if term.kind == "passage" and match.passage_sound is None:
+        notes = ["Left out: it needs an example that is in the library, and lasts that long."]
     if term.preferred:
         notes = ["This artist's tracks come first. Put it in quotes to get only those."]
     if term.is_purpose:

@@ -9,14 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.features.lyrics.subjects import subject_chances
+from qbd_desktop.features.search import alike_passages, order
 from qbd_desktop.features.search.context import SearchContext
 from qbd_desktop.features.search.filtering import Mask, said_to_be
+from qbd_desktop.features.search.shapes import shape_chances
 from qbd_desktop.features.texts.evidence import AskedWord, TextEvidence, text_evidence
 from qbd_desktop.features.words.chances import TrackWords, asked_word
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog.catalog import ROWS, Catalog, Rows
 from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.catalog.row_figures import row_music_chance, row_traits
+from qbd_desktop.library.catalog.shapes import has_shape
 from qbd_desktop.meaning.chances import Evidence, Word
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.query import scoring, whole_brief
@@ -48,13 +51,19 @@ class WordChances(NamedTuple):
 
 @memo(
     lambda context, _: context.catalog.memo,
-    key=lambda context, term: (context.vocabulary.stamps, term.own, term.label),
+    key=lambda context, term: (context.vocabulary.stamps, term.own, term.label, term.entry),
     recent=_RECENT_WORDS,
 )
 def word_chances(context: SearchContext, term: Term) -> WordChances:
     """While a person types, all the words but the last were scored a moment ago."""
     word = asked_word(context.vocabulary, term.own or term.label, term.entry, term.guess)
     values, evidence = TrackWords(context.vocabulary, [word]).chances(said=True)
+    if term.kind == "shape":
+        word, is_unsaid = Word(term.label, term.kind, None, None), evidence < Evidence.REVIEW
+        is_unsaid &= evidence != Evidence.DENIED
+        heard = shape_chances(context.catalog, term.label, values[:, 0])[:, None]
+        values = np.where(is_unsaid, heard, values)
+        evidence[is_unsaid & has_shape(context.catalog)[:, None]] = Evidence.HEARD
     return WordChances(word, values[:, 0], evidence[:, 0])
 
 
@@ -79,6 +88,9 @@ class Match:
         if len(self.example_rows):
             self._examples.append(self._catalog.sounds.take(self.example_rows))
         self.asks_for_sound = bool(self.words or self._examples)
+        # What the excerpts say, once `scores` has read them.
+        self.order: order.Order | None = None
+        self.alike: alike_passages.AlikePassages | None = None
 
     @property
     def _none(self) -> Mask:
@@ -99,7 +111,7 @@ class Match:
                 )
                 alike = likeness(directions, directions[theirs & self._catalog.heard]) >= _ALIKE
                 groups.append(~(theirs | alike))
-            elif term.negated and term.degree is Degree.PLAIN and not term.sung:
+            elif term.negated and term.degree is Degree.PLAIN and not (term.sung or term.when):
                 groups.append(~said_to_be(term, self.context) | (self._first > 0))
         return np.logical_and.reduce(groups)
 
@@ -108,6 +120,8 @@ class Match:
         """By their sound or a thumb: those that have what is negated, or lack what is quoted."""
         found = self._none
         for term, (_, values, evidence) in self.words.items():
+            if term.when and (term.is_down or term.is_quoted):
+                continue  # "no drums at first" refuses no track
             if term.negated:
                 found |= scoring.is_refused(term, values)
             elif term.is_quoted and not term.alternative:
@@ -165,10 +179,11 @@ class Match:
     def is_brief(self) -> bool:
         return scoring.is_brief(self._all_parts)
 
-    def scores(self) -> Floats | None:
+    def scores(self, passes: Mask) -> Floats | None:
         """None if the query gives no reason to prefer one track to another."""
         if not (self._all_parts or self.firsts or self.texts):
             return self._by_exactness()
+        self._read_excerpts(passes)
         total = scoring.score(self._all_parts, self._as_a_whole(), self.mentions)
         if self.asks_for_sound:
             # An unheard track stays only if names or tags speak for it.
@@ -191,14 +206,44 @@ class Match:
     def _first(self) -> Floats:
         return np.max([self._none.astype(np.float32), *self.firsts.values()], axis=0)
 
-    @cached_property
+    @property
     def _all_parts(self) -> list[Part]:
-        parts = [*self.parts.values()]
-        if self._examples:
+        return [*self.parts.values(), *self._likeness]
+
+    @cached_property
+    def passage_sound(self) -> Floats | None:
+        """That of the example's stretch, if one is asked for."""
+        when = next((term.when for term in self.query.terms if term.kind == "passage"), None)
+        return alike_passages.sound_of(self.context, self.example_rows, when) if when else None
+
+    @cached_property
+    def _likeness(self) -> list[Part]:
+        """The examples' part, if there are any."""
+        if self.passage_sound is not None:
+            alike = alike_passages.likely_chances(self._catalog, self.passage_sound)
+        elif self._examples:
             examples = np.vstack([sounds.directions for sounds in self._examples])
             alike = likeness(self._catalog.sounds.directions, examples) * self._catalog.heard
-            parts.append(Part(alike, _WEIGHT_OF_EXAMPLES))
-        return parts
+        else:
+            return []
+        return [Part(alike, _WEIGHT_OF_EXAMPLES)]
+
+    def _read_excerpts(self, passes: Mask) -> None:
+        """Replaces the parts that ask about passages, for the tracks that are likeliest to fit."""
+        placed = order.placed_terms(self.query)
+        if not placed and self.passage_sound is None:
+            return
+        likely = {term: order.likely_part(self._catalog, term, self.parts[term]) for term in placed}
+        guess = scoring.score([*(self.parts | likely).values(), *self._likeness], None, None)
+        rows = order.likeliest(guess, passes & self._catalog.heard & ~self.refused)
+        if placed:
+            self.order = order.Order(self.query, self.context, rows)
+            self.parts |= self.order.parts(self.parts)
+        if self.passage_sound is not None:
+            self.alike = alike_passages.AlikePassages(self.context, rows, self.passage_sound)
+            self._likeness = [
+                p._replace(chances=self.alike.chances(p.chances)) for p in self._likeness
+            ]
 
     def _part(self, term: Term) -> Part | None:
         if term.kind in ("lyrics", "subject"):
@@ -209,7 +254,7 @@ class Match:
         if term not in self.words:
             return None
         word, values, _ = self.words[term]
-        if term.name and not term.is_down and term.entry:
+        if term.name and not term.is_down and (term.entry or term.kind == "shape"):
             named, values = self.context.rows(term.name), values.copy()
             values[named] += _BY_TITLE * (1 - values[named])
         part = scoring.word_part(term, word, values, row_traits(self._catalog))
@@ -260,6 +305,8 @@ class Match:
         """In English, and as typed where they were."""
         asked = []
         for term in filter(self._is_affirmed, self.query.terms):
+            if term.kind == "shape" or term.when:  # a title cannot say when
+                continue
             entry, part = term.entry, self.parts.get(term)
             text = term.label if self.query.language or term.is_corrected else term.word
             weight = part.weight if part and not term.is_purpose else _WEIGHT_OF_TEXT

@@ -1,43 +1,61 @@
-"""How well a query fits each passage of one track."""
+"""How well a query fits each passage of a track, and which stretch fits best."""
+
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.features.search.context import SearchContext
+from qbd_desktop.features.search.matching import Match
 from qbd_desktop.features.search.resolve.resolving import resolve
+from qbd_desktop.features.search.timelines import Stretch, Timelines, is_audible, parts_by_ear
 from qbd_desktop.hearing.figures import MEASURES, Sounds
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
-from qbd_desktop.meaning.chances import Word, WordList, evidence_for
-from qbd_desktop.meaning.detector_odds import detector_odds
 from qbd_desktop.meaning.query import scoring
 from qbd_desktop.meaning.query.objects import Term
 from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.query.query import Query
+from qbd_desktop.meaning.query.stretches import best_run
 from qbd_desktop.meaning.traits import Floats, traits_of
 
+_AS_GOOD = 0.7  # the share of its best moment's fit that a passage keeps up
+_BEFORE_A_CHANGE, _OF_AN_ENDING = 10.0, 20.0  # seconds
+_ENDINGS = ("fades out", "hard ending", "big ending")
+_BLOCK = 500
 
-def fit_of_passages(
-    query: Query, detectors: NDArray[np.floating], measures: Floats | None = None
-) -> Floats | None:
-    """By ear alone, given the whole track's measures or else average ones. None if the query has
-    no word that can be heard."""
-    if not (terms := _audible(query)):
+
+def fitting_passages(match: Match, rows: Sequence[int]) -> dict[int, Stretch]:
+    """For those of the rows that have one: the stretch that fits the query best."""
+    if match.alike or match.order:
+        found = {row: _where_read(match, row) for row in rows}
+        return {row: stretch for row, stretch in found.items() if stretch}
+    query, durations = match.query, match.context.catalog.durations
+    if any(term.label in _ENDINGS and not term.negated for term in query.terms) and not _audible(
+        query
+    ):
+        ends = {row: round(float(durations[row]), 2) for row in rows if durations[row] > 0}
+        return {row: (round(max(end - _OF_AN_ENDING, 0), 2), end) for row, end in ends.items()}
+    passages = {}
+    for block in range(0, len(rows) if _audible(query) else 0, _BLOCK):
+        lines = Timelines(match.context, np.array(rows[block : block + _BLOCK]))
+        fits = scoring.score(lines.parts(_audible(query)), None, None)
+        for track, (start, end) in enumerate(pairwise(lines.bounds.tolist())):
+            first, last = best_run(fits[start:end], _AS_GOOD)
+            passages[int(lines.rows[track])] = lines.stretch(track, start + first, start + last)
+    return passages
+
+
+def _where_read(match: Match, row: int) -> Stretch | None:
+    """Of several parts, it leads up to the first change and goes on to the end of the last."""
+    if not match.order:
+        return match.alike.stretch(row) if match.alike else None
+    found = (match.order.stretch(term, row) for term in match.query.terms)
+    if not (parts := sorted(set(filter(None, found)))):
         return None
-    known = np.float32("nan") if measures is None else measures
-    every = np.broadcast_to(known, (len(detectors), len(MEASURES)))
-    passages = Sounds(detectors.astype(np.float16), every, np.zeros((len(detectors), 0), "f4"))
-    words = [
-        Word(t.label, t.kind, t.entry, evidence_for(t.entry) if t.entry else None, guess=t.guess)
-        for t in terms
-    ]
-    traits, music = traits_of(passages), np.ones(len(passages), np.float32)
-    chances = WordList(words).by_traits(traits, detector_odds(passages), music).values.T
-    parts = [
-        scoring.word_part(*each, traits)._replace(is_negation=False)
-        for each in zip(terms, words, chances, strict=True)
-    ]
-    return scoring.score(parts, None, None)
+    (start, end), last = parts[0], max(end for _, end in parts)
+    return round(max(start, end - _BEFORE_A_CHANGE), 2) if len(parts) > 1 else start, last
 
 
 def sound_words(library: Library, catalog: Catalog, text: str) -> str:
@@ -52,8 +70,14 @@ def fit_over_time(
 ) -> tuple[Floats | None, list[str]]:
     """The score of each patch, and notices about the words."""
     query = resolve(parse(text), SearchContext(library, library.catalog()))
-    return fit_of_passages(query, detectors), [term.note for term in query.terms if term.note]
+    notices = [term.note for term in query.terms if term.note]
+    if not (terms := _audible(query)):
+        return None, notices
+    unknown = np.full((len(detectors), len(MEASURES)), np.nan, np.float32)
+    passages = Sounds(detectors.astype(np.float16), unknown, unknown[:, :0])
+    parts = parts_by_ear(terms, passages, traits_of(passages), np.ones(len(passages), np.float32))
+    return scoring.score(parts, None, None), notices
 
 
 def _audible(query: Query) -> list[Term]:
-    return [term for term in query.terms if term.entry or term.guess is not None]
+    return list(filter(is_audible, query.terms))

@@ -52,7 +52,7 @@ def search(
     passes = passing_all(query, context) & match.named
     if allowed is not None:
         passes &= allowed
-    if (scores := match.scores()) is None:
+    if (scores := match.scores(passes)) is None:
         results = _unranked(match, passes, bool(like), everything)
     elif everything:
         rows = _best_first(match, np.flatnonzero(passes), scores)

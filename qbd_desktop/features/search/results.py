@@ -1,5 +1,6 @@
 """What a search answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,11 +9,11 @@ from numpy.typing import NDArray
 
 from qbd_desktop.features.search.chips import Chip, chips_of
 from qbd_desktop.features.search.matching import Match
-from qbd_desktop.features.search.passages import fit_of_passages
+from qbd_desktop.features.search.passages import fitting_passages
 from qbd_desktop.features.search.reasons import Reason, reasons_for, with_moments
+from qbd_desktop.features.search.timelines import Stretch
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.store.figures import load_excerpts
 from qbd_desktop.meaning.query.query import Query
 from qbd_desktop.meaning.traits import Floats
 
@@ -67,7 +68,8 @@ class Results:
         for reason in self.timed_reasons(library, row):
             if reason.term.kind == "lyrics" and reason.seconds is not None:
                 return max(0.0, reason.seconds - _LEAD_IN)
-        with library.store.reading() as db:
-            starts, detectors = load_excerpts(db, int(self.catalog.recording_ids[row]))
-        fit = fit_of_passages(self.query, detectors, self.catalog.sounds.measures[row])
-        return float(starts[fit.argmax()]) if fit is not None and len(fit) else 0.0
+        return self.passages([row]).get(row, (0.0, 0.0))[0]
+
+    def passages(self, rows: Sequence[int]) -> dict[int, Stretch]:
+        """The stretch that fits, for the rows that have one. It reads the store."""
+        return fitting_passages(self.match, rows)

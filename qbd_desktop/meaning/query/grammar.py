@@ -25,6 +25,7 @@ _PHRASES: dict[Role | Degree, str] = {
         probably, possibly, perhaps, based, ish, esque, seems, gives, creates, goes, comes,
         quite, rather, pretty much, fairly, either, in the background, on top, full of, as well,
         i like, id like, we like, would like, starts, starting, begins, beginning, ends, later,
+        initially, finally, in between, becomes, enters, again,
         evokes, evoke, evoking, conveys, typical, lead, main, prominent, various, notes, note, mix,
         structure, section, part, parts, verse, theme, motif, pattern, arrangement, influences,
         influence, sense, setting, scene, video, cue, moment, way, driven, tones, effect, hits,

@@ -24,8 +24,7 @@ _WORDS = {
         uncensored, profanity, swearing, royalty free, public domain, most played,
         never played, b side, album art, cover art, albums, artists, titles, labels, composers,
         conductors, performers, producer, arranger, writer, single, recorded, mastered, ordered,
-        selected, loading, broken, 4 4, 6 8, 5 4, 7 8, 12 8, time signature, cold ending,
-        button ending""",
+        selected, loading, broken, 4 4, 6 8, 5 4, 7 8, 12 8, time signature""",
 }
 # Each word, and what to do instead.
 NOT_SOUNDS = {word.strip(): advice for advice, words in _WORDS.items() for word in words.split(",")}

@@ -1,7 +1,8 @@
 """The parts of a query."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import Literal
 
 from qbd_desktop.meaning.lexicon import Entry
 from qbd_desktop.meaning.traits import Floats
@@ -45,6 +46,41 @@ _AMOUNTS = {Degree.VERY: "lots of", Degree.SLIGHT: "a little", Degree.TOO: "too 
 
 
 @dataclass(frozen=True)
+class When:
+    """Where in a track a part is. Its stretch begins and ends within these shares of the track, or
+    else these seconds, which count from the end if they are negative."""
+
+    wording: str
+    begins: tuple[float, float] = (0, 1)
+    ends: tuple[float, float] = (0, 1)
+    in_seconds: bool = False
+    # Where the sound should be weaker than in the stretch.
+    unlike: Literal["before", "after", "around", "next", ""] = "before"
+    step: int = 0  # its place among the parts
+    spans: tuple[Span, ...] = field(default=(), compare=False)  # words that go with its last term
+
+
+class Side(Enum):
+    """Where the sounds stand that a word of time is about."""
+
+    BEFORE = auto()  # "drums come in"
+    AFTER = auto()  # "starts with drums"
+    EITHER = auto()  # "at the end"
+    NOUN = auto()  # "piano intro"
+
+
+@dataclass(frozen=True)
+class Cue:
+    """What a word of time does."""
+
+    when: When
+    side: Side = Side.EITHER
+    follows: bool = False  # "then": the sounds before it are an earlier part
+    precedes: bool = False  # "after": they are a later one
+    span: Span = (0, 0)
+
+
+@dataclass(frozen=True)
 class Name:
     """Words to look for in titles, artists, albums and the other fields that are searched."""
 
@@ -56,8 +92,8 @@ class Name:
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """One thing asked for. Parsing gives a lexicon kind, "other" or "unknown". Resolving turns
-    each "other" into one of:
+    """One thing asked for. Parsing gives a lexicon kind, "shape" ("fades out"), "passage" (of the
+    example), "other" or "unknown". Resolving turns each "other" into one of:
 
     name: tracks must have it, unless it is only `preferred`
     learnt: one of the library's own words
@@ -89,10 +125,12 @@ class Term:
     alternative: bool = False  # joined by "or" to the term before
     is_purpose: bool = False
     is_quoted: bool = False
+    when: When | None = None  # if it is asked of one part of the track
 
     @property
     def is_sound(self) -> bool:
-        return self.entry is not None or self.guess is not None or self.own is not None
+        is_known = self.entry is not None or self.guess is not None or self.own is not None
+        return is_known or self.kind == "shape"
 
     @property
     def is_down(self) -> bool:
@@ -143,6 +181,7 @@ class Piece:
     term: Term | None = None
     filters: tuple[Filter, ...] = ()
     is_settled: bool = False  # no later reading may replace it, or make it part of a name
+    cue: Cue | None = None
 
     @property
     def is_other(self) -> bool:

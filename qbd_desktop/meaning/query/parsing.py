@@ -6,6 +6,7 @@ from qbd_desktop.meaning.query.journeys import journey_in
 from qbd_desktop.meaning.query.objects import Piece, Term
 from qbd_desktop.meaning.query.plain_forms import sung_in
 from qbd_desktop.meaning.query.query import Query
+from qbd_desktop.meaning.query.time_words import with_time_words
 from qbd_desktop.meaning.query.words import read_words
 
 MOST_CHARACTERS = 2000
@@ -22,7 +23,8 @@ def parse(text: str, finished: bool = True) -> Query:
     filters, rest = read_filters(text, finished)
     words, language = read_words(rest)
     pieces = sorted([*filters, *words], key=lambda piece: piece.span)
-    return Query(text, tuple(pieces), finished, language, journey, sung_in(rest))
+    query = Query(text, tuple(pieces), finished, language, journey, sung_in(rest))
+    return with_time_words(query)
 
 
 def plain_terms(text: str) -> list[Term]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from qbd_desktop.meaning.query.journeys import JourneyRequest
-from qbd_desktop.meaning.query.objects import PARTS, Degree, Filter, Piece, Role, Span, Term
+from qbd_desktop.meaning.query.objects import PARTS, Degree, Filter, Piece, Role, Span, Term, When
+from qbd_desktop.meaning.query.placing import placed
 from qbd_desktop.meaning.spelling import key_of
 
 Run = Sequence[Piece]
@@ -90,7 +91,9 @@ class Query:
         """The pieces that say what the music is for. In "for violin", the violin is no purpose."""
         ends = (Role.BUT, Role.NOT, Role.DOES_NOT, Role.BY, Role.LIKE)
         inside = self._clauses(self._starts_a_purpose, lambda piece: piece.role in ends)
-        return {piece for piece in inside if piece.term and piece.term.kind not in PARTS}
+        return {
+            piece for piece in inside if piece.term and piece.term.kind not in (*PARTS, "shape")
+        }
 
     def _starts_a_purpose(self, piece: Piece) -> bool:
         """ "To" does so before a verb: "to lift weights to", but not "slow to fast"."""
@@ -114,6 +117,10 @@ class Query:
             if is_inside:
                 found.add(piece)
         return found
+
+    @cached_property
+    def _times(self) -> dict[Piece, When]:
+        return placed(self.text, self.pieces)
 
     @cached_property
     def _places(self) -> dict[Piece, int]:
@@ -199,6 +206,7 @@ class Query:
             spans=((start, end),),
             alternative=is_or and last is not None and not (negated or last.negated),
             is_purpose=piece in self.purposes and not negated,
+            when=self._times.get(piece, term.when),
             is_quoted=any(low < piece.span[0] < high for low, high in quoted_spans(self.text)),
         )
 
@@ -228,7 +236,7 @@ def _as_filter(part: Term | Filter, beside: list[Filter]) -> Filter | None:
 def _without_repeats(terms: list[Term]) -> list[Term]:
     kept: dict[object, Term] = {}
     for term in terms:
-        key = term.label, term.kind, term.negated, term.degree
+        key = term.label, term.kind, term.negated, term.degree, term.when
         first = kept.setdefault(key, term)
         if first is not term:
             is_purpose = first.is_purpose and term.is_purpose

@@ -186,7 +186,7 @@ def titles_within(query: Query, context: SearchContext) -> Query:
 def sounds_in_names(query: Query, context: SearchContext) -> Query:
     """A track called "Calm" fits that word somewhat, and so does one with "Xmas" in its title."""
     for piece in query.pieces:
-        if not (piece.term and piece.term.entry) or piece.term.name:
+        if not (piece.term and (piece.term.entry or piece.term.kind == "shape")) or piece.term.name:
             continue
         name = Name(query.typed([piece]), whole=True)
         if titles := occasion_in_titles(piece.term):

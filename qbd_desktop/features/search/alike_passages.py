@@ -1,0 +1,65 @@
+"""Finding passages that sound like a stretch of an example."""
+
+import numpy as np
+
+from qbd_desktop.features.search.context import SearchContext
+from qbd_desktop.features.search.timelines import Stretch, Timelines
+from qbd_desktop.hearing.spectra import PATCH_SECONDS
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.row_figures import row_traits
+from qbd_desktop.meaning.query.objects import When
+from qbd_desktop.meaning.query.stretches import best_run
+from qbd_desktop.meaning.traits import DETECTED, Floats
+from qbd_desktop.probability import logistic
+
+_HALF_FIT, _STEEPNESS = 0.62, 10  # of a cosine
+_AS_ALIKE = 0.7  # the share of its best moment's fit that a passage keeps up
+_UNREAD = np.float32(0.01)
+
+
+def wording_of(start: float, end: float) -> str:
+    """What to search for, beside the example."""
+    times = (divmod(round(seconds), 60) for seconds in (start, end))
+    return "passage " + "-".join(f"{minutes}:{seconds:02}" for minutes, seconds in times)
+
+
+def sound_of(context: SearchContext, examples: Rows, when: When) -> Floats | None:
+    """From the stored excerpts in the stretch, or else the nearest. None past the example's end."""
+    lines, start, end = Timelines(context, examples), when.begins[0], when.ends[1]
+    if not (lines.durations > start).any():
+        return None
+    middles = lines.starts + PATCH_SECONDS / 2
+    outside = np.maximum(start - middles, middles - end).clip(0)
+    sound = lines.traits[outside == outside.min(), : len(DETECTED)].mean(axis=0)
+    return sound / max(np.linalg.norm(sound), 1e-6)
+
+
+def _likeness(traits: Floats, sound: Floats) -> Floats:
+    detected = traits[:, : len(DETECTED)]
+    lengths = np.sqrt(np.einsum("ij,ij->i", detected, detected)).clip(1e-6)
+    return logistic((detected @ sound / lengths - _HALF_FIT) * _STEEPNESS)
+
+
+def likely_chances(catalog: Catalog, sound: Floats) -> Floats:
+    """By whole tracks, to choose which to read."""
+    return _likeness(row_traits(catalog), sound) * catalog.heard
+
+
+class AlikePassages:
+    def __init__(self, context: SearchContext, rows: Rows, sound: Floats) -> None:
+        self._lines = lines = Timelines(context, rows)
+        self._fits = _likeness(lines.traits, sound)
+        self._tracks = {row: track for track, row in enumerate(lines.rows.tolist())}
+
+    def chances(self, likely: Floats) -> Floats:
+        """For every row of the catalog: the fit of its best two slots in a row."""
+        fits, found = self._fits[self._lines.slots], likely * _UNREAD
+        found[self._lines.rows] = (fits[:, 1:] + fits[:, :-1]).max(axis=1) / 2
+        return found
+
+    def stretch(self, row: int) -> Stretch | None:
+        if (track := self._tracks.get(row)) is None:
+            return None
+        start, end = self._lines.bounds[track : track + 2]
+        first, last = best_run(self._fits[start:end], _AS_ALIKE)
+        return self._lines.stretch(track, start + first, start + last)

@@ -1,0 +1,298 @@
+"""The words that speak of time in a track: "starts", "near the end", "after 0:30", "fades out"."""
+
+import math
+import re
+from dataclasses import replace
+from itertools import accumulate
+
+from qbd_desktop.meaning.query.objects import PARTS, Cue, Piece, Role, Side, Term, When
+from qbd_desktop.meaning.query.placing import END, LATER, LEAVING, MIDDLE, START, placed
+from qbd_desktop.meaning.query.query import Query, Run, quoted_spans, span_of
+from qbd_desktop.meaning.query.translations import english_for
+
+_LONGEST_PHRASE = 10  # pieces
+_AROUND = 10.0  # seconds either side of "at 1:00"
+_LONGEST_INTRO = 45.0  # seconds, for a stretch that the words do not bound
+_ARROW = re.compile(r"-+>|=>|→")
+
+_SLOWLY = "(?:(?:slowly|gradually|steadily|suddenly|quickly|soon|just|only|really|progressively) )?"
+_OF_IT = "(?: of (?:it|(?:the|this) (?:song|track|piece|tune|clip|music|recording|cue)))?"
+_THE = "(?:(?:the|its|a|an) )?(?:very )?"
+_START = "(?:start|beginning|outset|opening|intro|introduction)"
+_END = "(?:end|ending|finish|close|outro|finale|coda|conclusion)"
+_PART = "(?:part|section|bit|passage|stretch|bars|verse|chorus|moments|seconds|third|quarter)"
+_GO = "(?:go(?:es|ing)?|get(?:s|ting)?|grow(?:s|ing)?|turn(?:s|ing|ed)?|becom(?:es?|ing))"
+_ENDS = "(?:end(?:s|ing)?|finish(?:es|ing)?|stop(?:s|ping)?)"
+_COUNTS = {"a": 1, "one": 1, "the first": 1, "two": 2, "three": 3, "four": 4, "five": 5, "ten": 10}
+_COUNTS |= {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "sixty": 60, "ninety": 90}
+_TIME = (
+    rf"(?:\d{{1,3}}:[0-5]\d|half a minute|(?:\d{{1,4}}(?:\.\d)? ?|(?:{'|'.join(_COUNTS)}) )"
+    r"(?:seconds?|secs?|s|minutes?|mins?|m)|minute)"
+)
+_ROUGHLY = "(?:(?:about|around|roughly|the) )?"
+
+# What a whole track does. The label is also the key to its evidence.
+_SHAPES = {
+    "fades out": rf"""{_SLOWLY}fad(?:e|es|ed|ing)(?: ?outs?| away| to (?:silence|nothing)| ending)?
+        (?: (?:slowly|gradually))?(?: (?:at|in|towards?) the end)?|{_ENDS} (?:with|on|in|by) (?:a )?
+        (?:(?:long|slow) )?fad(?:e|ing)(?: ?out)?|(?:long|slow|gradual) fade(?: ?out)?""",
+    "fades in": rf"""{_SLOWLY}fad(?:e|es|ed|ing) ?(?:in|up)(?: at the {_START})?
+        |(?:starts|begins|opens) with a fade(?: ?in)?""",
+    "hard ending": rf"""(?:{_ENDS} (?:with|on) an? )?(?:(?:hard|cold|abrupt|sudden|clean|button
+        |sharp|definite|definitive|proper|firm|dead|sting|stinger|stab|resolved) (?:end|ending
+        |stop|finish|out)s?|button(?:ed)?(?: at the end)?)|{_ENDS} (?:cold|dead|hard|abruptly
+        |suddenly|cleanly|sharply|(?:on|with) a (?:final )?(?:hit|stab|sting|bang|chord))
+        |cuts? off(?: abruptly| suddenly)?|(?:abruptly|suddenly) {_ENDS}|final hit""",
+    "cold start": """(?:cold|hard|abrupt|sudden|instant|immediate) (?:start|open|opening|intro
+        |beginning)s?|(?:start|begin|open|kick)(?:s|ing)?(?: in| off)? (?:cold|abruptly|suddenly
+        |immediately|instantly|at once|right away|straight away|with a bang|at full \\w+)
+        |(?:(?:jumps?|goes|dives?|comes?) )?straight in""",
+    "long intro": """(?:long|lengthy|extended) (?:instrumental )?(?:intro|introduction|opening
+        |lead in)s?""",
+    "short intro": "(?:short|brief|quick) (?:instrumental )?(?:intro|introduction|opening)s?",
+    "no intro": "(?:no|without(?: an| any)?) (?:intro|introduction|lead in)",
+    "big ending": """(?:big|huge|grand|massive|climactic) (?:ending|finish|finale|end|outro|climax)
+        |(?:climax(?:es)?|peaks?) (?:at|near|towards?) the end""",
+    "builds": rf"""{_SLOWLY}(?:(?:slow|gradual|steady|long|big) )?(?:build(?:s|ing)?(?: ?ups?)?
+        |crescendos?|swells|rises|intensif(?:ies|ying)|escalates|(?:ramp|pick)(?:s|ing) up
+        |{_GO} (?:louder and louder|bigger and bigger)|grows|slow burn(?:er)?|rising energy)
+        (?: (?:slowly|gradually|steadily|throughout|over time|in (?:intensity|volume|energy)))?""",
+    "dies down": rf"""{_SLOWLY}(?:(?:d(?:ies?|ying)|winds|calms|quiet(?:en)?s|settles) down
+        |d(?:ies?|ying) (?:away|out)|(?:tails|tapers|trails|eases) off|peters out|subsides
+        |decrescendo|diminuendo|{_GO} quieter and quieter)""",
+    "drops": """(?:suddenly )?drops(?: (?:down|off|away))?|breakdown|breaks down|dips|lull
+        |sudden drop""",
+    "a drop": """(?:(?:big|bass|heavy|beat|huge|massive|hard|the) )?drop
+        |(?:bass|beat|big) drops""",
+    "steady": """(?:(?:stays?|remains?) )?steady(?: (?:level|volume|energy|throughout))?
+        |(?:constant|even|consistent|flat|same) (?:level|volume|energy|dynamics|intensity)
+        |(?:stays?|remains?) (?:the same|level|even|constant|flat)|never changes""",
+}
+_NEAR_THE_END = When("near the end", begins=(0.6, 1), ends=(0.75, 1))
+_FIRST_HALF = When("in the first half", begins=(0, 0.3), ends=(0.2, 0.55), unlike="after")
+_SECOND_HALF = When("in the second half", begins=(0.45, 0.8), ends=(0.7, 1))
+_HALFWAY = When("halfway", begins=(0.35, 0.62))
+_UNTIL_THE_END = When("until near the end", begins=(0, 0), ends=(0.6, 0.9), unlike="after")
+_THEN = Cue(LATER, Side.AFTER, follows=True)
+_CUES = {
+    r"""(?:start(?:s|ing|ed)?|begin(?:s|ning)?|open(?:s|ing)|kick(?:s|ing) off)
+        (?: off| out)? (?:with|on|as|in|from|like)|start(?:s|ing)?(?: off| out)?|begins?|opens
+        |(?:intro|opening) (?:is|has)""": Cue(START, Side.AFTER),
+    rf"""(?:(?:right )?(?:at|in|near|for|during) ){_THE}{_START}{_OF_IT}|(?:at )?first|initially
+        |early(?: on)?|to (?:start|begin)(?: with)?|up front|(?:in |for )?{_THE}(?:first
+        |opening) {_PART}
+        {_OF_IT}""": Cue(START, Side.EITHER),
+    rf"{_START}|(?:opens|starts|begins|introduces) the (?:song|track|piece)": Cue(START, Side.NOUN),
+    r"""(?:end(?:s|ing)|finish(?:es|ing)|clos(?:es|ing)|conclud(?:es|ing)|culminat(?:es|ing))
+        (?: (?:up|off|out))?(?: (?:with|on|in|as))|(?:ends|finishes|closes)(?: up)?|end (?:with|on)
+        """: Cue(END, Side.AFTER),
+    rf"""(?:right )?(?:at|in|by|for|during) {_THE}{_END}{_OF_IT}|finally|lastly|at last
+        |to (?:finish|end|close)|(?:in |for )?{_THE}(?:last|final|closing) {_PART}{_OF_IT}
+        """: Cue(END, Side.EITHER),
+    _END: Cue(END, Side.NOUN),
+    rf"""(?:near|nearer|towards?|close to|around|just before) {_THE}{_END}{_OF_IT}|late(?: on)?
+        |late in the (?:song|track|piece)""": Cue(_NEAR_THE_END, Side.EITHER),
+    rf"(?:until|till) {_THE}{_END}{_OF_IT}": Cue(_UNTIL_THE_END, Side.BEFORE),
+    rf"""(?:in|around|near|towards?|during|at) {_THE}(?:middle|bridge)(?: {_PART})?{_OF_IT}
+        |in between|mid (?:song|track)""": Cue(MIDDLE, Side.EITHER),
+    rf"(?:middle|mid|central) (?:{_PART}|eight)|middle|bridge|interlude": Cue(MIDDLE, Side.NOUN),
+    r"""(?:(?:about|around|from|at) )?(?:half ?way|mid ?way|part ?way|the midpoint)(?: through| in)?
+        (?: the (?:song|track|piece))?""": Cue(_HALFWAY, Side.EITHER),
+    rf"(?:in |for |during )?{_THE}(?:first|1st) half{_OF_IT}": Cue(_FIRST_HALF, Side.EITHER),
+    rf"""(?:in |for |during )?{_THE}(?:second|2nd|last|latter|back) half{_OF_IT}
+        """: Cue(_SECOND_HALF, Side.EITHER),
+    r"""later(?: on)?(?: in the (?:song|track|piece))?|afterwards?|eventually|after a (?:while|bit)
+        |after (?:the|an) intro|over time|further on""": Cue(LATER, Side.EITHER, follows=True),
+    rf"""{_SLOWLY}(?:(?:com(?:e|es|ing)|kick(?:s|ing)?|join(?:s|ing)?|bursts?|sets?|crash(?:es)?) in
+        |enter(?:s|ing)?|joins?|arrives?|appears?|tak(?:es?|ing) over|(?:is |are |gets? )?(?:added
+        |introduced)(?: in)?)""": Cue(LATER, Side.BEFORE),
+    r"""(?:drops?|cuts?|falls?) out|falls? away|disappears?|stops""": Cue(LEAVING, Side.BEFORE),
+    rf"""then|after (?:that|which)|followed by|next comes|(?:is |are )?(?:joined|replaced) by|adds
+        |adding|brings? in|(?:giv|mak|leav)(?:es?|ing) way (?:to|for)|{_SLOWLY}(?:becom(?:es?|ing)
+        |(?:{_GO}|(?:chang|mov|evolv|explod|dissolv|segu|settl|fad)(?:e|es|ing)|(?:shift|morph|erupt
+        |burst|break|lead|develop|transition|transform|melt|drift|kick|flip)(?:s|ing)?|switch(?:es
+        |ing)?|opens up|launches|drops) (?:in)?to)""": _THEN,
+}
+# These say nothing of time unless they stand between sounds: "calm to loud", but not "to relax".
+_LINKS = rf"{_SLOWLY}(?:{_GO}|build(?:s|ing)?(?: up)? (?:in)?to)|to|into|before|until|till"
+_TO_A_PEAK = re.compile(rf" (?:an? |the )?(?:climax|crescendo|peak|(?:\w+ )?(?:{_END}|drop))\b")
+_TIMED = rf"""(?:after|from|past|at|by|before|within|until|till|around|about) {_ROUGHLY}{_TIME}
+    (?: (?:mark|in|on|onwards?))?|{_TIME} in|(?:(?:in|for|during|within) )?(?:the )?(?:first|last
+    |final|opening) {_TIME}{_OF_IT}|(?:between|from) {_TIME} (?:and|to) {_TIME}"""
+_PASSAGE = rf"passage {_TIME} ?(?:to| ) ?{_TIME}"
+_PHRASES = [*_SHAPES.values(), *_CUES, _LINKS, "after|preceded by", _TIMED, _PASSAGE]
+_ANY = re.compile(re.sub(r"\n *", "", "|".join(f"({phrase})" for phrase in _PHRASES)))
+
+
+def with_time_words(query: Query) -> Query:
+    """With shapes as terms, and cues on the small words. If no sound is placed by them, as in the
+    title "In the End", the cues stay whatever they were."""
+    reader = _Reader(query)
+    shaped, timed, first = list[Piece](), list[Piece](), 0
+    while first < len(query.pieces):
+        run, meaning = reader.longest_phrase(first, timed)
+        first += len(run)
+        if _ARROW.search(query.gap(run[0])):
+            at = run[0].span[0]
+            arrow = replace(_THEN, span=(at - len(query.gap(run[0]).lstrip()), at))
+            timed.append(Piece((at, at), Role.BUT, cue=arrow))
+        if isinstance(meaning, Cue):
+            timed.append(Piece(run[0].span, Role.BUT, cue=replace(meaning, span=span_of(run))))
+            timed += [Piece(piece.span, Role.FILLER) for piece in run[1:]]
+        elif meaning:
+            timed += (run := [Piece(span_of(run), term=meaning, is_settled=not meaning.is_sound)])
+        elif timed and _is_solo_of(timed[-1], run[0]):
+            timed[-1] = replace(timed[-1], span=span_of([timed[-1], *run]))
+        else:
+            timed += run
+        shaped += run
+    with_cues = replace(query, pieces=tuple(timed))
+    has_several = sum(piece.cue is not None for piece in timed) > 1
+    places = placed(query.text, timed)
+    is_used = any(piece.is_sound or has_several for piece in places)
+    return with_cues if is_used else replace(query, pieces=tuple(shaped))
+
+
+def _is_solo_of(instrument: Piece, piece: Piece) -> bool:
+    """ "Sax solo near the end" asks for a sax there, and not for a band that has fallen silent."""
+    first, second = instrument.term, piece.term
+    return bool(first and second and first.kind == "instrument" and second.label == "solo")
+
+
+class _Reader:
+    def __init__(self, query: Query) -> None:
+        self._query, self._quoted = query, list(quoted_spans(query.text))
+        words = [self._english(piece) for piece in query.pieces]
+        gaps = [_plain(query.gap(piece)) for piece in query.pieces]
+        self._text = "".join(gap + word for gap, word in zip(gaps, words, strict=True))
+        self._ends = list(accumulate(len(g + w) for g, w in zip(gaps, words, strict=True)))
+        self._starts = [end - len(word) for end, word in zip(self._ends, words, strict=True)]
+
+    def _english(self, piece: Piece) -> str:
+        query = self._query
+        if piece.is_settled or any(low < piece.span[0] < high for low, high in self._quoted):
+            return "|"
+        return english_for(query.key([piece]), query.language) or _plain(query.typed([piece]))
+
+    def longest_phrase(self, first: int, before: Run) -> tuple[Run, Term | Cue | None]:
+        """A phrase takes whole pieces, so the lexicon's "podcast intro" stays what it is."""
+        pieces = self._query.pieces
+        for last in range(min(first + _LONGEST_PHRASE, len(pieces)), first, -1):
+            found = _ANY.fullmatch(self._text, self._starts[first], self._ends[last - 1])
+            if found and (meaning := self._meaning(found, pieces[first:last], before)):
+                return pieces[first:last], meaning
+        return pieces[first : first + 1], None
+
+    def _meaning(self, found: re.Match[str], run: Run, before: Run) -> Term | Cue | None:
+        query, said, number = self._query, found[0], (found.lastindex or 0) - 1
+        phrase, after = _PHRASES[number], query.after(run[-1])
+        last = before[-1] if before and not query.breaks(run[0]) else None
+        following = after[0] if after and not query.breaks(after[0]) else None
+        if number < len(_SHAPES):
+            return _shape(list(_SHAPES)[number], run, last, following, query)
+        if phrase is _PASSAGE:
+            low, high = sorted(map(_seconds, re.findall(_TIME, said)))
+            when = When("", (low, low), (high, high), in_seconds=True)
+            return Term(query.typed(run), "passage", when=when)
+        if phrase is _TIMED:
+            entry = next((p.cue for p in before[::-1] if p.cue or p.term), None)
+            return _timed(said, entry is not None and entry.side is Side.BEFORE)
+        if said == "start" and last and last.is_sound:  # "a calm start"
+            return Cue(START, Side.NOUN)
+        if phrase in _CUES:
+            # Not "for the opening of a film", "at the end of a long day" or "intro music".
+            is_noun = _CUES[phrase].side in (Side.NOUN, Side.EITHER)
+            is_of_more = following and query.key([following]) in ("of", "music", "theme", "scene")
+            is_purpose = any(piece in query.purposes for piece in run) and not _has_cue(before)
+            is_verb = last is not None and query.key([last]) == "to"  # "to start the day"
+            is_era = said in ("early", "late") and following and following.term  # "early jazz"
+            is_other = (is_of_more or is_purpose or is_era) if is_noun else is_verb
+            return None if is_other else _CUES[phrase]
+        if "build" in said and _TO_A_PEAK.match(self._text, found.end()):
+            return None  # it does build, whereas "builds to a sax solo" only says what follows
+        return _link(said, before, last, after, any(query.key([p]) == "from" for p in before[-5:]))
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\s\-–]+", " ", text.lower())
+
+
+def _has_cue(run: Run) -> bool:
+    return any(piece.cue for piece in run)
+
+
+def _shape(
+    label: str, run: Run, last: Piece | None, following: Piece | None, query: Query
+) -> Term | None:
+    """Not "for building robots", "steady drumming", "the drums drop out" or "water drops"."""
+    before, after = (query.key([piece]) if piece else "" for piece in (last, following))
+    is_of_a_part = following and following.term and following.term.kind in (*PARTS, "other")
+    if (
+        (last and last.role is Role.FOR)
+        or before in ("water", "rain", "tear", "team", "body", "to")
+        or (label == "steady" and (is_of_a_part or after in ("tempo", "pace", "pulse", "groove")))
+        or (label == "a drop" and after in ("of", "out", "in"))
+    ):
+        return None
+    # A tag may say it too.
+    return Term(label, "shape", run[0].term.entry if len(run) == 1 and run[0].term else None)
+
+
+def _link(said: str, before: Run, last: Piece | None, after: Run, has_from: bool) -> Cue | None:
+    following = next((piece.term for piece in after[:4] if piece.term), None)
+    is_next = bool(after) and after[0].role not in (Role.FOR, Role.BUT, Role.LIKE, Role.AND)
+    if not (following and following.is_sound and is_next) or following.kind == "use":
+        return None
+    earlier = last.term if last and last.is_sound else None
+    if said in ("after", "preceded by"):
+        return Cue(START, Side.AFTER, precedes=True) if earlier and earlier.kind != "use" else None
+    if said == "to":
+        kinds = {"mood" if t.kind == "texture" else t.kind for t in (earlier, following) if t}
+        is_range = "tempo" in following.label or (earlier and "tempo" in earlier.label)
+        is_alike = earlier and len(kinds) == 1 and after[0].term and not is_range
+        if not (
+            is_alike or (earlier and (has_from or earlier.kind == "shape" or _has_cue(before)))
+        ):
+            return None
+    elif said in ("into", "before", "until", "till"):
+        if not any(piece.is_sound for piece in before):
+            return None
+    elif said in ("get", "go") or (
+        after[0].role is Role.FILLER and "build" not in said
+    ):  # "gets you pumped"
+        return None
+    return _THEN
+
+
+def _seconds(said: str) -> float:
+    if ":" in said:
+        minutes, seconds = said.split(":")
+        return 60 * int(minutes) + int(seconds)
+    amount, unit = re.findall(r"^(.*?) ?(s(?:ec\w*)?|m(?:in\w*)?)$", said)[0]
+    count = 0.5 if amount == "half a" else _COUNTS.get(amount) or float(amount or 1)
+    return count * (60 if unit.startswith("m") else 1)
+
+
+def _timed(said: str, enters: bool) -> Cue | None:
+    """`enters` if it follows words such as "come in". Without them, "around 30 seconds" and
+    "from 2 minutes to 3 minutes" are lengths."""
+    times = [_seconds(each) for each in re.findall(rf"\b{_TIME}\b", said)]
+    word, at, never = said.split()[0], times[0], math.inf
+    near = max(at - _AROUND, 0), at + _AROUND
+    if len(times) > 1:
+        both = min(times), max(times)
+        when = When(said, both, (0, never) if enters else both)
+    elif re.search("last|final", said):
+        when = When(said, (-at, -_AROUND / 2), (-_AROUND, never))
+    elif word in ("after", "past", "from"):
+        when = When(said, (at, at + _LONGEST_INTRO if enters else never), (0, never))
+    elif enters and re.search("^(?:by|before|within|in) ", said):
+        when = When(said, (0, at), (0, never), unlike="")
+    elif word in ("until", "till", "for") or (word not in ("in", "within") and "first" in said):
+        when = When(said, (0, 0), (at, at), unlike="after")
+    elif word in ("before", "within", "in", "during"):
+        when = When(said, (0, at), (0, at), unlike="")
+    else:
+        when = When(said, near, (at, never))
+    may_be_a_length = word in ("around", "about", "within") or len(times) > 1
+    return None if may_be_a_length and not enters else Cue(replace(when, in_seconds=True))
