@@ -38,6 +38,7 @@ class Part(NamedTuple):
     is_alternative: bool = False  # to the part before
     is_purpose: bool = False
     is_negation: bool = False
+    is_quoted: bool = False
 
 
 def part_for(term: Term, chances: Floats, weight: float) -> Part:
@@ -51,7 +52,11 @@ def part_for(term: Term, chances: Floats, weight: float) -> Part:
     elif term.degree is Degree.SLIGHT:
         chances = 3 * chances * (1 - chances)
     is_negation = term.negated and weight != NEEDED
-    roles = {"is_alternative": term.alternative, "is_purpose": term.is_purpose}
+    roles = {
+        "is_alternative": term.alternative,
+        "is_purpose": term.is_purpose,
+        "is_quoted": term.is_quoted,
+    }
     return Part(chances, weight, is_negation=is_negation, **roles)
 
 
@@ -84,23 +89,38 @@ def beyond(term: Term, standard: Floats, example: float) -> Floats:
     return logistic(_STEEPNESS_FROM_EXAMPLE * (ahead - _STEP_FROM_EXAMPLE))
 
 
+class _Roles(NamedTuple):
+    core: list[Part]
+    purposes: list[Part]
+    conditions: list[Part]  # strict, so the tracks that fail them are gone already
+    needed: list[Part]
+
+
+def _by_role(parts: Sequence[Part]) -> _Roles:
+    """Quoted words, or else purposes, are the core where nothing else is."""
+    parts = _with_alternatives(parts)
+    needed = [part for part in parts if part.weight == NEEDED]
+    rest = [part for part in parts if part.weight != NEEDED]
+    negations = [part for part in rest if part.is_negation]
+    quoted = [part for part in rest if part.is_quoted and not part.is_negation]
+    free = [part for part in rest if not (part.is_negation or part.is_quoted)]
+    purposes = [part for part in free if part.is_purpose]
+    if core := [part for part in free if not part.is_purpose]:
+        return _Roles(core, purposes, negations + quoted, needed)
+    return _Roles(quoted or purposes, purposes if quoted else [], negations, needed)
+
+
 def is_brief(parts: Sequence[Part]) -> bool:
     """Whether the score rests on several parts, and so is not one word's chance."""
-    return len(_with_alternatives(parts)) > 1
+    return len(_by_role(parts).core) > 1
 
 
 def score(parts: Sequence[Part], whole: Floats | None, mentions: Floats | None) -> Floats:
     """`whole` is the fit of the brief read as one text, in log odds, and `mentions` is how plainly
     each track's titles and notes speak of it, from 0 to 1. There must be parts or mentions."""
-    parts = _with_alternatives(parts)
-    needed = [part for part in parts if part.weight == NEEDED]
-    negations = [part for part in parts if part.is_negation]
-    purposes = [part for part in parts if part.is_purpose and part.weight != NEEDED]
-    core = [p for p in parts if not (p.is_negation or p.is_purpose or p.weight == NEEDED)]
-    if not core:
-        core, purposes = purposes, []
+    core, purposes, conditions, needed = _by_role(parts)
     if not core and mentions is not None and not needed:
-        return _BRIEFS["most_by_text"] * mentions * _product(negations, 1)
+        return _BRIEFS["most_by_text"] * mentions * _product(conditions, 1)
     total = _together(core) if core else np.ones_like(parts[0].chances)
     if purposes:
         fit = _mean_log([p._replace(chances=(p.chances / p.ceiling).clip(max=1)) for p in purposes])
@@ -111,8 +131,7 @@ def score(parts: Sequence[Part], whole: Floats | None, mentions: Floats | None) 
             * logistic(logit(total / best) + fit * _BRIEFS["weight_of_a_purpose"])
             * (total > 0)
         )
-    # What is refused is gone already. Among the rest, a little less of it is a little better.
-    total *= _product(negations, _BRIEFS["share_of_a_negation"] if core else 1)
+    total *= _product(conditions, _BRIEFS["share_of_a_condition"] if core else 1)
     lift = np.zeros_like(total)
     if whole is not None and len(core) > 2:
         lift += whole * (_BRIEFS["weight_of_the_whole"] * (1 - 2 / len(core)))

@@ -9,7 +9,7 @@ feeling. A mood counts as right in the quadrant where the editors use it most.
 import json
 import sys
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from zlib import crc32
 
@@ -51,8 +51,16 @@ def measure(library, labels):
             found = search(library, catalog, word, everything=True)
             for row, score in zip(found.rows, found.scores, strict=True):
                 half = 1 + crc32(rows[row]["artist"].encode()) % 2
-                for group in ("inferred" if found.inferred else "heard", f"artists {half} of 2"):
+                for group in (
+                    "inferred" if found.chips[0].is_inferred else "heard",
+                    f"artists {half} of 2",
+                ):
                     groups[f"{field}, {group}"].append((score, truth[row]))
+    # A brief's score is set against the share of its words that are right.
+    for (mood, felt), (genre, given) in product(truths(rows, "moods"), truths(rows, "genres")):
+        found = search(library, catalog, f"{mood} {genre}")
+        shares = (np.array(felt, float) + given)[found.good_rows] / 2
+        groups["a mood and a genre, listed"] += zip(found.scores, shares, strict=False)
     print("From", *BANDS[:-1])
     for title in sorted(groups):
         show(title, groups[title])

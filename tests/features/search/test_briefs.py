@@ -65,6 +65,11 @@ def test_negations_and_quotes_are_strict(ask):
     assert {*ask('"violins" slow', weaker=True).rows} <= having("violins")
 
 
+def test_a_strict_word_never_lengthens_a_list(ask):
+    for more in ('"violins"', "no drums", "for a funeral"):
+        assert {*ask(f"sad, {more}").good_rows} <= {*ask("sad").good_rows}, more
+
+
 def test_an_everyday_word_is_no_compulsory_name(ask, scanned):
     rename(scanned, "knolls", artist="Tom T. Hall", title="Fifteen Minutes", album="Musica Nova")
     rename(scanned, "battle", artist="Desert")
