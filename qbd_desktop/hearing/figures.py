@@ -83,12 +83,6 @@ class Sounds:
     def is_talk(self) -> NDArray[np.bool_]:
         return self.detectors[:, DETECTORS.index(SPOKEN_WORD)] >= TALK_FROM
 
-    def has(self, analyser: str) -> NDArray[np.bool_]:
-        """The rows that hold any figure of this analyser."""
-        detected = (self.detectors[:, detector_columns(analyser)] > 0).any(axis=1)
-        measured = np.isfinite(self.measures[:, measure_columns(analyser)]).any(axis=1)
-        return np.asarray(detected | measured)
-
 
 @dataclass(frozen=True)
 class FullSounds(Sounds):

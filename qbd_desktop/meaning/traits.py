@@ -105,10 +105,9 @@ def traits_of(sounds: Sounds) -> Floats:
     return traits
 
 
-def traits_of_patches(detectors: NDArray[np.floating], measures: Floats | None = None) -> Floats:
-    """The same for passages of one track, given its measures. Without them they are average."""
-    known = np.float32("nan") if measures is None else measures
-    return _standardised(detectors, np.broadcast_to(known, (len(detectors), len(MEASURES))))
+def traits_of_patches(detectors: NDArray[np.floating]) -> Floats:
+    """The same for passages of one track, which have no measures: those count as average."""
+    return _standardised(detectors, np.full((len(detectors), len(MEASURES)), np.nan, np.float32))
 
 
 def _standardised(detectors: NDArray[np.floating], measures: Floats) -> Floats:

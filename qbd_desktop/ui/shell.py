@@ -62,7 +62,7 @@ class WindowShell(QObject):
 
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window)
-        self.window, self._workspace = window, workspace
+        self._workspace = workspace
         self._question = workspace.question
         self._library_wide: set[str] = set()  # the pages that no search narrows
         self._views: dict[str, LazyPage] = {}

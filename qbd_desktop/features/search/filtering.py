@@ -73,8 +73,7 @@ def _meeting(condition: Filter, context: SearchContext) -> Mask:
     if field.name == "cover":
         return cover_words_of(context.library).having(catalog, None if text == ANY else text)
     if field.name == "lyrics":
-        book = context.lyrics
-        return book.has_words if text == ANY else context.line_chances(text) >= GOOD
+        return context.lyrics.has_words if text == ANY else context.line_chances(text) >= GOOD
     if field.name == "language":
         return context.lyrics.sung_in(None if text == ANY else text)
     if text == ANY and field.kind in TEXT_KINDS:

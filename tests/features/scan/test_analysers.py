@@ -157,7 +157,7 @@ def test_a_failing_analyser_costs_only_its_own_result(heard, add, tmp_path, func
     scan(heard, [], ONE)
     catalog = heard.catalog()
     assert [track.state for track in catalog.tracks] == ["ready"] * 3
-    assert catalog.sounds.has("texture").tolist() == [True, True, False]
+    assert np.isfinite(catalog.sounds.measure("loudness")).tolist() == [True, True, False]
     listed = problems(heard.store, catalog)
     assert [reason in problem.reason for problem in listed] == [True] * 3
     assert listen_to_waiting(heard, ONE) == 0
@@ -165,7 +165,7 @@ def test_a_failing_analyser_costs_only_its_own_result(heard, add, tmp_path, func
     add(texture, version=2)
     retry(heard.store, [problem.track_id for problem in listed])
     assert listen_to_waiting(heard, ONE) == 3
-    assert heard.catalog().sounds.has("texture").all()
+    assert np.isfinite(heard.catalog().sounds.measure("loudness")).all()
     assert not problems(heard.store, heard.catalog())
 
 
@@ -196,12 +196,13 @@ from qbd_desktop.library.store.results import vectors_of
 
 library = Library(Path(sys.argv[1]), Models())
 old = library.catalog()
-assert old.heard.all() and old.sounds.has("musicnn").all() and not old.sounds.has("peaks").any()
+assert old.heard.all() and old.sounds.detectors[:, 0].all()
+assert np.isnan(old.sounds.measure("crest")).all() and not (old.sounds.detectors[:, -1] > 0).any()
 assert str(old.sounds.measure("loudness").tolist()) == sys.argv[2]
 assert np.isnan(old.sounds.measure("swing")).all()
 assert listen_to_waiting(library, Pace(1)) == 2
 new = library.catalog()
-assert new.sounds.has("peaks").all() and (new.sounds.measure("swing") == 0.5).all()
+assert np.isfinite(new.sounds.measure("crest")).all() and (new.sounds.measure("swing") == 0.5).all()
 assert new.bpm(0) == 77 and (new.sounds.detectors[:, :-1] == old.sounds.detectors[:, :-1]).all()
 with library.store.reading() as db:
     scores = load_excerpts(db, 1)[1]
