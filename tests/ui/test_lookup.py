@@ -2,6 +2,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from qbd_desktop.features.community.settings import change_settings, settings_of
 from qbd_desktop.ui.community import controller
@@ -45,7 +46,7 @@ def test_from_the_offer_to_a_pick_and_forgetting(
     picking = dialog_of(window, PickDialog, until)
     assert not picking.pick.isEnabled()
     picking.table.selectRow(1)
-    picking.pick.click()
+    QTest.keyClick(picking.table, Qt.Key.Key_Return)
     panel = window.shell.show_tab("Explore")
     window.context.select(page.current[1][:1])
     panel.show_level("artist")

@@ -117,8 +117,8 @@ def best_tags(artist: Artist) -> str:
     return ", ".join(list(artist.tags)[:_TAGS_IN_A_LINE]) or "no tags"
 
 
-def musicbrainz_page(artist: Artist) -> str:
-    return f"https://musicbrainz.org/artist/{artist.id}"
+def musicbrainz_page(artist: Artist | None) -> str:
+    return f"https://musicbrainz.org/artist/{artist.id}" if artist else "https://musicbrainz.org"
 
 
 def wikipedia_page(artist: Artist) -> str | None:

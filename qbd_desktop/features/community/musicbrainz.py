@@ -130,7 +130,7 @@ def _search(
     query_for: Callable[[Sequence[T]], str],
     read: Callable[[Any], Found],
 ) -> list[Found]:
-    """Every match. A batch with too many is halved, and one such name gets only its best."""
+    """Every match. A batch with too many is halved, and one such name gets only its best page."""
 
     def read_page(answer: Any) -> tuple[int, list[Found]]:
         return _whole(answer["count"]), [read(each) for each in _list(answer[f"{entity}s"])]
@@ -143,7 +143,7 @@ def _search(
             halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
             return [e for half in halves for e in _search(client, entity, half, query_for, read)]
         found += page
-        if not page or len(found) >= total:
+        if not page or len(found) >= total or total > _PAGE * _MOST_PAGES:
             break
     return found
 

@@ -5,6 +5,7 @@ import re
 from qbd_desktop.library.names import artist_name_key, displayable, index_words
 
 LONGEST_NAME = 200
+_MOST_BYTES = 300  # so that a query for one name is never too long to be accepted
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _ARTICLE = re.compile(r"^the (?=\S)|, the$", re.IGNORECASE)
 _EDITION = re.compile(r"(?<=\S)(?:\s*(?:\([^()]*\)|\[[^\[\]]*\]))+$| - (?:EP|Single)$")
@@ -18,7 +19,8 @@ def plain_text(text: str, longest: int = LONGEST_NAME) -> str:
 
 def phrase(text: str) -> str:
     """In Lucene's syntax, where only these two signs mean anything between quotes."""
-    return '"' + re.sub(r'(["\\])', r"\\\1", " ".join(plain_text(text).split())) + '"'
+    words = " ".join(plain_text(text).split()).encode()[:_MOST_BYTES].decode(errors="ignore")
+    return '"' + re.sub(r'(["\\])', r"\\\1", words) + '"'
 
 
 def without_article(name: str) -> str:

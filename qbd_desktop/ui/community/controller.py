@@ -95,6 +95,7 @@ class LookupController(QObject):
             self._stop()
             self._save(state="paused")
             self.status.show_progress(None)
+            self._announce()
         else:
             self._start()
 

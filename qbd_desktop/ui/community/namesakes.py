@@ -5,7 +5,14 @@ import threading
 import numpy as np
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QLineEdit, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QPushButton,
+    QTableView,
+    QWidget,
+)
 
 from qbd_desktop.features.community.artists import (
     TAGS_SOURCE,
@@ -90,11 +97,9 @@ class PickDialog(Dialog):
         )
         form.addRow("Or &another:", self.address)
         self._browse = push_button("Open in MusicBrainz", self._open)
-        self._browse.setAutoDefault(False)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.pick = buttons.addButton("Pick", QDialogButtonBox.ButtonRole.AcceptRole)
         self.none = buttons.addButton("None of These", QDialogButtonBox.ButtonRole.ActionRole)
-        self.pick.setDefault(True)
         self.none.clicked.connect(lambda: self._answer(None))
         buttons.accepted.connect(self._pick)
         buttons.rejected.connect(self.reject)
@@ -106,6 +111,9 @@ class PickDialog(Dialog):
         self.table.selectionModel().selectionChanged.connect(self._enable)
         self.table.doubleClicked.connect(self._pick)
         self.address.textChanged.connect(self._enable)
+        for button in self.findChildren(QPushButton):
+            button.setAutoDefault(False)
+        self.pick.setDefault(True)
         self._enable()
 
     def _selected(self) -> Artist | None:

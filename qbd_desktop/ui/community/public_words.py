@@ -1,7 +1,6 @@
 """What the public says of an artist or an album, with its sources. Part of the Explore panel."""
 
 import threading
-from functools import partial
 from textwrap import shorten
 
 from PySide6.QtCore import Qt, QUrl
@@ -20,13 +19,14 @@ from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.community import said_of_albums
 from qbd_desktop.library.catalog.groups import Level
 from qbd_desktop.library.store.community import Tags
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.widgets.buttons import push_button
 from qbd_desktop.ui.widgets.flow_layout import FlowLayout
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, menu_text, narrow, tip
 
-_MOST_TAGS, _LONGEST_TAG, _OPENING_LETTERS = 15, 30, 420
+_MOST_TAGS, _LONGEST_TAG, _OPENING_LETTERS = 12, 30, 300
 
 
 class PublicWords(QWidget):
@@ -34,22 +34,17 @@ class PublicWords(QWidget):
         super().__init__()
         self._context, self._workspace = context, context.workspace
         self._profile: Profile | None = None
-        self._tags: list[str] = []
         self._text = ""
         self.introduction, self.verdict = narrow(Label(wrap=True)), narrow(MutedLabel(wrap=True))
         self.introduction.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.more = push_button("More", self._show_whole)
+        self.more = push_button("Read On", self._show_whole)
         self._cloud = QWidget()
-        flow = FlowLayout(self._cloud)
-        self.tags = [QToolButton() for _ in range(_MOST_TAGS)]
-        for number, button in enumerate(self.tags):
-            button.clicked.connect(partial(self._search, number))
-            flow.addWidget(button)
+        self._flow, self.tags = FlowLayout(self._cloud), list[QToolButton]()
         self.text_source, self.tags_source = _Source(), _Source()
         self.act = push_button("", self._act)
-        texts = self.introduction, hbox(self.more, None), self.text_source
-        tags = self._cloud, self.tags_source, self.verdict, hbox(self.act, None)
-        self.setLayout(vbox(heading("What the public says"), *texts, *tags, margins=NO_MARGINS))
+        tags = heading("What the public says"), self.verdict, self._cloud, self.tags_source
+        texts = self.introduction, self.text_source, hbox(self.more, self.act, None)
+        self.setLayout(vbox(*tags, *texts, margins=NO_MARGINS, spacing=4))
         self.hide()
 
     def show_for(self, level: Level, row: int | None) -> None:
@@ -67,7 +62,7 @@ class PublicWords(QWidget):
         self._workspace.tasks.run(read, lambda found: self._show(*found), key="public words")
 
     def _show(self, profile: Profile | None, tags: Tags) -> None:
-        self._profile, self._tags = profile, list(tags)
+        self._profile = profile
         artist = profile.artist if profile else None
         if (text := artist.introduction if artist else "") != self._text:
             self._text, is_long = text, len(text) > _OPENING_LETTERS
@@ -76,13 +71,8 @@ class PublicWords(QWidget):
         self.introduction.setVisible(bool(text))
         self.more.setVisible(self.introduction.text() != text)
         self.text_source.link(TEXT_SOURCE if text else "", artist and wikipedia_page(artist))
-        for number, button in enumerate(self.tags):
-            button.setVisible(number < len(tags))
-        for button, (tag, votes) in zip(self.tags, tags.items(), strict=False):
-            button.setText(menu_text(tag[:_LONGEST_TAG]))
-            button.setToolTip(tip(f"{tag}: {count(votes, 'vote')}. Click to search for it."))
-        self._cloud.setVisible(bool(tags))
-        self.tags_source.link(TAGS_SOURCE if tags else "", artist and musicbrainz_page(artist))
+        self._show_tags(tags)
+        self.tags_source.link(TAGS_SOURCE if tags else "", musicbrainz_page(artist))
         self.verdict.setText(profile.verdict if profile else "")
         self.act.setText("Pick the Artist…" if profile and profile.identity else "Look Up…")
         for widget in (self.verdict, self.act):
@@ -93,8 +83,19 @@ class PublicWords(QWidget):
         self.introduction.setText(self._text)
         self.more.hide()
 
-    def _search(self, number: int) -> None:
-        self._workspace.search_for(self._tags[number])
+    def _show_tags(self, tags: Tags) -> None:
+        for button in self.tags:
+            self._flow.removeWidget(button)
+            button.hide()
+            button.deleteLater()
+        self.tags = []
+        for tag, votes in list(tags.items())[:_MOST_TAGS]:
+            self.tags.append(button := QToolButton())
+            button.setText(menu_text(tag[:_LONGEST_TAG]))
+            button.setToolTip(tip(f"{tag}: {count(votes, 'vote')}. Click to search for it."))
+            button.clicked.connect(lambda _=False, tag=tag: self._workspace.search_for(tag))
+            self._flow.addWidget(button)
+        self._cloud.setVisible(bool(tags))
 
     def _act(self) -> None:
         if self._profile and self._profile.identity:
@@ -103,18 +104,18 @@ class PublicWords(QWidget):
             self._context.look_up()
 
 
-class _Source(MutedLabel):
-    """It holds none of the fetched text, and so may be markup."""
+class _Source(QToolButton):
+    """Names a source and its licence, and opens its page."""
 
     def __init__(self) -> None:
-        super().__init__(wrap=True)
-        self.setTextFormat(Qt.TextFormat.RichText)
-        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        super().__init__(autoRaise=True)
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.setIcon(theme.icon("mdi6.open-in-new"))
         self._address = ""
-        self.linkActivated.connect(lambda _: QDesktopServices.openUrl(QUrl(self._address)))
+        self.clicked.connect(lambda: QDesktopServices.openUrl(QUrl(self._address)))
 
     def link(self, source: str, address: str | None) -> None:
         self._address = address or ""
-        name, _, licence = source.partition(", ")
-        self.setText(f"From <a href='#'>{name}</a>, {licence}" if address else f"From {source}")
+        self.setText(source)
+        self.setToolTip(tip(self._address))
         self.setVisible(bool(source))

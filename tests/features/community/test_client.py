@@ -150,6 +150,12 @@ def test_many_are_asked_for_in_few_requests(services):
     assert len(services.asked) <= 30
 
 
+def test_no_name_is_too_long_to_ask_for(services):
+    name = "𠀋 & " * 500
+    with closing(Client()) as asking:
+        assert merged(musicbrainz.artists_by_name(asking, [name], other_names=True)) == {name: []}
+
+
 def test_a_missing_item_does_not_fail_its_batch(services):
     ids = [services.add_artist(name, text=name) for name in "AB"]
     error = 200, {}, b'{"error": {"code": "no-such-entity", "id": "Q1"}}'
@@ -159,7 +165,7 @@ def test_a_missing_item_does_not_fail_its_batch(services):
     assert articles == {ids[0]: ("", ""), ids[1]: ("Article 2", "B")}
 
 
-@given(st.text(st.characters() | st.sampled_from('"\\\ud800')))
+@given(st.text(st.characters() | st.sampled_from('"\\\ud800'), max_size=40))
 def test_any_name_stays_one_phrase(name):
     inside = re.fullmatch(QUOTED, phrase(name))[1]
     assert re.sub(r"\\(.)", r"\1", inside).split() == plain_text(name).split()
