@@ -12,6 +12,7 @@ HEAVY = {
     *("av", "mutagen", "soxr", "sounddevice", "PIL", "filelock", "watchdog", "rich", "PySide6"),
     *("scipy", "sklearn", "librosa", "onnx", "onnxruntime", "tokenizers", "ctranslate2", "h5py"),
     *("chardet", "ftfy", "py3langid", "huggingface_hub", "unearth", "pyqtgraph", "superqt"),
+    "requests",
 }
 COMMAND = """
 from qbd_desktop.__main__ import main
