@@ -126,9 +126,9 @@ def _is_stray(content: bytes, text: str) -> bool:
 
 def _is_doubted(content: bytes, text: str) -> bool:
     """Whether a value by itself may be other text. No detector can tell of a single character."""
-    others = {_reading(content, encoding) for encoding in (*_EVERYDAY, *_ALPHABETS)} - {None, text}
     if sum(byte > 0x7F for byte in content) <= 2:
-        return bool(others)
+        return True
+    others = {_reading(content, encoding) for encoding in (*_EVERYDAY, *_ALPHABETS)} - {None, text}
     guesses = encoding_of(content), guess_encoding(content)[0]
     return any(content.decode(guess, "replace") in others for guess in guesses)
 
