@@ -130,10 +130,14 @@ def music_chance(sounds: Sounds) -> Floats:
     """0 for talk, steady noise, hum and test tones, about which the networks invent things.
     Doubtful without a harmony that moves, since rain and engines pass for ambient. Otherwise 1."""
     attack, tonality, measure = sounds.measure("attack"), sounds.measure("tonality"), sounds.measure
-    is_noise = (tonality < 0.15) & (attack < 1.3) & (measure("pulse") < 0.15)
+    is_static = measure("harmonic_change") < 0.04
+    # Some seconds of noise can fit a key a little by chance, but have no changes of chord.
+    is_noise = (
+        (tonality < np.where(is_static, 0.3, 0.15)) & (attack < 1.3) & (measure("pulse") < 0.15)
+    )
     is_tone = (attack < 0.3) & (measure("dynamics") < 0.5)
     is_shapeless = (tonality < 0.3) & np.isnan(measure("bpm"))
-    is_doubtful = is_shapeless | (measure("harmonic_change") < 0.04)
+    is_doubtful = is_shapeless | is_static
     is_not = sounds.is_talk() | is_noise | is_tone
     return np.select([is_not, is_doubtful], [0, DOUBTFUL], 1).astype(np.float32)
 

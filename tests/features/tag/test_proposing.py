@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from mutagen.flac import FLAC
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import relist
@@ -20,6 +21,7 @@ from qbd_desktop.hearing.analysers import ANALYSERS, Result
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.store.figures import save_outcomes
 from qbd_desktop.meaning.lexicon import lexicon, root_of
+from tests.features.tag.test_writer import undo, writer_for
 from tests.music import ffmpeg
 from tests.tags.samples import write
 
@@ -133,8 +135,10 @@ def test_an_album_votes_or_abstains():
 
 def test_noise_silence_and_album_images_get_nothing(library, music, tmp_path):
     (folder := tmp_path / "odd").mkdir()
-    for name in ("anoisesrc=c=white", "anoisesrc=c=brown", "anullsrc", "sine"):
-        ffmpeg("-f", "lavfi", "-i", name, "-t", 6, folder / f"{name}.flac")
+    # The brown noise of these seeds fits a key by chance.
+    noises = ("white:seed=1", "brown:seed=6", "brown:seed=18")
+    for number, name in enumerate([*(f"anoisesrc=c={c}" for c in noises), "anullsrc", "sine"]):
+        ffmpeg("-f", "lavfi", "-i", name, "-t", 6, folder / f"{number}.flac")
     (music / "muldjord" / f"{METAL}.flac").rename(folder / "image.flac")
     (folder / "image.cue").write_text(
         "FILE image.flac WAVE\nTRACK 1 AUDIO\nINDEX 1 0:0:0\nTRACK 2 AUDIO\nINDEX 1 0:6:0"
@@ -143,6 +147,24 @@ def test_noise_silence_and_album_images_get_nothing(library, music, tmp_path):
     preview = preview_of(library, confidence=1)
     assert len(preview) == 0
     assert "2 tracks left out: part of an album image." in preview.notices
+
+
+def test_chapters_get_one_write_for_their_file(library, music, tmp_path):
+    (folder := tmp_path / "set").mkdir()
+    marks = {"CHAPTER001": "00:00:00.000", "CHAPTER002": "00:00:06.000"}
+    file = FLAC(path := (music / "muldjord" / f"{METAL}.flac").rename(folder / "set.flac"))
+    file.update(marks)
+    file.save()
+    before = path.read_bytes()
+    scan(library, [folder])
+    preview = propose(library, library.catalog(), np.array([1]))
+    (proposed,) = preview.file_writes(preview.wanted())
+    assert proposed.new["genre"] and not proposed.new.keys() & {"bpm", "key"}
+    (outcome,) = writer_for(library.store).write([proposed])
+    assert not outcome.skipped
+    assert [track.genre for track in library.catalog().tracks] == proposed.new["genre"] * 2
+    undo(library)
+    assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize("field", ["genre", "mood", "bpm"])
