@@ -1,10 +1,12 @@
 """On every upkeep page, a button acts on what is shown."""
 
 import shutil
+from functools import partial
 
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from qbd_desktop.features.explore import odd
 from qbd_desktop.features.explore.odd import Oddity
 from qbd_desktop.features.scan.listing import relist
 from qbd_desktop.features.teach.examples import examples_of
@@ -78,6 +80,13 @@ def test_write_leaves_hidden_files(qtbot, open_window, scanned, music, page_for)
     page_for(window, "artist:muldjord", "Tag Proposals")
     assert page.options.scope.currentData() == "listed"
     qtbot.waitUntil(lambda: "will not be written" in page.summary.text(), **WAIT)
+    topics = page.review.summary.items
+    qtbot.waitUntil(
+        lambda: (
+            bool(topics) and max(int(i.text(1).split()[-1]) for i in list(topics.values())[1:]) == 4
+        ),
+        **WAIT,
+    )
     press(qtbot, window, page.write_button)
     written = {path.parent.name for path in before if path.read_bytes() != before[path]}
     assert written == {"muldjord"}
@@ -97,10 +106,16 @@ def test_remove_missing_leaves_hidden_tracks(qtbot, open_window, scanned, music,
 
 def test_odd_ones_list_and_confirm_the_shown(qtbot, open_window, scanned, page_for, monkeypatch):
     doubted = [Oddity(track, "genre", ["Polka"], 99.0, []) for track in scanned.catalog().tracks]
-    monkeypatch.setattr("qbd_desktop.ui.explore.odd.odd_ones", lambda *_: doubted)
+    doubted = [
+        each._replace(odds=9.0) if each.track.artist == "muldjord" else each for each in doubted
+    ]
+    monkeypatch.setattr(odd, "_doubted", lambda *given: doubted if "genre" in given else [])
+    monkeypatch.setattr("qbd_desktop.ui.explore.odd.odd_ones", partial(odd.odd_ones, most=5))
     window = open_window(scanned)
+    page = window.shell.show_tab("Odd Ones Out")
+    qtbot.waitUntil(lambda: len(page.items) == 5, **WAIT)
     page = page_for(window, "artist:muldjord", "Odd Ones Out")
-    qtbot.waitUntil(lambda: bool(page.items), **WAIT)
+    qtbot.waitUntil(lambda: len(page.items) == 4, **WAIT)
     page.table.selectAll()
     page.right_button.click()
     qtbot.waitUntil(lambda: bool(examples_of(scanned, "polka")), **WAIT)

@@ -22,7 +22,7 @@ from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.fields import PROVENANCE, by_people
 
 FIELDS = ("genre", "mood")
-USUAL_LENGTH = 500
+_USUAL_LENGTH = 500
 _LEAST_ODDS = 2.5
 _VERDICTS = (30, "very odd"), (8, "odd"), (0, "somewhat odd")
 _MOST_TAGS = 300
@@ -45,12 +45,16 @@ class Oddity(NamedTuple):
 def odd_ones(
     library: Library,
     catalog: Catalog,
-    most: int | None = USUAL_LENGTH,
+    most: int | None = _USUAL_LENGTH,
+    among: Rows | None = None,
     cancel: threading.Event | None = None,
 ) -> list[Oddity]:
     """The oddest first. A tag that a person has confirmed with a thumb up is not doubted."""
     words = track_words(library, catalog)
     found = [each for field in FIELDS for each in _doubted(library, words, field, cancel)]
+    if among is not None:
+        ids = set(catalog.ids[among].tolist())
+        found = [each for each in found if each.track.id in ids]
     found = sorted(found, key=lambda oddity: -oddity.odds)[:most]
     claimed = words.claimed(words.of_each(catalog.rows_of([each.track.id for each in found])))
     for row, oddity in enumerate(found):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qbd_desktop.features.tag.heard_values import NONE
-from qbd_desktop.features.tag.preview import Lines, Preview
+from qbd_desktop.features.tag.preview import Flags, Lines, Preview
 from qbd_desktop.features.tag.tag_settings import FIELDS
 from qbd_desktop.library.catalog.albums import album_index
 
@@ -17,10 +17,10 @@ class Tally(NamedTuple):
     proposed: int
 
 
-def tallies(preview: Preview) -> list[Tally]:
-    """Each field, and then its words, commonest first."""
+def tallies(preview: Preview, counted: Flags) -> list[Tally]:
+    """Of the `counted` lines: each field, and then its words, commonest first."""
     size, found = len(preview.texts), []
-    is_word = preview.words != NONE
+    is_word = (preview.words != NONE) & counted[:, None]
     is_wanted = is_word & ~preview.rejected & preview.ticked[:, None]
     for line, values in preview.typed.copy().items():
         is_wanted[line] &= [preview.texts[word] in values for word in preview.words[line]]
@@ -29,8 +29,10 @@ def tallies(preview: Preview) -> list[Tally]:
         np.bincount(pairs[which], minlength=len(FIELDS) * size).reshape(len(FIELDS), size)
         for which in (is_word, is_wanted)
     )
-    lines = np.bincount(preview.fields, minlength=len(FIELDS)).tolist()
-    written = np.bincount(preview.fields[preview.wanted()], minlength=len(FIELDS)).tolist()
+    lines, written = (
+        np.bincount(preview.fields[which], minlength=len(FIELDS)).tolist()
+        for which in (counted, counted & preview.ticked & preview.standing())
+    )
     for at, field in enumerate(FIELDS):
         found += [Tally(field, None, written[at], lines[at])] if lines[at] else []
         found += [

@@ -4,8 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from qbd_desktop.features.explore.odd import USUAL_LENGTH, Oddity, confirm, odd_ones, retagged
+from qbd_desktop.features.explore.odd import Oddity, confirm, odd_ones, retagged
 from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.catalog import Rows
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.shell import TRACKS
 from qbd_desktop.ui.widgets.buttons import add_button
@@ -27,6 +28,8 @@ _WIDTHS = {0: "Somewhat odd", 5: "00,000 to 1"}
 
 
 class OddOnesPage(TablePage[Oddity]):
+    """It has only the oddest few hundred, so each search asks for its own."""
+
     def __init__(self, context: Context, title: str) -> None:
         super().__init__(context.workspace, "Odd ones out", RowModel(_HEADINGS, [5]), _WIDTHS)
         self._context, self._title = context, title
@@ -40,7 +43,9 @@ class OddOnesPage(TablePage[Oddity]):
         self.list_button = add_button(self.buttons, "List in Tracks", self._list)
         self.table.activated.connect(self._play)
         self.table.selectionModel().selectionChanged.connect(self._announce_selection)
-        ViewUpdater(self, context.workspace, self._load)
+        self._among: Rows | None = None
+        self._updater = ViewUpdater(self, context.workspace, self._load)
+        context.workspace.shown_changed.connect(self._load_for_search)
         self.say("Comparing tags with sound…")
 
     def cells(self, item: Oddity) -> tuple[str, ...]:
@@ -56,25 +61,34 @@ class OddOnesPage(TablePage[Oddity]):
 
     def update_controls(self) -> None:
         if self._found is not None:
+            which = "track" if self._among is None else "listed track"
             self.say(
                 f"{count(len(self.items), 'track')} whose genre or mood does not fit, oddest "
                 "first. Listen before you change a tag: QBD may be the one that is wrong."
                 if self.items
-                else "No track has a genre or mood tag that clearly disagrees with its sound."
+                else f"No {which} has a genre or mood tag that clearly disagrees with its sound."
             )
         self.list_button.setEnabled(bool(self.items))
         for button in (self.play_button, self.right_button, self.fix_button):
             button.setEnabled(self.current is not None)
 
+    def _listed_rows(self) -> Rows | None:
+        return self._workspace.matched_rows() if self._workspace.is_narrowed else None
+
+    def _load_for_search(self) -> None:
+        if not np.array_equal(self._listed_rows(), self._among):  # type: ignore[arg-type]
+            self._updater.now()
+
     def _load(self) -> None:
-        space = self._workspace
-        work = partial(odd_ones, space.library, space.catalog, USUAL_LENGTH)
-        space.tasks.run(work, self._show, failed=self.say, key="odd ones")
+        space, self._among = self._workspace, self._listed_rows()
+        work = partial(odd_ones, space.library, space.catalog, among=self._among)
+        space.tasks.run(lambda stop: work(cancel=stop), self._show, failed=self.say, key="odd ones")
 
     def _show(self, found: list[Oddity]) -> None:
         self._found = found
         self.show_items(found)
-        self._context.shell.set_count(self._title, len(found))
+        if self._among is None:
+            self._context.shell.set_count(self._title, len(found))
 
     def _selected_ids(self) -> Ids:
         return np.array([each.track.id for each in self.selected()], np.int64)

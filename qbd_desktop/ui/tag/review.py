@@ -194,8 +194,8 @@ class ProposalTable(QWidget):
         if (preview := self.model.preview) is None:
             self._workspace.tasks.cancel(self.summary)
         else:
-            show = self.summary.show_tallies
-            self._workspace.tasks.run(lambda _: tallies(preview), show, key=self.summary)
+            show, listed = self.summary.show_tallies, self._among_listed(preview)
+            self._workspace.tasks.run(lambda _: tallies(preview, listed), show, key=self.summary)
 
     def _judge_topic(self, verb: str) -> None:
         """Accepting a word by name takes its rejections back. Accepting a field does not."""

@@ -67,6 +67,8 @@ class SummaryTree(QWidget):
             self.items[_EVERYTHING] = QTreeWidgetItem(self.tree, ["Everything"])
             with QSignalBlocker(self):
                 self.tree.setCurrentItem(self.items[_EVERYTHING])
+        for item in list(self.items.values())[1:]:
+            item.setText(1, "0")
         for field, word, wanted, proposed in tallies:
             if (item := self.items.get((field, word))) is None:
                 item = self.items[field, word] = QTreeWidgetItem([word or FIELD_TITLES[field]])
@@ -74,4 +76,7 @@ class SummaryTree(QWidget):
                 item.setExpanded(field == _OPEN_AT_FIRST)
                 item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight)
             item.setText(1, f"{wanted:,}" + (f" of {proposed:,}" if wanted < proposed else ""))
+        shown = {_EVERYTHING, self.topic, (self.topic[0], None), *(each[:2] for each in tallies)}
+        for topic, item in self.items.items():
+            item.setHidden(topic not in shown)
         self.setEnabled(True)
