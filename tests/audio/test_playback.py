@@ -193,10 +193,18 @@ from qbd_desktop.audio.playback import output
     return lambda: [tuple(line.split(" ", 1)) for line in log.read_text().splitlines()]
 
 
+AS_MAC = """
+_apis = query_hostapis
+def query_hostapis(index=None):
+    return _apis() if index is None else _apis(index) | {"name": "Core Audio"}
+"""
+
+
+@pytest.mark.parametrize("system", ["", AS_MAC], ids=["ALSA", "CoreAudio"])
 def test_pauses_seeks_and_other_tracks_share_a_stream(
-    speaker, player, counter, tmp_path, monkeypatch
+    speaker, player, counter, tmp_path, monkeypatch, system
 ):
-    calls = logging_calls(tmp_path, monkeypatch)
+    calls = logging_calls(tmp_path, monkeypatch, system)
     player.load(counter)
     for place in (1, 5, 3):
         player.seek(place)
@@ -206,9 +214,10 @@ def test_pauses_seeks_and_other_tracks_share_a_stream(
     player.load(write_counter(tmp_path / "other.wav", 8), 7.8)
     player.play()
     assert player.outcome() == ("finished", "")
-    wait_for(lambda: len(calls()) == 3)
+    wait_for(lambda: calls()[-1][0] == "close")
     names, threads = zip(*calls(), strict=True)
-    assert names == ("open", "start", "close")
+    # Aborting drops the sound that was queued, but can deadlock a Mac.
+    assert names == ("open", *(("start",) if system else ("start", "abort") * 4), "close")
     assert len(set(threads)) == 1  # WASAPI works only on the thread that started PortAudio
 
 
@@ -299,9 +308,6 @@ def test_core_audio_holds_little_silence(captured_audio, player, counter, tmp_pa
     # Its blocking streams start full of silence, in a ring of the size that PortAudio computes.
     mac = """
 import math, numpy
-_apis = query_hostapis
-def query_hostapis(index=None):
-    return _apis() if index is None else _apis(index) | {"name": "Core Audio"}
 class OutputStream(OutputStream):
     def __init__(self, rate, latency, blocksize, **settings):
         super().__init__(rate, latency=latency, blocksize=blocksize, **settings)
@@ -311,7 +317,7 @@ class OutputStream(OutputStream):
         super().start()
         self.write(numpy.zeros((self.ring, 2), "f4"))
 """
-    change_sounddevice(tmp_path, monkeypatch, after=mac)
+    change_sounddevice(tmp_path, monkeypatch, after=AS_MAC + mac)
     player.load(counter, 7.0)
     player.play()
     assert player.outcome() == ("finished", "")

@@ -1,5 +1,6 @@
 """The system's sound devices, as PortAudio lists them."""
 
+import sys
 from typing import Any, NamedTuple
 
 from qbd_desktop.audio.playback.messages import LATENCY
@@ -57,6 +58,12 @@ def open_stream(name: str, rate: int) -> Any:
         except sounddevice.PortAudioError as error:
             cause = error.args[0]
     raise DeviceError(f"The sound device “{device['name']}” cannot be used. {cause}.")
+
+
+def can_flush() -> bool:
+    """Whether aborting the open stream is safe, and drops what the device holds. CoreAudio can
+    deadlock (PortAudio's issue 1174), and WASAPI keeps its buffer for the next start."""
+    return _host_api(sys.modules["sounddevice"])["name"] not in (_WASAPI, _CORE_AUDIO)
 
 
 def _restarted() -> Any:

@@ -3,8 +3,8 @@
 No Python runs in the device's callback. PortAudio plays from a buffer of its own, which a thread
 keeps full, so a slow disk or a busy interpreter cannot hold up the sound system.
 
-Stopping a stream can deadlock CoreAudio (PortAudio's issue 1174), so pauses and seeks leave it
-running, and every call has a deadline.
+Pauses and seeks leave the stream open, and running unless it can be flushed. Every call has a
+deadline.
 """
 
 import threading
@@ -21,6 +21,7 @@ from qbd_desktop.audio.playback.devices import (
     DEVICE_LOST,
     WRITES_A_SECOND,
     DeviceError,
+    can_flush,
     open_stream,
 )
 from qbd_desktop.audio.playback.messages import IDLE_SECONDS, Clock, Stalled, now
@@ -141,6 +142,10 @@ class Output:
                 stream.write(np.ascontiguousarray(piece))
                 held = max(0, self._capacity - stream.write_available)
             feed.clock = Clock(serial, frames / feed.rate, now() + held / feed.rate)
+        if can_flush():  # so that a pause or a seek is heard at once
+            with self._within(_DEADLINE, can_resume=True):
+                stream.abort()
+            self._capacity = 0.0
 
 
 class Feed:
