@@ -92,6 +92,7 @@ def regroup(store: Store, catalog: Catalog) -> list[Group]:
         for recording, other in db.execute("SELECT recording_id, other_id FROM not_copies"):
             refused[recording].add(other)
     held = _copies_by_recording(store, catalog, [end for link in links for end in link[:2]])
+    _clear_sudden_endings(links, held)
     families, edits = Families(), []
     distinct: _Pairs = defaultdict(set)
     losses: dict[tuple[int, int], Loss | None] = {}
@@ -222,6 +223,17 @@ def _copies_by_recording(
         chosen_over = frozenset(keepers.get((track.recording_id, track.file_id), ()))
         held[track.recording_id or 0].append(Copy(track, format, kilobits, finding, chosen_over))
     return dict(held)
+
+
+def _clear_sudden_endings(links: list[_Link], held: dict[int, list[Copy]]) -> None:
+    """A check can only guess that zeros stand for lost music. A sound copy with no more knows."""
+    ends = (end for link in links if link.verdict == "copy" for end in (link, link.turned()))
+    for own, other, *_ in ends:
+        if any(c.finding.figures and not is_broken(c.finding) for c in held.get(other, ())):
+            for place, copy in enumerate(held.get(own, ())):
+                if copy.figure("stops_dead"):
+                    faults = tuple(f for f in copy.finding.faults if f.kind not in BREAKS)
+                    held[own][place] = copy._replace(finding=copy.finding._replace(faults=faults))
 
 
 def _is_only_broken(link: _Link, held: dict[int, list[Copy]]) -> bool:

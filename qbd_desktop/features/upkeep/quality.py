@@ -154,6 +154,8 @@ def _shortfall(copy: Copy, best: Copy, copies: list[Copy], losses: Losses) -> st
     if losses[best.recording, copy.recording]:
         return ""
     loss, lead = losses[copy.recording, best.recording], _worth(best, copies) / _worth(copy, copies)
+    if loss == "noisier" and copy.is_untouched and not best.is_lossless:
+        return ""  # too slight a sign to give up the only lossless file
     if loss in ("noisier", "clipped", "duller"):  # it may be better in other ways
         return _LOSSES[loss] if lead >= 1 else ""
     if loss:

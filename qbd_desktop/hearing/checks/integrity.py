@@ -53,7 +53,8 @@ def check(reading: TrackToRead, models: object = None) -> Iterator[Result]:
         size = reading.path.stat().st_size - after_leading_tags(file, file.seek(0, 2))
         faults = list(_faults_of_bytes(decoder, header, size))
     # Uncoded zeros are silence, so only the way that it begins gives them away.
-    if decoder.codec.startswith("pcm") and not faults and (cut := silence.cut_at(decoder.seconds)):
+    is_uncoded = decoder.codec.startswith("pcm") and not faults
+    if cut := is_uncoded and silence.cut_at(decoder.seconds, decoder.rate):
         faults.append(Fault("truncated", round(cut, 2), round(decoder.seconds, 2)))
     if clipping := clips.clipping():
         faults.append(Fault("clipped", round(clipping[1], 2), round(clipping[0], 5)))
@@ -63,6 +64,7 @@ def check(reading: TrackToRead, models: object = None) -> Iterator[Result]:
     yield Result(
         data={
             "faults": faults,
+            "stops_dead": bool(cut),
             "edge": edge,
             "lossless": decoder.is_lossless,
             "codec": decoder.codec,

@@ -1,5 +1,6 @@
 """What a check measures of the samples as they pass: level, clipping and the spectrum's edge."""
 
+import math
 from contextlib import suppress
 
 import av
@@ -27,7 +28,7 @@ _STEPS = 100  # of the histogram, up to full scale
 _EVERY = 13
 
 _MOST_BITS = 24
-_AUDIBLE, _LONG_SILENCE = 0.005, 10.0  # of full scale; seconds
+_AUDIBLE, _LONG_SILENCE = 0.005, 2.5  # of full scale; seconds, past the gap between a CD's tracks
 
 _FFT = 1024
 _LEAST_FRAMES, _MOST_FRAMES = 8, 128
@@ -204,8 +205,11 @@ class SilenceMeter:
             self._since = start + end / rate
             self._is_sudden = bool(np.abs(samples[:end][-rate // 200 :]).mean() > _AUDIBLE)
 
-    def cut_at(self, seconds: float) -> float | None:
-        return self._since if self._is_sudden and seconds - self._since > _LONG_SILENCE else None
+    def cut_at(self, seconds: float, rate: int) -> float | None:
+        """Silence that somebody added lasts whole or half seconds, to the sample."""
+        length = seconds - self._since
+        is_added = abs(math.remainder(length, 0.5)) * rate < 1.5
+        return self._since if self._is_sudden and length > _LONG_SILENCE and not is_added else None
 
 
 class EdgeMeter:

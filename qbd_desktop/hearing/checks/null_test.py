@@ -26,6 +26,7 @@ _MOMENT_FRAMES, _LOW_HERTZ = 4, 3000
 _TONE, _WIDTH, _DYNAMICS, _PLACING = (0.6, 3), (1.0, 7), (0.5, 3), (0.3, 6)
 _MOST_NOISE = 1.5  # dB. With more, they are not the same waveform
 _NARROW = 1e-3  # the power of the sides over the middle's, under which music is as good as mono
+_USUAL_RATES = 44100, 48000
 _CD_NOISE = 4.0**-15 / 12
 _LEFT, _RIGHT, _MIDDLE, _SIDES = range(4)
 
@@ -82,9 +83,9 @@ class NullTest:
         is_exact = noise < 10 * rounding + 1e-5 * power
         if other.is_lossless and is_exact.mean() > 0.5:
             return self._lossless_loss(side)
-        is_heard = power > 1000 * rounding
-        is_telling = not other.is_lossless and not own.is_coarse and is_heard.mean() > 0.1
-        if is_telling and is_exact[is_heard].mean() > 0.9:  # which no encoder is
+        is_heard = power > 1e5 * rounding  # nearer to the last bit, a good encoder is exact too
+        is_telling = not other.is_lossless and not own.is_coarse and is_heard.mean() > 0.3
+        if is_telling and (noise < 4 * rounding + 1e-5 * power)[is_heard].mean() > 0.9:
             return "decoded"
         return "noisier" if self._adds_hiss(side) else None
 
@@ -93,6 +94,9 @@ class NullTest:
         own, other = self._both[side], self._both[1 - side]
         if other.rate > own.rate and _reaches_past(other, own.rate):
             return "downsampled"
+        for rate in (each for each in _USUAL_RATES if each < min(own.rate, other.rate)):
+            if _reaches_past(other, rate) and _reaches_past(own, rate) is False:
+                return "upsampled"
         if own.depth < other.depth:
             return None if self._holds_rounding_of(side) else "rounded"
         if own.depth > other.depth and not self._holds_rounding_of(1 - side):
@@ -119,12 +123,16 @@ class NullTest:
         return bool(np.median(over) > np.median(under) / 30)
 
     def _adds_hiss(self, side: int) -> bool:
-        """Rounding and ADPCM add an even hiss, where an encoder's noise follows the music."""
-        low, high = np.quantile(self._spectra.noise[side], (0.05, 0.95))
-        own, other = decibels(self._spectra.powers[[side, 1 - side], _LEFT])
-        excess, count = (own - other)[np.argsort(other)], len(own) // 20
-        fills_the_quiet = excess[:count].mean() > excess[-count:].mean() + 0.5
-        return bool(fills_the_quiet and high < 4 * low and low > 100 * _CD_NOISE)
+        """Rounding and ADPCM add an even hiss. A starved encoder's noise can be as even, but it
+        does not make the quiet bins of its source louder by all of its power."""
+        spectra = self._spectra
+        low, high = np.quantile(spectra.noise[side], (0.05, 0.95))
+        kept = slice(max(int(spectra.edge(1 - side) * _PASSED), 20))
+        own, other = spectra.powers[[side, 1 - side], _LEFT, kept]
+        found_and_due = decibels(own / other), _added_by(spectra.noises[[side], _LEFT, kept], own)
+        by_level, count = np.stack(found_and_due)[:, np.argsort(other)], len(own) // 20
+        found, due = by_level[:, :count].mean(axis=1) - by_level[:, -count:].mean(axis=1)
+        return bool(found > max(0.5, 0.6 * due) and high < 4 * low and low > 100 * _CD_NOISE)
 
 
 class _Spectra:
@@ -138,7 +146,7 @@ class _Spectra:
         bands = np.searchsorted(_BAND_EDGES, hertz)
         self._bank = bands[:, None] == np.arange(1, min(bands[-1] + 1, len(_BAND_EDGES)))
         self._is_low = hertz < _LOW_HERTZ
-        powers, noises, moments = [], [], []
+        powers, noises, moments, crosses = [], [], [], []
         for pair in pairs:
             frames = sliding_window_view(pair, size, axis=1)[:, :: size // 2]
             left, right = np.moveaxis(fft.rfft(frames * window)[..., :bins], 2, 0)
@@ -146,24 +154,29 @@ class _Spectra:
             squares = np.abs(spectra) ** 2
             powers.append(squares.mean(axis=2) + 1e-20)
             # The noise is what no filter could make of the other copy.
-            filters = (spectra * spectra[::-1].conj()).mean(axis=2) / powers[-1][::-1]
+            crosses.append((spectra * spectra[::-1].conj()).mean(axis=2))
+            filters = crosses[-1] / powers[-1][::-1]
             noises.append((np.abs(spectra - spectra[::-1] * filters[:, :, None]) ** 2).mean(axis=2))
             levels = squares[:, :2, :, self._is_low].sum(axis=(1, 3))
             moments.append(sliding_window_view(levels, _MOMENT_FRAMES, axis=1).sum(axis=2))
-        self.powers, self._noises = np.mean(powers, axis=0), np.mean(noises, axis=0)
+        self.powers, self.noises = np.mean(powers, axis=0), np.mean(noises, axis=0)
         self.noise = np.median(noises, axis=0)[:, _LEFT]
+        self._crosses = np.mean(crosses, axis=0)[0].real
         self._moments = np.concatenate(moments, axis=1)
 
     def differ(self) -> bool:
-        powers, noises = self.powers @ self._is_low, self._noises @ self._is_low
+        powers, noises = self.powers @ self._is_low, self.noises @ self._is_low
         louder = int(powers[0, _SIDES] > 4 * powers[0, _MIDDLE])  # if a channel is upside down
         noise = float(_added_by(noises, powers)[_MIDDLE + louder])
         placing = _added_by(noises[:, :2].sum(axis=1), powers[:, :2].sum(axis=1))
         widths = powers[:, _SIDES] / powers[:, _MIDDLE]
         is_mono = widths.min() < _NARROW / 100
         width = np.ptp(decibels(widths + _NARROW)) - (0 if is_mono else _WIDTH[1] * noise**0.5)
+        # Swapping the channels turns the sides upside down, however narrow the stereo.
+        agreement = self._crosses @ self._is_low / np.sqrt(powers).prod(axis=0)
         return bool(
             noise > _MOST_NOISE
+            or agreement[_MIDDLE] * agreement[_SIDES] < -0.5
             or width > _WIDTH[0]
             or placing - _PLACING[1] * noise > _PLACING[0]
             or self._change_of_dynamics() - _DYNAMICS[1] * noise**0.5 > _DYNAMICS[0]
@@ -185,7 +198,7 @@ class _Spectra:
 
     def _change_of_tone(self) -> float:
         """The most in any band of either channel, beyond what the noise there allows."""
-        powers, noises = self.powers[:, :2] @ self._bank, self._noises[:, :2] @ self._bank
+        powers, noises = self.powers[:, :2] @ self._bank, self.noises[:, :2] @ self._bank
         change, noise = decibels(powers[1] / powers[0]), _added_by(noises, powers)
         gain = np.average(change, weights=powers[0] ** 0.5 / (noise + 0.05))
         is_heard = (powers > powers.max(axis=(1, 2), keepdims=True) * _FAINT).all(axis=0)
@@ -224,10 +237,9 @@ def _clipped(pairs: list[Array]) -> tuple[list[Array], int]:
     both = np.abs(np.concatenate(pairs, axis=1)).reshape(2, -1)
     levels = np.quantile(both, 0.6, axis=1).astype(np.float32) + 1e-9
     ceilings = np.minimum(both.max(axis=1), 1) / levels
-    lower = ceilings.min()
-    return [(pair / levels[:, None, None]).clip(-lower, lower) for pair in pairs], int(
-        ceilings.argmin()
-    )
+    side = int(ceilings.argmin())
+    limit = ceilings[side]
+    return [(pair / levels[:, None, None]).clip(-limit, limit) for pair in pairs], side
 
 
 def _reaches_past(own: Excerpts, lower_rate: int) -> bool | None:

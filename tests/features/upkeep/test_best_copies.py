@@ -1,9 +1,12 @@
 import csv
+import os
 import shutil
 import tracemalloc
+from collections import defaultdict
 
 import numpy as np
 import pytest
+import soundfile
 
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.upkeep import duplicates
@@ -15,7 +18,7 @@ from qbd_desktop.library.store.backup import back_up, restore
 from qbd_desktop.library.track import Track
 from qbd_desktop.runtime.children import ChildOnly
 from tests.faulty import cut_short, full_band, zero_tail
-from tests.music import ffmpeg
+from tests.music import FRETS, ffmpeg, require_music
 
 CD, DEEP, QUICK = "-sample_fmt s16", "-sample_fmt s32", "-compression_level 9"
 # Each file is made from the first, or from the one that its options begin with. Then its role.
@@ -31,9 +34,14 @@ PIECES = {
         "small.webm": ("-b:a 20k -compression_level 0", "lesser"),
     },
     "a master": {
-        "master.wav": ("-c:a pcm_s24le", "best"),
+        "master.wav": ("-af lowpass=20000:r=f64 -c:a pcm_s24le", "best"),
         "cd.flac": (CD, "lesser"),
         "dithered.flac": ("-af aresample=osf=s16:dither_method=shibata", "lesser"),
+    },
+    "a master at a higher rate": {
+        "master.flac": (f"-af asetrate=96000,lowpass=47000:r=f64 {DEEP}", "best"),
+        "cd.flac": (f"-ar 44100 {CD}", None),
+        "from the cd.flac": (f"cd.flac -ar 96000 {DEEP}", "lesser"),
     },
     "lossy files": {
         "source.wav": ("", None),
@@ -63,22 +71,38 @@ PIECES = {
         "brighter.mp3": (f"-af volume=0.6,treble=g=3:f=6000 {QUICK}", "version"),
         "limited.flac": (f"-af volume=9dB,alimiter=limit=0.9 {CD}", "version"),
     },
+    "narrow stereo": {
+        "narrow.flac": (f"-af extrastereo=0.3 {CD}", "best"),
+        "copy.mp3": (QUICK, "lesser"),
+        "swapped.mp3": (f"-af pan=stereo|c0=c1|c1=c0 {QUICK}", "version"),
+    },
+    "broken": {
+        "whole.flac": ("", "best"),
+        "zeros.mp3": (QUICK, "lesser"),
+        "zeros.wav": ("", "lesser"),
+        "cut.mka": ("-c:a flac", "lesser"),
+        "cut mono.mp3": (f"-ac 1 {QUICK}", "version"),
+    },
+    "a sudden ending that only looks broken": {
+        "whole.wav": ("-af atrim=0:7.1,apad=pad_dur=3.21", "best"),
+        "copy.mp3": (QUICK, "lesser"),
+    },
 }
 
 
-def make(folder, files):
-    folder.mkdir()
-    (first, (options, _)), *others = files.items()
-    source = full_band(folder.parent / "source.wav", seconds=12)
-    if "24" in options:
-        ffmpeg("-i", source, "-af", "lowpass=20000:r=f64", *options.split(), folder / first)
-    else:
-        ffmpeg("-i", source, folder / first)
-    for name, (options, _) in others:
+def make(folder, files, seed=0):
+    """One run of FFmpeg for each file that others are made from."""
+    folder.mkdir(parents=True)
+    source, first = full_band(folder / "made.wav", seed, seconds=12), next(iter(files))
+    outputs = defaultdict(list)
+    for name, (options, _) in files.items():
         words = options.split()
-        ffmpeg("-i", folder / (words.pop(0) if words[0] in files else first), *words, folder / name)
-    for name in (name for name, (_, role) in files.items() if role is None):
-        (folder / name).unlink()
+        origin = words.pop(0) if words and words[0] in files else first
+        outputs[source if name == first else folder / origin] += *words, folder / name
+    for origin, arguments in outputs.items():
+        ffmpeg("-i", origin, *arguments)
+    for unwanted in (source, *(folder / name for name in files if files[name][1] is None)):
+        unwanted.unlink()
     return folder
 
 
@@ -94,32 +118,33 @@ def exported(qbd, folder):
         return {row["path"][len(str(folder)) + 1 :] for row in csv.DictReader(rows)}
 
 
-@pytest.mark.parametrize("piece", PIECES)
-def test_copies_are_judged_by_what_they_hold(qbd, library, tmp_path, piece):
-    scan(library, [folder := make(tmp_path / "music", PIECES[piece])])
-    expected = {name: role for name, (_, role) in PIECES[piece].items() if role}
-    assert roles(qbd, folder) == expected
-    assert exported(qbd, folder) == {name for name in expected if expected[name] == "lesser"}
-
-
-def test_a_broken_file_is_lesser_only_if_that_is_its_whole_difference(qbd, library, tmp_path):
-    files = {
-        "whole.flac": ("", "best"),
-        "zeros.mp3": (QUICK, "lesser"),
-        "cut.mka": ("-c:a flac", "lesser"),
-        "cut mono.mp3": (f"-ac 1 {QUICK}", "version"),
-    }
-    folder = make(tmp_path / "music", files)
-    zero_tail(folder / "zeros.mp3", 0.9)
+def test_copies_are_judged_by_what_they_hold(qbd, library, tmp_path):
+    """All in one library, since starting the workers costs more than their work."""
+    music, expected = tmp_path / "music", {}
+    for seed, (piece, files) in enumerate(PIECES.items()):
+        make(music / piece, files, seed)
+        expected |= {os.path.join(piece, name): role for name, (_, role) in files.items() if role}
+    zero_tail(music / "broken/zeros.mp3", 0.9)
+    zero_tail(music / "broken/zeros.wav", 0.77)
     for name in ("cut.mka", "cut mono.mp3"):
-        cut_short(folder / name, 0.9)
-    scan(library, [folder])
-    assert roles(qbd, folder) == {name: role for name, (_, role) in files.items()}
+        cut_short(music / "broken" / name, 0.9)
+    scan(library, [music])
+    assert roles(qbd, music) == expected
+    assert exported(qbd, music) == {name for name in expected if expected[name] == "lesser"}
 
 
-def test_the_user_chooses_among_tied_copies(qbd, library, tmp_path):
+def run_out_of_memory(*_):
+    raise MemoryError
+
+
+def test_a_failure_is_retried_and_the_user_settles_a_tie(qbd, library, tmp_path, monkeypatch):
     files = {"a.flac": ("", "tied"), "b.wav": ("-c:a pcm_s16le", ""), "c.mp3": (QUICK, "")}
     scan(library, [folder := make(tmp_path / "music", files)])
+    with monkeypatch.context() as patch:
+        patch.setattr(duplicates, "_LIKENESS", ChildOnly(f"{__name__}:run_out_of_memory"))
+        failed = qbd("duplicates")
+    assert failed.status == 1 and "a.flac" in failed.err and "MemoryError" in failed.err
+
     tied = {"a.flac": "tied", "b.wav": "tied", "c.mp3": "lesser"}
     assert roles(qbd, folder) == tied and qbd("duplicates", "--json").lines[0]["tied"]
     assert "best " not in qbd("duplicates").out and exported(qbd, folder) == {"c.mp3"}
@@ -139,29 +164,37 @@ def test_the_user_chooses_among_tied_copies(qbd, library, tmp_path):
     assert roles(qbd, folder, "--keep", folder / "twin.mp3")["moved.mp3"] == "identical"
 
 
+def whole_of(path, seconds):
+    blank = Track._make([None] * len(Track._fields))
+    return blank._replace(path=path, start=0.0, duration=seconds)
+
+
+def test_even_noise_is_blamed_on_the_copy_that_has_it(tmp_path):
+    require_music()
+    source, small, hissing = (tmp_path / name for name in ("a.wav", "small.mp3", "hissing.wav"))
+    guitars = "-ss", 45, "-t", 30, "-i", FRETS / "muldjord/armygeddon/song.ogg"
+    ffmpeg(*guitars, source, "-b:a", "32k", "-ar", 22050, *QUICK.split(), small)
+    assert likeness_of(whole_of(source, 30), whole_of(small, 30)) == Likeness("copy")
+    sound, rate = soundfile.read(source)
+    soundfile.write(hissing, sound + np.random.default_rng(0).normal(0, 0.01, sound.shape), rate)
+    assert likeness_of(whole_of(source, 30), whole_of(hissing, 30))[3:] == (None, "noisier")
+
+
+def test_a_quiet_source_is_not_taken_for_its_decoded_copy(tmp_path):
+    quiet, coded = tmp_path / "quiet.wav", tmp_path / "320.mp3"
+    ffmpeg("-i", full_band(tmp_path / "a.wav", seconds=5), "-af", "volume=-30dB", quiet)
+    ffmpeg("-i", quiet, "-b:a", "320k", coded)
+    assert likeness_of(whole_of(quiet, 5), whole_of(coded, 5)) == Likeness("copy")
+
+
 @pytest.mark.parametrize(("seconds", "rate"), [(0.3, 44100), (1.5, 8000), (5, 11025), (5, 192000)])
 def test_brief_sounds_and_odd_rates_are_compared(tmp_path, seconds, rate):
     source, paths = full_band(tmp_path / "source.wav"), [tmp_path / "a.wav", tmp_path / "b.flac"]
     ffmpeg("-i", source, "-t", seconds, "-ar", rate, paths[0])
-    blank = Track._make([None] * len(Track._fields))._replace(start=0.0, duration=seconds)
     for options, verdict in (((), "copy"), (("-ac", 1), "mix")):
         ffmpeg("-i", paths[0], *options, other := paths[1].with_stem(verdict))
-        found = likeness_of(blank._replace(path=paths[0]), blank._replace(path=other))
+        found = likeness_of(whole_of(paths[0], seconds), whole_of(other, seconds))
         assert found == Likeness(verdict)
-
-
-def run_out_of_memory(*_):
-    raise MemoryError
-
-
-def test_a_failure_is_reported_and_tried_again(qbd, library, tmp_path, monkeypatch):
-    files = {"a.flac": ("", "best"), "b.mp3": (QUICK, "lesser")}
-    scan(library, [folder := make(tmp_path / "music", files)])
-    with monkeypatch.context() as patch:
-        patch.setattr(duplicates, "_LIKENESS", ChildOnly(f"{__name__}:run_out_of_memory"))
-        failed = qbd("duplicates")
-    assert failed.status == 1 and "b.mp3" in failed.err and "MemoryError" in failed.err
-    assert roles(qbd, folder) == {"a.flac": "best", "b.mp3": "lesser"}
 
 
 def test_long_tracks_are_compared_in_the_memory_of_short_ones(monkeypatch):

@@ -75,6 +75,16 @@ def test_silence_at_the_end_is_no_tail_of_zeros(files, tmp_path, suffix):
     assert kinds_in(zero_tail(path, 0.3)) == {"truncated"}
 
 
+@pytest.mark.parametrize("name", ["a.wav", "a.aiff"])
+def test_a_few_seconds_of_zeros_in_uncoded_sound(copy, tmp_path, name):
+    ffmpeg(
+        "-i", path := copy(name), "-af", "atrim=0:7.1,apad=pad_dur=4", tmp_path / f"padded {name}"
+    )
+    assert kinds_in(tmp_path / f"padded {name}") == set()
+    (fault,) = checked(zero_tail(path, 0.7))["faults"]
+    assert fault.kind == "truncated" and fault.at == pytest.approx(7, abs=0.1)
+
+
 @pytest.mark.parametrize("name", ["a.mp3", "plain.mp3", "a.webm"])
 def test_padding_after_the_sound_is_no_fault(copy, name):
     (path := copy(name)).write_bytes(path.read_bytes() + bytes(2000))
