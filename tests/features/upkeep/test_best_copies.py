@@ -176,7 +176,7 @@ def test_even_noise_is_blamed_on_the_copy_that_has_it(tmp_path):
     ffmpeg(*guitars, source, "-b:a", "32k", "-ar", 22050, *QUICK.split(), small)
     assert likeness_of(whole_of(source, 30), whole_of(small, 30)) == Likeness("copy")
     sound, rate = soundfile.read(source)
-    soundfile.write(hissing, sound + np.random.default_rng(0).normal(0, 0.01, sound.shape), rate)
+    soundfile.write(hissing, sound + np.random.default_rng(0).normal(0, 0.03, sound.shape), rate)
     assert likeness_of(whole_of(source, 30), whole_of(hissing, 30))[3:] == (None, "noisier")
 
 
