@@ -42,6 +42,7 @@ def test_copies_are_found_ranked_used_once_and_told_apart(qbd, scanned, tmp_path
 
     assert searched("--like", folder / "clean.mp3") == ["true.flac"]
     assert searched("--like", folder / "small.mp3") == []
+    assert searched("true") == ["true.flac"]  # by its title
     catalog = scanned.catalog()
     rows = np.concatenate(
         [catalog.rows_at(folder / name) for name in ("cut.mp3", "later.mp3", "small.mp3")]
