@@ -67,8 +67,8 @@ class SummaryTree(QWidget):
             self.items[_EVERYTHING] = QTreeWidgetItem(self.tree, ["Everything"])
             with QSignalBlocker(self):
                 self.tree.setCurrentItem(self.items[_EVERYTHING])
-        for item in list(self.items.values())[1:]:
-            item.setText(1, "0")
+        for stale in list(self.items.values())[1:]:
+            stale.setText(1, "0")
         for field, word, wanted, proposed in tallies:
             if (item := self.items.get((field, word))) is None:
                 item = self.items[field, word] = QTreeWidgetItem([word or FIELD_TITLES[field]])
