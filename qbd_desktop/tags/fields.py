@@ -7,8 +7,11 @@ from typing import Literal, NamedTuple, cast
 
 Fields = dict[str, list[str]]
 Kind = Literal[
-    "text", "list", "folder", "flag", "number", "year", "day", "seconds", "tempo", "key", "camelot"
-]
+    "text", "list", "folder", "flag", "choice", "number", "year", "day", "seconds", "tempo", "key",
+    "camelot",
+]  # fmt: skip
+# The values of each field of the kind "choice".
+CHOICES = {"opening": ("cold", "gradual"), "ending": ("fade", "hard", "soft")}
 
 SCHEMES = ("id3v2.3", "id3v2.4", "vorbis", "mp4", "asf", "ape", "chunks")
 ITUNES = "----:com.apple.iTunes:"
@@ -23,7 +26,7 @@ class Field(NamedTuple):
     filters: tuple[str, ...]  # what is typed before the colon
     exported: str  # its name in CSV and JSON
     # "track.X": in the catalog; "heard.X": a measure; "checked.X": from a check of the file;
-    # none: stored, and read on demand.
+    # "shape.X": from its shape; none: stored, and read on demand.
     source: str
     # column: in the track table at first; fact: in the Track panel; searched: plain words find it;
     # editable: a person may set it.
@@ -152,6 +155,14 @@ keychance | | number | | key_chance | heard.key_chance |
 otherkey | | key | | other_key | heard.other_key |
 otherkeychance | | number | | other_key_chance | heard.other_key_chance |
 tuning | | number | | tuning | heard.tuning |
+opening | Start | choice | start opening | opening | shape.opening |
+intro | Intro | seconds | intro | intro | shape.intro |
+ending | Ending | choice | ending | ending | shape.ending |
+soundstart | | seconds | | sound_start | shape.start |
+voicestart | | seconds | | voice_start | shape.voice |
+fadestart | | seconds | | fade_start | shape.fade |
+soundend | | seconds | | sound_end | shape.end |
+markersexact | | flag | | markers_exact | shape.is_exact |
 trackgain | | number | | | | | *REPLAYGAIN_TRACK_GAIN
 trackpeak | | number | | | | | *REPLAYGAIN_TRACK_PEAK
 albumgain | | number | | | | | *REPLAYGAIN_ALBUM_GAIN

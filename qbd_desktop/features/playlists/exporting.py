@@ -24,6 +24,12 @@ from qbd_desktop.runtime.pools import check
 from qbd_desktop.textfiles import save_csv
 
 _CREDITS = ("Title", "Artist", "Composer", "Label", "ISRC")
+_MARKERS = {
+    "sound_start": "Sound starts",
+    "voice_start": "Singing starts",
+    "fade_start": "Fade begins",
+    "sound_end": "Sound ends",
+}
 
 
 class Copied(NamedTuple):
@@ -46,9 +52,13 @@ def export_list(library: Library, track_ids: ArrayLike, path: Path, relative: bo
         for number, record in enumerate(records_of(library.store, catalog, rows), 1):
             credits = [record[credit.lower()] for credit in _CREDITS]
             times = _time(record["duration"]), _time(elapsed)
-            lines.append((*credits, *times, record["album"], number))
+            markers = [_time(record[name]) for name in _MARKERS]
+            accuracy = "exact" if record["markers_exact"] else "rough"
+            shape = *markers, record["ending"], accuracy if any(markers) else ""
+            lines.append((*credits, *times, record["album"], number, *shape))
             elapsed += record["duration"] or 0
-        save_csv(path, (*_CREDITS, "Length", "Starts at", "Album", "Number"), lines)
+        headings = *_CREDITS, "Length", "Starts at", "Album", "Number", *_MARKERS.values()
+        save_csv(path, (*headings, "Ending", "Markers"), lines)
     else:
         raise QbdError(f"Cannot tell the format of {path.name}. End it in .m3u8 or .csv.")
     return len(rows)

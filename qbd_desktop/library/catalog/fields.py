@@ -19,6 +19,7 @@ from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog.catalog import CATALOG, TAGS, Catalog, Rows
 from qbd_desktop.library.catalog.estimates import estimate_facts, is_sure
 from qbd_desktop.library.catalog.loudness import checked_figures
+from qbd_desktop.library.catalog.shapes import shape_cells, shape_numbers, shape_values
 from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.query.filters import CAMELOT, keys_in
@@ -90,6 +91,8 @@ def _plain_numbers(store: Store, catalog: Catalog, field: Field) -> Values:
         return catalog.sounds.measure(field.source.removeprefix("heard."))
     if field.source.startswith("checked."):
         return _checked_numbers(store, catalog, field.name)
+    if field.source.startswith("shape."):
+        return shape_numbers(catalog, field)
     return _tag_numbers(store, catalog, field.name, False)
 
 
@@ -121,6 +124,8 @@ def _plain_cells(store: Store, catalog: Catalog, field: Field) -> Callable[[int]
     if field.source.startswith("checked."):
         figures = _plain_numbers(store, catalog, field)
         return lambda row: "" if np.isnan(figures[row]) else f"{figures[row]:.1f}"
+    if field.source.startswith("shape."):
+        return shape_cells(catalog, field)
     if field.source:
         value_of = _held(catalog, field)
         return lambda row: _shown(field, value_of(row))
@@ -161,7 +166,9 @@ def facts_of(store: Store, catalog: Catalog, row: int) -> list[tuple[str, str]]:
     track, loudness = catalog.tracks[row], catalog.heard_value("loudness", row)
     (tags,) = _tags_of(store, catalog, [row])
     texts = {field: "; ".join(tags.get(field.name, ())) for field in fields_for("fact")}
+    shape = [TRACK_FIELDS[name] for name in ("opening", "intro", "ending")]
     facts = [
+        *((field.heading, shape_cells(catalog, field)(row)) for field in shape),
         ("Loudness", "" if loudness is None else f"{loudness:.0f} dBFS"),
         *((field.heading, _shown(field, text)) for field, text in texts.items()),
         ("File", Path(track.path).name + (f", from {clock(track.start)}" if track.is_span else "")),
@@ -179,6 +186,8 @@ def _held_values(catalog: Catalog, field: Field, rows: Rows) -> list[Any]:
     origin, _, name = field.source.partition(".")
     if origin == "heard":
         return catalog.heard_values(name, rows)
+    if origin == "shape":
+        return shape_values(catalog, field, rows)
     values = catalog.tracks.values(name, rows)
     return [each and round(each, 3) for each in values] if field.kind == "seconds" else values
 

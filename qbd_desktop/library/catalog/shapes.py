@@ -3,15 +3,22 @@
 Chances and times are NaN for a track that has yet to be heard.
 """
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from qbd_desktop.formatting import clock
 from qbd_desktop.hearing.shape import RECORD
-from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows, rounded
+from qbd_desktop.runtime.memo import memo
+from qbd_desktop.tags.fields import CHOICES, Field
 
 Floats = NDArray[np.float32]
+
+_SURE = 0.75  # the least chance of a start or an ending that is shown without a doubt
 
 
 def has_shape(catalog: Catalog) -> NDArray[np.bool_]:
@@ -45,6 +52,50 @@ def hard_ending_chance(catalog: Catalog) -> Floats:
 def cold_start_chance(catalog: Catalog) -> Floats:
     """That it is at strength from its first sound."""
     return _part(catalog, "cold_chance")
+
+
+def shape_numbers(catalog: Catalog, field: Field) -> Floats:
+    """Seconds, or a place among the field's CHOICES. NaN for none."""
+    if field.kind == "choice":
+        return _likeliest(catalog, field.name)[0]
+    if field.name == "intro":
+        return intro_seconds(catalog)
+    return _part(catalog, field.source.removeprefix("shape."))
+
+
+def shape_values(catalog: Catalog, field: Field, rows: Rows) -> list[Any]:
+    """As they are exported."""
+    values = shape_numbers(catalog, field)[rows]
+    if field.kind == "choice":
+        names = CHOICES[field.name]
+        return [None if math.isnan(place) else names[int(place)] for place in values.tolist()]
+    return values.tolist() if field.kind == "flag" else rounded(values, 2)
+
+
+def shape_cells(catalog: Catalog, field: Field) -> Callable[[int], str]:
+    """Gives a row's text: "Fade?" for a doubtful ending, and "~0:15" for a rough time."""
+    values, is_exact = shape_numbers(catalog, field), _part(catalog, "is_exact")
+
+    def cell(row: int) -> str:
+        if math.isnan(value := float(values[row])):
+            return ""
+        if field.kind != "choice":
+            return clock(value) if is_exact[row] else f"~{clock(value)}"
+        name = CHOICES[field.name][int(value)].title()
+        return name if _likeliest(catalog, field.name)[1][row] >= _SURE else f"{name}?"
+
+    return cell
+
+
+@memo(CATALOG)
+def _likeliest(catalog: Catalog, name: str) -> tuple[Floats, Floats]:
+    """Each row's place among a field's CHOICES, and the chance of it. The last is all the rest."""
+    chances = [cold_start_chance(catalog)]
+    if name == "ending":
+        chances = [fade_chance(catalog), hard_ending_chance(catalog)]
+    table = np.array([*chances, 1 - sum(chances)])
+    best = table.max(axis=0)
+    return np.where(np.isnan(best), best, table.argmax(axis=0)), best
 
 
 def _part(catalog: Catalog, name: str) -> NDArray[Any]:

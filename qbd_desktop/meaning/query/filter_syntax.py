@@ -16,6 +16,7 @@ MOST_WORDS_OF_A_PHRASE = 9  # a longer text is a sentence
 _EXAMPLES = {"year": "1960..1969", "tempo": ">120", "key": "Am", "seconds": "<3:30"}
 _EXAMPLES |= {"number": ">3", "day": ">2024-06-30", "flag": "yes"}
 _EXAMPLES |= {"language": "french", "lyrics": '"a line"'}
+_EXAMPLES |= {"start": "cold", "intro": ">15s", "ending": "fade"}
 # In a longer text, "for over 5 seconds" describes the music and asks for nothing.
 _MOST_WORDS_WITH_PLAIN_FORMS = 30
 _ONE_TIME = re.compile(r"~?[\d:]+[sm]?")

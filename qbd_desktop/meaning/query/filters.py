@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from qbd_desktop.hearing.figures import KEYS, NOTES
 from qbd_desktop.meaning.query.objects import ANY, Filter, Span
-from qbd_desktop.tags.fields import TRACK_FIELDS, Field
+from qbd_desktop.tags.fields import CHOICES, TRACK_FIELDS, Field
 from qbd_desktop.tags.languages import language_named
 
 INFINITY = float("inf")
@@ -45,10 +45,15 @@ def filter_for(field: Field, value: str, span: Span) -> Filter | None:
     if field.kind == "flag":
         flag = _FLAG_VALUES.get(value.lower())
         return None if flag is None else replace(plain, label=typed, negated=not flag)
+    if field.kind == "choice":
+        choices = CHOICES[field.name]
+        name = _OTHER_NAMES[field.name].get(value.lower(), value.lower())
+        place = choices.index(name) if name in choices else None
+        return None if place is None else replace(plain, low=place, high=place)
     if field.kind not in _READERS:
         return replace(plain, text=value) if value else None
     try:
-        read = _hertz if field.name == "samplerate" else _READERS[field.kind]
+        read = _OWN_READERS.get(field.name, _READERS[field.kind])
         low, high = _range(re.sub(r"^(.+)\+$", r">=\1", value.lower().replace(" ", "")), read)
     except ValueError:
         return None
@@ -137,6 +142,11 @@ def _seconds(value: str) -> _Value:
     return round(total), round(total), round(total / 12)
 
 
+def _few_seconds(value: str) -> _Value:
+    """A bare number is never minutes."""
+    return _seconds(f"{value}s" if re.fullmatch(NUMBER, value, FLAGS) else value)
+
+
 def _whole(value: str) -> _Value:
     if not (found := re.fullmatch(r"(\d{1,7})(?:k|kbps|kb/s|stars?)?", value, FLAGS)):
         raise ValueError(value)
@@ -161,6 +171,11 @@ def _days(value: str) -> _Value:
 
 
 _READERS = {"year": _years, "tempo": _beats, "seconds": _seconds, "number": _whole, "day": _days}
+_OWN_READERS = {"samplerate": _hertz, "intro": _few_seconds}
+_OTHER_NAMES = {
+    "opening": {"hard": "cold", "soft": "gradual", "fade": "gradual"},
+    "ending": {"cold": "hard", "button": "hard", "fades": "fade", "fadeout": "fade"},
+}
 _FLAG_VALUES = {"yes": 1, "true": 1, "1": 1, "no": 0, "false": 0, "0": 0}
 
 
