@@ -112,7 +112,11 @@ OUTLINE = Analyser(
 )
 # Its `data` is a Shape, which has a table of its own.
 SHAPE = Analyser(
-    "shape", 1, "qbd_desktop.hearing.markers:shape", "Finding starts and endings", models=("ear",)
+    "shape",
+    1,
+    "qbd_desktop.features.scan.markers:rough_shape",
+    "Finding starts and endings",
+    models=("ear",),
 )
 CHECK = Analyser(
     "check",

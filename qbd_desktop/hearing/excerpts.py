@@ -87,6 +87,10 @@ class Clip:
         """An excerpt's rows of this clip's frames. A short sound is repeated to fill the patch."""
         return frames[(self.first_frame(excerpt) + np.arange(PATCH_FRAMES)) % len(frames)]
 
+    def between(self, start: float, end: float) -> "Clip":
+        first, last = (round((time - self.start) * RATE) for time in (start, end))
+        return Clip(start, self.samples[first : max(last, first + 1)], ())
+
     def scaled(self, gain: float) -> Array:
         return (self.samples - self.samples.mean()) * np.float32(gain)
 
@@ -124,8 +128,7 @@ class Excerpts:
         decode: Callable[[Passage], Clip],
         loudness: float | None = None,
     ) -> None:
-        """From clips that have passed `without_gaps`, or else with their track's loudness.
-        `decode` gives any other part of the track, at its own level."""
+        """From clips that have passed `without_gaps`, or else with their track's loudness."""
         self.clips, self.duration, self.decode = clips, duration, decode
         self.starts = np.array([start for clip in clips for start in clip.excerpts], np.float32)
         self.loudness = loudness_of(clips) if loudness is None else loudness
@@ -139,6 +142,14 @@ class Excerpts:
     @cached_property
     def bands(self) -> list[Array]:
         return [spectra.log_mel(spectra.mel_power(power)) for power in self.powers]
+
+    def part(self, start: float, end: float) -> Clip:
+        """Any of the track, at its own level. What is among the clips is not decoded again."""
+        start, end = max(start, 0.0), min(end, self.duration)
+        for clip in self.clips:
+            if clip.start <= start < end <= clip.start + (len(clip.samples) + HOP) / RATE:
+                return clip.between(start, end)
+        return self.decode(Passage(start, end, ()))
 
     def patches(self, frames: list[Array]) -> list[Array]:
         """Each excerpt's rows of `powers` or `bands`."""

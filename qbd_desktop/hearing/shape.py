@@ -10,7 +10,6 @@ STEPS = 48  # equal shares of the track
 DEEPEST = 60  # dB under the loudest step, which stands for silence
 # The markers: where the sound starts, singing starts, the fade begins and the sound ends.
 MARKERS = ("start", "voice", "fade", "end")
-LIKELY = 0.5
 
 Edits = Mapping[str, float | None]  # by marker; None says that the track has no such thing
 

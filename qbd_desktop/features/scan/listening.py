@@ -37,7 +37,7 @@ def listen(
     path: Path | str, models: Models, start: float = 0.0, end: float | None = None
 ) -> Figures:
     """The figures of a file, or of the track from `start` to `end` seconds of it."""
-    with _open_track(path, start, end) as track:
+    with open_track(path, start, end) as track:
         with_columns = [each for each in default_analysers() if each.detectors or each.measures]
         return _figures(track.excerpts(), with_columns, models)
 
@@ -46,7 +46,7 @@ def analyse(
     path: Path, start: float, end: float | None, analysers: list[Analyser], models: Models
 ) -> Iterator[tuple[float, Result | str]]:
     """From one decoding: the duration with each analyser's result, or why it has none."""
-    with _open_track(path, start, end) as track:
+    with open_track(path, start, end) as track:
         sound = track.excerpts()
         for analyser in analysers:
             try:
@@ -68,7 +68,7 @@ def listen_throughout(
     Each lasts PATCH_SECONDS, and starts are seconds from the start of the track. A track too long
     for `most` excerpts gets that many, evenly spread.
     """
-    with _open_track(path, start, end) as track:
+    with open_track(path, start, end) as track:
         loudness = loudness_of(track.audible_clips())
         starts = spread_excerpts(track.duration, min(most, excerpts_to_cover(track.duration)))
         detecting = [analyser for analyser in default_analysers() if analyser.detectors]
@@ -145,7 +145,7 @@ class _Track:
 
 
 @contextmanager
-def _open_track(path: Path | str, start: float, end: float | None) -> Iterator[_Track]:
+def open_track(path: Path | str, start: float, end: float | None) -> Iterator[_Track]:
     # Once a block of this size has been freed, glibc keeps freed memory for the next track.
     np.empty(_WORKING_BYTES, np.uint8)
     # Scans get their speed from several processes; threads inside each would only compete.
