@@ -1,7 +1,9 @@
 """Counts and times as text, for the window and the command alike."""
 
+import re
 from math import ceil, floor, log10
 
+_TIME = re.compile(r"(?:\d{1,5}:){0,2}(?:\d{1,6}\.?\d*|\.\d+)")
 _STEPS = (2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 28800)
 
 
@@ -15,6 +17,13 @@ def moment(seconds: float, decimals: int = 0) -> str:
     """A place in a track. Unlike a length, it is never rounded up."""
     whole, fraction = divmod(int(max(0.0, seconds) * 10**decimals + 1e-6), 10**decimals)
     return f"{clock(whole)}.{fraction:0{decimals}}" if decimals else clock(whole)
+
+
+def seconds_in(text: str) -> float | None:
+    """Reads "90.5", "90,5 s" or "1:30.5". None for anything else."""
+    if not _TIME.fullmatch(text := text.strip().removesuffix("s").strip().replace(",", ".")):
+        return None
+    return float(sum(float(part) * 60**n for n, part in enumerate(reversed(text.split(":")))))
 
 
 def time_marks(start: float, end: float, most: int) -> list[tuple[float, str]]:

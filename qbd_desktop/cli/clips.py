@@ -1,7 +1,6 @@
 """`qbd structure --clip`: a part of a track, or of each track of a playlist, as audio."""
 
 import argparse
-import re
 from contextlib import closing
 from pathlib import Path
 
@@ -12,11 +11,10 @@ from qbd_desktop.features.structure.clip_lists import save_clips
 from qbd_desktop.features.structure.clips import FORMATS, Cut, save_clip
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.formatting import moment
+from qbd_desktop.formatting import moment, seconds_in
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 
-_TIME = re.compile(r"(?:\d{1,5}:){0,2}(?:\d{1,6}\.?\d*|\.\d+)")
 _NEED_A_CLIP = ("start", "end", "section", "best", "fade", "fade_in", "fade_out", "playlist")
 
 
@@ -35,9 +33,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def seconds(text: str) -> float:
-    if not _TIME.fullmatch(text.strip()):
+    if (time := seconds_in(text)) is None:
         raise argparse.ArgumentTypeError("must be seconds from 0 up, such as 90.5 or 1:30.5")
-    return float(sum(float(part) * 60**n for n, part in enumerate(reversed(text.split(":")))))
+    return time
 
 
 def cut_of(options: Options) -> Cut | None:
@@ -45,8 +43,8 @@ def cut_of(options: Options) -> Cut | None:
         raise QbdError("Give either a FILE, or --playlist NAME with --clip FOLDER.")
     if options.format and not options.playlist:
         raise QbdError("--format is for a playlist. The ending of OUT gives one clip's format.")
-    if options.playlist and (options.export or options.picture or options.track):
-        raise QbdError("--export, --picture and --track are for one FILE.")
+    if options.playlist and (options.export or options.markers or options.picture or options.track):
+        raise QbdError("--export, --markers, --picture and --track are for one FILE.")
     if options.clip is None:
         if any(getattr(options, name) is not None for name in _NEED_A_CLIP):
             raise QbdError("Say where to save the clip, with --clip OUT.")

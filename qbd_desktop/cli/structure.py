@@ -1,4 +1,4 @@
-"""`qbd structure`: the sections of any file, with exports and a picture."""
+"""`qbd structure`: the sections and markers of any file, with exports and a picture."""
 
 from contextlib import closing
 from pathlib import Path
@@ -6,8 +6,9 @@ from pathlib import Path
 from qbd_desktop.cli import clips
 from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import Options, between, emit, open_library, tell
-from qbd_desktop.features.structure.exports import export_sections, record
+from qbd_desktop.features.structure.exports import export_markers, export_sections, record
 from qbd_desktop.features.structure.forms import form_of
+from qbd_desktop.features.structure.markers import NAMES, markers_of
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.formatting import moment
@@ -34,6 +35,9 @@ def register(commands: Commands) -> None:
         metavar="OUT",
         help="save the sections as .txt (Audacity labels), .csv or .json; may be repeated",
     )
+    parser.add_argument(
+        "--markers", type=Path, metavar="OUT.txt", help="save the markers as Audacity labels"
+    )
     parser.add_argument("--picture", type=Path, metavar="OUT.png", help="save a picture")
     parser.add_argument(
         "--scale", choices=["log", "linear"], default="log", help="the picture's frequency axis"
@@ -56,7 +60,7 @@ def _structure(options: Options) -> int:
     with closing(Reader()) as reader:
         if cut:
             clips.clip_track(library, reader, source, cut, options)
-            if not options.picture and not options.export:
+            if not (options.picture or options.export or options.markers):
                 return 0
         if options.picture:
             from qbd_desktop.features.structure.picture import draw_track
@@ -65,14 +69,18 @@ def _structure(options: Options) -> int:
             form = draw_track(options.picture, library, reader, source, *settings)
         else:
             form = form_of(library, reader, source, options.detail, None, roles=True)
+        markers = markers_of(reader, library, source, reader.identify(library.store, source))
     for path in options.export:
-        export_sections(path, form)
+        export_sections(path, form, markers)
+    if options.markers:
+        export_markers(options.markers, markers)
     lines = [
         f"{moment(each.start, 1):>9} {moment(each.end, 1):>9}  {each.title}"
         + ("  (summary)" if each == form.summary else "")
         for each in form.sections
     ]
-    emit(options, {"path": source.path, **record(form)}, *lines)
+    lines += [f"{moment(at, 1):>9} {'':9}  {NAMES[name]}" for name, at in markers.placed.items()]
+    emit(options, {"path": source.path, **record(form, markers)}, *lines)
     if form.note:
         tell(form.note)
     return 0

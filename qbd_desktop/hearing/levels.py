@@ -83,7 +83,7 @@ class Envelope(NamedTuple):
 
     def firm_chance(self, end: float) -> float:
         """That the last notes are at strength, or else stop short."""
-        times, powers = self.between(end - LONGEST_FADE, end)
+        times, powers = self.between(end - ENDING_SECONDS, end)
         levels = decibels(_smoothed(powers, 0.5))
         last = times[levels >= min(_FAINT, levels.max())][-1]
         strength = levels[(times > last - _LONGEST_RING) & (times <= last)].max()
@@ -91,7 +91,7 @@ class Envelope(NamedTuple):
         return max(_strong_chance(float(strength)), float(logistic(4 * (1 - ringing))))
 
     def fade_start(self, end: float) -> float:
-        """That of the fader's curve which, laid over a steady level, fits the levels best."""
+        """That of the fader's curve which, taken away, leaves the steadiest music."""
         part = self.between(end - LONGEST_FADE, end)
         left = end + 0.1 - part.times[::_POOLED]
         levels = decibels(_smoothed(part.powers, 0.5))[::_POOLED].clip(_SILENT)
@@ -99,11 +99,10 @@ class Envelope(NamedTuple):
         remaining = np.minimum(left / lengths, 1)
         curves = [power * 20 * np.log10(remaining) for power in (0.5, 0.75, 1, 1.5, 2)]
         curves += [depth * (remaining - 1) for depth in (20, 30, 40)]
-        # The nearer the end, the likelier that the music under the fader is still the same.
-        weights = np.exp(-left / (LONGEST_FADE / 2))
-        misses = levels - np.array(curves)
-        misses -= np.average(misses, axis=2, weights=weights)[..., None]
-        best = (misses**2 @ weights).min(axis=0).argmin()
+        unfaded = levels - np.array(curves)
+        # By its changes over 2, 4 and 8 s, so that a softer verse does not pass for the fade.
+        changes = (np.abs(unfaded[..., lag:] - unfaded[..., :-lag]) for lag in (8, 16, 32))
+        best = np.sum([change.sum(axis=2) for change in changes], axis=0).min(axis=0).argmin()
         return max(end - float(lengths[best, 0]), 0.0)
 
 

@@ -13,6 +13,7 @@ from qbd_desktop.disk import Kind, local, saving
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.features.structure.clips import Cut, save_clip
+from qbd_desktop.features.structure.markers import NAMES
 from qbd_desktop.features.structure.reader import Cancel, Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.file_names import file_stem, numbered_paths
@@ -24,12 +25,7 @@ from qbd_desktop.runtime.pools import check
 from qbd_desktop.textfiles import save_csv
 
 _CREDITS = ("Title", "Artist", "Composer", "Label", "ISRC")
-_MARKERS = {
-    "sound_start": "Sound starts",
-    "voice_start": "Singing starts",
-    "fade_start": "Fade begins",
-    "sound_end": "Sound ends",
-}
+_MARKERS = ("sound_start", "voice_start", "fade_start", "sound_end")
 
 
 class Copied(NamedTuple):
@@ -57,7 +53,7 @@ def export_list(library: Library, track_ids: ArrayLike, path: Path, relative: bo
             shape = *markers, record["ending"], accuracy if any(markers) else ""
             lines.append((*credits, *times, record["album"], number, *shape))
             elapsed += record["duration"] or 0
-        headings = *_CREDITS, "Length", "Starts at", "Album", "Number", *_MARKERS.values()
+        headings = *_CREDITS, "Length", "Starts at", "Album", "Number", *NAMES.values()
         save_csv(path, (*headings, "Ending", "Markers"), lines)
     else:
         raise QbdError(f"Cannot tell the format of {path.name}. End it in .m3u8 or .csv.")

@@ -10,6 +10,7 @@ from qbd_desktop.features.structure.forms import find_structure, form_of
 from qbd_desktop.features.structure.reader import Cancel, Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.structure.words import voice_of
+from qbd_desktop.formatting import seconds_in
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import fields_of
 from qbd_desktop.structure.form import sections_named
@@ -36,6 +37,16 @@ class Cut:
             raise QbdError("A clip must start at 0 s or later, and end after it starts.")
         if not all(0 <= fade <= LONGEST_FADE for fade in self.fades):
             raise QbdError(f"A fade may last from 0 to {LONGEST_FADE:g} s.")
+
+
+def typed_cut(start: str, length: str) -> Cut:
+    """With no start, the best stretch of that length. With no length, all from the start on."""
+    first, seconds = seconds_in(start), seconds_in(length)
+    if start.strip() and first is None:
+        raise QbdError("Give the start as a time, such as 90.5 or 1:30.5.")
+    if (length.strip() or first is None) and not seconds:
+        raise QbdError("Give the length as a time over 0, such as 30 or 1:30.5.")
+    return Cut(best=seconds) if first is None else Cut(first, seconds and first + seconds)
 
 
 def save_clip(

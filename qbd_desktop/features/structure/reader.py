@@ -20,7 +20,7 @@ Cancel = threading.Event | None
 
 LONGEST_CLOSE_UP = 300.0  # a wider view is drawn from the overview, since decoding it takes seconds
 _DECODING = "qbd_desktop.features.structure.decoding"
-_PATIENCE = 600.0
+PATIENCE = 600.0
 _CLOSE_UP_PATIENCE = 20.0
 
 
@@ -48,7 +48,7 @@ class Reader(SharedChild):
         """`drawn` is given the overview each time that it has grown."""
         with self.turn(cancel) as child:
             arguments = source, drawn is not None
-            for part in child.stream(_step("read"), *arguments, cancel=cancel, timeout=_PATIENCE):
+            for part in child.stream(_step("read"), *arguments, cancel=cancel, timeout=PATIENCE):
                 if isinstance(part, OverviewHeader):
                     overview = Overview(part.framing, part.duration)
                 elif not isinstance(part, Strip):
@@ -80,7 +80,7 @@ class Reader(SharedChild):
     ) -> Span:
         with self.turn(cancel) as child:
             arguments = source, span, fades, fields, draft, kind
-            saved: Span = child.call(_step("cut"), *arguments, cancel=cancel, timeout=_PATIENCE)
+            saved: Span = child.call(_step("cut"), *arguments, cancel=cancel, timeout=PATIENCE)
         return saved
 
 

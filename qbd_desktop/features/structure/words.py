@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.structure.reader import Cancel
+from qbd_desktop.features.structure.reader import PATIENCE, Cancel
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.hearing.figures import MEASURES, Sounds
 from qbd_desktop.hearing.spectra import PATCH_SECONDS
@@ -25,7 +25,6 @@ _SOLO = 0.5  # the chance that earns a brief instrument a lane
 # Each passage lasts 3 s. Listening is the slowest part of the tab, so they are a little apart.
 _SECONDS_APART = 4.0
 _PASSAGES = (50, 200)
-_PATIENCE = 600.0
 _LISTEN = ChildOnly("qbd_desktop.features.scan.listening:listen_throughout")
 
 
@@ -48,7 +47,7 @@ def hear(
     """The voice, and a few unlike words that fit parts of this track well."""
     most = int(np.clip(duration / _SECONDS_APART, *_PASSAGES))
     with listener.turn(cancel) as child:
-        return child.call(_hear, source, library.models, most, cancel=cancel, timeout=_PATIENCE)
+        return child.call(_hear, source, library.models, most, cancel=cancel, timeout=PATIENCE)
 
 
 def voice_of(

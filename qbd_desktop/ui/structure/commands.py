@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.features.structure.clips import Cut
+from qbd_desktop.features.structure.markers import NAMES, Markers
 from qbd_desktop.formatting import moment
 from qbd_desktop.structure import form
 from qbd_desktop.structure.form import Section
@@ -57,6 +58,7 @@ class TimelineCommands(QObject):
         add("&Split Here", ["S"], lambda: session.edit(form.split(self._sections, self._time)))
         add("&Move Nearest Boundary Here", ["M"], self._move, lambda: len(self._sections) > 1)
         add("&Join with Previous", ["J", "Del", "Backspace"], self._join, lambda: self._index > 0)
+        self._add_marker_menu()
         add("&Undo Edit", ["Ctrl+Z"], session.undo, lambda: session.can_undo)
         add("Reset &to Found Sections", [], session.reset_sections, lambda: session.form.edited)
         self.menu.addSeparator()
@@ -65,14 +67,34 @@ class TimelineCommands(QObject):
         add("&Zoom to Section", ["Z"], self._zoom_to_section)
         add("Show &All", ["0"], timeline.show_all, always)
 
+    def _add_marker_menu(self) -> None:
+        session, add = self._session, partial(self._add, menu=self.menu.addMenu("Mar&kers"))
+
+        def put(name: str) -> None:
+            session.edit_markers(lambda markers: markers.moved(name, self._time, session.duration))
+
+        def remove(name: str) -> None:
+            session.edit_markers(lambda markers: markers.without(name))
+
+        def has(name: str) -> bool:
+            return name in self._timeline.marker_times
+
+        for key, (name, text) in enumerate(NAMES.items(), 1):
+            add(f"{text.title()} Here", [str(key)], partial(put, name), lambda: session.markers)
+        for name, text in (("voice", "No &Singing"), ("fade", "No &Fade")):
+            add(text, [], partial(remove, name), partial(has, name))
+        reset = partial(session.edit_markers, Markers.reset)
+        add("&Reset to Found Markers", [], reset, lambda: session.markers and session.markers.edits)
+
     def _add(
         self,
         text: str,
         keys: list[str],
         run: Callable[[], object],
         when: Callable[[], object] | None = None,
+        menu: QMenu | None = None,
     ) -> None:
-        action = self.menu.addAction(text)
+        action = (menu or self.menu).addAction(text)
         action.setShortcuts([QKeySequence(key) for key in keys])
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         action.setShortcutVisibleInContextMenu(True)
@@ -98,7 +120,7 @@ class TimelineCommands(QObject):
 
     def _action_for(self, event: QKeyEvent) -> QAction | None:
         modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
-        if event.text() in tuple("+=-0"):  # some keyboards need Shift for these
+        if event.text() in tuple("+=-01234"):  # some keyboards need Shift for these
             modifiers &= ~Qt.KeyboardModifier.ShiftModifier
         keys = QKeySequence(QKeyCombination(modifiers, Qt.Key(event.key())))
         return next((action for action in self._conditions if keys in action.shortcuts()), None)

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
+    QLineEdit,
     QWidget,
 )
 
+from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.clip_lists import save_clips
-from qbd_desktop.features.structure.clips import FORMATS, LONGEST_FADE, Cut, save_clip
+from qbd_desktop.features.structure.clips import FORMATS, LONGEST_FADE, Cut, save_clip, typed_cut
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.file_names import file_stem
@@ -27,6 +29,7 @@ from qbd_desktop.ui.workspace import Workspace
 
 _BEST = {f"The best {seconds} seconds": Cut(best=seconds) for seconds in (30, 15, 60)}
 _FOR_ANY = _BEST | {"The chorus, where it is clear": Cut(section="chorus")}
+_TYPED = "As typed"
 
 
 class ExcerptDialog(Dialog):
@@ -41,7 +44,13 @@ class ExcerptDialog(Dialog):
         self._parts = parts | _BEST if parts else _FOR_ANY
         self._cancel = threading.Event()
         self.part, self.format = QComboBox(), QComboBox()
-        self.part.addItems(list(self._parts))
+        self.part.addItems([*self._parts, _TYPED])
+        self.start = QLineEdit(placeholderText="Where it is best")
+        self.length = QLineEdit(placeholderText="To its end")
+        for box in (self.start, self.length):
+            box.textEdited.connect(lambda: self.part.setCurrentText(_TYPED))
+        self.part.currentTextChanged.connect(self._show_times)
+        self._show_times(self.part.currentText())
         self.format.addItems([kind.upper() for kind in FORMATS])
         self.format.setCurrentText(str(workspace.settings.value("excerpts/format", "FLAC")))
         self.fades = [self._fade_box(name) for name in ("in", "out")]
@@ -55,6 +64,8 @@ class ExcerptDialog(Dialog):
         form = QFormLayout(self)
         form.addRow(MutedLabel(sources[0].name if len(sources) == 1 else many, wrap=True))
         form.addRow("&Part:", self.part)
+        form.addRow("S&tart:", self.start)
+        form.addRow("&Length:", self.length)
         form.addRow("&Format:", self.format)
         form.addRow("Fade &in:", self.fades[0])
         form.addRow("Fade &out:", self.fades[1])
@@ -66,7 +77,7 @@ class ExcerptDialog(Dialog):
         """To a file for one track, and to a folder for several."""
         space, sources, kind = self._workspace, self._sources, self.format.currentText().lower()
         fades = self.fades[0].value(), self.fades[1].value()
-        cut = replace(self._parts[self.part.currentText()], fades=fades)
+        cut = replace(self._cut(), fades=fades)
         for name, value in zip(("format", "in", "out"), (kind.upper(), *fades), strict=True):
             space.settings.setValue(f"excerpts/{name}", value)
 
@@ -93,6 +104,16 @@ class ExcerptDialog(Dialog):
         work = one if len(sources) == 1 else many
         self._cancel = space.tasks.run(work, self._finish, failed=self._rest, pool="bulk")
 
+    def _cut(self) -> Cut:
+        chosen = self._parts.get(self.part.currentText())
+        return chosen or typed_cut(self.start.text(), self.length.text())
+
+    def _show_times(self, part: str) -> None:
+        if cut := self._parts.get(part):
+            length = cut.best if cut.end is None else cut.end - cut.start
+            self.start.setText("" if cut.end is None else moment(cut.start, 2))
+            self.length.setText(moment(length, 2) if length else "")
+
     def _fade_box(self, name: str) -> QDoubleSpinBox:
         box = QDoubleSpinBox(decimals=1, singleStep=0.5, maximum=LONGEST_FADE, suffix=" s")
         box.setSpecialValueText("None")
@@ -101,6 +122,11 @@ class ExcerptDialog(Dialog):
         return box
 
     def _choose_place(self) -> None:
+        try:
+            self._cut()
+        except QbdError as error:
+            self._rest(str(error))
+            return
         kind = self.format.currentText()
         if len(self._sources) > 1:
             place = choose_folder(self, "Choose a Folder for the Excerpts")

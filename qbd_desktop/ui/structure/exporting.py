@@ -1,4 +1,4 @@
-"""The Export menu: views as PNG, and sections as text."""
+"""The Export menu: views as PNG, and sections and markers as text."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
 from qbd_desktop.disk import Kind, saving
-from qbd_desktop.features.structure.exports import FORMATS, export_sections
+from qbd_desktop.features.structure.exports import FORMATS, export_markers, export_sections
 from qbd_desktop.ui.desktop import ask_where
 from qbd_desktop.ui.structure.session import StructureModel
 
@@ -37,6 +37,8 @@ class ExportMenu(QMenu):
             )
             for suffix, name in FORMATS.items()
         ]
+        choose = partial(self._choose, FORMATS[".txt"], ".txt", self.save_markers)
+        self._markers = self.addAction("Markers as Audacity labels…", choose)
         self.aboutToShow.connect(self._enable)
 
     def save_picture(self, view: QWidget, path: Path) -> None:
@@ -44,8 +46,12 @@ class ExportMenu(QMenu):
         self._save(path, lambda: _write_png(image, path))
 
     def save_sections(self, path: Path) -> None:
-        form = self._session.form
-        self._save(path, lambda: export_sections(path, form))
+        form, markers = self._session.form, self._session.markers
+        self._save(path, lambda: export_sections(path, form, markers))
+
+    def save_markers(self, path: Path) -> None:
+        if markers := self._session.markers:
+            self._save(path, lambda: export_markers(path, markers))
 
     def _save(self, path: Path, write: Callable[[], None]) -> None:
         space = self._session.workspace
@@ -55,6 +61,7 @@ class ExportMenu(QMenu):
 
     def _enable(self) -> None:
         self._excerpt.setEnabled(self._session.structure is not None)
+        self._markers.setEnabled(self._session.markers is not None)
         for action, view in self._views.items():
             action.setVisible(view.isVisible())
         for action in self._texts:

@@ -10,12 +10,13 @@ from qbd_desktop.structure.form import index_at, moved
 from qbd_desktop.ui.structure.items import zoomed
 from qbd_desktop.ui.structure.timeline import Timeline
 
-Grip = Literal["boundary", "pan", "frequencies", "loop"]
+Grip = Literal["boundary", "marker", "pan", "frequencies", "loop"]
 
 _REACH = 5  # pixels from a boundary that still grip it
 _FEWEST_HEIGHTS = 0.02
 _CURSORS = {
     "boundary": Qt.CursorShape.SplitHCursor,
+    "marker": Qt.CursorShape.SplitHCursor,
     "pan": Qt.CursorShape.OpenHandCursor,
     "frequencies": Qt.CursorShape.SizeVerCursor,
     "loop": Qt.CursorShape.ArrowCursor,
@@ -36,6 +37,7 @@ class MouseHandler(QObject):
         self._grip: Grip | None = None
         self._pressed = self._last = QPointF()
         self._boundary, self._dragging = 0, False
+        self._marker: str | None = None
         timeline.viewport().installEventFilter(self)
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
@@ -68,7 +70,7 @@ class MouseHandler(QObject):
             return "pan"
         if timeline.lanes["sections"].contains(point) and self._boundary_near(point.x()):
             return "boundary"
-        return "loop"
+        return "marker" if timeline.flags.at(point) else "loop"
 
     def _boundary_near(self, x: float) -> int:
         """The section that starts there, or 0."""
@@ -80,6 +82,7 @@ class MouseHandler(QObject):
         self._timeline.setFocus()
         self._pressed = self._last = event.position()
         self._boundary, self._dragging = self._boundary_near(self._pressed.x()), False
+        self._marker = self._timeline.flags.at(self._pressed)
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         pans = shifted or event.button() == Qt.MouseButton.MiddleButton
         self._grip = "pan" if pans else self._grip_at(self._pressed)
@@ -95,13 +98,15 @@ class MouseHandler(QObject):
         self.pointed.emit(timeline.readout(point))
 
     def _has_left_the_press(self, point: QPointF) -> bool:
-        least = 2 if self._grip == "boundary" else QApplication.startDragDistance() / 2
+        least = 2 if self._grip in ("boundary", "marker") else QApplication.startDragDistance() / 2
         return (point - self._pressed).manhattanLength() >= least
 
     def _drag(self, point: QPointF) -> None:
         timeline, time = self._timeline, self._timeline.time_at(point.x())
         if self._grip == "boundary":
             timeline.dragged_sections = moved(self._session.form.sections, self._boundary, time)
+        elif self._grip == "marker":
+            self._drag_marker(time - timeline.time_at(self._pressed.x()))
         elif self._grip == "loop":
             anchor = timeline.time_at(self._pressed.x())
             timeline.dragged_loop = min(anchor, time), max(anchor, time)
@@ -113,12 +118,23 @@ class MouseHandler(QObject):
             timeline.show_span(timeline.span, (low + shift, high + shift))
         timeline.viewport().update()
 
+    def _drag_marker(self, shift: float) -> None:
+        """By as much as the pointer has moved, since a flag is gripped beside its pole."""
+        if (markers := self._session.markers) and (name := self._marker) in markers.placed:
+            time = markers.placed[name] + shift
+            self._timeline.dragged_marker = name, markers.moved(name, time, self._session.duration)
+
     def _release(self) -> None:
         timeline, session = self._timeline, self._session
         sections, loop = timeline.dragged_sections, timeline.dragged_loop
-        timeline.dragged_sections = timeline.dragged_loop = None
+        marker = timeline.dragged_marker
+        timeline.dragged_sections = timeline.dragged_loop = timeline.dragged_marker = None
         if sections:
             session.edit(sections)
+        elif marker:
+            session.edit_markers(lambda _: marker[1])
+        elif self._grip == "marker":
+            session.seek(timeline.marker_times.get(self._marker or "", 0.0))
         elif loop:
             session.play(loop[0], loop)
         elif self._grip not in (None, "frequencies") and not self._dragging:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from qbd_desktop.features.structure import forms
 from qbd_desktop.features.structure.forms import TrackStructure, find_structure
+from qbd_desktop.features.structure.markers import Markers, keep_markers, markers_of
 from qbd_desktop.features.structure.query_lane import with_query
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
@@ -40,6 +41,7 @@ class StructureModel(QObject):
     drawn = Signal()  # the overview has grown
     analysed = Signal()
     form_changed = Signal()
+    markers_changed = Signal()
     words_changed = Signal()
     other_changed = Signal()
 
@@ -62,12 +64,13 @@ class StructureModel(QObject):
         self.wholes: dict[Scale, Picture] = {}
         self.structure: TrackStructure | None = None
         self.other: TrackStructure | None = None  # the track that it is compared with
+        self.markers: Markers | None = None
         self.words: WordRows | None = None
         self.lyrics: list[Line] = []  # only if they have times
         self.is_transcribed = False
         self._heard: WordRows | None = None
         self._has_listened = False  # or has failed to
-        self._earlier: list[Form] = []
+        self._earlier: list[Form | Markers] = []
 
     @property
     def duration(self) -> float:
@@ -180,13 +183,17 @@ class StructureModel(QObject):
         self.analysed.emit()
         self.form_changed.emit()
         self._find_roles()
+        if self.markers is None:
+            track = self._listener, self.workspace.library, found.source, found.fingerprint
+            self.run("markers", lambda cancel: markers_of(*track, cancel), self._take_markers)
 
     def _find_roles(self) -> None:
         def take(named: TrackStructure) -> None:
             if (now := self.structure) and now.analysis is before.analysis:
                 form = now.form if now.form.edited else named.analysis.form
                 self._earlier = [
-                    each if each.edited else named.analysis.form for each in self._earlier
+                    each if isinstance(each, Markers) or each.edited else named.analysis.form
+                    for each in self._earlier
                 ]
                 self.structure = replace(named, form=form)
                 self.form_changed.emit()
@@ -276,8 +283,11 @@ class StructureModel(QObject):
             self._keep(self.structure.edited(sections))
 
     def undo(self) -> None:
-        if self._earlier:
-            self._keep(self._earlier.pop())
+        match self._earlier.pop() if self._earlier else None:
+            case Form() as form:
+                self._keep(form)
+            case Markers() as markers:
+                self._keep_markers(markers)
 
     def reset_sections(self) -> None:
         if self.structure:
@@ -291,6 +301,22 @@ class StructureModel(QObject):
         )
         self.structure = replace(self.structure, form=form)
         self.form_changed.emit()
+
+    # Markers
+
+    def edit_markers(self, change: Callable[[Markers], Markers]) -> None:
+        if self.markers and (markers := change(self.markers)).edits != self.markers.edits:
+            self._earlier.append(self.markers)
+            self._keep_markers(markers)
+
+    def _keep_markers(self, markers: Markers) -> None:
+        store = self.workspace.library.store
+        self.workspace.tasks.run(lambda _: keep_markers(store, markers), pool="writes")
+        self._take_markers(markers)
+
+    def _take_markers(self, markers: Markers) -> None:
+        self.markers = markers
+        self.markers_changed.emit()
 
     # Playing
 

@@ -2,9 +2,10 @@
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPalette, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPalette, QPen
 from superqt.utils import qdebounced
 
+from qbd_desktop.features.structure.markers import NAMES, Markers
 from qbd_desktop.formatting import moment, time_marks
 from qbd_desktop.structure import drawing
 from qbd_desktop.structure.colours import MAGMA
@@ -22,6 +23,7 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.structure import items
 from qbd_desktop.ui.structure.items import QtPainter, box_of, draw_text, show_image, within
 from qbd_desktop.ui.structure.lyrics_lane import draw_lyrics, line_at
+from qbd_desktop.ui.structure.marker_flags import MarkerFlags
 from qbd_desktop.ui.structure.session import StructureModel
 
 SHORTEST_VIEW = 0.02
@@ -42,6 +44,7 @@ class Timeline(items.Canvas):
         self.close_up: Picture | None = None
         self.dragged_loop: Span | None = None
         self.dragged_sections: Sections | None = None
+        self.dragged_marker: tuple[str, Markers] | None = None  # and all as they would then be
         self.lanes = dict.fromkeys(
             ("sections", "lyrics", "wave", "spectrum", "novelty", "words"), QRectF()
         )
@@ -67,7 +70,7 @@ class Timeline(items.Canvas):
         session.drawn.connect(self._show_overview)
         session.analysed.connect(self._show_novelty)
         session.words_changed.connect(self.lay_out)
-        for signal in (session.form_changed, session.player.loop_changed):
+        for signal in (session.form_changed, session.markers_changed, session.player.loop_changed):
             signal.connect(self.viewport().update)
         self.recolour()
         self._start_afresh()
@@ -76,6 +79,16 @@ class Timeline(items.Canvas):
     def frequency_axis(self) -> FrequencyAxis:
         overview = self.session.overview
         return FrequencyAxis(self.frequency_scale, overview.rate / 2 if overview else 22050)
+
+    @property
+    def marker_times(self) -> dict[str, float]:
+        markers = self.dragged_marker[1] if self.dragged_marker else self.session.markers
+        return markers.placed if markers else {}
+
+    @property
+    def flags(self) -> MarkerFlags:
+        metrics = QFontMetrics(self.small_font)
+        return MarkerFlags(self.marker_times, self.x_of, self.lanes["wave"], metrics)
 
     def time_at(self, x: float) -> float:
         return within(self.span, min(max((x - self.area.left()) / self.area.width(), 0), 1))
@@ -139,6 +152,10 @@ class Timeline(items.Canvas):
         self.show_playhead()
 
     def readout(self, point: QPointF) -> str:
+        if loop := self.dragged_loop:
+            return f"{moment(loop[0], 1)} to {moment(loop[1], 1)}  ·  {_length(loop)} long"
+        if name := self.dragged_marker[0] if self.dragged_marker else self.flags.at(point):
+            return f"{NAMES[name]} at {moment(self.marker_times[name], 2)}  ·  drag to move it"
         if not self.area.contains(point) or not self.session.overview:
             return ""
         time, form, words = self.time_at(point.x()), self.session.form, self.session.words
@@ -223,6 +240,7 @@ class Timeline(items.Canvas):
             if 0 < share(section.start, self.span) < 1:
                 x = round(self.x_of(section.start)) - 1
                 painter.drawLine(QLineF(x, top, x, bottom))
+        self.flags.draw(painter)
         if loop := self.dragged_loop or self.session.loop:
             self._draw_loop(painter, loop)
 
@@ -278,6 +296,13 @@ class Timeline(items.Canvas):
         if last > first:
             painter.setPen(QPen(theme.accent(), 2))
             painter.drawRect(QRectF(first, area.top(), last - first, area.height()))
+            text, metrics = _length(loop), painter.fontMetrics()
+            label = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height() + 2)
+            left = min((first + last - label.width()) / 2, area.right() - label.width())
+            label.moveTo(max(left, area.left()), self.lanes["spectrum"].top())
+            painter.fillRect(label, theme.accent())
+            painter.setPen(items.colour(QPalette.ColorRole.Base))
+            draw_text(painter, label, text)
 
     def _frequency_marks(self, low: float, high: float, pixels: float) -> items.Marks:
         return self.frequency_axis.marks(low, high, max(2, int(pixels / 20)))
@@ -285,6 +310,7 @@ class Timeline(items.Canvas):
     def _start_afresh(self) -> None:
         self._first_span = None
         self._is_new, self.dragged_loop, self.dragged_sections = True, None, None
+        self.dragged_marker = None
         self._show_close_up(None)
         self._show_overview()
         self._show_novelty()
@@ -330,6 +356,11 @@ class Timeline(items.Canvas):
         else:
             self._close.hide()
         self.viewport().update()
+
+
+def _length(span: Span) -> str:
+    seconds = span[1] - span[0]
+    return f"{seconds:.1f} s" if seconds < 60 else moment(seconds, 1)
 
 
 def _cell(value: float, span: Span, count: int) -> int:

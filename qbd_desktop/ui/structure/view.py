@@ -17,6 +17,7 @@ from superqt.utils import qdebounced
 
 from qbd_desktop.features.search.passages import sound_words
 from qbd_desktop.features.structure.albums import TrackMatrix, compare_album, compare_tracks
+from qbd_desktop.features.structure.markers import NAMES
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.ui.desktop import home
@@ -157,6 +158,7 @@ class StructureView(QWidget):
         session.other_changed.connect(self._end_waiting)
         session.form_changed.connect(self._show_heading)
         session.words_changed.connect(self._show_heading)
+        session.markers_changed.connect(self._show_heading)
         for signal in (player.moved, player.item_changed, player.playing_changed):
             signal.connect(self._follow_player)
         player.pressed_while_empty.connect(self._play_shown)
@@ -217,7 +219,10 @@ class StructureView(QWidget):
         self._back.setVisible(of_tracks)
         self._summary.setEnabled(bool(sections) and not of_tracks)
         self._export.setEnabled(page is not self.message)
-        spoken = (f"{each.title} at {clock(each.start)}" for each in sections)
+        spoken = [f"{each.title} at {clock(each.start)}" for each in sections]
+        spoken += [
+            f"{NAMES[name]} at {clock(at)}" for name, at in self.timeline.marker_times.items()
+        ]
         self.timeline.setAccessibleDescription(", ".join(spoken) or session.form.note)
         self._show_readout("")
 

@@ -1,4 +1,5 @@
 import json
+import re
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.audio.decoding import probe
 from qbd_desktop.features.structure.forms import sections_of
+from qbd_desktop.features.structure.markers import Markers
 from qbd_desktop.models.registry import Models
 from qbd_desktop.structure.form import renamed
 from qbd_desktop.ui import theme
@@ -235,3 +237,51 @@ def test_a_broken_file_and_a_one_second_file(qtbot, tab, tmp_path):
     tab.wait(lambda: tab.player.position > 0.2)
     assert tab.player.item.title == "blip.wav"
     assert not tab.view.grab().isNull()
+
+
+def test_markers_are_dragged_placed_undone_and_reset(qtbot, tab, piece):
+    tab.drop(piece)
+    session, timeline = tab.session, tab.timeline
+    tab.wait(lambda: session.markers)
+    assert [session.markers.times[name] for name in ("start", "fade", "end")] == [0, None, 96]
+    tab.drag("wave", 95.8, 80)
+    assert session.markers.times["end"] == pytest.approx(80, abs=0.5) and session.loop is None
+    session.seek(12)
+    qtbot.keyClick(timeline, Key.Key_2)
+    assert timeline.readout(QPointF(tab.at(12, "wave"))).startswith("Singing starts at 0:12")
+    qtbot.keyClick(timeline, Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert list(session.markers.edits) == ["end"]
+
+    def kept():
+        with tab.space.library.store.reading() as db:
+            return [
+                json.loads(text) for (text,) in db.execute("SELECT markers FROM edited_markers")
+            ]
+
+    tab.wait(lambda: kept() == [session.markers.edits])
+    session.edit_markers(Markers.reset)
+    tab.wait(lambda: kept() == [])
+
+
+def test_a_drag_shows_its_length_and_an_excerpt_can_be_typed(qtbot, tab, piece, tmp_path):
+    tab.drop(piece)
+    canvas = tab.timeline.viewport()
+    qtbot.mousePress(canvas, LEFT, pos=tab.at(10, "spectrum"))
+    qtbot.mouseMove(canvas, tab.at(25.5, "spectrum"))
+    assert re.search(r" 15\.\d s long", tab.view.readout.text())
+    qtbot.mouseRelease(canvas, LEFT, pos=tab.at(25.5, "spectrum"))
+    tab.player.pause()
+    qtbot.keyClick(tab.timeline, Key.Key_X)
+    dialog = tab.timeline.findChild(ExcerptDialog)
+    assert dialog.length.text().startswith("0:15")
+    for box, text in ((dialog.start, "1:01.5"), (dialog.length, "soon")):
+        box.selectAll()
+        qtbot.keyClicks(box, text)
+    qtbot.keyClick(dialog.length, Key.Key_Return)
+    assert dialog.problem.text().startswith("Give the length")
+    dialog.length.setText("7,5 s")
+    said = []
+    tab.space.said.connect(said.append)
+    dialog.save(tmp_path / "a.flac")
+    tab.wait(lambda: "Saved 1:01 to 1:09 as a.flac." in said)
+    assert probe(tmp_path / "a.flac").duration == pytest.approx(7.5, abs=0.001)
