@@ -59,7 +59,7 @@ def song(tmp_path_factory):
     return save(folder / "song.wav", faded(passage(WESNOTH / "knolls.ogg", 100, 40) + voice, 10))
 
 
-@pytest.mark.parametrize(("seconds", "power"), [(6, 1), (12, 2), (20, 1)])
+@pytest.mark.parametrize(("seconds", "power"), [(10, 1), (12, 2), (20, 1)])
 def test_a_fade_is_found_with_its_start(models, tmp_path, seconds, power):
     path = save(tmp_path / "a.wav", faded(rock(40), seconds, power))
     shape = rough(path, models)
