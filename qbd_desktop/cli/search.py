@@ -19,7 +19,7 @@ from qbd_desktop.features.search.chips import Chip
 from qbd_desktop.features.search.narrowing import narrowing_words
 from qbd_desktop.features.search.reasons import matched_words
 from qbd_desktop.features.search.results import Results
-from qbd_desktop.formatting import count
+from qbd_desktop.formatting import clock, count
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
@@ -163,8 +163,9 @@ def _examples(
 def _show(options: Options, library: Library, text: str, results: Results, rows: list[int]) -> None:
     hits: list[dict[str, Any]] = []
     lines = [f"# {text}"] if options.queries else []
+    moments = results.moments(library, rows)
     for row, score in zip(rows, results.scores.tolist(), strict=False):
-        track, reasons = results.catalog.tracks[row], results.timed_reasons(library, row)
+        track, (passage, reasons) = results.catalog.tracks[row], moments[row]
         hits.append(
             {
                 "path": track.path,
@@ -184,10 +185,13 @@ def _show(options: Options, library: Library, text: str, results: Results, rows:
                     for each in reasons
                 ],
                 "duplicates": results.copies(row),
+                **({"passage": passage} if passage else {}),
             }
         )
         name = " – ".join(filter(None, (track.artist, track.title)))
         why = f"  [{summary}]" if (summary := matched_words(results.query, reasons)) else ""
+        if passage and any(term.when for term in results.query.terms):
+            why += f"  {clock(passage[0])}–{clock(passage[1])}"
         lines.append(f"{score:4.0%}  {name}{why}  {track.path}")
     chips = [
         {

@@ -8,7 +8,7 @@ from qbd_desktop.hearing.figures import detector_columns
 from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.catalog.catalog import ROWS, Catalog
 from qbd_desktop.library.catalog.fields import numbers_of
-from qbd_desktop.library.store.figures import load_excerpts
+from qbd_desktop.library.store.excerpts import excerpts_of
 from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import TRACK_FIELDS
 
@@ -53,7 +53,7 @@ def test_catching_up_equals_reading_afresh(scanned):
 def test_excerpt_scores_survive_being_kept_in_a_byte(scanned):
     catalog = scanned.catalog()
     with scanned.store.reading() as db:
-        starts, scores = load_excerpts(db, catalog.tracks[0].recording_id)
+        starts, scores, _ = excerpts_of(db, [catalog.tracks[0].recording_id])
     assert len(starts) == len(scores) > 1
     averaged = detector_columns("musicnn")
     wanted = catalog.sounds.detectors[0, averaged]

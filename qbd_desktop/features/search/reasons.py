@@ -8,11 +8,12 @@ import numpy as np
 from qbd_desktop.features.lyrics.lines import line_like
 from qbd_desktop.features.lyrics.subjects import line_about
 from qbd_desktop.features.search.matching import Match
+from qbd_desktop.features.search.timelines import ear_word
 from qbd_desktop.formatting import clock
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import fold
-from qbd_desktop.library.store.figures import load_excerpts
+from qbd_desktop.library.store.excerpts import excerpts_of
 from qbd_desktop.library.store.lyrics import lyrics_of
 from qbd_desktop.library.track import Track
 from qbd_desktop.meaning.chances import Evidence
@@ -85,7 +86,8 @@ class Reason(NamedTuple):
         """An instrument or a voice comes and goes, whereas a mood or a genre is the whole."""
         if self._is_sung:
             return self.ground is not Evidence.NAME
-        return self.ground is Evidence.HEARD and not self.term.is_down and bool(self.detectors)
+        is_heard = self.ground is Evidence.HEARD and not (self.term.is_down or self.term.when)
+        return is_heard and bool(self.detectors)
 
     def __str__(self) -> str:
         return self.text if self.term.kind == "lyrics" else f"{self.word} ({self.text})"
@@ -112,7 +114,7 @@ class Reason(NamedTuple):
 
 
 def reasons_for(match: Match, row: int) -> list[Reason]:
-    """The words that one track fits, best first."""
+    """The words that one track fits: its parts in their order, and then the best first."""
     context, found = match.context, []
     track = context.catalog.tracks[row]
     for term in match.query.terms:
@@ -126,6 +128,12 @@ def reasons_for(match: Match, row: int) -> list[Reason]:
             chance = max(chance, GOOD) if is_named else chance
         elif term.kind in ("lyrics", "subject") and not is_named:
             ground = Evidence.HEARD if chance >= GOOD else ground
+        if match.order and (stretch := match.order.stretch(term, row)):
+            is_heard = term.kind == "shape" or ear_word(term).by_ear is Evidence.HEARD
+            ground, at = (Evidence.HEARD, stretch[0]) if is_heard else (Evidence.INFERRED, None)
+            if chance >= GOOD:
+                found.append(Reason(term, ground, chance, track, at))
+            continue
         # A weak line is shown too, to be judged by eye.
         if chance >= (_FAINT if term.kind == "lyrics" else GOOD) and not (
             term.sung and term.negated
@@ -141,7 +149,8 @@ def reasons_for(match: Match, row: int) -> list[Reason]:
         field, text = match.texts.source(row)
         said = Term(f"“{text[:_LONGEST_MENTION]}”", "mention", note=f"in the {field}")
         found.append(Reason(said, Evidence.NAME, float(match.texts.strength[row]), track))
-    return sorted(found, key=lambda each: (each.term.kind != "lyrics", -each.chance))
+    found.sort(key=lambda each: (each.term.kind != "lyrics", -each.chance))
+    return sorted(found, key=lambda each: each.term.when.step if each.term.when else np.inf)
 
 
 def matched_words(query: Query, reasons: list[Reason]) -> str:
@@ -152,7 +161,7 @@ def matched_words(query: Query, reasons: list[Reason]) -> str:
     for reason in reasons:
         term = reason.term
         is_required = term.kind == "name" and not term.preferred and term in query.terms
-        if term.negated or (is_required and asks_for_sound):
+        if (term.negated and not term.when) or (is_required and asks_for_sound):
             continue
         if not (term.is_sound and reason.ground in _BY_SOUND):
             said.append(str(reason))
@@ -176,7 +185,7 @@ def with_moments(
     if not any(reason.has_moment for reason in reasons):
         return reasons
     with library.store.reading() as db:
-        starts, outputs = load_excerpts(db, int(catalog.recording_ids[row]))
+        starts, outputs, _ = excerpts_of(db, [int(catalog.recording_ids[row])])
 
     def timed(reason: Reason) -> Reason:
         if reason.has_moment and reason.term.sung:

@@ -17,6 +17,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.query.query import Query
 from qbd_desktop.meaning.traits import Floats
 
+Moments = dict[int, tuple[Stretch | None, list[Reason]]]  # by row: its passage, and timed reasons
 _LEAD_IN = 0.5  # seconds before a line
 
 
@@ -73,3 +74,7 @@ class Results:
     def passages(self, rows: Sequence[int]) -> dict[int, Stretch]:
         """The stretch that fits, for the rows that have one. It reads the store."""
         return fitting_passages(self.match, rows)
+
+    def moments(self, library: Library, rows: Sequence[int]) -> Moments:
+        passages = self.passages(rows)
+        return {row: (passages.get(row), self.timed_reasons(library, row)) for row in rows}

@@ -25,7 +25,7 @@ from qbd_desktop.hearing.figures import (
 )
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.lyrics import save_transcript
-from qbd_desktop.library.store.results import EXCERPT_LEVELS, ResultKey, save_outcome, vectors_of
+from qbd_desktop.library.store.results import ResultKey, save_outcome, vectors_of
 from qbd_desktop.library.store.shapes import save_shape
 from qbd_desktop.meaning.similarity import directions_of
 
@@ -154,24 +154,6 @@ def with_embeddings(
 ) -> FullSounds:
     embedding, timbre = (vectors_of(db, name, recording_ids) for name in (MUSICNN.name, "texture"))
     return FullSounds(**vars(sounds), embedding=embedding, timbre=timbre)
-
-
-def load_excerpts(
-    db: sqlite3.Connection, recording_id: int
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Where each excerpt starts, and its detector scores: NaN for those that have not heard it."""
-    query = """SELECT analyser, starts, levels, c.detectors FROM excerpt_scores
-        JOIN results USING (analyser) JOIN result_columns c ON c.id = columns_id
-        WHERE recording_id = ?1 AND subject = ?1"""
-    kept = {analyser: parts for analyser, *parts in db.execute(query, (recording_id,))}
-    starts = np.frombuffer(kept.get(MUSICNN.name, [b""])[0], "<f4")
-    scores = np.full((len(starts), len(DETECTORS)), np.nan, np.float32)
-    for own_starts, levels, names in kept.values():
-        # Another version may have chosen other excerpts.
-        apart = np.abs(starts[:, None] - np.frombuffer(own_starts, "<f4"))
-        own = EXCERPT_LEVELS[np.frombuffer(levels, np.uint8)].reshape(apart.shape[1], -1)
-        _copy_columns(own[apart.argmin(axis=1)], names, scores, np.arange(len(starts)), DETECTORS)
-    return starts, scores
 
 
 def _copy_columns(

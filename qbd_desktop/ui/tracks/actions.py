@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, QPoint
+from PySide6.QtCore import QModelIndex, QObject, QPoint
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
@@ -13,6 +13,7 @@ from qbd_desktop.ui.desktop import show_in_folder
 from qbd_desktop.ui.places import TRACKS
 from qbd_desktop.ui.player.controller import MediaItem
 from qbd_desktop.ui.playlists.exporting import export_listed
+from qbd_desktop.ui.tracks.model import COLUMNS, STRIP
 from qbd_desktop.ui.tracks.table import TrackTable
 from qbd_desktop.ui.workspace import Question
 
@@ -32,7 +33,8 @@ class TrackActions(QObject):
         add("Edit", "&Copy Files", self._copy, QKeySequence.StandardKey.Copy)
         add("Edit", "Select &All", table.selectAll, QKeySequence.StandardKey.SelectAll)
         table.customContextMenuRequested.connect(self._open_menu)
-        table.doubleClicked.connect(lambda index: self.play(table.tracks.track(index.row()).id))
+        table.doubleClicked.connect(self._play_row)
+        table.strips.pointed_at.connect(self.play)
         context.play, context.export_playlist = self.play, partial(export_listed, context)
         workspace.selection_changed.connect(self.enable_menu)
         workspace.selection_changed.connect(player.prepare)
@@ -43,7 +45,8 @@ class TrackActions(QObject):
         for action in self._context.shell.menus["Track"].actions():
             action.setEnabled(len(self._workspace.selected_ids) > 0)
 
-    def play(self, track_id: int, at_match: bool = True) -> None:
+    def play(self, track_id: int, seconds: float | None = None) -> None:
+        """From its best passage, unless told where."""
         answer, library = self._table.tracks.answer, self._workspace.library
         rows = answer.catalog.rows_of([track_id])
         if not len(rows):
@@ -54,16 +57,20 @@ class TrackActions(QObject):
             ids, places = np.array([track_id]), np.zeros(1, np.intp)
         # A list may hold a track twice.
         place = int(places[np.abs(places - self._table.currentIndex().row()).argmin()])
-        results = answer.results if at_match and answer.strengths is not None else None
+        results = answer.results if seconds is None and answer.strengths is not None else None
         self._workspace.tasks.run(
-            lambda _: results.best_passage(library, int(rows[0])) if results else 0.0,
+            lambda _: results.best_passage(library, int(rows[0])) if results else seconds or 0.0,
             lambda offset: self._player.play_tracks(ids, place, offset),
             key="play",
         )
 
     def _play_selected(self, at_match: bool = True) -> None:
         if track := self._workspace.current_track():
-            self.play(track.id, at_match)
+            self.play(track.id, None if at_match else 0.0)
+
+    def _play_row(self, index: QModelIndex) -> None:
+        if index.column() != COLUMNS.index(STRIP):  # where the first click has played it
+            self.play(self._table.tracks.track(index.row()).id)
 
     def _mark_playing(self, item: MediaItem | None) -> None:
         self._table.tracks.playing_id = item.track_id if item else None

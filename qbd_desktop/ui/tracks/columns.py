@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QMenu, QTableView
 from qbd_desktop.features.search.ordering import FIELDS, MATCH
 from qbd_desktop.library.catalog.fields import TEXT_KINDS
 from qbd_desktop.ui.search.controller import USUAL, SearchController
-from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, TrackModel
+from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STRIP, TrackModel
 from qbd_desktop.ui.widgets.plain_text import menu_text
 from qbd_desktop.ui.workspace import Workspace
 
 # Columns of text share the room that is left; the others are as wide as their heading or a sample.
 _SHARES = {heading: 150.0 for heading, field in FIELDS.items() if field.kind in TEXT_KINDS}
 _SHARES |= {"Title": 230.0, "Folder": 230.0, "Format": 70.0, "Genre": 110.0, MATCHED: 300.0}
+_SHARES[STRIP] = 170.0
 _SAMPLES = {MATCH: "Match 100%", "Added": "0000-00-00", "Date": "0000-00-00", "Key": "C#m?"}
 _LEADING = (MATCH, "Disc", "Track")
 _NARROWEST, _ROOM_FOR_REASONS = 80, 950
@@ -52,7 +53,7 @@ class ColumnManager(QObject):
             self._header.moveSection(self._header.visualIndex(titles.index(title)), place)
         ranked = answer.strengths is not None
         shown = {title: title in (answer.cells or self._search.headings) for title in FIELDS}
-        shown[MATCH] = ranked
+        shown[MATCH] = shown[STRIP] = ranked
         terms = answer.results.query.terms if answer.results else []
         shown[MATCHED] = ranked and not all(term.examples or term.negated for term in terms)
         room, shared = table.viewport().width(), {}
@@ -87,7 +88,7 @@ class ColumnManager(QObject):
     def _fill_sort_menu(self) -> None:
         self.sort_menu.clear()
         for column, title in enumerate(self._model.titles):
-            if title != MATCHED and not self._table.isColumnHidden(column):
+            if title not in (STRIP, MATCHED) and not self._table.isColumnHidden(column):
                 sort = partial(self._header.sectionClicked.emit, column)
                 self.sort_menu.addAction(menu_text(title), sort)
 

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 
 from qbd_desktop.features.search.ordering import FIELDS, MATCH
-from qbd_desktop.features.search.reasons import Reason, matched_words
-from qbd_desktop.formatting import count
+from qbd_desktop.features.search.reasons import matched_words
+from qbd_desktop.features.search.results import Moments
+from qbd_desktop.features.search.timelines import Stretch
+from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.catalog.fields import TEXT_KINDS
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.track import Track
@@ -20,8 +22,8 @@ from qbd_desktop.ui.search.controller import Answer
 from qbd_desktop.ui.widgets.plain_text import tip
 from qbd_desktop.ui.widgets.tables import Index
 
-MATCHED = "Matched words"
-COLUMNS = (MATCH, *FIELDS, MATCHED)
+STRIP, MATCHED = "Shape", "Matched words"
+COLUMNS = (MATCH, *FIELDS, STRIP, MATCHED)
 BAR_ROLE = int(Qt.ItemDataRole.UserRole)  # how much of the match bar is filled
 _SHORTEST_BAR = 0.12
 _BAR_SCORES = (0.02, 0.98)  # beyond these, one track would squeeze the rest together
@@ -53,6 +55,7 @@ class TrackModel(QAbstractTableModel):
         self.titles = list(COLUMNS)
         self._bars = _bars_of(answer)
         self.playing_id: int | None = None
+        self.passages: dict[int, Stretch | None] = {}  # by catalog row, once it has been shown
         self._texts: dict[int, list[str]] = {}
         self._untimed: list[int] = []
         role = Qt.ItemDataRole
@@ -73,6 +76,8 @@ class TrackModel(QAbstractTableModel):
         changed = titles != self.titles or not np.array_equal(ids, self.ids)
         if changed:
             self.beginResetModel()
+        if changed or answer.catalog is not self.answer.catalog:
+            self.passages = {}
         self.answer, self.ids, self.titles, self._texts = answer, ids, titles, {}
         self._untimed, self._bars = [], _bars_of(answer)
         if changed:
@@ -80,16 +85,21 @@ class TrackModel(QAbstractTableModel):
         return changed
 
     def untimed(self) -> list[int]:
-        """The catalog rows shown since the last call, whose reasons could name a moment."""
+        """The catalog rows shown since the last call, whose passages and moments are not known."""
         rows, self._untimed = self._untimed, []
         return rows
 
-    def take_reasons(self, answer: Answer, reasons: dict[int, list[Reason]]) -> None:
-        column = COLUMNS.index(MATCHED)
-        for position, texts in list(self._texts.items()) if answer is self.answer else ():
-            if answer.results and (found := reasons.get(int(answer.rows[position]))):
-                texts[column] = matched_words(answer.results.query, found)
-                self.dataChanged.emit(self.index(position, column), self.index(position, column))
+    def take_moments(self, answer: Answer, moments: Moments) -> None:
+        if answer is not self.answer or not answer.results:
+            return
+        strip, matched = COLUMNS.index(STRIP), COLUMNS.index(MATCHED)
+        for position, texts in list(self._texts.items()):
+            if (row := int(answer.rows[position])) in moments:
+                passage, reasons = moments[row]
+                self.passages[row] = passage
+                texts[strip] = "Fits from {} to {}".format(*map(clock, passage)) if passage else ""
+                texts[matched] = matched_words(answer.results.query, reasons)
+                self.dataChanged.emit(self.index(position, strip), self.index(position, matched))
 
     def track(self, position: int) -> Track:
         return self.answer.catalog.tracks[self.answer.rows[position]]
@@ -125,13 +135,14 @@ class TrackModel(QAbstractTableModel):
         ranked = answer.results if answer.strengths is not None else None
         copies = answer.results.copies(row) if answer.results else 0
         reasons = ranked.reasons(row) if ranked else []
-        if any(reason.has_moment for reason in reasons):
+        if ranked:
             self._untimed.append(row)
             if len(self._untimed) == 1:
                 self.untimed_shown.emit()
         texts = [
             "" if answer.strengths is None else f"{answer.strengths[row]:.0%}",
             *(answer.cells[title](row) if title in answer.cells else "" for title in FIELDS),
+            "",
             matched_words(ranked.query, reasons) if ranked else "",
         ]
         if "Folder" not in answer.cells:
@@ -160,6 +171,8 @@ class TrackModel(QAbstractTableModel):
             lines += [displayable(track.path), track.reason or waiting]
         elif self.titles[column] == MATCH:
             lines.append("The bar compares it with the rest of this list.")
+        elif self.titles[column] == STRIP:
+            lines.append("Its level over time. Click to play from there.")
         elif self.titles[column] == MATCHED and (results := self.answer.results):
             lines += map(str, results.reasons(int(self.answer.rows[position])))
         return tip("\n".join(filter(None, lines)))

@@ -12,7 +12,8 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.search.controller import Answer
 from qbd_desktop.ui.tracks.columns import ColumnManager
-from qbd_desktop.ui.tracks.model import BAR_ROLE, COLUMNS, MATCHED, TrackModel
+from qbd_desktop.ui.tracks.model import BAR_ROLE, COLUMNS, MATCHED, STRIP, TrackModel
+from qbd_desktop.ui.tracks.strip import StripDelegate
 from qbd_desktop.ui.widgets.tables import Index, fast_table, select_rows, selected_positions
 from qbd_desktop.ui.widgets.track_views import TrackTableView
 from qbd_desktop.ui.workspace import Ids
@@ -27,6 +28,8 @@ class TrackTable(TrackTableView):
         self.tracks = TrackModel(search.latest)
         fast_table(self.tracks, self)
         self.setItemDelegateForColumn(COLUMNS.index(MATCH), _MatchBar(self, self.tracks))
+        self.strips = StripDelegate(self, self.tracks)
+        self.setItemDelegateForColumn(COLUMNS.index(STRIP), self.strips)
         self.typing_goes_to: QWidget | None = None
         self._arranging = self._shows_selection = False
         self._follows_best = True  # until the person picks a track
@@ -45,7 +48,7 @@ class TrackTable(TrackTableView):
 
     def sort_by(self, column: int) -> None:
         title, now = self.tracks.titles[column], self.tracks.answer.sort
-        title = MATCH if title == MATCHED else title
+        title = MATCH if title in (STRIP, MATCHED) else title
         self._search.sort_by(
             Sort(title, not now.descending if title == now.column else title == MATCH)
         )
@@ -86,8 +89,8 @@ class TrackTable(TrackTableView):
         library, answer, rows = self._workspace.library, self.tracks.answer, self.tracks.untimed()
         if results := answer.results:
             self._workspace.tasks.run(
-                lambda _: {row: results.timed_reasons(library, row) for row in rows},
-                partial(self.tracks.take_reasons, answer),
+                lambda _: results.moments(library, rows),
+                partial(self.tracks.take_moments, answer),
             )
 
     def _reselect(self, asked_anew: bool) -> None:

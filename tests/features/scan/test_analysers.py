@@ -190,7 +190,7 @@ ANALYSERS["tempo"] = replace(
 ANALYSERS["peaks"] = Analyser(
     "peaks", 1, peaks, "Peaks", detectors=("own:peak",), measures=("crest",), vector_size=3)
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
-from qbd_desktop.library.store.figures import load_excerpts
+from qbd_desktop.library.store.excerpts import excerpts_of
 from qbd_desktop.library.library import Library, Models
 from qbd_desktop.library.store.results import vectors_of
 
@@ -205,7 +205,7 @@ new = library.catalog()
 assert np.isfinite(new.sounds.measure("crest")).all() and (new.sounds.measure("swing") == 0.5).all()
 assert new.bpm(0) == 77 and (new.sounds.detectors[:, :-1] == old.sounds.detectors[:, :-1]).all()
 with library.store.reading() as db:
-    scores = load_excerpts(db, 1)[1]
+    scores = excerpts_of(db, [1]).detectors
     assert np.allclose(scores.mean(axis=0)[[0, -1]], new.sounds.detectors[0, [0, -1]], atol=0.01)
     assert vectors_of(db, "peaks", new.recording_ids).tolist() == [[1, 1, 1]] * 2
 """

@@ -13,7 +13,7 @@ from qbd_desktop.features.search.ranking import search
 from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.words.describing import describe, describe_sounds
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.store.figures import load_excerpts
+from qbd_desktop.library.store.excerpts import excerpts_of
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.traits import scores, traits_of
@@ -137,7 +137,7 @@ def test_the_best_passage_is_where_the_words_fit(library, music, tmp_path):
     passage = {text: find(library, text).best_passage(library, 0) for text in ("calm", "metal")}
     assert passage["calm"] < 11 < passage["metal"]
     with library.store.reading() as db:
-        _, detectors = load_excerpts(db, 1)
+        detectors = excerpts_of(db, [1]).detectors
     fit, notices = fit_over_time(library, "metal", detectors)
     assert fit[0] < 0.5 < fit[-1] and not notices
 

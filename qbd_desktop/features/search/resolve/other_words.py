@@ -53,7 +53,7 @@ def _own_word(key: str, run: Run, context: SearchContext) -> Term | None:
         return None
     if is_about_the_artist(own):
         return Term(context.own_words[own], "learnt", own=own)
-    if len(run) == 1 and run[0].term and run[0].term.entry:
+    if len(run) == 1 and run[0].term and run[0].is_sound:
         return None if run[0].term.negated else replace(run[0].term, own=own)
     # The public tags one artist with another's name, and people name playlists so.
     is_artist = artist_key(own) in context.artists and own not in context.vocabulary.taught
