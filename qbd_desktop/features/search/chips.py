@@ -70,8 +70,6 @@ def _chip(match: Match, term: Term) -> Chip:
         notes.append(f"A guess, from words like {term.near}.")
     elif is_inferred:
         notes.append(_INFERRED)
-    if term.kind == "passage" and match.passage_sound is None:
-        notes = ["Left out: it needs an example that is in the library, and lasts that long."]
     if term.preferred:
         notes = ["This artist's tracks come first. Put it in quotes to get only those."]
     if term.is_purpose:

@@ -15,7 +15,7 @@ from qbd_desktop.features.search.shapes import decibels
 from qbd_desktop.features.search.timelines import Stretch, Timelines, is_audible
 from qbd_desktop.hearing.shape import STEPS
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
-from qbd_desktop.library.catalog.shapes import has_shape, row_levels
+from qbd_desktop.library.catalog.shapes import has_shape, row_levels, row_marker
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query import stretches
 from qbd_desktop.meaning.query.objects import Degree, Term, When
@@ -34,6 +34,7 @@ _SOUNDS, _SHARE_OF_ORDER = (6, 10), (1.0, 0.25)
 # A clip of a few seconds has no parts to speak of.
 _SECONDS, _SHARE_BY_LENGTH = (10, 25), (0.0, 1.0)
 _IN_A_CLIP = np.float32(0.5)
+_VOICE_SLACK = 2.0  # seconds
 _UNREAD = np.float32(0.01)
 _LEAST = np.float32(1e-4)
 
@@ -62,7 +63,21 @@ def likely_part(catalog: Catalog, term: Term, whole: Part) -> Part:
         chances = np.sqrt(whole.chances.clip(0.3 if _direction(term) else 0, 0.5))
     if (energy := _direction(term) or _energy_of(term)) and not _when(term).in_seconds:
         chances = chances * logistic(energy * _rise(catalog, _when(term)) / 2 - 0.5)
+    chances = chances * _voice_agrees(catalog, term)
     return whole._replace(chances=chances.astype(np.float32), is_negation=False)
+
+
+def _voice_agrees(catalog: Catalog, term: Term) -> Floats:
+    """Where singing starts is known more closely than excerpts tell, and people can correct it."""
+    when, starts = _when(term), row_marker(catalog, "voice")
+    is_timed = term.label == "vocals" and when.in_seconds and when.begins[0] >= 0
+    if is_timed and when.enters and not term.is_down:
+        inside = np.minimum(starts - when.begins[0], when.begins[1] - starts)
+    elif is_timed and term.negated and when.begins == (0, 0):
+        inside = starts - when.ends[0]
+    else:
+        return np.ones_like(starts)
+    return np.nan_to_num(logistic(inside / _VOICE_SLACK + 1).clip(0.1), nan=0.6)
 
 
 def likeliest(guess: Floats, passes: NDArray[np.bool_]) -> Rows:
@@ -141,6 +156,7 @@ class Order:
             placed = part.chances * _UNREAD
             as_a_clip = part.chances[rows] * _IN_A_CLIP
             placed[rows] = self._chances[term] ** by_length * as_a_clip ** (1 - by_length)
+            placed *= _voice_agrees(self._catalog, term)
             if by_text < 1 and not term.is_down:
                 placed = placed**by_text * part.chances ** (1 - by_text)
             found[term] = part._replace(chances=placed, is_negation=False)

@@ -167,7 +167,10 @@ def matched_words(query: Query, reasons: list[Reason]) -> str:
             said.append(str(reason))
         elif not term.is_purpose or all(each.is_purpose or each.negated for each in query.terms):
             at = "" if reason.seconds is None else f" at {clock(reason.seconds)}"
-            sounds.append(f"{reason.word} {reason.chance:.0%}{at}")
+            if term.when:  # where the parts lie says more than their chances
+                sounds.append(reason.word + at if reason.seconds else reason.word)
+            else:
+                sounds.append(f"{reason.word} {reason.chance:.0%}{at}")
     return ", ".join([*said, *sounds])
 
 

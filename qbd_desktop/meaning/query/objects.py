@@ -56,6 +56,7 @@ class When:
     in_seconds: bool = False
     # Where the sound should be weaker than in the stretch.
     unlike: Literal["before", "after", "around", "next", ""] = "before"
+    enters: bool = False  # it is first heard there
     step: int = 0  # its place among the parts
     spans: tuple[Span, ...] = field(default=(), compare=False)  # words that go with its last term
 

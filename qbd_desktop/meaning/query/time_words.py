@@ -5,14 +5,14 @@ import re
 from dataclasses import replace
 from itertools import accumulate
 
-from qbd_desktop.meaning.query.objects import PARTS, Cue, Piece, Role, Side, Term, When
+from qbd_desktop.meaning.query.objects import PARTS, Cue, Degree, Piece, Role, Side, Term, When
 from qbd_desktop.meaning.query.placing import END, LATER, LEAVING, MIDDLE, START, placed
 from qbd_desktop.meaning.query.query import Query, Run, quoted_spans, span_of
 from qbd_desktop.meaning.query.translations import english_for
+from qbd_desktop.meaning.query.words import read_words
 
 _LONGEST_PHRASE = 10  # pieces
 _AROUND = 10.0  # seconds either side of "at 1:00"
-_LONGEST_INTRO = 45.0  # seconds, for a stretch that the words do not bound
 _ARROW = re.compile(r"-+>|=>|→")
 
 _SLOWLY = "(?:(?:slowly|gradually|steadily|suddenly|quickly|soon|just|only|really|progressively) )?"
@@ -119,6 +119,7 @@ _TO_A_PEAK = re.compile(rf" (?:an? |the )?(?:climax|crescendo|peak|(?:\w+ )?(?:{
 _TIMED = rf"""(?:after|from|past|at|by|before|within|until|till|around|about) {_ROUGHLY}{_TIME}
     (?: (?:mark|in|on|onwards?))?|{_TIME} in|(?:(?:in|for|during|within) )?(?:the )?(?:first|last
     |final|opening) {_TIME}{_OF_IT}|(?:between|from) {_TIME} (?:and|to) {_TIME}"""
+_STARTS_AT = re.compile(rf" (?:late|(?:\w+ )?{_ROUGHLY}{_TIME})")
 _PASSAGE = rf"passage {_TIME} ?(?:to| ) ?{_TIME}"
 _PHRASES = [*_SHAPES.values(), *_CUES, _LINKS, "after|preceded by", _TIMED, _PASSAGE]
 _ANY = re.compile(re.sub(r"\n *", "", "|".join(f"({phrase})" for phrase in _PHRASES)))
@@ -127,7 +128,7 @@ _ANY = re.compile(re.sub(r"\n *", "", "|".join(f"({phrase})" for phrase in _PHRA
 def with_time_words(query: Query) -> Query:
     """With shapes as terms, and cues on the small words. If no sound is placed by them, as in the
     title "In the End", the cues stay whatever they were."""
-    reader = _Reader(query)
+    reader = _Reader(query := _with_endings_apart(query))
     shaped, timed, first = list[Piece](), list[Piece](), 0
     while first < len(query.pieces):
         run, meaning = reader.longest_phrase(first, timed)
@@ -151,6 +152,20 @@ def with_time_words(query: Query) -> Query:
     places = placed(query.text, timed)
     is_used = any(piece.is_sound or has_several for piece in places)
     return with_cues if is_used else replace(query, pieces=tuple(shaped))
+
+
+def _with_endings_apart(query: Query) -> Query:
+    """The lexicon's "happy ending" is a scene, but not after "sad intro"."""
+    for piece in query.pieces[1:]:
+        said = query.typed([piece])
+        if piece not in query.purposes and re.fullmatch(r"\w+ ending", said, re.IGNORECASE):
+            (start, end), words = piece.span, said.split()
+            spans = (start, start + len(words[0])), (end - len(words[1]), end)
+            halves = (
+                replace(read_words(w)[0][0], span=at) for w, at in zip(words, spans, strict=True)
+            )
+            query = query.replacing([piece], *halves)
+    return query
 
 
 def _is_solo_of(instrument: Piece, piece: Piece) -> bool:
@@ -196,9 +211,12 @@ class _Reader:
             return Term(query.typed(run), "passage", when=when)
         if phrase is _TIMED:
             entry = next((p.cue for p in before[::-1] if p.cue or p.term), None)
-            return _timed(said, entry is not None and entry.side is Side.BEFORE)
-        if said == "start" and last and last.is_sound:  # "a calm start"
-            return Cue(START, Side.NOUN)
+            return _timed(said, entry is not None and entry.when == LATER)
+        if re.fullmatch("start(?:s|ing)?|begins?", said) and _is_about_what_precedes(
+            last, following
+        ):
+            is_timed = _STARTS_AT.match(self._text, found.end())  # "vocals start at 0:30"
+            return Cue(LATER, Side.BEFORE) if is_timed else Cue(START, Side.NOUN)
         if phrase in _CUES:
             # Not "for the opening of a film", "at the end of a long day" or "intro music".
             is_noun = _CUES[phrase].side in (Side.NOUN, Side.EITHER)
@@ -215,6 +233,12 @@ class _Reader:
 
 def _plain(text: str) -> str:
     return re.sub(r"[\s\-–]+", " ", text.lower())
+
+
+def _is_about_what_precedes(last: Piece | None, following: Piece | None) -> bool:
+    """As in "a calm start", but not "rock starting quietly" or "rock that starts very slow"."""
+    is_led_up_to = following and (following.is_sound or isinstance(following.role, Degree))
+    return bool(last and last.is_sound and not is_led_up_to)
 
 
 def _has_cue(run: Run) -> bool:
@@ -285,7 +309,7 @@ def _timed(said: str, enters: bool) -> Cue | None:
     elif re.search("last|final", said):
         when = When(said, (-at, -_AROUND / 2), (-_AROUND, never))
     elif word in ("after", "past", "from"):
-        when = When(said, (at, at + _LONGEST_INTRO if enters else never), (0, never))
+        when = When(said, (at, never), (0, never))
     elif enters and re.search("^(?:by|before|within|in) ", said):
         when = When(said, (0, at), (0, never), unlike="")
     elif word in ("until", "till", "for") or (word not in ("in", "within") and "first" in said):
@@ -295,4 +319,8 @@ def _timed(said: str, enters: bool) -> Cue | None:
     else:
         when = When(said, near, (at, never))
     may_be_a_length = word in ("around", "about", "within") or len(times) > 1
-    return None if may_be_a_length and not enters else Cue(replace(when, in_seconds=True))
+    return (
+        None
+        if may_be_a_length and not enters
+        else Cue(replace(when, in_seconds=True, enters=enters))
+    )

@@ -1,0 +1,85 @@
+"""Searching by order, ending and passage, on tracks joined from calm strings and metal."""
+
+import pytest
+
+from qbd_desktop.features.scan.scan import scan
+from qbd_desktop.features.search import order
+from qbd_desktop.features.search.ranking import search
+from qbd_desktop.library.library import Library
+from tests.music import ffmpeg
+
+CALM, METAL = "Aleksi/love_theme.flac", "muldjord/chaos_god.flac"
+CHANGE = 24  # seconds
+TRACKS = {
+    "rises": (CALM, METAL, "anull"),
+    "sinks": (METAL, CALM, "anull"),
+    "In the End": (CALM, CALM, "anull"),
+    "fading": (METAL, METAL, "afade=out:st=38:d=10"),
+}
+
+
+@pytest.fixture(scope="module")
+def joined(collection, models, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("joined")
+    (folder / "music").mkdir()
+    clips = {name: next(collection.rglob(name)) for name in (CALM, METAL)}
+    for title, (first, second, ending) in TRACKS.items():
+        inputs = [part for name in (first, first, second, second) for part in ("-i", clips[name])]
+        graph = "-filter_complex", f"concat=n=4:v=0:a=1,{ending}"
+        ffmpeg(*inputs, *graph, "-metadata", f"title={title}", folder / f"music/{title}.flac")
+    library = Library(folder / "library", models)
+    scan(library, [folder / "music"])
+    yield library
+    library.store.close()
+
+
+def find(library, text, **options):
+    results = search(library, library.catalog(), text, **options)
+    return results, [results.catalog.tracks[row].title for row in results.rows]
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("calm, then metal", "rises"),
+        ("metal that turns calm", "sinks"),
+        ("drums come in after 0:20", "rises"),
+        ("no drums at first, drums at the end", "rises"),
+        ("the drums drop out", "sinks"),
+        ("metal that fades out", "fading"),
+        ("in the end", "In the End"),
+    ],
+)
+def test_the_track_of_that_shape_is_first(joined, text, title):
+    results, titles = find(joined, text)
+    assert titles[0] == title and not results.are_closest
+
+
+def test_chips_reasons_and_the_passage_follow_the_parts(joined):
+    results, _ = find(joined, "metal after a calm intro")
+    assert [chip.label for chip in results.chips] == ["calm at the start", "metal later"]
+    row = int(results.rows[0])
+    (start, end), (calm, metal) = results.moments(joined, [row])[row]
+    assert calm.seconds == 0 and abs(metal.seconds - CHANGE) < 4
+    assert start < CHANGE < end and results.best_passage(joined, row) == start
+
+
+def test_only_the_likeliest_of_the_tracks_that_pass_are_read(joined, monkeypatch):
+    monkeypatch.setattr(order, "MOST_TRACKS", 1)
+    assert find(joined, "quiet, then loud")[1][0] == "rises"
+    results, titles = find(joined, "quiet, then loud, title:sinks")
+    assert titles == ["sinks"] and results.passages(results.rows.tolist())
+
+
+def test_the_command_finds_passages_like_a_stretch(joined, qbd):
+    example = joined.folder.parent / "music/rises.flac"
+
+    def asked(stretch):
+        command = "search", "--like", example, "--json", "passage", stretch
+        return qbd("--library", joined.folder, *command).lines[0]
+
+    calm, metal = (
+        {h["title"]: h["passage"] for h in asked(s)["results"]} for s in ("0:02-0:20", "0:28-0:45")
+    )
+    assert "fading" not in calm and "In the End" not in metal
+    assert calm["sinks"][0] > CHANGE - 3 and metal["sinks"][1] < CHANGE + 3
