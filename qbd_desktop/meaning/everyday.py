@@ -8,6 +8,11 @@ from numpy.typing import NDArray
 
 from qbd_desktop.bundled import RESOURCES
 
+# A dictionary spells these with capitals, but in a brief they are as plain as any other word.
+_PROPER_WORDS = """american british english european german italian russian spanish french swedish
+    dutch canadian australian hispanic america europe england london paris california monday
+    tuesday wednesday thursday friday saturday sunday"""
+
 
 def checksum(key: str) -> int:
     return crc32(key.encode(errors="ignore"))
@@ -15,7 +20,8 @@ def checksum(key: str) -> int:
 
 @cache
 def _checksums() -> NDArray[np.uint32]:
-    return np.load(RESOURCES / "everyday.npy")
+    proper = np.array([checksum(word) for word in _PROPER_WORDS.split()], np.uint32)
+    return np.union1d(np.load(RESOURCES / "everyday.npy"), proper)
 
 
 def is_everyday(key: str) -> bool:

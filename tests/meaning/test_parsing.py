@@ -48,10 +48,25 @@ def wordings(text):
         ("looking for sad jazz", "sad, jazz"),
         ("for a zebra I need punk", "for zebra, punk"),
         ("something sad for violin and piano", "sad, violin, piano"),
+        ("drums for a man juggling", "drums, for male vocals, for juggling"),
+        ("no drums, bass or guitar", "no drums, no bass, no guitar"),
+        ("no drums, piano, harp, or guitar", "no drums, no piano, no harp, no guitar"),
+        ("no drums, jazz or blues", "no drums, jazz, blues"),
+        ("-drums, piano or guitar", "no drums, piano, guitar"),
+        ("music that doesn't have drums and is calm", "no drums, calm"),
+        ("I don't want drums and vocals", "no drums, no vocals"),
+        ("I can't sleep", "sleep"),
+        ("I can't stand jazz", "no jazz"),
+        ("symphony no 9", "symphony, 9"),
     ],
 )
 def test_reading(text, understood):
     assert wordings(text) == understood
+
+
+@pytest.mark.parametrize("text", ["funer", "under 3 minu", "hous"])
+def test_a_word_that_is_being_typed_is_no_form_of_another(text):
+    assert not any(term.entry for term in parse(text, finished=False).terms)
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ _NOT_THE_PREFERRED = 0.2
 _ALIKE = 0.5
 _WEIGHT_OF_EXAMPLES = 1.5
 _WEIGHT_OF_TEXT = 0.5
-_UNHEARD = np.float32(1e-6)
+_BY_NAME_ALONE = np.float32(1e-6)
 
 
 class WordChances(NamedTuple):
@@ -88,6 +88,7 @@ class Match:
         if len(self.example_rows):
             self._examples.append(self._catalog.sounds.take(self.example_rows))
         self.asks_for_sound = bool(self.words or self._examples)
+        self.has_names = any(term.kind == "name" and not term.negated for term in query.terms)
         # What the excerpts say, once `scores` has read them.
         self.order: order.Order | None = None
         self.alike: alike_passages.AlikePassages | None = None
@@ -181,25 +182,34 @@ class Match:
 
     def scores(self, passes: Mask) -> Floats | None:
         """None if the query gives no reason to prefer one track to another."""
-        if not (self._all_parts or self.firsts or self.texts):
-            return self._by_exactness()
+        if not (self._all_parts or self.texts):
+            if not self.firsts:
+                return self._by_exactness()
+            return scoring.with_firsts(self._has_a_name * np.float32(_PART_OF_A_NAME), self._first)
         self._read_excerpts(passes)
         total = scoring.score(self._all_parts, self._as_a_whole(), self.mentions)
         if self.asks_for_sound:
             # An unheard track stays only if names or tags speak for it.
-            has_name = any(term.kind == "name" and not term.negated for term in self.query.terms)
-            total[~self._catalog.heard & (total < GOOD)] = _UNHEARD if has_name else 0
-        if self.is_brief and self._asks_for_music:
+            total[~self._catalog.heard & (total < GOOD)] = 0
+        total[self._has_a_name & (total == 0)] = _BY_NAME_ALONE
+        if self._asks_for_music:
             total *= scoring.musicality(row_music_chance(self._catalog), self._catalog.durations)
         total[self.refused] *= scoring.WHEN_REFUSED
         return scoring.with_firsts(total, self._first)
 
+    @cached_property
+    def _has_a_name(self) -> Mask:
+        """One of those asked for."""
+        names = (t.name for t in self.query.terms if t.kind == "name" and not t.negated)
+        return np.logical_or.reduce([self._none, *map(self.context.mask, filter(None, names))])
+
     @property
     def _asks_for_music(self) -> bool:
-        """And not for talk, noise or a sting."""
+        """And not for talk, noise or a sting, which would be the best answers to "not sad"."""
         words = [each.word for term, each in self.words.items() if not term.is_down]
         has_length = any(each.field == "length" for each in self.query.filters)
-        is_musical = any(word.kind in ("mood", "genre") for word in words)
+        is_musical = self.is_brief and any(word.kind in ("mood", "genre") for word in words)
+        is_musical = is_musical or (bool(self.words) and not words)
         return is_musical and not has_length and all(word.curve.needs_music for word in words)
 
     @cached_property

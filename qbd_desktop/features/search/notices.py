@@ -19,11 +19,13 @@ def notice_for(match: Match, passing: int, good: int, listed: int) -> str:
             return term.note
     if not (query.terms or query.filters or match.asks_for_sound):
         return "No word here describes a sound or names a track." if query.finished else ""
+    awaited = lyrics_awaited(match)
+    if awaited and not (passing and match.asks_for_sound):
+        return f"No lyrics yet for {count(awaited, 'track')}."
     if not passing:
         return "No track passes these names and filters." if len(catalog) else ""
-    if (awaited := lyrics_awaited(match)) and not match.asks_for_sound:
-        return f"No lyrics yet for {count(awaited, 'track')}."
-    if not (listed or match.asks_for_sound) and (words := _quoted_texts(match)):
+    is_unfound = not good if match.has_names else not listed
+    if is_unfound and not match.asks_for_sound and (words := _quoted_texts(match)):
         return f"QBD cannot hear {words}, and no title or note speaks of it."
     if listed and not good and catalog.heard.any():
         return "Nothing in this library fits well. These come closest."

@@ -95,7 +95,7 @@ def _ranked(match: Match, passes: Mask, scores: Floats, weaker: bool) -> Results
     weak = passes & (scores >= WEAK)
     listed = good.copy()
     if not good.any():
-        listed[_closest(passes if match.asks_for_sound else weak, scores)] = True
+        listed[_closest(passes if match.asks_for_sound or match.has_names else weak, scores)] = True
     if weaker:
         listed |= weak
     rows = _best_first(match, np.flatnonzero(listed), scores)

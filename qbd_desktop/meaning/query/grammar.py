@@ -30,7 +30,7 @@ _PHRASES: dict[Role | Degree, str] = {
         structure, section, part, parts, verse, theme, motif, pattern, arrangement, influences,
         influence, sense, setting, scene, video, cue, moment, way, driven, tones, effect, hits,
         line, lines, elements, element, moves, sequence, entrance, supporting, supported, provides,
-        consisting, characterized, characterised, composition, lyric, maybe""",
+        consisting, characterized, characterised, composition, lyric, maybe, help me""",
     Role.FOR: """
         for, used, while, when, during, to go with, to accompany, to play at, to play in,
         to play under, to get, to make, to help, to keep, suits, to suit""",
@@ -44,12 +44,14 @@ _PHRASES: dict[Role | Degree, str] = {
         not too keen on""",
     Role.DOES_NOT: """
         isnt, arent, dont, doesnt, cant, wont, shouldnt, mustnt, wouldnt, do not, does not,
-        will not, should not, must not, dont like, hate""",
+        will not, should not, must not, dont like, hate,
+        i cant stand, i cant have, i cant use""",
     Role.OR: "or",
     Role.AND: "and, plus",
     Role.BUT: """
         but, yet, though, although, however, with, want, wanna, need, find, give, show,
-        looking for, look for, searching for, search for, asking for, in the mood for""",
+        looking for, look for, searching for, search for, asking for, in the mood for,
+        i cant, cant stop, i cant stop, cant help""",
     Role.ABOUT: "about, lyrics about, singing about, sings about, that mention, mentioning",
     Role.BY: """
         by, called, named, titled, composed by, written by, conducted by, performed by, played by,

@@ -21,7 +21,7 @@ def parse(text: str, finished: bool = True) -> Query:
     if journey := journey_in(text):
         text = journey.opening
     filters, rest = read_filters(text, finished)
-    words, language = read_words(rest)
+    words, language = read_words(rest, finished)
     pieces = sorted([*filters, *words], key=lambda piece: piece.span)
     query = Query(text, tuple(pieces), finished, language, journey, sung_in(rest))
     return with_time_words(query)

@@ -23,7 +23,8 @@ _COMPARISON = f"(?P<comparison>{'|'.join(_COMPARISONS.values())})"
 _COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _COUNTS |= {"seven": 7, "eight": 8, "nine": 9, "ten": 10, "fifteen": 15, "twenty": 20, "thirty": 30}
 _AMOUNT = rf"(?:\d{{1,3}}:\d\d|{NUMBER}|(?:{'|'.join(_COUNTS)})\b)"
-_UNIT = r"(?P<unit>minutes?|mins?|seconds?|secs?|hours?|bpm|beats (?:a|per) minute)"
+# Half-typed units count too, so that the filter stays while one is finished.
+_UNIT = r"(?P<unit>minutes?|minut?|mins?|seconds?|secon?|secs?|hours?|bpm|beats (?:a|per) minute)"
 _YEAR = r"(?:1[5-9]|20)\d\d"
 _TO = r"\s?(?:-|–|\.\.|to)\s?"
 _RELEASED = r"(?:(?:released|recorded|made) )?"

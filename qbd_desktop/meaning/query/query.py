@@ -91,9 +91,11 @@ class Query:
         """The pieces that say what the music is for. In "for violin", the violin is no purpose."""
         ends = (Role.BUT, Role.NOT, Role.DOES_NOT, Role.BY, Role.LIKE)
         inside = self._clauses(self._starts_a_purpose, lambda piece: piece.role in ends)
-        return {
-            piece for piece in inside if piece.term and piece.term.kind not in (*PARTS, "shape")
-        }
+        return {piece for piece in inside if piece.term and not self._is_played(piece, piece.term)}
+
+    def _is_played(self, piece: Piece, term: Term) -> bool:
+        """A part counts only by its own name: "for a man walking" asks for no singer."""
+        return term.kind == "shape" or (term.kind in PARTS and term.label[:3] in self.key([piece]))
 
     def _starts_a_purpose(self, piece: Piece) -> bool:
         """ "To" does so before a verb: "to lift weights to", but not "slow to fast"."""
@@ -107,7 +109,7 @@ class Query:
     def _denied(self) -> set[Piece]:
         return self._clauses(
             lambda piece: piece.role is Role.DOES_NOT,
-            lambda piece: piece.role is Role.FOR or self.key([piece]) in _CONTRASTS,
+            lambda piece: piece.role in (Role.FOR, Role.AND) or self.key([piece]) in _CONTRASTS,
         )
 
     def _clauses(self, starts: _Test, ends: _Test) -> set[Piece]:
@@ -181,12 +183,26 @@ class Query:
             waiting = []
         return groups
 
+    def _is_listed(self, before: Term, piece: Piece) -> bool:
+        """Whether it goes on a list of one kind that ends with "or": "no drums, bass or guitar"."""
+        kinds = PARTS if before.kind in PARTS else (before.kind,)
+        if self.text[before.spans[0][0]] in "-−":
+            return False
+        for each in (self.before(piece), piece, *self.after(piece)):
+            if each and each.role is Role.OR:
+                return True
+            if not (each and each.term and each.term.kind in kinds):
+                return False
+        return False
+
     def _modified(self, piece: Piece, term: Term, waiting: Run, last: Term | None) -> Term:
         """With the negation, degree and "or" that stand before it."""
         roles = [each.role for each in waiting]
         is_negated = Role.NOT in roles or self.has_minus(piece) or piece in self._denied
         if last and not is_negated and _shares_negation(last, term, roles):
-            is_negated = not self.breaks([*waiting, piece][0])
+            is_negated = not self.breaks([*waiting, piece][0]) or self._is_listed(last, piece)
+        elif last and last.negated and not (is_negated or roles):
+            is_negated = self._is_listed(last, piece)
         negated, degree = term.negated != is_negated, term.degree
         if degree is Degree.PLAIN and term.is_sound:
             degree = next((role for role in roles[::-1] if isinstance(role, Degree)), degree)

@@ -13,6 +13,8 @@ TRADE_WORDS = {
         "sleep": "for bed, before bed",
         "waltz": "3 4 time, waltz time, three four time",
         "instrumental": "no words, without words, instrumental version, instrumental mix",
+        "cheerful": "cheer up, cheering up, cheer me up",
+        "busy": "crowded",
         "repetitive": "loopable",
         "children's": "kid friendly, child friendly",
     }.items()

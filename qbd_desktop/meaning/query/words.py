@@ -23,13 +23,13 @@ def term_for(entry: Entry) -> Term:
     return Term(entry.word, entry.kind, entry)
 
 
-def read_words(text: str) -> tuple[list[Piece], str]:
+def read_words(text: str, finished: bool = True) -> tuple[list[Piece], str]:
     """The pieces, and the language if it is not English."""
     tokens = tokens_in(text)
     apart = [part for token in tokens for part in _without_elision(text, token)]
     if language := language_of([token.key for token in apart]):
         tokens = apart
-    reader, pieces, first = _Reader(text, tokens, language), list[Piece](), 0
+    reader, pieces, first = _Reader(text, tokens, language, finished), list[Piece](), 0
     while first < len(tokens):
         token, before = tokens[first], pieces[-1] if pieces else None
         is_suffix = token.key in ("free", "less", "like") and reader.gap(first) == "-"
@@ -51,8 +51,9 @@ def _without_elision(text: str, token: Token) -> Iterator[Token]:
 
 
 class _Reader:
-    def __init__(self, text: str, tokens: list[Token], language: str) -> None:
+    def __init__(self, text: str, tokens: list[Token], language: str, finished: bool) -> None:
         self._text, self._tokens, self._language = text, tokens, language
+        self._finished = finished
 
     def gap(self, token: int) -> str:
         return self._text[self._tokens[token - 1].end if token else 0 : self._tokens[token].start]
@@ -74,7 +75,10 @@ class _Reader:
             middle = min(start + halves[0], stop - 1)
             spans = (start, middle), (middle, stop)
             return [_piece(at, _english(w)) for at, w in zip(spans, halves[1:], strict=True)], last
-        return [_piece(span, word_form(key) or Term(typed, "other"))], last
+        # "Funer" is on its way to "funeral", and is no form of "fun".
+        is_open = not self._finished and stop == len(self._text)
+        is_begun = is_open and any(word.startswith(key) for word in completions())
+        return [_piece(span, (None if is_begun else word_form(key)) or Term(typed, "other"))], last
 
     def _meaning(self, first: int, last: int) -> Term | Role | Degree | None:
         tokens = self._tokens
@@ -84,6 +88,8 @@ class _Reader:
         # "No" is Portuguese, and "chanson" French, only before another word of that language.
         if foreign and last < len(tokens) and english_for(tokens[last].key, self._language):
             return _english(foreign)
+        if key == "no" and last < len(tokens) and re.fullmatch(r"\d\d?", tokens[last].key):
+            return Role.FILLER  # "Symphony no 9"
         # "Musical" is a genre only when nothing else is typed.
         is_alone = last - first == len(tokens)
         if key in GRAMMAR and not (is_alone and key in lexicon().by_key):
@@ -158,6 +164,6 @@ def completions() -> list[str]:
 
     def unlikeliness(key: str) -> tuple[bool, bool, bool, int]:
         entry = lexicon().by_key[key]
-        return not entry.starred, key != key_of(entry.word), " " in key, len(key)
+        return key != key_of(entry.word), not entry.starred, " " in key, len(key)
 
     return sorted(lexicon().by_key, key=unlikeliness)

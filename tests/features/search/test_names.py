@@ -64,6 +64,55 @@ def test_finding(shelf, text, expected):
     assert titles(shelf, text) == expected
 
 
+SONGS = [
+    ("Radiohead", "OK Computer", "No Surprises"),
+    ("Radiohead", "OK Computer", "Lucky"),
+    ("Queen", "Jazz", "Don't Stop Me Now"),
+    ("Queen", "Innuendo", "Bijou"),
+    ("Tears for Fears", "The Hurting", "Mad World"),
+    ("Nirvana", "Bleach", "About a Girl"),
+    ("Bill Evans", "Live", "Waltz for Debby"),
+    ("U2", "Achtung Baby", "Acrobat"),
+    ("U2", "Achtung Baby", "One"),
+    ("A Certain Ratio", "Sextet", "Lucinda"),
+]
+
+
+@pytest.fixture(scope="module")
+def songs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("songs")
+    library = shelve(folder, Models(folder / "no models"), [(*s, "", 1990, 200) for s in SONGS])
+    yield library
+    library.store.close()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("radiohead no surprises", ["No Surprises"]),
+        ("no surprises by radiohead", ["No Surprises"]),
+        ("dont stop me now by queen", ["Don't Stop Me Now"]),
+        ("waltz for debby evans", ["Waltz for Debby"]),
+        ("u2 one", ["One", "Acrobat"]),
+        ("tears for fears", ["Mad World"]),
+        ("about a girl", ["About a Girl"]),
+        ("queen -love", ["Don't Stop Me Now", "Bijou"]),
+        ("slow queen", ["Don't Stop Me Now", "Bijou"]),
+    ],
+)
+def test_names_made_of_words_that_mean_something_else(songs, text, expected):
+    assert titles(songs, text) == expected
+
+
+def test_a_word_that_nothing_has_leaves_a_names_tracks_to_look_at(songs):
+    found = search(songs, songs.catalog(), "queen banana")
+    assert len(found.rows) == 2 and not len(found.good_rows) and "banana" in found.notice
+
+
+def test_a_first_letter_is_no_name(songs):
+    assert len(titles(songs, "a", finished=False)) == len(SONGS)
+
+
 def test_a_name_is_found_all_the_way_through_typing_it(shelf):
     for name, title in (("nina simone", "Sinnerman"), ("beatles", "Yesterday")):
         for end in range(len(name) - 2, len(name) + 1):

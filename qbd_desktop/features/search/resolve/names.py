@@ -18,7 +18,15 @@ from qbd_desktop.features.search.resolve.runs import (
     trimmed,
 )
 from qbd_desktop.meaning.query.filters import filter_for
-from qbd_desktop.meaning.query.objects import FILE_NAME, NAME_COLUMNS, Name, Piece, Role
+from qbd_desktop.meaning.query.objects import (
+    FILE_NAME,
+    NAME_COLUMNS,
+    PARTS,
+    PEOPLE,
+    Name,
+    Piece,
+    Role,
+)
 from qbd_desktop.meaning.query.query import Query, Run, quoted_spans, span_of
 from qbd_desktop.meaning.query.same_meaning import occasion_in_titles
 from qbd_desktop.meaning.spelling import key_of
@@ -96,12 +104,18 @@ def whole_runs(query: Query, context: SearchContext) -> Query:
     """All that was typed, apart from filters and other names, as one name of several words."""
     for whole in free_runs(query):
         for run in (whole, trimmed(whole), trimmed(whole, filters=True)):
-            is_several = bool(run) and (" " in query.key(run) or query.language)
-            is_small = bool(run) and len(query.pieces) == 1 and not run[0].term  # "It", "Sting"
+            if not run or (query.is_open(run) and _is_a_letter_or_two(query.key(run))):
+                continue
+            is_several = " " in query.key(run) or query.language
+            is_small = len(query.pieces) == 1 and not run[0].term  # "It", "Sting"
             if (is_several or is_small) and (found := _as_a_name(query, run, context)):
                 query = found
                 break
     return query
+
+
+def _is_a_letter_or_two(key: str) -> bool:
+    return len(key) < 3 and key.isascii()
 
 
 def _as_a_name(query: Query, run: Run, context: SearchContext) -> Query | None:
@@ -136,6 +150,37 @@ def _as_a_name(query: Query, run: Run, context: SearchContext) -> Query | None:
     return None
 
 
+def title_and_artist(query: Query, context: SearchContext) -> Query:
+    """In either order, where one track has both: "radiohead no surprises", "one by u2"."""
+    for free in free_runs(query):
+        for who, what in _halves(free) if len(free) <= _LONGEST_NAME else ():
+            person = Name(query.typed(who), PEOPLE)
+            is_artist = artist_key(query.key(who)) in context.artists
+            if not ((is_artist or any(p.is_other for p in who)) and context.has(person)):
+                continue
+            title = Name(query.typed(what), ("title", "album"), whole=True)
+            is_wordy = len(what) > 1 and any(piece.is_other for piece in what)
+            if is_wordy:
+                title = replace(title, whole=False, unfinished=query.is_open(what))
+            if context.has(title) and context.mask(person, title).any():
+                # "Music by Madonna" need not mean her song of that name.
+                if (len(what) > 1 or what[0].is_other) and any(piece.is_other for piece in free):
+                    query = query.reading(who, name_term(person)).reading(what, name_term(title))
+                else:
+                    query = _first(query, title)
+                break
+    return query
+
+
+def _halves(run: Run) -> Iterator[tuple[Run, Run]]:
+    """Each way to cut it into an artist and a title, with the longest artist first."""
+    for size in range(len(run) - 1, 0, -1):
+        yield run[:size], run[size:]
+        what = run[: -size - 1] if run[-size - 1].role is Role.BY else run[:-size]
+        if what:
+            yield run[-size:], what
+
+
 def artists(query: Query, context: SearchContext) -> Query:
     """Whole names of artists, wherever they stand."""
     for free in free_runs(query):
@@ -153,19 +198,23 @@ def _artist(query: Query, run: Run, artist: str) -> Query | None:
     words = telling(run)
     if is_announced(query, run):
         return query.reading(run, term)
-    if not query.purposes.isdisjoint(run) or (not words and len(run) == 1):
+    if not query.purposes.isdisjoint(words[:1]) or (not words and len(run) == 1):
         return None
     is_all = len(words) == len(telling(query.pieces))
     is_marked = capitalised(query, run) and run[0].span[0] > 0
     if has_rare_word(query, run) or (is_marked and not any(p.is_sound for p in run)):
         return query.reading(run, term)
     # "Daft Punk" is meant as a name. An artist called "Relaxing Piano" must not own the words.
+    # Nor must "Piano for Studying", though "Tears for Fears" and "Faith No More" may.
     is_plain = all(p.term and p.term.entry and p.term.entry.starred for p in words)
-    if words and all(piece.is_sound for piece in words) and (is_plain or len(words) == 1):
+    is_plain = is_plain or len(words) == 1
+    if len(run) > 2 and len(words) < len(run):
+        is_plain = any(p.term and p.term.kind in ("use", *PARTS) for p in words)
+    if words and all(piece.is_sound for piece in words) and is_plain:
         return _first(query, Name(artist, ("artist",), whole=True)) if is_all else None
-    if len(words) != 1:
+    if len(words) != 1 or words[0].is_sound:
         return query.reading(run, term) if is_marked or not is_brief(query) else None
-    if not any(piece.is_sound for piece in query.pieces) or query.has_minus(run[0]):
+    if not any(t.is_sound and not t.negated for t in query.terms) or query.has_minus(run[0]):
         return query.reading(run, term)
     # "Slow queen" and "train ambience" look alike, so the artist is only preferred.
     preferred = replace(term, name=Name(artist, ("artist",)), preferred=True)

@@ -15,6 +15,7 @@ _STEPS = (
     names.quotations,
     # A title or a line may hold an artist's name, or else stand beside one.
     names.whole_runs,
+    names.title_and_artist,
     lyrics.unquoted_lines,
     names.artists,
     names.whole_runs,
