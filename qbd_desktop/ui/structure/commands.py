@@ -53,6 +53,7 @@ class TimelineCommands(QObject):
         add("&End Loop", ["Esc"], lambda: session.player.set_loop(None), lambda: session.loop)
         add("Play Summar&y", ["P"], session.play_summary)
         add("Save E&xcerpt…", ["X"], self.save_excerpt, lambda: session.structure)
+        add("Fin&d Passages Like This", ["F"], self._find_alike)
         self.menu.addSeparator()
         add("&Rename…", ["F2", "R"], self._rename)
         add("&Split Here", ["S"], lambda: session.edit(form.split(self._sections, self._time)))
@@ -151,6 +152,10 @@ class TimelineCommands(QObject):
             parts[f"Section {each.title}, {span}"] = Cut(each.start, each.end)
         if session.source:
             ExcerptDialog(self._timeline, session.workspace, [session.source], parts).open()
+
+    def _find_alike(self) -> None:
+        section = self._sections[self._index]
+        self._session.stretch_chosen.emit(*self._session.loop or (section.start, section.end))
 
     def _step(self, direction: int) -> None:
         index = self._index

@@ -1,6 +1,7 @@
 """The dialog that saves a part of one track, or of several, as audio."""
 
 import threading
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -30,6 +31,12 @@ from qbd_desktop.ui.workspace import Workspace
 _BEST = {f"The best {seconds} seconds": Cut(best=seconds) for seconds in (30, 15, 60)}
 _FOR_ANY = _BEST | {"The chorus, where it is clear": Cut(section="chorus")}
 _TYPED = "As typed"
+
+
+def fitting_parts(passages: Iterable[tuple[float, float]]) -> dict[str, Cut]:
+    """What to offer for a result of a search, or nothing if it has no passage."""
+    fitting = {f"What fits, {moment(a)} to {moment(b)}": Cut(a, b) for a, b in passages}
+    return fitting and fitting | _FOR_ANY
 
 
 class ExcerptDialog(Dialog):

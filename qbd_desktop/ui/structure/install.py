@@ -5,9 +5,14 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from qbd_desktop.features.search.alike_passages import wording_of
+from qbd_desktop.features.search.thumbs import heard_recordings
+from qbd_desktop.features.search.timelines import Stretch
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
+from qbd_desktop.ui.places import TRACKS
+from qbd_desktop.ui.workspace import Question
 
 if TYPE_CHECKING:
     from qbd_desktop.ui.structure import excerpts, previews, session, view
@@ -45,6 +50,7 @@ class _StructureActions(QObject):
         # First, so that the track is being read while pyqtgraph loads.
         opened = session.StructureModel(self._workspace, self._player, self)
         opened.follow_selection()
+        opened.stretch_chosen.connect(lambda *stretch: self.find_alike(opened.source, *stretch))
         return view.StructureView(opened)
 
     def show(self) -> "view.StructureView":
@@ -65,7 +71,26 @@ class _StructureActions(QObject):
             space.said.emit(f"Excerpts are saved of 1 to {MOST_EXCERPTS:,} tracks at a time.")
             return
         sources = [Source.of_track(space.catalog.tracks[row]) for row in rows]
-        excerpts.ExcerptDialog(self._context.window, space, sources, {}).open()
+        answer = self._context.search.latest
+        results = answer.results if len(rows) == 1 and answer.catalog is space.catalog else None
+
+        def ask(passages: dict[int, Stretch]) -> None:
+            fitting = excerpts.fitting_parts(passages.values())
+            excerpts.ExcerptDialog(self._context.window, space, sources, fitting).open()
+
+        if results and results.ranked:
+            space.tasks.run(lambda _: results.passages(rows.tolist()), ask, key="excerpt")
+        else:
+            ask({})
+
+    def find_alike(self, source: Source | None, start: float, end: float) -> None:
+        space = self._workspace
+        rows = space.catalog.rows_of([source.track_id] if source and source.track_id else [])
+        if like := tuple(heard_recordings(space.catalog, rows)):
+            self._context.shell.show_tab(TRACKS)
+            space.ask(Question(wording_of(start, end), like))
+        else:
+            space.said.emit("Only a track that the library has heard can be an example.")
 
     def play_preview(self) -> None:
         self._previews = self._previews or previews.Previews(self._workspace, self._player, self)

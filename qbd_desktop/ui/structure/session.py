@@ -44,6 +44,7 @@ class StructureModel(QObject):
     markers_changed = Signal()
     words_changed = Signal()
     other_changed = Signal()
+    stretch_chosen = Signal(float, float)  # as an example to search by
 
     def __init__(self, workspace: Workspace, player: PlayerController, parent: QObject) -> None:
         super().__init__(parent)

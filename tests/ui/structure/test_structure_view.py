@@ -16,7 +16,8 @@ from qbd_desktop.structure.form import renamed
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.structure.commands import RenameDialog
 from qbd_desktop.ui.structure.excerpts import ExcerptDialog
-from tests.music import write_tone
+from qbd_desktop.ui.tracks.model import COLUMNS, STRIP
+from tests.music import ROCK, write_tone
 from tests.pieces import RATE, build_piece
 from tests.speaker import Speaker, write_wav
 
@@ -285,3 +286,27 @@ def test_a_drag_shows_its_length_and_an_excerpt_can_be_typed(qtbot, tab, piece, 
     dialog.save(tmp_path / "a.flac")
     tab.wait(lambda: "Saved 1:01 to 1:09 as a.flac." in said)
     assert probe(tmp_path / "a.flac").duration == pytest.approx(7.5, abs=0.001)
+
+
+def test_a_stretch_finds_passages_which_play_from_a_click_and_can_be_saved(qtbot, tab):
+    window, space = tab.view.window(), tab.space
+    window.context.select([next(t.id for t in space.catalog.tracks if t.title == "chaos_god")])
+    tab.wait(lambda: tab.session.structure)
+    tab.session.play(2, (2, 8))
+    tab.wait(lambda: tab.session.loop)
+    qtbot.keyClick(tab.timeline, Key.Key_F)
+    table = window.table
+    tab.wait(lambda: table.tracks.passages)
+    assert space.question.text == "passage 0:02-0:08" and table.isVisible()
+    best, cell = table.tracks.track(0), table.tracks.index(0, COLUMNS.index(STRIP))
+    assert best.artist in ROCK and cell.data().startswith("Fits from 0:")
+
+    qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(cell).center())
+    tab.wait(lambda: tab.player.item.track_id == best.id)
+    assert tab.player.position > 0.45 * best.duration
+
+    tab.choose("Save Excerpts…")
+    tab.wait(lambda: window.findChild(ExcerptDialog))
+    dialog = window.findChild(ExcerptDialog)
+    assert dialog.part.currentText().startswith("What fits, 0:")
+    dialog.reject()
