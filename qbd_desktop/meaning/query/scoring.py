@@ -126,11 +126,10 @@ def score(parts: Sequence[Part], whole: Floats | None, mentions: Floats | None) 
         fit = _mean_log([p._replace(chances=(p.chances / p.ceiling).clip(max=1)) for p in purposes])
         # In log odds of the best score, which spreads out the many that lie just under it.
         best = total.max(initial=0) * _HEADROOM + _LEAST
-        total = (
-            best
-            * logistic(logit(total / best) + fit * _BRIEFS["weight_of_a_purpose"])
-            * (total > 0)
-        )
+        nudged = best * logistic(logit(total / best) + fit * _BRIEFS["weight_of_a_purpose"])
+        # A good match stays one, however badly it suits the purpose.
+        kept = GOOD + (1 - GOOD / np.maximum(total, GOOD)) * nudged
+        total = np.where(total >= GOOD, kept, nudged * (total > 0))
     total *= _product(conditions, _BRIEFS["share_of_a_condition"] if core else 1)
     lift = np.zeros_like(total)
     if whole is not None and len(core) > 2:

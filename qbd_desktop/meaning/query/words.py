@@ -11,7 +11,7 @@ from qbd_desktop.meaning.query.not_sounds import NOT_SOUNDS, advice_for
 from qbd_desktop.meaning.query.objects import PARTS, Degree, Piece, Role, Term
 from qbd_desktop.meaning.query.query import BREAK, MINUS
 from qbd_desktop.meaning.query.same_meaning import TRADE_WORDS
-from qbd_desktop.meaning.query.translations import english_for, halves_of, language_of
+from qbd_desktop.meaning.query.translations import english_for, halves_of, language_of, translations
 from qbd_desktop.meaning.spelling import Token, key_of, roots, same_stem, singulars, tokens_in
 
 _LONGEST_PHRASE = 6
@@ -77,6 +77,8 @@ class _Reader:
             return [_piece(at, _english(w)) for at, w in zip(spans, halves[1:], strict=True)], last
         # "Funer" is on its way to "funeral", and is no form of "fun".
         is_open = not self._finished and stop == len(self._text)
+        if is_open and self._language and any(word.startswith(key) for word in translations()):
+            return [Piece(span, Role.FILLER)], last  # it changes nothing until it is whole
         is_begun = is_open and any(word.startswith(key) for word in completions())
         return [_piece(span, (None if is_begun else word_form(key)) or Term(typed, "other"))], last
 

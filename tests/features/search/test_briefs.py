@@ -45,6 +45,7 @@ def test_a_purpose_leaves_the_list_much_as_it_was(ask):
     plain = set(titles(ask("loud metal")))
     for purpose in ("for a skate video", "for a funeral", "for a hotel advert"):
         assert len(plain ^ set(titles(ask(f"loud metal {purpose}")))) <= 1, purpose
+        assert {*ask("strings").rows} <= {*ask(f"strings {purpose}").rows}, purpose
 
 
 def test_nothing_fits_only_when_that_is_true(ask):
@@ -120,6 +121,12 @@ def test_whoever_describes_music_gets_music_before_a_moments_noise(ask, scanned,
     assert titles(ask("loud fast metal, under 5 seconds")) == ["Blip"]
 
 
+def test_negations_alone_put_music_before_noise(ask, scanned, music):
+    ffmpeg("-f", "lavfi", "-i", "anoisesrc=d=4:seed=1", "-metadata", "title=Hiss", music / "a.flac")
+    scan(scanned, [])
+    assert "Hiss" not in titles(ask("no vocals"))[:3]
+
+
 def test_a_title_is_evidence_by_its_meaning(ask, scanned):
     text = "tense strings for a heist"
     last = titles(ask(f"{text}, before 1970", everything=True))[3]
@@ -147,11 +154,15 @@ def test_it_says_what_it_left_out(ask, text, notice):
     assert notice in ask(text).notice and not len(ask(text).rows)
 
 
-def test_typing_a_word_passes_through_no_other_meaning(ask):
-    text = "calm piano"
+@pytest.mark.parametrize("text", ["calm piano", "calm like piano"])
+def test_typing_a_word_passes_through_no_other_meaning(ask, text):
     found = [ask(text[:end], finished=False) for end in range(4, len(text) + 1)]
     seen = {", ".join(term.wording for term in each.query.terms) for each in found}
     assert seen == {"calm", "calm, piano"} and not any(each.notice for each in found)
+
+
+def test_a_foreign_word_changes_nothing_until_it_is_whole(ask):
+    assert [term.label for term in ask("triste con trompe", finished=False).query.terms] == ["sad"]
 
 
 def test_tagging_selects_no_more_than_the_search_lists(ask, scanned):

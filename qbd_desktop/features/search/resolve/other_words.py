@@ -206,7 +206,9 @@ class _Word:
         if len(self._key) < _SHORTEST_BEGINNING and self._key.isascii():
             return True
         is_small = any(word.startswith(self._key) for word in (*GRAMMAR, *FIELDS))
-        is_word = _completed(self._key, self._context) or self._has(Name(self._typed))
+        completed = _completed(self._key, self._context)
+        is_likely = completed and _is_starred(completed) and completed.label.startswith(self._key)
+        is_word = is_likely or (completed and completed.own) or self._has(Name(self._typed))
         return (is_small or self._key.isdigit()) and not is_word
 
     def _beginning(self) -> Term | None:
