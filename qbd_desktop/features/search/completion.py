@@ -20,7 +20,7 @@ from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
 from qbd_desktop.meaning.query.words import completions
 from qbd_desktop.meaning.spelling import key_of, tokens_in
 from qbd_desktop.runtime.memo import memo
-from qbd_desktop.tags.fields import FIELD_OF_FILTER, TRACK_FIELDS
+from qbd_desktop.tags.fields import CHOICES, FIELD_OF_FILTER, TRACK_FIELDS
 from qbd_desktop.tags.languages import LANGUAGES
 
 MOST = 8
@@ -86,7 +86,7 @@ def _values(context: SearchContext, typed: str, begun: str) -> Iterator[str]:
     field = FIELD_OF_FILTER[typed]
     if field.name in (*_PEOPLE, "album"):
         return (name for _, name in _names(context, field.name, begun))
-    known: Iterable[str] = KEYS if field.kind == "key" else ()
+    known: Iterable[str] = KEYS if field.kind == "key" else CHOICES.get(field.name, ())
     if field.name == "cover":
         known = cover_words_of(context.library).words()
     elif field.name == "language":

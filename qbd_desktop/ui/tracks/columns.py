@@ -17,6 +17,7 @@ _SHARES = {heading: 150.0 for heading, field in FIELDS.items() if field.kind in 
 _SHARES |= {"Title": 230.0, "Folder": 230.0, "Format": 70.0, "Genre": 110.0, MATCHED: 300.0}
 _SHARES[STRIP] = 170.0
 _SAMPLES = {MATCH: "Match 100%", "Added": "0000-00-00", "Date": "0000-00-00", "Key": "C#m?"}
+_SAMPLES |= {"Start": "Gradual?", "Intro": "~00:00"}
 _LEADING = (MATCH, "Disc", "Track")
 _NARROWEST, _ROOM_FOR_REASONS = 80, 950
 
