@@ -36,9 +36,12 @@ def parts(text):
         "jazz in the first half, metal in the second half",
         "starts out as jazz but switches to metal halfway through",
         "jazz before metal",
+        "jazz to begin with, metal to finish",
+        "the first part is jazz and the second part is metal",
+        "jazz until halfway, then metal",
         "metal after a jazz intro",
         "ends with metal but opens with jazz",
-        "intro: jazz, outro: metal",
+        "the intro is jazz and the outro is metal",
         "jazz puis metal",
         "erst Jazz, dann Metal",
         "jazz al principio y metal al final",
@@ -108,6 +111,11 @@ def test_shapes_have_many_names(label, texts):
         query = parse(text)
         assert [(t.wording, t.kind) for t in query.terms] == [(label, "shape")], text
         assert not query.filters
+
+
+def test_the_length_of_an_intro_is_not_that_of_the_track():
+    (found,) = parse("intro longer than 15 seconds").filters
+    assert found.field == "intro" and 15 < found.low <= 16
 
 
 WORDS = "piano calm loud no or and then starts ends intro at the end after 0:30 1 minute to , . -> "

@@ -143,7 +143,7 @@ def _apply(cue: Cue, phrases: list[_Phrase], place: int) -> None:
 
 
 def _is_noun_ahead(ahead: list[_Phrase]) -> bool:
-    """As in "intro: piano" and "an outro with strings"."""
+    """As in "the intro is piano" and "an outro with strings"."""
     return bool(ahead) and ahead[0].joint in ("", ",", "with")
 
 

@@ -67,6 +67,10 @@ _FORMS: list[tuple[str, _Reader]] = [
     ),
     (rf"{_LANGUAGE}[ -](?:language|lyrics)", lambda found: ("language", found["language"])),
     (
+        rf"intros? (?:of |(?:that )?is )?{_COMPARISON} (?P<amount>{_AMOUNT}) ?{_UNIT}",
+        lambda found: ("intro", _amounts(found, _sign(found), "amount")[1]),
+    ),
+    (
         rf"(?:between |from )?(?P<low>{_AMOUNT})(?:{_TO}| and )(?P<high>{_AMOUNT}) ?{_UNIT}",
         lambda found: _amounts(found, "", "low", "high"),
     ),

@@ -13,7 +13,7 @@ from qbd_desktop.meaning.query.words import read_words
 
 _LONGEST_PHRASE = 10  # pieces
 _AROUND = 10.0  # seconds either side of "at 1:00"
-_ARROW = re.compile(r"-+>|=>|→")
+_ARROW = re.compile(r"[-=]*>|→")
 
 _SLOWLY = "(?:(?:slowly|gradually|steadily|suddenly|quickly|soon|just|only|really|progressively) )?"
 _OF_IT = "(?: of (?:it|(?:the|this) (?:song|track|piece|tune|clip|music|recording|cue)))?"
@@ -55,7 +55,7 @@ _SHAPES = {
         |(?:climax(?:es)?|peaks?) (?:at|near|towards?) the end""",
     "builds": rf"""{_SLOWLY}(?:(?:slow|gradual|steady|long|big) )?(?:build(?:s|ing)?(?: ?ups?)?
         |crescendos?|swells|rises|intensif(?:ies|ying)|escalates|(?:ramp|pick)(?:s|ing) up
-        |{_GO} (?:louder and louder|bigger and bigger)|grows|slow burn(?:er)?|rising energy)
+        |{_GO} (?:louder and louder|bigger and bigger)|slow burn(?:er)?|rising energy)
         (?: (?:slowly|gradually|steadily|throughout|over time|in (?:intensity|volume|energy)))?""",
     "dies down": rf"""{_SLOWLY}(?:(?:d(?:ies?|ying)|winds|calms|quiet(?:en)?s|settles) down
         |d(?:ies?|ying) (?:away|out)|(?:tails|tapers|trails|eases) off|peters out|subsides
@@ -73,6 +73,7 @@ _FIRST_HALF = When("in the first half", begins=(0, 0.3), ends=(0.2, 0.55), unlik
 _SECOND_HALF = When("in the second half", begins=(0.45, 0.8), ends=(0.7, 1))
 _HALFWAY = When("halfway", begins=(0.35, 0.62))
 _UNTIL_THE_END = When("until near the end", begins=(0, 0), ends=(0.6, 0.9), unlike="after")
+_FROM_THE_START = replace(START, wording="from the start", unlike="")
 _THEN = Cue(LATER, Side.AFTER, follows=True)
 _CUES = {
     r"""(?:start(?:s|ing|ed)?|begin(?:s|ning)?|open(?:s|ing)|kick(?:s|ing) off)
@@ -84,30 +85,34 @@ _CUES = {
         {_OF_IT}""": Cue(START, Side.EITHER),
     rf"{_START}|(?:opens|starts|begins|introduces) the (?:song|track|piece)": Cue(START, Side.NOUN),
     r"""(?:end(?:s|ing)|finish(?:es|ing)|clos(?:es|ing)|conclud(?:es|ing)|culminat(?:es|ing))
-        (?: (?:up|off|out))?(?: (?:with|on|in|as))|(?:ends|finishes|closes)(?: up)?|end (?:with|on)
-        """: Cue(END, Side.AFTER),
+        (?: (?:up|off|out))?(?: (?:with|on|in|as|like))|(?:ends|finishes|closes)(?: up)?
+        |end (?:with|on)|winds up""": Cue(END, Side.AFTER),
     rf"""(?:right )?(?:at|in|by|for|during) {_THE}{_END}{_OF_IT}|finally|lastly|at last
-        |to (?:finish|end|close)|(?:in |for )?{_THE}(?:last|final|closing) {_PART}{_OF_IT}
+        |to (?:finish|end|close)(?: with)?|(?:in |for )?{_THE}(?:last|final|closing) {_PART}{_OF_IT}
         """: Cue(END, Side.EITHER),
     _END: Cue(END, Side.NOUN),
     rf"""(?:near|nearer|towards?|close to|around|just before) {_THE}{_END}{_OF_IT}|late(?: on)?
         |late in the (?:song|track|piece)""": Cue(_NEAR_THE_END, Side.EITHER),
+    rf"(?:right )?from {_THE}(?:start|beginning|outset|top)": Cue(_FROM_THE_START, Side.EITHER),
     rf"(?:until|till) {_THE}{_END}{_OF_IT}": Cue(_UNTIL_THE_END, Side.BEFORE),
     rf"""(?:in|around|near|towards?|during|at) {_THE}(?:middle|bridge)(?: {_PART})?{_OF_IT}
         |in between|mid (?:song|track)""": Cue(MIDDLE, Side.EITHER),
     rf"(?:middle|mid|central) (?:{_PART}|eight)|middle|bridge|interlude": Cue(MIDDLE, Side.NOUN),
     r"""(?:(?:about|around|from|at) )?(?:half ?way|mid ?way|part ?way|the midpoint)(?: through| in)?
         (?: the (?:song|track|piece))?""": Cue(_HALFWAY, Side.EITHER),
-    rf"(?:in |for |during )?{_THE}(?:first|1st) half{_OF_IT}": Cue(_FIRST_HALF, Side.EITHER),
-    rf"""(?:in |for |during )?{_THE}(?:second|2nd|last|latter|back) half{_OF_IT}
-        """: Cue(_SECOND_HALF, Side.EITHER),
+    rf"""(?:in |for |during )?{_THE}(?:first|1st) half{_OF_IT}|(?:until|till) half ?way
+        (?: through)?""": Cue(_FIRST_HALF, Side.EITHER),
+    rf"""(?:in |for |during )?{_THE}(?:(?:second|2nd|last|latter|back) half|second part)
+        {_OF_IT}""": Cue(_SECOND_HALF, Side.EITHER),
     r"""later(?: on)?(?: in the (?:song|track|piece))?|afterwards?|eventually|after a (?:while|bit)
-        |after (?:the|an) intro|over time|further on""": Cue(LATER, Side.EITHER, follows=True),
+        |after (?:the|an) intro|over time|further on|next|(?:for )?the rest
+        """: Cue(LATER, Side.EITHER, follows=True),
     rf"""{_SLOWLY}(?:(?:com(?:e|es|ing)|kick(?:s|ing)?|join(?:s|ing)?|bursts?|sets?|crash(?:es)?) in
         |enter(?:s|ing)?|joins?|arrives?|appears?|tak(?:es?|ing) over|(?:is |are |gets? )?(?:added
         |introduced)(?: in)?)""": Cue(LATER, Side.BEFORE),
     r"""(?:drops?|cuts?|falls?) out|falls? away|disappears?|stops""": Cue(LEAVING, Side.BEFORE),
-    rf"""then|after (?:that|which)|followed by|next comes|(?:is |are )?(?:joined|replaced) by|adds
+    rf"""then(?: suddenly)?|after (?:that|which)|followed by|(?:is |are )?(?:joined
+        |replaced) by|adds
         |adding|brings? in|(?:giv|mak|leav)(?:es?|ing) way (?:to|for)|{_SLOWLY}(?:becom(?:es?|ing)
         |(?:{_GO}|(?:chang|mov|evolv|explod|dissolv|segu|settl|fad)(?:e|es|ing)|(?:shift|morph|erupt
         |burst|break|lead|develop|transition|transform|melt|drift|kick|flip)(?:s|ing)?|switch(?:es
@@ -218,17 +223,25 @@ class _Reader:
             is_timed = _STARTS_AT.match(self._text, found.end())  # "vocals start at 0:30"
             return Cue(LATER, Side.BEFORE) if is_timed else Cue(START, Side.NOUN)
         if phrase in _CUES:
-            # Not "for the opening of a film", "at the end of a long day" or "intro music".
-            is_noun = _CUES[phrase].side in (Side.NOUN, Side.EITHER)
-            is_of_more = following and query.key([following]) in ("of", "music", "theme", "scene")
-            is_purpose = any(piece in query.purposes for piece in run) and not _has_cue(before)
-            is_verb = last is not None and query.key([last]) == "to"  # "to start the day"
-            is_era = said in ("early", "late") and following and following.term  # "early jazz"
-            is_other = (is_of_more or is_purpose or is_era) if is_noun else is_verb
-            return None if is_other else _CUES[phrase]
+            is_meant = self._is_of_time(_CUES[phrase], said, run, before, following)
+            return _CUES[phrase] if is_meant else None
         if "build" in said and _TO_A_PEAK.match(self._text, found.end()):
             return None  # it does build, whereas "builds to a sax solo" only says what follows
         return _link(said, before, last, after, any(query.key([p]) == "from" for p in before[-5:]))
+
+    def _is_of_time(
+        self, cue: Cue, said: str, run: Run, before: Run, following: Piece | None
+    ) -> bool:
+        query, next_word = self._query, self._query.key([following]) if following else ""
+        if cue.side in (Side.AFTER, Side.BEFORE):
+            return not (before and query.key(before[-1:]) == "to")
+        if said.startswith("to "):  # "calm to start", but not "to start the day"
+            return next_word in ("", "and", "but", "then")
+        if said in ("early", "late", "next") and following:  # "early jazz", "next to"
+            return bool(following.term and (said == "next" or following.term.kind == "voice"))
+        # Not "at the end of a long day", "intro music" or "for a film's opening".
+        is_purpose = any(piece in query.purposes for piece in run) and not _has_cue(before)
+        return not (is_purpose or next_word in ("of", "music", "theme", "scene"))
 
 
 def _plain(text: str) -> str:
