@@ -43,17 +43,16 @@ def rough_shape(sound: Excerpts, models: Models) -> Result:
         middle = (unsung + first) / 2
         is_sung = _voice_at(sound, middle, models) > least
         unsung, first = (unsung, middle) if is_sung else (middle, first)
-    return Result(data=shape._replace(voice=max((unsung + first) / 2 + _HEARD_AFTER, shape.start)))
+    voice = np.clip((unsung + first) / 2 + _HEARD_AFTER, shape.start, shape.end)
+    return Result(data=shape._replace(voice=float(voice)))
 
 
 def exact_shape(path: Path | str, start: float, end: float | None, models: Models) -> Shape:
     """Without the models it has no voice, and so is not exact."""
     with open_track(path, start, end) as track:
         sound = track.excerpts()
-        first = (
-            0.0 if sound.duration <= _LONGEST_WHOLE else sound.duration - 2 * levels.LONGEST_FADE
-        )
-        shape = _from_levels(sound, [sound.part(first, sound.duration)])
+        seconds = sound.duration if sound.duration <= _LONGEST_WHOLE else 2 * levels.LONGEST_FADE
+        shape = _from_levels(sound, [sound.part(sound.duration - seconds, sound.duration)])
         if not models.ready():
             return shape
         return shape._replace(voice=_exact_voice(sound, shape.start, models), is_exact=True)
