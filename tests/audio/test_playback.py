@@ -9,8 +9,8 @@ import pytest
 from mutagen import id3
 
 from qbd_desktop.audio.decoding import probe
-from qbd_desktop.audio.playback import Player
 from qbd_desktop.audio.playback.devices import list_devices
+from qbd_desktop.audio.playback.player import Player
 from qbd_desktop.runtime.children import in_child
 from tests.audio.encoded import decode
 from tests.music import ffmpeg, write_tone

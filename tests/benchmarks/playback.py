@@ -18,7 +18,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from qbd_desktop.audio.playback import Player
+from qbd_desktop.audio.playback.player import Player
 from tests.music import WESNOTH
 from tests.speaker import RATE, frame_numbers, wait_for, write_counter
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
+from qbd_desktop.dsp import unit
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.search.ranking import search
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
@@ -53,7 +54,7 @@ class Course:
         for number, stop in enumerate(stops):
             if isinstance(stop, int):
                 centres[number] = directions[stop_row(catalog, stop)]
-        self._centres = centres / np.linalg.norm(centres, axis=1, keepdims=True).clip(1e-6)
+        self._centres = unit(centres)
         self._cosines = (self._centres @ directions.T)[:, usable]
 
     def fitting(self) -> NDArray[np.bool_]:

@@ -31,7 +31,6 @@ _MARKERS = ("sound_start", "voice_start", "fade_start", "sound_end")
 class Copied(NamedTuple):
     number: int
     track: Track
-    path: Path
     problem: str = ""
 
     def complaint(self) -> str:
@@ -79,9 +78,9 @@ def copy_tracks(
                     with saving(path, Kind.MUSIC) as draft:
                         shutil.copyfile(local(track.path), draft)
             except QbdError as error:
-                yield Copied(number, track, path, str(error))
+                yield Copied(number, track, str(error))
             else:
-                yield Copied(number, track, path)
+                yield Copied(number, track)
 
 
 def _time(seconds: float | None) -> str:

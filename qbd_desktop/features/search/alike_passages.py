@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from qbd_desktop.dsp import unit
 from qbd_desktop.features.search.context import SearchContext
 from qbd_desktop.features.search.timelines import Stretch, Timelines
 from qbd_desktop.hearing.spectra import PATCH_SECONDS
@@ -30,8 +31,7 @@ def sound_of(context: SearchContext, examples: Rows, when: When) -> Floats | Non
         return None
     middles = lines.starts + PATCH_SECONDS / 2
     outside = np.maximum(start - middles, middles - end).clip(0)
-    sound = lines.traits[outside == outside.min(), : len(DETECTED)].mean(axis=0)
-    return sound / max(np.linalg.norm(sound), 1e-6)
+    return unit(lines.traits[outside == outside.min(), : len(DETECTED)].mean(axis=0))
 
 
 def _likeness(traits: Floats, sound: Floats) -> Floats:

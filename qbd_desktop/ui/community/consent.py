@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QFormLayout, QLineEdi
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.community.settings import LookupSettings, mirror_address
-from qbd_desktop.ui.widgets.dialogs import Dialog
+from qbd_desktop.ui.widgets.dialogs import Button, Dialog
 from qbd_desktop.ui.widgets.layouts import vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading
 
@@ -36,10 +36,9 @@ class ConsentDialog(Dialog):
         self.mirror = QLineEdit(settings.mirror, placeholderText="None: use musicbrainz.org")
         self.note, form = MutedLabel(news, wrap=True), QFormLayout()
         form.addRow("MusicBrainz &mirror:", self.mirror)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = self.button_box(Button.Cancel)
         self.go = buttons.addButton("Look Up", QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self._agree)
-        buttons.rejected.connect(self.reject)
         sent = vbox(heading("What is sent"), Label(_SENT, wrap=True), spacing=2)
         terms = vbox(heading("Terms"), Label(_TERMS, wrap=True), spacing=2)
         parts = Label(_PURPOSE, wrap=True), sent, terms, self.keeps_up, form, self.note

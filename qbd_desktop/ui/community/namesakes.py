@@ -24,7 +24,7 @@ from qbd_desktop.features.community.artists import (
 from qbd_desktop.library.store.community import Artist
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.widgets.buttons import add_button, push_button
-from qbd_desktop.ui.widgets.dialogs import Dialog
+from qbd_desktop.ui.widgets.dialogs import Button, Dialog
 from qbd_desktop.ui.widgets.layouts import hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.widgets.table_page import TablePage
@@ -97,12 +97,11 @@ class PickDialog(Dialog):
         )
         form.addRow("Or &another:", self.address)
         self._browse = push_button("Open in MusicBrainz", self._open)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = self.button_box(Button.Cancel)
         self.pick = buttons.addButton("Pick", QDialogButtonBox.ButtonRole.AcceptRole)
         self.none = buttons.addButton("None of These", QDialogButtonBox.ButtonRole.ActionRole)
         self.none.clicked.connect(lambda: self._answer(None))
         buttons.accepted.connect(self._pick)
-        buttons.rejected.connect(self.reject)
         question = Label(f"Who is “{profile.credit.name[:200]}” in your library?", wrap=True)
         note = MutedLabel(f"From {TAGS_SOURCE}. Picking an artist looks up its introduction.", True)
         self.setLayout(vbox(question, self.table, form, note, hbox(self._browse, None, buttons)))

@@ -9,7 +9,8 @@ from typing import Protocol
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, Qt, Signal
 
-from qbd_desktop.audio.playback import Event, Loop, Player, Upcoming
+from qbd_desktop.audio.playback.messages import Loop
+from qbd_desktop.audio.playback.player import Event, Player, Upcoming
 from qbd_desktop.library.track import Track
 
 _RESTART_AFTER = 3.0  # later than this in a track, Previous goes back to its start

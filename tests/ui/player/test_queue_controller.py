@@ -10,7 +10,7 @@ import soxr
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QDropEvent
 
-from qbd_desktop.audio.playback import Player, Upcoming
+from qbd_desktop.audio.playback.player import Player, Upcoming
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.ui.player import device_menu
