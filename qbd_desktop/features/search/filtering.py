@@ -51,7 +51,7 @@ def passing(condition: Filter, context: SearchContext) -> Mask:
 def said_to_be(term: Term, context: SearchContext) -> Mask:
     """The tracks whose tags or titles have the word, which its negation rules out."""
     found = np.zeros(len(context.catalog), bool)
-    if term.name and not term.entry:
+    if term.name:
         found |= context.mask(term.name)
     if term.entry:
         found |= tagged_as(context.vocabulary, term.entry)

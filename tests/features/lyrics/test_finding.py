@@ -43,6 +43,7 @@ def test_a_line_is_found_however_it_is_misheard_and_is_played_from(ask, scanned)
 def test_a_line_needs_no_quotes(ask):
     assert ask(TRAIN[1]).names == ["train"]
     assert ask("the whistle goes across a frozen plain").names[0] == "train"
+    assert ask("wind and water deep and wide").names[0] == "sea"  # nearly all words for sounds
     assert ask(f"{SEA[0]} before 1900").names == []
     assert not any(term.sung for term in ask("a slow song with strings").query.terms)
 

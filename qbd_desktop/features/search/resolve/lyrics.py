@@ -36,8 +36,9 @@ def unquoted_lines(query: Query, context: SearchContext) -> Query:
 
 def _is_a_line(query: Query, run: Run, context: SearchContext, least: float) -> bool:
     words, sounds = len(query.key(run).split()) if run else 0, sum(p.is_sound for p in run)
-    is_likely = words >= max(_FEWEST_WORDS_OF_A_LINE, 2 * sounds)
-    return is_likely and context.is_sung(query.typed(run), least)
+    is_likely = words >= max(_FEWEST_WORDS_OF_A_LINE, sounds + 2)
+    # What reads mostly as a description must be sung word for word.
+    return is_likely and context.is_sung(query.typed(run), least if words >= 2 * sounds else 1)
 
 
 def line_filters(query: Query, context: SearchContext) -> Query:

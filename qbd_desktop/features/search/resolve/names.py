@@ -12,6 +12,7 @@ from qbd_desktop.features.search.resolve.runs import (
     has_rare_word,
     is_announced,
     is_brief,
+    is_negated,
     line_term,
     name_term,
     telling,
@@ -103,7 +104,8 @@ def quotations(query: Query, context: SearchContext) -> Query:
 def whole_runs(query: Query, context: SearchContext) -> Query:
     """All that was typed, apart from filters and other names, as one name of several words."""
     for whole in free_runs(query):
-        for run in (whole, trimmed(whole), trimmed(whole, filters=True)):
+        unfiltered = trimmed(whole, small=False, filters=True)
+        for run in (whole, unfiltered, trimmed(whole), trimmed(whole, filters=True)):
             if not run or (query.is_open(run) and _is_a_letter_or_two(query.key(run))):
                 continue
             is_several = " " in query.key(run) or query.language
@@ -143,6 +145,8 @@ def _as_a_name(query: Query, run: Run, context: SearchContext) -> Query | None:
         return query.reading(run, name_term(name))
     if artist := context.artists.get(artist_key(query.key(run))):
         return _artist(query, run, artist)
+    if is_negated(query, run):
+        return query.reading(run, name_term(name)) if others and is_whole else None
     if (others or query.language) and not name.unfinished:
         return _first(query, name)
     if is_whole:
@@ -211,7 +215,8 @@ def _artist(query: Query, run: Run, artist: str) -> Query | None:
     if len(run) > 2 and len(words) < len(run):
         is_plain = any(p.term and p.term.kind in ("use", *PARTS) for p in words)
     if words and all(piece.is_sound for piece in words) and is_plain:
-        return _first(query, Name(artist, ("artist",), whole=True)) if is_all else None
+        is_wanted = is_all and not is_negated(query, run)
+        return _first(query, Name(artist, ("artist",), whole=True)) if is_wanted else None
     if len(words) != 1 or words[0].is_sound:
         return query.reading(run, term) if is_marked or not is_brief(query) else None
     if not any(t.is_sound and not t.negated for t in query.terms) or query.has_minus(run[0]):
@@ -227,7 +232,12 @@ def titles_within(query: Query, context: SearchContext) -> Query:
         for _, run in _parts(free):
             others = sum(piece.is_other and piece not in query.purposes for piece in run)
             name = Name(query.typed(run), ("title", "album"), whole=True)
-            if others and len(run) + others > 3 and context.has(name):
+            if (
+                others
+                and len(run) + others > 3
+                and not is_negated(query, run)
+                and context.has(name)
+            ):
                 query = _first(query, name)
     return query
 

@@ -39,6 +39,11 @@ def is_announced(query: Query, run: Run) -> bool:
     return before is not None and before.role is Role.BY
 
 
+def is_negated(query: Query, run: Run) -> bool:
+    before = query.before(run[0])
+    return query.has_minus(run[0]) or (before is not None and before.role is Role.NOT)
+
+
 def free_runs(query: Query) -> list[list[Piece]]:
     """The stretches that may still be names or lines. A minus starts a new one."""
     runs: list[list[Piece]] = [[]]
@@ -50,7 +55,7 @@ def free_runs(query: Query) -> list[list[Piece]]:
     return list(filter(None, runs))
 
 
-def trimmed(run: Run, filters: bool = False) -> Run:
-    """Without the small words at its ends, and perhaps the filters there."""
-    kept = [n for n, piece in enumerate(run) if piece.term or (piece.filters and not filters)]
+def trimmed(run: Run, small: bool = True, filters: bool = False) -> Run:
+    """Without the small words at its ends, or the filters there, or both."""
+    kept = [n for n, p in enumerate(run) if not ((small and p.role) or (filters and p.filters))]
     return run[kept[0] : kept[-1] + 1] if kept else []
