@@ -160,7 +160,8 @@ def title_and_artist(query: Query, context: SearchContext) -> Query:
         for who, what in _halves(free) if len(free) <= _LONGEST_NAME else ():
             person = Name(query.typed(who), PEOPLE)
             is_artist = artist_key(query.key(who)) in context.artists
-            if not ((is_artist or any(p.is_other for p in who)) and context.has(person)):
+            is_partial = len(telling(who)) == len(who) and any(piece.is_other for piece in who)
+            if not ((is_artist or is_partial) and context.has(person)):
                 continue
             title = Name(query.typed(what), ("title", "album"), whole=True)
             is_wordy = len(what) > 1 and any(piece.is_other for piece in what)
