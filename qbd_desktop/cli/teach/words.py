@@ -44,7 +44,7 @@ def register(commands: Commands) -> None:
 
     words = commands.add("words", _words)
     words.add_argument("word", nargs="?", metavar="WORD", help="just this word, with its tracks")
-    words.add_argument("--source", choices=SOURCES, help="only words that came from here")
+    words.add_argument("--source", choices=(*SOURCES, "public"), help="only words from here")
     words.add_argument("--audible", action="store_true", help="only words that can be heard")
     words.add_argument("--lexicon", action="store_true", help="the built-in words too")
     words.add_argument("--details", action="store_true", help="show the statistics too")
@@ -82,7 +82,7 @@ def _words(options: Options) -> None:
     words = [
         word
         for word in own.words()
-        if options.source in (None, word.source) and (word.audible or not options.audible)
+        if options.source in (None, word.origin) and (word.audible or not options.audible)
     ]
     if not words and not options.lexicon:
         tell("No such words yet. They come from tags, notes, `qbd import` and `qbd teach`.")
@@ -90,7 +90,7 @@ def _words(options: Options) -> None:
         headings = "Word", "Verdict", "Source", "Examples", "ROC area", "P(a)", "Bits"
         print(table_line(options, _WORD_LINE, headings))
     for word in words:
-        cells = word.word, word.verdict, word.source, word.examples, *word.figures()
+        cells = word.word, word.verdict, word.origin, word.examples, *word.figures()
         emit(options, _record(word), table_line(options, _WORD_LINE, cells))
     if options.lexicon:
         for entry in lexicon().entries:
@@ -114,7 +114,7 @@ def _record(word: LearntWord) -> dict[str, Any]:
     figures = {"grounding": word.grounding, "p_a": word.accuracy, "bits": word.bits}
     return {
         "word": word.word,
-        "source": word.source,
+        "source": word.origin,
         "examples": word.examples,
         "against": word.against,
         **{name: round(figure, 4) for name, figure in figures.items()},

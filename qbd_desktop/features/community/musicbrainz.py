@@ -16,6 +16,8 @@ from qbd_desktop.features.community.spelling import (
 )
 from qbd_desktop.library.catalog.community import MUSICBRAINZ_ID, AlbumCredit
 from qbd_desktop.library.store.community import AlbumAnswer, Artist, Tags
+from qbd_desktop.meaning.everyday import is_everyday
+from qbd_desktop.meaning.spelling import key_of
 
 T = TypeVar("T")
 Found = TypeVar("Found")
@@ -60,9 +62,12 @@ def artists_by_name(
         others = f"alias:{phrase(name)} OR sortname:{phrase(name)}"
         return others if swapped == name else f"{others} OR artist:{phrase(swapped)}"
 
-    # Single words match many longer names, so they are kept from slowing the other batches.
-    ordered = sorted(names, key=lambda name: " " not in without_article(name))
-    for batch in _batches(ordered, clause, _MOST_NAMES):
+    def commonness(name: str) -> tuple[bool, bool]:
+        """Single words match many longer names, so they are kept from slowing other batches."""
+        key = key_of(without_article(name))
+        return " " not in key, is_everyday(key)
+
+    for batch in _batches(sorted(names, key=commonness), clause, _MOST_NAMES):
         named: dict[str, dict[str, Artist]] = defaultdict(dict)
         for artist, others in _search(client, "artist", batch, _any_of(clause), _listing):
             for key in {match_key(artist.name), *(others if other_names else ())}:
@@ -130,7 +135,7 @@ def _search(
     query_for: Callable[[Sequence[T]], str],
     read: Callable[[Any], Found],
 ) -> list[Found]:
-    """Every match. A batch with too many is halved, and one such name gets only its best page."""
+    """Every match. A batch with too many is split, and one such name gets only its best page."""
 
     def read_page(answer: Any) -> tuple[int, list[Found]]:
         return _whole(answer["count"]), [read(each) for each in _list(answer[f"{entity}s"])]
@@ -140,8 +145,10 @@ def _search(
         query = {"fmt": "json", "limit": _PAGE, "offset": len(found), "query": query_for(batch)}
         total, page = client.get(MUSICBRAINZ, f"/ws/2/{entity}", query, read_page)
         if total > _PAGE * _MOST_PAGES and len(batch) > 1:
-            halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
-            return [e for half in halves for e in _search(client, entity, half, query_for, read)]
+            # At once into parts that will fit, since each answer that is too long is wasted.
+            size = min(max(len(batch) * _PAGE * _MOST_PAGES // total, 1), len(batch) // 2)
+            parts = (batch[start : start + size] for start in range(0, len(batch), size))
+            return [e for part in parts for e in _search(client, entity, part, query_for, read)]
         found += page
         if not page or len(found) >= total or total > _PAGE * _MOST_PAGES:
             break

@@ -13,7 +13,8 @@ from qbd_desktop.library.store import community
 from qbd_desktop.library.store.community import Artist, Identity, SettledBy, Tags
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.chances import Word, evidence_for
-from qbd_desktop.meaning.lexicon import Entry, lexicon
+from qbd_desktop.meaning.learning.public_tags import genre_ending
+from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.traits import Floats, scores, traits_of, unit_spread
 
 _MARGIN = 0.5  # in standard deviations of ordinary music
@@ -97,14 +98,8 @@ def _fit(tags: Tags, traits: Floats) -> float:
     profiles = [
         votes * Word(tag, entry.kind, entry, evidence_for(entry)).profile
         for tag, votes in tags.items()
-        if (entry := _entry_of(tag))
+        if (entry := lexicon().find(tag) or genre_ending(tag))
     ]
     if not (profile := np.sum(profiles, axis=0)).any():
         return _MARGIN
     return float(scores(traits, unit_spread(profile)[None]).mean())
-
-
-def _entry_of(tag: str) -> Entry | None:
-    """A tag such as "italian pop" is at least pop."""
-    last = lexicon().find(tag.rpartition(" ")[2])
-    return lexicon().find(tag) or (last if last and last.kind == "genre" else None)

@@ -21,7 +21,8 @@ from qbd_desktop.meaning.chances import LIKELY, Word, is_music
 from qbd_desktop.meaning.explore.trimming import Sentence, score_sentences
 from qbd_desktop.meaning.traits import COLUMN
 
-_MOST_OF_KIND = {"genre": 2, "mood": 3, "texture": 3, "instrument": 3, "voice": 1, "": 3}
+_MOST_OF_KIND = {"genre": 2, "mood": 3, "texture": 3, "instrument": 3, "voice": 1}
+_MOST_LABELS = 3
 _STRONG_PULSE = 0.55
 _NARROW_DYNAMICS, _WIDE_DYNAMICS = 4.5, 15.0  # dB; each about one record in ten
 _SLOW_UNDER, _FAST_OVER = 110, 100  # BPM
@@ -75,10 +76,7 @@ def structure_sentences(
 
 def _word_sentences(words: list[Word], subject: Subject) -> list[str]:
     def of(kind: str) -> list[str]:
-        # The library's own labels have a sentence to themselves, and phrases of prose have none.
-        found = [
-            w.name for w in words if (w.kind if w.by_ear else "" if w.source else None) == kind
-        ]
+        found = [word.name for word in words if word.by_ear and word.kind == kind]
         return [_SPELLINGS.get(name, name) for name in found[: _MOST_OF_KIND[kind]]]
 
     it = {"track": "This track", "album": "The album", "artist": "Their work"}[subject.level]
@@ -96,8 +94,11 @@ def _word_sentences(words: list[Word], subject: Subject) -> list[str]:
         )
     elif heard:
         sentences.append(f"QBD hears {_listed(heard)}.")
-    if own := [f"“{word}”" for word in of("")]:
-        sentences.append(f"It resembles the music that you call {_listed(own)}.")
+    # Labels have a sentence to themselves, and phrases of prose have none.
+    labels = [word for word in words if word.source and not word.by_ear]
+    for is_own, who_calls in ((True, "you call"), (False, "the public calls")):
+        if names := [f"“{w.name}”" for w in labels if w.is_own == is_own][:_MOST_LABELS]:
+            sentences.append(f"It resembles the music that {who_calls} {_listed(names)}.")
     return sentences or [f"{it} fits no word clearly enough to say."]
 
 

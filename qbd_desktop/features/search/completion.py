@@ -119,4 +119,5 @@ def _phrases(context: SearchContext, text: str) -> Iterator[str]:
         people.sort(key=lambda pair: key_of(fold(pair[0].split()[0])) != begun)
         names = [*dict.fromkeys([*chain(*people), *(name for _, name in albums)])]
         first = (*names[:_MOST_NAMES], *own[:2], *words[:3], *fields)
-        yield from (before + offer for offer in (*first, *own, *words, *names))
+        remarks = (word for key, word in context.remarks.items() if key.startswith(begun))
+        yield from (before + offer for offer in chain(first, own, words, names, remarks))

@@ -14,6 +14,7 @@ from qbd_desktop.features.words.tagged import having
 from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match, tracks_named
+from qbd_desktop.meaning.chances import PUBLIC
 from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.objects import FILE_NAME, NAME_COLUMNS, REMARKS, Name
@@ -43,10 +44,11 @@ def artists_of(catalog: Catalog) -> dict[str, str]:
 
 @memo()
 def _learnt_words(lessons: Lessons) -> dict[str, str]:
-    """Whole tags, and those words of prose that say something about sound."""
+    """The user's whole tags, and those words of prose that say something about sound."""
     return {
         key: word.word
         for key, word in lessons.listed.items()
+        if word.source not in PUBLIC
         if word.is_label or key in lexicon().by_key or (word.guessed and " " not in key)
     }
 
@@ -66,6 +68,10 @@ class SearchContext:
     def own_words(self) -> Mapping[str, str]:
         taught = {key: given.word for key, given in self.vocabulary.taught.items()}
         return taught | _learnt_words(self.vocabulary.lessons)
+
+    @property
+    def remarks(self) -> Mapping[str, str]:
+        return self.vocabulary.lessons.remarks
 
     def carrying(self, word: str) -> NDArray[np.bool_]:
         found = np.zeros(len(self.catalog), bool)

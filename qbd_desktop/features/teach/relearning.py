@@ -41,7 +41,7 @@ from qbd_desktop.meaning.learning.from_labels import (
 )
 from qbd_desktop.meaning.learning.grounding import Grounding
 from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
-from qbd_desktop.meaning.learning.public_tags import COMMUNITY, sound_named_by
+from qbd_desktop.meaning.learning.public_tags import COMMUNITY, is_remark
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 
@@ -98,7 +98,7 @@ def learn_words(
 
     def learner_for(group: str, tracks: Tracks) -> Learner:
         if group not in learners:
-            pools = ((word, word.pool) for word in mined.words.values() if _may_learn(word))
+            pools = ((w, w.pool) for w in mined.words.values() if not is_remark(w.word, w.source))
             own = (w for w, pool in pools if group in (pool, pool != PUBLIC_POOL and _ANY_TEXT))
             commonest = [mined.targets(word) for word in islice(own, MOST_SHARED_WORDS)]
             learners[group] = Learner(tracks, np.flatnonzero(groups.members[group]), commonest)
@@ -114,17 +114,12 @@ def learn_words(
         fewest = (
             COMMUNITY["fewest_artists_to_learn_from"] if source == PUBLIC_POOL else 2 - has_prior
         )
-        if tracks and _may_learn(word) and len(np.unique(artists)) >= fewest:
+        if tracks and not is_remark(word.word, word.source) and len(np.unique(artists)) >= fewest:
             learner = learner_for(groups.name_for(source, label.rows), tracks)
             model, grounding = learner.learn(label, prior)
             if not may_guess(grounding, has_prior, word.is_label and source in ABOUT_SOUND):
                 model = None
         yield LearningOutcome(key, word, label.rows, model, grounding)
-
-
-def _may_learn(word: MinedWord) -> bool:
-    """Jamaicans often play reggae, but who plays reggae is not thereby "jamaican"."""
-    return word.source not in PUBLIC or sound_named_by(word.word) is not None
 
 
 def relearn(library: Library, scope: Scope = EVERYTHING) -> None:

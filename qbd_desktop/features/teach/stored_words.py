@@ -6,6 +6,7 @@ They are read once for each change, and shared by all snapshots.
 import json
 import sqlite3
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,10 @@ from numpy.typing import NDArray
 from qbd_desktop import __version__
 from qbd_desktop.formatting import count
 from qbd_desktop.library.store.database import Store, changes_to
+from qbd_desktop.meaning.chances import PUBLIC
 from qbd_desktop.meaning.learning.features import METHOD
 from qbd_desktop.meaning.learning.grounding import Grounding
+from qbd_desktop.meaning.learning.public_tags import is_remark
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.runtime.memo import Memo, memo
 
@@ -30,6 +33,7 @@ _MEANINGS = {
     "unproven": "It is guessed for other tracks, though the examples do not yet prove it audible.",
     "untested": "It needs examples by more artists before it can be guessed for other tracks.",
     "inaudible": "They do no better than shuffled labels can, so nothing is guessed from them.",
+    "remark": "It names no sound that QBD knows, so it is not guessed for other tracks.",
 }
 
 
@@ -117,6 +121,17 @@ class Lessons:
     def lesson(self, key: str) -> Lesson:
         return _fetch(self, key) if key in self.listed else Lesson()
 
+    @cached_property
+    def has_public(self) -> bool:
+        query = "SELECT 1 FROM word_models WHERE length(public_uses) LIMIT 1"
+        with self.store.reading() as db:
+            return db.execute(query).fetchone() is not None
+
+    @cached_property
+    def remarks(self) -> dict[str, str]:
+        """The public's tags that name no sound, by key."""
+        return {key: w.word for key, w in self.listed.items() if is_remark(w.word, w.source)}
+
 
 @memo(until=changes_to("words"))
 def read_lessons(store: Store) -> Lessons:
@@ -160,7 +175,14 @@ class LearntWord(NamedTuple):
     def verdict(self) -> str:
         if self.guessed:
             return "audible" if self.audible else "unproven"
+        if is_remark(self.word, self.source):
+            return "remark"
         return "untested" if self.area is None else "inaudible"
+
+    @property
+    def origin(self) -> str:
+        """The source, as it is shown."""
+        return "public" if self.source in PUBLIC else self.source
 
     def figures(self) -> tuple[str, str, str]:
         """The ROC area, P(a) and bits."""

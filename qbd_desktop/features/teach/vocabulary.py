@@ -57,7 +57,10 @@ class Vocabulary(Predictions):
 
     @cached_property
     def texts(self) -> list[str]:
-        return [(self.lessons.listed.get(key) or self.taught[key]).word for key in self.keys]
+        """In the order of `keys`, without the public's remarks."""
+        listed = self.lessons.listed
+        keys = (k for k in self.keys if k in self.taught or k not in self.lessons.remarks)
+        return [(listed.get(key) or self.taught[key]).word for key in keys]
 
     def words(self) -> list[LearntWord]:
         """In the order of `keys`."""
@@ -107,8 +110,9 @@ class Vocabulary(Predictions):
     def said(self, text: str) -> tuple[Rows, np.ndarray]:
         """The tracks of whose artist or album the public says the word, each with its use."""
         uses = self.lessons.lesson(key_of(text)).public_uses
-        uses = uses[np.isin(uses["id"], self.catalog.ids, kind="table")] if len(uses) else uses
-        return self.catalog.rows_of(uses["id"]), uses
+        if len(rows := self.catalog.rows_of(uses["id"])) < len(uses):
+            uses = uses[np.isin(uses["id"], self.catalog.ids[rows])]
+        return rows, uses
 
     @memo()
     def has_public(self, text: str) -> np.ndarray:

@@ -137,7 +137,7 @@ class TrackWords(WordList):
         for column, mask in denied.items():
             lessons[mask, column] = 0
         chances = self.by_traits(traits, odds, music, lessons)
-        by_ear = chances.values.copy() if self._public else chances.values
+        by_ear = chances.values.copy() if self.vocabulary.lessons.has_public else chances.values
         values, evidence = chances.values[:, last], chances.evidence[:, last]
         learnt = self.vocabulary.chances_from(keys, guesses, rows)
         learnt = as_learnt(learnt, values, [word.entry for word in words])
@@ -147,42 +147,42 @@ class TrackWords(WordList):
 
     def _with_the_public(self, chances: Chances, by_ear: Floats, rows: Rows | None) -> Chances:
         """A prior starts from the ear, since what was learnt has seen these very tags."""
-        values, evidence = chances
-        is_known = self.vocabulary.has_public_genre[as_run(rows)]
-        if not (self._public or is_known.any()):
+        if not (self.words and self.vocabulary.lessons.has_public):
             return chances
-        every = np.arange(len(self.catalog))[as_run(rows)]
-        priors = []
-        for column, (said, uses) in self._public.items():
-            places = said.searchsorted(every).clip(max=len(said) - 1)
-            found = np.flatnonzero(said[places] == every)
-            shares = uses["share"][places[found]].astype(np.float32)
-            is_heard = self.words[column].entry is not None
-            prior = when_said(by_ear[found, column], shares) if is_heard else when_unheard(shares)
-            priors.append((found, column, prior, uses["of_album"][places[found]]))
-        # Nobody lists every style, so only a whole genre can be missing.
-        for root, columns in self._families.items():
-            lacking = is_known & ~self.vocabulary.has_public(root)[as_run(rows)]
-            cells = np.ix_(np.flatnonzero(lacking), np.array(columns))
-            values[cells] = when_unsaid(values[cells])
-        for found, column, prior, of_album in priors:
-            values[found, column] = prior
-            evidence[found, column] = np.where(of_album, Evidence.ALBUM, Evidence.ARTIST)
+        (values, evidence), (bounds, columns, uses) = chances, self._public
+        starts, ends = bounds[:-1][as_run(rows)], bounds[1:][as_run(rows)]
+        lines = np.repeat(np.arange(len(values)), ends - starts)
+        places = np.arange(len(lines)) + (ends - np.cumsum(ends - starts))[lines]
+        cells, uses = (lines, columns[places]), uses.take(places)
+        shares, is_no_sound = uses["share"].astype(np.float32), self._is_no_sound[cells[1]]
+        priors = np.where(is_no_sound, when_unheard(shares), when_said(by_ear[cells], shares))
+        lacking, roots = self._lacking
+        np.copyto(values, when_unsaid(values), where=lacking[as_run(rows)][:, roots])
+        values[cells] = priors
+        evidence[cells] = np.where(uses["of_album"], Evidence.ALBUM, Evidence.ARTIST)
         return chances
 
     @cached_property
-    def _families(self) -> dict[str, list[int]]:
-        found = defaultdict(list)
-        for column, word in enumerate(self.words):
-            if word.entry and word.kind == "genre":
-                found[root_of(word.entry).word].append(column)
-        return found
+    def _lacking(self) -> tuple[Flags, Rows]:
+        """Rows by top genres, where the public names only others; and each word's column in that.
+        Nobody lists every style, so only a whole genre can be missing."""
+        own = self.vocabulary
+        tops = [root_of(w.entry).word if w.entry and w.kind == "genre" else "" for w in self.words]
+        roots, columns = np.unique(tops, return_inverse=True)
+        lacking = np.zeros((len(self.catalog), len(roots)), bool)
+        for column in np.flatnonzero(roots != ""):
+            lacking[:, column] = own.has_public_genre & ~own.has_public(roots[column])
+        return lacking, columns
 
     @cached_property
-    def _public(self) -> dict[int, tuple[Rows, np.ndarray]]:
-        """By column, as `Vocabulary.said` gives them."""
-        said = (self.vocabulary.said(w.entry.word if w.entry else w.text) for w in self.words)
-        return {column: each for column, each in enumerate(said) if len(each[0])}
+    def _public(self) -> tuple[Rows, Rows, np.ndarray]:
+        """Where each row's uses by the public begin; and their columns and the uses, row by row."""
+        said = [self.vocabulary.said(w.entry.word if w.entry else w.text) for w in self.words]
+        rows, uses = map(np.concatenate, zip(*said, strict=True))
+        columns = np.repeat(np.arange(len(said)), [len(each) for each, _ in said])
+        order = np.argsort(rows, kind="stable")
+        bounds = np.bincount(rows + 1, minlength=len(self.catalog) + 1).cumsum()
+        return bounds, columns[order], uses.take(order)
 
     @cached_property
     def _is_no_sound(self) -> Flags:

@@ -117,7 +117,8 @@ class Store:
             )
             link.db.executescript(
                 "PRAGMA page_size = 16384; PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;"
-                "PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16000000"
+                "PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16000000;"
+                "PRAGMA secure_delete = ON"  # so that what was forgotten is not left in the file
             )
         return link.db
 

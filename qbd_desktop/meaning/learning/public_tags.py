@@ -6,10 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from qbd_desktop.meaning.chances import PUBLIC
 from qbd_desktop.meaning.lexicon import CURVE_DATA, Entry, lexicon
+from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats
-from qbd_desktop.probability import logistic, logit
 
 COMMUNITY = CURVE_DATA["community"]
 OPENING_LETTERS = 300  # an introduction names its subject's styles at once, and then tells a life
@@ -27,6 +28,21 @@ def is_about_the_artist(key: str) -> bool:
 
 def sound_named_by(tag: str) -> Entry | None:
     return None if is_about_the_artist(key_of(tag)) else lexicon().find(tag)
+
+
+def genre_ending(tag: str) -> Entry | None:
+    """A tag such as "italian pop" is at least pop, but "jazz and blues" need not be blues."""
+    words = key_of(tag).split()
+    if is_about_the_artist(key_of(tag)) or not GRAMMAR.keys().isdisjoint(words):
+        return None
+    endings = (sound_named_by(" ".join(words[first:])) for first in range(1, len(words)))
+    return next((entry for entry in endings if entry and entry.kind == "genre"), None)
+
+
+def is_remark(word: str, source: str) -> bool:
+    """A tag that only the public gives and that names no sound, such as "jamaican" or "seen live".
+    It can be searched for, but is never learnt: who plays reggae is not thereby Jamaican."""
+    return source in PUBLIC and sound_named_by(word) is None
 
 
 def shares_of(tags: Mapping[str, int], introduction: str) -> dict[str, float]:
@@ -61,7 +77,7 @@ def shares_of(tags: Mapping[str, int], introduction: str) -> dict[str, float]:
 @lru_cache(maxsize=20_000)
 def _words_of(tag: str) -> tuple[tuple[str, ...], str]:
     """In the lexicon's spelling where it has one, and their top genre if they are genres."""
-    if not (entry := sound_named_by(tag)):
+    if not (entry := sound_named_by(tag) or genre_ending(tag)):
         return ((" ".join(tag.lower().split()),) if key_of(tag) else ()), ""
     family = [each.word for each in (entry, *lexicon().ancestors(entry))]
     return tuple(family), family[-1] if entry.kind == "genre" else ""
@@ -93,4 +109,5 @@ def when_unheard(shares: Floats) -> Floats:
 
 
 def _moved(chances: Floats, odds: Floats | float) -> Floats:
-    return logistic(logit(chances) + odds) * (chances > 0)
+    raised = chances * np.exp(odds, dtype=np.float32)
+    return raised / (raised + 1 - chances)

@@ -31,7 +31,7 @@ from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 _HEADINGS = {
     "Word": "",
     "Verdict": "Only a word that does better than shuffled labels is audible",
-    "From": "Where most of its examples come from",
+    "From": "Where most of its examples come from. The public's were looked up at MusicBrainz",
     "Examples": "Tracks that carry it or have a thumb up",
     "ROC area": "How well it ranks the tracks of unseen artists: 0.5 is chance, 1 is perfect",
     "P(a)": "Accuracy on its examples times accuracy on other tracks; a coin flip gets 25%",
@@ -40,7 +40,7 @@ _HEADINGS = {
 _SORT_KEYS: tuple[Callable[[LearntWord], Any], ...] = (
     lambda word: word.word.casefold(),
     lambda word: word.verdict,
-    lambda word: word.source,
+    lambda word: word.origin,
     lambda word: word.examples,
     lambda word: word.area or 0,
     lambda word: word.accuracy,
@@ -131,7 +131,7 @@ class WordsPage(QSplitter):
 
 
 def _cells(word: LearntWord) -> tuple[str, ...]:
-    return word.word, word.verdict, word.source, f"{word.examples:,}", *word.figures()
+    return word.word, word.verdict, word.origin, f"{word.examples:,}", *word.figures()
 
 
 def _listed(

@@ -150,6 +150,16 @@ def test_many_are_asked_for_in_few_requests(services):
     assert len(services.asked) <= 30
 
 
+def test_common_names_cost_about_a_request_each(services):
+    names = ["Air", "Blue", "Fire", "Love", "Moon", "Rain", "Star", "Wind"]
+    for name in names:
+        for number in range(401):
+            services.add_artist(f"{name} {number}" if number else name)
+    with closing(Client()) as asking:
+        assert len(merged(musicbrainz.artists_by_name(asking, names))) == len(names)
+    assert len(services.asked) == len(names) + 1
+
+
 def test_no_name_is_too_long_to_ask_for(services):
     name = "𠀋 & " * 500
     with closing(Client()) as asking:

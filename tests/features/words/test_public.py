@@ -2,12 +2,17 @@
 
 import pytest
 
+from qbd_desktop.features.explore.reviews import review
+from qbd_desktop.features.explore.similar import similar
 from qbd_desktop.features.search.ranking import search
 from qbd_desktop.features.tag.proposals import propose
 from qbd_desktop.features.tag.tag_settings import TagSettings
 from qbd_desktop.features.teach.updating import update_learnt_words
+from qbd_desktop.features.teach.vocabulary import vocabulary
+from qbd_desktop.features.words.chances import track_words
 from qbd_desktop.features.words.describing import describe
 from qbd_desktop.library.catalog.community import album_credits, artist_credits
+from qbd_desktop.library.catalog.groups import subject_of
 from qbd_desktop.library.store import community
 from qbd_desktop.meaning.chances import has_unheard_rival
 from qbd_desktop.meaning.learning.public_tags import shares_of
@@ -92,6 +97,39 @@ def test_a_style_is_learnt_for_other_artists_and_an_origin_is_not(library, tmp_p
     jamaican = {int(title.split()[1]) // 4 for title in found(library, "jamaican")}
     assert jamaican == {n for n in range(60) if styles[n] >= 0.3}
     assert set(found(library, "artist 89")) == {f"Song {row}" for row in range(356, 360)}
+
+
+def test_odd_tags_change_no_other_search(scanned):
+    queries = "calm piano", "no vocals", "rock and metal", "quiet pizza", "sectoid", "cal", "pinao"
+
+    def lists():
+        return [search(scanned, scanned.catalog(), text).scores.tolist() for text in queries]
+
+    before = lists()
+    odd = "", "!!!", '"', "x" * 100, "<b>a</b>", "seen live", "pizza", "feelings", "california"
+    say(scanned, {"muldjord": dict.fromkeys((*odd, *queries[:3], "sectoid", "pinaos"), 1)})
+    assert lists() == before
+    for text in ("seen live", "pizza", "x" * 100):
+        assert list(found(scanned, text).values()) == ["said of the artist"] * 4
+    assert next(iter(found(scanned, "feelings"))) == "Feelings"
+    word = vocabulary(scanned, scanned.catalog()).find("seen live")
+    assert (word.origin, word.verdict) == ("public", "remark")
+
+
+def test_the_publics_words_are_not_called_the_users_nor_its_remarks_a_likeness(scanned):
+    tags = {"thrash metal": 4, "fire victim": 4}
+    say(scanned, {"muldjord": tags, "sectoid": tags})
+    words = track_words(scanned, catalog := scanned.catalog())
+    artist = subject_of(catalog, "artist", row_of(scanned, "chaos_god"))
+    assert "that the public calls “thrash metal”" in " ".join(review(words, artist))
+    called = similar(words, artist)[0].both_called
+    assert "metal" in called and "fire victim" not in called
+
+
+def test_a_tag_that_ends_in_a_genre_counts_for_it():
+    assert shares_of({"hill country blues": 1}, "") == {"country blues": 1, "blues": 1}
+    for tag in ("jazz and blues", "not punk", "south african", "boy band"):
+        assert shares_of({tag: 1}, "") == {tag: 1}
 
 
 def test_shares():

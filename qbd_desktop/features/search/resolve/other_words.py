@@ -4,6 +4,8 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
+
 from qbd_desktop.features.search.context import SearchContext, artist_key
 from qbd_desktop.features.search.resolve.runs import (
     has_rare_word,
@@ -12,8 +14,9 @@ from qbd_desktop.features.search.resolve.runs import (
     name_term,
     telling,
 )
+from qbd_desktop.library.catalog.folds import learning_artists
 from qbd_desktop.meaning.everyday import is_everyday
-from qbd_desktop.meaning.learning.public_tags import is_about_the_artist
+from qbd_desktop.meaning.learning.public_tags import COMMUNITY, is_about_the_artist
 from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase
 from qbd_desktop.meaning.query.filters import FIELDS
 from qbd_desktop.meaning.query.grammar import GRAMMAR
@@ -30,9 +33,10 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def own_words(query: Query, context: SearchContext) -> Query:
-    """The library's tags and taught words. Those that the lexicon has too are read as both."""
+    """The library's tags and taught words, and then the public's remarks. Those that the lexicon
+    has too are read as both."""
     place = 0
-    while context.own_words and place < len(query.pieces):
+    while (context.own_words or context.remarks) and place < len(query.pieces):
         for length in range(_LONGEST_OWN_PHRASE, 0, -1):
             run = query.pieces[place : place + length]
             is_apart = any(query.breaks(piece) or query.has_minus(piece) for piece in run[1:])
@@ -42,6 +46,9 @@ def own_words(query: Query, context: SearchContext) -> Query:
                 continue
             if term := _own_word(query.key(run), run, context):
                 query = query.reading(run, term)
+                break
+            if _is_remark(query, run, context):
+                query = _as_remark(query, run, context)
                 break
         place += 1
     return query
@@ -58,6 +65,28 @@ def _own_word(key: str, run: Run, context: SearchContext) -> Term | None:
     # The public tags one artist with another's name, and people name playlists so.
     is_artist = artist_key(own) in context.artists and own not in context.vocabulary.taught
     return None if is_artist else _known_word(own, context)
+
+
+def _is_remark(query: Query, run: Run, context: SearchContext) -> bool:
+    """Anybody may tag an artist with anything, so a remark gives way to most other readings."""
+    if (key := query.key(run)) not in context.remarks or artist_key(key) in context.artists:
+        return False
+    if is_about_the_artist(key):
+        return True
+    if all(piece.is_sound for piece in telling(run)):  # "instrumental jazz", "no vocals"
+        return False
+    if len(run) > 1 or len(telling(query.pieces)) == 1 or not is_everyday(key):
+        return True
+    artists = learning_artists(context.catalog)[context.carrying(key)]
+    return len(np.unique(artists)) >= COMMUNITY["fewest_artists_to_learn_from"]  # "pizza party"
+
+
+def _as_remark(query: Query, run: Run, context: SearchContext) -> Query:
+    """Typed alone, it does not hide the tracks that have it in their names."""
+    key, name = query.key(run), Name(query.typed(run))
+    if len(run) == len(query.pieces) and not query.has_minus(run[0]) and context.has(name):
+        query = replace(query, first=(*query.first, name_term(name)))
+    return query.reading(run, Term(context.remarks[key], "learnt", own=key))
 
 
 def _known_word(key: str, context: SearchContext) -> Term:
@@ -261,7 +290,8 @@ class _Word:
             return _artist_like(key, context) or _unknown(
                 typed, f"“{typed}” is not in the library."
             )
-        if key in context.vocabulary and not in_texts.name:  # from notes and reviews
+        is_written = key in context.vocabulary and key not in context.remarks
+        if is_written and not in_texts.name:  # in notes and reviews
             return Term(typed, "learnt", own=key)
         if self._is_rare and not in_texts.name and (term := self._slip()):
             return term
