@@ -113,6 +113,11 @@ def test_a_word_that_nothing_has_leaves_a_names_tracks_to_look_at(songs):
     assert len(found.rows) == 2 and not len(found.good_rows) and "banana" in found.notice
 
 
+def test_a_word_about_files_gets_no_advice_in_a_sentence(songs):
+    text = "it is a song with a guitar to which a piano is added"
+    assert not any(term.note for term in search(songs, songs.catalog(), text).query.terms)
+
+
 def test_a_first_letter_is_no_name(songs):
     assert len(titles(songs, "a", finished=False)) == len(SONGS)
 

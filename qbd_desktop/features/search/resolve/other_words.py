@@ -11,6 +11,7 @@ from qbd_desktop.features.search.resolve.runs import (
     has_rare_word,
     is_announced,
     is_brief,
+    is_negated,
     name_term,
     telling,
 )
@@ -18,6 +19,7 @@ from qbd_desktop.library.catalog.folds import learning_artists
 from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.learning.public_tags import COMMUNITY, is_about_the_artist
 from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase
+from qbd_desktop.meaning.query.filter_syntax import MOST_WORDS_OF_A_PHRASE
 from qbd_desktop.meaning.query.filters import FIELDS
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.query.not_sounds import advice_for
@@ -202,10 +204,8 @@ class _Word:
         self._typed, self._key = query.typed([piece]), query.key([piece])
         self._is_rare = has_rare_word(query, [piece])
         self._sounds = _sounds_in(query)
-        before = query.before(piece)
-        is_negated = query.has_minus(piece) or (before is not None and before.role is Role.NOT)
         self._must_be_a_name = is_name or is_announced(query, [piece])
-        self._is_refused = is_negated and not is_brief(query)
+        self._is_refused = is_negated(query, [piece]) and not is_brief(query)
 
     def read(self) -> Query:
         query, run = self._query, [self._piece]
@@ -283,7 +283,8 @@ class _Word:
         in_texts = Term(typed, "text", name=name if context.has(name) else None)
         if (advice := advice_for(key)) is not None:
             note = f"“{typed}” is not a sound that QBD knows. {advice}".strip()
-            if self._sounds and (is_brief(self._query) or not advice):
+            is_sentence = len(self._query.text.split()) > MOST_WORDS_OF_A_PHRASE
+            if self._sounds and (is_brief(self._query) or is_sentence or not advice):
                 return in_texts
             return replace(name_term(name), note=note) if in_texts.name else _unknown(typed, note)
         if is_announced(self._query, [self._piece]) and not self._sounds:
