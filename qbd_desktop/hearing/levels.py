@@ -42,14 +42,14 @@ class Envelope(NamedTuple):
 
     @classmethod
     def of(cls, clips: Iterable[Clip], loudness: float) -> Self:
-        times, powers = [], []
+        times, powers, frames = [], [], []
         for clip in clips:
             whole = np.pad(clip.samples, (0, -len(clip.samples) % _FRAME), "edge")
             powers.append(whole.reshape(-1, _FRAME).var(axis=1) / 10 ** (loudness / 10))
             times.append(clip.start + np.arange(len(powers[-1])) * FRAME_SECONDS)
-        every = np.concatenate(times)
-        _, kept = np.unique(np.rint(every / FRAME_SECONDS), return_index=True)  # clips may overlap
-        return cls(every[kept], np.concatenate(powers)[kept])
+            frames.append(round(clip.start / FRAME_SECONDS) + np.arange(len(powers[-1])))
+        _, kept = np.unique(np.concatenate(frames), return_index=True)  # clips may overlap
+        return cls(np.concatenate(times)[kept], np.concatenate(powers)[kept])
 
     def between(self, start: float, end: float) -> Self:
         within = (self.times > start - FRAME_SECONDS / 2) & (self.times < end)

@@ -51,14 +51,14 @@ def fades_in(levels: Floats) -> Floats:
 def drops(levels: Floats) -> Floats:
     """A sudden fall that is not the ending."""
     before, after = _sides(levels)
-    return _over((before - after).max(axis=0), 7)
+    return _over((before - after).max(axis=0), 12)
 
 
 def drop_after_a_lull(levels: Floats) -> Floats:
     """As in dance music: it was strong, holds back, and returns all at once."""
     before, after = _sides(levels)
     earlier = np.maximum.accumulate(before, axis=0)
-    return _over((np.minimum(earlier, after) - before).max(axis=0), 4)
+    return _over((np.minimum(earlier, after) - before).max(axis=0), 7)
 
 
 def _sides(levels: Floats) -> tuple[Floats, Floats]:

@@ -17,6 +17,8 @@ def notice_for(match: Match, passing: int, good: int, listed: int) -> str:
     for term in query.terms:
         if term.note:
             return term.note
+        if term.kind == "passage" and match.passage_sound is None:
+            return f"“{term.label}” was left out. It needs an example in the library that has it."
     if not (query.terms or query.filters or match.asks_for_sound):
         return "No word here describes a sound or names a track." if query.finished else ""
     awaited = lyrics_awaited(match)

@@ -34,7 +34,7 @@ _SOUNDS, _SHARE_OF_ORDER = (6, 10), (1.0, 0.25)
 # A clip of a few seconds has no parts to speak of.
 _SECONDS, _SHARE_BY_LENGTH = (10, 25), (0.0, 1.0)
 _IN_A_CLIP = np.float32(0.5)
-_VOICE_SLACK = 2.0  # seconds
+_VOICE_SLACK, _AN_OPENING = 2.0, 8.0  # seconds
 _UNREAD = np.float32(0.01)
 _LEAST = np.float32(1e-4)
 
@@ -70,11 +70,14 @@ def likely_part(catalog: Catalog, term: Term, whole: Part) -> Part:
 def _voice_agrees(catalog: Catalog, term: Term) -> Floats:
     """Where singing starts is known more closely than excerpts tell, and people can correct it."""
     when, starts = _when(term), row_marker(catalog, "voice")
-    is_timed = term.label == "vocals" and when.in_seconds and when.begins[0] >= 0
-    if is_timed and when.enters and not term.is_down:
+    is_wanted = (term.label == "vocals") != term.is_down
+    if term.label not in ("vocals", "instrumental") or when.begins[0] < 0:
+        return np.ones_like(starts)
+    if when.enters and is_wanted:
         inside = np.minimum(starts - when.begins[0], when.begins[1] - starts)
-    elif is_timed and term.negated and when.begins == (0, 0):
-        inside = starts - when.ends[0]
+    elif when.begins == (0, 0):
+        until = when.ends[0] if when.in_seconds else _AN_OPENING
+        inside = until - starts if is_wanted else starts - until
     else:
         return np.ones_like(starts)
     return np.nan_to_num(logistic(inside / _VOICE_SLACK + 1).clip(0.1), nan=0.6)

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from qbd_desktop.library.catalog import shapes
 from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.meaning import level_shapes
-from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.meaning.traits import COLUMN, Floats
 from qbd_desktop.probability import logistic
 
 _QUIETEST = 30  # dB; a gap counts for no more than a very quiet passage
@@ -56,4 +57,6 @@ _CHANCES: dict[str, Callable[[Catalog], Floats]] = {
 def shape_chances(catalog: Catalog, label: str, by_style: Floats) -> Floats:
     """`by_style` stands in for a track whose shape has yet to be heard."""
     found = _MOST * np.nan_to_num(_CHANCES[label](catalog)).clip(1e-3)
+    if label == "a drop":  # an orchestra that returns after a lull has none
+        found *= logistic(2 * row_traits(catalog)[:, COLUMN["electronic"]])
     return np.where(shapes.has_shape(catalog), found, by_style).astype(np.float32)

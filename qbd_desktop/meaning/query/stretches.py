@@ -5,6 +5,7 @@ A track is cut into SLOTS equal shares. Every run of slots is a stretch, and is 
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,15 +36,15 @@ _CLEAR_STEP, _STEP_SPREAD = 4.0, 1.5  # dB
 IMPOSSIBLE = np.float32(-1e3)
 
 
-def _means(slots: Floats, chosen: NDArray[np.bool_]) -> Floats:
-    return slots @ (chosen / chosen.sum(axis=0).clip(1)).astype(np.float32)
+def _means(slots: Floats, weights: NDArray[Any]) -> Floats:
+    return slots @ (weights / weights.sum(axis=0)).astype(np.float32)
 
 
 def _inside_and_elsewhere(slots: Floats, when: When) -> tuple[Floats, Floats]:
+    # However long an opening lasts, its first moments are how the track starts.
+    inside = _INSIDE / (1 + _SLOT) if when.begins == (0, 0) and not when.in_seconds else _INSIDE
     elsewhere = _ELSEWHERE[when.unlike]
-    return _means(slots, _INSIDE), _means(
-        slots, np.where(elsewhere.any(axis=0), elsewhere, _INSIDE)
-    )
+    return _means(slots, inside), _means(slots, np.where(elsewhere.any(axis=0), elsewhere, inside))
 
 
 def sound_fit(chances: Floats, when: When, only_change: bool = False) -> Floats:

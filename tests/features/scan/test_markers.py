@@ -13,6 +13,8 @@ from qbd_desktop.features.structure.markers import Markers, keep_markers, marker
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.hearing.analysers import SHAPE
+from qbd_desktop.hearing.excerpts import Clip
+from qbd_desktop.hearing.levels import FRAME_SECONDS, Envelope
 from qbd_desktop.hearing.shape import DEEPEST, STEPS, Shape
 from qbd_desktop.hearing.spectra import RATE
 from qbd_desktop.library.catalog.fields import cells_of
@@ -161,3 +163,10 @@ def test_markers_go_from_rough_to_exact_to_edited(qbd, library, song, tmp_path):
     with open(tmp_path / "cues.csv", encoding="utf-8-sig", newline="") as table:
         (cue,) = csv.DictReader(table)
     assert (cue["Singing starts"], cue["Fade begins"], cue["Markers"]) == ("0:00:05", "", "exact")
+
+
+def test_a_clip_that_starts_between_frames_keeps_them_all():
+    noise = np.random.default_rng(0).normal(size=3 * RATE).astype(np.float32)
+    clips = (Clip(frames * FRAME_SECONDS, noise, ()) for frames in (1185, 1185.5))
+    on, between = (Envelope.of([clip], 0) for clip in clips)
+    assert len(on.times) == len(between.times)
