@@ -4,6 +4,7 @@ A standard score alone would lift rare words over common ones, since more harp t
 record may still be no harp. A detector's own output knows how rare its word is.
 """
 
+from collections.abc import Container
 from functools import cache
 from typing import NamedTuple
 
@@ -82,9 +83,9 @@ def _families() -> list[list[int]]:
     return list(filter(None, map(_with_styles, roots)))
 
 
-def detector_odds(sounds: Sounds) -> np.ndarray:
+def detector_odds(sounds: Sounds, only: Container[int] | None = None) -> np.ndarray:
     """Rows by `own_detectors`, in log odds and in column order. The last column is 0, for the
-    words that have none."""
+    words that have none, and so are those that `only` leaves out."""
     table = np.zeros((len(sounds), len(own_detectors()) + 1), np.float16, order="F")
     for start in range(0, len(sounds), _BLOCK):
         block = slice(start, start + _BLOCK)
@@ -92,6 +93,8 @@ def detector_odds(sounds: Sounds) -> np.ndarray:
         # Genres compete: a little jazz means more where nothing else is heard.
         total = np.sum([outputs[family].max(axis=0) for family in _families()], axis=0).clip(1e-6)
         for column, (entry, (kind, parts)) in enumerate(own_detectors().items()):
+            if only is not None and column not in only:
+                continue
             if kind == "genre":
                 odds = _DATA["genre_gain"] * np.sqrt(
                     (_evidence(entry, parts, outputs) / total).clip(0, 1)

@@ -5,6 +5,7 @@ read, so a search costs the same in any library and nothing is held in memory fo
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -136,6 +137,8 @@ class Order:
     def _fit(self, term: Term, heard: Part | None) -> Floats:
         """Tracks by stretches."""
         lines, when = self._lines, _when(term)
+        if term.kind == "shape" and when.unlike == "after":  # it builds from what came before
+            when = replace(when, unlike="before")
         fit = np.zeros((len(lines.rows), len(FIRST)), np.float32)
         if heard:
             is_change = term.degree in (Degree.MORE, Degree.LESS) and bool(when.unlike)

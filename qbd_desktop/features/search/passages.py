@@ -32,15 +32,16 @@ def fitting_passages(match: Match, rows: Sequence[int]) -> dict[int, Stretch]:
         found = {row: _where_read(match, row) for row in rows}
         return {row: stretch for row, stretch in found.items() if stretch}
     query, durations = match.query, match.context.catalog.durations
-    if any(term.label in _ENDINGS and not term.negated for term in query.terms) and not _audible(
-        query
-    ):
-        ends = {row: round(float(durations[row]), 2) for row in rows if durations[row] > 0}
+    if not (terms := _audible(query)):
+        is_of_endings = any(term.label in _ENDINGS for term in query.terms)
+        ends = {
+            r: round(float(durations[r]), 2) for r in rows if is_of_endings and durations[r] > 0
+        }
         return {row: (round(max(end - _OF_AN_ENDING, 0), 2), end) for row, end in ends.items()}
     passages = {}
-    for block in range(0, len(rows) if _audible(query) else 0, _BLOCK):
+    for block in range(0, len(rows), _BLOCK):
         lines = Timelines(match.context, np.array(rows[block : block + _BLOCK]))
-        fits = scoring.score(lines.parts(_audible(query)), None, None)
+        fits = scoring.score(lines.parts(terms), None, None)
         for track, (start, end) in enumerate(pairwise(lines.bounds.tolist())):
             first, last = best_run(fits[start:end], _AS_GOOD)
             passages[int(lines.rows[track])] = lines.stretch(track, start + first, start + last)

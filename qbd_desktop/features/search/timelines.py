@@ -37,7 +37,8 @@ def parts_by_ear(
 ) -> list[scoring.Part]:
     """For each term, the passages' chances, on the same curves as a track's."""
     words = list(map(ear_word, terms))
-    chances = WordList(words).by_traits(traits, detector_odds(passages), music).values.T
+    odds = detector_odds(passages, only={word.curve.detector for word in words})
+    chances = WordList(words).by_traits(traits, odds, music).values.T
     each = zip(terms, words, chances, strict=True)
     return [scoring.word_part(*one, traits)._replace(is_negation=False) for one in each]
 

@@ -83,3 +83,4 @@ def test_the_command_finds_passages_like_a_stretch(joined, qbd):
     )
     assert "fading" not in calm and "In the End" not in metal
     assert calm["sinks"][0] > CHANGE - 3 and metal["sinks"][1] < CHANGE + 3
+    assert "left out" in asked("5:00-5:30")["notices"][0]
