@@ -146,6 +146,7 @@ class Order:
         if (direction := _direction(term)) and when.unlike:
             levels = decibels(row_levels(self._catalog)[lines.rows])
             steps = ((np.arange(SLOTS) + 0.5) * STEPS / SLOTS).astype(int)
+            steps[-1] = steps[-2]  # nearly every track is quiet as it stops
             by_level = stretches.level_fit(direction * levels[steps].T, when)
             has_level = has_shape(self._catalog)[lines.rows, None]
             fit = np.where(has_level, 0.75 * by_level + 0.25 * fit if heard else by_level, fit)
