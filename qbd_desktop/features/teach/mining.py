@@ -15,7 +15,12 @@ from qbd_desktop.library.catalog.community import said_of_albums, said_of_artist
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.chances import PUBLIC
 from qbd_desktop.meaning.learning.from_labels import WordLabels
-from qbd_desktop.meaning.learning.public_tags import COMMUNITY, OPENING_LETTERS, shares_of
+from qbd_desktop.meaning.learning.public_tags import (
+    COMMUNITY,
+    OPENING_LETTERS,
+    shares_of,
+    sound_named_by,
+)
 from qbd_desktop.meaning.learning.terms import (
     Kind,
     TextTerm,
@@ -47,11 +52,11 @@ class MinedWord:
 
     @property
     def pool(self) -> str:
-        """Whose texts it is learnt from: the public's only where they say it more often."""
-        sizes = self._sizes()
-        return (
-            PUBLIC_POOL if 2 * sum(sizes[each] for each in PUBLIC) > sizes.total() else self.source
-        )
+        """Whose texts it is learnt from: the public's only for a sound that they name more."""
+        sizes, source = self._sizes(), self.source
+        is_mostly_public = 2 * sum(sizes[each] for each in PUBLIC) > sizes.total()
+        is_theirs = is_mostly_public and (source in PUBLIC or sound_named_by(self.word))
+        return PUBLIC_POOL if is_theirs else source
 
     def _sizes(self) -> Counter[str]:
         sizes: Counter[str] = Counter()

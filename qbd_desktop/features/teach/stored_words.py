@@ -18,7 +18,7 @@ from qbd_desktop.library.store.database import Store, changes_to
 from qbd_desktop.meaning.chances import PUBLIC
 from qbd_desktop.meaning.learning.features import METHOD
 from qbd_desktop.meaning.learning.grounding import Grounding
-from qbd_desktop.meaning.learning.public_tags import is_remark
+from qbd_desktop.meaning.learning.public_tags import is_remark, sound_named_by
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.runtime.memo import Memo, memo
 
@@ -122,15 +122,17 @@ class Lessons:
         return _fetch(self, key) if key in self.listed else Lesson()
 
     @cached_property
-    def has_public(self) -> bool:
-        query = "SELECT 1 FROM word_models WHERE length(public_uses) LIMIT 1"
+    def public(self) -> dict[str, str]:
+        """The words that the public says, by key, whether or not the user has them too."""
+        query = """SELECT key, word FROM learnt_words JOIN word_models USING (id)
+            WHERE length(public_uses) ORDER BY place"""
         with self.store.reading() as db:
-            return db.execute(query).fetchone() is not None
+            return dict(db.execute(query))
 
     @cached_property
     def remarks(self) -> dict[str, str]:
-        """The public's tags that name no sound, by key."""
-        return {key: w.word for key, w in self.listed.items() if is_remark(w.word, w.source)}
+        """Those of them that name no sound."""
+        return {key: word for key, word in self.public.items() if not sound_named_by(word)}
 
 
 @memo(until=changes_to("words"))

@@ -19,6 +19,7 @@ from qbd_desktop.library.catalog.folds import learning_albums, learning_artists
 from qbd_desktop.library.catalog.row_figures import row_music_chance
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import PUBLIC
+from qbd_desktop.meaning.learning.public_tags import is_remark
 from qbd_desktop.meaning.learning.reach import Reach, fit_reach
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.spelling import key_of
@@ -59,8 +60,9 @@ class Vocabulary(Predictions):
     def texts(self) -> list[str]:
         """In the order of `keys`, without the public's remarks."""
         listed = self.lessons.listed
-        keys = (k for k in self.keys if k in self.taught or k not in self.lessons.remarks)
-        return [(listed.get(key) or self.taught[key]).word for key in keys]
+        others = (word for key, word in listed.items() if key not in self.taught)
+        taught = [(listed.get(key) or given).word for key, given in self.taught.items()]
+        return taught + [each.word for each in others if not is_remark(each.word, each.source)]
 
     def words(self) -> list[LearntWord]:
         """In the order of `keys`."""

@@ -137,7 +137,7 @@ class TrackWords(WordList):
         for column, mask in denied.items():
             lessons[mask, column] = 0
         chances = self.by_traits(traits, odds, music, lessons)
-        by_ear = chances.values.copy() if self.vocabulary.lessons.has_public else chances.values
+        by_ear = chances.values.copy() if self.vocabulary.lessons.public else chances.values
         values, evidence = chances.values[:, last], chances.evidence[:, last]
         learnt = self.vocabulary.chances_from(keys, guesses, rows)
         learnt = as_learnt(learnt, values, [word.entry for word in words])
@@ -147,7 +147,7 @@ class TrackWords(WordList):
 
     def _with_the_public(self, chances: Chances, by_ear: Floats, rows: Rows | None) -> Chances:
         """A prior starts from the ear, since what was learnt has seen these very tags."""
-        if not (self.words and self.vocabulary.lessons.has_public):
+        if not (self.words and self.vocabulary.lessons.public):
             return chances
         (values, evidence), (bounds, columns, uses) = chances, self._public
         starts, ends = bounds[:-1][as_run(rows)], bounds[1:][as_run(rows)]

@@ -99,6 +99,18 @@ def test_a_style_is_learnt_for_other_artists_and_an_origin_is_not(library, tmp_p
     assert set(found(library, "artist 89")) == {f"Song {row}" for row in range(356, 360)}
 
 
+def test_an_origin_is_not_learnt_from_the_public_though_a_comment_has_it(library, tmp_path):
+    def tags_of(row, factors):
+        return {"comment": ["Bought in a Jamaican shop."]} if row == 0 else {}
+
+    factors = fill(library, tmp_path / "music", tags_of, artists=90)
+    styles = factors[:, 0].reshape(-1, 4).mean(axis=1)
+    tags = {"salsa": 3, "jamaican": 3}, {"polka": 3}
+    say(library, {f"Artist {n}": tags[int(styles[n] < 0.3)] for n in range(60)})
+    jamaican = {int(title.split()[1]) // 4 for title in found(library, "jamaican")}
+    assert jamaican == {0} | {n for n in range(60) if styles[n] >= 0.3}
+
+
 def test_odd_tags_change_no_other_search(scanned):
     queries = "calm piano", "no vocals", "rock and metal", "quiet pizza", "sectoid", "cal", "pinao"
 

@@ -291,7 +291,8 @@ class _Word:
             return _artist_like(key, context) or _unknown(
                 typed, f"“{typed}” is not in the library."
             )
-        is_written = key in context.vocabulary and key not in context.remarks
+        known = context.vocabulary.find(key)
+        is_written = known is not None and known.origin != "public"
         if is_written and not in_texts.name:  # in notes and reviews
             return Term(typed, "learnt", own=key)
         if self._is_rare and not in_texts.name and (term := self._slip()):
