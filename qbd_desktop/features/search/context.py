@@ -17,7 +17,7 @@ from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_ma
 from qbd_desktop.meaning.chances import PUBLIC
 from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.lexicon import lexicon
-from qbd_desktop.meaning.query.objects import FILE_NAME, NAME_COLUMNS, REMARKS, Name
+from qbd_desktop.meaning.query.objects import FILE_NAME, NAME_COLUMNS, PEOPLE, REMARKS, Name
 from qbd_desktop.meaning.sentence_bridge import Guesser
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats
@@ -115,7 +115,7 @@ class SearchContext:
 
     @memo()
     def has(self, name: Name) -> bool:
-        if name.whole or name.columns == REMARKS:
+        if name.whole or name.by or name.columns == REMARKS:
             return len(self.rows(name)) > 0
         query = "SELECT 1 FROM track_text WHERE track_text MATCH ? LIMIT 1"
         with self.library.store.reading() as db:
@@ -123,7 +123,8 @@ class SearchContext:
 
     @memo()
     def rows(self, name: Name) -> Rows:
-        return self.catalog.rows_of(self._track_ids(name))
+        rows = self.catalog.rows_of(self._track_ids(name))
+        return np.intersect1d(rows, self.rows(Name(name.by, PEOPLE))) if name.by else rows
 
     def mask(self, *names: Name) -> NDArray[np.bool_]:
         """The tracks that have all of them."""

@@ -209,7 +209,7 @@ class Match:
         words = [each.word for term, each in self.words.items() if not term.is_down]
         has_length = any(each.field == "length" for each in self.query.filters)
         is_musical = self.is_brief and any(word.kind in ("mood", "genre") for word in words)
-        is_musical = is_musical or (bool(self.words) and not words)
+        is_musical = is_musical or (bool(self.words) and all(word.kind == "use" for word in words))
         return is_musical and not has_length and all(word.curve.needs_music for word in words)
 
     @cached_property

@@ -89,6 +89,7 @@ class Name:
     columns: tuple[str, ...] = NAME_COLUMNS
     whole: bool = False  # they must be all of the name
     unfinished: bool = False
+    by: str = ""  # words that the same track's artist or credits must have
 
 
 @dataclass(frozen=True, eq=False)

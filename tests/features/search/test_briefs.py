@@ -94,6 +94,16 @@ def test_a_name_that_is_plainly_typed_comes_first(ask, scanned):
     assert len(ask("slow queen").rows) > len(ask("slow Queen").rows) == 1
 
 
+def test_parts_of_names_that_are_also_unusual_sounds(ask, scanned):
+    rename(scanned, "knolls", artist="The Clash", title="London Calling")
+    rename(scanned, "sad", artist="Neil Young", title="Old Man", album="Harvest")
+    rename(scanned, "battle", artist="The Rolling Stones", title="Angie")
+    rename(scanned, "love_theme", artist="Metal Blue", title="Loud")
+    wanted = {"clash london": "London Calling", "young harvest": "Old Man", "stones": "Angie"}
+    assert {text: titles(ask(text))[0] for text in wanted} == wanted
+    assert rocks(ask("metal loud"))[0]
+
+
 def test_a_chip_shows_what_was_typed_and_tells_how_it_was_read(ask):
     chips = ask("pinao, not too furious, sunlight, sin nada, asdfgh").chips
     assert [chip.label for chip in chips][:3] == ["pinao", "not too furious", "sunlight"]
@@ -169,3 +179,4 @@ def test_tagging_selects_no_more_than_the_search_lists(ask, scanned):
     for text in ("loud metal", "slow strings for a funeral", "fast polka with banjo"):
         selected, _ = select(scanned, scanned.catalog(), text, strict=True)
         assert selected.tolist() == ask(text).good_rows.tolist()
+    assert not len(select(scanned, scanned.catalog(), "metal banana", strict=True)[0])

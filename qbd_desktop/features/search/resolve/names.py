@@ -18,6 +18,7 @@ from qbd_desktop.features.search.resolve.runs import (
     telling,
     trimmed,
 )
+from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.filters import filter_for
 from qbd_desktop.meaning.query.objects import (
     FILE_NAME,
@@ -33,7 +34,7 @@ from qbd_desktop.meaning.query.same_meaning import occasion_in_titles
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
 
-_LONGEST_NAME = 12  # pieces
+_LONGEST_NAME, _MOST_PARTS = 12, 3  # pieces
 _SIGNS = re.compile(r"(?<!\S)(?:-(?=[^\s-]))?(?P<signs>[^\w\s|]+(?: \))?)(?!\S)")
 
 
@@ -172,9 +173,33 @@ def title_and_artist(query: Query, context: SearchContext) -> Query:
                 if (len(what) > 1 or what[0].is_other) and any(piece.is_other for piece in free):
                     query = query.reading(who, name_term(person)).reading(what, name_term(title))
                 else:
-                    query = _first(query, title)
+                    query = _first(query, replace(title, by=person.phrase))
                 break
     return query
+
+
+def parts_of_names(query: Query, context: SearchContext) -> Query:
+    """ "Stones" and "clash london" can be read as sounds, but hardly as plain ones."""
+    run = query.pieces
+    is_words = 0 < len(run) <= _MOST_PARTS and all(p.term and not p.is_settled for p in run)
+    if not is_words or query.first or any(term.negated for term in query.terms):
+        return query
+    typed = query.typed(run)
+    if len(run) == 1:  # only a form that the lexicon does not list
+        is_unusual = run[0].is_sound and not (lexicon().find(typed) or query.language)
+        names = [Name(typed, PEOPLE)] if is_unusual else []
+    else:
+        halves = [] if any(_is_plain(query, piece) for piece in run) else _halves(run)
+        names = [Name(query.typed(b), ("title", "album"), by=query.typed(a)) for a, b in halves]
+    name = next(filter(context.has, names), None)
+    return _first(query, name) if name else query
+
+
+def _is_plain(query: Query, piece: Piece) -> bool:
+    entry = piece.term and piece.term.entry
+    if not entry:
+        return False
+    return entry.kind in ("genre", *PARTS) or (entry.starred and entry.word == query.key([piece]))
 
 
 def _halves(run: Run) -> Iterator[tuple[Run, Run]]:

@@ -21,6 +21,7 @@ _STEPS = (
     names.whole_runs,
     lyrics.unquoted_lines,
     names.titles_within,
+    names.parts_of_names,
     lyrics.line_filters,
     lyrics.sung_language,
     lyrics.subjects,
