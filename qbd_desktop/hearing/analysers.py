@@ -194,6 +194,11 @@ def default_analysers() -> list[Analyser]:
     return [analyser for analyser in ANALYSERS.values() if analyser.by_default]
 
 
-def edition() -> str:
-    """Differs whenever a scan would give other figures."""
-    return ", ".join(f"{each.name} {each.version}" for each in default_analysers())
+def edition(of_figures: bool = False) -> str:
+    """Differs whenever a scan would give other results, or else other figures to learn from."""
+    kept = (
+        each
+        for each in default_analysers()
+        if not of_figures or each.detectors or each.measures or each.vector_size
+    )
+    return ", ".join(f"{each.name} {each.version}" for each in kept)

@@ -17,7 +17,7 @@ from qbd_desktop.meaning.learning.rlsc import KernelMap
 from qbd_desktop.meaning.traits import Floats
 
 # Features that were stored under another name are computed again.
-METHOD = f"kernel 1, {edition()}"
+METHOD = f"kernel 1, {edition(of_figures=True)}"
 MOST_FEATURES = 256
 MOST_LANDMARKS = 768
 _BLOCK = 2048

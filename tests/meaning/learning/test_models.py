@@ -6,6 +6,7 @@ from sklearn.metrics import average_precision_score, mutual_info_score, roc_auc_
 
 from qbd_desktop.meaning.learning import evaluation, grounding
 from qbd_desktop.meaning.learning.evaluation import WordMixtures, normalised
+from qbd_desktop.meaning.learning.features import METHOD
 from qbd_desktop.meaning.learning.from_labels import Learner, Tracks, WordLabels, may_guess
 from qbd_desktop.meaning.learning.rlsc import KernelMap, Ridge, exact_scores, gaussian_kernel
 from qbd_desktop.meaning.learning.word_model import WordModel
@@ -191,3 +192,7 @@ def test_each_fit_of_a_ridge_equals_one_made_without_its_fold(random):
         assert weights[fold] == pytest.approx(expected, abs=1e-4)
         offsets = features[folds == fold] - features[folds >= 0].mean(axis=0)
         assert ridge.held_out(weights)[folds == fold] == pytest.approx(offsets @ expected, abs=1e-3)
+
+
+def test_an_analyser_without_figures_does_not_void_what_was_learnt():
+    assert "musicnn" in METHOD and "shape" not in METHOD
