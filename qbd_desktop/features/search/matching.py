@@ -38,6 +38,7 @@ _SUBJECT_BY_TITLE = 0.6
 _PART_OF_A_NAME = 0.9
 _NOT_THE_PREFERRED = 0.2
 _ALIKE = 0.5
+_UNTOLD = np.float32(0.2)  # under a good match, so it is never given as a reason
 _WEIGHT_OF_EXAMPLES = 1.5
 _WEIGHT_OF_TEXT = 0.5
 _BY_NAME_ALONE = np.float32(1e-6)
@@ -267,10 +268,23 @@ class Match:
         if term.name and not term.is_down and (term.entry or term.kind == "shape"):
             named, values = self.context.rows(term.name), values.copy()
             values[named] += _BY_TITLE * (1 - values[named])
+        if word.curve.needs_music and not term.is_down and self._talk is not None:
+            values = np.maximum(values, _UNTOLD * self._talk)
         part = scoring.word_part(term, word, values, row_traits(self._catalog))
         if term.degree in (Degree.MORE, Degree.LESS) and self._examples:
             return part._replace(chances=self._beyond_the_examples(term, word, values))
         return part._replace(chances=part.chances * self._catalog.heard) if term.is_down else part
+
+    @cached_property
+    def _talk(self) -> Floats | None:
+        """The chance that a track is the talk or noise that is asked for, with no music. The ear
+        cannot tell if that is "quiet" or "a woman", so such words must not count against it."""
+        asked = [each for term, each in self.words.items() if not term.is_down]
+        found = [each.values for each in asked if not each.word.curve.needs_music]
+        kinds = {each.word.kind for each in asked if each.word.curve.needs_music}
+        if not found or kinds & {"genre", "instrument"}:
+            return None
+        return np.max(found, axis=0) * (row_music_chance(self._catalog) == 0)
 
     def _beyond_the_examples(self, term: Term, word: Word, values: Floats) -> Floats:
         has_profile = word.profile.any()
