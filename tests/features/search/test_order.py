@@ -3,7 +3,7 @@
 import pytest
 
 from qbd_desktop.features.scan.scan import scan
-from qbd_desktop.features.search import order
+from qbd_desktop.features.search import notices, order
 from qbd_desktop.features.search.ranking import search
 from qbd_desktop.library.library import Library
 from tests.music import ffmpeg
@@ -66,9 +66,12 @@ def test_chips_reasons_and_the_passage_follow_the_parts(joined):
 
 def test_only_the_likeliest_of_the_tracks_that_pass_are_read(joined, monkeypatch):
     monkeypatch.setattr(order, "MOST_TRACKS", 1)
-    assert find(joined, "quiet, then loud")[1][0] == "rises"
+    monkeypatch.setattr(notices, "MOST_TRACKS", 1)
+    results, titles = find(joined, "quiet, then loud")
+    assert titles[0] == "rises" and "likeliest 1 of 4 tracks" in results.notice
     results, titles = find(joined, "quiet, then loud, title:sinks")
     assert titles == ["sinks"] and results.passages(results.rows.tolist())
+    assert "likeliest" not in results.notice
 
 
 def test_the_command_finds_passages_like_a_stretch(joined, qbd):
