@@ -124,7 +124,7 @@ def _apply(cue: Cue, phrases: list[_Phrase], place: int) -> None:
         return
     # In "first calm later loud", calm is spoken for.
     looks_back = cue.side is not Side.AFTER and is_close
-    if cue.side is Side.EITHER and is_taken and ahead and not ahead[0].joint:
+    if cue.side is not Side.BEFORE and is_taken and ahead and not ahead[0].joint:
         looks_back = False
     if looks_back:
         part = _Part(cue.when)

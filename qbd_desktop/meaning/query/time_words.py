@@ -18,11 +18,16 @@ _ARROW = re.compile(r"[-=]*>|→")
 _SLOWLY = "(?:(?:slowly|gradually|steadily|suddenly|quickly|soon|just|only|really|progressively) )?"
 _OF_IT = "(?: of (?:it|(?:the|this) (?:song|track|piece|tune|clip|music|recording|cue)))?"
 _THE = "(?:(?:the|its|a|an) )?(?:very )?"
-_START = "(?:start|beginning|outset|opening|intro|introduction)"
-_END = "(?:end|ending|finish|close|outro|finale|coda|conclusion)"
+_START = "(?:start|beginning|outset|opening|intro|introduction|lead in)"
+_END = "(?:(?:tail )?end|ending|finish|close|outro|finale|coda|conclusion)"
+_AT_THE_END = f"(?: (?:right )?(?:at|in|near|towards?|by) {_THE}{_END}{_OF_IT})"
+_IN_IT = "(?: in the (?:song|track|piece))"
+_ABRUPT = "hard|cold|abrupt|sudden|clean|sharp|dead"
 _PART = "(?:part|section|bit|passage|stretch|bars|verse|chorus|moments|seconds|third|quarter)"
 _GO = "(?:go(?:es|ing)?|get(?:s|ting)?|grow(?:s|ing)?|turn(?:s|ing|ed)?|becom(?:es?|ing))"
 _ENDS = "(?:end(?:s|ing)?|finish(?:es|ing)?|stop(?:s|ping)?)"
+_CHANGES = "(?:(?:chang|mov|evolv)(?:e|es|ing)|(?:shift|morph|trans(?:ition|form)|switch)\\w*)"
+_FADING = f"(?:volume |sound )?{_SLOWLY}(?:(?:long|slow|gradual|smooth) )?"
 _COUNTS = {"a": 1, "one": 1, "the first": 1, "two": 2, "three": 3, "four": 4, "five": 5, "ten": 10}
 _COUNTS |= {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "sixty": 60, "ninety": 90}
 _TIME = (
@@ -33,16 +38,19 @@ _ROUGHLY = "(?:(?:about|around|roughly|the) )?"
 
 # What a whole track does. The label is also the key to its evidence.
 _SHAPES = {
-    "fades out": rf"""{_SLOWLY}fad(?:e|es|ed|ing)(?: ?outs?| away| to (?:silence|nothing)| ending)?
-        (?: (?:slowly|gradually))?(?: (?:at|in|towards?) the end)?|{_ENDS} (?:with|on|in|by) (?:a )?
-        (?:(?:long|slow) )?fad(?:e|ing)(?: ?out)?|(?:long|slow|gradual) fade(?: ?out)?""",
-    "fades in": rf"""{_SLOWLY}fad(?:e|es|ed|ing) ?(?:in|up)(?: at the {_START})?
+    "fades out": rf"""(?:{_THE}{_END} (?:that )?|{_ENDS} (?:with|on|in|by) (?:a )?)?{_FADING}
+        (?:fad(?:e|es|ed|ing)(?: ?outs?| away| off| down)?|tr?ail(?:s|ing) (?:off|away)
+        |d(?:ies|ying) away)(?: (?:slowly|gradually))?(?: (?:in)?to (?:silence|nothing|black))?
+        (?:{_AT_THE_END}| {_END})?|(?:slowly|gradually) {_GO} (?:quieter|softer){_AT_THE_END}""",
+    "fades in": rf"""{_FADING}fad(?:e|es|ed|ing) ?(?:in|up)(?: at the {_START})?
         |(?:starts|begins|opens) with a fade(?: ?in)?""",
-    "hard ending": rf"""(?:{_ENDS} (?:with|on) an? )?(?:(?:hard|cold|abrupt|sudden|clean|button
-        |sharp|definite|definitive|proper|firm|dead|sting|stinger|stab|resolved) (?:end|ending
-        |stop|finish|out)s?|button(?:ed)?(?: at the end)?)|{_ENDS} (?:cold|dead|hard|abruptly
-        |suddenly|cleanly|sharply|(?:on|with) a (?:final )?(?:hit|stab|sting|bang|chord))
-        |cuts? off(?: abruptly| suddenly)?|(?:abruptly|suddenly) {_ENDS}|final hit""",
+    "hard ending": rf"""(?:{_ENDS} (?:with|on|in) an? )?(?:(?:{_ABRUPT}|button|definite|definitive
+        |decisive|proper|firm|tight|crisp|clear|sting|stinger|stab|resolved) (?:end|ending|stop
+        |finish|out|halt)s?|(?:{_ABRUPT}) cut(?: ?off)?|cut ending|button(?:ed)?
+        |(?:final|last) hit|{_ENDS} (?:cold|dead|hard|short|(?:{_ABRUPT})ly|all at once|(?:on
+        |with) (?:a|one) (?:(?:final|last|big|single) )?(?:hit|stab|sting|stinger|bang|chord))
+        |cuts? off(?: (?:{_ABRUPT})ly)?|(?:{_ABRUPT})ly {_ENDS}){_AT_THE_END}?
+        |{_THE}{_END} is (?:{_ABRUPT})""",
     "cold start": """(?:cold|hard|abrupt|sudden|instant|immediate) (?:start|open|opening|intro
         |beginning)s?|(?:start|begin|open|kick)(?:s|ing)?(?: in| off)? (?:cold|abruptly|suddenly
         |immediately|instantly|at once|right away|straight away|with a bang|at full \\w+)
@@ -58,7 +66,7 @@ _SHAPES = {
         |{_GO} (?:louder and louder|bigger and bigger)|slow burn(?:er)?|rising energy)
         (?: (?:slowly|gradually|steadily|throughout|over time|in (?:intensity|volume|energy)))?""",
     "dies down": rf"""{_SLOWLY}(?:(?:d(?:ies?|ying)|winds|calms|quiet(?:en)?s|settles) down
-        |d(?:ies?|ying) (?:away|out)|(?:tails|tapers|trails|eases) off|peters out|subsides
+        |d(?:ies?|ying) out|(?:tapers|eases) off|peters out|subsides
         |decrescendo|diminuendo|{_GO} quieter and quieter)""",
     "drops": """(?:suddenly )?drops(?: (?:down|off|away))?|breakdown|breaks down|dips|lull
         |sudden drop""",
@@ -76,23 +84,25 @@ _UNTIL_THE_END = When("until near the end", begins=(0, 0), ends=(0.6, 0.9), unli
 _FROM_THE_START = replace(START, wording="from the start", unlike="")
 _THEN = Cue(LATER, Side.AFTER, follows=True)
 _CUES = {
-    r"""(?:start(?:s|ing|ed)?|begin(?:s|ning)?|open(?:s|ing)|kick(?:s|ing) off)
+    rf"""(?:start(?:s|ing|ed)?|begin(?:s|ning)?|open(?:s|ing)|kick(?:s|ing) off)
         (?: off| out)? (?:with|on|as|in|from|like)|start(?:s|ing)?(?: off| out)?|begins?|opens
-        |(?:intro|opening) (?:is|has)""": Cue(START, Side.AFTER),
+        |(?:intro|opening) (?:is|has)|commenc(?:es|ing)(?: with| as)?|sets (?:out|off)(?: as| with)?
+        |leads(?: off| in)? with|{_CHANGES} from""": Cue(START, Side.AFTER),
     rf"""(?:(?:right )?(?:at|in|near|for|during) ){_THE}{_START}{_OF_IT}|(?:at )?first|initially
-        |early(?: on)?|to (?:start|begin)(?: with)?|up front|(?:in |for )?{_THE}(?:first
-        |opening) {_PART}
-        {_OF_IT}""": Cue(START, Side.EITHER),
+        |early(?: on)?{_IN_IT}?|to (?:start|begin)(?: with)?|up front
+        |at the top|(?:when|as) it (?:starts|begins|opens)
+        |(?:in |for )?{_THE}(?:first|opening|early) {_PART}{_OF_IT}""": Cue(START, Side.EITHER),
     rf"{_START}|(?:opens|starts|begins|introduces) the (?:song|track|piece)": Cue(START, Side.NOUN),
     r"""(?:end(?:s|ing)|finish(?:es|ing)|clos(?:es|ing)|conclud(?:es|ing)|culminat(?:es|ing))
         (?: (?:up|off|out))?(?: (?:with|on|in|as|like))|(?:ends|finishes|closes)(?: up)?
-        |end (?:with|on)|winds up""": Cue(END, Side.AFTER),
+        |concludes|(?:end|finish|close) (?:with|on)
+        |(?:winds|wraps) up(?: with| as)?""": Cue(END, Side.AFTER),
     rf"""(?:right )?(?:at|in|by|for|during) {_THE}{_END}{_OF_IT}|finally|lastly|at last
         |to (?:finish|end|close)(?: with)?|(?:in |for )?{_THE}(?:last|final|closing) {_PART}{_OF_IT}
-        """: Cue(END, Side.EITHER),
+        |ultimately|(?:when|as|by the time) it {_ENDS}""": Cue(END, Side.EITHER),
     _END: Cue(END, Side.NOUN),
-    rf"""(?:near|nearer|towards?|close to|around|just before) {_THE}{_END}{_OF_IT}|late(?: on)?
-        |late in the (?:song|track|piece)""": Cue(_NEAR_THE_END, Side.EITHER),
+    rf"""(?:near|nearer|towards?|close to|around|just before) {_THE}{_END}{_OF_IT}
+        |late(?: on)?{_IN_IT}?""": Cue(_NEAR_THE_END, Side.EITHER),
     rf"(?:right )?from {_THE}(?:start|beginning|outset|top)": Cue(_FROM_THE_START, Side.EITHER),
     rf"(?:until|till) {_THE}{_END}{_OF_IT}": Cue(_UNTIL_THE_END, Side.BEFORE),
     rf"""(?:in|around|near|towards?|during|at) {_THE}(?:middle|bridge)(?: {_PART})?{_OF_IT}
@@ -101,32 +111,39 @@ _CUES = {
     r"""(?:(?:about|around|from|at) )?(?:half ?way|mid ?way|part ?way|the midpoint)(?: through| in)?
         (?: the (?:song|track|piece))?""": Cue(_HALFWAY, Side.EITHER),
     rf"""(?:in |for |during )?{_THE}(?:first|1st) half{_OF_IT}|(?:until|till) half ?way
-        (?: through)?""": Cue(_FIRST_HALF, Side.EITHER),
-    rf"""(?:in |for |during )?{_THE}(?:(?:second|2nd|last|latter|back) half|second part)
+        (?: through)?|part one""": Cue(_FIRST_HALF, Side.EITHER),
+    rf"""(?:in |for |during )?{_THE}(?:(?:second|2nd|last|latter|back) half|second part|part two)
         {_OF_IT}""": Cue(_SECOND_HALF, Side.EITHER),
-    r"""later(?: on)?(?: in the (?:song|track|piece))?|afterwards?|eventually|after a (?:while|bit)
-        |after (?:the|an) intro|over time|further on|next|(?:for )?the rest
-        """: Cue(LATER, Side.EITHER, follows=True),
+    rf"""later(?: on)?{_IN_IT}?|(?:in )?{_THE}later {_PART}|afterwards?|eventually|subsequently
+        |thereafter|after a (?:while|bit)|after (?:the|an) intro|over time|further on|next
+        |(?:for )?the rest""": Cue(LATER, Side.EITHER, follows=True),
     rf"""{_SLOWLY}(?:(?:com(?:e|es|ing)|kick(?:s|ing)?|join(?:s|ing)?|bursts?|sets?|crash(?:es)?) in
         |enter(?:s|ing)?|joins?|arrives?|appears?|tak(?:es?|ing) over|(?:is |are |gets? )?(?:added
         |introduced)(?: in)?)""": Cue(LATER, Side.BEFORE),
     r"""(?:drops?|cuts?|falls?) out|falls? away|disappears?|stops""": Cue(LEAVING, Side.BEFORE),
-    rf"""then(?: suddenly)?|after (?:that|which)|followed by|(?:is |are )?(?:joined
-        |replaced) by|adds
-        |adding|brings? in|(?:giv|mak|leav)(?:es?|ing) way (?:to|for)|{_SLOWLY}(?:becom(?:es?|ing)
-        |(?:{_GO}|(?:chang|mov|evolv|explod|dissolv|segu|settl|fad)(?:e|es|ing)|(?:shift|morph|erupt
-        |burst|break|lead|develop|transition|transform|melt|drift|kick|flip)(?:s|ing)?|switch(?:es
-        |ing)?|opens up|launches|drops) (?:in)?to)""": _THEN,
+    rf"""then(?: suddenly)?|after (?:that|which)|followed by|(?:is |are )?(?:joined|replaced) by
+        |adds|adding|brings? in|(?:giv|mak|leav)(?:es?|ing) way (?:to|for)|(?:only to )?{_SLOWLY}
+        (?:becom(?:es?|ing)|(?:{_GO}|{_CHANGES}|(?:explod|dissolv|segu|settl|fad)(?:e|es|ing)
+        |(?:erupt|burst|break|lead|develop|melt|drift|kick|flip)(?:s|ing)?|opens up|launches
+        |drops) (?:in)?to)""": _THEN,
 }
 # These say nothing of time unless they stand between sounds: "calm to loud", but not "to relax".
-_LINKS = rf"{_SLOWLY}(?:{_GO}|build(?:s|ing)?(?: up)? (?:in)?to)|to|into|before|until|till"
+_LINKS = rf"{_SLOWLY}(?:{_GO}|build(?:s|ing)?(?: up)? (?:in)?to)|to"
+# Any verb will do: "jazz that veers into rap".
+_LEADS_TO = rf"""into|before|until|till|prior to|ahead of
+    |(?:that|which) {_SLOWLY}(?!build|appeal)\w+s(?: over| on| up| down)? (?:in)?to
+    |(?!build)\w+(?:s|ing) (?:over|on|up) (?:in)?to"""
+_COMES_AFTER = "(?:(?:that|which) comes )?after|preceded by|following|(?:that|which) follows"
 _TO_A_PEAK = re.compile(rf" (?:an? |the )?(?:climax|crescendo|peak|(?:\w+ )?(?:{_END}|drop))\b")
 _TIMED = rf"""(?:after|from|past|at|by|before|within|until|till|around|about) {_ROUGHLY}{_TIME}
     (?: (?:mark|in|on|onwards?))?|{_TIME} in|(?:(?:in|for|during|within) )?(?:the )?(?:first|last
-    |final|opening) {_TIME}{_OF_IT}|(?:between|from) {_TIME} (?:and|to) {_TIME}"""
+    |final|opening) {_TIME}{_OF_IT}|(?:between|from) {_TIME} (?:and|to) {_TIME}|for {_TIME}
+    |{_TIME} (?:before|from) the end"""
+_DECADE = re.compile(r"^(?!at )(?!.*first).*\b(?:the (?:\d\d)?\d|\d{3}|[05-9])0s\b")
+_GOES_ON = re.compile(r"[ ,;]+(?:and |but )?(?:then|before|followed)\b")
 _STARTS_AT = re.compile(rf" (?:late|(?:\w+ )?{_ROUGHLY}{_TIME})")
 _PASSAGE = rf"passage {_TIME} ?(?:to| ) ?{_TIME}"
-_PHRASES = [*_SHAPES.values(), *_CUES, _LINKS, "after|preceded by", _TIMED, _PASSAGE]
+_PHRASES = [*_SHAPES.values(), *_CUES, _LINKS, _LEADS_TO, _COMES_AFTER, _TIMED, _PASSAGE]
 _ANY = re.compile(re.sub(r"\n *", "", "|".join(f"({phrase})" for phrase in _PHRASES)))
 
 
@@ -142,7 +159,10 @@ def with_time_words(query: Query) -> Query:
             at = run[0].span[0]
             arrow = replace(_THEN, span=(at - len(query.gap(run[0]).lstrip()), at))
             timed.append(Piece((at, at), Role.BUT, cue=arrow))
-        if isinstance(meaning, Cue):
+        if meaning is _THEN and timed and timed[-1].role in (Role.NOT, Role.DOES_NOT):
+            # "Never gets loud" is about the whole track.
+            timed += (run := [Piece(span_of(run), Role.FILLER)])
+        elif isinstance(meaning, Cue):
             timed.append(Piece(run[0].span, Role.BUT, cue=replace(meaning, span=span_of(run))))
             timed += [Piece(piece.span, Role.FILLER) for piece in run[1:]]
         elif meaning:
@@ -208,6 +228,14 @@ class _Reader:
         phrase, after = _PHRASES[number], query.after(run[-1])
         last = before[-1] if before and not query.breaks(run[0]) else None
         following = after[0] if after and not query.breaks(after[0]) else None
+        is_of_a_part = any(piece.term and piece.term.kind in PARTS for piece in before[-1:])
+        if phrase is _SHAPES["cold start"] and last and is_of_a_part:
+            if re.search("immediately|instantly|at once|away|(?:s|come) straight in", said):
+                return Cue(_FROM_THE_START, Side.BEFORE)  # "vocals start right away"
+            if re.match(r"kick\w* in", said):
+                return None  # "drums kick in suddenly"
+        if said == "up front" and is_of_a_part:  # in the mix
+            return None
         if number < len(_SHAPES):
             return _shape(list(_SHAPES)[number], run, last, following, query)
         if phrase is _PASSAGE:
@@ -216,7 +244,10 @@ class _Reader:
             return Term(query.typed(run), "passage", when=when)
         if phrase is _TIMED:
             entry = next((p.cue for p in before[::-1] if p.cue or p.term), None)
-            return _timed(said, entry is not None and entry.when == LATER)
+            enters = entry is not None and entry.when == LATER
+            if said.startswith("for ") and not re.search("first|last|final|opening", said):
+                return _timed(said, False) if _GOES_ON.match(self._text, found.end()) else None
+            return _timed(said, enters or (is_of_a_part and said.startswith("within")))
         if re.fullmatch("start(?:s|ing)?|begins?", said) and _is_about_what_precedes(
             last, following
         ):
@@ -227,12 +258,15 @@ class _Reader:
             return _CUES[phrase] if is_meant else None
         if "build" in said and _TO_A_PEAK.match(self._text, found.end()):
             return None  # it does build, whereas "builds to a sax solo" only says what follows
-        return _link(said, before, last, after, any(query.key([p]) == "from" for p in before[-5:]))
+        has_from = any(query.key([piece]) == "from" for piece in before[-5:])
+        return _link(phrase, said, before, after, last, has_from)
 
     def _is_of_time(
         self, cue: Cue, said: str, run: Run, before: Run, following: Piece | None
     ) -> bool:
         query, next_word = self._query, self._query.key([following]) if following else ""
+        if said.endswith(" from"):  # "shifts from jazz to rap", but not "moving from home"
+            return any(query.key([piece]) in ("to", "into") for piece in query.after(run[-1]))
         if cue.side in (Side.AFTER, Side.BEFORE):
             return not (before and query.key(before[-1:]) == "to")
         if said.startswith("to "):  # "calm to start", but not "to start the day"
@@ -268,6 +302,7 @@ def _shape(
         (last and last.role is Role.FOR)
         or before in ("water", "rain", "tear", "team", "body", "to")
         or (label == "steady" and (is_of_a_part or after in ("tempo", "pace", "pulse", "groove")))
+        or (query.key(run) == "faded" and following and following.term)
         or (label == "a drop" and after in ("of", "out", "in"))
     ):
         return None
@@ -275,15 +310,17 @@ def _shape(
     return Term(label, "shape", run[0].term.entry if len(run) == 1 and run[0].term else None)
 
 
-def _link(said: str, before: Run, last: Piece | None, after: Run, has_from: bool) -> Cue | None:
+def _link(
+    phrase: str, said: str, before: Run, after: Run, last: Piece | None, has_from: bool
+) -> Cue | None:
     following = next((piece.term for piece in after[:4] if piece.term), None)
     is_next = bool(after) and after[0].role not in (Role.FOR, Role.BUT, Role.LIKE, Role.AND)
-    if not (following and following.is_sound and is_next) or following.kind == "use":
+    if not (following and following.is_sound and is_next) or following.kind in ("use", "era"):
         return None
     earlier = last.term if last and last.is_sound else None
-    if said in ("after", "preceded by"):
+    if phrase is _COMES_AFTER:
         return Cue(START, Side.AFTER, precedes=True) if earlier and earlier.kind != "use" else None
-    if said == "to":
+    if said == "to" or (phrase is _LEADS_TO and said.endswith("s to")):
         kinds = {"mood" if t.kind == "texture" else t.kind for t in (earlier, following) if t}
         is_range = "tempo" in following.label or (earlier and "tempo" in earlier.label)
         is_alike = earlier and len(kinds) == 1 and after[0].term and not is_range
@@ -291,7 +328,7 @@ def _link(said: str, before: Run, last: Piece | None, after: Run, has_from: bool
             is_alike or (earlier and (has_from or earlier.kind == "shape" or _has_cue(before)))
         ):
             return None
-    elif said in ("into", "before", "until", "till"):
+    elif phrase is _LEADS_TO:
         if not any(piece.is_sound for piece in before):
             return None
     elif said in ("get", "go") or (
@@ -312,13 +349,17 @@ def _seconds(said: str) -> float:
 
 def _timed(said: str, enters: bool) -> Cue | None:
     """`enters` if it follows words such as "come in". Without them, "around 30 seconds" and
-    "from 2 minutes to 3 minutes" are lengths."""
+    "from 2 minutes to 3 minutes" are lengths, and "from the 80s" is a decade."""
+    if _DECADE.match(said) and not enters:
+        return None
     times = [_seconds(each) for each in re.findall(rf"\b{_TIME}\b", said)]
     word, at, never = said.split()[0], times[0], math.inf
     near = max(at - _AROUND, 0), at + _AROUND
     if len(times) > 1:
         both = min(times), max(times)
         when = When(said, both, (0, never) if enters else both)
+    elif said.endswith("the end"):
+        when = When(said, (-at - _AROUND, min(_AROUND - at, -1)), (-at, never))
     elif re.search("last|final", said):
         when = When(said, (-at, -_AROUND / 2), (-_AROUND, never))
     elif word in ("after", "past", "from"):
