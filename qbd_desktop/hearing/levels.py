@@ -28,10 +28,11 @@ _FAINT, _LONGEST_RING = -24.0, 10.0  # a last chord is faint within so many seco
 _SOFT = -8.0  # a start or an ending at this level is as likely soft as strong
 _DB_FOR_A_LOGIT = 2.0
 _FALLS = np.arange(6, 31, 6)  # dB under the level that the ending falls from
+_FAR_DOWN = 18, 36  # dB; by then a ringing chord has lost its tone
 _NEW_NOTE = 1.4  # a band that rises by this factor has been struck again
 _TONE_BANDS = 12
 # The log odds of a fade, fitted to Debian's music with its own endings and with fades added.
-_FADE_BIAS, _FOR_NEW_NOTES, _FOR_CHANGED_TONE = 7.1, 1.56, -1.75
+_FADE_BIAS, _FOR_NEW_NOTES, _FOR_CHANGED_TONE = 8.4, 1.46, -2.4
 
 
 class Envelope(NamedTuple):
@@ -118,7 +119,7 @@ def fade_chance(ending: Array) -> float:
     before = np.max([padded[first : first + len(now)] for first in range(_POOLED)], axis=0)
     new = (now - _NEW_NOTE * before).clip(0).sum(axis=1) / (now + 1e-12).clip(before).sum(axis=1)
     notes = np.log(np.histogram(fallen, _FALLS, weights=new)[0] + 0.0025).mean()
-    is_full, is_falling = fallen <= _FALLS[0], (fallen > _FALLS[0]) & (fallen < _FALLS[-1])
+    is_full, is_falling = fallen <= _FALLS[0], (fallen > _FAR_DOWN[0]) & (fallen < _FAR_DOWN[1])
     if not is_falling.any():
         return 0.0
     change = np.log1p(np.std(_tone(now[is_falling]) - _tone(now[is_full])))
