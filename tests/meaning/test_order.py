@@ -170,6 +170,11 @@ def test_the_stretches_follow_each_other_and_a_change_counts():
     assert right > both + 1 > turned + 2
 
 
+def test_the_last_seconds_of_a_long_track_are_in_its_last_slot():
+    when = parse("drums in the last 3 seconds").terms[0].when
+    assert FIRST[stretches.allowed(when, np.float32([600]))[0]].tolist() == [SLOTS - 1]
+
+
 def test_times_are_seconds_of_each_track():
     when = parse("drums after 2:00").terms[0].when
     may = stretches.allowed(when, np.float32([60, 240]))

@@ -16,7 +16,7 @@ from qbd_desktop.features.search.shapes import decibels
 from qbd_desktop.features.search.timelines import Stretch, Timelines, is_audible
 from qbd_desktop.hearing.shape import STEPS
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
-from qbd_desktop.library.catalog.shapes import has_shape, row_levels, row_marker
+from qbd_desktop.library.catalog.shapes import has_shape, row_marker, sounding_levels
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query import stretches
 from qbd_desktop.meaning.query.objects import Degree, Term, When
@@ -100,7 +100,7 @@ def _energy_of(term: Term) -> float:
 def _rise(catalog: Catalog, when: When) -> Floats:
     """Roughly how many dB louder each track is there than elsewhere."""
     early, middle, late = (
-        decibels(row_levels(catalog)[:, [round(at * STEPS) for at in shares]]).mean(axis=0)
+        decibels(sounding_levels(catalog)[:, [round(at * STEPS) for at in shares]]).mean(axis=0)
         for shares in ((0.03, 0.08, 0.15), (0.4, 0.5, 0.6), (0.72, 0.8, 0.88))
     )
     if when.unlike == "around":
@@ -144,7 +144,7 @@ class Order:
             is_change = term.degree in (Degree.MORE, Degree.LESS) and bool(when.unlike)
             fit = stretches.sound_fit(heard.chances[lines.slots], when, is_change)
         if (direction := _direction(term)) and when.unlike:
-            levels = decibels(row_levels(self._catalog)[lines.rows])
+            levels = decibels(sounding_levels(self._catalog)[lines.rows])
             steps = ((np.arange(SLOTS) + 0.5) * STEPS / SLOTS).astype(int)
             steps[-1] = steps[-2]  # nearly every track is quiet as it stops
             by_level = stretches.level_fit(direction * levels[steps].T, when)
@@ -161,7 +161,8 @@ class Order:
         for term in self._terms:
             part = whole[term]
             placed = part.chances * _UNREAD
-            as_a_clip = part.chances[rows] * _IN_A_CLIP
+            lasts = self._lines.durations > _when(term).begins[0]  # or is over by "after 0:30"
+            as_a_clip = part.chances[rows] * np.where(lasts, _IN_A_CLIP, _LEAST)
             placed[rows] = self._chances[term] ** by_length * as_a_clip ** (1 - by_length)
             placed *= _voice_agrees(self._catalog, term)
             if by_text < 1 and not term.is_down:

@@ -23,7 +23,7 @@ def decibels(levels: NDArray[np.uint8]) -> Floats:
 
 
 def _by_level(chance: Callable[[Floats], Floats]) -> Callable[[Catalog], Floats]:
-    return lambda catalog: chance(decibels(shapes.row_levels(catalog)))
+    return lambda catalog: chance(decibels(shapes.sounding_levels(catalog)))
 
 
 def _intro_over(catalog: Catalog, seconds: float) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.formatting import clock
-from qbd_desktop.hearing.shape import RECORD
+from qbd_desktop.hearing.shape import RECORD, STEPS
 from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows, rounded
 from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import CHOICES, Field
@@ -28,6 +28,20 @@ def has_shape(catalog: Catalog) -> NDArray[np.bool_]:
 def row_levels(catalog: Catalog) -> NDArray[np.uint8]:
     """Rows by STEPS equal shares of the track, in dB under its loudest. Zeros if not heard."""
     return _part(catalog, "levels")
+
+
+@memo(CATALOG)
+def sounding_levels(catalog: Catalog) -> NDArray[np.uint8]:
+    """The same for the sound alone, so that silence around it is no quiet opening or ending."""
+    levels, step = row_levels(catalog).copy(), catalog.durations.clip(1e-3) / STEPS
+    first, stop = row_marker(catalog, "start") / step, row_marker(catalog, "end") / step
+    rows = np.flatnonzero((first >= 0.5) | (stop <= STEPS - 0.5))
+    shares = (np.arange(STEPS) + 0.5) / STEPS
+    steps = first[rows, None] + (stop - first)[rows, None] * shares
+    # A step that is partly silent would still look quiet.
+    steps = steps.clip(np.ceil(first[rows, None] - 0.25), np.floor(stop[rows, None] + 0.25) - 1)
+    levels[rows] = levels[rows[:, None], steps.astype(int).clip(0, STEPS - 1)]
+    return levels
 
 
 def row_marker(catalog: Catalog, name: str) -> Floats:

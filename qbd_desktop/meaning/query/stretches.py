@@ -70,6 +70,7 @@ def allowed(when: When, durations: Floats) -> NDArray[np.bool_]:
     if when.in_seconds:
         bounds = (bounds / durations[:, None].clip(1e-3) + (bounds < 0)).clip(0, 2)
     first_from, first_to, stop_from, stop_to = np.rint(bounds * SLOTS).T[:, :, None]
+    first_from -= (first_from == SLOTS) & (bounds[:, :1] < 1)  # a last few seconds are in a slot
     begins = (first_from <= FIRST) & (first_to >= FIRST)
     return begins & (stop_from <= STOP) & (stop_to.clip(1) >= STOP)
 

@@ -361,7 +361,7 @@ def _timed(said: str, enters: bool) -> Cue | None:
     elif said.endswith("the end"):
         when = When(said, (-at - _AROUND, min(_AROUND - at, -1)), (-at, never))
     elif re.search("last|final", said):
-        when = When(said, (-at, -_AROUND / 2), (-_AROUND, never))
+        when = When(said, (-at, -min(at, _AROUND / 2)), (-_AROUND, never))
     elif word in ("after", "past", "from"):
         when = When(said, (at, never), (0, never))
     elif enters and re.search("^(?:by|before|within|in) ", said):

@@ -74,6 +74,32 @@ def test_only_the_likeliest_of_the_tracks_that_pass_are_read(joined, monkeypatch
     assert "likeliest" not in results.notice
 
 
+def test_silence_is_no_quiet_part_and_a_short_clip_has_no_later_time(collection, library, tmp_path):
+    (folder := tmp_path / "music").mkdir()
+    metal = next(collection.rglob(METAL))
+    padding = "-af", "adelay=12000:all=1,apad=pad_dur=15"
+    ffmpeg(
+        "-stream_loop",
+        2,
+        "-i",
+        metal,
+        *padding,
+        "-metadata",
+        "title=padded",
+        folder / "padded.flac",
+    )
+    ffmpeg("-i", metal, "-t", 6, "-metadata", "title=clip", folder / "clip.flac")
+    scan(library, [folder])
+
+    def good(text):
+        return [library.catalog().tracks[row].title for row in find(library, text)[0].good_rows]
+
+    for text in ("starts quiet", "ends quiet", "dies down", "builds"):
+        assert "padded" not in good(text), text
+    assert "padded" in good("steady")
+    assert "clip" in good("metal at the start") and "clip" not in good("metal after 0:20")
+
+
 def test_the_command_finds_passages_like_a_stretch(joined, qbd):
     example = joined.folder.parent / "music/rises.flac"
 
