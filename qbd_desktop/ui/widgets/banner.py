@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from qbd_desktop.ui.widgets.buttons import tool_button
@@ -15,9 +16,7 @@ _LONGEST = 900
 class Banner(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.setObjectName("banner")
         self.setAccessibleName("Message")
-        self.setStyleSheet("#banner { background: rgba(240, 170, 0, 55) }")
         self._label = Label(wrap=True)
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         close = tool_button("mdi6.close", "Dismiss", self.hide)
@@ -25,6 +24,11 @@ class Banner(QFrame):
         self.setLayout(self._row)
         self.buttons: list[QPushButton] = []
         self.hide()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # With a style sheet, the text would keep its colour when the theme changes.
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(240, 170, 0, 55))
 
     def text(self) -> str:
         return self._label.text()
