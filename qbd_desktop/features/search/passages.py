@@ -31,13 +31,8 @@ def fitting_passages(match: Match, rows: Sequence[int]) -> dict[int, Stretch]:
     if match.alike or match.order:
         found = {row: _where_read(match, row) for row in rows}
         return {row: stretch for row, stretch in found.items() if stretch}
-    query, durations = match.query, match.context.catalog.durations
-    if not (terms := _audible(query)):
-        is_of_endings = any(term.label in _ENDINGS for term in query.terms)
-        ends = {
-            r: round(float(durations[r]), 2) for r in rows if is_of_endings and durations[r] > 0
-        }
-        return {row: (round(max(end - _OF_AN_ENDING, 0), 2), end) for row, end in ends.items()}
+    if not (terms := _audible(match.query)):
+        return {row: stretch for row in rows if (stretch := _ending(match, row))}
     passages = {}
     for block in range(0, len(rows), _BLOCK):
         lines = Timelines(match.context, np.array(rows[block : block + _BLOCK]))
@@ -48,12 +43,20 @@ def fitting_passages(match: Match, rows: Sequence[int]) -> dict[int, Stretch]:
     return passages
 
 
+def _ending(match: Match, row: int) -> Stretch | None:
+    """If the query speaks of it."""
+    end = round(float(match.context.catalog.durations[row]), 2)
+    if end > 0 and any(term.label in _ENDINGS for term in match.query.terms):
+        return round(max(end - _OF_AN_ENDING, 0), 2), end
+    return None
+
+
 def _where_read(match: Match, row: int) -> Stretch | None:
     """Of several parts, it leads up to the first change and goes on to the end of the last."""
     if not match.order:
         return match.alike.stretch(row) if match.alike else None
-    found = (match.order.stretch(term, row) for term in match.query.terms)
-    if not (parts := sorted(set(filter(None, found)))):
+    found = {match.order.stretch(term, row) for term in match.query.terms}
+    if not (parts := sorted(filter(None, found | {_ending(match, row)}))):
         return None
     (start, end), last = parts[0], max(end for _, end in parts)
     return round(max(start, end - _BEFORE_A_CHANGE), 2) if len(parts) > 1 else start, last

@@ -64,6 +64,12 @@ def test_chips_reasons_and_the_passage_follow_the_parts(joined):
     assert start < CHANGE < end and results.best_passage(joined, row) == start
 
 
+def test_a_passage_goes_on_to_an_ending_that_is_asked_for(joined):
+    results, titles = find(joined, "calm intro and a big ending")
+    start, end = results.passages([row := int(results.rows[0])])[row]
+    assert titles[0] == "rises" and start < CHANGE and end == pytest.approx(2 * CHANGE, abs=0.1)
+
+
 def test_only_the_likeliest_of_the_tracks_that_pass_are_read(joined, monkeypatch):
     monkeypatch.setattr(order, "MOST_TRACKS", 1)
     monkeypatch.setattr(notices, "MOST_TRACKS", 1)
