@@ -48,6 +48,8 @@ def test_tracks_stay_searchable_by_sound_while_offline(qbd, old):
     assert {track["state"] for track in qbd("--json", "tracks").lines} == {"offline"}
     assert_searchable_by_sound(qbd)
     assert names(qbd, "artist:anna title:lov") == ["slow"]
+    for query in ("fades out", "ending:hard", "intro:>5s"):
+        assert "No start, level or ending yet" in qbd("search", query).err
 
 
 def test_all_that_people_made_is_there(qbd, old, version):

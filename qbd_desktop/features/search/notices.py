@@ -4,7 +4,9 @@ from qbd_desktop.features.search.matching import Match
 from qbd_desktop.features.search.order import MOST_TRACKS
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.catalog import CATALOG, Catalog
+from qbd_desktop.library.catalog.shapes import has_shape
 from qbd_desktop.runtime.memo import memo
+from qbd_desktop.tags.fields import TRACK_FIELDS
 
 _MOST_QUOTED = 3
 
@@ -25,6 +27,8 @@ def notice_for(match: Match, passing: int, good: int, listed: int) -> str:
     awaited = lyrics_awaited(match)
     if awaited and not (passing and match.asks_for_sound):
         return f"No lyrics yet for {count(awaited, 'track')}."
+    if unshaped := _shapes_awaited(match):
+        return f"No start, level or ending yet for {count(unshaped, 'track')}."
     if not passing:
         return "No track passes these names and filters." if len(catalog) else ""
     is_unfound = not good if match.has_names else not listed
@@ -52,6 +56,15 @@ def lyrics_awaited(match: Match) -> int:
     fields = {each.field for each in query.filters}
     asks = query.sung_in or fields & {"lyrics", "language"} or any(t.sung for t in query.terms)
     return int(match.context.lyrics.awaited.sum()) if asks else 0
+
+
+def _shapes_awaited(match: Match) -> int:
+    """As in an upgraded library, until its next scan has ended."""
+    query, catalog = match.query, match.context.catalog
+    fields = (TRACK_FIELDS.get(each.field) for each in query.filters)
+    asks = any(field and field.source.startswith("shape") for field in fields)
+    asks = asks or any(term.kind == "shape" for term in query.terms)
+    return int((catalog.heard & ~has_shape(catalog)).sum()) if asks else 0
 
 
 def _quoted_texts(match: Match) -> str:

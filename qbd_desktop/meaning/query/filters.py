@@ -32,7 +32,8 @@ def filter_for(field: Field, value: str, span: Span) -> Filter | None:
     """None if the field can have no such value."""
     typed = field.filters[0]
     if value == ANY:
-        return Filter(field.name, typed, span, text=ANY)
+        # "No intro" would say that the singing starts at once.
+        return Filter(field.name, "singing" if typed == "intro" else typed, span, text=ANY)
     plain = Filter(field.name, f"{typed}: {value}", span)
     if field.kind == "key":
         each = [keys_in(part.strip()) for part in value.split(",")]
