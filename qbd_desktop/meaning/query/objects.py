@@ -71,7 +71,7 @@ class Side(Enum):
 
 
 @dataclass(frozen=True)
-class Cue:
+class Timing:
     """What a word of time does."""
 
     when: When
@@ -183,7 +183,7 @@ class Piece:
     term: Term | None = None
     filters: tuple[Filter, ...] = ()
     is_settled: bool = False  # no later reading may replace it, or make it part of a name
-    cue: Cue | None = None
+    timing: Timing | None = None
 
     @property
     def is_other(self) -> bool:

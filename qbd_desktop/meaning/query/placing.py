@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from qbd_desktop.meaning.query.objects import Cue, Piece, Role, Side, When
+from qbd_desktop.meaning.query.objects import Piece, Role, Side, Timing, When
 
 START = When("at the start", begins=(0, 0), ends=(0, 0.6), unlike="after")
 EARLIER = When("first", begins=(0, 0.4), ends=(0, 0.9), unlike="after")
@@ -22,10 +22,10 @@ _NEW_SUBJECT |= {"featuring", "features", "as", "from", "while"}
 
 @dataclass
 class _Phrase:
-    """Sounds with only small words between them, or else one cue."""
+    """Sounds with only small words between them, or else one timing."""
 
     joint: str  # what parts it from the one before: ".", ",", "and", "with", "for" or nothing
-    cue: Cue | None = None
+    timing: Timing | None = None
     sounds: list[Piece] = field(default_factory=list)
     part: "_Part | None" = None
 
@@ -38,12 +38,12 @@ class _Part:
 
 def placed(text: str, pieces: Sequence[Piece]) -> dict[Piece, When]:
     """Those of one part have the same `step`."""
-    if not any(piece.cue for piece in pieces):
+    if not any(piece.timing for piece in pieces):
         return {}
     phrases = _phrases(text, pieces)
     for place, phrase in enumerate(phrases):
-        if phrase.cue:
-            _apply(phrase.cue, phrases, place)
+        if phrase.timing:
+            _apply(phrase.timing, phrases, place)
     members: dict[_Part, list[Piece]] = {}
     levels = sum(piece.term.label in LEVELS for piece in pieces if piece.term)
     for phrase in phrases:
@@ -56,7 +56,7 @@ def placed(text: str, pieces: Sequence[Piece]) -> dict[Piece, When]:
         # Two things said of the start are one part.
         is_same = last and when != LATER and replace(last, step=0) == when
         last = replace(when, step=last.step + (not is_same) if last else 0)
-        said = tuple(each.cue.span for each in phrases if each.cue and each.part is part)
+        said = tuple(each.timing.span for each in phrases if each.timing and each.part is part)
         is_alone = len(members[part]) == 1
         found |= dict.fromkeys(members[part], replace(last, spans=said if is_alone else ()))
     return found
@@ -87,19 +87,19 @@ def _phrases(text: str, pieces: Sequence[Piece]) -> list[_Phrase]:
             joint = "."
         elif _COMMA.search(gap) and joint != ".":
             joint = ","
-        if piece.cue:
-            phrases.append(_Phrase(joint, piece.cue))
+        if piece.timing:
+            phrases.append(_Phrase(joint, piece.timing))
             joint = ""
         elif piece.term and (piece.is_sound or piece.is_other):
             if _is_shape(piece) or (phrases and any(map(_is_shape, phrases[-1].sounds))):
                 joint = joint or "with"
-            if joint or not phrases or phrases[-1].cue:
+            if joint or not phrases or phrases[-1].timing:
                 phrases.append(_Phrase(joint))
             phrases[-1].sounds.append(piece)
             joint = ""
         elif piece.role in (Role.FOR, Role.LIKE, Role.ABOUT, Role.BY) and joint != ".":
             joint = "for"
-        elif joint in ("", "and") and phrases and not phrases[-1].cue:
+        elif joint in ("", "and") and phrases and not phrases[-1].timing:
             if piece.role is Role.BUT or said in _NEW_SUBJECT:
                 joint = "with"
             elif piece.role is Role.AND:
@@ -111,33 +111,33 @@ def _phrases(text: str, pieces: Sequence[Piece]) -> list[_Phrase]:
     return phrases
 
 
-def _apply(cue: Cue, phrases: list[_Phrase], place: int) -> None:
-    behind, ahead = _behind(phrases, place), _ahead(phrases, place, cue)
+def _apply(timing: Timing, phrases: list[_Phrase], place: int) -> None:
+    behind, ahead = _behind(phrases, place), _ahead(phrases, place, timing)
     is_close = bool(behind) and not phrases[place].joint
     is_taken = is_close and behind[-1].part is not None
     last = phrases[place - 1] if place and not phrases[place].joint else None
-    if last and last.cue and last.part and cue.side in (Side.EITHER, Side.BEFORE):
+    if last and last.timing and last.part and timing.side in (Side.EITHER, Side.BEFORE):
         # "Come in" and "at 1:00", or "then" and "finally", speak of one part.
-        if last.part.when == LATER or cue.when.in_seconds:
-            last.part.when = cue.when
+        if last.part.when == LATER or timing.when.in_seconds:
+            last.part.when = timing.when
         phrases[place].part = last.part
         return
     # In "first calm later loud", calm is spoken for.
-    looks_back = cue.side is not Side.AFTER and is_close
-    if cue.side is not Side.BEFORE and is_taken and ahead and not ahead[0].joint:
+    looks_back = timing.side is not Side.AFTER and is_close
+    if timing.side is not Side.BEFORE and is_taken and ahead and not ahead[0].joint:
         looks_back = False
     if looks_back:
-        part = _Part(cue.when)
+        part = _Part(timing.when)
         chosen = _alone(phrases, behind, place) if is_taken else behind
-        if cue.side is Side.NOUN and ahead and ahead[0].joint == "with" and cue.when == START:
+        if timing.side is Side.NOUN and ahead and ahead[0].joint == "with" and timing.when == START:
             chosen = [*chosen, *ahead[:1]] if _is_followed(phrases, place) else chosen
-    elif cue.side is Side.BEFORE or (cue.side is Side.NOUN and not _is_noun_ahead(ahead)):
+    elif timing.side is Side.BEFORE or (timing.side is Side.NOUN and not _is_noun_ahead(ahead)):
         return
     else:
-        part, chosen = _Part(cue.when, cue.precedes), ahead
+        part, chosen = _Part(timing.when, timing.precedes), ahead
         is_open = not ahead and place + 1 == len(phrases)  # "back then"
-        if (cue.follows or cue.precedes) and not is_open:
-            _place_what_precedes(phrases, place, LATER if cue.precedes else EARLIER)
+        if (timing.follows or timing.precedes) and not is_open:
+            _place_what_precedes(phrases, place, LATER if timing.precedes else EARLIER)
     for phrase in (*chosen, phrases[place]):
         phrase.part = part
 
@@ -150,7 +150,7 @@ def _is_noun_ahead(ahead: list[_Phrase]) -> bool:
 def _is_followed(phrases: list[_Phrase], place: int) -> bool:
     """Whether another part is spoken of in the same sentence."""
     for phrase in phrases[place + 1 :]:
-        if phrase.cue or phrase.joint == ".":
+        if phrase.timing or phrase.joint == ".":
             return phrase.joint != "."
     return False
 
@@ -158,29 +158,29 @@ def _is_followed(phrases: list[_Phrase], place: int) -> bool:
 def _behind(phrases: list[_Phrase], place: int) -> list[_Phrase]:
     """The sounds just before, as far back as "and" joins them."""
     first = place
-    while first and not phrases[first - 1].cue:
+    while first and not phrases[first - 1].timing:
         first -= 1
         if phrases[first].joint != "and":
             break
     return phrases[first:place]
 
 
-def _ahead(phrases: list[_Phrase], place: int, cue: Cue) -> list[_Phrase]:
+def _ahead(phrases: list[_Phrase], place: int, timing: Timing) -> list[_Phrase]:
     """The sounds that follow. A comma ends them, unless another part is still to come."""
     ends = (".", "for") if _is_followed(phrases, place) else (".", "for", ",")
     found: list[_Phrase] = []
     for phrase in phrases[place + 1 :]:
-        is_at_hand = not found and phrase.joint == "," and cue.side is not Side.AFTER
-        if phrase.cue or (phrase.joint in ends and not is_at_hand):
+        is_at_hand = not found and phrase.joint == "," and timing.side is not Side.AFTER
+        if phrase.timing or (phrase.joint in ends and not is_at_hand):
             break
         found.append(phrase)
     return found
 
 
 def _alone(phrases: list[_Phrase], behind: list[_Phrase], place: int) -> list[_Phrase]:
-    """What a cue takes from an earlier one: "heavy" in "starts calm and heavy by the end"."""
+    """What a timing takes from an earlier one: "heavy" in "starts calm and heavy by the end"."""
     last = behind[-1]
-    is_first = phrases[place - 2].cue is not None
+    is_first = phrases[place - 2].timing is not None
     if is_first and last.part and last.part.when == START and len(last.sounds) > 1:
         phrases[place].sounds.append(last.sounds.pop())
         return []
@@ -189,7 +189,7 @@ def _alone(phrases: list[_Phrase], behind: list[_Phrase], place: int) -> list[_P
 
 def _place_what_precedes(phrases: list[_Phrase], place: int, when: When) -> None:
     """ "Then" makes a part of the sounds before it, if no other word has."""
-    while place and phrases[place - 1].cue and not phrases[place - 1].part:
+    while place and phrases[place - 1].timing and not phrases[place - 1].part:
         place -= 1
     behind = _behind(phrases, place)
     if not any(phrase.part for phrase in behind):

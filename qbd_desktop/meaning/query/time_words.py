@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from itertools import accumulate
 
-from qbd_desktop.meaning.query.objects import PARTS, Cue, Degree, Piece, Role, Side, Term, When
+from qbd_desktop.meaning.query.objects import PARTS, Degree, Piece, Role, Side, Term, Timing, When
 from qbd_desktop.meaning.query.placing import END, LATER, LEAVING, MIDDLE, START, placed
 from qbd_desktop.meaning.query.query import Query, Run, quoted_spans, span_of
 from qbd_desktop.meaning.query.translations import english_for
@@ -82,45 +82,47 @@ _SECOND_HALF = When("in the second half", begins=(0.45, 0.8), ends=(0.7, 1))
 _HALFWAY = When("halfway", begins=(0.35, 0.62))
 _UNTIL_THE_END = When("until near the end", begins=(0, 0), ends=(0.6, 0.9), unlike="after")
 _FROM_THE_START = replace(START, wording="from the start", unlike="")
-_THEN = Cue(LATER, Side.AFTER, follows=True)
-_CUES = {
+_THEN = Timing(LATER, Side.AFTER, follows=True)
+_TIMINGS = {
     rf"""(?:start(?:s|ing|ed)?|begin(?:s|ning)?|open(?:s|ing)|kick(?:s|ing) off)
         (?: off| out)? (?:with|on|as|in|from|like)|start(?:s|ing)?(?: off| out)?|begins?|opens
         |(?:intro|opening) (?:is|has)|commenc(?:es|ing)(?: with| as)?|sets (?:out|off)(?: as| with)?
-        |leads(?: off| in)? with|{_CHANGES} from""": Cue(START, Side.AFTER),
+        |leads(?: off| in)? with|{_CHANGES} from""": Timing(START, Side.AFTER),
     rf"""(?:(?:right )?(?:at|in|near|for|during) ){_THE}{_START}{_OF_IT}|(?:at )?first|initially
         |early(?: on)?{_IN_IT}?|to (?:start|begin)(?: with)?|up front
         |at the top|(?:when|as) it (?:starts|begins|opens)
-        |(?:in |for )?{_THE}(?:first|opening|early) {_PART}{_OF_IT}""": Cue(START, Side.EITHER),
-    rf"{_START}|(?:opens|starts|begins|introduces) the (?:song|track|piece)": Cue(START, Side.NOUN),
+        |(?:in |for )?{_THE}(?:first|opening|early) {_PART}{_OF_IT}""": Timing(START, Side.EITHER),
+    rf"{_START}|(?:opens|starts|begins|introduces) the (?:song|track|piece)": Timing(
+        START, Side.NOUN
+    ),
     r"""(?:end(?:s|ing)|finish(?:es|ing)|clos(?:es|ing)|conclud(?:es|ing)|culminat(?:es|ing))
         (?: (?:up|off|out))?(?: (?:with|on|in|as|like))|(?:ends|finishes|closes)(?: up)?
         |concludes|(?:end|finish|close) (?:with|on)
-        |(?:winds|wraps) up(?: with| as)?""": Cue(END, Side.AFTER),
+        |(?:winds|wraps) up(?: with| as)?""": Timing(END, Side.AFTER),
     rf"""(?:right )?(?:at|in|by|for|during) {_THE}{_END}{_OF_IT}|finally|lastly|at last
         |to (?:finish|end|close)(?: with)?|(?:in |for )?{_THE}(?:last|final|closing) {_PART}{_OF_IT}
-        |ultimately|(?:when|as|by the time) it {_ENDS}""": Cue(END, Side.EITHER),
-    _END: Cue(END, Side.NOUN),
+        |ultimately|(?:when|as|by the time) it {_ENDS}""": Timing(END, Side.EITHER),
+    _END: Timing(END, Side.NOUN),
     rf"""(?:near|nearer|towards?|close to|around|just before) {_THE}{_END}{_OF_IT}
-        |late(?: on)?{_IN_IT}?""": Cue(_NEAR_THE_END, Side.EITHER),
-    rf"(?:right )?from {_THE}(?:start|beginning|outset|top)": Cue(_FROM_THE_START, Side.EITHER),
-    rf"(?:until|till) {_THE}{_END}{_OF_IT}": Cue(_UNTIL_THE_END, Side.BEFORE),
+        |late(?: on)?{_IN_IT}?""": Timing(_NEAR_THE_END, Side.EITHER),
+    rf"(?:right )?from {_THE}(?:start|beginning|outset|top)": Timing(_FROM_THE_START, Side.EITHER),
+    rf"(?:until|till) {_THE}{_END}{_OF_IT}": Timing(_UNTIL_THE_END, Side.BEFORE),
     rf"""(?:in|around|near|towards?|during|at) {_THE}(?:middle|bridge)(?: {_PART})?{_OF_IT}
-        |in between|mid (?:song|track)""": Cue(MIDDLE, Side.EITHER),
-    rf"(?:middle|mid|central) (?:{_PART}|eight)|middle|bridge|interlude": Cue(MIDDLE, Side.NOUN),
+        |in between|mid (?:song|track)""": Timing(MIDDLE, Side.EITHER),
+    rf"(?:middle|mid|central) (?:{_PART}|eight)|middle|bridge|interlude": Timing(MIDDLE, Side.NOUN),
     r"""(?:(?:about|around|from|at) )?(?:half ?way|mid ?way|part ?way|the midpoint)(?: through| in)?
-        (?: the (?:song|track|piece))?""": Cue(_HALFWAY, Side.EITHER),
+        (?: the (?:song|track|piece))?""": Timing(_HALFWAY, Side.EITHER),
     rf"""(?:in |for |during )?{_THE}(?:first|1st) half{_OF_IT}|(?:until|till) half ?way
-        (?: through)?|part one""": Cue(_FIRST_HALF, Side.EITHER),
+        (?: through)?|part one""": Timing(_FIRST_HALF, Side.EITHER),
     rf"""(?:in |for |during )?{_THE}(?:(?:second|2nd|last|latter|back) half|second part|part two)
-        {_OF_IT}""": Cue(_SECOND_HALF, Side.EITHER),
+        {_OF_IT}""": Timing(_SECOND_HALF, Side.EITHER),
     rf"""later(?: on)?{_IN_IT}?|(?:in )?{_THE}later {_PART}|afterwards?|eventually|subsequently
         |thereafter|after a (?:while|bit)|after (?:the|an) intro|over time|further on|next
-        |(?:for )?the rest""": Cue(LATER, Side.EITHER, follows=True),
+        |(?:for )?the rest""": Timing(LATER, Side.EITHER, follows=True),
     rf"""{_SLOWLY}(?:(?:com(?:e|es|ing)|kick(?:s|ing)?|join(?:s|ing)?|bursts?|sets?|crash(?:es)?) in
         |enter(?:s|ing)?|joins?|arrives?|appears?|tak(?:es?|ing) over|(?:is |are |gets? )?(?:added
-        |introduced)(?: in)?)""": Cue(LATER, Side.BEFORE),
-    r"""(?:drops?|cuts?|falls?) out|falls? away|disappears?|stops""": Cue(LEAVING, Side.BEFORE),
+        |introduced)(?: in)?)""": Timing(LATER, Side.BEFORE),
+    r"""(?:drops?|cuts?|falls?) out|falls? away|disappears?|stops""": Timing(LEAVING, Side.BEFORE),
     rf"""then(?: suddenly)?|after (?:that|which)|followed by|(?:is |are )?(?:joined|replaced) by
         |adds|adding|brings? in|(?:giv|mak|leav)(?:es?|ing) way (?:to|for)|(?:only to )?{_SLOWLY}
         (?:becom(?:es?|ing)|(?:{_GO}|{_CHANGES}|(?:explod|dissolv|segu|settl|fad)(?:e|es|ing)
@@ -143,13 +145,13 @@ _DECADE = re.compile(r"^(?!at )(?!.*first).*\b(?:the (?:\d\d)?\d|\d{3}|[05-9])0s
 _GOES_ON = re.compile(r"[ ,;]+(?:and |but )?(?:then|before|followed)\b")
 _STARTS_AT = re.compile(rf" (?:late|(?:\w+ )?{_ROUGHLY}{_TIME})")
 _PASSAGE = rf"passage {_TIME} ?(?:to| ) ?{_TIME}"
-_PHRASES = [*_SHAPES.values(), *_CUES, _LINKS, _LEADS_TO, _COMES_AFTER, _TIMED, _PASSAGE]
+_PHRASES = [*_SHAPES.values(), *_TIMINGS, _LINKS, _LEADS_TO, _COMES_AFTER, _TIMED, _PASSAGE]
 _ANY = re.compile(re.sub(r"\n *", "", "|".join(f"({phrase})" for phrase in _PHRASES)))
 
 
 def with_time_words(query: Query) -> Query:
-    """With shapes as terms, and cues on the small words. If no sound is placed by them, as in the
-    title "In the End", the cues stay whatever they were."""
+    """With shapes as terms, and timings on the small words. If no sound is placed by them, as in
+    the title "In the End", the timings stay whatever they were."""
     reader = _Reader(query := _with_endings_apart(query))
     shaped, timed, first = list[Piece](), list[Piece](), 0
     while first < len(query.pieces):
@@ -158,12 +160,12 @@ def with_time_words(query: Query) -> Query:
         if _ARROW.search(query.gap(run[0])):
             at = run[0].span[0]
             arrow = replace(_THEN, span=(at - len(query.gap(run[0]).lstrip()), at))
-            timed.append(Piece((at, at), Role.BUT, cue=arrow))
+            timed.append(Piece((at, at), Role.BUT, timing=arrow))
         if meaning is _THEN and timed and timed[-1].role in (Role.NOT, Role.DOES_NOT):
             # "Never gets loud" is about the whole track.
             timed += (run := [Piece(span_of(run), Role.FILLER)])
-        elif isinstance(meaning, Cue):
-            timed.append(Piece(run[0].span, Role.BUT, cue=replace(meaning, span=span_of(run))))
+        elif isinstance(meaning, Timing):
+            timed.append(Piece(run[0].span, Role.BUT, timing=replace(meaning, span=span_of(run))))
             timed += [Piece(piece.span, Role.FILLER) for piece in run[1:]]
         elif meaning:
             timed += (run := [Piece(span_of(run), term=meaning, is_settled=not meaning.is_sound)])
@@ -172,11 +174,11 @@ def with_time_words(query: Query) -> Query:
         else:
             timed += run
         shaped += run
-    with_cues = replace(query, pieces=tuple(timed))
-    has_several = sum(piece.cue is not None for piece in timed) > 1
+    with_timings = replace(query, pieces=tuple(timed))
+    has_several = sum(piece.timing is not None for piece in timed) > 1
     places = placed(query.text, timed)
     is_used = any(piece.is_sound or has_several for piece in places)
-    return with_cues if is_used else replace(query, pieces=tuple(shaped))
+    return with_timings if is_used else replace(query, pieces=tuple(shaped))
 
 
 def _with_endings_apart(query: Query) -> Query:
@@ -214,7 +216,7 @@ class _Reader:
             return "|"
         return english_for(query.key([piece]), query.language) or _plain(query.typed([piece]))
 
-    def longest_phrase(self, first: int, before: Run) -> tuple[Run, Term | Cue | None]:
+    def longest_phrase(self, first: int, before: Run) -> tuple[Run, Term | Timing | None]:
         """A phrase takes whole pieces, so the lexicon's "podcast intro" stays what it is."""
         pieces = self._query.pieces
         for last in range(min(first + _LONGEST_PHRASE, len(pieces)), first, -1):
@@ -223,7 +225,7 @@ class _Reader:
                 return pieces[first:last], meaning
         return pieces[first : first + 1], None
 
-    def _meaning(self, found: re.Match[str], run: Run, before: Run) -> Term | Cue | None:
+    def _meaning(self, found: re.Match[str], run: Run, before: Run) -> Term | Timing | None:
         query, said, number = self._query, found[0], (found.lastindex or 0) - 1
         phrase, after = _PHRASES[number], query.after(run[-1])
         last = before[-1] if before and not query.breaks(run[0]) else None
@@ -231,7 +233,7 @@ class _Reader:
         is_of_a_part = any(piece.term and piece.term.kind in PARTS for piece in before[-1:])
         if phrase is _SHAPES["cold start"] and last and is_of_a_part:
             if re.search("immediately|instantly|at once|away|(?:s|come) straight in", said):
-                return Cue(_FROM_THE_START, Side.BEFORE)  # "vocals start right away"
+                return Timing(_FROM_THE_START, Side.BEFORE)  # "vocals start right away"
             if re.match(r"kick\w* in", said):
                 return None  # "drums kick in suddenly"
         if said == "up front" and is_of_a_part:  # in the mix
@@ -243,7 +245,7 @@ class _Reader:
             when = When("", (low, low), (high, high), in_seconds=True)
             return Term(query.typed(run), "passage", when=when)
         if phrase is _TIMED:
-            entry = next((p.cue for p in before[::-1] if p.cue or p.term), None)
+            entry = next((p.timing for p in before[::-1] if p.timing or p.term), None)
             enters = entry is not None and entry.when == LATER
             if said.startswith("for ") and not re.search("first|last|final|opening", said):
                 return _timed(said, False) if _GOES_ON.match(self._text, found.end()) else None
@@ -252,29 +254,29 @@ class _Reader:
             last, following
         ):
             is_timed = _STARTS_AT.match(self._text, found.end())  # "vocals start at 0:30"
-            return Cue(LATER, Side.BEFORE) if is_timed else Cue(START, Side.NOUN)
-        if phrase in _CUES:
-            is_meant = self._is_of_time(_CUES[phrase], said, run, before, following)
-            return _CUES[phrase] if is_meant else None
+            return Timing(LATER, Side.BEFORE) if is_timed else Timing(START, Side.NOUN)
+        if phrase in _TIMINGS:
+            is_meant = self._is_of_time(_TIMINGS[phrase], said, run, before, following)
+            return _TIMINGS[phrase] if is_meant else None
         if "build" in said and _TO_A_PEAK.match(self._text, found.end()):
             return None  # it does build, whereas "builds to a sax solo" only says what follows
         has_from = any(query.key([piece]) == "from" for piece in before[-5:])
         return _link(phrase, said, before, after, last, has_from)
 
     def _is_of_time(
-        self, cue: Cue, said: str, run: Run, before: Run, following: Piece | None
+        self, timing: Timing, said: str, run: Run, before: Run, following: Piece | None
     ) -> bool:
         query, next_word = self._query, self._query.key([following]) if following else ""
         if said.endswith(" from"):  # "shifts from jazz to rap", but not "moving from home"
             return any(query.key([piece]) in ("to", "into") for piece in query.after(run[-1]))
-        if cue.side in (Side.AFTER, Side.BEFORE):
+        if timing.side in (Side.AFTER, Side.BEFORE):
             return not (before and query.key(before[-1:]) == "to")
         if said.startswith("to "):  # "calm to start", but not "to start the day"
             return next_word in ("", "and", "but", "then")
         if said in ("early", "late", "next") and following:  # "early jazz", "next to"
             return bool(following.term and (said == "next" or following.term.kind == "voice"))
         # Not "at the end of a long day", "intro music" or "for a film's opening".
-        is_purpose = any(piece in query.purposes for piece in run) and not _has_cue(before)
+        is_purpose = any(piece in query.purposes for piece in run) and not _has_timing(before)
         return not (is_purpose or next_word in ("of", "music", "theme", "scene"))
 
 
@@ -288,8 +290,8 @@ def _is_about_what_precedes(last: Piece | None, following: Piece | None) -> bool
     return bool(last and last.is_sound and not is_led_up_to)
 
 
-def _has_cue(run: Run) -> bool:
-    return any(piece.cue for piece in run)
+def _has_timing(run: Run) -> bool:
+    return any(piece.timing for piece in run)
 
 
 def _shape(
@@ -312,20 +314,22 @@ def _shape(
 
 def _link(
     phrase: str, said: str, before: Run, after: Run, last: Piece | None, has_from: bool
-) -> Cue | None:
+) -> Timing | None:
     following = next((piece.term for piece in after[:4] if piece.term), None)
     is_next = bool(after) and after[0].role not in (Role.FOR, Role.BUT, Role.LIKE, Role.AND)
     if not (following and following.is_sound and is_next) or following.kind in ("use", "era"):
         return None
     earlier = last.term if last and last.is_sound else None
     if phrase is _COMES_AFTER:
-        return Cue(START, Side.AFTER, precedes=True) if earlier and earlier.kind != "use" else None
+        return (
+            Timing(START, Side.AFTER, precedes=True) if earlier and earlier.kind != "use" else None
+        )
     if said == "to" or (phrase is _LEADS_TO and said.endswith("s to")):
         kinds = {"mood" if t.kind == "texture" else t.kind for t in (earlier, following) if t}
         is_range = "tempo" in following.label or (earlier and "tempo" in earlier.label)
         is_alike = earlier and len(kinds) == 1 and after[0].term and not is_range
         if not (
-            is_alike or (earlier and (has_from or earlier.kind == "shape" or _has_cue(before)))
+            is_alike or (earlier and (has_from or earlier.kind == "shape" or _has_timing(before)))
         ):
             return None
     elif phrase is _LEADS_TO:
@@ -347,7 +351,7 @@ def _seconds(said: str) -> float:
     return count * (60 if unit.startswith("m") else 1)
 
 
-def _timed(said: str, enters: bool) -> Cue | None:
+def _timed(said: str, enters: bool) -> Timing | None:
     """`enters` if it follows words such as "come in". Without them, "around 30 seconds" and
     "from 2 minutes to 3 minutes" are lengths, and "from the 80s" is a decade."""
     if _DECADE.match(said) and not enters:
@@ -376,5 +380,5 @@ def _timed(said: str, enters: bool) -> Cue | None:
     return (
         None
         if may_be_a_length and not enters
-        else Cue(replace(when, in_seconds=True, enters=enters))
+        else Timing(replace(when, in_seconds=True, enters=enters))
     )
