@@ -90,7 +90,7 @@ def select(clock, title):
     clock.window.context.select([next(t.id for t in space.catalog.tracks if t.title == title)])
 
 
-def search(clock, text="calm piano"):
+def search(clock, text="gentle piano for a rainy evening, no drums"):
     clock.window.workspace.search_for(text)
     clock.until(lambda: clock.window.is_loaded)
     clock.window.context.select(clock.window.workspace.shown_ids[:1])
