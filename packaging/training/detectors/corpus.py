@@ -43,7 +43,7 @@ def corpus(work: Path, general_user: Path, seed: int) -> tuple[list[Label], list
             random = np.random.default_rng([seed, *name.encode()])
             index.write_text(json.dumps(_write(source(random), audio, random)))
         labels += [Label(*row) for row in json.loads(index.read_text())]
-        stems += list(np.asarray(np.memmap(audio, np.int16, "r")).reshape(-1, LENGTH))
+        stems += list(np.fromfile(audio, np.int16).reshape(-1, LENGTH))
     return labels, stems
 
 

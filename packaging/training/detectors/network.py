@@ -1,10 +1,11 @@
 """The network, and its training."""
 
 import time
-from pathlib import Path
+from copy import deepcopy
 
 import numpy as np
 import torch
+from sklearn.metrics import roc_auc_score
 from torch import Tensor, nn
 
 from detectors.mixing import BANDS, LEARNT, Mixer, mastered
@@ -16,6 +17,7 @@ _PACE = {0: 0.01, 99: 1, 3200: 1, 4799: 3201 / 4800, 4800: 5 / 12, STEPS: 0}
 _BATCH = 64
 # A mixture costs a good part of a step, so each is used several times, mastered anew.
 _FRESH, _POOL = 24, 8192
+_TEST_EVERY, _TEST_MIXTURES = 400, 2000
 _WIDTH = 192
 WEIGHT_OF_PRESENT = 2.0
 
@@ -54,7 +56,7 @@ class Network(nn.Module):
 
 def _orthogonal(update: Tensor) -> Tensor:
     """The step of the Muon optimiser (Jordan et al., 2024), which needs fewer steps than Adam."""
-    matrix = update.flatten(1).bfloat16()
+    matrix = update.flatten(1)
     matrix = matrix / (matrix.norm() + 1e-7)
     for _ in range(4):
         gram = matrix @ matrix.T
@@ -62,7 +64,22 @@ def _orthogonal(update: Tensor) -> Tensor:
     return matrix.reshape(update.shape)
 
 
-def train(mixer: Mixer, random: Random, snapshot: Path) -> Network:
+def _mean_area(network: Network, patches: Tensor, present: np.ndarray, known: np.ndarray) -> float:
+    """The ROC area, averaged over the sounds that are both present and absent."""
+    with torch.no_grad():
+        logits = torch.cat([network(block) for block in patches.split(_BATCH)]).numpy()
+    areas = [
+        roc_auc_score(truth[rows], outputs[rows])
+        for truth, outputs, rows in zip(present.T, logits.T, known.T, strict=True)
+        if len(np.unique(truth[rows])) == 2
+    ]
+    return float(np.mean(areas))
+
+
+def train(mixer: Mixer, held_out: Mixer, random: Random) -> Network:
+    """The network as it was when it did best on the held-out mixtures."""
+    mel, present, weights = held_out.batch(_TEST_MIXTURES)
+    test = torch.from_numpy(mastered(mel, random)), present, weights == 1
     torch.manual_seed(int(random.integers(2**31)))
     network = Network().to(memory_format=torch.channels_last)
     inner = [weight for weight in network.parameters() if weight.ndim > 1][1:-1]
@@ -70,16 +87,15 @@ def train(mixer: Mixer, random: Random, snapshot: Path) -> Network:
     others = [weight for weight in network.parameters() if weight not in momenta]
     adam = torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True)
     pool, losses = mixer.batch(_POOL), []
+    best, best_area = network, 0.0
     for step in range(STEPS):
         oldest = np.arange(step * _FRESH, (step + 1) * _FRESH) % _POOL
         for kept, fresh in zip(pool, mixer.batch(_FRESH), strict=True):
             kept[oldest] = fresh
         chosen = random.integers(_POOL, size=_BATCH)
         mel, present, weights = (part[chosen] for part in pool)
-        with torch.autocast("cpu", torch.bfloat16):
-            logits = network(torch.from_numpy(mastered(mel, random)))
         loss = nn.functional.binary_cross_entropy_with_logits(
-            logits.float(),
+            network(torch.from_numpy(mastered(mel, random))),
             torch.from_numpy(present * 0.97 + 0.001),
             torch.from_numpy(weights * (1 + (WEIGHT_OF_PRESENT - 1) * present)),
         )
@@ -94,10 +110,13 @@ def train(mixer: Mixer, random: Random, snapshot: Path) -> Network:
                 update = _orthogonal(weight.grad.lerp(momentum, 0.95))
                 weight.mul_(1 - 0.0004 * pace).sub_(update, alpha=0.012 * pace)
         losses.append(loss.item())
-        if (step + 1) % 250 == 0:
-            torch.save(network.state_dict(), snapshot)
-            minutes = time.process_time() / 60
+        if (step + 1) % _TEST_EVERY == 0:
+            checkpoint = deepcopy(network).eval()
+            if (area := _mean_area(checkpoint, *test)) > best_area:
+                best, best_area = checkpoint, area
             print(
-                f"step {step + 1}: loss {np.mean(losses[-250:]):.4f}, {minutes:.1f} min", flush=True
+                f"step {step + 1}: loss {np.mean(losses[-_TEST_EVERY:]):.4f},",
+                f"held-out ROC area {area:.4f}, {time.process_time() / 60:.1f} min",
+                flush=True,
             )
-    return network.eval()
+    return best
