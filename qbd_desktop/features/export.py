@@ -23,9 +23,12 @@ from qbd_desktop.textfiles import CSV_ENCODING, write_csv
 
 FORMATS = ("csv", "json", "m3u8")
 MOST_WORDS = 20
-# Programs may read the first release's columns by position, so every other field comes after them.
+# Programs may read the released columns by position, so every other field comes after them.
 _FIRST = """path state title artist album album_artist genre year disc number start end duration
-    bpm key heard_genre genre_confidence words scores"""
+    bpm key heard_genre genre_confidence words scores style mood grouping composer conductor
+    performer work label isrc date original_date compilation release_id bpm_tag key_tag rating
+    comment format bit_rate sample_rate added bpm_chance other_bpm other_bpm_chance key_chance
+    other_key other_key_chance tuning"""
 COLUMNS = tuple(dict.fromkeys([*_FIRST.split(), *(field.exported for field in EXPORTED)]))
 _WHERE = ("path", "state", "start", "end")
 _SCORES = 101  # from 0 to 100 hundredths

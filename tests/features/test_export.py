@@ -20,6 +20,12 @@ def test_csv_is_safe_in_a_spreadsheet(qbd, scanned, music, tmp_path, title):
     assert len(row["words"].split(";")) == len(row["scores"].split(";")) > 5
 
 
+def test_columns_stay_where_release_0_2_had_them(qbd, scanned):
+    headings = next(csv.reader(qbd("export", "--format", "csv").out.splitlines()))
+    places = {name: headings.index(name) for name in ("scores", "label", "format", "tuning")}
+    assert places == {"scores": 18, "label": 26, "format": 36, "tuning": 46}
+
+
 def test_json_and_playlists(qbd, scanned, music, tmp_path):
     qbd("export", tmp_path / "out.json", "--query", "artist:muldjord")
     records = json.loads((tmp_path / "out.json").read_text())
