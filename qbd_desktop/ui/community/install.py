@@ -14,7 +14,7 @@ else:
 
 def install(context: Context) -> None:
     shell, controller = context.shell, LookupController(context)
-    shell.add_action("Library", "&Look Up Artists and Albums…", controller.ask)
+    shell.add_action("Library", "Loo&k Up Artists and Albums…", controller.ask)
     shell.add_action("Library", "Forget What Was Looked Up…", controller.forget)
     shell.add_page(
         NAMESAKES, lambda: namesakes.NamesakesPage(context), "mdi6.account-question-outline"
