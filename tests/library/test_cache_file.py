@@ -191,3 +191,9 @@ def test_a_command_keeps_the_catalog_that_it_read(scanned, qbd):
     first = qbd("search", "calm", "--json").lines
     assert len(files_of(scanned)) == 1
     assert qbd("search", "calm", "--json").lines == first
+
+
+def test_whatever_asks_to_be_kept_on_disk_is_where_the_file_looks_for_it():
+    package = Path(cache_file.__file__).parents[2]
+    asking = [path for path in package.rglob("*.py") if ", on_disk=" in path.read_text("utf-8")]
+    assert {path.parent for path in asking} == {Path(cache_file.__file__).parent}

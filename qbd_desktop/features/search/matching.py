@@ -16,9 +16,10 @@ from qbd_desktop.features.search.shapes import shape_chances
 from qbd_desktop.features.texts.evidence import AskedWord, TextEvidence, text_evidence
 from qbd_desktop.features.words.chances import TrackWords, asked_word
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.library.catalog.catalog import ROWS, Catalog, Rows
+from qbd_desktop.library.catalog.catalog import Rows
 from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.catalog.row_figures import row_music_chance, row_traits
+from qbd_desktop.library.catalog.salience import row_salience
 from qbd_desktop.library.catalog.shapes import has_shape
 from qbd_desktop.meaning.chances import Evidence, Word
 from qbd_desktop.meaning.curves import GOOD
@@ -66,11 +67,6 @@ def word_chances(context: SearchContext, term: Term) -> WordChances:
         values = np.where(is_unsaid, heard, values)
         evidence[is_unsaid & has_shape(context.catalog)[:, None]] = Evidence.HEARD
     return WordChances(word, values[:, 0], evidence[:, 0])
-
-
-@memo(ROWS, on_disk=True)
-def row_salience(catalog: Catalog) -> Floats:
-    return whole_brief.salience_of(row_traits(catalog))
 
 
 class Match:

@@ -1,20 +1,11 @@
 """A brief read as one text, which knows what usually goes with its words."""
 
-from functools import cache
-
-import numpy as np
-
-from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.objects import Role
 from qbd_desktop.meaning.query.query import Query
-from qbd_desktop.meaning.sentence_bridge import bridge
-from qbd_desktop.meaning.traits import HEARD, Floats, scores, unit_spread
+from qbd_desktop.meaning.traits import Floats, scores, unit_spread
 
 _FEWEST_SOUNDS = 3
-_COMMONEST_WORDS = 200
-_SHARPNESS = 0.5
 _USUAL_HUBNESS, _WEIGHT_OF_HUBNESS = 0.23, 2.0
-_BLOCK = 4096
 
 
 def affirmed_text(query: Query) -> str:
@@ -31,32 +22,9 @@ def affirmed_text(query: Query) -> str:
     return " ".join(query.text[start:end] for start, end in sorted(spans))
 
 
-def salience_of(traits: Floats) -> Floats:
-    """Two columns. The first is how far a recording is from an average one, about 1 for most. The
-    second is how well it fits the words that most briefs have."""
-    found = np.empty((len(traits), 2), np.float32, order="F")
-    profiles, shares = _common_words()
-    for start in range(0, len(traits), _BLOCK):
-        block = traits[start : start + _BLOCK]
-        extremeness = np.sqrt(np.square(block[:, : len(HEARD)]).mean(axis=1)).clip(0.1)
-        hubness = np.log(np.exp(_SHARPNESS * scores(block, profiles)) @ shares) / _SHARPNESS
-        found[start : start + _BLOCK] = np.column_stack([extremeness, hubness])
-    return found
-
-
 def fit(traits: Floats, salience: Floats, profile: Floats | None) -> Floats:
     """About 0 for an ordinary record. Both columns of `salience` count against a track, or the
     same few would answer every brief."""
     extremeness, hubness = salience.T
     found = _WEIGHT_OF_HUBNESS * (_USUAL_HUBNESS - hubness)
     return found if profile is None else found + scores(traits, unit_spread(profile)) / extremeness
-
-
-@cache
-def _common_words() -> tuple[Floats, Floats]:
-    uses = bridge()["uses"]
-    commonest = np.argsort(-uses, kind="stable")[:_COMMONEST_WORDS]
-    entries = [lexicon().by_word[word] for word in bridge()["words"][commonest].tolist()]
-    return lexicon().profiles_of(entries), (uses[commonest] / uses[commonest].sum()).astype(
-        np.float32
-    )
