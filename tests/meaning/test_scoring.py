@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from qbd_desktop.features.search.timelines import ear_word
 from qbd_desktop.meaning.curves import GOOD
+from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query import scoring
 from qbd_desktop.meaning.query.parsing import plain_terms
 
@@ -50,6 +52,13 @@ def test_degrees():
     assert scored("a bit sad", *chances).argmax() == 1
     assert (scored("very sad", *chances) < scored("sad", *chances)).all()
     assert (scored("not too sad", *chances) > scored("not sad", *chances)).all()
+
+
+def test_medium_tempo_is_neither_slow_nor_fast():
+    (term,), fast = plain_terms("medium tempo"), lexicon().profile(lexicon().by_word["fast"])
+    traits = np.outer([-2, 0, 0.8, 3], fast / (fast @ fast)).astype(np.float32)
+    part = scoring.word_part(term, ear_word(term), np.full(4, 0.5, np.float32), traits)
+    assert part.chances.argmax() == 1
 
 
 def test_a_title_helps_a_track_that_fits_but_cannot_carry_one_that_does_not():
