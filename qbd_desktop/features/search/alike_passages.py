@@ -49,7 +49,6 @@ class AlikePassages:
     def __init__(self, context: SearchContext, rows: Rows, sound: Floats) -> None:
         self._lines = lines = Timelines(context, rows)
         self._fits = _likeness(lines.traits, sound)
-        self._tracks = {row: track for track, row in enumerate(lines.rows.tolist())}
 
     def chances(self, likely: Floats) -> Floats:
         """For every row of the catalog: the fit of its best two slots in a row."""
@@ -58,7 +57,7 @@ class AlikePassages:
         return found
 
     def stretch(self, row: int) -> Stretch | None:
-        if (track := self._tracks.get(row)) is None:
+        if (track := self._lines.track_of.get(row)) is None:
             return None
         start, end = self._lines.bounds[track : track + 2]
         first, last = best_run(self._fits[start:end], _AS_ALIKE)

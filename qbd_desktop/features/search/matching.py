@@ -20,6 +20,7 @@ from qbd_desktop.library.catalog.catalog import Rows
 from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.catalog.row_figures import row_music_chance, row_traits
 from qbd_desktop.library.catalog.salience import row_salience
+from qbd_desktop.library.catalog.sampling import best_of
 from qbd_desktop.library.catalog.shapes import has_shape
 from qbd_desktop.meaning.chances import Evidence, Word
 from qbd_desktop.meaning.curves import GOOD
@@ -242,7 +243,8 @@ class Match:
             return
         likely = {term: order.likely_part(self._catalog, term, self.parts[term]) for term in placed}
         guess = scoring.score([*(self.parts | likely).values(), *self._likeness], None, None)
-        rows = order.likeliest(guess, passes & self._catalog.heard & ~self.refused)
+        readable = np.flatnonzero(passes & self._catalog.heard & ~self.refused)
+        rows = best_of(readable, guess, order.MOST_TRACKS)
         if placed:
             self.order = order.Order(self.query, self.context, rows)
             self.parts |= self.order.parts(self.parts)

@@ -9,7 +9,6 @@ from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qbd_desktop.features.search.context import SearchContext
 from qbd_desktop.features.search.shapes import decibels
@@ -84,13 +83,6 @@ def _voice_agrees(catalog: Catalog, term: Term) -> Floats:
     return np.nan_to_num(logistic(inside / _VOICE_SLACK + 1).clip(0.1), nan=0.6)
 
 
-def likeliest(guess: Floats, passes: NDArray[np.bool_]) -> Rows:
-    rows = np.flatnonzero(passes)
-    if len(rows) > MOST_TRACKS:
-        rows = np.sort(rows[np.argpartition(-guess[rows], MOST_TRACKS)[:MOST_TRACKS]])
-    return rows
-
-
 def _energy_of(term: Term) -> float:
     profile = lexicon().profile(term.entry) if term.entry else term.guess
     energy = 0 if profile is None else profile @ reference().correlation[COLUMN["energy"]]
@@ -132,7 +124,6 @@ class Order:
             for term in step:
                 self._chosen[term] = stretch
                 self._chances[term] = (fits[term][tracks, stretch] * is_there).clip(_LEAST)
-        self._tracks = {row: track for track, row in enumerate(lines.rows.tolist())}
 
     def _fit(self, term: Term, heard: Part | None) -> Floats:
         """Tracks by stretches."""
@@ -171,7 +162,7 @@ class Order:
         return found
 
     def stretch(self, term: Term, row: int) -> Stretch | None:
-        if term not in self._chosen or (track := self._tracks.get(row)) is None:
+        if term not in self._chosen or (track := self._lines.track_of.get(row)) is None:
             return None
         chosen, slots = self._chosen[term][track], self._lines.slots[track]
         return self._lines.stretch(track, slots[FIRST[chosen]], slots[STOP[chosen] - 1])

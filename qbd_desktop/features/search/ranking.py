@@ -16,6 +16,7 @@ from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.copies import copies_of, without_duplicates
+from qbd_desktop.library.catalog.sampling import best_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.query.scoring import WEAK, least_good
@@ -95,7 +96,8 @@ def _ranked(match: Match, passes: Mask, scores: Floats, weaker: bool) -> Results
     weak = passes & (scores >= WEAK)
     listed = good.copy()
     if not good.any():
-        listed[_closest(passes if match.asks_for_sound or match.has_names else weak, scores)] = True
+        near = passes if match.asks_for_sound or match.has_names else weak
+        listed[best_of(np.flatnonzero(near & (scores > 0)), scores, _CLOSEST)] = True
     if weaker:
         listed |= weak
     rows = _best_first(match, np.flatnonzero(listed), scores)
@@ -119,13 +121,6 @@ def warm_up(library: Library, catalog: Catalog) -> None:
         search(library, catalog, _READS_LYRICS)
     heard = catalog.recording_ids[catalog.heard][:1].tolist()
     search(library, catalog, _TOUCHES_EVERYTHING, heard)
-
-
-def _closest(passes: Mask, scores: Floats) -> Rows:
-    rows = np.flatnonzero(passes & (scores > 0))
-    if len(rows) > _CLOSEST:
-        rows = rows[np.argpartition(-scores[rows], _CLOSEST)[:_CLOSEST]]
-    return rows
 
 
 def _best_first(match: Match, rows: Rows, scores: Floats) -> Rows:

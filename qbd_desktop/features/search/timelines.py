@@ -59,6 +59,11 @@ class Timelines:
         self._sounds = Sounds(detectors, measures, measures[:, :0])  # type: ignore[arg-type]
 
     @cached_property
+    def track_of(self) -> dict[int, int]:
+        """For a row of the catalog, its place here."""
+        return {row: track for track, row in enumerate(self.rows.tolist())}
+
+    @cached_property
     def traits(self) -> Floats:
         return traits_of(self._sounds)
 

@@ -16,6 +16,7 @@ from qbd_desktop.features.texts.index import (
     text_index,
 )
 from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.sampling import best_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.database import changes_to
 from qbd_desktop.meaning.lexicon import lexicon
@@ -115,11 +116,7 @@ def _near(library: Library, index: TextIndex, wanted: Floats, unwanted: Floats) 
     wanted, unwanted = unit(wanted), unit(unwanted)
     gains = _gains(library, index)
     rough = rough_cosines(index.signs, wanted) * gains
-    places = np.flatnonzero(rough > _UNRELATED - _ROUGHNESS)
-    if len(places) > _MOST_CANDIDATES:
-        places = np.sort(
-            places[np.argpartition(-rough[places], _MOST_CANDIDATES)[:_MOST_CANDIDATES]]
-        )
+    places = best_of(np.flatnonzero(rough > _UNRELATED - _ROUGHNESS), rough, _MOST_CANDIDATES)
     vectors = stored_vectors(library.store, index.ids[places], len(wanted))
     closeness = cosines(vectors, wanted)
     closeness[cosines(vectors, unwanted) > closeness] = 0

@@ -86,6 +86,9 @@ class Query:
         piece = Piece(span or span_of(run), term=term, is_settled=not term.is_sound)
         return self.replacing(run, piece)
 
+    def putting_first(self, term: Term) -> "Query":
+        return replace(self, first=(*self.first, term))
+
     @cached_property
     def purposes(self) -> set[Piece]:
         """The pieces that say what the music is for. In "for violin", the violin is no purpose."""

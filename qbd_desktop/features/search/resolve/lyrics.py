@@ -28,7 +28,7 @@ def unquoted_lines(query: Query, context: SearchContext) -> Query:
         elif _is_a_line(query, run, context, context.SURELY_SUNG):
             line = line_term(query.typed(run))
             if any(piece.is_sound for piece in run) and not any(piece.filters for piece in run):
-                query = replace(query, first=(*query.first, line))
+                query = query.putting_first(line)
             else:
                 query = query.reading(run, line)
     return query

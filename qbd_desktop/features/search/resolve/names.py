@@ -283,7 +283,7 @@ def sounds_in_names(query: Query, context: SearchContext) -> Query:
 
 
 def _first(query: Query, name: Name) -> Query:
-    return replace(query, first=(*query.first, name_term(name)))
+    return query.putting_first(name_term(name))
 
 
 def _parts(run: Run) -> Iterator[tuple[int, Run]]:

@@ -87,7 +87,7 @@ def _as_remark(query: Query, run: Run, context: SearchContext) -> Query:
     """Typed alone, it does not hide the tracks that have it in their names."""
     key, name = query.key(run), Name(query.typed(run))
     if len(run) == len(query.pieces) and not query.has_minus(run[0]) and context.has(name):
-        query = replace(query, first=(*query.first, name_term(name)))
+        query = query.putting_first(name_term(name))
     return query.reading(run, Term(context.remarks[key], "learnt", own=key))
 
 
@@ -224,7 +224,7 @@ class _Word:
         term = self._meaning()
         is_telling = len(telling(query.pieces)) == 1 or (self._is_rare and not is_brief(query))
         if is_telling and self._has(anywhere := self._context.name_anywhere(self._typed)):
-            query = replace(query, first=(*query.first, name_term(anywhere)))
+            query = query.putting_first(name_term(anywhere))
         return query.reading(run, term)
 
     def _has(self, name: Name) -> bool:
