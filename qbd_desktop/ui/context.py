@@ -13,6 +13,7 @@ from qbd_desktop.ui.refresher import Refresher
 from qbd_desktop.ui.scan.scanner import Scanner
 from qbd_desktop.ui.search.controller import SearchController
 from qbd_desktop.ui.shell import WindowShell
+from qbd_desktop.ui.undo import UndoHistory
 from qbd_desktop.ui.workspace import Ids, Workspace
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Context:
         self.refresher = Refresher(workspace)
         self.refresher.refresh()  # first, so that it loads while the widgets are built
         self.shell = WindowShell(window, workspace)
+        self.undo = UndoHistory(self.shell, workspace)
         self.search = SearchController(workspace)
         self.scanner = Scanner(workspace, self.refresher)
         self.player = PlayerController(window)

@@ -54,13 +54,17 @@ def test_every_edit_can_be_undone_and_redone(qbd, trio, music):
 
 def test_old_history_goes_but_playlists_stay(qbd, scanned, trio):
     from qbd_desktop.features.playlists.editing import add_tracks
-    from qbd_desktop.library.store.playlists import all_playlists, next_action, undo_playlist_edit
+    from qbd_desktop.library.store.playlists import (
+        all_playlists,
+        playlist_edits,
+        undo_playlist_edit,
+    )
 
     qbd("playlist", "Gone", "--add", trio[0])
     qbd("playlist", "Gone", "--delete")
     for _ in range(60):
         add_tracks(scanned, "Long", [1])
-    while next_action(scanned.store):
+    while playlist_edits(scanned.store):
         undo_playlist_edit(scanned.store)
     kept = {each.name: len(each.entries) for each in all_playlists(scanned.store)}
     assert kept == {"Long": 10, "Trio": 3}

@@ -48,11 +48,12 @@ class Writer:
     ) -> None:
         self._store, self._child, self._cancel, self._release = store, child, cancel, release
         self._locator = Locator(store, self._examine, cancel)
+        self.batch_id: int | None = None  # of the latest `write`
 
     def write(
         self, files: Iterable[FileWrite], convert_id3v22: bool = False
     ) -> Iterator[FileOutcome]:
-        batch_id = tag_journal.begin_batch(self._store)
+        self.batch_id = batch_id = tag_journal.begin_batch(self._store)
         for file in files:
             with self._store.reading() as db:
                 query = f"""SELECT path, fingerprint, max(?2 IS NULL OR recording_id = ?2),

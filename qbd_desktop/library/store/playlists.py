@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import NamedTuple
@@ -144,21 +144,35 @@ def delete_playlist(store: Store, which: str | int) -> None:
         _add_version(db, playlist.id, None, None, f"deleting “{playlist.name}”")
 
 
-def next_action(store: Store, redo: bool = False) -> tuple[int, str] | None:
-    """The version that would be undone, or redone, and what made it."""
-    query = f"""SELECT id, action FROM playlist_versions WHERE undone = ? AND action NOT NULL
-                ORDER BY id {"ASC" if redo else "DESC"}"""
+def playlist_edits(store: Store, after: int = 0, undone: bool = False) -> dict[int, str]:
+    """The versions that can be undone, or else redone, and what made each. Oldest first."""
+    query = """SELECT id, action FROM playlist_versions
+               WHERE id > ? AND undone = ? AND action NOT NULL ORDER BY id"""
     with store.reading() as db:
-        return db.execute(query, (redo,)).fetchone()
+        return dict(db.execute(query, (after, undone)))
+
+
+def set_undone(store: Store, versions: Collection[int], undone: bool = True) -> None:
+    """Takes back some edits, or makes them again, unless later ones were built on them."""
+    chosen = "SELECT value FROM json_each(?1)"
+    query = f"""SELECT count(*) FROM playlist_versions v WHERE id IN ({chosen}) AND action NOT NULL
+        AND NOT EXISTS (SELECT 1 FROM playlist_versions WHERE playlist = v.playlist AND id > v.id
+                        AND NOT undone AND id NOT IN ({chosen}))"""
+    with store.writing() as db:
+        if db.execute(query, (listed := str([*versions]),)).fetchone()[0] < len(versions):
+            raise QbdError("That can no longer be taken back: the playlist has changed since.")
+        change = f"UPDATE playlist_versions SET undone = ?2 WHERE id IN ({chosen})"
+        db.execute(change, (listed, undone))
 
 
 def undo_playlist_edit(store: Store, redo: bool = False) -> str:
     """Takes back the latest edit of any playlist, or makes it again, and says which."""
-    with store.writing() as db:
-        if not (found := next_action(store, redo)):
+    with store.writing():
+        if not (edits := playlist_edits(store, undone=redo)):
             raise QbdError(f"There is no change to a playlist to {'redo' if redo else 'undo'}.")
-        db.execute("UPDATE playlist_versions SET undone = ? WHERE id = ?", (not redo, found[0]))
-    return found[1]
+        version = min(edits) if redo else max(edits)
+        set_undone(store, [version], not redo)
+    return edits[version]
 
 
 def _add_version(

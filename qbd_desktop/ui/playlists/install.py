@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from qbd_desktop.features.playlists.ordering import mixes_after, mixing_note
@@ -61,12 +61,6 @@ class PlaylistPlaces(QObject):
         add, manager, space = self._context.shell.add_action, self.manager, self._workspace
         add("File", "&New Playlist…", manager.new, "Ctrl+Shift+N")
         add("File", "Plan a &Journey", lambda: self._open(_JOURNEY), "Ctrl+J")
-        self.undo, self.redo = (
-            add("Edit", "", manager.undo),
-            add("Edit", "", lambda: manager.undo(True)),
-        )
-        edit = self._context.shell.menus["Edit"]
-        edit.insertActions(edit.insertSeparator(edit.actions()[0]), [self.undo, self.redo])
         self.adding = self._context.shell.menus["Track"].addMenu("Add to Pla&ylist")
         self.adding.setIcon(theme.icon("mdi6.playlist-plus"))
         self.adding.aboutToShow.connect(self._fill_adding)
@@ -116,7 +110,7 @@ class PlaylistPlaces(QObject):
         self._workspace.go_to(self._places[key][0])
 
     def _follow_question(self) -> None:
-        space, loaded = self._workspace, self.manager.loaded
+        space = self._workspace
         if not space.place.is_searchable and space.question.text.strip():
             space.search_for(space.question.text)
             return
@@ -124,15 +118,8 @@ class PlaylistPlaces(QObject):
             steady = f"Plan {request.minutes:.0f} Minutes"
             self.offer.setText("Plan This Journey" if len(request.stops) > 1 else steady)
         self.offer.setVisible(request is not None)
-        # Elsewhere, the keys must not take back an edit that was made days ago.
-        is_in_mind = self.manager.has_edited or space.place.key.startswith(KEY)
-        for action, verb, what, keys in (
-            (self.undo, "&Undo", loaded.undoes, QKeySequence.StandardKey.Undo),
-            (self.redo, "&Redo", loaded.redoes, QKeySequence.StandardKey.Redo),
-        ):
-            action.setText(f"{verb} {menu_text(what[:1].upper() + what[1:]) or 'Playlist Change'}")
-            action.setEnabled(bool(what))
-            action.setShortcuts(QKeySequence.keyBindings(keys) if is_in_mind else [])
+        if space.place.key.startswith(KEY):
+            self.manager.recall_edits()
 
     def _accept_offer(self) -> None:
         if request := journey_in(self._workspace.question.text):

@@ -17,12 +17,13 @@ from qbd_desktop.library.store.playlists import (
     Playlist,
     delete_playlist,
     free_name,
-    next_action,
-    undo_playlist_edit,
+    playlist_edits,
+    set_undone,
 )
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import choose_folder
 from qbd_desktop.ui.playlists.exporting import CUE_SHEETS, PLAYLISTS, export_playlist
+from qbd_desktop.ui.undo import Change
 from qbd_desktop.ui.workspace import NO_IDS, Ids
 
 KEY = "playlist/"  # and its id, for a playlist's place
@@ -32,8 +33,7 @@ _CALM_MILLISECONDS = 1500  # a scan changes the catalog many times a second
 class LoadedPlaylists(NamedTuple):
     playlists: dict[int, Playlist]
     track_ids: dict[int, Ids]
-    undoes: str = ""
-    redoes: str = ""
+    edits: dict[int, str]  # by version
 
 
 class PlaylistManager(QObject):
@@ -43,8 +43,8 @@ class PlaylistManager(QObject):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window)
         self._context, self._workspace = context, context.workspace
-        self.loaded = LoadedPlaylists({}, {})
-        self.has_edited = False
+        self.loaded = LoadedPlaylists({}, {}, {})
+        self._earlier: dict[int, str] | None = None  # the edits from before the start
         self._edits_under_way = 0
         self._soon = QTimer(self, singleShot=True, interval=_CALM_MILLISECONDS)
         self._soon.timeout.connect(self.reload)
@@ -70,13 +70,19 @@ class PlaylistManager(QObject):
     ) -> None:
         space = self._workspace
 
-        def done(outcome: tuple[object, LoadedPlaylists]) -> None:
+        def work(_: threading.Event) -> tuple[object, dict[int, str], LoadedPlaylists]:
+            store = space.library.store
+            last = max([0, *playlist_edits(store), *playlist_edits(store, undone=True)])
+            return change(space.library), playlist_edits(store, last), _load(space.library)
+
+        def done(outcome: tuple[object, dict[int, str], LoadedPlaylists]) -> None:
             self._edits_under_way -= 1
             space.tasks.cancel("playlists")
-            is_news = outcome[1].undoes and outcome[1].playlists != self.loaded.playlists
-            self._take(outcome[1])
-            if is_news:
-                space.said.emit(f"Finished {self.loaded.undoes}.")
+            self.recall_edits()
+            self._earlier = {}
+            self._take(outcome[2])
+            for edit in outcome[1].items():
+                self._context.undo.record(self._change(*edit), f"Finished {edit[1]}.")
             if then:
                 then(outcome[0])
 
@@ -85,11 +91,20 @@ class PlaylistManager(QObject):
             space.warned.emit(message)
             self.reload()
 
-        self._edits_under_way, self.has_edited = self._edits_under_way + 1, True
-        library = space.library
-        space.tasks.run(
-            lambda _: (change(library), _load(library)), done, failed=failed, pool="writes"
-        )
+        self._edits_under_way += 1
+        space.tasks.run(work, done, failed=failed, pool="writes")
+
+    def recall_edits(self) -> None:
+        """Lets Undo reach those from before the start, once playlists are on a person's mind."""
+        if self._earlier:
+            self._context.undo.recall([self._change(*edit) for edit in self._earlier.items()])
+            self._earlier = {}
+
+    def _change(self, version: int, name: str) -> Change:
+        def turn(undone: bool) -> None:
+            self.edit(lambda library: set_undone(library.store, [version], undone))
+
+        return Change(name, partial(turn, True), partial(turn, False))
 
     def new(self, track_ids: Ids = NO_IDS, name: str = "New Playlist", opens: bool = True) -> None:
         def show(made: object) -> None:
@@ -110,17 +125,7 @@ class PlaylistManager(QObject):
             self.edit(lambda library: editing.rename_playlist(library, playlist.id, name))
 
     def delete(self, playlist: Playlist) -> None:
-        news = f"Deleted “{playlist.name}”. Edit ▸ Undo brings it back."
-        self.edit(
-            lambda library: delete_playlist(library.store, playlist.id),
-            lambda _: self._workspace.said.emit(news),
-        )
-
-    def undo(self, redo: bool = False) -> None:
-        self.edit(
-            lambda library: undo_playlist_edit(library.store, redo),
-            lambda action: self._workspace.said.emit(f"{'Redid' if redo else 'Undid'} {action}."),
-        )
+        self.edit(lambda library: delete_playlist(library.store, playlist.id))
 
     def fill_export_menu(self, menu: QMenu, named: Callable[[], tuple[str, Ids]]) -> None:
         export = partial(export_playlist, self._context)
@@ -163,11 +168,12 @@ class PlaylistManager(QObject):
             if before.playlists.get(key) == playlist:
                 loaded.track_ids[key] = before.track_ids[key]
         self.loaded = loaded
+        if self._earlier is None:
+            self._earlier = loaded.edits
         self.changed.emit()
 
 
 def _load(library: Library) -> LoadedPlaylists:
     playlists = {playlist.id: playlist for playlist in editing.list_playlists(library)}
-    undoes, redoes = (next_action(library.store, redo) or (0, "") for redo in (False, True))
     track_ids = {key: playlist.track_ids for key, playlist in playlists.items()}
-    return LoadedPlaylists(playlists, track_ids, undoes[1], redoes[1])
+    return LoadedPlaylists(playlists, track_ids, playlist_edits(library.store))

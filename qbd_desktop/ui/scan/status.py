@@ -1,6 +1,7 @@
 """The status bar: what is listed, and how far the scan has got."""
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar, QToolButton
 
 from qbd_desktop.formatting import count, total_time
@@ -19,7 +20,8 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         workspace, scanner = context.workspace, context.scanner
         self._workspace, self._scanner = workspace, scanner
-        self.summary, self.activity = MutedLabel(), Label()
+        self.summary, self.news, self.activity = MutedLabel(), Label(), Label()
+        self.news.setMinimumWidth(1)  # or a long message would widen the window
         self._bar = ProgressBar()
         self._bar.setAccessibleName("Scan progress")
         self._bar.setFixedSize(140, 10)
@@ -30,15 +32,30 @@ class StatusBar(QStatusBar):
         self.problems.clicked.connect(lambda: context.shell.show_tab(PROBLEMS))
         context.shell.counted.connect(self._count_problems)
         self.setContentsMargins(8, 0, 6, 0)
-        self.addWidget(self.summary)
+        self.undo = QToolButton()
+        self.undo.setText("Undo")
+        self.undo.clicked.connect(context.undo.undo)
+        self.undo.hide()
+        self._calm = QTimer(self, singleShot=True, interval=_MESSAGE_MILLISECONDS)
+        self._calm.timeout.connect(lambda: self._say(""))
+        for part in (self.summary, self.news, self.undo):
+            self.addWidget(part)
         for widget in (self.activity, self._bar, self.pause, self.problems):
             self.addPermanentWidget(widget)
-        workspace.said.connect(lambda text: self.showMessage(text, _MESSAGE_MILLISECONDS))
+        workspace.said.connect(self._say)
+        context.undo.recorded.connect(lambda news: self._say(news, with_undo=True))
         workspace.warned.connect(self._drop_unfinished)
         workspace.shown_changed.connect(self._summarise)
         workspace.selection_changed.connect(self._summarise)
         scanner.progressed.connect(self._show_progress)
         self._show_progress()
+
+    def _say(self, news: str, with_undo: bool = False) -> None:
+        """Not as QStatusBar's own message, which has no room for a button beside it."""
+        self.news.setText(news)
+        self.summary.setVisible(not news)
+        self.undo.setVisible(with_undo and bool(news))
+        self._calm.start()
 
     def _count_problems(self, title: str, number: int) -> None:
         if title == PROBLEMS:
@@ -75,5 +92,5 @@ class StatusBar(QStatusBar):
 
     def _drop_unfinished(self) -> None:
         """A message such as "Exporting…" is no longer true once something has failed."""
-        if self.currentMessage().endswith("…"):
-            self.clearMessage()
+        if self.news.text().endswith("…"):
+            self._say("")

@@ -16,13 +16,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from qbd_desktop.features.tag.journal import Written, last_of_each
+from qbd_desktop.features.tag.journal import Written, last_of_each, writes
 from qbd_desktop.features.texts.updating import follow_edits_in_child
 from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
+from qbd_desktop.ui.undo import Change
 from qbd_desktop.ui.widgets.dialogs import Dialog
 from qbd_desktop.ui.widgets.layouts import hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, heading
@@ -116,7 +117,8 @@ class TagWriteRunner(QWidget):
             post(self._end)
         summary = f"{count(done - skipped, 'file')} {did}" if done else f"Nothing was {did}"
         summary += f", {skipped:,} skipped." if skipped else "."
-        post(self._report, f"Stopped. {summary}" if cancel.is_set() else summary, remarks)
+        summary = f"Stopped. {summary}" if cancel.is_set() else summary
+        post(self._report, summary, remarks, tags.batch_id, done - skipped)
 
     def _release(self, path: Path) -> None:
         if (item := self._player.item) and Path(item.path) == path:
@@ -139,8 +141,13 @@ class TagWriteRunner(QWidget):
         space.tasks.run(follow, lambda _: space.words_changed.emit(), key="texts", pool="bulk")
         self.ended.emit()
 
-    def _report(self, summary: str, remarks: list[str]) -> None:
-        self._workspace.said.emit(summary)
+    def _report(self, summary: str, remarks: list[str], batch_id: int | None, files: int) -> None:
+        if batch_id and files:
+            undo = partial(self.undo, lambda _: writes(self._workspace.library.store, batch_id))
+            name = f"writing tags to {count(files, 'file')}"
+            self._context.undo.record(Change(name, undo, is_ready=lambda: not self.busy), summary)
+        else:
+            self._workspace.said.emit(summary)
         self.reported.emit(summary)
         if remarks:
             OutcomeDialog(self._window, summary, remarks).show()

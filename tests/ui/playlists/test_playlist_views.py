@@ -38,6 +38,7 @@ class Drop(QDropEvent):
 def test_a_playlist_is_edited_and_undone(qtbot, window, scanned):
     view, places = opened(qtbot, window), window.findChild(PlaylistPlaces)
     table, sidebar = view.table, window.shell.sidebar.list
+    undo = window.context.undo.undo_action
 
     def expect(*track_ids):
         qtbot.waitUntil(lambda: window.workspace.shown_ids.tolist() == [*track_ids], **WAIT)
@@ -57,15 +58,15 @@ def test_a_playlist_is_edited_and_undone(qtbot, window, scanned):
     (item,) = sidebar.findItems("R&B <b>", Qt.MatchFlag.MatchExactly)
     sidebar.dropEvent(Drop(sidebar.visualItemRect(item).center(), carried))
     expect(9, 12, 3, 5, 9)
-    assert places.undo.text() == "&Undo Adding 2 tracks to “R&&B <b>”"
-    places.undo.trigger()
+    assert undo.text() == "&Undo adding 2 tracks to “R&&B <b>”"
+    undo.trigger()
     expect(9, 12, 3)
 
     window.search_box.setText("artist:aleksi")
     qtbot.waitUntil(lambda: table.sequence.items == [2], **WAIT)
     places.manager.delete(get_playlist(scanned.store, 1))
     qtbot.waitUntil(lambda: window.workspace.place.key == "tracks", **WAIT)
-    places.undo.trigger()
+    undo.trigger()
     qtbot.waitUntil(lambda: window.shell.sidebar.place_of("playlist/1") is not None, **WAIT)
 
 

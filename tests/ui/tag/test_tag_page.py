@@ -2,12 +2,15 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
+from qbd_desktop.features.playlists.editing import new_playlist
 from qbd_desktop.features.teach.examples import examples_of
 from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.library.store.database import DamagedLibrary
+from qbd_desktop.library.store.playlists import all_playlists
 from qbd_desktop.tags.fields import by_people
 from qbd_desktop.tags.reading import read_tags
 from qbd_desktop.ui import backup
+from qbd_desktop.ui.playlists.manager import PlaylistManager
 from qbd_desktop.ui.tag import changes
 from qbd_desktop.ui.tag import page as page_module
 from qbd_desktop.ui.tag.history import HistoryDialog
@@ -85,6 +88,27 @@ def test_review_write_and_undo(window, page, qtbot, music):
     qtbot.waitUntil(lambda: "undone" in dialog.list.item(0).text(), timeout=PATIENCE)
 
 
+def test_one_undo_takes_back_a_playlist_and_then_a_write(window, page, qtbot, music, scanned):
+    jobs, undo = window.findChild(TagWriteRunner), window.context.undo
+    old = {path: path.read_bytes() for path in music.rglob("chaos_god.*")}
+    narrow(qtbot, page.review, "chaos_god")
+    with qtbot.waitSignal(jobs.reported, timeout=PATIENCE):
+        page.write_button.click()
+    assert any(path.read_bytes() != old[path] for path in old)
+    assert window.status.news.text().endswith("written.")
+    assert window.status.undo.isVisible()
+    with qtbot.waitSignal(undo.recorded, timeout=PATIENCE):
+        window.findChild(PlaylistManager).edit(lambda library: new_playlist(library, "Mine", []))
+    assert "“Mine”" in undo.undo_action.text()
+    undo.undo_action.trigger()
+    qtbot.waitUntil(lambda: not all_playlists(scanned.store), timeout=PATIENCE)
+    assert undo.undo_action.text().startswith("&Undo writing tags to")
+    with qtbot.waitSignal(jobs.reported, timeout=PATIENCE):
+        undo.undo_action.trigger()
+    assert {path: path.read_bytes() for path in old} == old
+    assert not undo.undo_action.isEnabled()
+
+
 def test_rejecting_a_word_everywhere(window, page, qtbot, scanned):
     narrow(qtbot, page.review, "chaos_god")
     preview = page.review.model.preview
@@ -139,8 +163,8 @@ def test_a_failed_export_clears_its_status(window, qtbot, tmp_path, monkeypatch)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *a: (nowhere, a[3].split(";;")[0]))
     with qtbot.waitSignal(window.workspace.warned, timeout=PATIENCE):
         trigger(window.shell.menus["File"], "Tracks and Words")
-        assert window.statusBar().currentMessage().startswith("Exporting")
-    assert window.statusBar().currentMessage() == ""
+        assert window.status.news.text().startswith("Exporting")
+    assert window.status.news.text() == ""
 
 
 def test_export_back_up_and_restore(window, qtbot, tmp_path, monkeypatch):
