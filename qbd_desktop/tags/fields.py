@@ -26,7 +26,7 @@ class Field(NamedTuple):
     filters: tuple[str, ...]  # what is typed before the colon
     exported: str  # its name in CSV and JSON
     # "track.X": in the catalog; "heard.X": a measure; "checked.X": from a check of the file;
-    # "shape.X": from its shape; none: stored, and read on demand.
+    # "shape.X": from its shape; "history.X": from listening; none: stored, and read on demand.
     source: str
     # column: in the track table at first; fact: in the Track panel; searched: plain words find it;
     # editable: a person may set it.
@@ -163,6 +163,9 @@ voicestart | | seconds | | voice_start | shape.voice |
 fadestart | | seconds | | fade_start | shape.fade |
 soundend | | seconds | | sound_end | shape.end |
 markersexact | | flag | | markers_exact | shape.is_exact |
+plays | Plays | number | plays playcount | plays | history.plays | fact
+skips | Skips | number | skips skipcount | skips | history.skips | fact
+played | Last played | day | played lastplayed | last_played | history.played | fact
 trackgain | | number | | | | | *REPLAYGAIN_TRACK_GAIN
 trackpeak | | number | | | | | *REPLAYGAIN_TRACK_PEAK
 albumgain | | number | | | | | *REPLAYGAIN_ALBUM_GAIN
@@ -195,9 +198,9 @@ def fields_for(use: str) -> list[Field]:
 
 _READER = 3  # raise it when the same file and table would give other tracks or values
 # Files that were read under another version are read again.
+_READ = [field for field in TRACK_FIELDS.values() if not field.source.startswith("history.")]
 TAGS_VERSION = zlib.crc32(
-    repr([(f.name, f.kind, f.tags, "searched" in f.uses) for f in TRACK_FIELDS.values()]).encode(),
-    _READER,
+    repr([(f.name, f.kind, f.tags, "searched" in f.uses) for f in _READ]).encode(), _READER
 )
 # ID3v2.3 has no lists, so these fields are joined by semicolons there, and split everywhere.
 LIST_FIELDS = frozenset(name for name, field in TRACK_FIELDS.items() if field.kind == "list")

@@ -14,7 +14,7 @@ SOURCE = Path(qbd_desktop.__file__).parent
 WRITE = re.compile(r"\b(INTO|DELETE FROM|UPDATE(?: OR [A-Z]+)?)\s+([a-z_]+|\{)(\S*\s*\(?)")
 # They refer to recordings, are older than the rule, and hold nothing that an heir should copy.
 NOT_ATTACHED = """tracks figures excerpt_scores found_sections compared likenesses lyrics
-    subjects playlist_entries"""
+    subjects playlist_entries history"""
 
 
 def writes_in(path):

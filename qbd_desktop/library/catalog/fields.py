@@ -7,6 +7,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from qbd_desktop.formatting import clock
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog.catalog import CATALOG, TAGS, Catalog, Rows
 from qbd_desktop.library.catalog.estimates import estimate_facts, is_sure
+from qbd_desktop.library.catalog.history import as_days, history_of, history_stamp
 from qbd_desktop.library.catalog.loudness import checked_figures
 from qbd_desktop.library.catalog.shapes import shape_cells, shape_numbers, shape_values
 from qbd_desktop.library.names import displayable, fold
@@ -36,6 +38,8 @@ _COMPARED_BYTES = {"text": 48, "list": 48, "folder": 400}
 _BLOCK = 2000
 # Filters, columns and sorting go by these tags where a person gave them. Exports list both.
 _TAG_FIRST = {"year": "originaldate", "tempo": "bpm", "tonality": "key", "camelot": "key"}
+# The library's history has a say in these.
+HISTORY_FIELDS = ("rating", "plays", "skips", "played", "added")
 
 
 @memo(TAGS)
@@ -60,7 +64,7 @@ def numbers_of(store: Store, catalog: Catalog, field: Field) -> Values:
 
 
 def _ask_for_columns(store: Store, catalog: Catalog) -> None:
-    for field in fields_for("column"):
+    for field in (*fields_for("column"), TRACK_FIELDS["rating"], TRACK_FIELDS["added"]):
         numbers_of(store, catalog, field)
 
 
@@ -84,7 +88,44 @@ def _checked_numbers(store: Store, catalog: Catalog, name: str) -> Values:
     return checked_figures(store, catalog, name, np.arange(len(catalog)))
 
 
+@memo(CATALOG, until=history_stamp)
+def _history_numbers(store: Store, catalog: Catalog, name: str) -> Values:
+    history = history_of(store, catalog)
+    if name == "rating":
+        tagged = _tag_numbers(store, catalog, name, False)
+        stars = np.where(np.isnan(history.stars), tagged, history.stars)
+        return np.where(stars > 0, stars, np.nan)
+    if name == "added":
+        return np.fmin(_tag_numbers(store, catalog, name, False), np.floor(as_days(history.added)))
+    return as_days(history.played) if name == "played" else getattr(history, name)
+
+
+def _history_values(store: Store, catalog: Catalog, name: str, rows: Rows) -> list[Any]:
+    """As they are exported, and None for none."""
+    values = history_of(store, catalog).played if name == "played" else None
+    numbers = (_history_numbers(store, catalog, name) if values is None else values)[rows]
+    distinct, places = np.unique(numbers, return_inverse=True)
+    plain = {"played": iso_time, "added": _iso_day}.get(name, _whole_if_possible)
+    found = [None if math.isnan(number) else plain(number) for number in distinct.tolist()]
+    return np.array(found, object)[places].tolist()
+
+
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).astimezone().isoformat(timespec="seconds")
+
+
+def _iso_day(number: float) -> str:
+    digits = str(int(number))
+    return f"{digits[:4]}-{digits[4:6]}-{digits[6:]}"
+
+
+def _whole_if_possible(number: float) -> float:
+    return int(number) if number == math.floor(number) else number
+
+
 def _plain_numbers(store: Store, catalog: Catalog, field: Field) -> Values:
+    if field.name in HISTORY_FIELDS:
+        return _history_numbers(store, catalog, field.name)
     if field.source == "track.duration":
         return catalog.durations
     if field.source.startswith("heard."):
@@ -121,6 +162,10 @@ def _plain_cells(store: Store, catalog: Catalog, field: Field) -> Callable[[int]
             return f"{text}?" if text and not sure(row) else text
 
         return estimate
+    if field.name in HISTORY_FIELDS:
+        numbers = _history_numbers(store, catalog, field.name)
+        text_of = _iso_day if field.kind == "day" else "{:.7g}".format
+        return lambda row: text_of(numbers[row]) if numbers[row] > 0 else ""
     if field.source.startswith("checked."):
         figures = _plain_numbers(store, catalog, field)
         return lambda row: "" if np.isnan(figures[row]) else f"{figures[row]:.1f}"
@@ -139,7 +184,9 @@ def columns_of(store: Store, catalog: Catalog, rows: Rows) -> Columns:
     present, columns = set().union(*tags), {}
     for field in EXPORTED:
         values: list[Any]
-        if field.source:
+        if field.name in HISTORY_FIELDS:
+            values = _history_values(store, catalog, field.name, rows)
+        elif field.source:
             values = _held_values(catalog, field, rows)
         else:
             name, blank = field.name, "" if field.kind in TEXT_KINDS else None
@@ -166,6 +213,8 @@ def facts_of(store: Store, catalog: Catalog, row: int) -> list[tuple[str, str]]:
     track, loudness = catalog.tracks[row], catalog.heard_value("loudness", row)
     (tags,) = _tags_of(store, catalog, [row])
     texts = {field: "; ".join(tags.get(field.name, ())) for field in fields_for("fact")}
+    for field in map(TRACK_FIELDS.__getitem__, HISTORY_FIELDS):
+        texts[field] = _plain_cells(store, catalog, field)(row)
     shape = [TRACK_FIELDS[name] for name in ("opening", "intro", "ending")]
     facts = [
         *((field.heading, shape_cells(catalog, field)(row)) for field in shape),
@@ -193,16 +242,11 @@ def _held_values(catalog: Catalog, field: Field, rows: Rows) -> list[Any]:
 
 
 def _tags_of(store: Store, catalog: Catalog, rows: list[int]) -> list[Fields]:
-    query = """SELECT coalesce(fields, '{}'), added FROM json_each(?) wanted
-        LEFT JOIN tracks t ON t.id = wanted.value LEFT JOIN files ON files.id = file_id
-        LEFT JOIN track_fields ON track_id = t.id"""
+    query = """SELECT coalesce(fields, '{}') FROM json_each(?) wanted
+        LEFT JOIN track_fields ON track_id = wanted.value"""
     with store.reading() as db:
         found = db.execute(query, (json.dumps(catalog.ids[rows].tolist()),)).fetchall()
-    tags: list[Fields] = json.loads(f"[{','.join([fields for fields, _ in found])}]")
-    for own, (_, added) in zip(tags, found, strict=True):
-        if added:
-            own["added"] = [added]
-    return tags
+    return json.loads(f"[{','.join([fields for (fields,) in found])}]")
 
 
 def _read_values(
@@ -247,7 +291,7 @@ def _number(field: Field, value: Any) -> float | None:
 
 def _plain_number(field: Field, text: str) -> float | None:
     number = _number(field, text)
-    return number if number is None or number != math.floor(number) else int(number)
+    return None if number is None else _whole_if_possible(number)
 
 
 def _shown(field: Field, value: Any) -> str:
