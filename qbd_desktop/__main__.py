@@ -1,5 +1,6 @@
 """The entry point: hands each command to `ui` or `cli`."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -13,9 +14,12 @@ def main() -> int:
     _provide_streams()
     # In a bundle, child processes start here too, and never get past this call.
     multiprocessing.freeze_support()
+    gc.disable()  # what imports make stays to the end, so collecting would only walk it
     from qbd_desktop.cli.main import parse, run
 
     options = parse(sys.argv[1:])
+    gc.freeze()
+    gc.enable()
     if options.command == "window":
         from qbd_desktop.ui.app import run_window
 

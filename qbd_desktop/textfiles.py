@@ -1,8 +1,9 @@
-"""People's text: reading it in whatever encoding it has, and writing CSV."""
+"""People's text: reading it in whatever encoding it has, and writing CSV and JSON tables."""
 
 import csv
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -73,6 +74,22 @@ def write_csv(
     table.writerow(headings)
     for columns in blocks:
         table.writerows(zip(*map(_inert_column, columns), strict=True))
+
+
+def json_members(columns: Mapping[str, Sequence[Any]], blank: str | None = "") -> list[str]:
+    """For each row, its object without the braces. A column's distinct values are encoded once."""
+    members = []
+    for name, cells in columns.items():
+        distinct, key = [*dict.fromkeys(cells)], f"{json.dumps(name)}: "
+        values = [blank if each == "" else each for each in distinct]
+        listed = json.dumps(values, separators=(f"\n{key}", ""), allow_nan=False)
+        texts = f"{key}{listed[1:-1]}".split("\n")  # no value's JSON has a line break in it
+        if len(distinct) == 1:
+            texts *= len(cells)
+        elif len(distinct) < len(cells):
+            texts = list(map(dict(zip(distinct, texts, strict=True)).__getitem__, cells))
+        members.append(texts)
+    return list(map(", ".join, zip(*members, strict=True)))
 
 
 def _inert_column(cells: Sequence[Any]) -> Iterable[Any]:

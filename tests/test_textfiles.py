@@ -1,3 +1,4 @@
+import json
 from types import SimpleNamespace
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import playlist_text
-from qbd_desktop.textfiles import decode_text, read_text
+from qbd_desktop.textfiles import decode_text, json_members, read_text
 
 
 def sheet(*titles):
@@ -72,3 +73,12 @@ def test_a_relative_playlist_stays_relative(tmp_path, name):
     track = SimpleNamespace(artist="", title="", duration=1, start=0, end=None)
     track.path = str(tmp_path / "Bjo\u0308rk" / name)
     assert playlist_text([track], tmp_path / "Bj\xf6rk").endswith(f"\n{name}\n")
+
+
+@given(st.lists(st.tuples(st.text(), st.none() | st.floats(allow_nan=False, allow_infinity=False))))
+@settings(max_examples=30)
+def test_json_members_read_back(rows):
+    rows = [*rows, *rows[:2], ("a\n\udc80", 1.5)]
+    columns = dict(zip(("text", 'a "number"'), zip(*rows, strict=True), strict=True))
+    read = [json.loads(f"{{{members}}}") for members in json_members(columns)]
+    assert read == [dict(zip(columns, row, strict=True)) for row in rows]

@@ -1,19 +1,24 @@
 """`qbd tracks`, `folders` and `problems`."""
 
-from itertools import repeat
+from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
 
 from qbd_desktop.cli.commands import Commands
-from qbd_desktop.cli.common import Options, emit, open_library, tell
+from qbd_desktop.cli.common import Options, emit, open_library, printable, tell, uncollected
 from qbd_desktop.features.upkeep.problems import problems, retry
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.catalog.albums import in_order
-from qbd_desktop.library.catalog.fields import records_of
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.fields import Columns, columns_of
+from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import folders
 from qbd_desktop.library.track import State
+from qbd_desktop.textfiles import json_members
+
+_BLOCK = 4000
 
 
 def register(commands: Commands) -> None:
@@ -40,20 +45,35 @@ def register(commands: Commands) -> None:
     trouble.set_defaults(folders=[], workers=None, cpu=None)
 
 
+@uncollected()
 def _tracks(options: Options) -> None:
     catalog = (library := open_library(options)).catalog()
     rows = in_order(
         catalog, np.flatnonzero(catalog.tracks.where("state", lambda s: options.state in (None, s)))
     )
-    records = records_of(library.store, catalog, rows) if options.json else repeat({})
-    for row, fields in zip(rows.tolist(), records, strict=False):
-        track = catalog.tracks[row]
-        record = {"path": track.path, "state": track.state, "reason": track.reason}
-        record |= {name: None if value == "" else value for name, value in fields.items()}
+    for start in range(0, len(rows), _BLOCK):
+        block = rows[start : start + _BLOCK]
+        if options.json:
+            members = json_members(_columns(library, catalog, block), blank=None)
+            print("{", "}\n{".join(members), "}", sep="")
+        else:
+            print("\n".join(map(printable, _lines(catalog, block))))
+
+
+def _columns(library: Library, catalog: Catalog, rows: Rows) -> Columns:
+    def held(*names: str) -> Columns:
+        return {name: catalog.tracks.values(name, rows) for name in names}
+
+    fields = columns_of(library.store, catalog, rows)
+    return held("path", "state", "reason") | fields | held("start", "end")
+
+
+def _lines(catalog: Catalog, rows: Rows) -> Iterator[str]:
+    for track in catalog.tracks.take(rows):
         name = " – ".join(filter(None, (track.artist, track.title)))
-        line = f"{track.state:7} {clock(track.duration):>7}  {name}  {track.path}"
-        reason = [f"{'':17}{track.reason}"] if track.reason else []
-        emit(options, record | {"start": track.start, "end": track.end}, line, *reason)
+        yield f"{track.state:7} {clock(track.duration):>7}  {name}  {track.path}"
+        if track.reason:
+            yield f"{'':17}{track.reason}"
 
 
 def _folders(options: Options) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -19,7 +20,7 @@ from qbd_desktop.library.catalog.catalog import Catalog, Rows, rounded
 from qbd_desktop.library.catalog.fields import EXPORTED, Columns, columns_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import Evidence
-from qbd_desktop.textfiles import CSV_ENCODING, write_csv
+from qbd_desktop.textfiles import CSV_ENCODING, json_members, write_csv
 
 FORMATS = ("csv", "json", "m3u8")
 MOST_WORDS = 20
@@ -46,17 +47,8 @@ def json_lines(library: Library, catalog: Catalog, rows: Rows) -> Iterator[list[
     """An object for each track, a block at a time."""
     encoded = cache(lambda word, score: json.dumps({"word": word, "score": score}))
     for columns, words in _blocks(library, catalog, rows):
-        # One call encodes a whole column, since no value's JSON has a line break in it.
-        cells, forms = [], []
-        for name, values in columns.items():
-            if values[0] in (None, "") and values.count(values[0]) == len(values):
-                forms.append(f'"{name}": {json.dumps(values[0])}')
-            else:
-                forms.append(f'"{name}": %s')
-                cells.append(json.dumps(values, separators=("\n", ""))[1:-1].split("\n"))
-        scored = words.joined(", ", encoded)
-        form = f'{{{", ".join(forms)}, "words": [%s]}}'
-        yield list(map(form.__mod__, zip(*cells, scored, strict=True)))
+        objects = json_members(columns), words.joined(", ", encoded)
+        yield list(map('{{{}, "words": [{}]}}'.format, *objects))
 
 
 class _Words(NamedTuple):
@@ -79,24 +71,31 @@ def _blocks(library: Library, catalog: Catalog, rows: Rows) -> Iterator[tuple[Co
     picker = Picker(library, catalog, TagSettings())
     # By a word's column, and by a pick's number. Both have a last place for NONE.
     spellings, texts = (np.array([*each, None]) for each in (picker.spellings, picker.texts))
-    for start in range(0, len(rows), _BLOCK):
-        block = rows[start : start + _BLOCK]
+
+    def heard(block: Rows) -> tuple[Columns, _Words]:
         shown = picker.words.of_each(block)
         picks = picker.from_shown(shown, block)["genre"]
         genre = texts[picks.words[:, 0]]
         is_shown = (shown.columns != NONE) & (shown.evidence != Evidence.DENIED)
         has_genre = (is_shown & (spellings[shown.columns] == genre[:, None])).any(axis=1)
         is_shown &= is_shown.cumsum(axis=1) <= MOST_WORDS
-        where = {name: catalog.tracks.values(name, block) for name in _WHERE}
         genres = {
             "heard_genre": np.where(has_genre, genre, texts[NONE]).tolist(),
             "genre_confidence": rounded(np.where(has_genre, picks.confidences[:, 0], np.nan), 2),
         }
         scores = np.rint(shown.chances[is_shown].astype(float) * 100).astype(np.intp)
-        words = _Words(
-            picker.spellings, shown.columns[is_shown] * _SCORES + scores, is_shown.sum(1)
-        )
-        yield where | columns_of(library.store, catalog, block) | genres, words
+        codes = shown.columns[is_shown] * _SCORES + scores
+        return genres, _Words(picker.spellings, codes, is_shown.sum(1))
+
+    blocks = [rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK)]
+    # Scoring is numpy's work, which leaves the GIL to the thread that makes the text.
+    pool = ThreadPoolExecutor(1)
+    try:
+        for block, (genres, words) in zip(blocks, pool.map(heard, blocks), strict=True):
+            where = {name: catalog.tracks.values(name, block) for name in _WHERE}
+            yield where | columns_of(library.store, catalog, block) | genres, words
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def write_export(out: TextIO, kind: str, library: Library, catalog: Catalog, rows: Rows) -> None:

@@ -21,7 +21,7 @@ def checksum(key: str) -> int:
 @cache
 def _checksums() -> NDArray[np.uint32]:
     proper = np.array([checksum(word) for word in _PROPER_WORDS.split()], np.uint32)
-    return np.union1d(np.load(RESOURCES / "everyday.npy"), proper)
+    return np.sort(np.concatenate([np.load(RESOURCES / "everyday.npy"), proper]))
 
 
 def is_everyday(key: str) -> bool:

@@ -81,8 +81,8 @@ def shape_values(catalog: Catalog, field: Field, rows: Rows) -> list[Any]:
     """As they are exported."""
     values = shape_numbers(catalog, field)[rows]
     if field.kind == "choice":
-        names = CHOICES[field.name]
-        return [None if math.isnan(place) else names[int(place)] for place in values.tolist()]
+        names = np.array([*CHOICES[field.name], None])
+        return names[np.nan_to_num(values, nan=-1).astype(np.intp)].tolist()
     return values.tolist() if field.kind == "flag" else rounded(values, 2)
 
 
