@@ -25,6 +25,7 @@ from qbd_desktop.runtime.log import start_log
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.tasks import UNEXPECTED
 from qbd_desktop.ui.widgets.plain_text import message_box
+from qbd_desktop.ui.widgets.style import FlatStyle
 from qbd_desktop.ui.window import Window
 
 _SCREEN_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -66,6 +67,9 @@ def make_application() -> QApplication:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("QBD")
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "qbd.svg")))
+    application.setStyle(FlatStyle())
+    theme.apply_palette()
+    application.styleHints().colorSchemeChanged.connect(theme.apply_palette)
     _collect_on_this_thread(application)
     return application
 

@@ -1,120 +1,144 @@
-"""Light and dark: the palette, icons that follow it, and the colour of each kind of word."""
+"""The window's one set of spacings, type sizes and colours, and icons that follow the theme."""
 
 from functools import cache
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from qbd_desktop.ui.widgets.icon_font import GlyphEngine
 
+SPACE_XS, SPACE_S, SPACE_M, SPACE_L, SPACE_XL = 2, 4, 8, 12, 16
+RADIUS = 6
+# Type sizes, as multiples of the system's.
+SMALL, BODY, LARGE, TITLE = 0.9, 1.0, 1.2, 1.8
 APPEARANCES = {
     "System": Qt.ColorScheme.Unknown,
     "Light": Qt.ColorScheme.Light,
     "Dark": Qt.ColorScheme.Dark,
 }
-# For light and for dark backgrounds; each has a contrast of at least 4.5 on its own.
-_KIND_COLOURS = {
-    "mood": ("#b3261e", "#ff9e91"),
-    "genre": ("#0b57d0", "#8ab4f8"),
-    "instrument": ("#116d3b", "#6fd49b"),
-    "voice": ("#8430ce", "#d0a6ff"),
-    "texture": ("#00696f", "#5fd3db"),
-    "era": ("#7a5900", "#e8c35a"),
-    "use": ("#a3430a", "#ffb37a"),
+# Light, then dark. tests/ui/test_theme.py holds each pair that meets to WCAG AA.
+COLOURS = {
+    "paper": ("#ffffff", "#1c1d22"),
+    "stripe": ("#f9f9fc", "#202127"),  # every other row
+    "panel": ("#f3f3f8", "#141519"),  # the sidebar and the player
+    "button": ("#ededf4", "#2f313a"),
+    "selected": ("#dcddfb", "#343665"),
+    "resting": ("#e9e9f6", "#2b2d40"),  # selected, where the keyboard is not
+    "notice": ("#fdf1d3", "#3a311b"),
+    "line": ("#e2e2ea", "#31333c"),  # it only divides, so it may be faint
+    "ink": ("#1c1c24", "#e9e9ef"),
+    "muted": ("#5b5d6b", "#a6a8b6"),
+    "accent": ("#4646c6", "#a5a8ff"),
+    "edge": ("#787a8a", "#838695"),  # outlines of controls, and waveforms
+    "disabled": ("#a2a3af", "#666875"),
 }
-_OTHER_COLOURS = ("#494f57", "#c3c9d1")
+KIND_COLOURS = {
+    "mood": ("#a62c4a", "#f7a1b0"),
+    "genre": ("#2b53b5", "#9dbcf7"),
+    "instrument": ("#1a6640", "#83d3a5"),
+    "voice": ("#7a38b3", "#d2b0f7"),
+    "texture": ("#0b636c", "#7bcfd8"),
+    "era": ("#735606", "#e0c272"),
+    "use": ("#964313", "#f2b487"),
+    "": ("#4c4e5a", "#c4c6d1"),
+}
+_Role = QPalette.ColorRole
+_ROLES = {
+    "paper": (_Role.Window, _Role.Base),
+    "stripe": (_Role.AlternateBase,),
+    "button": (_Role.Button, _Role.ToolTipBase),
+    "ink": (
+        _Role.WindowText,
+        _Role.Text,
+        _Role.ButtonText,
+        _Role.ToolTipText,
+        _Role.HighlightedText,
+    ),
+    "muted": (_Role.PlaceholderText,),
+    "accent": (_Role.Link, _Role.LinkVisited, _Role.Accent),
+    "selected": (_Role.Highlight,),
+}
 # Icons read these when they are painted, so changing them recolours every icon.
-_INK, _FADED_INK, _SELECTED_INK = QColor(), QColor(), QColor()
+_ICON_INKS = {mode: QColor() for mode in QIcon.Mode}
+_chosen, _is_dark = Qt.ColorScheme.Unknown, False
 
 
 def is_dark() -> bool:
-    return QApplication.palette().window().color().lightness() < 128
+    return _is_dark
+
+
+def colour(name: str) -> QColor:
+    return QColor(COLOURS[name][_is_dark])
 
 
 def kind_colour(kind: str) -> QColor:
-    return QColor(_KIND_COLOURS.get(kind, _OTHER_COLOURS)[is_dark()])
+    return QColor(KIND_COLOURS.get(kind, KIND_COLOURS[""])[_is_dark])
 
 
 def accent() -> QColor:
-    return kind_colour("genre")
+    return colour("accent")
 
 
 def muted() -> QColor:
     """For text of second rank."""
-    return QColor("#a4abb4" if is_dark() else "#5c636b")
+    return colour("muted")
 
 
+def tint(ink: QColor, strong: bool = False) -> QColor:
+    """A wash of a colour, on which text of that colour can still be read."""
+    return QColor(ink.red(), ink.green(), ink.blue(), 40 if strong else 22)
+
+
+def font(size: float = BODY, bold: bool = False) -> QFont:
+    made = QApplication.font()
+    made.setPointSizeF(made.pointSizeF() * size)
+    made.setBold(bold)
+    return made
+
+
+@cache
 def icon(name: str) -> QIcon:
     """A Material Design icon, such as "mdi6.play", in the colour of the text."""
-    if not _INK.isValid():
-        follow_palette()
-    return _icon(name)
+    return QIcon(GlyphEngine(name, _ICON_INKS))
 
 
-@cache
-def _icon(name: str) -> QIcon:
-    inks = {QIcon.Mode.Disabled: _FADED_INK, QIcon.Mode.Selected: _SELECTED_INK}
-    return QIcon(GlyphEngine(name, dict.fromkeys(QIcon.Mode, _INK) | inks))
-
-
-def glyph(name: str, side: int, mode: QIcon.Mode = QIcon.Mode.Normal) -> QPixmap:
+def glyph(name: str, side: int) -> QPixmap:
     """An icon drawn once, for views that paint many."""
-    return _glyph(name, side, mode, max(s.devicePixelRatio() for s in QApplication.screens()))
+    return _glyph(name, side, max(s.devicePixelRatio() for s in QApplication.screens()))
 
 
 @cache
-def _glyph(name: str, side: int, mode: QIcon.Mode, ratio: float) -> QPixmap:
-    return icon(name).pixmap(QSize(side, side), ratio, mode)
-
-
-def follow_palette() -> None:
-    _glyph.cache_clear()
-    ink = QApplication.palette().windowText().color()
-    _INK.setRgb(ink.red(), ink.green(), ink.blue(), 215)
-    _FADED_INK.setRgb(ink.red(), ink.green(), ink.blue(), 80)
-    _SELECTED_INK.setRgb(QApplication.palette().highlightedText().color().rgb())
+def _glyph(name: str, side: int, ratio: float) -> QPixmap:
+    return icon(name).pixmap(QSize(side, side), ratio)
 
 
 def set_appearance(name: str) -> None:
-    scheme = APPEARANCES.get(name, Qt.ColorScheme.Unknown)
-    QApplication.setPalette(QPalette())
-    QApplication.styleHints().setColorScheme(scheme)
-    # Bare X11 has no theme that could answer the request.
-    if QApplication.styleHints().colorScheme() != scheme != Qt.ColorScheme.Unknown:
-        palette = _palette(dark=scheme == Qt.ColorScheme.Dark)
-        QApplication.setPalette(palette)
-        if is_dark():
-            # Fusion outlines a tick box in a darker shade of this colour.
-            palette.setColor(QPalette.ColorRole.Window, QColor("#a4abb4"))
-            for ticked in ("QCheckBox", "QRadioButton", "QTableView"):
-                QApplication.setPalette(palette, ticked)  # type: ignore[arg-type]
-    follow_palette()
+    global _chosen
+    _chosen = APPEARANCES.get(name, Qt.ColorScheme.Unknown)
+    QApplication.styleHints().setColorScheme(_chosen)  # for title bars and the system's dialogs
+    apply_palette()
 
 
-def _palette(dark: bool) -> QPalette:
-    palette = QPalette(
-        QColor("#383b41" if dark else "#f3f3f3"), QColor("#2a2c30" if dark else "#efefef")
-    )
-    role = QPalette.ColorRole
-    ink = ("#1b1b1b", "#e6e8eb")
-    for which, pair in {
-        role.Base: ("#ffffff", "#1d1f22"),
-        role.AlternateBase: ("#f6f7f8", "#24262a"),
-        role.Highlight: ("#2a6fd6", "#2f62ad"),
-        role.Accent: ("#2a6fd6", "#5b94e8"),
-        role.HighlightedText: ("#ffffff", "#ffffff"),
-        role.PlaceholderText: ("#6d737a", "#92989f"),
-        role.Link: _KIND_COLOURS["genre"],
-        role.ToolTipBase: ("#ffffff", "#35383d"),
-        role.ToolTipText: ink,
-        role.Text: ink,
-        role.WindowText: ink,
-        role.ButtonText: ink,
-    }.items():
-        palette.setColor(which, QColor(pair[dark]))
-    for which in (role.Text, role.WindowText, role.ButtonText):
-        palette.setColor(
-            QPalette.ColorGroup.Disabled, which, QColor("#80858b" if dark else "#9a9a9a")
-        )
-    return palette
+def apply_palette() -> None:
+    """The system says only whether it is dark. Its own colours differ, and some fail WCAG."""
+    global _is_dark
+    is_chosen = _chosen != Qt.ColorScheme.Unknown
+    scheme = _chosen if is_chosen else QApplication.styleHints().colorScheme()
+    _is_dark = scheme == Qt.ColorScheme.Dark
+    for mode, ink in _ICON_INKS.items():
+        ink.setRgb(colour("disabled" if mode == QIcon.Mode.Disabled else "ink").rgb())
+    _glyph.cache_clear()
+    palette, group = QPalette(colour("button"), colour("paper")), QPalette.ColorGroup
+    for name, roles in _ROLES.items():
+        for role in roles:
+            palette.setColor(role, colour(name))
+    for role in _ROLES["ink"]:
+        palette.setColor(group.Disabled, role, colour("disabled"))
+    palette.setColor(group.Inactive, _Role.Highlight, colour("resting"))
+    QApplication.setPalette(palette)
+    # These show their value or their focus in the highlight, so they need a strong one.
+    palette.setColor(_Role.Highlight, accent())
+    palette.setColor(_Role.HighlightedText, colour("paper"))
+    for control in ("QSlider", "QProgressBar", "QAbstractSpinBox"):
+        QApplication.setPalette(palette, control)  # type: ignore[arg-type]

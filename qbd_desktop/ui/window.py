@@ -120,22 +120,23 @@ class Window(QMainWindow):
             asking.insertWidget(0, button := QToolButton(autoRaise=True))
             button.setDefaultAction(action)
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._page_title = heading("", 1.2)
+        self._page_title = heading("", theme.LARGE)
         self._page_title.setWordWrap(False)
         self._page_title.setMinimumHeight(self.chips.minimumHeight())
         self._page_title.hide()
         understood = hbox(self._page_title, (self.chips, 1))
-        top = vbox(asking, understood, margins=(10, 8, 10, 4), spacing=6)
+        margins = (theme.SPACE_L, theme.SPACE_M, theme.SPACE_L, 0)
+        top = vbox(asking, understood, margins=margins, spacing=theme.SPACE_M)
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.addWidget(self.shell.centre)
         self._splitter.addWidget(self.shell.side_tabs)
         self._splitter.setStretchFactor(0, 1)
-        self._splitter.setSizes([765, 310])
+        self._splitter.setSizes([780, 310])
         self._outer = QSplitter(childrenCollapsible=False)
         self._outer.addWidget(self.shell.sidebar)
         self._outer.addWidget(_column(top, (self._splitter, 1)))
         self._outer.setStretchFactor(1, 1)
-        self._outer.setSizes([200, 1075])
+        self._outer.setSizes([185, 1090])
         self._work = _column((self._outer, 1), self.context.player_bar)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._work)
@@ -283,11 +284,6 @@ class Window(QMainWindow):
             self.history.forward.trigger()
         else:
             super().mousePressEvent(event)
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:
-            theme.follow_palette()
-        super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         settings = self.workspace.settings

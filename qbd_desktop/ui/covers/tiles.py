@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QStyle,
@@ -88,5 +88,5 @@ def _draw_placeholder(painter: QPainter, square: QRect, album: Album) -> None:
     hue = zlib.crc32(album.title.encode()) % 360
     painter.fillRect(square, QColor.fromHsl(hue, 45, 58 if theme.is_dark() else 222))
     inset = (SIDE - _DISC) // 2
-    disc = theme.glyph("mdi6.album", _DISC, QIcon.Mode.Disabled)
+    disc = theme.glyph("mdi6.album", _DISC)
     painter.drawPixmap(square.left() + inset, square.top() + inset, disc)

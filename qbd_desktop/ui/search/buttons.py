@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.widgets.buttons import Action
 from qbd_desktop.ui.widgets.plain_text import menu_text, tip
+from qbd_desktop.ui.widgets.style import draw_rounded, focus_pen
 
-GAP = 4
+GAP = theme.SPACE_S
 _LONGEST_LABEL = 40
 
 
@@ -37,11 +38,11 @@ def menu_of(parent: QWidget, choices: Sequence[Choice]) -> QMenu:
 
 
 def height_of_line(widget: QWidget) -> int:
-    return widget.fontMetrics().height() + 8
+    return widget.fontMetrics().height() + theme.SPACE_M
 
 
 class LinkButton(QAbstractButton):
-    padding = 12
+    padding = theme.SPACE_L
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -81,24 +82,21 @@ class LinkButton(QAbstractButton):
             menu_of(self, [self.choice]).popup(event.globalPos())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._paint(theme.accent(), 0)
+        self._paint(theme.accent())
 
-    def _paint(self, colour: QColor, alpha: int) -> None:
-        fill = QColor(colour)
-        fill.setAlpha(70 if self.underMouse() or self.hasFocus() else alpha)
-        dashed = QPen(colour, 1, Qt.PenStyle.DashLine)
+    def _paint(self, colour: QColor, is_filled: bool = False) -> None:
+        is_lit = self.underMouse()
+        fill = theme.tint(colour, is_lit and is_filled) if is_lit or is_filled else None
+        dashed = QPen(colour, 1, Qt.PenStyle.DashLine) if self.choice.is_doubtful else None
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(dashed if self.choice.is_doubtful else QPen(fill, 1))
-            painter.setBrush(fill)
-            radius = self.height() / 2 - 1
-            painter.drawRoundedRect(self.rect().toRectF().adjusted(1, 1, -1, -1), radius, radius)
+            outline = focus_pen(self.hasFocus()) or dashed
+            draw_rounded(painter, self.rect(), fill, outline, self.height() / 2)
             painter.setPen(colour)
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._shown)
 
 
 class ChipButton(LinkButton):
-    padding = 22
+    padding = 2 * theme.SPACE_L - GAP
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._paint(theme.kind_colour(self.choice.kind), 26)
+        self._paint(theme.kind_colour(self.choice.kind), self.choice.is_removable)

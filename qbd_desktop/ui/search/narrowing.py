@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.features.search.narrowing import (
@@ -27,10 +28,11 @@ class NarrowingBar(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__(accessibleName="Words that narrow the list")
         self._workspace, self._search = context.workspace, context.search
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.words: list[NarrowingWord] = []
         self._title = MutedLabel(" Narrow ")
         self._title.setParent(self)
-        self.pairs = [(LinkButton(self), LinkButton(self)) for _ in range(MOST_WORDS)]
+        self.pairs = [(_Add(self), _Exclude(self)) for _ in range(MOST_WORDS)]
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._find)
         context.search.answered.connect(lambda: self._pause.start())
@@ -66,25 +68,27 @@ class NarrowingBar(QWidget):
         left, height = self._title.sizeHint().width(), self.height()
         self._title.setGeometry(0, 0, left, height)
         for number, (add, exclude) in enumerate(self.pairs):
-            add.setGeometry(left + GAP, 0, add.sizeHint().width() + GAP, height)
-            exclude.setGeometry(add.geometry().right() + 1, 0, height, height)
+            add.setGeometry(left, 0, add.sizeHint().width(), height)
+            exclude.setGeometry(
+                add.geometry().right() + 1, 0, exclude.sizeHint().width() - GAP, height
+            )
             left = exclude.geometry().right() + 1
             for button in (add, exclude):
                 button.setVisible(number < len(self.words) and left <= self.width())
         self._title.setVisible(not self.pairs[0][0].isHidden())
-        self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
+
+class _Add(LinkButton):
     def paintEvent(self, event: QPaintEvent) -> None:
-        outline, radius = theme.muted(), self.height() / 2 - 1
-        outline.setAlpha(90)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(outline)
-            for add, exclude in self.pairs:
-                if not add.isHidden():
-                    both = (add.geometry() | exclude.geometry()).toRectF().adjusted(1, 1, -1, -1)
-                    painter.drawRoundedRect(both, radius, radius)
-                    painter.drawLine(exclude.x(), 6, exclude.x(), self.height() - 6)
+        self._paint(theme.muted())
+
+
+class _Exclude(LinkButton):
+    """It shows only while the pointer is on the line, or the keyboard on itself."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.hasFocus() or cast(QWidget, self.parent()).underMouse():
+            self._paint(theme.accent())

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QListView, QWidget
 
 from qbd_desktop.features.browse.facets import Facet, Heading
 from qbd_desktop.library.names import fold
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.places import Place
 from qbd_desktop.ui.sidebar.rows import ICON_END, INDENT, RowContent, RowDelegate
 from qbd_desktop.ui.widgets.buttons import tool_button
@@ -28,9 +29,7 @@ class HeadingList(QWidget):
         self._marked = ""
         self.back = tool_button("mdi6.chevron-left", "Back to the library")
         self.back.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        font = self.back.font()
-        font.setBold(True)
-        self.back.setFont(font)
+        self.back.setFont(theme.font(bold=True))
         self.filter = QLineEdit(clearButtonEnabled=True, placeholderText="Filter")
         self.filter.setAccessibleName("Filter the sidebar")
         # Qt's own model, so that laying out 10,000 rows never enters Python.
@@ -38,7 +37,7 @@ class HeadingList(QWidget):
         self.view = _View(self)
         self.view.setModel(self._names)
         RowDelegate(self.view, self._look)
-        top = vbox(self.back, self.filter, margins=(6, 8, 6, 0))
+        top = vbox(self.back, self.filter, margins=(theme.SPACE_M, theme.SPACE_M, theme.SPACE_M, 0))
         self.setLayout(vbox(top, self.view, margins=NO_MARGINS))
         self.back.clicked.connect(self.left)
         self.filter.textChanged.connect(self._refill)

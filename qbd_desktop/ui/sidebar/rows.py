@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QHelpEvent, QIcon, QPainter
+from PySide6.QtGui import QHelpEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QStyle,
@@ -15,10 +15,11 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.widgets.plain_text import tip
+from qbd_desktop.ui.widgets.style import draw_rounded, draw_selection_mark
 from qbd_desktop.ui.widgets.tables import Index
 
-INDENT = 12
-ICON_END = 32
+INDENT = theme.SPACE_L
+ICON_END = 34
 BLANK = "blank"  # takes an icon's room
 _ICON = 16
 
@@ -45,9 +46,8 @@ class RowDelegate(QStyledItemDelegate):
         view.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(
-            80, option.fontMetrics.height() + (14 if self._look_of(index).is_heading else 9)
-        )
+        padding = theme.SPACE_XL if self._look_of(index).is_heading else theme.SPACE_L
+        return QSize(80, option.fontMetrics.height() + padding)
 
     def helpEvent(
         self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
@@ -58,38 +58,35 @@ class RowDelegate(QStyledItemDelegate):
         return True
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        look, room = self._look_of(index), option.rect.adjusted(4, 0, -4, 0)
-        selected = bool(option.state & QStyle.StateFlag.State_Selected)
-        palette, font = option.palette, QFont(option.font)
-        ink = (palette.highlightedText() if selected else palette.windowText()).color()
-        faint = ink if selected else theme.muted()
+        look, room = self._look_of(index), option.rect.adjusted(theme.SPACE_S, 0, -theme.SPACE_S, 0)
+        ink, faint, font = theme.colour("ink"), theme.muted(), option.font
         painter.save()
         if look.is_heading:
-            room.adjust(0, 5, 0, 0)
-            font.setBold(True)
-            font.setPointSizeF(font.pointSizeF() * 0.9)
-        elif selected or option.state & QStyle.StateFlag.State_MouseOver:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(palette.highlight().color() if selected else QColor(128, 128, 128, 40))
-            painter.drawRoundedRect(room, 5, 5)
-        room.adjust(6 + look.depth * INDENT, 0, -6, 0)
-        mode = QIcon.Mode.Selected if selected else QIcon.Mode.Normal
+            room.adjust(0, theme.SPACE_M, 0, 0)
+            font = theme.font(theme.SMALL, bold=True)
+        elif option.state & QStyle.StateFlag.State_Selected:
+            has_focus = QStyle.StateFlag.State_HasFocus in option.state
+            outline = theme.accent() if has_focus else None
+            draw_rounded(painter, room, theme.colour("selected"), outline)
+            draw_selection_mark(painter, room)
+        elif option.state & QStyle.StateFlag.State_MouseOver:
+            draw_rounded(painter, room, theme.tint(theme.muted()))
+        room.adjust(theme.SPACE_M + look.depth * INDENT, 0, -theme.SPACE_M, 0)
         top = room.center().y() - _ICON // 2 + 1
         if look.icon:
-            painter.drawPixmap(room.left(), top, theme.glyph(look.icon, _ICON, mode))
-            room.adjust(_ICON + 6, 0, 0, 0)
+            painter.drawPixmap(room.left(), top, theme.glyph(look.icon, _ICON))
+            room.adjust(_ICON + theme.SPACE_M, 0, 0, 0)
         if look.end_icon not in ("", BLANK):
             painter.drawPixmap(
-                room.right() - _ICON + 4, top, theme.glyph(look.end_icon, _ICON, mode)
+                room.right() - _ICON + theme.SPACE_S, top, theme.glyph(look.end_icon, _ICON)
             )
-        room.adjust(0, 0, 2 - _ICON if look.end_icon else 0, 0)
+        room.adjust(0, 0, theme.SPACE_XS - _ICON if look.end_icon else 0, 0)
         painter.setFont(font)
         if look.number is not None:
             painter.setPen(faint)
             flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             taken: QRect = painter.drawText(room, flags, f"{look.number:,}")
-            room.setRight(taken.left() - 8)
+            room.setRight(taken.left() - theme.SPACE_M)
         painter.setPen(faint if look.is_heading else ink)
         title = " ".join(look.title[:200].split())
         title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, room.width())

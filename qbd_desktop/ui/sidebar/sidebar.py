@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from qbd_desktop.ui import theme
@@ -42,7 +42,7 @@ class Sidebar(QStackedWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(0, 0, 0, 45 if theme.is_dark() else 11))
+            painter.fillRect(self.rect(), theme.colour("panel"))
 
     def _follow(self, section: SidebarSection) -> None:
         space, before = self._workspace, self._listed.get(section, set())

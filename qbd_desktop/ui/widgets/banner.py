@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.widgets.buttons import tool_button
-from qbd_desktop.ui.widgets.layouts import hbox
+from qbd_desktop.ui.widgets.layouts import BAR_MARGINS, hbox
 from qbd_desktop.ui.widgets.plain_text import Label
 
 _LONGEST = 900
@@ -20,7 +21,7 @@ class Banner(QFrame):
         self._label = Label(wrap=True)
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         close = tool_button("mdi6.close", "Dismiss", self.hide)
-        self._row = hbox((self._label, 1), close, margins=(12, 6, 6, 6))
+        self._row = hbox((self._label, 1), close, margins=BAR_MARGINS)
         self.setLayout(self._row)
         self.buttons: list[QPushButton] = []
         self.hide()
@@ -28,7 +29,7 @@ class Banner(QFrame):
     def paintEvent(self, event: QPaintEvent) -> None:
         # With a style sheet, the text would keep its colour when the theme changes.
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(240, 170, 0, 55))
+            painter.fillRect(self.rect(), theme.colour("notice"))
 
     def text(self) -> str:
         return self._label.text()

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.widgets.flow_layout import FlowLayout
 from qbd_desktop.ui.widgets.plain_text import menu_text, tip
+from qbd_desktop.ui.widgets.style import draw_rounded, focus_pen
 
-_SMALLEST, _LARGEST = 0.9, 1.8
+_SIZES = (theme.SMALL, theme.BODY, theme.LARGE)
 _LONGEST_SHOWN = 28
 _SOURCES = {
     "tag": "from your tags",
@@ -93,13 +94,12 @@ class _WordButton(QAbstractButton):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        font = self.font()
-        scale = 1.05 if self.is_own else _SMALLEST + (_LARGEST - _SMALLEST) * weight**1.5
-        # Whole points, because Qt loads the font anew for each size that it has not seen.
-        font.setPointSize(round(font.pointSizeF() * scale))
-        self.setFont(font)
-        metrics, margin = self.fontMetrics(), 20 if self.is_own else 8
-        self._size = QSize(metrics.horizontalAdvance(self._text) + margin, metrics.height() + 4)
+        if not self.is_own:
+            self.setFont(theme.font(_SIZES[min(int(weight * len(_SIZES)), len(_SIZES) - 1)]))
+        metrics, margin = self.fontMetrics(), theme.SPACE_XL if self.is_own else theme.SPACE_M
+        self._size = QSize(
+            metrics.horizontalAdvance(self._text) + margin, metrics.height() + theme.SPACE_S
+        )
 
     def sizeHint(self) -> QSize:
         return self._size
@@ -109,15 +109,10 @@ class _WordButton(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colour = theme.kind_colour(self.shown.kind)
-        fill = QColor(colour)
-        fill.setAlpha(
-            (30 if self.is_own else 0) + (35 if self.underMouse() or self.hasFocus() else 0)
-        )
+        is_lit = self.underMouse()
+        fill = theme.tint(colour, is_lit and self.is_own) if is_lit or self.is_own else None
+        outline = focus_pen(self.hasFocus()) or (colour if self.is_own else None)
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(colour if self.is_own or self.hasFocus() else Qt.GlobalColor.transparent)
-            painter.setBrush(fill)
-            radius = self.height() / 2 - 1 if self.is_own else 4
-            painter.drawRoundedRect(self.rect().toRectF().adjusted(1, 1, -1, -1), radius, radius)
+            draw_rounded(painter, self.rect(), fill, outline, self.height() / 2)
             painter.setPen(colour)
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._text)

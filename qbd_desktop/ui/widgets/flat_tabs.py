@@ -1,10 +1,11 @@
 """Tabs that are only their titles, so that six fit the side panel in every system's style."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QTabBar, QTabWidget
 
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.widgets.style import draw_rounded, focus_pen
 
 
 class FlatTabs(QTabWidget):
@@ -24,7 +25,7 @@ class _Bar(QTabBar):
     def tabSizeHint(self, index: int) -> QSize:
         metrics = self.fontMetrics()
         width = metrics.horizontalAdvance(self.tabText(index))
-        return QSize(width + 2 * self._padding, metrics.height() + 12)
+        return QSize(width + 2 * self._padding, metrics.height() + theme.SPACE_L)
 
     def minimumTabSizeHint(self, index: int) -> QSize:
         return self.tabSizeHint(index)
@@ -33,9 +34,10 @@ class _Bar(QTabBar):
         with QPainter(self) as painter:
             for index in range(self.count()):
                 room, is_current = self.tabRect(index), index == self.currentIndex()
-                if is_current and self.hasFocus():
-                    painter.fillRect(room, QColor(128, 128, 128, 50))
                 if is_current:
-                    painter.fillRect(room.adjusted(4, room.height() - 3, -4, 0), theme.accent())
+                    inset = self._padding - theme.SPACE_XS
+                    line = room.adjusted(inset, room.height() - 2, -inset, 0)
+                    draw_rounded(painter, line, theme.accent(), radius=1)
+                    draw_rounded(painter, room, None, focus_pen(self.hasFocus()))
                 painter.setPen(self.palette().windowText().color() if is_current else theme.muted())
                 painter.drawText(room, Qt.AlignmentFlag.AlignCenter, self.tabText(index))

@@ -6,7 +6,8 @@ superqt's cannot centre or align them, and importing it would slow the start.
 from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 
-_GAP = 4
+from qbd_desktop.ui.theme import SPACE_S
+
 Lines = list[list[tuple[QWidget, QSize]]]
 
 
@@ -47,7 +48,7 @@ class FlowLayout(QLayout):
 
     def heightForWidth(self, width: int) -> int:
         heights = [max(size.height() for _, size in line) for line in self._lines(width)]
-        return sum(heights) + _GAP * max(len(heights) - 1, 0)
+        return sum(heights) + SPACE_S * max(len(heights) - 1, 0)
 
     def sizeHint(self) -> QSize:
         return QSize(0, 0)
@@ -56,12 +57,12 @@ class FlowLayout(QLayout):
         top = rect.top()
         for line in self._lines(rect.width()):
             height = max(size.height() for _, size in line)
-            spare = rect.width() - sum(size.width() + _GAP for _, size in line) + _GAP
+            spare = rect.width() - sum(size.width() + SPACE_S for _, size in line) + SPACE_S
             left = rect.left() + (spare // 2 if self._centred else 0)
             for widget, size in line:
                 widget.setGeometry(QRect(QPoint(left, top + (height - size.height()) // 2), size))
-                left += size.width() + _GAP
-            top += height + _GAP
+                left += size.width() + SPACE_S
+            top += height + SPACE_S
 
     def _lines(self, width: int) -> Lines:
         """Kept, because Qt asks for the same widths many times in one pass."""
@@ -79,5 +80,5 @@ class FlowLayout(QLayout):
                     lines.append([])
                     used = 0
                 lines[-1].append((widget, size))
-                used += size.width() + _GAP
+                used += size.width() + SPACE_S
         return lines

@@ -13,11 +13,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from qbd_desktop.ui.theme import SPACE_L, SPACE_M, SPACE_S
+
 Box = TypeVar("Box", bound=QBoxLayout)
 Margins = tuple[int, int, int, int]  # left, top, right, bottom
 # A pair adds a stretch factor, and None is a stretching gap.
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 NO_MARGINS = (0, 0, 0, 0)
+PANEL_MARGINS = (SPACE_L, SPACE_L, SPACE_L, SPACE_L)
+BAR_MARGINS = (SPACE_L, SPACE_S, SPACE_L, SPACE_S)  # of a row of controls
 
 
 def hbox(*parts: Part, margins: Margins | None = None, spacing: int = -1) -> QHBoxLayout:
@@ -56,7 +60,7 @@ class ScrollingColumn(QScrollArea):
     def __init__(self, name: str) -> None:
         super().__init__(widgetResizable=True)
         self.setAccessibleName(name)
-        self.column = vbox(margins=(12, 10, 12, 10), spacing=8)
+        self.column = vbox(margins=PANEL_MARGINS, spacing=SPACE_M)
         self.setWidget(holder(self.column))
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -25,25 +25,16 @@ class Label(QLabel):
 class MutedLabel(Label):
     def __init__(self, text: str = "", wrap: bool = False) -> None:
         super().__init__(text, wrap)
-        self._recolour()
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:
-            self._recolour()
-        super().changeEvent(event)
-
-    def _recolour(self) -> None:
-        if self.palette().windowText().color() != theme.muted():
-            palette = QPalette()
-            palette.setColor(QPalette.ColorRole.WindowText, theme.muted())
-            self.setPalette(palette)
+        self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
 
 
 class ElidedLabel(QLabel):
     """Plain text that is cut short to fit, and given whole as a tooltip."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_muted: bool = False) -> None:
         super().__init__()
+        if is_muted:
+            self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
@@ -58,12 +49,9 @@ class ElidedLabel(QLabel):
             painter.drawText(area, int(self.alignment()), text)
 
 
-def heading(text: str, scale: float = 1.0) -> Label:
+def heading(text: str, size: float = theme.BODY) -> Label:
     label = Label(text, wrap=True)
-    font = label.font()
-    font.setBold(True)
-    font.setPointSizeF(font.pointSizeF() * scale)
-    label.setFont(font)
+    label.setFont(theme.font(size, bold=True))
     return label
 
 

@@ -16,6 +16,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.widgets.plain_text import tip
 
 _TOP = QModelIndex()
@@ -101,7 +102,8 @@ def fast_table(model: QAbstractItemModel, view: QTableView | None = None) -> QTa
     rows, columns = view.verticalHeader(), view.horizontalHeader()
     rows.hide()
     rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-    rows.setDefaultSectionSize(view.fontMetrics().height() + 9)
+    rows.setDefaultSectionSize(view.fontMetrics().height() + theme.SPACE_L)
+    columns.setFixedHeight(rows.defaultSectionSize())
     columns.setHighlightSections(False)
     columns.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     # To paint itself, a header asks of every row whether it is selected. Give it no selection.
