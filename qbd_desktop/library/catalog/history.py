@@ -50,6 +50,11 @@ def history_of(store: Store, catalog: Catalog) -> History:
     )
 
 
+def imported_from(store: Store, catalog: Catalog, program: str) -> History:
+    """What the sources "program/…" say together."""
+    return _combined(catalog, _read(store, "instr(source, ?) = 1", f"{program}/".encode()))
+
+
 def rows_by_entry(store: Store, catalog: Catalog) -> dict[int, int]:
     """The catalog's row for each id in the table, if its track is in the library."""
     found: dict[int, int] = {}
@@ -78,7 +83,10 @@ def _stamp(store: Store, *args: Any) -> int:
 
 @memo(CATALOG, until=_stamp)
 def _totals(store: Store, catalog: Catalog, part: str) -> History:
-    records = _records(store, part)
+    return _combined(catalog, _records(store, part))
+
+
+def _combined(catalog: Catalog, records: Records) -> History:
     rows = _rows(catalog, records)
 
     def total(name: str, combine: np.ufunc, blank: float = np.nan) -> Numbers:
@@ -97,10 +105,14 @@ def _totals(store: Store, catalog: Catalog, part: str) -> History:
 
 @memo(until=_stamp)
 def _records(store: Store, part: str) -> Records:
+    return _read(store, _WHICH[part])
+
+
+def _read(store: Store, which: str, *values: object) -> Records:
     # Each column as one text, since making a tuple for each row would hold the GIL for long.
     texts = ", ".join(f"group_concat(coalesce({value}, -1))" for value in _READ.values())
     with store.reading() as db:
-        found = db.execute(f"SELECT {texts} FROM history WHERE {_WHICH[part]}").fetchone()
+        found = db.execute(f"SELECT {texts} FROM history WHERE {which}", values).fetchone()
     arrays = (np.fromstring(text or "", np.int64, sep=",") for text in found)
     return dict(zip(_READ, arrays, strict=True))
 
