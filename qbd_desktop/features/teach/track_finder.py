@@ -3,18 +3,20 @@
 import os
 import posixpath
 import re
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
-from qbd_desktop.features.teach.track_lists import FILE_ADDRESS, STREAM_ADDRESS, Mention
+from qbd_desktop.features.teach.track_lists import Mention, path_in
 from qbd_desktop.library.catalog.catalog import Catalog
-from qbd_desktop.library.names import fold
+from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.meaning.spelling import key_of
 
-_DRIVE = re.compile(r"/*([a-z]:/.*)", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:\W|\d|_|track|audio|intro|outro|untitled)*\.\w+")
 _DEEPEST = 4  # a file's name, and its disc, album and artist
+_MOST_COMPARED = 20
+WHOLE_PATH = 1000  # in place of the number of names that two paths share
 
 
 class NoMatch(Exception):
@@ -24,8 +26,10 @@ class NoMatch(Exception):
 class TrackFinder:
     def __init__(self, catalog: Catalog, folder: Path) -> None:
         """Relative paths start from `folder`."""
-        self._tracks, self._folder = catalog.tracks, folder
+        self._tracks, self._folder = catalog.tracks, folder.as_posix()
+        self._paths = [path.replace("\\", "/") for path in self._tracks.values("path")]
         self._by_ending: dict[int, dict[str, list[int]]] = {}
+        self._by_name: dict[str, dict[str, set[int]]] = {}
 
     def rows_for(self, mention: Mention) -> list[int]:
         if mention.fault:
@@ -42,39 +46,55 @@ class TrackFinder:
         return self._named(mention)
 
     def _in_file(self, mention: Mention) -> list[int]:
-        path = mention.path
-        if address := FILE_ADDRESS.match(path):
-            path = unquote(path[address.end() :], errors="surrogateescape")
-        elif STREAM_ADDRESS.match(path):
-            raise NoMatch("it is an address on the network, not a file")
-        rows = self._at(path)
-        if not rows and "%" in path:  # some players write addresses without "file:"
-            rows = self._at(unquote(path))
-        if not rows:
-            raise NoMatch("no such file is in the library")
-        if self._tracks[rows[0]].path != self._tracks[rows[-1]].path:
-            raise NoMatch("several files in the library could be meant")
+        rows, _ = self.at(mention.path)
         if mention.start is not None:
             return [min(rows, key=lambda row: abs(self._tracks[row].start - (mention.start or 0)))]
         titled = [row for row in rows if key_of(self._tracks[row].title) == key_of(mention.title)]
         return titled or rows
 
-    def _at(self, path: str) -> list[int]:
+    def at(self, location: str) -> tuple[list[int], int]:
+        """The tracks of one file, and how many names at the end of its path are the same."""
+        if (path := path_in(location)) is None:
+            raise NoMatch("it is an address on the network, not a file")
+        rows, shared = self._nearest(path)
+        if not rows and "%" in path:  # some players write addresses without "file:"
+            rows, shared = self._nearest(unquote(path))
+        if not rows:
+            raise NoMatch("no such file is in the library")
+        if self._paths[rows[0]] != self._paths[rows[-1]]:
+            raise NoMatch("several files in the library could be meant")
+        return rows, shared
+
+    def _nearest(self, path: str) -> tuple[list[int], int]:
         """A list from another computer or drive still ends in the same folders and names."""
-        path = path.replace("\\", "/")
-        on_drive = _DRIVE.fullmatch(path)
-        whole = on_drive[1] if on_drive else posixpath.join(self._folder.as_posix(), path)
-        whole = posixpath.normpath(whole)
+        whole = posixpath.normpath(
+            path if path[1:3] == ":/" else posixpath.join(self._folder, path)
+        )
         if exact := self._by_path.get(whole):
-            return exact
+            return exact, WHOLE_PATH
         for depth in range(_DEEPEST, 1, -1):
             if rows := self._ending_in(whole, depth):
-                return rows
-        namesakes = self._ending_in(whole, 1)
+                return self._likest(whole, rows), depth
+        rows = self._ending_in(whole, 1)
         # Another album's "01 Intro.mp3", or a file that is here but not in the library.
-        if "/" in path and (_NUMBERED.fullmatch(_ending(whole, 1)) or os.path.isfile(whole)):
-            return [row for row in namesakes[:20] if _is_same_file(whole, self._tracks[row].path)]
-        return namesakes
+        if (
+            rows
+            and "/" in path
+            and (_NUMBERED.fullmatch(_ending(whole, 1)) or os.path.isfile(whole))
+        ):
+            few = rows[:_MOST_COMPARED]
+            return [row for row in few if _is_same_file(whole, self._paths[row])], WHOLE_PATH
+        return rows, 1
+
+    def _likest(self, path: str, rows: list[int]) -> list[int]:
+        """Those that share still more of its ending, and then those that are spelt as it is."""
+        if not 1 < len(rows) <= _MOST_COMPARED:
+            return rows
+        likeness = [
+            [_names_shared(form(path), form(self._paths[row])) for form in (fold, displayable)]
+            for row in rows
+        ]
+        return [row for row, own in zip(rows, likeness, strict=True) if own == max(likeness)]
 
     def _ending_in(self, path: str, depth: int) -> list[int]:
         if depth not in self._by_ending:
@@ -86,14 +106,14 @@ class TrackFinder:
     def _named(self, mention: Mention) -> list[int]:
         title = (
             ""
-            if mention.title.isdigit() and not self._with("title", mention.title)
+            if mention.title.isdigit() and not self.having("title", mention.title)
             else mention.title
         )
         wanted = {"artist": mention.artist, "album": mention.album, "title": title}
         rows: set[int] | None = None
         for field, name in wanted.items():
             if name:
-                rows = self._with(field, name) if rows is None else rows & self._with(field, name)
+                rows = self.having(field, name) if rows is None else rows & self.having(field, name)
                 if not rows:
                     whose = (
                         "that artist has" if mention.artist and field != "artist" else "there is"
@@ -111,8 +131,20 @@ class TrackFinder:
             raise NoMatch("several artists have one of that name. Add an “artist” column")
         return sorted(rows)
 
-    def _with(self, field: str, name: str) -> set[int]:
-        return self._by_name.get((field, _name_key(name)), set())
+    def having(self, field: str, name: str) -> set[int]:
+        """The rows with this "artist", "album" or "title"."""
+        if field not in self._by_name:
+            self._by_name[field] = self._index(field)
+        return self._by_name[field].get(_name_key(name), set())
+
+    def _index(self, field: str) -> dict[str, set[int]]:
+        found: dict[str, set[int]] = {}
+        key = cache(_name_key)
+        for column in ("artist", "album_artist") if field == "artist" else (field,):
+            for row, name in enumerate(self._tracks.values(column)):
+                for each in {name, *name.split("; ")} if field == "artist" else (name,):
+                    found.setdefault(key(each), set()).add(row)
+        return found
 
     def _owner(self, row: int) -> str:
         track = self._tracks[row]
@@ -121,23 +153,18 @@ class TrackFinder:
     @cached_property
     def _by_path(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
-        for row, path in enumerate(self._tracks.values("path")):
-            found.setdefault(path.replace("\\", "/"), []).append(row)
-        return found
-
-    @cached_property
-    def _by_name(self) -> dict[tuple[str, str], set[int]]:
-        found: dict[tuple[str, str], set[int]] = {}
-        for row, track in enumerate(self._tracks):
-            artists = {track.artist, track.album_artist, *track.artist.split("; ")}
-            names = [("album", track.album), ("title", track.title)]
-            for field, name in names + [("artist", artist) for artist in artists]:
-                found.setdefault((field, _name_key(name)), set()).add(row)
+        for row, path in enumerate(self._paths):
+            found.setdefault(path, []).append(row)
         return found
 
 
 def _ending(path: str, depth: int) -> str:
     return fold("/".join(path.split("/")[-depth:]))
+
+
+def _names_shared(one: str, other: str) -> int:
+    pairs = zip(reversed(one.split("/")), reversed(other.split("/")), strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def _name_key(name: str) -> str:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
-from xml.parsers import expat
+from urllib.parse import unquote
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.teach.xml_reader import XmlReader
 from qbd_desktop.meaning.spelling import key_of
 
 MOST_BYTES = 100_000_000
@@ -20,8 +21,9 @@ _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _PLS_ENTRY = re.compile(r"file\s*(\d{1,9})\s*=(.*)", re.IGNORECASE)
 _START = re.compile(r"(?:#EXTVLCOPT:)?start-time=(\d{1,9}(?:\.\d+)?)", re.IGNORECASE)
 _STOP = re.compile(r"#EXTVLCOPT:stop-time=", re.IGNORECASE)
-FILE_ADDRESS = re.compile(r"file:(?://localhost)?", re.IGNORECASE)
-STREAM_ADDRESS = re.compile(r"[a-z]{3,8}://", re.IGNORECASE)
+_FILE_ADDRESS = re.compile(r"file:(?://localhost)?", re.IGNORECASE)
+_STREAM_ADDRESS = re.compile(r"[a-z]{3,8}://", re.IGNORECASE)
+_DRIVE = re.compile(r"(?://\?)?/*([a-z]:/.*)", re.IGNORECASE)
 _COLUMNS = {
     "path": "path,file,filename,filepath,fullpath,location",
     "artist": "artist,artistname,albumartist,performer,band",
@@ -54,6 +56,17 @@ class Mention(NamedTuple):
         return self.path or " – ".join(filter(None, (self.artist, self.album, self.title)))
 
 
+def path_in(location: str) -> str | None:
+    """A path or a `file:` address as a path with forward slashes. None for a stream."""
+    if address := _FILE_ADDRESS.match(location):
+        location = unquote(location[address.end() :], errors="surrogateescape")
+    elif _STREAM_ADDRESS.match(location):
+        return None
+    path = location.replace("\\", "/")
+    on_drive = _DRIVE.fullmatch(path)
+    return on_drive[1] if on_drive else path
+
+
 def parse_playlist(text: str) -> list[Mention]:
     """M3U, PLS, XSPF or WPL, whichever the text is."""
     if (bare := text.lstrip("\ufeff \t\r\n")).startswith(("<?", "<!", "<playlist", "<smil")):
@@ -61,7 +74,7 @@ def parse_playlist(text: str) -> list[Mention]:
     lines = [line.strip(" \t\r\n\ufeff\x1a") for line in _lines(text)]
     is_pls = any(line.lower() == "[playlist]" or _PLS_ENTRY.match(line) for line in lines[:50])
     mentions = _parse_pls(lines) if is_pls else _parse_m3u(lines)
-    _check_length(len(mentions))
+    check_length(len(mentions))
     return mentions
 
 
@@ -88,35 +101,25 @@ def _parse_pls(lines: list[str]) -> list[Mention]:
     return [Mention(number, path) for _, number, path in entries if path]
 
 
-class _XmlPlaylist:
-    """XSPF's `track` and WPL's `media` elements. Unlike ElementTree, expat gives line numbers."""
+class _XmlPlaylist(XmlReader):
+    """XSPF's `track` and WPL's `media` elements."""
 
     def __init__(self, text: str) -> None:
+        super().__init__()
         self.mentions: list[Mention] = []
         self._open: list[str] = []
-        self._text: list[str] = []
-        self._parser = parser = expat.ParserCreate()
-        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
-        parser.CharacterDataHandler, parser.EntityDeclHandler = self._text.append, self._refuse
-        try:
-            parser.Parse(text, True)
-        except expat.ExpatError as error:
-            reason = expat.ErrorString(error.code)
-            raise QbdError(f"its XML is broken on line {error.lineno} ({reason})") from error
+        self.read([text])
 
-    def _refuse(self, *declared: object) -> None:
-        raise QbdError("its XML declares entities, which no playlist needs")
-
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
         self._open.append(tag.rpartition(":")[2].lower())
-        self._text.clear()
+        self.check_depth(len(self._open))
+        self.take_text()
         if self._open[-1] == "media" or self._open[-2:] == ["tracklist", "track"]:
-            self.mentions.append(Mention(self._parser.CurrentLineNumber, attributes.get("src", "")))
-            _check_length(len(self.mentions))
+            self.mentions.append(Mention(self.line, attributes.get("src", "")))
+            check_length(len(self.mentions))
 
-    def _end(self, tag: str) -> None:
-        name, text = self._open.pop(), "".join(self._text).strip()
-        self._text.clear()
+    def end(self, tag: str) -> None:
+        name, text = self._open.pop(), self.take_text()
         if self._open[1:3] != ["tracklist", "track"] or not text:
             return
         track = self.mentions[-1]
@@ -124,8 +127,8 @@ class _XmlPlaylist:
             self.mentions[-1] = track._replace(start=float(found[1]))
         elif len(self._open) > 3:
             return
-        elif name == "location" and not FILE_ADDRESS.match(track.path):  # of several, a file
-            is_relative = not (FILE_ADDRESS.match(text) or STREAM_ADDRESS.match(text))
+        elif name == "location" and not _FILE_ADDRESS.match(track.path):  # of several, a file
+            is_relative = not (_FILE_ADDRESS.match(text) or _STREAM_ADDRESS.match(text))
             self.mentions[-1] = track._replace(path=f"file:{text}" if is_relative else text)
         elif name == "creator":
             self.mentions[-1] = track._replace(artist=text)
@@ -163,7 +166,7 @@ def parse_table(text: str) -> list[Mention]:
             fault = f"its caption is longer than {MOST_CAPTION_LETTERS:,} characters"
         path, artist, album, title = ([*values.get(name, ()), ""][0] for name in list(_COLUMNS)[:4])
         mentions.append(Mention(line, path, None, artist, album, title, caption, fault))
-        _check_length(len(mentions))
+        check_length(len(mentions))
     return mentions
 
 
@@ -204,7 +207,7 @@ def _columns(header: list[str]) -> dict[str, list[int]]:
 
 def _lines(text: str) -> Iterator[str]:
     for number, line in enumerate(_LINE.finditer(text), 1):
-        _check_length(number // 4)  # empty lines and comments cost time too
+        check_length(number // 4)  # empty lines and comments cost time too
         _check_width(line.end() - line.start(), number)
         yield line[0]
 
@@ -230,7 +233,7 @@ def _rows(text: str, separator: str, skipped: int) -> Iterator[tuple[int, list[s
         ) from error
 
 
-def _check_length(rows: int) -> None:
+def check_length(rows: int) -> None:
     if rows > MOST_ROWS:
         raise QbdError(f"it has more than the limit of {MOST_ROWS:,} rows")
 
