@@ -37,6 +37,7 @@ _ALIGNMENTS = {
     if field.kind not in TEXT_KINDS
 }
 _ALIGNMENTS |= dict.fromkeys(("Disc", "Track"), Qt.AlignmentFlag.AlignCenter)
+_CELL_ALIGNMENTS = _ALIGNMENTS | {MATCH: _RIGHT}
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDragEnabled
 _STATE_ICONS = {
     "waiting": "mdi6.clock-outline",
@@ -57,6 +58,7 @@ class TrackModel(QAbstractTableModel):
         self.playing_id: int | None = None
         self.passages: dict[int, Stretch | None] = {}  # by catalog row, once it has been shown
         self._texts: dict[int, list[str]] = {}
+        self._tracks: dict[int, Track] = {}
         self._untimed: list[int] = []
         role = Qt.ItemDataRole
         # Qt asks seven things of every cell on every repaint, so this must be one look-up.
@@ -64,7 +66,7 @@ class TrackModel(QAbstractTableModel):
             int(role.DisplayRole): self._text,
             int(role.DecorationRole): self._icon,
             int(role.ForegroundRole): self._colour,
-            int(role.TextAlignmentRole): lambda _, column: _ALIGNMENTS.get(self.titles[column]),
+            int(role.TextAlignmentRole): lambda _, at: _CELL_ALIGNMENTS.get(self.titles[at]),
             int(role.ToolTipRole): self._tip,
             BAR_ROLE: lambda position, _: float(self._bars[position]),
         }
@@ -79,7 +81,7 @@ class TrackModel(QAbstractTableModel):
         if changed or answer.catalog is not self.answer.catalog:
             self.passages = {}
         self.answer, self.ids, self.titles, self._texts = answer, ids, titles, {}
-        self._untimed, self._bars = [], _bars_of(answer)
+        self._tracks, self._untimed, self._bars = {}, [], _bars_of(answer)
         if changed:
             self.endResetModel()
         return changed
@@ -102,7 +104,9 @@ class TrackModel(QAbstractTableModel):
                 self.dataChanged.emit(self.index(position, strip), self.index(position, matched))
 
     def track(self, position: int) -> Track:
-        return self.answer.catalog.tracks[self.answer.rows[position]]
+        if position not in self._tracks:  # every cell asks
+            self._tracks[position] = self.answer.catalog.tracks[self.answer.rows[position]]
+        return self._tracks[position]
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.ids)
@@ -122,7 +126,7 @@ class TrackModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = 0) -> Any:
         answer = self._roles.get(role)
-        return answer(index.row(), index.column()) if answer and index.isValid() else None
+        return answer(row, index.column()) if answer and (row := index.row()) >= 0 else None
 
     def _text(self, position: int, column: int) -> str:
         if position not in self._texts:
@@ -146,12 +150,12 @@ class TrackModel(QAbstractTableModel):
             matched_words(ranked.query, reasons) if ranked else "",
         ]
         if "Folder" not in answer.cells:
-            texts[_TITLE] = answer.catalog.tracks[row].telling_title
+            texts[_TITLE] = self.track(position).telling_title
         if copies:
             texts[_TITLE] += f"  (+{count(copies, 'duplicate')})"
         for column, values in answer.extras.items():
             texts.append("" if math.isnan(values[row]) else column.text(float(values[row])))
-        return [" ".join(text.splitlines()) for text in texts]
+        return [text and " ".join(text.splitlines()) for text in texts]
 
     def _icon(self, position: int, column: int) -> Any:
         if column != _TITLE:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QAbstractItemModel, QEvent, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPolygonF
+from PySide6.QtGui import QMouseEvent, QPainter, QPolygonF
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from qbd_desktop.hearing.shape import STEPS
@@ -14,6 +14,7 @@ from qbd_desktop.ui.widgets.tables import Index
 _DECIBELS_TO_A_HALVING = 8  # about as loudness is felt
 _THINNEST = 0.06  # of the height
 _ACROSS = np.linspace(0, 1, STEPS).tolist()
+_SELECTED = QStyle.StateFlag.State_Selected
 
 
 class StripDelegate(QStyledItemDelegate):
@@ -28,15 +29,16 @@ class StripDelegate(QStyledItemDelegate):
         option.text = ""  # screen readers and tooltips still get the times
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
+        if is_selected := _SELECTED in option.state:  # the table paints the others' background
+            super().paint(painter, option, index)
         catalog, row = self._tracks.answer.catalog, int(self._tracks.answer.rows[index.row()])
         heights = 0.5 ** (row_levels(catalog)[row] / _DECIBELS_TO_A_HALVING)
         if np.isnan(row_marker(catalog, "end")[row]):  # a line, until its shape has been heard
             heights[:] = 0
         top = map(QPointF, _ACROSS, (1 - heights.clip(_THINNEST)).tolist())
         outline, area = QPolygonF([QPointF(0, 1), *top, QPointF(1, 1)]), _area(option.rect)
-        plain, marked = QColor(theme.muted()), QColor(theme.accent())
-        if option.state & QStyle.StateFlag.State_Selected:
+        plain, marked = theme.muted(), theme.accent()
+        if is_selected:
             plain, marked = (option.palette.highlightedText().color() for _ in range(2))
         plain.setAlpha(95)
         painter.save()

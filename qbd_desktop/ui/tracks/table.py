@@ -134,10 +134,6 @@ class _MatchBar(QStyledItemDelegate):
         super().__init__(table)
         self._tracks = tracks
 
-    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
-        super().initStyleOption(option, index)
-        option.displayAlignment = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         results, cell = self._tracks.answer.results, option.rect
