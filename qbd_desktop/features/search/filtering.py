@@ -11,12 +11,12 @@ from qbd_desktop.features.browse.cover_words import cover_words_of
 from qbd_desktop.features.search.context import SearchContext, artist_key
 from qbd_desktop.features.words.tagged import tagged_as
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
-from qbd_desktop.library.catalog.fields import TEXT_KINDS, distinct_values, numbers_of
+from qbd_desktop.library.catalog.fields import TEXT_KINDS, Values, distinct_values, numbers_of
 from qbd_desktop.library.names import fold
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.lexicon import lexicon
-from qbd_desktop.meaning.query.objects import ANY, NAME_COLUMNS, Filter, Name, Term
+from qbd_desktop.meaning.query.objects import ANY, LEAST, MOST, NAME_COLUMNS, Filter, Name, Term
 from qbd_desktop.meaning.query.query import Query
 from qbd_desktop.meaning.query.same_meaning import in_titles
 from qbd_desktop.meaning.spelling import key_of
@@ -88,13 +88,24 @@ def _meeting(condition: Filter, context: SearchContext) -> Mask:
     if field.kind in TEXT_KINDS:
         return _with_text(context, condition)
     values = numbers_of(store, catalog, field)
+    if text in (MOST, LEAST):
+        return _by_count(values, text)
     if field.kind == "key":
         return np.isin(values, condition.keys)
     if field.kind == "flag":
         return values > 0
-    shown = np.floor(values) if field.kind == "number" else np.rint(values)
+    shown = np.floor(values) if field.kind in ("number", "day") else np.rint(values)
     within = (shown >= condition.low) & (shown <= condition.high)
     return within | context.mask(Name(text)) if text else within  # "1999" may be a name
+
+
+def _by_count(counts: Values, end: str) -> Mask:
+    """The top third of the tracks that have a count, or the bottom third and all that have none."""
+    if not len(counted := counts[counts > 0]):
+        return np.full(len(counts), end == LEAST)
+    if end == MOST:
+        return counts >= np.quantile(counted, 2 / 3, method="lower")
+    return counts <= np.quantile(counted, 1 / 3, method="lower")
 
 
 def _named(context: SearchContext, name: Name) -> Mask:

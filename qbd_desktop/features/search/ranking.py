@@ -9,6 +9,7 @@ from qbd_desktop.features.search.context import SearchContext
 from qbd_desktop.features.search.filtering import Mask, folders_of, passing_all
 from qbd_desktop.features.search.matching import Match
 from qbd_desktop.features.search.notices import lyrics_awaited, notice_for
+from qbd_desktop.features.search.ordering import asked_sort, sorted_rows
 from qbd_desktop.features.search.resolve.resolving import resolve
 from qbd_desktop.features.search.results import Results
 from qbd_desktop.features.texts.evidence import warm_up as warm_up_texts
@@ -82,7 +83,10 @@ def _unranked(match: Match, passes: Mask, has_example: bool, everything: bool) -
         rows, folded = without_duplicates(context.library.store, context.catalog, rows)
     scores = np.full(len(rows), 0 if query.terms and not is_understood else 1, np.float32)
     notice = notice_for(match, passing, len(rows), len(rows))
-    return Results(match, rows, scores, notice, folded=folded)
+    results = Results(match, rows, scores, notice, folded=folded)
+    if sort := asked_sort(query):
+        results.rows, _ = sorted_rows(results, sort, {})
+    return results
 
 
 def _ranked(match: Match, passes: Mask, scores: Floats, weaker: bool) -> Results:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.filters import FLAGS, filter_for
 from qbd_desktop.meaning.query.grammar import GRAMMAR
+from qbd_desktop.meaning.query.history_forms import history_filters
 from qbd_desktop.meaning.query.objects import ANY, Piece, Span, Term
 from qbd_desktop.meaning.query.plain_forms import NOT, PLAIN_FORMS, SHORT_FORMS
 from qbd_desktop.meaning.query.query import quoted_spans
@@ -38,6 +39,7 @@ def read_filters(text: str, finished: bool) -> tuple[list[Piece], str]:
         if not reader.is_quoted(found.start("field")):
             reader.named(found)
     if (words := len(text.split())) <= _MOST_WORDS_WITH_PLAIN_FORMS:
+        reader.history()
         for pattern, read in SHORT_FORMS if words <= MOST_WORDS_OF_A_PHRASE else PLAIN_FORMS:
             for found in list(pattern.finditer(reader.rest)):
                 if not reader.is_quoted(found.start()):
@@ -95,6 +97,12 @@ class _Reader:
                 made = replace(made, label=f"{length}: {made.label}", text=length)
             self.pieces[-1] = Piece(found.span(), filters=(made,))
 
+    def history(self) -> None:
+        for filters in list(history_filters(self.rest, self._is_sentence)):
+            start, end = filters[0].span if filters else (0, 0)
+            if filters and "|" not in self.rest[start:end] and not self.is_quoted(start):
+                self._take(Piece((start, end), filters=filters))
+
     def _is_in_a_phrase(self, word: str, end: int) -> bool:
         """As in the lexicon's "long drive"."""
         before, after = tokens_in(self.text[: end - len(word)])[-1:], tokens_in(self.text[end:])[:1]
@@ -120,9 +128,9 @@ class _Reader:
         """Unless it is punctuation, as in "workout: fast and loud"."""
         word = found["field"].lower()
         meant = corrected(word, list(FIELD_OF_FILTER))
-        is_word = word in GRAMMAR or lexicon().find(word)
+        is_word = word in GRAMMAR or (lexicon().find(word) and not meant)
         is_apart = found["space"] or not found["value"]
-        if not (is_apart and (self._is_sentence or (is_word and not meant))):
+        if not (is_apart and (self._is_sentence or is_word)):
             advice = f" Did you mean {meant}:?" if meant else ""
             self._leave_out(found.span(), f"There is no filter called “{word}”.{advice}")
 

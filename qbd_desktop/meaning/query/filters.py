@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from qbd_desktop.hearing.figures import KEYS, NOTES
-from qbd_desktop.meaning.query.objects import ANY, Filter, Span
+from qbd_desktop.meaning.query.objects import ANY, LEAST, MOST, Filter, Span
 from qbd_desktop.tags.fields import CHOICES, TRACK_FIELDS, Field
 from qbd_desktop.tags.languages import language_named
 
@@ -17,7 +17,7 @@ FLAGS = re.IGNORECASE | re.ASCII
 
 NUMBER = r"\d{1,5}(?:\.\d{1,3})?"
 DECADE = r"(?:19|20)?\d0['’]?s"
-_DAYS = {"d": 1, "w": 7, "m": 31, "y": 365}
+DAYS = {"d": 1, "w": 7, "m": 31, "y": 365}
 _NOTE = r"(?P<note>[a-g])(?P<shift>#|♯|b|♭|[ -]?sharp|[ -]?flat)?"
 _KEY = re.compile(rf"{_NOTE}[ -]?(?P<mode>minor|major|min|maj|m)?", FLAGS)
 # For each of KEYS, round the circle of fifths from 1: B major is 1B, and G sharp minor is 1A.
@@ -31,6 +31,8 @@ CAMELOT = tuple(
 def filter_for(field: Field, value: str, span: Span) -> Filter | None:
     """None if the field can have no such value."""
     typed = field.filters[0]
+    if field.name in _DONE and value.lower() in (ANY, "never", MOST, LEAST):
+        return _done(field, value.lower(), span)
     if value == ANY:
         # "No intro" would say that the singing starts at once.
         return Filter(field.name, "singing" if typed == "intro" else typed, span, text=ANY)
@@ -58,8 +60,18 @@ def filter_for(field: Field, value: str, span: Span) -> Filter | None:
         low, high = _range(re.sub(r"^(.+)\+$", r">=\1", value.lower().replace(" ", "")), read)
     except ValueError:
         return None
+    if field.kind == "day":
+        return replace(plain, label=f"{typed} {_days_label(low, high)}", low=low, high=high)
     label = _range_label(typed, low, high) if typed in ("year", "bpm", "length") else plain.label
     return replace(plain, label=label, low=low, high=high)
+
+
+def _done(field: Field, value: str, span: Span) -> Filter:
+    """Ever, never, most or least. Some programs count plays and keep no date."""
+    count, done = _DONE[field.name]
+    if value in (MOST, LEAST):
+        return Filter(count, f"{value} {done}", span, text=value)
+    return Filter(count, done, span, negated=value == "never", low=1)
 
 
 def keys_in(value: str) -> list[int]:
@@ -84,9 +96,9 @@ _Value = tuple[int, int, int]
 
 
 def _range(value: str, read: Callable[[str], _Value]) -> tuple[float, float]:
-    if read is _days and (lately := re.fullmatch(r"<?(\d{1,4})([dwmy])[a-z]*", value, FLAGS)):
-        days = min(int(lately[1]) * _DAYS[lately[2]], 36_500)
-        value = f">={date.today() - timedelta(days)}"
+    if read is _days and (age := re.fullmatch(r"([<>]=?|)(\d{1,7})([dwmy])[a-z]*", value, FLAGS)):
+        days = min(int(age[2]) * DAYS[age[3]], 36_500)
+        value = f"{'<' if '>' in age[1] else '>='}{date.today() - timedelta(days)}"
     if compared := re.fullmatch(r"([<>]=?|~|=)(.*)", value):
         first, last, slack = read(compared[2])
         return {
@@ -177,7 +189,25 @@ _OTHER_NAMES = {
     "opening": {"hard": "cold", "soft": "gradual", "fade": "gradual"},
     "ending": {"cold": "hard", "button": "hard", "fades": "fade", "fadeout": "fade"},
 }
+_DONE = dict.fromkeys(("plays", "played"), ("plays", "played")) | {"skips": ("skips", "skipped")}
 _FLAG_VALUES = {"yes": 1, "true": 1, "1": 1, "no": 0, "false": 0, "0": 0}
+
+
+def _days_label(low: float, high: float) -> str:
+    def said(day: float) -> str:
+        """A whole month ends in 00 or 99, and a whole year in two of those."""
+        year, month, rest = int(day // 10_000), int(day // 100 % 100), int(day % 100)
+        if month == 13:  # what comes after December
+            return str(year + 1)
+        return "-".join(f"{part:02}" for part in (year, month, rest) if part not in (0, 99))
+
+    if low == -INFINITY:
+        return f"before {said(high + 1)}"
+    if high == INFINITY:
+        return f"since {said(low)}"
+    if said(low) != said(high):
+        return f"from {said(low)} to {said(high)}"
+    return f"{'on' if low == high else 'in'} {said(low)}"
 
 
 def _range_label(field: str, low: float, high: float) -> str:

@@ -9,6 +9,7 @@ from qbd_desktop.meaning.traits import Floats
 
 Span = tuple[int, int]  # characters of the text
 ANY = "*"  # as a filter's text: the track has the field
+MOST, LEAST = "most", "least"  # the same: a count that is high, or low, for this library
 NAME_COLUMNS = ("title", "artist", "album", "credits")  # of the text index
 PEOPLE = ("artist", "credits")
 FILE_NAME = ("file",)  # also of the index, but it never stands in for a sound

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import date
 
 from qbd_desktop.meaning.query.filters import DECADE, FLAGS, NUMBER, decade, filter_for
 from qbd_desktop.meaning.query.objects import ANY, Filter
@@ -19,10 +18,10 @@ _COMPARISONS = {
     "~": "about|around|roughly|circa",
     "": "from|in|at|of",
 }
-_COMPARISON = f"(?P<comparison>{'|'.join(_COMPARISONS.values())})"
-_COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
-_COUNTS |= {"seven": 7, "eight": 8, "nine": 9, "ten": 10, "fifteen": 15, "twenty": 20, "thirty": 30}
-_AMOUNT = rf"(?:\d{{1,3}}:\d\d|{NUMBER}|(?:{'|'.join(_COUNTS)})\b)"
+COMPARISON = f"(?P<comparison>{'|'.join(_COMPARISONS.values())})"
+COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+COUNTS |= {"seven": 7, "eight": 8, "nine": 9, "ten": 10, "fifteen": 15, "twenty": 20, "thirty": 30}
+_AMOUNT = rf"(?:\d{{1,3}}:\d\d|{NUMBER}|(?:{'|'.join(COUNTS)})\b)"
 # Half-typed units count too, so that the filter stays while one is finished.
 _UNIT = r"(?P<unit>minutes?|minut?|mins?|seconds?|secon?|secs?|hours?|bpm|beats (?:a|per) minute)"
 _YEAR = r"(?:1[5-9]|20)\d\d"
@@ -46,14 +45,14 @@ _SUNG_STYLE = re.compile(rf"{NOT}\b(?!latin|irish|welsh){_LANGUAGE}(?= (?:{_SUNG
 _LENGTHS = {"sting": "<15s", "stinger": "<15s", "bumper": "<30s"}
 
 
-def _sign(found: re.Match[str]) -> str:
+def sign_of(found: re.Match[str]) -> str:
     said = found["comparison"] or "at"
     return next(sign for sign, words in _COMPARISONS.items() if re.fullmatch(words, said, FLAGS))
 
 
 def _amounts(found: re.Match[str], sign: str, *names: str) -> tuple[str, str]:
     unit = (found["unit"] or "m")[0].lower()
-    amounts = [str(_COUNTS.get(found[name].lower(), found[name])) for name in names]
+    amounts = [str(COUNTS.get(found[name].lower(), found[name])) for name in names]
     suffixed = [amount if unit == "b" or ":" in amount else amount + unit for amount in amounts]
     return "bpm" if unit == "b" else "length", sign + "..".join(suffixed)
 
@@ -67,20 +66,20 @@ _FORMS: list[tuple[str, _Reader]] = [
     ),
     (rf"{_LANGUAGE}[ -](?:language|lyrics)", lambda found: ("language", found["language"])),
     (
-        rf"intros? (?:of |(?:that )?is )?{_COMPARISON} (?P<amount>{_AMOUNT}) ?{_UNIT}",
-        lambda found: ("intro", _amounts(found, _sign(found), "amount")[1]),
+        rf"intros? (?:of |(?:that )?is )?{COMPARISON} (?P<amount>{_AMOUNT}) ?{_UNIT}",
+        lambda found: ("intro", _amounts(found, sign_of(found), "amount")[1]),
     ),
     (
         rf"(?:between |from )?(?P<low>{_AMOUNT})(?:{_TO}| and )(?P<high>{_AMOUNT}) ?{_UNIT}",
         lambda found: _amounts(found, "", "low", "high"),
     ),
     (
-        rf"(?:{_COMPARISON} |(?=\d))(?P<amount>{_AMOUNT})[ -]?{_UNIT}(?: long)?(?! (?:of|to)\b)",
-        lambda found: _amounts(found, _sign(found), "amount"),
+        rf"(?:{COMPARISON} |(?=\d))(?P<amount>{_AMOUNT})[ -]?{_UNIT}(?: long)?(?! (?:of|to)\b)",
+        lambda found: _amounts(found, sign_of(found), "amount"),
     ),
     (
-        rf"{_COMPARISON} (?P<amount>\d{{1,3}}:\d\d)(?P<unit>)",
-        lambda found: _amounts(found, _sign(found), "amount"),
+        rf"{COMPARISON} (?P<amount>\d{{1,3}}:\d\d)(?P<unit>)",
+        lambda found: _amounts(found, sign_of(found), "amount"),
     ),
     (r"short (?:songs?|tracks?|pieces?)", lambda _: ("length", "<2:30")),
     (r"long (?:songs?|tracks?|pieces?)", lambda _: ("length", ">6:00")),
@@ -89,12 +88,12 @@ _FORMS: list[tuple[str, _Reader]] = [
         lambda found: ("year", f"{found['low']}..{found['high']}"),
     ),
     (
-        rf"{_RELEASED}{_COMPARISON}[ -](?P<year>{_YEAR})",
-        lambda found: ("year", _sign(found) + found["year"]),
+        rf"{_RELEASED}{COMPARISON}[ -](?P<year>{_YEAR})",
+        lambda found: ("year", sign_of(found) + found["year"]),
     ),
     (
         rf"{_RELEASED}(?P<comparison>before|after|since|until) (?:the )?(?P<year>{DECADE})",
-        lambda found: ("year", _sign(found) + found["year"]),
+        lambda found: ("year", sign_of(found) + found["year"]),
     ),
     # "In a minor key" and "a major hit" name no key.
     (
@@ -110,8 +109,8 @@ _FORMS: list[tuple[str, _Reader]] = [
 
 
 def _stars(found: re.Match[str]) -> tuple[str, str]:
-    stars = _COUNTS.get(found["stars"].lower(), found["stars"])
-    return "rating", f"{'>=' if found['more'] or found['better'] else _sign(found)}{stars}"
+    stars = COUNTS.get(found["stars"].lower(), found["stars"])
+    return "rating", f"{'>=' if found['more'] or found['better'] else sign_of(found)}{stars}"
 
 
 def _part_of_a_decade(found: re.Match[str]) -> tuple[str, str]:
@@ -124,34 +123,19 @@ def _numbered(found: re.Match[str]) -> tuple[str, str]:
     return found["field"].lower(), found["at"]
 
 
-def _lately(found: re.Match[str]) -> tuple[str, str]:
-    unit, amount = found["unit"].lower(), (found["amount"] or "1").lower()
-    if found["this"] and unit in ("month", "year"):
-        return "added", f"{date.today():%Y-%m}"[: 4 if unit == "year" else None]
-    return "added", f"{_COUNTS.get(amount, amount)}{unit[0]}"
-
-
 # In a sentence these would mean something else, or be said in passing.
 _SHORT_FORMS: list[tuple[str, _Reader]] = [
     (
-        rf"added (?:{_COMPARISON} |on )?(?P<day>today|yesterday|\d{{4}}(?:-\d\d){{0,2}})",
-        lambda found: ("added", _sign(found) + found["day"]),
-    ),
-    (
-        rf"added (?:in )?(?:the )?(?:(?P<this>this)|last|past) (?:(?P<amount>{_AMOUNT}) )?"
-        r"(?P<unit>day|week|month|year)s?",
-        _lately,
-    ),
-    (r"(?:(?:recently|newly) added|added recently|new arrivals)", lambda _: ("added", "30d")),
-    (
-        rf"(?:rated )?(?:{_COMPARISON} )?(?P<stars>[1-5]|one|two|three|four|five)(?P<more>\+)?"
+        rf"(?:rated )?(?:{COMPARISON} )?(?P<stars>[1-5]|one|two|three|four|five)(?P<more>\+)?"
         r"[ -]stars?(?P<better> (?:or|and) (?:more|better|higher|up|above))?",
         _stars,
     ),
-    (r"unrated", lambda _: ("rating", "")),
     (
-        rf"(?:{_COMPARISON} )?(?P<rate>{NUMBER}) ?(?:kbps|kb/s|(?P<hertz>khz))",
-        lambda found: ("samplerate" if found["hertz"] else "bitrate", _sign(found) + found["rate"]),
+        rf"(?:{COMPARISON} )?(?P<rate>{NUMBER}) ?(?:kbps|kb/s|(?P<hertz>khz))",
+        lambda found: (
+            "samplerate" if found["hertz"] else "bitrate",
+            sign_of(found) + found["rate"],
+        ),
     ),
     (
         rf"(?:(?P<missing>missing )|(?<=\bno )|(?<=without ))(?:an? )?(?P<field>{_FIELD})s?"
@@ -159,12 +143,12 @@ _SHORT_FORMS: list[tuple[str, _Reader]] = [
         lambda found: (found["field"].lower(), "" if found["missing"] else ANY),
     ),
     (
-        rf"(?:bpm|tempo) (?:{_COMPARISON} )?(?P<beats>\d{{2,3}}(?:-\d{{2,3}})?)(?! ?bpm)",
-        lambda found: ("bpm", _sign(found) + found["beats"]),
+        rf"(?:bpm|tempo) (?:{COMPARISON} )?(?P<beats>\d{{2,3}}(?:-\d{{2,3}})?)(?! ?bpm)",
+        lambda found: ("bpm", sign_of(found) + found["beats"]),
     ),
     (
         r"(?P<comparison>under|over|(?:less|more|shorter|longer) than) (?P<time>\d{1,3}[sm])",
-        lambda found: ("length", _sign(found) + found["time"]),
+        lambda found: ("length", sign_of(found) + found["time"]),
     ),
     (rf"(?P<part>early|mid|late)[ -](?P<year>{DECADE})", _part_of_a_decade),
     (r"(?P<field>track|disc) (?P<at>\d{1,2})(?![:.-]\d| (?:min|sec|bpm))", _numbered),

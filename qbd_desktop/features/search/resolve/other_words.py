@@ -31,6 +31,7 @@ from qbd_desktop.meaning.spelling import corrected, key_of, singulars
 _LONGEST_OWN_PHRASE = 6
 _SHORTEST_BEGINNING = 3
 _MOST_SOUNDS = 4  # beside more, a guess adds nothing but noise
+_DONE = ("plays", "skips", "played", "added")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -44,7 +45,9 @@ def own_words(query: Query, context: SearchContext) -> Query:
             is_apart = any(query.breaks(piece) or query.has_minus(piece) for piece in run[1:])
             # "Other" is a tag only when nothing else is typed.
             is_small = not telling(run) and len(run) < len(query.pieces)
-            if is_apart or is_small or any(piece.is_settled for piece in run):
+            # Players name playlists "Recently Played", but the history itself is more recent.
+            is_history = len(run) == 1 and any(each.field in _DONE for each in run[0].filters)
+            if is_apart or is_small or is_history or any(piece.is_settled for piece in run):
                 continue
             if term := _own_word(query.key(run), run, context):
                 query = query.reading(run, term)

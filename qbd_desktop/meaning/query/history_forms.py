@@ -1,0 +1,181 @@
+"""What a person has played, skipped, added or rated, in everyday words.
+
+One pattern reads them all: who did it, how often, the verb, and how many times or when. The same
+verbs describe music, as in "played softly", so `_is_meant` asks for more than a verb.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date, timedelta
+
+from qbd_desktop.meaning.query.filters import DAYS, FLAGS, filter_for
+from qbd_desktop.meaning.query.objects import ANY, LEAST, MOST, Filter, Span
+from qbd_desktop.meaning.query.plain_forms import COMPARISON, COUNTS, NOT, sign_of
+from qbd_desktop.tags.fields import TRACK_FIELDS
+
+# The fields for how many times, and for when.
+_VERBS = {
+    "play(?:ed)?|hear(?:d)?|listen(?:ed)?(?:[ -]to)?|spun": ("plays", "played"),
+    "skip(?:ped)?": ("skips", ""),
+    "added|imported": ("", "added"),
+    "rated|starred": ("rating", ""),
+}
+_MONTHS = "january february march april may june july august september october november december"
+_COUNTS = COUNTS | {"once": 1, "twice": 2, "a couple of": 2, "couple of": 2, "a few": 3, "few": 3}
+_AMOUNT = rf"(?:\d{{1,4}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
+_UNIT = r"day|week|fortnight|month|year"
+_LATELY, _A_WHILE, _AGES = "30d", "90d", "180d"
+_MUCH = r"most|often|frequently|heavily|regularly|always|a lot|lots|much|all the time|the most"
+_LITTLE = r"least|rarely|seldom|(?:hardly|barely)(?: ever)?|the least"
+_WHEN = rf"""(?:(?P<lately>lately|recently|of\ late)
+    |(?:{COMPARISON.replace(" ", "[ ]")}\ |on\ )?(?P<day>today|yesterday|20\d\d(?:-\d\d){{0,2}}
+        |(?P<month>{_MONTHS.replace(" ", "|")})(?:\ (?P<year>20\d\d))?)
+    |(?P<today>tonight|this\ (?:morning|afternoon|evening))|(?P<night>last\ night)
+    |(?:(?:in|for|within|during|over|since)\ )?(?:the\ )?(?:(?P<this>this)|last|past)
+        \ (?:(?P<amount>{_AMOUNT.replace(" ", "[ ]")})\ )?(?P<unit>{_UNIT})s?
+    |(?P<span>(?:in|for)\ )?(?:(?P<over>over|more\ than|at\ least)\ |(?P<under>less\ than)\ )?
+        (?:(?P<number>{_AMOUNT.replace(" ", "[ ]")})\ )?(?P<units>{_UNIT})s?(?(span)|\ ago)
+    |(?:in|for)\ (?:(?P<while>(?:quite\ )?(?:a\ ?while|some\ time))
+        |(?P<ages>ages|forever|so\ long|a\ (?:very\ )?long\ (?:time|while)))
+    |(?P<ago>long\ ago|ages\ ago|a\ long\ time\ ago))"""
+_TIMES = (
+    r"(?:only |just |exactly )?(?P<sign>(?:more|less|fewer) than |over |under |at least "
+    rf"|at most |up to )?(?P<times>{_AMOUNT})(?P<more>\+| or more)?"
+)
+_DONE = re.compile(
+    r"(?<![\w'’])(?P<minus>(?<!\S)-)?(?:(?:that|which) (?=(?:i|we|ive|ha|w|is|are)))?"
+    r"(?P<who>(?:i|we)(?:['’]?ve|['’]d)? |my (?=most|least|top))?"
+    r"(?:(?:have|has|had|was|were|is|are|do|did)(?P<nt>n['’]?t)? )?(?:still |only )?"
+    r"(?P<not>(?:not|never|no|except|without)(?: yet| ever)?[ -]|yet to |un)?(?:been |be )?"
+    rf"(?:(?:the )?(?P<new>(?:most )?recently|newly|just|lately)[ -]"
+    rf"|(?P<much>{_MUCH}|top(?= play))[ -]"
+    rf"|(?P<little>{_LITTLE})[ -]|(?P<already>already|previously|ever)[ -]|last )?"
+    rf"(?:(?:often|frequently) )?(?P<verb>{'|'.join(_VERBS)})(?: (?:songs|tracks|music))?"
+    rf"(?: {_TIMES}(?:(?<=once)|(?<=twice)| times?)(?P<or_more> or more)?"
+    rf"| (?:(?:very|that) )?(?P<a_lot>{_MUCH})| (?P<a_little>{_LITTLE}))?"
+    rf"(?: at all)?(?: (?x:{_WHEN}))?(?: (?:before|yet|already|ever))?(?![\w'’-])",
+    FLAGS,
+)
+_COUNTED = re.compile(rf"{NOT}(?:\b{_TIMES} |(?<=no )|(?<=zero ))(?P<field>play|skip)s\b", FLAGS)
+_LIKED = re.compile(
+    rf"{NOT}\b(?:(?P<who>(?:my|our) )?(?:all[ -]time )?(?P<word>fav(?:ou?rite|e)s?|favs"
+    r"|(?:top|best|highly|highest|well)[ -]rated|(?:loved|liked)(?= (?:songs|tracks)))"
+    r"(?P<tracks> (?:songs|tracks|music))?|(?<=[a-z] )(?:that )?i (?:love|like)(?= *(?:$|,)))"
+    r"(?![\w'’])",
+    FLAGS,
+)
+_NEW = re.compile(rf"{NOT}\b(?:new arrivals|(?:new|recent|latest) additions)\b", FLAGS)
+_OTHER_PEOPLES = re.compile(r"(?:['’]s|\b(?:a|an|crowd|fan|family|old|his|her|their))[ -]$", FLAGS)
+_COMPARED = re.compile(r"\b(?:nothing|(?:un)?like anything) $", FLAGS)
+_CLAUSE_ENDS = re.compile(r" *(?:$|[,.;|)]|(?:or|and|but|from|with|without)\b)", FLAGS)
+_CLAUSE_STARTS = re.compile(r"(?:^|[,;|(]|\b(?:or|and|but)) *$", FLAGS)
+# As in "often played at weddings".
+_ELSEWHERE = re.compile(r" (?:at|on|by|in|of|as|during|through|over|live|alone|\w+ly)\b", FLAGS)
+
+
+def history_filters(text: str, is_sentence: bool) -> Iterator[tuple[Filter, ...]]:
+    """The filters of each stretch that has some."""
+    for found in _DONE.finditer(text):
+        if _is_meant(found, is_sentence) and (filters := _done(found)):
+            yield filters
+    for found in _COUNTED.finditer(text):
+        if not is_sentence and _CLAUSE_ENDS.match(text, found.end()):
+            value = _times(found) if found["times"] else ANY
+            yield _made(f"{found['field'].lower()}s", value, found.span(), bool(found["negated"]))
+    for found in _LIKED.finditer(text):
+        is_plural = found["tracks"] or (found["word"] or "").lower().endswith("s")
+        is_own = found["who"] and is_plural
+        if (is_own or not is_sentence) and not _OTHER_PEOPLES.search(text, 0, found.start()):
+            (made,) = _made("rating", ">=4", found.span(), bool(found["negated"]))
+            yield (replace(made, label="4 stars or more"),)
+    for found in _NEW.finditer(text):
+        if not is_sentence:
+            yield _made("added", _LATELY, found.span(), bool(found["negated"]))
+
+
+def _is_meant(found: re.Match[str], is_sentence: bool) -> bool:
+    text, (start, end), verb = found.string, found.span(), found["verb"].lower()
+    negation = (found["not"] or "").lower()
+    is_past = re.search(r"(?:ed|heard|spun)\b", verb) or negation == "yet to "
+    if not (is_past or found["who"]) or _COMPARED.search(text, 0, start):
+        return False
+    is_negated = negation or found["nt"] or found["minus"]
+    if found["span"] or found["while"] or found["ages"]:
+        return bool(is_negated)  # not "a piano is played for a while"
+    if _period(found):
+        return True
+    if not found["who"] and (is_sentence or _ELSEWHERE.match(text, end)):
+        return negation == "un" and verb != "heard"
+    is_graded = any(found[name] for name in ("much", "little", "already"))
+    if negation == "un" or (not found["who"] and (is_graded or negation[:5] in ("never", "not y"))):
+        return True  # these may stand before a noun
+    if found["who"] and found["who"].lower() == "my ":
+        return True
+    says_more = found["who"] or is_negated or found.end("verb") < end
+    is_alone = _CLAUSE_STARTS.search(text, 0, start)
+    is_counted = found["times"] and not is_sentence
+    return bool(is_counted or (_CLAUSE_ENDS.match(text, end) and (says_more or is_alone)))
+
+
+def _done(found: re.Match[str]) -> tuple[Filter, ...]:
+    verb, span, period = found["verb"], found.span(), _period(found)
+    counted, dated = next(each for said, each in _VERBS.items() if re.fullmatch(said, verb, FLAGS))
+    is_negated = bool(found["not"] or found["nt"] or found["minus"])
+    times = _times(found) if found["times"] else ""
+    if found["much"] or found["a_lot"]:
+        times = MOST
+    elif found["little"] or found["a_little"]:
+        times = LEAST
+    if not (period and dated):
+        return _made(counted, times or ANY, span, is_negated) if counted else ()
+    # Only the last play has a date, so the count is of all time.
+    how_often = _made(counted, times, span, False) if counted and times and not is_negated else ()
+    return *how_often, *_made(dated, period, span, is_negated)
+
+
+def _made(name: str, value: str, span: Span, is_negated: bool) -> tuple[Filter, ...]:
+    made = filter_for(TRACK_FIELDS[name], value, span)
+    return (replace(made, negated=is_negated != made.negated),) if made else ()
+
+
+def _amount(said: str) -> int:
+    return _COUNTS.get(said.lower()) or int(said)
+
+
+def _times(found: re.Match[str]) -> str:
+    signs = {"more": ">", "over": ">", "at l": ">=", "at m": "<=", "up t": "<="}
+    sign = signs.get(found["sign"][:4].lower(), "<") if found["sign"] else ""
+    is_least = found["more"] or found.groupdict().get("or_more")
+    return f"{'>=' if is_least else sign}{_amount(found['times'])}"
+
+
+def _days(amount: int, unit: str) -> int:
+    return amount * (14 if unit.lower() == "fortnight" else DAYS[unit[0].lower()])
+
+
+def _period(found: re.Match[str]) -> str:
+    """As a filter's value, or nothing."""
+    today = date.today()
+    if found["month"]:
+        month = _MONTHS.split().index(found["month"].lower()) + 1
+        return f"{sign_of(found)}{found['year'] or today.year - (month > today.month)}-{month:02}"
+    if found["day"]:
+        return sign_of(found) + found["day"]
+    if unit := (found["unit"] or "").lower():
+        if found["this"] and unit in ("month", "year"):
+            return f">={today:%Y-%m}"[: 6 if unit == "year" else None]
+        if re.search(r"(?<!the )last year$", found[0], FLAGS):
+            return f"{'>=' if 'since' in found[0].lower() else ''}{today.year - 1}"
+        return f"{_days(_amount(found['amount'] or '1'), unit)}d"
+    if unit := found["units"]:
+        days = min(_days(_amount(found["number"] or "2"), unit), 9999)  # "in weeks" is two or more
+        if found["span"] or found["under"]:
+            return f"{days}d"
+        if found["over"] or not found["number"]:
+            return f">{days}d"
+        then, slack = today - timedelta(days), timedelta(_days(1, unit) // 2)
+        return f"{then - slack}..{then + slack}"
+    named = {"new": _LATELY, "lately": _LATELY, "while": _A_WHILE, "ages": _AGES}
+    named |= {"ago": f">{_AGES}", "today": "today", "night": ">=yesterday"}
+    return next((value for name, value in named.items() if found[name]), "")
