@@ -16,13 +16,15 @@ from qbd_desktop.cli.common import (
 )
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.workers import Pace
-from qbd_desktop.features.upkeep import groups
+from qbd_desktop.features.upkeep import groups, trash
 from qbd_desktop.features.upkeep.checking import check_files, faulty_files, music_at
 from qbd_desktop.features.upkeep.duplicates import NotAllCompared, count_unheard, find_duplicates
-from qbd_desktop.features.upkeep.groups import regroup
+from qbd_desktop.features.upkeep.groups import Group, regroup
 from qbd_desktop.features.upkeep.quality import SAME_AUDIO, Copy
+from qbd_desktop.features.upkeep.spares import Spare, preview, spares_in
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.catalog.copies import copies_of
+from qbd_desktop.library.library import Library
 
 
 def register(commands: Commands) -> None:
@@ -39,6 +41,10 @@ def register(commands: Commands) -> None:
     add("--forget-not-same", action="store_true", help="take back every --not-same")
     add("--keep", type=Path, metavar="FILE", help="choose this copy, and make the others lesser")
     add("--forget-keep", type=Path, metavar="FILE", help="take back --keep for this file's group")
+    add("--trash", action="store_true", help="preview moving the spare copies to the trash")
+    add("--tied", action="store_true", help="with --trash: also copies that seem as good")
+    add("--apply", action="store_true", help="with --trash: move them")
+    add("--undo-trash", action="store_true", help="put back what the last --apply moved")
 
     add = commands.add("check", _check).add_argument
     add("paths", nargs="*", type=Path, metavar="FILE or FOLDER")
@@ -48,7 +54,14 @@ def register(commands: Commands) -> None:
 
 
 def _duplicates(options: Options) -> None:
+    if (options.apply or options.tied) and not options.trash:
+        raise QbdError("--apply and --tied go with --trash.")
+    if options.trash and options.undo_trash:
+        raise QbdError("Choose either --trash or --undo-trash.")
     store = (library := open_library(options)).store
+    if options.undo_trash:
+        _put_back(options, library)
+        return
     if options.forget_not_same:
         groups.forget_not_the_same(store)
     failure = None
@@ -73,6 +86,20 @@ def _duplicates(options: Options) -> None:
             groups.choose_keeper(store, group, track if options.keep else None)
     found = regroup(store, catalog)
     doubled = [group for group in found if len(group.copies) > 1]
+    if not options.trash:
+        _list(options, found, doubled)
+    if unheard := count_unheard(store, catalog):
+        tell(f"{count(unheard, 'track')} could not be compared yet. Run `qbd scan` first.")
+    if options.export:
+        written = groups.export_lesser_copies(options.export, doubled)
+        tell(f"{count(written, 'lesser track')} listed in {options.export}.")
+    if options.trash:
+        _trash(options, library, doubled)
+    if failure:
+        raise failure
+
+
+def _list(options: Options, found: list[Group], doubled: list[Group]) -> None:
     for copies, versions, reason, _ in found if options.versions else doubled:
         record = {
             "paths": [copy.track.path for copy in copies],
@@ -86,13 +113,50 @@ def _duplicates(options: Options) -> None:
     tell(f"{count(len(doubled), 'piece')} of music held twice or more.")
     if not options.versions and (edited := len(found) - len(doubled)):
         tell(f"--versions also lists {count(edited, 'track')} with a version but no copy.")
-    if unheard := count_unheard(store, catalog):
-        tell(f"{count(unheard, 'track')} could not be compared yet. Run `qbd scan` first.")
-    if options.export:
-        written = groups.export_lesser_copies(options.export, doubled)
-        tell(f"{count(written, 'lesser track')} listed in {options.export}.")
-    if failure:
-        raise failure
+
+
+def _trash(options: Options, library: Library, doubled: list[Group]) -> None:
+    def show(spare: Spare, refusal: str, in_trash: str | None = None) -> None:
+        keeper = spare.keeper.track.path
+        record: dict[str, Any] = {"path": spare.path, "keeper": keeper, "reason": spare.reason}
+        record |= {"skipped": refusal or None, "in_trash": in_trash}
+        fate = "stays" if refusal else "trashed" if in_trash else "to trash"
+        lines = f"{fate:8} {spare.path}  {refusal or spare.reason}", f"  keeper {keeper}"
+        emit(options, record, *lines)
+
+    spares = preview(library.store, doubled, options.tied)
+    for spare in spares:
+        if spare.refusal or not options.apply:
+            show(spare, spare.refusal)
+    wanted, refused = [spare for spare in spares if not spare.refusal], 0
+    if options.apply:
+        with progress_bar() as report:
+            for outcome, spare in zip(trash.trash(library, wanted, report), wanted, strict=True):
+                show(spare, outcome.refusal, outcome.in_trash)
+                refused += bool(outcome.refusal)
+    if not (moved := len(wanted) - refused):
+        tell("Nothing was moved." if options.apply else "No copy can go to the trash.")
+    elif options.apply:
+        tell(f"{count(moved, 'file')} moved to the trash. --undo-trash takes that back.")
+    else:
+        tell(f"{count(moved, 'file')} would go to the trash. Add --apply to do that.")
+    if tied := len(spares_in(doubled, tied=True)) - len(spares):
+        tell(f"--tied also takes {count(tied, 'file')} that may be as good as the keeper.")
+    if refused:
+        raise QbdError(f"{count(refused, 'file')} could not be moved. Nothing was deleted.")
+
+
+def _put_back(options: Options, library: Library) -> None:
+    back = refused = 0
+    with progress_bar() as report:
+        for path, refusal, *_ in trash.put_back(library.store, None, report):
+            back, refused = back + (not refusal), refused + bool(refusal)
+            record = {"path": path, "skipped": refusal or None}
+            emit(options, record, f"{path}: {refusal or 'put back.'}")
+    tell(f"{count(back, 'file')} put back." if back or refused else "There is nothing to put back.")
+    regroup(library.store, library.catalog())
+    if refused:
+        raise QbdError(f"{count(refused, 'file')} could not be put back.")
 
 
 def _record(copy: Copy) -> dict[str, Any]:

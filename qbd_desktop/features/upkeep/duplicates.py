@@ -13,6 +13,7 @@ from qbd_desktop.features.scan.workers import STUCK_SECONDS
 from qbd_desktop.features.upkeep.candidates import has_news, list_candidates, save_likeness
 from qbd_desktop.features.upkeep.checking import check_file, is_unchanged
 from qbd_desktop.features.upkeep.groups import Families, Group, regroup
+from qbd_desktop.features.upkeep.trash import recover
 from qbd_desktop.hearing.analysers import CHECK
 from qbd_desktop.hearing.checks.likeness import VERSION
 from qbd_desktop.library.catalog.catalog import Catalog
@@ -39,6 +40,7 @@ def find_duplicates(
 ) -> list[Group]:
     """Each step is kept as it is done, so a later run does only what is new."""
     store, cancel = library.store, cancel or threading.Event()
+    recover(store, report, cancel)
     with turn_at("duplicates", library.folder, report, cancel), Child() as child:
         catalog = library.catalog()
         if len(catalog) < _FEW_TRACKS:

@@ -151,14 +151,24 @@ def groups_with(groups: list[Group], tracks: list[Track]) -> list[tuple[Group, T
 
 def choose_keeper(store: Store, group: Group, keeper: Track | None) -> None:
     """The group's other copies become lesser. None leaves the choice to QBD again."""
-    recordings = [(recording,) for recording in {copy.recording for copy in group.copies}]
+    recordings = frozenset(copy.recording for copy in group.copies)
+    chosen = [
+        copy._replace(chosen_over=recordings if copy.track == keeper else frozenset())
+        for copy in group.copies
+    ]
+    save_choices(store, chosen)
+
+
+def save_choices(store: Store, copies: list[Copy]) -> None:
+    """With a group's copies as they were, it takes back `choose_keeper`."""
     with store.writing() as db:
-        db.executemany("DELETE FROM keepers WHERE recording_id = ?", recordings)
-        if keeper:
-            db.executemany(
-                "INSERT INTO keepers (recording_id, file_id, other_id) VALUES (?, ?, ?)",
-                [(keeper.recording_id, keeper.file_id, other) for (other,) in recordings],
-            )
+        db.executemany(
+            "DELETE FROM keepers WHERE recording_id = ?", [(c.recording,) for c in copies]
+        )
+        db.executemany(
+            "INSERT INTO keepers (recording_id, file_id, other_id) VALUES (?, ?, ?)",
+            [(c.recording, c.track.file_id, other) for c in copies for other in c.chosen_over],
+        )
 
 
 def say_not_the_same(store: Store, track: Track, others: Iterable[Track]) -> None:
@@ -170,6 +180,12 @@ def say_not_the_same(store: Store, track: Track, others: Iterable[Track]) -> Non
     with store.writing() as db:
         insert = "REPLACE INTO not_copies (recording_id, other_id) VALUES (?1, ?2), (?2, ?1)"
         db.executemany(insert, pairs)
+
+
+def unsay_not_the_same(store: Store, track: Track, others: Iterable[Track]) -> None:
+    delete = "DELETE FROM not_copies WHERE (recording_id, other_id) IN (VALUES (?1, ?2), (?2, ?1))"
+    with store.writing() as db:
+        db.executemany(delete, [(track.recording_id, other.recording_id) for other in others])
 
 
 def forget_not_the_same(store: Store) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -93,13 +94,19 @@ def best_first(copies: list[Copy], losses: Losses) -> list[Copy]:
     for own, other in poorer * 3:  # again, for a copy of a copy
         worths[own] = min(worths[own], worths[other] * 0.99)
 
+    stems = {copy.track.id: PurePath(copy.track.path).stem for copy in copies}
+    known = set(stems.values())
+
     def rank(copy: Copy) -> tuple[object, ...]:
         merit = not copy.chosen_over, is_broken(copy.finding), -worths[copy.recording]
-        is_named = bool(copy.track.artist or copy.track.album)
+        track, stem = copy.track, stems[copy.track.id]
+        tags = sum(map(bool, (track.artist, track.album, track.number, track.year, track.genre)))
+        # As "Song (1)" and "Song copy" are, beside "Song".
+        is_renamed = any(stem[:end] in known for end in range(1, len(stem)))
         is_plain = copy.format in ("WAV", "AIFF")
         # Among ties: more bits are a lossy file's chance to be better, and a lossless one's waste.
         size = copy.figure("rate") if copy.is_lossless else -copy.kilobits
-        return *merit, "clipped" in copy.finding.kinds, size, is_plain, not is_named, copy.track.id
+        return *merit, "clipped" in copy.finding.kinds, size, is_plain, -tags, is_renamed, track.id
 
     return sorted(copies, key=rank)
 

@@ -1,7 +1,7 @@
 """Writes imported captions and playlist names, and which tracks they are about."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from qbd_desktop.library.track import Track
 
@@ -33,3 +33,17 @@ def spread_over_spans(db: sqlite3.Connection, recording_id: int) -> None:
            WHERE s.recording_id = ? AND (t.start > 0 OR t."end" NOT NULL)""",
         (recording_id,),
     )
+
+
+def hand_over(db: sqlite3.Connection, old: Track, heir: Track) -> list[Sequence[float]]:
+    """Texts about one track come to be about another too."""
+    insert = """INSERT OR IGNORE INTO subjects (text_id, file_id, start, recording_id)
+        SELECT text_id, ?1, ?2, ?3 FROM subjects
+        WHERE iif(recording_id IS NULL, file_id = ?5, recording_id = ?4 AND ?4 != ?3)
+        RETURNING text_id, file_id, start"""
+    values = heir.file_id, heir.start, heir.recording_id, old.recording_id, old.file_id
+    return db.execute(insert, values).fetchall()
+
+
+def take_back(db: sqlite3.Connection, added: Iterable[Sequence[float]]) -> None:
+    db.executemany("DELETE FROM subjects WHERE (text_id, file_id, start) = (?, ?, ?)", added)

@@ -2,10 +2,10 @@
 
 import os
 import sqlite3
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -173,6 +173,26 @@ def undo_playlist_edit(store: Store, redo: bool = False) -> str:
         version = min(edits) if redo else max(edits)
         set_undone(store, [version], not redo)
     return edits[version]
+
+
+def hand_over(db: sqlite3.Connection, old: Track, heir: Track) -> list[Sequence[Any]]:
+    """Entries that stand for one track come to stand for another, in every version."""
+    query = """SELECT file_id, start, recording_id, version, position FROM playlist_entries e
+        WHERE iif(file_id = ?1,
+            recording_id = ?2
+                OR NOT EXISTS (SELECT 1 FROM tracks WHERE recording_id = e.recording_id),
+            recording_id = ?2 AND ?2 != ?3)"""
+    before = db.execute(query, (old.file_id, old.recording_id, heir.recording_id)).fetchall()
+    take_back(db, [(*PlaylistEntry.of(heir)[:3], *entry[3:]) for entry in before])
+    return before
+
+
+def take_back(db: sqlite3.Connection, entries: Iterable[Sequence[Any]]) -> None:
+    db.executemany(
+        """UPDATE playlist_entries SET (file_id, start, recording_id) = (?, ?, ?)
+           WHERE version = ? AND position = ?""",
+        entries,
+    )
 
 
 def _add_version(

@@ -9,10 +9,10 @@ Any other is named `sample+digest`.
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from qbd_desktop.errors import QbdError, Unreadable
 from qbd_desktop.library.store import files, imports, tracks
@@ -32,6 +32,8 @@ class Hashes(NamedTuple):
 
 
 Read = Callable[[Path, bool], Hashes]
+_Row = dict[str, Any]
+Handed = list[tuple[str, _Row, _Row | None]]  # a table, a row that it had, and what that became
 
 
 def read_hashes(path: Path, whole: bool) -> Hashes:
@@ -245,3 +247,45 @@ def _copy_attached(db: sqlite3.Connection, tables: Iterable[str], heir: int, old
                 SELECT ?, {columns} FROM {table} WHERE recording_id = ?""",
             (heir, old_id),
         )
+
+
+def hand_over(db: sqlite3.Connection, old_id: int, heir: int, but: Collection[str]) -> Handed:
+    """Moves what is attached to a recording. The heir's own word stands, but notes are joined."""
+    handed: Handed = []
+    for table in attached_tables(db) if old_id != heir else ():
+        for row in _rows_of(db, table, old_id) if table not in but else ():
+            new = row | {"recording_id": heir}
+            if table == "notes" and (own := _rows_of(db, table, heir)):
+                texts = dict.fromkeys((own[0]["text"], row["text"]))
+                new["text"] = "\n\n".join(texts)
+                _delete(db, table, own[0])
+                handed.append((table, own[0], None))
+            if _insert(db, table, new):
+                _delete(db, table, row)
+                handed.append((table, row, new))
+    return handed
+
+
+def take_back(db: sqlite3.Connection, handed: Handed) -> None:
+    """What people have changed since stays as they left it."""
+    for table, old, new in reversed(handed):
+        if new:
+            _delete(db, table, new)
+        with suppress(sqlite3.IntegrityError):  # its word has been forgotten
+            _insert(db, table, old)
+
+
+def _rows_of(db: sqlite3.Connection, table: str, recording_id: int) -> list[_Row]:
+    found = db.execute(f"SELECT * FROM {table} WHERE recording_id = ?", (recording_id,))
+    return [dict(zip((each[0] for each in found.description), row, strict=True)) for row in found]
+
+
+def _insert(db: sqlite3.Connection, table: str, row: _Row) -> bool:
+    columns, marks = '", "'.join(row), ", ".join("?" * len(row))
+    insert = f'INSERT OR IGNORE INTO {table} ("{columns}") VALUES ({marks})'
+    return db.execute(insert, [*row.values()]).rowcount > 0
+
+
+def _delete(db: sqlite3.Connection, table: str, row: _Row) -> None:
+    same = " AND ".join(f'"{column}" IS ?' for column in row)
+    db.execute(f"DELETE FROM {table} WHERE {same}", [*row.values()])

@@ -1,7 +1,9 @@
 """Upkeep ▸ Duplicates: the copies of each piece side by side, to hear and to judge."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -12,15 +14,21 @@ from qbd_desktop.features.upkeep.groups import (
     choose_keeper,
     export_lesser_copies,
     forget_not_the_same,
+    save_choices,
     say_not_the_same,
+    unsay_not_the_same,
 )
 from qbd_desktop.features.upkeep.quality import SAME_AUDIO, Copy, Role
+from qbd_desktop.features.upkeep.spares import spares_in
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.names import displayable
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where, show_in_folder
 from qbd_desktop.ui.player.controller import item_of
+from qbd_desktop.ui.undo import Change
 from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
+from qbd_desktop.ui.upkeep.trash import TrashDialog, TrashRunner
 from qbd_desktop.ui.widgets.buttons import add_button
 from qbd_desktop.ui.widgets.layouts import vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, heading
@@ -40,6 +48,7 @@ class DuplicatesPage(TablePage[Group]):
         widths = {2: "Copies", 3: "Versions"}
         super().__init__(context.workspace, "Pieces", RowModel(_PIECES, [2, 3]), widths)
         self._player, self._monitor = context.player, monitor
+        self._undo, self._runner = context.undo, TrashRunner(context, monitor)
         self._group: Group | None = None  # whose copies are shown
         self._is_filling = False
         self.reason, self._activity = heading(""), MutedLabel()
@@ -53,9 +62,12 @@ class DuplicatesPage(TablePage[Group]):
         self.refuse_button = add_button(buttons, "Not the Same", self._refuse)
         self.reveal_button = add_button(buttons, "Show in Folder", self._reveal)
         buttons.addStretch()
-        self.forget_button = add_button(buttons, "Undo All “Not the Same”…", self._forget)
         self.export_button = add_button(buttons, "Export Lesser Copies…", self._export)
+        self.trash_button = add_button(buttons, "Move Spare Copies to Trash…", self._trash)
         self.top.addWidget(self._activity)
+        self.forget_button = add_button(self.top, "Undo All “Not the Same”…", self._forget)
+        self.back_button = add_button(self.top, "Put Back from Trash", self._runner.put_back)
+        self.back_button.setToolTip("Brings back the copies that were last moved to the trash")
         self.column.insertLayout(2, vbox(self.reason, self.copy_table), 4)
         for table in (self.table, self.copy_table):
             table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -97,7 +109,7 @@ class DuplicatesPage(TablePage[Group]):
         doubled = sum(len(group.copies) > 1 for group in self.items)
         if doubled:
             text = f"{count(doubled, 'piece')} held twice or more. Searches and journeys use the "
-            text += "best copy that is online. QBD deletes and moves nothing."
+            text += "best copy that is online."
         elif monitor.groups is None or monitor.activity:
             text = "Tracks are compared by their sound, whatever their tags and formats."
         else:
@@ -105,6 +117,8 @@ class DuplicatesPage(TablePage[Group]):
         self.say(text)
         self._activity.setText(monitor.activity)
         self.export_button.setEnabled(any(c.is_spare for group in self.items for c in group.copies))
+        self.trash_button.setEnabled(bool(spares_in(self.items, tied=True)))
+        self.back_button.setVisible(monitor.can_put_back and not self._workspace.is_narrowed)
         self.forget_button.setVisible(bool(monitor.refusals) and not self._workspace.is_narrowed)
         if self.current != self._group or self._group is None:
             self._show_copies()
@@ -152,12 +166,28 @@ class DuplicatesPage(TablePage[Group]):
     def _keep(self) -> None:
         if (group := self._group) and (copy := self._copy):
             keeper = None if copy.role == "chosen" else copy.track
-            self._monitor.change(lambda store: choose_keeper(store, group, keeper))
+            self._change(
+                "choosing a copy",
+                lambda store: choose_keeper(store, group, keeper),
+                lambda store: save_choices(store, group.copies),
+            )
 
     def _refuse(self) -> None:
         if copy := self._copy:
             others = [each.track for each in self.copies.items]
-            self._monitor.change(lambda store: say_not_the_same(store, copy.track, others))
+            self._change(
+                "“Not the Same”",
+                lambda store: say_not_the_same(store, copy.track, others),
+                lambda store: unsay_not_the_same(store, copy.track, others),
+            )
+
+    def _change(self, name: str, *writes: Callable[[Store], object]) -> None:
+        do, undo = (partial(self._monitor.change, write) for write in writes)
+        do()
+        self._undo.record(Change(name, undo, do))
+
+    def _trash(self) -> None:
+        TrashDialog(self, self._workspace, self.items, self._runner.trash).open()
 
     def _forget(self) -> None:
         if confirm(self, "Put back every file that you marked as not the same?", "Put Back"):

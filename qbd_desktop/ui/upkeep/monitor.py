@@ -17,11 +17,12 @@ from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
 
 if TYPE_CHECKING:
-    from qbd_desktop.features.upkeep import checking, duplicates, groups
+    from qbd_desktop.features.upkeep import checking, duplicates, groups, trash
 else:
     checking = lazy_import("qbd_desktop.features.upkeep.checking")
     duplicates = lazy_import("qbd_desktop.features.upkeep.duplicates")
     groups = lazy_import("qbd_desktop.features.upkeep.groups")
+    trash = lazy_import("qbd_desktop.features.upkeep.trash")
 
 _Faults = tuple[list[tuple[Track, "checking.Finding"]], int, int, int]
 
@@ -38,6 +39,7 @@ class UpkeepMonitor(QObject):
         self._context, self._workspace, self.scanner = context, context.workspace, scanner
         self.groups: list[groups.Group] | None = None
         self.refusals = 0  # pairs that are "not the same"
+        self.can_put_back = False
         self.activity = ""  # empty while it is not looking
         self.faulty: list[tuple[Track, checking.Finding]] | None = None
         self.checked = self.online = self.waiting = 0  # files
@@ -72,11 +74,12 @@ class UpkeepMonitor(QObject):
     def regroup(self) -> None:
         library, store = self._workspace.library, self._workspace.library.store
 
-        def read(_: threading.Event) -> tuple[list[groups.Group], int]:
-            return groups.regroup(store, library.catalog()), groups.count_not_the_same(store)
+        def read(_: threading.Event) -> tuple[list[groups.Group], int, bool]:
+            found = groups.regroup(store, library.catalog())
+            return found, groups.count_not_the_same(store), trash.can_put_back(store)
 
-        def take(found: tuple[list[groups.Group], int]) -> None:
-            self.groups, self.refusals = found
+        def take(found: tuple[list[groups.Group], int, bool]) -> None:
+            self.groups, self.refusals, self.can_put_back = found
             self.regrouped.emit()
             self._context.refresher.refresh()
 

@@ -1,6 +1,9 @@
+import sys
+
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from qbd_desktop.ui.upkeep.trash import TrashDialog
 from tests.doubled import add_copies
 
 WAIT = {"timeout": 120_000}
@@ -24,7 +27,7 @@ def test_duplicates_and_faults(qtbot, open_window, library, tmp_path, captured_a
     page.keep_button.click()
     qtbot.waitUntil(lambda: column(page.copies, 0)[0] == "★ Your choice", **WAIT)
     assert column(page.copies, 5)[0] == "small.mp3" and page.keep_button.text() == "Let QBD Choose"
-    page.keep_button.click()
+    window.context.undo.undo()
     qtbot.waitUntil(lambda: column(page.copies, 0)[:4] == roles, **WAIT)
     assert column(page.model, 2) == ["5\u2002"] and column(page.model, 3) == ["2\u2002"]
 
@@ -46,6 +49,19 @@ def test_duplicates_and_faults(qtbot, open_window, library, tmp_path, captured_a
     page.export_button.click()
     qtbot.waitUntil(sheet.exists, **WAIT)
     assert "fake.flac" in sheet.read_text() and "small.mp3" not in sheet.read_text()
+
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    if sys.platform == "linux":  # elsewhere the trash would be the real one
+        page.trash_button.click()
+        dialog, twin = page.findChild(TrashDialog), tmp_path / "doubled/spare/true.flac"
+        qtbot.waitUntil(dialog.move_button.isEnabled, **WAIT)
+        dialog.table.selectRow(0)
+        dialog.move_button.click()
+        qtbot.waitUntil(page.back_button.isVisible, **WAIT)
+        assert not twin.exists() and "Identical" not in column(page.copies, 0)
+        window.context.undo.undo()
+        qtbot.waitUntil(lambda: "Identical" in column(page.copies, 0), **WAIT)
+        assert twin.exists() and not page.back_button.isVisible()
 
     page = window.shell.show_tab("Damaged Files")
     qtbot.waitUntil(lambda: column(page.model, 0) == ["Truncated", "Lossy source"], **WAIT)

@@ -1,0 +1,116 @@
+"""Which copies may go to the trash, and every reason to leave one where it is."""
+
+import os
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.features.scan.entries import read_files
+from qbd_desktop.features.scan.walk import stamp_of
+from qbd_desktop.features.scan.workers import STUCK_SECONDS
+from qbd_desktop.features.upkeep.checking import is_broken
+from qbd_desktop.features.upkeep.groups import Group
+from qbd_desktop.features.upkeep.quality import Copy
+from qbd_desktop.features.upkeep.system_trash import can_name
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.recordings import reading_in
+from qbd_desktop.library.track import Track
+from qbd_desktop.runtime.children import Child
+
+_OTHER_TRACKS = "Its file holds other tracks too."
+_CHANGED = "{} has changed since the last scan."
+_ROLES = "It", "The keeper"
+
+
+class Spare(NamedTuple):
+    copy: Copy
+    keeper: Copy
+    refusal: str = ""  # why it stays
+
+    @property
+    def path(self) -> str:
+        return self.copy.track.path
+
+    @property
+    def is_tied(self) -> bool:
+        return self.copy.role == "tied"
+
+    @property
+    def reason(self) -> str:
+        if self.is_tied:
+            return "It seems as good as the keeper."
+        return f"It {self.copy.difference}." if self.copy.difference else "It is the same audio."
+
+
+def spares_in(groups: Iterable[Group], tied: bool) -> list[Spare]:
+    """With `tied`, also the copies that were compared with the first and seem as good."""
+    return [
+        Spare(copy, group.copies[0])
+        for group in groups
+        for copy in group.copies[1:]
+        if copy.is_spare or (tied and copy.role == "tied")
+    ]
+
+
+def preview(store: Store, groups: Iterable[Group], tied: bool) -> list[Spare]:
+    """It opens no file, so a move may yet be refused."""
+    return [spare._replace(refusal=refusal(store, spare)) for spare in spares_in(groups, tied)]
+
+
+def refusal(store: Store, spare: Spare) -> str:
+    own, keeper = spare.copy.track, spare.keeper.track
+    if own.is_span:
+        return _OTHER_TRACKS
+    if is_broken(spare.keeper.finding) and not is_broken(spare.copy.finding):
+        return f"The keeper is {spare.keeper.finding.kinds[0]}."
+    try:
+        for who, track in zip(_ROLES, (own, keeper), strict=True):
+            if track.state == "offline" or not os.path.exists(track.path):
+                return f"{who} is offline."
+            if not _is_as_compared(store, track):
+                return _CHANGED.format(who)
+        if os.path.samefile(own.path, keeper.path):
+            return "It and the keeper are one file under two names."
+    except OSError as error:
+        return f"It or the keeper cannot be read: {error.strerror}."
+    if os.path.islink(own.path):
+        return "It is only a link."
+    if not os.access(own.folder, os.W_OK):
+        return "Its folder is read-only."
+    return "" if can_name(Path(own.path).resolve()) else "Its path is not valid Unicode."
+
+
+def refusal_after_reading(store: Store, spare: Spare, child: Child, cancel: threading.Event) -> str:
+    """Reads both files whole: a size and a time prove neither that they are sound nor the same."""
+    if found := refusal(store, spare):
+        return found
+    digests = set()
+    for who, track in zip(_ROLES, (spare.copy.track, spare.keeper.track), strict=True):
+        try:
+            sample, digest, _ = reading_in(child, cancel)(Path(track.path), True)
+        except (QbdError, RuntimeError) as error:
+            return f"{who} cannot be read. {error}"
+        with store.reading() as db:
+            query = "SELECT fingerprint, digest FROM files WHERE id = ?"
+            name, known = db.execute(query, (track.file_id,)).fetchone()
+        if name not in (sample, f"{sample}+{digest}") or known not in (None, digest):
+            return _CHANGED.format(who)
+        digests.add(digest)
+    if spare.copy.recording == spare.keeper.recording and len(digests) > 1:
+        return "It only looks like the keeper. A scan tells them apart."
+    with_sheets = [(os.fsencode(spare.path), 1)]  # one may have been put beside it since the scan
+    ((file,),) = child.stream(read_files, with_sheets, cancel=cancel, timeout=STUCK_SECONDS)
+    if len(file.entries) > 1 or file.awaits_sheet:
+        return _OTHER_TRACKS
+    return refusal(store, spare)  # again, since reading takes time
+
+
+def _is_as_compared(store: Store, track: Track) -> bool:
+    query = """SELECT size, modified, touched FROM tracks JOIN files ON files.id = file_id
+        WHERE (tracks.id, recording_id, path) = (?, ?, ?) AND turn IS NULL AND presence = 'here'"""
+    with store.reading() as db:
+        asked = track.id, track.recording_id, os.fsencode(track.path)
+        listed = db.execute(query, asked).fetchone()
+    return bool(listed == stamp_of(os.stat(track.path), 0)[:3])

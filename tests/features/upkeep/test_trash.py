@@ -1,0 +1,218 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from qbd_desktop.errors import QbdError
+from qbd_desktop.features.scan.listing import list_files
+from qbd_desktop.features.scan.scan import scan
+from qbd_desktop.features.teach.examples import add_examples
+from qbd_desktop.features.teach.notes import note_of, save_note
+from qbd_desktop.features.upkeep import system_trash, trash
+from qbd_desktop.features.upkeep.duplicates import find_duplicates
+from qbd_desktop.features.upkeep.groups import regroup
+from qbd_desktop.features.upkeep.spares import Spare, preview, refusal
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.store import history
+from qbd_desktop.library.store.playlists import Playlist, PlaylistEntry, get_playlist, keep_playlist
+from tests.music import FRETS, ffmpeg, require_music
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only there is the trash movable")
+MADE = "notes", "examples", "playlist_entries", "history", "subjects", "trashed"
+
+
+@pytest.fixture(autouse=True)
+def bin_(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    return tmp_path / "data/Trash"
+
+
+@pytest.fixture(scope="module")
+def heard(tmp_path_factory, models):
+    """A FLAC with its twin and an MP3, and another piece in FLAC and WAV."""
+    require_music()
+    folder = tmp_path_factory.mktemp("trash").resolve()
+    (music := folder / "music").mkdir()
+    hiss = ("-filter_complex", "anoisesrc=a=0.02:r=44100:d=12:s=1[n];[0][n]amix")
+    for name, start in (("song", 60), ("other", 130)):
+        source = "-ss", start, "-t", 12, "-i", FRETS / "sectoid/Feelings/song.ogg"
+        ffmpeg(*source, *hiss, "-sample_fmt", "s16", "-map_metadata", -1, music / f"{name}.flac")
+    shutil.copy(music / "song.flac", music / "song (1).flac")
+    ffmpeg("-i", music / "song.flac", "-b:a", "96k", music / "song.mp3")
+    ffmpeg("-i", music / "other.flac", music / "other.wav")
+    library = Library(folder / "library", models)
+    scan(library, [music])
+    find_duplicates(library)
+    library.store.close()
+    return folder
+
+
+@pytest.fixture
+def collection(heard):
+    """For `scanned` and `music`."""
+    return heard
+
+
+@pytest.fixture(autouse=True)
+def checked(scanned):
+    restamp(scanned)  # the copied files have new change times
+
+
+def track(library, name):
+    return next(each for each in library.catalog().tracks if Path(each.path).name == name)
+
+
+def spares(library, *names):
+    found = preview(library.store, regroup(library.store, library.catalog()), tied=True)
+    return [spare for spare in found if Path(spare.path).name in names]
+
+
+def made(library):
+    with library.store.reading() as db:
+        return {table: db.execute(f"SELECT * FROM {table}").fetchall() for table in MADE}
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def attach(library):
+    small, best, twin = (track(library, n) for n in ("song.mp3", "song.flac", "song (1).flac"))
+    save_note(library, [small.recording_id], "for the trailer")
+    save_note(library, [best.recording_id], "cleared")
+    add_examples(library, "zorbly", yes=[small.recording_id])
+    history.set_stars(library.store, [(small, 4)])
+    for each in (small, small, twin, best):
+        history.log_listen(library.store, each, 1e9, 12, True, [])
+    keep_playlist(library.store, Playlist("Set", tuple(map(PlaylistEntry.of, (small, twin)))), "")
+    return best
+
+
+def test_copies_go_to_the_trash_and_come_back_with_all_that_was_theirs(qbd, scanned, music, bin_):
+    best, files, before = attach(scanned), contents(music), made(scanned)
+    shown = qbd("duplicates", "--trash", "--json")
+    assert [Path(line["path"]).name for line in shown.lines] == ["song (1).flac", "song.mp3"]
+    assert {line["keeper"] for line in shown.lines} == {best.path} and "--tied" in shown.err
+    assert contents(music) == files and made(scanned) == before
+
+    assert qbd("duplicates", "--trash", "--apply").status == 0
+    assert contents(bin_ / "files") == {n: files[n] for n in ("song (1).flac", "song.mp3")}
+    assert len(scanned.catalog()) == 3 and not qbd("problems", "--json").lines
+    assert get_playlist(scanned.store, "Set").track_ids.tolist() == [best.id] * 2
+    assert note_of(scanned, best.recording_id) == "cleared\n\nfor the trailer"
+    assert [row[1] for row in made(scanned)["examples"]] == [best.recording_id]
+    (kept,) = (line for line in qbd("tracks", "--json").lines if line["path"] == best.path)
+    assert (kept["rating"], kept["plays"]) == (4, 4)
+
+    (line,) = qbd("duplicates", "--trash", "--tied", "--apply", "--json").lines
+    assert line["path"].endswith("other.wav") and os.path.exists(line["in_trash"])
+    assert [len(qbd("duplicates", "--undo-trash", "--json").lines) for _ in "abc"] == [1, 2, 0]
+    assert contents(music) == files and made(scanned) == before and not [*bin_.glob("*/*")]
+    assert not any(spare.refusal for spare in spares(scanned, *files))
+    assert len(spares(scanned, *files)) == 3 and list_files(scanned.store).read == 0
+
+
+def test_everything_is_checked_again_at_the_move(scanned, music):
+    (spare,) = wanted = spares(scanned, "song.mp3")
+    own, keeper = Path(spare.path), music / "song.flac"
+
+    def refused():
+        (outcome,) = trash.trash(scanned, wanted)
+        assert own.exists() and not made(scanned)["trashed"]
+        return outcome.refusal
+
+    sheet = "".join(f"TRACK 0{n + 1} AUDIO\nINDEX 01 00:0{n * 6}:00\n" for n in range(2))
+    (music / "song.cue").write_text(f'FILE "song.mp3" MP3\n{sheet}')
+    assert "other tracks" in refused()
+    (music / "song.cue").unlink()
+    sound = keeper.read_bytes()
+    keeper.write_bytes(sound[:-9000] + bytes(9000))
+    assert "keeper has changed" in refused()
+    keeper.unlink()
+    assert "keeper is offline" in refused()
+    keeper.symlink_to(own)
+    assert "one file" in refusal_with_stamps(scanned, spare, keeper)
+    keeper.unlink()
+    keeper.hardlink_to(own)
+    assert "one file" in refusal_with_stamps(scanned, spare, keeper, own)
+    keeper.unlink()
+    keeper.write_bytes(sound[:-9000] + bytes(9000))
+    restamp(scanned, keeper, own)  # as on Windows, where only the contents can tell
+    assert "keeper has changed" in refused()
+    part = spare.copy._replace(track=spare.copy.track._replace(end=6.0))
+    assert "other tracks" in refusal(scanned.store, Spare(part, spare.keeper))
+
+
+def restamp(library, *paths):
+    """Makes the library and its checks take the files for unchanged."""
+    with library.store.writing() as db:
+        for path in paths:
+            status = path.stat()
+            update = "UPDATE files SET (size, modified, touched) = (?, ?, ?) WHERE path = ?"
+            stamp = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            db.execute(update, (*stamp, bytes(path)))
+        state = "SELECT size || ' ' || modified || ' ' || touched FROM files WHERE id = subject"
+        db.execute(f"UPDATE results SET state = ({state}) WHERE analyser = 'check'")
+
+
+def refusal_with_stamps(library, spare, *paths):
+    restamp(library, *paths)
+    return refusal(library.store, spare)
+
+
+def test_without_a_trash_nothing_changes(qbd, scanned, music, bin_):
+    attach(scanned)
+    files, before = contents(music), made(scanned)
+    bin_.parent.mkdir()
+    bin_.write_text("not a folder")
+    done = qbd("duplicates", "--trash", "--apply")
+    assert done.status == 1 and "no trash" in done.out
+    assert contents(music) == files and made(scanned) == before
+
+
+def test_a_crash_or_a_hidden_link_loses_nothing(scanned, music, bin_, monkeypatch):
+    attach(scanned)
+    files, before, move = contents(music), made(scanned), system_trash.move_to_trash
+
+    def run(step):
+        monkeypatch.setattr(system_trash, "move_to_trash", step)
+        return [*trash.trash(scanned, spares(scanned, "song.mp3"))]
+
+    def die(_):
+        raise SystemExit
+
+    for step, left in ((die, 5), (lambda path: die(move(path)), 4)):
+        with pytest.raises(SystemExit):
+            run(step)
+        find_duplicates(scanned)
+        assert len(scanned.catalog()) == left == len(contents(music))
+        assert not any(outcome.refusal for outcome in trash.put_back(scanned.store, None))
+        assert contents(music) == files and made(scanned) == before
+
+    (outcome,) = run(lambda path: (move(path), (music / "song.flac").unlink())[0])
+    assert "put back" in outcome.refusal and made(scanned) == before
+    assert (music / "song.mp3").read_bytes() == files["song.mp3"]
+
+
+def test_undo_replaces_nothing_and_gives_up_on_an_emptied_trash(scanned, music, bin_):
+    best = attach(scanned)
+    assert all(o.in_trash for o in trash.trash(scanned, spares(scanned, "song.mp3", "other.wav")))
+    (music / "song.mp3").write_text("new")
+    (bin_ / "files/other.wav").unlink()
+    taken, gone = (outcome.refusal for outcome in trash.put_back(scanned.store, None))
+    assert "has its name" in taken and "no longer" in gone
+    assert (music / "song.mp3").read_text() == "new"
+    (bin_ / "files/song.mp3").replace(music / "song.mp3")  # as the system's own Restore does
+    save_note(scanned, [best.recording_id], "rewritten")
+    assert [outcome.refusal for outcome in trash.put_back(scanned.store, None)] == [""]
+    assert note_of(scanned, best.recording_id) == "rewritten"
+    assert note_of(scanned, track(scanned, "song.mp3").recording_id) == "for the trailer"
+
+
+def test_a_name_that_qt_cannot_spell_takes_no_other_file(music):
+    (odd := music / os.fsdecode(b"song\xff.flac")).write_text("odd")
+    with pytest.raises(QbdError, match="Unicode"):
+        system_trash.move_to_trash(odd)
+    assert odd.exists() and (music / "song.flac").exists()
