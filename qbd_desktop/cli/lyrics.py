@@ -97,4 +97,4 @@ def _transcribe(library: Library, catalog: Catalog, rows: Rows, workers: int | N
             if not any_wait(library.store, track_ids):
                 done.set()  # earlier requests wait for their own command, or for the window
 
-        work_on_requests(library, Pace.chosen(workers), report, done, TRANSCRIPT)
+        work_on_requests(library, Pace(workers), report, done, TRANSCRIPT)

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -29,6 +29,7 @@ class Analyser:
     detectors: tuple[str, ...] = ()  # its columns of the catalog
     measures: tuple[str, ...] = ()
     vector_size: int = 0
+    megabytes: int = 200  # that a worker takes
 
     def load(self) -> Callable[..., Any]:
         return pkgutil.resolve_name(self.function)
@@ -134,6 +135,7 @@ TRANSCRIPT = Analyser(
     needs="track",
     by_default=False,
     models=("whisper", "whisper_tokenizer", "whisper_settings", "ear", "text_encoder", "tokenizer"),
+    megabytes=500,
 )
 _TABLE = (
     MUSICNN,
@@ -188,6 +190,15 @@ _TABLE = (
     TRANSCRIPT,
 )
 ANALYSERS = {analyser.name: analyser for analyser in _TABLE}
+NO_VERSION = 0  # what is stored under it is served, and stays due
+# The two after musicnn cost little. Without them, a search would favour the completed tracks.
+FIRST_LISTEN = [
+    replace(MUSICNN, version=NO_VERSION),
+    replace(
+        INSTRUMENTS, version=NO_VERSION, function="qbd_desktop.hearing.instruments:first_listen"
+    ),
+    replace(ANALYSERS["texture"], version=NO_VERSION),
+]
 
 
 def default_analysers() -> list[Analyser]:

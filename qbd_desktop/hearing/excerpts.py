@@ -1,5 +1,6 @@
 """Which parts of a track are heard, and the spectra of them that analysers share."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -28,6 +29,7 @@ _LONG_SECONDS = 10.0
 # The networks would hear a cut at an excerpt's edge as a click.
 _SHORT_SECONDS = PATCH_SECONDS + 4 * HOP / RATE
 _WHOLE_UNDER_SECONDS = 90.0  # seeking would save nothing
+_FIRST_LISTEN_SHARE = 0.2  # of a track's excerpts
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,13 @@ def plan_passages(duration: float) -> list[Passage]:
         passage_around(start, _LONG_SECONDS if number % _LONG_EVERY == 2 else _SHORT_SECONDS)
         for number, start in enumerate(starts)
     ]
+
+
+def plan_first_listen(duration: float) -> list[Passage]:
+    """Some of the very excerpts of a full listen, so that the two agree as far as they can."""
+    starts = [start for passage in plan_passages(duration) for start in passage.excerpts]
+    count = math.ceil(len(starts) * _FIRST_LISTEN_SHARE)
+    return [passage_around(starts[int((n + 0.5) * len(starts) / count)]) for n in range(count)]
 
 
 def passage_around(excerpt: float, seconds: float = _SHORT_SECONDS) -> Passage:

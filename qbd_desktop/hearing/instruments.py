@@ -17,16 +17,22 @@ _THROUGHOUT = np.isin(
     [SPOKEN_WORD, "own:waltz", "own:swinging", "own:reggae_offbeat", "own:four_on_the_floor"],
 )
 _SHARE_OF_A_SOLO = 0.7
+_BEST = 2  # excerpts that make a solo, as one may be a slip
 
 
-def instruments(sound: Excerpts, models: Models) -> Result:
-    detectors = sound.shared(_detect, sound, models)
-    return Result({}, pooled(detectors), excerpt_starts=sound.starts, excerpt_detectors=detectors)
+def instruments(sound: Excerpts, models: Models, best: int = _BEST) -> Result:
+    each = sound.shared(_detect, sound, models)
+    return Result({}, pooled(each, best), excerpt_starts=sound.starts, excerpt_detectors=each)
 
 
-def pooled(detectors: Array) -> Array:
-    """A track's outputs, from its excerpts'. It takes two excerpts, as one may be a slip."""
-    mean, solo = detectors.mean(axis=0), np.sort(detectors, axis=0)[-2:].mean(axis=0)
+def first_listen(sound: Excerpts, models: Models) -> Result:
+    """The best of a few excerpts is nearer to the best two of them all."""
+    return instruments(sound, models, best=1)
+
+
+def pooled(detectors: Array, best: int = _BEST) -> Array:
+    """A track's outputs, from its excerpts'."""
+    mean, solo = detectors.mean(axis=0), np.sort(detectors, axis=0)[-best:].mean(axis=0)
     return np.where(_THROUGHOUT, mean, mean + _SHARE_OF_A_SOLO * (solo - mean))
 
 

@@ -86,7 +86,7 @@ def lay_out(library: Library, catalog: Catalog, cancel: threading.Event | None =
         return
     with Child(background=False) as child:
         layout = child.call(fine_layout, _landmarks(catalog), cancel=cancel)
-    record = (_method(), int(catalog.heard.sum()), *_to_blobs(layout))
+    record = (_method(), _amount_heard(catalog), *_to_blobs(layout))
     with library.store.writing() as db:
         db.execute("DELETE FROM map_layout")
         db.execute(
@@ -95,13 +95,19 @@ def lay_out(library: Library, catalog: Catalog, cancel: threading.Event | None =
 
 
 def _layout(library: Library, catalog: Catalog) -> tuple[MapLayout, bool]:
-    heard, query = int(catalog.heard.sum()), "SELECT * FROM map_layout WHERE method = ?"
+    query = "SELECT * FROM map_layout WHERE method = ?"
     with library.store.reading() as db:
         stored = db.execute(query, [_method()]).fetchone()
-    if stored and heard >= FEWEST_FOR_TSNE:
-        return _from_blobs(*stored[2:]), 1 / _GROWTH <= heard / stored[1] <= _GROWTH
+    if stored and catalog.heard.sum() >= FEWEST_FOR_TSNE:
+        growth = _amount_heard(catalog) / stored[1]
+        return _from_blobs(*stored[2:]), 1 / _GROWTH <= growth <= _GROWTH
     layout = quick_layout(_landmarks(catalog))
     return layout, len(layout.landmarks) < FEWEST_FOR_TSNE
+
+
+def _amount_heard(catalog: Catalog) -> int:
+    """In tracks. A first listen counts half, so that the layout follows their completion."""
+    return int(catalog.heard.sum() - catalog.provisional.sum() // 2)
 
 
 @memo(ROWS, recent=1)

@@ -138,5 +138,6 @@ def _carriers(library: Library, catalog: Catalog, field: str) -> dict[str, Rows]
         name: np.unique(catalog.rows_of(np.fromstring(",".join(parts), np.int64, sep=",")))
         for name, parts in ids.items()
     }
-    found = {name: rows[catalog.heard[rows]] for name, rows in found.items()}
+    complete = catalog.heard & ~catalog.provisional  # a first listen is too little to accuse a tag
+    found = {name: rows[complete[rows]] for name, rows in found.items()}
     return {name: rows for name, rows in found.items() if len(rows)}

@@ -37,6 +37,8 @@ def review(words: TrackWords, subject: Subject) -> list[str]:
     if not is_music(catalog.sounds.take(rows[:50])).any():
         return ["This sounds like steady noise or a test tone, and not like music."]
     sentences = _word_sentences(confident_words(words, rows), subject)
+    if catalog.provisional[rows].any():
+        sentences.insert(0, "These are impressions from a first listen.")
     if len(rows) == 1:
         return sentences + _track_figures(catalog, int(rows[0]))
     return [_extent(catalog, subject, rows), *sentences, *_figures_of_several(catalog, rows)]

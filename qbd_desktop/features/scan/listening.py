@@ -1,6 +1,6 @@
 """Listening to a track: decode its excerpts, and give them to the ear."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 from qbd_desktop.audio.decoding import Decoder
 from qbd_desktop.errors import QbdError
-from qbd_desktop.hearing.analysers import Analyser, Result, default_analysers
+from qbd_desktop.hearing.analysers import FIRST_LISTEN, Analyser, Result, default_analysers
 from qbd_desktop.hearing.excerpts import (
     EXCERPTS,
     Clip,
@@ -20,6 +20,7 @@ from qbd_desktop.hearing.excerpts import (
     excerpts_to_cover,
     loudness_of,
     passage_around,
+    plan_first_listen,
     plan_passages,
     spread_excerpts,
     without_gaps,
@@ -47,7 +48,7 @@ def analyse(
 ) -> Iterator[tuple[float, Result | str]]:
     """From one decoding: the duration with each analyser's result, or why it has none."""
     with open_track(path, start, end) as track:
-        sound = track.excerpts()
+        sound = track.excerpts(plan_first_listen if analysers[0] in FIRST_LISTEN else plan_passages)
         for analyser in analysers:
             try:
                 outcome = analyser.load()(sound, models)
@@ -69,7 +70,7 @@ def listen_throughout(
     for `most` excerpts gets that many, evenly spread.
     """
     with open_track(path, start, end) as track:
-        loudness = loudness_of(track.audible_clips())
+        loudness = loudness_of(track.audible_clips(plan_passages(track.duration)))
         starts = spread_excerpts(track.duration, min(most, excerpts_to_cover(track.duration)))
         detecting = [analyser for analyser in default_analysers() if analyser.detectors]
         clips = (track.clip(passage_around(start)) for start in starts)
@@ -111,11 +112,10 @@ class _Track:
             passage.start, samples if len(samples) else np.zeros(1, np.float32), passage.excerpts
         )
 
-    def excerpts(self) -> Excerpts:
-        return Excerpts(self.audible_clips(), self.duration, self.clip)
+    def excerpts(self, plan: Callable[[float], list[Passage]] = plan_passages) -> Excerpts:
+        return Excerpts(self.audible_clips(plan(self.duration)), self.duration, self.clip)
 
-    def audible_clips(self) -> list[Clip]:
-        plan = plan_passages(self.duration)
+    def audible_clips(self, plan: list[Passage]) -> list[Clip]:
         clips = without_gaps([self.clip(passage) for passage in plan])
         planned = sum(len(passage.excerpts) for passage in plan)
         found = sum(len(clip.excerpts) for clip in clips)
@@ -123,7 +123,7 @@ class _Track:
             clips = without_gaps([self.clip(each) for each in self._search_for_sound()])
         if not clips and self._channels < min(2, self._decoder.channels):
             self._channels = 2  # sides that are each other's inverse cancel in a mix
-            return self.audible_clips()
+            return self.audible_clips(plan)
         if not clips:
             raise QbdError("The track is silent, so there is nothing to describe.")
         return clips

@@ -9,6 +9,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,10 +38,15 @@ from qbd_desktop.library.store.results import (
 
 Outcomes = Mapping[Analyser, Result | str]  # a string says why there is no result
 
+# With no more unheard tracks than these, one pass is soon over. The share is of those heard in
+# full: after a first listen, all of the library's words are learnt anew.
+_FEW_TRACKS, _SMALL_SHARE = 50, 0.01
 _TRACKS = "tracks JOIN files ON files.id = file_id"
 _NEW = f"{_TRACKS} WHERE turn IS NOT NULL AND presence = 'here'"
 _WANTED = f"""wanted CROSS JOIN {_TRACKS} WHERE tracks.id = track_id AND turn IS NULL
               AND presence = 'here' AND analyser IN (SELECT value FROM json_each(?))"""
+_PROVISIONAL = f"""figures CROSS JOIN {_TRACKS} WHERE is_provisional AND presence = 'here'
+    AND tracks.recording_id = figures.recording_id AND tracks.id IN (SELECT track_id FROM wanted)"""
 _JOB = f"""tracks.id, file_id, path, touched, start, "end", turn IS NOT NULL, recording_id, size,
            modified, {FILE_STATE}"""
 
@@ -108,13 +114,15 @@ def _want(
 
 
 class Queue:
-    """The work of a scan, or else of one analyser that was `asked_for`.
+    """The work of a scan, of only its `first_listen`, or else of one analyser that was `asked_for`.
 
     The order lives in the store, so it survives a restart and can be changed from outside.
     """
 
-    def __init__(self, store: Store, asked_for: Analyser | None = None) -> None:
-        self._store, self.asked_for = store, asked_for
+    def __init__(
+        self, store: Store, asked_for: Analyser | None = None, first_listen: bool = False
+    ) -> None:
+        self._store, self.asked_for, self.first_listen = store, asked_for, first_listen
         self.analysers = [asked_for] if asked_for else default_analysers()
         self._names = json.dumps([analyser.name for analyser in self.analysers])
         self._taken: set[int] = set()
@@ -132,20 +140,39 @@ class Queue:
             return sum(_want(db, each, "recording_id IS NOT NULL") for each in self.analysers)
 
     def __len__(self) -> int:
-        new = "0" if self.asked_for else f"(SELECT count(*) FROM {_NEW})"
+        new = 0 if self.asked_for else self._count(f"1 FROM {_NEW}")
+        if self.first_listen:
+            return new
+        return new + self._count(f"DISTINCT track_id FROM {_WANTED}", self._names)
+
+    def has_many_unheard(self) -> bool:
+        """Whether a first listen is worth its while."""
+        unheard = self._count(f"1 FROM {_NEW} AND recording_id IS NULL")
+        return unheard > _FEW_TRACKS and unheard > _SMALL_SHARE * self._complete
+
+    def has_provisional(self) -> bool:
+        """Whether a first listen is yet to be completed."""
+        return bool(self._count(f"1 FROM {_PROVISIONAL} LIMIT 1"))
+
+    @cached_property
+    def _complete(self) -> int:
+        return self._count("1 FROM figures") - self._count("1 FROM figures WHERE is_provisional")
+
+    def _count(self, what: str, *values: str) -> int:
         with self._store.reading() as db:
-            query = f"SELECT {new} + count(DISTINCT track_id) FROM {_WANTED}"
-            return int(db.execute(query, (self._names,)).fetchone()[0])
+            query = f"SELECT count(*) FROM (SELECT {what})"
+            return int(db.execute(query, values).fetchone()[0])
 
     def take(self) -> Job | None:
         """A job that is not released is passed over for as long as this queue lasts."""
-        lines: list[tuple[str, list[str]]] = [
-            (f"{_NEW} ORDER BY turn DESC, tracks.id", []),
-            (f"{_WANTED} ORDER BY place DESC, track_id", [self._names]),
-        ]
+        lines: list[tuple[str, list[str]]] = []
+        if not self.asked_for:
+            lines.append((f"{_NEW} ORDER BY turn DESC, tracks.id", []))
+        if not self.first_listen:
+            lines.append((f"{_WANTED} ORDER BY place DESC, track_id", [self._names]))
         with self._lock, self._store.reading() as db:
             most = (len(self._taken) + 1) * len(self.analysers)
-            for line, values in lines[bool(self.asked_for) :]:
+            for line, values in lines:
                 found = db.execute(f"SELECT {_JOB} FROM {line} LIMIT {most}", values).fetchall()
                 for job in map(Job._make, found):
                     if job.track_id not in self._taken:

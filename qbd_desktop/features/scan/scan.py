@@ -21,13 +21,21 @@ _FEW_TRACKS = 100  # heard so soon that the start of the learning process would 
 
 
 def scan(
-    library: Library, folders: Iterable[Path], pace: Pace | None = None, report: Report = unwatched
+    library: Library,
+    folders: Iterable[Path],
+    pace: Pace | None = None,
+    report: Report = unwatched,
+    quick: bool = False,
 ) -> None:
-    """It ends before the requests, which can take hours and have commands of their own."""
+    """It ends before the requests, which can take hours and have commands of their own. A `quick`
+    one ends after the first listen, which it gives to however few tracks."""
     add_folders(library.store, folders)
-    stage: str | None = "listing"
-    while stage and stage != "requests":
-        stage = run_stage(stage, library, pace or Pace(), report, threading.Event())
+    pace, never = pace or Pace(), threading.Event()
+    stage = run_stage("listing", library, pace, report, never)
+    if quick:
+        _listen(library, pace, report, never, EVERYTHING, first_listen=True)
+    while stage == "listening" and not quick:
+        stage = run_stage(stage, library, pace, report, never)
 
 
 def run_stage(
@@ -43,18 +51,39 @@ def run_stage(
         list_files(library.store, report, cancel, scope)
         return "listening"
     if stage == "listening":
-        if Queue(library.store).add_outdated():
-            # Words were learnt from other figures, and must not wait hours for the new ones.
-            update_learnt_words(library, cancel, scope)
-        with Child() as learner:
-            if 0 < len(Queue(library.store)) <= _FEW_TRACKS:
-                learner.preload(RELEARN)
-            listen_to_waiting(library, pace, report, cancel)
-            check_lookalikes(library.store, report, cancel)
-            listen_to_waiting(library, pace, report, cancel)  # to those that came apart
-            update_text_vectors(library, report, cancel, learner)
-            update_learnt_words(library, cancel, scope, learner)
-        read_for_meaning(library, report, cancel)
-        return "requests"
+        first_listen = Queue(library.store).has_many_unheard()
+        is_over = _listen(library, pace, report, cancel, scope, first_listen)
+        return "requests" if is_over else "listening"
     work_on_requests(library, pace, report, cancel)
     return None
+
+
+def _listen(
+    library: Library,
+    pace: Pace,
+    report: Report,
+    cancel: threading.Event,
+    scope: Scope,
+    first_listen: bool,
+) -> bool:
+    """One pass, and all that follows from it. False if another pass is due."""
+    queue = Queue(library.store, first_listen=first_listen)
+    if queue.add_outdated() or (not first_listen and queue.has_provisional()):
+        # Words were learnt from other figures, or not at all, and must not wait hours for these.
+        update_learnt_words(library, cancel, scope)
+
+    def gives_way() -> bool:
+        return not first_listen and queue.has_many_unheard()
+
+    with Child() as learner:
+        if 0 < len(queue) <= _FEW_TRACKS:
+            learner.preload(RELEARN)
+        listen_to_waiting(library, pace, report, cancel, first_listen, gives_way)
+        if gives_way():
+            return False
+        check_lookalikes(library.store, report, cancel)
+        listen_to_waiting(library, pace, report, cancel, first_listen)  # to those that came apart
+        update_text_vectors(library, report, cancel, learner)
+        update_learnt_words(library, cancel, scope, learner)
+    read_for_meaning(library, report, cancel)
+    return not first_listen

@@ -12,9 +12,16 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from qbd_desktop.errors import Cancelled, QbdError, Unreadable
-from qbd_desktop.features.scan.queue import Job, Queue, requested
+from qbd_desktop.features.scan.queue import Job, Outcomes, Queue, requested
 from qbd_desktop.features.scan.walk import is_as_listed
-from qbd_desktop.hearing.analysers import MUSICNN, Analyser, Result, TrackToRead
+from qbd_desktop.hearing.analysers import (
+    FIRST_LISTEN,
+    MUSICNN,
+    NO_VERSION,
+    Analyser,
+    Result,
+    TrackToRead,
+)
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import DamagedLibrary
@@ -22,12 +29,12 @@ from qbd_desktop.library.store.recordings import Hashes, name_audio, read_hashes
 from qbd_desktop.models.registry import NAMES, Models, ModelsMissing
 from qbd_desktop.runtime.children import Child, ChildCrashed, ChildOnly
 from qbd_desktop.runtime.locks import is_under_way, turn_at
+from qbd_desktop.runtime.machine import memory_bytes, usable_cores
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
 
-# Each worker takes about 150 MB, and four already outrun most disks and shares.
-DEFAULT_MOST_WORKERS = 4
 MOST_WORKERS = 64
+_SHARE_OF_MEMORY = 0.25  # that workers may take, unless a person asks for more of them
 STUCK_SECONDS = 600
 _CHECKPOINT_SECONDS = 2.0
 _ANALYSE = ChildOnly("qbd_desktop.features.scan.listening:analyse")
@@ -37,17 +44,21 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Pace:
-    workers: int = min(os.cpu_count() or 1, DEFAULT_MOST_WORKERS)
-    duty: float = 1.0  # the share of the time that each worker works
+    """What a person asked for, if anything."""
+
+    workers: int | None = None
+    percent: int | None = None  # of the processor
 
     @classmethod
-    def chosen(cls, workers: int | None = None, percent: int | None = None) -> "Pace":
-        """From what a person asked for, if anything. `percent` is a share of the processor."""
-        if not percent:
-            return cls(workers) if workers else cls()
-        cores = (os.cpu_count() or 1) * percent / 100
-        workers = workers or min(math.ceil(cores), MOST_WORKERS)
-        return cls(workers, min(cores / workers, 1.0))
+    def chosen(cls, workers: int | None) -> "Pace":
+        return cls(workers)
+
+    def shared_out(self, megabytes: int) -> tuple[int, float]:
+        """How many workers of this size to start, and the share of the time that each works."""
+        cores = usable_cores() * (self.percent or 100) / 100
+        room = int(memory_bytes() * _SHARE_OF_MEMORY / 1e6 / megabytes)
+        workers = self.workers or max(min(math.ceil(cores), room, MOST_WORKERS), 1)
+        return workers, min(cores / workers, 1.0) if self.percent else 1.0
 
 
 def listen_to_waiting(
@@ -55,16 +66,18 @@ def listen_to_waiting(
     pace: Pace,
     report: Report = unwatched,
     cancel: threading.Event | None = None,
+    first_listen: bool = False,
+    gives_way: Callable[[], bool] = bool,
 ) -> int:
     """Work through the queue, fetching the models first if need be. Returns how many were done."""
     cancel = cancel or threading.Event()
-    queue = Queue(library.store)
+    queue = Queue(library.store, first_listen=first_listen)
     queue.add_outdated()
     if not len(queue):
         return 0
     with turn_at("listening", library.folder, report, cancel):
         _fetch(library.models, NAMES, report, cancel)
-        return _WorkerPool(library, queue, pace).run(report, cancel)
+        return _WorkerPool(library, queue, pace).run(report, cancel, gives_way)
 
 
 def work_on_requests(
@@ -102,19 +115,27 @@ def _fetch(models: Models, names: Iterable[str], report: Report, cancel: threadi
     models.fetch(fetched, names)
 
 
+def _label_of(queue: Queue) -> str:
+    if queue.asked_for:
+        return queue.asked_for.label
+    if queue.first_listen:
+        return "First listen, so that you can search"
+    return "You can search now. Listening in full" if queue.has_provisional() else "Listening"
+
+
 class _WorkerPool:
     def __init__(self, library: Library, queue: Queue, pace: Pace) -> None:
-        self._library, self._queue, self._pace = library, queue, pace
+        self._library, self._queue = library, queue
+        self._workers, self._duty = pace.shared_out(max(a.megabytes for a in queue.analysers))
         self._stop = threading.Event()
         self._finished: list[int] = []
         self._partly: dict[int, float] = {}  # the share done of each track that is streaming
         self._total, self._next_count = len(queue), 0.0
+        self._label = _label_of(queue)
         self.gave_way = False
 
-    def run(
-        self, report: Report, cancel: threading.Event, gives_way: Callable[[], bool] = bool
-    ) -> int:
-        count = min(self._pace.workers, max(self._total, 1))
+    def run(self, report: Report, cancel: threading.Event, gives_way: Callable[[], bool]) -> int:
+        count = min(self._workers, max(self._total, 1))
         history: deque[tuple[float, float]] = deque(maxlen=120)
         with ThreadPoolExecutor(count, "listener") as threads:
             workers = [threads.submit(self._work) for _ in range(count)]
@@ -144,8 +165,7 @@ class _WorkerPool:
         then, done_then = next((moment for moment in history if moment[1]), history[-1])
         is_enough = done - done_then >= 3 or (done > done_then and now - then > 5)
         estimate = (total - done) * (now - then) / (done - done_then) if is_enough else None
-        asked_for = self._queue.asked_for
-        return Progress(asked_for.label if asked_for else "Listening", finished, total, estimate)
+        return Progress(self._label, finished, total, estimate)
 
     def _work(self) -> None:
         with Child() as child:
@@ -157,7 +177,7 @@ class _WorkerPool:
                     self._queue.release(job)
                 self._partly.pop(job.track_id, None)
                 self._finished.append(job.track_id)
-                self._stop.wait(min((time.monotonic() - began) * (1 / self._pace.duty - 1), 60))
+                self._stop.wait(min((time.monotonic() - began) * (1 / self._duty - 1), 60))
 
     def _hear(self, child: Child, job: Job) -> None:
         """Find a new track's recording, and listen to it unless it was ever heard."""
@@ -171,16 +191,26 @@ class _WorkerPool:
         fingerprint = None
         try:
             fingerprint = name_audio(self._library.store, job.path, read)
-            due = [] if self._queue.knows(job, fingerprint) else self._queue.analysers
-            duration, outcomes = self._from_excerpts(child, job, due)
-            if isinstance(problem := outcomes.get(MUSICNN), str):
-                raise _Refusal(problem)
-            self._queue.heard(job, fingerprint, duration, outcomes)
+            if self._queue.knows(job, fingerprint):
+                self._queue.heard(job, fingerprint, None, {})
+            else:
+                self._queue.heard(job, fingerprint, *self._first_hearing(child, job))
         except _Refusal as refusal:
             if os.path.exists(job.path):
                 self._queue.failed(job, refusal.reason, fingerprint, refusal.may_pass)
             else:
                 self._queue.vanished(job)
+
+    def _first_hearing(self, child: Child, job: Job) -> tuple[float | None, Outcomes]:
+        if self._queue.first_listen:
+            duration, outcomes = self._from_excerpts(child, job, FIRST_LISTEN)
+            # Only a full listen may say that a file has a problem.
+            if all(isinstance(outcome, Result) for outcome in outcomes.values()):
+                return duration, outcomes
+        duration, outcomes = self._from_excerpts(child, job, self._queue.analysers)
+        if isinstance(problem := outcomes.get(MUSICNN), str):
+            raise _Refusal(problem)
+        return duration, outcomes
 
     def _catch_up(self, child: Child, job: Job) -> bool:
         """Run what a known track waits for. False if that has to be left for another time."""
@@ -193,8 +223,7 @@ class _WorkerPool:
                 outcomes[analyser] = self._from_stream(child, job, analyser)
         except _Refusal as refusal:
             if os.path.exists(job.path):
-                # Under no real version, so that it stays due.
-                passing = {replace(each, version=0): refusal.reason for each in due}
+                passing = {replace(each, version=NO_VERSION): refusal.reason for each in due}
                 self._queue.analysed(job, passing, is_final=False)
             else:
                 self._queue.vanished(job)
@@ -222,7 +251,7 @@ class _WorkerPool:
 
         # A crash costs only the analyser that was running, unless the rest depend on it.
         while left and (problem := _problem_of(job, listen)):
-            blamed = len(left) if left[0] == MUSICNN else 1
+            blamed = len(left) if left[0].name == MUSICNN.name else 1
             outcomes |= dict.fromkeys(left[:blamed], problem)
             del left[:blamed]
         return duration, outcomes

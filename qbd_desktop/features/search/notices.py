@@ -29,6 +29,9 @@ def notice_for(match: Match, passing: int, good: int, listed: int) -> str:
         return f"No lyrics yet for {count(awaited, 'track')}."
     if unshaped := _shapes_awaited(match):
         return f"No start, level or ending yet for {count(unshaped, 'track')}."
+    provisional = int(catalog.provisional.sum())
+    if provisional and _filters_by(match, "heard"):
+        return f"No tempo or key yet for {count(provisional, 'track')}."
     if not passing:
         return "No track passes these names and filters." if len(catalog) else ""
     is_unfound = not good if match.has_names else not listed
@@ -43,6 +46,8 @@ def notice_for(match: Match, passing: int, good: int, listed: int) -> str:
         return "Nothing in this library fits well. These come closest."
     if match.asks_for_sound and (waiting := _number_waiting(catalog)):
         return f"{count(waiting, 'track')} not heard yet: only names and tags count there."
+    if match.asks_for_sound and provisional:
+        return f"{count(provisional, 'track')} had only a first listen, so results may change."
     if not listed and len(catalog):
         return "Nothing in this library fits."
     if query.journey and len(query.journey.stops) > 1:
@@ -60,11 +65,14 @@ def lyrics_awaited(match: Match) -> int:
 
 def _shapes_awaited(match: Match) -> int:
     """As in an upgraded library, until its next scan has ended."""
-    query, catalog = match.query, match.context.catalog
-    fields = (TRACK_FIELDS.get(each.field) for each in query.filters)
-    asks = any(field and field.source.startswith("shape") for field in fields)
-    asks = asks or any(term.kind == "shape" for term in query.terms)
+    catalog = match.context.catalog
+    asks = _filters_by(match, "shape") or any(term.kind == "shape" for term in match.query.terms)
     return int((catalog.heard & ~has_shape(catalog)).sum()) if asks else 0
+
+
+def _filters_by(match: Match, source: str) -> bool:
+    fields = (TRACK_FIELDS.get(each.field) for each in match.query.filters)
+    return any(field and field.source.startswith(source) for field in fields)
 
 
 def _quoted_texts(match: Match) -> str:

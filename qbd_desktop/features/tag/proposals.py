@@ -86,11 +86,12 @@ def propose(
     is_chapter = np.isin(files, [*with_chapters])
     rows = np.arange(len(catalog)) if rows is None else np.unique(rows)
     rows, notices = _writable(catalog, rows, is_chapter)
-    chapters = np.flatnonzero(np.isin(files, files[rows[is_chapter[rows]]]) & catalog.heard)
+    complete = catalog.heard & ~catalog.provisional
+    chapters = np.flatnonzero(np.isin(files, files[rows[is_chapter[rows]]]) & complete)
     considered = np.union1d(rows, chapters) if len(chapters) else rows
     if choices.same_album_genre:
         albums = tagged_albums(catalog)
-        considered = np.flatnonzero(np.isin(albums, albums[considered]) & catalog.heard)
+        considered = np.flatnonzero(np.isin(albums, albums[considered]) & complete)
 
     size = len(catalog)
     stored = _Stored(
@@ -172,6 +173,7 @@ def _writable(
     for left_out, why in (
         (catalog.offline, "offline"),
         (~catalog.heard, "not listened to"),
+        (catalog.provisional, "only a first listen so far"),
         (_spans(catalog) & ~is_chapter, "part of an album image"),
     ):
         if number := int(left_out[rows].sum()):

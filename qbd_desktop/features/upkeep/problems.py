@@ -57,3 +57,11 @@ def count_states(store: Store) -> dict[str, int]:
         FROM tracks JOIN files ON files.id = file_id GROUP BY state"""
     with store.reading() as db:
         return dict.fromkeys(get_args(State), 0) | dict(db.execute(query))
+
+
+def count_provisional(store: Store) -> int:
+    query = (
+        "SELECT count(*) FROM figures CROSS JOIN tracks USING (recording_id) WHERE is_provisional"
+    )
+    with store.reading() as db:
+        return int(db.execute(query).fetchone()[0])

@@ -50,7 +50,8 @@ def load(db: sqlite3.Connection, folder: Path) -> Catalog | None:
         own = parts["catalog"]
         tracks = TrackColumns(parts["tracks"], own["pool"], own["bounds"])
         sounds = Sounds(**parts["sounds"])
-        catalog = Catalog(named[1], tracks, own["heard"], own["offline"], sounds, own["shapes"])
+        flags = own["heard"], own["provisional"], own["offline"]
+        catalog = Catalog(named[1], tracks, *flags, sounds, own["shapes"])
         for holder, results in _memos(catalog).items():
             for label, arrays in parts.items():
                 if label.startswith(f'["{holder}"'):
@@ -145,7 +146,7 @@ def _memos(catalog: Catalog) -> dict[str, Memo]:
 
 def _parts(store: Store, catalog: Catalog) -> dict[str, Arrays]:
     tracks = catalog.tracks.compacted()
-    own = {"heard": catalog.heard, "offline": catalog.offline, "shapes": catalog.shapes}
+    own = {name: getattr(catalog, name) for name in ("heard", "provisional", "offline", "shapes")}
     parts: dict[str, Arrays] = {
         "catalog": {"pool": tracks.pool, "bounds": tracks.bounds, **own},
         "tracks": tracks.columns,

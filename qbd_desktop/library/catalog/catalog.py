@@ -36,7 +36,7 @@ _SELECT = f"""
         CASE WHEN touched = {PLACEHOLDER} THEN '{IN_CLOUD}'
             WHEN presence != 'here' THEN 'The file is missing, or its drive is not connected.'
             ELSE problem END,
-        summary, shape, markers
+        summary, is_provisional, shape, markers
     FROM tracks t JOIN files ON files.id = file_id
     LEFT JOIN figures ON figures.recording_id = t.recording_id
     LEFT JOIN shapes ON shapes.recording_id = t.recording_id
@@ -52,6 +52,7 @@ class Catalog:
     revision: int
     tracks: TrackColumns
     heard: NDArray[np.bool_]
+    provisional: NDArray[np.bool_]  # heard, but only in a first listen
     offline: NDArray[np.bool_]
     sounds: Sounds  # zeros and NaN in the rows that are not `heard`
     shapes: NDArray[np.uint8]  # each row's packed Shape, which `shapes.py` reads
@@ -154,7 +155,11 @@ class Catalog:
             return np.asfortranarray(merged) if np.isfortran(old) else merged
 
         sounds = Sounds(*map(merge, vars(self.sounds).values(), vars(news.sounds).values()))
-        flags = merge(self.heard, news.heard), merge(self.offline, news.offline)
+        flags = (
+            merge(self.heard, news.heard),
+            merge(self.provisional, news.provisional),
+            merge(self.offline, news.offline),
+        )
         same_tags = same_rows and all(
             self.tracks.values(name, new_rows) == news.tracks.values(name)
             for name in Track._fields[:TAG_COLUMNS]
@@ -214,16 +219,18 @@ def rows_by_folder(catalog: Catalog) -> dict[str, list[range]]:
 
 
 def _read(revision: int, records: Iterator[tuple[Any, ...]], most: int) -> Catalog:
-    heard, shapes = np.zeros(most, bool), np.zeros((most, RECORD.itemsize), np.uint8)
+    heard, provisional = np.zeros(most, bool), np.zeros(most, bool)
+    shapes = np.zeros((most, RECORD.itemsize), np.uint8)
     figures = {name: np.zeros(most, SUMMARY[name]) for name in SUMMARY.names or ()}
 
     # In batches, so that the raw rows are never all in memory and other threads get the GIL.
     def batches() -> Iterator[list[tuple[Any, ...]]]:
         count = 0
         while batch := list(islice(records, _BATCH)):
-            *values, summaries, found, edits = zip(*batch, strict=True)
+            *values, summaries, is_provisional, found, edits = zip(*batch, strict=True)
             part = slice(count, count := count + len(batch))
             heard[part] = [summary is not None for summary in summaries]
+            provisional[part] = is_provisional
             table = np.frombuffer(b"".join([summary or UNHEARD for summary in summaries]), SUMMARY)
             for name, array in figures.items():
                 array[part] = table[name]
@@ -234,7 +241,7 @@ def _read(revision: int, records: Iterator[tuple[Any, ...]], most: int) -> Catal
     tracks = TrackColumns.of(batches(), most)
     offline, read = tracks.where("state", "offline".__eq__), slice(len(tracks))
     sounds = Sounds(**figures).take(read)
-    return Catalog(revision, tracks, heard[read], offline, sounds, shapes[read])
+    return Catalog(revision, tracks, heard[read], provisional[read], offline, sounds, shapes[read])
 
 
 def _edited_shape(found: bytes | None, edits: str | None) -> bytes:

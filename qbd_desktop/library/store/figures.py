@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.bundled import RESOURCES
-from qbd_desktop.hearing.analysers import MUSICNN, SHAPE, TRANSCRIPT, Analyser, Result
+from qbd_desktop.hearing.analysers import FIRST_LISTEN, MUSICNN, SHAPE, TRANSCRIPT, Analyser, Result
 from qbd_desktop.hearing.figures import (
     DETECTORS,
     DIRECTION_SIZE,
@@ -25,7 +25,12 @@ from qbd_desktop.hearing.figures import (
 )
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.lyrics import save_transcript
-from qbd_desktop.library.store.results import ResultKey, save_outcome, vectors_of
+from qbd_desktop.library.store.results import (
+    ResultKey,
+    forget_first_listen,
+    save_outcome,
+    vectors_of,
+)
 from qbd_desktop.library.store.shapes import save_shape
 from qbd_desktop.meaning.similarity import directions_of
 
@@ -67,6 +72,10 @@ def save_outcomes(
     outcomes: Mapping[Analyser, Result | str],
 ) -> None:
     """Keep them, and bring the summary up to date. Only a first hearing needs the duration."""
+    if isinstance(outcomes.get(MUSICNN), Result):
+        forget_first_listen(db, recording_id)
+        complete = "UPDATE figures SET is_provisional = 0 WHERE recording_id = ? AND is_provisional"
+        db.execute(complete, (recording_id,))
     for analyser, outcome in outcomes.items():
         if analyser == TRANSCRIPT and isinstance(outcome, Result):
             save_transcript(db, recording_id, outcome)
@@ -79,8 +88,11 @@ def save_outcomes(
         _follow_layout(db)
         (summary,) = _summaries(db, np.array([recording_id]))
         if not db.execute(_REPACK, (summary, recording_id)).rowcount:
-            insert = "INSERT INTO figures (recording_id, duration, summary) VALUES (?, ?, ?)"
-            db.execute(insert, (recording_id, duration, summary))
+            db.execute(
+                """INSERT INTO figures (recording_id, duration, summary, is_provisional)
+                   VALUES (?, ?, ?, ?)""",
+                (recording_id, duration, summary, FIRST_LISTEN[0] in outcomes),
+            )
 
 
 def save_edition(db: sqlite3.Connection, edition: str) -> None:

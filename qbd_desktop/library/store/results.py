@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.hearing.analysers import ANALYSERS, Analyser, Result
+from qbd_desktop.hearing.analysers import ANALYSERS, NO_VERSION, Analyser, Result
 
 # SQL over `files`, which differs after any change to a file's bytes.
 FILE_STATE = "size || ' ' || modified || ' ' || touched"
@@ -73,6 +73,14 @@ def save_outcome(
                VALUES (?, ?, ?, ?)""",
             (*which, starts, levels),
         )
+
+
+def forget_first_listen(db: sqlite3.Connection, recording_id: int) -> None:
+    found = "DELETE FROM results WHERE subject = ? AND version = ? RETURNING subject, analyser"
+    db.executemany(
+        "DELETE FROM excerpt_scores WHERE recording_id = ? AND analyser = ?",
+        db.execute(found, (recording_id, NO_VERSION)).fetchall(),
+    )
 
 
 def retry_failed(db: sqlite3.Connection, analyser: Analyser, track_ids: str) -> None:

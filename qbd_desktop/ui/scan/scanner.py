@@ -149,7 +149,7 @@ class Scanner(QObject):
         del self._unscanned[stage]
 
         def run(cancel: threading.Event) -> str | None:
-            pace = workers.Pace.chosen(percent=share)
+            pace = workers.Pace(percent=share)
             report = partial(space.tasks.post, self._note, stage, cancel)
             return scan.run_stage(stage, space.library, pace, report, cancel, scope)
 

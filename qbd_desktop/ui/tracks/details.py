@@ -33,6 +33,7 @@ _COVER_SIDE = 88
 _MOST_WORDS = 24
 _LONGEST_TEXT = 300
 Facts = list[tuple[str, str]]
+_Found = tuple[list[ShownWord], Facts, bool]  # and whether it has had only a first listen
 
 
 class TrackPanel(ScrollingColumn):
@@ -72,13 +73,13 @@ class TrackPanel(ScrollingColumn):
         if track is None:
             space.tasks.cancel("details")
             space.tasks.cancel("cover")
-            self._show(None, ([], []))
+            self._show(None, ([], [], False))
         else:
             work = partial(_gather, space.library, space.catalog, track)
             space.tasks.run(lambda _: work(), partial(self._show, track), key="details")
 
-    def _show(self, track: Track | None, found: tuple[list[ShownWord], Facts]) -> None:
-        words, facts = found
+    def _show(self, track: Track | None, found: _Found) -> None:
+        words, facts, is_provisional = found
         if track and (self._track is None or track.file_id != self._track.file_id):
             self._show_cover(None)
             side = round(_COVER_SIDE * self.devicePixelRatioF())
@@ -91,7 +92,7 @@ class TrackPanel(ScrollingColumn):
         self.artist.setText(track.artist[:_LONGEST_TEXT] if track else "")
         self.album.setText(track.album[:_LONGEST_TEXT] if track else "")
         self.cloud.show_words(words)
-        self.note.setText(_note(track, words))
+        self.note.setText(_note(track, words, is_provisional))
         if facts != self.facts:
             self.facts = facts
             while self._form.rowCount():
@@ -121,7 +122,7 @@ def _breakable(text: str) -> str:
     return text[:_LONGEST_TEXT].replace("_", "_\u200b").replace("\\", "\\\u200b")
 
 
-def _note(track: Track | None, words: list[ShownWord]) -> str:
+def _note(track: Track | None, words: list[ShownWord], is_provisional: bool) -> str:
     if track is None:
         return "Select a track to see its words."
     if track.state == "waiting":
@@ -130,13 +131,16 @@ def _note(track: Track | None, words: list[ShownWord]) -> str:
     legend = (
         "Outlined words are yours; the rest are guesses." if has_own else "Guessed from the sound."
     )
-    return track.reason or (legend if words else "QBD hears nothing that it has a word for.")
+    note = legend if words else "QBD hears nothing that it has a word for."
+    if is_provisional:
+        note += " It has had only a first listen, so its words may change."
+    return track.reason or note
 
 
-def _gather(library: Library, catalog: Catalog, track: Track) -> tuple[list[ShownWord], Facts]:
+def _gather(library: Library, catalog: Catalog, track: Track) -> _Found:
     rows = catalog.rows_of([track.id])
     words = describe(library, catalog, rows, _MOST_WORDS)
-    return words, facts_of(library.store, catalog, int(rows[0]))
+    return words, facts_of(library.store, catalog, int(rows[0])), bool(catalog.provisional[rows[0]])
 
 
 def _scaled_cover(path: str, side: int) -> QImage | None:

@@ -121,13 +121,21 @@ def test_a_folder_can_jump_the_queue_and_a_pause_loses_nothing(library, tmp_path
     assert folders.listen_first(library.store, tmp_path / "music/z") == 1
     pause = threading.Event()
     with pytest.raises(Cancelled):
-        listen_to_waiting(library, Pace(1, 0.01), lambda now: now.done and pause.set(), pause)
+        listen_to_waiting(library, Pace(1, percent=1), lambda now: now.done and pause.set(), pause)
     assert [name for name, t in by_name(library).items() if t.state == "ready"] == ["3.wav"]
     assert len(Queue(library.store)) == 2
 
 
 def test_a_processor_cap_becomes_workers_and_rests(monkeypatch):
-    monkeypatch.setattr(os, "cpu_count", lambda: 8)
-    assert Pace.chosen(percent=50) == Pace(4, 1.0)
-    assert Pace.chosen(percent=10) == Pace(1, 0.8)
-    assert Pace.chosen(percent=25, workers=4) == Pace(4, 0.5)
+    monkeypatch.setattr(workers, "usable_cores", lambda: 8)
+    assert Pace(percent=50).shared_out(1) == (4, 1.0)
+    assert Pace(percent=10).shared_out(1) == (1, 0.8)
+    assert Pace(percent=25, workers=4).shared_out(1) == (4, 0.5)
+
+
+def test_all_cores_work_as_far_as_memory_allows(monkeypatch):
+    monkeypatch.setattr(workers, "usable_cores", lambda: 16)
+    assert Pace().shared_out(1) == (16, 1.0)
+    monkeypatch.setattr(workers, "memory_bytes", lambda: 8e9)
+    assert [Pace().shared_out(size)[0] for size in (200, 500, 5000)] == [10, 4, 1]
+    assert Pace(32).shared_out(500) == (32, 1.0)
