@@ -1,0 +1,121 @@
+"""Writing a playlist as Rekordbox XML, with tempo, key, markers, stars and plays."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+
+import numpy as np
+
+from qbd_desktop import __version__
+from qbd_desktop.disk import saving
+from qbd_desktop.features.playlists.cue_sheet import MARKER_FIELDS
+from qbd_desktop.features.structure.markers import NAMES
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.fields import cells_of, numbers_of, records_of
+from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.track import Track
+from qbd_desktop.tags.fields import TRACK_FIELDS
+
+Record = dict[str, Any]
+
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_A_STAR = 51
+_CUE, _MEMORY = 0, -1  # a mark's Type and Num
+_FOLDER, _PLAYLIST, _BY_ID = 0, 1, 0  # a node's Type and KeyType
+# Rekordbox's attributes, and the exported fields that they take as they are.
+_OF_AN_ALBUM = {
+    "Album": "album",
+    "Genre": "genre",
+    "Year": "year",
+    "Label": "label",
+    "DiscNumber": "disc",
+    "DateAdded": "added",
+    "BitRate": "bit_rate",
+    "SampleRate": "sample_rate",
+}
+_OF_A_TRACK = _OF_AN_ALBUM | {
+    "Name": "title",
+    "Artist": "artist",
+    "Composer": "composer",
+    "Grouping": "grouping",
+    "TrackNumber": "number",
+    "PlayCount": "plays",
+}
+
+
+def write_rekordbox(path: Path, store: Store, catalog: Catalog, name: str, rows: Rows) -> None:
+    """Rekordbox knows only files, so a CUE image is one entry, with a cue at each listed track."""
+    root = Element("DJ_PLAYLISTS", Version="1.0.0")
+    _add(root, "PRODUCT", Name="QBD", Version=__version__, Company="")
+    collection, entries = SubElement(root, "COLLECTION"), dict[int, Element]()
+    for track, record in _described(store, catalog, np.unique(rows)):
+        if track.file_id not in entries:
+            facts = _image_facts(catalog, track, record) if track.is_span else _facts(record)
+            where = {"TrackID": track.file_id, "Location": _address(track.path)}
+            entries[track.file_id] = _add(collection, "TRACK", **where, **facts)
+        for label, seconds in _marks(track, record):
+            start = f"{track.start + seconds:.3f}"
+            mark = {"Name": label, "Type": _CUE, "Start": start, "Num": _MEMORY}
+            _add(entries[track.file_id], "POSITION_MARK", **mark)
+    collection.set("Entries", str(len(entries)))
+    top = _add(SubElement(root, "PLAYLISTS"), "NODE", Type=_FOLDER, Name="ROOT", Count=1)
+    playlist = _add(top, "NODE", Name=name, Type=_PLAYLIST, KeyType=_BY_ID, Entries=len(rows))
+    for file_id in catalog.tracks.values("file_id", rows):
+        _add(playlist, "TRACK", Key=file_id)
+    indent(root)
+    with saving(path) as draft:
+        ElementTree(root).write(draft, encoding="UTF-8", xml_declaration=True)
+
+
+def _described(store: Store, catalog: Catalog, rows: Rows) -> Iterator[tuple[Track, Record]]:
+    """With the tempo and key that the window shows, where people's own tags come first."""
+    tempos = numbers_of(store, catalog, TRACK_FIELDS["tempo"])
+    tempo, key = (cells_of(store, catalog, TRACK_FIELDS[name]) for name in ("tempo", "tonality"))
+    for row, record in zip(rows.tolist(), records_of(store, catalog, rows), strict=True):
+        shown = {"tempo": tempo(row), "key": key(row)}
+        record["bpm"], record["key"] = np.nan_to_num(tempos[row]), shown["key"].removesuffix("?")
+        record["guessed"] = [name for name, text in shown.items() if text.endswith("?")]
+        yield catalog.tracks[row], record
+
+
+def _facts(record: Record) -> Record:
+    doubt = f"(QBD guessed the {' and '.join(record['guessed'])})" if record["guessed"] else ""
+    return {attribute: record.get(name) for attribute, name in _OF_A_TRACK.items()} | {
+        "Kind": f"{record['format']} File",
+        "TotalTime": round(record["duration"] or 0),
+        "AverageBpm": f"{record['bpm']:.2f}",
+        "Tonality": record["key"],
+        "Rating": _A_STAR * int((record["rating"] or 0) + 0.5),
+        "Comments": f"{record['comment']} {doubt}".strip(),
+    }
+
+
+def _image_facts(catalog: Catalog, track: Track, record: Record) -> Record:
+    parts = catalog.tracks.take(catalog.rows_at(Path(track.path)))
+    return {attribute: record[name] for attribute, name in _OF_AN_ALBUM.items()} | {
+        "Name": track.album or Path(track.path).stem,
+        "Artist": track.album_artist or track.artist,
+        "TotalTime": round(max(part.start + (part.duration or 0) for part in parts)),
+    }
+
+
+def _marks(track: Track, record: Record) -> Iterator[tuple[str, float]]:
+    if track.is_span:
+        yield track.title, 0.0
+    for label, name in zip(NAMES.values(), MARKER_FIELDS, strict=True):
+        if record[name] is not None:
+            yield label if record["markers_exact"] else f"{label} (rough)", record[name]
+
+
+def _address(path: str) -> str:
+    slashed = os.fsencode(Path(path).as_posix())
+    return f"file://localhost/{quote(slashed.removeprefix(b'/'), safe='/:')}"
+
+
+def _add(parent: Element, tag: str, **attributes: object) -> Element:
+    known = {name: str(value) for name, value in attributes.items() if value is not None}
+    return SubElement(parent, tag, {name: _NOT_IN_XML.sub(" ", known[name]) for name in known})
