@@ -20,6 +20,7 @@ def _backup(options: Options) -> None:
 
 def _restore(options: Options) -> None:
     kept = restore(library_folder(options.library), options.file)
+    open_library(options)  # so that its mirrors follow
     before = [f"The library as it was is in {kept}."] if kept else []
     record = {"path": str(options.file), "kept": kept and str(kept)}
     emit(options, record, "Restored. Run `qbd scan` to catch up with your files.", *before)

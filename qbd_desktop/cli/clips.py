@@ -1,13 +1,12 @@
 """`qbd structure --clip`: a part of a track, or of each track of a playlist, as audio."""
 
 import argparse
-from contextlib import closing
 from pathlib import Path
 
-from qbd_desktop.cli.common import Options, between, emit, tell
+from qbd_desktop.cli.common import Options, between, emit, progress_bar, tell
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.playlists.delivery import Delivery, deliver
 from qbd_desktop.features.playlists.editing import open_playlist
-from qbd_desktop.features.structure.clip_lists import save_clips
 from qbd_desktop.features.structure.clips import FORMATS, Cut, save_clip
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
@@ -65,30 +64,25 @@ def clip_track(
     library: Library, reader: Reader, source: Source, cut: Cut, options: Options
 ) -> None:
     span = save_clip(library, reader, source, cut, options.clip)
-    _report(options, source, options.clip, span)
+    _report(options, source.path, options.clip, span)
     if cut.end is not None and cut.end > span[1] + 0.05:
         tell(f"The track ends at {moment(span[1], 1)}, so the clip does too.")
 
 
 def clip_playlist(library: Library, cut: Cut, options: Options) -> int:
-    playlist, catalog = open_playlist(library, displayable(options.playlist)), library.catalog()
-    sources = [Source.of_track(catalog.tracks[row]) for row in catalog.rows_of(playlist.track_ids)]
-    if not sources:
-        raise QbdError(f"The playlist “{playlist.name}” has no tracks.")
-    status = 0
-    with closing(
-        save_clips(library, sources, cut, options.clip, options.format or "flac")
-    ) as clips:
-        for clip in clips:
-            if clip.span:
-                _report(options, clip.source, clip.path, clip.span)
-            else:
-                tell(clip.complaint)
-                status = 1
-    return status
+    playlist = open_playlist(library, displayable(options.playlist))
+    delivery = Delivery(options.clip, kind=options.format or "flac", cut=cut)
+    with progress_bar() as show:
+        done = deliver(library, playlist.track_ids, delivery, show)
+    for track, cue in done.files:
+        if cue.file and cue.excerpt:
+            _report(options, track.path, cue.file, cue.excerpt)
+    for complaint in done.complaints:
+        tell(complaint)
+    return int(bool(done.complaints))
 
 
-def _report(options: Options, source: Source, path: Path, span: tuple[float, float]) -> None:
-    record = {"path": source.path, "clip": str(path.absolute()), "from": span[0], "to": span[1]}
+def _report(options: Options, source: str, path: Path, span: tuple[float, float]) -> None:
+    record = {"path": source, "clip": str(path.absolute()), "from": span[0], "to": span[1]}
     times = f"{moment(span[0], 1)} to {moment(span[1], 1)}"
     emit(options, record, f"Saved {times} as {displayable(str(path))}")

@@ -22,6 +22,7 @@ COMMANDS = {
     "albums": Command("browse", "list the albums"),
     "covers": Command("browse", "list the words for covers, find albums by one, or teach one"),
     "playlist": Command("playlists", "list, edit or export playlists"),
+    "mirror": Command("export", "keep every playlist and saved search in a folder, as M3U8"),
     "journey": Command("journey", "plan a playlist that travels from stop to stop"),
     "lyrics": Command("lyrics", "show lyrics, or transcribe those that are missing"),
     "lookup": Command("teach.lookup", "fetch what the public says of artists and albums"),

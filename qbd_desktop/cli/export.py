@@ -7,14 +7,19 @@ from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import (
     Options,
     add_selection,
+    emit,
     open_library,
     rows_found,
     tell,
     uncollected,
 )
+from qbd_desktop.errors import QbdError
 from qbd_desktop.features.export import export, format_of, json_lines, write_export
+from qbd_desktop.features.playlists.mirroring import refresh_mirrors
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import in_order
+from qbd_desktop.library.names import displayable
+from qbd_desktop.library.store.mirrors import add_mirror, list_mirrors, remove_mirror
 
 
 def register(commands: Commands) -> None:
@@ -22,6 +27,28 @@ def register(commands: Commands) -> None:
     export.add_argument("file", nargs="?", type=Path, metavar="FILE", help="else standard output")
     export.add_argument("--format", choices=("csv", "json", "m3u8"), help="else by the file's name")
     add_selection(export)
+    add = commands.add("mirror", _mirror).add_argument
+    add("folder", nargs="?", type=Path, metavar="DIR", help="none refreshes and lists the mirrors")
+    add("--stop", action="store_true", help="stop mirroring there; its files stay")
+
+
+def _mirror(options: Options) -> int:
+    if options.stop and not options.folder:
+        raise QbdError("Say which mirror to stop: qbd mirror DIR --stop")
+    library = open_library(options)
+    if options.folder:
+        (remove_mirror if options.stop else add_mirror)(library.store, options.folder)
+    if not (mirrors := list_mirrors(library.store)):
+        tell("Nothing is mirrored. To start: qbd mirror DIR")
+        return 0
+    problems = refresh_mirrors(library)
+    for mirror in mirrors:
+        record = {"path": str(mirror.folder), "connected": mirror.is_reachable}
+        state = "mirroring" if mirror.is_reachable else "not connected"
+        emit(options, record, f"{displayable(str(mirror.folder))}: {state}")
+    for problem in problems:
+        tell(problem)
+    return int(bool(problems))
 
 
 @uncollected()

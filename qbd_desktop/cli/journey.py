@@ -9,7 +9,7 @@ from qbd_desktop.cli.common import (
     open_library,
     tell,
 )
-from qbd_desktop.cli.playlists import add_shared_options, check_export, deliver, rows_at, rows_in
+from qbd_desktop.cli.playlists import add_shared_options, check_export, hand_on, rows_at, rows_in
 from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.editing import new_playlist
@@ -62,8 +62,8 @@ def _journey(options: Options) -> int:
     journey = plan_journey(library, catalog, spec)
     if options.save is not None:
         tell(f"Saved as “{new_playlist(library, options.save, journey.track_ids).name}”.")
-    rows = catalog.rows_of(journey.track_ids)
-    return deliver(options, library, catalog, rows, journey.notices, journey.progress)
+    rows, name = catalog.rows_of(journey.track_ids), displayable(options.save or "Journey")
+    return hand_on(options, library, catalog, name, rows, journey.notices, journey.progress)
 
 
 def _stop(options: Options, catalog: Catalog, text: str) -> str | int:

@@ -13,7 +13,8 @@ from qbd_desktop import __version__
 from qbd_desktop.cli.commands import COMMANDS, Commands
 from qbd_desktop.cli.common import tell
 from qbd_desktop.errors import QbdError
-from qbd_desktop.library.library import library_folder
+from qbd_desktop.library.library import Library, library_folder
+from qbd_desktop.library.store.mirrors import list_mirrors
 from qbd_desktop.runtime.log import start_log
 
 _CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
@@ -66,12 +67,23 @@ def _restored(value: object, literal: dict[str, str]) -> object:
     return value
 
 
+def _refresh_mirrors(library: Library | None) -> None:
+    if library and list_mirrors(library.store):
+        from qbd_desktop.features.playlists.mirroring import pending_change, refresh_mirrors
+
+        for problem in refresh_mirrors(library) if pending_change(library) else ():
+            tell(problem)
+
+
 def run(options: argparse.Namespace) -> int:
     log = start_log(library_folder(options.library))
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="replace")
     try:
-        status = options.run(options) or 0
+        try:
+            status = options.run(options) or 0
+        finally:  # one that fails may have changed something first
+            _refresh_mirrors(getattr(options, "opened", None))
         sys.stdout.flush()
         if library := getattr(options, "opened", None):
             library.keep_catalog()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from qbd_desktop.cli.clips import seconds
 from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import (
     Options,
@@ -18,15 +19,17 @@ from qbd_desktop.cli.common import (
 )
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists import editing
-from qbd_desktop.features.playlists.exporting import copy_tracks, export_list
+from qbd_desktop.features.playlists.delivery import Delivery, deliver
+from qbd_desktop.features.playlists.exporting import export_list
 from qbd_desktop.features.playlists.ordering import mixes_after, mixing_note
+from qbd_desktop.features.structure.clips import FORMATS, Cut
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.fields import records_of
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store import playlists
-from qbd_desktop.runtime.progress import Progress
 
 _EDITS = ("add", "query", "remove", "move", "smooth", "rename")
 _POSITION = between(1, playlists.MOST_ENTRIES)
@@ -57,9 +60,15 @@ def add_shared_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--mix", action="store_true", help="keep neighbours' tempos and keys compatible")
     add("--start", type=float, metavar="S", help="of a CUE image, the track at S seconds")
-    add("--export", type=Path, metavar="FILE", help="write a new .m3u8, or a .csv cue sheet")
+    add("--export", type=Path, metavar="FILE", help="a new .m3u8, Rekordbox .xml or .csv sheet")
     add("--relative", action="store_true", help="with paths relative to the M3U8")
-    add("--copy", type=Path, metavar="DIR", help="make numbered copies in this folder")
+    add = command.add_argument_group("delivery").add_argument
+    add("--deliver", type=Path, metavar="DIR", help="numbered files, with a cue sheet and an M3U8")
+    add("--copy", type=Path, metavar="DIR", help="the same, with only the audio")
+    add("--format", choices=FORMATS, help="(default: as they are)")
+    add("--excerpt", type=seconds, metavar="S", help="this much of each track")
+    add("--fitting", metavar="WORDS", help="where it fits this search (default: --query)")
+    add("--fade", type=seconds, metavar="S", help="fade excerpts in and out over this long")
 
 
 def _playlist(options: Options) -> int:
@@ -98,7 +107,8 @@ def _playlist(options: Options) -> int:
     if options.rename is not None:
         playlist = editing.rename_playlist(library, playlist.id, options.rename)
     remarks = editing.remarks_on(playlist)
-    return deliver(options, library, catalog, catalog.rows_of(playlist.track_ids), remarks)
+    rows = catalog.rows_of(playlist.track_ids)
+    return hand_on(options, library, catalog, playlist.name, rows, remarks)
 
 
 def _check_playlist_options(options: Options) -> None:
@@ -106,7 +116,7 @@ def _check_playlist_options(options: Options) -> None:
         return [name for name in names if getattr(options, name) not in (None, False)]
 
     if options.name is None and not options.after:
-        if asked := given(*_EDITS, "delete", "export", "copy"):
+        if asked := given(*_EDITS, "delete", "export", "copy", "deliver"):
             raise QbdError(f"Name the playlist first: qbd playlist NAME --{asked[0]}")
     elif options.after and options.name is not None:
         raise QbdError("--after is about a track, so it takes no playlist's name.")
@@ -124,6 +134,14 @@ def check_export(options: Options) -> None:
         raise QbdError(f"{options.export} already exists. Choose another name.")
     if options.relative and not options.export:
         raise QbdError("--relative needs --export.")
+    if options.copy and options.deliver:
+        raise QbdError("--copy cannot go with --deliver.")
+    if options.excerpt == 0:
+        raise QbdError("An excerpt must last more than 0 s.")
+    if (options.format or options.excerpt) and not (options.copy or options.deliver):
+        raise QbdError("--format and --excerpt need --deliver DIR.")
+    if (options.fitting or options.fade) and not options.excerpt:
+        raise QbdError("--fitting and --fade need --excerpt.")
 
 
 def _list(options: Options, library: Library) -> None:
@@ -133,18 +151,17 @@ def _list(options: Options, library: Library) -> None:
     catalog = library.catalog()
     for playlist in found:
         rows = catalog.rows_of(playlist.track_ids)
-        seconds = round(float(np.nansum(catalog.durations[rows], dtype=float)), 3)
-        record = {"name": playlist.name, "tracks": len(rows), "duration": seconds}
-        emit(options, record, f"{playlist.name}: {count(len(rows), 'track')}, {clock(seconds)}")
+        total = round(float(np.nansum(catalog.durations[rows], dtype=float)), 3)
+        record = {"name": playlist.name, "tracks": len(rows), "duration": total}
+        emit(options, record, f"{playlist.name}: {count(len(rows), 'track')}, {clock(total)}")
 
 
 def _mixes_after(options: Options, library: Library) -> int:
     catalog = library.catalog()
     row = int(rows_at(options, catalog, options.after)[0])
     rows = mixes_after(library.store, catalog, row, options.limit or _MIXES)
-    return deliver(
-        options, library, catalog, rows, [mixing_note(library.store, catalog, row, rows)]
-    )
+    note = mixing_note(library.store, catalog, row, rows)
+    return hand_on(options, library, catalog, f"After {catalog.tracks[row].title}", rows, [note])
 
 
 def rows_at(options: Options, catalog: Catalog, path: Path) -> list[int]:
@@ -161,15 +178,16 @@ def rows_in(options: Options, catalog: Catalog, path: Path) -> list[int]:
     return rows_at(options, catalog, path)
 
 
-def deliver(
+def hand_on(
     options: Options,
     library: Library,
     catalog: Catalog,
+    list_name: str,
     rows: Rows,
     notices: list[str],
     progress: list[float] | None = None,
 ) -> int:
-    """Lists the tracks, and exports them if asked."""
+    """Lists the tracks, and exports or delivers them if asked."""
     elapsed = 0.0
     for place, fields in enumerate(records_of(library.store, catalog, rows)):
         track = catalog.tracks[rows[place]]
@@ -186,14 +204,25 @@ def deliver(
     for notice in filter(None, notices):
         tell(notice)
     if options.export:
-        export_list(library, catalog.ids[rows], options.export, options.relative)
+        export_list(library, list_name, catalog.ids[rows], options.export, options.relative)
         tell(f"{count(len(rows), 'track')} written to {options.export}.")
-    failures = []
-    if options.copy:
-        with progress_bar() as show:
-            for copy in copy_tracks(library, catalog.ids[rows], options.copy):
-                show(Progress("Copying", copy.number, len(rows)))
-                failures += [copy.complaint()] if copy.problem else []
-        for line in (*failures, f"{count(len(rows) - len(failures), 'track')} copied."):
-            tell(line)
-    return int(bool(failures))
+    if not (options.deliver or options.copy):
+        return 0
+    delivery = _delivery(options, library, catalog, list_name)
+    with progress_bar() as show:
+        done = deliver(library, catalog.ids[rows], delivery, show)
+    for line in (*done.complaints, done.summary()):
+        tell(line)
+    return int(bool(done.complaints))
+
+
+def _delivery(options: Options, library: Library, catalog: Catalog, list_name: str) -> Delivery:
+    cut = results = None
+    if options.excerpt:
+        cut = Cut(best=options.excerpt, fades=(options.fade or 0.0,) * 2)
+    if cut and (words := options.fitting or options.query):
+        from qbd_desktop.features.search.ranking import search
+
+        results = search(library, catalog, displayable(words), everything=True)
+    name = list_name if options.deliver else ""
+    return Delivery(options.deliver or options.copy, name, options.format or "", cut, results)

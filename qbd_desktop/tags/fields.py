@@ -166,6 +166,7 @@ markersexact | | flag | | markers_exact | shape.is_exact |
 plays | Plays | number | plays playcount | plays | history.plays | fact
 skips | Skips | number | skips skipcount | skips | history.skips | fact
 played | Last played | day | played lastplayed | last_played | history.played | fact
+publisher | Publisher | text | publisher | publisher | |
 trackgain | | number | | | | | *REPLAYGAIN_TRACK_GAIN
 trackpeak | | number | | | | | *REPLAYGAIN_TRACK_PEAK
 albumgain | | number | | | | | *REPLAYGAIN_ALBUM_GAIN

@@ -26,6 +26,7 @@ from qbd_desktop.tags import chapters
 from qbd_desktop.tags.covers import choose_cover, embedded_pictures
 from qbd_desktop.tags.cue import CueTrack
 from qbd_desktop.tags.fields import (
+    ITUNES,
     LIST_FIELDS,
     READ_NAMES,
     TRACK_FIELDS,
@@ -41,6 +42,7 @@ from qbd_desktop.tags.ratings import stars
 _TAIL_BYTES = 160  # an APE tag's footer, and ID3v1 after it
 _FORMAT_NAMES = {"WAVE": "WAV", "ASF": "WMA", "MonkeysAudio": "APE", "OggVorbis": "Ogg Vorbis"}
 _DAY = re.compile(r"(\d{4}) (0[1-9]|[12]\d|3[01])(0[1-9]|1[0-2])")  # ID3v2.3's TYER and TDAT
+_PUBLISHERS = ("PUBLISHER", "TXXX:PUBLISHER", f"{ITUNES}PUBLISHER", "TPUB", "WM/Publisher", "IPUB")
 _MATROSKA_DATES = {"DATE_RELEASED": "DATE", "DATE_RECORDED": "YEAR"}
 _MATROSKA_ALBUM = {"TITLE": "ALBUM", "ARTIST": "ALBUMARTIST", "PART_NUMBER": "DISCNUMBER"}
 
@@ -64,7 +66,7 @@ class FileTags:
     # Many players ignore ID3v1 or INFO once a newer tag exists, so a first one has to repeat them.
     repeated: Fields = dataclasses.field(default_factory=dict)
     doubtful: frozenset[str] = frozenset()  # the fields whose encoding could not be told
-    stream: Fields = dataclasses.field(default_factory=dict)  # format, bit rate and sample rate
+    stream: Fields = dataclasses.field(default_factory=dict)  # format, rates and publisher
     marked: tuple[CueTrack, ...] = ()  # its chapters, or the tracks of FLAC's CUESHEET block
     lyrics: tuple[str, ...] = ()  # each version that it holds, as plain text or LRC
     own: tuple[tuple[str, str], ...] = ()  # each name and text in the format's own tag
@@ -126,7 +128,18 @@ def read_open(file: BinaryIO, kind: type[FileType] | None) -> FileTags:
     else:
         marked = () if kind is MP4 else _marked_tracks(audio, own)
     texts = (*lyrics,), (*own,), (*strays,)
-    return FileTags(fields, duration, repeated, frozenset(doubtful), _stream(audio), marked, *texts)
+    if stream := _stream(audio):
+        stream |= _publisher([*own, *(pair for _, more in strays for pair in more), *pairs])
+    return FileTags(fields, duration, repeated, frozenset(doubtful), stream, marked, *texts)
+
+
+def _publisher(pairs: list[tuple[str, str]]) -> Fields:
+    """These tags stand in for the label too, and are edited as that."""
+    for wanted in _PUBLISHERS:
+        texts = [text for name, text in pairs if name.upper() == wanted.upper()]
+        if values := values_in("publisher", wanted, "\0".join(texts)):
+            return {"publisher": values}
+    return {}
 
 
 def _marked_tracks(audio: FileType, own: Pairs) -> tuple[CueTrack, ...]:

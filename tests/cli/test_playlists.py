@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from pyrekordbox.rbxml import RekordboxXml
 
 from qbd_desktop.tags.reading import read_tags
 from tests.music import ffmpeg, write_tone
@@ -123,6 +124,10 @@ def test_cue_tracks_go_out_and_come_back(qbd, image, tmp_path):
     qbd("playlist", "Parts", "--export", tmp_path / "Again.m3u8", "--copy", tmp_path / "out")
     qbd("import", tmp_path / "Again.m3u8")
     assert titles(qbd, "Again") == ["Part 2", "Part 0", "Part 1", "Part 2"]
+    qbd("playlist", "Parts", "--export", tmp_path / "parts.xml")
+    (entry,) = RekordboxXml(tmp_path / "parts.xml").get_tracks()
+    starts = {mark.Name: mark.Start for mark in entry.marks}
+    assert (entry.TotalTime, starts["Part 1"], starts["Part 2"]) == (12, 4, 8)
     cut = read_tags(tmp_path / "out/03 Part 1.flac")
     assert (cut.fields["title"], cut.duration) == (["Part 1"], pytest.approx(4, abs=0.01))
 
@@ -182,7 +187,7 @@ def test_exports_replace_nothing(qbd, trio, music, tmp_path):
 
     trio[1].unlink()
     answer = qbd("playlist", "Trio", "--copy", tmp_path / "more")
-    assert (answer.status, "Number 2, “battle”, was not copied" in answer.err) == (1, True)
+    assert (answer.status, "Number 2, “battle”, was not saved" in answer.err) == (1, True)
     assert sorted(path.name[:2] for path in (tmp_path / "more").iterdir()) == ["01", "03", "04"]
 
 

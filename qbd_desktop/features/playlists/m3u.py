@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 from urllib.parse import quote
@@ -18,7 +19,14 @@ _UNWRITABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _ADDRESS_SYNTAX = re.compile(r"[#?]|%[0-9a-fA-F]{2}")
 
 
-def playlist_text(tracks: Iterable[Track], relative_to: Path | None = None) -> str:
+def playlist_text(
+    tracks: Iterable[Track],
+    relative_to: Path | None = None,
+    within: str = "",
+    addresses: bool = True,
+) -> str:
+    """Only the paths that start with `within` are made relative. Without `addresses`, the paths
+    that VLC would misread are written plainly too."""
     lines = ["#EXTM3U"]
     for track in tracks:
         name = " ".join(" - ".join(filter(None, (track.artist, track.title))).split())
@@ -28,24 +36,38 @@ def playlist_text(tracks: Iterable[Track], relative_to: Path | None = None) -> s
             lines.append(f"#EXTVLCOPT:start-time={track.start:.3f}")
         if track.end is not None:
             lines.append(f"#EXTVLCOPT:stop-time={track.end:.3f}")
-        lines.append(_location(track.path, relative_to))
+        folder = relative_to if displayable(track.path).startswith(within) else None
+        lines.append(_location(track.path, folder, addresses))
     return "\n".join(lines) + "\n"
 
 
 def write_playlist(path: Path, tracks: Iterable[Track], relative: bool = False) -> None:
-    write_text(path, playlist_text(tracks, path.absolute().parent if relative else None))
+    folder = Path(os.path.abspath(path)).parent if relative else None
+    write_text(path, playlist_text(tracks, folder))
 
 
-def _location(path: str, folder: Path | None) -> str:
+def plain_name(name: str) -> str:
+    """For a new file, so that every player finds it from a playlist."""
+    return _ADDRESS_SYNTAX.sub(lambda found: f"_{found[0][1:]}", name.replace("#", "♯"))
+
+
+def _location(path: str, folder: Path | None, addresses: bool) -> str:
     if _UNWRITABLE.search(path):
         return Path(path).as_uri()
     if folder is None or os.path.splitdrive(path)[0].lower() != folder.drive.lower():
-        return Path(path).as_uri() if _ADDRESS_SYNTAX.search(path) else path
-    # The folder as the track's path spells it, with accents composed or not.
-    pairs = zip_longest(folder.parts, Path(path).parts[: len(folder.parts)], fillvalue="")
-    start = Path(*(its if displayable(its) == displayable(own) else own for own, its in pairs))
-    relative = Path(os.path.relpath(path, start)).as_posix()
-    if _ADDRESS_SYNTAX.search(relative):
+        return Path(path).as_uri() if addresses and _ADDRESS_SYNTAX.search(path) else path
+    parent, name = os.path.split(path)
+    relative = f"{_way_to(parent, folder)}/{name}".removeprefix("./")
+    if addresses and _ADDRESS_SYNTAX.search(relative):
         return quote(relative)
-    is_misread = relative[0].isspace() or ":" in relative.partition("/")[0]  # as a scheme
+    # As padding, a comment or a scheme.
+    is_misread = relative[0].isspace() or relative[0] == "#" or ":" in relative.partition("/")[0]
     return f"./{relative}" if is_misread else relative
+
+
+@lru_cache(maxsize=1024)
+def _way_to(target: str, folder: Path) -> str:
+    # The folder as the target spells it, with accents composed or not.
+    pairs = zip_longest(folder.parts, Path(target).parts[: len(folder.parts)], fillvalue="")
+    start = Path(*(its if displayable(its) == displayable(own) else own for own, its in pairs))
+    return Path(os.path.relpath(target, start)).as_posix()

@@ -17,6 +17,9 @@ FILE_NAME = "library.sqlite3"
 APPLICATION_ID = int.from_bytes(b"QBDL")
 MIGRATIONS = Path(__file__).parent / "migrations"
 LOCK_WAIT_SECONDS = 60
+# A saved search may rest on any table.
+_TELL_MIRRORS = """UPDATE stamps SET stamp = random()
+    WHERE name = 'anything' AND EXISTS (SELECT 1 FROM mirrors)"""
 
 
 class DamagedLibrary(QbdError):
@@ -73,7 +76,10 @@ class Store:
         if self._damage:
             raise self._damage
         with self._transaction("BEGIN IMMEDIATE") as db:
+            before = db.total_changes
             yield db
+            if db.total_changes != before:
+                db.execute(_TELL_MIRRORS)
 
     def close(self) -> None:
         """Close this thread's connection. Those of other threads close when they end."""

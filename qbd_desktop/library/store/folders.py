@@ -46,7 +46,7 @@ def forget_unreadable(db: sqlite3.Connection, paths: Iterable[bytes]) -> None:
 def add_folders(store: Store, paths: Iterable[Path]) -> None:
     known = list_folders(store)
     new = [
-        path for path in (_spelt(store, path) for path in paths) if Folder(path, False) not in known
+        path for path in (spelt(store, path) for path in paths) if Folder(path, False) not in known
     ]
     for path in new:
         _require_folder(path)
@@ -56,7 +56,7 @@ def add_folders(store: Store, paths: Iterable[Path]) -> None:
 
 def exclude_folder(store: Store, path: Path) -> None:
     """Leave a folder out of scans, and take its tracks off the list."""
-    path = _spelt(store, path)
+    path = spelt(store, path)
     if not any(not root.excluded and root.path in path.parents for root in list_folders(store)):
         raise QbdError(f"{path} is not inside any of the library's folders.")
     with store.writing() as db:
@@ -66,7 +66,7 @@ def exclude_folder(store: Store, path: Path) -> None:
 
 def remove_folder(store: Store, path: Path) -> None:
     """Forget a folder or an exclusion. What was heard and taught is kept, should it come back."""
-    path = _spelt(store, path)
+    path = spelt(store, path)
     with store.writing() as db:
         if not db.execute("DELETE FROM folders WHERE path = ?", (bytes(path),)).rowcount:
             raise QbdError(f"{path} is not one of the library's folders.")
@@ -75,7 +75,7 @@ def remove_folder(store: Store, path: Path) -> None:
 
 def move_folder(store: Store, old: Path, new: Path) -> None:
     """Point everything that was in `old` at `new`, with no listening."""
-    old, new = _spelt(store, old), _spelt(store, new)
+    old, new = spelt(store, old), spelt(store, new)
     _require_folder(new)
     if old == new:
         return
@@ -102,7 +102,7 @@ def move_folder(store: Store, old: Path, new: Path) -> None:
 def listen_first(store: Store, path: Path) -> int:
     """Move a folder's waiting tracks to the front of the queue, and count them."""
     with store.writing() as db:
-        return tracks.queue_first(db, _spelt(store, path))
+        return tracks.queue_first(db, spelt(store, path))
 
 
 def retry(store: Store, track_ids: Iterable[int]) -> None:
@@ -120,7 +120,7 @@ def forget_missing(store: Store, track_ids: Iterable[int]) -> int:
     return len(file_ids)
 
 
-def _spelt(store: Store, path: Path) -> Path:
+def spelt(store: Store, path: Path) -> Path:
     """As the library spells it: with the same accents and links, and on Windows the same case."""
     path = _with_known_accents(store, Path(os.path.abspath(path)))
     known = [folder.path for folder in list_folders(store)]
@@ -145,9 +145,9 @@ def _with_known_accents(store: Store, path: Path) -> Path:
     for top in (path, *path.parents):
         start = os.path.join(displayable(str(top)), "")
         if below := [name for key, name in spellings.items() if (key + os.sep).startswith(start)]:
-            spelt = Path(*Path(below[0]).parts[: len(top.parts)])
-            is_another = top.exists() and spelt.exists() and not top.samefile(spelt)
-            return path if is_another else spelt / path.relative_to(top)
+            listed = Path(*Path(below[0]).parts[: len(top.parts)])
+            is_another = top.exists() and listed.exists() and not top.samefile(listed)
+            return path if is_another else listed / path.relative_to(top)
     return path
 
 

@@ -15,16 +15,19 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.places import Place
+from qbd_desktop.ui.playlists import exporting
 from qbd_desktop.ui.playlists.manager import KEY, PlaylistManager
+from qbd_desktop.ui.playlists.mirroring import MirrorUpdater
 from qbd_desktop.ui.shell import TRACKS
 from qbd_desktop.ui.widgets.buttons import push_button
 from qbd_desktop.ui.widgets.plain_text import menu_text
 from qbd_desktop.ui.workspace import NO_IDS, Ids
 
 if TYPE_CHECKING:
-    from qbd_desktop.ui.playlists import journey, view
+    from qbd_desktop.ui.playlists import journey, mirrors, view
 else:
     journey = lazy_import("qbd_desktop.ui.playlists.journey")
+    mirrors = lazy_import("qbd_desktop.ui.playlists.mirrors")
     view = lazy_import("qbd_desktop.ui.playlists.view")
 
 _JOURNEY, _JOURNEY_ICON = "journey", "mdi6.chart-bell-curve-cumulative"
@@ -32,6 +35,7 @@ _JOURNEY, _JOURNEY_ICON = "journey", "mdi6.chart-bell-curve-cumulative"
 
 def install(context: Context) -> None:
     PlaylistPlaces(context)
+    MirrorUpdater(context)
 
 
 class PlaylistPlaces(QObject):
@@ -61,6 +65,10 @@ class PlaylistPlaces(QObject):
         add, manager, space = self._context.shell.add_action, self.manager, self._workspace
         add("File", "&New Playlist…", manager.new, "Ctrl+Shift+N")
         add("File", "Plan a &Journey", lambda: self._open(_JOURNEY), "Ctrl+J")
+        add("File", "&Deliver Listed Tracks…", partial(exporting.deliver_listed, self._context))
+        add("File", "&Mirror Playlists…", lambda: mirrors.MirrorsDialog(self._context).open())
+        deliver = partial(exporting.deliver_selected, self._context)
+        add("Track", "&Deliver…", deliver, icon=exporting.DELIVER_ICON)
         self.adding = self._context.shell.menus["Track"].addMenu("Add to Pla&ylist")
         self.adding.setIcon(theme.icon("mdi6.playlist-plus"))
         self.adding.aboutToShow.connect(self._fill_adding)
@@ -149,10 +157,12 @@ class PlaylistPlaces(QObject):
     def _fill_menu(self, menu: QMenu, place: Place | None) -> None:
         if playlist := self._playlist_at(place):
             track_ids = self.manager.loaded.track_ids[playlist.id]
-            play = menu.addAction("&Play", lambda: self._player.play_tracks(track_ids))
-            export = menu.addMenu("&Export")
-            self.manager.fill_export_menu(export, lambda: (playlist.name, track_ids))
-            for action in (play, export.menuAction()):
+            named = self._context, playlist.name, track_ids
+            for action in (
+                menu.addAction("&Play", lambda: self._player.play_tracks(track_ids)),
+                menu.addAction("&Export…", lambda: exporting.export_playlist(*named)),
+                menu.addAction("De&liver…", lambda: exporting.ask_to_deliver(*named)),
+            ):
                 action.setEnabled(len(track_ids) > 0)
             menu.addAction("&Rename…", lambda: self.manager.rename(playlist))
             menu.addAction("&Delete", lambda: self.manager.delete(playlist))

@@ -3,15 +3,12 @@
 import threading
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QInputDialog, QMenu
+from PySide6.QtWidgets import QInputDialog
 
 from qbd_desktop.features.playlists import editing
-from qbd_desktop.features.playlists.exporting import copy_tracks
-from qbd_desktop.formatting import count
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.playlists import (
     Playlist,
@@ -21,8 +18,6 @@ from qbd_desktop.library.store.playlists import (
     set_undone,
 )
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.desktop import choose_folder
-from qbd_desktop.ui.playlists.exporting import CUE_SHEETS, PLAYLISTS, export_playlist
 from qbd_desktop.ui.undo import Change
 from qbd_desktop.ui.workspace import NO_IDS, Ids
 
@@ -126,35 +121,6 @@ class PlaylistManager(QObject):
 
     def delete(self, playlist: Playlist) -> None:
         self.edit(lambda library: delete_playlist(library.store, playlist.id))
-
-    def fill_export_menu(self, menu: QMenu, named: Callable[[], tuple[str, Ids]]) -> None:
-        export = partial(export_playlist, self._context)
-        menu.addAction("&Playlist (M3U8)…", lambda: export(*named(), PLAYLISTS))
-        menu.addAction("&Cue Sheet (CSV)…", lambda: export(*named(), CUE_SHEETS))
-        menu.addAction("&Numbered Copies in a Folder…", lambda: self._copy(named()[1]))
-
-    def _copy(self, track_ids: Ids) -> None:
-        if folder := choose_folder(self._context.window, "Choose a Folder for the Copies"):
-            self.copy_to(folder, track_ids)
-
-    def copy_to(self, folder: Path, track_ids: Ids) -> None:
-        space = self._workspace
-
-        def work(cancel: threading.Event) -> list[str]:
-            complaints = []
-            for copy in copy_tracks(space.library, track_ids, folder, cancel):
-                complaints += [copy.complaint()] if copy.problem else []
-                space.tasks.post(space.said.emit, f"Copying {copy.number} of {len(track_ids)}…")
-            return complaints
-
-        def done(complaints: list[str]) -> None:
-            news = f"{count(len(track_ids) - len(complaints), 'track')} copied to {folder}."
-            space.said.emit(news)
-            if complaints:
-                space.warned.emit(" ".join([news, *complaints]))
-
-        space.said.emit("Copying…")
-        space.tasks.run(work, done, pool="bulk")
 
     def _ask_name(self, title: str, name: str) -> str:
         prompt = "Name:".ljust(90)  # the dialog is only as wide as this

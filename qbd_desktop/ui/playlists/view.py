@@ -11,6 +11,7 @@ from qbd_desktop.formatting import count, total_time
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.playlists import Playlist
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.playlists.exporting import DELIVER_ICON, ask_to_deliver, export_playlist
 from qbd_desktop.ui.playlists.manager import KEY, PlaylistManager
 from qbd_desktop.ui.playlists.table import SequenceTable
 from qbd_desktop.ui.widgets.buttons import push_button
@@ -27,7 +28,7 @@ _EMPTY = (
 class PlaylistView(QWidget):
     def __init__(self, context: Context, manager: PlaylistManager) -> None:
         super().__init__()
-        space = context.workspace
+        self._context, space = context, context.workspace
         self._workspace, self._manager, self._playlist = space, manager, Playlist("")
         self.table = table = SequenceTable(context, "Playlist")
         table.setAcceptDrops(True)
@@ -40,10 +41,8 @@ class PlaylistView(QWidget):
         self.smooth = push_button("Smoothest Order", QMenu(self), "mdi6.sine-wave")
         self.smooth.menu().addAction("By &Sound", partial(self._smooth, False))
         self.smooth.menu().addAction("By Sound, &Tempo and Key", partial(self._smooth, True))
-        self.export = push_button("Export", QMenu(self), "mdi6.export")
-        manager.fill_export_menu(
-            self.export.menu(), lambda: (self._playlist.name, table.sequence.track_ids)
-        )
+        self.export = push_button("Export…", partial(self._hand_on, export_playlist), "mdi6.export")
+        self.deliver = push_button("Deliver…", partial(self._hand_on, ask_to_deliver), DELIVER_ICON)
         self._lay_out()
         table.dropped.connect(self._drop)
         table.redrawn.connect(self._describe)
@@ -53,7 +52,8 @@ class PlaylistView(QWidget):
         self._follow()
 
     def _lay_out(self) -> None:
-        row = hbox((self.summary, 1), self.play, self.smooth, self.export, margins=(12, 8, 10, 2))
+        buttons = self.play, self.smooth, self.export, self.deliver
+        row = hbox((self.summary, 1), *buttons, margins=(12, 8, 10, 2))
         self.remarks.setContentsMargins(12, 0, 10, 0)
         self.setLayout(vbox(row, self.remarks, (self.table, 1), margins=NO_MARGINS))
         self.setFocusProxy(self.table)
@@ -81,8 +81,11 @@ class PlaylistView(QWidget):
         self.summary.setText(whole if shown == size else f"Showing {shown:,} of {whole}")
         self.remarks.setText(" ".join(editing.remarks_on(self._playlist)))
         self.remarks.setVisible(bool(self.remarks.text()))
-        for each, least in ((self.play, 1), (self.export, 1), (self.smooth, 3)):
+        for each, least in ((self.play, 1), (self.export, 1), (self.deliver, 1), (self.smooth, 3)):
             each.setEnabled(size >= least)
+
+    def _hand_on(self, ask: Callable[[Context, str, Ids], None]) -> None:
+        ask(self._context, self._playlist.name, self.table.sequence.track_ids)
 
     def _enable(self) -> None:
         for action in (self.remove, self.up, self.down):

@@ -151,7 +151,7 @@ class TimelineCommands(QObject):
             span = f"{moment(each.start)} to {moment(each.end)}"
             parts[f"Section {each.title}, {span}"] = Cut(each.start, each.end)
         if session.source:
-            ExcerptDialog(self._timeline, session.workspace, [session.source], parts).open()
+            ExcerptDialog(self._timeline, session.workspace, session.source, parts).open()
 
     def _find_alike(self) -> None:
         section = self._sections[self._index]

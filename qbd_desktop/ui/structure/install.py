@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.features.search.alike_passages import wording_of
 from qbd_desktop.features.search.thumbs import heard_recordings
-from qbd_desktop.features.search.timelines import Stretch
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
@@ -15,15 +14,13 @@ from qbd_desktop.ui.places import TRACKS
 from qbd_desktop.ui.workspace import Question
 
 if TYPE_CHECKING:
-    from qbd_desktop.ui.structure import excerpts, previews, session, view
+    from qbd_desktop.ui.structure import previews, session, view
 else:
-    excerpts = lazy_import("qbd_desktop.ui.structure.excerpts")
     previews = lazy_import("qbd_desktop.ui.structure.previews")
     session = lazy_import("qbd_desktop.ui.structure.session")
     view = lazy_import("qbd_desktop.ui.structure.view")
 
 TITLE = "Structure"
-MOST_EXCERPTS = 10_000
 
 
 def install(context: Context) -> None:
@@ -34,8 +31,6 @@ def install(context: Context) -> None:
     add = context.shell.add_action
     add("Track", "Play Pre&view", actions.play_preview, "Ctrl+P", "mdi6.play-box-outline")
     add("Track", "S&how Structure", actions.show_selected, icon="mdi6.view-week-outline")
-    add("Track", "Save Excerpts…", lambda: actions.save_excerpts(False), icon="mdi6.content-cut")
-    add("File", "Save E&xcerpts of This List…", lambda: actions.save_excerpts(True))
     add("Track", "Compare Selected Trac&ks", lambda: actions.show().compare_selection())
     add("Track", "Compare Tracks of Al&bum", lambda: actions.show().compare_album())
 
@@ -63,25 +58,6 @@ class _StructureActions(QObject):
     def show_selected(self) -> None:
         if track := self._workspace.current_track():
             self.show().open(Source.of_track(track))
-
-    def save_excerpts(self, of_list: bool) -> None:
-        space = self._workspace
-        rows = space.shown_rows() if of_list else space.selected_rows()
-        if not 0 < len(rows) <= MOST_EXCERPTS:
-            space.said.emit(f"Excerpts are saved of 1 to {MOST_EXCERPTS:,} tracks at a time.")
-            return
-        sources = [Source.of_track(space.catalog.tracks[row]) for row in rows]
-        answer = self._context.search.latest
-        results = answer.results if len(rows) == 1 and answer.catalog is space.catalog else None
-
-        def ask(passages: dict[int, Stretch]) -> None:
-            fitting = excerpts.fitting_parts(passages.values())
-            excerpts.ExcerptDialog(self._context.window, space, sources, fitting).open()
-
-        if results and results.ranked:
-            space.tasks.run(lambda _: results.passages(rows.tolist()), ask, key="excerpt")
-        else:
-            ask({})
 
     def find_alike(self, source: Source | None, start: float, end: float) -> None:
         space = self._workspace

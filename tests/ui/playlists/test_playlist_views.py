@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog
 from qbd_desktop.features.playlists.editing import new_playlist
 from qbd_desktop.features.playlists.ordering import mixes_after
 from qbd_desktop.library.store.playlists import get_playlist
+from qbd_desktop.ui.playlists.delivery import DeliveryDialog
 from qbd_desktop.ui.playlists.install import PlaylistPlaces
+from qbd_desktop.ui.playlists.mirrors import MirrorsDialog
 from qbd_desktop.ui.playlists.view import PlaylistView
 from qbd_desktop.ui.widgets.track_views import dragged_tracks
 
@@ -70,17 +72,35 @@ def test_a_playlist_is_edited_and_undone(qtbot, window, scanned):
     qtbot.waitUntil(lambda: window.shell.sidebar.place_of("playlist/1") is not None, **WAIT)
 
 
-def test_it_plays_in_order_and_is_copied(qtbot, captured_audio, window, tmp_path, monkeypatch):
+def test_it_plays_in_order_and_is_handed_on(qtbot, captured_audio, window, tmp_path, monkeypatch):
     view, played = opened(qtbot, window), []
     window.player.item_changed.connect(lambda item: item and played.append(item.track_id))
     view.table.play(1)
     qtbot.waitUntil(lambda: played[-1:] == [12], **WAIT)
     assert [one for at, one in enumerate(played) if played[at - 1 : at] != [one]] == [9, 3, 12]
 
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "out"))
-    with qtbot.waitSignal(window.workspace.said, check_params_cb=lambda t: "copied" in t, **WAIT):
-        view.export.menu().actions()[-1].trigger()
-    assert len(list((tmp_path / "out").iterdir())) == 4
+    suggested = []
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *a: (suggested.append(a[2]), ""))
+    window.context.export_playlist()
+    assert suggested[0].endswith("R&B _b_.m3u8")
+
+    view.deliver.click()
+    dialog = window.findChild(DeliveryDialog)
+    dialog.folder.setText(str(tmp_path / "out"))
+    dialog.part.setCurrentText("Excerpts")
+    dialog.length.setText("long")
+    dialog.start.click()
+    assert "Give the length" in dialog.news.text()
+    dialog.part.setCurrentText("Whole tracks")
+    dialog.start.click()
+    qtbot.waitUntil(lambda: dialog.news.text().startswith("4 tracks saved"), **WAIT)
+    assert len(list((tmp_path / "out").iterdir())) == 6
+    assert DeliveryDialog(window.context, "Next", [3]).folder.text() == str(tmp_path / "Next")
+
+    MirrorsDialog(window.context).add(tmp_path / "lists")
+    qtbot.waitUntil((tmp_path / "lists/R&B _b_.m3u8").exists, **WAIT)
+    window.saved.save("All")
+    qtbot.waitUntil((tmp_path / "lists/All.m3u8").exists, **WAIT)
 
 
 def test_a_length_of_one_sound_is_offered_once_and_has_one_stop(qtbot, window):

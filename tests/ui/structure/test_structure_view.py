@@ -14,9 +14,11 @@ from qbd_desktop.features.structure.markers import Markers
 from qbd_desktop.models.registry import Models
 from qbd_desktop.structure.form import renamed
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.playlists.delivery import DeliveryDialog
 from qbd_desktop.ui.structure.commands import RenameDialog
 from qbd_desktop.ui.structure.excerpts import ExcerptDialog
 from qbd_desktop.ui.tracks.model import COLUMNS, STRIP
+from qbd_desktop.ui.widgets.plain_text import Label
 from tests.music import ROCK, write_tone
 from tests.pieces import RATE, build_piece
 from tests.speaker import Speaker, write_wav
@@ -204,17 +206,6 @@ def test_finding_a_chorus_and_saving_it(qtbot, tab, piece, tmp_path):
     tab.wait(lambda: box.text() == "no vocals, guitar")
 
 
-def test_excerpts_of_a_list(tab, tmp_path):
-    tab.view.window().context.select(tab.space.catalog.ids[:2].tolist())
-    tab.choose("Save Excerpts…")
-    dialog, said = tab.view.window().findChild(ExcerptDialog), []
-    tab.space.said.connect(said.append)
-    dialog.format.setCurrentText("MP3")
-    dialog.save(tmp_path / "clips")
-    tab.wait(lambda: "Saved 2 excerpts in clips." in said)
-    assert sorted(path.name[:3] for path in (tmp_path / "clips").glob("*.mp3")) == ["01 ", "02 "]
-
-
 def test_the_playhead_leaves_the_outline(qtbot, tab, piece):
     tab.drop(piece)
     timeline = tab.timeline
@@ -305,8 +296,7 @@ def test_a_stretch_finds_passages_which_play_from_a_click_and_can_be_saved(qtbot
     tab.wait(lambda: tab.player.item.track_id == best.id)
     assert tab.player.position > 0.45 * best.duration
 
-    tab.choose("Save Excerpts…")
-    tab.wait(lambda: window.findChild(ExcerptDialog))
-    dialog = window.findChild(ExcerptDialog)
-    assert dialog.part.currentText().startswith("What fits, 0:")
+    tab.choose("Deliver…")
+    dialog = window.findChild(DeliveryDialog)
+    assert any("fits the search" in label.text() for label in dialog.findChildren(Label))
     dialog.reject()

@@ -1,0 +1,178 @@
+"""Keeping every playlist and saved search in some folders as M3U8.
+
+Each file ends in a seal: a checksum of this library's identity, the file's name and its text. Only
+a file whose seal holds is replaced or removed, so one that a person edits or renames is theirs.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from functools import partial
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from qbd_desktop.disk import saving
+from qbd_desktop.errors import QbdError
+from qbd_desktop.features.playlists.editing import list_playlists
+from qbd_desktop.features.playlists.m3u import playlist_text
+from qbd_desktop.features.search.saved import SavedSearch, saved_searches
+from qbd_desktop.file_names import file_stem
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.library import Library
+from qbd_desktop.library.names import displayable
+from qbd_desktop.library.store.database import changes_to
+from qbd_desktop.library.store.mirrors import Mirror, list_mirrors
+from qbd_desktop.runtime.locks import file_lock
+
+Lists = list[tuple[str, Rows | None]]  # no rows: a search that cannot be answered now
+
+_SUFFIX = ".m3u8"
+_SEAL = b"#QBD-MIRROR:"
+_STATE_FILE = "mirror.state"
+_LOCK_SECONDS = 60
+
+
+def pending_change(library: Library) -> str:
+    """Empty if the mirrors are current, and otherwise a text that is new after each change."""
+    if not (mirrors := list_mirrors(library.store)):
+        return ""
+    state = f"{_library_state(library)} {_folder_states(mirrors)}"
+    with suppress(OSError):
+        if (library.folder / _STATE_FILE).read_bytes() == state.encode():
+            return ""
+    return state
+
+
+def refresh_mirrors(library: Library) -> list[str]:
+    """Returns what went wrong. A mirror that is out of reach waits until it is back."""
+    problems: list[str] = []
+    try:
+        with file_lock(library.folder / "mirror.lock", _LOCK_SECONDS):
+            state, mirrors = _library_state(library), list_mirrors(library.store)
+            reachable = [mirror for mirror in mirrors if mirror.is_reachable]
+            catalog = library.catalog()
+            lists = _lists(library, catalog, problems) if reachable else []
+            for mirror in reachable:
+                problems += _write(library, catalog, mirror, lists)
+            # A drive that came meanwhile has yet to be written to.
+            if reachable == [mirror for mirror in mirrors if mirror.is_reachable]:
+                (library.folder / _STATE_FILE).write_text(f"{state} {_folder_states(mirrors)}")
+    except (OSError, QbdError) as error:
+        problems.append(f"The playlists could not be mirrored. {error}")
+    return problems
+
+
+def _library_state(library: Library) -> str:
+    """With the day, for searches such as "added this week"."""
+    return f"{changes_to('anything')(library)} {date.today()}"
+
+
+def _folder_states(mirrors: list[Mirror]) -> list[tuple[int, int] | None]:
+    found = (os.stat(mirror.folder) if mirror.is_reachable else None for mirror in mirrors)
+    return [status and (status.st_mtime_ns, status.st_ctime_ns) for status in found]
+
+
+def _lists(library: Library, catalog: Catalog, problems: list[str]) -> Lists:
+    is_kept = ~_is_deleted(catalog)
+    playlists = list_playlists(library)
+    lists: Lists = [(each.name, catalog.rows_of(each.track_ids)) for each in playlists]
+    for search in saved_searches(library.store):
+        try:
+            lists.append((search.name, _good_matches(library, catalog, search)))
+        except QbdError as error:
+            lists.append((search.name, None))
+            problems.append(f"The saved search “{search.name}” was not mirrored. {error}")
+    return [(name, None if rows is None else rows[is_kept[rows]]) for name, rows in lists]
+
+
+def _is_deleted(catalog: Catalog) -> np.ndarray:
+    """A file that is gone from beside others. The tracks of an unplugged drive are not."""
+    is_deleted = np.zeros(len(catalog), bool)
+    if len(away := np.flatnonzero(catalog.offline)):
+        in_use = set(catalog.tracks.values("folder", np.flatnonzero(~catalog.offline)))
+        is_deleted[away] = [
+            track.folder in in_use and not os.path.lexists(track.path)
+            for track in catalog.tracks.take(away)
+        ]
+    return is_deleted
+
+
+def _good_matches(library: Library, catalog: Catalog, saved: SavedSearch) -> Rows:
+    # Most commands only ask whether a change is pending, and the search is slow to load.
+    from qbd_desktop.features.explore.saved_views import in_saved_order, within_ranges
+    from qbd_desktop.features.search.ranking import search
+
+    allowed = within_ranges(library, catalog, saved)
+    results = search(library, catalog, saved.query, saved.like, allowed=allowed)
+    return in_saved_order(library, results, saved).good_rows
+
+
+def _write(library: Library, catalog: Catalog, mirror: Mirror, lists: Lists) -> Iterator[str]:
+    """Yields what went wrong."""
+    folder, sealed = mirror.folder, partial(_sealed, changes_to("identity")(library))
+    try:
+        names = [name for name in os.listdir(folder) if name.lower().endswith(_SUFFIX)]
+    except OSError as error:
+        yield f"Cannot read the mirror {folder}: {error.strerror}."
+        return
+
+    def own_content(name: str) -> bytes | None:
+        with suppress(OSError):
+            if (path := folder / name).is_file() and not path.is_symlink():
+                content = path.read_bytes()
+                return content if content == sealed(name, content.rpartition(_SEAL)[0]) else None
+        return None
+
+    own = {name for name in names if own_content(name)}
+    taken = {_key(name) for name in names if name not in own}
+    wanted = {_free_name(name, taken): rows for name, rows in lists}
+    # First, since a disk may take a name with other capitals for the same file.
+    for name in own:
+        try:
+            if displayable(name) not in wanted:
+                (folder / name).unlink()
+        except OSError as error:
+            yield f"Cannot remove {folder / name}: {error.strerror}."
+    within = _relative_within(folder)
+    for name, rows in wanted.items():
+        if rows is None:
+            continue
+        text = playlist_text(catalog.tracks.take(rows), folder, within, addresses=False)
+        content, held = sealed(name, text.encode(errors="replace")), own_content(name)
+        try:
+            if content != held and (held or not os.path.lexists(folder / name)):
+                with saving(folder / name) as draft, draft.open("wb") as file:
+                    file.write(content)
+                    file.flush()
+                    os.fsync(file.fileno())  # or pulling the drive out could break the seal
+        except QbdError as error:
+            yield str(error)
+
+
+def _sealed(identity: int, name: str, text: bytes) -> bytes:
+    checksum = sha256(f"{identity} {displayable(name)}\n".encode() + text).hexdigest()
+    return text + _SEAL + f"{checksum[:32]}\n".encode()
+
+
+def _key(name: str) -> str:
+    return displayable(name).casefold()
+
+
+def _free_name(title: str, taken: set[str]) -> str:
+    stem = file_stem(displayable(title))
+    names = (f"{stem} ({n}){_SUFFIX}" if n > 1 else f"{stem}{_SUFFIX}" for n in count(1))
+    taken.add(_key(name := next(name for name in names if _key(name) not in taken)))
+    return name
+
+
+def _relative_within(folder: Path) -> str:
+    """The highest folder that travels with the mirror, and that ".." leads to. It is not the
+    system's root, which other drives lie under."""
+    for top in (folder, *folder.parents):
+        if os.path.ismount(top) or os.path.islink(top) or top.parent == Path("/"):
+            break
+    return os.path.join(displayable(str(top)), "")

@@ -1,0 +1,78 @@
+import csv
+import threading
+from urllib.parse import unquote
+
+import pytest
+from pyrekordbox.rbxml import RekordboxXml
+
+from qbd_desktop.errors import Cancelled
+from qbd_desktop.features.playlists.delivery import Delivery, deliver
+from qbd_desktop.features.scan.listing import list_files
+from qbd_desktop.tags.reading import read_tags
+from tests.music import ffmpeg
+
+
+def sheet(path):
+    return [*csv.DictReader(path.read_text("utf-8-sig").splitlines())]
+
+
+@pytest.fixture
+def tagged(scanned, music):
+    """A twin of a heard track, so that it needs no listening."""
+    tags = {"title": "C# <&\x0b>", "label": "Quay", "publisher": "Pier Songs", "bpm": "123.5"}
+    options = (part for name, value in tags.items() for part in ("-metadata", f"{name}={value}"))
+    path = music / "é #1 100%.flac"
+    ffmpeg("-i", music / "Aleksi/love_theme.flac", "-c", "copy", *options, path)
+    list_files(scanned.store)
+    return path
+
+
+def test_excerpts_go_with_their_sheet_and_playlist(qbd, tagged, music, tmp_path):
+    out, sad = tmp_path / "out", music / "Aleksi/sad.ogg"
+    (found,) = qbd("--json", "search", "loud drums", "--limit", 0).lines
+    passage = next(hit["passage"] for hit in found["results"] if hit["path"] == str(sad))
+    options = "--deliver", out, "--excerpt", 3, "--format", "mp3", "--fitting", "loud drums"
+    assert qbd("playlist", "A/B", "--add", sad, tagged, *options).status == 0
+    first, second = sheet(out / "A_B.csv")
+    names = (out / "A_B.m3u8").read_text("utf-8").splitlines()[2::2]
+    assert names == [first["File"], second["File"]] and "C♯" in second["File"]
+    assert (second["Label"], second["Publisher"]) == ("Quay", "Pier Songs")
+    assert (second["Length"], second["Starts at"]) == ("0:00:03", "0:00:03")
+    times = [float(first[f"Excerpt {end}"].removeprefix("0:00:")) for end in ("from", "to")]
+    assert times == pytest.approx([passage[0], passage[0] + 3], abs=0.06)
+    tags = read_tags(out / names[0])
+    assert (tags.fields["title"], tags.duration) == (["sad"], pytest.approx(3, abs=0.1))
+
+
+def test_a_stop_leaves_a_whole_delivery_and_no_list_is_replaced(qbd, scanned, tmp_path):
+    cancel, delivery = threading.Event(), Delivery(tmp_path / "out", "Set")
+    with pytest.raises(Cancelled):
+        deliver(scanned, [1, 2, 3], delivery, lambda now: now.done and cancel.set(), cancel)
+    files = [line["File"] for line in sheet(tmp_path / "out/Set.csv")]
+    assert sorted(path.name for path in delivery.folder.iterdir()) == [
+        *files,
+        "Set.csv",
+        "Set.m3u8",
+    ]
+    assert len(files) == 2
+    song = scanned.catalog().tracks[9].path
+    assert (
+        "Set.csv already"
+        in qbd("playlist", "Set", "--add", song, "--deliver", tmp_path / "out").err
+    )
+
+
+def test_pyrekordbox_reads_the_export(qbd, tagged, music, tmp_path):
+    sad = music / "Aleksi/sad.ogg"
+    qbd("playlist", "R&B", "--add", sad, tagged, sad, "--export", tmp_path / "set.xml")
+    heard = next(line for line in qbd("--json", "tracks").lines if line["path"] == str(sad))
+    xml = RekordboxXml(tmp_path / "set.xml")
+    first, second, third = (xml.get_track(TrackID=n) for n in xml.get_playlist("R&B").get_tracks())
+    assert (xml.num_tracks, first.TrackID) == (2, third.TrackID)
+    assert (first.AverageBpm, first.Tonality, first.PlayCount) == (heard["bpm"], heard["key"], 0)
+    marks = {mark.Name.removesuffix(" (rough)"): (mark.Start, mark.Num) for mark in first.marks}
+    assert marks["Sound ends"] == (heard["sound_end"], -1)
+    assert (second.Name, second.AverageBpm) == ("C# <& >", 123.5)
+    address = (tmp_path / "set.xml").read_text("utf-8").split('Location="')[2].partition('"')[0]
+    assert address.endswith("/%C3%A9%20%231%20100%25.flac")
+    assert unquote(address) == f"file://localhost/{tagged.as_posix().lstrip('/')}"
