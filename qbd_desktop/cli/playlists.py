@@ -107,8 +107,8 @@ def _playlist(options: Options) -> int:
     if options.rename is not None:
         playlist = editing.rename_playlist(library, playlist.id, options.rename)
     remarks = editing.remarks_on(playlist)
-    rows = catalog.rows_of(playlist.track_ids)
-    return hand_on(options, library, catalog, playlist.name, rows, remarks)
+    listed = catalog.rows_of(playlist.track_ids)
+    return hand_on(options, library, catalog, playlist.name, listed, remarks)
 
 
 def _check_playlist_options(options: Options) -> None:

@@ -1,5 +1,6 @@
 import csv
 import threading
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -8,6 +9,7 @@ from pyrekordbox.rbxml import RekordboxXml
 from qbd_desktop.errors import Cancelled
 from qbd_desktop.features.playlists.delivery import Delivery, deliver
 from qbd_desktop.features.scan.listing import list_files
+from qbd_desktop.library.store.history import set_stars
 from qbd_desktop.tags.reading import read_tags
 from tests.music import ffmpeg
 
@@ -62,14 +64,16 @@ def test_a_stop_leaves_a_whole_delivery_and_no_list_is_replaced(qbd, scanned, tm
     )
 
 
-def test_pyrekordbox_reads_the_export(qbd, tagged, music, tmp_path):
-    sad = music / "Aleksi/sad.ogg"
-    qbd("playlist", "R&B", "--add", sad, tagged, sad, "--export", tmp_path / "set.xml")
-    heard = next(line for line in qbd("--json", "tracks").lines if line["path"] == str(sad))
+def test_pyrekordbox_reads_the_export(qbd, scanned, tagged, tmp_path):
+    heard = next(line for line in qbd("--json", "tracks").lines if line["bpm"] and line["key"])
+    song, catalog = Path(heard["path"]), scanned.catalog()
+    set_stars(scanned.store, [(catalog.tracks[catalog.rows_at(song)[0]], 4)])
+    qbd("playlist", "R&B", "--add", song, tagged, song, "--export", tmp_path / "set.xml")
     xml = RekordboxXml(tmp_path / "set.xml")
     first, second, third = (xml.get_track(TrackID=n) for n in xml.get_playlist("R&B").get_tracks())
     assert (xml.num_tracks, first.TrackID) == (2, third.TrackID)
     assert (first.AverageBpm, first.Tonality, first.PlayCount) == (heard["bpm"], heard["key"], 0)
+    assert first.Rating == 4
     marks = {mark.Name.removesuffix(" (rough)"): (mark.Start, mark.Num) for mark in first.marks}
     assert marks["Sound ends"] == (heard["sound_end"], -1)
     assert (second.Name, second.AverageBpm) == ("C# <& >", 123.5)
