@@ -10,7 +10,7 @@ from qbd_desktop.cli.main import parse
 
 HEAVY = {
     *("av", "mutagen", "soxr", "sounddevice", "PIL", "filelock", "watchdog", "rich", "PySide6"),
-    *("scipy", "sklearn", "librosa", "onnx", "onnxruntime", "tokenizers", "ctranslate2", "h5py"),
+    *("scipy", "sklearn", "librosa", "onnx", "onnxruntime", "tokenizers", "h5py"),
     *("chardet", "ftfy", "py3langid", "huggingface_hub", "unearth", "pyqtgraph", "superqt"),
     "requests",
 }

@@ -34,10 +34,12 @@ def hear_patches(model: Path, *inputs: Iterable[Array]) -> list[Array]:
 
 @lru_cache(maxsize=8)
 def _session(model: Path) -> onnxruntime.InferenceSession:
+    return session_of(model.read_bytes())
+
+
+def session_of(graph: bytes) -> onnxruntime.InferenceSession:
     """It computes on the caller's thread."""
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(
-        model.read_bytes(), options, providers=["CPUExecutionProvider"]
-    )
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -27,14 +27,18 @@ class Graph:
             return [port(name, TensorProto.FLOAT, shape) for name, shape in shapes.items()]
 
         whole = helper.make_graph(self.nodes, "qbd", ports(inputs), ports(outputs), self.constants)
-        model = helper.make_model(whole, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+        domains = sorted({node.domain for node in self.nodes})
+        versions = [helper.make_opsetid(domain, 1 if domain else 17) for domain in domains]
+        model = helper.make_model(whole, opset_imports=versions, ir_version=8)
         model.doc_string = credit
         return model.SerializeToString()
 
     def _constant(self, values: Any) -> str:
         array = np.asarray(values)
-        array = array.astype(np.float32 if array.dtype.kind == "f" else np.int64)
-        # Dead weights decayed to subnormal numbers, which processors multiply very slowly.
-        array = np.where(np.abs(array) < 1e-15, 0, array)
+        if array.dtype.kind == "f":
+            # Dead weights decayed to subnormal numbers, which processors multiply very slowly.
+            array = np.where(np.abs(array) < 1e-15, 0, array).astype(np.float32)
+        elif array.dtype not in (np.int8, np.uint8):
+            array = array.astype(np.int64)
         self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
         return self.constants[-1].name

@@ -32,6 +32,7 @@ class Pretrained:
     download: Download
     convert: str = ""  # "module:function", from the download's path to the model's bytes
     optional: bool = False  # fetched only by name, and not carried by the installers
+    earlier_file: str = ""  # an earlier release's conversion, which serves as well
 
 
 _MINILM, _MINILM_REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -83,7 +84,7 @@ MODELS = {
     ),
     "whisper": Pretrained(
         "the transcription model",
-        "whisper-base-1-{}.bin",
+        "whisper-base-2-{}.npz",
         Download(
             _WHISPER,
             "model.safetensors",
@@ -91,8 +92,9 @@ MODELS = {
             "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
             _WHISPER_REVISION,
         ),
-        "qbd_desktop.models.whisper:convert",
+        "qbd_desktop.models.whisper_weights:convert",
         optional=True,
+        earlier_file="whisper-base-1-{}.bin",
     ),
     "whisper_tokenizer": Pretrained(
         "the transcription model's vocabulary",
@@ -211,9 +213,10 @@ class Models:
     def _find(self, model: Pretrained) -> Path | None:
         for folder in self._folders():
             if model.convert:
-                for path in folder.glob(model.file.format("*")):
-                    if path == folder / model.file.format((self._hash(path) or "")[:_HASH_DIGITS]):
-                        return path
+                for name in filter(None, (model.file, model.earlier_file)):
+                    for path in folder.glob(name.format("*")):
+                        if path == folder / name.format((self._hash(path) or "")[:_HASH_DIGITS]):
+                            return path
             elif published := self._published(model, folder):
                 return published
         return None

@@ -1,73 +1,99 @@
-"""OpenAI's Whisper weights as a CTranslate2 model with 8-bit matrices."""
-
-import json
-import tempfile
-from pathlib import Path
-from typing import Any
+"""Whisper's encoder and decoder as ONNX graphs. Between layers, values are [1, places, width]."""
 
 import numpy as np
-from ctranslate2.specs import WhisperSpec
-from numpy.typing import NDArray
 
-Weights = dict[str, NDArray[np.float32]]
+from qbd_desktop.models.graph import Graph, Shapes
+from qbd_desktop.models.whisper_weights import Weights
 
+_CREDIT = "From Whisper by OpenAI (MIT licence)."
 _HEAD_SIZE = 64
+_RUNTIME = "com.microsoft"  # the domain of onnxruntime's own operators
 
 
-def convert(safetensors: Path) -> bytes:
-    weights = _read(safetensors)
-    width = len(weights["encoder.conv1.bias"])
-    layers = sum(name.startswith("encoder") and name.endswith("fc1.bias") for name in weights)
-    spec = WhisperSpec(layers, width // _HEAD_SIZE, layers, width // _HEAD_SIZE)
-
-    def fill(part: Any, *names: str) -> None:
-        """Several names are stacked into one layer. Keys have no bias."""
-        matrices = [weights[f"{name}.weight"] for name in names]
-        part.weight = np.concatenate(matrices)
-        nothing = np.zeros(len(matrices[0]), np.float32)
-        part.bias = np.concatenate([weights.get(f"{name}.bias", nothing) for name in names])
-
-    def norm(part: Any, name: str) -> None:
-        part.gamma, part.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
-
-    def attention(part: Any, name: str, *stacks: str) -> None:
-        for linear, stack in zip(part.linear, (*stacks, "out"), strict=True):
-            fill(linear, *(f"{name}.{each}_proj" for each in stack.split()))
-        norm(part.layer_norm, f"{name}_layer_norm")
-
-    fill(spec.encoder.conv1, "encoder.conv1")
-    fill(spec.encoder.conv2, "encoder.conv2")
-    for side, half in (("encoder", spec.encoder), ("decoder", spec.decoder)):
-        half.position_encodings.encodings = weights[f"{side}.embed_positions.weight"]
-        norm(half.layer_norm, f"{side}.layer_norm")
-        for number, layer in enumerate(half.layer):
-            name = f"{side}.layers.{number}"
-            attention(layer.self_attention, f"{name}.self_attn", "q k v")
-            if side == "decoder":
-                attention(layer.attention, f"{name}.encoder_attn", "q", "k v")
-            fill(layer.ffn.linear_0, f"{name}.fc1")
-            fill(layer.ffn.linear_1, f"{name}.fc2")
-            norm(layer.ffn.layer_norm, f"{name}.final_layer_norm")
-    tokens = weights["decoder.embed_tokens.weight"]
-    spec.decoder.embeddings.weight = spec.decoder.projection.weight = tokens
-    # The real vocabulary is given when the model is loaded.
-    spec.register_vocabulary(list(map(str, range(len(tokens)))))
-    spec.validate()
-    spec.optimize(quantization="int8")
-    with tempfile.TemporaryDirectory() as folder:
-        spec.save(folder)
-        return Path(folder, "model.bin").read_bytes()
+def encoder(weights: Weights) -> bytes:
+    """From mel "bands" to the keys and values of the sound, for each of the decoder's layers."""
+    half = _Half(weights, "encoder")
+    graph, state = half.graph, "bands"
+    for stride in (1, 2):
+        name = f"encoder.conv{stride}"
+        kernel = weights[f"{name}.weight"] / weights[f"{name}.scale"][:, None, None]
+        state = graph("Conv", state, kernel, weights[f"{name}.bias"], pads=[1, 1], strides=[stride])
+        state = graph("Gelu", state, domain=_RUNTIME)
+    state = graph("Transpose", state, perm=[0, 2, 1])
+    state = graph("Add", state, weights["encoder.embed_positions.weight"])
+    for layer in half.layers:
+        name = f"{layer}.self_attn"
+        normal = half.norm(state, f"{name}_layer_norm")
+        keys, values = (half.linear(normal, f"{name}.{part}_proj") for part in "kv")
+        state = graph("Add", state, half.attend(normal, keys, values, name))
+        state = half.feed_forward(state, layer)
+    state = half.norm(state, "encoder.layer_norm")
+    sound = _Half(weights, "decoder").memory("encoder_attn")
+    for name in sound:
+        heads = graph("Reshape", half.linear(state, name), [1, -1, half.heads, _HEAD_SIZE])
+        graph("Transpose", heads, perm=[0, 2, 1, 3], name=name)
+    return graph.serialised(_CREDIT, {"bands": [1, "bands", "frames"]}, sound)
 
 
-def _read(path: Path) -> Weights:
-    """A JSON header says where each tensor lies. Only files whose hash was checked come here."""
-    content = bytearray(path.read_bytes())  # quantising works in place
-    first = 8 + int.from_bytes(content[:8], "little")
-    header = json.loads(content[8:first])
-    header.pop("__metadata__", None)
-    return {
-        name.removeprefix("model."): np.frombuffer(
-            content, "<f4", np.prod(tensor["shape"]), first + tensor["data_offsets"][0]
-        ).reshape(tensor["shape"])
-        for name, tensor in header.items()
-    }
+def decoder(weights: Weights) -> bytes:
+    """One step: from an embedded "token", the encoder's outputs, and the keys and values of the
+    tokens before it, to the next token's "logits" and those keys and values with its own."""
+    half = _Half(weights, "decoder")
+    graph, state = half.graph, "token"
+    for layer in half.layers:
+        name = f"{layer}.self_attn"
+        normal = half.norm(state, f"{name}_layer_norm")
+        keys, values = (
+            graph("Concat", each, half.linear(normal, each), axis=1, name=f"{each}.longer")
+            for each in (f"{name}.k_proj", f"{name}.v_proj")
+        )
+        state = graph("Add", state, half.attend(normal, keys, values, name))
+        name = f"{layer}.encoder_attn"
+        normal = half.norm(state, f"{name}_layer_norm")
+        state = graph("Add", state, half.attend(normal, f"{name}.k_proj", f"{name}.v_proj", name))
+        state = half.feed_forward(state, layer)
+    logits = half.linear(half.norm(state, "decoder.layer_norm"), "decoder.embed_tokens")
+    graph("Reshape", logits, [-1], name="logits")
+    earlier: Shapes = {name: [1, "earlier", half.width] for name in half.memory("self_attn")}
+    longer: Shapes = {f"{name}.longer": [1, "longer", half.width] for name in earlier}
+    inputs: Shapes = {"token": [1, 1, half.width], **half.memory("encoder_attn"), **earlier}
+    return graph.serialised(_CREDIT, inputs, {"logits": ["tokens"], **longer})
+
+
+class _Half:
+    def __init__(self, weights: Weights, side: str) -> None:
+        self.graph, self._weights = Graph(), weights
+        count = sum(name.startswith(side) and name.endswith("fc1.bias") for name in weights)
+        self.layers = [f"{side}.layers.{number}" for number in range(count)]
+        self.width = len(weights[f"{side}.layer_norm.bias"])
+        self.heads = self.width // _HEAD_SIZE
+
+    def memory(self, attention: str) -> Shapes:
+        """Every layer's keys and values, named for the matrices that make them."""
+        names = (f"{layer}.{attention}.{part}_proj" for layer in self.layers for part in "kv")
+        return {name: [1, self.heads, "places", _HEAD_SIZE] for name in names}
+
+    def norm(self, state: str, name: str) -> str:
+        gain, bias = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
+        return self.graph("LayerNormalization", state, gain, bias)
+
+    def linear(self, state: str, name: str) -> str:
+        """In 8 bits. Each place has its own scale, since a few have values far beyond the rest."""
+        graph, step, zero = self.graph, 1 / 127, np.uint8(128)
+        peaks = graph("Add", graph("ReduceMax", graph("Abs", state), axes=[-1]), 1e-12)
+        whole = graph("QuantizeLinear", graph("Div", state, peaks), step, zero)
+        matrix, steps = self._weights[f"{name}.weight"].T, 1 / self._weights[f"{name}.scale"]
+        sums = graph("MatMulIntegerToFloat", whole, matrix, step, steps, zero, domain=_RUNTIME)
+        sums = graph("Mul", sums, peaks)
+        bias = self._weights.get(f"{name}.bias")
+        return sums if bias is None else graph("Add", sums, bias)
+
+    def attend(self, state: str, keys: str, values: str, name: str) -> str:
+        inputs = self.linear(state, f"{name}.q_proj"), keys, values
+        mixed = self.graph("MultiHeadAttention", *inputs, num_heads=self.heads, domain=_RUNTIME)
+        return self.linear(mixed, f"{name}.out_proj")
+
+    def feed_forward(self, state: str, layer: str) -> str:
+        wide = self.linear(self.norm(state, f"{layer}.final_layer_norm"), f"{layer}.fc1")
+        change = self.linear(self.graph("Gelu", wide, domain=_RUNTIME), f"{layer}.fc2")
+        return self.graph("Add", state, change)

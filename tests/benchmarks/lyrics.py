@@ -1,10 +1,10 @@
 """Searching a library in which every track has lyrics, and transcribing against faster-whisper.
 
 usage: python -m tests.benchmarks.lyrics LIBRARY
-       python -m tests.benchmarks.lyrics --against PYTHON SONG...
+       python -m tests.benchmarks.lyrics --against PYTHON MODEL SONG...
 
-PYTHON is that of an environment with faster-whisper. A song's true lines may lie beside it, in a
-.txt file of the same name.
+PYTHON is that of an environment with faster-whisper, and MODEL is `base` or a folder that holds it
+in that program's format. A song's true lines may lie beside it, in a .txt file of the same name.
 """
 
 import gc
@@ -23,6 +23,7 @@ from qbd_desktop.features.lyrics.lines import likeness_to
 from qbd_desktop.features.search.context import guesser_for
 from qbd_desktop.features.search.ranking import search, warm_up
 from qbd_desktop.hearing.analysers import TRANSCRIPT, TrackToRead
+from qbd_desktop.hearing.whisper import whisper_in
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.lyrics import save_meaning, save_own, words_of
 from qbd_desktop.meaning.curves import GOOD
@@ -32,7 +33,7 @@ from qbd_desktop.tags.lyrics import Line, Lyrics
 BASELINE = """
 import json, sys, time
 from faster_whisper import WhisperModel
-model = WhisperModel(sys.argv[1], cpu_threads=1)
+model = WhisperModel(sys.argv[1], cpu_threads=1, compute_type="int8")
 started = time.process_time()
 texts = [" ".join(part.text for part in model.transcribe(song)[0]) for song in sys.argv[2:]]
 print(json.dumps([time.process_time() - started, texts]))
@@ -101,15 +102,9 @@ def timed(folder, lines):
     return figures | {"memory": psutil.Process().memory_info().rss / 1e6}
 
 
-def against(python, songs):
-    from qbd_desktop.hearing.whisper import model_files, whisper_in
-
+def against(python, model, songs):
     (models := Models()).fetch(names=TRANSCRIPT.models)
-    with tempfile.TemporaryDirectory() as folder:
-        for name, content in model_files(models).items():
-            Path(folder, name).write_bytes(content)
-        shutil.copy(models.path("whisper_tokenizer"), Path(folder, "tokenizer.json"))
-        printed = subprocess.check_output([python, "-c", BASELINE, folder, *songs])
+    printed = subprocess.check_output([python, "-c", BASELINE, model, *songs])
     their_seconds, theirs = json.loads(printed)
     transcribe, ours = TRANSCRIPT.load(), []
     whisper_in(models.folder)
@@ -134,8 +129,8 @@ def against(python, songs):
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["--against", python, *songs]:
-            print(json.dumps(against(python, [*map(Path, songs)])))
+        case ["--against", python, model, *songs]:
+            print(json.dumps(against(python, model, [*map(Path, songs)])))
         case ["--time", folder, *lines]:
             print(json.dumps(timed(Path(folder), lines)))
         case [folder]:

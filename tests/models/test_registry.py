@@ -124,6 +124,18 @@ def test_only_the_damaged_model_is_fetched_again(server, fresh, name, damage):
     assert len([file for file in server.asked if file]) == 1
 
 
+def test_an_earlier_releases_conversion_serves_unless_it_is_damaged(server, fresh):
+    registry.MODELS["ear"] = dataclasses.replace(registry.MODELS["ear"], earlier_file="old-{}.bin")
+    fresh.folder.mkdir()
+    old = fresh.folder / f"old-{hashlib.sha256(b'weights').hexdigest()[:16]}.bin"
+    old.write_bytes(b"weights")
+    fresh.fetch(names=["ear"])
+    assert fresh.path("ear") == old and not server.asked
+    old.write_bytes(b"weigh")
+    fresh.fetch(names=["ear"])
+    assert fresh.path("ear").read_bytes() == CONTENTS[WHEEL].upper()
+
+
 def test_a_file_that_is_not_the_published_one_is_refused(server, fresh):
     server.files["tokenizer.json"] = b"[]"
     with pytest.raises(QbdError, match="not the published file"):

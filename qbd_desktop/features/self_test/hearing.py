@@ -41,7 +41,5 @@ def check_runtimes(library: Library) -> str:
 
 def _load_runtimes() -> str:
     import_module("qbd_desktop.hearing.whisper")
-    kinds = import_module("ctranslate2").get_supported_compute_types("cpu")
-    expect("int8" in kinds, "The runtime for lyrics cannot compute in 8 bits here.")
     import_module("qbd_desktop.hearing.modulation")
     return "those for transcribing and evaluating load"
