@@ -12,7 +12,8 @@ from pathlib import Path
 from bootstrap import HERE, PINS
 from macos_headers import OLDEST, check_folder
 from packaging.requirements import Requirement
-from payload import BUILD, DIST, copy_licences, copy_program, draw_icon, emptied, run
+from payload import BUILD, DIST, ICON_FONT, copy_licences, copy_program, draw_icon, emptied, run
+from proprietary import refuse_proprietary
 
 from qbd_desktop import __version__
 
@@ -31,6 +32,7 @@ def main() -> None:
     settings = {
         "QBD_STAGE": str(stage),
         "QBD_ENTITLEMENTS": str(RECIPE / "entitlements.plist"),
+        "QBD_ICON_FONT": ICON_FONT,
         "QBD_OLDEST_MACOS": OLDEST,
         "PYTHONPATH": str(stage),
         "PYTHONDONTWRITEBYTECODE": "1",
@@ -41,6 +43,7 @@ def main() -> None:
         env=os.environ | settings,
         cwd=stage,
     )
+    refuse_proprietary(DIST / "QBD")  # the app holds the same files
     if sys.platform == "darwin":
         check_folder(DIST / "QBD.app")
         self_test(DIST / "QBD.app/Contents/MacOS/qbd")

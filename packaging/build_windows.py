@@ -10,7 +10,8 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from bootstrap import HERE, PINS, digest
-from payload import BUILD, DIST, copy_licences, copy_program, draw_icon, emptied, run
+from payload import BUILD, DIST, ICON_FONT, copy_licences, copy_program, draw_icon, emptied, run
+from proprietary import refuse_proprietary
 
 from qbd_desktop import __version__
 
@@ -27,19 +28,22 @@ UNUSED_IN_PYTHON = """
 # Qt's C++ runtime goes too: it would load before the newer one, which onnxruntime may need.
 # Type stubs go by name, since librosa reads its own to find its modules.
 UNUSED_IN_WHEELS = """
-    numpy/**/*.pyi PySide6/*.pyi
-    bin **/tests **/*.lib **/*.a **/*.pxd **/*.pyx onnx/backend/test onnx/test
-    onnxruntime/transformers onnxruntime/capi/onnxruntime.dll pyqtgraph/examples hf_xet*
+    numpy/**/*.pyi scipy/**/*.pyi onnx/**/*.pyi PySide6/*.pyi
+    bin **/tests **/*.lib **/*.a **/*.pxd **/*.pyx **/*.tp **/*.c **/*.cc **/*.cpp **/*.h
+    onnx/backend onnx/test onnxruntime/transformers onnxruntime/quantization onnxruntime/tools
+    onnxruntime/capi/onnxruntime.dll pyqtgraph/examples hf_xet* numba/cuda numba/np/ufunc/tbbpool*
+    sklearn/datasets/data sklearn/datasets/images
     _sounddevice_data/*/*-asio.dll _sounddevice_data/*/*32bit* _sounddevice_data/*/*arm64*
-    _sounddevice_data/*/*.dylib ctranslate2/cudnn*.dll
+    _sounddevice_data/*/*.dylib
     PySide6/*.exe PySide6/*Designer* PySide6/*Help* PySide6/*Labs* PySide6/*[Qq]ml* PySide6/*Quick*
     PySide6/*Sql* PySide6/opengl32sw.dll PySide6/doc PySide6/glue PySide6/include PySide6/metatypes
     PySide6/resources PySide6/scripts PySide6/translations PySide6/typesystems
     PySide6/plugins/designer PySide6/plugins/qml* PySide6/plugins/sqldrivers
     PySide6/plugins/platforminputcontexts PySide6/plugins/imageformats/qpdf.dll
-    PySide6/*140*.dll shiboken6/*140*.dll
+    PySide6/*Concurrent* PySide6/*DBus* PySide6/*UiTools* PySide6/*Xml* PySide6/plugins/generic
+    PySide6/plugins/platforms/qdirect2d.dll PySide6/*140*.dll shiboken6/*140*.dll
 """
-PYTHON_FILES = "python*.exe python*.dll *140*.dll zlib.dll"
+PYTHON_FILES = "python*.exe python*.dll msvcp140*.dll vcruntime140*.dll vcomp140.dll zlib.dll"
 DLLS_OF_MODULES = "ffi-* libbz2 libcrypto-* libexpat liblzma libssl-* sqlite3"
 CONDA_PACKAGES_LEFT_OUT = "ca-certificates packaging pip setuptools tk tzdata ucrt wheel"
 
@@ -56,6 +60,7 @@ def main() -> None:
     shutil.copy(SOURCES / "user_path.py", stage / "runtime")
     icon = draw_icon(WORK / "qbd.ico")
     compile_launchers(stage)
+    refuse_proprietary(stage)
     DIST.mkdir(exist_ok=True)
     settings = {
         "VERSION": __version__,
@@ -85,6 +90,9 @@ def dependencies() -> Path:
     install_wheels(pins, packages)
     copy_licences(folder / "licences", distributions(path=[str(packages)]))
     remove(packages, UNUSED_IN_WHEELS)
+    for file in list((packages / "qtawesome" / "fonts").iterdir()):
+        if not file.name.startswith(ICON_FONT):
+            file.unlink()
     compile_python(runtime / "Lib")
     stamp.write_bytes(wanted)
     return folder

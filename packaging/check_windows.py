@@ -149,17 +149,20 @@ def upgrade() -> str:
     return "old files gone, library kept and searched"
 
 
-def open_released_library() -> str:
-    """The one that the tests hold, as commit 82ec654 wrote it, on another system."""
-    shutil.unpack_archive(ROOT / "tests/formats/format-5.zip", wine.drive / "old")
-    in_old = partial(qbd, "--library", r"C:\old\library")
-    (answer,) = in_old("search", "--limit", "0", "fast electronic drums")
-    expect(len(answer["results"]) == 6, "Its tracks cannot be found by their sound.")
-    expect(in_old("scan", r"C:\old\music")[-1]["ready"] == 6, "Its music is not all ready.")
-    notes = in_old("note", r"C:\old\music\low.ogg")
-    expect("closing credits" in json.dumps(notes), "A note is lost.")
-    expect("sunday" in json.dumps(in_old("words")), "A taught word is lost.")
-    return "format 5 upgraded, searched and scanned, with its notes and words"
+def open_released_libraries() -> str:
+    """Those that the tests hold, as releases 0.1 and 0.2 wrote them, on another system."""
+    for version in (5, 16):
+        name = f"format-{version}"
+        shutil.unpack_archive(ROOT / f"tests/formats/{name}.zip", wine.drive / name)
+        in_old, music = partial(qbd, "--library", rf"C:\{name}\library"), rf"C:\{name}\music"
+        (answer,) = in_old("search", "--limit", "0", "fast electronic drums")
+        expect(len(answer["results"]) == 6, f"{name}: tracks cannot be found by their sound.")
+        expect(in_old("scan", music)[-1]["ready"] == 6, f"{name}: the music is not all ready.")
+        notes = in_old("note", rf"{music}\low.ogg")
+        expect("closing credits" in json.dumps(notes), f"{name}: a note is lost.")
+        expect("sunday" in json.dumps(in_old("words")), f"{name}: a taught word is lost.")
+    expect(len(in_old("playlist", "Set")) == 3, f"{name}: a playlist is lost.")
+    return "formats 5 and 16 upgraded, searched and scanned, with notes, words and a playlist"
 
 
 def uninstall() -> str:
@@ -175,7 +178,7 @@ def uninstall() -> str:
 
 STEPS = (
     *(install, self_test, self_test_without_console, scan, use_window, search),
-    *(upgrade, open_released_library, uninstall),
+    *(upgrade, open_released_libraries, uninstall),
 )
 
 
@@ -188,7 +191,9 @@ def main() -> None:
     try:
         wine.create(CONDA / "ucrtbase.dll")
         for step in STEPS:
-            print(f"ok  {step.__name__.replace('_', ' ')}: {step()}", flush=True)
+            started, found = time.monotonic(), step()
+            name, seconds = step.__name__.replace("_", " "), time.monotonic() - started
+            print(f"ok  {name}: {found} ({seconds:.0f} s)", flush=True)
     finally:
         wine.close()
     print(f"{len(STEPS)} passed, 0 failed")

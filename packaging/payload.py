@@ -14,7 +14,8 @@ from qbd_desktop.models.registry import MODELS, NAMES, Models
 
 BUILD = ROOT / "build"
 DIST = ROOT / "dist"
-_LICENCE_WORDS = ("licen", "copying", "notice")
+ICON_FONT = "materialdesignicons6"  # the only one of QtAwesome's that QBD draws with
+_LICENCE_WORDS = ("licen", "copying", "notice", "sboms")
 
 
 def run(*command: object, **options) -> None:

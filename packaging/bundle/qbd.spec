@@ -30,6 +30,16 @@ analysis = Analysis(
         *("tkinter", "PySide6.QtDesigner", "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtSql"),
     ],
 )
+
+
+def is_used(entry):
+    """PortAudio's wheel for a Mac also has the DLLs for Windows, some with Steinberg's ASIO."""
+    path = Path(entry[0])
+    if path.parent == Path("qtawesome", "fonts"):
+        return path.name.startswith(os.environ["QBD_ICON_FONT"])
+    return path.suffix != ".dll"
+
+
 executable = EXE(
     PYZ(analysis.pure),
     analysis.scripts,
@@ -41,7 +51,8 @@ executable = EXE(
     codesign_identity=os.environ.get("QBD_SIGNING_IDENTITY") or None,  # None signs ad hoc
     entitlements_file=os.environ["QBD_ENTITLEMENTS"],
 )
-folder = COLLECT(executable, analysis.binaries, analysis.datas, name="QBD", upx=False)
+used = list(filter(is_used, [*analysis.binaries, *analysis.datas]))
+folder = COLLECT(executable, used, name="QBD", upx=False)
 
 if sys.platform == "darwin":
     reason = "QBD reads the music in the folders that you add, and writes tags only when you ask."

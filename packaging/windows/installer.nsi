@@ -3,6 +3,9 @@
 
 Target amd64-unicode
 SetCompressor /SOLID ${COMPRESSOR}
+!if ${COMPRESSOR} == lzma
+  SetCompressorDictSize 64 ; MB. The large libraries repeat themselves over more than the usual 8
+!endif
 RequestExecutionLevel user
 ManifestDPIAware true
 ManifestSupportedOS all
