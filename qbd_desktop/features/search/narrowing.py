@@ -1,15 +1,17 @@
-"""The few words that best split a search's results, to add to it or to exclude."""
+"""How a search's results differ: the few words that best split them, and what sets each apart."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
 from qbd_desktop.features.search.context import SearchContext
+from qbd_desktop.features.search.reasons import matched_words
 from qbd_desktop.features.search.resolve.resolving import resolve
-from qbd_desktop.features.search.results import Results
+from qbd_desktop.features.search.results import Moments, Results
 from qbd_desktop.features.words.chances import track_words
 from qbd_desktop.library.catalog.sampling import distinct_rows, sample_of
-from qbd_desktop.meaning.chances import SHOWN, Flags, Word, WordList
+from qbd_desktop.meaning.chances import LIKELY, SHOWN, Flags, Word, WordList
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.objects import Term
 from qbd_desktop.meaning.query.parsing import parse
@@ -20,6 +22,8 @@ _FEWEST_RESULTS, _SAMPLE = 10, 400
 _LEAST_SHARE = 0.15  # of the results, on each side of a word
 # Correlations, of either sign, at which two words say the same.
 _ALIKE_HERE, _ALIKE_ANYWHERE = 0.7, 0.85
+_FIRST_PAGE, _SMALL_SAMPLE, _NEARLY_ALL = 20, 60, 0.9
+_MOST_BESIDES, _LEAST_LEAD = 2, 0.25  # a word's chance, over its mean among the results
 
 
 class NarrowingWord(NamedTuple):
@@ -38,8 +42,7 @@ def narrowing_words(results: Results) -> list[NarrowingWord]:
     words = track_words(results.match.context.library, catalog)
     chances = words.chances(rows).backed()
     is_open = np.abs((chances >= SHOWN).mean(axis=0) - 0.5) <= 0.5 - _LEAST_SHARE
-    for asked in results.match.words.values():
-        is_open &= ~_says_the_same(words, asked.word)
+    is_open &= ~_asked_for(words, results)
     covariance = np.cov(chances, rowvar=False)
     variance, unexplained, found = covariance.diagonal(), covariance.copy(), list[NarrowingWord]()
     while is_open.any() and len(found) < MOST_WORDS:
@@ -54,6 +57,26 @@ def narrowing_words(results: Results) -> list[NarrowingWord]:
     return found
 
 
+def distinctions(results: Results, moments: Moments) -> dict[int, str]:
+    """By row: the matches that not all results share, and then words that few of them have."""
+    words = track_words(results.match.context.library, results.catalog)
+    top = results.rows[:_FIRST_PAGE]
+    uses = Counter(str(reason) for row in top.tolist() for reason in results.reasons(row))
+    shared = {said for said, number in uses.items() if number >= max(_NEARLY_ALL * len(top), 2)}
+    rows = np.array(list(moments), np.intp)
+    usual = words.chances(sample_of(results.rows, _SMALL_SAMPLE)).values.mean(axis=0)
+    usual[_asked_for(words, results)] = 1
+    claimed, texts = words.claimed(words.of_each(rows, LIKELY)), {}
+    for place, (row, (_, reasons)) in enumerate(moments.items()):
+        own = [reason for reason in reasons if str(reason) not in shared]
+        leads = sorted((usual[column] - chance, column) for column, chance, _ in claimed.of(place))
+        rare = [words.words[column].text for lead, column in leads if lead <= -_LEAST_LEAD]
+        besides = f"also {', '.join(rare[:_MOST_BESIDES])}" if rare else ""
+        matched = matched_words(results.query, own, with_chances=False)
+        texts[row] = " · ".join(filter(None, (matched, besides)))
+    return texts
+
+
 def narrowed(text: str, addition: str) -> str:
     return ", ".join(filter(None, (text.rstrip(", "), addition)))
 
@@ -63,6 +86,13 @@ def _requirement(word: Word, context: SearchContext) -> str:
     quoted = f'"{word.text}"'
     terms = resolve(parse(quoted, finished=True), context).terms
     return quoted if len(terms) == 1 and terms[0].is_sound else word.text
+
+
+def _asked_for(words: WordList, results: Results) -> Flags:
+    found = np.zeros(len(words.words), bool)
+    for asked in results.match.words.values():
+        found |= _says_the_same(words, asked.word)
+    return found
 
 
 def _parts(word: Word) -> set[str]:

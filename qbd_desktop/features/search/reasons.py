@@ -153,9 +153,9 @@ def reasons_for(match: Match, row: int) -> list[Reason]:
     return sorted(found, key=lambda each: each.term.when.step if each.term.when else np.inf)
 
 
-def matched_words(query: Query, reasons: list[Reason]) -> str:
-    """What sets a track apart from the other results. They all pass the negations and have the
-    names, and the chips say which words are guesses, so a sound is given only its chance."""
+def matched_words(query: Query, reasons: list[Reason], with_chances: bool = True) -> str:
+    """A track's reasons in brief. All results pass the negations and have the names, and the chips
+    say which words are guesses, so a sound is given only its chance, or else a "?" if in doubt."""
     asks_for_sound = any(term.is_sound for term in query.terms)
     said, sounds = [], []
     for reason in reasons:
@@ -169,8 +169,10 @@ def matched_words(query: Query, reasons: list[Reason]) -> str:
             at = "" if reason.seconds is None else f" at {clock(reason.seconds)}"
             if term.when:  # where the parts lie says more than their chances
                 sounds.append(reason.word + at if reason.seconds else reason.word)
-            else:
+            elif with_chances:
                 sounds.append(f"{reason.word} {reason.chance:.0%}{at}")
+            else:
+                sounds.append(f"{reason.word}{'?' if reason.chance < _EVEN else ''}{at}")
     return ", ".join([*said, *sounds])
 
 
