@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.groups import Level
 
 TRACKS, COVERS, PROBLEMS = "Tracks", "Covers", "Problems"
 
@@ -23,6 +24,7 @@ class Place:
     search: tuple[str, tuple[int, ...]] | None = None  # the text and examples that it asks for
     as_filter: str = ""  # the nearest to it that can be typed, for a search that is saved here
     is_searchable: bool = True  # otherwise a search leaves it
+    level: Level | None = None  # an album or an artist, which has a header
 
 
 ALL_TRACKS = Place("tracks", "All Tracks", "mdi6.music-note", opens_in=TRACKS)

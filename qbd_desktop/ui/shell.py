@@ -36,13 +36,13 @@ class LazyPage(QWidget):
         self.wide = wide
         self._build = build
         self._content: QWidget | None = None
-        self._layout = vbox(margins=NO_MARGINS)
-        self.setLayout(self._layout)
+        self.column = vbox(margins=NO_MARGINS, spacing=0)
+        self.setLayout(self.column)
 
     def content(self) -> QWidget:
         if self._content is None:
             self._content = self._build()
-            self._layout.addWidget(self._content)
+            self.column.addWidget(self._content, 1)
         return self._content
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -71,7 +71,10 @@ class WindowShell(QObject):
         self.sidebar = Sidebar(workspace)
         self.library_section = self.sidebar.add_section(LIBRARY)
         self._upkeep = self.sidebar.add_section(UPKEEP)
-        self.tabs, self.side_tabs = FlatTabs("Views", 14), FlatTabs("Side panel", 7)
+        self.tabs, self.side_tabs = (
+            FlatTabs("Views", theme.SPACE_L),
+            FlatTabs("Side panel", theme.SPACE_M - 1),
+        )
         self.search_tools = QHBoxLayout()
         self.notices = vbox(spacing=0)  # across the top, for what no warning should replace
         self.menus: dict[str, QMenu] = {
@@ -108,6 +111,10 @@ class WindowShell(QObject):
         self._views[title] = LazyPage(build, wide)
         number = self.tabs.addTab(self._views[title], title) + 1
         self.add_action("View", title, lambda: self.show_tab(title), f"Ctrl+{number}")
+
+    def add_header(self, title: str, header: QWidget) -> None:
+        """Above the content of a view."""
+        self._views[title].column.insertWidget(0, header)
 
     def add_page(
         self, title: str, build: Callable[[], QWidget], icon: str, follows_search: bool = True

@@ -47,18 +47,19 @@ def test_from_the_offer_to_a_pick_and_forgetting(
     assert not picking.pick.isEnabled()
     picking.table.selectRow(1)
     QTest.keyClick(picking.table, Qt.Key.Key_Return)
-    panel = window.shell.show_tab("Explore")
     window.context.select(page.current[1][:1])
-    panel.show_level("artist")
-    until(lambda: panel.public.introduction.text() == "<b>Number 2</b>")
-    assert panel.public.introduction.textFormat() == Qt.TextFormat.PlainText
-    assert panel.public.tags[0].text() == "r&&b <i>"
-    assert "CC BY-SA" in panel.public.text_source.text()
+    window.library_section._go_to("artist")
+    until(lambda: window.covers.header)
+    header = window.covers.header
+    until(lambda: header.public.introduction.text() == "<b>Number 2</b>")
+    assert header.public.introduction.textFormat() == Qt.TextFormat.PlainText
+    assert header.public.tags.buttons[0].text() == "r&&b <i>"
+    assert "CC BY-SA" in header.public.text_source.text()
 
     monkeypatch.setattr(controller, "confirm", lambda *_: True)
     lookups.forget()
-    until(lambda: panel.public.verdict.text() == "Not looked up yet.")
-    assert not panel.public.introduction.isVisible()
+    until(lambda: header.public.verdict.text() == "Not looked up yet.")
+    assert not header.public.introduction.isVisible()
 
 
 def test_keeping_up_pauses_fails_once_and_goes_on(scanned, services, open_window, until):

@@ -30,6 +30,11 @@ def row_levels(catalog: Catalog) -> NDArray[np.uint8]:
     return _part(catalog, "levels")
 
 
+def heard_levels(catalog: Catalog, row: int) -> NDArray[np.uint8]:
+    """One row's, and none until its shape has been heard."""
+    return row_levels(catalog)[row, : 0 if math.isnan(row_marker(catalog, "end")[row]) else STEPS]
+
+
 @memo(CATALOG)
 def sounding_levels(catalog: Catalog) -> NDArray[np.uint8]:
     """The same for the sound alone, so that silence around it is no quiet opening or ending."""

@@ -1,11 +1,12 @@
-"""What the public says of an artist or an album, with its sources. Part of the Explore panel."""
+"""What the public says of an artist or an album, with its sources. Part of their header."""
 
 import threading
+from functools import partial
 from textwrap import shorten
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 
 from qbd_desktop.features.community.artists import (
     TAGS_SOURCE,
@@ -15,43 +16,49 @@ from qbd_desktop.features.community.artists import (
     profiles,
     wikipedia_page,
 )
-from qbd_desktop.formatting import count
+from qbd_desktop.features.words.describing import ShownWord
+from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.community import said_of_albums
 from qbd_desktop.library.catalog.groups import Level
 from qbd_desktop.library.store.community import Tags
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.widgets.buttons import push_button
-from qbd_desktop.ui.widgets.flow_layout import FlowLayout
+from qbd_desktop.ui.search.buttons import Choice, LinkButton
+from qbd_desktop.ui.widgets.cloud import WordCloud
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
-from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, menu_text, narrow, tip
+from qbd_desktop.ui.widgets.plain_text import ElidedLabel, MutedLabel
 
-_MOST_TAGS, _LONGEST_TAG, _OPENING_LETTERS = 12, 30, 300
+_MOST_TAGS, _OPENING_LETTERS = 12, 300
 
 
 class PublicWords(QWidget):
+    """A line each for the introduction, the tags, and who the artist is taken to be."""
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context, self._workspace = context, context.workspace
-        self._profile: Profile | None = None
-        self._text = ""
-        self.introduction, self.verdict = narrow(Label(wrap=True)), narrow(MutedLabel(wrap=True))
-        self.introduction.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.more = push_button("Read On", self._show_whole)
-        self._cloud = QWidget()
-        self._flow, self.tags = FlowLayout(self._cloud), list[QToolButton]()
-        self.text_source, self.tags_source = _Source(), _Source()
-        self.act = push_button("", self._act)
-        tags = heading("What the public says"), self.verdict, self._cloud, self.tags_source
-        texts = self.introduction, self.text_source, hbox(self.more, self.act, None)
-        self.setLayout(vbox(*tags, *texts, margins=NO_MARGINS, spacing=4))
+        self.introduction, self.verdict = ElidedLabel(), ElidedLabel(is_muted=True)
+        self.tags = WordCloud(is_one_line=True)
+        self.tags.word_clicked.connect(self._workspace.search_for)
+        self.more, self.text_source, self.tags_source, self.act = links = [
+            LinkButton(self) for _ in range(4)
+        ]
+        for small in (*links, self.verdict):
+            small.setFont(theme.font(theme.SMALL))
+        self._lead_in = MutedLabel("The public says")
+        lines = (
+            hbox((self.introduction, 1), self.more, self.text_source),
+            hbox(self._lead_in, (self.tags, 1), self.tags_source, spacing=theme.SPACE_S),
+            hbox((self.verdict, 1), self.act),
+        )
+        self.setLayout(vbox(*lines, margins=NO_MARGINS, spacing=0))
         self.hide()
 
-    def show_for(self, level: Level, row: int | None) -> None:
-        store, catalog = self._workspace.library.store, self._workspace.catalog
+    def show_for(self, catalog: Catalog, level: Level, row: int | None) -> None:
+        store = self._workspace.library.store
 
         def read(_: threading.Event) -> tuple[Profile | None, Tags]:
-            if row is None or level == "track":
+            if row is None:
                 return None, {}
             if level == "album":
                 said = said_of_albums(store, catalog)
@@ -62,60 +69,40 @@ class PublicWords(QWidget):
         self._workspace.tasks.run(read, lambda found: self._show(*found), key="public words")
 
     def _show(self, profile: Profile | None, tags: Tags) -> None:
-        self._profile = profile
         artist = profile.artist if profile else None
-        if (text := artist.introduction if artist else "") != self._text:
-            self._text, is_long = text, len(text) > _OPENING_LETTERS
-            opening = shorten(text, _OPENING_LETTERS, placeholder="…") if is_long else text
-            self.introduction.setText(opening)
-        self.introduction.setVisible(bool(text))
-        self.more.setVisible(self.introduction.text() != text)
-        self.text_source.link(TEXT_SOURCE if text else "", artist and wikipedia_page(artist))
-        self._show_tags(tags)
-        self.tags_source.link(TAGS_SOURCE if tags else "", musicbrainz_page(artist))
-        self.verdict.setText(profile.verdict if profile else "")
-        self.act.setText("Pick the Artist…" if profile and profile.identity else "Look Up…")
-        for widget in (self.verdict, self.act):
-            widget.setVisible(profile is not None)
-        self.setVisible(bool(profile or tags))
-
-    def _show_whole(self) -> None:
-        self.introduction.setText(self._text)
-        self.more.hide()
-
-    def _show_tags(self, tags: Tags) -> None:
-        for button in self.tags:
-            self._flow.removeWidget(button)
-            button.hide()
-            button.deleteLater()
-        self.tags = []
-        for tag, votes in list(tags.items())[:_MOST_TAGS]:
-            self.tags.append(button := QToolButton())
-            button.setText(menu_text(tag[:_LONGEST_TAG]))
-            button.setToolTip(tip(f"{tag}: {count(votes, 'vote')}. Click to search for it."))
-            button.clicked.connect(lambda _=False, tag=tag: self._workspace.search_for(tag))
-            self._flow.addWidget(button)
-        self._cloud.setVisible(bool(tags))
-
-    def _act(self) -> None:
-        if self._profile and self._profile.identity:
-            self._context.pick_namesake(self._profile)
+        text = artist.introduction if artist else ""
+        self.introduction.show_text(shorten(text, _OPENING_LETTERS, placeholder="…"))
+        self.more.show_choice(Choice("Read On", partial(self._read_on, text)))
+        self.text_source.show_choice(_source(TEXT_SOURCE, artist and wikipedia_page(artist)))
+        self.tags.show_words([ShownWord(tag, 0, "public", "") for tag in list(tags)[:_MOST_TAGS]])
+        self.tags_source.show_choice(_source(TAGS_SOURCE, musicbrainz_page(artist)))
+        self.verdict.show_text(profile.verdict if profile else "")
+        if profile and profile.identity:
+            pick = partial(self._context.pick_namesake, profile)
+            self.act.show_choice(Choice("Pick the Artist…", pick))
         else:
-            self._context.look_up()
+            self.act.show_choice(Choice("Look Up…", self._context.look_up))
+        for is_known, widgets in (
+            (text, (self.introduction, self.more, self.text_source)),
+            (tags, (self._lead_in, self.tags, self.tags_source)),
+            (profile, (self.verdict, self.act)),
+            (profile or tags, (self,)),
+        ):
+            for widget in widgets:
+                widget.setVisible(bool(is_known))
+
+    def _read_on(self, text: str) -> None:
+        dialog, whole = QDialog(self), QPlainTextEdit(text, readOnly=True)
+        dialog.setWindowTitle(TEXT_SOURCE)
+        whole.setAccessibleName("Introduction")
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        close.rejected.connect(dialog.reject)
+        dialog.setLayout(vbox(whole, close))
+        dialog.resize(560, 360)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
 
-class _Source(QToolButton):
+def _source(name: str, address: str | None) -> Choice:
     """Names a source and its licence, and opens its page."""
-
-    def __init__(self) -> None:
-        super().__init__(autoRaise=True)
-        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.setIcon(theme.icon("mdi6.open-in-new"))
-        self._address = ""
-        self.clicked.connect(lambda: QDesktopServices.openUrl(QUrl(self._address)))
-
-    def link(self, source: str, address: str | None) -> None:
-        self._address = address or ""
-        self.setText(source)
-        self.setToolTip(tip(self._address))
-        self.setVisible(bool(source))
+    return Choice(name, lambda: QDesktopServices.openUrl(QUrl(address or "")), note=address or "")

@@ -1,1 +1,1 @@
-"""The grid of album covers."""
+"""Covers: their grid, their placeholder, and the header of an album or an artist."""

@@ -4,20 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QPoint, QSize, QStringListModel, Qt
-from PySide6.QtGui import (
-    QPixmap,
-    QResizeEvent,
-    QShowEvent,
-)
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QListView
 
 from qbd_desktop.features.browse.cover_words import first_rows
 from qbd_desktop.features.browse.facets import albums_among
-from qbd_desktop.library.catalog.albums import Album, AlbumIndex, album_index
+from qbd_desktop.library.catalog.albums import AlbumIndex, album_index
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.covers.artwork import hue_of
 from qbd_desktop.ui.covers.thumbnails import Thumbnails
-from qbd_desktop.ui.covers.tiles import MARGIN, SIDE, CoverDelegate
+from qbd_desktop.ui.covers.tiles import MARGIN, SIDE, CoverDelegate, Tile
 from qbd_desktop.ui.places import TRACKS
 from qbd_desktop.ui.sidebar.library import library_place
 from qbd_desktop.ui.widgets.tables import selected_positions
@@ -79,12 +76,12 @@ class CoverGrid(TrackViewMixin, QListView):
                 self._context.shell.choose(place)
                 self._context.shell.show_tab(TRACKS).setFocus()
 
-    def _tile(self, position: int) -> tuple[Album, QPixmap | None]:
+    def _tile(self, position: int) -> Tile:
         assert self.shown
-        path = self.shown.catalog.tracks[self.shown.firsts[position]].path
-        self._painted[path] = position
-        cover = self.thumbnails.get(path, round(SIDE * self.devicePixelRatioF()))
-        return self.shown.by_album.albums[self.shown.numbers[position]], cover
+        track = self.shown.catalog.tracks[self.shown.firsts[position]]
+        self._painted[track.path] = position
+        cover = self.thumbnails.get(track.path, round(SIDE * self.devicePixelRatioF()))
+        return self.shown.by_album.albums[self.shown.numbers[position]], cover, hue_of(track)
 
     def _repaint(self, paths: list[str]) -> None:
         for path in paths:

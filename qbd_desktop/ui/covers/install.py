@@ -1,4 +1,4 @@
-"""Puts the Covers view and the teaching of cover words in the window."""
+"""Puts the Covers view, the header and the teaching of cover words in the window."""
 
 import threading
 from typing import TYPE_CHECKING
@@ -12,13 +12,14 @@ from qbd_desktop.library.catalog.albums import AlbumIndex, album_index
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
-from qbd_desktop.ui.places import COVERS
+from qbd_desktop.ui.places import COVERS, TRACKS
 from qbd_desktop.ui.workspace import Question
 
 if TYPE_CHECKING:
-    from qbd_desktop.ui.covers import grid
+    from qbd_desktop.ui.covers import grid, header
 else:
     grid = lazy_import("qbd_desktop.ui.covers.grid")
+    header = lazy_import("qbd_desktop.ui.covers.header")
 
 
 class CoversController(QObject):
@@ -29,9 +30,11 @@ class CoversController(QObject):
         self._cover_words = cover_words_of(workspace.library)
         self._cover_words.looks_when_asked = False
         self._grid: grid.CoverGrid | None = None
+        self.header: header.PlaceHeader | None = None
         self._looked_at: AlbumIndex | None = None
         self.is_looking = False
         context.shell.add_tab(COVERS, self._build)
+        workspace.shown_changed.connect(self._show_header)
         workspace.shown_changed.connect(self._look_if_wanted)
 
     def add_actions(self) -> None:
@@ -59,6 +62,15 @@ class CoversController(QObject):
             space.ask(Question(f"cover:{'-'.join(word.split())}"))
 
         space.tasks.run(lambda _: cover_words.teach(catalog, word, yes, no), show, pool="writes")
+
+    def _show_header(self) -> None:
+        is_wanted = self._workspace.place.level is not None
+        if is_wanted and not self.header:
+            self.header = header.PlaceHeader(self._context)
+            self._context.shell.add_header(TRACKS, self.header)
+        if self.header:
+            self.header.follow_place()
+            self.header.setVisible(is_wanted)
 
     def _build(self) -> QWidget:
         self._grid = grid.CoverGrid(self._context)

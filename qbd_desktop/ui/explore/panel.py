@@ -20,12 +20,12 @@ from qbd_desktop.library.catalog.groups import Level, Subject, subject_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.community.public_words import PublicWords
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.widgets.cloud import WordCloud
 from qbd_desktop.ui.widgets.layouts import ScrollingColumn, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, narrow, tip
+from qbd_desktop.ui.widgets.style import draw_rounded, focus_pen
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 
 if TYPE_CHECKING:
@@ -53,22 +53,21 @@ class ExplorePanel(ScrollingColumn):
         workspace = context.workspace
         self._context, self._workspace = context, workspace
         self._sentences, self._structure, self._studied = list[str](), list[str](), b""
-        self.levels, choices = QButtonGroup(self), hbox(spacing=2)
+        self.levels, choices = QButtonGroup(self), hbox(spacing=theme.SPACE_S)
         for number, level in enumerate(LEVELS):
             button = QPushButton(level.capitalize())
             button.setCheckable(True)
             self.levels.addButton(button, number)
             choices.addWidget(button)
         self.levels.button(0).setChecked(True)
-        self.title = narrow(heading("", 1.1))
+        self.title = narrow(heading("", theme.LARGE))
         self.review, self.note = narrow(Label(wrap=True)), narrow(MutedLabel(wrap=True))
         self.review.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.cloud, self.similar_title = WordCloud(), heading("")
         self.entries = [_Entry() for _ in range(_MOST_NEIGHBOURS)]
         for entry in self.entries:
             entry.clicked.connect(partial(self._open, entry))
-        self.public = PublicWords(context)
-        texts = self.title, self.review, self.cloud, self.public, self.similar_title, self.note
+        texts = self.title, self.review, self.cloud, self.similar_title, self.note
         self.column.addLayout(vbox(choices, *texts, vbox(*self.entries, spacing=0), None))
         self._show_note("")
         self._updater = ViewUpdater(self, workspace, self._request)
@@ -82,7 +81,6 @@ class ExplorePanel(ScrollingColumn):
     def _request(self) -> None:
         space, level = self._workspace, LEVELS[self.levels.checkedId()]
         rows = space.catalog.rows_of(space.selected_ids[:1])
-        self.public.show_for(level, int(rows[0]) if len(rows) else None)
         if len(rows):
             work = partial(_gather, space.library, space.catalog, level, int(rows[0]))
             space.tasks.run(work, self._show, failed=self._show_note, key="explore")
@@ -160,14 +158,14 @@ class _Entry(QAbstractButton):
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(100, 2 * self.fontMetrics().height() + 8)
+        return QSize(100, 2 * self.fontMetrics().height() + theme.SPACE_M)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        metrics, tint = self.fontMetrics(), theme.accent()
-        tint.setAlpha(35 if self.underMouse() or self.hasFocus() else 0)
-        line = QRect(2, 4, self.width() - 4, metrics.height())
+        metrics, inset = self.fontMetrics(), theme.SPACE_S
+        line = QRect(inset, inset, self.width() - 2 * inset, metrics.height())
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), tint)
+            fill = theme.tint(theme.accent()) if self.underMouse() else None
+            draw_rounded(painter, self.rect(), fill, focus_pen(self.hasFocus()))
             for text, colour in ((self.name, theme.accent()), (self.reason, theme.muted())):
                 painter.setPen(colour)
                 painter.drawText(

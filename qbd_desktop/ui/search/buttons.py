@@ -99,4 +99,7 @@ class ChipButton(LinkButton):
     padding = 2 * theme.SPACE_L - GAP
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._paint(theme.kind_colour(self.choice.kind), self.choice.is_removable)
+        if self.choice.is_removable:
+            self._paint(theme.kind_colour(self.choice.kind), is_filled=True)
+        else:
+            super().paintEvent(event)

@@ -35,9 +35,8 @@ def library_place(library: Library, key: str, title: str) -> Place | None:
     kind, slash, name = key.partition("/")
     if kind == "album" and name.isdecimal():
         rows = partial(album_rows, track_id=int(name))
-        return Place(
-            key, title, rows=rows, ordered=True, opens_in=TRACKS, as_filter=_filter(kind, title)
-        )
+        place = Place(key, title, rows=rows, ordered=True, opens_in=TRACKS, level="album")
+        return replace(place, as_filter=_filter(kind, title))
     for facet in _FACETS:
         if slash and facet == kind:
             return Place(
@@ -45,6 +44,7 @@ def library_place(library: Library, key: str, title: str) -> Place | None:
                 title,
                 rows=partial(_rows_under, library, facet, name),
                 as_filter=_filter(kind, name if kind == "folder" else title) if name else "",
+                level="artist" if name and kind == "artist" else None,
             )
     return None
 

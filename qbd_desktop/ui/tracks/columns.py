@@ -8,16 +8,26 @@ from PySide6.QtWidgets import QMenu, QTableView
 from qbd_desktop.features.search.ordering import FIELDS, MATCH
 from qbd_desktop.library.catalog.fields import TEXT_KINDS
 from qbd_desktop.ui.search.controller import USUAL, SearchController
+from qbd_desktop.ui.theme import SPACE_XL
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STRIP, TrackModel
 from qbd_desktop.ui.widgets.plain_text import menu_text
 from qbd_desktop.ui.workspace import Workspace
 
 # Columns of text share the room that is left; the others are as wide as their heading or a sample.
 _SHARES = {heading: 150.0 for heading, field in FIELDS.items() if field.kind in TEXT_KINDS}
-_SHARES |= {"Title": 230.0, "Folder": 230.0, "Format": 70.0, "Genre": 110.0, MATCHED: 300.0}
-_SHARES[STRIP] = 170.0
-_SAMPLES = {MATCH: "Match 100%", "Added": "0000-00-00", "Date": "0000-00-00", "Key": "C#m?"}
+_SHARES |= {
+    "Title": 230.0,
+    "Artist": 170.0,
+    "Album": 190.0,
+    "Folder": 230.0,
+    "Format": 70.0,
+    "Genre": 110.0,
+    MATCHED: 280.0,
+}
+_SHARES[STRIP] = 110.0
+_SAMPLES = {MATCH: "Match 0", "Added": "0000-00-00", "Date": "0000-00-00", "Key": "C#m?"}
 _SAMPLES |= {"Start": "Gradual?", "Intro": "~00:00"}
+_GIVING_WAY = ("Album", "Year", "BPM", "Key")  # to matched words, unless the search is by them
 _LEADING = (MATCH, "Disc", "Track")
 _NARROWEST, _ROOM_FOR_REASONS = 80, 950
 
@@ -59,7 +69,8 @@ class ColumnManager(QObject):
         shown[MATCHED] = ranked and not all(term.examples or term.negated for term in terms)
         room, shared = table.viewport().width(), {}
         if shown[MATCHED] and room < _ROOM_FOR_REASONS and self._search.headings == set(USUAL):
-            shown["Album"] = shown["Year"] = False
+            asked = {each.field for each in answer.results.query.filters} if answer.results else ()
+            shown |= {title: FIELDS[title].name in asked for title in _GIVING_WAY}
         for column, title in enumerate(titles):
             table.setColumnHidden(column, not shown.get(title, True))
             if table.isColumnHidden(column):
@@ -68,7 +79,9 @@ class ColumnManager(QObject):
                 shared[column] = self._shares[title]
             else:
                 sample = _SAMPLES.get(title, f"{title} 0")
-                table.setColumnWidth(column, table.fontMetrics().horizontalAdvance(sample) + 16)
+                table.setColumnWidth(
+                    column, table.fontMetrics().horizontalAdvance(sample) + SPACE_XL
+                )
                 room -= table.columnWidth(column)
         for column, share in shared.items():
             table.setColumnWidth(column, max(int(room * share / sum(shared.values())), _NARROWEST))

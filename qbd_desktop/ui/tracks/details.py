@@ -1,14 +1,9 @@
 """The selected track: its cover, its cloud of words and its tags."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import (
-    QFormLayout,
-    QLabel,
-)
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QFormLayout
 
 from qbd_desktop.features.words.describing import ShownWord, describe
 from qbd_desktop.library.catalog.catalog import Catalog
@@ -17,17 +12,11 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import Track
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.covers.thumbnails import image_of
-from qbd_desktop.ui.lazy import lazy_import
+from qbd_desktop.ui.covers.artwork import Artwork
 from qbd_desktop.ui.widgets.cloud import WordCloud
 from qbd_desktop.ui.widgets.dialogs import popup_menu
 from qbd_desktop.ui.widgets.layouts import ScrollingColumn, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading, menu_text, narrow
-
-if TYPE_CHECKING:
-    from qbd_desktop.features.browse import pictures
-else:
-    pictures = lazy_import("qbd_desktop.features.browse.pictures")
 
 _COVER_SIDE = 88
 _MOST_WORDS = 24
@@ -41,16 +30,14 @@ class TrackPanel(ScrollingColumn):
         super().__init__("Selected track")
         workspace = context.workspace
         self._context, self._workspace = context, workspace
-        self._track: Track | None = None
         self.facts: Facts = []
-        self.cover = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-        self.cover.setAccessibleName("Cover")
-        self.cover.setFixedSize(_COVER_SIDE, _COVER_SIDE)
-        self.title, self.artist = narrow(heading("", 1.15)), narrow(Label(wrap=True))
+        self.cover = Artwork(workspace.tasks, _COVER_SIDE)
+        self.title, self.artist = narrow(heading("", theme.LARGE)), narrow(Label(wrap=True))
         self.album, self.note = narrow(MutedLabel(wrap=True)), narrow(MutedLabel(wrap=True))
         self.note.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self.note.setFont(theme.font(theme.SMALL))
         self.cloud = WordCloud()
-        self._form = QFormLayout(verticalSpacing=3, horizontalSpacing=12)
+        self._form = QFormLayout(verticalSpacing=theme.SPACE_S, horizontalSpacing=theme.SPACE_L)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._lay_out()
         self.cloud.word_clicked.connect(workspace.search_for)
@@ -61,18 +48,18 @@ class TrackPanel(ScrollingColumn):
         self._follow()
 
     def _lay_out(self) -> None:
-        names = vbox(None, self.title, self.artist, self.album, None, spacing=2)
-        top = hbox(self.cover, (names, 1), spacing=12)
+        names = vbox(None, self.title, self.artist, self.album, None, spacing=theme.SPACE_XS)
+        top = hbox(self.cover, (names, 1), spacing=theme.SPACE_L)
         top.setAlignment(self.cover, Qt.AlignmentFlag.AlignTop)
-        self.column.addLayout(vbox(top, self.cloud, self.note, self._form, None, spacing=12))
-        self.column.setContentsMargins(12, 12, 12, 12)
+        self.column.addLayout(
+            vbox(top, self.cloud, self.note, self._form, None, spacing=theme.SPACE_L)
+        )
         self.setMinimumWidth(260)
 
     def _follow(self) -> None:
         space, track = self._workspace, self._workspace.current_track()
         if track is None:
             space.tasks.cancel("details")
-            space.tasks.cancel("cover")
             self._show(None, ([], [], False))
         else:
             work = partial(_gather, space.library, space.catalog, track)
@@ -80,13 +67,7 @@ class TrackPanel(ScrollingColumn):
 
     def _show(self, track: Track | None, found: _Found) -> None:
         words, facts, is_provisional = found
-        if track and (self._track is None or track.file_id != self._track.file_id):
-            self._show_cover(None)
-            side = round(_COVER_SIDE * self.devicePixelRatioF())
-            self._workspace.tasks.run(
-                lambda _: _scaled_cover(track.path, side), self._show_cover, key="cover"
-            )
-        self._track = track
+        self.cover.show_track(track)
         self.cover.setVisible(track is not None)
         self.title.setText(track.telling_title[:_LONGEST_TEXT] if track else "")
         self.artist.setText(track.artist[:_LONGEST_TEXT] if track else "")
@@ -99,14 +80,6 @@ class TrackPanel(ScrollingColumn):
                 self._form.removeRow(0)
             for name, value in facts:
                 self._form.addRow(MutedLabel(name), narrow(Label(_breakable(value), wrap=True)))
-
-    def _show_cover(self, image: QImage | None) -> None:
-        if image is None or image.isNull():
-            blank = theme.icon("mdi6.album")
-            self.cover.setPixmap(blank.pixmap(QSize(_COVER_SIDE, _COVER_SIDE), blank.Mode.Disabled))
-        else:
-            image.setDevicePixelRatio(self.devicePixelRatioF())
-            self.cover.setPixmap(QPixmap.fromImage(image))
 
     def _open_word_menu(self, word: str, point: QPoint) -> None:
         menu = popup_menu(self)
@@ -141,7 +114,3 @@ def _gather(library: Library, catalog: Catalog, track: Track) -> _Found:
     rows = catalog.rows_of([track.id])
     words = describe(library, catalog, rows, _MOST_WORDS)
     return words, facts_of(library.store, catalog, int(rows[0])), bool(catalog.provisional[rows[0]])
-
-
-def _scaled_cover(path: str, side: int) -> QImage | None:
-    return image_of(pictures.thumbnail(path, side))

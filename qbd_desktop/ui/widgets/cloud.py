@@ -19,6 +19,7 @@ _SOURCES = {
     "taught": "taught by you",
     "artist": "said of the artist, and the sound agrees",
     "album": "said of the album, and the sound agrees",
+    "public": "said by the public",
     "learnt": "a guess, learnt from your library",
 }
 
@@ -38,9 +39,9 @@ class WordCloud(QWidget):
     word_clicked = Signal(str)
     menu_requested = Signal(str, QPoint)
 
-    def __init__(self) -> None:
+    def __init__(self, is_one_line: bool = False) -> None:
         super().__init__(accessibleName="Word cloud")
-        self._flow = FlowLayout(self, centred=True)
+        self._flow, self._is_one_line = FlowLayout(self, is_one_line), is_one_line
         self.buttons: list[_WordButton] = []
 
     def show_words(self, words: Sequence[CloudWord]) -> None:
@@ -57,7 +58,7 @@ class WordCloud(QWidget):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def _button(self, word: CloudWord, weight: float) -> "_WordButton":
-        button = _WordButton(word, weight)
+        button = _WordButton(word, theme.BODY if self._is_one_line else _size_for(weight))
         button.clicked.connect(lambda: self.word_clicked.emit(word.word))
         button.customContextMenuRequested.connect(
             lambda point: self.menu_requested.emit(word.word, button.mapToGlobal(point))
@@ -70,32 +71,37 @@ class WordCloud(QWidget):
         if not isinstance(focused, _WordButton):
             event.ignore()
         elif step := steps.get(Qt.Key(event.key())):
-            self.buttons[(self.buttons.index(focused) + step) % len(self.buttons)].setFocus()
+            placed = [button for button in self.buttons if button.width() or button is focused]
+            placed[(placed.index(focused) + step) % len(placed)].setFocus()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             focused.click()
         else:
             event.ignore()
 
 
+def _size_for(weight: float) -> float:
+    return _SIZES[min(int(weight * len(_SIZES)), len(_SIZES) - 1)]
+
+
 class _WordButton(QAbstractButton):
-    def __init__(self, word: CloudWord, weight: float) -> None:
+    def __init__(self, word: CloudWord, size: float) -> None:
         super().__init__()
         self.shown = word
         self.is_own = word.source in ("tag", "taught")
         text = " ".join(word.word.split())
         self._text = text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 1]}…"
         source = _SOURCES.get(word.source, "a guess from the sound")
-        strength = "" if self.is_own else f", strength {word.score:.0%}"
+        strength = "" if self.is_own or not word.score else f", strength {word.score:.0%}"
         about = f"{word.kind.capitalize() or 'Word'}: {source}{strength}"
         self.setText(menu_text(text))
         self.setAccessibleDescription(about)
-        self.setToolTip(tip(f"{about}.\nClick to search for “{text}”; right-click to correct it."))
+        self.setToolTip(tip(f"{about}.\nClick to search for “{text}”."))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         if not self.is_own:
-            self.setFont(theme.font(_SIZES[min(int(weight * len(_SIZES)), len(_SIZES) - 1)]))
+            self.setFont(theme.font(size))
         metrics, margin = self.fontMetrics(), theme.SPACE_XL if self.is_own else theme.SPACE_M
         self._size = QSize(
             metrics.horizontalAdvance(self._text) + margin, metrics.height() + theme.SPACE_S

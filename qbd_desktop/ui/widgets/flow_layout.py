@@ -12,8 +12,9 @@ Lines = list[list[tuple[QWidget, QSize]]]
 
 
 class FlowLayout(QLayout):
-    def __init__(self, parent: QWidget, centred: bool = False) -> None:
-        self._centred = centred
+    def __init__(self, parent: QWidget, is_one_line: bool = False) -> None:
+        """A paragraph is centred. One line is not, and what does not fit it is given no room."""
+        self._is_one_line = is_one_line
         self._items: list[QLayoutItem] = []
         self._lines_by_width: dict[int, Lines] = {}
         super().__init__(parent)
@@ -55,10 +56,12 @@ class FlowLayout(QLayout):
 
     def setGeometry(self, rect: QRect) -> None:
         top = rect.top()
+        for item in self._items[sum(map(len, self._lines(rect.width()))) :]:
+            item.setGeometry(QRect(0, 0, 0, 0))
         for line in self._lines(rect.width()):
             height = max(size.height() for _, size in line)
             spare = rect.width() - sum(size.width() + SPACE_S for _, size in line) + SPACE_S
-            left = rect.left() + (spare // 2 if self._centred else 0)
+            left = rect.left() + (0 if self._is_one_line else spare // 2)
             for widget, size in line:
                 widget.setGeometry(QRect(QPoint(left, top + (height - size.height()) // 2), size))
                 left += size.width() + SPACE_S
@@ -81,4 +84,4 @@ class FlowLayout(QLayout):
                     used = 0
                 lines[-1].append((widget, size))
                 used += size.width() + SPACE_S
-        return lines
+        return lines[:1] if self._is_one_line else lines

@@ -12,12 +12,16 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QRect,
+    QSize,
     Qt,
 )
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.widgets.plain_text import tip
+from qbd_desktop.ui.widgets.style import draw_selection_mark
 
 _TOP = QModelIndex()
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -89,8 +93,29 @@ class RowModel(QAbstractTableModel):
         return _RIGHT if is_asked and column in self._numeric else None
 
 
+class _Gutter(QHeaderView):
+    """The margin left of the rows, which marks those that are selected."""
+
+    def __init__(self, view: QTableView) -> None:
+        super().__init__(Qt.Orientation.Vertical, view)
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.SPACE_M, 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        model, chosen, height = self.model(), self.selectionModel(), self.defaultSectionSize()
+        first = max(self.logicalIndexAt(0), 0)
+        with QPainter(self.viewport()) as painter:
+            for row in range(first, min(first + self.height() // height + 2, self.count())):
+                if chosen.isSelected(model.index(row, 0)):
+                    top = self.sectionViewportPosition(row)
+                    draw_selection_mark(painter, QRect(theme.SPACE_S, top, 0, height))
+
+
 def fast_table(model: QAbstractItemModel, view: QTableView | None = None) -> QTableView:
     view = view or QTableView()
+    view.setVerticalHeader(_Gutter(view))
+    view.setCornerButtonEnabled(False)
     view.setModel(model)
     view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
     view.setAlternatingRowColors(True)
@@ -100,7 +125,6 @@ def fast_table(model: QAbstractItemModel, view: QTableView | None = None) -> QTa
     view.setFrameShape(QFrame.Shape.NoFrame)
     view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
     rows, columns = view.verticalHeader(), view.horizontalHeader()
-    rows.hide()
     rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
     rows.setDefaultSectionSize(view.fontMetrics().height() + theme.SPACE_L)
     columns.setFixedHeight(rows.defaultSectionSize())

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QMimeData, QPoint, QRect, Qt, QUrl, Signal
+from PySide6.QtCore import QMimeData, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QDrag,
     QDragEnterEvent,
@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.widgets.style import draw_selection_mark, use_plain_style
+from qbd_desktop.ui.widgets.style import use_plain_style
 from qbd_desktop.ui.workspace import Ids, Workspace
 
 if TYPE_CHECKING:
@@ -106,14 +106,9 @@ class TrackTableView(TrackViewMixin, QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        view, height = self.viewport(), self.verticalHeader().defaultSectionSize()
-        with QPainter(view) as painter:
-            for top in range(self.rowViewportPosition(self.rowAt(0)), view.height(), height):
-                index, row = self.indexAt(QPoint(0, top + 1)), QRect(0, top, view.width(), height)
-                if self.selectionModel().isSelected(index):
-                    draw_selection_mark(painter, row)
-            if self._gap is not None and self.model().rowCount():
-                top = self.rowViewportPosition(0) + self._gap * height
+        if self._gap is not None and self.model().rowCount():
+            top = self.rowViewportPosition(0) + self._gap * self.rowHeight(0)
+            with QPainter(view := self.viewport()) as painter:
                 painter.fillRect(0, max(top - 1, 0), view.width(), 2, theme.accent())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
