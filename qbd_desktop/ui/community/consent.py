@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QFormLayout, QLineEdi
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.community.settings import LookupSettings, mirror_address
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.widgets.dialogs import Button, Dialog
 from qbd_desktop.ui.widgets.layouts import vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading
@@ -39,10 +40,10 @@ class ConsentDialog(Dialog):
         buttons = self.button_box(Button.Cancel)
         self.go = buttons.addButton("Look Up", QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self._agree)
-        sent = vbox(heading("What is sent"), Label(_SENT, wrap=True), spacing=2)
-        terms = vbox(heading("Terms"), Label(_TERMS, wrap=True), spacing=2)
+        sent = vbox(heading("What is sent"), Label(_SENT, wrap=True), spacing=theme.SPACE_XS)
+        terms = vbox(heading("Terms"), Label(_TERMS, wrap=True), spacing=theme.SPACE_XS)
         parts = Label(_PURPOSE, wrap=True), sent, terms, self.keeps_up, form, self.note
-        self.setLayout(column := vbox(*parts, None, buttons, spacing=12))
+        self.setLayout(column := vbox(*parts, None, buttons, spacing=theme.SPACE_L))
         width = self.fontMetrics().averageCharWidth() * 92
         self.resize(width, column.totalHeightForWidth(width))
 

@@ -110,7 +110,7 @@ class MapCanvas(pg.GraphicsView):
         if lit is None:
             layers = [layer(slice(None), colours)]
         else:
-            unlit = QColor("#44484e" if dark else "#d9dce0")
+            unlit = theme.colour("line")
             layers = [layer(~lit, [unlit] * len(_HUES)), self._lit_layer(lit, colours, unlit)]
         self._dots.set_layers([*layers, layer(selected, colours, self.palette().text().color())])
         self._place_titles()
@@ -236,10 +236,8 @@ class MapCanvas(pg.GraphicsView):
     def _recolour(self) -> None:
         ink, paper = self.palette().text().color(), self.palette().base().color()
         self.setBackground(paper)
-        veil, tint, bold = QColor(paper), theme.accent(), self.font()
+        veil, tint, bold = QColor(paper), theme.tint(theme.accent(), True), theme.font(bold=True)
         veil.setAlpha(190)
-        tint.setAlpha(40)
-        bold.setBold(True)
         for label in (*self.labels, *self._ends):
             label.setColor(ink)
             label.setFont(bold)

@@ -14,12 +14,13 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.features.explore.atlas import Atlas, atlas_of, lay_out
 from qbd_desktop.formatting import count
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.explore.axes_model import AxesModel
 from qbd_desktop.ui.explore.canvas import MapCanvas, Mask
 from qbd_desktop.ui.places import TRACKS
 from qbd_desktop.ui.widgets.buttons import push_button, tool_button
-from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
+from qbd_desktop.ui.widgets.layouts import BAR_MARGINS, NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, menu_text
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 from qbd_desktop.ui.workspace import Ids
@@ -54,8 +55,8 @@ class MapView(QWidget):
         fit = tool_button("mdi6.fit-to-screen-outline", "Show the whole map", self.canvas.fit)
         choices = self.across, self._against, self.up, self.regions
         buttons = self.list_button, self.playlist_button, self.more_button
-        top = hbox(*choices, None, self.pan_button, fit, margins=(10, 4, 6, 4), spacing=6)
-        bottom = hbox((self.note, 1), *buttons, margins=(10, 4, 6, 4), spacing=6)
+        top = hbox(*choices, None, self.pan_button, fit, margins=BAR_MARGINS, spacing=theme.SPACE_M)
+        bottom = hbox((self.note, 1), *buttons, margins=BAR_MARGINS, spacing=theme.SPACE_M)
         self.setLayout(vbox(top, (self.canvas, 1), bottom, margins=NO_MARGINS, spacing=0))
         for button in buttons:
             button.hide()

@@ -119,7 +119,7 @@ class AxisRow(QWidget):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         left = vbox(names, self.spread, self.slider, spacing=0)
         self.setLayout(row := hbox((left, 1), margins=NO_MARGINS, spacing=0))
-        row.addSpacing(6)
+        row.addSpacing(theme.SPACE_M)
         for button in (self.column_button, self.remove_button):
             row.addWidget(button, 0, Qt.AlignmentFlag.AlignBottom)
         self._narrow_calmly = qthrottled(self._narrow, _PAUSE, parent=self)
@@ -212,8 +212,7 @@ class _Spread(QWidget):
         with QPainter(self) as painter:
             for bar, height in enumerate(heights):
                 inside = self.span[0] <= (bar + 0.5) * 100 / _BARS <= self.span[1]
-                colour = theme.accent() if inside else theme.muted()
-                colour.setAlpha(130 if inside else 60)
+                colour = theme.colour("accent" if inside else "edge")
                 left, top = _HANDLE + bar * step, self.height() - height
                 painter.fillRect(QRectF(left, top, step - 1, height), colour)
 

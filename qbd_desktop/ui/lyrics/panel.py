@@ -19,7 +19,7 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.player.controller import MediaItem, item_of
 from qbd_desktop.ui.widgets.buttons import push_button
-from qbd_desktop.ui.widgets.layouts import hbox, vbox
+from qbd_desktop.ui.widgets.layouts import PANEL_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, heading
 from qbd_desktop.ui.workspace import Ids
 
@@ -42,8 +42,7 @@ class LyricsView(QPlainTextEdit):
 
     def mark(self, number: int) -> None:
         """-1 marks none. It scrolls there, unless the person is pointing at the lines."""
-        marked, tint = QTextEdit.ExtraSelection(), theme.accent()
-        tint.setAlpha(70)
+        marked, tint = QTextEdit.ExtraSelection(), theme.colour("selected")
         cursor = QTextCursor(self.document().findBlockByNumber(max(number, 0)))
         if number >= 0 and not (self.underMouse() or self.textCursor().hasSelection()):
             self.setTextCursor(cursor)
@@ -74,12 +73,12 @@ class LyricsPanel(QWidget):
         self._track: Track | None = None
         self._lines: list[Line] = []
         self.sung = -1  # the line that is being sung
-        self.title, self.origin = heading("", 1.15), MutedLabel(wrap=True)
+        self.title, self.origin = heading("", theme.LARGE), MutedLabel(wrap=True)
         self.button = push_button("Transcribe", lambda: transcribe(self._wanted))
         self.lines_view = LyricsView()
         self.lines_view.chosen.connect(self._play_from)
         parts = self.title, self.origin, hbox(self.button, None), (self.lines_view, 1)
-        self.setLayout(vbox(*parts, margins=(12, 10, 6, 6), spacing=8))
+        self.setLayout(vbox(*parts, margins=PANEL_MARGINS, spacing=theme.SPACE_M))
         self._timer = QTimer(self, interval=_FOLLOW_MILLISECONDS)
         self._timer.timeout.connect(self._follow)
         space.selection_changed.connect(lambda: self._want(space.selected_ids[:1]))

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.formatting import clock
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.player.controller import PlayerController
 from qbd_desktop.ui.theme import icon
 from qbd_desktop.ui.widgets.plain_text import ElidedLabel
@@ -152,13 +153,13 @@ class PlayerBar(QWidget):
 
     def _lay_out(self) -> None:
         row = QHBoxLayout(self)
-        row.setContentsMargins(8, 4, 12, 4)
+        row.setContentsMargins(theme.SPACE_M, theme.SPACE_S, theme.SPACE_L, theme.SPACE_S)
         self._buttons: list[QToolButton] = []
         row.addWidget(self._button(self.previous_action, 22))
         self.play_button = self._button(self.play_action, 32)
         row.addWidget(self.play_button)
         row.addWidget(self._button(self.next_action, 22))
-        row.addSpacing(8)
+        row.addSpacing(theme.SPACE_M)
         names = QVBoxLayout()
         names.setSpacing(0)
         names.addWidget(self.title)
@@ -169,11 +170,11 @@ class PlayerBar(QWidget):
         row.addWidget(self.length)
         self._loop_button = self._button(self.end_loop_action, 20)
         row.addWidget(self._loop_button)
-        row.addSpacing(8)
+        row.addSpacing(theme.SPACE_M)
         self._modes = QHBoxLayout()
-        self._modes.setSpacing(2)
+        self._modes.setSpacing(theme.SPACE_XS)
         row.addLayout(self._modes)
-        row.addSpacing(8)
+        row.addSpacing(theme.SPACE_M)
         mute = self._button(self.mute_action, 20)
         row.addWidget(mute)
         row.addWidget(self.volume)

@@ -8,7 +8,7 @@ from PySide6.QtCore import (
     QPoint,
     Qt,
 )
-from PySide6.QtGui import QFont, QKeyEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
 from qbd_desktop.formatting import clock, count, total_time
@@ -17,7 +17,7 @@ from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.player.queue_controller import QueueController
 from qbd_desktop.ui.widgets.buttons import tool_button
 from qbd_desktop.ui.widgets.dialogs import popup_menu
-from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
+from qbd_desktop.ui.widgets.layouts import BAR_MARGINS, NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, tip
 from qbd_desktop.ui.widgets.tables import Index, RowModel, select_rows, selected_positions
 from qbd_desktop.ui.widgets.track_views import TrackTableView
@@ -56,9 +56,7 @@ class _QueueModel(RowModel):
             track = self._controller.track(int(self._queue.ids[place]))
             return tip("\n".join(filter(None, (self._texts(place)[0], track and track.reason))))
         if role == Role.FontRole and place == position:
-            font = QFont()
-            font.setBold(True)
-            return font
+            return theme.font(bold=True)
         if role == Role.DecorationRole and place == position and is_name:
             return theme.icon("mdi6.play")
         if role == Role.ForegroundRole and (place < position or not is_name):
@@ -139,7 +137,7 @@ class QueuePanel(QWidget):
         self._clear.clicked.connect(
             lambda: queue_controller.remove(np.arange(len(queue_controller.queue)))
         )
-        top = hbox((self.summary, 1), self._clear, margins=(10, 6, 6, 4))
+        top = hbox((self.summary, 1), self._clear, margins=BAR_MARGINS)
         self.setLayout(vbox(top, (self.list, 1), margins=NO_MARGINS, spacing=0))
         for signal in (
             queue_controller.changed,

@@ -66,8 +66,7 @@ class JourneyCurve(QWidget):
 
     def _paint_axes(self, painter: QPainter, journey: Journey) -> None:
         plot, metrics, align = self._plot(journey), self.fontMetrics(), Qt.AlignmentFlag
-        faint, line, legs = theme.muted(), metrics.height(), len(journey.stop_names) - 1
-        faint.setAlpha(70)
+        faint, line, legs = theme.colour("line"), metrics.height(), len(journey.stop_names) - 1
         for number, name in enumerate(journey.stop_names):
             level = plot.bottom() - plot.height() * number / legs
             painter.setPen(faint)

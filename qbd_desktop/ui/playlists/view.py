@@ -10,6 +10,7 @@ from qbd_desktop.features.playlists import editing
 from qbd_desktop.formatting import count, total_time
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.playlists import Playlist
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.playlists.exporting import DELIVER_ICON, ask_to_deliver, export_playlist
 from qbd_desktop.ui.playlists.manager import KEY, PlaylistManager
@@ -53,8 +54,12 @@ class PlaylistView(QWidget):
 
     def _lay_out(self) -> None:
         buttons = self.play, self.smooth, self.export, self.deliver
-        row = hbox((self.summary, 1), *buttons, margins=(12, 8, 10, 2))
-        self.remarks.setContentsMargins(12, 0, 10, 0)
+        row = hbox(
+            (self.summary, 1),
+            *buttons,
+            margins=(theme.SPACE_L, theme.SPACE_M, theme.SPACE_L, theme.SPACE_XS),
+        )
+        self.remarks.setContentsMargins(theme.SPACE_L, 0, theme.SPACE_L, 0)
         self.setLayout(vbox(row, self.remarks, (self.table, 1), margins=NO_MARGINS))
         self.setFocusProxy(self.table)
 

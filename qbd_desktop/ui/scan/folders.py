@@ -36,7 +36,7 @@ class FoldersDialog(Dialog):
         self._scanner = scanner
         self.list = QListWidget()
         self.list.setAccessibleName("Folders")
-        self.list.setSpacing(2)
+        self.list.setSpacing(theme.SPACE_XS)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.buttons: dict[str, QPushButton] = {}

@@ -31,7 +31,7 @@ class StatusBar(QStatusBar):
         self.problems.setVisible(False)
         self.problems.clicked.connect(lambda: context.shell.show_tab(PROBLEMS))
         context.shell.counted.connect(self._count_problems)
-        self.setContentsMargins(8, 0, 6, 0)
+        self.setContentsMargins(theme.SPACE_M, 0, theme.SPACE_M, 0)
         self.undo = QToolButton()
         self.undo.setText("Undo")
         self.undo.clicked.connect(context.undo.undo)

@@ -163,8 +163,7 @@ class Canvas(pg.GraphicsView):
         self.viewport().setAcceptDrops(False)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        self.small_font = self.font()
-        self.small_font.setPointSizeF(self.small_font.pointSizeF() * 0.92)
+        self.small_font = theme.font(theme.SMALL)
         self._axes: list[Ruler] = []
 
     def add_box(self) -> Any:

@@ -24,8 +24,7 @@ def line_at(lines: list[Line], time: float) -> str:
 
 
 def draw_lyrics(painter: QPainter, lane: QRectF, lines: list[Line], span: Span) -> None:
-    fill = theme.accent()
-    fill.setAlpha(40)
+    fill = theme.tint(theme.accent(), strong=True)
     for start, end, text in _spans(lines):
         left, right = (lane.left() + share(at, span) * lane.width() for at in (start, end))
         box = QRectF(left, lane.top(), max(right - left - 1, 1), lane.height()) & lane

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 from superqt.utils import qdebounced
 
 from qbd_desktop.structure.form import DETAILS
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.structure.commands import TimelineCommands
 from qbd_desktop.ui.structure.gestures import MouseHandler
 from qbd_desktop.ui.structure.moment_matrix import MomentMatrix
@@ -36,7 +37,11 @@ def worded_button(text: str, icon: str, does: Action | QMenu, hint: str = "") ->
 
 
 def tool_row(*parts: Part) -> QHBoxLayout:
-    return hbox(*parts, margins=(8, 2, 8, 2), spacing=4)
+    return hbox(
+        *parts,
+        margins=(theme.SPACE_M, theme.SPACE_XS, theme.SPACE_M, theme.SPACE_XS),
+        spacing=theme.SPACE_S,
+    )
 
 
 def _remembered_choice(

@@ -2,7 +2,7 @@
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPalette, QPen
+from PySide6.QtGui import QFontMetrics, QPainter, QPalette, QPen
 from superqt.utils import qdebounced
 
 from qbd_desktop.features.structure.markers import NAMES, Markers
@@ -235,7 +235,7 @@ class Timeline(items.Canvas):
             painter.setPen(theme.accent())
             painter.drawRect(lane.adjusted(-2, -2, 1, 1))
         top, bottom = self.lanes["wave"].top(), self.area.bottom()
-        painter.setPen(QPen(QColor(170, 170, 170, 190), 1, Qt.PenStyle.DashLine))
+        painter.setPen(QPen(theme.colour("edge"), 1, Qt.PenStyle.DashLine))
         for section in sections[1:]:
             if 0 < share(section.start, self.span) < 1:
                 x = round(self.x_of(section.start)) - 1

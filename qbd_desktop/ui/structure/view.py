@@ -20,6 +20,7 @@ from qbd_desktop.features.structure.albums import TrackMatrix, compare_album, co
 from qbd_desktop.features.structure.markers import NAMES
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.formatting import clock, count
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.desktop import home
 from qbd_desktop.ui.structure.exporting import ExportMenu
 from qbd_desktop.ui.structure.panes import MatrixPane, TimelinePane, tool_row, worded_button
@@ -87,9 +88,7 @@ class StructureView(QWidget):
             self._compare_tracks(track.album or "Folder", lambda: compare_album(catalog, track))
 
     def _lay_out(self) -> None:
-        font = self.title.font()
-        font.setBold(True)
-        self.title.setFont(font)
+        self.title.setFont(theme.font(bold=True))
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.addWidget(self.timeline_pane)

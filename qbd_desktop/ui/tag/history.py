@@ -57,7 +57,7 @@ class HistoryDialog(Dialog):
         self.list = QListWidget()
         self.list.setAccessibleName("Batches")
         self.list.setMaximumWidth(210)
-        self.list.setSpacing(2)
+        self.list.setSpacing(theme.SPACE_XS)
         self.model = WritesModel()
         self.table = self.model.table("Writes", {0: "A file with a longish name.flac", 1: "Undone"})
         self.note, buttons = MutedLabel(wrap=True), hbox()

@@ -21,6 +21,7 @@ from qbd_desktop.features.texts.updating import follow_edits_in_child
 from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.runtime.progress import Progress
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.undo import Change
@@ -65,7 +66,14 @@ class TagWriteRunner(QWidget):
         self.stop_button.setToolTip("Files already done stay done")
         self.stop_button.clicked.connect(lambda: self._cancel.set())
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
-        self.setLayout(hbox(self._label, self._bar, self.stop_button, margins=(6, 0, 6, 0)))
+        self.setLayout(
+            hbox(
+                self._label,
+                self._bar,
+                self.stop_button,
+                margins=(theme.SPACE_M, 0, theme.SPACE_M, 0),
+            )
+        )
         context.window.statusBar().addPermanentWidget(self)
         self.hide()
 

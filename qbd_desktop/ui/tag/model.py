@@ -103,9 +103,7 @@ class PreviewModel(QAbstractTableModel):
             font.setBold(column == "title")
             return font
         if role == Role.BackgroundRole:
-            tint = theme.accent()
-            tint.setAlpha(36)
-            return tint
+            return theme.tint(theme.muted())
         if role == Role.CheckStateRole and column == "ticked":
             ticked = preview.ticked[lines]
             return Qt.CheckState(int(ticked.any()) + int(ticked.all()))

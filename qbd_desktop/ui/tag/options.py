@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from qbd_desktop.features.tag import tag_settings
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.tag.changes import consent_box
 from qbd_desktop.ui.widgets.layouts import hbox
 from qbd_desktop.ui.widgets.plain_text import heading
@@ -31,8 +32,8 @@ class OptionsForm(QWidget):
         super().__init__()
         self._settings = settings
         form = QFormLayout(self)
-        form.setVerticalSpacing(5)
-        form.setContentsMargins(10, 8, 10, 8)
+        form.setVerticalSpacing(theme.SPACE_S)
+        form.setContentsMargins(theme.SPACE_L, theme.SPACE_M, theme.SPACE_L, theme.SPACE_M)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.scope = self._combo(_SCOPES, "all")
         form.addRow("Tracks", self.scope)

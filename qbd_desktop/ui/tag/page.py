@@ -21,13 +21,14 @@ from qbd_desktop.features.tag.preview import Lines, Preview
 from qbd_desktop.features.tag.proposals import propose
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import album_index
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.changes import may_write
 from qbd_desktop.ui.tag.jobs import TagWriteRunner
 from qbd_desktop.ui.tag.options import OptionsForm
 from qbd_desktop.ui.tag.review import ProposalTable
 from qbd_desktop.ui.widgets.buttons import push_button
-from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
+from qbd_desktop.ui.widgets.layouts import BAR_MARGINS, NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, confirm
 from qbd_desktop.ui.widgets.progress_bar import ProgressBar
 
@@ -84,7 +85,7 @@ class TagPage(QWidget):
         self.preview_button.setFixedWidth(self._sides.width() - 20)
         middle = hbox(self._sides, (self._pages, 1), spacing=0)
         parts = self.preview_button, self._progress, (self.summary, 1), history, self.write_button
-        bottom = hbox(*parts, margins=(10, 6, 8, 6), spacing=10)
+        bottom = hbox(*parts, margins=BAR_MARGINS, spacing=theme.SPACE_L)
         self.setLayout(vbox((middle, 1), bottom, margins=NO_MARGINS, spacing=0))
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -26,6 +26,7 @@ from qbd_desktop.features.tag.rejections import remember
 from qbd_desktop.features.tag.summary import album_bounds, tallies
 from qbd_desktop.features.tag.tag_settings import FIELDS
 from qbd_desktop.formatting import count
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.model import COLUMNS, NO_LINES, PreviewModel
 from qbd_desktop.ui.tag.summary import VERB_TIPS, VERBS, SummaryTree
@@ -67,7 +68,13 @@ class ProposalTable(QWidget):
         self.rejected.setToolTip("List what you rejected, to take it back")
         for signal in (self.filter.textChanged, self.summary.chosen, self.rejected.toggled):
             signal.connect(lambda: self.arrange())
-        tools = hbox((self.filter, 1), self.order, self.rejected, margins=(0, 6, 8, 6), spacing=8)
+        tools = hbox(
+            (self.filter, 1),
+            self.order,
+            self.rejected,
+            margins=(0, theme.SPACE_M, theme.SPACE_M, theme.SPACE_M),
+            spacing=theme.SPACE_M,
+        )
         self.menus = {verb: QMenu(title, self) for verb, title in VERBS.items()}
         for verb, menu in self.menus.items():
             menu.aboutToShow.connect(partial(self._fill_menu, verb))

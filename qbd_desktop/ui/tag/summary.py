@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.features.tag.summary import Tally
 from qbd_desktop.features.tag.tag_settings import FIELD_TITLES
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.widgets.buttons import add_button
 from qbd_desktop.ui.widgets.layouts import hbox, vbox
 
@@ -42,14 +43,14 @@ class SummaryTree(QWidget):
         tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         tree.currentItemChanged.connect(lambda: self.chosen.emit())
-        row = hbox(spacing=4)
+        row = hbox(spacing=theme.SPACE_S)
         self.buttons = {
             verb: add_button(row, title, partial(self.judged.emit, verb), hint=VERB_TIPS[verb])
             for verb, title in VERBS.items()
         }
         for button in self.buttons.values():
             button.setMinimumWidth(40)
-        self.setLayout(vbox(tree, row, margins=(6, 6, 6, 0)))
+        self.setLayout(vbox(tree, row, margins=(theme.SPACE_M, theme.SPACE_M, theme.SPACE_M, 0)))
 
     @property
     def topic(self) -> Topic:

@@ -12,6 +12,7 @@ from qbd_desktop.features.teach.examples import MOST_WORD_LETTERS
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.formatting import count
 from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.widgets.dialogs import Button, Dialog
@@ -52,7 +53,7 @@ class TeachDialog(Dialog):
         )
         prompt = Label(f"A word or phrase for {which}:", wrap=True)
         advice = MutedLabel("Five examples by different artists are a good start.", wrap=True)
-        self.setLayout(vbox(prompt, self.word, advice, self.review, buttons, spacing=10))
+        self.setLayout(vbox(prompt, self.word, advice, self.review, buttons, spacing=theme.SPACE_L))
         self.fits.setDefault(True)
         self._tasks.run(
             lambda _: vocabulary(workspace.library, catalog).texts[:_MOST_COMPLETIONS],

@@ -13,6 +13,7 @@ from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import TRACKS
 from qbd_desktop.ui.teach.controller import TeachingController
@@ -41,7 +42,7 @@ class ExamplesPane(QWidget):
         self._context, self._workspace, self._teaching = context, workspace, teaching
         self.word = ""
         self._shown = _Shown(workspace.catalog, "", Reviewed(*np.zeros((2, 0), np.intp)), False)
-        self.title, self.summary = heading("", 1.2), MutedLabel(wrap=True)
+        self.title, self.summary = heading("", theme.LARGE), MutedLabel(wrap=True)
         self.which = QTabBar(documentMode=True, expanding=False)
         self.which.setAccessibleName("Tracks to show")
         self.which.addTab("Examples")

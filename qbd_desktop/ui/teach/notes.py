@@ -14,7 +14,7 @@ from qbd_desktop.library.track import Track
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.teach.trim_bar import TrimBar
-from qbd_desktop.ui.widgets.layouts import vbox
+from qbd_desktop.ui.widgets.layouts import PANEL_MARGINS, vbox
 from qbd_desktop.ui.widgets.plain_text import confirm, heading
 
 _SAVE_PAUSE, _LEARN_PAUSE = 600, 2500  # ms
@@ -42,7 +42,7 @@ class NotesPanel(QWidget):
         self.to_all = QPushButton()
         self.setFocusProxy(self.editor)
         parts = self.title, self.origins, self.editor, self.to_all, TrimBar(workspace, self.editor)
-        self.setLayout(vbox(*parts, margins=(12, 12, 12, 12)))
+        self.setLayout(vbox(*parts, margins=PANEL_MARGINS))
         self.title.setMinimumWidth(60)
         self._save_soon = qdebounced(self._save, _SAVE_PAUSE, parent=self)
         self._learn_soon = qdebounced(teaching.learn_from_texts, _LEARN_PAUSE, parent=self)

@@ -92,8 +92,7 @@ class TrimBar(QWidget):
         if self._text != self._editor.toPlainText():
             return
         kept = [each for each in self._sentences if each.grounding >= self.threshold]
-        tint, selections = theme.accent(), []
-        tint.setAlpha(55)
+        tint, selections = theme.colour("selected"), []
         # Qt counts an emoji as two characters.
         codes = np.frombuffer(self._text.encode("utf-32-le", "surrogatepass"), "<u4")
         positions = np.concatenate([[0], np.cumsum(1 + (codes > 0xFFFF))])
