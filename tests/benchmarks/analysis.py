@@ -1,4 +1,4 @@
-"""A default scan beside the peer's recipe, and what hearing only excerpts costs.
+"""A scan and its first listen beside the peer's recipe, and what hearing only excerpts costs.
 
     python -m tests.benchmarks.analysis [--timed N] [--compared N] [FILE...]
 
@@ -22,7 +22,8 @@ from threadpoolctl import threadpool_limits
 from qbd_desktop.audio.decoding import blocks, probe
 from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.features.scan import listing, workers
-from qbd_desktop.features.scan.listening import listen
+from qbd_desktop.features.scan.listening import analyse, listen
+from qbd_desktop.hearing.analysers import FIRST_LISTEN
 from qbd_desktop.hearing.excerpts import LEVEL
 from qbd_desktop.hearing.networks import hear_patches
 from qbd_desktop.hearing.spectra import PATCH_FRAMES, RATE, mel_frames
@@ -111,8 +112,8 @@ def all_patches(frames):
     return np.ascontiguousarray(frames[: count * PATCH_FRAMES]).reshape(count, PATCH_FRAMES, -1)
 
 
-def scan_seconds(library, folder, child):
-    """What a scan does for each new file: tags, hashes, every default analyser, and the store.
+def scan_seconds(library, folder, child, first_listen=False):
+    """What one pass of a scan does for each file: tags, hashes, the analysers, and the store.
 
     The scan is lent a child that is already running, since it starts its own once for all files.
     """
@@ -125,9 +126,10 @@ def scan_seconds(library, folder, child):
     with mock.patch.object(listing, **lent), mock.patch.object(workers, **lent):
         began = clock()
         listing.list_files(library.store)
-        heard = workers.listen_to_waiting(library, workers.Pace(1))
+        heard = workers.listen_to_waiting(library, workers.Pace(1), first_listen=first_listen)
         seconds = clock() - began
     assert heard == len(list(folder.iterdir())) and library.catalog().heard.all()
+    assert library.catalog().provisional.any() == first_listen
     return seconds
 
 
@@ -143,13 +145,17 @@ def speed(tracks, models):
     figures = {}
     with tempfile.TemporaryDirectory() as name, Child(background=False) as child:
         scratch = Path(name)
-        session, library = unpruned_session(scratch), Library(scratch / "library", models)
+        session = unpruned_session(scratch)
+        libraries = at_once, in_two = [Library(scratch / name, models) for name in ("one", "two")]
         (warm_up,) = encode(tracks[:1], scratch / "warm-up", "flac", "-t", 30)
         peer_analysis(peer_load(warm_up), session)
-        scan_seconds(library, warm_up.parent, child)
+        for library in libraries:
+            scan_seconds(library, warm_up.parent, child)
         for codec, encoding in ENCODINGS.items():
             paths = encode(tracks, scratch / codec, *encoding)
-            ours, loading, rest = scan_seconds(library, scratch / codec, child), 0, 0
+            ours, loading, rest = scan_seconds(at_once, scratch / codec, child), 0, 0
+            first = scan_seconds(in_two, scratch / codec, child, first_listen=True)
+            second = scan_seconds(in_two, scratch / codec, child)
             for path in paths:
                 began = time.process_time()
                 samples = peer_load(path)
@@ -160,7 +166,11 @@ def speed(tracks, models):
             figures[f"{codec}.peer_seconds"] = (loading + rest) / len(tracks)
             figures[f"{codec}.peer_loading_seconds"] = loading / len(tracks)
             figures[f"{codec}.times_as_fast"] = (loading + rest) / ours
-        library.store.close()
+            figures[f"{codec}.first_listen_seconds"] = first / len(tracks)
+            figures[f"{codec}.first_listen_times_as_fast"] = (loading + rest) / first
+            figures[f"{codec}.both_passes_over_one"] = (first + second) / ours
+        for library in libraries:
+            library.store.close()
     figures["timed.mean_track_seconds"] = np.mean([probe(track).duration for track in tracks])
     return figures
 
@@ -184,7 +194,10 @@ def cost(tracks, models):
     model = models.path("ear")
     ours = np.array([listen(track, models).detectors for track in tracks])
     full = np.array([detectors_of_all_patches(track, model) for track in tracks])
-    return agreement(ours[:, : full.shape[1]], full) | {"compared.tracks": len(tracks)}
+    ours = ours[:, : full.shape[1]]
+    first = [next(analyse(track, 0, None, FIRST_LISTEN, models))[1].detectors for track in tracks]
+    kept = {f"first_listen.{name}": at for name, at in agreement(np.array(first), ours).items()}
+    return agreement(ours, full) | kept | {"compared.tracks": len(tracks)}
 
 
 def run(tracks=None, timed=4, compared=100, models=None) -> dict[str, float]:
@@ -209,4 +222,4 @@ if __name__ == "__main__":
     parser.add_argument("--timed", type=int, default=4)
     parser.add_argument("--compared", type=int, default=100)
     for figure, value in run(**vars(parser.parse_args())).items():
-        print(f"{figure:32}{value:9.3f}")
+        print(f"{figure:36}{value:9.3f}")
