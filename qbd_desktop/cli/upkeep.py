@@ -186,7 +186,7 @@ def _check(options: Options) -> None:
         if not paths and (offline := int(catalog.offline.sum())):
             tell(f"{count(offline, 'offline track')} left out.")
         with progress_bar() as show:
-            pace = Pace.chosen(options.workers)
+            pace = Pace(options.workers)
             found = check_files(library, paths, options.again, pace, show)
     files = faulty = unread = 0
     for path, finding in found:

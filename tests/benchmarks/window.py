@@ -159,9 +159,7 @@ def measure(library, music, launched):
     figures["of it, the catalog's file, MB"] = clock.unwatched(catalog_file_megabytes)
 
     scanner.add(music)
-    clock.until(
-        lambda: scanner.progress and scanner.progress.label == "Listening" and scanner.progress.done
-    )
+    clock.until(lambda: (now := scanner.progress) and "listen" in now.label.lower() and now.done)
     figures |= {f"{name} in a scan, p95 ms": value for name, value in interactions(clock).items()}
     assert scanner.is_busy, "the scan ended too soon: give it more music"
     figures |= clock.stall_figures()

@@ -59,7 +59,8 @@ def exact_shape(path: Path | str, start: float, end: float | None, models: Model
 
 
 def _from_levels(sound: Excerpts, more: list[Clip]) -> Shape:
-    (start, head), (end, tail) = _head(sound), _tail(sound)
+    # The tail first: going back to the head makes an MP3's decoder forget where its frames are.
+    (end, tail), (start, head) = _tail(sound), _head(sound)
     envelope = Envelope.of([head, tail, *more, *sound.clips], sound.loudness)
     fade_chance = levels.fade_chance(tail.scaled(10 ** (-sound.loudness / 20)))
     apart = sound.duration / len(plan_passages(sound.duration))

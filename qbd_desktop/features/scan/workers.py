@@ -49,10 +49,6 @@ class Pace:
     workers: int | None = None
     percent: int | None = None  # of the processor
 
-    @classmethod
-    def chosen(cls, workers: int | None) -> "Pace":
-        return cls(workers)
-
     def shared_out(self, megabytes: int) -> tuple[int, float]:
         """How many workers of this size to start, and the share of the time that each works."""
         cores = usable_cores() * (self.percent or 100) / 100
