@@ -1,9 +1,7 @@
 """Starts the window, and keeps it alive through unexpected errors."""
 
-import ctypes
 import faulthandler
 import gc
-import linecache
 import logging
 import os
 import signal
@@ -21,6 +19,7 @@ from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.library import Library, library_folder
 from qbd_desktop.models.registry import Models
+from qbd_desktop.runtime.heap import trim_heap, use_one_heap
 from qbd_desktop.runtime.log import start_log
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.tasks import UNEXPECTED
@@ -64,6 +63,7 @@ def make_application() -> QApplication:
     # Painting a table enters Python thousands of times, and each entry may wait this long for
     # a worker thread to give up the GIL. Windows waits in whole milliseconds, and would spin on 0.
     sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
+    use_one_heap()
     application = QApplication(sys.argv[:1])
     application.setApplicationName("QBD")
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "qbd.svg")))
@@ -83,10 +83,7 @@ def _collect_on_this_thread(application: QApplication) -> None:
         if gc.get_count()[0] > _MOST_OBJECTS_TO_WALK:
             gc.freeze()
         gc.collect()
-        linecache.clearcache()  # PySide reads the source of every module that is imported
-        # glibc keeps what each worker thread has freed, until it is asked.
-        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-            trim(0)
+        trim_heap()
 
     gc.disable()
     timer = QTimer(application, interval=_COLLECT_MILLISECONDS)

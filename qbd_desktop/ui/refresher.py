@@ -15,6 +15,7 @@ from qbd_desktop.ui.workspace import Workspace
 # A large library is refreshed less often, so that this takes a small share of the time.
 _SHORTEST_PAUSE_MILLISECONDS = 1000
 _TRACKS_PER_MILLISECOND = 25
+_AFTER_A_KEY_MILLISECONDS = 1000
 _QUIET_MILLISECONDS = 1000 * (LEAST_SECONDS_BETWEEN + 1)
 
 
@@ -33,11 +34,17 @@ class Refresher(QObject):
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
         self._quiet.timeout.connect(self._keep)
         workspace.catalog_changed.connect(self._quiet.start)
+        workspace.question_changed.connect(self._wait_for_a_pause)
 
     def refresh(self) -> None:
         """Call it after changing the store."""
         self._poll()
         self.store_changed.emit()
+
+    def _wait_for_a_pause(self) -> None:
+        """A refresh would slow the answers to someone who is typing."""
+        if self._timer.isActive() and not self._again:
+            self._timer.start(max(self._timer.remainingTime(), _AFTER_A_KEY_MILLISECONDS))
 
     def _poll(self) -> None:
         self._again = self._running

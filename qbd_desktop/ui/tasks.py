@@ -6,13 +6,15 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 
 from qbd_desktop.errors import Cancelled, QbdError
-from qbd_desktop.runtime.pools import PoolName, Pools
+from qbd_desktop.runtime.pools import PoolName, Pools, check
 
 T = TypeVar("T")
 UNEXPECTED = "Something unexpected went wrong. Help ▸ Open Log has the details."
+_AFTER_PAINTING = Qt.EventPriority.LowEventPriority.value - 1
+_LONGEST_PAINTING = 0.1  # seconds
 _log = logging.getLogger(__name__)
 
 
@@ -24,6 +26,8 @@ class Tasks(QObject):
         super().__init__()
         self._pools = Pools()
         self._closed = False
+        self._painted = threading.Event()  # clear from a result's arrival until it is on the screen
+        self._painted.set()
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     def run(
@@ -42,7 +46,14 @@ class Tasks(QObject):
         """
         if self._closed:
             return threading.Event()
-        future, cancel = self._pools.submit(pool, work, key)
+
+        def after_painting(cancel: threading.Event) -> T:
+            """What one result sets off would take the GIL from the painting of that result."""
+            self._painted.wait(_LONGEST_PAINTING)
+            check(cancel)
+            return work(cancel)
+
+        future, cancel = self._pools.submit(pool, work if pool == "writes" else after_painting, key)
 
         def deliver(finished: Future[T]) -> None:
             error = finished.exception()
@@ -51,7 +62,11 @@ class Tasks(QObject):
             if error is not None:
                 (failed or self.failed.emit)(_message(error))
             elif done:
-                done(finished.result())
+                self._painted.clear()
+                try:
+                    done(finished.result())
+                finally:
+                    QCoreApplication.postEvent(self, QEvent(QEvent.Type.User), _AFTER_PAINTING)
 
         future.add_done_callback(lambda finished: self.post(deliver, finished))
         return cancel
@@ -67,6 +82,9 @@ class Tasks(QObject):
     def close(self, wait: bool = True) -> None:
         self._closed = True
         self._pools.close(wait)
+
+    def customEvent(self, event: QEvent) -> None:
+        self._painted.set()
 
     def _call(self, posted: tuple[Callable[..., object], tuple[Any, ...]]) -> None:
         if not self._closed:

@@ -212,8 +212,8 @@ class Window(QMainWindow):
 
     def _load_superqt(self) -> None:
         """Most views need it, and the first would stall the window while it loads."""
-        create_qt_classes()
-        self.workspace.tasks.run(lambda _: import_module("superqt"), pool="bulk")
+        run = self.workspace.tasks.run
+        create_qt_classes(self, lambda: run(lambda _: import_module("superqt"), pool="bulk"))
 
     def _note_catalog(self) -> None:
         self._has_catalog = True

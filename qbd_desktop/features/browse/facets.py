@@ -100,14 +100,15 @@ def _folders(values: Rows, paths: list[str]) -> Facet:
     sizes = np.bincount(values, minlength=len(paths)).tolist()
     under: dict[str, list[int]] = defaultdict(list)
     inside: dict[str | None, list[str]] = defaultdict(list)
+    above: dict[str, str | None] = {}
     for value, path in enumerate(paths):
         folder: str | None = path or os.sep
         while folder is not None:
-            above = None if os.path.dirname(folder) == folder else os.path.dirname(folder)
-            if folder not in under:
-                inside[above].append(folder)
+            if folder not in above:
+                above[folder] = None if (parent := os.path.dirname(folder)) == folder else parent
+                inside[above[folder]].append(folder)
             under[folder].append(value)
-            folder = above
+            folder = above[folder]
     with_tracks, headings = set(paths), []
 
     def add(path: str, depth: int) -> None:

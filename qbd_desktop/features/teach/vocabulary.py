@@ -182,7 +182,7 @@ class Vocabulary(Predictions):
         if reach is None:
             return np.ones(len(rows), np.float32)
         directions, artists = self.catalog.sounds.directions, learning_artists(self.catalog)
-        return np.maximum(reach.shares(directions[rows], artists[rows]), tagged[rows])
+        return np.maximum(reach.shares(directions[as_run(rows)], artists[rows]), tagged[rows])
 
     @memo()
     def _whole_reach(self, source: str) -> Floats:

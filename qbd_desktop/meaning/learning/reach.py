@@ -17,6 +17,7 @@ from qbd_desktop.probability import logistic
 
 _MOST_TRACKS = 2000  # of each kind
 _RIDGE = 5.0
+_BLOCK = 1024
 
 
 class Reach(NamedTuple):
@@ -29,7 +30,10 @@ class Reach(NamedTuple):
     def shares(self, directions: Floats, artists: Numbers) -> Floats:
         """From 0 to 1: how much of a learnt chance each of these tracks keeps."""
         folds = artists % FOLDS
-        log_odds = (directions * self.weights[folds]).sum(axis=1) + self.offsets[folds]
+        log_odds = self.offsets[folds]
+        for start in range(0, len(folds), _BLOCK):  # so that no copy of the directions is large
+            block = slice(start, start + _BLOCK)
+            log_odds[block] += (directions[block] * self.weights[folds[block]]).sum(axis=1)
         return (logistic(log_odds) / self.usual).clip(0, 1).astype(np.float32)
 
 

@@ -52,5 +52,5 @@ class MapPage(QWidget):
             self.view = map_view.MapView(context, axes_model)
             column.addWidget(self.view)
 
-        create_qt_classes()
-        context.workspace.tasks.run(lambda _: map_view.MapView, fill)
+        run = context.workspace.tasks.run
+        create_qt_classes(self, lambda: run(lambda _: map_view.MapView, fill))
