@@ -44,6 +44,11 @@ class Library:
         """Lets the next start skip reading the tracks. It takes a while if they have changed."""
         cache_file.keep(self.store, self._catalog, self._was_loaded)
 
+    def share_catalog(self) -> None:
+        """After `keep_catalog`, in a process that goes on: refreshes need then copy no table."""
+        with self.store.reading() as db:
+            cache_file.share(db, self.folder, self._catalog)
+
     def forget_catalog(self) -> None:
         """For when the whole store has been replaced."""
         with self._refreshing:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from qbd_desktop.features.search.ranking import warm_up
 from qbd_desktop.library.catalog.albums import album_index
-from qbd_desktop.library.catalog.cache_file import LEAST_SECONDS_BETWEEN
+from qbd_desktop.library.catalog.cache_file import LEAST_SECONDS_BETWEEN, is_shared
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.fields import numbers_of
 from qbd_desktop.tags.fields import fields_for
@@ -66,6 +66,7 @@ class Refresher(QObject):
 
     def _take(self, catalog: Catalog) -> None:
         self._running = False
+        is_new = catalog is not self._workspace.catalog
         self._workspace.set_catalog(catalog)
         self.refreshed.emit()
         if self._is_first:  # shown first, prepared after
@@ -73,6 +74,8 @@ class Refresher(QObject):
             self._workspace.tasks.run(
                 lambda _: self._prepare(catalog), self._settle, failed=self._settle, pool="bulk"
             )
+        elif is_new and not is_shared(catalog):
+            self._keep()
         pause = _SHORTEST_PAUSE_MILLISECONDS + len(catalog) // _TRACKS_PER_MILLISECOND
         self._timer.start(0 if self._again else pause)
 
@@ -83,9 +86,13 @@ class Refresher(QObject):
         self._keep()
 
     def _keep(self) -> None:
-        """For the next start. A scan's many changes are left until they end."""
-        library = self._workspace.library
-        self._workspace.tasks.run(lambda _: library.keep_catalog(), pool="bulk")
+        """For the next start, and so that the next catalogs can share this one's memory."""
+
+        def keep(_: threading.Event) -> None:
+            self._workspace.library.keep_catalog()
+            self._workspace.library.share_catalog()
+
+        self._workspace.tasks.run(keep, pool="bulk")
 
     def _stop(self, message: str) -> None:
         self._running = False

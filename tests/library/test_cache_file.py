@@ -14,6 +14,7 @@ from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.backup import back_up, restore
 from qbd_desktop.meaning.traits import traits_of
+from qbd_desktop.runtime import shared_pages
 from tests.library.test_catalog import EDITS, title_ranks
 
 RENAME = "UPDATE tracks SET title = ? WHERE id = 1"
@@ -65,7 +66,7 @@ def test_a_start_reads_no_tracks(scanned, monkeypatch):
     monkeypatch.setattr(catalogs, "_SELECT", "no query")
     again = Library(scanned.folder, scanned.models)
     assert again.catalog().tracks == scanned.catalog().tracks
-    assert np.isfortran(row_traits(again.catalog()))
+    assert shared_pages.is_by_column(row_traits(again.catalog()))
     again.store.close()
 
 
@@ -76,6 +77,30 @@ def test_any_history_starts_with_what_the_store_holds(scanned):
             keep(scanned)
         change(scanned, chance.choice(EDITS), (chance.randint(1, 16),))
         started(scanned)
+
+
+def test_later_catalogs_share_the_file_and_leave_earlier_ones_as_they_were(scanned):
+    def tables(catalog):
+        return [*vars(catalog.sounds).values(), catalog.shapes, row_traits(catalog)]
+
+    keep(scanned)
+    assert not cache_file.is_shared(scanned.catalog())
+    scanned.share_catalog()
+    chance, seen = random.Random(3), []
+    for turn in range(12):
+        seen.append((scanned.catalog(), [table.copy() for table in tables(scanned.catalog())]))
+        ids = chance.sample(scanned.catalog().ids.tolist(), 2)
+        swap = "UPDATE tracks SET recording_id = (SELECT recording_id FROM tracks WHERE id = ?)"
+        change(scanned, f"{swap} WHERE id = ?", ids)
+        if turn < 2:
+            assert cache_file.is_shared(scanned.catalog())
+        with scanned.store.reading() as db:
+            fresh = Catalog.empty().refreshed(db)
+        for found, wanted in zip(tables(scanned.catalog()), tables(fresh), strict=True):
+            np.testing.assert_allclose(found, wanted, atol=1e-4)
+    assert not cache_file.is_shared(scanned.catalog())
+    for catalog, copies in seen:
+        np.testing.assert_equal(tables(catalog), copies)
 
 
 def test_any_text_is_kept(scanned):

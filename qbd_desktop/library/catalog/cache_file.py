@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
@@ -34,6 +34,13 @@ from qbd_desktop.library.catalog.track_columns import Arrays, TrackColumns
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.runtime.locks import file_lock
 from qbd_desktop.runtime.memo import ON_DISK, Function, Memo
+from qbd_desktop.runtime.shared_pages import (
+    StoredTable,
+    file_of,
+    is_by_column,
+    mapped_table,
+    write_table,
+)
 
 FEWEST_TRACKS = 5000  # fewer are read in no time
 LEAST_SECONDS_BETWEEN = 60
@@ -85,6 +92,23 @@ def keep(store: Store, catalog: Catalog, was_loaded: bool) -> None:
                 _remove_others(store)
     except (OSError, QbdError) as error:
         _log.info("The catalog was not kept: %s", error)
+
+
+def share(db: sqlite3.Connection, folder: Path, catalog: Catalog) -> None:
+    """Swaps the catalog's tables for the file's, if those are the same. Later catalogs can then
+    share their pages."""
+    named = _named(db)
+    if not named or named[1] != catalog.revision or file_of(catalog.shapes) == folder / named[0]:
+        return
+    if kept := load(db, folder):
+        catalog.sounds, catalog.shapes = kept.sounds, kept.shapes
+        for result in kept.rows_memo.results():
+            catalog.rows_memo.put(*result)
+
+
+def is_shared(catalog: Catalog) -> bool:
+    """False once its tables had to be copied: a row has gone, or many have come or changed."""
+    return file_of(catalog.sounds.directions) is not None
 
 
 @cache
@@ -175,9 +199,12 @@ def _write(path: Path, parts: dict[str, Arrays]) -> None:
         for part, arrays in parts.items():
             for name, array in arrays.items():
                 file.write(bytes(-file.tell() % _ALIGNMENT))
-                order: Any = "F" if np.isfortran(array) else "C"
-                index.append((part, name, array.shape, array.dtype.str, file.tell(), order))
-                file.write(array.ravel(order).data)
+                start, room, order = file.tell(), 0, "F" if is_by_column(array) else "C"
+                if array.ndim == 2 and array.size:
+                    room = write_table(file, array)
+                else:
+                    file.write(array.ravel().data)
+                index.append((part, name, array.shape, array.dtype.str, start, room, order))
         file.write(b"\n" + json.dumps(index).encode())
         file.write(b" " * (-file.tell() % _PAGE))
         file.flush()
@@ -194,9 +221,12 @@ def _mapped(path: Path) -> dict[str, Arrays]:
             raise ValueError(f"{path.name} is damaged")
     parts: dict[str, Arrays] = {}
     index = json.loads(memory[memory.rfind(b"\n", 0, end) : end])
-    for part, name, shape, kind, start, order in index:
-        flat = np.frombuffer(memory, kind, int(np.prod(shape)), start)
-        parts.setdefault(part, {})[name] = flat.reshape(shape, order=order)
+    for part, name, shape, kind, start, room, order in index:
+        if room:
+            array = mapped_table(StoredTable(path, start, (room, shape[1]), kind, order), shape[0])
+        else:
+            array = np.frombuffer(memory, kind, int(np.prod(shape)), start).reshape(shape)
+        parts.setdefault(part, {})[name] = array
     return parts
 
 

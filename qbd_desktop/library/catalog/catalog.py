@@ -22,6 +22,7 @@ from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.figures import SUMMARY, UNHEARD, with_embeddings
 from qbd_desktop.library.track import TAG_COLUMNS, Track
 from qbd_desktop.runtime.memo import Memo, memo
+from qbd_desktop.runtime.shared_pages import revised
 
 Rows = NDArray[np.intp]
 _BATCH = 2000
@@ -145,14 +146,22 @@ class Catalog:
         ids = np.sort(np.concatenate([self.ids[~np.isin(self.ids, changed_ids)], news.ids]))
         old_rows = np.searchsorted(self.ids, ids).clip(max=len(self) - 1)
         new_rows = np.searchsorted(ids, news.ids)
-        same_rows = np.array_equal(ids, self.ids)
+        keeps_rows = np.array_equal(ids[: len(self)], self.ids)
+        same_rows = keeps_rows and len(ids) == len(self)
 
         def merge(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
             if same_rows and old[new_rows].tobytes() == new.tobytes():
                 return old
-            merged = old.copy(order="K") if same_rows else old[old_rows]
+            if keeps_rows and (shared := revised(old, len(ids), new_rows, new)) is not None:
+                return shared
+            merged = np.empty_like(old, shape=(len(ids), *old.shape[1:]))
+            if keeps_rows:
+                merged[: len(old)] = old
+            else:
+                for start in range(0, len(ids), _BATCH):  # so that there is no third copy
+                    merged[start : start + _BATCH] = old[old_rows[start : start + _BATCH]]
             merged[new_rows] = new
-            return np.asfortranarray(merged) if np.isfortran(old) else merged
+            return merged
 
         sounds = Sounds(*map(merge, vars(self.sounds).values(), vars(news.sounds).values()))
         flags = (
