@@ -22,7 +22,8 @@ def register(commands: Commands) -> None:
         action="extend",
         required=True,
         metavar="FIELD=VALUE",
-        help="such as title=Help or track=3/12; an empty value clears; bpm=half and bpm=double",
+        help="such as title=Help or track=3/12; an empty value clears; bpm=half and bpm=double; "
+        "rating=library for the stars given in QBD",
     )
     garbled = commands.add("garbled", _garbled)
     garbled.add_argument(
@@ -51,7 +52,8 @@ def _edit(options: Options) -> int:
             raise QbdError(f"{path}: {why}")
         tell(f"{path}: Skipped. {why}")
     former = reread(library.store, tracks)
-    writes = list(typed_edits(library.store, tracks, typed, former if options.apply else {}))
+    seen = former if options.apply else {}
+    writes = list(typed_edits(library.store, tracks, typed, seen, catalog))
     if not writes and (missing := [t.path for t in tracks if not os.path.exists(t.path)]):
         raise QbdError(f"{missing[0]} is missing. Connect its drive, or scan.")
     return _preview_or_write(options, library, writes, "The files have those values already.")

@@ -56,6 +56,7 @@ class Workspace(QObject):
     shown_changed = Signal()
     selection_changed = Signal()
     words_changed = Signal()  # emit it when something was taught or learnt
+    history_changed = Signal()  # stars or plays; the list is not searched or sorted again
     said = Signal(str)  # for the status bar
     warned = Signal(str)  # stays in view until it is dismissed
 

@@ -3,6 +3,7 @@
 from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import Options, between, emit, open_library
 from qbd_desktop.cli.explore.common import about, add_subject
+from qbd_desktop.features.explore.never_in_mixes import never_in_mixes
 from qbd_desktop.features.explore.similar import similar
 from qbd_desktop.features.explore.subjects import subjects_of
 from qbd_desktop.features.words.chances import track_words
@@ -21,7 +22,7 @@ def _similar(options: Options) -> None:
     library = open_library(options)
     words = track_words(library, catalog := library.catalog())
     for subject in subjects_of(catalog, options.subject, options.level):
-        neighbours = similar(words, subject, options.limit)
+        neighbours = similar(words, subject, options.limit, never_in_mixes(library, catalog))
         cloud = describe(library, catalog, subject.rows)
         record = about(catalog, subject) | {
             "words": [word._asdict() for word in cloud],

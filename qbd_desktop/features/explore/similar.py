@@ -7,6 +7,7 @@ from scipy import sparse
 
 from qbd_desktop.dsp import unit
 from qbd_desktop.features.explore.basis import in_common
+from qbd_desktop.features.search.filtering import Mask
 from qbd_desktop.features.teach.vocabulary import Vocabulary
 from qbd_desktop.features.words.chances import TrackWords
 from qbd_desktop.library.catalog.catalog import Catalog
@@ -46,7 +47,10 @@ class Neighbour(NamedTuple):
         return "; ".join(part for part in parts if part) or "no clear word in common"
 
 
-def similar(words: TrackWords, subject: Subject, most: int = 10) -> list[Neighbour]:
+def similar(
+    words: TrackWords, subject: Subject, most: int = 10, left_out: Mask | None = None
+) -> list[Neighbour]:
+    """An album or an artist is left out only if all its tracks are."""
     catalog, groups = words.catalog, groups_of(words.catalog, subject.level)
     own = heard_rows(catalog, subject)
     middles = _middles(catalog, groups)
@@ -55,7 +59,8 @@ def similar(words: TrackWords, subject: Subject, most: int = 10) -> list[Neighbo
     written = texts[[subject.number]].toarray()[0]
     text = texts @ written
     scores = (1 - _TEXT_SHARE) * sound + _TEXT_SHARE * text if written.any() else sound
-    scores = np.where(_members(groups, catalog.heard).sum(axis=1) > 0, scores, 0)
+    offered = catalog.heard if left_out is None else catalog.heard & ~left_out
+    scores = np.where(_members(groups, offered).sum(axis=1) > 0, scores, 0)
     # Copies of the subject, and of a neighbour that is already listed, say nothing new.
     seen = set(catalog.recording_ids[own].tolist())
     fits, found = words.together(own), list[Neighbour]()

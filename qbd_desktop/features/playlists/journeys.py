@@ -1,12 +1,14 @@
 """Journeys: tracks that travel from one stop to the next, or stay at one, for a given time."""
 
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.explore.never_in_mixes import never_in_mixes
 from qbd_desktop.features.playlists.course import Course, Stop, stop_row
 from qbd_desktop.features.playlists.routing import TOLERANCE, Router
 from qbd_desktop.features.playlists.steps import Steps
@@ -52,6 +54,24 @@ class Journey:
     durations: Floats
     progress: list[float]  # where each track stands: 0 at the first stop, and 1 at the last
     notices: list[str]
+
+
+def journey_as_text(journey: Journey) -> str:
+    spec = asdict(journey.spec) | {"pins": [*journey.spec.pins.items()]}
+    return json.dumps(
+        vars(journey) | {"spec": spec}, default=lambda many: np.array([*many]).tolist()
+    )
+
+
+def journey_from_text(text: str) -> Journey | None:
+    try:
+        kept = json.loads(text)
+        spec = kept["spec"]
+        spec |= {"stops": tuple(spec["stops"]), "pins": dict(spec["pins"])}
+        kept["spec"] = JourneySpec(**spec | {"refused": frozenset(spec["refused"])})
+        return Journey(**kept | {name: np.array(kept[name]) for name in ("track_ids", "durations")})
+    except (ValueError, TypeError, KeyError):
+        return None
 
 
 def plan_journey(library: Library, catalog: Catalog, spec: JourneySpec) -> Journey:
@@ -158,7 +178,7 @@ class _Planner:
             names,
             catalog.ids[rows],
             catalog.durations[rows],
-            [self._course.progress(point, index) for point, index in points],
+            [float(self._course.progress(point, index)) for point, index in points],
             [*self._notices(route), *self._course.notices],
         )
 
@@ -217,6 +237,8 @@ def _usable(library: Library, catalog: Catalog, within: str, needed: Rows) -> Ro
     lengths = np.sort(catalog.durations[is_usable])
     usual = lengths[np.searchsorted(np.cumsum(lengths, dtype=float), lengths.sum() / 2)]
     is_usable &= catalog.durations >= min(_SHORTEST_SHARE * usual, _LONGEST_EFFECT)
+    if not (is_usable := is_usable & ~never_in_mixes(library, catalog)).any():
+        raise QbdError("“Never in mixes” leaves out all the music that could be used.")
     if within.strip():
         is_usable &= np.isin(np.arange(len(catalog)), search(library, catalog, within).good_rows)
         if not is_usable.any():

@@ -1,11 +1,13 @@
 """The tracks that wait to be played, in order. A track may be there more than once."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from qbd_desktop.disk import saving
 from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.loudness import level_of
@@ -47,6 +49,14 @@ class PlayQueue:
         self._entries["rank"] = self._entries["given"] = np.arange(len(self))
         self.position = position
         self.set_shuffled(self.shuffled)
+
+    def entries(self) -> np.ndarray:
+        return self._entries.copy()
+
+    def restore(self, entries: np.ndarray, position: int) -> None:
+        self._entries = entries
+        self._entries["given"] = -1  # the list that was started is no longer shown
+        self.position = position if 0 <= position < len(entries) else -1
 
     def set_shuffled(self, shuffled: bool) -> None:
         """A shuffle begins with the current track, and has each of the others once."""
@@ -105,6 +115,20 @@ def _entries(track_ids: ArrayLike) -> np.ndarray:
     entries = np.zeros(len(ids), _ENTRY)
     entries["id"], entries["given"] = ids, -1
     return entries
+
+
+def save_entries(path: Path, entries: np.ndarray) -> None:
+    with saving(path) as draft:
+        np.save(draft, entries)
+
+
+def read_entries(path: Path) -> np.ndarray:
+    """Empty if the file is missing or damaged."""
+    try:
+        entries = np.load(path)
+    except (OSError, ValueError, EOFError):
+        return _entries([])
+    return entries if entries.dtype == _ENTRY else _entries([])
 
 
 def queue_level(store: Store, catalog: Catalog, track_ids: list[int]) -> float:

@@ -16,7 +16,7 @@ def check_length(query: str) -> None:
         raise QbdError(TOO_LONG)
 
 
-def _is_left_out(term: Term, results: Results) -> bool:
+def is_left_out(term: Term, results: Results) -> bool:
     """In a few words each is meant, so one that is neither a sound nor in any name has failed."""
     is_idle = term.kind == "text" and not (term.name or term.is_purpose or is_brief(results.query))
     return term.kind == "unknown" or is_idle
@@ -30,7 +30,7 @@ def select(library: Library, catalog: Catalog, query: str, strict: bool) -> tupl
     notices = [results.notice] if results.notice else []
     if not strict:
         return results.rows, notices
-    if any(_is_left_out(term, results) for term in results.query.terms):
+    if any(is_left_out(term, results) for term in results.query.terms):
         notices.append("Part of the query was not understood, so no track was selected.")
         return results.rows[:0], notices
     if results.are_closest and len(results.rows):

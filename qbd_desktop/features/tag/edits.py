@@ -15,6 +15,8 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import recheck
 from qbd_desktop.features.scan.walk import stamp_of
 from qbd_desktop.hearing.figures import KEYS
+from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.history import history_of
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.track import Track
@@ -37,6 +39,7 @@ MOST_VALUE_LETTERS = 1000
 MOST_BPM = 999
 EDITABLE = fields_for("editable")
 BPM_SCALES = {"half": 0.5, "double": 2.0}  # typed for the BPM, they act on each file's own
+LIBRARY_STARS = "library"  # typed for the stars, it gives each file those that QBD shows
 # Where a file lists several of these, "A; B" stays a list. Elsewhere it is one name.
 _PEOPLE = ("artist", "albumartist", "composer", "conductor", "performer", "label")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -209,12 +212,18 @@ def typed_edits(
     tracks: Iterable[Track],
     typed: Mapping[str, str],
     seen: Mapping[int, Fields] = {},
+    catalog: Catalog | None = None,
 ) -> Iterator[FileWrite]:
     """The writes that give `writable` tracks a person's own values. An empty text clears its field.
 
     A value is replaced only if it is still as the person has `seen` it, by track.
+    LIBRARY_STARS needs the `catalog`.
     """
     texts = {editable_field(name): text for name, text in typed.items()}
+    stars: dict[int, list[str]] = {}
+    if catalog and texts.get("rating", "").strip().lower() == LIBRARY_STARS:
+        stars = _library_stars(store, catalog)
+        del texts["rating"]
     scale = BPM_SCALES.get(texts.get("bpm", "").strip().lower())
     values = {
         name: typed_values(name, text) for name, text in texts.items() if not scale or name != "bpm"
@@ -227,12 +236,21 @@ def typed_edits(
         }
         if scale and (bpm := scaled_bpm("".join(fields.get("bpm", ())[:1]), scale)):
             own["bpm"] = [str(bpm)]
+        if track.id in stars and not track.is_span:
+            own["rating"] = stars[track.id]
         for name in _TOTALS:
             if values.get(name):
                 own |= _with_total(name, values[name][0], fields)
         if write := file_write(track, stamp, fields, values | own):
             known = seen.get(track.id, fields)
             yield write._replace(old={name: known.get(name, []) for name in write.new})
+
+
+def _library_stars(store: Store, catalog: Catalog) -> dict[int, list[str]]:
+    """By track id, for the tracks that were rated in QBD or by an import."""
+    stars = history_of(store, catalog).stars
+    rated = zip(catalog.ids[stars >= 0].tolist(), stars[stars >= 0].tolist(), strict=True)
+    return {track_id: typed_values("rating", f"{given:.0f}") for track_id, given in rated}
 
 
 def _with_total(name: str, typed: str, fields: Fields) -> Fields:

@@ -64,7 +64,7 @@ def numbers_of(store: Store, catalog: Catalog, field: Field) -> Values:
 
 
 def _ask_for_columns(store: Store, catalog: Catalog) -> None:
-    for field in (*fields_for("column"), TRACK_FIELDS["rating"], TRACK_FIELDS["added"]):
+    for field in (*fields_for("column"), TRACK_FIELDS["added"]):
         numbers_of(store, catalog, field)
 
 
@@ -102,9 +102,11 @@ def _history_numbers(store: Store, catalog: Catalog, name: str) -> Values:
 
 def _history_values(store: Store, catalog: Catalog, name: str, rows: Rows) -> list[Any]:
     """As they are exported, and None for none."""
-    values = history_of(store, catalog).played if name == "played" else None
-    numbers = (_history_numbers(store, catalog, name) if values is None else values)[rows]
-    distinct, places = np.unique(numbers, return_inverse=True)
+    if name == "played":
+        numbers: Values = history_of(store, catalog).played
+    else:
+        numbers = _history_numbers(store, catalog, name)
+    distinct, places = np.unique(numbers[rows], return_inverse=True)
     plain = {"played": iso_time, "added": _iso_day}.get(name, _whole_if_possible)
     found = [None if math.isnan(number) else plain(number) for number in distinct.tolist()]
     return np.array(found, object)[places].tolist()
@@ -213,8 +215,11 @@ def facts_of(store: Store, catalog: Catalog, row: int) -> list[tuple[str, str]]:
     track, loudness = catalog.tracks[row], catalog.heard_value("loudness", row)
     (tags,) = _tags_of(store, catalog, [row])
     texts = {field: "; ".join(tags.get(field.name, ())) for field in fields_for("fact")}
+    tagged = texts[stars := TRACK_FIELDS["rating"]]
     for field in map(TRACK_FIELDS.__getitem__, HISTORY_FIELDS):
         texts[field] = _plain_cells(store, catalog, field)(row)
+    if tagged not in ("", "0", texts[stars]):
+        texts[stars] = f"{texts[stars] or 'None'} (the file's tag has {tagged})"
     shape = [TRACK_FIELDS[name] for name in ("opening", "intro", "ending")]
     facts = [
         *((field.heading, shape_cells(catalog, field)(row)) for field in shape),

@@ -1,5 +1,6 @@
 """The one player that every view shares. Its times are seconds from the start of the track."""
 
+import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from qbd_desktop.audio.playback.messages import Loop
 from qbd_desktop.audio.playback.player import Event, Player, Upcoming
 from qbd_desktop.library.track import Track
 
+_NOTHING = 0.001  # seconds that may be only rounding
 _RESTART_AFTER = 3.0  # later than this in a track, Previous goes back to its start
 
 
@@ -65,6 +67,10 @@ class PlayerController(QObject):
     moved = Signal()  # the position jumped
     failed = Signal(str)
     pressed_while_empty = Signal()  # Play, with nothing loaded
+    # A track's id, and a stretch of it that has played through, in no loop and no audition.
+    heard = Signal(int, float, float)
+    left = Signal(bool)  # the track, and whether by Next
+    closing = Signal()
     _reported = Signal(str, str)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -74,6 +80,8 @@ class PlayerController(QObject):
         self.delegate: QueueDelegate | None = None
         self._upcoming: MediaItem | None = None
         self._to_audition: list[MediaItem] = []
+        self._heard_to = 0.0
+        self._is_skipping = False
         self._player = Player(self._reported.emit)
         self._reported.connect(self._take_report, Qt.ConnectionType.QueuedConnection)
 
@@ -142,6 +150,7 @@ class PlayerController(QObject):
 
     def pause(self) -> None:
         self._player.pause()
+        self._note_heard()
         self._announce()
 
     def toggle(self) -> None:
@@ -153,6 +162,7 @@ class PlayerController(QObject):
             self.resume()
 
     def stop(self) -> None:
+        self._leave()
         self._player.stop()
         self.item, self._to_audition = None, []
         self._announce()
@@ -160,7 +170,9 @@ class PlayerController(QObject):
         self.loop_changed.emit()
 
     def next(self) -> None:
+        self._is_skipping = self._is_listening
         self._step(+1)
+        self._is_skipping = False
 
     def previous(self) -> None:
         if self.position > _RESTART_AFTER or not self._step(-1):
@@ -171,7 +183,9 @@ class PlayerController(QObject):
             return
         self._end_audition()
         seconds = min(max(0.0, seconds), self.duration or float("inf"))
+        self._note_heard()
         self._player.seek(self.item.start + seconds)
+        self._heard_to = seconds
         self.loop_changed.emit()
         self.moved.emit()
 
@@ -179,7 +193,9 @@ class PlayerController(QObject):
         if not self.item or loop == self.loop:
             return
         self._end_audition()
+        self._note_heard()
         self._player.set_loop(loop and (self.item.start + loop[0], self.item.start + loop[1]))
+        self._heard_to = self.position
         self.loop_changed.emit()
         self.moved.emit()
 
@@ -193,10 +209,32 @@ class PlayerController(QObject):
             self._announce()
 
     def close(self) -> None:
+        self.closing.emit()
+        self._leave()
         self._player.close()
         self._announce()
 
+    @property
+    def _is_listening(self) -> bool:
+        return self.item is not None and self.item.until is None and not self.loop
+
+    def _note_heard(self, to_the_end: bool = False) -> None:
+        """Call it before the position jumps."""
+        has_ended = to_the_end or (self._upcoming and self._player.has_advanced)
+        start, end = self._heard_to, math.inf if has_ended else self.position
+        self._heard_to = max(start, end)
+        if self.item and self.item.track_id and self._is_listening and end > start + _NOTHING:
+            self.heard.emit(self.item.track_id, start, end)
+
+    def _leave(self, has_ended: bool = False) -> None:
+        self._note_heard(has_ended)
+        self.left.emit(self._is_skipping)
+
     def _load(self, item: MediaItem) -> None:
+        if item.same_track(self.item) and not self._is_skipping:
+            self._note_heard()  # playing it from another moment is only a seek
+        else:
+            self._leave()
         end = item.end if item.until is None else item.start + item.until
         self._player.load(
             item.path, item.start + item.offset, end, planned=self.delegate is not None
@@ -207,7 +245,7 @@ class PlayerController(QObject):
             self.delegate.plan()
 
     def _show(self, item: MediaItem) -> None:
-        self.item = item
+        self.item, self._heard_to = item, item.offset
         self.item_changed.emit(item)
         self.loop_changed.emit()
         self.moved.emit()
@@ -238,13 +276,16 @@ class PlayerController(QObject):
                 self.audition(self._to_audition)
             elif self.item.until is not None:
                 self._end_audition()
-            elif not self._step(+1, asked=False):
-                self.seek(0.0)
+            else:
+                self._leave(has_ended=True)
+                if not self._step(+1, asked=False):
+                    self.seek(0.0)
             self._announce()
 
     def _catch_up(self) -> None:
         """Follow the player into the next track, if it has gone there."""
         if self.delegate and (item := self._upcoming) and self._player.has_advanced:
+            self._leave(has_ended=True)
             self._upcoming = None
             self.delegate.advanced()
             self._show(item)

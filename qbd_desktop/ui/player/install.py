@@ -1,6 +1,7 @@
 """Gives the player its queue, and puts the queue and the player's modes in the window."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction
 
@@ -8,10 +9,18 @@ from qbd_desktop.features.playlists.play_queue import Repeat
 from qbd_desktop.formatting import count
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
+from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.player.device_menu import DeviceMenu
+from qbd_desktop.ui.player.kept_queue import KeptQueue
+from qbd_desktop.ui.player.listening_log import ListeningLog
 from qbd_desktop.ui.player.queue_controller import QueueController
 from qbd_desktop.ui.player.queue_panel import QueuePanel
 from qbd_desktop.ui.shell import WindowShell
+
+if TYPE_CHECKING:
+    from qbd_desktop.ui.player import never_in_mixes
+else:
+    never_in_mixes = lazy_import("qbd_desktop.ui.player.never_in_mixes")
 
 QUEUE = "Queue"
 # What the button says and shows, and where pressing it leads.
@@ -29,6 +38,11 @@ def install(context: Context) -> None:
     _add_track_actions(context, queue_controller)
     buttons = _add_modes(shell, queue_controller)
     shell.menus["Playback"].addMenu(DeviceMenu(workspace, context.player, context.window))
+    shell.add_action(
+        "Playback", "Never &in Mixes…", lambda: never_in_mixes.NeverInMixesDialog(context).show()
+    )
+    ListeningLog(context)
+    KeptQueue(context, queue_controller)
     context.player_bar.add_buttons(buttons)
 
 

@@ -105,7 +105,7 @@ class QueueController(QObject):
                 queue_level(store, catalog, ids) if evens_out else 1.0
                 for ids in (own_ids, next_ids)
             )
-            return now, then, similar_track(store, catalog, played) if played else None
+            return now, then, similar_track(space.library, catalog, played) if played else None
 
         def done(found: tuple[float, float, int | None]) -> None:
             level, next_level, similar = found

@@ -1,13 +1,16 @@
 """Planning a journey: its stops and length, its curve, and its tracks."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from qbd_desktop.features.playlists.journeys import (
     Journey,
     JourneySpec,
+    journey_as_text,
+    journey_from_text,
     plan_journey,
     swap_track,
     toggle_pins,
@@ -65,6 +68,17 @@ class JourneyView(QWidget):
         table.picked.connect(self._follow_selection)
         self._say("")
         self._follow_selection()
+        if kept := journey_from_text(str(context.workspace.settings.value("journey", ""))):
+            self._restore(kept)
+
+    def _restore(self, journey: Journey) -> None:
+        self.stops.set_stops(journey.spec.stops)
+        self.minutes.setValue(round(journey.spec.minutes))
+        self.mix.setChecked(journey.spec.mix)
+        self.within.setText(journey.spec.within)
+        self.journey = journey
+        # Once whoever made this view has connected to it.
+        QTimer.singleShot(0, self, lambda: self._show(self.journey or journey, 0))
 
     def _lay_out(self) -> None:
         limits = hbox(Label("For"), self.minutes, Label("of"), (self.within, 1), self.mix, self.go)
@@ -104,7 +118,7 @@ class JourneyView(QWidget):
 
     def _pin(self) -> None:
         if (journey := self.journey) and (positions := self.table.positions()):
-            self.journey = toggle_pins(journey, positions)
+            self._keep(toggle_pins(journey, positions))
             self._follow_selection()
 
     def _save(self) -> None:
@@ -112,15 +126,20 @@ class JourneyView(QWidget):
             self._manager.new(self.journey.track_ids, self.journey.name)
 
     def _work(self, work: Callable[[], Journey], position: int) -> None:
-        def show(journey: Journey) -> None:
-            self.journey = journey
-            self._say(" ".join(journey.notices))
-            self.planned.emit(journey.track_ids)
-            self.table.show_tracks(journey.track_ids)
-            self.table.pick([position])
-
+        show = partial(self._show, position=position)
         self.summary.setText("Planning…")
         self._workspace.tasks.run(lambda _: work(), show, failed=self._say, key="journey")
+
+    def _keep(self, journey: Journey) -> None:
+        self.journey = journey
+        self._workspace.settings.setValue("journey", journey_as_text(journey))
+
+    def _show(self, journey: Journey, position: int) -> None:
+        self._keep(journey)
+        self._say(" ".join(journey.notices))
+        self.planned.emit(journey.track_ids)
+        self.table.show_tracks(journey.track_ids)
+        self.table.pick([position])
 
     def _say(self, message: str) -> None:
         self.message.setText(message)

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
-from qbd_desktop.features.search.ordering import FIELDS, Sort, sorted_rows
+from qbd_desktop.features.search.ordering import FIELDS, Sort, asked_sort, sorted_rows
 from qbd_desktop.features.search.ranking import Results, search
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
-from qbd_desktop.library.catalog.fields import Values, cells_of
+from qbd_desktop.library.catalog.fields import HISTORY_FIELDS, Values, cells_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.fields import fields_for
@@ -37,6 +37,7 @@ class Answer:
 
 class SearchController(QObject):
     answered = Signal(object)
+    cells_changed = Signal(list)  # the headings whose `cells` are new in the latest answer
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -52,6 +53,7 @@ class SearchController(QObject):
         workspace.question_changed.connect(self._start_afresh)
         for signal in (workspace.catalog_changed, workspace.view_changed, workspace.words_changed):
             signal.connect(self._search)
+        workspace.history_changed.connect(self._renew_history)
 
     def sort_by(self, sort: Sort) -> None:
         self._chosen_sort = sort
@@ -66,6 +68,25 @@ class SearchController(QObject):
         self.headings = headings
         self._workspace.settings.setValue("tracks/columns", "\n".join(sorted(headings)))
         self._search()
+
+    def _renew_history(self) -> None:
+        """Only the cells, so that no row moves or leaves while it is played or rated."""
+        answer, store = self.latest, self._workspace.library.store
+        headings = [each for each in answer.cells if FIELDS[each].name in HISTORY_FIELDS]
+
+        def take(cells: dict[str, Callable[[int], str]]) -> None:
+            answer.cells.update(cells)
+            self.cells_changed.emit(headings)
+
+        if not self.is_current:
+            self._search()
+            return
+        self._needs_search = True
+        self._workspace.tasks.run(
+            lambda _: {each: cells_of(store, answer.catalog, FIELDS[each]) for each in headings},
+            take,
+            key="cells",
+        )
 
     def _start_afresh(self) -> None:
         self._chosen_sort = None
@@ -130,6 +151,8 @@ def _searched(
         strengths = np.zeros(len(catalog), np.float32)
         strengths[results.rows] = results.scores
     extras = {column: column.values(catalog) for column in columns}
+    if sort := asked_sort(results.query):  # "most played" shows the plays
+        headings = headings | {sort.column}
     cells = {heading: cells_of(library.store, catalog, FIELDS[heading]) for heading in headings}
     return Answer(
         catalog, question, results, strengths=strengths, extras=extras, cells=cells, given=given

@@ -49,7 +49,7 @@ _HINTS = {
     **dict.fromkeys(LIST_FIELDS, "Put ; between several"),
     **dict.fromkeys(("date", "originaldate"), "1999 or 1999-03-27"),
     "tracknumber": "3 or 3/12",
-    "rating": "1 to 5",
+    "rating": "1 to 5, or “library” for those given in QBD",
     "key": "Am or 8A",
     "language": "French or fra",
 }
@@ -187,12 +187,12 @@ class TagEditor(Dialog):
     def _preview(self) -> None:
         typed = {name: box.typed for name, box in self.boxes.items() if box.typed is not None}
 
-        store = self._workspace.library.store
+        store, catalog = self._workspace.library.store, self._workspace.catalog
 
         def work(cancel: threading.Event) -> tuple[str, list[ChangeLine]]:
             tracks, refused = writable(store, self._tracks if typed else (), typed)
             writes = []
-            for write in typed_edits(store, tracks, typed):
+            for write in typed_edits(store, tracks, typed, catalog=catalog):
                 check(cancel)
                 writes.append(write)
             note = f"{count(len(writes), 'file')} will change. You can undo this later."

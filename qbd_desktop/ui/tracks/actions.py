@@ -13,7 +13,8 @@ from qbd_desktop.ui.desktop import show_in_folder
 from qbd_desktop.ui.places import TRACKS
 from qbd_desktop.ui.player.controller import MediaItem
 from qbd_desktop.ui.playlists.exporting import export_listed
-from qbd_desktop.ui.tracks.model import COLUMNS, STRIP
+from qbd_desktop.ui.tracks.model import COLUMNS, STARS, STRIP
+from qbd_desktop.ui.tracks.stars import add_star_actions, rate
 from qbd_desktop.ui.tracks.table import TrackTable
 from qbd_desktop.ui.workspace import Question
 
@@ -32,6 +33,8 @@ class TrackActions(QObject):
         add("File", "&Export Playlist…", partial(export_listed, context), "Ctrl+E")
         add("Edit", "&Copy Files", self._copy, QKeySequence.StandardKey.Copy)
         add("Edit", "Select &All", table.selectAll, QKeySequence.StandardKey.SelectAll)
+        add_star_actions(context)
+        table.stars.rated.connect(partial(rate, context))
         table.customContextMenuRequested.connect(self._open_menu)
         table.doubleClicked.connect(self._play_row)
         table.strips.pointed_at.connect(self.play)
@@ -69,7 +72,7 @@ class TrackActions(QObject):
             self.play(track.id, None if at_match else 0.0)
 
     def _play_row(self, index: QModelIndex) -> None:
-        if index.column() != COLUMNS.index(STRIP):  # where the first click has played it
+        if index.column() not in map(COLUMNS.index, (STRIP, STARS)):  # the first click acted
             self.play(self._table.tracks.track(index.row()).id)
 
     def _mark_playing(self, item: MediaItem | None) -> None:

@@ -22,7 +22,7 @@ from qbd_desktop.ui.search.controller import Answer
 from qbd_desktop.ui.widgets.plain_text import tip
 from qbd_desktop.ui.widgets.tables import Index
 
-STRIP, MATCHED = "Shape", "Matched words"
+STRIP, MATCHED, STARS = "Shape", "Matched words", "Stars"
 COLUMNS = (MATCH, *FIELDS, STRIP, MATCHED)
 BAR_ROLE = int(Qt.ItemDataRole.UserRole)  # how much of the match bar is filled
 _SHORTEST_BAR = 0.12
@@ -37,6 +37,7 @@ _ALIGNMENTS = {
     if field.kind not in TEXT_KINDS
 }
 _ALIGNMENTS |= dict.fromkeys(("Disc", "Track"), Qt.AlignmentFlag.AlignCenter)
+del _ALIGNMENTS[STARS]
 _CELL_ALIGNMENTS = _ALIGNMENTS | {MATCH: _RIGHT}
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDragEnabled
 _STATE_ICONS = {
@@ -85,6 +86,16 @@ class TrackModel(QAbstractTableModel):
         if changed:
             self.endResetModel()
         return changed
+
+    def renew_cells(self, headings: list[str]) -> None:
+        for heading in self.answer.cells.keys() & headings:
+            column, text_of = COLUMNS.index(heading), self.answer.cells[heading]
+            for position, texts in self._texts.items():
+                texts[column] = text_of(int(self.answer.rows[position]))
+            if shown := self._texts:
+                self.dataChanged.emit(
+                    self.index(min(shown), column), self.index(max(shown), column)
+                )
 
     def untimed(self) -> list[int]:
         """The catalog rows shown since the last call, whose passages and moments are not known."""
@@ -175,6 +186,8 @@ class TrackModel(QAbstractTableModel):
             lines += [displayable(track.path), track.reason or waiting]
         elif self.titles[column] == MATCH:
             lines.append("The bar compares it with the rest of this list.")
+        elif self.titles[column] == STARS:
+            lines = ["Click a star to rate the track, and again to take the stars away."]
         elif self.titles[column] == STRIP:
             lines.append("Its level over time. Click to play from there.")
         elif self.titles[column] == MATCHED and (results := self.answer.results):

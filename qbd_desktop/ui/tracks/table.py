@@ -12,12 +12,14 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.search.controller import Answer
 from qbd_desktop.ui.tracks.columns import ColumnManager
-from qbd_desktop.ui.tracks.model import BAR_ROLE, COLUMNS, MATCHED, STRIP, TrackModel
+from qbd_desktop.ui.tracks.model import BAR_ROLE, COLUMNS, MATCHED, STARS, STRIP, TrackModel
+from qbd_desktop.ui.tracks.stars import StarsDelegate
 from qbd_desktop.ui.tracks.strip import StripDelegate
 from qbd_desktop.ui.widgets.tables import Index, fast_table, select_rows, selected_positions
 from qbd_desktop.ui.widgets.track_views import TrackTableView
 from qbd_desktop.ui.workspace import Ids
 
+_MOST_FIRST = (MATCH, STARS, "Plays", "Skips", "Last played", "Added")
 _NO_MUSIC = "No music yet. Drop a folder here, or choose File ▸ Add Folder."
 
 
@@ -30,6 +32,9 @@ class TrackTable(TrackTableView):
         self.setItemDelegateForColumn(COLUMNS.index(MATCH), _MatchBar(self, self.tracks))
         self.strips = StripDelegate(self, self.tracks)
         self.setItemDelegateForColumn(COLUMNS.index(STRIP), self.strips)
+        self.stars = StarsDelegate(self, self.tracks)
+        self.setItemDelegateForColumn(COLUMNS.index(STARS), self.stars)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.typing_goes_to: QWidget | None = None
         self._arranging = self._shows_selection = False
         self._follows_best = True  # until the person picks a track
@@ -40,6 +45,7 @@ class TrackTable(TrackTableView):
         self.selectionModel().selectionChanged.connect(self._announce_selection)
         self.tracks.untimed_shown.connect(self._find_moments, Qt.ConnectionType.QueuedConnection)
         search.answered.connect(self._show)
+        search.cells_changed.connect(self.tracks.renew_cells)
         context.select = self.select
         self.columns.fit()
 
@@ -50,7 +56,7 @@ class TrackTable(TrackTableView):
         title, now = self.tracks.titles[column], self.tracks.answer.sort
         title = MATCH if title in (STRIP, MATCHED) else title
         self._search.sort_by(
-            Sort(title, not now.descending if title == now.column else title == MATCH)
+            Sort(title, not now.descending if title == now.column else title in _MOST_FIRST)
         )
 
     def select(self, track_ids: Ids) -> None:

@@ -1,0 +1,1 @@
+"""Stars, the listening log, and what mixes leave out."""
