@@ -159,7 +159,7 @@ def _list(options: Options, library: Library) -> None:
 def _mixes_after(options: Options, library: Library) -> int:
     catalog = library.catalog()
     row = int(rows_at(options, catalog, options.after)[0])
-    rows = mixes_after(library.store, catalog, row, options.limit or _MIXES)
+    rows = mixes_after(library, catalog, row, options.limit or _MIXES)
     note = mixing_note(library.store, catalog, row, rows)
     return hand_on(options, library, catalog, f"After {catalog.tracks[row].title}", rows, [note])
 

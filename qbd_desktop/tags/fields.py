@@ -118,7 +118,7 @@ bpm | BPM tag | tempo | bpmtag | bpm_tag | | fact editable
 key | Key tag | key | keytag | key_tag | | fact editable
     | TKEY | | INITIALKEY + KEY | {ITUNES}initialkey | WM/InitialKey + INITIALKEY
     | KEY + INITIALKEY |
-rating | Stars | number | rating stars | rating | | fact editable
+rating | Stars | number | rating stars | rating | | column fact editable
     | POPM > TXXX:RATING > TXXX:FMPS_RATING | | RATING > FMPS_RATING > RATING WMP
     | rate > {ITUNES}RATING > {ITUNES}FMPS_RATING > WM/SharedUserRating > {ITUNES}RATING WMP
     | WM/SharedUserRating > FMPS_RATING | Rating > FMPS_RATING |

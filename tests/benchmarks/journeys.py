@@ -46,7 +46,7 @@ def speed(library):
         journey = timed(name, plan_journey, library, catalog, spec)
         errors.append(abs(journey.durations.sum() / 60 / spec.minutes - 1))
     timed("swap a track", swap_track, library, catalog, journey, 3)
-    timed("mixes after", mixes_after, library.store, catalog, 0)
+    timed("mixes after", mixes_after, library, catalog, 0)
     some = np.random.default_rng(0).permutation(len(catalog))[:1000]
     timed("smoothest order of 1,000", smoothest_order, library.store, catalog, some)
     return figures | {"worst error of length (%)": 100 * float(max(errors))}

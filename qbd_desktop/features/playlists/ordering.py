@@ -3,10 +3,12 @@
 import numpy as np
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.explore.never_in_mixes import never_in_mixes
 from qbd_desktop.features.playlists.steps import Steps
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.copies import copies_of, without_duplicates
 from qbd_desktop.library.catalog.groups import heard_rows, subject_of
+from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.traits import Floats
 
@@ -34,11 +36,12 @@ def smoothest_order(store: Store, catalog: Catalog, rows: Rows, mix: bool = Fals
     return np.concatenate([heard, np.flatnonzero(~catalog.heard[rows])])
 
 
-def mixes_after(store: Store, catalog: Catalog, row: int, most: int = 50) -> Rows:
+def mixes_after(library: Library, catalog: Catalog, row: int, most: int = 50) -> Rows:
     """Tracks that sound like it and clash with neither its tempo nor its key, best first."""
+    store = library.store
     own = heard_rows(catalog, subject_of(catalog, "track", row))
     others = catalog.heard & ~catalog.offline & ~copies_of(store, catalog).of(np.array([row]))
-    rows = np.flatnonzero(others)
+    rows = np.flatnonzero(others & ~never_in_mixes(library, catalog))
     (costs,) = Steps(store, catalog).costs(own, rows, clash=np.inf)
     rows, costs = rows[costs <= _FURTHEST_MIX], costs[costs <= _FURTHEST_MIX]
     return without_duplicates(store, catalog, rows[np.argsort(costs, kind="stable")])[0][:most]

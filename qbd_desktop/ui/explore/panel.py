@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QPushButton,
 )
 
+from qbd_desktop.features.explore.never_in_mixes import never_in_mixes
 from qbd_desktop.features.explore.reviews import review, structure_sentences
 from qbd_desktop.features.words.chances import track_words
 from qbd_desktop.features.words.describing import ShownWord, describe
@@ -182,7 +183,7 @@ def _gather(
     # A track's own cloud is on the Track page.
     cloud = [] if level == "track" else describe(library, catalog, subject.rows)[:_MOST_WORDS]
     check(cancel)
-    neighbours = similar.similar(words, subject, _MOST_NEIGHBOURS)
+    neighbours = similar.similar(words, subject, _MOST_NEIGHBOURS, never_in_mixes(library, catalog))
     return Findings(catalog, subject, sentences, cloud, neighbours)
 
 

@@ -185,7 +185,7 @@ class PlaylistPlaces(QObject):
         row = int(chosen[0])
 
         def find() -> tuple[Rows, str]:
-            rows = mixes_after(store, catalog, row)
+            rows = mixes_after(space.library, catalog, row)
             return rows, mixing_note(store, catalog, row, rows)
 
         def show(found: tuple[Rows, str]) -> None:

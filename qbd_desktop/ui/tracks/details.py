@@ -45,6 +45,7 @@ class TrackPanel(ScrollingColumn):
         workspace.selection_changed.connect(self._follow)
         workspace.catalog_changed.connect(self._follow)
         workspace.words_changed.connect(self._follow)
+        workspace.history_changed.connect(self._follow)
         self._follow()
 
     def _lay_out(self) -> None:

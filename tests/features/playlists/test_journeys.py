@@ -87,7 +87,7 @@ def test_tempos_and_keys_go_together_on_request(large):
     journey = plan(large, STOPS, 45, mix=True)
     assert journey.durations.sum() == pytest.approx(2700, rel=0.03)
     assert all(mix_well(catalog, *pair) for pair in pairwise(catalog.rows_of(journey.track_ids)))
-    found = mixes_after(large.store, catalog, 7)
+    found = mixes_after(large, catalog, 7)
     assert len(found)
     assert 7 not in found
     assert all(mix_well(catalog, 7, row) for row in found)

@@ -149,7 +149,7 @@ def test_the_search_box_offers_a_journey(qtbot, window, scanned):
 
 def test_a_track_lists_what_mixes_after_it(qtbot, window, scanned):
     catalog, space = scanned.catalog(), window.workspace
-    mixes = [mixes_after(scanned.store, catalog, row) for row in range(len(catalog))]
+    mixes = [mixes_after(scanned, catalog, row) for row in range(len(catalog))]
     row = max(range(len(catalog)), key=lambda row: len(mixes[row]))
     window.context.select(catalog.ids[[row]])
     (action,) = (each for each in window.shell.menus["Track"].actions() if "Mi&xes" in each.text())
