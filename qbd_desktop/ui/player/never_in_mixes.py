@@ -27,7 +27,8 @@ class NeverInMixesDialog(Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window, "Never in Mixes")
         self._context, self._workspace = context, context.workspace
-        self.box = QLineEdit(placeholderText="such as: christmas or length:>20", enabled=False)
+        self.box = QLineEdit(placeholderText="such as: christmas or length:>20")
+        self.box.setEnabled(False)  # until it holds the search that stands
         self.box.setAccessibleName("Search to leave out")
         self.box.setMaxLength(MOST_CHARACTERS)
         self.verdict = MutedLabel(wrap=True)

@@ -9,7 +9,8 @@ from qbd_desktop.features.search.ordering import FIELDS, MATCH
 from qbd_desktop.library.catalog.fields import TEXT_KINDS
 from qbd_desktop.ui.search.controller import USUAL, SearchController
 from qbd_desktop.ui.theme import SPACE_XL
-from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STRIP, TrackModel
+from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STARS, STRIP, TrackModel
+from qbd_desktop.ui.tracks.stars import STARS_WIDTH
 from qbd_desktop.ui.widgets.plain_text import menu_text
 from qbd_desktop.ui.workspace import Workspace
 
@@ -26,7 +27,7 @@ _SHARES |= {
 }
 _SHARES[STRIP] = 110.0
 _SAMPLES = {MATCH: "Match 0", "Added": "0000-00-00", "Date": "0000-00-00", "Key": "C#m?"}
-_SAMPLES |= {"Start": "Gradual?", "Intro": "~00:00"}
+_SAMPLES |= {"Start": "Gradual?", "Intro": "~00:00", "Last played": "0000-00-00 0"}
 _GIVING_WAY = ("Album", "Year", "BPM", "Key")  # to matched words, unless the search is by them
 _LEADING = (MATCH, "Disc", "Track")
 _NARROWEST, _ROOM_FOR_REASONS = 80, 950
@@ -79,9 +80,8 @@ class ColumnManager(QObject):
                 shared[column] = self._shares[title]
             else:
                 sample = _SAMPLES.get(title, f"{title} 0")
-                table.setColumnWidth(
-                    column, table.fontMetrics().horizontalAdvance(sample) + SPACE_XL
-                )
+                width = table.fontMetrics().horizontalAdvance(sample) + SPACE_XL
+                table.setColumnWidth(column, STARS_WIDTH if title == STARS else width)
                 room -= table.columnWidth(column)
         for column, share in shared.items():
             table.setColumnWidth(column, max(int(room * share / sum(shared.values())), _NARROWEST))
