@@ -131,6 +131,11 @@ class WindowShell(QObject):
         self._upkeep.set_count(title, count or None)
         self.counted.emit(title, count or 0)
 
+    def set_listed(self, title: str, is_listed: bool) -> None:
+        """For a page that most libraries never need."""
+        (self._upkeep.hidden.discard if is_listed else self._upkeep.hidden.add)(title)
+        self._upkeep.changed(self._upkeep)
+
     def add_side_tab(self, title: str, build: Callable[[], QWidget]) -> None:
         self._panels[title] = LazyPage(build)
         self.side_tabs.addTab(self._panels[title], title)

@@ -61,14 +61,14 @@ def test_repair_leaves_hidden_files(qtbot, open_window, scanned, music, page_for
         write(song, {"album": ["CÃ©line"]}, typed=["CÃ©line"])
     relist(scanned.store, [shown, hidden])
     window, before = open_window(scanned), hidden.read_bytes()
-    page = page_for(window, "artist:muldjord", "Garbled Names")
+    page = page_for(window, "artist:muldjord", "Tags to Review")
     press(qtbot, window, page.write_button)
     assert read_tags(shown).fields["album"] == ["Céline"] and hidden.read_bytes() == before
     qtbot.waitUntil(lambda: page.hidden_note.text() == "The search hides 1 row.", **WAIT)
     assert "listed tracks" in page.note.text() and not page.write_button.isEnabled()
     window.chips.buttons[0].click()
     qtbot.waitUntil(page.write_button.isEnabled, **WAIT)
-    assert page.isVisible() and [line.write.path for line in page.items] == [str(hidden)]
+    assert page.isVisible() and [line.track.path for line in page.items] == [str(hidden)]
 
 
 def test_write_leaves_hidden_files(qtbot, open_window, scanned, music, page_for):
@@ -110,16 +110,18 @@ def test_odd_ones_list_and_confirm_the_shown(qtbot, open_window, scanned, page_f
         each._replace(odds=9.0) if each.track.artist == "muldjord" else each for each in doubted
     ]
     monkeypatch.setattr(odd, "_doubted", lambda *given: doubted if "genre" in given else [])
-    monkeypatch.setattr("qbd_desktop.ui.explore.odd.odd_ones", partial(odd.odd_ones, most=5))
+    monkeypatch.setattr("qbd_desktop.ui.tag.doubts.odd_ones", partial(odd.odd_ones, most=5))
     window = open_window(scanned)
-    page = window.shell.show_tab("Odd Ones Out")
+    page = window.shell.show_tab("Tags to Review")
     qtbot.waitUntil(lambda: len(page.items) == 5, **WAIT)
-    page = page_for(window, "artist:muldjord", "Odd Ones Out")
+    page = page_for(window, "artist:muldjord", "Tags to Review")
     qtbot.waitUntil(lambda: len(page.items) == 4, **WAIT)
     page.table.selectAll()
     page.right_button.click()
     qtbot.waitUntil(lambda: bool(examples_of(scanned, "polka")), **WAIT)
     assert len(examples_of(scanned, "polka")) == 4
+    window.context.undo.undo()
+    qtbot.waitUntil(lambda: not examples_of(scanned, "polka"), **WAIT)
 
 
 def test_export_and_check_keep_to_the_shown(
@@ -134,7 +136,7 @@ def test_export_and_check_keep_to_the_shown(
     page_for(window, "title:tone", "Duplicates")
     assert not page.items and not page.copies.items and not page.export_button.isEnabled()
 
-    page = page_for(window, "title:tone", "Damaged Files")
+    page = page_for(window, "title:tone", "Problems")
     qtbot.waitUntil(page.check_button.isEnabled, **WAIT)
     assert page.check_button.text() == "Check Listed Files" and not page.items
     asked = []

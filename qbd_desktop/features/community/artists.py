@@ -22,6 +22,8 @@ from qbd_desktop.library.store.community import (
 from qbd_desktop.library.store.database import Store
 
 TAGS_SOURCE, TEXT_SOURCE = "MusicBrainz, CC BY-NC-SA 3.0", "Wikipedia, CC BY-SA 4.0"
+_UNSURE = "settled_by IS NULL AND candidates != '[]'"
+_IN_DOUBT = f"settled_by IN ('sound', 'you') OR {_UNSURE}"
 _TAGS_IN_A_LINE = 6
 _HOW = {
     "id": "Known by the ID in your files.",
@@ -86,10 +88,7 @@ def tracks_by(store: Store, catalog: Catalog, profile: Profile) -> list[int]:
 
 def in_doubt(store: Store, catalog: Catalog) -> list[tuple[Profile, list[int]]]:
     """With their tracks' ids: the unsure, then the guessed, and then those that were picked."""
-    query = f"""SELECT key FROM ({IDENTITIES})
-        WHERE settled_by IN ('sound', 'you') OR settled_by IS NULL AND candidates != '[]'"""
-    with store.reading() as db:
-        keys = {key for (key,) in db.execute(query)}
+    keys = _keys(store, _IN_DOUBT)
     of_row, credits = artist_credits(store, catalog)
     rows = np.flatnonzero(np.array([*(each.key in keys for each in credits), False])[of_row])
     tracks = defaultdict(list)
@@ -101,10 +100,21 @@ def in_doubt(store: Store, catalog: Catalog) -> list[tuple[Profile, list[int]]]:
 
 
 def count_unsure(store: Store, catalog: Catalog) -> int:
-    query = f"SELECT key FROM ({IDENTITIES}) WHERE settled_by IS NULL AND candidates != '[]'"
-    with store.reading() as db:
-        keys = {key for (key,) in db.execute(query)}
+    return _count(store, catalog, _UNSURE)
+
+
+def count_in_doubt(store: Store, catalog: Catalog) -> int:
+    return _count(store, catalog, _IN_DOUBT)
+
+
+def _count(store: Store, catalog: Catalog, which: str) -> int:
+    keys = _keys(store, which)
     return sum(each.key in keys for each in artist_credits(store, catalog)[1]) if keys else 0
+
+
+def _keys(store: Store, which: str) -> set[str]:
+    with store.reading() as db:
+        return {key for (key,) in db.execute(f"SELECT key FROM ({IDENTITIES}) WHERE {which}")}
 
 
 def summary(found: list[Profile]) -> str:

@@ -21,6 +21,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.results import FILE_STATE, make_due, outcomes_of
+from qbd_desktop.library.store.tracks import spans_of
 from qbd_desktop.library.track import Track
 from qbd_desktop.runtime.children import Child, ChildOnly
 from qbd_desktop.runtime.progress import Report
@@ -50,6 +51,14 @@ class Finding(NamedTuple):
 
     def told(self, fault: Fault) -> str:
         return self.problem or _in_words(fault)
+
+
+class FileFault(NamedTuple):
+    path: str
+    fault: Fault
+    reason: str
+    track: Track
+    track_ids: list[int]  # all that the file holds
 
 
 def _in_words(fault: Fault) -> str:
@@ -161,6 +170,18 @@ def faulty_files(store: Store, catalog: Catalog) -> list[tuple[Track, Finding]]:
         pair for pair in zip(tracks, findings_of(store, tracks), strict=True) if pair[1].faults
     ]
     return sorted(found, key=lambda pair: (not is_broken(pair[1]), pair[0].path))
+
+
+def file_faults(store: Store, catalog: Catalog) -> list[FileFault]:
+    """Each fault, but for those that `problems` lists as the reason why a track failed."""
+    found = faulty_files(store, catalog)
+    with store.reading() as db:
+        return [
+            FileFault(t.path, fault, finding.told(fault), t, [*spans_of(db, t.file_id).values()])
+            for t, finding in found
+            for fault in finding.faults
+            if not (finding.problem and t.state == "failed")
+        ]
 
 
 def is_broken(finding: Finding) -> bool:

@@ -1,13 +1,17 @@
-"""Comparing two tracks' audio. Only a child process imports this."""
+"""Comparing two tracks' audio, and what else a file holds. Only a child process imports this."""
 
 import os
 from functools import lru_cache
 
 import numpy as np
+from av.stream import Disposition
 
 from qbd_desktop.audio.decoding import Decoder, blocks
+from qbd_desktop.audio.opening import find_reading, open_file
 from qbd_desktop.audio.strict import is_lossless
+from qbd_desktop.containers.formats import find_layout
 from qbd_desktop.dsp import Array
+from qbd_desktop.features.scan.entries import read_files
 from qbd_desktop.hearing.checks.comparison import RATE, Bands, compare, occurs_in
 from qbd_desktop.hearing.checks.likeness import MOST_SHIFT, OTHER, Likeness, is_coarse
 from qbd_desktop.hearing.checks.meters import bits_of
@@ -58,6 +62,17 @@ def likeness_of(shorter: Track, longer: Track) -> Likeness:
     if dead[1] is None and dead[0] is not None:
         return found._replace(first_loss="dead channel")
     return Likeness(found.verdict, found.offset, found.at, *test.losses())
+
+
+def holds_more(path: str) -> bool:
+    """Whether it has video, other sound, or other tracks, even by a sheet that no scan has seen."""
+    ((listed,),) = read_files([(os.fsencode(path), 1)])
+    with open_file(path) as file, file.explaining_errors():
+        *_, container = find_reading(file, find_layout(file))
+        with container:
+            streams = *container.streams.audio, *container.streams.video
+            played = sum(not stream.disposition & Disposition.attached_pic for stream in streams)
+    return played > 1 or len(listed.entries) > 1 or listed.awaits_sheet
 
 
 def _may_match(shorter: Track, longer: Track, channel: int | None) -> bool:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.scan.entries import read_files
 from qbd_desktop.features.scan.walk import stamp_of
 from qbd_desktop.features.scan.workers import STUCK_SECONDS
 from qbd_desktop.features.upkeep.checking import is_broken
@@ -17,9 +16,9 @@ from qbd_desktop.features.upkeep.system_trash import can_name
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.recordings import reading_in
 from qbd_desktop.library.track import Track
-from qbd_desktop.runtime.children import Child
+from qbd_desktop.runtime.children import Child, ChildOnly
 
-_OTHER_TRACKS = "Its file holds other tracks too."
+_HOLDS_MORE = ChildOnly("qbd_desktop.features.upkeep.confirming:holds_more")
 _CHANGED = "{} has changed since the last scan."
 _ROLES = "It", "The keeper"
 
@@ -62,9 +61,11 @@ def preview(store: Store, groups: Iterable[Group], tied: bool) -> list[Spare]:
 def refusal(store: Store, spare: Spare) -> str:
     own, keeper = spare.copy.track, spare.keeper.track
     if own.is_span:
-        return _OTHER_TRACKS
-    if is_broken(spare.keeper.finding) and not is_broken(spare.copy.finding):
+        return "Its file holds other tracks too."
+    if is_broken(spare.keeper.finding) and spare.copy.recording != spare.keeper.recording:
         return f"The keeper is {spare.keeper.finding.kinds[0]}."
+    if spare.is_tied and spare.copy.is_untouched and not spare.keeper.is_lossless:
+        return "It is lossless, and the keeper is not."
     try:
         for who, track in zip(_ROLES, (own, keeper), strict=True):
             if track.state == "offline" or not os.path.exists(track.path):
@@ -100,10 +101,11 @@ def refusal_after_reading(store: Store, spare: Spare, child: Child, cancel: thre
         digests.add(digest)
     if spare.copy.recording == spare.keeper.recording and len(digests) > 1:
         return "It only looks like the keeper. A scan tells them apart."
-    with_sheets = [(os.fsencode(spare.path), 1)]  # one may have been put beside it since the scan
-    ((file,),) = child.stream(read_files, with_sheets, cancel=cancel, timeout=STUCK_SECONDS)
-    if len(file.entries) > 1 or file.awaits_sheet:
-        return _OTHER_TRACKS
+    try:
+        if child.call(_HOLDS_MORE, spare.path, cancel=cancel, timeout=STUCK_SECONDS):
+            return "Its file holds video or other tracks too."
+    except (QbdError, RuntimeError) as error:
+        return f"It cannot be read. {error}"
     return refusal(store, spare)  # again, since reading takes time
 
 

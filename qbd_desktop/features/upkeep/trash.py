@@ -10,7 +10,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import relist
@@ -185,19 +185,10 @@ def _take_back(store: Store, entry: _Entry) -> None:
 
 
 def _put_back(store: Store, entry: _Entry) -> None:
-    if not _is_at(entry.path, entry):  # or it is back already, as by the system's own Restore
-        if place := _find(entry):
-            system_trash.put_back(place, entry.path)
-        elif not os.path.lexists(entry.path):
-            if entry.in_trash:
-                with suppress(FileNotFoundError):
-                    entry.in_trash.stat()  # a trash that may not be read is not an empty one
-            if not _is_disk_here(entry):
-                raise QbdError("Its drive is not connected.")
-            with store.writing() as db:
-                db.execute("DELETE FROM trashed WHERE id = ?", (entry.id,))
-            raise QbdError("It is no longer in the trash.")
-    is_itself = _is_at(entry.path, entry)
+    if not _is_back(store, entry):  # as by the system's own Restore
+        if not (place := _find(entry)):
+            _give_up(store, entry)
+        system_trash.put_back(place, entry.path)
     with store.writing() as db:
         _take_back(store, entry)
         file_id = files.file_row(db, bytes(entry.path))
@@ -205,14 +196,29 @@ def _put_back(store: Store, entry: _Entry) -> None:
             files.mark_here(db, bytes(entry.path))
             files.mark_stale(db, bytes(entry.path))  # which keeps its check
             relist(store, [entry.path])
-            if is_itself and (track_id := tracks.spans_of(db, file_id).get((0, None))):
+            if track_id := tracks.spans_of(db, file_id).get((0, None)):
                 tracks.end_turn(db, track_id, entry.recording_id)
 
 
-def _is_disk_here(entry: _Entry) -> bool:
-    """An album's folder may have been cleared away since its files went."""
-    trash = entry.in_trash and entry.in_trash.parent
-    return os.path.isdir(entry.path.parent) or bool(trash and os.path.isdir(trash))
+def _is_back(store: Store, entry: _Entry) -> bool:
+    query = """SELECT 1 FROM tracks JOIN files ON files.id = file_id
+               WHERE path = ? AND recording_id = ? AND presence = 'here'"""
+    with store.reading() as db:
+        is_listed = db.execute(query, (bytes(entry.path), entry.recording_id)).fetchone()
+    return _is_at(entry.path, entry) or bool(is_listed and not _find(entry))
+
+
+def _give_up(store: Store, entry: _Entry) -> NoReturn:
+    """If it has gone for good, the keeper keeps all, and the batch before can be put back."""
+    if entry.in_trash:
+        with suppress(FileNotFoundError):
+            entry.in_trash.lstat()  # a trash that may not be read is not an empty one
+    # An album's folder may have been cleared away since its files went.
+    if not any(path and os.path.isdir(path.parent) for path in (entry.path, entry.in_trash)):
+        raise QbdError("Its drive is not connected.")
+    with store.writing() as db:
+        db.execute("DELETE FROM trashed WHERE id = ?", (entry.id,))
+    raise QbdError("It is no longer in the trash.")
 
 
 def _find(entry: _Entry) -> Path | None:

@@ -207,8 +207,14 @@ class LookupController(QObject):
         self._count_unsure()
 
     def _count_unsure(self) -> None:
-        def count(_: threading.Event) -> int:
-            return artists.count_unsure(self._library.store, self._library.catalog())
+        store, shell = self._library.store, self._context.shell
 
-        show = partial(self._context.shell.set_count, NAMESAKES)
+        def count(_: threading.Event) -> tuple[int, int]:
+            catalog = self._library.catalog()
+            return artists.count_unsure(store, catalog), artists.count_in_doubt(store, catalog)
+
+        def show(found: tuple[int, int]) -> None:
+            shell.set_count(NAMESAKES, found[0])
+            shell.set_listed(NAMESAKES, found[1] > 0)
+
         self._tasks.run(count, show, key="count namesakes", pool="bulk")

@@ -19,4 +19,5 @@ def install(context: Context) -> None:
     shell.add_page(
         NAMESAKES, lambda: namesakes.NamesakesPage(context), "mdi6.account-question-outline"
     )
+    shell.set_listed(NAMESAKES, False)
     context.look_up, context.pick_namesake = controller.ask, controller.ask_who

@@ -33,6 +33,7 @@ class SidebarSection:
     dropped: Callable[[Place | None, Ids], object] | None = None
     add: Callable[[], object] | None = None  # the heading's plus sign
     places: list[Place] = field(default_factory=list)
+    hidden: set[str] = field(default_factory=set)  # titles
 
     def set_places(self, places: Sequence[Place]) -> None:
         self.places = list(places)
@@ -68,6 +69,7 @@ class SectionList(QListWidget):
             for section in ordered
             if section.places or section.add
             for place in (None, *section.places)
+            if not place or place.title not in section.hidden
         ]
         while self.count() > len(self._rows):
             self.takeItem(self.count() - 1)

@@ -28,6 +28,21 @@ class ChangeLine(NamedTuple):
     field: str
     is_first: bool  # of its file
 
+    @property
+    def cells(self) -> tuple[str, str, str]:
+        """The tag, what it is now, and what it will be."""
+        write, role, field, _ = self
+        if role == "repeated":
+            old, new = "(in the old tag)", write.repeated[field]
+        elif role == "wiped":
+            old, new = "; ".join(write.wiped[field]), "(cleared in the old tag)"
+        elif role == "uncovered":
+            old, new = "(hidden in another tag)", "; ".join(write.uncovered[field])
+        else:
+            old, new = "; ".join(write.old[field]), "; ".join(write.new[field]) or "(cleared)"
+        title = title_of(field) if field in TRACK_FIELDS else field.capitalize()
+        return title, displayable(old), new
+
 
 def change_lines(writes: Sequence[FileWrite]) -> list[ChangeLine]:
     """For a worker thread."""
@@ -51,6 +66,15 @@ def may_write(parent: QWidget, what: str) -> bool:
     return confirm(parent, f"{what}\n\n{safety}", "Write")
 
 
+def start_writing(
+    parent: QWidget, jobs: TagWriteRunner, verb: str, writes: Sequence[FileWrite], convert: bool
+) -> bool:
+    """It asks first about more than one file."""
+    if agreed := len(writes) == 1 or may_write(parent, f"{verb} {count(len(writes), 'file')}?"):
+        jobs.run("Writing tags", "written", lambda tags: (len(writes), tags.write(writes, convert)))
+    return agreed
+
+
 class ChangeList(TablePage[ChangeLine]):
     id_field: str | None = None  # an editor is about the tracks that it was opened on
     started = Signal()
@@ -61,24 +85,14 @@ class ChangeList(TablePage[ChangeLine]):
         self._writes: list[FileWrite] = []  # those that are shown
         self.convert = consent_box()
         self.buttons.addWidget(self.convert, 1)
-        self.write_button = add_button(self.buttons, verb, lambda: self.write(self._writes))
+        self.write_button = add_button(self.buttons, verb, self._write)
         self.model.modelReset.connect(self._list_writes)
         for signal in (jobs.began, jobs.ended):
             signal.connect(self.update_controls)
 
     def cells(self, item: ChangeLine) -> tuple[str, ...]:
-        write, role, field, is_first = item
-        if role == "repeated":
-            old, new = "(in the old tag)", write.repeated[field]
-        elif role == "wiped":
-            old, new = "; ".join(write.wiped[field]), "(cleared in the old tag)"
-        elif role == "uncovered":
-            old, new = "(hidden in another tag)", "; ".join(write.uncovered[field])
-        else:
-            old, new = "; ".join(write.old[field]), "; ".join(write.new[field]) or "(cleared)"
-        title = title_of(field) if field in TRACK_FIELDS else field.capitalize()
-        name = displayable(PurePath(write.path).name) if is_first else ""
-        return name, title, displayable(old), new
+        name = displayable(PurePath(item.write.path).name) if item.is_first else ""
+        return name, *item.cells
 
     def key_of(self, item: ChangeLine) -> tuple[int, str, str]:
         return item.write.file_id, item.role, item.field
@@ -90,14 +104,8 @@ class ChangeList(TablePage[ChangeLine]):
     def _list_writes(self) -> None:
         self._writes = [line.write for line in self.items if line.is_first]
 
-    def write(self, writes: Sequence[FileWrite]) -> None:
-        if len(writes) == 1 or may_write(self, f"{self._verb} {count(len(writes), 'file')}?"):
-            convert = self.convert.isChecked()
-            self._jobs.run(
-                "Writing tags",
-                "written",
-                lambda writer: (len(writes), writer.write(writes, convert)),
-            )
+    def _write(self) -> None:
+        if start_writing(self, self._jobs, self._verb, self._writes, self.convert.isChecked()):
             self.started.emit()
 
     def update_controls(self) -> None:

@@ -8,18 +8,19 @@ from PySide6.QtWidgets import QWidget
 from qbd_desktop.features.tag.journal import recover
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
+from qbd_desktop.ui.tag.doubt_counter import TAGS_TO_REVIEW, DoubtCounter
 from qbd_desktop.ui.tag.jobs import TagWriteRunner
 from qbd_desktop.ui.workspace import Ids
 
 if TYPE_CHECKING:
-    from qbd_desktop.ui.tag import editor, garbled, history, page
+    from qbd_desktop.ui.tag import doubts, editor, history, page
 else:
+    doubts = lazy_import("qbd_desktop.ui.tag.doubts")
     editor = lazy_import("qbd_desktop.ui.tag.editor")
-    garbled = lazy_import("qbd_desktop.ui.tag.garbled")
     history = lazy_import("qbd_desktop.ui.tag.history")
     page = lazy_import("qbd_desktop.ui.tag.page")
 
-TAB, GARBLED = "Tag Proposals", "Garbled Names"
+TAB = "Tag Proposals"
 
 
 def install(context: Context) -> None:
@@ -41,8 +42,9 @@ def install(context: Context) -> None:
     context.edit_tags = edit
     shell.add_page(TAB, build, "mdi6.tag-multiple-outline")
     shell.add_page(
-        GARBLED, lambda: garbled.GarbledPage(context, jobs, GARBLED), "mdi6.alphabetical-variant"
+        TAGS_TO_REVIEW, lambda: doubts.DoubtsPage(context, jobs), "mdi6.tag-search-outline"
     )
+    DoubtCounter(context)
     shell.add_action("Track", "&Edit Tags…", lambda: edit(workspace.selected_ids, {}), "Ctrl+I")
     shell.add_action("Track", "Preview &Tags", lambda: preview("selected"), "Ctrl+T")
     shell.add_action("Track", "&Undo Written Tags", jobs.undo_selected)

@@ -1,1 +1,1 @@
-"""The Duplicates, Damaged Files and Problems pages."""
+"""The Duplicates and Problems pages."""

@@ -1,4 +1,4 @@
-"""Puts Duplicates, Damaged Files and Problems in the window."""
+"""Puts Duplicates and Problems in the window."""
 
 from typing import TYPE_CHECKING
 
@@ -9,13 +9,12 @@ from qbd_desktop.ui.places import PROBLEMS
 from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
 
 if TYPE_CHECKING:
-    from qbd_desktop.ui.upkeep import damaged, duplicates, problems
+    from qbd_desktop.ui.upkeep import duplicates, problems
 else:
-    damaged = lazy_import("qbd_desktop.ui.upkeep.damaged")
     duplicates = lazy_import("qbd_desktop.ui.upkeep.duplicates")
     problems = lazy_import("qbd_desktop.ui.upkeep.problems")
 
-DUPLICATES, DAMAGED = "Duplicates", "Damaged Files"
+DUPLICATES = "Duplicates"
 
 
 def install(context: Context) -> None:
@@ -24,7 +23,10 @@ def install(context: Context) -> None:
 
     def check_selected() -> None:
         context.scanner.request(CHECK, context.workspace.selected_ids.tolist())
-        shell.show_tab(DAMAGED)
+        shell.show_tab(PROBLEMS)
+
+    def count_problems() -> None:
+        shell.set_count(PROBLEMS, len(monitor.problems) + len(monitor.faults))
 
     def count_pieces() -> None:
         shell.set_count(DUPLICATES, sum(len(group.copies) > 1 for group in monitor.groups or ()))
@@ -32,11 +34,7 @@ def install(context: Context) -> None:
     shell.add_page(
         DUPLICATES, lambda: duplicates.DuplicatesPage(context, monitor), "mdi6.content-duplicate"
     )
-    shell.add_page(
-        DAMAGED, lambda: damaged.DamagedPage(context, monitor), "mdi6.file-alert-outline"
-    )
     shell.add_page(PROBLEMS, lambda: problems.ProblemsPage(context, monitor), "mdi6.alert-outline")
     shell.add_action("Track", "&Check for Faults", check_selected)
-    monitor.problems_changed.connect(lambda: shell.set_count(PROBLEMS, len(monitor.problems)))
+    monitor.problems_changed.connect(count_problems)
     monitor.regrouped.connect(count_pieces)
-    monitor.faults_changed.connect(lambda: shell.set_count(DAMAGED, len(monitor.faulty or ())))

@@ -11,7 +11,6 @@ from PySide6.QtCore import QObject, Signal
 
 from qbd_desktop.features.upkeep.problems import Problem, problems
 from qbd_desktop.library.store.database import Store
-from qbd_desktop.library.track import Track
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
@@ -24,13 +23,12 @@ else:
     groups = lazy_import("qbd_desktop.features.upkeep.groups")
     trash = lazy_import("qbd_desktop.features.upkeep.trash")
 
-_Faults = tuple[list[tuple[Track, "checking.Finding"]], int, int, int]
+_Faults = tuple[list["checking.FileFault"], int, int, int]
 
 
 class UpkeepMonitor(QObject):
     regrouped = Signal()
     progressed = Signal()
-    faults_changed = Signal()
     problems_changed = Signal()
 
     def __init__(self, context: Context) -> None:
@@ -41,12 +39,14 @@ class UpkeepMonitor(QObject):
         self.refusals = 0  # pairs that are "not the same"
         self.can_put_back = False
         self.activity = ""  # empty while it is not looking
-        self.faulty: list[tuple[Track, checking.Finding]] | None = None
+        self.faults: list[checking.FileFault] = []
         self.checked = self.online = self.waiting = 0  # files
         self.problems: list[Problem] = []
         self._is_due = False
         context.workspace.catalog_changed.connect(self._list_problems)
         scanner.stage_ended.connect(self._list_problems)
+        context.refresher.settled.connect(self.regroup)  # what is known, for the sidebar's counts
+        context.refresher.settled.connect(self.list_faults)
         scanner.stage_ended.connect(self._note_change)
         scanner.progressed.connect(self._follow_scan)
 
@@ -93,11 +93,11 @@ class UpkeepMonitor(QObject):
         library, store = self._workspace.library, self._workspace.library.store
 
         def read(_: threading.Event) -> _Faults:
-            return checking.faulty_files(store, library.catalog()), *checking.count_checked(store)
+            return checking.file_faults(store, library.catalog()), *checking.count_checked(store)
 
         def take(found: _Faults) -> None:
-            self.faulty, self.checked, self.online, self.waiting = found
-            self.faults_changed.emit()
+            self.faults, self.checked, self.online, self.waiting = found
+            self.problems_changed.emit()
 
         self._workspace.tasks.run(read, take, key="faults", pool="bulk")
 

@@ -11,6 +11,7 @@ from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.teach.notes import note_of, save_note
 from qbd_desktop.features.upkeep import system_trash, trash
+from qbd_desktop.features.upkeep.confirming import holds_more
 from qbd_desktop.features.upkeep.duplicates import find_duplicates
 from qbd_desktop.features.upkeep.groups import regroup
 from qbd_desktop.features.upkeep.spares import Spare, preview, refusal
@@ -209,6 +210,13 @@ def test_undo_replaces_nothing_and_gives_up_on_an_emptied_trash(scanned, music, 
     assert [outcome.refusal for outcome in trash.put_back(scanned.store, None)] == [""]
     assert note_of(scanned, best.recording_id) == "rewritten"
     assert note_of(scanned, track(scanned, "song.mp3").recording_id) == "for the trailer"
+
+
+def test_a_video_holds_more_than_its_sound_and_a_cover_does_not(music):
+    both = "-f", "lavfi", "-i", "color=s=16x16:d=1", "-i", music / "song.mp3", "-t", 1
+    ffmpeg(*both, "-c:v", "mpeg4", music / "video.mp4")
+    ffmpeg(*both, "-frames:v", 1, "-c:v", "png", "-disposition:v", "attached_pic", music / "a.m4a")
+    assert holds_more(str(music / "video.mp4")) and not holds_more(str(music / "a.m4a"))
 
 
 def test_a_name_that_qt_cannot_spell_takes_no_other_file(music):

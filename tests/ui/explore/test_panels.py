@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 from qbd_desktop.features.explore.axes import Axis
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.meaning.traits import COLUMN
-from qbd_desktop.ui.explore.odd import OddOnesPage
 from qbd_desktop.ui.teach.trim_bar import TrimBar
 from tests.retagging import blended, retag
 
@@ -117,17 +116,15 @@ def test_predicted_ratings_and_odd_ones_reach_the_table(open_window, collection,
     window.findChild(QMessageBox).accept()
 
     space.show_everything()
-    trigger(window, "Odd Ones Out")
-    dialog = window.findChild(OddOnesPage)
+    dialog = window.shell.show_tab("Tags to Review")
     qtbot.waitUntil(lambda: bool(dialog.items), timeout=20_000)
     dialog.table.selectRow(0)
     assert space.selected_rows().tolist() == [odd]
-    assert dialog.table.isColumnHidden(5)
     asked = {}
     window.context.edit_tags = lambda _, texts: asked.update(texts)
     dialog.fix_button.click()
     qtbot.waitUntil(lambda: bool(asked))
-    assert asked["genre"].lower() == dialog.items[0].sounds_like[0].lower()
+    assert asked["genre"].lower() == dialog.items[0].about.sounds_like[0].lower()
     with qtbot.waitSignal(space.words_changed):
         dialog.right_button.click()
     assert space.catalog.tracks[odd] not in [each.track for each in dialog.items]

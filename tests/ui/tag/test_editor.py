@@ -1,7 +1,11 @@
+import json
+from functools import partial
+
 import pytest
 
 from qbd_desktop.features.scan.listing import relist
 from qbd_desktop.tags.reading import read_tags
+from qbd_desktop.ui import history
 from qbd_desktop.ui.tag import changes
 from qbd_desktop.ui.tag.editor import TagEditor
 from qbd_desktop.ui.tag.jobs import TagWriteRunner
@@ -70,7 +74,16 @@ def test_a_garbled_name_is_repaired(open_window, scanned, music, qtbot):
     write(song, {"artist": ["CÃ©line"]}, typed=["CÃ©line"])
     relist(scanned.store, [song])
     window = open_window(scanned)
-    page = window.shell.show_tab("Garbled Names")
+    place = partial(window.shell.sidebar.place_of, "page/Tags to Review")
+    qtbot.waitUntil(lambda: place().count == 1, timeout=PATIENCE)
+    window.close()
+    left = json.loads(window.workspace.settings.value(history._SETTING))
+    left[4] = "Garbled Names"  # a page of an earlier release
+    window.workspace.settings.setValue(history._SETTING, json.dumps(left))
+    window = open_window(scanned)
+    assert window.shell.sidebar.place_of("page/Tags to Review").count == 1
+    assert window.shell.front() == "Tracks"
+    page = window.shell.show_tab("Tags to Review")
     assert press(window, qtbot, page.write_button) == "1 file written."
     assert read_tags(song).fields["artist"] == ["Céline"]
-    qtbot.waitUntil(lambda: page.note.text() == "No name looks garbled.", timeout=PATIENCE)
+    qtbot.waitUntil(lambda: "No name looks garbled" in page.note.text(), timeout=PATIENCE)

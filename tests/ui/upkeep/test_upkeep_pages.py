@@ -63,7 +63,7 @@ def test_duplicates_and_faults(qtbot, open_window, library, tmp_path, captured_a
         qtbot.waitUntil(lambda: "Identical" in column(page.copies, 0), **WAIT)
         assert twin.exists() and not page.back_button.isVisible()
 
-    page = window.shell.show_tab("Damaged Files")
+    page = window.shell.show_tab("Problems")
     qtbot.waitUntil(lambda: column(page.model, 0) == ["Truncated", "Lossy source"], **WAIT)
     window.scanner.set_paused(True)
     page.check_button.click()
@@ -71,6 +71,7 @@ def test_duplicates_and_faults(qtbot, open_window, library, tmp_path, captured_a
     assert page.pause_button.text() == "Resume"
     page.pause_button.click()
     qtbot.waitUntil(lambda: "10 of 10 files checked" in page.note.text(), **WAIT)
+    page.table.selectRow(0)
     page.look_button.click()
     view, place = window.shell.show_tab("Structure"), page.model.items[0].fault.at
     qtbot.waitUntil(lambda: view.session.structure is not None, **WAIT)
