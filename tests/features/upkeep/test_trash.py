@@ -213,9 +213,9 @@ def test_undo_replaces_nothing_and_gives_up_on_an_emptied_trash(scanned, music, 
 
 
 def test_a_video_holds_more_than_its_sound_and_a_cover_does_not(music):
-    both = "-f", "lavfi", "-i", "color=s=16x16:d=1", "-i", music / "song.mp3", "-t", 1
+    both = "-f", "lavfi", "-i", "color=s=16x16:d=0.04", "-i", music / "song.mp3", "-t", 1
     ffmpeg(*both, "-c:v", "mpeg4", music / "video.mp4")
-    ffmpeg(*both, "-frames:v", 1, "-c:v", "png", "-disposition:v", "attached_pic", music / "a.m4a")
+    ffmpeg(*both, "-c:v", "png", "-disposition:v", "attached_pic", music / "a.m4a")
     assert holds_more(str(music / "video.mp4")) and not holds_more(str(music / "a.m4a"))
 
 
