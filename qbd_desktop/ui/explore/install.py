@@ -11,14 +11,11 @@ from qbd_desktop.ui.lazy import create_qt_classes, lazy_import
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, vbox
 
 if TYPE_CHECKING:
-    from qbd_desktop.ui.explore import map_view, odd, panel, sliders
+    from qbd_desktop.ui.explore import map_view, panel, sliders
 else:
     map_view = lazy_import("qbd_desktop.ui.explore.map_view")
-    odd = lazy_import("qbd_desktop.ui.explore.odd")
     panel = lazy_import("qbd_desktop.ui.explore.panel")
     sliders = lazy_import("qbd_desktop.ui.explore.sliders")
-
-ODD_ONES = "Odd Ones Out"
 
 
 def install(context: Context) -> None:
@@ -33,10 +30,6 @@ def install(context: Context) -> None:
     shell.add_side_tab("Axes", lambda: sliders.AxesPanel(context, axes_model))
     shell.add_action("Track", "Review and Si&milar", lambda: shell.show_tab("Explore"))
     shell.add_action("Track", "About the Artist", show_artist)
-    shell.add_page(
-        ODD_ONES, lambda: odd.OddOnesPage(context, ODD_ONES), "mdi6.help-rhombus-outline"
-    )
-    shell.add_action("Library", "&Odd Ones Out", lambda: shell.show_tab(ODD_ONES))
     RatingsAction(context)
 
 
