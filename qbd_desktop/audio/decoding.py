@@ -30,6 +30,7 @@ from qbd_desktop.errors import QbdError
 Samples = NDArray[np.float32]
 
 _BLOCK_FRAMES = 32768
+_LARGE_BLOCK_FRAMES = 8 * _BLOCK_FRAMES  # a little quicker, where nobody waits for the first
 # Decoders need some packets before their output is right; MP3 borrows bits from earlier frames.
 _RUN_UP_SECONDS = 0.2
 _SELF_CONTAINED_CODECS = ("flac", "alac", "pcm")  # these need none
@@ -148,7 +149,12 @@ class Decoder:
         return _Gapless(delay + _MP3_DECODER_DELAY / self.rate, length)
 
     def blocks(
-        self, rate: int | None, channels: int, start: float = 0.0, end: float | None = None
+        self,
+        rate: int | None,
+        channels: int,
+        start: float = 0.0,
+        end: float | None = None,
+        size: int = _BLOCK_FRAMES,
     ) -> Iterator[Samples]:
         rate = rate or self.rate
         if self._itunes_mp3:
@@ -156,7 +162,7 @@ class Decoder:
             start, end = lead_in + start, lead_in + (length if end is None else min(end, length))
         wanted = np.inf if end is None else round((end - start) * rate)
         with self._file.explaining_errors():
-            for block in _resampled(self._passage(channels, start, end), rate, channels):
+            for block in _resampled(self._passage(channels, start, end, size), rate, channels):
                 if len(block) >= wanted:
                     if wanted > 0:
                         yield block[: int(wanted)]
@@ -168,17 +174,19 @@ class Decoder:
     def samples(self, rate: int, channels: int, start: float, end: float) -> Samples:
         """One passage, whole."""
         nothing = np.zeros((0, channels), np.float32)
-        return np.concatenate([nothing, *self.blocks(rate, channels, start, end)])
+        return np.concatenate(
+            [nothing, *self.blocks(rate, channels, start, end, _LARGE_BLOCK_FRAMES)]
+        )
 
     def mono(self, rate: int, start: float, end: float) -> Samples:
         return self.samples(rate, 1, start, end)[:, 0]
 
     def _passage(
-        self, channels: int, start: float, end: float | None
+        self, channels: int, start: float, end: float | None, size: int
     ) -> Iterator[tuple[int, Samples]]:
         position, frames = self._frames_from(start)
         seconds = np.inf if end is None else end - position
-        for frame in _joined(frames, seconds):
+        for frame in _joined(frames, seconds, size):
             skip = max(0, round((start - position) * frame.sample_rate))
             position += frame.samples / frame.sample_rate
             if skip < frame.samples:
@@ -258,7 +266,7 @@ def _itunes_comment(file: BinaryIO) -> re.Match[str] | None:
     return None
 
 
-def _joined(frames: Iterator[av.AudioFrame], seconds: float) -> Iterator[av.AudioFrame]:
+def _joined(frames: Iterator[av.AudioFrame], seconds: float, size: int) -> Iterator[av.AudioFrame]:
     """The first `seconds` of small frames as large ones, since each costs a trip through numpy."""
     queue = av.AudioFifo()
     for frame in frames:
@@ -273,7 +281,7 @@ def _joined(frames: Iterator[av.AudioFrame], seconds: float) -> Iterator[av.Audi
         seconds -= frame.samples / frame.sample_rate
         if seconds <= 0:
             break
-        if queue.samples >= _BLOCK_FRAMES and (held := queue.read()):
+        if queue.samples >= size and (held := queue.read()):
             yield held
     if held := queue.read():
         yield held

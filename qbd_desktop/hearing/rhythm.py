@@ -1,5 +1,6 @@
 """Pulse and onsets, from log-mel frames."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ _REGISTERS = (slice(0, 8), slice(8, 48), slice(48, None))
 _MEANS = np.array(
     [np.eye(MEL_BANDS)[bands].mean(axis=0) for bands in (slice(None), *_REGISTERS)], np.float32
 )
+_LOCAL = np.hanning(33) / 16
 _LONGEST_LAG = 4.2  # seconds
 _LAG_STEPS = 8  # the autocorrelation is interpolated to this many points a frame
 
@@ -61,8 +63,13 @@ def _onset_strengths(bands: Array) -> Curve:
 
 
 def _above_local_mean(envelope: Curve) -> Curve:
-    window = np.hanning(33) / 16
-    return envelope - np.convolve(np.pad(envelope, 16, "reflect"), window, "valid")
+    return envelope - np.convolve(envelope[_reflected(len(envelope))], _LOCAL, "valid")
+
+
+@lru_cache(maxsize=8)
+def _reflected(length: int) -> NDArray[np.intp]:
+    """Indices, since padding takes longer than the convolution."""
+    return np.pad(np.arange(length), len(_LOCAL) // 2, "reflect")
 
 
 def _onset_peaks(envelope: Curve) -> Curve:
@@ -75,13 +82,13 @@ def _autocorrelation(envelopes: list[Curve]) -> Curve:
     """How alike the onsets are at each lag, over all passages."""
     size = 1 << int(max(map(len, envelopes)) + _LONGEST_LAG * FRAME_RATE).bit_length()
     lags = np.arange(int(_LONGEST_LAG * FRAME_RATE * _LAG_STEPS)) / _LAG_STEPS
-    power, pairs = np.zeros(size // 2 + 1), np.zeros(len(lags))
-    for envelope in envelopes:
+    rises, pairs = np.zeros((len(envelopes), size)), np.zeros(len(lags))
+    for row, envelope in zip(rises, envelopes, strict=True):
         rise = np.convolve(_above_local_mean(envelope), [0.25, 0.5, 0.25], "same")
         # Evened out, so that one loud passage does not decide, nor a still one count.
-        weight = 1 / (rise.std() + 0.1)
-        power += np.abs(np.fft.rfft(rise * weight, size)) ** 2
+        row[: len(rise)] = rise / (rise.std() + 0.1)
         pairs += np.maximum(len(rise) - lags, 0)
+    power = np.square(np.abs(np.fft.rfft(rises))).sum(axis=0)
     sums = np.fft.irfft(power, size * _LAG_STEPS)[: len(lags)] * _LAG_STEPS
     likeness = sums / np.maximum(pairs, pairs[0] / 4)
     return likeness / max(likeness[0], 0.25)

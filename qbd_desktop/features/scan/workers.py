@@ -164,6 +164,7 @@ class _WorkerPool:
         return Progress(self._label, finished, total, estimate)
 
     def _work(self) -> None:
+        self._library.store.hurry()  # or all the workers would queue for the disk
         with Child() as child:
             while not self._stop.is_set() and (job := self._queue.take()):
                 began = time.monotonic()

@@ -81,6 +81,12 @@ class Store:
             if db.total_changes != before:
                 db.execute(_TELL_MIRRORS)
 
+    def hurry(self) -> None:
+        """This thread's writes no longer wait for the disk. They are still all or nothing, but a
+        power cut may lose the last few, so it is for work that can be done again."""
+        with self._link().lock, self._explained():
+            self._connection().execute("PRAGMA synchronous = NORMAL")
+
     def close(self) -> None:
         """Close this thread's connection. Those of other threads close when they end."""
         self._link().close()

@@ -8,6 +8,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -172,7 +173,6 @@ def _copy_columns(
     kept: NDArray[Any], names: str, table: NDArray[Any], rows: Any, columns: tuple[str, ...]
 ) -> None:
     """By name, since an earlier version's result may have fewer columns, or others."""
-    places = {
-        at: columns.index(name) for at, name in enumerate(names.split(",")) if name in columns
-    }
+    column_of = dict(zip(columns, count(), strict=False))
+    places = {at: column_of[name] for at, name in enumerate(names.split(",")) if name in column_of}
     table[np.ix_(rows, list(places.values()))] = kept[:, list(places)]
