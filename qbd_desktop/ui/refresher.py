@@ -9,6 +9,7 @@ from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.library.catalog.cache_file import LEAST_SECONDS_BETWEEN, is_shared
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.fields import numbers_of
+from qbd_desktop.library.catalog.history import history_stamp
 from qbd_desktop.tags.fields import fields_for
 from qbd_desktop.ui.workspace import Workspace
 
@@ -29,6 +30,7 @@ class Refresher(QObject):
         self._workspace = workspace
         self._running = self._again = False
         self._is_first = True
+        self._history: tuple[int, ...] = ()
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._poll)
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
@@ -52,11 +54,11 @@ class Refresher(QObject):
             self._running = True
             self._workspace.tasks.run(self._load, self._take, failed=self._stop, pool="bulk")
 
-    def _load(self, cancel: threading.Event) -> Catalog:
+    def _load(self, cancel: threading.Event) -> tuple[Catalog, tuple[int, ...]]:
         catalog = self._workspace.library.catalog()
         if catalog is not self._workspace.catalog and not self._is_first:
             self._prepare(catalog)
-        return catalog
+        return catalog, history_stamp(self._workspace.library.store)
 
     def _prepare(self, catalog: Catalog) -> None:
         warm_up(self._workspace.library, catalog)
@@ -64,10 +66,19 @@ class Refresher(QObject):
             numbers_of(self._workspace.library.store, catalog, field)
         album_index(catalog)
 
-    def _take(self, catalog: Catalog) -> None:
+    def _follow_history(self, stamps: tuple[int, ...]) -> None:
+        before, self._history = self._history, stamps
+        if before and before != stamps:
+            self._workspace.history_changed.emit()
+            if before[0] != stamps[0]:  # an import, after which the list is made again
+                self._workspace.view_changed.emit()
+
+    def _take(self, found: tuple[Catalog, tuple[int, ...]]) -> None:
+        catalog, stamps = found
         self._running = False
         is_new = catalog is not self._workspace.catalog
         self._workspace.set_catalog(catalog)
+        self._follow_history(stamps)
         self.refreshed.emit()
         if self._is_first:  # shown first, prepared after
             self._is_first = False
