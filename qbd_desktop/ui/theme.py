@@ -140,5 +140,5 @@ def apply_palette() -> None:
     # These show their value or their focus in the highlight, so they need a strong one.
     palette.setColor(_Role.Highlight, accent())
     palette.setColor(_Role.HighlightedText, colour("paper"))
-    for control in ("QSlider", "QProgressBar", "QAbstractSpinBox"):
+    for control in ("QProgressBar", "QAbstractSpinBox"):
         QApplication.setPalette(palette, control)  # type: ignore[arg-type]

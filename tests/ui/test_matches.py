@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QApplication
 from qbd_desktop.ui.teach.asking import TeachDialog
 from qbd_desktop.ui.tracks.model import BAR_ROLE, COLUMNS, MATCHED
 
+TIP = Qt.ItemDataRole.ToolTipRole
+
 
 @pytest.fixture
 def window(open_window, scanned):
@@ -23,14 +25,24 @@ def answered(qtbot, window, act, *arguments):
     return len(window.workspace.shown_ids)
 
 
+def said(window):
+    model = window.table.tracks
+    return [model.index(row, COLUMNS.index(MATCHED)).data() for row in range(model.rowCount())]
+
+
 def test_weaker_matches_moments_and_the_offer_to_teach(qtbot, window):
     space, chips, model = window.workspace, window.chips, window.table.tracks
     good = answered(qtbot, window, space.search_for, "strings")
-    qtbot.waitUntil(lambda: "% at 0:" in model.index(0, COLUMNS.index(MATCHED)).data())
+    qtbot.waitUntil(lambda: bool(model.passages) and all(said(window)))
+    assert "%  strings (heard)" in model.index(0, COLUMNS.index(MATCHED)).data(TIP)
     assert answered(qtbot, window, chips.weaker.click) > good
     assert answered(qtbot, window, chips.weaker.click) == good == len(space.matched_ids)
 
     assert answered(qtbot, window, space.search_for, "theremin") and space.refuses_closest()
+    closest, offer = len(space.shown_ids), chips.weaker.label
+    added = answered(qtbot, window, chips.weaker.click) - closest
+    assert offer == (f"Show weaker matches ({added})" if added else "Use these weaker matches")
+    answered(qtbot, window, chips.weaker.click)
     assert chips.buttons[0].label == "theremin"
     chips.remedy.click()
     dialog = window.findChild(TeachDialog)
@@ -52,10 +64,14 @@ def test_the_bar_tells_close_scores_apart_and_the_figure_stays_true(qtbot, windo
 
 
 def test_matched_words_leave_out_what_every_row_has(qtbot, window):
-    listed = answered(qtbot, window, window.workspace.search_for, "calm, no vocals")
-    said = [window.table.tracks.index(row, COLUMNS.index(MATCHED)).data() for row in range(listed)]
-    assert said[0].startswith("calm ") and len(set(said)) > 1
-    assert "vocals" not in "".join(said)
+    window.resize(1280, 720)
+    answered(qtbot, window, window.workspace.search_for, "calm, no vocals")
+    qtbot.waitUntil(lambda: any(said(window)), timeout=20_000)
+    assert len(set(said(window))) > 1
+    assert not {"calm", "no vocals"} & set(", ".join(said(window)).split(", "))
+    assert window.table.isColumnHidden(bpm := COLUMNS.index("BPM"))
+    answered(qtbot, window, window.workspace.search_for, "loud, bpm:>40")
+    assert not window.table.isColumnHidden(bpm)
 
 
 def test_the_table_stays_put_and_every_chip_stays_within_reach(qtbot, window):

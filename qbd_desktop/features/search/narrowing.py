@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qbd_desktop.features.search.context import SearchContext
-from qbd_desktop.features.search.reasons import matched_words
+from qbd_desktop.features.search.reasons import Reason, matched_words
 from qbd_desktop.features.search.resolve.resolving import resolve
 from qbd_desktop.features.search.results import Moments, Results
 from qbd_desktop.features.words.chances import track_words
@@ -23,7 +23,7 @@ _LEAST_SHARE = 0.15  # of the results, on each side of a word
 # Correlations, of either sign, at which two words say the same.
 _ALIKE_HERE, _ALIKE_ANYWHERE = 0.7, 0.85
 _FIRST_PAGE, _SMALL_SAMPLE, _NEARLY_ALL = 20, 60, 0.9
-_MOST_BESIDES, _LEAST_LEAD = 2, 0.25  # a word's chance, over its mean among the results
+_MOST_SAID, _LEAST_LEAD = 3, 0.2  # a word's chance, over its mean among the results
 
 
 class NarrowingWord(NamedTuple):
@@ -61,19 +61,21 @@ def distinctions(results: Results, moments: Moments) -> dict[int, str]:
     """By row: the matches that not all results share, and then words that few of them have."""
     words = track_words(results.match.context.library, results.catalog)
     top = results.rows[:_FIRST_PAGE]
-    uses = Counter(str(reason) for row in top.tolist() for reason in results.reasons(row))
+    uses = Counter(_gist(reason) for row in top.tolist() for reason in results.reasons(row))
     shared = {said for said, number in uses.items() if number >= max(_NEARLY_ALL * len(top), 2)}
     rows = np.array(list(moments), np.intp)
     usual = words.chances(sample_of(results.rows, _SMALL_SAMPLE)).values.mean(axis=0)
     usual[_asked_for(words, results)] = 1
     claimed, texts = words.claimed(words.of_each(rows, LIKELY)), {}
     for place, (row, (_, reasons)) in enumerate(moments.items()):
-        own = [reason for reason in reasons if str(reason) not in shared]
+        own = [r for r in reasons if r.term.when or r.line or _gist(r) not in shared]
         leads = sorted((usual[column] - chance, column) for column, chance, _ in claimed.of(place))
         rare = [words.words[column].text for lead, column in leads if lead <= -_LEAST_LEAD]
-        besides = f"also {', '.join(rare[:_MOST_BESIDES])}" if rare else ""
+        # If nothing else tells it apart, the time at which a word is heard does.
+        own = own if rare else own or [reason for reason in reasons if reason.seconds is not None]
         matched = matched_words(results.query, own, with_chances=False)
-        texts[row] = " · ".join(filter(None, (matched, besides)))
+        room = _MOST_SAID - (len(own) if matched else 0)
+        texts[row] = ", ".join(filter(None, (matched, *rare[: max(room, 0)])))
     return texts
 
 
@@ -86,6 +88,10 @@ def _requirement(word: Word, context: SearchContext) -> str:
     quoted = f'"{word.text}"'
     terms = resolve(parse(quoted, finished=True), context).terms
     return quoted if len(terms) == 1 and terms[0].is_sound else word.text
+
+
+def _gist(reason: Reason) -> str:
+    return str(reason._replace(seconds=None, line=""))
 
 
 def _asked_for(words: WordList, results: Results) -> Flags:

@@ -110,7 +110,7 @@ class MapCanvas(pg.GraphicsView):
         if lit is None:
             layers = [layer(slice(None), colours)]
         else:
-            unlit = theme.colour("line")
+            unlit = theme.colour("disabled")
             layers = [layer(~lit, [unlit] * len(_HUES)), self._lit_layer(lit, colours, unlit)]
         self._dots.set_layers([*layers, layer(selected, colours, self.palette().text().color())])
         self._place_titles()

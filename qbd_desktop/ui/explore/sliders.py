@@ -174,6 +174,7 @@ class _Range(QRangeSlider):
     def __init__(self, axis: Axis) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.setRange(*WHOLE)
+        self.hideBar()  # its blue is not the theme's, and the spread above shows the range
         self.setValue(WHOLE)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(f"From {axis.low} to {axis.high}")

@@ -100,8 +100,10 @@ class SearchController(QObject):
         space, chosen, browsing = self._workspace, self._chosen_sort, self._browsing_sort
         asked = space.catalog, space.question, list(space.narrowings.values()), space.columns
         place, headings = space.place, self.headings
-        if place.key.startswith("album/"):
+        if place.level == "album":  # its header names it
             headings = headings - {"Album"} | {"Track"}
+        elif place.level == "artist":
+            headings = headings - {"Artist"}
         earlier = None if self._needs_search else self.latest
 
         def work(cancel: threading.Event) -> Answer:

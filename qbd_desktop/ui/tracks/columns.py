@@ -28,7 +28,8 @@ _SHARES |= {
 _SHARES[STRIP] = 110.0
 _SAMPLES = {MATCH: "Match 0", "Added": "0000-00-00", "Date": "0000-00-00", "Key": "C#m?"}
 _SAMPLES |= {"Start": "Gradual?", "Intro": "~00:00", "Last played": "0000-00-00 0"}
-_GIVING_WAY = ("Album", "Year", "BPM", "Key")  # to matched words, unless the search is by them
+# To a search's last column, unless the search is by them.
+_GIVING_WAY = ("Album", "Year", "BPM", "Key", "Stars")
 _LEADING = (MATCH, "Disc", "Track")
 _NARROWEST, _ROOM_FOR_REASONS = 80, 950
 
@@ -71,7 +72,7 @@ class ColumnManager(QObject):
         room, shared = table.viewport().width(), {}
         if shown[MATCHED] and room < _ROOM_FOR_REASONS and self._search.headings == set(USUAL):
             asked = {each.field for each in answer.results.query.filters} if answer.results else ()
-            shown |= {title: FIELDS[title].name in asked for title in _GIVING_WAY}
+            shown |= {title: False for title in _GIVING_WAY if FIELDS[title].name not in asked}
         for column, title in enumerate(titles):
             table.setColumnHidden(column, not shown.get(title, True))
             if table.isColumnHidden(column):

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 
 from qbd_desktop.features.search.ordering import FIELDS, MATCH
-from qbd_desktop.features.search.reasons import matched_words
 from qbd_desktop.features.search.results import Moments
 from qbd_desktop.features.search.timelines import Stretch
 from qbd_desktop.formatting import clock, count
@@ -22,7 +21,7 @@ from qbd_desktop.ui.search.controller import Answer
 from qbd_desktop.ui.widgets.plain_text import tip
 from qbd_desktop.ui.widgets.tables import Index
 
-STRIP, MATCHED, STARS = "Shape", "Matched words", "Stars"
+STRIP, MATCHED, STARS = "Shape", "Stands out for", "Stars"
 COLUMNS = (MATCH, *FIELDS, STRIP, MATCHED)
 BAR_ROLE = int(Qt.ItemDataRole.UserRole)  # how much of the match bar is filled
 _SHORTEST_BAR = 0.12
@@ -36,7 +35,7 @@ _ALIGNMENTS = {
     for heading, field in FIELDS.items()
     if field.kind not in TEXT_KINDS
 }
-_ALIGNMENTS |= dict.fromkeys(("Disc", "Track"), Qt.AlignmentFlag.AlignCenter)
+_ALIGNMENTS |= dict.fromkeys(("Disc", "Track", STRIP), Qt.AlignmentFlag.AlignCenter)
 del _ALIGNMENTS[STARS]
 _CELL_ALIGNMENTS = _ALIGNMENTS | {MATCH: _RIGHT}
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDragEnabled
@@ -102,16 +101,16 @@ class TrackModel(QAbstractTableModel):
         rows, self._untimed = self._untimed, []
         return rows
 
-    def take_moments(self, answer: Answer, moments: Moments) -> None:
-        if answer is not self.answer or not answer.results:
+    def take_moments(self, answer: Answer, found: tuple[Moments, dict[int, str]]) -> None:
+        if answer is not self.answer:
             return
+        moments, distinctions = found
         strip, matched = COLUMNS.index(STRIP), COLUMNS.index(MATCHED)
         for position, texts in list(self._texts.items()):
             if (row := int(answer.rows[position])) in moments:
-                passage, reasons = moments[row]
-                self.passages[row] = passage
+                self.passages[row] = passage = moments[row][0]
                 texts[strip] = "Fits from {} to {}".format(*map(clock, passage)) if passage else ""
-                texts[matched] = matched_words(answer.results.query, reasons)
+                texts[matched] = distinctions[row]
                 self.dataChanged.emit(self.index(position, strip), self.index(position, matched))
 
     def track(self, position: int) -> Track:
@@ -147,18 +146,16 @@ class TrackModel(QAbstractTableModel):
     def _row_texts(self, position: int) -> list[str]:
         answer = self.answer
         row = int(answer.rows[position])
-        ranked = answer.results if answer.strengths is not None else None
         copies = answer.results.copies(row) if answer.results else 0
-        reasons = ranked.reasons(row) if ranked else []
-        if ranked:
+        if answer.strengths is not None:
             self._untimed.append(row)
             if len(self._untimed) == 1:
                 self.untimed_shown.emit()
         texts = [
             "" if answer.strengths is None else f"{answer.strengths[row]:.0%}",
             *(answer.cells[title](row) if title in answer.cells else "" for title in FIELDS),
+            "",  # these two come with the moments
             "",
-            matched_words(ranked.query, reasons) if ranked else "",
         ]
         if "Folder" not in answer.cells:
             texts[_TITLE] = self.track(position).telling_title
@@ -191,7 +188,8 @@ class TrackModel(QAbstractTableModel):
         elif self.titles[column] == STRIP:
             lines.append("Its level over time. Click to play from there.")
         elif self.titles[column] == MATCHED and (results := self.answer.results):
-            lines += map(str, results.reasons(int(self.answer.rows[position])))
+            reasons = results.reasons(int(self.answer.rows[position]))
+            lines += (f"{reason.chance:.0%}  {reason}" for reason in reasons)
         return tip("\n".join(filter(None, lines)))
 
 

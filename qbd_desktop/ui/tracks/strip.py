@@ -46,4 +46,4 @@ class StripDelegate(QStyledItemDelegate):
 
 
 def _area(cell: QRect) -> QRect:
-    return cell.adjusted(theme.SPACE_S, theme.SPACE_S, -theme.SPACE_M, -theme.SPACE_S)
+    return cell.adjusted(theme.SPACE_M, theme.SPACE_S, -theme.SPACE_M, -theme.SPACE_S)

@@ -3,11 +3,13 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
+from qbd_desktop.features.search.narrowing import distinctions
 from qbd_desktop.features.search.ordering import MATCH, Sort
+from qbd_desktop.features.search.results import Moments
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.search.controller import Answer
@@ -93,11 +95,14 @@ class TrackTable(TrackTableView):
     def _find_moments(self) -> None:
         """Where each word is heard lies in the store, so only the rows in view ask for it."""
         library, answer, rows = self._workspace.library, self.tracks.answer, self.tracks.untimed()
-        if results := answer.results:
-            self._workspace.tasks.run(
-                lambda _: results.moments(library, rows),
-                partial(self.tracks.take_moments, answer),
-            )
+        if not (rows and (results := answer.results)):
+            return
+
+        def find(_: object) -> tuple[Moments, dict[int, str]]:
+            moments = results.moments(library, rows)
+            return moments, distinctions(results, moments)
+
+        self._workspace.tasks.run(find, partial(self.tracks.take_moments, answer))
 
     def _reselect(self, asked_anew: bool) -> None:
         selected, shown = self._workspace.selected_ids, self.tracks.ids
@@ -143,16 +148,9 @@ class _MatchBar(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         results, cell = self._tracks.answer.results, option.rect
-        colour = theme.muted() if results and results.are_closest else theme.accent()
-        if option.state & QStyle.StateFlag.State_Selected:
-            colour = option.palette.highlightedText().color()
-        width = cell.width() - option.fontMetrics.horizontalAdvance("100%") - 14
-        whole = QRectF(cell.left() + 8, cell.center().y() - 2, width, 6)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        for alpha, share in ((45, 1.0), (230, index.data(BAR_ROLE))):
-            colour.setAlpha(alpha)
-            painter.setBrush(colour)
-            painter.drawRoundedRect(whole.adjusted(0, 0, -whole.width() * (1 - share), 0), 3, 3)
-        painter.restore()
+        colour = theme.colour("edge" if results and results.are_closest else "accent")
+        width = cell.width() - option.fontMetrics.horizontalAdvance("100%") - theme.SPACE_M
+        whole = QRect(cell.left() + theme.SPACE_S, cell.center().y() - 1, width, 4)
+        painter.fillRect(whole, theme.tint(colour, strong=True))
+        whole.setWidth(round(width * index.data(BAR_ROLE)))
+        painter.fillRect(whole, colour)

@@ -10,6 +10,7 @@ from qbd_desktop.ui import theme
 
 _Element = QStyle.PrimitiveElement
 _Control = QStyle.ControlElement
+_Part = QStyle.SubControl
 _State = QStyle.StateFlag
 _TICK = ((0.26, 0.52), (0.43, 0.69), (0.74, 0.33))
 _DASH = ((0.28, 0.5), (0.72, 0.5))
@@ -61,7 +62,7 @@ class FlatStyle(QProxyStyle):
             draw(option, painter)
         elif element == _Element.PE_PanelLineEdit and option.lineWidth:
             outline = focus_pen(_State.State_HasFocus in option.state) or _edge(option)
-            draw_rounded(painter, option.rect, theme.colour("paper"), outline)
+            draw_rounded(painter, option.rect, theme.colour("paper"), outline, theme.SPACE_S)
         else:
             super().drawPrimitive(element, option, painter, widget)
 
@@ -86,18 +87,40 @@ class FlatStyle(QProxyStyle):
         painter: QPainter,
         widget: Any = None,
     ) -> None:
-        if control != QStyle.ComplexControl.CC_ScrollBar:
+        def part(which: _Part) -> QRect:
+            return self.subControlRect(control, option, which, widget)
+
+        if control == QStyle.ComplexControl.CC_ScrollBar:
+            _draw_scroll_bar(option, painter, part(_Part.SC_ScrollBarSlider))
+        elif control == QStyle.ComplexControl.CC_Slider and _State.State_Horizontal in option.state:
+            _draw_slider(option, painter, part(_Part.SC_SliderHandle))
+        else:
             super().drawComplexControl(control, option, painter, widget)
-            return
-        painter.fillRect(option.rect, option.palette.window())
-        if option.maximum > option.minimum:
-            handle = self.subControlRect(
-                control, option, QStyle.SubControl.SC_ScrollBarSlider, widget
-            )
-            thickness = 8 if _State.State_MouseOver in option.state else 4
-            inset = (min(option.rect.width(), option.rect.height()) - thickness) // 2
-            handle.adjust(inset, inset, -inset, -inset)
-            draw_rounded(painter, handle, theme.colour("edge"), radius=thickness / 2)
+
+
+def _draw_scroll_bar(option: Any, painter: QPainter, handle: QRect) -> None:
+    painter.fillRect(option.rect, option.palette.window())
+    if option.maximum > option.minimum:
+        thickness = 8 if _State.State_MouseOver in option.state else 4
+        inset = (min(option.rect.width(), option.rect.height()) - thickness) // 2
+        handle.adjust(inset, inset, -inset, -inset)
+        draw_rounded(painter, handle, theme.colour("edge"), radius=thickness / 2)
+
+
+def _draw_slider(option: Any, painter: QPainter, handle: QRect) -> None:
+    """A range slider asks for its groove and each of its handles apart."""
+    parts, middle, half = option.subControls, QRectF(handle).center(), handle.width() // 2
+    ink = theme.colour("accent" if _State.State_Enabled in option.state else "disabled")
+    if _Part.SC_SliderGroove in parts:
+        groove = QRectF(half, middle.y() - 1, option.rect.width() - 2 * half, 2)
+        painter.fillRect(groove, _edge(option))
+        if _Part.SC_SliderHandle in parts:
+            groove.setRight(middle.x())
+            painter.fillRect(groove.adjusted(0, -1, 0, 1), ink)
+    if _Part.SC_SliderHandle in parts:
+        has_focus = _State.State_HasFocus in option.state
+        ring = QPen(theme.colour("ink"), 2) if has_focus else None
+        draw_rounded(painter, handle.adjusted(1, 1, -1, -1), ink, ring, half)
 
 
 def _edge(option: Any) -> QColor:

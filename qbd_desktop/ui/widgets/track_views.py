@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QMimeData, Qt, QUrl, Signal
+from PySide6.QtCore import QMimeData, QRect, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QDrag,
     QDragEnterEvent,
@@ -20,7 +20,8 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.widgets.style import use_plain_style
+from qbd_desktop.ui.widgets.style import draw_rounded, use_plain_style
+from qbd_desktop.ui.widgets.tables import Index
 from qbd_desktop.ui.workspace import Ids, Workspace
 
 if TYPE_CHECKING:
@@ -106,10 +107,18 @@ class TrackTableView(TrackViewMixin, QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
+        if self.hasFocus() and (row := self.currentIndex().row()) >= 0:
+            with QPainter(view := self.viewport()) as painter:
+                room = QRect(0, self.rowViewportPosition(row), view.width(), self.rowHeight(row))
+                draw_rounded(painter, room, None, theme.accent(), radius=theme.SPACE_XS)
         if self._gap is not None and self.model().rowCount():
             top = self.rowViewportPosition(0) + self._gap * self.rowHeight(0)
             with QPainter(view := self.viewport()) as painter:
                 painter.fillRect(0, max(top - 1, 0), view.width(), 2, theme.accent())
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        self.viewport().update()  # Qt would repaint only one cell of the row with the focus mark
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(len(carried_tracks(event.mimeData())) > 0)
