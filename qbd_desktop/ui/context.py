@@ -1,6 +1,6 @@
 """All that a feature's `install` and its views may use of the window."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +26,7 @@ class Context:
     play: Callable[[int], None]  # tracks: a track id, from its best passage
     export_playlist: Callable[[], None]  # tracks: the selection, or else the list
     edit_tags: Callable[[Ids, Mapping[str, str]], None]  # tag: with texts to start with, by field
+    import_files: Callable[[Sequence[Path]], None]  # teach: with none, it offers to choose
     teach_word: Callable[[str], None]  # teach
     review_word: Callable[[str], None]  # teach
     transcribe_place: Callable[[], None]  # lyrics

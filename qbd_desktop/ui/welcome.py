@@ -5,11 +5,14 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QVBoxLayout, QWidget
 
+from qbd_desktop.ui.widgets.buttons import push_button
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading
 
 
 class WelcomePage(QWidget):
-    def __init__(self, choose_folder: Callable[[], object]) -> None:
+    def __init__(
+        self, choose_folder: Callable[[], object], bring_library: Callable[[], object]
+    ) -> None:
         super().__init__(accessibleName="Welcome")
         logo = QLabel(pixmap=QApplication.windowIcon().pixmap(96))
         pitch = Label(
@@ -31,6 +34,11 @@ class WelcomePage(QWidget):
         column.addSpacing(12)
         column.addWidget(self.button, 0, Qt.AlignmentFlag.AlignHCenter)
         self._centre(column, MutedLabel("or drop a folder on this window"))
+        column.addSpacing(24)
+        self.bring = push_button("Bring a Library…", bring_library)
+        column.addWidget(self.bring, 0, Qt.AlignmentFlag.AlignHCenter)
+        programs = "iTunes, Apple Music, MusicBee, Rekordbox or beets"
+        self._centre(column, MutedLabel(f"with your stars, plays and playlists, from {programs}"))
         column.addStretch(3)
         self._centre(column, promise)
         column.addSpacing(12)

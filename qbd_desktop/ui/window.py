@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import (
@@ -34,7 +34,7 @@ from qbd_desktop.ui.covers.install import CoversController
 from qbd_desktop.ui.desktop import choose_folder
 from qbd_desktop.ui.explore.install import install as install_explore
 from qbd_desktop.ui.history import NavigationHistory
-from qbd_desktop.ui.lazy import create_qt_classes
+from qbd_desktop.ui.lazy import create_qt_classes, lazy_import
 from qbd_desktop.ui.lyrics.install import install as install_lyrics
 from qbd_desktop.ui.menus import add_last_menus, add_library_menus
 from qbd_desktop.ui.places import COVERS, TRACKS
@@ -59,6 +59,11 @@ from qbd_desktop.ui.widgets.banner import Banner
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, Part, hbox, holder, vbox
 from qbd_desktop.ui.widgets.plain_text import heading
 from qbd_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from qbd_desktop.features.history import importing
+else:
+    importing = lazy_import("qbd_desktop.features.history.importing")
 
 _FEATURES = (
     install_player,
@@ -89,7 +94,9 @@ class Window(QMainWindow):
         self.banner, self.chips = Banner(), Chips(context)
         self.search_box = SearchBox(context, self.chips)
         self.table, self.details = TrackTable(context), TrackPanel(context)
-        self.welcome = WelcomePage(lambda: add_folder(self, self.scanner))
+        self.welcome = WelcomePage(
+            lambda: add_folder(self, self.scanner), lambda: context.import_files([])
+        )
         self.status, self.history = StatusBar(context), NavigationHistory(context)
         context.refresher.refreshed.connect(self._note_catalog)
         self._lay_out()
@@ -261,7 +268,9 @@ class Window(QMainWindow):
             self._show_page(self._work)
             self.context.open_file(paths[0])
         else:
-            self.scanner.add(paths)
+            if lists := [path for path in paths if importing.is_for_importing(path)]:
+                self.context.import_files(lists)
+            self.scanner.add([path for path in paths if path not in lists])
         # Never the proposed action: after a move, the file manager would delete the folder.
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()

@@ -8,12 +8,12 @@ import pytest
 from mutagen.id3 import TIT2
 
 from qbd_desktop.audio.identity import fingerprint, whole_digest
+from qbd_desktop.features.history.importing import import_file
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.scan.workers import Pace
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.teach.examples import add_examples, examples_of
-from qbd_desktop.features.teach.importing import import_file
 from qbd_desktop.features.teach.notes import note_of, save_note, texts_about
 from qbd_desktop.library.store.playlists import PlaylistEntry, get_playlist
 from qbd_desktop.library.store.recordings import name_audio, protect_attached, read_hashes

@@ -1,18 +1,25 @@
 """`qbd import` and `note`."""
 
+import shlex
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import Options, emit, open_library, progress_bar, tell
 from qbd_desktop.cli.teach.common import recordings_in
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.teach.importing import import_file, list_imports, remove_import
+from qbd_desktop.features.history.importing import import_file
+from qbd_desktop.features.history.report import LibraryImport
+from qbd_desktop.features.teach.importing import Import, list_imports, remove_import, undo_import
 from qbd_desktop.features.teach.notes import save_note, texts_about
 from qbd_desktop.features.teach.updating import update_learnt_words
 from qbd_desktop.features.texts.updating import follow_edits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.recordings import protect_attached
 from qbd_desktop.runtime.progress import Progress
+
+_MOST_NAMED = 20
 
 
 def register(commands: Commands) -> None:
@@ -22,9 +29,13 @@ def register(commands: Commands) -> None:
         nargs="*",
         type=Path,
         metavar="FILE",
-        help="M3U, PLS, XSPF, WPL or CSV; none lists the imports",
+        help="the XML of iTunes, Apple Music, MusicBee or Rekordbox, beets' database, "
+        "M3U, PLS, XSPF, WPL or CSV; none lists the imports",
     )
-    imports.add_argument("--remove", action="store_true", help="take these imports back")
+    imports.add_argument(
+        "--remove", action="store_true", help="forget all that these files brought"
+    )
+    imports.add_argument("--undo", action="store_true", help="take back the latest import")
 
     note = commands.add("note", _note)
     note.add_argument("files", nargs="+", type=Path, metavar="FILE")
@@ -32,27 +43,57 @@ def register(commands: Commands) -> None:
 
 
 def _import(options: Options) -> int:
-    library, failures = open_library(options), 0
     if options.remove and not options.files:
         raise QbdError("Name the import to take back. `qbd import` lists them.")
-    done = [] if options.files else list_imports(library)
+    if options.undo and options.files:
+        raise QbdError("--undo takes back the latest import, so it takes no file. See --remove.")
+    library, failures = open_library(options), 0
+    if options.undo:
+        tell(f"Undid importing {undo_import(library)}.")
+    for listed in () if options.files else list_imports(library):
+        _show_list(options, listed)
     for path in options.files:
         try:
             if options.remove:
                 remove_import(library, path)
+            elif isinstance(found := import_file(library, path), Import):
+                _show_list(options, found)
             else:
-                done.append(import_file(library, path))
+                _show_library(options, found)
+                failures += not found.tracks
         except QbdError as error:
             tell(f"qbd: {error}")
             failures += 1
-    for found in done:
-        record = found._asdict() | {"skipped": [row._asdict() for row in found.skipped]}
-        emit(options, record, found.summary())
-        if found.skipped:
-            tell(found.complaint(20))
-    if len(options.files) > failures:
+    if options.undo or len(options.files) > failures:
         _update(library)
     return 1 if failures else 0
+
+
+def _show_list(options: Options, found: Import) -> None:
+    record = found._asdict() | {"skipped": [row._asdict() for row in found.skipped]}
+    del record["run"]
+    emit(options, record, found.summary())
+    if found.skipped:
+        tell(found.complaint(_MOST_NAMED))
+
+
+def _show_library(options: Options, found: LibraryImport) -> None:
+    parts: dict[str, tuple[str, Sequence[Any]]] = {
+        "skipped": ("Not matched", found.skipped),
+        "loose": ("Matched by name or tags", found.loose),
+        "playlists": ("Playlists", found.playlists),
+    }
+    record, lines = found._asdict() | {"kind": "library"}, found.summary().splitlines()
+    record["changed"] = record.pop("run") is not None
+    for key, (title, rows) in parts.items():
+        record[key] = [row._asdict() for row in rows] if options.json else []
+        if rows:
+            lines += [f"{title}:", *(f"  {row}" for row in rows[:_MOST_NAMED])]
+        if len(rows) > _MOST_NAMED:
+            lines.append(f"  and {len(rows) - _MOST_NAMED:,} more, which --json lists")
+    emit(options, record, *lines)
+    if found.folders:
+        tell(f"Add its folders, and then import it again: qbd scan {shlex.join(found.folders)}")
 
 
 def _note(options: Options) -> None:

@@ -107,7 +107,8 @@ def gather_texts(db: sqlite3.Connection, catalog: Catalog, tags: TagTexts | None
             ON t.recording_id = s.recording_id
                 OR (s.recording_id IS NULL AND t.file_id = s.file_id AND t.start = s.start)
             WHERE s.text_id = x.id)
-        FROM imported_texts x JOIN imports i ON i.id = import_id ORDER BY x.id"""
+        FROM imported_texts x JOIN imports i ON i.id = import_id
+        WHERE replaced_by IS NULL ORDER BY x.id"""
     for query in (typed, imported):
         for source, text, ids in db.execute(query):
             if ids and len(rows := catalog.rows_of(list(map(int, ids.split(","))))):

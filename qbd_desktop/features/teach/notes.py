@@ -37,8 +37,9 @@ def texts_about(library: Library, track: Track) -> list[tuple[str, str]]:
     with library.store.reading() as db:
         texts += db.execute(
             """SELECT kind, text FROM imported_texts t JOIN imports i ON i.id = import_id
-               WHERE t.id IN (SELECT text_id FROM subjects WHERE file_id = ? AND start = ?
-                              UNION SELECT text_id FROM subjects WHERE recording_id = ?)""",
+               WHERE replaced_by IS NULL AND t.id IN (
+                   SELECT text_id FROM subjects WHERE file_id = ? AND start = ?
+                   UNION SELECT text_id FROM subjects WHERE recording_id = ?)""",
             (track.file_id, track.start, track.recording_id),
         )
         above = os.path.dirname(folder)

@@ -3,8 +3,7 @@
 import os
 import posixpath
 import re
-from functools import cache, cached_property
-from itertools import takewhile
+from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -14,7 +13,6 @@ from qbd_desktop.library.names import displayable, fold
 from qbd_desktop.meaning.spelling import key_of
 
 _NUMBERED = re.compile(r"(?:\W|\d|_|track|audio|intro|outro|untitled)*\.\w+")
-_DEEPEST = 4  # a file's name, and its disc, album and artist
 _MOST_COMPARED = 20
 WHOLE_PATH = 1000  # in place of the number of names that two paths share
 
@@ -27,8 +25,8 @@ class TrackFinder:
     def __init__(self, catalog: Catalog, folder: Path) -> None:
         """Relative paths start from `folder`."""
         self._tracks, self._folder = catalog.tracks, folder.as_posix()
-        self._paths = [path.replace("\\", "/") for path in self._tracks.values("path")]
-        self._by_ending: dict[int, dict[str, list[int]]] = {}
+        self._own_path = self._tracks.getter("path")
+        self._by_ending: dict[tuple[str, ...], dict[str, list[int]]] = {}
         self._by_name: dict[str, dict[str, set[int]]] = {}
 
     def rows_for(self, mention: Mention) -> list[int]:
@@ -61,47 +59,49 @@ class TrackFinder:
             rows, shared = self._nearest(unquote(path))
         if not rows:
             raise NoMatch("no such file is in the library")
-        if self._paths[rows[0]] != self._paths[rows[-1]]:
+        if not self._is_one_file(rows):
             raise NoMatch("several files in the library could be meant")
         return rows, shared
 
     def _nearest(self, path: str) -> tuple[list[int], int]:
         """A list from another computer or drive still ends in the same folders and names."""
-        whole = posixpath.normpath(
-            path if path[1:3] == ":/" else posixpath.join(self._folder, path)
-        )
-        if exact := self._by_path.get(whole):
-            return exact, WHOLE_PATH
-        for depth in range(_DEEPEST, 1, -1):
-            if rows := self._ending_in(whole, depth):
-                return self._likest(whole, rows), depth
-        rows = self._ending_in(whole, 1)
-        # Another album's "01 Intro.mp3", or a file that is here but not in the library.
-        if (
-            rows
-            and "/" in path
-            and (_NUMBERED.fullmatch(_ending(whole, 1)) or os.path.isfile(whole))
-        ):
-            few = rows[:_MOST_COMPARED]
-            return [row for row in few if _is_same_file(whole, self._paths[row])], WHOLE_PATH
-        return rows, 1
+        whole = path if path[1:3] == ":/" else posixpath.join(self._folder, path)
+        whole = posixpath.normpath(whole)
+        if not (rows := self._ending_like(names := _backwards(fold(whole)))):
+            return [], 0
+        few = rows[:_MOST_COMPARED]
+        if (shared := _shared(names, fold(self._path(rows[0])))) == 1:
+            # Another album's "01 Intro.mp3", or a file that is here but not in the library.
+            if "/" in path and (_NUMBERED.fullmatch(names[0]) or os.path.isfile(whole)):
+                return [row for row in few if _is_same_file(whole, self._path(row))], WHOLE_PATH
+        elif rows == few and not self._is_one_file(rows):  # a case or an accent may tell them apart
+            spelt = _backwards(displayable(whole))
+            fits = {row: _shared(spelt, displayable(self._path(row))) for row in rows}
+            rows = [row for row in rows if fits[row] == max(fits.values())]
+        exact = [row for row in rows if self._path(row) == whole] if shared == len(names) else []
+        return (exact, WHOLE_PATH) if exact else (rows, shared)
 
-    def _likest(self, path: str, rows: list[int]) -> list[int]:
-        """Those that share still more of its ending, and then those that are spelt as it is."""
-        if not 1 < len(rows) <= _MOST_COMPARED:
-            return rows
-        likeness = [
-            [_names_shared(form(path), form(self._paths[row])) for form in (fold, displayable)]
-            for row in rows
-        ]
-        return [row for row, own in zip(rows, likeness, strict=True) if own == max(likeness)]
+    def _ending_like(self, names: list[str]) -> list[int]:
+        """The files of that name, narrowed by each folder above while there are several."""
+        rows: list[int] = []
+        for depth, name in enumerate(names):
+            if (ending := tuple(names[:depth])) not in self._by_ending:
+                group = self._by_ending[ending] = {}
+                for row in rows or range(len(self._tracks)):
+                    own = self._path(row).rsplit("/", depth + 1)
+                    if len(own) > depth:
+                        group.setdefault(fold(own[-depth - 1]), []).append(row)
+            if name not in self._by_ending[ending]:
+                break
+            if self._is_one_file(rows := self._by_ending[ending][name]):
+                break
+        return rows
 
-    def _ending_in(self, path: str, depth: int) -> list[int]:
-        if depth not in self._by_ending:
-            found = self._by_ending.setdefault(depth, {})
-            for known, rows in self._by_path.items():
-                found.setdefault(_ending(known, depth), []).extend(rows)
-        return self._by_ending[depth].get(_ending(path, depth), [])
+    def _path(self, row: int) -> str:
+        return self._own_path(row).replace("\\", "/")
+
+    def _is_one_file(self, rows: list[int]) -> bool:
+        return len(rows) == 1 or self._path(rows[0]) == self._path(rows[-1])
 
     def _named(self, mention: Mention) -> list[int]:
         title = (
@@ -139,7 +139,7 @@ class TrackFinder:
 
     def _index(self, field: str) -> dict[str, set[int]]:
         found: dict[str, set[int]] = {}
-        key = cache(_name_key)
+        key = cache(_name_key) if field == "artist" else _name_key
         for column in ("artist", "album_artist") if field == "artist" else (field,):
             for row, name in enumerate(self._tracks.values(column)):
                 for each in {name, *name.split("; ")} if field == "artist" else (name,):
@@ -150,21 +150,19 @@ class TrackFinder:
         track = self._tracks[row]
         return track.album_artist or track.artist
 
-    @cached_property
-    def _by_path(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
-        for row, path in enumerate(self._paths):
-            found.setdefault(path, []).append(row)
-        return found
+
+def _backwards(path: str) -> list[str]:
+    return path.split("/")[::-1]
 
 
-def _ending(path: str, depth: int) -> str:
-    return fold("/".join(path.split("/")[-depth:]))
-
-
-def _names_shared(one: str, other: str) -> int:
-    pairs = zip(reversed(one.split("/")), reversed(other.split("/")), strict=False)
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+def _shared(names: list[str], path: str) -> int:
+    """How many of them, from the file's name up, the path has too."""
+    count = 0
+    for one, other in zip(names, _backwards(path), strict=False):
+        if one != other:
+            break
+        count += 1
+    return count
 
 
 def _name_key(name: str) -> str:

@@ -21,7 +21,7 @@ _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _PLS_ENTRY = re.compile(r"file\s*(\d{1,9})\s*=(.*)", re.IGNORECASE)
 _START = re.compile(r"(?:#EXTVLCOPT:)?start-time=(\d{1,9}(?:\.\d+)?)", re.IGNORECASE)
 _STOP = re.compile(r"#EXTVLCOPT:stop-time=", re.IGNORECASE)
-_FILE_ADDRESS = re.compile(r"file:(?://localhost)?", re.IGNORECASE)
+_FILE_ADDRESS = re.compile(r"file:(?://localhost|//(?=/))?", re.IGNORECASE)
 _STREAM_ADDRESS = re.compile(r"[a-z]{3,8}://", re.IGNORECASE)
 _DRIVE = re.compile(r"(?://\?)?/*([a-z]:/.*)", re.IGNORECASE)
 _COLUMNS = {

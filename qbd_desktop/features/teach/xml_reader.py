@@ -13,11 +13,11 @@ class XmlReader:
     """Its errors complete "Cannot import FILE: …"."""
 
     def __init__(self) -> None:
-        self._parts: list[str] = []  # of the text so far
+        self.parts: list[str] = []  # of the text so far
         self._parser = parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartElementHandler, parser.EndElementHandler = self.start, self.end
-        parser.CharacterDataHandler = self._parts.append
+        parser.CharacterDataHandler = self.parts.append
         # Either can make gigabytes of a few lines.
         parser.EntityDeclHandler = parser.AttlistDeclHandler = self._refuse
 
@@ -33,7 +33,7 @@ class XmlReader:
             for chunk in chunks:
                 self._parser.Parse(chunk)
                 fed += len(chunk)
-                held = fed - self._parser.CurrentByteIndex + sum(map(len, self._parts))
+                held = fed - self._parser.CurrentByteIndex + sum(map(len, self.parts))
                 if held > _MOST_VALUE_BYTES:
                     raise QbdError(f"line {self.line} has a value of over the limit of 10 MB")
             self._parser.Parse(b"", True)
@@ -45,6 +45,15 @@ class XmlReader:
             ):
                 reason = "it ends too soon"
             raise QbdError(f"its XML is broken on line {error.lineno} ({reason})") from error
+        except (LookupError, ValueError) as error:
+            if (
+                self._parser.ErrorCode
+                != expat.errors.codes[expat.errors.XML_ERROR_UNKNOWN_ENCODING]
+            ):
+                raise
+            raise QbdError(
+                "its XML is in an encoding that is not read. Save it as UTF-8"
+            ) from error
 
     @property
     def line(self) -> int:
@@ -52,8 +61,8 @@ class XmlReader:
 
     def take_text(self) -> str:
         """What has come since this was last called."""
-        text = "".join(self._parts).strip()
-        self._parts.clear()
+        text = "".join(self.parts).strip()
+        self.parts.clear()
         return text
 
     def check_depth(self, depth: int) -> None:

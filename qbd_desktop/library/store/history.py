@@ -30,7 +30,7 @@ class Imported(NamedTuple):
     """What another program knows of a track. Times are Unix seconds."""
 
     track: Track
-    stars: int | None = None  # from 1 to 5
+    stars: int | None = None  # from 1 to 5, or 0 if they were taken away
     plays: int = 0
     skips: int = 0
     last_played: float | None = None
@@ -77,18 +77,11 @@ def replace_imported(store: Store, source: str, found: Iterable[Imported]) -> Ed
     With nothing `found`, the source is forgotten."""
     name = os.fsencode(source)
     insert = f"""INSERT INTO history ({_PLACE}, stars, plays, skips, time, added, source)
-        VALUES (?, ?, ?, nullif(?, 0), ?, ?, CAST(? AS INTEGER), CAST(? AS INTEGER), ?)"""
+        VALUES (?, ?, ?, ?, ?, ?, CAST(? AS INTEGER), CAST(? AS INTEGER), ?)"""
     with store.writing() as db:
         removed, last = _remove(db, "source = ?", name), _last_id(db)
         db.executemany(insert, ((*_place(track), *known, name) for track, *known in found))
         return Edit(_ids_after(db, last), removed)
-
-
-def imported_sources(store: Store) -> dict[str, int]:
-    """How many tracks each has."""
-    query = "SELECT source, count(*) FROM history WHERE source NOT NULL GROUP BY source"
-    with store.reading() as db:
-        return {os.fsdecode(source): count for source, count in db.execute(query)}
 
 
 def move_rows(store: Store, tracks_by_id: Mapping[int, Track]) -> Edit:

@@ -1,28 +1,87 @@
 """Writes imported captions and playlist names, and which tracks they are about."""
 
+import os
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from qbd_desktop.library.track import Track
 
 
-def save_import(
-    db: sqlite3.Connection, path: bytes, kind: str, texts: Mapping[str, Iterable[Track]]
+class Run(NamedTuple):
+    """One importing of a file."""
+
+    id: int
+    import_id: int
+    name: str  # of the import: the file's path, or the program that the library is from
+    path: str
+    library: str | None
+    tracks: int
+    changed: bool = True
+
+    @property
+    def source(self) -> str:
+        """Of its rows in `history`."""
+        return f"{self.name}/{self.id}"
+
+
+def runs(db: sqlite3.Connection) -> list[Run]:
+    """Oldest first."""
+    query = """SELECT r.id, import_id, i.path, r.path, library, tracks, changed
+               FROM import_runs r JOIN imports i ON i.id = import_id ORDER BY r.id"""
+    return [
+        Run(run_id, import_id, os.fsdecode(name), os.fsdecode(path), *rest)
+        for run_id, import_id, name, path, *rest in db.execute(query)
+    ]
+
+
+def begin_run(
+    db: sqlite3.Connection, name: str, kind: str, path: str, tracks: int, library: str | None = None
+) -> Run:
+    insert = """INSERT INTO imports (kind, path) VALUES (?, ?)
+                ON CONFLICT (path) DO UPDATE SET kind = kind RETURNING id"""
+    (import_id,) = db.execute(insert, (kind, os.fsencode(name))).fetchone()
+    insert = "INSERT INTO import_runs (import_id, path, library, tracks) VALUES (?, ?, ?, ?)"
+    run_id = db.execute(insert, (import_id, os.fsencode(path), library, tracks)).lastrowid or 0
+    return Run(run_id, import_id, name, path, library, tracks)
+
+
+def mark_unchanged(db: sqlite3.Connection, run: Run) -> None:
+    db.execute("UPDATE import_runs SET changed = 0 WHERE id = ?", (run.id,))
+
+
+def save_texts(
+    db: sqlite3.Connection, run: Run, texts: Mapping[str, Iterable[Track]], is_all: bool = False
 ) -> None:
-    """In place of an earlier import of that file."""
-    delete_import(db, path)
-    import_id = db.execute("INSERT INTO imports (kind, path) VALUES (?, ?)", (kind, path)).lastrowid
+    """In place of the same texts from earlier runs, or with `is_all` of all theirs."""
+    query = "SELECT text, id FROM imported_texts WHERE import_id = ? AND replaced_by IS NULL"
+    earlier = dict(db.execute(query, (run.import_id,)))
+    replaced = [old for text, old in earlier.items() if is_all and text not in texts]
     for text, tracks in texts.items():
-        insert = "INSERT INTO imported_texts (import_id, text) VALUES (?, ?)"
-        text_id = db.execute(insert, (import_id, text)).lastrowid
-        db.executemany(
-            "INSERT INTO subjects (text_id, file_id, start, recording_id) VALUES (?, ?, ?, ?)",
-            ((text_id, track.file_id, track.start, track.recording_id) for track in tracks),
-        )
+        places = {(track.file_id, track.start, track.recording_id) for track in tracks}
+        if old := earlier.get(text):
+            query = "SELECT file_id, start, recording_id FROM subjects WHERE text_id = ?"
+            if set(db.execute(query, (old,))) == places:
+                continue
+            replaced.append(old)
+        if places:
+            insert = "INSERT INTO imported_texts (import_id, text, run_id) VALUES (?, ?, ?)"
+            text_id = db.execute(insert, (run.import_id, text, run.id)).lastrowid
+            db.executemany(
+                "INSERT INTO subjects (text_id, file_id, start, recording_id) VALUES (?, ?, ?, ?)",
+                ((text_id, *place) for place in places),
+            )
+    update = "UPDATE imported_texts SET replaced_by = ? WHERE id = ?"
+    db.executemany(update, ((run.id, old) for old in replaced))
 
 
-def delete_import(db: sqlite3.Connection, path: bytes) -> None:
-    db.execute("DELETE FROM imports WHERE path = ?", (path,))
+def delete_run(db: sqlite3.Connection, run: Run) -> None:
+    """Its texts go, and those that it replaced return."""
+    db.execute("DELETE FROM import_runs WHERE id = ?", (run.id,))
+
+
+def delete_import(db: sqlite3.Connection, name: str) -> None:
+    db.execute("DELETE FROM imports WHERE path = ?", (os.fsencode(name),))
 
 
 def spread_over_spans(db: sqlite3.Connection, recording_id: int) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, NamedTuple
@@ -53,11 +53,17 @@ class PlaylistEntry(NamedTuple):
         return cls(track.file_id, track.start, track.recording_id, track.id)
 
 
+class Sourced(NamedTuple):
+    id: int
+    source: str
+    is_edited: bool  # or deleted, since it was imported
+
+
 @dataclass(frozen=True)
 class Playlist:
     name: str
     entries: tuple[PlaylistEntry, ...] = ()
-    source: str | None = None  # the file that it was imported from
+    source: str | None = None  # the file, or the other program's playlist, that it came from
     id: int = 0  # 0 until it is kept
     version: int = 0
     is_unordered: bool = False
@@ -97,10 +103,7 @@ def get_playlist(store: Store, which: str | int) -> Playlist:
 def free_name(store: Store, name: str) -> str:
     """The name, or else the name with a number, that no playlist has."""
     with store.reading() as db:
-        taken = {_key(row[2]) for row in db.execute(_CURRENT)}
-    name = _tidy(name)[: MOST_NAME_LETTERS - 10].strip()
-    names = (f"{name} ({number})" if number > 1 else name for number in count(1))
-    return next(each for each in names if _key(each) not in taken)
+        return _free_name(name, {_key(row[2]) for row in db.execute(_CURRENT)})
 
 
 def keep_playlist(store: Store, playlist: Playlist, action: str) -> Playlist:
@@ -120,13 +123,58 @@ def keep_playlist(store: Store, playlist: Playlist, action: str) -> Playlist:
     return replace(playlist, name=name, id=playlist_id, version=version, is_unordered=False)
 
 
-def keep_imported(store: Store, source: str, name: str, tracks: Iterable[Track]) -> Playlist:
+def keep_imported(
+    store: Store, source: str, name: str, tracks: Iterable[Track], run_id: int
+) -> None:
     """Takes the place of the playlist that the same file became before."""
     with store.writing() as db:
         earlier = db.execute(f"{_CURRENT} AND source = ?", (os.fsencode(source),)).fetchone()
         playlist_id, name = earlier[1:3] if earlier else (0, free_name(store, name))
         playlist = Playlist(name, tuple(map(PlaylistEntry.of, tracks)), source, playlist_id)
-        return keep_playlist(store, playlist, f"importing “{name}”")
+        version = keep_playlist(store, playlist, f"importing “{name}”").version
+        db.execute("UPDATE playlist_versions SET run_id = ? WHERE id = ?", (run_id, version))
+
+
+def keeper_for(store: Store, run_id: int) -> Callable[[Playlist], str]:
+    """Keeps a library's playlists in the caller's transaction, and gives the name that each got.
+
+    These are not edits, so any number of them leaves the earlier edits to be undone.
+    """
+    with store.reading() as db:
+        names = {row[1]: _key(row[2]) for row in db.execute(_CURRENT)}
+    taken = set(names.values())
+
+    def keep(playlist: Playlist) -> str:
+        taken.discard(names.get(playlist.id, ""))
+        taken.add(_key(name := _free_name(playlist.name, taken)))
+        db.execute("DELETE FROM playlist_versions WHERE playlist = ? AND undone", (playlist.id,))
+        version = _insert_version(db, playlist.id, name, playlist.source, None, run_id)
+        _write_entries(db, version, playlist.entries[:MOST_ENTRIES])
+        return name
+
+    return keep
+
+
+def with_sources(store: Store, start: str) -> list[Sourced]:
+    """The playlists whose source has this start, deleted or not."""
+    query = """SELECT playlist, CAST(source AS TEXT), run_id IS NULL FROM playlist_versions
+        WHERE instr(source, ?) = 1
+        AND id IN (SELECT max(id) FROM playlist_versions WHERE NOT undone GROUP BY playlist)"""
+    with store.reading() as db:
+        return list(map(Sourced._make, db.execute(query, (start.encode(),))))
+
+
+def drop_imported(db: sqlite3.Connection, run_id: int) -> None:
+    """Each is again what it was before that import, unless it has been edited since."""
+    db.execute("DELETE FROM playlist_versions WHERE run_id = ?", (run_id,))
+
+
+def forget_deleted(db: sqlite3.Connection, start: str) -> None:
+    """Lets an import bring them again."""
+    update = (
+        "UPDATE playlist_versions SET source = NULL WHERE name IS NULL AND instr(source, ?) = 1"
+    )
+    db.execute(update, (start.encode(),))
 
 
 def keep_recovered_order(store: Store, playlist: Playlist) -> None:
@@ -141,7 +189,7 @@ def keep_recovered_order(store: Store, playlist: Playlist) -> None:
 def delete_playlist(store: Store, which: str | int) -> None:
     with store.writing() as db:
         playlist = get_playlist(store, which)
-        _add_version(db, playlist.id, None, None, f"deleting “{playlist.name}”")
+        _add_version(db, playlist.id, None, playlist.source, f"deleting “{playlist.name}”")
 
 
 def playlist_edits(store: Store, after: int = 0, undone: bool = False) -> dict[int, str]:
@@ -199,21 +247,38 @@ def _add_version(
     db: sqlite3.Connection, playlist_id: int, name: str | None, source: str | None, action: str
 ) -> tuple[int, int]:
     db.execute("DELETE FROM playlist_versions WHERE undone")
-    insert = """INSERT INTO playlist_versions (playlist, name, source, action) VALUES (?, ?, ?, ?)
-                RETURNING id"""
-    values = playlist_id, name, source and os.fsencode(source), action
-    (version,) = db.execute(insert, values).fetchone()
-    db.execute("UPDATE playlist_versions SET playlist = id WHERE playlist = 0")
+    version = _insert_version(db, playlist_id, name, source, action)
     db.execute(
         """UPDATE playlist_versions SET action = NULL WHERE action NOT NULL
-           AND id NOT IN (SELECT id FROM playlist_versions ORDER BY id DESC LIMIT ?)""",
+           AND id NOT IN (SELECT id FROM playlist_versions WHERE action NOT NULL
+                          ORDER BY id DESC LIMIT ?)""",
         (_MOST_UNDONE,),
     )
+    # An import can still be undone, and must not bring back what was deleted.
     db.execute(
-        """DELETE FROM playlist_versions WHERE action IS NULL AND (name IS NULL OR id NOT IN (
-               SELECT max(id) FROM playlist_versions WHERE action IS NULL GROUP BY playlist))"""
+        """DELETE FROM playlist_versions WHERE action IS NULL AND (
+               (name IS NULL AND source IS NULL) OR id IN (
+                   SELECT v.id FROM playlist_versions v
+                   JOIN playlist_versions later USING (playlist)
+                   WHERE later.id > v.id AND later.action IS NULL AND later.run_id IS NULL))"""
     )
     return version, playlist_id or version
+
+
+def _insert_version(
+    db: sqlite3.Connection,
+    playlist_id: int,
+    name: str | None,
+    source: str | None,
+    action: str | None,
+    run_id: int | None = None,
+) -> int:
+    insert = """INSERT INTO playlist_versions (playlist, name, source, action, run_id)
+                VALUES (?, ?, ?, ?, ?)"""
+    values = playlist_id, name, source and os.fsencode(source), action, run_id
+    version = db.execute(insert, values).lastrowid or 0
+    db.execute("UPDATE playlist_versions SET playlist = id WHERE playlist = 0")
+    return version
 
 
 def _write_entries(db: sqlite3.Connection, version: int, entries: Iterable[PlaylistEntry]) -> None:
@@ -231,6 +296,12 @@ def _read(
     entries = tuple(map(PlaylistEntry._make, db.execute(_ENTRIES, (version,))))
     path = os.fsdecode(source) if source else None
     return Playlist(name, entries, path, id, version, bool(unordered))
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    name = _tidy(name)[: MOST_NAME_LETTERS - 10].strip()
+    names = (f"{name} ({number})" if number > 1 else name for number in count(1))
+    return next(each for each in names if _key(each) not in taken)
 
 
 def _tidy(name: str) -> str:

@@ -1,131 +1,254 @@
-"""The imported playlists and tables of captions: add some, or take some back."""
+"""Importing libraries, playlists and captions: what matched, and what was imported before."""
 
+import threading
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialogButtonBox,
     QFileDialog,
-    QPlainTextEdit,
+    QTabWidget,
+    QWidget,
 )
 from shiboken6 import isValid
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.teach.importing import (
-    PLAYLIST_SUFFIXES,
-    TABLE_SUFFIXES,
-    Import,
-    import_files,
-    list_imports,
-    remove_import,
-)
+from qbd_desktop.features.history.importing import SUFFIXES, Result, import_files
+from qbd_desktop.features.history.report import LibraryImport
+from qbd_desktop.features.teach.importing import Import, list_imports, remove_import, undo_import
 from qbd_desktop.formatting import count
+from qbd_desktop.library.names import displayable
+from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.desktop import home
+from qbd_desktop.ui.desktop import choose_folder, home
 from qbd_desktop.ui.teach.controller import TeachingController
+from qbd_desktop.ui.undo import Change
+from qbd_desktop.ui.widgets.buttons import push_button
 from qbd_desktop.ui.widgets.dialogs import Dialog
-from qbd_desktop.ui.widgets.layouts import vbox
-from qbd_desktop.ui.widgets.plain_text import Label
+from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, holder, vbox
+from qbd_desktop.ui.widgets.plain_text import Label, confirm, menu_text, narrow
+from qbd_desktop.ui.widgets.progress_bar import ProgressBar
 from qbd_desktop.ui.widgets.tables import RowModel, selected_positions
 
 _ABOUT = (
-    "A playlist's name becomes a word for its tracks. A table (CSV) needs a “caption” column, and "
-    "either “path” or “artist” and “album”."
+    "Bring stars, plays and playlists from iTunes, Apple Music, MusicBee or Rekordbox (export the "
+    "library there as XML), or from beets' database. A playlist file or a table of captions (CSV) "
+    "can be imported too. No music file is changed."
 )
-_PATTERNS = " ".join(f"*{suffix}" for suffix in PLAYLIST_SUFFIXES + TABLE_SUFFIXES)
-_MOST_ROWS_NAMED = 200
+_KINDS = f"Libraries, playlists and tables ({' '.join(f'*{s}' for s in SUFFIXES)});;All files (*)"
+_MOST_OFFERED = 8
+Results = list[Result | QbdError]
 
 
 class ImportsDialog(Dialog):
     def __init__(self, context: Context, teaching: TeachingController) -> None:
-        super().__init__(context.window, "Playlists and Captions")
+        super().__init__(context.window, "Import")
         self._context, self._workspace, self._teaching = context, context.workspace, teaching
-        self.imports = RowModel({"File": "", "Holds": "", "Tracks": ""}, numeric=[2])
-        self.table = self.imports.table("Imported files", {1: "00,000 captions", 2: "000,000"})
-        self.report = QPlainTextEdit(readOnly=True)
-        self.report.setAccessibleName("Result")
-        self.report.hide()
+        self._unmatched_in: list[Path] = []  # the libraries that more folders may help
+        self.report = narrow(Label(_ABOUT, wrap=True))
+        self.report.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.progress = ProgressBar(with_text=True)
+        self.progress.setAccessibleName("Importing")
+        self.progress.hide()
         buttons = self.button_box()
         self.add = buttons.addButton("&Import Files…", QDialogButtonBox.ButtonRole.ActionRole)
-        self.remove = buttons.addButton("&Remove", QDialogButtonBox.ButtonRole.ActionRole)
-        self.remove.setToolTip("Forget what was imported. The file itself stays as it is.")
-        self.setLayout(vbox(Label(_ABOUT, wrap=True), self.table, self.report, buttons))
-        self.add.setDefault(True)
-        self.resize(640, 440)
         self.add.clicked.connect(self._choose)
-        self.remove.clicked.connect(self._remove)
-        self.table.selectionModel().selectionChanged.connect(self._enable)
+        offer, tabs = self._build_offer(), self._build_tabs()
+        self.setLayout(vbox(self.report, self.progress, offer, (tabs, 1), buttons, spacing=10))
+        self.add.setDefault(True)
+        self.resize(820, 520)
+        context.refresher.store_changed.connect(self._load)
+        self._show_tables([])
         self._load()
 
-    def import_files(self, paths: list[Path]) -> None:
+    def _build_offer(self) -> QWidget:
+        self.folders: dict[Path, QCheckBox] = {}
+        self._folder_boxes = vbox(spacing=2)
+        self.add_folders = push_button("&Add These Folders and Match", self._add_ticked)
+        self.locate = push_button("Choose Where the &Music Is…", self._locate)
+        row = hbox(self.add_folders, self.locate, None)
+        self._offer = holder(vbox(self._folder_boxes, row, margins=NO_MARGINS))
+        self._offer.hide()
+        return self._offer
+
+    def _build_tabs(self) -> QWidget:
+        self.skipped = RowModel({"Track": "", "Why": "", "Line": "Or beets' id"}, numeric=[2])
+        self.loose = RowModel({"Track": "", "Taken to be": "", "By": ""})
+        self.playlists = RowModel({"Playlist": "", "Tracks found": "", "Outcome": ""}, numeric=[1])
+        self.imports = RowModel({"File": "", "Holds": "", "Tracks": ""}, numeric=[2])
+        self._tabs = QTabWidget()
+        self._tabs.setAccessibleName("Details")
+        for model, title, widths in (
+            (self.skipped, "Not Matched", {2: "0,000,000"}),
+            (self.loose, "Matched by Name or Tags", {2: "tags and length"}),
+            (self.playlists, "Playlists", {1: "00,000 of 00,000", 2: "with no track found"}),
+        ):
+            table = model.table(title, widths)
+            table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+            self._tabs.addTab(table, title)
+        self.table = self.imports.table("Imported files", {1: "00,000 captions", 2: "000,000"})
+        self.remove = push_button("&Remove…", self._remove)
+        self.table.selectionModel().selectionChanged.connect(self._enable)
+        self._tabs.addTab(holder(vbox(self.table, hbox(None, self.remove))), "Imported Files")
+        return self._tabs
+
+    def _choose(self) -> None:
+        names, _ = QFileDialog.getOpenFileNames(self, "Import", home(), _KINDS)
+        self.import_files(list(map(Path, names)))
+
+    def import_files(self, paths: list[Path], folders: Sequence[Path] = ()) -> None:
+        """Once any new folders are listed. It goes on if the dialog is closed."""
+        if not paths:
+            return
         space = self._workspace
+        self._offer.hide()
         self.add.setEnabled(False)
-        self._say([f"Importing {count(len(paths), 'file')}…"])
+        first = "Listing the music, and then importing" if folders else "Importing"
+        self.report.setText(f"{first} {count(len(paths), 'file')}…")
+        self._note(Progress("Reading"))
+        if folders:
+            self._context.scanner.add(list(folders))
+        report = partial(space.tasks.post, self._note)
         space.tasks.run(
-            partial(import_files, space.library, paths),
+            lambda cancel: import_files(space.library, paths, cancel, folders, report),
             self._imported,
             failed=lambda message: self._imported([QbdError(message)]),
             pool="bulk",
         )
 
-    def _choose(self) -> None:
-        kinds = f"Playlists and tables ({_PATTERNS});;All files (*)"
-        if names := QFileDialog.getOpenFileNames(self, "Import", home(), kinds)[0]:
-            self.import_files(list(map(Path, names)))
+    def _note(self, progress: Progress) -> None:
+        if isValid(self):
+            self.progress.set_progress(progress)
+            self.progress.show()
 
-    def _imported(self, results: list[Import | QbdError]) -> None:
-        self._teaching.learn_from_texts()
-        self._context.refresher.refresh()  # for the playlists that they became
+    def _imported(self, results: Results) -> None:
+        found = [result for result in results if not isinstance(result, QbdError)]
+        if changed := [result for result in found if result.run is not None]:
+            _ImportChange(self._context, self._teaching, changed).record()
+        lines = [str(r) if isinstance(r, QbdError) else r.summary() for r in results]
         if not isValid(self):  # closed meanwhile
-            complaints = (r.complaint() if isinstance(r, Import) else str(r) for r in results)
-            if complaint := next(filter(None, complaints), ""):
-                self._workspace.warned.emit(complaint)
+            if len(found) < len(results) or any(result.skipped for result in found):
+                self._workspace.warned.emit(" ".join(lines))
             return
+        self.progress.hide()
         self.add.setEnabled(True)
-        self._say([line for result in results for line in _lines(result)])
-        self._load()
+        self.report.setText("\n".join(lines))
+        self._show_tables(found)
+        self._show_offer([result for result in found if isinstance(result, LibraryImport)])
+
+    def _show_tables(self, found: list[Result]) -> None:
+        def every(part: str) -> list[Any]:
+            return [row for result in found for row in getattr(result, part, ())]
+
+        self.skipped.show(every("skipped"), lambda row: (row.name, row.reason, f"{row.line:,}"))
+        self.loose.show(every("loose"), lambda row: (row.name, displayable(row.path), row.how))
+        self.playlists.show(
+            every("playlists"),
+            lambda row: (row.name, f"{row.tracks:,} of {row.listed:,}", row.outcome),
+        )
+        shown = [bool(model.items) for model in (self.skipped, self.loose, self.playlists)] + [True]
+        for place, is_shown in enumerate(shown):
+            self._tabs.setTabVisible(place, is_shown)
+        self._tabs.setCurrentIndex(shown.index(True))
+
+    def _show_offer(self, libraries: list[LibraryImport]) -> None:
+        wanting = [
+            each for each in libraries if each.folders or each.folders_away or not each.tracks
+        ]
+        self._unmatched_in = [Path(each.path) for each in wanting]
+        for box in self.folders.values():
+            box.hide()
+            box.deleteLater()
+        named = list(dict.fromkeys(folder for each in wanting for folder in each.folders))
+        self.folders = {
+            Path(folder): QCheckBox(menu_text(displayable(folder)))
+            for folder in named[:_MOST_OFFERED]
+        }
+        for box in self.folders.values():
+            box.setChecked(True)
+            self._folder_boxes.addWidget(box)
+        self.add_folders.setVisible(bool(named))
+        self._offer.setVisible(bool(wanting))
+        (self.add_folders if named else self.locate if wanting else self.add).setFocus()
+
+    def _add_ticked(self) -> None:
+        ticked = [folder for folder, box in self.folders.items() if box.isChecked()]
+        self.import_files(self._unmatched_in, ticked)
+
+    def _locate(self) -> None:
+        if folder := choose_folder(self, "Choose a Music Folder"):
+            self.import_files(self._unmatched_in, [folder])
 
     def _remove(self) -> None:
         library = self._workspace.library
         paths = [Path(self.imports.items[place].path) for place in selected_positions(self.table)]
+        question = (
+            "Forget the words, stars and plays that this brought, and a library's unedited "
+            "playlists?\n\nThe file stays, and importing it brings them back."
+        )
 
         def remove() -> None:
             for path in paths:
                 remove_import(library, path)
 
-        def removed(_: object) -> None:
-            self._teaching.learn_from_texts()
-            self._load()
-
-        self.remove.setEnabled(False)
-        self._workspace.tasks.run(lambda _: remove(), removed, pool="writes")
+        if confirm(self, question, "Remove"):
+            self.remove.setEnabled(False)
+            _write(self._context, self._teaching, remove)
 
     def _load(self) -> None:
         def show(found: list[Import]) -> None:
             if isValid(self):
-                self.imports.show(found, _cells)
+                self.imports.show(found, lambda row: (row.name, row.holds, f"{row.tracks:,}"))
                 self._enable()
 
-        self._workspace.tasks.run(lambda _: list_imports(self._workspace.library), show)
+        library = self._workspace.library
+        self._workspace.tasks.run(lambda _: list_imports(library), show, key="imports")
 
     def _enable(self) -> None:
         self.remove.setEnabled(self.table.selectionModel().hasSelection())
 
-    def _say(self, lines: list[str]) -> None:
-        self.report.setPlainText("\n".join(lines))
-        self.report.show()
+
+class _ImportChange:
+    """Redo reads the files again, and so has other runs to undo."""
+
+    def __init__(self, context: Context, teaching: TeachingController, done: list[Result]) -> None:
+        self._context, self._teaching, self._library = context, teaching, context.workspace.library
+        self._done, self._paths = done, [Path(each.path) for each in done]
+
+    def record(self) -> None:
+        what = self._done[0].name if len(self._done) == 1 else count(len(self._done), "file")
+        write = partial(_write, self._context, self._teaching)
+        change = Change(f"importing {what}", partial(write, self._undo), partial(write, self._redo))
+        self._context.undo.record(change, f"Imported {what}.")
+        _announce(self._context, self._teaching)
+
+    def _undo(self) -> None:
+        for each in reversed(self._done):
+            if each.run is not None:
+                undo_import(self._library, each.run)
+
+    def _redo(self) -> None:
+        results = import_files(self._library, self._paths, threading.Event())
+        self._done = [result for result in results if not isinstance(result, QbdError)]
+        for result in results:
+            if isinstance(result, QbdError):
+                raise result
 
 
-def _cells(found: Import) -> tuple[str, ...]:
-    holds = "a playlist" if found.kind == "playlist" else count(found.texts, "caption")
-    return found.name, holds, f"{found.tracks:,}"
+def _write(context: Context, teaching: TeachingController, change: Callable[[], object]) -> None:
+    def failed(message: str) -> None:
+        context.workspace.warned.emit(message)
+        _announce(context, teaching)
+
+    context.workspace.tasks.run(
+        lambda _: change(), lambda _: _announce(context, teaching), failed=failed, pool="writes"
+    )
 
 
-def _lines(result: Import | QbdError) -> list[str]:
-    if isinstance(result, QbdError):
-        return [str(result)]
-    left_out = f" {count(len(result.skipped), 'row')} left out:" if result.skipped else ""
-    return [
-        result.summary() + left_out,
-        *(f"    {row}" for row in result.skipped[:_MOST_ROWS_NAMED]),
-    ]
+def _announce(context: Context, teaching: TeachingController) -> None:
+    teaching.learn_from_texts()
+    context.refresher.refresh()

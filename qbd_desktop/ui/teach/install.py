@@ -1,6 +1,8 @@
 """Puts teaching in the window: thumbs, the Words page, notes, imports and the evaluation."""
 
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtWidgets import QWidget
@@ -29,8 +31,10 @@ def install(context: Context) -> None:
     def build_words() -> QWidget:
         return page.WordsPage(context, teaching, show_imports, show_evaluation)
 
-    def show_imports() -> None:
-        imports.ImportsDialog(context, teaching).show()
+    def show_imports(paths: Sequence[Path] = ()) -> None:
+        dialog = imports.ImportsDialog(context, teaching)
+        dialog.show()
+        dialog.import_files(list(paths))
 
     def show_evaluation() -> None:
         report.ReportDialog(context).show()
@@ -42,7 +46,7 @@ def install(context: Context) -> None:
         dialog.open()
 
     context.review_word = lambda word: cast("page.WordsPage", shell.show_tab(WORDS)).review(word)
-    context.teach_word = ask_for_word
+    context.teach_word, context.import_files = ask_for_word, show_imports
     shell.add_page(WORDS, build_words, "mdi6.school-outline", follows_search=False)
     shell.add_side_tab(NOTES, lambda: notes.NotesPanel(context, teaching))
     shell.search_tools.addWidget(ThumbButtons(context, teaching))
@@ -51,5 +55,5 @@ def install(context: Context) -> None:
     shell.add_word_action("“{}” Fits", partial(teaching.answer_for_selection, True))
     shell.add_word_action("“{}” Does Not Fit", partial(teaching.answer_for_selection, False))
     shell.add_word_action("Review “{}”", context.review_word)
-    shell.add_action("File", "&Import Playlists or Captions…", show_imports)
+    shell.add_action("File", "&Import Library or Playlists…", show_imports)
     shell.add_action("Library", "&Evaluate Learnt Words…", show_evaluation)

@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.history.importing import import_file
 from qbd_desktop.features.playlists.m3u import write_playlist
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.teach import track_lists
-from qbd_desktop.features.teach.importing import import_file, list_imports, remove_import
+from qbd_desktop.features.teach.importing import list_imports, remove_import
 from qbd_desktop.features.teach.relearning import relearn
 from qbd_desktop.features.teach.track_lists import parse_playlist, parse_table
 from qbd_desktop.features.teach.vocabulary import vocabulary

@@ -109,12 +109,12 @@ def test_a_note_stays_with_its_track_and_is_saved_on_closing(qtbot, window, libr
 
 def test_importing_reports_rows_and_teaches(qtbot, window, tmp_path):
     (playlist := tmp_path / "Gym.m3u").write_text("01 Song 0.mp3\ngone.mp3")
-    trigger(window, "File", "Import Playlists")
+    trigger(window, "File", "Import")
     dialog = window.findChild(ImportsDialog)
     dialog.import_files([playlist, tmp_path / "missing.csv"])
-    qtbot.waitUntil(lambda: len(dialog.imports.items) == 1, **WAIT)
-    assert "line 2 (gone.mp3)" in dialog.report.toPlainText()
-    assert "Cannot read" in dialog.report.toPlainText()
+    qtbot.waitUntil(lambda: len(dialog.imports.items) == len(dialog.skipped.items) == 1, **WAIT)
+    assert [row[:2] for row in dialog.skipped.items] == [(2, "gone.mp3")]
+    assert "Cannot read" in dialog.report.text()
     page = window.shell.show_tab("Words")
     qtbot.waitUntil(lambda: "gym" in [word.word for word in page.words.items], **WAIT)
 

@@ -1,0 +1,1 @@
+"""Plays, stars, and other programs' libraries."""
