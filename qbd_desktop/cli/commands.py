@@ -31,7 +31,7 @@ COMMANDS = {
     "lookup": Command("teach.lookup", "fetch what the public says of artists and albums"),
     "teach": Command("teach.words", "give examples of a word, or list those that it has"),
     "words": Command("teach.words", "list the library's own words, and how audible each is"),
-    "import": Command("teach.texts", "learn from playlists and tables of captions"),
+    "import": Command("teach.texts", "bring another program's library, playlists or captions"),
     "note": Command("teach.texts", "show what is written about tracks, or write a note"),
     "evaluate": Command("teach.evaluate", "test each model on the library's own words"),
     "tag": Command("tag", "preview tags, or write them with --apply"),

@@ -61,6 +61,7 @@ AT_EACH_SIZE = {
     "journeys": lambda folder, music: module("journeys", folder / "library"),
     "lyrics": lambda folder, music: module("lyrics", folder / "library"),
     "learning": lambda folder, music: module("learning", folder / "library"),
+    "importing": lambda folder, music: module("importing", folder / "library"),
 }
 
 
