@@ -8,6 +8,7 @@ import os
 import shutil
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import mutagen
@@ -23,6 +24,7 @@ from qbd_desktop.models.registry import Models
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.app import make_application, open_window
 from qbd_desktop.ui.places import ALL_TRACKS
+from qbd_desktop.ui.player.controller import item_of
 from qbd_desktop.ui.playlists.install import PlaylistPlaces
 from qbd_desktop.ui.tag.editor import TagEditor
 from tests.benchmarks.window import Clock
@@ -90,10 +92,18 @@ def select(clock, title):
     clock.window.context.select([next(t.id for t in space.catalog.tracks if t.title == title)])
 
 
+def pause_within(clock):
+    """So that the player shows the selected track, with its cover and its waveform."""
+    player, track = clock.window.player, clock.window.workspace.current_track()
+    player.load(replace(item_of(track), offset=0.4 * track.duration))
+    clock.until(lambda: player.duration)
+
+
 def search(clock, text="gentle piano for a rainy evening, no drums"):
     clock.window.workspace.search_for(text)
     clock.until(lambda: clock.window.is_loaded)
     clock.window.context.select(clock.window.workspace.shown_ids[:1])
+    pause_within(clock)
 
 
 def albums(clock):

@@ -135,6 +135,7 @@ def apply_palette() -> None:
             palette.setColor(role, colour(name))
     for role in _ROLES["ink"]:
         palette.setColor(group.Disabled, role, colour("disabled"))
+    palette.setColor(group.Disabled, _Role.Light, colour("paper"))  # or menus emboss such text
     palette.setColor(group.Inactive, _Role.Highlight, colour("resting"))
     QApplication.setPalette(palette)
     # These show their value or their focus in the highlight, so they need a strong one.

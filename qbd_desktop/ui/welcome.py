@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QVBoxLayout, QWidget
 
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.widgets.buttons import push_button
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading
 
@@ -27,21 +28,21 @@ class WelcomePage(QWidget):
             "Nothing about your music leaves this computer, unless you ask for a look-up."
         )
         column = QVBoxLayout(self)
-        column.setSpacing(12)
+        column.setSpacing(theme.SPACE_L)
         column.addStretch(3)
-        for label in (logo, heading("Find music by describing it", 1.9), pitch):
+        for label in (logo, heading("Find music by describing it", theme.TITLE), pitch):
             self._centre(column, label)
-        column.addSpacing(12)
+        column.addSpacing(theme.SPACE_L)
         column.addWidget(self.button, 0, Qt.AlignmentFlag.AlignHCenter)
         self._centre(column, MutedLabel("or drop a folder on this window"))
-        column.addSpacing(24)
+        column.addSpacing(theme.SPACE_XL)
         self.bring = push_button("Bring a Library…", bring_library)
         column.addWidget(self.bring, 0, Qt.AlignmentFlag.AlignHCenter)
         programs = "iTunes, Apple Music, MusicBee, Rekordbox or beets"
         self._centre(column, MutedLabel(f"with your stars, plays and playlists, from {programs}"))
         column.addStretch(3)
         self._centre(column, promise)
-        column.addSpacing(12)
+        column.addSpacing(theme.SPACE_L)
 
     @staticmethod
     def _centre(column: QVBoxLayout, label: QLabel) -> None:

@@ -132,7 +132,7 @@ class Window(QMainWindow):
         self._page_title.setMinimumHeight(self.chips.minimumHeight())
         self._page_title.hide()
         understood = hbox(self._page_title, (self.chips, 1))
-        margins = (theme.SPACE_L, theme.SPACE_M, theme.SPACE_L, 0)
+        margins = (theme.SPACE_L, theme.SPACE_M, theme.SPACE_L, theme.SPACE_S)
         top = vbox(asking, understood, margins=margins, spacing=theme.SPACE_M)
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.addWidget(self.shell.centre)

@@ -48,8 +48,8 @@ class PublicWords(QWidget):
         self._lead_in = MutedLabel("The public says")
         lines = (
             hbox((self.introduction, 1), self.more, self.text_source),
-            hbox(self._lead_in, (self.tags, 1), self.tags_source, spacing=theme.SPACE_S),
-            hbox((self.verdict, 1), self.act),
+            hbox(self._lead_in, (self.tags, 1), spacing=theme.SPACE_S),
+            hbox((self.verdict, 1), self.act, self.tags_source),
         )
         self.setLayout(vbox(*lines, margins=NO_MARGINS, spacing=0))
         self.hide()
@@ -85,7 +85,7 @@ class PublicWords(QWidget):
         for is_known, widgets in (
             (text, (self.introduction, self.more, self.text_source)),
             (tags, (self._lead_in, self.tags, self.tags_source)),
-            (profile, (self.verdict, self.act)),
+            (profile, (self.act,)),
             (profile or tags, (self,)),
         ):
             for widget in widgets:

@@ -111,6 +111,6 @@ class Artwork(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             if self.hue is None:
-                draw_rounded(painter, self.rect(), theme.colour("button"))
+                draw_rounded(painter, self.rect(), theme.colour("line"))
             else:
                 draw_cover(painter, QRectF(self.rect()), self.picture, self.hue)

@@ -1,66 +1,33 @@
-"""The player bar: transport buttons, what is playing, a seek bar and the volume."""
+"""The player bar: what is playing, transport buttons, a waveform to seek in, and the volume."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QLabel,
-    QSlider,
-    QStyle,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from qbd_desktop.formatting import clock
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.covers.artwork import Artwork
 from qbd_desktop.ui.player.controller import PlayerController
-from qbd_desktop.ui.theme import icon
-from qbd_desktop.ui.widgets.plain_text import ElidedLabel
+from qbd_desktop.ui.player.levels import LevelLoader
+from qbd_desktop.ui.player.sliders import SeekBar, VolumeSlider
+from qbd_desktop.ui.theme import SPACE_L, SPACE_M, SPACE_XS, icon
+from qbd_desktop.ui.widgets.layouts import hbox, vbox
+from qbd_desktop.ui.widgets.plain_text import ElidedLabel, MutedLabel
+from qbd_desktop.ui.workspace import Workspace
 
 _VOLUME_KEY = "player/volume"
 _SKIP_SECONDS = 10
 _VOLUME_STEP = 5
-_LIT_WHEN_ON = "QToolButton:checked { border: 2px solid palette(highlight); border-radius: 5px }"
-
-
-class JumpSlider(QSlider):
-    """A slider that goes to where it is clicked, on every platform."""
-
-    def __init__(self, name: str, step: int, page: int) -> None:
-        super().__init__(Qt.Orientation.Horizontal)
-        self.setAccessibleName(name)
-        self.setSingleStep(step)
-        self.setPageStep(page)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.setSliderDown(True)
-            self._follow(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.isSliderDown():
-            self._follow(event)
-
-    def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
-        self.setSliderDown(False)
-
-    def _follow(self, event: QMouseEvent) -> None:
-        handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, None, self)
-        place, span = round(event.position().x() - handle / 2), self.width() - handle
-        self.setSliderPosition(
-            QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), place, span)
-        )
+_COVER_SIDE, _ICON, _PLAY_ICON = 52, 20, 40
 
 
 class PlayerBar(QWidget):
-    def __init__(self, player: PlayerController, settings: QSettings) -> None:
+    def __init__(self, player: PlayerController, workspace: Workspace) -> None:
         super().__init__()
         self.setAccessibleName("Player")
-        self._player, self._settings = player, settings
+        self._player, self._workspace, self._settings = player, workspace, workspace.settings
         self._problem = ""
         self._make_widgets()
         self._make_actions()
@@ -71,7 +38,7 @@ class PlayerBar(QWidget):
             signal.connect(self._show_state)
         player.duration_changed.connect(self._show_position)
         player.moved.connect(self._show_position)
-        player.item_changed.connect(self._forget_problem)
+        player.item_changed.connect(self._show_item)
         player.failed.connect(self._show_problem)
         self._apply_volume()
         self._show_state()
@@ -80,30 +47,25 @@ class PlayerBar(QWidget):
         """Between the seek bar and the volume."""
         before: QWidget = self._loop_button
         for action in actions:
-            self._modes.addWidget(button := self._button(action, 20))
-            button.setStyleSheet(_LIT_WHEN_ON)
+            self._modes.addWidget(button := self._button(action))
             self.setTabOrder(before, button)
             before = button
         self._show_state()
 
     def _make_widgets(self) -> None:
-        self.title, self.artist = ElidedLabel(), ElidedLabel()
-        font = self.title.font()
-        font.setBold(True)
-        self.title.setFont(font)
-        self.elapsed, self.length = QLabel(), QLabel()
+        self.cover = Artwork(self._workspace.tasks, _COVER_SIDE)
+        self.title, self.artist = ElidedLabel(), ElidedLabel(is_muted=True)
+        self.elapsed, self.length = MutedLabel(), MutedLabel()
         self.elapsed.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         for label in (self.elapsed, self.length):
             label.setMinimumWidth(label.fontMetrics().horizontalAdvance("00:00"))
 
-        self.seek_bar = JumpSlider("Position", step=5_000, page=30_000)
-        self.seek_bar.setTracking(False)
-        self.seek_bar.valueChanged.connect(lambda value: self._player.seek(value / 1000))
-        self.seek_bar.sliderMoved.connect(self._show_position)
+        self.seek_bar = SeekBar()
+        self.seek_bar.sought.connect(self._player.seek)
+        self.seek_bar.dragged.connect(self._show_position)
+        LevelLoader(self.seek_bar, self._player, self._workspace)
 
-        self.volume = JumpSlider("Volume", step=_VOLUME_STEP, page=20)
-        self.volume.setRange(0, 100)
-        self.volume.setFixedWidth(100)
+        self.volume = VolumeSlider(_VOLUME_STEP)
         remembered = str(self._settings.value(_VOLUME_KEY))
         self.volume.setValue(min(100, int(remembered)) if remembered.isdecimal() else 100)
         self.volume.valueChanged.connect(self._change_volume)
@@ -152,36 +114,21 @@ class PlayerBar(QWidget):
         return separator
 
     def _lay_out(self) -> None:
-        row = QHBoxLayout(self)
-        row.setContentsMargins(theme.SPACE_M, theme.SPACE_S, theme.SPACE_L, theme.SPACE_S)
         self._buttons: list[QToolButton] = []
-        row.addWidget(self._button(self.previous_action, 22))
-        self.play_button = self._button(self.play_action, 32)
-        row.addWidget(self.play_button)
-        row.addWidget(self._button(self.next_action, 22))
-        row.addSpacing(theme.SPACE_M)
-        names = QVBoxLayout()
-        names.setSpacing(0)
-        names.addWidget(self.title)
-        names.addWidget(self.artist)
-        row.addLayout(names, 2)
-        row.addWidget(self.elapsed)
-        row.addWidget(self.seek_bar, 4)
-        row.addWidget(self.length)
-        self._loop_button = self._button(self.end_loop_action, 20)
-        row.addWidget(self._loop_button)
-        row.addSpacing(theme.SPACE_M)
-        self._modes = QHBoxLayout()
-        self._modes.setSpacing(theme.SPACE_XS)
-        row.addLayout(self._modes)
-        row.addSpacing(theme.SPACE_M)
-        mute = self._button(self.mute_action, 20)
-        row.addWidget(mute)
-        row.addWidget(self.volume)
+        previous = self._button(self.previous_action)
+        self.play_button = self._button(self.play_action, _PLAY_ICON)
+        transport = hbox(previous, self.play_button, self._button(self.next_action), spacing=0)
+        self._loop_button, mute = self._button(self.end_loop_action), self._button(self.mute_action)
+        self._modes = hbox(self._loop_button, spacing=SPACE_XS)
+        names = vbox(None, self.title, self.artist, None, spacing=SPACE_XS)
+        seeking = hbox(self.elapsed, (self.seek_bar, 1), self.length, spacing=0)
+        loudness = hbox(mute, self.volume, spacing=0)
+        parts = self.cover, (names, 2), transport, (seeking, 5), self._modes, loudness
+        self.setLayout(hbox(*parts, margins=(SPACE_L, SPACE_M, SPACE_M, 0), spacing=SPACE_L))
         self.setTabOrder(self._buttons[2], self.seek_bar)
         self.setTabOrder(mute, self.volume)
 
-    def _button(self, action: QAction, size: int) -> QToolButton:
+    def _button(self, action: QAction, size: int = _ICON) -> QToolButton:
         button = QToolButton(self)
         button.setDefaultAction(action)
         button.setAutoRaise(True)
@@ -209,7 +156,10 @@ class PlayerBar(QWidget):
         self._problem = problem
         self._show_state()
 
-    def _forget_problem(self) -> None:
+    def _show_item(self) -> None:
+        item, catalog = self._player.item, self._workspace.catalog
+        rows = catalog.rows_of([item.track_id] if item and item.track_id else [])
+        self.cover.show_track(catalog.tracks[rows[0]] if len(rows) else None)
         self._show_problem("")
 
     def _show_state(self) -> None:
@@ -220,7 +170,7 @@ class PlayerBar(QWidget):
         else:
             self._ticker.stop()
         self.title.show_text(item.title if item else "Nothing is playing")
-        self.title.setEnabled(item is not None)
+        self.title.setFont(theme.font(bold=item is not None))
         self.artist.show_text(self._problem or (item.artist if item else ""))
         self.artist.setVisible(bool(self.artist.text()))
         self.play_action.setText("&Pause" if player.playing else "&Play")
@@ -238,7 +188,9 @@ class PlayerBar(QWidget):
 
     def _show_icons(self) -> None:
         silent = self.mute_action.isChecked() or not self.volume.value()
-        self.play_action.setIcon(icon("mdi6.pause" if self._player.playing else "mdi6.play"))
+        self.play_action.setIcon(
+            icon("mdi6.pause-circle" if self._player.playing else "mdi6.play-circle")
+        )
         self.previous_action.setIcon(icon("mdi6.skip-previous"))
         self.next_action.setIcon(icon("mdi6.skip-next"))
         self.end_loop_action.setIcon(icon("mdi6.arrow-u-left-top"))
@@ -246,14 +198,15 @@ class PlayerBar(QWidget):
 
     def _show_position(self) -> None:
         player, bar = self._player, self.seek_bar
-        duration, position = player.duration, player.position
-        if bar.isSliderDown():
-            position = bar.sliderPosition() / 1000
-        else:
-            bar.blockSignals(True)
-            bar.setRange(0, round((duration or 0) * 1000))
-            bar.setValue(round(position * 1000))
-            bar.blockSignals(False)
+        duration = player.duration
+        bar.show_position(player.position, duration or 0, player.loop)
         bar.setEnabled(player.item is not None)
-        self.elapsed.setText(clock(int(position)) if player.item else "")
+        self.elapsed.setText(clock(int(bar.position)) if player.item else "")
         self.length.setText(clock(duration) if duration else "")
+        times = f"{self.elapsed.text()} of {self.length.text()}"
+        bar.setAccessibleDescription(times if duration else "")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.colour("panel"))
+            painter.fillRect(0, 0, self.width(), 1, theme.colour("line"))

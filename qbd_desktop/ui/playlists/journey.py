@@ -17,6 +17,7 @@ from qbd_desktop.features.playlists.journeys import (
 )
 from qbd_desktop.formatting import count, total_time
 from qbd_desktop.meaning.query.journeys import MOST_MINUTES, JourneyRequest
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.playlists.curve import JourneyCurve
 from qbd_desktop.ui.playlists.manager import PlaylistManager
@@ -82,10 +83,17 @@ class JourneyView(QWidget):
 
     def _lay_out(self) -> None:
         limits = hbox(Label("For"), self.minutes, Label("of"), (self.within, 1), self.mix, self.go)
-        form = vbox(self.stops, limits, self.message, margins=(12, 8, 10, 0))
+        form = vbox(
+            self.stops,
+            limits,
+            self.message,
+            margins=(theme.SPACE_L, theme.SPACE_M, theme.SPACE_L, 0),
+        )
         play = push_button("Play", self.table.play, "mdi6.play")
         buttons = self.pin_button, self.swap_button, play, self.save
-        self._commands = holder(hbox((self.summary, 1), *buttons, margins=(12, 0, 10, 0)))
+        self._commands = holder(
+            hbox((self.summary, 1), *buttons, margins=(theme.SPACE_L, 0, theme.SPACE_L, 0))
+        )
         parts = form, (self.curve, 1), self._commands, (self.table, 3)
         self.setLayout(vbox(*parts, margins=NO_MARGINS))
         self.setFocusProxy(self.table)

@@ -23,6 +23,7 @@ from qbd_desktop.features.teach.importing import Import, list_imports, remove_im
 from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.runtime.progress import Progress
+from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import choose_folder, home
 from qbd_desktop.ui.teach.controller import TeachingController
@@ -58,7 +59,9 @@ class ImportsDialog(Dialog):
         self.add = buttons.addButton("&Import Files…", QDialogButtonBox.ButtonRole.ActionRole)
         self.add.clicked.connect(self._choose)
         offer, tabs = self._build_offer(), self._build_tabs()
-        self.setLayout(vbox(self.report, self.progress, offer, (tabs, 1), buttons, spacing=10))
+        self.setLayout(
+            vbox(self.report, self.progress, offer, (tabs, 1), buttons, spacing=theme.SPACE_L)
+        )
         self.add.setDefault(True)
         self.resize(820, 520)
         context.refresher.store_changed.connect(self._load)
@@ -67,7 +70,7 @@ class ImportsDialog(Dialog):
 
     def _build_offer(self) -> QWidget:
         self.folders: dict[Path, QCheckBox] = {}
-        self._folder_boxes = vbox(spacing=2)
+        self._folder_boxes = vbox(spacing=theme.SPACE_XS)
         self.add_folders = push_button("&Add These Folders and Match", self._add_ticked)
         self.locate = push_button("Choose Where the &Music Is…", self._locate)
         row = hbox(self.add_folders, self.locate, None)

@@ -79,6 +79,8 @@ class FlatStyle(QProxyStyle):
             painter.fillRect(line, theme.colour("line"))
         else:
             super().drawControl(element, option, painter, widget)
+            if element == _Control.CE_MenuItem and _State.State_Selected in option.state:
+                draw_selection_mark(painter, option.rect)
 
     def drawComplexControl(
         self,
@@ -186,6 +188,16 @@ def _draw_focus(option: Any, painter: QPainter) -> None:
         draw_rounded(painter, option.rect, None, theme.accent())
 
 
+def _draw_frame(option: Any, painter: QPainter) -> None:
+    """Fusion's is darker than the window, and so unseen in the dark."""
+    draw_rounded(painter, option.rect, None, theme.colour("disabled"), radius=0)
+
+
+def _draw_menu(option: Any, painter: QPainter) -> None:
+    painter.fillRect(option.rect, theme.colour("stripe"))
+    _draw_frame(option, painter)
+
+
 def _draw_status_bar(option: Any, painter: QPainter) -> None:
     painter.fillRect(option.rect, theme.colour("panel"))
 
@@ -196,5 +208,7 @@ _PRIMITIVES = {
     _Element.PE_IndicatorCheckBox: _draw_tick_box,
     _Element.PE_IndicatorRadioButton: _draw_radio_button,
     _Element.PE_FrameFocusRect: _draw_focus,
+    _Element.PE_Frame: _draw_frame,
+    _Element.PE_PanelMenu: _draw_menu,
     _Element.PE_PanelStatusBar: _draw_status_bar,
 }

@@ -1,9 +1,14 @@
+import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtCore import QPoint, QRect, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QAbstractSlider, QToolButton
 
 from qbd_desktop.ui.player.bar import PlayerBar
 from qbd_desktop.ui.player.controller import MediaItem, PlayerController
+from qbd_desktop.ui.player.levels import LevelLoader
+from qbd_desktop.ui.widgets.waveform import waveform_bars
+from qbd_desktop.ui.workspace import Workspace
+from tests.music import ffmpeg
 from tests.speaker import RATE, frame_numbers, write_counter
 
 
@@ -15,15 +20,18 @@ def player(qapp, captured_audio):
 
 
 @pytest.fixture
-def new_bar(qtbot, player, tmp_path):
+def new_bar(qtbot, player, library, tmp_path):
+    space = Workspace(library, QSettings(str(tmp_path / "kept.ini"), QSettings.Format.IniFormat))
+
     def make():
-        bar = PlayerBar(player, QSettings(str(tmp_path / "kept.ini"), QSettings.Format.IniFormat))
+        bar = PlayerBar(player, space)
         qtbot.addWidget(bar)
         bar.resize(1000, 50)
         bar.show()
         return bar
 
-    return make
+    yield make
+    space.tasks.close()
 
 
 @pytest.fixture
@@ -60,6 +68,7 @@ def test_the_bar_shows_and_seeks(qtbot, player, album, new_bar):
     assert (player.item, player.position) == (items[1], 0)
     qtbot.keyClick(bar.seek_bar, Qt.Key.Key_Right)
     assert bar.elapsed.text() == "0:05"
+    assert (bar.seek_bar.value(), bar.seek_bar.accessibleDescription()) == (5, "0:05 of 0:10")
     bar.play_action.trigger()
     assert (player.item, bar.play_button.accessibleName()) == (items[1], "Pause")
     controls = bar.findChildren(QToolButton) + bar.findChildren(QAbstractSlider)
@@ -73,6 +82,26 @@ def test_the_volume_is_remembered_and_heard(qtbot, player, album, new_bar, captu
     player.play(album[0])
     played(qtbot, player, captured_audio)
     assert captured_audio().max() == pytest.approx(30000 / 32768 / 4)
+
+
+def test_the_waveform_of_a_span_is_measured_while_it_plays(qtbot, player, new_bar, tmp_path):
+    steps = "aevalsrc='sin(2*PI*440*t)*if(lt(t,20),0.5,0.05)':d=30:s=8000"
+    ffmpeg("-f", "lavfi", "-i", steps, path := tmp_path / "steps.wav")
+    bar = new_bar()
+    bar.findChild(LevelLoader).findChild(QTimer).setInterval(0)
+    player.play(MediaItem(path, "Steps", start=15, end=25), loop=(0, 1))
+    qtbot.waitUntil(lambda: len(bar.seek_bar.levels) > 0, timeout=20_000)
+    assert bar.seek_bar.levels == pytest.approx([0] * 100 + [20] * 100, abs=0.1)
+    player.stop()
+    assert not len(bar.seek_bar.levels)
+
+
+@pytest.mark.parametrize("steps", [2, 48, 5000])
+def test_a_waveform_fills_its_room_at_any_fineness(steps):
+    area = QRect(10, 10, 300, 40)
+    bars = waveform_bars(np.repeat([0, 8], steps // 2), area)
+    assert all(map(area.contains, bars)) and bars[-1].right() > 300
+    assert (bars[0].height(), bars[-1].height()) == (40, 20)
 
 
 def test_a_failure_is_shown(qtbot, player, new_bar, tmp_path):
