@@ -26,8 +26,8 @@ class LevelLoader(QObject):
         self._is_fine = False
         self._linger = QTimer(self, singleShot=True, interval=_LINGER_MILLISECONDS)
         self._linger.timeout.connect(self._measure)
-        player.item_changed.connect(self._follow)
-        player.playing_changed.connect(self._follow)
+        for signal in (player.item_changed, player.playing_changed, player.duration_changed):
+            signal.connect(self._follow)
 
     def _follow(self) -> None:
         item = self._player.item

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QStackedWidget,
-    QTabWidget,
     QWidget,
 )
 
@@ -28,6 +27,7 @@ from qbd_desktop.ui.tag.jobs import TagWriteRunner
 from qbd_desktop.ui.tag.options import OptionsForm
 from qbd_desktop.ui.tag.review import ProposalTable
 from qbd_desktop.ui.widgets.buttons import push_button
+from qbd_desktop.ui.widgets.flat_tabs import FlatTabs
 from qbd_desktop.ui.widgets.layouts import BAR_MARGINS, NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, confirm
 from qbd_desktop.ui.widgets.progress_bar import ProgressBar
@@ -75,7 +75,7 @@ class TagPage(QWidget):
         panel.setFrameShape(QFrame.Shape.NoFrame)
         panel.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         bar = panel.verticalScrollBar().sizeHint().width()
-        self._sides = QTabWidget(documentMode=True)
+        self._sides = FlatTabs("Options and summary", theme.SPACE_L)
         self._sides.addTab(panel, "Options")
         self._sides.addTab(self.review.summary, "Summary")
         self._sides.setFixedWidth(self.options.sizeHint().width() + bar)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QPushButton, QTabBar, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from qbd_desktop.features.teach.examples import Reviewed, examples_to_review, least_sure
 from qbd_desktop.features.teach.vocabulary import vocabulary
@@ -18,6 +18,7 @@ from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import TRACKS
 from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.widgets.buttons import add_button
+from qbd_desktop.ui.widgets.flat_tabs import FlatTabBar
 from qbd_desktop.ui.widgets.layouts import hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, heading
 from qbd_desktop.ui.widgets.tables import RowModel, select_rows, selected_positions
@@ -43,7 +44,7 @@ class ExamplesPane(QWidget):
         self.word = ""
         self._shown = _Shown(workspace.catalog, "", Reviewed(*np.zeros((2, 0), np.intp)), False)
         self.title, self.summary = heading("", theme.LARGE), MutedLabel(wrap=True)
-        self.which = QTabBar(documentMode=True, expanding=False)
+        self.which = FlatTabBar(theme.SPACE_L)
         self.which.setAccessibleName("Tracks to show")
         self.which.addTab("Examples")
         self.which.addTab("Least Sure")

@@ -11,12 +11,12 @@ from qbd_desktop.ui.widgets.style import draw_rounded, focus_pen
 class FlatTabs(QTabWidget):
     def __init__(self, name: str, padding: int) -> None:
         super().__init__()
-        self.setTabBar(_Bar(padding))
+        self.setTabBar(FlatTabBar(padding))
         self.setDocumentMode(True)
         self.setAccessibleName(name)
 
 
-class _Bar(QTabBar):
+class FlatTabBar(QTabBar):
     def __init__(self, padding: int) -> None:
         super().__init__(drawBase=False, expanding=False)
         self._padding = padding
