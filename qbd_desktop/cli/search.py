@@ -256,6 +256,8 @@ def _describe(options: Options) -> None:
         rows = _heard_rows(catalog, path)
         answers: list[tuple[Track | None, list[ShownWord]]]
         answers = [(catalog.tracks[row], describe(library, catalog, [row])) for row in rows]
+        if catalog.provisional[rows].any():
+            tell(f"{path} has had only a first listen, so its words may change.")
         for track, words in answers or [(None, describe_sounds(_listened(library, path)))]:
             record = {
                 "path": track.path if track else str(path.absolute()),

@@ -8,6 +8,7 @@ import numpy as np
 
 from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import Options, emit, open_library, printable, tell, uncollected
+from qbd_desktop.features.scan.queue import listen_first
 from qbd_desktop.features.upkeep.problems import problems, retry
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.catalog.albums import in_order
@@ -65,7 +66,8 @@ def _columns(library: Library, catalog: Catalog, rows: Rows) -> Columns:
         return {name: catalog.tracks.values(name, rows) for name in names}
 
     fields = columns_of(library.store, catalog, rows)
-    return held("path", "state", "reason") | fields | held("start", "end")
+    provisional: Columns = {"provisional": catalog.provisional[rows].tolist()}
+    return held("path", "state", "reason") | fields | held("start", "end") | provisional
 
 
 def _lines(catalog: Catalog, rows: Rows) -> Iterator[str]:
@@ -88,7 +90,7 @@ def _folders(options: Options) -> None:
         folders.move_folder(store, *options.moved)
         list_files(store)
     elif options.first:
-        tell(f"{count(folders.listen_first(store, options.first), 'track')} moved to the front.")
+        tell(f"{count(listen_first(store, options.first), 'track')} moved to the front.")
     for path, excluded in folders.list_folders(store):
         line = f"{path}  (excluded)" if excluded else str(path)
         emit(options, {"path": str(path), "excluded": excluded}, line)

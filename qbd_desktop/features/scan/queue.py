@@ -26,6 +26,7 @@ from qbd_desktop.library.store.figures import (
     span_fingerprint,
 )
 from qbd_desktop.library.store.files import INSIDE, span_of
+from qbd_desktop.library.store.folders import spelt
 from qbd_desktop.library.store.recordings import inherit
 from qbd_desktop.library.store.results import (
     FILE_STATE,
@@ -85,6 +86,19 @@ def request(store: Store, analyser: Analyser, track_ids: Iterable[int], first: b
         retry_failed(db, analyser, chosen)
         (place,) = db.execute("SELECT coalesce(max(place), 0) + 1 FROM wanted").fetchone()
         return _want(db, analyser, among, chosen, place=place * first)
+
+
+def listen_first(store: Store, folder: Path) -> int:
+    """Move a folder's waiting tracks to the front of the queue, and count them."""
+    with store.writing() as db:
+        folder = spelt(store, folder)
+        moved = db.execute(
+            f"""UPDATE wanted SET place = (SELECT max(place) + 1 FROM wanted)
+                WHERE track_id IN (SELECT tracks.id FROM {_TRACKS} WHERE turn IS NULL AND {INSIDE})
+                RETURNING track_id""",
+            span_of(folder),
+        )
+        return len(set(moved)) + tracks.queue_first(db, folder)
 
 
 def withdraw(store: Store, analyser: Analyser) -> None:

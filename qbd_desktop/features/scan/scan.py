@@ -15,7 +15,7 @@ from qbd_desktop.library.scope import EVERYTHING, Scope
 from qbd_desktop.library.store.folders import add_folders
 from qbd_desktop.library.store.recordings import check_lookalikes
 from qbd_desktop.runtime.children import Child
-from qbd_desktop.runtime.progress import Report, unwatched
+from qbd_desktop.runtime.progress import Progress, Report, unwatched
 
 _FEW_TRACKS = 100  # heard so soon that the start of the learning process would be noticed
 
@@ -70,6 +70,7 @@ def _listen(
     queue = Queue(library.store, first_listen=first_listen)
     if queue.add_outdated() or (not first_listen and queue.has_provisional()):
         # Words were learnt from other figures, or not at all, and must not wait hours for these.
+        report(Progress("Learning the library's words"))
         update_learnt_words(library, cancel, scope)
 
     def gives_way() -> bool:

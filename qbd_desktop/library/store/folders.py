@@ -99,12 +99,6 @@ def move_folder(store: Store, old: Path, new: Path) -> None:
         _drop_uncovered(store, db, old)
 
 
-def listen_first(store: Store, path: Path) -> int:
-    """Move a folder's waiting tracks to the front of the queue, and count them."""
-    with store.writing() as db:
-        return tracks.queue_first(db, spelt(store, path))
-
-
 def retry(store: Store, track_ids: Iterable[int]) -> None:
     with store.writing() as db:
         tracks.queue_failed(db, track_ids)

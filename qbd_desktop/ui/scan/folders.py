@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from qbd_desktop.features.scan.queue import listen_first
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store import folders
 from qbd_desktop.library.store.database import Store
@@ -85,7 +86,7 @@ class FoldersDialog(Dialog):
         self._with_chosen("Choose a Folder to Leave Out", folders.exclude_folder)
 
     def _hurry(self) -> None:
-        self._with_chosen("Choose a Folder to Listen to First", folders.listen_first)
+        self._with_chosen("Choose a Folder to Listen to First", listen_first)
 
     def _move(self) -> None:
         old = self._current().path

@@ -60,6 +60,10 @@ def test_a_quick_scan_can_be_searched_and_a_plain_one_completes_it(qbd, music, c
     with library.store.reading() as db:
         first_map = db.execute("SELECT arrays FROM feature_map").fetchone()
 
+    assert all(track["provisional"] for track in qbd("tracks", "--json").lines)
+    assert queue.listen_first(library.store, music / "sectoid") == 4
+    assert queue.Queue(library.store).take().path.parent.name == "sectoid"
+
     assert "You can search now" in qbd("scan").err
     catalog, at_once = library.catalog(), Library(collection / "library", models)
     assert not catalog.provisional.any() and len(propose(library, catalog).rows)

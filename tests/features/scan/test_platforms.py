@@ -15,6 +15,7 @@ from qbd_desktop.audio.identity import fingerprint
 from qbd_desktop.disk import IN_CLOUD
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan import listing
+from qbd_desktop.features.scan.queue import listen_first
 from qbd_desktop.features.teach.side_notes import refresh_side_notes
 from qbd_desktop.library.store import folders
 from qbd_desktop.tags.reading import read_cover
@@ -168,7 +169,7 @@ def test_a_folder_is_the_same_with_its_accents_composed(library, root, is_listed
     chosen = root / "Bj\xf6rk"
     if is_listed:
         assert len(tracks(library)) == 2
-        assert folders.listen_first(library.store, chosen) == 1
+        assert listen_first(library.store, chosen) == 1
         assert len(library.catalog().rows_under(chosen)) == 1
     folders.exclude_folder(library.store, chosen)
     assert [track.title for track in tracks(library)] == ["one"]

@@ -9,7 +9,7 @@ import pytest
 from qbd_desktop.errors import Cancelled, Unreadable
 from qbd_desktop.features.scan import workers
 from qbd_desktop.features.scan.listing import list_files
-from qbd_desktop.features.scan.queue import Queue
+from qbd_desktop.features.scan.queue import Queue, listen_first
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
 from qbd_desktop.library.store import folders
 from qbd_desktop.library.store.recordings import read_hashes
@@ -118,7 +118,7 @@ def test_a_folder_can_jump_the_queue_and_a_pause_loses_nothing(library, tmp_path
         write_tone(tmp_path / "music" / name, 200 + 50 * number)
     folders.add_folders(library.store, [tmp_path / "music"])
     list_files(library.store)
-    assert folders.listen_first(library.store, tmp_path / "music/z") == 1
+    assert listen_first(library.store, tmp_path / "music/z") == 1
     pause = threading.Event()
     with pytest.raises(Cancelled):
         listen_to_waiting(library, Pace(1, percent=1), lambda now: now.done and pause.set(), pause)
