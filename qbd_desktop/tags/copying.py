@@ -27,4 +27,7 @@ def save_with_tags(fresh: BinaryIO, target: BinaryIO, fields: Fields) -> None:
                 except QbdError:  # a date that ID3v2.3 can hold only the year of
                     with suppress(QbdError):
                         items += tag.render(name, [values[0][:4]])
+    if publisher := fields.get("publisher"):
+        name = "PUBLISHER" if tag.scheme == "vorbis" else "TXXX:PUBLISHER"
+        items += tag.render(name, ["; ".join(publisher)])
     tag.save_as(target, items)

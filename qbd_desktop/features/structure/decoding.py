@@ -72,7 +72,9 @@ def cut(
         start, end = span[0], min(span[1], duration)
         if start >= end:
             raise QbdError(f"The clip starts after the end of the track, at {moment(duration, 1)}.")
-        fields = read_tags(Path(source.path)).fields if fields is None else fields
+        if fields is None:
+            tags = read_tags(Path(source.path))
+            fields = tags.fields | tags.stream
         # Some programs read only these, from a WAV's own INFO list.
         basics = {name: "; ".join(fields.get(name, ())) for name in ("title", "artist", "album")}
         within = source.start + start, source.start + end

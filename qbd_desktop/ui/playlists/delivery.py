@@ -1,5 +1,6 @@
 """The dialog that delivers tracks to a folder."""
 
+import os
 import threading
 from dataclasses import replace
 from functools import partial
@@ -68,7 +69,7 @@ class DeliveryDialog(Dialog):
 
     @property
     def _folder(self) -> Path:
-        return Path(home(), Path(self.folder.text().strip()).expanduser())
+        return Path(home(), os.path.expanduser(self.folder.text().strip()))
 
     def _kept(self, key: str, usual: str) -> str:
         return str(self._workspace.settings.value(f"delivery/{key}", usual))
