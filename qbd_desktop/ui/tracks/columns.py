@@ -84,8 +84,12 @@ class ColumnManager(QObject):
                 width = table.fontMetrics().horizontalAdvance(sample) + SPACE_XL
                 table.setColumnWidth(column, STARS_WIDTH if title == STARS else width)
                 room -= table.columnWidth(column)
-        for column, share in shared.items():
-            table.setColumnWidth(column, max(int(room * share / sum(shared.values())), _NARROWEST))
+        # The narrowest first, so that the others make up for any that cannot shrink.
+        for column in sorted(shared, key=shared.__getitem__):
+            width = max(int(room * shared[column] / sum(shared.values())), _NARROWEST)
+            table.setColumnWidth(column, width)
+            room -= width
+            del shared[column]
         self._is_fitting = False
 
     def _fill_menu(self) -> None:
