@@ -85,7 +85,7 @@ def _described(store: Store, catalog: Catalog, rows: Rows) -> Iterator[tuple[Tra
 def _facts(record: Record) -> Record:
     doubt = f"(QBD guessed the {' and '.join(record['guessed'])})" if record["guessed"] else ""
     return {attribute: record[name] for attribute, name in _OF_A_TRACK.items()} | {
-        "Kind": f"{record['format']} File",
+        "Kind": f"{record['format'] or 'Audio'} File",
         "TotalTime": round(record["duration"] or 0),
         "AverageBpm": f"{record['bpm']:.2f}",
         "Tonality": record["key"],
