@@ -30,7 +30,7 @@ def turn_at(stage: str, folder: Path, report: Report, cancel: threading.Event) -
         try:
             lock.acquire(timeout=0.4)
         except TimeoutError:
-            report(Progress("Another QBD is scanning this library"))
+            report(Progress("Waiting for other work on this library"))
         except OSError as error:
             raise QbdError(f"Cannot write in {folder}: {error.strerror}.") from error
     try:

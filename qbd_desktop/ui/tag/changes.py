@@ -79,13 +79,13 @@ class ChangeList(TablePage[ChangeLine]):
     id_field: str | None = None  # an editor is about the tracks that it was opened on
     started = Signal()
 
-    def __init__(self, workspace: Workspace, jobs: TagWriteRunner, verb: str) -> None:
+    def __init__(self, workspace: Workspace, jobs: TagWriteRunner) -> None:
         super().__init__(workspace, "Changes", RowModel(_HEADINGS), {1: "Sort album artist"})
-        self._jobs, self._verb = jobs, verb
+        self._jobs = jobs
         self._writes: list[FileWrite] = []  # those that are shown
         self.convert = consent_box()
         self.buttons.addWidget(self.convert, 1)
-        self.write_button = add_button(self.buttons, verb, self._write)
+        self.write_button = add_button(self.buttons, "Write", self._write)
         self.model.modelReset.connect(self._list_writes)
         for signal in (jobs.began, jobs.ended):
             signal.connect(self.update_controls)
@@ -105,10 +105,10 @@ class ChangeList(TablePage[ChangeLine]):
         self._writes = [line.write for line in self.items if line.is_first]
 
     def _write(self) -> None:
-        if start_writing(self, self._jobs, self._verb, self._writes, self.convert.isChecked()):
+        if start_writing(self, self._jobs, "Write", self._writes, self.convert.isChecked()):
             self.started.emit()
 
     def update_controls(self) -> None:
         files = len(self._writes)
-        self.write_button.setText(f"{self._verb} {count(files, 'File')}" if files else self._verb)
+        self.write_button.setText(f"Write {count(files, 'File')}" if files else "Write")
         self.write_button.setEnabled(bool(files) and not self._jobs.busy)

@@ -38,6 +38,8 @@ class DoubtCounter(QObject):
 
     def _take(self, found: tuple[str, int]) -> None:
         self._known = found
+        # Counting a large library takes seconds, so not after every thumb.
+        self._quiet.setInterval(_QUIET_MILLISECONDS + len(self._context.workspace.catalog) // 2)
         self._settings.setValue(_STATE, found[0])
         self._settings.setValue(_COUNT, found[1])
         self._context.shell.set_count(TAGS_TO_REVIEW, found[1])

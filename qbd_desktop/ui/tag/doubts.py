@@ -70,7 +70,7 @@ class DoubtsPage(TablePage[Doubt]):
         track, about = item
         names = track.telling_title, track.artist
         if isinstance(about, ChangeLine):
-            return "Looks garbled", *names, *about.cells
+            return *(("Looks garbled", *names) if about.is_first else ("", "", "")), *about.cells
         values = "; ".join(about.tags), ", ".join(about.sounds_like)
         return f"Sounds {about.verdict}", *names, about.field.capitalize(), *values
 

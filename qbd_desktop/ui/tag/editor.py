@@ -113,7 +113,7 @@ class TagEditor(Dialog):
         self._preview_soon = qdebounced(self._preview, _TYPING_PAUSE, parent=self)
         self._fields, self.changes = (
             ScrollingColumn("Tags"),
-            ChangeList(context.workspace, jobs, "Write"),
+            ChangeList(context.workspace, jobs),
         )
         cancel = QPushButton("Cancel", autoDefault=False)
         self.changes.buttons.insertWidget(1, cancel)

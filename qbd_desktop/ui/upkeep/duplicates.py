@@ -19,7 +19,6 @@ from qbd_desktop.features.upkeep.groups import (
     unsay_not_the_same,
 )
 from qbd_desktop.features.upkeep.quality import SAME_AUDIO, Copy, Role
-from qbd_desktop.features.upkeep.spares import spares_in
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import Store
@@ -117,7 +116,7 @@ class DuplicatesPage(TablePage[Group]):
         self.say(text)
         self._activity.setText(monitor.activity)
         self.export_button.setEnabled(any(c.is_spare for group in self.items for c in group.copies))
-        self.trash_button.setEnabled(bool(spares_in(self.items, tied=True)))
+        self.trash_button.setEnabled(doubled > 0)
         self.back_button.setVisible(monitor.can_put_back and not self._workspace.is_narrowed)
         self.forget_button.setVisible(bool(monitor.refusals) and not self._workspace.is_narrowed)
         if self.current != self._group or self._group is None:

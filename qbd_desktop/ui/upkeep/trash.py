@@ -27,7 +27,7 @@ from qbd_desktop.ui.workspace import Workspace
 
 _Steps = Callable[[Report, threading.Event], Iterator[Outcome]]
 _NOTE = (
-    "Their playlist places, notes, thumbs, stars and plays go to the keepers. You can undo this "
+    "The copies' playlist places, notes, thumbs, stars and plays go to the keepers. You can undo this "
     "until the trash is emptied. Select rows to move only those."
 )
 
