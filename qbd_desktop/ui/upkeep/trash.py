@@ -27,8 +27,8 @@ from qbd_desktop.ui.workspace import Workspace
 
 _Steps = Callable[[Report, threading.Event], Iterator[Outcome]]
 _NOTE = (
-    "The copies' playlist places, notes, thumbs, stars and plays go to the keepers. You can undo this "
-    "until the trash is emptied. Select rows to move only those."
+    "The copies' playlist places, notes, thumbs, stars and plays go to the keepers. You can "
+    "undo this until the trash is emptied. Select rows to move only those."
 )
 
 
