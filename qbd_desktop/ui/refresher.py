@@ -58,6 +58,7 @@ class Refresher(QObject):
         catalog = self._workspace.library.catalog()
         if catalog is not self._workspace.catalog and not self._is_first:
             self._prepare(catalog)
+        self._workspace.library.store.free_caches()
         return catalog, history_stamp(self._workspace.library.store)
 
     def _prepare(self, catalog: Catalog) -> None:

@@ -91,6 +91,18 @@ class Store:
         """Close this thread's connection. Those of other threads close when they end."""
         self._link().close()
 
+    def free_caches(self) -> None:
+        """Each idle connection holds up to 2 MB of pages, which the system has cached too."""
+        with self._joining:
+            links = list(self._links)
+        for link in links:
+            if link.lock.acquire(blocking=False):
+                try:
+                    if link.db:
+                        link.db.execute("PRAGMA shrink_memory")
+                finally:
+                    link.lock.release()
+
     @contextmanager
     def disconnected(self) -> Iterator[None]:
         """Lets go of the file, so that it can be replaced. Other threads wait, then reconnect."""
