@@ -64,7 +64,7 @@ class LearningOutcome(NamedTuple):
 def tracks_of(catalog: Catalog, features: HalfPrecisionTable) -> Tracks:
     """`features` has a row for each recording id."""
     groups = learning_artists(catalog), learning_albums(catalog)
-    return Tracks(features[catalog.recording_ids], row_traits(catalog), *groups)
+    return Tracks(features.take(catalog.recording_ids), row_traits(catalog), *groups)
 
 
 class TrackPools:

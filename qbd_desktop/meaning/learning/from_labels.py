@@ -15,6 +15,7 @@ from qbd_desktop.meaning.learning.grounding import (
     ground,
     independent_tracks,
 )
+from qbd_desktop.meaning.learning.half_precision import Table
 from qbd_desktop.meaning.learning.rlsc import PENALTY, Ridge, solver
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.traits import Floats
@@ -38,7 +39,7 @@ _MOST_TESTED_OTHERS, _MOST_TESTED_EXAMPLES = 2000, 600
 class Tracks(NamedTuple):
     """One row each. Artists and albums are numbers from 0 up."""
 
-    features: Floats
+    features: Table
     traits: Floats
     artists: Numbers
     albums: Numbers
@@ -137,7 +138,7 @@ class Learner:
         loans = BORROWING / (1 + len(label.rows) / BORROWING_HALVED_AT) * correlations.clip(0)
         return own[:, :, None] + self._fellow_moments @ loans[:, :, None].astype(np.float32)
 
-    def _moments(self, label: WordLabels, columns: np.ndarray, means: np.ndarray) -> Floats:
+    def _moments(self, label: WordLabels, columns: Table, means: np.ndarray) -> Floats:
         """The columns' products with the word's targets, which have a mean of 0 and variance 1."""
         (rows, strengths), ridge = label, self._ridge
         variance = ridge.totals(rows, np.square(strengths))[-1] / ridge.counts[-1]

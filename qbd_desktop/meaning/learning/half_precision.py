@@ -18,6 +18,12 @@ class HalfPrecisionTable:
     def __init__(self, values: NDArray[np.float16]) -> None:
         self._values, self.shape = values, values.shape
 
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def take(self, rows: NDArray[np.integer[Any]]) -> "HalfPrecisionTable":
+        return HalfPrecisionTable(self._values[rows])
+
     def __getitem__(self, rows: NDArray[np.integer[Any]] | slice) -> Floats:
         # By moving the bits, which is five times as fast as numpy's conversion.
         bits = self._values[rows].view(np.int16).astype(np.int32)
@@ -30,3 +36,6 @@ class HalfPrecisionTable:
     def __matmul__(self, weights: Floats) -> Floats:
         starts = range(0, self.shape[0], _BLOCK)
         return np.concatenate([self[at : at + _BLOCK] @ weights for at in starts])
+
+
+Table = NDArray[Any] | HalfPrecisionTable  # for code that reads only some rows at a time

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qbd_desktop.meaning.learning.grounding import FOLDS, Numbers
+from qbd_desktop.meaning.learning.half_precision import Table
 from qbd_desktop.meaning.traits import Floats
 
 # These two suit points whose mean squared distance from their centre is 1.
@@ -76,7 +77,7 @@ class Ridge:
     whose fold is -1 plays no part.
     """
 
-    def __init__(self, features: Floats, folds: Numbers, penalty: float = PENALTY) -> None:
+    def __init__(self, features: Table, folds: Numbers, penalty: float = PENALTY) -> None:
         self.features, self.folds, size = features, folds, features.shape[1]
         grams, sums = np.zeros((FOLDS, size, size)), np.zeros((FOLDS, size))
         for fold, rows in _by_fold(folds):
@@ -94,7 +95,7 @@ class Ridge:
         return _outside(np.bincount(self.folds[rows], values, FOLDS))
 
     def moments(
-        self, rows: Numbers, targets: Floats, columns: np.ndarray, means: np.ndarray
+        self, rows: Numbers, targets: Floats, columns: Table, means: np.ndarray
     ) -> np.ndarray:
         """Fits by centred columns by targets. `targets` has a line for each of `rows`, and is 0
         for all other rows, so a rare word is quick."""
