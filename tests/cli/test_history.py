@@ -10,7 +10,7 @@ from qbd_desktop.features.explore.autoplay import similar_track
 from qbd_desktop.features.playlists.listening import Listen, keep_listen
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.library.store.folders import remove_folder
-from qbd_desktop.library.store.history import Imported, replace_imported
+from qbd_desktop.library.store.history import Imported, add_imported
 from qbd_desktop.tags.reading import read_tags
 
 
@@ -64,7 +64,7 @@ def test_the_log_is_searched_exported_and_cleared(qbd, scanned, music, tmp_path)
     for track, end in ((tracks[0], 12), (tracks[1], 2)):
         keep_listen(scanned.store, catalog, Listen(track, [(0, end)], now))
     old = [Imported(tracks[row], plays=row, last_played=now - 4e7) for row in (2, 3, 9)]
-    replace_imported(scanned.store, "itunes", old)
+    add_imported(scanned.store, "itunes", old)
     paths = [track.path for track in tracks]
     assert found(qbd, "most played") == [paths[9], paths[3]]
     assert found(qbd, "played today") == found(qbd, "plays:1") == paths[:1]

@@ -5,9 +5,7 @@ import shutil
 from datetime import datetime
 
 import numpy as np
-import pytest
 
-from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.library.catalog.fields import columns_of
@@ -15,9 +13,9 @@ from qbd_desktop.library.catalog.handover import hand_over_history
 from qbd_desktop.library.store.history import (
     Edit,
     Imported,
+    add_imported,
     clear_log,
     log_listen,
-    replace_imported,
     set_stars,
     take_back,
 )
@@ -43,7 +41,7 @@ def test_own_stars_win_over_imported_ones_and_those_over_the_tags(scanned):
     assert seen(scanned, 0) == (2.5, 0, 0)
     catalog = scanned.catalog()
     five = set_stars(store, [(track, 5)])
-    replace_imported(store, "itunes", [Imported(track, 3)])
+    add_imported(store, "itunes", [Imported(track, 3)])
     assert seen(scanned, 0) == (5, 0, 0)
     none = set_stars(store, [(track, 0)])
     assert seen(scanned, 0) == (None, 0, 0)
@@ -56,30 +54,19 @@ def test_own_stars_win_over_imported_ones_and_those_over_the_tags(scanned):
     assert scanned.catalog() is catalog
 
 
-def test_an_import_replaces_the_same_sources_and_can_be_taken_back(scanned):
+def test_imports_add_to_the_log_and_outlast_clearing_it(scanned):
     store, track = scanned.store, scanned.catalog().tracks[3]
     log_listen(store, track, THEN - 99, 200, True, [])
     log_listen(store, track, THEN + 99, 20, False, [])
-    replace_imported(store, "rekordbox", [Imported(track, plays=10)])
-    first = replace_imported(store, "itunes", [Imported(track, 4, 7, 2, THEN, THEN)])
-    newer = replace_imported(store, "itunes", [Imported(track, 4, 8, 2, THEN, THEN)])
+    add_imported(store, "rekordbox", [Imported(track, plays=10)])
+    add_imported(store, "itunes", [Imported(track, 4, 8, 2, THEN, THEN)])
     assert seen(scanned, 3) == (4, 19, 3)
     played, added = seen(scanned, 3, ("last_played", "added"))
     assert (played[:19], added) == ("2019-03-31T23:30:00", "2019-03-31")
-    take_back(store, newer)
     cleared = clear_log(store)
-    assert seen(scanned, 3) == (4, 17, 2)
-    take_back(store, first)
+    assert seen(scanned, 3) == (4, 18, 2)
     take_back(store, cleared)
-    assert seen(scanned, 3) == (None, 11, 1)
-
-
-def test_an_import_that_was_replaced_since_is_not_brought_back_beside_it(scanned):
-    found = [Imported(scanned.catalog().tracks[0], plays=5)]
-    edits = [replace_imported(scanned.store, "beets", found) for _ in range(3)]
-    with pytest.raises(QbdError, match="imported again"):
-        take_back(scanned.store, edits[1])
-    assert seen(scanned, 0)[1] == 5
+    assert seen(scanned, 3) == (4, 19, 3)
 
 
 def test_history_of_an_unheard_track_follows_a_copy_whose_original_then_goes(scanned, music):
@@ -91,7 +78,7 @@ def test_history_of_an_unheard_track_follows_a_copy_whose_original_then_goes(sca
     list_files(scanned.store)
     unheard = scanned.catalog().tracks[-1]
     assert unheard.recording_id is None
-    replace_imported(scanned.store, "itunes", [Imported(unheard, 4, 7)])
+    add_imported(scanned.store, "itunes", [Imported(unheard, 4, 7)])
     assert seen(scanned, -1) == (4, 7, 0)
     twin = shutil.copy(copy, music / f"twin{copy.suffix}")
     scan(scanned, [])
@@ -107,7 +94,7 @@ def test_a_keeper_gets_the_plays_and_keeps_its_stars_until_that_is_taken_back(sc
     tag_stars(scanned, tracks[1], "3")
     tag_stars(scanned, tracks[2], "4")
     set_stars(store, [(tracks[0], 5)])
-    replace_imported(store, "itunes", [Imported(tracks[row], plays=row + 1) for row in range(4)])
+    add_imported(store, "itunes", [Imported(tracks[row], plays=row + 1) for row in range(4)])
     before = [seen(scanned, row) for row in range(4)]
     edit = hand_over_history(store, scanned.catalog(), {0: 1, 2: 3})
     assert [seen(scanned, row) for row in (1, 3)] == [(3, 3, 0), (4, 7, 0)]

@@ -1,6 +1,7 @@
 """`qbd import` and `note`."""
 
 import shlex
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import Options, emit, open_library, progress_bar, tell
 from qbd_desktop.cli.teach.common import recordings_in
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.history.importing import import_file
+from qbd_desktop.features.history.importing import Result, import_files
 from qbd_desktop.features.history.report import LibraryImport
 from qbd_desktop.features.teach.importing import Import, list_imports, remove_import, undo_import
 from qbd_desktop.features.teach.notes import save_note, texts_about
@@ -50,20 +51,25 @@ def _import(options: Options) -> int:
     library, failures = open_library(options), 0
     if options.undo:
         tell(f"Undid importing {undo_import(library)}.")
-    for listed in () if options.files else list_imports(library):
-        _show_list(options, listed)
-    for path in options.files:
-        try:
-            if options.remove:
+    results: Sequence[Result | QbdError] = []
+    if options.remove:
+        for path in options.files:
+            try:
                 remove_import(library, path)
-            elif isinstance(found := import_file(library, path), Import):
-                _show_list(options, found)
-            else:
-                _show_library(options, found)
-                failures += not found.tracks
-        except QbdError as error:
-            tell(f"qbd: {error}")
-            failures += 1
+            except QbdError as error:
+                results = [*results, error]
+    elif options.files:  # in a child, whose memory is free again before the learning
+        results = import_files(library, options.files, threading.Event())
+    else:
+        results = list_imports(library)
+    for found in results:
+        if isinstance(found, QbdError):
+            tell(f"qbd: {found}")
+        elif isinstance(found, Import):
+            _show_list(options, found)
+        else:
+            _show_library(options, found)
+        failures += isinstance(found, QbdError) or not found.tracks
     if options.undo or len(options.files) > failures:
         _update(library)
     return 1 if failures else 0

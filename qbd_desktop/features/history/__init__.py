@@ -1,1 +1,1 @@
-"""Plays, stars, and other programs' libraries."""
+"""Other programs' libraries: their stars, plays and playlists."""

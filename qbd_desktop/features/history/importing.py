@@ -37,7 +37,7 @@ from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store import imports
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.folders import add_folders, list_folders
-from qbd_desktop.library.store.history import Imported, replace_imported
+from qbd_desktop.library.store.history import Imported, add_imported
 from qbd_desktop.runtime.children import Child
 from qbd_desktop.runtime.locks import turn_at
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
@@ -147,7 +147,7 @@ def _bring(library: Library, path: Path, other: OtherLibrary) -> LibraryImport:
             )
             before = db.total_changes
             news = _news(store, catalog, other, matches, may_unrate=ids == {other.id})
-            replace_imported(store, run.source, news)
+            add_imported(store, run.source, news)
             outcomes = bring_playlists(store, catalog, other, matches, run)
             if db.total_changes > before:
                 run_id = run.id

@@ -55,14 +55,16 @@ class LibraryImport(NamedTuple):
     def summary(self) -> str:
         listed = count(self.tracks + len(self.skipped), "track")
         if not self.tracks:
-            lines = [f"{self.name}: none of its {listed} is in the library. Nothing was imported."]
+            lines = [f"{self.name} lists {listed}, and none is in the library yet."]
         else:
             ways = ", ".join(f"{number:,} by {how}" for how, number in self.matched.items())
             lines = [f"{self.name}: {self.tracks:,} of {listed} matched: {ways}.", self._brought()]
         if self.folders_away:
-            lines.append(f"Its files were not found in {_some(self.folders_away)}.")
+            lines.append(f"Files that it names were not found in {_some(self.folders_away)}.")
         if self.unreadable:
             lines.append(f"Left out, because not understood: {_some(self.unreadable)}.")
+        if self.folders:
+            lines.append(f"It names {count(len(self.folders), 'folder')} that can be added.")
         return "\n".join(lines)
 
     def _brought(self) -> str:

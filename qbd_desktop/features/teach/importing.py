@@ -15,8 +15,7 @@ from qbd_desktop.features.teach.track_lists import MOST_BYTES, parse_playlist, p
 from qbd_desktop.formatting import count
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
-from qbd_desktop.library.store import imports, playlists
-from qbd_desktop.library.store.history import replace_imported
+from qbd_desktop.library.store import history, imports, playlists
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.textfiles import read_text
 
@@ -159,6 +158,6 @@ def undo_import(library: Library, run_id: int | None = None) -> str:
 def _take_back(library: Library, runs: list[imports.Run]) -> None:
     with library.store.writing() as db:
         for run in runs:
-            replace_imported(library.store, run.source, ())
+            history.drop_imported(db, run.source)
             playlists.drop_imported(db, run.id)
             imports.delete_run(db, run)

@@ -1,6 +1,6 @@
 """Writes `history`: stars, the log of plays, and what other programs knew.
 
-`library/catalog/history.py` reads it. Each change returns an `Edit`, for `take_back`.
+`library/catalog/history.py` reads it. Each change by hand returns an `Edit`, for `take_back`.
 """
 
 import json
@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from qbd_desktop.errors import QbdError
+from qbd_desktop.library.store.batches import insert_many
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.track import Track
 
@@ -72,16 +73,17 @@ def clear_log(store: Store) -> Edit:
         return Edit(removed=_remove(db, "credits NOT NULL"))
 
 
-def replace_imported(store: Store, source: str, found: Iterable[Imported]) -> Edit:
-    """In place of all that came from `source`, which names a library and not one export of it.
-    With nothing `found`, the source is forgotten."""
+def add_imported(store: Store, source: str, found: Iterable[Imported]) -> None:
+    """Its counts add to those of other sources, and the latest stars hold."""
     name = os.fsencode(source)
     insert = f"""INSERT INTO history ({_PLACE}, stars, plays, skips, time, added, source)
         VALUES (?, ?, ?, ?, ?, ?, CAST(? AS INTEGER), CAST(? AS INTEGER), ?)"""
     with store.writing() as db:
-        removed, last = _remove(db, "source = ?", name), _last_id(db)
-        db.executemany(insert, ((*_place(track), *known, name) for track, *known in found))
-        return Edit(_ids_after(db, last), removed)
+        insert_many(db, insert, ((*_place(track), *known, name) for track, *known in found))
+
+
+def drop_imported(db: sqlite3.Connection, source: str) -> None:
+    db.execute("DELETE FROM history WHERE source = ?", (os.fsencode(source),))
 
 
 def move_rows(store: Store, tracks_by_id: Mapping[int, Track]) -> Edit:
@@ -95,8 +97,6 @@ def take_back(store: Store, edit: Edit) -> Edit:
     marks = ", ".join("?" * len(_COLUMNS.split()))
     with store.writing() as db:
         removed = _remove(db, _AMONG, json.dumps([*edit.added]))
-        if edit.removed and len(removed) < len(edit.added):
-            raise QbdError("That can no longer be taken back: it has been imported again since.")
         db.executemany(f"INSERT OR IGNORE INTO history ({_COLUMNS}) VALUES ({marks})", edit.removed)
         return Edit([record[0] for record in edit.removed], removed, _move(db, edit.moved))
 

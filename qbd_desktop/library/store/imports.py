@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from qbd_desktop.library.store.batches import insert_many
 from qbd_desktop.library.track import Track
 
 
@@ -67,7 +68,8 @@ def save_texts(
         if places:
             insert = "INSERT INTO imported_texts (import_id, text, run_id) VALUES (?, ?, ?)"
             text_id = db.execute(insert, (run.import_id, text, run.id)).lastrowid
-            db.executemany(
+            insert_many(
+                db,
                 "INSERT INTO subjects (text_id, file_id, start, recording_id) VALUES (?, ?, ?, ?)",
                 ((text_id, *place) for place in places),
             )

@@ -7,13 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialogButtonBox,
-    QFileDialog,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QFileDialog, QWidget
 from shiboken6 import isValid
 
 from qbd_desktop.errors import QbdError
@@ -30,6 +24,7 @@ from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.undo import Change
 from qbd_desktop.ui.widgets.buttons import push_button
 from qbd_desktop.ui.widgets.dialogs import Dialog
+from qbd_desktop.ui.widgets.flat_tabs import FlatTabs
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, holder, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, confirm, menu_text, narrow
 from qbd_desktop.ui.widgets.progress_bar import ProgressBar
@@ -50,7 +45,7 @@ class ImportsDialog(Dialog):
         super().__init__(context.window, "Import")
         self._context, self._workspace, self._teaching = context, context.workspace, teaching
         self._unmatched_in: list[Path] = []  # the libraries that more folders may help
-        self.report = narrow(Label(_ABOUT, wrap=True))
+        self.report = narrow(Label(wrap=True))
         self.report.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.progress = ProgressBar(with_text=True)
         self.progress.setAccessibleName("Importing")
@@ -65,7 +60,9 @@ class ImportsDialog(Dialog):
         self.add.setDefault(True)
         self.resize(820, 520)
         context.refresher.store_changed.connect(self._load)
-        self._show_tables([])
+        self.addActions([context.undo.undo_action, context.undo.redo_action])  # for their keys
+        context.undo.undo_action.triggered.connect(self._clear_report)
+        self._clear_report()
         self._load()
 
     def _build_offer(self) -> QWidget:
@@ -75,7 +72,6 @@ class ImportsDialog(Dialog):
         self.locate = push_button("Choose Where the &Music Is…", self._locate)
         row = hbox(self.add_folders, self.locate, None)
         self._offer = holder(vbox(self._folder_boxes, row, margins=NO_MARGINS))
-        self._offer.hide()
         return self._offer
 
     def _build_tabs(self) -> QWidget:
@@ -83,8 +79,7 @@ class ImportsDialog(Dialog):
         self.loose = RowModel({"Track": "", "Taken to be": "", "By": ""})
         self.playlists = RowModel({"Playlist": "", "Tracks found": "", "Outcome": ""}, numeric=[1])
         self.imports = RowModel({"File": "", "Holds": "", "Tracks": ""}, numeric=[2])
-        self._tabs = QTabWidget()
-        self._tabs.setAccessibleName("Details")
+        self._tabs = FlatTabs("Details", theme.SPACE_L)
         for model, title, widths in (
             (self.skipped, "Not Matched", {2: "0,000,000"}),
             (self.loose, "Matched by Name or Tags", {2: "tags and length"}),
@@ -96,8 +91,15 @@ class ImportsDialog(Dialog):
         self.table = self.imports.table("Imported files", {1: "00,000 captions", 2: "000,000"})
         self.remove = push_button("&Remove…", self._remove)
         self.table.selectionModel().selectionChanged.connect(self._enable)
-        self._tabs.addTab(holder(vbox(self.table, hbox(None, self.remove))), "Imported Files")
+        earlier = vbox(self.table, hbox(None, self.remove), margins=NO_MARGINS)
+        self._tabs.addTab(holder(earlier), "Imported Files")
         return self._tabs
+
+    def _clear_report(self) -> None:
+        if self.add.isEnabled():  # or an import is under way
+            self.report.setText(_ABOUT)
+            self._offer.hide()
+            self._show_tables([])
 
     def _choose(self) -> None:
         names, _ = QFileDialog.getOpenFileNames(self, "Import", home(), _KINDS)
@@ -200,6 +202,7 @@ class ImportsDialog(Dialog):
 
         if confirm(self, question, "Remove"):
             self.remove.setEnabled(False)
+            self._clear_report()
             _write(self._context, self._teaching, remove)
 
     def _load(self) -> None:

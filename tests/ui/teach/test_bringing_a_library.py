@@ -43,6 +43,8 @@ def test_a_dropped_library_offers_its_folders_is_matched_and_can_be_undone(
 
     undo = window.context.undo
     assert undo.undo_action.text() == "&Undo importing Library.xml"
-    for step, expected in (undo.undo, (0, [])), (undo.redo, (31, ["Gym"])), (undo.undo, (0, [])):
+    undoing = undo.undo_action.trigger, (0, [])
+    for step, expected in undoing, (undo.redo, (31, ["Gym"])), undoing:
         step()
         qtbot.waitUntil(lambda expected=expected: brought() == expected, **WAIT)
+    assert undo.undo_action in dialog.actions() and not dialog.skipped.items
