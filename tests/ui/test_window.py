@@ -54,7 +54,7 @@ def type_in(qtbot, window, text):
 
 
 def click_row(qtbot, window, row, double=False):
-    place = window.table.visualRect(window.table.tracks.index(row, 2)).center()
+    place = window.table.visualRect(window.table.tracks.index(row, 1)).center()
     qtbot.mouseClick(window.table.viewport(), LEFT, pos=place)
     if double:
         qtbot.mouseDClick(window.table.viewport(), LEFT, pos=place)

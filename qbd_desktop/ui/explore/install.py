@@ -1,6 +1,6 @@
 """Puts the map, the sliders, the Explore panel and their actions into the window."""
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -22,14 +22,10 @@ def install(context: Context) -> None:
     shell = context.shell
     axes_model = AxesModel(context.workspace)
 
-    def show_artist() -> None:
-        cast("panel.ExplorePanel", shell.show_tab("Explore")).show_level("artist")
-
     shell.add_tab("Map", lambda: MapPage(context, axes_model))
     shell.add_side_tab("Explore", lambda: panel.ExplorePanel(context))
     shell.add_side_tab("Axes", lambda: sliders.AxesPanel(context, axes_model))
     shell.add_action("Track", "Review and Si&milar", lambda: shell.show_tab("Explore"))
-    shell.add_action("Track", "About the Artist", show_artist)
     RatingsAction(context)
 
 

@@ -76,9 +76,6 @@ class ExplorePanel(ScrollingColumn):
         self.cloud.word_clicked.connect(workspace.search_for)
         workspace.selection_changed.connect(self._updater.now)
 
-    def show_level(self, level: Level) -> None:
-        self.levels.button(LEVELS.index(level)).click()
-
     def _request(self) -> None:
         space, level = self._workspace, LEVELS[self.levels.checkedId()]
         rows = space.catalog.rows_of(space.selected_ids[:1])

@@ -156,7 +156,7 @@ class TagEditor(Dialog):
         self._fields.column.addLayout(form := QFormLayout())
         self._fields.column.addStretch(1)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        form.setVerticalSpacing(4)
+        form.setVerticalSpacing(theme.SPACE_S)
         for field in dict.fromkeys([*filter(shared.__contains__, _FIRST), *shared]):
             box = self.boxes[field] = ValueBox(field, shared[field], len(tracks))
             box.put(self._offered.get(field))

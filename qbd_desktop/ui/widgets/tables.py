@@ -17,7 +17,7 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.widgets.plain_text import tip
@@ -116,7 +116,8 @@ class _Gutter(QHeaderView):
 def fast_table(model: QAbstractItemModel, view: QTableView | None = None) -> QTableView:
     view = view or QTableView()
     view.setVerticalHeader(_Gutter(view))
-    view.setCornerButtonEnabled(False)
+    for corner in view.findChildren(QAbstractButton):  # above the gutter
+        corner.setAccessibleName("Select all")
     view.setModel(model)
     view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
     view.setAlternatingRowColors(True)
