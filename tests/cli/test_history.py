@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from qbd_desktop.features.explore.autoplay import similar_track
-from qbd_desktop.features.playlists.listening import Listen, keep_listen
+from qbd_desktop.features.history.listening import Listen, keep_listen
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.library.store.folders import remove_folder
 from qbd_desktop.library.store.history import Imported, add_imported

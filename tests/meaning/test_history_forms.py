@@ -19,18 +19,19 @@ def ago(days):
 
 SAID = {
     "not played": """unplayed; never played; not played; not yet heard; unheard; no plays
-        played:never; plays:none; songs I've never listened to; that I haven’t played yet
+        new to me; played:never; plays:none; songs I've never listened to; that I haven’t played yet
         I have yet to hear; never been played; music I have never heard before; -played""",
     "played": "played; already played; tracks I have heard before; played:*",
     f"not played since {YEAR}": """not played this year; haven't played this year
         songs that I have not listened to this year; unplayed this year""",
     f"not played since {ago(30)}": """not heard lately; not recently played; -played:30d
         which I havent played recently; not played in the last 30 days; not played for 30 days""",
-    f"not played since {ago(180)}": "haven't listened to in ages; not heard for a long time",
+    f"not played since {ago(180)}": "haven't listened to in ages; haven't heard it for a long time",
     f"not played since {ago(90)}": "I haven't heard in a while",
     f"not played since {ago(365)}": "not played in over a year; hasn't been played for a year",
     "not played since 2020-03": "not played since March 2020",
-    f"played since {ago(7)}": "played last week; I listened to this week; played:7d",
+    f"played since {ago(7)}": """played last week; heard over the weekend
+        I listened to this week; played:7d""",
     f"played since {ago(30)}": "recently played; played recently; what I just heard",
     f"played on {ago(1)}": "played yesterday; what I heard yesterday",
     f"played on {ago(3)}": "played three days ago",
@@ -41,7 +42,7 @@ SAID = {
     f"added since {ago(14)}": "added in the past two weeks",
     "added in 2024-06": "added in 2024-06; added in June 2024",
     "most played": "most played; my most-played songs; I listen to a lot; most often played",
-    "least played": "least played; rarely played; songs I hardly ever play",
+    "least played": "less played; rarely played; songs I hardly ever play",
     "not most played": "I don't play much",
     "plays: >3": "plays:>3; played more than 3 times; over three plays",
     "plays: >=2": "played at least twice; 2+ plays; played 2 or more times",
@@ -49,7 +50,7 @@ SAID = {
     "not skipped": "never skipped; I never skip; no skips",
     "most skipped": "often skipped; I always skip",
     "4 stars or more": "my favourites; favorites; my favourite songs; top rated; songs I love",
-    "no rating": "unrated; not rated; I haven't rated yet",
+    "no rating": "unrated; no stars; not rated; I haven't rated yet",
 }
 
 

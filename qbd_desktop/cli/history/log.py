@@ -6,7 +6,7 @@ from pathlib import Path
 from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import Options, emit, open_library, tell
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.playlists.listening import export_log, listening_log
+from qbd_desktop.features.history.listening import export_log, listening_log
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.store.history import clear_log
 

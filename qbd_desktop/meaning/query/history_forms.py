@@ -27,11 +27,12 @@ _AMOUNT = rf"(?:\d{{1,4}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
 _UNIT = r"day|week|fortnight|month|year"
 _LATELY, _A_WHILE, _AGES = "30d", "90d", "180d"
 _MUCH = r"most|often|frequently|heavily|regularly|always|a lot|lots|much|all the time|the most"
-_LITTLE = r"least|rarely|seldom|(?:hardly|barely)(?: ever)?|the least"
+_LITTLE = r"least|less(?![ ]than)|rarely|seldom|(?:hardly|barely)(?: ever)?|the least"
 _WHEN = rf"""(?:(?P<lately>lately|recently|of\ late)
     |(?:{COMPARISON.replace(" ", "[ ]")}\ |on\ )?(?P<day>today|yesterday|20\d\d(?:-\d\d){{0,2}}
         |(?P<month>{_MONTHS.replace(" ", "|")})(?:\ (?P<year>20\d\d))?)
     |(?P<today>tonight|this\ (?:morning|afternoon|evening))|(?P<night>last\ night)
+    |(?P<weekend>(?:this|last|(?:at|on|over)\ the)\ weekend)
     |(?:(?:in|for|within|during|over|since)\ )?(?:the\ )?(?:(?P<this>this)|last|past)
         \ (?:(?P<amount>{_AMOUNT.replace(" ", "[ ]")})\ )?(?P<unit>{_UNIT})s?
     |(?P<span>(?:in|for)\ )?(?:(?P<over>over|more\ than|at\ least)\ |(?P<under>less\ than)\ )?
@@ -51,7 +52,7 @@ _DONE = re.compile(
     rf"(?:(?:the )?(?P<new>(?:most )?recently|newly|just|lately)[ -]"
     rf"|(?P<much>{_MUCH}|top(?= play))[ -]"
     rf"|(?P<little>{_LITTLE})[ -]|(?P<already>already|previously|ever)[ -]|last )?"
-    rf"(?:(?:often|frequently) )?(?P<verb>{'|'.join(_VERBS)})(?: (?:songs|tracks|music))?"
+    rf"(?:(?:often|frequently) )?(?P<verb>{'|'.join(_VERBS)})(?: (?:songs|tracks|music|it|them))?"
     rf"(?: {_TIMES}(?:(?<=once)|(?<=twice)| times?)(?P<or_more> or more)?"
     rf"| (?:(?:very|that) )?(?P<a_lot>{_MUCH})| (?P<a_little>{_LITTLE}))?"
     rf"(?: at all)?(?: (?x:{_WHEN}))?(?: (?:before|yet|already|ever))?(?![\w'’-])",
@@ -65,7 +66,16 @@ _LIKED = re.compile(
     r"(?![\w'’])",
     FLAGS,
 )
-_NEW = re.compile(rf"{NOT}\b(?:new arrivals|(?:new|recent|latest) additions)\b", FLAGS)
+# With no verb: a field, its value, and whether that is turned round.
+_IDIOMS = {
+    re.compile(rf"{NOT}\b(?:{said})\b", FLAGS): meant
+    for said, meant in {
+        "new arrivals|(?:new|recent|latest) additions": ("added", _LATELY, False),
+        "new to me": ("plays", ANY, True),
+        "overplayed|my top (?:songs|tracks)": ("plays", MOST, False),
+        "(?:no|zero|0|without) stars": ("rating", ANY, True),
+    }.items()
+}
 _OTHER_PEOPLES = re.compile(r"(?:['’]s|\b(?:a|an|crowd|fan|family|old|his|her|their))[ -]$", FLAGS)
 _COMPARED = re.compile(r"\b(?:nothing|(?:un)?like anything) $", FLAGS)
 _CLAUSE_ENDS = re.compile(r" *(?:$|[,.;|)]|(?:or|and|but|from|with|without)\b)", FLAGS)
@@ -89,9 +99,9 @@ def history_filters(text: str, is_sentence: bool) -> Iterator[tuple[Filter, ...]
         if (is_own or not is_sentence) and not _OTHER_PEOPLES.search(text, 0, found.start()):
             (made,) = _made("rating", ">=4", found.span(), bool(found["negated"]))
             yield (replace(made, label="4 stars or more"),)
-    for found in _NEW.finditer(text):
-        if not is_sentence:
-            yield _made("added", _LATELY, found.span(), bool(found["negated"]))
+    for idiom, (name, value, is_turned) in _IDIOMS.items():
+        if not is_sentence and (said := idiom.search(text)):
+            yield _made(name, value, said.span(), is_turned != bool(said["negated"]))
 
 
 def _is_meant(found: re.Match[str], is_sentence: bool) -> bool:
@@ -110,7 +120,7 @@ def _is_meant(found: re.Match[str], is_sentence: bool) -> bool:
     is_graded = any(found[name] for name in ("much", "little", "already"))
     if negation == "un" or (not found["who"] and (is_graded or negation[:5] in ("never", "not y"))):
         return True  # these may stand before a noun
-    if found["who"] and found["who"].lower() == "my ":
+    if found["who"] and (found["who"].lower() == "my " or text.startswith(" for ", end)):
         return True
     says_more = found["who"] or is_negated or found.end("verb") < end
     is_alone = _CLAUSE_STARTS.search(text, 0, start)
@@ -177,5 +187,5 @@ def _period(found: re.Match[str]) -> str:
         then, slack = today - timedelta(days), timedelta(_days(1, unit) // 2)
         return f"{then - slack}..{then + slack}"
     named = {"new": _LATELY, "lately": _LATELY, "while": _A_WHILE, "ages": _AGES}
-    named |= {"ago": f">{_AGES}", "today": "today", "night": ">=yesterday"}
+    named |= {"ago": f">{_AGES}", "today": "today", "night": ">=yesterday", "weekend": "7d"}
     return next((value for name, value in named.items() if found[name]), "")

@@ -14,9 +14,9 @@ from qbd_desktop.ui.undo import Change
 from qbd_desktop.ui.widgets.plain_text import confirm
 
 if TYPE_CHECKING:
-    from qbd_desktop.features.playlists import listening
+    from qbd_desktop.features.history import listening
 else:
-    listening = lazy_import("qbd_desktop.features.playlists.listening")
+    listening = lazy_import("qbd_desktop.features.history.listening")
 
 _CLEAR = "Forget every play and skip that QBD has logged? Stars and imported counts stay."
 
@@ -46,7 +46,7 @@ class ListeningLog(QObject):
         self._listen: listening.Listen | None = None
         context.player.heard.connect(self._hear)
         context.player.left.connect(self._keep)
-        menu = context.shell.menus["Playback"].addMenu("Listening Lo&g")
+        menu = context.shell.menus["Playback"].addMenu("Listening L&og")
         menu.addAction("&Export…", self._export)
         menu.addAction("&Clear…", self._clear)
 

@@ -25,7 +25,7 @@ _INVITING = QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver
 
 def add_star_actions(context: Context) -> None:
     space = context.workspace
-    menu = context.shell.menus["Track"].addMenu(theme.icon("mdi6.star-outline"), "Sta&rs")
+    menu = context.shell.menus["Track"].addMenu(theme.icon("mdi6.star-outline"), "Stars")
 
     def rate_selected(stars: int) -> None:
         rate(context, space.selected_ids, stars)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialogButtonBox, QFileDialog
 
 from qbd_desktop.features.explore.never_in_mixes import standing_search
-from qbd_desktop.features.playlists.listening import listening_log
+from qbd_desktop.features.history.listening import listening_log
 from qbd_desktop.ui.player.controller import item_of
 from qbd_desktop.ui.player.never_in_mixes import NeverInMixesDialog
 from qbd_desktop.ui.player.queue_controller import QueueController
