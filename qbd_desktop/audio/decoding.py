@@ -92,6 +92,7 @@ class Decoder:
         self.is_deep: bool = first.format.bits > 16 and is_exact
         # FFmpeg seeks in ADPCM by a byte rate that its own encoder states wrongly.
         self._cannot_seek = layout.chained or self.codec.startswith("adpcm")
+        self._is_rough = False
         self._tick = float(stream.time_base)
         self._origin = (first.pts or 0) * self._tick
 
@@ -102,6 +103,13 @@ class Decoder:
         self._container.close()
         self._file.close()
 
+    def seek_roughly(self) -> None:
+        """Believe an MP3's header, where it has one, in place of reading all of the file to count
+        its frames. Times may then be off by a hundredth of its length."""
+        self._is_rough = self._container.format.name == "mp3" and bool(self._origin)
+        if self._is_rough:
+            self._container.flags |= av.container.Flags.fast_seek.value
+
     @property
     def duration(self) -> float:
         return self._itunes_mp3.length if self._itunes_mp3 else self._stream_length
@@ -110,13 +118,15 @@ class Decoder:
     def _stream_length(self) -> float:
         with self._file.explaining_errors():
             claimed = (self._container.duration or 0) / av.time_base
-            counted = self._container.format.name in _COUNTED_FORMATS
+            counted = self._container.format.name in _COUNTED_FORMATS and not self._is_rough
             found = self._seek(_BEYOND_ANY_END if counted else claimed - 1) and self._last_moment()
             if not found:
                 self._rewind()
                 found = self._last_moment()
         if found <= 0:
             raise QbdError(NO_AUDIO)
+        if self._is_rough and abs(found - claimed) < claimed / 100:
+            return claimed
         # A header that agrees with the packets also knows how much of the last one is sound.
         # WMA packets last seconds, and do not say how many.
         slack = 4 if self._container.format.name == "asf" else 0

@@ -47,8 +47,9 @@ def analyse(
     path: Path, start: float, end: float | None, analysers: list[Analyser], models: Models
 ) -> Iterator[tuple[float, Result | str]]:
     """From one decoding: the duration with each analyser's result, or why it has none."""
-    with open_track(path, start, end) as track:
-        sound = track.excerpts(plan_first_listen if analysers[0] in FIRST_LISTEN else plan_passages)
+    is_first = analysers[0] in FIRST_LISTEN
+    with open_track(path, start, end, roughly=is_first) as track:
+        sound = track.excerpts(plan_first_listen if is_first else plan_passages)
         for analyser in analysers:
             try:
                 outcome = analyser.load()(sound, models)
@@ -145,11 +146,15 @@ class _Track:
 
 
 @contextmanager
-def open_track(path: Path | str, start: float, end: float | None) -> Iterator[_Track]:
+def open_track(
+    path: Path | str, start: float, end: float | None, roughly: bool = False
+) -> Iterator[_Track]:
     # Once a block of this size has been freed, glibc keeps freed memory for the next track.
     np.empty(_WORKING_BYTES, np.uint8)
     # Scans get their speed from several processes; threads inside each would only compete.
     with _thread_pools().limit(limits=1), Decoder(path) as decoder:
+        if roughly and start == 0 and end is None:
+            decoder.seek_roughly()
         yield _Track(decoder, start, end)
 
 

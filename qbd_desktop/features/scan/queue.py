@@ -240,7 +240,9 @@ class Queue:
                 (checkpoint, job.track_id, analyser.name),
             )
 
-    def analysed(self, job: Job, outcomes: Outcomes, is_final: bool = True) -> None:
+    def analysed(
+        self, job: Job, duration: float | None, outcomes: Outcomes, is_final: bool = True
+    ) -> None:
         """Keep what was found out about a track that was not new."""
         with self._store.writing() as db:
             if not _still_stands(db, job):
@@ -249,7 +251,7 @@ class Queue:
                 if analyser.needs == "file":
                     save_outcome(db, analyser, job.subject(analyser), outcome)
             rest = {each: outcome for each, outcome in outcomes.items() if each.needs != "file"}
-            save_outcomes(db, job.recording_id or 0, None, rest)
+            save_outcomes(db, job.recording_id or 0, duration, rest)
             if is_final:
                 db.executemany(
                     "DELETE FROM wanted WHERE track_id = ? AND analyser = ?",

@@ -211,23 +211,23 @@ class _WorkerPool:
 
     def _catch_up(self, child: Child, job: Job) -> bool:
         """Run what a known track waits for. False if that has to be left for another time."""
-        due, outcomes = self._queue.due(job), {}
+        due = self._queue.due(job)
         try:
             if due and not is_as_listed(job.path, job.size, job.modified):
                 raise _Refusal("The file is away or has changed. A scan takes it in.", True)
-            outcomes = self._from_excerpts(child, job, due)[1]
+            duration, outcomes = self._from_excerpts(child, job, due)
             for analyser in (each for each in due if each.needs != "excerpts"):
                 outcomes[analyser] = self._from_stream(child, job, analyser)
         except _Refusal as refusal:
             if os.path.exists(job.path):
                 passing = {replace(each, version=NO_VERSION): refusal.reason for each in due}
-                self._queue.analysed(job, passing, is_final=False)
+                self._queue.analysed(job, None, passing, is_final=False)
             else:
                 self._queue.vanished(job)
             return False
         if due and not is_as_listed(job.path, job.size, job.modified):
             return False  # it changed while it was read
-        self._queue.analysed(job, outcomes)
+        self._queue.analysed(job, duration, outcomes)
         return True
 
     def _from_excerpts(

@@ -72,11 +72,14 @@ def save_outcomes(
     duration: float | None,
     outcomes: Mapping[Analyser, Result | str],
 ) -> None:
-    """Keep them, and bring the summary up to date. Only a first hearing needs the duration."""
+    """Keep them, and bring the summary up to date. The duration comes with musicnn's result."""
     if isinstance(outcomes.get(MUSICNN), Result):
         forget_first_listen(db, recording_id)
-        complete = "UPDATE figures SET is_provisional = 0 WHERE recording_id = ? AND is_provisional"
-        db.execute(complete, (recording_id,))
+        db.execute(
+            """UPDATE figures SET is_provisional = 0, duration = ?
+               WHERE recording_id = ? AND is_provisional""",
+            (duration, recording_id),
+        )
     for analyser, outcome in outcomes.items():
         if analyser == TRANSCRIPT and isinstance(outcome, Result):
             save_transcript(db, recording_id, outcome)

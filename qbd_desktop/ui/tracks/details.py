@@ -107,7 +107,7 @@ def _note(track: Track | None, words: list[ShownWord], is_provisional: bool) -> 
     )
     note = legend if words else "QBD hears nothing that it has a word for."
     if is_provisional:
-        note += " It has had only a first listen, so its words may change."
+        note += " It has had only a first listen."
     return track.reason or note
 
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from qbd_desktop.audio.decoding import probe
 from qbd_desktop.errors import Cancelled
 from qbd_desktop.features.scan import queue, workers
-from qbd_desktop.features.scan.listening import analyse, listen
+from qbd_desktop.features.scan.listening import analyse, listen, open_track
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.scan import run_stage, scan
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
@@ -14,9 +15,10 @@ from qbd_desktop.features.search.ranking import search
 from qbd_desktop.features.tag.proposals import propose
 from qbd_desktop.hearing.analysers import FIRST_LISTEN
 from qbd_desktop.hearing.excerpts import plan_first_listen, plan_passages
+from qbd_desktop.hearing.spectra import RATE
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.folders import add_folders
-from tests.music import ROCK, WESNOTH, require_music, write_tone
+from tests.music import ROCK, WESNOTH, ffmpeg, require_music, write_tone
 
 ONE = Pace(1)
 
@@ -116,3 +118,24 @@ def test_it_finds_most_of_the_top_tags_of_a_full_length_track(models):
     full = listen(path, models).detectors[: len(first.detectors)]
     assert len(first.excerpt_starts) == 4
     assert len(np.intersect1d(np.argsort(first.detectors)[-10:], np.argsort(full)[-10:])) >= 8
+
+
+@pytest.mark.parametrize(
+    ("options", "kept"),
+    [
+        (("-b:a", "32k"), 1),
+        (("-q:a", 9), 1),
+        (("-q:a", 9, "-write_xing", 0), 1),
+        (("-q:a", 9), 0.6),
+    ],
+)
+def test_an_mp3_is_heard_near_the_right_places_whatever_its_header_says(tmp_path, options, kept):
+    path, pitches = tmp_path / "steps.mp3", [200, 400, 800, 1600]
+    ffmpeg("-i", write_tone(tmp_path / "steps.wav", pitches, seconds=15), *options, path)
+    path.write_bytes(path.read_bytes()[: int(path.stat().st_size * kept)])
+    with open_track(path, 0, None, roughly=True) as track:
+        assert track.duration == pytest.approx(probe(path).duration, abs=0.2)
+        clips = track.excerpts(plan_first_listen).clips
+    for clip in clips:
+        middle = clip.samples[RATE : 2 * RATE]
+        assert np.abs(np.fft.rfft(middle)).argmax() == pitches[int((clip.start + 1.5) // 15)]
