@@ -108,7 +108,7 @@ class Decoder:
         its frames. Times may then be off by a hundredth of its length."""
         self._is_rough = self._container.format.name == "mp3" and bool(self._origin)
         if self._is_rough:
-            self._container.flags |= av.container.Flags.fast_seek.value
+            self._container.flags |= av.container.Flags.fast_seek.value  # type: ignore[operator]
 
     @property
     def duration(self) -> float:
