@@ -72,10 +72,8 @@ def import_file(library: Library, path: Path) -> Result:
     try:
         other = read_library(path)
     except OSError as error:
-        advice = _advice_on(path) if path.is_dir() else ""
-        raise QbdError(
-            f"Cannot read {path}: {error.strerror}. {advice}".strip(". ") + "."
-        ) from error
+        advice = _advice_on(path) if path.is_dir() else ""  # Music's library is a folder
+        raise QbdError(f"Cannot read {path}: {advice or error.strerror}.") from error
     except QbdError as error:
         raise QbdError(f"Cannot import {path.name}: {str(error).rstrip('.')}.") from error
     if not other.tracks:
@@ -100,7 +98,7 @@ def import_files(
         list_files(library.store, report, cancel)
     with turn_at("listing", library.folder, report, cancel):
         report(Progress("Matching"))
-    with Child() as child:
+    with Child(background=False) as child:  # a person waits for it
         return list(child.stream(_import_each, library, paths, cancel=cancel))
 
 

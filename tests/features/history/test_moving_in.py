@@ -19,6 +19,7 @@ from qbd_desktop.features.teach.mining import gather_texts
 from qbd_desktop.library.catalog.history import history_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import playlists
+from qbd_desktop.library.store.backup import back_up, restore
 from qbd_desktop.library.store.folders import add_folders, move_folder
 from qbd_desktop.library.store.history import set_stars
 from tests.exports import beets, itunes, rekordbox
@@ -191,7 +192,7 @@ def test_playlists_of_one_name_empty_ones_and_very_many(library, tmp_path):
     assert list(lists(library)) == ["Set 0", "Set 1"]
 
 
-def test_programs_add_up_and_follow_a_move(library, listed, tmp_path):
+def test_programs_add_up_follow_a_move_and_are_in_a_backup(library, listed, tmp_path):
     when = datetime(2020, 5, 6, 7)
     known = {"Location": LOCATIONS[0], "Play Count": 4, "Skip Count": 2, "Play Date UTC": when}
     import_file(library, itunes(tmp_path / "a.xml", [known | {"Date Added": when}], [("A", [0])]))
@@ -201,8 +202,12 @@ def test_programs_add_up_and_follow_a_move(library, listed, tmp_path):
     assert [column(library, name) for name in ("plays", "skips", "played", "added")] == [
         {0: value} for value in (5, 2, when.replace(tzinfo=UTC).timestamp(), 1e9)
     ]
+    before = state(library)
+    back_up(library.store, tmp_path / "a.qbdbackup")
     remove_import(library, tmp_path / "a.xml")
     assert state(library) == ({}, {0: 1}, {}, {})
+    restore(library.folder, tmp_path / "a.qbdbackup", library.store)
+    assert state(library) == before
 
 
 def test_undo_puts_back_a_playlist_file_that_was_imported_again(library, tmp_path):
