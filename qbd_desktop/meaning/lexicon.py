@@ -25,6 +25,9 @@ class Entry:
     starred: bool  # plain enough to show unprompted, or to write as a tag
     is_attitude: bool  # a mood that lies in the lyrics or the intent, and not in the sound
 
+    def __hash__(self) -> int:
+        return self.number
+
 
 class Lexicon:
     def __init__(self) -> None:

@@ -211,9 +211,9 @@ class Window(QMainWindow):
         if self._has_catalog:
             self.search.answered.disconnect(self._resume)
             self.history.resume()
-            QTimer.singleShot(200, self, self.library_section.start_counting)
 
     def _start_background_work(self) -> None:
+        self.library_section.start_counting()
         self.scanner.begin()
         QTimer.singleShot(_IDLE_MILLISECONDS, self, self._load_superqt)
 

@@ -9,13 +9,14 @@ from qbd_desktop.features.search.context import SearchContext
 from qbd_desktop.features.search.reasons import Reason, matched_words
 from qbd_desktop.features.search.resolve.resolving import resolve
 from qbd_desktop.features.search.results import Moments, Results
-from qbd_desktop.features.words.chances import track_words
+from qbd_desktop.features.words.chances import TrackWords, track_words
 from qbd_desktop.library.catalog.sampling import distinct_rows, sample_of
-from qbd_desktop.meaning.chances import LIKELY, SHOWN, Flags, Word, WordList
+from qbd_desktop.meaning.chances import LIKELY, SHOWN, Flags, Word
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.objects import Term
 from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.runtime.memo import memo
 
 MOST_WORDS = 6
 _FEWEST_RESULTS, _SAMPLE = 10, 400
@@ -47,11 +48,11 @@ def narrowing_words(results: Results) -> list[NarrowingWord]:
     variance, unexplained, found = covariance.diagonal(), covariance.copy(), list[NarrowingWord]()
     while is_open.any() and len(found) < MOST_WORDS:
         best = int(np.where(is_open, unexplained.diagonal(), -1).argmax())
-        word = words.words[best]
+        word, own = words.words[best], _parts_of_each(words)[best]
         negation = Term(word.text, word.kind, negated=True).wording
         found.append(NarrowingWord(word.text, _requirement(word, results.match.context), negation))
         is_open &= ~_says_the_same(words, word)
-        is_open &= [not _parts(word) <= _parts(each) for each in words.words]
+        is_open &= [not own <= each for each in _parts_of_each(words)]
         is_open &= covariance[best] ** 2 < _ALIKE_HERE**2 * variance * variance[best]
         unexplained -= np.outer(unexplained[best], unexplained[best]) / unexplained[best, best]
     return found
@@ -94,7 +95,7 @@ def _gist(reason: Reason) -> str:
     return str(reason._replace(seconds=None, line=""))
 
 
-def _asked_for(words: WordList, results: Results) -> Flags:
+def _asked_for(words: TrackWords, results: Results) -> Flags:
     found = np.zeros(len(words.words), bool)
     for asked in results.match.words.values():
         found |= _says_the_same(words, asked.word)
@@ -105,10 +106,16 @@ def _parts(word: Word) -> set[str]:
     return set(key_of(word.name).split())
 
 
-def _says_the_same(words: WordList, word: Word) -> Flags:
+@memo()
+def _parts_of_each(words: TrackWords) -> list[set[str]]:
+    return list(map(_parts, words.words))
+
+
+@memo(key=lambda words, word: (word.name, word.entry), recent=200)
+def _says_the_same(words: TrackWords, word: Word) -> Flags:
     """Its synonyms and opposites, the genres that it is a style of, and any part of its name."""
     parts = _parts(word)
-    found = np.array([_parts(each) <= parts for each in words.words])
+    found = np.array([each <= parts for each in _parts_of_each(words)])
     if word.entry:
         implied = {word.entry, *lexicon().ancestors(word.entry)}
         found |= np.array([each.entry in implied for each in words.words])

@@ -1,5 +1,6 @@
 """The other words by which tags and titles say what a word of the lexicon means."""
 
+from collections import defaultdict
 from functools import cache
 
 from qbd_desktop.meaning.lexicon import Entry, lexicon
@@ -45,8 +46,17 @@ def occasion_in_titles(term: Term) -> tuple[str, ...]:
 @cache
 def whole_tags_meaning(entry: Entry) -> tuple[str, ...]:
     """Its own words, and a genre's styles: a track tagged Bebop is jazz."""
-    entries = [each for each in lexicon().entries if entry in (each, *lexicon().ancestors(each))]
+    entries = _with_their_styles()[entry]
     return *(word for each in entries for word in (each.word, *each.synonyms)), *_occasion(entry)[0]
+
+
+@cache
+def _with_their_styles() -> dict[Entry, list[Entry]]:
+    found = defaultdict(list)
+    for entry in lexicon().entries:
+        for each in (entry, *lexicon().ancestors(entry)):
+            found[each].append(entry)
+    return found
 
 
 def in_titles(term: Term) -> tuple[tuple[str, ...], tuple[str, ...]]:

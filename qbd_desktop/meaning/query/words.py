@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.query.grammar import GRAMMAR
@@ -79,7 +79,7 @@ class _Reader:
         is_open = not self._finished and stop == len(self._text)
         if is_open and self._language and any(word.startswith(key) for word in translations()):
             return [Piece(span, Role.FILLER)], last  # it changes nothing until it is whole
-        is_begun = is_open and any(word.startswith(key) for word in completions())
+        is_begun = is_open and likeliest_completion(key)
         return [_piece(span, (None if is_begun else word_form(key)) or Term(typed, "other"))], last
 
     def _meaning(self, first: int, last: int) -> Term | Role | Degree | None:
@@ -169,3 +169,8 @@ def completions() -> list[str]:
         return key != key_of(entry.word), not entry.starred, " " in key, len(key)
 
     return sorted(lexicon().by_key, key=unlikeliness)
+
+
+@lru_cache(maxsize=64)  # one keystroke asks several times
+def likeliest_completion(begun: str) -> str | None:
+    return next((key for key in completions() if key.startswith(begun)), None)

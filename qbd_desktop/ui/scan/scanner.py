@@ -14,20 +14,20 @@ from qbd_desktop.library.scope import EVERYTHING, NOTHING, Scope
 from qbd_desktop.library.store import folders
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.folders import Folder
-from qbd_desktop.runtime.children import Child
+from qbd_desktop.runtime.children import Child, ChildOnly
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.refresher import Refresher
 from qbd_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from qbd_desktop.features.scan import listing, scan, watching, workers
+    from qbd_desktop.features.scan import listing, scan, workers
 else:
     listing = lazy_import("qbd_desktop.features.scan.listing")
     scan = lazy_import("qbd_desktop.features.scan.scan")
-    watching = lazy_import("qbd_desktop.features.scan.watching")
     workers = lazy_import("qbd_desktop.features.scan.workers")
 
+_CHANGES = ChildOnly("qbd_desktop.features.scan.watching:changes")
 _PAUSABLE = ("listening", "requests")
 
 
@@ -84,7 +84,7 @@ class Scanner(QObject):
 
     def _watch(self, roots: list[str], cancel: threading.Event) -> None:
         with Child() as child:
-            for scope in child.stream(watching.changes, roots, cancel=cancel) if roots else ():
+            for scope in child.stream(_CHANGES, roots, cancel=cancel) if roots else ():
                 self._workspace.tasks.post(self._scan_within, scope)
 
     def begin(self) -> None:

@@ -97,7 +97,7 @@ class LibrarySection(QObject):
             )
 
     def start_counting(self) -> None:
-        """Not before the first tracks are shown, which it would delay."""
+        """Not before a first search is prepared: each busy thread slows the painting."""
         if not self._is_counting:
             self._is_counting = True
             self._workspace.catalog_changed.connect(self._count)

@@ -7,7 +7,7 @@ from qbd_desktop.features.search.resolve.runs import capitalised, has_rare_word,
 from qbd_desktop.meaning.query.filter_syntax import MOST_WORDS_OF_A_PHRASE
 from qbd_desktop.meaning.query.objects import PARTS, PEOPLE, Name, Piece, Role, Term
 from qbd_desktop.meaning.query.query import Query, Run, span_of
-from qbd_desktop.meaning.query.words import completions
+from qbd_desktop.meaning.query.words import likeliest_completion
 from qbd_desktop.meaning.spelling import corrected
 
 _LONGEST_NAME = 12
@@ -49,7 +49,7 @@ def _example(
     length, name = _whole_name(query, context, rest, len(run), columns, is_sure)
     if not name and is_sure:
         key = query.key(run)
-        is_begun = is_open and (len(key) < 3 or any(w.startswith(key) for w in completions()))
+        is_begun = is_open and (len(key) < 3 or likeliest_completion(key))
         if is_begun and not context.has(Name(typed, PEOPLE)):
             return None  # "like pia" is on its way to a sound
         length, name = len(run), _part_of_a_name(context, typed, key, is_open)

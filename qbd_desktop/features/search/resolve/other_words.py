@@ -25,7 +25,7 @@ from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.query.not_sounds import advice_for
 from qbd_desktop.meaning.query.objects import PEOPLE, Filter, Name, Piece, Role, Term
 from qbd_desktop.meaning.query.query import Query, Run
-from qbd_desktop.meaning.query.words import completions, term_for
+from qbd_desktop.meaning.query.words import completions, likeliest_completion, term_for
 from qbd_desktop.meaning.spelling import corrected, key_of, singulars
 
 _LONGEST_OWN_PHRASE = 6
@@ -191,7 +191,8 @@ def _unfinished_phrase(query: Query, context: SearchContext) -> Query:
 
 
 def _completed(begun: str, context: SearchContext) -> Term | None:
-    key = next((key for key in (*context.own_words, *completions()) if key.startswith(begun)), None)
+    own = next((key for key in context.own_words if key.startswith(begun)), None)
+    key = own or likeliest_completion(begun)
     return _known_word(key, context) if key else None
 
 
