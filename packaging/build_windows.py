@@ -32,7 +32,7 @@ UNUSED_IN_WHEELS = """
     bin **/tests **/*.lib **/*.a **/*.pxd **/*.pyx **/*.tp **/*.c **/*.cc **/*.cpp **/*.h
     onnx/backend onnx/test onnxruntime/transformers onnxruntime/quantization onnxruntime/tools
     onnxruntime/capi/onnxruntime.dll pyqtgraph/examples hf_xet* numba/cuda numba/np/ufunc/tbbpool*
-    sklearn/datasets/data sklearn/datasets/images
+    sklearn/datasets/data sklearn/datasets/images PIL/_avif* *.dist-info/RECORD *.dist-info/sboms
     _sounddevice_data/*/*-asio.dll _sounddevice_data/*/*32bit* _sounddevice_data/*/*arm64*
     _sounddevice_data/*/*.dylib
     PySide6/*.exe PySide6/*Designer* PySide6/*Help* PySide6/*Labs* PySide6/*[Qq]ml* PySide6/*Quick*
