@@ -70,10 +70,14 @@ def test_the_log_is_searched_exported_and_cleared(qbd, scanned, music, tmp_path)
     assert found(qbd, "played today") == found(qbd, "plays:1") == paths[:1]
     assert found(qbd, "skipped") == paths[1:2]
     assert len(found(qbd, "unplayed")) == 12 and len(found(qbd, "not heard in ages")) == 15
+    keep_listen(scanned.store, catalog, Listen(tracks[0], [(0, 12)], 1_686_000_000))
+    assert found(qbd, "played in 2023") == found(qbd, "played once this year") == paths[:1]
+    assert found(qbd, "skipped today") == paths[1:2]
+    assert found(qbd, "last played in 2023") == found(qbd, "skipped in 2023") == []
 
     qbd("edit", paths[0], "--set", "label==Verve", "isrc=USABC2600001", "--apply")
     qbd("history", "--export", saved := tmp_path / "log.csv")
-    play, skip = csv.DictReader(saved.read_text("utf-8-sig").splitlines())
+    _, play, skip = csv.DictReader(saved.read_text("utf-8-sig").splitlines())
     assert (play["publisher"], play["isrc"]) == ("'=Verve", "USABC2600001")
     assert (float(play["seconds_played"]), skip["counted_as"]) == (12, "skip")
     assert not qbd("--json", "history", "--since", "2999-01-01").lines

@@ -36,20 +36,26 @@ SAID = {
     f"played on {ago(1)}": "played yesterday; what I heard yesterday",
     f"played on {ago(3)}": "played three days ago",
     f"played in {YEAR - 1}": "played last year",
-    f"played before {ago(730)}": "last played more than two years ago; played:>2y",
-    "played before 2021": "last played before 2021; played:<2021; played:<=2020",
+    f"last played before {ago(730)}": "last played more than two years ago; played:>2y",
+    "last played in 2021": "last played in 2021; played:2021",
+    "played from 2020 to 2022": "played between 2020 and 2022",
+    f"most played since {YEAR}": "most played this year",
+    f"skipped since {ago(7)}": "skipped this week",
+    "rating: >=4": "rated 4 or more; rated at least 4",
+    "last played before 2021": "last played before 2021; played:<2021; played:<=2020",
     f"added since {ago(30)}": "recently added; newly added; added lately; new arrivals",
     f"added since {ago(14)}": "added in the past two weeks",
     "added in 2024-06": "added in 2024-06; added in June 2024",
     "most played": "most played; my most-played songs; I listen to a lot; most often played",
     "least played": "less played; rarely played; songs I hardly ever play",
     "not most played": "I don't play much",
-    "plays: >3": "plays:>3; played more than 3 times; over three plays",
+    "plays: >3": "plays:>3; played more than 3 times; over three plays; play count over 3",
     "plays: >=2": "played at least twice; 2+ plays; played 2 or more times",
     "plays: 1": "played only once; I only heard once",
     "not skipped": "never skipped; I never skip; no skips",
     "most skipped": "often skipped; I always skip",
-    "4 stars or more": "my favourites; favorites; my favourite songs; top rated; songs I love",
+    "4 stars or more": """my favourites; favorites; my favourite songs; top rated; songs I love
+        loved; rated highly""",
     "no rating": "unrated; no stars; not rated; I haven't rated yet",
 }
 
@@ -69,6 +75,8 @@ def test_the_ways_to_say_it(chip):
         "my favourite calm jazz",
         "most played calm jazz",
         "never played calm jazz",
+        "calm jazz favourites",
+        "I would really like some calm jazz, if there is any, never played",
         "I would like some calm jazz that I have not listened to in a long time",
     ],
 )
@@ -90,6 +98,17 @@ def test_the_rest_of_the_words_still_count(text):
         "I don't hear any drums",
         "a piano is played for a while",
         "a crowd favourite",
+        "wedding favourites",
+        "favourite childhood memories",
+        "my favourite kind of rainy day",
+        "sad song for someone I love",
+        "barely heard vocals",
+        "heavily played drums",
+        "the riff is played twice",
+        "just played on a piano",
+        "music to be played tonight",
+        "music we play tonight",
+        "like a song I heard yesterday in a cafe",
         "play: calm jazz",
         "unheard of sounds",
         '"never played"',
@@ -102,6 +121,11 @@ def test_the_same_words_about_music_are_no_filter(text):
     query = parse(text)
     assert not [each for each in query.filters if each.field in FIELDS]
     assert all(term.kind != "unknown" for term in query.terms)
+
+
+def test_a_negation_reaches_both_verbs():
+    for text in ("never played or skipped", "neither played nor skipped"):
+        assert [each.wording for each in parse(text).filters] == ["not played", "not skipped"]
 
 
 _WORDS = """i have not never played added rated skipped most in the last for over 0 3 9999 a few

@@ -118,6 +118,6 @@ def _note(options: Options) -> None:
 
 def _update(library: Library) -> None:
     with progress_bar() as show:
-        follow_edits(library, show)
         show(Progress("Learning words"))
         update_learnt_words(library)
+        follow_edits(library, show)  # last, since its model stays in this process's memory

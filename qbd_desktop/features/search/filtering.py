@@ -12,6 +12,7 @@ from qbd_desktop.features.search.context import SearchContext, artist_key
 from qbd_desktop.features.words.tagged import tagged_as
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.fields import TEXT_KINDS, Values, distinct_values, numbers_of
+from qbd_desktop.library.catalog.history import counts_within
 from qbd_desktop.library.names import fold
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.curves import GOOD
@@ -87,7 +88,9 @@ def _meeting(condition: Filter, context: SearchContext) -> Mask:
         return _named(context, Name(text, (field.name,)))
     if field.kind in TEXT_KINDS:
         return _with_text(context, condition)
-    values = numbers_of(store, catalog, field)
+    values: Values = numbers_of(store, catalog, field)
+    if condition.days:
+        values = counts_within(store, catalog, field.name, condition.days)
     if text in (MOST, LEAST):
         return _by_count(values, text)
     if field.kind == "key":

@@ -19,6 +19,7 @@ _WHICH = {"imported_history": "source NOT NULL", "history": "source IS NULL"}  #
 _READ = {name: name for name in ("id", "file_id", "recording_id", "stars", "plays", "skips")} | {
     "start": "CAST(start * 100 AS INTEGER)",
     "played": "iif(source IS NULL AND NOT plays, NULL, time)",
+    "skipped": "iif(source IS NULL AND skips, time, NULL)",
     "added": "added",
 }
 _DAY = 86_400
@@ -48,6 +49,18 @@ def history_of(store: Store, catalog: Catalog) -> History:
         np.fmax(own.played, imported.played),
         imported.added,
     )
+
+
+def counts_within(store: Store, catalog: Catalog, name: str, days: tuple[float, float]) -> Numbers:
+    """The "plays" or "skips" on those days. An import's plays all count on the day of its last."""
+    counts = np.zeros(len(catalog))
+    for part in _WHICH:
+        records = _records(store, part)
+        rows, times = _rows(catalog, records), records["played" if name == "plays" else "skipped"]
+        day = np.floor(as_days(np.where(times > 0, times, np.nan)))
+        chosen = (rows >= 0) & (day >= days[0]) & (day <= days[1])
+        np.add.at(counts, rows[chosen], records[name][chosen].clip(1))
+    return counts
 
 
 def imported_from(store: Store, catalog: Catalog, program: str) -> History:

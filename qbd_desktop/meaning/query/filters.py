@@ -61,9 +61,15 @@ def filter_for(field: Field, value: str, span: Span) -> Filter | None:
     except ValueError:
         return None
     if field.kind == "day":
+        typed = "last played" if field.name == "played" and high < day_number() else typed
         return replace(plain, label=f"{typed} {_days_label(low, high)}", low=low, high=high)
     label = _range_label(typed, low, high) if typed in ("year", "bpm", "length") else plain.label
     return replace(plain, label=label, low=low, high=high)
+
+
+def day_number() -> int:
+    """Today, as a filter of days holds it."""
+    return int(f"{date.today():%Y%m%d}")
 
 
 def _done(field: Field, value: str, span: Span) -> Filter:

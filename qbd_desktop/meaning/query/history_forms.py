@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
-from qbd_desktop.meaning.query.filters import DAYS, FLAGS, filter_for
+from qbd_desktop.meaning.everyday import is_everyday
+from qbd_desktop.meaning.lexicon import lexicon
+from qbd_desktop.meaning.query.filters import DAYS, FLAGS, day_number, filter_for
 from qbd_desktop.meaning.query.objects import ANY, LEAST, MOST, Filter, Span
 from qbd_desktop.meaning.query.plain_forms import COMPARISON, COUNTS, NOT, sign_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
@@ -17,7 +19,7 @@ from qbd_desktop.tags.fields import TRACK_FIELDS
 # The fields for how many times, and for when.
 _VERBS = {
     "play(?:ed)?|hear(?:d)?|listen(?:ed)?(?:[ -]to)?|spun": ("plays", "played"),
-    "skip(?:ped)?": ("skips", ""),
+    "skip(?:ped)?": ("skips", "played"),
     "added|imported": ("", "added"),
     "rated|starred": ("rating", ""),
 }
@@ -29,6 +31,7 @@ _LATELY, _A_WHILE, _AGES = "30d", "90d", "180d"
 _MUCH = r"most|often|frequently|heavily|regularly|always|a lot|lots|much|all the time|the most"
 _LITTLE = r"least|less(?![ ]than)|rarely|seldom|(?:hardly|barely)(?: ever)?|the least"
 _WHEN = rf"""(?:(?P<lately>lately|recently|of\ late)
+    |(?:between|from)\ (?P<first>20\d\d)\ (?:and|to)\ (?P<second>20\d\d)
     |(?:{COMPARISON.replace(" ", "[ ]")}\ |on\ )?(?P<day>today|yesterday|20\d\d(?:-\d\d){{0,2}}
         |(?P<month>{_MONTHS.replace(" ", "|")})(?:\ (?P<year>20\d\d))?)
     |(?P<today>tonight|this\ (?:morning|afternoon|evening))|(?P<night>last\ night)
@@ -45,23 +48,28 @@ _TIMES = (
     rf"|at most |up to )?(?P<times>{_AMOUNT})(?P<more>\+| or more)?"
 )
 _DONE = re.compile(
-    r"(?<![\w'’])(?P<minus>(?<!\S)-)?(?:(?:that|which) (?=(?:i|we|ive|ha|w|is|are)))?"
+    r"(?<![\w'’])(?P<minus>(?<!\S)-)?(?P<that>(?:that|which) (?=(?:i|we|ive|ha|w|is|are)))?"
     r"(?P<who>(?:i|we)(?:['’]?ve|['’]d)? |my (?=most|least|top))?"
-    r"(?:(?:have|has|had|was|were|is|are|do|did)(?P<nt>n['’]?t)? )?(?:still |only )?"
-    r"(?P<not>(?:not|never|no|except|without)(?: yet| ever)?[ -]|yet to |un)?(?:been |be )?"
+    r"(?:(?:have|has|had|was|were|(?P<is>is|are)|do|did)(?P<nt>n['’]?t)? )?(?:still |only )?"
+    r"(?P<not>(?P<no>not|never|neither|no|except|without)(?: yet| ever)?[ -]|yet to |un)?"
+    r"(?:been |(?P<be>be ))?"
     rf"(?:(?:the )?(?P<new>(?:most )?recently|newly|just|lately)[ -]"
     rf"|(?P<much>{_MUCH}|top(?= play))[ -]"
-    rf"|(?P<little>{_LITTLE})[ -]|(?P<already>already|previously|ever)[ -]|last )?"
-    rf"(?:(?:often|frequently) )?(?P<verb>{'|'.join(_VERBS)})(?: (?:songs|tracks|music|it|them))?"
+    rf"|(?P<little>{_LITTLE})[ -]|(?P<already>already|previously|ever)[ -]|(?P<last>last ))?"
+    rf"(?:(?:often|frequently) )?(?P<verb>{'|'.join(_VERBS)})"
+    r"(?(no)(?: n?or (?P<nor>played|skipped|rated)(?! [1-5]))?)"
+    r"(?P<tracks> (?:songs|tracks|music))?(?: it| them)?"
     rf"(?: {_TIMES}(?:(?<=once)|(?<=twice)| times?)(?P<or_more> or more)?"
     rf"| (?:(?:very|that) )?(?P<a_lot>{_MUCH})| (?P<a_little>{_LITTLE}))?"
     rf"(?: at all)?(?: (?x:{_WHEN}))?(?: (?:before|yet|already|ever))?(?![\w'’-])",
     FLAGS,
 )
 _COUNTED = re.compile(rf"{NOT}(?:\b{_TIMES} |(?<=no )|(?<=zero ))(?P<field>play|skip)s\b", FLAGS)
+_PLAY_COUNT = re.compile(rf"{NOT}\b(?P<field>play|skip) ?count (?:of |is )?{_TIMES}\b", FLAGS)
 _LIKED = re.compile(
     rf"{NOT}\b(?:(?P<who>(?:my|our) )?(?:all[ -]time )?(?P<word>fav(?:ou?rite|e)s?|favs"
-    r"|(?:top|best|highly|highest|well)[ -]rated|(?:loved|liked)(?= (?:songs|tracks)))"
+    r"|(?:top|best|highly|highest|well)[ -]rated|rated highly"
+    r"|(?:loved|liked)(?= (?:songs|tracks))|^(?:loved|liked)$)"
     r"(?P<tracks> (?:songs|tracks|music))?|(?<=[a-z] )(?:that )?i (?:love|like)(?= *(?:$|,)))"
     r"(?![\w'’])",
     FLAGS,
@@ -72,36 +80,67 @@ _IDIOMS = {
     for said, meant in {
         "new arrivals|(?:new|recent|latest) additions": ("added", _LATELY, False),
         "new to me": ("plays", ANY, True),
-        "overplayed|my top (?:songs|tracks)": ("plays", MOST, False),
+        "overplayed|my top (?:songs|tracks)|[io]n heavy rotation": ("plays", MOST, False),
+        "(?:low|lowest|worst|poorly)[ -]rated": ("rating", "<=2", False),
         "(?:no|zero|0|without) stars": ("rating", ANY, True),
     }.items()
 }
-_OTHER_PEOPLES = re.compile(r"(?:['’]s|\b(?:a|an|crowd|fan|family|old|his|her|their))[ -]$", FLAGS)
+_OTHER_PEOPLES = re.compile(
+    r"(?:['’]s|\b(?:a|an|crowd|fan|family|old|christmas|his|her|their"
+    r"|(?:some|the )(?:one|body)|person|people|girl|boy|man|woman))[ -]$",
+    FLAGS,
+)
+_MUSIC = re.compile(r"(?:song|track|tune|piece|album|artist|record|one)s?|music|stuff|that|not")
 _COMPARED = re.compile(r"\b(?:nothing|(?:un)?like anything) $", FLAGS)
 _CLAUSE_ENDS = re.compile(r" *(?:$|[,.;|)]|(?:or|and|but|from|with|without)\b)", FLAGS)
 _CLAUSE_STARTS = re.compile(r"(?:^|[,;|(]|\b(?:or|and|but)) *$", FLAGS)
 # As in "often played at weddings".
 _ELSEWHERE = re.compile(r" (?:at|on|by|in|of|as|during|through|over|live|alone|\w+ly)\b", FLAGS)
+_A_PLACE = re.compile(r" (?:at|in|on) (?:an?|the) (?!minor|major|flat|sharp|key)", FLAGS)
 
 
 def history_filters(text: str, is_sentence: bool) -> Iterator[tuple[Filter, ...]]:
-    """The filters of each stretch that has some."""
+    """The filters of each stretch, which may have none."""
     for found in _DONE.finditer(text):
-        if _is_meant(found, is_sentence) and (filters := _done(found)):
-            yield filters
-    for found in _COUNTED.finditer(text):
+        if _is_meant(found, is_sentence):
+            verbs = filter(None, (found["verb"], found["nor"]))
+            yield tuple(each for verb in verbs for each in _done(found, verb))
+    for found in (*_PLAY_COUNT.finditer(text), *_COUNTED.finditer(text)):
         if not is_sentence and _CLAUSE_ENDS.match(text, found.end()):
             value = _times(found) if found["times"] else ANY
             yield _made(f"{found['field'].lower()}s", value, found.span(), bool(found["negated"]))
     for found in _LIKED.finditer(text):
-        is_plural = found["tracks"] or (found["word"] or "").lower().endswith("s")
-        is_own = found["who"] and is_plural
-        if (is_own or not is_sentence) and not _OTHER_PEOPLES.search(text, 0, found.start()):
+        if _is_liked(found, is_sentence):
             (made,) = _made("rating", ">=4", found.span(), bool(found["negated"]))
             yield (replace(made, label="4 stars or more"),)
     for idiom, (name, value, is_turned) in _IDIOMS.items():
         if not is_sentence and (said := idiom.search(text)):
             yield _made(name, value, said.span(), is_turned != bool(said["negated"]))
+
+
+def _is_liked(found: re.Match[str], is_sentence: bool) -> bool:
+    """Not "wedding favourites", "my favourite kind of day" or "someone I love"."""
+    text, word = found.string, (found["word"] or "").lower()
+    is_plural = found["tracks"] or word.endswith("s")
+    if _OTHER_PEOPLES.search(text, 0, found.start()):
+        return False
+    if found["who"] and is_plural:
+        return True
+    if is_sentence or not word.startswith("fav"):
+        return not is_sentence
+    if is_plural:
+        return _kind_of("".join(text[: found.start()].split()[-1:])) != "use"
+    after = re.findall(r"\w+", text[found.end() :].lower())[:3]
+    return not after or any(
+        _MUSIC.fullmatch(each)
+        or _kind_of(each) in ("genre", "instrument", "voice", "era")
+        or not is_everyday(each)
+        for each in after
+    )
+
+
+def _kind_of(word: str) -> str:
+    return entry.kind if word.isalpha() and (entry := lexicon().find(word)) else ""
 
 
 def _is_meant(found: re.Match[str], is_sentence: bool) -> bool:
@@ -113,23 +152,35 @@ def _is_meant(found: re.Match[str], is_sentence: bool) -> bool:
     is_negated = negation or found["nt"] or found["minus"]
     if found["span"] or found["while"] or found["ages"]:
         return bool(is_negated)  # not "a piano is played for a while"
+    if found["be"] and negation != "yet to ":
+        return False  # "music to be played tonight"
+    manner = "".join(found[name] or "" for name in ("much", "a_lot", "little", "a_little")).lower()
     if _period(found):
-        return True
-    if not found["who"] and (is_sentence or _ELSEWHERE.match(text, end)):
-        return negation == "un" and verb != "heard"
+        is_own = is_negated or (found["who"] and verb != "heard")
+        return bool(is_own and (is_past or is_negated or manner)) or (
+            bool(is_past) and not _A_PLACE.match(text, end)
+        )
+    is_alone = _CLAUSE_STARTS.search(text, 0, start) and _CLAUSE_ENDS.match(text, end)
+    if not found["who"]:
+        if is_sentence or _ELSEWHERE.match(text, end):
+            return bool(is_alone and is_negated) or (negation == "un" and verb != "heard")
+        # "The bass is not played", "heavily played drums" and "barely heard vocals" tell of sound.
+        is_of_sound = manner == "heavily" or (manner and verb == "heard")
+        if (found["is"] and not found["that"]) or is_of_sound:
+            return bool(is_alone or found["tracks"])
     is_graded = any(found[name] for name in ("much", "little", "already"))
     if negation == "un" or (not found["who"] and (is_graded or negation[:5] in ("never", "not y"))):
         return True  # these may stand before a noun
-    if found["who"] and (found["who"].lower() == "my " or text.startswith(" for ", end)):
+    has_purpose = text.startswith(" for ", end) and (is_past or is_negated)
+    if found["who"] and (found["who"].lower() == "my " or has_purpose):
         return True
     says_more = found["who"] or is_negated or found.end("verb") < end
-    is_alone = _CLAUSE_STARTS.search(text, 0, start)
     is_counted = found["times"] and not is_sentence
-    return bool(is_counted or (_CLAUSE_ENDS.match(text, end) and (says_more or is_alone)))
+    return bool(is_counted or is_alone or (says_more and _CLAUSE_ENDS.match(text, end)))
 
 
-def _done(found: re.Match[str]) -> tuple[Filter, ...]:
-    verb, span, period = found["verb"], found.span(), _period(found)
+def _done(found: re.Match[str], verb: str) -> tuple[Filter, ...]:
+    span, period = found.span(), _period(found)
     counted, dated = next(each for said, each in _VERBS.items() if re.fullmatch(said, verb, FLAGS))
     is_negated = bool(found["not"] or found["nt"] or found["minus"])
     times = _times(found) if found["times"] else ""
@@ -137,11 +188,18 @@ def _done(found: re.Match[str]) -> tuple[Filter, ...]:
         times = MOST
     elif found["little"] or found["a_little"]:
         times = LEAST
+    how_often = _made(counted, times or ANY, span, is_negated) if counted else ()
     if not (period and dated):
-        return _made(counted, times or ANY, span, is_negated) if counted else ()
-    # Only the last play has a date, so the count is of all time.
-    how_often = _made(counted, times, span, False) if counted and times and not is_negated else ()
-    return *how_often, *_made(dated, period, span, is_negated)
+        return how_often
+    if not (when := _made(dated, period, span, is_negated)) or not how_often:
+        return when
+    # The last play's date answers "played lately" and "played long ago", and the log the rest.
+    days = when[0].low, when[0].high
+    is_bygone = days[0] > 0 and days[1] < day_number()
+    if counted == "plays" and not times and (found["last"] or not is_bygone):
+        return when
+    label = f"{how_often[0].label} {when[0].label.partition('played ')[2]}"
+    return (replace(how_often[0], label=label, days=days),)
 
 
 def _made(name: str, value: str, span: Span, is_negated: bool) -> tuple[Filter, ...]:
@@ -170,6 +228,8 @@ def _period(found: re.Match[str]) -> str:
     if found["month"]:
         month = _MONTHS.split().index(found["month"].lower()) + 1
         return f"{sign_of(found)}{found['year'] or today.year - (month > today.month)}-{month:02}"
+    if found["first"]:
+        return f"{found['first']}..{found['second']}"
     if found["day"]:
         return sign_of(found) + found["day"]
     if unit := (found["unit"] or "").lower():

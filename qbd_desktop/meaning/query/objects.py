@@ -163,6 +163,7 @@ class Filter:
     high: float = float("inf")
     text: str = ""
     keys: tuple[int, ...] = ()
+    days: tuple[float, float] | None = None  # the first and last, of the plays or skips that count
     name: Name | None = None  # in place of the field, for a name that "or" joins to a filter
     alternative: bool = False  # joined by "or" to the filter before
 

@@ -131,6 +131,11 @@ _SHORT_FORMS: list[tuple[str, _Reader]] = [
         _stars,
     ),
     (
+        rf"rated (?:{COMPARISON} )?(?P<stars>[1-5])(?P<more>\+)?"
+        r"(?P<better> (?:or|and) (?:more|better|higher|up|above))?",
+        _stars,
+    ),
+    (
         rf"(?:{COMPARISON} )?(?P<rate>{NUMBER}) ?(?:kbps|kb/s|(?P<hertz>khz))",
         lambda found: (
             "samplerate" if found["hertz"] else "bitrate",
