@@ -22,6 +22,7 @@ _LOSSLESS, _COARSE = 1000.0, 64.0
 # About where MP3 encoders cut the treble at each bit rate.
 _HERTZ, _KILOBITS = (4000, 5500, 11000, 15000, 17000, 18600, 20000), (24, 32, 64, 96, 128, 192, 320)
 _SAME_EDGE = 500
+_SURE_TREBLE = 18_000  # above it, a lossy file may hold only noise, up to its encoder's own edge
 _CLEARLY_MORE = 1.3
 _LOSSES: dict[Loss, str] = {
     "dead channel": "has a dead channel",
@@ -173,11 +174,18 @@ def _shortfall(copy: Copy, best: Copy, copies: list[Copy], losses: Losses) -> st
         return "is 8-bit or ADPCM" if best.is_lossless or lead > 2 else ""
     if best.is_untouched and not copy.is_untouched:
         return "seems to have a lossy source" if copy.is_lossless else "is lossy"
-    if best.is_lossless and not copy.is_lossless and _by_rate(copy) <= _by_edge(best):
-        return "is lossy"  # and has no more bits than the best's own source had
+    has_more_bits = _by_rate(copy) > _by_edge(best) * _CLEARLY_MORE  # than the best's source had
+    if best.is_lossless and not copy.is_lossless and not has_more_bits:
+        return "is lossy"
     # A higher bit rate proves nothing: the file may have been made from the other.
-    is_sure = best.edge > copy.edge + _SAME_EDGE and (best.is_lossless or lead > _CLEARLY_MORE)
+    is_sure = _has_more_treble(best, copy) and (best.is_lossless or lead > _CLEARLY_MORE)
     return _LOSSES["duller"] if is_sure else ""
+
+
+def _has_more_treble(copy: Copy, other: Copy) -> bool:
+    may_be_made_from_it = other.is_lossless and not copy.is_lossless
+    edge = min(copy.edge, _SURE_TREBLE) if may_be_made_from_it else copy.edge
+    return edge > other.edge + _SAME_EDGE
 
 
 def _by_edge(copy: Copy) -> float:
@@ -197,5 +205,5 @@ def _worth(copy: Copy, copies: list[Copy]) -> float:
         own = _by_rate(copy)
         # Far more bits than its treble calls for: it was made from something poorer.
         return min(own, _LOSSLESS * 0.9) if own <= 2 * by_edge else by_edge * 0.99
-    lossy = (each for each in copies if not each.is_lossless and each.edge < copy.edge + _SAME_EDGE)
+    lossy = (each for each in copies if not each.is_lossless and not _has_more_treble(each, copy))
     return max([by_edge, *(_worth(each, []) * 1.01 for each in lossy)])

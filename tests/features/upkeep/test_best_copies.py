@@ -10,7 +10,9 @@ import soundfile
 
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.upkeep import duplicates
+from qbd_desktop.features.upkeep.checking import Finding
 from qbd_desktop.features.upkeep.confirming import likeness_of
+from qbd_desktop.features.upkeep.quality import Copy, best_first, with_roles
 from qbd_desktop.hearing.checks import comparison, spool
 from qbd_desktop.hearing.checks.comparison import RATE, Bands, compare
 from qbd_desktop.hearing.checks.likeness import Likeness
@@ -131,6 +133,26 @@ def test_copies_are_judged_by_what_they_hold(qbd, library, tmp_path):
     scan(library, [music])
     assert roles(qbd, music) == expected
     assert exported(qbd, music) == {name for name in expected if expected[name] == "lesser"}
+
+
+@pytest.mark.parametrize(
+    ("edge", "kilobits", "mp3_edge", "judged"),
+    [
+        (18_500, 320, 20_100, [("FLAC", "tied"), ("MP3", "tied")]),  # as measured on its source
+        (19_500, 320, None, [("FLAC", "best"), ("MP3", "lesser")]),
+        (16_000, 128, 16_000, [("FLAC", "best"), ("MP3", "lesser")]),
+        (16_000, 320, 20_100, [("MP3", "best"), ("FLAC", "lesser")]),
+    ],
+)
+def test_noise_in_an_mp3_is_not_treble_that_its_source_lacks(edge, kilobits, mp3_edge, judged):
+    def copy(number, format, kilobits, edge):
+        track = whole_of(f"song.{format}", 30)._replace(id=number, recording_id=number)
+        figures = {"edge": edge, "lossless": format == "FLAC", "rate": 44100, "bits": 16}
+        return Copy(track, format, kilobits, Finding(figures=figures))
+
+    copies = [copy(1, "MP3", kilobits, mp3_edge), copy(2, "FLAC", 700, edge)]
+    losses = {(1, 2): None, (2, 1): None}
+    assert [(c.format, c.role) for c in with_roles(best_first(copies, losses), losses)] == judged
 
 
 def run_out_of_memory(*_):
