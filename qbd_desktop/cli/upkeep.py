@@ -22,6 +22,7 @@ from qbd_desktop.features.upkeep.duplicates import NotAllCompared, count_unheard
 from qbd_desktop.features.upkeep.groups import Group, regroup
 from qbd_desktop.features.upkeep.quality import SAME_AUDIO, Copy
 from qbd_desktop.features.upkeep.spares import Spare, preview, spares_in
+from qbd_desktop.features.upkeep.system_trash import NO_TRASH
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.catalog.copies import copies_of
 from qbd_desktop.library.library import Library
@@ -142,7 +143,7 @@ def _trash(options: Options, library: Library, doubled: list[Group]) -> None:
         tell(f"{count(moved, 'file')} would go to the trash. Add --apply to do that.")
     if tied := len(spares_in(doubled, tied=True)) - len(spares):
         tell(f"--tied also takes {count(tied, 'file')} that may be as good as the keeper.")
-    if refused:
+    if options.apply and (refused := refused + sum(each.refusal == NO_TRASH for each in spares)):
         raise QbdError(f"{count(refused, 'file')} could not be moved. Nothing was deleted.")
 
 

@@ -12,7 +12,8 @@ from qbd_desktop.features.scan.workers import STUCK_SECONDS
 from qbd_desktop.features.upkeep.checking import is_broken
 from qbd_desktop.features.upkeep.groups import Group
 from qbd_desktop.features.upkeep.quality import Copy
-from qbd_desktop.features.upkeep.system_trash import can_name
+from qbd_desktop.features.upkeep.system_trash import NO_TRASH, can_name, lacks_trash
+from qbd_desktop.hearing.checks.likeness import MOST_SHIFT
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.recordings import reading_in
 from qbd_desktop.library.track import Track
@@ -21,6 +22,7 @@ from qbd_desktop.runtime.children import Child, ChildOnly
 _HOLDS_MORE = ChildOnly("qbd_desktop.features.upkeep.confirming:holds_more")
 _CHANGED = "{} has changed since the last scan."
 _ROLES = "It", "The keeper"
+_MAY_BE_VIDEO = (".mp4", ".webm")
 
 
 class Spare(NamedTuple):
@@ -54,8 +56,15 @@ def spares_in(groups: Iterable[Group], tied: bool) -> list[Spare]:
 
 
 def preview(store: Store, groups: Iterable[Group], tied: bool) -> list[Spare]:
-    """It opens no file, so a move may yet be refused."""
-    return [spare._replace(refusal=refusal(store, spare)) for spare in spares_in(groups, tied)]
+    """It reads no file whole, so a move may yet be refused."""
+    spares = []
+    with Child() as child:
+        for spare in spares_in(groups, tied):
+            found = refusal(store, spare)
+            if not found and spare.path.lower().endswith(_MAY_BE_VIDEO):
+                found = _refusal_by_header(spare, child)
+            spares.append(spare._replace(refusal=found))
+    return spares
 
 
 def refusal(store: Store, spare: Spare) -> str:
@@ -64,16 +73,20 @@ def refusal(store: Store, spare: Spare) -> str:
         return "Its file holds other tracks too."
     if is_broken(spare.keeper.finding) and spare.copy.recording != spare.keeper.recording:
         return f"The keeper is {spare.keeper.finding.kinds[0]}."
+    if is_broken(spare.copy.finding) and (own.duration or 0) > (keeper.duration or 0) + MOST_SHIFT:
+        return "It is damaged, but longer than the keeper."
     if spare.is_tied and spare.copy.is_untouched and not spare.keeper.is_lossless:
         return "It is lossless, and the keeper is not."
     try:
         for who, track in zip(_ROLES, (own, keeper), strict=True):
             if track.state == "offline" or not os.path.exists(track.path):
                 return f"{who} is offline."
-            if not _is_as_compared(store, track):
+            if not _is_as_compared(store, track, is_keeper=track is keeper):
                 return _CHANGED.format(who)
         if os.path.samefile(own.path, keeper.path):
             return "It and the keeper are one file under two names."
+        if lacks_trash(Path(own.path)):
+            return NO_TRASH
     except OSError as error:
         return f"It or the keeper cannot be read: {error.strerror}."
     if os.path.islink(own.path):
@@ -101,18 +114,26 @@ def refusal_after_reading(store: Store, spare: Spare, child: Child, cancel: thre
         digests.add(digest)
     if spare.copy.recording == spare.keeper.recording and len(digests) > 1:
         return "It only looks like the keeper. A scan tells them apart."
+    # Once more, since reading takes time.
+    return _refusal_by_header(spare, child, cancel) or refusal(store, spare)
+
+
+def _refusal_by_header(spare: Spare, child: Child, cancel: threading.Event | None = None) -> str:
     try:
         if child.call(_HOLDS_MORE, spare.path, cancel=cancel, timeout=STUCK_SECONDS):
             return "Its file holds video or other tracks too."
     except (QbdError, RuntimeError) as error:
         return f"It cannot be read. {error}"
-    return refusal(store, spare)  # again, since reading takes time
+    return ""
 
 
-def _is_as_compared(store: Store, track: Track) -> bool:
+def _is_as_compared(store: Store, track: Track, is_keeper: bool) -> bool:
     query = """SELECT size, modified, touched FROM tracks JOIN files ON files.id = file_id
         WHERE (tracks.id, recording_id, path) = (?, ?, ?) AND turn IS NULL AND presence = 'here'"""
     with store.reading() as db:
         asked = track.id, track.recording_id, os.fsencode(track.path)
         listed = db.execute(query, asked).fetchone()
-    return bool(listed == stamp_of(os.stat(track.path), 0)[:3])
+    # Trashing one name of a hard-linked copy moves the change time of its others.
+    status = os.stat(track.path)
+    compared = 3 if is_keeper or status.st_nlink == 1 else 2
+    return bool(listed and listed[:compared] == stamp_of(status, 0)[:compared])

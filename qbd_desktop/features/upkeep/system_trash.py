@@ -11,6 +11,7 @@ from pathlib import Path
 
 from qbd_desktop.errors import QbdError
 
+NO_TRASH = "Its disk has no trash that can take it."
 _FREEDESKTOP = sys.platform not in ("win32", "darwin")
 _TRASHES = (".Trash-*/files", ".Trash/*/files", ".Trash", ".Trashes/*", "$RECYCLE.BIN/*")
 
@@ -18,6 +19,19 @@ _TRASHES = (".Trash-*/files", ".Trash/*/files", ".Trash", ".Trashes/*", "$RECYCL
 def can_name(path: Path) -> bool:
     """Qt drops the bytes that are not UTF-8, and so would take another file."""
     return os.fsencode(path) == str(path).encode(errors="replace")
+
+
+def lacks_trash(path: Path) -> bool:
+    """False where only trying can tell."""
+    if not _FREEDESKTOP:
+        return False
+    folder, trash = path.parent.resolve(), _data_home() / "Trash"
+    if _nearest(trash).stat().st_dev != folder.stat().st_dev:
+        top = next(filter(os.path.ismount, (folder, *folder.parents)))
+        if (top / ".Trash").is_dir():  # one that its users share
+            return False
+        trash = top / f".Trash-{os.getuid()}"
+    return not (_nearest(trash).is_dir() and os.access(_nearest(trash), os.W_OK))
 
 
 def move_to_trash(path: Path) -> Path | None:
@@ -39,7 +53,7 @@ def move_to_trash(path: Path) -> Path | None:
         if place and place != path and place.samefile(path):
             place.unlink()
             _forget(place)
-    raise QbdError("Its disk has no trash that can take it, or the file is in use or protected.")
+    raise QbdError(f"{NO_TRASH} Or the file is in use, or protected.")
 
 
 def put_back(place: Path, path: Path) -> None:
@@ -57,6 +71,11 @@ def files_in_trash(path: Path) -> Iterator[Path]:
     for top, trash in [(_data_home(), "Trash/files"), *((t, n) for t in tops for n in _TRASHES)]:
         with suppress(OSError):
             yield from top.glob(f"{trash}/*")
+
+
+def _nearest(path: Path) -> Path:
+    """It, or else the closest folder above it that exists."""
+    return next(filter(os.path.exists, (path, *path.parents)))
 
 
 def _data_home() -> Path:

@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -15,17 +16,30 @@ from qbd_desktop.features.upkeep.confirming import holds_more
 from qbd_desktop.features.upkeep.duplicates import find_duplicates
 from qbd_desktop.features.upkeep.groups import regroup
 from qbd_desktop.features.upkeep.spares import Spare, preview, refusal
+from qbd_desktop.hearing.checks.faults import Fault
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import history
+from qbd_desktop.library.store.files import move as move_file
 from qbd_desktop.library.store.playlists import Playlist, PlaylistEntry, get_playlist, keep_playlist
+from qbd_desktop.runtime.children import Child
 from tests.music import FRETS, ffmpeg, require_music
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only there is the trash movable")
 MADE = "notes", "examples", "playlist_entries", "history", "subjects", "trashed"
 
 
+@pytest.fixture(scope="module")
+def child():
+    """One for all moves, since starting it costs more than its work."""
+    with Child() as shared:
+        yield shared
+
+
 @pytest.fixture(autouse=True)
-def bin_(tmp_path, monkeypatch):
+def bin_(tmp_path, monkeypatch, child):
+    for module in ("trash", "spares"):
+        name = f"qbd_desktop.features.upkeep.{module}.Child"
+        monkeypatch.setattr(name, lambda: nullcontext(child))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     return tmp_path / "data/Trash"
 
@@ -144,6 +158,14 @@ def test_everything_is_checked_again_at_the_move(scanned, music):
     assert "keeper has changed" in refused()
     part = spare.copy._replace(track=spare.copy.track._replace(end=6.0))
     assert "other tracks" in refusal(scanned.store, Spare(part, spare.keeper))
+    damaged = spare.copy.finding._replace(faults=(Fault("damaged", 12.0, 1),))
+    longer = spare.copy._replace(track=spare.copy.track._replace(duration=60.0), finding=damaged)
+    assert "longer than" in refusal(scanned.store, Spare(longer, spare.keeper))
+
+
+def test_another_name_of_a_copy_does_not_hold_it_back(scanned, music, tmp_path):
+    (tmp_path / "link.mp3").hardlink_to(music / "song.mp3")
+    assert [spare.refusal for spare in spares(scanned, "song.mp3")] == [""]
 
 
 def restamp(library, *paths):
@@ -168,8 +190,11 @@ def test_without_a_trash_nothing_changes(qbd, scanned, music, bin_):
     files, before = contents(music), made(scanned)
     bin_.parent.mkdir()
     bin_.write_text("not a folder")
+    assert all("no trash" in spare.refusal for spare in spares(scanned, *files))
     done = qbd("duplicates", "--trash", "--apply")
     assert done.status == 1 and "no trash" in done.out
+    with pytest.raises(QbdError, match="no trash"):
+        system_trash.move_to_trash(music / "song.mp3")
     assert contents(music) == files and made(scanned) == before
 
 
@@ -212,11 +237,16 @@ def test_undo_replaces_nothing_and_gives_up_on_an_emptied_trash(scanned, music, 
     assert note_of(scanned, track(scanned, "song.mp3").recording_id) == "for the trailer"
 
 
-def test_a_video_holds_more_than_its_sound_and_a_cover_does_not(music):
+def test_a_video_holds_more_than_its_sound_and_a_cover_does_not(scanned, music):
     both = "-f", "lavfi", "-i", "color=s=16x16:d=0.04", "-i", music / "song.mp3", "-t", 1
     ffmpeg(*both, "-c:v", "mpeg4", music / "video.mp4")
     ffmpeg(*both, "-c:v", "png", "-disposition:v", "attached_pic", music / "a.m4a")
     assert holds_more(str(music / "video.mp4")) and not holds_more(str(music / "a.m4a"))
+    video = music / "video.mp4"  # takes the MP3's place
+    with scanned.store.writing() as db:
+        move_file(db, bytes(music / "song.mp3"), bytes(video))
+    restamp(scanned, video)
+    assert ["video" in spare.refusal for spare in spares(scanned, video.name)] == [True]
 
 
 def test_a_name_that_qt_cannot_spell_takes_no_other_file(music):
