@@ -20,13 +20,9 @@ _ADDRESS_SYNTAX = re.compile(r"[#?]|%[0-9a-fA-F]{2}")
 
 
 def playlist_text(
-    tracks: Iterable[Track],
-    relative_to: Path | None = None,
-    within: str = "",
-    addresses: bool = True,
+    tracks: Iterable[Track], relative_to: Path | None = None, within: str = ""
 ) -> str:
-    """Only the paths that start with `within` are made relative. Without `addresses`, the paths
-    that VLC would misread are written plainly too."""
+    """Only the paths that start with `within` are made relative."""
     lines = ["#EXTM3U"]
     for track in tracks:
         name = " ".join(" - ".join(filter(None, (track.artist, track.title))).split())
@@ -37,7 +33,7 @@ def playlist_text(
         if track.end is not None:
             lines.append(f"#EXTVLCOPT:stop-time={track.end:.3f}")
         folder = relative_to if displayable(track.path).startswith(within) else None
-        lines.append(_location(track.path, folder, addresses))
+        lines.append(_location(track.path, folder))
     return "\n".join(lines) + "\n"
 
 
@@ -51,17 +47,17 @@ def plain_name(name: str) -> str:
     return _ADDRESS_SYNTAX.sub(lambda found: f"_{found[0][1:]}", name.replace("#", "♯"))
 
 
-def _location(path: str, folder: Path | None, addresses: bool) -> str:
+def _location(path: str, folder: Path | None) -> str:
     if _UNWRITABLE.search(path):
         return Path(path).as_uri()
     if folder is None or os.path.splitdrive(path)[0].lower() != folder.drive.lower():
-        return Path(path).as_uri() if addresses and _ADDRESS_SYNTAX.search(path) else path
+        return Path(path).as_uri() if _ADDRESS_SYNTAX.search(path) else path
     parent, name = os.path.split(path)
     relative = f"{_way_to(parent, folder)}/{name}".removeprefix("./")
-    if addresses and _ADDRESS_SYNTAX.search(relative):
+    if _ADDRESS_SYNTAX.search(relative):
         return quote(relative)
-    # As padding, a comment or a scheme.
-    is_misread = relative[0].isspace() or relative[0] == "#" or ":" in relative.partition("/")[0]
+    # As padding or a scheme.
+    is_misread = relative[0].isspace() or ":" in relative.partition("/")[0]
     return f"./{relative}" if is_misread else relative
 
 

@@ -4,14 +4,16 @@ Each file ends in a seal: a checksum of this library's identity, the file's name
 a file whose seal holds is replaced or removed, so one that a person edits or renames is theirs.
 """
 
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import partial
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,13 +24,15 @@ from qbd_desktop.features.playlists.m3u import playlist_text
 from qbd_desktop.features.search.saved import SavedSearch, saved_searches
 from qbd_desktop.file_names import file_stem
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.fields import HISTORY_FIELDS
+from qbd_desktop.library.catalog.history import history_stamp
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import changes_to
 from qbd_desktop.library.store.mirrors import Mirror, list_mirrors
 from qbd_desktop.runtime.locks import file_lock
 
-Lists = list[tuple[str, Rows | None]]  # no rows: a search that cannot be answered now
+Lists = list[tuple[str, Rows | None]]  # no rows: its file stays as it is
 
 _SUFFIX = ".m3u8"
 _SEAL = b"#QBD-MIRROR:"
@@ -36,15 +40,23 @@ _STATE_FILE = "mirror.state"
 _LOCK_SECONDS = 60
 
 
+class _State(NamedTuple):
+    """What the mirrors were made from."""
+
+    library: str = ""
+    folders: str = ""
+    history: str = ""
+    by_history: Sequence[str] = ()  # the saved searches that a play or a star can change
+
+
 def pending_change(library: Library) -> str:
     """Empty if the mirrors are current, and otherwise a text that is new after each change."""
     if not (mirrors := list_mirrors(library.store)):
         return ""
-    state = f"{_library_state(library)} {_folder_states(mirrors)}"
-    with suppress(OSError):
-        if (library.folder / _STATE_FILE).read_bytes() == state.encode():
-            return ""
-    return state
+    now, kept = _state(library, mirrors), _kept_state(library)
+    if not kept.by_history:
+        now = now._replace(history=kept.history)
+    return "" if now == kept._replace(by_history=()) else str(now)
 
 
 def refresh_mirrors(library: Library) -> list[str]:
@@ -52,40 +64,64 @@ def refresh_mirrors(library: Library) -> list[str]:
     problems: list[str] = []
     try:
         with file_lock(library.folder / "mirror.lock", _LOCK_SECONDS):
-            state, mirrors = _library_state(library), list_mirrors(library.store)
-            reachable = [mirror for mirror in mirrors if mirror.is_reachable]
-            catalog = library.catalog()
-            lists = _lists(library, catalog, problems) if reachable else []
-            for mirror in reachable:
-                problems += _write(library, catalog, mirror, lists)
+            mirrors, kept = list_mirrors(library.store), _kept_state(library)
+            state, by_history = _state(library, mirrors), list[str]()
+            is_same = (state.library, state.folders) == (kept.library, kept.folders)
+            only = kept.by_history if is_same and state.history != kept.history else ()
+            if reachable := [mirror for mirror in mirrors if mirror.is_reachable]:
+                catalog = library.catalog()
+                lists = _lists(library, catalog, only, by_history, problems)
+                for mirror in reachable:
+                    problems += _write(library, catalog, mirror, lists)
             # A drive that came meanwhile has yet to be written to.
             if reachable == [mirror for mirror in mirrors if mirror.is_reachable]:
-                (library.folder / _STATE_FILE).write_text(f"{state} {_folder_states(mirrors)}")
+                state = state._replace(folders=_folder_states(mirrors), by_history=by_history)
+                (library.folder / _STATE_FILE).write_text(json.dumps(state))
     except (OSError, QbdError) as error:
         problems.append(f"The playlists could not be mirrored. {error}")
     return problems
 
 
-def _library_state(library: Library) -> str:
+def _kept_state(library: Library) -> _State:
+    with suppress(OSError, ValueError):
+        return _State(*json.loads((library.folder / _STATE_FILE).read_bytes()))
+    return _State()
+
+
+def _state(library: Library, mirrors: list[Mirror]) -> _State:
     """With the day, for searches such as "added this week"."""
-    return f"{changes_to('anything')(library)} {date.today()}"
+    changes = f"{changes_to('anything')(library)} {date.today()}"
+    return _State(changes, _folder_states(mirrors), str(history_stamp(library.store)))
 
 
-def _folder_states(mirrors: list[Mirror]) -> list[tuple[int, int] | None]:
+def _folder_states(mirrors: list[Mirror]) -> str:
     found = (os.stat(mirror.folder) if mirror.is_reachable else None for mirror in mirrors)
-    return [status and (status.st_mtime_ns, status.st_ctime_ns) for status in found]
+    return str([status and (status.st_mtime_ns, status.st_ctime_ns) for status in found])
 
 
-def _lists(library: Library, catalog: Catalog, problems: list[str]) -> Lists:
-    is_kept = ~_is_deleted(catalog)
-    playlists = list_playlists(library)
-    lists: Lists = [(each.name, catalog.rows_of(each.track_ids)) for each in playlists]
+def _lists(
+    library: Library,
+    catalog: Catalog,
+    only: Sequence[str],
+    by_history: list[str],
+    problems: list[str],
+) -> Lists:
+    """With `only`, just those searches are answered. It adds to the last two arguments."""
+    lists: Lists = [
+        (each.name, None if only else catalog.rows_of(each.track_ids))
+        for each in list_playlists(library)
+    ]
     for search in saved_searches(library.store):
+        rows = None
         try:
-            lists.append((search.name, _good_matches(library, catalog, search)))
+            if not only or search.name in only:
+                rows, fields = _good_matches(library, catalog, search)
+                if not fields.isdisjoint(HISTORY_FIELDS):
+                    by_history.append(search.name)
         except QbdError as error:
-            lists.append((search.name, None))
             problems.append(f"The saved search “{search.name}” was not mirrored. {error}")
+        lists.append((search.name, rows))
+    is_kept = ~_is_deleted(catalog)
     return [(name, None if rows is None else rows[is_kept[rows]]) for name, rows in lists]
 
 
@@ -101,14 +137,19 @@ def _is_deleted(catalog: Catalog) -> np.ndarray:
     return is_deleted
 
 
-def _good_matches(library: Library, catalog: Catalog, saved: SavedSearch) -> Rows:
+def _good_matches(library: Library, catalog: Catalog, saved: SavedSearch) -> tuple[Rows, set[str]]:
+    """With the fields that it filters or sorts by."""
     # Most commands only ask whether a change is pending, and the search is slow to load.
     from qbd_desktop.features.explore.saved_views import in_saved_order, within_ranges
+    from qbd_desktop.features.search.ordering import FIELDS
     from qbd_desktop.features.search.ranking import search
 
     allowed = within_ranges(library, catalog, saved)
     results = search(library, catalog, saved.query, saved.like, allowed=allowed)
-    return in_saved_order(library, results, saved).good_rows
+    fields = {each.field for each in results.query.filters}
+    if saved.sort in FIELDS:
+        fields.add(FIELDS[saved.sort].name)
+    return in_saved_order(library, results, saved).good_rows, fields
 
 
 def _write(library: Library, catalog: Catalog, mirror: Mirror, lists: Lists) -> Iterator[str]:
@@ -141,7 +182,7 @@ def _write(library: Library, catalog: Catalog, mirror: Mirror, lists: Lists) -> 
     for name, rows in wanted.items():
         if rows is None:
             continue
-        text = playlist_text(catalog.tracks.take(rows), folder, within, addresses=False)
+        text = playlist_text(catalog.tracks.take(rows), folder, within)
         content, held = sealed(name, text.encode(errors="replace")), own_content(name)
         try:
             if content != held and (held or not os.path.lexists(folder / name)):

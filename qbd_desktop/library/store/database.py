@@ -71,14 +71,14 @@ class Store:
             yield db
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
+    def writing(self, tells_mirrors: bool = True) -> Iterator[sqlite3.Connection]:
         """All or nothing, and on disk when the block ends. Keep it short: other writers wait."""
         if self._damage:
             raise self._damage
         with self._transaction("BEGIN IMMEDIATE") as db:
             before = db.total_changes
             yield db
-            if db.total_changes != before:
+            if tells_mirrors and db.total_changes != before:
                 db.execute(_TELL_MIRRORS)
 
     def hurry(self) -> None:

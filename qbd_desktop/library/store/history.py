@@ -43,7 +43,7 @@ def set_stars(store: Store, rated: Iterable[tuple[Track, int]]) -> Edit:
     records = [(*_place(track), stars) for track, stars in rated]
     if not all(0 <= record[-1] <= MOST_STARS for record in records):
         raise QbdError(f"Stars go from 1 to {MOST_STARS}, or 0 for none.")
-    with store.writing() as db:
+    with store.writing(tells_mirrors=False) as db:  # they watch this table's own stamps
         last = _last_id(db)
         insert = f"INSERT INTO history ({_PLACE}, stars, rating) VALUES (?, ?, ?, ?, {last})"
         db.executemany(insert, records)
@@ -63,7 +63,7 @@ def log_listen(
     insert = f"""INSERT INTO history ({_PLACE}, plays, skips, time, seconds, credits)
                  VALUES (?, ?, ?, ?, ?, ?, ?, ?)"""
     values = is_play, not is_play, int(time), seconds, json.dumps(credits)
-    with store.writing() as db:
+    with store.writing(tells_mirrors=False) as db:
         db.execute(insert, (*_place(track), *values))
 
 

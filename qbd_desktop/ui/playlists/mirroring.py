@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QCoreApplication, QObject, QTimer
 
 from qbd_desktop.library.store.mirrors import list_mirrors
+from qbd_desktop.runtime.children import in_child
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
 
@@ -40,7 +41,7 @@ class MirrorUpdater(QObject):
         tasks = self._workspace.tasks
         tasks.run(self._update, self._take, failed=lambda text: self._take([text]), pool="bulk")
 
-    def _update(self, _: threading.Event) -> list[str] | None:
+    def _update(self, cancel: threading.Event) -> list[str] | None:
         before, self._change = self._change, self._pending()
         if not before:
             self._since = time.monotonic()
@@ -48,7 +49,7 @@ class MirrorUpdater(QObject):
         if not (self._change and (self._change == before or is_overdue)):
             return None
         self._change = ""
-        return mirroring.refresh_mirrors(self._workspace.library)
+        return in_child(mirroring.refresh_mirrors, self._workspace.library, cancel=cancel)
 
     def _take(self, problems: list[str] | None) -> None:
         if problems is not None:

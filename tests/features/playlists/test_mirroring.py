@@ -4,10 +4,12 @@ from pathlib import Path
 
 import pytest
 
+from qbd_desktop.features.playlists import mirroring
 from qbd_desktop.features.playlists.editing import new_playlist
 from qbd_desktop.features.playlists.mirroring import pending_change, refresh_mirrors
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.search.saved import SavedSearch, save_search
+from qbd_desktop.library.store.history import log_listen, set_stars
 from qbd_desktop.library.store.mirrors import Mirror, add_mirror, keep_mirror
 from qbd_desktop.library.store.playlists import delete_playlist
 
@@ -42,7 +44,7 @@ def test_every_command_keeps_it_current(qbd, scanned, lists, music, tmp_path):
 
     list_files(scanned.store)
     qbd("search", "title:sad", "--save", "Sad")
-    assert "../music/Aleksi/No #1.ogg" in entries(lists / "Sad.m3u8")
+    assert "../music/Aleksi/No%20%231.ogg" in entries(lists / "Sad.m3u8")
     os.unlink(song)
     list_files(scanned.store)
     assert qbd("--json", "mirror").lines == [{"path": str(lists), "connected": True}]
@@ -51,6 +53,24 @@ def test_every_command_keeps_it_current(qbd, scanned, lists, music, tmp_path):
     qbd("mirror", lists, "--stop")
     qbd("saved", "--delete", "Sad")
     assert (lists / "Sad.m3u8").exists() and "not a mirror" in qbd("mirror", lists, "--stop").err
+
+
+def test_a_play_refreshes_only_the_searches_about_listening(scanned, lists, monkeypatch):
+    track, asked = scanned.catalog().tracks[0], []
+    log_listen(scanned.store, track, 1e9, 12, True, [])
+    assert not pending_change(scanned)
+    save_search(scanned.store, SavedSearch("Best", "my favourites"))
+    save_search(scanned.store, SavedSearch("Top", "artist:aleksi", sort="Plays"))
+    refresh_mirrors(scanned)
+    before, answer = states(lists), mirroring._good_matches
+    monkeypatch.setattr(
+        mirroring, "_good_matches", lambda *a: asked.append(a[2].name) or answer(*a)
+    )
+    for stars, listed in ((5, 1), (1, 0)):
+        set_stars(scanned.store, [(track, stars)])
+        assert pending_change(scanned) and refresh_mirrors(scanned) == []
+        assert len(entries(lists / "Best.m3u8")) == listed and not pending_change(scanned)
+    assert asked == ["Best", "Top"] * 2 and states(lists)["Mine.m3u8"] == before["Mine.m3u8"]
 
 
 def test_only_its_own_files_are_touched(scanned, lists):
