@@ -11,6 +11,8 @@ from qbd_desktop.tags.reading import read_cover
 
 MOST_PIXELS = 50_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP")
+_KEPT_AS_THEY_ARE = (b"\xff\xd8", b"\x89PNG")
+_MOST_EMBEDDED_BYTES, _EMBEDDED_SIDE = 2_000_000, 1200
 Pixels = tuple[int, int, bytes]  # width, height and RGB
 
 
@@ -26,6 +28,18 @@ def thumbnail(path: str, side: int) -> Pixels | None:
 
 def thumbnails(paths: list[str], side: int) -> list[Pixels | None]:
     return [thumbnail(path, side) for path in paths]
+
+
+def cover_to_embed(path: Path) -> bytes | None:
+    """As JPEG or PNG, which all players show. A large scan is scaled down."""
+    data = read_cover(path)
+    if not data or (data.startswith(_KEPT_AS_THEY_ARE) and len(data) <= _MOST_EMBEDDED_BYTES):
+        return data
+    if (picture := decoded_picture(data, _EMBEDDED_SIDE)) is None:
+        return None
+    picture.thumbnail((_EMBEDDED_SIDE, _EMBEDDED_SIDE))
+    picture.save(smaller := io.BytesIO(), "JPEG", quality=90)
+    return smaller.getvalue()
 
 
 def decoded_picture(data: bytes | None, side: int) -> Image.Image | None:

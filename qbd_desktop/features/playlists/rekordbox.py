@@ -44,6 +44,8 @@ _OF_A_TRACK = _OF_AN_ALBUM | {
     "Grouping": "grouping",
     "TrackNumber": "number",
     "PlayCount": "plays",
+    "Tonality": "key",
+    "Comments": "comment",
 }
 
 
@@ -72,25 +74,25 @@ def write_rekordbox(path: Path, store: Store, catalog: Catalog, name: str, rows:
 
 
 def _described(store: Store, catalog: Catalog, rows: Rows) -> Iterator[tuple[Track, Record]]:
-    """With the tempo and key that the window shows, where people's own tags come first."""
+    """People's own tags come first. Rekordbox cannot show a doubt, so a guess is only a comment."""
     tempos = numbers_of(store, catalog, TRACK_FIELDS["tempo"])
     tempo, key = (cells_of(store, catalog, TRACK_FIELDS[name]) for name in ("tempo", "tonality"))
     for row, record in zip(rows.tolist(), records_of(store, catalog, rows), strict=True):
-        shown = {"tempo": tempo(row), "key": key(row)}
-        record["bpm"], record["key"] = np.nan_to_num(tempos[row]), shown["key"].removesuffix("?")
-        record["guessed"] = [name for name, text in shown.items() if text.endswith("?")]
+        record["bpm"], record["key"], guesses = np.nan_to_num(tempos[row]), key(row), []
+        if tempo(row).endswith("?"):
+            record["bpm"], guesses = 0, [tempo(row).replace("?", " BPM?")]
+        if key(row).endswith("?"):
+            record["key"], guesses = "", [*guesses, key(row)]
+        record["comment"] = " ".join([record["comment"], *guesses]).strip()
         yield catalog.tracks[row], record
 
 
 def _facts(record: Record) -> Record:
-    doubt = f"(QBD guessed the {' and '.join(record['guessed'])})" if record["guessed"] else ""
     return {attribute: record[name] for attribute, name in _OF_A_TRACK.items()} | {
         "Kind": f"{record['format'] or 'Audio'} File",
         "TotalTime": round(record["duration"] or 0),
         "AverageBpm": f"{record['bpm']:.2f}",
-        "Tonality": record["key"],
         "Rating": _A_STAR * int((record["rating"] or 0) + 0.5),
-        "Comments": f"{record['comment']} {doubt}".strip(),
     }
 
 

@@ -9,6 +9,7 @@ from qbd_desktop.audio.decoding import Decoder
 from qbd_desktop.audio.encoding import encode
 from qbd_desktop.audio.opening import NO_AUDIO
 from qbd_desktop.errors import QbdError
+from qbd_desktop.features.browse.pictures import cover_to_embed
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.formatting import moment
 from qbd_desktop.structure.features import Features
@@ -82,7 +83,7 @@ def cut(
             with tempfile.TemporaryFile(dir=draft.parent) as fresh, draft.open("wb") as target:
                 encode(decoder, within, fades, fresh, kind, basics if kind == "wav" else {})
                 fresh.seek(0)
-                save_with_tags(fresh, target, fields)
+                save_with_tags(fresh, target, fields, cover_to_embed(Path(source.path)))
         except OSError as error:
             raise QbdError(f"Cannot write in {draft.parent}: {error.strerror}.") from error
     return start, end

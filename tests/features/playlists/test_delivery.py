@@ -1,15 +1,25 @@
 import csv
+import io
 import threading
 from pathlib import Path
 from urllib.parse import unquote
 
+import mutagen
 import pytest
+from PIL import Image
 from pyrekordbox.rbxml import RekordboxXml
 
 from qbd_desktop.errors import Cancelled
 from qbd_desktop.features.playlists.delivery import Delivery, deliver
+from qbd_desktop.features.playlists.exporting import export_list
 from qbd_desktop.features.scan.listing import list_files
+from qbd_desktop.features.structure.decoding import cut
+from qbd_desktop.features.structure.source import Source
+from qbd_desktop.library.catalog.estimates import is_sure
+from qbd_desktop.library.catalog.fields import cells_of
 from qbd_desktop.library.store.history import set_stars
+from qbd_desktop.tags.covers import embedded_pictures
+from qbd_desktop.tags.fields import TRACK_FIELDS
 from qbd_desktop.tags.reading import read_tags
 from tests.music import ffmpeg
 
@@ -47,6 +57,17 @@ def test_excerpts_go_with_their_sheet_and_playlist(qbd, tagged, music, tmp_path)
     assert (tags.fields["title"], tags.duration) == (["sad"], pytest.approx(3, abs=0.1))
 
 
+@pytest.mark.parametrize(("kind", "name"), [("mp3", "a.jpg"), ("flac", "a.png"), ("wav", "a.bmp")])
+def test_a_converted_file_has_the_cover(tmp_path, kind, name):
+    (folder := tmp_path / "album").mkdir()
+    Image.new("RGB", (40, 30), "red").save(folder / name)
+    ffmpeg("-f", "lavfi", "-i", "sine=d=1", song := folder / "song.aiff")
+    cut(Source(str(song)), (0, 1), (0, 0), None, made := tmp_path / f"made.{kind}", kind)
+    ((place, cover),) = embedded_pictures(mutagen.File(made))
+    assert place == 3 and Image.open(io.BytesIO(cover)).size == (40, 30)
+    assert (cover == (folder / name).read_bytes()) == (name != "a.bmp")
+
+
 def test_a_stop_leaves_a_whole_delivery_and_no_list_is_replaced(qbd, scanned, tmp_path):
     cancel, delivery = threading.Event(), Delivery(tmp_path / "out", "Set")
     with pytest.raises(Cancelled):
@@ -66,18 +87,36 @@ def test_a_stop_leaves_a_whole_delivery_and_no_list_is_replaced(qbd, scanned, tm
 
 
 def test_pyrekordbox_reads_the_export(qbd, scanned, tagged, tmp_path):
-    heard = next(line for line in qbd("--json", "tracks").lines if line["bpm"] and line["key"])
-    song, catalog = Path(heard["path"]), scanned.catalog()
+    catalog = scanned.catalog()
+    row = next(n for n in range(len(catalog)) if is_sure(catalog.sounds, "bpm", n))
+    song = Path(catalog.tracks[row].path)
+    heard = next(line for line in qbd("--json", "tracks").lines if line["path"] == str(song))
     set_stars(scanned.store, [(catalog.tracks[catalog.rows_at(song)[0]], 4)])
     qbd("playlist", "R&B", "--add", song, tagged, song, "--export", tmp_path / "set.xml")
     xml = RekordboxXml(tmp_path / "set.xml")
     first, second, third = (xml.get_track(TrackID=n) for n in xml.get_playlist("R&B").get_tracks())
     assert (xml.num_tracks, first.TrackID) == (2, third.TrackID)
-    assert (first.AverageBpm, first.Tonality, first.PlayCount) == (heard["bpm"], heard["key"], 0)
-    assert first.Rating == 4
+    assert (first.AverageBpm, first.PlayCount, first.Rating) == (heard["bpm"], 0, 4)
     marks = {mark.Name.removesuffix(" (rough)"): (mark.Start, mark.Num) for mark in first.marks}
     assert marks["Sound ends"] == (heard["sound_end"], -1)
     assert (second.Name, second.AverageBpm) == ("C# <& >", 123.5)
     address = (tmp_path / "set.xml").read_text("utf-8").split('Location="')[2].partition('"')[0]
     assert address.endswith("/%C3%A9%20%231%20100%25.flac")
     assert unquote(address) == f"file://localhost/{tagged.as_posix().lstrip('/')}"
+
+
+def test_rekordbox_gets_a_guess_only_as_a_comment(scanned, tmp_path):
+    catalog, doubts = scanned.catalog(), set()
+    export_list(scanned, "All", catalog.ids, tmp_path / "all.xml")
+    xml = RekordboxXml(tmp_path / "all.xml")
+    for name, attribute in (("tempo", "AverageBpm"), ("tonality", "Tonality")):
+        cell = cells_of(scanned.store, catalog, TRACK_FIELDS[name])
+        for row, track in enumerate(catalog.tracks):
+            entry, (value, doubt, _) = (
+                xml.get_track(TrackID=track.file_id),
+                cell(row).partition("?"),
+            )
+            assert bool(entry[attribute]) == bool(value and not doubt)
+            assert not doubt or value in entry.Comments
+            doubts.add((name, doubt))
+    assert len(doubts) == 4
