@@ -1,12 +1,8 @@
 """Titles, artists and albums as text: folded for comparing, and indexed for search."""
 
 import re
-import sqlite3
 import unicodedata
 from collections.abc import Sequence
-
-import numpy as np
-from numpy.typing import NDArray
 
 from qbd_desktop.meaning.spelling import APOSTROPHES
 
@@ -111,18 +107,3 @@ def text_match(phrase: str, columns: Sequence[str], prefix: bool, at_start: bool
 def displayable(text: str) -> str:
     """Text that can be shown and stored, from a file name that may not be valid Unicode."""
     return text if text.isascii() else unicodedata.normalize("NFC", _SURROGATES.sub("\ufffd", text))
-
-
-def tracks_named(
-    db: sqlite3.Connection,
-    phrase: str,
-    columns: Sequence[str] = ("title", "artist", "album", "credits"),
-    prefix: bool = False,
-) -> NDArray[np.int64]:
-    """Ids of the tracks that have these words, in this order, in one of the columns (title,
-    artist, album, genre, credits, file). With `prefix` the last word may be unfinished."""
-    match = text_match(phrase, columns, prefix)
-    query = "SELECT group_concat(rowid) FROM track_text WHERE track_text MATCH ?"
-    # As one string: a Python row for each of 100,000 matches would take ten times as long.
-    (ids,) = db.execute(query, (match,)).fetchone()
-    return np.fromstring(ids or "", np.int64, sep=",")

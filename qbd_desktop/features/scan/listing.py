@@ -11,26 +11,17 @@ from typing import NamedTuple
 from qbd_desktop.disk import PLACEHOLDER
 from qbd_desktop.features.lyrics.languages import tell_languages
 from qbd_desktop.features.scan.entries import FileEntries, read_files
-from qbd_desktop.features.scan.walk import (
-    Found,
-    Stamp,
-    lyrics_key,
-    lyrics_keys,
-    stamp_of,
-    walk,
-)
+from qbd_desktop.features.scan.survey import SEEN, Survey, survey_parts
+from qbd_desktop.features.scan.walk import Stamp, lyrics_key, lyrics_keys, stamp_of
 from qbd_desktop.library.scope import EVERYTHING, Scope
 from qbd_desktop.library.store import files, tracks
 from qbd_desktop.library.store.database import Store
-from qbd_desktop.library.store.files import INSIDE, STAMP, span_of
+from qbd_desktop.library.store.files import STAMP
 from qbd_desktop.library.store.folders import add_unreadable, forget_unreadable, list_folders
 from qbd_desktop.runtime.children import Child
 from qbd_desktop.runtime.locks import turn_at
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
 from qbd_desktop.tags.fields import TAGS_VERSION
-
-# A placeholder is offline like a missing file, so nothing opens it, but every scan still sees it.
-_SEEN = f"(presence = 'here' OR presence = 'offline' AND touched = {PLACEHOLDER})"
 
 
 class Listed(NamedTuple):
@@ -39,16 +30,6 @@ class Listed(NamedTuple):
     read: int
     moved: int
     missing: int
-
-
-class _Survey(NamedTuple):
-    """How the disk differs from the list, within a scope."""
-
-    scope: Scope
-    news: dict[bytes, Stamp]
-    unseen: dict[bytes, Stamp]
-    unreadable: dict[bytes, str]
-    reached: set[bytes]
 
 
 def list_files(
@@ -64,9 +45,12 @@ def list_files(
         roots = [str(folder.path) for folder in folders if not folder.excluded]
         excluded = [str(folder.path) for folder in folders if folder.excluded]
 
-        def look_at(scope: Scope) -> _Survey:
-            found = child.stream(walk, roots, excluded, scope, cancel=cancel)
-            return _survey(store, scope, found, report)
+        def look_at(scope: Scope) -> Survey:
+            whole, asked = Survey(scope, {}, {}, {}, set()), (roots, excluded, scope)
+            for count, part in child.stream(survey_parts, store.path.parent, *asked, cancel=cancel):
+                whole.add(part)
+                report(Progress("Looking for music", count))
+            return whole
 
         survey = look_at(scope)
         if not (scope.is_everything or _stands_alone(store, survey)):
@@ -127,36 +111,7 @@ def _read_again(store: Store, path: Path) -> tuple[FileEntries, Stamp] | None:
     return file, stamp
 
 
-def _survey(store: Store, scope: Scope, walked: Iterable[Found], report: Report) -> _Survey:
-    survey, count = _Survey(scope, {}, {}, {}, set()), 0
-    unseen = survey.unseen
-    for batch, found in enumerate(walked):
-        if not batch:  # only now, so that the child walks while this loads
-            unseen |= _present_files(store, scope)
-        for path, stamp in found.files.items():
-            if unseen.pop(path, None) != stamp:
-                survey.news[path] = stamp
-        survey.unreadable.update(found.unreadable)
-        survey.reached.update(found.reached)
-        count += len(found.files)
-        report(Progress("Looking for music", count))
-    return survey
-
-
-def _present_files(store: Store, scope: Scope) -> dict[bytes, Stamp]:
-    query = f"SELECT path, {STAMP} FROM files WHERE {_SEEN}"
-    with store.reading() as db:
-        if scope.is_everything:
-            return {row[0]: row[1:] for row in db.execute(query)}
-        return {
-            row[0]: row[1:]
-            for folder in scope.folders | scope.trees
-            for row in db.execute(f"{query} AND {INSIDE}", span_of(Path(os.fsdecode(folder))))
-            if scope.holds(os.path.dirname(row[0]))
-        }
-
-
-def _stands_alone(store: Store, survey: _Survey) -> bool:
+def _stands_alone(store: Store, survey: Survey) -> bool:
     """Whether a walk of everything would find the same within the scope.
 
     Not if the way there was barred or is spelt otherwise. Nor if a new file may be a listed one:
@@ -168,7 +123,7 @@ def _stands_alone(store: Store, survey: _Survey) -> bool:
     if survey.unreadable or any(os.path.exists(path) or not is_gone(path) for path in missed):
         return False
     with store.reading() as db:
-        query = f"SELECT 1 FROM files WHERE path = ? AND {_SEEN}"
+        query = f"SELECT 1 FROM files WHERE path = ? AND {SEEN}"
         new = [path for path in survey.news if not db.execute(query, (path,)).fetchone()]
         if not new or any(map(os.path.islink, new)):
             return not new
@@ -178,7 +133,7 @@ def _stands_alone(store: Store, survey: _Survey) -> bool:
         return not any(
             (size, modified) in stamps or _inode(path) in inodes
             for path, size, modified in db.execute(
-                f"SELECT path, size, modified FROM files WHERE {_SEEN}"
+                f"SELECT path, size, modified FROM files WHERE {SEEN}"
             )
             if ((size, modified) in stamps or path.rpartition(separator)[2] in names)
             and not scope.holds(os.path.dirname(path))
@@ -243,7 +198,7 @@ def _reunite(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> int:
     return moved
 
 
-def _keep_unreadable(db: sqlite3.Connection, survey: _Survey, to_read: list[bytes]) -> None:
+def _keep_unreadable(db: sqlite3.Connection, survey: Survey, to_read: list[bytes]) -> None:
     """A complaint about a CUE sheet stands until the music beside it is read again, and one about
     an .lrc file until its song is."""
     before = dict(db.execute("SELECT path, reason FROM unreadable WHERE NOT sheet"))

@@ -13,7 +13,8 @@ from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.features.words.tagged import having
 from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match, tracks_named
+from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match
+from qbd_desktop.library.store.tracks import tracks_named
 from qbd_desktop.meaning.chances import PUBLIC
 from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.lexicon import lexicon

@@ -16,7 +16,8 @@ from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.fields import numbers_of
 from qbd_desktop.library.library import Library
-from qbd_desktop.library.names import fold, tracks_named
+from qbd_desktop.library.names import fold
+from qbd_desktop.library.store.tracks import tracks_named
 from qbd_desktop.library.track import Track
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.tags.fields import TRACK_FIELDS, mark

@@ -1,10 +1,14 @@
 """Writes `tracks`, with each one's tags in `track_fields` and its names in `track_text`."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from qbd_desktop.library.names import text_match
 from qbd_desktop.library.store.files import INSIDE, span_of
 from qbd_desktop.library.store.lyrics import save_own
 from qbd_desktop.tags.lyrics import Lyrics
@@ -92,3 +96,18 @@ def queue_first(db: sqlite3.Connection, folder: Path) -> int:
 def queue_failed(db: sqlite3.Connection, track_ids: Iterable[int]) -> None:
     update = "UPDATE tracks SET problem = NULL, turn = 0 WHERE id = ? AND problem IS NOT NULL"
     db.executemany(update, [(track_id,) for track_id in track_ids])
+
+
+def tracks_named(
+    db: sqlite3.Connection,
+    phrase: str,
+    columns: Sequence[str] = ("title", "artist", "album", "credits"),
+    prefix: bool = False,
+) -> NDArray[np.int64]:
+    """Ids of the tracks that have these words, in this order, in one of the columns (title,
+    artist, album, genre, credits, file). With `prefix` the last word may be unfinished."""
+    match = text_match(phrase, columns, prefix)
+    query = "SELECT group_concat(rowid) FROM track_text WHERE track_text MATCH ?"
+    # As one string: a Python row for each of 100,000 matches would take ten times as long.
+    (ids,) = db.execute(query, (match,)).fetchone()
+    return np.fromstring(ids or "", np.int64, sep=",")

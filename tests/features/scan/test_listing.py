@@ -11,8 +11,8 @@ from mutagen.wave import WAVE
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.walk import walk
-from qbd_desktop.library.names import tracks_named
 from qbd_desktop.library.store import folders
+from qbd_desktop.library.store.tracks import tracks_named
 from tests.music import write_tone
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file names and links")
