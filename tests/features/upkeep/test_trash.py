@@ -8,7 +8,7 @@ import pytest
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import list_files
-from qbd_desktop.features.scan.scan import scan
+from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
 from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.teach.notes import note_of, save_note
 from qbd_desktop.features.upkeep import system_trash, trash
@@ -20,6 +20,7 @@ from qbd_desktop.hearing.checks.faults import Fault
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import history
 from qbd_desktop.library.store.files import move as move_file
+from qbd_desktop.library.store.folders import add_folders
 from qbd_desktop.library.store.playlists import Playlist, PlaylistEntry, get_playlist, keep_playlist
 from qbd_desktop.runtime.children import Child
 from tests.music import FRETS, ffmpeg, require_music
@@ -58,7 +59,9 @@ def heard(tmp_path_factory, models):
     ffmpeg("-i", music / "song.flac", "-b:a", "96k", music / "song.mp3")
     ffmpeg("-i", music / "other.flac", music / "other.wav")
     library = Library(folder / "library", models)
-    scan(library, [music])
+    add_folders(library.store, [music])
+    list_files(library.store)
+    listen_to_waiting(library, Pace(1))  # a scan would also learn
     find_duplicates(library)
     library.store.close()
     return folder
