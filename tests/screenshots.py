@@ -120,7 +120,7 @@ def artists(clock):
     headings.choose([heading.name for heading in headings.shown].index("Maxstack"))
 
 
-def the_map(clock, across=0, panel="Explore"):
+def the_map(clock, across=0, panel="Similar"):
     select(clock, "The Deep Path")
     page = clock.window.shell.show_tab("Map")
     clock.until(lambda: page.view and page.view.across.count() > across)

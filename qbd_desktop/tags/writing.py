@@ -31,7 +31,10 @@ from qbd_desktop.tags.replacing import (
     stamp_of,
 )
 
-NEEDS_CONSENT = "Its ID3v2.2 tag can be written only if you allow converting it to ID3v2.3."
+NEEDS_CONSENT = (
+    "Its ID3v2.2 tag can be written only if you allow converting it to ID3v2.3, "
+    "in Preferences or with --convert-id3v22."
+)
 
 
 def prepare_write(

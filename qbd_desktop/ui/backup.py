@@ -14,8 +14,8 @@ _BACKUPS = f"QBD backup (*{SUFFIX})"
 
 
 def install(context: Context) -> None:
-    context.shell.add_action("File", "&Back Up Library…", lambda: _back_up(context))
-    context.shell.add_action("File", "&Restore Library…", lambda: _restore(context))
+    context.shell.add_action("Back Up Library…", lambda: _back_up(context))
+    context.shell.add_action("Restore Library…", lambda: _restore(context))
 
 
 def _back_up(context: Context) -> None:

@@ -44,4 +44,4 @@ class Context:
         self.search = SearchController(workspace)
         self.scanner = Scanner(workspace, self.refresher)
         self.player = PlayerController(window)
-        self.player_bar = PlayerBar(self.player, workspace)
+        self.player_bar = PlayerBar(self.player, workspace, self.shell)

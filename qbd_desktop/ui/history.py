@@ -36,10 +36,8 @@ class NavigationHistory(QObject):
         self._untouched, self._has_resumed = workspace.question, False
         keys = QKeySequence.StandardKey
         add = shell.add_action
-        self.back = add("View", "&Back", lambda: self._go(-1), keys.Back, "mdi6.arrow-left")
-        self.forward = add(
-            "View", "&Forward", lambda: self._go(1), keys.Forward, "mdi6.arrow-right"
-        )
+        self.back = add("Back", lambda: self._go(-1), keys.Back, "mdi6.arrow-left")
+        self.forward = add("Forward", lambda: self._go(1), keys.Forward, "mdi6.arrow-right")
         # One gesture may change both the view and the question.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._note)

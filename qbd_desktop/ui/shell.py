@@ -1,7 +1,6 @@
 """The places where a feature can put itself in the window: menus, views, pages and panels."""
 
 from collections.abc import Callable
-from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QHideEvent, QKeySequence, QShowEvent
@@ -18,14 +17,15 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.places import TRACKS, Place
 from qbd_desktop.ui.sidebar.sections import LIBRARY, UPKEEP
 from qbd_desktop.ui.sidebar.sidebar import Sidebar
+from qbd_desktop.ui.widgets.buttons import tool_button
 from qbd_desktop.ui.widgets.flat_tabs import FlatTabs
-from qbd_desktop.ui.widgets.layouts import NO_MARGINS, vbox
+from qbd_desktop.ui.widgets.layouts import BAR_MARGINS, NO_MARGINS, hbox, vbox
+from qbd_desktop.ui.widgets.plain_text import heading
 from qbd_desktop.ui.workspace import Workspace
 
-MenuName = Literal["File", "Edit", "View", "Track", "Library", "Playback", "Help"]
 WordAction = Callable[[str], object]
+Keys = str | QKeySequence.StandardKey
 _PAGE = "page/"
-_MENU_TITLES = ("&File", "&Edit", "&View", "&Track", "&Library", "&Playback", "&Help")
 
 
 class LazyPage(QWidget):
@@ -71,15 +71,16 @@ class WindowShell(QObject):
         self.sidebar = Sidebar(workspace)
         self.library_section = self.sidebar.add_section(LIBRARY)
         self._upkeep = self.sidebar.add_section(UPKEEP)
-        self.tabs, self.side_tabs = (
-            FlatTabs("Views", theme.SPACE_L),
-            FlatTabs("Side panel", theme.SPACE_M - 1),
-        )
+        self.tabs = FlatTabs("Views", theme.SPACE_L)
+        self.side_tabs = FlatTabs("Side panel", theme.SPACE_L)
+        self.side = QStackedWidget()  # the tabs about the selection, or a drawer in their place
+        self.side.addWidget(self.side_tabs)
         self.search_tools = QHBoxLayout()
         self.notices = vbox(spacing=0)  # across the top, for what no warning should replace
-        self.menus: dict[str, QMenu] = {
-            title.lstrip("&"): window.menuBar().addMenu(title) for title in _MENU_TITLES
-        }
+        self.actions: dict[str, QAction] = {}  # by name; menus.py says where each stands
+        self.menus: dict[str, QMenu] = {}
+        self.preference_pages: dict[str, tuple[str, Callable[[], QWidget]]] = {}
+        self._track_actions: list[QAction] = []
         self.word_actions: list[tuple[str, WordAction]] = []
         self.centre = QStackedWidget()
         self.centre.addWidget(self.tabs)
@@ -87,30 +88,45 @@ class WindowShell(QObject):
         self.centre.currentChanged.connect(self._follow_front)
         self.sidebar.list.chosen.connect(self.choose)
         workspace.question_changed.connect(self._follow_question)
+        workspace.selection_changed.connect(self._enable_track_actions)
 
     def add_action(
-        self,
-        menu: MenuName,
-        text: str,
-        run: Callable[[], object],
-        shortcut: str | QKeySequence.StandardKey = "",
-        icon: str = "",
+        self, name: str, run: Callable[[], object], shortcut: Keys = "", icon: str = ""
     ) -> QAction:
-        """Actions in "Track" act on the selection: they need one, and make its context menu."""
-        action = self.menus[menu].addAction(text)
+        self.actions[name] = action = QAction(name, self)
         action.setShortcut(QKeySequence(shortcut))
         # On a Mac, Qt would move entries to the application menu by guessing from their text.
         action.setMenuRole(QAction.MenuRole.NoRole)
-        if icon:
+        action.setIconVisibleInMenu(False)
+        if icon:  # for its button
             action.setIcon(theme.icon(icon))
         action.triggered.connect(lambda: run())
         return action
+
+    def add_track_action(
+        self, name: str, run: Callable[[], object], shortcut: Keys = ""
+    ) -> QAction:
+        """One that acts on the selection, and so needs one."""
+        self._track_actions.append(action := self.add_action(name, run, shortcut))
+        action.setEnabled(False)
+        return action
+
+    def add_menu(self, menu: QMenu, needs_tracks: bool = False) -> None:
+        """A submenu that its owner fills."""
+        self.actions[menu.title()] = menu.menuAction()
+        if needs_tracks:
+            self._track_actions.append(menu.menuAction())
+            menu.menuAction().setEnabled(False)
+
+    def add_preferences(self, title: str, about: str, build: Callable[[], QWidget]) -> None:
+        """A page of Preferences. The list of commands finds it by the words of `about`."""
+        self.preference_pages[title] = about, build
 
     def add_tab(self, title: str, build: Callable[[], QWidget], wide: bool = False) -> None:
         """A view of the place's tracks. A `wide` one takes the room of the side panel."""
         self._views[title] = LazyPage(build, wide)
         number = self.tabs.addTab(self._views[title], title) + 1
-        self.add_action("View", title, lambda: self.show_tab(title), f"Ctrl+{number}")
+        self.add_action(title, lambda: self.show_tab(title), f"Ctrl+{number}")
 
     def add_header(self, title: str, header: QWidget) -> None:
         """Above the content of a view."""
@@ -140,6 +156,32 @@ class WindowShell(QObject):
         self._panels[title] = LazyPage(build)
         self.side_tabs.addTab(self._panels[title], title)
 
+    def add_drawer(self, title: str, build: Callable[[], QWidget], icon: str) -> QAction:
+        """A panel that is not about the selection. Its action puts it in place of the side tabs."""
+
+        def turn() -> None:
+            if page.isVisible():
+                self.side.setCurrentWidget(self.side_tabs)
+            else:
+                self.show_tab(title)
+            mark()
+
+        def mark() -> None:
+            action.setChecked(self.side.currentWidget() is page and not self.side.isHidden())
+
+        def build_with_heading() -> QWidget:
+            close = tool_button("mdi6.close", f"Close {title}", turn)
+            page.column.addLayout(hbox((heading(title), 1), close, margins=BAR_MARGINS))
+            return build()
+
+        self._panels[title] = page = LazyPage(build_with_heading)
+        self.side.addWidget(page)
+        action = self.add_action(f"Show {title}", turn, icon=icon)
+        action.setCheckable(True)
+        for signal in (self.side.currentChanged, self.moved):
+            signal.connect(mark)
+        return action
+
     def add_word_action(self, text: str, run: WordAction) -> None:
         """An entry in the menu of a word in the selected track's cloud. "{}" is the word."""
         self.word_actions.append((text, run))
@@ -151,7 +193,7 @@ class WindowShell(QObject):
         """Bring a view, a page or a side panel to the front, and return its content."""
         if title in self._pages:
             page = self._pages[title]
-            self.side_tabs.setHidden(page.wide)  # first, so that the page has its room
+            self.side.setHidden(page.wide)  # first, so that the page has its room
             self.centre.setCurrentWidget(page)
         elif title in self._views:
             page = self._views[title]
@@ -159,9 +201,11 @@ class WindowShell(QObject):
             self.centre.setCurrentWidget(self.tabs)
         else:
             page = self._panels[title]
-            if self.side_tabs.isHidden():
+            if self.side.isHidden():
                 self.show_tab(TRACKS)
-            self.side_tabs.setCurrentWidget(page)
+            if is_tab := self.side_tabs.indexOf(page) >= 0:
+                self.side_tabs.setCurrentWidget(page)
+            self.side.setCurrentWidget(self.side_tabs if is_tab else page)
         return page.content()
 
     def front(self) -> str:
@@ -188,6 +232,10 @@ class WindowShell(QObject):
             self.show_tab(TRACKS)
         self._workspace.go_to(place)
 
+    def _enable_track_actions(self) -> None:
+        for action in self._track_actions:
+            action.setEnabled(len(self._workspace.selected_ids) > 0)
+
     def _follow_question(self) -> None:
         """A new search leaves a page. Taking back some of the last one shows more of it."""
         before, self._question = self._question, self._workspace.question
@@ -198,8 +246,8 @@ class WindowShell(QObject):
     def _follow_front(self) -> None:
         front = self.front()
         if page := self._pages.get(front) or self._views.get(front):
-            if self.side_tabs.parent():
-                self.side_tabs.setHidden(page.wide)
+            if self.side.parent():
+                self.side.setHidden(page.wide)
             key = _PAGE + front if front in self._pages else self._workspace.place.key
             self.sidebar.list.mark(key)
             self.moved.emit()

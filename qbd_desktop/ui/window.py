@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 from qbd_desktop.disk import AUDIO_SUFFIXES
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.registry import Models
-from qbd_desktop.ui import backup, export, theme
+from qbd_desktop.ui import backup, menus, theme
 from qbd_desktop.ui.community.install import install as install_community
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.covers.install import CoversController
@@ -36,7 +36,6 @@ from qbd_desktop.ui.explore.install import install as install_explore
 from qbd_desktop.ui.history import NavigationHistory
 from qbd_desktop.ui.lazy import create_qt_classes, lazy_import
 from qbd_desktop.ui.lyrics.install import install as install_lyrics
-from qbd_desktop.ui.menus import add_last_menus, add_library_menus
 from qbd_desktop.ui.places import COVERS, TRACKS
 from qbd_desktop.ui.player.install import install as install_player
 from qbd_desktop.ui.playlists.install import install as install_playlists
@@ -50,12 +49,14 @@ from qbd_desktop.ui.sidebar.library import LibrarySection
 from qbd_desktop.ui.structure.install import install as install_structure
 from qbd_desktop.ui.tag.install import install as install_tag
 from qbd_desktop.ui.teach.install import install as install_teach
+from qbd_desktop.ui.tracks import export
 from qbd_desktop.ui.tracks.actions import TrackActions
 from qbd_desktop.ui.tracks.details import TrackPanel
 from qbd_desktop.ui.tracks.table import TrackTable
 from qbd_desktop.ui.upkeep.install import install as install_upkeep
 from qbd_desktop.ui.welcome import WelcomePage
 from qbd_desktop.ui.widgets.banner import Banner
+from qbd_desktop.ui.widgets.focus import focus_next, focus_pane
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, Part, hbox, holder, vbox
 from qbd_desktop.ui.widgets.plain_text import heading
 from qbd_desktop.ui.workspace import Workspace
@@ -65,7 +66,8 @@ if TYPE_CHECKING:
 else:
     importing = lazy_import("qbd_desktop.features.history.importing")
 
-_FEATURES = (
+_FEATURES = (  # in the order of their tabs and pages
+    menus.install,
     install_player,
     install_explore,
     install_playlists,
@@ -74,6 +76,7 @@ _FEATURES = (
     install_community,
     install_teach,
     install_tag,
+    install_upkeep,
     export.install,
     backup.install,
 )
@@ -133,10 +136,17 @@ class Window(QMainWindow):
         self._page_title.hide()
         understood = hbox(self._page_title, (self.chips, 1))
         margins = (theme.SPACE_L, theme.SPACE_M, theme.SPACE_L, theme.SPACE_S)
-        top = vbox(asking, understood, margins=margins, spacing=theme.SPACE_M)
+        top = holder(vbox(asking, understood, margins=margins, spacing=theme.SPACE_M))
+        self._panes = (
+            self.shell.sidebar,
+            top,
+            self.shell.centre,
+            self.shell.side,
+            self.context.player_bar,
+        )
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.addWidget(self.shell.centre)
-        self._splitter.addWidget(self.shell.side_tabs)
+        self._splitter.addWidget(self.shell.side)
         self._splitter.setStretchFactor(0, 1)
         self._splitter.setSizes([780, 310])
         self._outer = QSplitter(childrenCollapsible=False)
@@ -155,32 +165,21 @@ class Window(QMainWindow):
     def _install_features(self) -> None:
         context, shell, space = self.context, self.shell, self.workspace
         self.library_section = LibrarySection(context)
-        shell.menus["View"].addSeparator()
         shell.add_tab(TRACKS, lambda: PlaceViews(self.table, space))
         self.covers = CoversController(context)
         shell.add_side_tab("Track", lambda: self.details)
-        add_library_menus(context)
-        shell.add_action("Edit", "&Find", self._go_to_search, QKeySequence.StandardKey.Find)
         self.saved = SavedSearches(context)
-        shell.menus["Edit"].addSeparator()
-        self.track_actions = TrackActions(context, self.table)
-        shell.menus["Playback"].addActions(self.context.player_bar.menu_actions)
+        TrackActions(context, self.table)
         for install in _FEATURES:
-            for menu in ("File", "Track", "Library"):
-                shell.menus[menu].addSeparator()
             install(context)
-        shell.menus["Track"].addSeparator()
-        self.library_section.add_actions()
-        self.covers.add_actions()
         shell.search_tools.addWidget(self.saved)
-        install_upkeep(context)
-        shell.menus["View"].addSeparator()
-        shell.menus["View"].addMenu(self.table.columns.menu)
-        shell.menus["View"].addMenu(self.table.columns.sort_menu)
-        self._sidebar_shown = shell.add_action("View", "Si&debar", self._turn_sidebar, "Ctrl+B")
+        shell.add_action("Find", self._go_to_search, QKeySequence.StandardKey.Find)
+        shell.add_action("Next Pane", lambda: focus_pane(self._panes, 1), "F6")
+        shell.add_action("Previous Pane", lambda: focus_pane(self._panes, -1), "Shift+F6")
+        self._sidebar_shown = shell.add_action("Show Sidebar", self._turn_sidebar, "Ctrl+B")
         self._sidebar_shown.setCheckable(True)
-        add_last_menus(context)
-        self.track_actions.enable_menu()
+        context.undo.share_keys_with(self.search_box)
+        menus.fill_menus(context)
 
     def _restore(self) -> None:
         settings = self.workspace.settings
@@ -286,6 +285,9 @@ class Window(QMainWindow):
             return True
         return super().event(event)
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return focus_next(self, 1 if forward else -1) or super().focusNextPrevChild(forward)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.BackButton:
             self.history.back.trigger()
@@ -297,7 +299,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         settings = self.workspace.settings
         settings.setValue("window/geometry", self.saveGeometry())
-        if self.shell.side_tabs.isVisible():
+        if self.shell.side.isVisible():
             settings.setValue("window/split", self._splitter.saveState())
         if self.shell.sidebar.isVisible():
             settings.setValue("window/sidebar_split", self._outer.saveState())

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import Track
+from qbd_desktop.tags.fields import TRACK_FIELDS, Field
 from qbd_desktop.ui.places import ALL_TRACKS, Place
 from qbd_desktop.ui.tasks import Tasks
 
@@ -57,6 +58,7 @@ class Workspace(QObject):
     selection_changed = Signal()
     words_changed = Signal()  # emit it when something was taught or learnt
     history_changed = Signal()  # stars or plays; the list is not searched or sorted again
+    notation_changed = Signal()  # of musical keys
     said = Signal(str)  # for the status bar
     warned = Signal(str)  # stays in view until it is dismissed
 
@@ -74,6 +76,21 @@ class Workspace(QObject):
         self.matched_ids = NO_IDS  # the same, but none if they are merely the closest
         self.strengths: NDArray[np.float32] | None = None  # of `shown_ids`, if they are ranked
         self.selected_ids = NO_IDS
+        # Earlier releases had a column for it, and an option of tagging.
+        had_column = "Camelot" in str(settings.value("tracks/columns", "")).splitlines()
+        had_option = settings.value("tagging/camelot", False, bool)
+        self.uses_camelot = bool(settings.value("camelot", had_column or had_option, bool))
+        if self.uses_camelot:
+            settings.setValue("camelot", True)
+
+    @property
+    def key_field(self) -> Field:
+        return TRACK_FIELDS["camelot" if self.uses_camelot else "tonality"]
+
+    def set_camelot(self, uses_camelot: bool) -> None:
+        self.uses_camelot = uses_camelot
+        self.settings.setValue("camelot", uses_camelot)
+        self.notation_changed.emit()
 
     @property
     def is_narrowed(self) -> bool:

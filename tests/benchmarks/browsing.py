@@ -100,7 +100,7 @@ def in_the_panels(clock):
         clock.time(lambda text=text: window.workspace.search_for(text))
         took = [clock.time(lambda low=low: slider.setValue((low, 100))) for low in range(1, 41)]
         figures[f"{name}, p95 ms"] = p95_ms(took)
-    explorer = window.shell.show_tab("Explore")
+    explorer = window.shell.show_tab("Similar")
     for number, level in enumerate(("track", "album", "artist")):
         explorer.levels.button(number).click()
         clock.rest(1.5)

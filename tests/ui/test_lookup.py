@@ -9,6 +9,7 @@ from qbd_desktop.ui.community import controller
 from qbd_desktop.ui.community.consent import ConsentDialog
 from qbd_desktop.ui.community.controller import LookupController
 from qbd_desktop.ui.community.namesakes import PickDialog
+from qbd_desktop.ui.preferences import PreferencesDialog
 
 
 @pytest.fixture
@@ -33,10 +34,13 @@ def test_from_the_offer_to_a_pick_and_forgetting(
     lookups.offer.buttons[0].click()
     consent = dialog_of(window, ConsentDialog, until)
     assert consent.note.text() == "4 artists and 4 albums will be looked up."
-    consent.mirror.setText("nonsense")
-    consent.go.click()
-    assert consent.isVisible() and not consent.keeps_up.isChecked() and not services.asked
-    consent.mirror.clear()
+    choices = PreferencesDialog(window.context).pages["Look-ups"]
+    choices.mirror.setText("nonsense")
+    choices.mirror.editingFinished.emit()
+    assert "Not saved" in choices.note.text() and not services.asked
+    for wanted in (True, False):
+        choices.keeps_up.click()
+        until(lambda wanted=wanted: settings_of(scanned.store).keeps_up == wanted)
     consent.go.click()
 
     page = window.shell.show_tab("Namesakes")

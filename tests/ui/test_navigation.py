@@ -48,15 +48,15 @@ def test_a_place_narrows_the_search_and_back_retraces_it_all(qtbot, open_window,
     early = rest(qtbot, window)
     assert early == artist[:2]
     click_row(qtbot, window, 1)
-    trigger(window, "Track", "More Like This")
+    trigger(window, "More Like This")
     similar = rest(qtbot, window)
     assert {track.artist for track in similar} - {"sectoid"}
-    trigger(window, "View", "Back")
+    trigger(window, "Back")
     assert rest(qtbot, window) == early and window.workspace.current_track() == early[1]
-    trigger(window, "View", "Back")
+    trigger(window, "Back")
     assert rest(qtbot, window) == artist and not window.search_box.text()
-    trigger(window, "View", "Forward")
-    trigger(window, "View", "Forward")
+    trigger(window, "Forward")
+    trigger(window, "Forward")
     assert rest(qtbot, window) == similar and not window.history.forward.isEnabled()
 
 
@@ -114,5 +114,5 @@ def test_covers_are_shown_found_taught_and_opened(qtbot, open_window, scanned, m
     )
     qtbot.keyClick(window.search_box, Qt.Key.Key_Escape)
     assert window.workspace.place.title == "Songs of Aleksi"
-    trigger(window, "Track", "Go to Artist")
+    trigger(window, "Show Artist")
     qtbot.waitUntil(lambda: window.workspace.place.key == "artist/aleksi")

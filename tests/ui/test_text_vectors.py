@@ -3,7 +3,7 @@ from qbd_desktop.ui.tag import changes
 from qbd_desktop.ui.tag.editor import TagEditor
 from tests.features.texts.test_text_evidence import ask
 from tests.ui.tag.test_editor import press
-from tests.ui.tag.test_tag_page import PATIENCE, trigger
+from tests.ui.tag.test_tag_page import PATIENCE
 
 
 def test_a_typed_note_and_an_edited_title_soon_count(open_window, scanned, qtbot, monkeypatch):
@@ -21,7 +21,7 @@ def test_a_typed_note_and_an_edited_title_soon_count(open_window, scanned, qtbot
     qtbot.waitUntil(lambda: panel.title.text() == catalog.tracks[0].title, timeout=PATIENCE)
     qtbot.keyClicks(panel.editor, "thunderstorm")
     wait_for("thunder", ("note", "thunderstorm"))
-    trigger(window.shell.menus["Track"], "Edit Tags")
+    window.shell.actions["Edit Tags…"].trigger()
     editor = window.findChild(TagEditor)
     qtbot.waitUntil(lambda: bool(editor.boxes), timeout=PATIENCE)
     editor.boxes["title"].selectAll()

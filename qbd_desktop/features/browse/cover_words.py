@@ -79,9 +79,7 @@ class CoverWords:
         if typed is None:
             return self._pictures(catalog).of_rows >= 0
         word = cover_word(typed)
-        with self._store.reading() as db:
-            query = "SELECT digest, fits, figures FROM cover_examples WHERE word = ?"
-            examples = db.execute(query, (word,)).fetchall()
+        examples = [(digest, *said) for digest, said in self.examples(typed).items()]
         if not examples and word not in BUILT_IN:
             raise QbdError(f"“{typed}” is no word for a cover. Try {', '.join(self.words())}.")
         pictures = self._pictures(catalog)
@@ -113,6 +111,18 @@ class CoverWords:
         with self._store.writing() as db:
             db.executemany(_SAVE_EXAMPLE, examples)
         return len(examples)
+
+    def examples(self, typed: str) -> dict[str, tuple[bool, bytes]]:
+        """By a picture's digest: whether the word fits it, and its figures."""
+        with self._store.reading() as db:
+            query = "SELECT digest, fits, figures FROM cover_examples WHERE word = ?"
+            return {row[0]: row[1:] for row in db.execute(query, (cover_word(typed),))}
+
+    def put_examples(self, typed: str, examples: dict[str, tuple[bool, bytes] | None]) -> None:
+        word, delete = cover_word(typed), "DELETE FROM cover_examples WHERE word = ? AND digest = ?"
+        with self._store.writing() as db:
+            db.executemany(delete, ((word, digest) for digest in examples))
+            db.executemany(_SAVE_EXAMPLE, ((word, key, *it) for key, it in examples.items() if it))
 
     def forget(self, typed: str) -> None:
         with self._store.writing() as db:

@@ -31,7 +31,7 @@ _SPELLINGS = {"r&b": "R&B", "choir": "a choir", "synthesizer": "synthesizers"}
 MOST_TEXT = 2_000_000
 
 
-def review(words: TrackWords, subject: Subject) -> list[str]:
+def review(words: TrackWords, subject: Subject, camelot: bool = False) -> list[str]:
     """All but the structure, which `structure_sentences` adds more slowly."""
     catalog, rows = words.catalog, heard_rows(words.catalog, subject)
     if not is_music(catalog.sounds.take(rows[:50])).any():
@@ -40,7 +40,7 @@ def review(words: TrackWords, subject: Subject) -> list[str]:
     if catalog.provisional[rows].any():
         sentences.insert(0, "These are impressions from a first listen.")
     if len(rows) == 1:
-        return sentences + _track_figures(catalog, int(rows[0]))
+        return sentences + _track_figures(catalog, int(rows[0]), camelot)
     return [_extent(catalog, subject, rows), *sentences, *_figures_of_several(catalog, rows)]
 
 
@@ -104,13 +104,13 @@ def _word_sentences(words: list[Word], subject: Subject) -> list[str]:
     return sentences or [f"{it} fits no word clearly enough to say."]
 
 
-def _track_figures(catalog: Catalog, row: int) -> list[str]:
+def _track_figures(catalog: Catalog, row: int, camelot: bool) -> list[str]:
     rows, sounds = np.array([row]), catalog.sounds
     parts = [f"It lasts {clock(catalog.tracks[row].duration)}"]
     for tempo in _clear_tempos(catalog, rows):
         beat = "a steady beat at " if sounds.measure("pulse")[row] >= _STRONG_PULSE else ""
         parts.append(f"{'has' if beat else 'moves at'} {beat}about {tempo:.0f} BPM")
-    parts += [f"is probably in {key}" for key in _clear_keys(catalog, rows)]
+    parts += [f"is probably in {key_name(key, camelot)}" for key in _clear_keys(catalog, rows)]
     sentences = [f"{_listed(parts)}."]
     if (dynamics := sounds.measure("dynamics")[row]) >= _WIDE_DYNAMICS:
         sentences.append(f"Its loud and soft moments lie {dynamics:.0f} dB apart, which is wide.")
@@ -132,7 +132,7 @@ def _figures_of_several(catalog: Catalog, rows: Rows) -> list[str]:
         least, most = (f"{tempo:.0f}" for tempo in (tempos.min(), tempos.max()))
         pace = f"is about {most}" if least == most else f"runs from about {least} to {most}"
         sentences.append(f"Where the beat is clear, the tempo {pace} BPM.")
-    modes = Counter(key.split()[1] for key in _clear_keys(catalog, rows))
+    modes = Counter(key_name(key).split()[1] for key in _clear_keys(catalog, rows))
     for mode, tracks in modes.items():
         if tracks > len(rows) / 2:
             sentences.append(f"Most of it seems to be in {mode} keys.")
@@ -149,7 +149,7 @@ def _clear_tempos(catalog: Catalog, rows: Rows) -> np.ndarray:
 
 def _clear_keys(catalog: Catalog, rows: Rows) -> list[str]:
     keys = map(catalog.key, rows[is_sure(catalog.sounds, "key", rows)])
-    return [key_name(key) for key in keys if key]
+    return [key for key in keys if key]
 
 
 def _listed(words: Sequence[str], last: str = "and") -> str:

@@ -44,7 +44,7 @@ def sorted_rows(
     browsing: Sort = BY_ALBUM,
 ) -> tuple[Rows, Sort]:
     """By the `chosen` sort, else best first, else as `given` (by a playlist, say), else by the sort
-    for `browsing`. `columns` holds the values under any heading that is not a field's."""
+    for `browsing`. `columns` holds the values under headings that the caller adds."""
     catalog, rows = results.catalog, results.rows
     if given is not None and not (chosen or results.ranked):
         return given[np.isin(given, rows, kind="table")], BY_ALBUM
@@ -52,6 +52,6 @@ def sorted_rows(
     if sort.column == MATCH and results.ranked:
         return rows if sort.descending else rows[::-1], sort
     values = columns.get(sort.column)
-    if sort.column in FIELDS:
+    if values is None and sort.column in FIELDS:
         values = numbers_of(results.match.context.library.store, catalog, FIELDS[sort.column])
     return in_order(catalog, rows, values, sort.descending), sort

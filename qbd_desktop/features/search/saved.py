@@ -49,6 +49,14 @@ def save_search(store: Store, search: SavedSearch) -> None:
         )
 
 
+def put_searches(store: Store, searches: dict[str, SavedSearch | None]) -> None:
+    """By name. None deletes one."""
+    with store.writing() as db:
+        db.executemany("DELETE FROM saved_searches WHERE name = ?", zip(searches))
+        for search in filter(None, searches.values()):
+            save_search(store, search)
+
+
 def rename_search(store: Store, search: SavedSearch, name: str) -> None:
     if name in (each.name for each in saved_searches(store)):
         raise QbdError(f"There is a saved search called “{name}” already.")

@@ -72,6 +72,26 @@ def examples_of(library: Library, word: str) -> dict[int, bool]:
         return {recording: bool(fits) for recording, fits in found}
 
 
+def answers_for(library: Library, words: Iterable[str]) -> dict[tuple[str, int], bool]:
+    """By word and recording."""
+    return {
+        (word, recording): fits
+        for word in words
+        for recording, fits in examples_of(library, word).items()
+    }
+
+
+def put_answers(library: Library, answers: dict[tuple[str, int], bool | None]) -> None:
+    """None takes one back."""
+    grouped: dict[str, dict[bool | None, list[int]]] = {}
+    for (word, recording), fits in answers.items():
+        grouped.setdefault(word, {True: [], False: [], None: []})[fits].append(recording)
+    with library.store.writing():
+        for word, given in grouped.items():
+            add_examples(library, word, given[True], given[False])
+            remove_examples(library, word, given[None])
+
+
 def recordings_at(catalog: Catalog, rows: Iterable[int]) -> list[int]:
     """The recordings of these tracks. An error if one has not been listened to."""
     rows = list(rows)

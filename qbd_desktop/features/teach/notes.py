@@ -30,6 +30,12 @@ def save_note(library: Library, recording_ids: Iterable[int], text: str) -> None
             db.executemany(insert, ((*id_, text) for id_ in ids))
 
 
+def put_notes(library: Library, notes: dict[int, str | None]) -> None:
+    with library.store.writing():
+        for recording, text in notes.items():
+            save_note(library, [recording], text or "")
+
+
 def texts_about(library: Library, track: Track) -> list[tuple[str, str]]:
     """Where each came from ("note", "caption", "playlist" or a file's name), and its text."""
     catalog, folder = library.catalog(), os.path.dirname(os.fsencode(track.path))

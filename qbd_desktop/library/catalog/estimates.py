@@ -1,13 +1,15 @@
 """How sure a measured tempo or key is, and how that is put into words."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.hearing.figures import Sounds
+from qbd_desktop.hearing.figures import KEYS, Sounds
 from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.meaning.query.filters import CAMELOT, keys_in
 
 # The least chance of a value that is written to files, or shown without a doubt. Nine in ten of
 # those above it are right.
@@ -21,13 +23,13 @@ def is_sure(sounds: Sounds, measure: str, rows: Any = slice(None)) -> NDArray[np
     return sounds.measure(f"{measure}_chance")[rows] >= _SURE[measure]
 
 
-def estimate_facts(catalog: Catalog, row: int) -> list[tuple[str, str]]:
+def estimate_facts(catalog: Catalog, row: int, camelot: bool) -> list[tuple[str, str]]:
     """For the Track panel. A text is empty if there is nothing to say."""
     tuning = catalog.heard_value("tuning", row) or 440
     is_far = abs(tuning - 440) >= _FAR_HERTZ
     return [
         ("Tempo", _estimate(catalog, row, "bpm", "{:.0f} BPM".format)),
-        ("Key", _estimate(catalog, row, "key", key_name)),
+        ("Key", _estimate(catalog, row, "key", partial(key_name, camelot=camelot))),
         ("Tuning", f"A = {tuning:.0f} Hz" if is_far else ""),
     ]
 
@@ -45,5 +47,12 @@ def _estimate(catalog: Catalog, row: int, measure: str, spelt: Callable[[Any], s
     return f"Perhaps {spelt(value)} ({chance:.0%}){alternative}"
 
 
-def key_name(key: str) -> str:
+def respelt_key(text: str, camelot: bool) -> str:
+    """As "Am" or "8A". A text that names no one key stays as it is."""
+    return (CAMELOT if camelot else KEYS)[keys[0]] if len(keys := keys_in(text)) == 1 else text
+
+
+def key_name(key: str, camelot: bool = False) -> str:
+    if camelot:
+        return respelt_key(key, camelot)
     return f"{key[:-1]} minor" if key.endswith("m") else f"{key} major"

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from qbd_desktop.formatting import clock
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog.catalog import CATALOG, TAGS, Catalog, Rows
-from qbd_desktop.library.catalog.estimates import estimate_facts, is_sure
+from qbd_desktop.library.catalog.estimates import estimate_facts, is_sure, respelt_key
 from qbd_desktop.library.catalog.history import as_days, history_of, history_stamp
 from qbd_desktop.library.catalog.loudness import checked_figures
 from qbd_desktop.library.catalog.shapes import shape_cells, shape_numbers, shape_values
@@ -210,11 +210,14 @@ def records_of(store: Store, catalog: Catalog, rows: Rows) -> Iterator[dict[str,
             yield dict(zip(columns, values, strict=True))
 
 
-def facts_of(store: Store, catalog: Catalog, row: int) -> list[tuple[str, str]]:
-    """For the Track panel. Tags are given as the file spells them."""
+def facts_of(
+    store: Store, catalog: Catalog, row: int, camelot: bool = False
+) -> list[tuple[str, str]]:
+    """For the Track panel. Tags are given as the file spells them, except for the key."""
     track, loudness = catalog.tracks[row], catalog.heard_value("loudness", row)
     (tags,) = _tags_of(store, catalog, [row])
     texts = {field: "; ".join(tags.get(field.name, ())) for field in fields_for("fact")}
+    texts[TRACK_FIELDS["key"]] = respelt_key(texts[TRACK_FIELDS["key"]], camelot)
     tagged = texts[stars := TRACK_FIELDS["rating"]]
     for field in map(TRACK_FIELDS.__getitem__, HISTORY_FIELDS):
         texts[field] = _plain_cells(store, catalog, field)(row)
@@ -227,7 +230,10 @@ def facts_of(store: Store, catalog: Catalog, row: int) -> list[tuple[str, str]]:
         *((field.heading, _shown(field, text)) for field, text in texts.items()),
         ("File", Path(track.path).name + (f", from {clock(track.start)}" if track.is_span else "")),
     ]
-    shown = (*estimate_facts(catalog, row), *((name, displayable(text)) for name, text in facts))
+    shown = (
+        *estimate_facts(catalog, row, camelot),
+        *((name, displayable(text)) for name, text in facts),
+    )
     return [(label, value) for label, value in shown if value]
 
 

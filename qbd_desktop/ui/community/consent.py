@@ -1,14 +1,31 @@
-"""The dialog that says what a look-up sends, to whom, and under what terms."""
+"""Agreeing to look-ups, once or for all new music, beside what is sent and under what terms."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QVBoxLayout,
+    QWidget,
+)
+from shiboken6 import isValid
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.community.settings import LookupSettings, mirror_address
+from qbd_desktop.features.community.settings import (
+    LookupSettings,
+    change_settings,
+    mirror_address,
+    settings_of,
+)
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.widgets.buttons import push_button
 from qbd_desktop.ui.widgets.dialogs import Button, Dialog
-from qbd_desktop.ui.widgets.layouts import vbox
+from qbd_desktop.ui.widgets.layouts import hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, heading
+from qbd_desktop.ui.workspace import Workspace
 
 _PURPOSE = (
     "QBD fetches the public's tags for artists and albums, and each artist's introduction, and "
@@ -26,33 +43,60 @@ _TERMS = (
 
 
 class ConsentDialog(Dialog):
-    agreed = Signal(str, bool)  # the mirror, and whether to keep it up
-    declined_upkeep = Signal()  # at once, so that stopping needs no further look-up
-
-    def __init__(self, parent: QWidget, settings: LookupSettings, news: str) -> None:
+    def __init__(self, parent: QWidget, news: str) -> None:
         super().__init__(parent, "Look Up Artists and Albums")
-        self.keeps_up = QCheckBox("Also look up &new music after each scan, without asking")
-        self.keeps_up.setChecked(bool(settings.keeps_up))
-        self.keeps_up.toggled.connect(lambda is_on: None if is_on else self.declined_upkeep.emit())
-        self.mirror = QLineEdit(settings.mirror, placeholderText="None: use musicbrainz.org")
-        self.note, form = MutedLabel(news, wrap=True), QFormLayout()
-        form.addRow("MusicBrainz &mirror:", self.mirror)
-        buttons = self.button_box(Button.Cancel)
+        self.note, buttons = MutedLabel(news, wrap=True), self.button_box(Button.Cancel)
         self.go = buttons.addButton("Look Up", QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.accepted.connect(self._agree)
-        sent = vbox(heading("What is sent"), Label(_SENT, wrap=True), spacing=theme.SPACE_XS)
-        terms = vbox(heading("Terms"), Label(_TERMS, wrap=True), spacing=theme.SPACE_XS)
-        parts = Label(_PURPOSE, wrap=True), sent, terms, self.keeps_up, form, self.note
+        buttons.accepted.connect(self.accept)
+        parts = Label(_PURPOSE, wrap=True), _conditions(), self.note
         self.setLayout(column := vbox(*parts, None, buttons, spacing=theme.SPACE_L))
         width = self.fontMetrics().averageCharWidth() * 92
         self.resize(width, column.totalHeightForWidth(width))
 
-    def _agree(self) -> None:
+
+class LookupPreferences(QWidget):
+    def __init__(self, workspace: Workspace, forget: Callable[[], None]) -> None:
+        super().__init__()
+        self._tasks, self._store, self._forget = workspace.tasks, workspace.library.store, forget
+        self.keeps_up = QCheckBox("Look up &new music after each scan, without asking")
+        self.keeps_up.clicked.connect(lambda: self._save(keeps_up=self.keeps_up.isChecked()))
+        self.mirror = QLineEdit(placeholderText="None: use musicbrainz.org")
+        self.mirror.editingFinished.connect(self._save_mirror)
+        self.note, form = MutedLabel(wrap=True), QFormLayout()
+        form.addRow("MusicBrainz &mirror:", self.mirror)
+        forgetting = hbox(push_button("&Forget What Was Looked Up…", self._ask_to_forget), None)
+        parts = self.keeps_up, _conditions(), form, self.note, None, forgetting
+        self.setLayout(vbox(*parts, spacing=theme.SPACE_L))
+        self._save()
+
+    def _save_mirror(self) -> None:
         try:
-            mirror = mirror_address(self.mirror.text())
+            self._save(mirror=mirror_address(self.mirror.text()))
+            self.note.clear()
         except QbdError as error:
-            self.note.setText(str(error))
-            self.mirror.setFocus()
-            return
-        self.agreed.emit(mirror, self.keeps_up.isChecked())
-        self.accept()
+            self.note.setText(f"Not saved. {error}")
+
+    def _ask_to_forget(self) -> None:
+        self._forget()
+        self._save()
+
+    def _save(self, **changes: Any) -> None:
+        """Then it shows what stands."""
+
+        def work(_: object) -> LookupSettings:
+            change_settings(self._store, **changes)
+            return settings_of(self._store)
+
+        def show(settings: LookupSettings) -> None:
+            if isValid(self):
+                self.keeps_up.setChecked(bool(settings.keeps_up))
+                if not self.mirror.isModified():
+                    self.mirror.setText(settings.mirror)
+
+        self._tasks.run(work, show, pool="writes")
+
+
+def _conditions() -> QVBoxLayout:
+    sent = vbox(heading("What is sent"), Label(_SENT, wrap=True), spacing=theme.SPACE_XS)
+    terms = vbox(heading("Terms"), Label(_TERMS, wrap=True), spacing=theme.SPACE_XS)
+    return vbox(sent, terms, spacing=theme.SPACE_L)

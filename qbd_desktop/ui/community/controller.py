@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from qbd_desktop.features.community.settings import LookupSettings, change_settings, settings_of
+from qbd_desktop.features.community.settings import change_settings
 from qbd_desktop.runtime.progress import Progress, unwatched
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
@@ -70,21 +70,19 @@ class LookupController(QObject):
         self._has_failed = self._is_scanning = False
         self._picked: list[int] = []  # tracks whose artist's introduction is still to come
         self.status, self.offer = LookupStatus(self), Banner()
-        context.window.statusBar().insertPermanentWidget(1, self.status)
+        context.window.statusBar().addPermanentWidget(self.status)
         context.shell.notices.addWidget(self.offer)
         context.scanner.stage_ended.connect(self._note_scan)
         context.scanner.progressed.connect(self._follow_scan)
         context.refresher.settled.connect(self._count_unsure)
 
     def ask(self) -> None:
-        def read(_: threading.Event) -> tuple[LookupSettings, str]:
-            store = self._library.store
-            return settings_of(store), lookup.what_is_new(store, self._library.catalog())
+        def read(_: threading.Event) -> str:
+            return lookup.what_is_new(self._library.store, self._library.catalog())
 
-        def show(found: tuple[LookupSettings, str]) -> None:
-            dialog = consent.ConsentDialog(self._context.window, *found)
-            dialog.agreed.connect(self._agree)
-            dialog.declined_upkeep.connect(lambda: self._save(keeps_up=False))
+        def show(news: str) -> None:
+            dialog = consent.ConsentDialog(self._context.window, news)
+            dialog.accepted.connect(self._agree)
             dialog.open()
 
         self.offer.hide()
@@ -134,11 +132,11 @@ class LookupController(QObject):
 
         self._tasks.run(pick, learn, pool="bulk")
 
-    def _agree(self, mirror: str, keeps_up: bool) -> None:
+    def _agree(self) -> None:
         self._stop()
-        self._start(mirror=mirror, keeps_up=keeps_up)
+        self._start()
 
-    def _start(self, is_asked: bool = True, **settings: Any) -> None:
+    def _start(self, is_asked: bool = True) -> None:
         """What follows a scan by itself ends in silence."""
         self._running = token = threading.Event()
         library, post = self._library, self._tasks.post
@@ -170,7 +168,7 @@ class LookupController(QObject):
                 self._tasks.run(work, finish, failed=fail, key="look up", pool="bulk")
 
         note(Progress("Looking up"))
-        save = partial(change_settings, library.store, state="running", **settings)
+        save = partial(change_settings, library.store, state="running")
         self._tasks.run(lambda _: save(), begin, failed=fail, pool="writes")
 
     def _stop(self) -> None:

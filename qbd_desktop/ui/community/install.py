@@ -7,15 +7,20 @@ from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
 
 if TYPE_CHECKING:
-    from qbd_desktop.ui.community import namesakes
+    from qbd_desktop.ui.community import consent, namesakes
 else:
+    consent = lazy_import("qbd_desktop.ui.community.consent")
     namesakes = lazy_import("qbd_desktop.ui.community.namesakes")
 
 
 def install(context: Context) -> None:
     shell, controller = context.shell, LookupController(context)
-    shell.add_action("Library", "Loo&k Up Artists and Albums…", controller.ask)
-    shell.add_action("Library", "Forget What Was Looked Up…", controller.forget)
+    shell.add_action("Look Up Artists and Albums…", controller.ask)
+    shell.add_preferences(
+        "Look-ups",
+        "New music, MusicBrainz mirror, forget what was looked up",
+        lambda: consent.LookupPreferences(context.workspace, controller.forget),
+    )
     shell.add_page(
         NAMESAKES, lambda: namesakes.NamesakesPage(context), "mdi6.account-question-outline"
     )

@@ -1,18 +1,22 @@
 """Puts the Covers view, the header and the teaching of cover words in the window."""
 
 import threading
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QInputDialog, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from qbd_desktop.features.browse.cover_words import cover_words_of
-from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import AlbumIndex, album_index
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.places import COVERS, TRACKS
+from qbd_desktop.ui.widgets.dialogs import Button, Dialog
+from qbd_desktop.ui.widgets.layouts import vbox
+from qbd_desktop.ui.widgets.plain_text import Label
 from qbd_desktop.ui.workspace import Question
 
 if TYPE_CHECKING:
@@ -20,6 +24,8 @@ if TYPE_CHECKING:
 else:
     grid = lazy_import("qbd_desktop.ui.covers.grid")
     header = lazy_import("qbd_desktop.ui.covers.header")
+
+_PROMPT = "A word for how the selected covers look, such as “striped”:"
 
 
 class CoversController(QObject):
@@ -34,14 +40,9 @@ class CoversController(QObject):
         self._looked_at: AlbumIndex | None = None
         self.is_looking = False
         context.shell.add_tab(COVERS, self._build)
+        context.shell.add_track_action("Teach a Word for the Cover…", self._ask)
         workspace.shown_changed.connect(self._show_header)
         workspace.shown_changed.connect(self._look_if_wanted)
-
-    def add_actions(self) -> None:
-        menu = self._context.shell.menus["Track"].addMenu("C&over Words")
-        menu.addAction("A Word &Fits This Cover…", lambda: self._ask(True))
-        menu.addAction("A Word Does &Not Fit This Cover…", lambda: self._ask(False))
-        menu.addAction("F&orget a Cover Word…", self._ask_to_forget)
 
     def rescan(self) -> None:
         """A picture beside the music may have changed, which no track's tags would show."""
@@ -56,12 +57,22 @@ class CoversController(QObject):
         catalog, rows = space.catalog, space.selected_rows()
         yes, no = (rows, rows[:0]) if fits else (rows[:0], rows)
 
-        def show(covers: int) -> None:
-            space.said.emit(f"Taught “{word}” on {count(covers, 'cover')}.")
-            self._context.shell.show_tab(COVERS)
-            space.ask(Question(f"cover:{'-'.join(word.split())}"))
+        def teach() -> None:
+            cover_words.teach(catalog, word, yes, no)
+            space.tasks.post(self._context.shell.show_tab, COVERS)
+            space.tasks.post(space.ask, Question(f"cover:{'-'.join(word.split())}"))
 
-        space.tasks.run(lambda _: cover_words.teach(catalog, word, yes, no), show, pool="writes")
+        self._change(f"teaching “{word}” for covers", word, teach)
+
+    def forget(self, word: str) -> None:
+        self._change(
+            f"forgetting “{word}” for covers", word, partial(self._cover_words.forget, word)
+        )
+
+    def _change(self, name: str, word: str, change: Callable[[], object]) -> None:
+        words, then = self._cover_words, self._workspace.view_changed.emit
+        read, put = partial(words.examples, word), partial(words.put_examples, word)
+        self._context.undo.edit(name, change, read, put, then)
 
     def _show_header(self) -> None:
         is_wanted = self._workspace.place.level is not None
@@ -76,31 +87,24 @@ class CoversController(QObject):
         self._grid = grid.CoverGrid(self._context)
         return self._grid
 
-    def _ask(self, fits: bool) -> None:
+    def _ask(self) -> None:
         def ask(words: list[str]) -> None:
-            label = f"A word that {'fits' if fits else 'does not fit'} the selected covers:"
-            word, accepted = QInputDialog.getItem(self._context.window, "Cover Words", label, words)
-            if accepted and word.strip():
-                self.teach(word.strip(), fits)
+            dialog = Dialog(self._context.window, "Teach a Word for the Cover")
+            box, buttons = QComboBox(editable=True), dialog.button_box(Button.Cancel)
+            box.setAccessibleName("Word")
+            box.addItems(["", *words])
+            for text, run in (
+                ("It &Fits", partial(self.teach, fits=True)),
+                ("It Does &Not Fit", partial(self.teach, fits=False)),
+                ("F&orget the Word", self.forget),
+            ):
+                button = buttons.addButton(text, buttons.ButtonRole.AcceptRole)
+                button.clicked.connect(lambda *_, run=run: run(box.currentText().strip()))
+            buttons.accepted.connect(dialog.accept)
+            dialog.setLayout(vbox(Label(_PROMPT), box, buttons))
+            dialog.open()
 
-        self._workspace.tasks.run(lambda _: ["", *self._cover_words.words()], ask)
-
-    def _ask_to_forget(self) -> None:
-        space, window = self._workspace, self._context.window
-
-        def ask(words: list[str]) -> None:
-            if not words:
-                space.said.emit("No word has been taught on covers.")
-                return
-            word, accepted = QInputDialog.getItem(window, "Cover Words", "Forget:", words, 0, False)
-            if accepted:
-                space.tasks.run(
-                    lambda _: self._cover_words.forget(word),
-                    lambda _: space.view_changed.emit(),
-                    pool="writes",
-                )
-
-        space.tasks.run(lambda _: list(self._cover_words.taught_words()), ask)
+        self._workspace.tasks.run(lambda _: self._cover_words.words(), ask)
 
     def _look_if_wanted(self) -> None:
         """Covers are read only once somebody asks for one by a word."""

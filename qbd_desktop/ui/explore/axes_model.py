@@ -5,7 +5,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from qbd_desktop.features.explore.axes import Axis, list_axes
+from qbd_desktop.features.explore.axes import Axis, add_axis, list_axes, remove_axis
+from qbd_desktop.ui.undo import Change, UndoHistory, Work
 from qbd_desktop.ui.workspace import ValueColumn, Workspace
 
 _SETTING = "axes/columns"
@@ -14,9 +15,9 @@ _SETTING = "axes/columns"
 class AxesModel(QObject):
     changed = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, undo: UndoHistory) -> None:
         super().__init__(workspace)
-        self._workspace = workspace
+        self._workspace, self._undo = workspace, undo
         self.axes: list[Axis] = []
         self._columns: list[ValueColumn] = []
         self._shown = set(str(workspace.settings.value(_SETTING, "")).splitlines())
@@ -27,17 +28,29 @@ class AxesModel(QObject):
         space = self._workspace
         space.tasks.run(lambda _: list_axes(space.library), self._take, key="axes")
 
-    def edit(
-        self,
-        change: Callable[[], object],
-        done: Callable[[], object] = lambda: None,
-        failed: Callable[[str], object] | None = None,
-    ) -> None:
-        def finish(_: object) -> None:
-            self.reload()
-            done()
+    def add(self, low: str, high: str, report: Callable[[str], object]) -> None:
+        """`report` gets the refusal, or no text."""
+        space = self._workspace
 
-        self._workspace.tasks.run(lambda _: change(), finish, failed=failed, pool="writes")
+        def added(axis: Axis) -> None:
+            add, remove = (self._undo.step(each, self.reload) for each in self._writes(axis))
+            self._undo.record(Change(f"adding the axis {axis}", remove, add))
+            self.reload()
+            report("")
+
+        adding = partial(add_axis, space.library, space.catalog, low, high)
+        space.tasks.run(lambda _: adding(), added, failed=report, pool="writes")
+
+    def remove(self, axis: Axis) -> None:
+        add, remove = self._writes(axis)
+        self._undo.perform(f"removing the axis {axis}", remove, add, self.reload)
+
+    def _writes(self, axis: Axis) -> tuple[Work, Work]:
+        library = self._workspace.library
+        return (
+            lambda: add_axis(library, library.catalog(), axis.low, axis.high),
+            lambda: remove_axis(library, axis),
+        )
 
     def has_column(self, axis: Axis) -> bool:
         return str(axis) in self._shown

@@ -1,8 +1,8 @@
-"""Puts the map, the sliders, the Explore panel and their actions into the window."""
+"""Puts the map, the sliders, the Similar panel and their actions into the window."""
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.explore.axes_model import AxesModel
@@ -20,12 +20,16 @@ else:
 
 def install(context: Context) -> None:
     shell = context.shell
-    axes_model = AxesModel(context.workspace)
+    axes_model = AxesModel(context.workspace, context.undo)
 
     shell.add_tab("Map", lambda: MapPage(context, axes_model))
-    shell.add_side_tab("Explore", lambda: panel.ExplorePanel(context))
-    shell.add_side_tab("Axes", lambda: sliders.AxesPanel(context, axes_model))
-    shell.add_action("Track", "Review and Si&milar", lambda: shell.show_tab("Explore"))
+    shell.add_side_tab("Similar", lambda: panel.SimilarPanel(context))
+    axes = shell.add_drawer(
+        "Axes", lambda: sliders.AxesPanel(context, axes_model), "mdi6.tune-variant"
+    )
+    axes.setToolTip("Narrow the list by opposites, such as calm and energetic")
+    shell.search_tools.addWidget(button := QToolButton(autoRaise=True))
+    button.setDefaultAction(axes)
     RatingsAction(context)
 
 

@@ -1,4 +1,4 @@
-"""The Explore panel: a review of the selected track, its album or its artist, and their like."""
+"""The Similar panel: a review of the selected track, its album or its artist, and their like."""
 
 import threading
 from functools import partial
@@ -48,9 +48,9 @@ class Findings(NamedTuple):
     neighbours: "list[similar.Neighbour]"
 
 
-class ExplorePanel(ScrollingColumn):
+class SimilarPanel(ScrollingColumn):
     def __init__(self, context: Context) -> None:
-        super().__init__("Review and similar music")
+        super().__init__("Similar")
         workspace = context.workspace
         self._context, self._workspace = context, workspace
         self._sentences, self._structure, self._studied = list[str](), list[str](), b""
@@ -75,12 +75,15 @@ class ExplorePanel(ScrollingColumn):
         self.levels.idClicked.connect(self._updater.now)
         self.cloud.word_clicked.connect(workspace.search_for)
         workspace.selection_changed.connect(self._updater.now)
+        workspace.notation_changed.connect(self._updater.now)
 
     def _request(self) -> None:
         space, level = self._workspace, LEVELS[self.levels.checkedId()]
         rows = space.catalog.rows_of(space.selected_ids[:1])
         if len(rows):
-            work = partial(_gather, space.library, space.catalog, level, int(rows[0]))
+            work = partial(
+                _gather, space.library, space.catalog, level, int(rows[0]), space.uses_camelot
+            )
             space.tasks.run(work, self._show, failed=self._show_note, key="explore")
         else:
             space.tasks.cancel("explore")
@@ -173,10 +176,15 @@ class _Entry(QAbstractButton):
 
 
 def _gather(
-    library: Library, catalog: Catalog, level: Level, row: int, cancel: threading.Event
+    library: Library,
+    catalog: Catalog,
+    level: Level,
+    row: int,
+    camelot: bool,
+    cancel: threading.Event,
 ) -> Findings:
     subject, words = subject_of(catalog, level, row), track_words(library, catalog)
-    sentences = review(words, subject)
+    sentences = review(words, subject, camelot)
     # A track's own cloud is on the Track page.
     cloud = [] if level == "track" else describe(library, catalog, subject.rows)[:_MOST_WORDS]
     check(cancel)

@@ -1,4 +1,4 @@
-"""Library ▸ Predict Ratings: a column of predicted stars, or the reason why there is none."""
+"""Library ▸ Predicted Ratings: a column of predicted stars, or the reason why there is none."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -28,7 +28,7 @@ class RatingsAction(QObject):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window)
         self._context, self._workspace = context, context.workspace
-        self._action = context.shell.add_action("Library", "Pre&dicted Ratings", self._toggle)
+        self._action = context.shell.add_action("Predicted Ratings", self._toggle)
         self._action.setCheckable(True)
 
     def _toggle(self) -> None:

@@ -86,9 +86,7 @@ class AxesPanel(ScrollingColumn):
         )
 
     def _add(self) -> None:
-        space, words = self._workspace, (self.low.text(), self.high.text())
-        adding = partial(axes.add_axis, space.library, space.catalog, *words)
-        self._axes_model.edit(adding, partial(self._report, ""), self._report)
+        self._axes_model.add(self.low.text(), self.high.text(), self._report)
 
     def _report(self, refusal: str) -> None:
         self.message.setText(refusal)
@@ -125,9 +123,7 @@ class AxisRow(QWidget):
         self._narrow_calmly = qthrottled(self._narrow, _PAUSE, parent=self)
         self.slider.valueChanged.connect(self._follow_slider)
         self.column_button.toggled.connect(partial(axes_model.show_column, axis))
-        removing = partial(axes.remove_axis, workspace.library, axis)
-        removed = partial(workspace.said.emit, f"Removed {axis}. Adding its words brings it back.")
-        self.remove_button.clicked.connect(lambda: axes_model.edit(removing, removed))
+        self.remove_button.clicked.connect(lambda: axes_model.remove(axis))
         workspace.view_changed.connect(self._follow_chip)
         self._follow_chip()
 

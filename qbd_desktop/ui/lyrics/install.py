@@ -26,12 +26,14 @@ def install(context: Context) -> None:
     shell, workspace = context.shell, context.workspace
     transcriber = _Transcriber(context)
     shell.add_side_tab(TITLE, lambda: panel.LyricsPanel(context, transcriber.ask))
-    add = shell.add_action
-    add("Track", "Show Ly&rics", lambda: shell.show_tab(TITLE), icon="mdi6.text")
-    add("Track", "Transcribe Lyrics", lambda: transcriber.ask(workspace.selected_ids))
-    add("Library", "Transcribe Lyrics of This &List…", lambda: transcriber.ask(workspace.shown_ids))
-    add("Library", "Transcribe &All Lyrics…", lambda: transcriber.ask(workspace.catalog.ids))
-    add("Library", "Stop Transcribing", transcriber.stop)
+    add, add_for_tracks = shell.add_action, shell.add_track_action
+    add_for_tracks("Show Lyrics", lambda: shell.show_tab(TITLE))
+    add_for_tracks(
+        "Transcribe Lyrics of Selection", lambda: transcriber.ask(workspace.selected_ids)
+    )
+    add("Transcribe Lyrics of This List…", lambda: transcriber.ask(workspace.shown_ids))
+    add("Transcribe Lyrics of All Tracks…", lambda: transcriber.ask(workspace.catalog.ids))
+    add("Stop Transcribing", transcriber.stop)
     context.transcribe_place = lambda: transcriber.ask(None)
 
 

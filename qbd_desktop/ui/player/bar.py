@@ -12,6 +12,7 @@ from qbd_desktop.ui.covers.artwork import Artwork
 from qbd_desktop.ui.player.controller import PlayerController
 from qbd_desktop.ui.player.levels import LevelLoader
 from qbd_desktop.ui.player.sliders import SeekBar, VolumeSlider
+from qbd_desktop.ui.shell import WindowShell
 from qbd_desktop.ui.theme import SPACE_L, SPACE_M, SPACE_XS, icon
 from qbd_desktop.ui.widgets.layouts import hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import ElidedLabel, MutedLabel
@@ -24,13 +25,13 @@ _COVER_SIDE, _ICON, _PLAY_ICON = 52, 20, 40
 
 
 class PlayerBar(QWidget):
-    def __init__(self, player: PlayerController, workspace: Workspace) -> None:
+    def __init__(self, player: PlayerController, workspace: Workspace, shell: WindowShell) -> None:
         super().__init__()
         self.setAccessibleName("Player")
         self._player, self._workspace, self._settings = player, workspace, workspace.settings
         self._problem = ""
         self._make_widgets()
-        self._make_actions()
+        self._make_actions(shell)
         self._lay_out()
         self._ticker = QTimer(self, interval=100)
         self._ticker.timeout.connect(self._show_position)
@@ -70,18 +71,25 @@ class PlayerBar(QWidget):
         self.volume.setValue(min(100, int(remembered)) if remembered.isdecimal() else 100)
         self.volume.valueChanged.connect(self._change_volume)
 
-    def _make_actions(self) -> None:
-        player, action = self._player, self._action
-        self.play_action = action("&Play", ["Space", "Toggle Media Play/Pause"], player.toggle)
-        self.stop_action = action("&Stop", ["Ctrl+.", "Media Stop"], player.stop)
-        self.previous_action = action("P&revious", ["Ctrl+Left", "Media Previous"], player.previous)
-        self.next_action = action("&Next", ["Ctrl+Right", "Media Next"], player.next)
-        back = action("Skip &Back", ["Ctrl+Shift+Left"], lambda: self._skip(-_SKIP_SECONDS))
-        forward = action("Skip &Forward", ["Ctrl+Shift+Right"], lambda: self._skip(_SKIP_SECONDS))
-        self.end_loop_action = action("End &Loop", [], lambda: player.set_loop(None))
-        louder = action("Volume &Up", ["Ctrl+Up"], lambda: self._nudge_volume(_VOLUME_STEP))
-        softer = action("Volume &Down", ["Ctrl+Down"], lambda: self._nudge_volume(-_VOLUME_STEP))
-        self.mute_action = action("&Mute", ["Ctrl+Shift+M"], self._apply_volume)
+    def _make_actions(self, shell: WindowShell) -> None:
+        def action(name: str, keys: list[str], run: Callable[[], None]) -> QAction:
+            made = shell.add_action(name, run)
+            made.setShortcuts([QKeySequence(key) for key in keys])
+            return made
+
+        player = self._player
+        self.play_action = action(
+            "Play or Pause", ["Space", "Toggle Media Play/Pause"], player.toggle
+        )
+        self.stop_action = action("Stop", ["Ctrl+.", "Media Stop"], player.stop)
+        self.previous_action = action("Previous", ["Ctrl+Left", "Media Previous"], player.previous)
+        self.next_action = action("Next", ["Ctrl+Right", "Media Next"], player.next)
+        back = action("Skip Back", ["Ctrl+Shift+Left"], lambda: self._skip(-_SKIP_SECONDS))
+        forward = action("Skip Forward", ["Ctrl+Shift+Right"], lambda: self._skip(_SKIP_SECONDS))
+        self.end_loop_action = action("End Loop", [], lambda: player.set_loop(None))
+        action("Volume Up", ["Ctrl+Up"], lambda: self._nudge_volume(_VOLUME_STEP))
+        action("Volume Down", ["Ctrl+Down"], lambda: self._nudge_volume(-_VOLUME_STEP))
+        self.mute_action = action("Mute", ["Ctrl+Shift+M"], self._apply_volume)
         self.mute_action.setCheckable(True)
         self._need_a_track = [
             self.stop_action,
@@ -90,28 +98,6 @@ class PlayerBar(QWidget):
             back,
             forward,
         ]
-        self.menu_actions = [
-            self.play_action,
-            *self._need_a_track,
-            self.end_loop_action,
-            self._separator(),
-            louder,
-            softer,
-            self.mute_action,
-        ]
-        self.addActions(self.menu_actions)
-
-    def _action(self, text: str, keys: list[str], run: Callable[[], None]) -> QAction:
-        action = QAction(text, self)
-        action.setShortcuts([QKeySequence(key) for key in keys])
-        action.setIconVisibleInMenu(False)
-        action.triggered.connect(lambda: run())
-        return action
-
-    def _separator(self) -> QAction:
-        separator = QAction(self)
-        separator.setSeparator(True)
-        return separator
 
     def _lay_out(self) -> None:
         self._buttons: list[QToolButton] = []

@@ -10,7 +10,7 @@ from qbd_desktop.formatting import count
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
-from qbd_desktop.ui.player.device_menu import DeviceMenu
+from qbd_desktop.ui.player.devices import SoundDevices
 from qbd_desktop.ui.player.kept_queue import KeptQueue
 from qbd_desktop.ui.player.listening_log import ListeningLog
 from qbd_desktop.ui.player.queue_controller import QueueController
@@ -18,11 +18,10 @@ from qbd_desktop.ui.player.queue_panel import QueuePanel
 from qbd_desktop.ui.shell import WindowShell
 
 if TYPE_CHECKING:
-    from qbd_desktop.ui.player import never_in_mixes
+    from qbd_desktop.ui.player import preferences
 else:
-    never_in_mixes = lazy_import("qbd_desktop.ui.player.never_in_mixes")
+    preferences = lazy_import("qbd_desktop.ui.player.preferences")
 
-QUEUE = "Queue"
 # What the button says and shows, and where pressing it leads.
 _REPEATS: dict[Repeat, tuple[str, str, Repeat]] = {
     "off": ("Repea&t", "mdi6.repeat", "all"),
@@ -34,16 +33,19 @@ _REPEATS: dict[Repeat, tuple[str, str, Repeat]] = {
 def install(context: Context) -> None:
     shell, workspace = context.shell, context.workspace
     queue_controller = QueueController(workspace, context.player)
-    shell.add_side_tab(QUEUE, lambda: QueuePanel(context, queue_controller))
-    _add_track_actions(context, queue_controller)
-    buttons = _add_modes(shell, queue_controller)
-    shell.menus["Playback"].addMenu(DeviceMenu(workspace, context.player, context.window))
-    shell.add_action(
-        "Playback", "Never &in Mixes…", lambda: never_in_mixes.NeverInMixesDialog(context).show()
+    devices = SoundDevices(workspace, context.player)
+    show = shell.add_drawer(
+        "Queue", lambda: QueuePanel(context, queue_controller), "mdi6.playlist-play"
     )
+    shell.add_preferences(
+        "Playback",
+        "Sound device, even out loudness, never in mixes",
+        lambda: preferences.PlaybackPreferences(context, queue_controller, devices),
+    )
+    _add_track_actions(context, queue_controller)
     ListeningLog(context)
     KeptQueue(context, queue_controller)
-    context.player_bar.add_buttons(buttons)
+    context.player_bar.add_buttons([*_add_modes(shell, queue_controller), show])
 
 
 def _add_track_actions(context: Context, queue_controller: QueueController) -> None:
@@ -64,40 +66,30 @@ def _add_track_actions(context: Context, queue_controller: QueueController) -> N
             workspace.tasks.cancel("play")  # the track list would play its own selection
             queue_controller.play_at(max(0, queue.position))
 
-    shell.add_action(
-        "Track", "Play Next", lambda: add(queue_controller.queue.position + 1), "Ctrl+Shift+U"
+    shell.add_track_action(
+        "Play Next", lambda: add(queue_controller.queue.position + 1), "Ctrl+Shift+U"
     )
-    shell.add_action("Track", "Add to &Queue", lambda: add(None), "Ctrl+U", "mdi6.playlist-plus")
-    shell.add_action("Track", "Play, Then Similar Music", play_and_go_on)
+    shell.add_track_action("Add to Queue", lambda: add(None), "Ctrl+U")
+    shell.add_track_action("Play, Then Similar Music", play_and_go_on)
     context.player.pressed_while_empty.connect(play_queue)
 
 
 def _add_modes(shell: WindowShell, queue_controller: QueueController) -> list[QAction]:
-    """Gives those that have a button in the player bar."""
     queue = queue_controller.queue
 
     def mode(text: str, toggle: Callable[[], None], icon: str = "") -> QAction:
-        action = shell.add_action("Playback", text, toggle, icon=icon)
+        action = shell.add_action(text, toggle, icon=icon)
         action.setCheckable(True)
-        action.setIconVisibleInMenu(False)
         return action
 
-    shell.menus["Playback"].addSeparator()
     shuffle = mode(
-        "S&huffle", lambda: queue_controller.set_shuffled(not queue.shuffled), "mdi6.shuffle"
+        "Shuffle", lambda: queue_controller.set_shuffled(not queue.shuffled), "mdi6.shuffle"
     )
-    repeat = mode("", lambda: queue_controller.set_repeat(_REPEATS[queue.repeat][2]))
+    repeat = mode("Repeat", lambda: queue_controller.set_repeat(_REPEATS[queue.repeat][2]))
     similar = mode(
-        "&Go On with Similar Music",
+        "Go On with Similar Music",
         lambda: queue_controller.set_goes_on(not queue_controller.goes_on),
         "mdi6.infinity",
-    )
-    show = shell.add_action(
-        "Playback", "Show &Queue", lambda: shell.show_tab(QUEUE), icon="mdi6.playlist-play"
-    )
-    shell.menus["Playback"].addSeparator()
-    even = mode(
-        "&Even Out Loudness", lambda: queue_controller.set_evens_out(not queue_controller.evens_out)
     )
 
     def show_modes() -> None:
@@ -107,8 +99,7 @@ def _add_modes(shell: WindowShell, queue_controller: QueueController) -> list[QA
         repeat.setChecked(queue.repeat != "off")
         shuffle.setChecked(queue.shuffled)
         similar.setChecked(queue_controller.goes_on)
-        even.setChecked(queue_controller.evens_out)
 
     queue_controller.modes_changed.connect(show_modes)
     show_modes()
-    return [shuffle, repeat, similar, show]
+    return [shuffle, repeat, similar]

@@ -10,7 +10,6 @@ from qbd_desktop.library.store.history import Edit, clear_log, take_back
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where
 from qbd_desktop.ui.lazy import lazy_import
-from qbd_desktop.ui.undo import Change
 from qbd_desktop.ui.widgets.plain_text import confirm
 
 if TYPE_CHECKING:
@@ -25,18 +24,12 @@ def change_history(context: Context, change: Callable[[], Edit], name: str, news
     """Makes it on the thread for writes, so that it can be undone."""
     space, edits = context.workspace, list[Edit]()
 
-    def turn(_: object) -> None:
+    def turn() -> None:
         edits[0] = take_back(space.library.store, edits[0])
 
-    def undo_or_redo() -> None:
-        space.tasks.run(turn, lambda _: space.history_changed.emit(), pool="writes")
-
-    def done(edit: Edit) -> None:
-        edits.append(edit)
-        space.history_changed.emit()
-        context.undo.record(Change(name, undo_or_redo, undo_or_redo), news)
-
-    space.tasks.run(lambda _: change(), done, pool="writes")
+    context.undo.perform(
+        name, lambda: edits.append(change()), turn, space.history_changed.emit, news, redo=turn
+    )
 
 
 class ListeningLog(QObject):
@@ -46,9 +39,8 @@ class ListeningLog(QObject):
         self._listen: listening.Listen | None = None
         context.player.heard.connect(self._hear)
         context.player.left.connect(self._keep)
-        menu = context.shell.menus["Playback"].addMenu("Listening L&og")
-        menu.addAction("&Export…", self._export)
-        menu.addAction("&Clear…", self._clear)
+        context.shell.add_action("Export Listening Log…", self._export)
+        context.shell.add_action("Clear Listening Log…", self._clear)
 
     def _hear(self, track_id: int, start: float, end: float) -> None:
         catalog = self._workspace.catalog
@@ -79,4 +71,6 @@ class ListeningLog(QObject):
     def _clear(self) -> None:
         if confirm(self._context.window, _CLEAR, "Clear"):
             store, news = self._workspace.library.store, "The listening log is empty."
-            change_history(self._context, lambda: clear_log(store), "clearing the log", news)
+            change_history(
+                self._context, lambda: clear_log(store), "clearing the listening log", news
+            )

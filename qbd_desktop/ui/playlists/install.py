@@ -11,7 +11,6 @@ from qbd_desktop.features.playlists.ordering import mixes_after, mixing_note
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.store.playlists import Playlist
 from qbd_desktop.meaning.query.journeys import MOST_STOPS, journey_in
-from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.places import Place
@@ -62,18 +61,17 @@ class PlaylistPlaces(QObject):
         self._list()
 
     def _add_actions(self) -> None:
-        add, manager, space = self._context.shell.add_action, self.manager, self._workspace
-        add("File", "&New Playlist…", manager.new, "Ctrl+Shift+N")
-        add("File", "Plan a &Journey", lambda: self._open(_JOURNEY), "Ctrl+J")
-        add("File", "&Deliver Listed Tracks…", partial(exporting.deliver_listed, self._context))
-        add("File", "&Mirror Playlists…", lambda: mirrors.MirrorsDialog(self._context).open())
-        deliver = partial(exporting.deliver_selected, self._context)
-        add("Track", "&Deliver…", deliver, icon=exporting.DELIVER_ICON)
-        self.adding = self._context.shell.menus["Track"].addMenu("Add to Pla&ylist")
-        self.adding.setIcon(theme.icon("mdi6.playlist-plus"))
+        context, shell = self._context, self._context.shell
+        shell.add_action("New Playlist…", self.manager.new, "Ctrl+Shift+N")
+        shell.add_action("Plan a Journey", lambda: self._open(_JOURNEY), "Ctrl+J")
+        shell.add_action("Deliver Listed Tracks…", partial(exporting.deliver_listed, context))
+        shell.add_track_action("Deliver…", partial(exporting.deliver_selected, context))
+        shell.add_track_action("Show What Mixes Well After It", self._list_mixes)
+        self.adding = QMenu("Add to Playlist", context.window)
         self.adding.aboutToShow.connect(self._fill_adding)
-        add("Track", "What Mi&xes Well After It", self._list_mixes)
-        add("Track", "Use as a &Journey's Stop", lambda: self._add_stops(space.selected_ids))
+        shell.add_menu(self.adding, needs_tracks=True)
+        about = "Keep playlists in a folder, for a server, a phone or a car"
+        shell.add_preferences("Mirrors", about, lambda: mirrors.MirrorPreferences(context))
 
     def _list(self) -> None:
         loaded, before = self.manager.loaded, self._places
@@ -173,6 +171,7 @@ class PlaylistPlaces(QObject):
         menu, manager, track_ids = self.adding, self.manager, self._workspace.selected_ids
         menu.clear()
         menu.addAction("&New Playlist…", lambda: manager.new(track_ids, opens=False))
+        menu.addAction("&Journey, as a Stop", partial(self._add_stops, track_ids))
         menu.addSeparator()
         for playlist in manager.loaded.playlists.values():
             menu.addAction(menu_text(playlist.name), partial(manager.add, playlist.id, track_ids))

@@ -29,7 +29,7 @@ from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 
 _ABOUT = (
     "Describe where the music should start and end, and QBD picks tracks that travel between.\n"
-    "A stop can also be a track: choose Track ▸ Use as a Journey's Stop."
+    "A stop can also be a track: choose Track ▸ Add to Playlist ▸ Journey."
 )
 
 
@@ -54,8 +54,9 @@ class JourneyView(QWidget):
         self.go = push_button("Plan", self.plan, "mdi6.chart-bell-curve-cumulative")
         self.table = table = SequenceTable(context, "Journey")
         table.empty_text = _ABOUT
-        self.pin = table.add_command("P&in or Unpin", self._pin, "mdi6.pin", "P")
-        self.swap = table.add_command("S&wap for Another", self._swap, "mdi6.swap-horizontal", "S")
+        self.pin = table.add_command("P&in or Unpin", self._pin, "P")
+        self.swap = table.add_command("S&wap for Another", self._swap, "S")
+        table.own_entries = [self.pin, self.swap]
         self.pin_button = push_button("Pin", self._pin, "mdi6.pin")
         self.pin_button.setToolTip("Keep this track at about this place when you plan again")
         self.swap_button = push_button("Swap", self._swap, "mdi6.swap-horizontal")

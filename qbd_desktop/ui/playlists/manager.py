@@ -18,7 +18,7 @@ from qbd_desktop.library.store.playlists import (
     set_undone,
 )
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.undo import Change
+from qbd_desktop.ui.undo import Change, Finish
 from qbd_desktop.ui.workspace import NO_IDS, Ids
 
 KEY = "playlist/"  # and its id, for a playlist's place
@@ -61,7 +61,10 @@ class PlaylistManager(QObject):
             self._soon.start()
 
     def edit(
-        self, change: Callable[[Library], object], then: Callable[[object], object] | None = None
+        self,
+        change: Callable[[Library], object],
+        then: Callable[[object], object] | None = None,
+        finish: Finish = lambda _: None,
     ) -> None:
         space = self._workspace
 
@@ -77,13 +80,15 @@ class PlaylistManager(QObject):
             self._earlier = {}
             self._take(outcome[2])
             for edit in outcome[1].items():
-                self._context.undo.record(self._change(*edit), f"Finished {edit[1]}.")
+                self._context.undo.record(self._change(*edit))
             if then:
                 then(outcome[0])
+            finish(True)
 
         def failed(message: str) -> None:
             self._edits_under_way -= 1
             space.warned.emit(message)
+            finish(False)
             self.reload()
 
         self._edits_under_way += 1
@@ -96,8 +101,8 @@ class PlaylistManager(QObject):
             self._earlier = {}
 
     def _change(self, version: int, name: str) -> Change:
-        def turn(undone: bool) -> None:
-            self.edit(lambda library: set_undone(library.store, [version], undone))
+        def turn(undone: bool, finish: Finish) -> None:
+            self.edit(lambda library: set_undone(library.store, [version], undone), finish=finish)
 
         return Change(name, partial(turn, True), partial(turn, False))
 

@@ -1,9 +1,9 @@
-"""The dialog that starts, lists and stops mirrors."""
+"""The page of Preferences that starts, lists and stops mirrors."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from qbd_desktop.library.names import displayable
@@ -16,10 +16,8 @@ from qbd_desktop.library.store.mirrors import (
 )
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import choose_folder
-from qbd_desktop.ui.undo import Change
 from qbd_desktop.ui.widgets.buttons import push_button
-from qbd_desktop.ui.widgets.dialogs import Dialog
-from qbd_desktop.ui.widgets.layouts import vbox
+from qbd_desktop.ui.widgets.layouts import hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label
 from qbd_desktop.ui.widgets.tables import RowModel, selected_positions
 
@@ -30,25 +28,21 @@ _ABOUT = (
 )
 
 
-class MirrorsDialog(Dialog):
+class MirrorPreferences(QWidget):
     def __init__(self, context: Context) -> None:
-        super().__init__(context.window, "Mirror Playlists")
+        super().__init__()
         self._undo, self._tasks = context.undo, context.workspace.tasks
         self._store = context.workspace.library.store
         self.mirrors = RowModel({"Folder": "", "State": ""})
         self.table = self.mirrors.table("Mirrors", {1: "Not connected"})
         add = push_button("&Add Folder…", self._choose)
         self.stop = push_button("&Stop Mirroring", self._stop, hint="Its files stay as they are.")
-        buttons = self.button_box()
-        for button in (add, self.stop):
-            buttons.addButton(button, buttons.ButtonRole.ActionRole)
-        self.setLayout(vbox(Label(_ABOUT, wrap=True), self.table, buttons))
-        self.resize(600, 280)
-        self._change(lambda: None)
+        self.setLayout(vbox(Label(_ABOUT, wrap=True), self.table, hbox(add, self.stop, None)))
+        self._reload()
 
     def add(self, folder: Path) -> None:
         start, stop = (partial(each, self._store, folder) for each in (add_mirror, remove_mirror))
-        self._record("starting a mirror", start, stop)
+        self._undo.perform("starting a mirror", start, stop, self._reload)
 
     def _choose(self) -> None:
         if folder := choose_folder(self, "Choose a Folder for the Playlists"):
@@ -58,19 +52,15 @@ class MirrorsDialog(Dialog):
         for place in selected_positions(self.table):
             mirror, store = self.mirrors.items[place][0], self._store
             stop = partial(remove_mirror, store, mirror.folder)
-            self._record("stopping a mirror", stop, partial(keep_mirror, store, mirror))
+            self._undo.perform(
+                "stopping a mirror", stop, partial(keep_mirror, store, mirror), self._reload
+            )
 
-    def _record(self, name: str, do: Callable[[], None], undo: Callable[[], None]) -> None:
-        change = Change(name, partial(self._change, undo), partial(self._change, do))
-        self._change(do, partial(self._undo.record, change, f"Finished {name}."))
-
-    def _change(self, do: Callable[[], None], then: Callable[[], None] = lambda: None) -> None:
+    def _reload(self) -> None:
         def work(_: object) -> list[tuple[Mirror, bool]]:
-            do()
             return [(mirror, mirror.is_reachable) for mirror in list_mirrors(self._store)]
 
         def show(found: list[tuple[Mirror, bool]]) -> None:
-            then()
             if isValid(self):
                 self.mirrors.show(found, _cells)
                 self.table.selectRow(0)

@@ -24,8 +24,8 @@ from qbd_desktop.ui.widgets.track_views import TrackTableView
 from qbd_desktop.ui.workspace import NO_IDS, Ids
 
 _HEADINGS = {"#": "", "Title": "", "Artist": "", "Starts": "How far into the list it starts"}
-_HEADINGS |= {"Length": "", "BPM": "", "Key": "On the Camelot wheel, where neighbours go together"}
-_WIDTHS = {0: "000", 3: "0:00:00", 4: "Length", 5: "BPM", 6: "12A"}
+_HEADINGS |= {"Length": "", "BPM": "", "Key": ""}
+_WIDTHS = {0: "000", 3: "0:00:00", 4: "Length", 5: "BPM", 6: "C#m?"}
 _TITLE = 1
 
 
@@ -87,18 +87,20 @@ class SequenceTable(TrackTableView):
         self._context, self._workspace, self._player = context, workspace, context.player
         self.sequence = _SequenceModel()
         self.sequence.table(name, _WIDTHS, self)
+        self.own_entries: list[QAction] = []  # they head the context menu
         self._queued: tuple[Ids, Rows] | None = None  # what was last played from here
         self.customContextMenuRequested.connect(self._open_menu)
         self.doubleClicked.connect(lambda index: self.play(index.row()))
         self.selectionModel().selectionChanged.connect(self._announce)
         workspace.catalog_changed.connect(self._follow_catalog)
+        workspace.notation_changed.connect(self._follow_catalog)
         workspace.selection_changed.connect(self._follow_selection)
         context.player.item_changed.connect(self._mark_playing)
         self._follow_catalog()
 
-    def add_command(self, text: str, run: Callable[[], object], icon: str, *keys: str) -> QAction:
-        """It heads the context menu, and its keys work while the table has the focus."""
-        action = QAction(theme.icon(icon), text, self)
+    def add_command(self, text: str, run: Callable[[], object], *keys: str) -> QAction:
+        """Its keys work while the table has the focus."""
+        action = QAction(text, self)
         action.setShortcuts([QKeySequence(key) for key in keys])
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         action.triggered.connect(lambda: run())
@@ -139,7 +141,7 @@ class SequenceTable(TrackTableView):
             self.viewport().update()
             self.redrawn.emit()
 
-        fields = TRACK_FIELDS["tempo"], TRACK_FIELDS["camelot"]
+        fields = TRACK_FIELDS["tempo"], self._workspace.key_field
         self._workspace.tasks.run(
             lambda _: [cells_of(store, catalog, field) for field in fields], show, key=id(self)
         )
@@ -170,7 +172,7 @@ class SequenceTable(TrackTableView):
 
     def _open_menu(self, point: QPoint) -> None:
         menu = popup_menu(self)
-        menu.addActions(self.actions())
+        menu.addActions(self.own_entries)
         menu.addSeparator()
         menu.addActions(self._context.shell.menus["Track"].actions())
         menu.popup(self.viewport().mapToGlobal(point))

@@ -34,9 +34,12 @@ class PlaylistView(QWidget):
         self.table = table = SequenceTable(context, "Playlist")
         table.setAcceptDrops(True)
         add = table.add_command
-        self.remove = add("&Remove from Playlist", self._remove, "mdi6.minus", "Del", "Backspace")
-        self.up = add("Move &Up", partial(self._shift, -1), "mdi6.arrow-up", "Alt+Up")
-        self.down = add("Move &Down", partial(self._shift, 1), "mdi6.arrow-down", "Alt+Down")
+        self.remove = add("Rem&ove from Playlist", self._remove, "Del", "Backspace")
+        self.up = add("Move &Up", partial(self._shift, -1), "Alt+Shift+Up")
+        self.down = add("Move &Down", partial(self._shift, 1), "Alt+Shift+Down")
+        moving = QMenu("Mo&ve", self)
+        moving.addActions([self.up, self.down])
+        table.own_entries = [self.remove, moving.menuAction()]
         self.summary, self.remarks = Label(), MutedLabel(wrap=True)
         self.play = push_button("Play", table.play, "mdi6.play")
         self.smooth = push_button("Smoothest Order", QMenu(self), "mdi6.sine-wave")

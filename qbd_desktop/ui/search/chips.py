@@ -1,6 +1,7 @@
 """The two lines under the search box: a chip for each part of the search, and then its notice and
 the words that would narrow it. Their height is fixed, so that the table never moves."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.features.search.chips import Chip
 from qbd_desktop.formatting import count
+from qbd_desktop.library.catalog.estimates import respelt_key
 from qbd_desktop.meaning.query.query import quoted_spans
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import ALL_TRACKS
@@ -78,7 +80,12 @@ class Chips(QWidget):
         for chip in answer.results.chips if answer.results else ():
             if chip.spans:
                 rest = replace(question, text=_without(question.text, chip.spans))
-                choice = _removable(chip.label, partial(space.ask, rest), chip.note)
+                label = (
+                    _with_keys(chip.label, space.uses_camelot)
+                    if chip.kind == "filter"
+                    else chip.label
+                )
+                choice = _removable(label, partial(space.ask, rest), chip.note)
                 if chip.teachable:
                     note = f"{choice.note} Right-click to teach it."
                     choice = choice._replace(note=note, others=(self._teaching(chip),))
@@ -156,6 +163,13 @@ def _size_of(button: LinkButton) -> tuple[int, int]:
 
 def _width_of(button: LinkButton) -> int:
     return 0 if button.isHidden() else button.sizeHint().width()
+
+
+def _with_keys(label: str, camelot: bool) -> str:
+    def respelt(keys: re.Match[str]) -> str:
+        return ", ".join(respelt_key(key, camelot) for key in keys[0].split(", "))
+
+    return re.sub(r"(?<=\bkey )[A-G]#?m?(?:, [A-G]#?m?)*(?!\w)", respelt, label)
 
 
 def _removable(label: str, remove: Action, note: str = "") -> Choice:

@@ -11,14 +11,16 @@ from PySide6.QtCore import QObject, Signal
 from qbd_desktop.features.search.ordering import FIELDS, Sort, asked_sort, sorted_rows
 from qbd_desktop.features.search.ranking import Results, search
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
-from qbd_desktop.library.catalog.fields import HISTORY_FIELDS, Values, cells_of
+from qbd_desktop.library.catalog.fields import HISTORY_FIELDS, Values, cells_of, numbers_of
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.runtime.pools import check
-from qbd_desktop.tags.fields import fields_for
+from qbd_desktop.tags.fields import Field, fields_for
 from qbd_desktop.ui.places import Place
 from qbd_desktop.ui.workspace import Narrowing, Question, ValueColumn, Workspace
 
 USUAL = tuple(each.heading for each in fields_for("column"))
+KEY, CAMELOT = "Key", "Camelot"  # one column shows either
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +51,16 @@ class SearchController(QObject):
         self._browsing_sort = Sort(column, bool(descending))
         self._chosen_sort: Sort | None = None
         chosen = str(workspace.settings.value("tracks/columns", "")).splitlines()
-        self.headings = (FIELDS.keys() & chosen) or set(USUAL)
+        self.headings = {
+            KEY if each == CAMELOT else each for each in FIELDS.keys() & chosen
+        } or set(USUAL)
         workspace.question_changed.connect(self._start_afresh)
-        for signal in (workspace.catalog_changed, workspace.view_changed, workspace.words_changed):
+        for signal in (
+            workspace.catalog_changed,
+            workspace.view_changed,
+            workspace.words_changed,
+            workspace.notation_changed,
+        ):
             signal.connect(self._search)
         workspace.history_changed.connect(self._renew_history)
 
@@ -104,12 +113,13 @@ class SearchController(QObject):
             headings = headings - {"Album"} | {"Track"}
         elif place.level == "artist":
             headings = headings - {"Artist"}
+        key = space.key_field
         earlier = None if self._needs_search else self.latest
 
         def work(cancel: threading.Event) -> Answer:
-            answer = earlier or _searched(space.library, *asked, place, headings)
+            answer = earlier or _searched(space.library, *asked, place, headings, key)
             check(cancel)
-            return _sorted(answer, chosen, browsing)
+            return _sorted(answer, chosen, browsing, space.library.store, key)
 
         self.is_current = False
         space.tasks.run(
@@ -132,6 +142,7 @@ def _searched(
     columns: list[ValueColumn],
     place: Place,
     headings: set[str],
+    key: Field,
 ) -> Answer:
     masks = [narrowing(catalog) for narrowing in narrowings]
     here = place.rows(catalog) if place.rows else None
@@ -155,7 +166,8 @@ def _searched(
     extras = {column: column.values(catalog) for column in columns}
     if sort := asked_sort(results.query):  # "most played" shows the plays
         headings = headings | {sort.column}
-    cells = {heading: cells_of(library.store, catalog, FIELDS[heading]) for heading in headings}
+    fields = FIELDS | {KEY: key}
+    cells = {heading: cells_of(library.store, catalog, fields[heading]) for heading in headings}
     return Answer(
         catalog, question, results, strengths=strengths, extras=extras, cells=cells, given=given
     )
@@ -167,9 +179,13 @@ def _among(catalog: Catalog, rows: Rows) -> NDArray[np.bool_]:
     return mask
 
 
-def _sorted(answer: Answer, chosen: Sort | None, browsing: Sort) -> Answer:
+def _sorted(
+    answer: Answer, chosen: Sort | None, browsing: Sort, store: Store, key: Field
+) -> Answer:
     if answer.results is None:
         return answer
     columns = {column.title: values for column, values in answer.extras.items()}
+    if (chosen or browsing).column == KEY:
+        columns[KEY] = numbers_of(store, answer.catalog, key)
     rows, sort = sorted_rows(answer.results, chosen, columns, answer.given, browsing)
     return replace(answer, rows=rows, sort=sort)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QToolButton
 from qbd_desktop.features.search.saved import (
     SavedSearch,
     delete_search,
+    put_searches,
     rename_search,
     save_search,
     saved_searches,
@@ -17,7 +18,6 @@ from qbd_desktop.library.store.database import Store
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import Place
 from qbd_desktop.ui.search.saved_state import axis_ranges, current_search, restore_view
-from qbd_desktop.ui.widgets.plain_text import confirm
 
 _ICON = "mdi6.bookmark-outline"
 
@@ -30,7 +30,7 @@ class SavedSearches(QToolButton):
         self._context, self._workspace = context, workspace
         self.searches: dict[str, SavedSearch] = {}  # by the key of their place
         self._has_set_ranges = False
-        self._save = shell.add_action("Edit", "&Save Search…", self._ask_name, "Ctrl+D", _ICON)
+        self._save = shell.add_action("Save Search…", self._ask_name, "Ctrl+D", _ICON)
         self.setDefaultAction(self._save)
         self._section = shell.sidebar.add_section("Saved Searches", self._fill_menu)
         shell.sidebar.list.chosen.connect(self._follow_choice)
@@ -43,9 +43,10 @@ class SavedSearches(QToolButton):
     def save(self, name: str) -> None:
         search, place = current_search(self._context, name), self._workspace.place
         query = f"{place.as_filter} {search.query}".strip() if place.as_filter else search.query
-        self._change(partial(save_search, search=search._replace(query=query)))
-        if place.rows and not place.as_filter:
-            self._workspace.said.emit(f"Saved for the whole library, and not just {place.title}.")
+        is_wider = place.rows and not place.as_filter
+        news = f"Saved for the whole library, and not just {place.title}." if is_wider else ""
+        save = partial(save_search, search=search._replace(query=query))
+        self._change(f"saving the search “{name}”", save, news)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowActivate:
@@ -74,22 +75,31 @@ class SavedSearches(QToolButton):
     def _fill_menu(self, menu: QMenu, place: Place | None) -> None:
         if place:
             menu.addAction("&Rename…", partial(self._rename, self.searches[place.key]))
-            menu.addAction("&Delete…", partial(self._delete, place.title))
+            menu.addAction("&Delete", partial(self._delete, place.title))
         else:
             menu.addAction(self._save)
 
     def _rename(self, search: SavedSearch) -> None:
         name, accepted = QInputDialog.getText(self, "Rename Search", "Name:", text=search.name)
         if accepted and name.strip() != search.name:
-            self._change(partial(rename_search, search=search, name=name.strip()))
+            self._change(
+                f"renaming the search “{search.name}”",
+                partial(rename_search, search=search, name=name.strip()),
+            )
 
     def _delete(self, name: str) -> None:
-        if confirm(self, f"Delete the saved search “{name}”?", "Delete"):
-            self._change(partial(delete_search, name=name))
+        self._change(f"deleting the search “{name}”", partial(delete_search, name=name))
 
-    def _change(self, change: Callable[[Store], None]) -> None:
+    def _change(self, name: str, change: Callable[[Store], None], news: str = "") -> None:
         store = self._workspace.library.store
-        self._workspace.tasks.run(lambda _: change(store), lambda _: self._reload(), pool="writes")
+        self._context.undo.edit(
+            name,
+            partial(change, store),
+            lambda: {search.name: search for search in saved_searches(store)},
+            partial(put_searches, store),
+            self._reload,
+            news,
+        )
 
     def _reload(self) -> None:
         store = self._workspace.library.store

@@ -70,12 +70,8 @@ class LibrarySection(QObject):
         shell.library_section.set_places([ALL_TRACKS, _ALBUMS, *_FACETS.values()])
         shell.sidebar.list.entered.connect(lambda place: self.open(place.key))
         shell.moved.connect(self._follow)
-
-    def add_actions(self) -> None:
-        self._context.shell.add_action(
-            "Track", "&Go to Album", partial(self._go_to, "album"), "Ctrl+G"
-        )
-        self._context.shell.add_action("Track", "Go to &Artist", partial(self._go_to, "artist"))
+        shell.add_track_action("Show Album", partial(self._go_to, "album"), "Ctrl+G")
+        shell.add_track_action("Show Artist", partial(self._go_to, "artist"))
 
     def _go_to(self, level: Level) -> None:
         library, catalog = self._workspace.library, self._workspace.catalog

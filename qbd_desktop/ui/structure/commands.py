@@ -45,12 +45,19 @@ class TimelineCommands(QObject):
         def always() -> bool:
             return True
 
-        add("&Next Section", ["Right"], partial(self._step, +1))
-        add("&Previous Section", ["Left"], partial(self._step, -1))
-        add("Playhead &Forward", ["Shift+Right"], partial(self._nudge, +1), always)
-        add("Playhead &Back", ["Shift+Left"], partial(self._nudge, -1), always)
+        go = partial(add, menu=self.menu.addMenu("Play&head"))
+        go("&Next Section", ["Right"], partial(self._step, +1))
+        go("&Previous Section", ["Left"], partial(self._step, -1))
+        go("A Little &Forward", ["Shift+Right"], partial(self._nudge, +1), always)
+        go("A Little &Back", ["Shift+Left"], partial(self._nudge, -1), always)
+        go("&End Loop", ["Esc"], lambda: session.player.set_loop(None), lambda: session.loop)
+        zoom = partial(add, menu=self.menu.addMenu("&Zoom"))
+        zoom("&In", ["+", "=", "Up"], lambda: timeline.zoom(0.5), always)
+        zoom("&Out", ["-", "Down"], lambda: timeline.zoom(2), always)
+        zoom("To the &Section", ["Z"], self._zoom_to_section)
+        zoom("Show &All", ["0"], timeline.show_all, always)
+        self.menu.addSeparator()
         add("&Loop Section", ["L", "Return"], self._loop)
-        add("&End Loop", ["Esc"], lambda: session.player.set_loop(None), lambda: session.loop)
         add("Play Summar&y", ["P"], session.play_summary)
         add("Save E&xcerpt…", ["X"], self.save_excerpt, lambda: session.structure)
         add("Fin&d Passages Like This", ["F"], self._find_alike)
@@ -60,13 +67,7 @@ class TimelineCommands(QObject):
         add("&Move Nearest Boundary Here", ["M"], self._move, lambda: len(self._sections) > 1)
         add("&Join with Previous", ["J", "Del", "Backspace"], self._join, lambda: self._index > 0)
         self._add_marker_menu()
-        add("&Undo Edit", ["Ctrl+Z"], session.undo, lambda: session.can_undo)
         add("Reset &to Found Sections", [], session.reset_sections, lambda: session.form.edited)
-        self.menu.addSeparator()
-        add("Zoom &In", ["+", "=", "Up"], lambda: timeline.zoom(0.5), always)
-        add("Zoom &Out", ["-", "Down"], lambda: timeline.zoom(2), always)
-        add("&Zoom to Section", ["Z"], self._zoom_to_section)
-        add("Show &All", ["0"], timeline.show_all, always)
 
     def _add_marker_menu(self) -> None:
         session, add = self._session, partial(self._add, menu=self.menu.addMenu("Mar&kers"))
@@ -109,7 +110,7 @@ class TimelineCommands(QObject):
             self.menu.exec(event.globalPos())
             self._pointed_at = None
             return True
-        # Keys are taken here, ahead of the window's shortcuts: Ctrl+Z must not undo a tag write.
+        # Keys are taken here, ahead of the window's shortcuts and of the view's own scrolling.
         if isinstance(event, QKeyEvent) and (action := self._action_for(event)):
             if event.type() == QEvent.Type.KeyPress:
                 self._enable()

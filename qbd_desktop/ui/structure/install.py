@@ -28,11 +28,11 @@ def install(context: Context) -> None:
     context.shell.add_tab(TITLE, actions.build, wide=True)
     context.open_file = lambda path: actions.show().open(Source.of_file(path))
     context.show_moment = actions.show_moment
-    add = context.shell.add_action
-    add("Track", "Play Pre&view", actions.play_preview, "Ctrl+P", "mdi6.play-box-outline")
-    add("Track", "S&how Structure", actions.show_selected, icon="mdi6.view-week-outline")
-    add("Track", "Compare Selected Trac&ks", lambda: actions.show().compare_selection())
-    add("Track", "Compare Tracks of Al&bum", lambda: actions.show().compare_album())
+    add = context.shell.add_track_action
+    add("Play Summary", actions.play_preview, "Ctrl+P")
+    add("Show Structure", actions.show_selected)
+    add("Compare Selected Tracks", lambda: actions.show().compare_selection())
+    add("Compare Tracks of the Album", lambda: actions.show().compare_album())
 
 
 class _StructureActions(QObject):
@@ -43,7 +43,7 @@ class _StructureActions(QObject):
 
     def build(self) -> QWidget:
         # First, so that the track is being read while pyqtgraph loads.
-        opened = session.StructureModel(self._workspace, self._player, self)
+        opened = session.StructureModel(self._workspace, self._player, self._context.undo, self)
         opened.follow_selection()
         opened.stretch_chosen.connect(lambda *stretch: self.find_alike(opened.source, *stretch))
         return view.StructureView(opened)

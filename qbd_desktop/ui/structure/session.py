@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -21,6 +22,7 @@ from qbd_desktop.structure.overview import Overview
 from qbd_desktop.structure.spectrogram import SCALES, Picture, Scale, View
 from qbd_desktop.tags.lyrics import Line, Lyrics
 from qbd_desktop.ui.player.controller import Loop, MediaItem, PlayerController
+from qbd_desktop.ui.undo import Change, Finish, Step, UndoHistory
 from qbd_desktop.ui.workspace import Workspace
 
 T = TypeVar("T")
@@ -46,9 +48,11 @@ class StructureModel(QObject):
     other_changed = Signal()
     stretch_chosen = Signal(float, float)  # as an example to search by
 
-    def __init__(self, workspace: Workspace, player: PlayerController, parent: QObject) -> None:
+    def __init__(
+        self, workspace: Workspace, player: PlayerController, undo: UndoHistory, parent: QObject
+    ) -> None:
         super().__init__(parent)
-        self.workspace, self.player = workspace, player
+        self.workspace, self.player, self._undo = workspace, player, undo
         self._reader, self._listener = Reader(), SharedChild()
         self._cancels: dict[str, threading.Event] = {}
         self._followed: Source | None = None
@@ -71,7 +75,6 @@ class StructureModel(QObject):
         self.is_transcribed = False
         self._heard: WordRows | None = None
         self._has_listened = False  # or has failed to
-        self._earlier: list[Form | Markers] = []
 
     @property
     def duration(self) -> float:
@@ -89,10 +92,6 @@ class StructureModel(QObject):
     @property
     def seeks_role(self) -> bool:
         return is_role(self.query)
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._earlier)
 
     def run(
         self,
@@ -180,7 +179,7 @@ class StructureModel(QObject):
             self._listen()
 
     def _take_structure(self, found: TrackStructure) -> None:
-        self.structure, self._earlier = found, []
+        self.structure = found
         self.analysed.emit()
         self.form_changed.emit()
         self._find_roles()
@@ -192,10 +191,6 @@ class StructureModel(QObject):
         def take(named: TrackStructure) -> None:
             if (now := self.structure) and now.analysis is before.analysis:
                 form = now.form if now.form.edited else named.analysis.form
-                self._earlier = [
-                    each if isinstance(each, Markers) or each.edited else named.analysis.form
-                    for each in self._earlier
-                ]
                 self.structure = replace(named, form=form)
                 self.form_changed.emit()
 
@@ -279,41 +274,40 @@ class StructureModel(QObject):
         )
 
     def edit(self, sections: Sections) -> None:
-        if self.structure and sections != self.form.sections:
-            self._earlier.append(self.form)
-            self._keep(self.structure.edited(sections))
-
-    def undo(self) -> None:
-        match self._earlier.pop() if self._earlier else None:
-            case Form() as form:
-                self._keep(form)
-            case Markers() as markers:
-                self._keep_markers(markers)
+        if (structure := self.structure) and sections != self.form.sections:
+            keep = partial(self._keep_form, structure.fingerprint)
+            self._record(
+                "sections", partial(keep, self.form), partial(keep, structure.edited(sections))
+            )
 
     def reset_sections(self) -> None:
         if self.structure:
             self.edit(self.structure.analysis.form.sections)
 
-    def _keep(self, form: Form) -> None:
-        assert self.structure
-        store, fingerprint = self.workspace.library.store, self.structure.fingerprint
-        self.workspace.tasks.run(
-            lambda _: forms.keep_edits(store, fingerprint, form), pool="writes"
-        )
-        self.structure = replace(self.structure, form=form)
-        self.form_changed.emit()
+    def _keep_form(self, fingerprint: str, form: Form, finish: Finish) -> None:
+        """By the time of an undo, another track or level of detail may be open."""
+        store, now = self.workspace.library.store, self.structure
+        self._undo.step(partial(forms.keep_edits, store, fingerprint, form))(finish)
+        if now and (now.fingerprint, now.form.detail) == (fingerprint, form.detail):
+            self.structure = replace(now, form=form if form.edited else now.analysis.form)
+            self.form_changed.emit()
+
+    def _record(self, what: str, undo: Step, do: Step) -> None:
+        title = self.source.title if self.source else ""
+        do(lambda _: None)
+        self._undo.record(Change(f"editing the {what} of “{title}”", undo, do))
 
     # Markers
 
     def edit_markers(self, change: Callable[[Markers], Markers]) -> None:
         if self.markers and (markers := change(self.markers)).edits != self.markers.edits:
-            self._earlier.append(self.markers)
-            self._keep_markers(markers)
+            keep = self._keep_markers
+            self._record("markers", partial(keep, self.markers), partial(keep, markers))
 
-    def _keep_markers(self, markers: Markers) -> None:
-        store = self.workspace.library.store
-        self.workspace.tasks.run(lambda _: keep_markers(store, markers), pool="writes")
-        self._take_markers(markers)
+    def _keep_markers(self, markers: Markers, finish: Finish) -> None:
+        self._undo.step(partial(keep_markers, self.workspace.library.store, markers))(finish)
+        if self.markers and self.markers.fingerprint == markers.fingerprint:
+            self._take_markers(markers)
 
     def _take_markers(self, markers: Markers) -> None:
         self.markers = markers

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.features.tag.edits import FileWrite, title_of
 from qbd_desktop.formatting import count
@@ -53,25 +53,17 @@ def change_lines(writes: Sequence[FileWrite]) -> list[ChangeLine]:
     return lines
 
 
-def consent_box() -> QCheckBox:
-    box = QCheckBox("Convert ID3v2.2 to 2.3")
-    box.setToolTip(
-        "Files with this old kind of tag are otherwise skipped. Undo does not convert back."
-    )
-    return box
-
-
 def may_write(parent: QWidget, what: str) -> bool:
     safety = "Each file is copied and checked before it is replaced. You can undo this later."
     return confirm(parent, f"{what}\n\n{safety}", "Write")
 
 
 def start_writing(
-    parent: QWidget, jobs: TagWriteRunner, verb: str, writes: Sequence[FileWrite], convert: bool
+    parent: QWidget, jobs: TagWriteRunner, verb: str, writes: Sequence[FileWrite]
 ) -> bool:
     """It asks first about more than one file."""
     if agreed := len(writes) == 1 or may_write(parent, f"{verb} {count(len(writes), 'file')}?"):
-        jobs.run("Writing tags", "written", lambda tags: (len(writes), tags.write(writes, convert)))
+        jobs.write(len(writes), lambda: writes)
     return agreed
 
 
@@ -83,8 +75,7 @@ class ChangeList(TablePage[ChangeLine]):
         super().__init__(workspace, "Changes", RowModel(_HEADINGS), {1: "Sort album artist"})
         self._jobs = jobs
         self._writes: list[FileWrite] = []  # those that are shown
-        self.convert = consent_box()
-        self.buttons.addWidget(self.convert, 1)
+        self.buttons.addStretch()
         self.write_button = add_button(self.buttons, "Write", self._write)
         self.model.modelReset.connect(self._list_writes)
         for signal in (jobs.began, jobs.ended):
@@ -105,7 +96,7 @@ class ChangeList(TablePage[ChangeLine]):
         self._writes = [line.write for line in self.items if line.is_first]
 
     def _write(self) -> None:
-        if start_writing(self, self._jobs, "Write", self._writes, self.convert.isChecked()):
+        if start_writing(self, self._jobs, "Write", self._writes):
             self.started.emit()
 
     def update_controls(self) -> None:

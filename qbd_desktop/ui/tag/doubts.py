@@ -1,7 +1,7 @@
 """Upkeep ▸ Tags to Review: garbled names, and genres and moods that the sound speaks against."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -13,15 +13,13 @@ from qbd_desktop.features.tag.garbled import garbled_files
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import AlbumIndex, album_index
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
-from qbd_desktop.library.library import Library
 from qbd_desktop.library.track import Track
 from qbd_desktop.runtime.children import in_child
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import TRACKS
-from qbd_desktop.ui.tag.changes import ChangeLine, change_lines, consent_box, start_writing
+from qbd_desktop.ui.tag.changes import ChangeLine, change_lines, start_writing
 from qbd_desktop.ui.tag.doubt_counter import TAGS_TO_REVIEW
 from qbd_desktop.ui.tag.jobs import TagWriteRunner
-from qbd_desktop.ui.undo import Change
 from qbd_desktop.ui.widgets.buttons import add_button
 from qbd_desktop.ui.widgets.table_page import TablePage
 from qbd_desktop.ui.widgets.tables import RowModel
@@ -55,8 +53,6 @@ class DoubtsPage(TablePage[Doubt]):
         self.fix_button = add_button(self.buttons, "Change the Tag…", self._fix)
         self.list_button = add_button(self.buttons, "List in Tracks", self._list)
         self.buttons.addStretch()
-        self.convert = consent_box()
-        self.buttons.addWidget(self.convert)
         self.write_button = add_button(self.buttons, "Repair", self._repair)
         self.table.activated.connect(self._play)
         self.table.selectionModel().selectionChanged.connect(self._announce_selection)
@@ -98,8 +94,7 @@ class DoubtsPage(TablePage[Doubt]):
         files = len(_writes(selected)) if selected else garbled
         self.write_button.setText(f"Repair {count(files, 'Garbled File')}" if files else "Repair")
         self.write_button.setEnabled(files > 0 and not self._jobs.busy)
-        for control in (self.convert, self.write_button):
-            control.setVisible(garbled > 0)
+        self.write_button.setVisible(garbled > 0)
 
     def _listed_rows(self) -> Rows | None:
         return self._workspace.matched_rows() if self._workspace.is_narrowed else None
@@ -158,13 +153,9 @@ class DoubtsPage(TablePage[Doubt]):
     def _confirm(self) -> None:
         space, chosen = self._workspace, _oddities(self.selected())
 
-        def say(answer: Callable[[Library, list[Oddity]], None]) -> None:
-            work = partial(answer, space.library, chosen)
-            space.tasks.run(lambda _: work(), lambda _: space.words_changed.emit(), pool="writes")
-
-        say(confirm)
+        do, undo = (partial(each, space.library, chosen) for each in (confirm, unconfirm))
         name = f"confirming {count(len(chosen), 'tag')}"
-        self._context.undo.record(Change(name, partial(say, unconfirm), partial(say, confirm)))
+        self._context.undo.perform(name, do, undo, space.words_changed.emit)
         self._take_odd([each for each in self._odd or () if each.about not in chosen])
 
     def _fix(self) -> None:
@@ -180,7 +171,7 @@ class DoubtsPage(TablePage[Doubt]):
 
     def _repair(self) -> None:
         writes = _writes(self.selected() or self.items)
-        start_writing(self, self._jobs, "Repair", writes, self.convert.isChecked())
+        start_writing(self, self._jobs, "Repair", writes)
 
     def _list(self) -> None:
         self._context.shell.show_tab(TRACKS)

@@ -24,7 +24,7 @@ from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
-from qbd_desktop.ui.undo import Change
+from qbd_desktop.ui.undo import Change, Finish
 from qbd_desktop.ui.widgets.dialogs import Dialog
 from qbd_desktop.ui.widgets.layouts import hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, heading
@@ -38,6 +38,7 @@ else:
 
 # Gives the number of files, and the outcomes as they come. It runs on a worker.
 Plan = Callable[["writer.Writer"], tuple[int, Iterable["edits.FileOutcome"]]]
+CONVERTS_ID3 = "tagging/convert_id3v22"
 _MOST_REMARKS = 1000
 _RELEASE_SECONDS = 2
 
@@ -77,7 +78,11 @@ class TagWriteRunner(QWidget):
         context.window.statusBar().addPermanentWidget(self)
         self.hide()
 
-    def run(self, doing: str, did: str, plan: Plan) -> None:
+    def write(self, files: int, find: Callable[[], Iterable[edits.FileWrite]]) -> None:
+        converts = bool(self._workspace.settings.value(CONVERTS_ID3, False, bool))
+        self.run("Writing tags", "written", lambda tags: (files, tags.write(find(), converts)))
+
+    def run(self, doing: str, did: str, plan: Plan, finish: Finish = lambda _: None) -> None:
         if self.busy:
             self._workspace.warned.emit("Tags are being written. Wait for that, or stop it.")
             return
@@ -88,15 +93,17 @@ class TagWriteRunner(QWidget):
         self.began.emit()
         # Not the pool for writes: that has one thread, and a batch can last for hours.
         self._cancel = self._workspace.tasks.run(
-            lambda cancel: self._work(doing, did, plan, cancel), pool="bulk"
+            lambda cancel: self._work(doing, did, plan, finish, cancel), pool="bulk"
         )
 
-    def undo(self, find: Callable[[writer.Writer], list[Written]]) -> None:
+    def undo(
+        self, find: Callable[[writer.Writer], list[Written]], finish: Finish = lambda _: None
+    ) -> None:
         def plan(tags: writer.Writer) -> tuple[int, Iterable[edits.FileOutcome]]:
             written = [write for write in find(tags) if not write.undone]
             return len(written), tags.undo(written)
 
-        self.run("Undoing tags", "restored", plan)
+        self.run("Undoing tags", "restored", plan, finish)
 
     def undo_selected(self) -> None:
         """Takes back the latest write to each selected track."""
@@ -108,7 +115,9 @@ class TagWriteRunner(QWidget):
 
         self.undo(find)
 
-    def _work(self, doing: str, did: str, plan: Plan, cancel: threading.Event) -> None:
+    def _work(
+        self, doing: str, did: str, plan: Plan, finish: Finish, cancel: threading.Event
+    ) -> None:
         post = self._workspace.tasks.post
         done = skipped = 0
         remarks = []
@@ -127,6 +136,8 @@ class TagWriteRunner(QWidget):
         summary += f", {skipped:,} skipped." if skipped else "."
         summary = f"Stopped. {summary}" if cancel.is_set() else summary
         post(self._report, summary, remarks, tags.batch_id, done - skipped)
+        if done and not (skipped or cancel.is_set()):  # otherwise the summary stands
+            post(finish, True)
 
     def _release(self, path: Path) -> None:
         if (item := self._player.item) and Path(item.path) == path:
@@ -167,6 +178,7 @@ class OutcomeDialog(Dialog):
         if len(remarks) > _MOST_REMARKS:
             remarks = [*remarks[:_MOST_REMARKS], f"…and {len(remarks) - _MOST_REMARKS:,} more."]
         self.text = QPlainTextEdit(readOnly=True)
+        self.text.setAccessibleName("Files and reasons")
         self.text.setPlainText("\n".join(remarks))
         self.setLayout(vbox(heading(summary), self.text, self.button_box()))
         self.resize(760, 360)

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.features.tag import tag_settings
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.tag.changes import consent_box
 from qbd_desktop.ui.widgets.layouts import hbox
 from qbd_desktop.ui.widgets.plain_text import heading
 
@@ -62,7 +61,6 @@ class OptionsForm(QWidget):
         form.addRow("Genres", self.genres)
         self.checks = {
             "album": QCheckBox("One genre for each album"),
-            "camelot": QCheckBox("Camelot keys (8A, not Am)"),
             "own": QCheckBox("Only my own words"),
         }
         for name, box in self.checks.items():
@@ -72,18 +70,15 @@ class OptionsForm(QWidget):
         edit = QToolButton()
         edit.setText("Edit…")
         edit.clicked.connect(self._edit_own_words)
-        self.convert = consent_box()
         form.addRow(self.checks["album"])
-        form.addRow(self.checks["camelot"])
         form.addRow(hbox((self.checks["own"], 1), edit))
-        form.addRow(self.convert)
 
-    def chosen(self) -> tag_settings.TagSettings:
+    def chosen(self, camelot: bool) -> tag_settings.TagSettings:
         """Raises QbdError if the person's list of words cannot be used."""
         return tag_settings.TagSettings(
             {name: combo.currentData() for name, combo in self.policies.items()},
             self.confidence.value(),
-            self.checks["camelot"].isChecked(),
+            camelot,
             self.checks["album"].isChecked(),
             tag_settings.own_words_in(self.own_words) if self.checks["own"].isChecked() else None,
             self.genres.value(),

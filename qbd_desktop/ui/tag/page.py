@@ -33,7 +33,7 @@ from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, confirm
 from qbd_desktop.ui.widgets.progress_bar import ProgressBar
 
 _INVITATION = (
-    "Press Preview to see the genres, moods, tempos and keys that QBD would write.\n\n"
+    "Press Propose Tags to see the genres, moods, tempos and keys that QBD would write.\n\n"
     "No file changes until you press Write, and every write can be undone."
 )
 _NOTHING = (
@@ -55,10 +55,11 @@ class TagPage(QWidget):
         self._progress = ProgressBar()
         self._progress.setMaximumWidth(200)
         self._progress.setVisible(False)
-        self.preview_button = push_button("Preview", self.preview)
+        self.preview_button = push_button("Propose Tags", self.preview)
         self.write_button = push_button("Write…", self._write)
-        self._lay_out(push_button("History and Undo…", show_history))
+        self._lay_out(push_button("Tag History…", show_history))
         self.options.changed.connect(self._follow_options)
+        context.workspace.notation_changed.connect(self._follow_options)
         self.review.changed.connect(self._sum_up)
         jobs.began.connect(self._drop_preview)
         jobs.ended.connect(lambda: self._say(_INVITATION))
@@ -71,6 +72,7 @@ class TagPage(QWidget):
 
     def _lay_out(self, history: QPushButton) -> None:
         panel = QScrollArea(widgetResizable=True)
+        panel.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         panel.setWidget(self.options)
         panel.setFrameShape(QFrame.Shape.NoFrame)
         panel.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -112,7 +114,7 @@ class TagPage(QWidget):
             combo.currentData()
         )
         try:
-            choices = self.options.chosen()
+            choices = self.options.chosen(space.uses_camelot)
         except QbdError as error:
             self._say(str(error))
             return
@@ -134,8 +136,8 @@ class TagPage(QWidget):
         preview = self.review.model.preview
         if preview is None or not (preview.typed or not preview.ticked.all()):
             return True
-        question = "A new preview drops the values that you edited and the rows you left out."
-        return confirm(self, question, "Preview Again")
+        question = "New proposals drop the values that you edited and the rows that you skipped."
+        return confirm(self, question, "Propose Again")
 
     def _follow_options(self) -> None:
         if self.review.model.preview is not None or self._is_previewing:
@@ -163,7 +165,7 @@ class TagPage(QWidget):
         self._say("Working on your files. You can go on using QBD meanwhile.")
 
     def _echo_outcome(self, text: str) -> None:
-        self.message.setText(f"{text}\n\nHistory and Undo lists every change.")
+        self.message.setText(f"{text}\n\nTag History lists every change.")
 
     def _to_write(self, preview: Preview) -> tuple[Lines, int]:
         """The lines that are both ticked and shown, and the number of their files."""
@@ -190,9 +192,4 @@ class TagPage(QWidget):
             return
         lines, files = self._to_write(preview)
         if may_write(self, f"Write {count(len(lines), 'change')} to {count(files, 'file')}?"):
-            convert = self.options.convert.isChecked()
-            self._jobs.run(
-                "Writing tags",
-                "written",
-                lambda writer: (files, writer.write(preview.file_writes(lines), convert)),
-            )
+            self._jobs.write(files, partial(preview.file_writes, lines))

@@ -30,6 +30,7 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.model import COLUMNS, NO_LINES, PreviewModel
 from qbd_desktop.ui.tag.summary import VERB_TIPS, VERBS, SummaryTree
+from qbd_desktop.ui.undo import Change, Finish
 from qbd_desktop.ui.widgets.buttons import add_button
 from qbd_desktop.ui.widgets.dialogs import popup_menu
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
@@ -51,6 +52,7 @@ class ProposalTable(QWidget):
         self.model.edited.connect(self.changed)
         self.model.refused.connect(context.workspace.warned)
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter")
         self.order = QComboBox()
         self.order.setAccessibleName("Order")
         self.order.setPlaceholderText("By a column")
@@ -105,7 +107,9 @@ class ProposalTable(QWidget):
         table.customContextMenuRequested.connect(self._show_context_menu)
         table.clicked.connect(self._click)
         table.doubleClicked.connect(self._double_click)
-        reject = QAction(table, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
+        reject = QAction(
+            "Reject Selected Rows", table, shortcutContext=Qt.ShortcutContext.WidgetShortcut
+        )
         reject.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
         reject.triggered.connect(lambda: self.judge("reject", self.selected_lines()))
         table.addAction(reject)
@@ -224,20 +228,27 @@ class ProposalTable(QWidget):
         elif verb == "accept" or self._is_meant(int(slots.sum())):
             news = preview.judge(slots, accept=verb == "accept")
             if news.any():
-                space = self._workspace
-                space.tasks.run(
-                    lambda _: remember(space.library, preview, news, rejected=verb == "reject"),
-                    lambda _: space.words_changed.emit(),
-                    pool="writes",
-                )
-                self.arrange(keep_place=True)
+                self._remember(preview, news, rejects=verb == "reject")
         self.table.viewport().update()
         self.changed.emit()
+
+    def _remember(self, preview: Preview, slots: Flags, rejects: bool) -> None:
+        space, undo = self._workspace, self._context.undo
+
+        def turn(rejected: bool, finish: Finish) -> None:
+            preview.judge(slots, accept=not rejected)
+            self.arrange(keep_place=True)
+            write = partial(remember, space.library, preview, slots, rejected)
+            undo.step(write, space.words_changed.emit)(finish)
+
+        turn(rejects, lambda _: None)
+        name = f"{'rejecting' if rejects else 'accepting'} {count(int(slots.sum()), 'proposal')}"
+        undo.record(Change(name, partial(turn, not rejects), partial(turn, rejects)))
 
     def _is_meant(self, number: int) -> bool:
         question = (
             f"Reject {count(number, 'proposal')} as wrong? QBD will learn from each.\n\n"
-            "To skip them only this time, use Leave Out."
+            "If they are not wrong, use Skip for Now."
         )
         return number <= _MOST_REJECTED_UNASKED or confirm(self, question, "Reject")
 
@@ -262,7 +273,7 @@ class ProposalTable(QWidget):
         ):
             menu.addSeparator()
             name, everywhere = menu_text(word), np.arange(len(preview))
-            if verb != "untick":  # a row is written or left out as a whole
+            if verb != "untick":  # a row is written or skipped as a whole
                 menu.addAction(f"“{name}” in Selected Rows", partial(judge, lines, word))
             menu.addAction(f"“{name}” Everywhere", partial(judge, everywhere, word, True))
 

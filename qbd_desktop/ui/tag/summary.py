@@ -16,7 +16,7 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.widgets.buttons import add_button
 from qbd_desktop.ui.widgets.layouts import hbox, vbox
 
-VERBS = {"accept": "Accept", "untick": "Leave Out", "reject": "Reject"}
+VERBS = {"accept": "Accept", "untick": "Skip for Now", "reject": "Reject"}
 VERB_TIPS = {
     "accept": "Write these, and take back any rejection",
     "untick": "Do not write these this time",

@@ -1,7 +1,7 @@
 """Importing libraries, playlists and captions: what matched, and what was imported before."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -203,7 +203,8 @@ class ImportsDialog(Dialog):
         if confirm(self, question, "Remove"):
             self.remove.setEnabled(False)
             self._clear_report()
-            _write(self._context, self._teaching, remove)
+            announce = partial(_announce, self._context, self._teaching)
+            self._context.undo.step(remove, announce)(lambda _: None)
 
     def _load(self) -> None:
         def show(found: list[Import]) -> None:
@@ -227,10 +228,11 @@ class _ImportChange:
 
     def record(self) -> None:
         what = self._done[0].name if len(self._done) == 1 else count(len(self._done), "file")
-        write = partial(_write, self._context, self._teaching)
-        change = Change(f"importing {what}", partial(write, self._undo), partial(write, self._redo))
+        announce = partial(_announce, self._context, self._teaching)
+        undo, redo = (self._context.undo.step(each, announce) for each in (self._undo, self._redo))
+        change = Change(f"importing {what}", undo, redo)
         self._context.undo.record(change, f"Imported {what}.")
-        _announce(self._context, self._teaching)
+        announce()
 
     def _undo(self) -> None:
         for each in reversed(self._done):
@@ -243,16 +245,6 @@ class _ImportChange:
         for result in results:
             if isinstance(result, QbdError):
                 raise result
-
-
-def _write(context: Context, teaching: TeachingController, change: Callable[[], object]) -> None:
-    def failed(message: str) -> None:
-        context.workspace.warned.emit(message)
-        _announce(context, teaching)
-
-    context.workspace.tasks.run(
-        lambda _: change(), lambda _: _announce(context, teaching), failed=failed, pool="writes"
-    )
 
 
 def _announce(context: Context, teaching: TeachingController) -> None:

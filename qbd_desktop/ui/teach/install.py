@@ -26,7 +26,7 @@ WORDS, NOTES = "Words", "Notes"
 
 def install(context: Context) -> None:
     shell = context.shell
-    teaching = TeachingController(context.window, context.workspace)
+    teaching = TeachingController(context)
 
     def build_words() -> QWidget:
         return page.WordsPage(context, teaching, show_imports, show_evaluation)
@@ -50,10 +50,10 @@ def install(context: Context) -> None:
     shell.add_page(WORDS, build_words, "mdi6.school-outline", follows_search=False)
     shell.add_side_tab(NOTES, lambda: notes.NotesPanel(context, teaching))
     shell.search_tools.addWidget(ThumbButtons(context, teaching))
-    shell.add_action("Track", "Teach a &Word…", ask_for_word, "Ctrl+Shift+W", "mdi6.school-outline")
-    shell.add_action("Track", "Write a &Note", lambda: shell.show_tab(NOTES).setFocus(), "Ctrl+N")
+    shell.add_track_action("Teach a Word…", ask_for_word, "Ctrl+Shift+W")
+    shell.add_track_action("Write a Note", lambda: shell.show_tab(NOTES).setFocus(), "Ctrl+N")
     shell.add_word_action("“{}” Fits", partial(teaching.answer_for_selection, True))
     shell.add_word_action("“{}” Does Not Fit", partial(teaching.answer_for_selection, False))
     shell.add_word_action("Review “{}”", context.review_word)
-    shell.add_action("File", "&Import Library or Playlists…", show_imports)
-    shell.add_action("Library", "&Evaluate Learnt Words…", show_evaluation)
+    shell.add_action("Import Library or Playlists…", show_imports)
+    shell.add_action("Evaluate Learnt Words…", show_evaluation)

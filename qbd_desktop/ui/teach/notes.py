@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QPushButton, QWidget
 from superqt.utils import qdebounced
 
 from qbd_desktop.features.search.thumbs import heard_recordings
-from qbd_desktop.features.teach.notes import save_note, texts_about
+from qbd_desktop.features.teach.notes import note_of, put_notes, save_note, texts_about
 from qbd_desktop.formatting import count
 from qbd_desktop.library.track import Track
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.teach.trim_bar import TrimBar
 from qbd_desktop.ui.widgets.layouts import PANEL_MARGINS, vbox
-from qbd_desktop.ui.widgets.plain_text import confirm, heading
+from qbd_desktop.ui.widgets.plain_text import heading
 
 _SAVE_PAUSE, _LEARN_PAUSE = 600, 2500  # ms
 _INVITATION = "Describe it in your own words, or paste a review. QBD learns from what you write."
@@ -26,7 +26,7 @@ class NotesPanel(QWidget):
     def __init__(self, context: Context, teaching: TeachingController) -> None:
         super().__init__()
         workspace = context.workspace
-        self._workspace = workspace
+        self._workspace, self._undo = workspace, context.undo
         self._track: Track | None = None
         self._texts: Texts = [("note", "")]  # the person's own comes first
         self._is_unsaved = False
@@ -39,7 +39,7 @@ class NotesPanel(QWidget):
         )
         self.editor = QPlainTextEdit(tabChangesFocus=True)
         self.editor.setAccessibleName("Note")
-        self.to_all = QPushButton()
+        self.to_all = QPushButton("Give This Note to All")
         self.setFocusProxy(self.editor)
         parts = self.title, self.origins, self.editor, self.to_all, TrimBar(workspace, self.editor)
         self.setLayout(vbox(*parts, margins=PANEL_MARGINS))
@@ -55,6 +55,7 @@ class NotesPanel(QWidget):
             workspace.words_changed,
         ):
             signal.connect(self._follow)
+        context.undo.turned.connect(self._read_again)
         self._show(None, [])
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -118,18 +119,29 @@ class NotesPanel(QWidget):
     def _save(self) -> None:
         if self._is_unsaved and self._track and self._track.recording_id:
             self._is_unsaved = False
-            self._write([self._track.recording_id])
+            self._write([self._track.recording_id], f"“{self._track.title}”")
 
     def _give_to_all(self) -> None:
         catalog, rows = self._workspace.catalog, self._workspace.selected_rows()
         recordings = heard_recordings(catalog, rows)
-        question = f"Replace the notes of {count(len(recordings), 'track')} with this one?"
-        if confirm(self, question, "Replace"):
-            self._write(recordings)
+        self._write(recordings, count(len(recordings), "track"))
 
-    def _write(self, recordings: list[int]) -> None:
-        work = partial(save_note, self._workspace.library, recordings, self._texts[0][1])
-        self._workspace.tasks.run(lambda _: work(), lambda _: self._learn_later(), pool="writes")
+    def _write(self, recordings: list[int], about: str) -> None:
+        library = self._workspace.library
+        self._undo.edit(
+            f"changing the note on {about}",
+            partial(save_note, library, recordings, self._texts[0][1]),
+            lambda: {each: note_of(library, each) for each in recordings},
+            partial(put_notes, library),
+            self._learn_later,
+            goes_on=("note", recordings),
+        )
+
+    def _read_again(self) -> None:
+        """After an undo, the store is newer than what was typed."""
+        self._save()
+        self._track = None
+        self._follow()
 
 
 def _title(origin: str) -> str:

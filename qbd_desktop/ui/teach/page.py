@@ -49,7 +49,7 @@ _SORT_KEYS: tuple[Callable[[LearntWord], Any], ...] = (
 _NUMERIC = (3, 4, 5, 6)
 _NO_WORDS = (
     "No words yet. QBD learns them from your genre, mood and comment tags, from notes, playlists "
-    "and captions, and from Track ▸ Teach a Word."
+    "and captions, and from Track ▸ Teach ▸ A Word."
 )
 
 

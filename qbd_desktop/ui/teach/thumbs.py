@@ -29,15 +29,13 @@ class ThumbButtons(QWidget):
         self._actions: dict[bool, QAction] = {}
         self.setLayout(row := hbox(margins=NO_MARGINS, spacing=0))
         for fits, text, keys in (
-            (True, "F&its the Search", "Alt+Up"),
-            (False, "&Does Not Fit the Search", "Alt+Down"),
+            (True, "Fits the Search", "Alt+Up"),
+            (False, "Does Not Fit the Search", "Alt+Down"),
         ):
             press = partial(self._press, fits)
-            self._actions[fits] = context.shell.add_action(
-                "Track", text, press, keys, f"{_ICONS[fits]}-outline"
-            )
+            self._actions[fits] = context.shell.add_track_action(text, press, keys)
             button = self.buttons[fits] = QToolButton(autoRaise=True)
-            button.setAccessibleName(text.replace("&", ""))
+            button.setAccessibleName(text)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(press)
             row.addWidget(button)

@@ -25,28 +25,25 @@ class TrackActions(QObject):
         workspace, player = context.workspace, context.player
         self._context, self._workspace = context, workspace
         self._player, self._table = player, table
-        add = context.shell.add_action
-        add("Track", "&Play", self._play_selected, icon="mdi6.play")
-        add("Track", "Play from the &Start", partial(self._play_selected, False), "Shift+Return")
-        add("Track", "More &Like This", self._more_like_this, "Ctrl+L", "mdi6.approximately-equal")
-        add("Track", "Show in &Folder", self._show_in_folder, icon="mdi6.folder-outline")
-        add("File", "&Export Playlist…", partial(export_listed, context), "Ctrl+E")
-        add("Edit", "&Copy Files", self._copy, QKeySequence.StandardKey.Copy)
-        add("Edit", "Select &All", table.selectAll, QKeySequence.StandardKey.SelectAll)
+        add, add_for_tracks = context.shell.add_action, context.shell.add_track_action
+        add_for_tracks("Play", self._play_selected)
+        add_for_tracks("Play from the Start", partial(self._play_selected, False), "Shift+Return")
+        add_for_tracks("More Like This", self._more_like_this, "Ctrl+L")
+        add_for_tracks("Show in Folder", self._show_in_folder)
+        add_for_tracks("Copy Files", self._copy, QKeySequence.StandardKey.Copy)
+        add("Export Playlist…", partial(export_listed, context), "Ctrl+E")
+        add("Select All", table.selectAll, QKeySequence.StandardKey.SelectAll)
+        context.shell.add_menu(table.columns.menu)
+        context.shell.add_menu(table.columns.sort_menu)
         add_star_actions(context)
         table.stars.rated.connect(partial(rate, context))
         table.customContextMenuRequested.connect(self._open_menu)
         table.doubleClicked.connect(self._play_row)
         table.strips.pointed_at.connect(self.play)
         context.play, context.export_playlist = self.play, partial(export_listed, context)
-        workspace.selection_changed.connect(self.enable_menu)
         workspace.selection_changed.connect(player.prepare)
         player.pressed_while_empty.connect(self._play_selected)
         player.item_changed.connect(self._mark_playing)
-
-    def enable_menu(self) -> None:
-        for action in self._context.shell.menus["Track"].actions():
-            action.setEnabled(len(self._workspace.selected_ids) > 0)
 
     def play(self, track_id: int, seconds: float | None = None) -> None:
         """From its best passage, unless told where."""

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QTableView
 
 from qbd_desktop.features.search.ordering import FIELDS, MATCH
 from qbd_desktop.library.catalog.fields import TEXT_KINDS
-from qbd_desktop.ui.search.controller import USUAL, SearchController
+from qbd_desktop.ui.search.controller import CAMELOT, USUAL, SearchController
 from qbd_desktop.ui.theme import SPACE_XL
 from qbd_desktop.ui.tracks.model import COLUMNS, MATCHED, STARS, STRIP, TrackModel
 from qbd_desktop.ui.tracks.stars import STARS_WIDTH
@@ -47,9 +47,9 @@ class ColumnManager(QObject):
             for title, share in _SHARES.items()
         }
         self._order = str(self._settings.value("tracks/order", "")).splitlines() or list(_LEADING)
-        self.menu = QMenu("&Columns", table)
+        self.menu = QMenu("Columns", table)
         self.menu.aboutToShow.connect(self._fill_menu)
-        self.sort_menu = QMenu("&Sort By", table)
+        self.sort_menu = QMenu("Sort By", table)
         self.sort_menu.aboutToShow.connect(self._fill_sort_menu)
         self._header.setSectionsMovable(True)
         self._header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -94,7 +94,7 @@ class ColumnManager(QObject):
 
     def _fill_menu(self) -> None:
         self.menu.clear()
-        for title in (*USUAL, *sorted(FIELDS.keys() - set(USUAL))):
+        for title in (*USUAL, *sorted(FIELDS.keys() - {*USUAL, CAMELOT})):
             action = self.menu.addAction(title, partial(self._turn, title))
             action.setCheckable(True)
             action.setChecked(title in self._search.headings)

@@ -45,6 +45,7 @@ class TrackPanel(ScrollingColumn):
         workspace.selection_changed.connect(self._follow)
         workspace.catalog_changed.connect(self._follow)
         workspace.words_changed.connect(self._follow)
+        workspace.notation_changed.connect(self._follow)
         workspace.history_changed.connect(self._follow)
         self._follow()
 
@@ -63,7 +64,7 @@ class TrackPanel(ScrollingColumn):
             space.tasks.cancel("details")
             self._show(None, ([], [], False))
         else:
-            work = partial(_gather, space.library, space.catalog, track)
+            work = partial(_gather, space.library, space.catalog, track, space.uses_camelot)
             space.tasks.run(lambda _: work(), partial(self._show, track), key="details")
 
     def _show(self, track: Track | None, found: _Found) -> None:
@@ -111,7 +112,11 @@ def _note(track: Track | None, words: list[ShownWord], is_provisional: bool) -> 
     return track.reason or note
 
 
-def _gather(library: Library, catalog: Catalog, track: Track) -> _Found:
+def _gather(library: Library, catalog: Catalog, track: Track, camelot: bool) -> _Found:
     rows = catalog.rows_of([track.id])
     words = describe(library, catalog, rows, _MOST_WORDS)
-    return words, facts_of(library.store, catalog, int(rows[0])), bool(catalog.provisional[rows[0]])
+    return (
+        words,
+        facts_of(library.store, catalog, int(rows[0]), camelot),
+        bool(catalog.provisional[rows[0]]),
+    )

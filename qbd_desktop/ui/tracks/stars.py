@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 from PySide6.QtCore import QAbstractItemModel, QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeySequence, QMouseEvent, QPainter, QPolygonF
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from qbd_desktop.features.tag.edits import LIBRARY_STARS
 from qbd_desktop.formatting import count
@@ -25,7 +25,7 @@ _INVITING = QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver
 
 def add_star_actions(context: Context) -> None:
     space = context.workspace
-    menu = context.shell.menus["Track"].addMenu(theme.icon("mdi6.star-outline"), "Stars")
+    context.shell.add_menu(menu := QMenu("Stars", context.window), needs_tracks=True)
 
     def rate_selected(stars: int) -> None:
         rate(context, space.selected_ids, stars)

@@ -25,7 +25,6 @@ from qbd_desktop.library.store.database import Store
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where, show_in_folder
 from qbd_desktop.ui.player.controller import item_of
-from qbd_desktop.ui.undo import Change
 from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
 from qbd_desktop.ui.upkeep.trash import TrashDialog, TrashRunner
 from qbd_desktop.ui.widgets.buttons import add_button
@@ -175,15 +174,14 @@ class DuplicatesPage(TablePage[Group]):
         if copy := self._copy:
             others = [each.track for each in self.copies.items]
             self._change(
-                "“Not the Same”",
+                "marking a copy as not the same",
                 lambda store: say_not_the_same(store, copy.track, others),
                 lambda store: unsay_not_the_same(store, copy.track, others),
             )
 
     def _change(self, name: str, *writes: Callable[[Store], object]) -> None:
-        do, undo = (partial(self._monitor.change, write) for write in writes)
-        do()
-        self._undo.record(Change(name, undo, do))
+        do, undo = (partial(write, self._workspace.library.store) for write in writes)
+        self._undo.perform(name, do, undo, self._monitor.regroup)
 
     def _trash(self) -> None:
         TrashDialog(self, self._workspace, self.items, self._runner.trash).open()

@@ -35,6 +35,6 @@ def install(context: Context) -> None:
         DUPLICATES, lambda: duplicates.DuplicatesPage(context, monitor), "mdi6.content-duplicate"
     )
     shell.add_page(PROBLEMS, lambda: problems.ProblemsPage(context, monitor), "mdi6.alert-outline")
-    shell.add_action("Track", "&Check for Faults", check_selected)
+    shell.add_track_action("Check Selection for Faults", check_selected)
     monitor.problems_changed.connect(count_problems)
     monitor.regrouped.connect(count_pieces)

@@ -17,7 +17,7 @@ from qbd_desktop.library.names import displayable
 from qbd_desktop.runtime.progress import Progress, Report
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.jobs import OutcomeDialog
-from qbd_desktop.ui.undo import Change
+from qbd_desktop.ui.undo import Change, Finish
 from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
 from qbd_desktop.ui.widgets.dialogs import Button, Dialog
 from qbd_desktop.ui.widgets.layouts import hbox, vbox
@@ -103,11 +103,11 @@ class TrashRunner:
             self._context.player.release(spare.path)
         self._run("moved to the trash", partial(trash, self._workspace.library, spares))
 
-    def put_back(self, batch: int | None = None) -> None:
+    def put_back(self, batch: int | None = None, finish: Finish = lambda _: None) -> None:
         if not self._running:  # or a double click would put back two batches
-            self._run("put back", partial(put_back, self._workspace.library.store, batch))
+            self._run("put back", partial(put_back, self._workspace.library.store, batch), finish)
 
-    def _run(self, did: str, steps: _Steps) -> None:
+    def _run(self, did: str, steps: _Steps, finish: Finish = lambda _: None) -> None:
         tasks, outcomes = self._workspace.tasks, list[Outcome]()
         box = QProgressDialog("Starting…", "Stop", 0, 0, self._context.window)
         box.setWindowTitle("Trash")
@@ -118,15 +118,19 @@ class TrashRunner:
             box.setValue(progress.done)
 
         def work(cancel: threading.Event) -> None:
+            is_whole = False
             try:
                 with suppress(Cancelled):
                     for outcome in steps(partial(tasks.post, show), cancel):
                         outcomes.append(outcome)
+                    is_whole = bool(outcomes) and not any(each.refusal for each in outcomes)
             except QbdError as error:
                 tasks.post(self._workspace.warned.emit, str(error))
             finally:
                 tasks.post(box.deleteLater)
                 tasks.post(self._report, did, outcomes)
+                if is_whole:  # otherwise the report stands
+                    tasks.post(finish, True)
 
         self._running += 1
         stop = tasks.run(work, pool="bulk")

@@ -1,4 +1,4 @@
-"""Tabs that are only their titles, so that six fit the side panel in every system's style."""
+"""Tabs that are only their titles, the same in every system's style."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -14,6 +14,7 @@ class FlatTabs(QTabWidget):
         self.setTabBar(FlatTabBar(padding))
         self.setDocumentMode(True)
         self.setAccessibleName(name)
+        self.tabBar().setAccessibleName(name)
 
 
 class FlatTabBar(QTabBar):

@@ -77,6 +77,9 @@ class FlatStyle(QProxyStyle):
             width, height = option.rect.size().toTuple()
             line = QRect(0, 0, 1, height) if height > width else QRect(0, 0, width, 1)
             painter.fillRect(line, theme.colour("line"))
+        elif element == _Control.CE_MenuItem and option.menuItemType.name == "Separator":
+            line = QRect(0, option.rect.center().y(), option.rect.width(), 1)
+            painter.fillRect(line, theme.colour("line"))  # Fusion's is unseen in the dark
         else:
             super().drawControl(element, option, painter, widget)
             if element == _Control.CE_MenuItem and _State.State_Selected in option.state:

@@ -7,13 +7,9 @@ from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.meaning.traits import COLUMN
 from qbd_desktop.ui.teach.trim_bar import TrimBar
 from tests.retagging import blended, retag
+from tests.ui.test_window import trigger
 
 LOUDNESS = Axis("quiet", "loud")
-
-
-def trigger(window, text):
-    actions = window.shell.menus["Library"].actions()
-    next(each for each in actions if text in each.text().replace("&", "")).trigger()
 
 
 def sliders_of(window, qtbot):
@@ -63,7 +59,7 @@ def test_a_new_axis_sorts_as_a_column_and_is_remembered(open_window, scanned, qt
 
 def test_the_explorer_reviews_an_artist_and_leads_to_a_similar_one(open_window, scanned, qtbot):
     window = open_window(scanned)
-    space, explorer = window.workspace, window.shell.show_tab("Explore")
+    space, explorer = window.workspace, window.shell.show_tab("Similar")
     ids = [track.id for track in space.catalog.tracks if track.artist == "Aleksi"]
     window.context.select(np.array(ids[:1]))
     explorer.levels.button(2).click()

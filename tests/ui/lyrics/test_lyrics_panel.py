@@ -62,8 +62,7 @@ def test_an_answer_offers_to_transcribe_and_gives_the_size_first(window, qtbot, 
     panel = window.shell.show_tab("Lyrics")
     window.workspace.set_selection(np.array([max(window.workspace.catalog.tracks, key=_flac).id]))
     qtbot.waitUntil(lambda: panel.origin.text() == "Waiting to be transcribed.", timeout=WAIT)
-    actions = window.shell.menus["Library"].actions()
-    next(action for action in actions if action.text() == "Stop Transcribing").trigger()
+    window.shell.actions["Stop Transcribing"].trigger()
     qtbot.waitUntil(panel.button.isVisible, timeout=WAIT)
     assert not requested(library.store)
 

@@ -13,13 +13,15 @@ from PySide6.QtGui import QDropEvent
 from qbd_desktop.audio.playback.player import Player, Upcoming
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.library.catalog.albums import album_index
-from qbd_desktop.ui.player import device_menu
+from qbd_desktop.ui.player import devices
 from qbd_desktop.ui.player.controller import MediaItem
+from qbd_desktop.ui.preferences import PreferencesDialog
 from qbd_desktop.ui.widgets.track_views import dragged_tracks
 from tests.audio.encoded import decode
 from tests.audio.test_playback import change_sounddevice
 from tests.music import WESNOTH, ffmpeg
 from tests.speaker import RATE, Speaker, frame_numbers, wait_for, write_counter, write_wav
+from tests.ui.test_window import trigger
 
 CUTS = [0, 100_001, 233_337, 290_003, 8 * RATE]
 
@@ -40,9 +42,8 @@ def write_album(folder, samples, suffix=".flac", **tags):
     return folder
 
 
-def press(window, menu, text):
-    actions = window.shell.menus[menu].actions()
-    next(each for each in actions if each.iconText().startswith(text)).trigger()
+def even_out(window):
+    PreferencesDialog(window.context).pages["Playback"].even.click()
 
 
 def listed(window):
@@ -71,7 +72,7 @@ def window_on(library, open_window):
         scan(library, [folder])
         window = open_window(library)
         if not even:
-            press(window, "Playback", "Even Out")
+            even_out(window)
         return window
 
     return opened
@@ -83,7 +84,7 @@ def test_an_album_is_gapless_to_the_sample(play, window_on, whole, tmp_path):
     assert np.array_equal(heard, whole)
     assert seen == listed(window)
 
-    press(window, "Playback", "Even Out")  # one gain for all, so that no seam shows
+    even_out(window)  # one gain for all, so that no seam shows
     heard, _ = play(window, listed(window))
     gain = heard.std() / whole.std()
     assert abs(gain - 1) > 0.05
@@ -162,7 +163,7 @@ def test_modes_the_panel_and_going_on(qtbot, captured_audio, open_window, scanne
     rock = [track.id for track in catalog.tracks if track.artist in ("muldjord", "sectoid")]
     panel, queue = window.shell.show_tab("Queue"), player.delegate.queue
     space.set_selection(rock[:2])
-    press(window, "Track", "Add to Queue")
+    trigger(window, "Add to Queue")
     assert panel.summary.text().startswith("2 tracks to come")
     dragged = dragged_tracks(window.workspace.catalog, rock[5:6])
     keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -176,13 +177,13 @@ def test_modes_the_panel_and_going_on(qtbot, captured_audio, open_window, scanne
 
     seen = []
     player.item_changed.connect(lambda item: seen.append(item.track_id))
-    press(window, "Playback", "Go On")
+    trigger(window, "Go On with Similar Music")
     player.toggle()
     qtbot.waitUntil(lambda: len(seen) == 16 and not player.playing, timeout=60_000)
     assert set(seen[:5]) <= set(rock) and len(set(seen)) == 16
 
     seen.clear()
-    press(window, "Playback", "Repeat")
+    trigger(window, "Repeat")
     player.play_tracks(rock[:2])
     qtbot.waitUntil(lambda: len(seen) >= 5, timeout=60_000)
     player.pause()
@@ -202,7 +203,7 @@ def test_what_follows_can_be_changed_while_playing(qtbot, window_on, tmp_path, m
         window.player.play_tracks([a, c])
         qtbot.waitUntil(lambda: window.player.position > 0.1, timeout=20_000)
         window.workspace.set_selection([b])
-        press(window, "Track", "Play Next")
+        trigger(window, "Play Next")
         qtbot.waitUntil(lambda: not window.player.playing, timeout=30_000)
         assert np.array_equal(speaker.heard(), np.arange(7 * RATE))
 
@@ -227,10 +228,10 @@ def test_a_new_default_device_and_a_chosen_one(qtbot, open_window, library, tmp_
         assert heard_on("speakers") == RATE
         connect("headphones", "studio")
         assert heard_on("headphones") == RATE
-        menu = window.findChild(device_menu.DeviceMenu)
-        menu.aboutToShow.emit()
-        qtbot.waitUntil(lambda: len(menu.actions()) > 2, timeout=20_000)
-        next(each for each in menu.actions() if each.text() == "studio").trigger()
+        box = PreferencesDialog(window.context).pages["Playback"].device
+        qtbot.waitUntil(lambda: box.count() > 2, timeout=20_000)
+        box.setCurrentText("studio")
+        box.activated.emit(box.currentIndex())
         assert heard_on("studio") == RATE
         connect("speakers2")  # the chosen one is gone
         assert heard_on("speakers2") == RATE
@@ -240,14 +241,14 @@ def test_a_new_default_device_and_a_chosen_one(qtbot, open_window, library, tmp_
 def test_music_moves_to_a_device_that_arrives(
     qtbot, open_window, library, tmp_path, monkeypatch, paused
 ):
-    monkeypatch.setattr(device_menu, "WATCHES", True)
+    monkeypatch.setattr(devices, "WATCHES", True)
     with Speaker(tmp_path, monkeypatch) as speaker:
         window = open_window(library)
-        menu = window.findChild(device_menu.DeviceMenu)
-        menu.choose("studio")
+        found = window.findChild(devices.SoundDevices)
+        found.choose("studio")
         window.player.play(MediaItem(write_counter(tmp_path / "counter.wav", 60), "Counter"))
         qtbot.waitUntil(lambda: len(speaker.heard()) > 0, timeout=20_000)
-        qtbot.waitUntil(lambda: "not connected" in menu.actions()[-1].text(), timeout=20_000)
+        qtbot.waitUntil(lambda: "not connected" in found.texts()["studio"], timeout=20_000)
         if paused:  # the stream stays open on the old device
             window.player.pause()
         config, capture = tmp_path / "asound.conf", tmp_path / "studio.raw"
@@ -256,7 +257,7 @@ def test_music_moves_to_a_device_that_arrives(
         (tmp_path / "new.conf").replace(config)
         if paused:
             qtbot.waitUntil(
-                lambda: menu.actions()[-1].text() != "studio (not connected)", timeout=20_000
+                lambda: found.texts()["studio"] != "studio (not connected)", timeout=20_000
             )
             window.player.resume()
         qtbot.waitUntil(lambda: not window.player.playing, timeout=20_000)

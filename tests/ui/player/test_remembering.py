@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialogButtonBox, QFileDialog
+from PySide6.QtWidgets import QFileDialog
 
 from qbd_desktop.features.explore.never_in_mixes import standing_search
 from qbd_desktop.features.history.listening import listening_log
 from qbd_desktop.ui.player.controller import item_of
-from qbd_desktop.ui.player.never_in_mixes import NeverInMixesDialog
 from qbd_desktop.ui.player.queue_controller import QueueController
 from qbd_desktop.ui.playlists.install import PlaylistPlaces
+from qbd_desktop.ui.preferences import PreferencesDialog
 from qbd_desktop.ui.tag.editor import TagEditor
 from qbd_desktop.ui.tracks.model import COLUMNS
 from tests.speaker import Speaker
@@ -77,18 +77,18 @@ def test_stars_plays_and_a_restart(qtbot, open_window, scanned, captured_audio, 
 
     saved = scanned.folder / "log.csv"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(saved), ""))
-    action(window, "Listening Log").menu().actions()[0].trigger()
+    window.shell.actions["Export Listening Log…"].trigger()
     qtbot.waitUntil(saved.exists, **WAIT)
     assert len([*csv.DictReader(saved.read_text("utf-8-sig").splitlines())]) == 2
 
-    dialog = NeverInMixesDialog(window.context)
-    qtbot.waitUntil(dialog.box.isEnabled, **WAIT)
-    dialog.box.setText("bpm:fast")
-    dialog.findChild(QDialogButtonBox).accepted.emit()
-    qtbot.waitUntil(lambda: "Write it like" in dialog.verdict.text(), **WAIT)
-    dialog.box.setText("year:>2003")
+    page = (dialog := PreferencesDialog(window.context, "Playback")).pages["Playback"]
+    dialog.show()
+    qtbot.waitUntil(page.never.isEnabled, **WAIT)
+    qtbot.keyClicks(page.never, "bpm:fast")
+    qtbot.waitUntil(lambda: "Write it like" in page.verdict.text(), **WAIT)
+    page.never.setText("year:>2003")
     with qtbot.waitSignal(undo.recorded, **WAIT):
-        dialog.findChild(QDialogButtonBox).accepted.emit()
+        dialog.reject()
     assert standing_search(scanned.store) == "year:>2003"
     undo.undo()
     qtbot.waitUntil(lambda: not standing_search(scanned.store), **WAIT)

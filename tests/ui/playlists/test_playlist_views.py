@@ -8,7 +8,7 @@ from qbd_desktop.features.playlists.ordering import mixes_after
 from qbd_desktop.library.store.playlists import get_playlist
 from qbd_desktop.ui.playlists.delivery import DeliveryDialog
 from qbd_desktop.ui.playlists.install import PlaylistPlaces
-from qbd_desktop.ui.playlists.mirrors import MirrorsDialog
+from qbd_desktop.ui.playlists.mirrors import MirrorPreferences
 from qbd_desktop.ui.playlists.view import PlaylistView
 from qbd_desktop.ui.widgets.track_views import dragged_tracks
 
@@ -97,7 +97,7 @@ def test_it_plays_in_order_and_is_handed_on(qtbot, captured_audio, window, tmp_p
     assert len(list((tmp_path / "out").iterdir())) == 6
     assert DeliveryDialog(window.context, "Next", [3]).folder.text() == str(tmp_path / "Next")
 
-    MirrorsDialog(window.context).add(tmp_path / "lists")
+    MirrorPreferences(window.context).add(tmp_path / "lists")
     qtbot.waitUntil((tmp_path / "lists/R&B _b_.m3u8").exists, **WAIT)
     window.saved.save("All")
     qtbot.waitUntil((tmp_path / "lists/All.m3u8").exists, **WAIT)
@@ -152,6 +152,5 @@ def test_a_track_lists_what_mixes_after_it(qtbot, window, scanned):
     mixes = [mixes_after(scanned, catalog, row) for row in range(len(catalog))]
     row = max(range(len(catalog)), key=lambda row: len(mixes[row]))
     window.context.select(catalog.ids[[row]])
-    (action,) = (each for each in window.shell.menus["Track"].actions() if "Mi&xes" in each.text())
-    action.trigger()
+    window.shell.actions["Show What Mixes Well After It"].trigger()
     qtbot.waitUntil(lambda: space.shown_ids.tolist() == catalog.ids[mixes[row]].tolist(), **WAIT)

@@ -60,8 +60,7 @@ def tab(qtbot, open_window, scanned, tmp_path, monkeypatch):
             qtbot.mouseRelease(canvas, LEFT, pos=at(end, lane))
 
         def choose(text):
-            actions = window.shell.menus["Track"].actions()
-            next(each for each in actions if each.text().replace("&", "") == text).trigger()
+            window.shell.actions[text].trigger()
 
         parts = {"session": view.session, "timeline": view.timeline, "player": window.player}
         helpers = {"wait": wait, "drop": drop, "at": at, "drag": drag, "choose": choose}
@@ -170,12 +169,12 @@ def test_matrices_and_the_preview(qtbot, tab):
     alike, values = np.equal.outer(rock, rock), grid.matrix.values
     assert values[alike].mean() > values[~alike].mean() + 0.2
     assert not grid.grab().isNull()
-    tab.choose("Compare Tracks of Album")
+    tab.choose("Compare Tracks of the Album")
     tab.wait(lambda: len(grid.sources) == 4)
 
     items.clear()
     tab.player.stop()
-    tab.choose("Play Preview")
+    tab.choose("Play Summary")
     tab.wait(lambda: tab.player.playing)
     summary = sections_of(tab.space.library, tab.space.current_track().path).summary
     assert (items[-1].offset, items[-1].until) == (summary.start, summary.end)

@@ -11,7 +11,7 @@ from qbd_desktop.ui.tag.editor import TagEditor
 from qbd_desktop.ui.tag.jobs import TagWriteRunner
 from tests.features.scan.test_chapters import chaptered, listed
 from tests.tags.samples import write
-from tests.ui.tag.test_tag_page import PATIENCE, trigger
+from tests.ui.tag.test_tag_page import PATIENCE
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +34,7 @@ def test_editing_several_tracks_leaves_what_differs(open_window, scanned, music,
     window = open_window(scanned)
     space = window.workspace
     window.context.select(space.catalog.ids[space.catalog.rows_under(music / "muldjord")])
-    trigger(window.shell.menus["Track"], "Edit Tags")
+    window.shell.actions["Edit Tags…"].trigger()
     editor = window.findChild(TagEditor)
     qtbot.waitUntil(lambda: bool(editor.boxes), timeout=PATIENCE)
     title, stars = editor.boxes["title"], editor.boxes["rating"]
@@ -58,7 +58,7 @@ def test_a_chapter_opens_the_tags_of_its_file(open_window, library, tmp_path, qt
     second = listed(library, folder)[1]
     window = open_window(library)
     window.context.select([second.id])
-    trigger(window.shell.menus["Track"], "Edit Tags")
+    window.shell.actions["Edit Tags…"].trigger()
     editor = window.findChild(TagEditor)
     qtbot.waitUntil(lambda: bool(editor.boxes), timeout=PATIENCE)
     assert "title" not in editor.boxes

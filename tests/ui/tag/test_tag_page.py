@@ -34,7 +34,7 @@ def window(open_window, scanned, monkeypatch):
 
 @pytest.fixture
 def page(window, qtbot):
-    trigger(window.shell.menus["Library"], "Preview Tags")
+    window.shell.actions["Propose Tags for All Tracks"].trigger()
     shown = window.shell.show_tab("Tag Proposals")
     qtbot.waitUntil(lambda: shown.review.model.rowCount() > 0, timeout=PATIENCE)
     return shown
@@ -79,7 +79,7 @@ def test_review_write_and_undo(window, page, qtbot, music):
     fields = read_tags(song).fields
     assert (by_people(fields)["genre"], "mood" in fields) == (["<b>Mine</b>"], False)
 
-    trigger(window.shell.menus["Library"], "Tag History")
+    window.shell.actions["Tag History…"].trigger()
     dialog = window.findChild(HistoryDialog)
     qtbot.waitUntil(dialog.undo_batch.isEnabled, timeout=PATIENCE)
     with qtbot.waitSignal(jobs.reported, timeout=PATIENCE):
@@ -162,7 +162,7 @@ def test_a_failed_export_clears_its_status(window, qtbot, tmp_path, monkeypatch)
     nowhere = str(tmp_path / "missing" / "out.csv")
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *a: (nowhere, a[3].split(";;")[0]))
     with qtbot.waitSignal(window.workspace.warned, timeout=PATIENCE):
-        trigger(window.shell.menus["File"], "Tracks and Words")
+        window.shell.actions["Export Tracks and Words…"].trigger()
         assert window.status.news.text().startswith("Exporting")
     assert window.status.news.text() == ""
 
@@ -177,11 +177,11 @@ def test_export_back_up_and_restore(window, qtbot, tmp_path, monkeypatch):
         QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "out.qbdbackup"), "")
     )
     for action, done in [
-        ("Tracks and Words", "exported"),
-        ("Back Up", "backed up"),
-        ("Restore", "Restored"),
+        ("Export Tracks and Words…", "exported"),
+        ("Back Up Library…", "backed up"),
+        ("Restore Library…", "Restored"),
     ]:
-        trigger(window.shell.menus["File"], action)
+        window.shell.actions[action].trigger()
         qtbot.waitUntil(lambda done=done: any(done in text for text in said), timeout=PATIENCE)
     assert len((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()) == 17
 
@@ -198,9 +198,9 @@ def test_restoring_a_damaged_library_leaves_the_window_working(
     with pytest.raises(DamagedLibrary):
         library.catalog()
     with qtbot.waitSignal(window.workspace.words_changed, timeout=PATIENCE):
-        trigger(window.shell.menus["File"], "Restore")
+        window.shell.actions["Restore Library…"].trigger()
     with library.store.writing() as db:
         assert db.execute("SELECT count(*) FROM tracks").fetchone() == (16,)
-    trigger(window.shell.menus["Library"], "Preview Tags")
+    window.shell.actions["Propose Tags for All Tracks"].trigger()
     model = window.shell.show_tab("Tag Proposals").review.model
     qtbot.waitUntil(lambda: model.rowCount() > 0, timeout=PATIENCE)

@@ -11,6 +11,7 @@ from qbd_desktop.ui.teach.imports import ImportsDialog
 from qbd_desktop.ui.teach.report import ReportDialog
 from qbd_desktop.ui.teach.thumbs import ThumbButtons
 from tests.labelled import fill
+from tests.ui.test_window import trigger
 
 WAIT = {"timeout": 30_000}
 
@@ -23,11 +24,6 @@ def window(open_window, library, tmp_path):
     fill(library, tmp_path / "music", tags_of, artists=35)
     relearn(library)
     return open_window(library)
-
-
-def trigger(window, menu, text):
-    (action,) = (a for a in window.shell.menus[menu].actions() if text in a.text().replace("&", ""))
-    action.trigger()
 
 
 def searched(qtbot, window, text, words):
@@ -48,7 +44,7 @@ def test_a_thumb_changes_the_ranking_and_a_second_press_takes_it_back(qtbot, win
     thumbs.buttons[True].click()
     qtbot.waitUntil(lambda: space.shown_ids[0] == best, **WAIT)
     window.context.select(np.array([best]))
-    trigger(window, "Track", "Does Not Fit")
+    trigger(window, "Does Not Fit the Search")
     qtbot.waitUntil(lambda: best not in space.shown_ids, **WAIT)
     assert examples_of(library, "happy") == {best: False}
 
@@ -74,7 +70,7 @@ def test_a_cloud_word_that_does_not_fit_leaves_the_cloud(qtbot, window):
 
 def test_teach_a_word_then_answer_and_remove_in_the_words_tab(qtbot, window, library):
     window.context.select(np.array([1, 9, 17]))
-    trigger(window, "Track", "Teach a Word")
+    trigger(window, "Teach a Word…")
     dialog = window.findChild(TeachDialog)
     assert not dialog.fits.isEnabled()
     qtbot.keyClicks(dialog.word, "moss drive")
@@ -109,7 +105,7 @@ def test_a_note_stays_with_its_track_and_is_saved_on_closing(qtbot, window, libr
 
 def test_importing_reports_rows_and_teaches(qtbot, window, tmp_path):
     (playlist := tmp_path / "Gym.m3u").write_text("01 Song 0.mp3\ngone.mp3")
-    trigger(window, "File", "Import")
+    trigger(window, "Import Library or Playlists…")
     dialog = window.findChild(ImportsDialog)
     dialog.import_files([playlist, tmp_path / "missing.csv"])
     qtbot.waitUntil(lambda: len(dialog.imports.items) == len(dialog.skipped.items) == 1, **WAIT)
@@ -120,7 +116,7 @@ def test_importing_reports_rows_and_teaches(qtbot, window, tmp_path):
 
 
 def test_the_report(qtbot, window):
-    trigger(window, "Library", "Evaluate")
+    trigger(window, "Evaluate Learnt Words…")
     dialog = window.findChild(ReportDialog)
     qtbot.waitUntil(
         lambda: dialog.progress.isHidden() and bool(dialog.artists.toPlainText()), **WAIT

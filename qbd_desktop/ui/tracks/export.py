@@ -16,7 +16,7 @@ else:
 
 
 def install(context: Context) -> None:
-    context.shell.add_action("File", "Export &Tracks and Words…", lambda: _export(context))
+    context.shell.add_action("Export Tracks and Words…", lambda: _export(context))
 
 
 def _export(context: Context) -> None:

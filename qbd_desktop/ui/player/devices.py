@@ -1,16 +1,13 @@
 """Choosing the sound device, and following the system's default."""
 
 import sys
-from functools import partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from qbd_desktop.audio.playback.devices import Devices, full_name, list_devices
 from qbd_desktop.audio.playback.messages import IDLE_SECONDS
 from qbd_desktop.runtime.children import SharedChild
 from qbd_desktop.ui.player.controller import PlayerController
-from qbd_desktop.ui.widgets.plain_text import menu_text
 from qbd_desktop.ui.workspace import Workspace
 
 _KEY = "player/device"
@@ -19,11 +16,13 @@ WATCHES = sys.platform != "linux"
 _WATCH_MILLISECONDS = 2000
 
 
-class DeviceMenu(QMenu):
-    def __init__(self, workspace: Workspace, player: PlayerController, parent: QWidget) -> None:
-        super().__init__("Sound De&vice", parent)
+class SoundDevices(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, player: PlayerController) -> None:
+        super().__init__(player)
         self._workspace, self._player = workspace, player
-        self._chosen = str(workspace.settings.value(_KEY, ""))
+        self.chosen = str(workspace.settings.value(_KEY, ""))
         self._devices: Devices | None = None
         self._is_looking = False
         self._child = SharedChild()  # the sound process cannot look while it plays
@@ -32,16 +31,13 @@ class DeviceMenu(QMenu):
         # A paused stream stays open on its device for a while, and must follow the default too.
         self._watch_end = QTimer(self, singleShot=True, interval=round(1000 * (IDLE_SECONDS + 1)))
         self._watch_end.timeout.connect(self._watch.stop)
-        self.aboutToShow.connect(self.look)
         player.playing_changed.connect(self._follow_player)
-        player.set_device(self._chosen)
-        self._fill()
+        player.set_device(self.chosen)
 
     def choose(self, name: str) -> None:
-        self._chosen = name
+        self.chosen = name
         self._workspace.settings.setValue(_KEY, name)
         self._player.set_device(name)
-        self._fill()
 
     def look(self) -> None:
         def work(_: object) -> Devices:
@@ -68,27 +64,20 @@ class DeviceMenu(QMenu):
     def _take(self, devices: Devices | None) -> None:
         before, self._devices, self._is_looking = self._devices, devices, False
         if devices and devices != before:
-            self._chosen = full_name(self._chosen, devices.names)
-            self._fill()
+            self.chosen = full_name(self.chosen, devices.names)
+            self.changed.emit()
             if before and (old := self._in_use(before)) != self._in_use(devices):
                 if old not in devices.names:  # the music must not come out of the speakers
                     self._player.pause()
-                self._player.set_device(self._chosen)
+                self._player.set_device(self.chosen)
 
     def _in_use(self, devices: Devices) -> str:
-        return self._chosen if self._chosen in devices.names else devices.default
+        return self.chosen if self.chosen in devices.names else devices.default
 
-    def _fill(self) -> None:
-        self.clear()
+    def texts(self) -> dict[str, str]:
+        """What there is to choose from, by name."""
         texts = {"": "System Default"}
         texts |= {name: name for name in (self._devices.names if self._devices else ())}
-        if self._chosen not in texts:
-            texts[self._chosen] = (
-                f"{self._chosen} (not connected)" if self._devices else self._chosen
-            )
-        for name, text in texts.items():
-            action = self.addAction(menu_text(text), partial(self.choose, name))
-            action.setCheckable(True)
-            action.setChecked(name == self._chosen)
-        if not self._devices:
-            self.addAction("Looking for devices…").setEnabled(False)
+        if self.chosen not in texts:
+            texts[self.chosen] = f"{self.chosen} (not connected)" if self._devices else self.chosen
+        return texts
