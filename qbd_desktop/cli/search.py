@@ -64,8 +64,8 @@ def register(commands: Commands) -> None:
 
 
 def _search(options: Options) -> None:
+    from qbd_desktop.features.explore.like_search import search_like
     from qbd_desktop.features.explore.saved_views import in_saved_order, within_ranges
-    from qbd_desktop.features.search.ranking import search
     from qbd_desktop.features.search.selection import check_length
 
     _check_options(options)
@@ -90,10 +90,9 @@ def _search(options: Options) -> None:
         tell("The library is empty. Add a folder: qbd scan FOLDER")
     limit = _USUAL_LIMIT if options.limit is None and not options.playlist else options.limit
     allowed = within_ranges(library, catalog, kept)
+    how = {"everything": limit == 0, "like_sounds": outside, "weaker": options.weaker}
     for text, whole in zip(texts, wholes, strict=True):
-        results = search(
-            library, catalog, whole, like, limit == 0, allowed, True, outside, options.weaker
-        )
+        results = search_like(library, catalog, whole, like, allowed, **how)
         results = in_saved_order(library, results, kept)
         rows = results.rows[: limit or None].tolist()
         if options.playlist and results.are_closest:

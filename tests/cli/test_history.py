@@ -41,6 +41,9 @@ def test_stars_follow_a_move_are_backed_up_and_reach_files_only_when_written(
     assert written == [["4"], None, ["2"]]
     qbd("undo")
     assert "rating" not in read_tags(one).fields
+    qbd("edit", one, two, "--set", "rating=1", "--apply")
+    assert stars(qbd) == {one.stem: 1, two.stem: 1, three.stem: 2}
+    qbd("undo")
     one.rename(music / f"moved{one.suffix}").touch()
     scan(scanned, [])
     assert stars(qbd) == {"moved": 4, three.stem: 2}
@@ -85,6 +88,9 @@ def test_the_log_is_searched_exported_and_cleared(qbd, scanned, music, tmp_path)
     assert qbd("--json", "history").lines[0]["title"] == tracks[0].title
     assert qbd("history", "--export", saved, "--clear").status == 0
     assert qbd("history", "--export", saved).status == 0 and len(saved.read_text().split()) == 1
+    assert qbd("history", "--undo").status == 0 and len(qbd("--json", "history").lines) == 3
+    assert qbd("history", "--clear").status == qbd("history", "--clear").status == 0
+    assert qbd("history", "--undo").status == 1
 
 
 def test_mixes_leave_out_the_standing_search(qbd, scanned):
@@ -104,5 +110,9 @@ def test_mixes_leave_out_the_standing_search(qbd, scanned):
     while following := similar_track(scanned, catalog, played):
         played.append(following)
     autoplayed = set(catalog.tracks.values("path", catalog.rows_of(played[1:])))
-    assert all(picked and not picked & banned for picked in (journey, similar, autoplayed))
+    (alike,) = qbd("--json", "search", "--like", tracks[2].path, "--weaker").lines
+    more = {each["path"] for each in alike["results"]}
+    assert all(picked and not picked & banned for picked in (journey, similar, autoplayed, more))
+    assert "Never in Mixes" in alike["notices"][0]
+    assert qbd("--json", "search", "year:1962", "--like", tracks[0].path).lines[0]["results"]
     assert qbd("--json", "never-in-mixes", "--clear").lines == [{"query": None, "tracks": 0}]

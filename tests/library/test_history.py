@@ -4,12 +4,14 @@ import json
 import shutil
 from datetime import datetime
 
+import mutagen
 import numpy as np
 
 from qbd_desktop.features.scan.listing import list_files
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.library.catalog.fields import columns_of
 from qbd_desktop.library.catalog.handover import hand_over_history
+from qbd_desktop.library.store.folders import add_folders
 from qbd_desktop.library.store.history import (
     Edit,
     Imported,
@@ -87,6 +89,18 @@ def test_history_of_an_unheard_track_follows_a_copy_whose_original_then_goes(sca
     copy.unlink()
     list_files(scanned.store)
     assert seen(scanned, scanned.catalog().rows_at(twin)[0]) == (4, 7, 0)
+
+
+def test_history_follows_a_move_and_retag_before_any_listening(library, music):
+    add_folders(library.store, [music])
+    list_files(library.store)
+    track = next(each for each in library.catalog().tracks if each.path.endswith(".flac"))
+    add_imported(library.store, "itunes", [Imported(track, 4, 7)])
+    file = mutagen.File(moved := shutil.move(track.path, music / "renamed.flac"))
+    file.update(title=track.title.upper(), comment="long " * 9000)
+    file.save()
+    assert list_files(library.store).moved == 1
+    assert seen(library, library.catalog().rows_at(moved)[0]) == (4, 7, 0)
 
 
 def test_a_keeper_gets_the_plays_and_keeps_its_stars_until_that_is_taken_back(scanned):

@@ -1,7 +1,7 @@
 """`qbd never-in-mixes`."""
 
 from qbd_desktop.cli.commands import Commands
-from qbd_desktop.cli.common import Options, emit, open_library
+from qbd_desktop.cli.common import Options, emit, open_library, tell
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.explore import never_in_mixes as mixes
 from qbd_desktop.formatting import count
@@ -19,7 +19,8 @@ def _never_in_mixes(options: Options) -> None:
     catalog = (library := open_library(options)).catalog()
     if options.words or options.clear:
         mixes.checked_count(library, catalog, text := " ".join(options.words))
-        mixes.set_standing_search(library.store, text)
+        if before := mixes.set_standing_search(library.store, text):
+            tell(f"It was: {before}")
     text = mixes.standing_search(library.store)
     left_out = int(mixes.never_in_mixes(library, catalog).sum())
     line = f"{text}  ({count(left_out, 'track')})" if text else "Mixes leave nothing out."

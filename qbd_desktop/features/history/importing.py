@@ -55,7 +55,7 @@ _FORMATS = (
     "It reads the XML of iTunes, Apple Music, MusicBee and Rekordbox, beets' database, "
     "M3U, PLS, XSPF, WPL and CSV"
 )
-_ROOT = re.compile(rb"<(plist|DJ_PLAYLISTS)\b")
+_ROOT = re.compile(rb"<(plist|DJ_PLAYLISTS|!ENTITY)\b")  # either reader refuses the last
 Result = Import | LibraryImport
 
 

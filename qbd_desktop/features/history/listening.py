@@ -77,7 +77,8 @@ def listening_log(store: Store, catalog: Catalog, since: date | None = None) -> 
     """Oldest first, with each track's tags as they are now, or as they were if it has gone."""
     first = datetime.combine(since, datetime.min.time()).timestamp() if since else 0
     query = """SELECT id, time, seconds, plays, credits FROM history
-               WHERE source IS NULL AND credits NOT NULL AND time >= ? ORDER BY time, id"""
+               WHERE source IS NULL AND credits NOT NULL AND NOT cleared AND time >= ?
+               ORDER BY time, id"""
     with store.reading() as db:
         logged, row_of = db.execute(query, (first,)).fetchall(), rows_by_entry(store, catalog)
     rows = list({row_of[number] for number, *_ in logged if number in row_of})

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.explore.never_in_mixes import never_in_mixes
+from qbd_desktop.features.explore.like_search import unless_asked_for
 from qbd_desktop.features.playlists.course import Course, Stop, stop_row
 from qbd_desktop.features.playlists.routing import TOLERANCE, Router
 from qbd_desktop.features.playlists.steps import Steps
@@ -237,7 +237,7 @@ def _usable(library: Library, catalog: Catalog, within: str, needed: Rows) -> Ro
     lengths = np.sort(catalog.durations[is_usable])
     usual = lengths[np.searchsorted(np.cumsum(lengths, dtype=float), lengths.sum() / 2)]
     is_usable &= catalog.durations >= min(_SHORTEST_SHARE * usual, _LONGEST_EFFECT)
-    if not (is_usable := is_usable & ~never_in_mixes(library, catalog)).any():
+    if not (is_usable := is_usable & ~unless_asked_for(library, catalog, within)).any():
         raise QbdError("“Never in mixes” leaves out all the music that could be used.")
     if within.strip():
         is_usable &= np.isin(np.arange(len(catalog)), search(library, catalog, within).good_rows)

@@ -140,12 +140,12 @@ def _is_deleted(catalog: Catalog) -> np.ndarray:
 def _good_matches(library: Library, catalog: Catalog, saved: SavedSearch) -> tuple[Rows, set[str]]:
     """With the fields that it filters or sorts by."""
     # Most commands only ask whether a change is pending, and the search is slow to load.
+    from qbd_desktop.features.explore.like_search import search_like
     from qbd_desktop.features.explore.saved_views import in_saved_order, within_ranges
     from qbd_desktop.features.search.ordering import FIELDS
-    from qbd_desktop.features.search.ranking import search
 
     allowed = within_ranges(library, catalog, saved)
-    results = search(library, catalog, saved.query, saved.like, allowed=allowed)
+    results = search_like(library, catalog, saved.query, saved.like, allowed)
     fields = {each.field for each in results.query.filters}
     if saved.sort in FIELDS:
         fields.add(FIELDS[saved.sort].name)

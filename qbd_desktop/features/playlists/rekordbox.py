@@ -1,4 +1,7 @@
-"""Writing a playlist as Rekordbox XML, with tempo, key, markers, stars and plays."""
+"""Writing a playlist as Rekordbox XML, with tempo, key, markers and stars.
+
+It has no plays, since an import from Rekordbox would add them to the library's own again.
+"""
 
 import os
 import re
@@ -43,7 +46,6 @@ _OF_A_TRACK = _OF_AN_ALBUM | {
     "Composer": "composer",
     "Grouping": "grouping",
     "TrackNumber": "number",
-    "PlayCount": "plays",
     "Tonality": "key",
     "Comments": "comment",
 }
@@ -65,8 +67,12 @@ def write_rekordbox(path: Path, store: Store, catalog: Catalog, name: str, rows:
             _add(entries[track.file_id], "POSITION_MARK", **mark)
     collection.set("Entries", str(len(entries)))
     top = _add(SubElement(root, "PLAYLISTS"), "NODE", Type=_FOLDER, Name="ROOT", Count=1)
-    playlist = _add(top, "NODE", Name=name, Type=_PLAYLIST, KeyType=_BY_ID, Entries=len(rows))
-    for file_id in catalog.tracks.values("file_id", rows):
+    keys: list[int] = []
+    for track in catalog.tracks.take(rows):
+        if not (track.is_span and keys[-1:] == [track.file_id]):
+            keys.append(track.file_id)
+    playlist = _add(top, "NODE", Name=name, Type=_PLAYLIST, KeyType=_BY_ID, Entries=len(keys))
+    for file_id in keys:
         _add(playlist, "TRACK", Key=file_id)
     indent(root)
     with saving(path) as draft:

@@ -23,6 +23,8 @@ from qbd_desktop.runtime.locks import turn_at
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
 from qbd_desktop.tags.fields import TAGS_VERSION
 
+Trace = tuple[object, ...]
+
 
 class Listed(NamedTuple):
     """How many files a listing read, found at a new path, and missed."""
@@ -61,7 +63,7 @@ def list_files(
         with store.writing() as db:
             files.mark_missing(db, unseen)
             moved = _reunite(db, news)
-            outdated = _outdated(db, news)
+            outdated, unheard = _outdated(db, news), _unheard_away(db, news)
             _keep_unreadable(db, survey, [*news, *outdated])
         wanted = [(path, stamp[3]) for path, stamp in (news | outdated).items()]
         done = 0
@@ -69,6 +71,7 @@ def list_files(
             with store.writing() as db:
                 for file in batch:
                     if file.path in news:
+                        moved += _take_over(db, file, unheard)
                         save_file(db, file, news[file.path])
                     else:
                         _save_outdated(db, file, outdated[file.path])
@@ -196,6 +199,32 @@ def _reunite(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> int:
             else:  # so that the next scan reads it, should this one be killed first
                 files.mark_stale(db, path)
     return moved
+
+
+def _unheard_away(db: sqlite3.Connection, news: dict[bytes, Stamp]) -> dict[Trace, list[bytes]]:
+    """Missing files that no audio can vouch for, though they may have stars and playlists."""
+    query = """SELECT path, duration, title FROM files JOIN tracks ON file_id = files.id
+        WHERE presence = 'offline' AND touched != ? AND recording_id IS NULL
+        AND start = 0 AND "end" IS NULL AND duration > 0"""
+    away: dict[Trace, list[bytes]] = {}
+    for path, duration, title in db.execute(query, (PLACEHOLDER,)) if news else ():
+        for trace in _traces(path, duration, title) if path not in news else ():
+            away.setdefault(trace, []).append(path)
+    return away
+
+
+def _traces(path: bytes, duration: float | None, title: str) -> tuple[Trace, Trace]:
+    """The very same length, with the file's name, or with its title and format."""
+    return (duration, os.path.basename(path)), (duration, title.casefold(), path[-4:].lower())
+
+
+def _take_over(db: sqlite3.Connection, file: FileEntries, away: dict[Trace, list[bytes]]) -> bool:
+    """Whether it is one of those, moved and retagged at once. If so, it gets the old row."""
+    if not away or len(file.entries) != 1:
+        return False
+    traces = _traces(file.path, file.entries[0].duration, file.entries[0].names[0])
+    paths = (away[trace][0] for trace in traces if len(away.get(trace, ())) == 1)
+    return any(files.move(db, path, file.path) for path in paths)
 
 
 def _keep_unreadable(db: sqlite3.Connection, survey: Survey, to_read: list[bytes]) -> None:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.history import drop_typed_stars, follow_typed_stars
 from qbd_desktop.library.store.results import keeping_results
 from qbd_desktop.library.store.tag_journal import (
     SAME_FILE,
@@ -171,6 +172,11 @@ def finish(store: Store, intent: Intent, path: Path, edit: str | None, known_aud
     seen = json.dumps(seen_at(str(path)) or [0] * 4, separators=(",", ":"))
     with store.writing() as db:
         record_write(db, intent, path, seen, edit)
+        if intent.undoes:
+            drop_typed_stars(db, intent.file_id, intent.undoes)
+        elif intent.batch_id and edit and "rating" in (after := json.loads(edit)["after"]):
+            stars = int(float("".join(after["rating"][:1]) or 0))
+            follow_typed_stars(db, intent.file_id, intent.batch_id, stars)
         with keeping_results(db, intent.file_id) if known_audio else contextlib.nullcontext():
             relist(store, [path])
         if not known_audio:

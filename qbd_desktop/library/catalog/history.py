@@ -15,7 +15,8 @@ from qbd_desktop.runtime.memo import memo
 
 Numbers = NDArray[np.float64]
 Records = dict[str, NDArray[np.int64]]  # columns of the table, with -1 for null
-_WHICH = {"imported_history": "source NOT NULL", "history": "source IS NULL"}  # by stamp
+# By stamp.
+_WHICH = {"imported_history": "source NOT NULL", "history": "source IS NULL AND NOT cleared"}
 _READ = {name: name for name in ("id", "file_id", "recording_id", "stars", "plays", "skips")} | {
     "start": "CAST(start * 100 AS INTEGER)",
     "played": "iif(source IS NULL AND NOT plays, NULL, time)",

@@ -16,15 +16,16 @@ from qbd_desktop.library.track import Track
 
 MOST_STARS = 5
 _PLACE = "file_id, start, recording_id"
-_COLUMNS = f"id, {_PLACE}, stars, plays, skips, time, added, rating, seconds, credits, source"
+_COLUMNS = f"id, {_PLACE}, stars, rating"  # of a rating
 _AMONG = "id IN (SELECT value FROM json_each(?))"
 Record = Sequence[Any]
 
 
 class Edit(NamedTuple):
     added: Sequence[int] = ()  # ids
-    removed: Sequence[Record] = ()  # whole rows
+    removed: Sequence[Record] = ()  # whole ratings
     moved: Sequence[Record] = ()  # the place that a row had, then its id
+    toggled: Sequence[int] = ()  # ids that were cleared from the log, or brought back
 
 
 class Imported(NamedTuple):
@@ -68,9 +69,32 @@ def log_listen(
 
 
 def clear_log(store: Store) -> Edit:
-    """Stars and imported counts stay."""
+    """Stars and imported counts stay. What was cleared before goes for good."""
     with store.writing() as db:
-        return Edit(removed=_remove(db, "credits NOT NULL"))
+        db.execute("DELETE FROM history WHERE cleared")
+        return Edit(toggled=_toggle(db, "credits NOT NULL"))
+
+
+def undo_clearing(store: Store) -> int:
+    """Counts the plays and skips that are back."""
+    with store.writing() as db:
+        return len(_toggle(db, "cleared"))
+
+
+def follow_typed_stars(db: sqlite3.Connection, file_id: int, batch_id: int, stars: int) -> None:
+    """Stars that are written to a file also take the place of other ones in the library."""
+    insert = f"""INSERT INTO history ({_PLACE}, stars, tag_batch)
+        SELECT {_PLACE}, ?3, ?2 FROM tracks t WHERE file_id = ?1 AND ?3 != (
+            SELECT stars FROM history WHERE stars NOT NULL
+            AND (file_id = ?1 AND start = t.start OR recording_id = t.recording_id)
+            ORDER BY file_id != ?1, source NOT NULL, id DESC)"""
+    db.execute(insert, (file_id, batch_id, stars))
+
+
+def drop_typed_stars(db: sqlite3.Connection, file_id: int, write_id: int) -> None:
+    delete = """DELETE FROM history
+        WHERE file_id = ? AND tag_batch = (SELECT batch_id FROM tag_writes WHERE id = ?)"""
+    db.execute(delete, (file_id, write_id))
 
 
 def add_imported(store: Store, source: str, found: Iterable[Imported]) -> None:
@@ -98,7 +122,8 @@ def take_back(store: Store, edit: Edit) -> Edit:
     with store.writing() as db:
         removed = _remove(db, _AMONG, json.dumps([*edit.added]))
         db.executemany(f"INSERT OR IGNORE INTO history ({_COLUMNS}) VALUES ({marks})", edit.removed)
-        return Edit([record[0] for record in edit.removed], removed, _move(db, edit.moved))
+        toggled = _toggle(db, _AMONG, json.dumps([*edit.toggled]))
+        return Edit([record[0] for record in edit.removed], removed, _move(db, edit.moved), toggled)
 
 
 def _place(track: Track) -> tuple[int, float, int | None]:
@@ -116,6 +141,11 @@ def _ids_after(db: sqlite3.Connection, last: int) -> list[int]:
 
 def _remove(db: sqlite3.Connection, which: str, *values: object) -> list[Record]:
     return db.execute(f"DELETE FROM history WHERE {which} RETURNING {_COLUMNS}", values).fetchall()
+
+
+def _toggle(db: sqlite3.Connection, which: str, *values: object) -> list[int]:
+    update = f"UPDATE history SET cleared = NOT cleared WHERE {which} RETURNING id"
+    return [number for (number,) in db.execute(update, values)]
 
 
 def _move(db: sqlite3.Connection, places: Sequence[Record]) -> list[Record]:

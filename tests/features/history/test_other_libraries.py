@@ -109,6 +109,7 @@ def test_any_xml_is_read_or_refused(parts):
             "entities",
         ),
         (b'<!DOCTYPE a [<!ENTITY b SYSTEM "a.xml">]><DJ_PLAYLISTS>&b;</DJ_PLAYLISTS>', "entities"),
+        (b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entities"),
         (b'<!DOCTYPE a [<!ATTLIST TRACK Name CDATA "a">]><DJ_PLAYLISTS/>', "defaults"),
         (b"<plist>" + b"<array>" * 300, "limit of 200 levels"),
         (b"<plist>" + b"<a>" * 300, "an element inside a value"),

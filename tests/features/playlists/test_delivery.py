@@ -96,7 +96,7 @@ def test_pyrekordbox_reads_the_export(qbd, scanned, tagged, tmp_path):
     xml = RekordboxXml(tmp_path / "set.xml")
     first, second, third = (xml.get_track(TrackID=n) for n in xml.get_playlist("R&B").get_tracks())
     assert (xml.num_tracks, first.TrackID) == (2, third.TrackID)
-    assert (first.AverageBpm, first.PlayCount, first.Rating) == (heard["bpm"], 0, 4)
+    assert (first.AverageBpm, first.PlayCount, first.Rating) == (heard["bpm"], None, 4)
     marks = {mark.Name.removesuffix(" (rough)"): (mark.Start, mark.Num) for mark in first.marks}
     assert marks["Sound ends"] == (heard["sound_end"], -1)
     assert (second.Name, second.AverageBpm) == ("C# <& >", 123.5)
