@@ -7,12 +7,7 @@ import numpy as np
 
 from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import Options, emit, open_library, rows_found, tell
-from qbd_desktop.cli.explore.common import (
-    add_limit,
-    heard_rows_in,
-    track_line,
-    track_record,
-)
+from qbd_desktop.cli.explore.common import add_limit, heard_rows_in, track_line, track_record
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.explore import axes
 from qbd_desktop.library.catalog.catalog import Catalog
@@ -69,7 +64,7 @@ def _axes(options: Options) -> None:
 def _place_tracks(options: Options, library: Library, catalog: Catalog) -> None:
     allowed = catalog.heard.copy()
     if options.files:
-        allowed &= np.isin(np.arange(len(catalog)), heard_rows_in(catalog, options.files))
+        allowed &= catalog.mask_of(heard_rows_in(catalog, options.files))
     for name, least, most in options.where:
         allowed &= axes.find_axis(library, name).between(library, catalog, least, most)
     rows = rows_found(library, catalog, options.search or None, strict=False)

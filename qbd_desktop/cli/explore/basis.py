@@ -32,10 +32,7 @@ def _basis(options: Options) -> None:
         return
     groundings, tested = bases.groundings_of(words).tolist(), bases.measured_groundings(words)
     for column in basis:
-        word, grounding, measured = (
-            words.words[column].name,
-            groundings[column],
-            bool(tested[column]),
-        )
+        word, grounding = words.words[column].name, groundings[column]
+        measured = bool(tested[column])
         record = {"word": word, "grounding": round(grounding, 3), "measured": measured}
         emit(options, record, f"{grounding:4.0%} {'measured' if measured else 'assumed '}  {word}")

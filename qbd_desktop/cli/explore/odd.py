@@ -22,11 +22,7 @@ def _odd(options: Options) -> None:
         line = f"{oddity.verdict.capitalize()}: {field} {'; '.join(tags)}{instead}"
         if options.details:
             line += f" (odds of {odds:,.0f} to 1)"
-        emit(
-            options,
-            track_record(track) | record | {"verdict": oddity.verdict},
-            line,
-            f"  {track_line(track)}",
-        )
+        record["verdict"] = oddity.verdict
+        emit(options, track_record(track) | record, line, f"  {track_line(track)}")
     if not found:
         tell("No track has a genre or mood tag that clearly disagrees with its sound.")

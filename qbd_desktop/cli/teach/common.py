@@ -4,9 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from qbd_desktop.cli.common import Options
-from qbd_desktop.features.teach.examples import (
-    recordings_at,
-)
+from qbd_desktop.features.teach.examples import recordings_at
 from qbd_desktop.library.catalog.catalog import Catalog
 
 SOURCES = (

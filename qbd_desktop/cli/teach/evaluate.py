@@ -28,7 +28,7 @@ def register(commands: Commands) -> None:
         )
 
 
-def _evaluate(options: Options) -> int:
+def _evaluate(options: Options) -> None:
     library, found, refusal = open_library(options), [], None
     plan = findings.Plan(options.tracks, options.words, not options.quick, options.source)
     with progress_bar() as show:
@@ -47,4 +47,3 @@ def _evaluate(options: Options) -> int:
     emit(options, identification.record(), "", *identification.lines())
     if refusal:
         raise refusal
-    return 0

@@ -133,6 +133,13 @@ class Client:
         )
 
 
+def checked(value: Any, kind: type[T]) -> T:
+    """For readers of answers: a part of another type makes the answer malformed."""
+    if not isinstance(value, kind):
+        raise TypeError(value)
+    return value
+
+
 def _download(session: _Session, url: str, query: Mapping[str, Any]) -> bytearray:
     session.pace.wait()
     with session.get(url, params=query, timeout=LONGEST_SILENCE, stream=True) as response:

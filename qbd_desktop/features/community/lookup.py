@@ -17,7 +17,7 @@ from qbd_desktop.library.catalog.community import MUSICBRAINZ_ID, artist_credits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import community
 from qbd_desktop.library.store.database import Store
-from qbd_desktop.runtime.children import Child, ChildOnly
+from qbd_desktop.runtime.children import Child, ChildOnly, in_child
 from qbd_desktop.runtime.locks import turn_at
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
 
@@ -85,8 +85,7 @@ def pick_artist(
             raise QbdError("That is not an artist's MusicBrainz ID, nor the address of its page.")
         artist_id = found[0]
         if artist_id not in (artist.id for artist in profile.candidates):
-            with Child() as child:
-                fetched = child.call(_FETCH_ARTIST, library, artist_id, cancel=cancel)
+            fetched = in_child(_FETCH_ARTIST, library, artist_id, cancel=cancel)
             if not fetched:
                 raise QbdError(f"MusicBrainz has no artist with the ID {artist_id}.")
     with library.store.writing() as db:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote_plus
 
-from qbd_desktop.features.community.client import MUSICBRAINZ, Client
+from qbd_desktop.features.community.client import MUSICBRAINZ, Client, checked
 from qbd_desktop.features.community.spelling import (
     match_key,
     phrase,
@@ -138,7 +138,7 @@ def _search(
     """Every match. A batch with too many is split, and one such name gets only its best page."""
 
     def read_page(answer: Any) -> tuple[int, list[Found]]:
-        return _whole(answer["count"]), [read(each) for each in _list(answer[f"{entity}s"])]
+        return checked(answer["count"], int), list(map(read, checked(answer[f"{entity}s"], list)))
 
     found: list[Found] = []
     for _ in range(_MOST_PAGES):
@@ -167,7 +167,7 @@ def _listing(answer: Any) -> _Listing:
 def _release_group(answer: Any) -> _ReleaseGroup:
     credited: dict[str, str] = {}
     whole = ""
-    credits = _list(answer.get("artist-credit", []))
+    credits = checked(answer.get("artist-credit", []), list)
     for credit in credits:
         artist = credit["artist"]
         name = plain_text(credit.get("name") or artist["name"])
@@ -188,10 +188,10 @@ def _names(artist: Any) -> set[str]:
 
 def _tags(answer: Any) -> Tags:
     """Most votes first, and without those that were voted down."""
-    votes = {
-        " ".join(plain_text(tag["name"], _LONGEST_TAG).lower().split()): _whole(tag.get("count", 0))
-        for tag in _list(answer.get("tags") or [])
-    }
+    votes = {}
+    for tag in checked(answer.get("tags") or [], list):
+        name = " ".join(plain_text(tag["name"], _LONGEST_TAG).lower().split())
+        votes[name] = checked(tag.get("count", 0), int)
     best = sorted(votes.items(), key=lambda tag: -tag[1])[:_MOST_TAGS]
     return {tag: min(max(count, 1), _MOST_VOTES) for tag, count in best if tag and count >= 0}
 
@@ -200,15 +200,3 @@ def _id(answer: Any) -> str:
     if not MUSICBRAINZ_ID.fullmatch(answer["id"]):
         raise ValueError(answer["id"])
     return answer["id"]
-
-
-def _whole(value: Any) -> int:
-    if not isinstance(value, int):
-        raise TypeError(value)
-    return value
-
-
-def _list(value: Any) -> list[Any]:
-    if not isinstance(value, list):
-        raise TypeError(value)
-    return value

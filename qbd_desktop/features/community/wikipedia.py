@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from qbd_desktop.features.community.client import LISTENBRAINZ, WIKIDATA, WIKIPEDIA, Client
+from qbd_desktop.features.community.client import LISTENBRAINZ, WIKIDATA, WIKIPEDIA, Client, checked
 from qbd_desktop.features.community.spelling import plain_text
 
 _MOST_ARTISTS, _MOST_ITEMS, _MOST_TITLES = 100, 50, 20  # in one request
@@ -34,9 +34,7 @@ def _chunks(items: Sequence[str], size: int) -> list[Sequence[str]]:
 
 
 def _read_items(answer: Any) -> dict[str, str]:
-    if not isinstance(answer, list):
-        raise TypeError(answer)
-    links = {each["artist_mbid"]: (each.get("rels") or {}).get("wikidata") for each in answer}
+    links = {e["artist_mbid"]: (e.get("rels") or {}).get("wikidata") for e in checked(answer, list)}
     return {artist: item[0] for artist, link in links.items() if (item := _ITEM.search(link or ""))}
 
 

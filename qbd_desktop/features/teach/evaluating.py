@@ -12,10 +12,7 @@ _COMPARE = ChildOnly("qbd_desktop.features.teach.model_comparison:compare")
 
 
 def evaluate(
-    library: Library,
-    plan: Plan,
-    report: Report,
-    cancel: threading.Event | None = None,
+    library: Library, plan: Plan, report: Report, cancel: threading.Event | None = None
 ) -> Iterator[ModelFinding]:
     """Chance first, then each model as it is done. An error if there is too little to test."""
     with Child() as child:

@@ -11,12 +11,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from qbd_desktop.features.teach.feature_table import GROWTH, FeatureTable
-from qbd_desktop.features.teach.stored_words import (
-    Lessons,
-    Stamps,
-    Taught,
-    stamps_of,
-)
+from qbd_desktop.features.teach.stored_words import Lessons, Stamps, Taught, stored_stamps
 from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows, as_run
 from qbd_desktop.library.catalog.folds import learning_albums, learning_artists
 from qbd_desktop.library.catalog.row_figures import row_traits
@@ -82,9 +77,7 @@ class Predictions:
         bias, share = np.array([(m.bias, m.album_share) for m in models], np.float32).T
 
         wanted, album_of = np.unique(albums[rows], return_inverse=True)
-        is_wanted = np.zeros(len(catalog), bool)
-        is_wanted[wanted] = True
-        mates = np.flatnonzero(is_wanted[albums])
+        mates = np.flatnonzero(catalog.mask_of(wanted)[albums])
         by_album = np.argsort(albums[mates], kind="stable")
         starts = np.searchsorted(albums[mates[by_album]], wanted)
         features = self.features()[catalog.recording_ids[mates]]
@@ -188,7 +181,7 @@ _profile = lru_cache(maxsize=4096)(profile_of_phrase)
 @memo(until=changes_to("feature_map"))
 def _stored_table(store: Store) -> tuple[FeatureTable | None, int]:
     with store.reading() as db:
-        return FeatureTable.load(db), stamps_of(db).feature_map
+        return FeatureTable.load(db), stored_stamps(store).feature_map
 
 
 def _size_class(store: Store, catalog: Catalog) -> tuple[int, ...]:

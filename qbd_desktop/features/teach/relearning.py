@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from itertools import count, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,14 +31,10 @@ from qbd_desktop.library.catalog.folds import learning_albums, learning_artists
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.scope import EVERYTHING, Scope
+from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.folders import list_folders
 from qbd_desktop.meaning.chances import PUBLIC
-from qbd_desktop.meaning.learning.from_labels import (
-    MOST_SHARED_WORDS,
-    Learner,
-    Tracks,
-    may_guess,
-)
+from qbd_desktop.meaning.learning.from_labels import MOST_SHARED_WORDS, Learner, Tracks, may_guess
 from qbd_desktop.meaning.learning.grounding import Grounding
 from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
 from qbd_desktop.meaning.learning.public_tags import COMMUNITY, is_remark
@@ -50,7 +46,7 @@ from qbd_desktop.meaning.lexicon import profile_of_phrase
 _OWN_TRACKS = ("genre", "mood", "style", "caption", "review", PUBLIC_POOL)
 _ANY_TEXT, _WHOLE_LIBRARY = "any text", "whole library"
 _MOST_PREVALENT = 0.9
-Record = tuple[Any, ...]
+Records = tuple[tuple[Any, ...], tuple[Any, ...]]  # for `learnt_words`, and for `word_models`
 
 
 class LearningOutcome(NamedTuple):
@@ -141,12 +137,13 @@ def relearn(library: Library, scope: Scope = EVERYTHING) -> None:
     if is_new_map:
         table, baselines = FeatureTable.fit(store, catalog), Baselines(None)
     features = table.by_recording(store, catalog) if table else None
-    checksums, revision = track_checksums(texts, catalog), None
+    checksums, mined, learnt = track_checksums(texts, catalog), None, {}
     if is_new_map or library_checksum(checksums) != learnt_from:
         mined = mine(texts, len(catalog), prose)
-        with store.reading() as db:
-            revision = _Revision(db, mined, checksums)
-        revision.learn(catalog, features, baselines)
+        due = _due_words(store, catalog, mined, checksums, baselines)
+        tracks = tracks_of(catalog, features) if due and features is not None else None
+        for outcome in learn_words(mined, tracks, catalog.heard, due):
+            learnt[outcome.key] = _records(outcome, due[outcome.key], catalog)
 
     with store.writing() as db:
         if table:
@@ -154,8 +151,8 @@ def relearn(library: Library, scope: Scope = EVERYTHING) -> None:
                 table.save_map(db)
             table.save_new_features(db)
         tags.save(db)
-        if revision:
-            revision.save(db)
+        if mined:
+            _save_words(db, mined, learnt)
             prose.save(db)
             write_cache(db, "pools", baselines.to_bytes())
         db.execute("DELETE FROM last_learning")
@@ -163,65 +160,53 @@ def relearn(library: Library, scope: Scope = EVERYTHING) -> None:
         db.execute("INSERT INTO last_learning (state, labels, folders) VALUES (?, ?, ?)", record)
 
 
-class _Revision:
-    """From the stored words to those that were mined.
-
-    A word is learnt again when one of its own tracks has changed, just as it would be with all the
-    others. The rest keep their models until their pool has drifted.
-    """
-
-    def __init__(self, db: sqlite3.Connection, mined: Mined, checksums: Checksums) -> None:
-        self._mined, self._checksums = mined, checksums
-        self._stored = dict(db.execute("SELECT key, mark FROM learnt_words"))
-        self._learnt: dict[str, tuple[Record, Record]] = {}
-
-    def learn(
-        self, catalog: Catalog, features: HalfPrecisionTable | None, baselines: Baselines
-    ) -> None:
-        pools = TrackPools(self._mined, catalog.heard)
-        steady = {
-            name
-            for name, members in pools.members.items()
-            if not baselines.renew(name, catalog.ids[members], self._checksums[members])
-        }
-        due = {
-            key: mark
-            for key, word in self._mined.words.items()
-            if (mark := word_checksum(word, self._checksums)) != self._stored.get(key)
-            or pools.sure_name_for(word) not in steady
-        }
-        tracks = tracks_of(catalog, features) if due and features is not None else None
-        for outcome in learn_words(self._mined, tracks, catalog.heard, due):
-            self._learnt[outcome.key] = _records(outcome, due[outcome.key], catalog)
-
-    def save(self, db: sqlite3.Connection) -> None:
-        places = dict(zip(self._mined.words, count(), strict=False))
-        gone, moved, last_id = [], [], 0
-        for last_id, key, place in db.execute(
-            "SELECT id, key, place FROM learnt_words ORDER BY id"
-        ):
-            if key in self._learnt or key not in places:
-                gone.append((last_id,))
-            elif place != places[key]:
-                moved.append((places[key], last_id))
-        db.executemany("DELETE FROM learnt_words WHERE id = ?", gone)
-        db.executemany("DELETE FROM word_models WHERE id = ?", gone)
-        db.executemany("UPDATE learnt_words SET place = ? WHERE id = ?", moved)
-        for word_id, (key, (listed, lesson)) in enumerate(self._learnt.items(), last_id + 1):
-            db.execute(
-                """INSERT INTO learnt_words (id, key, word, source, is_label, examples,
-                       area, error, accuracy, bits, guessed, mark, place)
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-                (word_id, *listed, places[key]),
-            )
-            db.execute(
-                """INSERT INTO word_models (id, model, carrier_ids, mentioned_ids, public_uses)
-                   VALUES (?, ?, ?, ?, ?)""",
-                (word_id, *lesson),
-            )
+def _due_words(
+    store: Store, catalog: Catalog, mined: Mined, checksums: Checksums, baselines: Baselines
+) -> dict[str, int]:
+    """Their checksums, by key. A word is learnt again when one of its own tracks has changed, just
+    as it would be with all the others. The rest keep their models until their pool has drifted."""
+    with store.reading() as db:
+        stored = dict(db.execute("SELECT key, mark FROM learnt_words"))
+    pools = TrackPools(mined, catalog.heard)
+    steady = {
+        name
+        for name, members in pools.members.items()
+        if not baselines.renew(name, catalog.ids[members], checksums[members])
+    }
+    return {
+        key: mark
+        for key, word in mined.words.items()
+        if (mark := word_checksum(word, checksums)) != stored.get(key)
+        or pools.sure_name_for(word) not in steady
+    }
 
 
-def _records(outcome: LearningOutcome, mark: int, catalog: Catalog) -> tuple[Record, Record]:
+def _save_words(db: sqlite3.Connection, mined: Mined, learnt: dict[str, Records]) -> None:
+    places = {key: place for place, key in enumerate(mined.words)}
+    gone, moved, last_id = [], [], 0
+    for last_id, key, place in db.execute("SELECT id, key, place FROM learnt_words ORDER BY id"):
+        if key in learnt or key not in places:
+            gone.append((last_id,))
+        elif place != places[key]:
+            moved.append((places[key], last_id))
+    db.executemany("DELETE FROM learnt_words WHERE id = ?", gone)
+    db.executemany("DELETE FROM word_models WHERE id = ?", gone)
+    db.executemany("UPDATE learnt_words SET place = ? WHERE id = ?", moved)
+    for word_id, (key, (listed, lesson)) in enumerate(learnt.items(), last_id + 1):
+        db.execute(
+            """INSERT INTO learnt_words (id, key, word, source, is_label, examples,
+                   area, error, accuracy, bits, guessed, mark, place)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            (word_id, *listed, places[key]),
+        )
+        db.execute(
+            """INSERT INTO word_models (id, model, carrier_ids, mentioned_ids, public_uses)
+               VALUES (?, ?, ?, ?, ?)""",
+            (word_id, *lesson),
+        )
+
+
+def _records(outcome: LearningOutcome, mark: int, catalog: Catalog) -> Records:
     key, word, _, model, grounding = outcome
     stated = word.rows_from(lambda source: source not in ("review", *PUBLIC)).rows
     mentioned = np.setdiff1d(word.rows_from("review".__eq__).rows, stated)

@@ -80,21 +80,17 @@ class Taught(NamedTuple):
     fits: NDArray[np.bool_]
 
 
-def stamps_of(db: sqlite3.Connection) -> Stamps:
-    stamps = dict(db.execute("SELECT name, stamp FROM stamps"))
+def stored_stamps(store: Store) -> Stamps:
+    with store.reading() as db:
+        stamps = dict(db.execute("SELECT name, stamp FROM stamps"))
     return Stamps._make(stamps[name] for name in Stamps._fields)
 
 
 def state_of(db: sqlite3.Connection) -> str:
     """Differs after any change to what words are learnt from, apart from files beside albums."""
     (revision,) = db.execute("SELECT coalesce(max(revision), 0) FROM track_changes").fetchone()
-    (public,) = db.execute("SELECT stamp FROM stamps WHERE name = 'community'").fetchone()
-    return json.dumps([__version__, METHOD, revision, stamps_of(db).texts, public])
-
-
-def stored_stamps(store: Store) -> Stamps:
-    with store.reading() as db:
-        return stamps_of(db)
+    stamps = dict(db.execute("SELECT name, stamp FROM stamps"))
+    return json.dumps([__version__, METHOD, revision, stamps["texts"], stamps["community"]])
 
 
 def read_taught(store: Store) -> dict[str, Taught]:
@@ -140,7 +136,7 @@ def read_lessons(store: Store) -> Lessons:
     with store.reading() as db:
         query = f"SELECT {', '.join(ListedWord._fields)} FROM learnt_words ORDER BY place, id"
         listed = {record[1]: ListedWord._make(record) for record in db.execute(query)}
-        return Lessons(store, stamps_of(db).words, listed)
+        return Lessons(store, stored_stamps(store).words, listed)
 
 
 @memo()
@@ -149,7 +145,7 @@ def _fetch(lessons: Lessons, key: str) -> Lesson:
     with lessons.store.reading() as db:
         found = db.execute(query, (lessons.listed[key].id,)).fetchone()
         # Newer words would belong to other ids and another map. The caller is about to get them.
-        if not found or stamps_of(db).words != lessons.stamp:
+        if not found or stored_stamps(lessons.store).words != lessons.stamp:
             return Lesson()
     model, carriers, mentioned, public = found
     ids = np.frombuffer(carriers, "<i4"), np.frombuffer(mentioned, "<i4")

@@ -11,7 +11,6 @@ from qbd_desktop.features.teach.stored_words import (
     LearntWord,
     read_lessons,
     read_taught,
-    stamps_of,
     stored_stamps,
 )
 from qbd_desktop.library.catalog.catalog import Catalog, Rows, as_run
@@ -38,8 +37,9 @@ _MOST_NOISE, _LEAST_OF_NOISE = 0.1, 0.05
 def vocabulary(library: Library, catalog: Catalog) -> "Vocabulary":
     """The same object until the words or the catalog change."""
     store = library.store
-    with store.reading() as db:
-        return Vocabulary(store, catalog, stamps_of(db), read_lessons(store), read_taught(store))
+    with store.reading():
+        words = read_lessons(store), read_taught(store)
+        return Vocabulary(store, catalog, stored_stamps(store), *words)
 
 
 class Vocabulary(Predictions):
@@ -64,9 +64,10 @@ class Vocabulary(Predictions):
         taught = [(listed.get(key) or given).word for key, given in self.taught.items()]
         return taught + [each.word for each in others if not is_remark(each.word, each.source)]
 
+    @memo()
     def words(self) -> list[LearntWord]:
         """In the order of `keys`."""
-        return self._words
+        return list(map(self._described, self.keys))
 
     def find(self, text: str) -> LearntWord | None:
         return self._described(key_of(text)) if text in self else None
@@ -118,9 +119,7 @@ class Vocabulary(Predictions):
 
     @memo()
     def has_public(self, text: str) -> np.ndarray:
-        found = np.zeros(len(self.catalog), bool)
-        found[self.said(text)[0]] = True
-        return found
+        return self.catalog.mask_of(self.said(text)[0])
 
     @cached_property
     def has_public_genre(self) -> np.ndarray:
@@ -145,10 +144,12 @@ class Vocabulary(Predictions):
             chances[cells] = held_under(chances[cells], music[odd, None])
         return chances
 
-    @property
+    @cached_property
     def stated_keys(self) -> list[str]:
         """Taught words, labels, and the audible words of prose."""
-        return self._uses[0]
+        own = (word for word in self.lessons.listed.values() if word.source not in PUBLIC)
+        shown = (word.key for word in own if word.is_label or word.grounding.audible)
+        return list(dict.fromkeys([*self.taught, *shown]))[:_MOST_STATED_WORDS]
 
     @cached_property
     def stated_entries(self) -> list[Entry | None]:
@@ -156,9 +157,9 @@ class Vocabulary(Predictions):
 
     def stated(self, rows: Rows) -> np.ndarray:
         """Rows by `stated_keys`: whether a person gave the track that word, by text or thumb."""
-        keys, owners, ids = self._uses
+        owners, ids = self._uses
         wanted, of_row = np.unique(self.catalog.ids[rows], return_inverse=True)
-        given = np.zeros((len(wanted), len(keys)), bool)
+        given = np.zeros((len(wanted), len(self.stated_keys)), bool)
         hits = np.flatnonzero(np.isin(ids, wanted))
         given[np.searchsorted(wanted, ids[hits]), owners[hits]] = True
         given, recordings = given[of_row], self.catalog.recording_ids[rows]
@@ -190,8 +191,8 @@ class Vocabulary(Predictions):
 
     @memo()
     def _fitted_reach(self, source: str) -> tuple[np.ndarray, Reach | None]:
-        catalog, (keys, owners, ids) = self.catalog, self._uses
-        words = map(self.lessons.listed.get, keys)
+        catalog, (owners, ids) = self.catalog, self._uses
+        words = map(self.lessons.listed.get, self.stated_keys)
         wanted = np.array([word is not None and word.source == source for word in words])
         tagged = np.isin(catalog.ids, ids[wanted[owners]], kind="table")
         kinds = (np.flatnonzero(kind & catalog.heard) for kind in (tagged, ~tagged))
@@ -203,10 +204,6 @@ class Vocabulary(Predictions):
         rows = self.carriers(key)
         music = row_music_chance(self.catalog)[rows[self.catalog.heard[rows]]]
         return bool((music < 1).sum() <= _MOST_NOISE * len(music))
-
-    @cached_property
-    def _words(self) -> list[LearntWord]:
-        return list(map(self._described, self.keys))
 
     def _described(self, key: str) -> LearntWord:
         listed, given = self.lessons.listed.get(key), self.taught.get(key)
@@ -235,13 +232,9 @@ class Vocabulary(Predictions):
         return np.flatnonzero(np.isin(self.catalog.recording_ids, wanted))
 
     @cached_property
-    def _uses(self) -> tuple[list[str], np.ndarray, np.ndarray]:
-        """`stated_keys`, then each use of one: its column and its track id."""
-        listed = self.lessons.listed
-        own = ((key, word) for key, word in listed.items() if word.source not in PUBLIC)
-        shown = (key for key, word in own if word.is_label or word.grounding.audible)
-        keys = list(dict.fromkeys([*self.taught, *shown]))[:_MOST_STATED_WORDS]
+    def _uses(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each use of one of `stated_keys`: its place among them, and the track's id."""
         with self.store.reading():
-            ids = [self.lessons.lesson(key).carrier_ids for key in keys]
-        owners = np.repeat(np.arange(len(keys), dtype=np.int16), list(map(len, ids)))
-        return keys, owners, np.concatenate([np.zeros(0, np.int32), *ids])
+            ids = [self.lessons.lesson(key).carrier_ids for key in self.stated_keys]
+        owners = np.repeat(np.arange(len(ids), dtype=np.int16), list(map(len, ids)))
+        return owners, np.concatenate([np.zeros(0, np.int32), *ids])

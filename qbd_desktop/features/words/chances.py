@@ -1,7 +1,7 @@
 """The one word scorer: the ear, what the library has learnt, the public, and the user."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -206,11 +206,11 @@ class TrackWords(WordList):
 
     def _thumbed(self, rows_of: Callable[[str], Rows]) -> dict[int, Flags]:
         """By column. A thumb counts in any spelling of its word."""
-        given = defaultdict(list)
+        given: dict[Entry | str, list[str]] = defaultdict(list)
         for key, taught in self.vocabulary.taught.items():
             given[meaning_of(taught.word)].append(key)
-        meanings = enumerate(word.entry or key_of(word.text) for word in self.words)
-        return {c: self._mask(map(rows_of, given[each])) for c, each in meanings if each in given}
+        thumbed = enumerate(given.get(word.entry or key_of(word.text)) for word in self.words)
+        return {c: self.catalog.mask_of(*map(rows_of, keys)) for c, keys in thumbed if keys}
 
     @cached_property
     def _said(self) -> list[_Said]:
@@ -218,10 +218,10 @@ class TrackWords(WordList):
         for column, word in enumerate(self.words):
             spellings = (word.entry.word, *word.entry.synonyms) if word.entry else ()
             keys = [key for key in {word.text, *spellings} if key in own]
-            tagged = self._mask(own.carriers(key, mentions=False) for key in keys)
+            tagged = self.catalog.mask_of(*(own.carriers(key, mentions=False) for key in keys))
             if word.entry:
                 tagged |= tagged_as(own, word.entry)
-            said.append((column, self._mask(map(own.mentioned, keys)), Evidence.REVIEW))
+            said.append((column, self.catalog.mask_of(*map(own.mentioned, keys)), Evidence.REVIEW))
             said.append((column, tagged, Evidence.TAG))
         return said
 
@@ -231,16 +231,10 @@ class TrackWords(WordList):
         own = self.vocabulary
         opposed = self.opposed_to(own.stated_entries)
         return {
-            column: self._mask(own.carriers(own.stated_keys[each], False) for each in stated)
+            column: self.catalog.mask_of(*(own.carriers(own.stated_keys[n], False) for n in stated))
             for column in range(len(self.words))
             if len(stated := np.flatnonzero(opposed[:, column]))
         }
-
-    def _mask(self, several: Iterable[Rows]) -> Flags:
-        mask = np.zeros(len(self.catalog), bool)
-        for rows in several:
-            mask[rows] = True
-        return mask
 
 
 def meaning_of(text: str) -> Entry | str:
@@ -262,10 +256,8 @@ def _usual_words(library: Library, own: Vocabulary) -> TrackWords:
     others, unclaimed = [], dict(plain)
     spellings: dict[Entry | str, str] = {}  # "Rap" and "hiphop" are shown and written as one
     for word in _own_words(own):
-        entry, learnt = (
-            lexicon().find(word.word),
-            word.word if word.guessed and own.model(word.word) else None,
-        )
+        entry = lexicon().find(word.word)
+        learnt = word.word if word.guessed and own.model(word.word) else None
         if word.source in PUBLIC and entry not in unclaimed:
             continue
         if entry in unclaimed:

@@ -81,6 +81,13 @@ class Catalog:
         rows = row_by_id[wanted[wanted < len(row_by_id)]]
         return rows[rows >= 0]
 
+    def mask_of(self, *several: Rows) -> NDArray[np.bool_]:
+        """For each row, whether it is among any of these."""
+        mask = np.zeros(len(self), bool)
+        for rows in several:
+            mask[rows] = True
+        return mask
+
     def rows_at(self, path: Path) -> Rows:
         """The tracks in a file, however its path is spelt. An error if it is not listed."""
         wanted = os.path.abspath(path)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -28,42 +29,38 @@ _PLAIN_C = 0.3
 _MOST_WORDS_A_TRACK = 10
 
 
-class WordMixtures:
-    """A track is a bag of vectors. One that lacks a word has no say in that word's mixture."""
+def word_likelihoods(bags: Sequence[Floats], carried: Table, tested: Sequence[Floats]) -> Floats:
+    """Tested tracks by words: the log-likelihood under a mixture of the word's own tracks, or of
+    all if it has none. A track is a bag of vectors, and `carried` is `bags` by words.
 
-    def __init__(self, bags: Sequence[Floats], carried: NDArray[np.bool_]) -> None:
-        """`carried` is tracks by words. A word without tracks gets the mixture of them all."""
-        everything = np.concatenate(bags)
-        self._centre, self._spread = everything.mean(axis=0), everything.std(axis=0) + 1e-6
-        self._mixtures = [
-            self._fit(np.concatenate([bags[row] for row in rows]) if len(rows) else everything)
-            for rows in (np.flatnonzero(column).tolist() for column in carried.T)
-        ]
+    A track's best words annotate it. Down a column they are useless: short and ordinary tracks lead
+    for every word.
+    """
+    everything = np.concatenate(bags)
+    centre, spread = everything.mean(axis=0), everything.std(axis=0) + 1e-6
+    vectors, sums = (np.concatenate(tested) - centre) / spread, []
+    starts = np.cumsum([0, *map(len, tested[:-1])])
+    for has_word in carried.T:
+        own = np.concatenate([*compress(bags, has_word)]) if has_word.any() else everything
+        chosen = np.random.default_rng(0).permutation(len(own))[:_MOST_VECTORS]
+        chosen = np.resize(chosen, max(2, len(chosen)))  # a mixture refuses a single vector
+        mixture = _mixture((own[chosen] - centre) / spread)
+        sums.append(np.add.reduceat(mixture.score_samples(vectors), starts))
+    return np.stack(sums, axis=1)
 
-    def log_likelihoods(self, bags: Sequence[Floats]) -> Floats:
-        """Tracks by words, summed over each track's vectors. A track's best words annotate it.
 
-        Down a column they are useless: short and ordinary tracks lead for every word.
-        """
-        vectors = (np.concatenate(bags) - self._centre) / self._spread
-        starts = np.cumsum([0, *map(len, bags[:-1])])
-        sums = [np.add.reduceat(each.score_samples(vectors), starts) for each in self._mixtures]
-        return np.stack(sums, axis=1)
-
-    def _fit(self, vectors: Floats) -> GaussianMixture:
-        chosen = np.random.default_rng(0).permutation(len(vectors))[:_MOST_VECTORS]
-        mixture = GaussianMixture(
-            int(np.clip(len(chosen) // _VECTORS_A_COMPONENT, 1, COMPONENTS)),
-            covariance_type="diag",
-            reg_covar=_LEAST_VARIANCE,
-            init_params="random_from_data",
-            tol=0.03,
-            max_iter=30,
-            random_state=0,
-        )
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            chosen = np.resize(chosen, max(2, len(chosen)))  # it refuses a single vector
-            return mixture.fit((vectors[chosen] - self._centre) / self._spread)
+def _mixture(vectors: Floats) -> GaussianMixture:
+    mixture = GaussianMixture(
+        int(np.clip(len(vectors) // _VECTORS_A_COMPONENT, 1, COMPONENTS)),
+        covariance_type="diag",
+        reg_covar=_LEAST_VARIANCE,
+        init_params="random_from_data",
+        tol=0.03,
+        max_iter=30,
+        random_state=0,
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return mixture.fit(vectors)
 
 
 def normalised(log_likelihoods: Floats, bags: Sequence[Floats]) -> Floats:
@@ -115,11 +112,8 @@ def merit(annotation: Floats, retrieval: Floats, truth: Truth) -> Merit:
         scores = retrieval[known, column]
         # A word that was never given is as precise as a guess.
         precision = carried[chosen].mean() if chosen.any() else carried.mean()
-        ranking = (
-            average_precision_score(carried, scores),
-            roc_area(scores[carried], scores[~carried]),
-        )
-        each.append((chosen[carried].mean(), precision, *ranking))
+        recall, area = chosen[carried].mean(), roc_area(scores[carried], scores[~carried])
+        each.append((recall, precision, average_precision_score(carried, scores), area))
     return Merit(*np.mean(each, axis=0).tolist())
 
 
@@ -156,9 +150,8 @@ def summaries(bags: Sequence[Floats]) -> Floats:
 
 def word_mixtures(bags: Sequence[Floats], truth: Truth) -> Model:
     def model(seen: Numbers, unseen: Numbers) -> tuple[Floats, Floats]:
-        mixtures = WordMixtures([bags[row] for row in seen], truth.carried[seen])
         tested = [bags[row] for row in unseen]
-        likelihoods = mixtures.log_likelihoods(tested)
+        likelihoods = word_likelihoods([bags[row] for row in seen], truth.carried[seen], tested)
         return likelihoods, normalised(likelihoods, tested)
 
     return model

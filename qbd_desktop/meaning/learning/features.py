@@ -45,13 +45,11 @@ class FeatureMap:
         centre = np.nansum(figures, axis=0) / np.isfinite(figures).sum(axis=0).clip(1)
         offsets = np.nan_to_num(figures - centre)
         ends = np.cumsum([size for size, _, _ in _KINDS])
-        scales = []
-        for (size, share, has_units), part in zip(
-            _KINDS, np.split(offsets.var(axis=0) + 1e-4, ends[:-1]), strict=True
-        ):
-            scales.append(
-                np.sqrt(share / size / (part if has_units else np.full(size, part.mean())))
-            )
+        variances = np.split(offsets.var(axis=0) + 1e-4, ends[:-1])
+        scales = [
+            np.sqrt(share / size / (part if has_units else np.full(size, part.mean())))
+            for (size, share, has_units), part in zip(_KINDS, variances, strict=True)
+        ]
         scale = np.concatenate(scales).astype(np.float32)
         scale *= np.isfinite(figures).any(axis=0)  # a figure that no track has yet has no scale
         fitted = cls(centre.astype("f4"), scale, KernelMap.fit(offsets * scale, MOST_FEATURES))

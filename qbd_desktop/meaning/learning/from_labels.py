@@ -121,9 +121,8 @@ class Learner:
             self._album_share(label.rows, prevalence),
             *(calibration(positives, negatives, prevalence) if can_test else line),
         )
-        return model, ground(
-            positives, negatives, prevalence, evidence
-        ) if can_test else Grounding()
+        grounding = ground(positives, negatives, prevalence, evidence) if can_test else Grounding()
+        return model, grounding
 
     def _among_members(self, label: WordLabels) -> WordLabels:
         inside = self._folds[label.rows] >= 0

@@ -28,11 +28,8 @@ class Grounding(NamedTuple):
 
     @property
     def audible(self) -> bool:
-        return self.area is not None and self.area >= max(self.shuffled_bound, LEAST_USEFUL_AREA)
-
-    @property
-    def shuffled_bound(self) -> float:
-        return 0.5 + _ERRORS_ABOVE_CHANCE * self.error
+        shuffled = 0.5 + _ERRORS_ABOVE_CHANCE * self.error
+        return self.area is not None and self.area >= max(shuffled, LEAST_USEFUL_AREA)
 
 
 def folds_by(artists: Numbers) -> Numbers:

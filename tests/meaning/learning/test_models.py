@@ -5,7 +5,7 @@ from sklearn.linear_model import Ridge as Reference
 from sklearn.metrics import average_precision_score, mutual_info_score, roc_auc_score
 
 from qbd_desktop.meaning.learning import evaluation, grounding
-from qbd_desktop.meaning.learning.evaluation import WordMixtures, normalised
+from qbd_desktop.meaning.learning.evaluation import normalised, word_likelihoods
 from qbd_desktop.meaning.learning.features import METHOD
 from qbd_desktop.meaning.learning.from_labels import Learner, Tracks, WordLabels, may_guess
 from qbd_desktop.meaning.learning.rlsc import KernelMap, Ridge, exact_scores, gaussian_kernel
@@ -143,7 +143,7 @@ class TestMixtures:
             for word, n, odd in zip(words, lengths, oddness, strict=True)
         ]
         carried = words[:, None] == np.arange(3)
-        likelihoods = WordMixtures(bags[:120], carried[:120]).log_likelihoods(bags[120:])
+        likelihoods = word_likelihoods(bags[:120], carried[:120], bags[120:])
         return likelihoods, bags[120:], carried[120:], lengths[120:], oddness[120:]
 
     def test_likelihood_annotates(self, world):
