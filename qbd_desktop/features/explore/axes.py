@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach.examples import checked_key
 from qbd_desktop.features.teach.vocabulary import Vocabulary, vocabulary
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import Catalog, Mask, Rows
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
@@ -41,9 +40,7 @@ class Axis:
         """For each row. 50 is an average record, and NaN a track that has not been heard."""
         return _places(vocabulary(library, catalog), self)
 
-    def between(
-        self, library: Library, catalog: Catalog, least: float, most: float
-    ) -> NDArray[np.bool_]:
+    def between(self, library: Library, catalog: Catalog, least: float, most: float) -> Mask:
         shown = np.rint(self.places(library, catalog))
         return (shown >= least) & (shown <= most)
 
@@ -68,7 +65,7 @@ class AxisRange:
     def __str__(self) -> str:
         return f"{self.axis} {self.least} to {self.most}"
 
-    def __call__(self, catalog: Catalog) -> NDArray[np.bool_]:
+    def __call__(self, catalog: Catalog) -> Mask:
         return self.axis.between(self.library, catalog, self.least, self.most)
 
 

@@ -2,12 +2,10 @@
 
 import re
 
-import numpy as np
-
-from qbd_desktop.features.search.filtering import Mask, said_to_be
+from qbd_desktop.features.search.filtering import said_to_be
 from qbd_desktop.features.search.ranking import search
 from qbd_desktop.features.search.selection import check_length, is_left_out
-from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import Catalog, Mask
 from qbd_desktop.library.catalog.copies import copies_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.query.objects import Role
@@ -17,7 +15,7 @@ from qbd_desktop.meaning.query.parsing import parse
 def found_by_either(library: Library, catalog: Catalog, text: str) -> tuple[Mask, list[str]]:
     """A part that is not understood finds nothing, and gives a reason."""
     check_length(text)
-    found, troubles = np.zeros(len(catalog), bool), []
+    found, troubles = catalog.mask_of(), []
     for part in _alternatives(text):
         results = search(library, catalog, part)
         terms, filters = results.query.terms, results.query.filters

@@ -2,19 +2,14 @@
 
 from datetime import date
 
-import numpy as np
-from numpy.typing import NDArray
-
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.teach.stored_words import stored_stamps
-from qbd_desktop.library.catalog.catalog import CATALOG, Catalog
+from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Mask
 from qbd_desktop.library.catalog.history import history_stamp
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.runtime.memo import memo
-
-Mask = NDArray[np.bool_]
 
 
 def standing_search(store: Store) -> str:
@@ -55,7 +50,7 @@ def never_in_mixes(library: Library, catalog: Catalog) -> Mask:
 
 def _found(library: Library, catalog: Catalog, text: str) -> tuple[Mask, list[str]]:
     if not text.strip():
-        return np.zeros(len(catalog), bool), []
+        return catalog.mask_of(), []
     from qbd_desktop.features.explore.either_search import found_by_either  # holds the search back
 
     return found_by_either(library, catalog, text)

@@ -5,11 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from qbd_desktop.features.explore.axes import Axis, AxisRange
-from qbd_desktop.features.search.filtering import Mask
 from qbd_desktop.features.search.ordering import Sort, sorted_rows
 from qbd_desktop.features.search.results import Results
 from qbd_desktop.features.search.saved import SavedSearch
-from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import Catalog, Mask
 from qbd_desktop.library.library import Library
 
 

@@ -7,10 +7,9 @@ from scipy import sparse
 
 from qbd_desktop.dsp import unit
 from qbd_desktop.features.explore.basis import in_common
-from qbd_desktop.features.search.filtering import Mask
 from qbd_desktop.features.teach.vocabulary import Vocabulary
 from qbd_desktop.features.words.chances import TrackWords
-from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import Catalog, Mask
 from qbd_desktop.library.catalog.groups import (
     Groups,
     Level,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import Catalog, Mask
 from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.database import Store, changes_to
@@ -16,7 +16,6 @@ from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import TRACK_FIELDS
 from qbd_desktop.tags.languages import LANGUAGES, language_named, languages_in_tag
 
-Mask = NDArray[np.bool_]
 _NUMBERS = np.dtype(
     [("id", "i8"), ("track", "i8"), ("recording", "i8"), ("language", "i1"), ("is_empty", "?")]
 )

@@ -7,6 +7,7 @@ import numpy as np
 
 from qbd_desktop.features.playlists.steps import Steps
 from qbd_desktop.library.catalog.catalog import Rows
+from qbd_desktop.library.catalog.sampling import best_of
 from qbd_desktop.meaning.traits import Floats
 
 TOLERANCE = 0.03
@@ -99,10 +100,7 @@ class Router:
         return np.cumsum(lengths), _AIM * self.seconds / 2 + spread * np.sqrt(to_come)
 
     def _best(self, costs: Floats, is_left: np.ndarray) -> Rows:
-        options, most = np.flatnonzero(is_left), _CHOICES * (4 if self.mix else 1)
-        if len(options) <= most:
-            return options
-        return options[np.argpartition(costs[options], most)[:most]]
+        return best_of(np.flatnonzero(is_left), -costs, _CHOICES * (4 if self.mix else 1))
 
     def _joins(self, before: Rows, after: Rows, clash: float) -> Floats:
         steps = self.steps.costs(self.rows[before], self.rows[after], clash if self.mix else 0)

@@ -50,10 +50,6 @@ def complete(library: Library, catalog: Catalog, text: str) -> list[str]:
     return list(distinct.values())
 
 
-def warm_up_completion(library: Library, catalog: Catalog) -> None:
-    complete(library, catalog, "th")
-
-
 def _quoted(value: str) -> str:
     return '"{}"'.format(value.replace('"', "")) if " " in value else value
 

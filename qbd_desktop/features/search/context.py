@@ -11,7 +11,7 @@ from qbd_desktop.features.lyrics.lines import line_chances
 from qbd_desktop.features.teach.stored_words import Lessons
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.features.words.tagged import having
-from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Rows
+from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Mask, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import OTHER_SPELLING, fold, index_words, text_match
 from qbd_desktop.library.store.tracks import tracks_named
@@ -20,7 +20,7 @@ from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.objects import FILE_NAME, NAME_COLUMNS, PEOPLE, REMARKS, Name
 from qbd_desktop.meaning.sentence_bridge import Guesser
-from qbd_desktop.meaning.spelling import key_of
+from qbd_desktop.meaning.spelling import corrected, key_of
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.runtime.memo import Memo, memo
 
@@ -38,7 +38,7 @@ def artist_key(key: str) -> str:
 
 
 @memo(TAGS)
-def artists_of(catalog: Catalog) -> dict[str, str]:
+def _artists_of(catalog: Catalog) -> dict[str, str]:
     names = sorted(catalog.tracks.distinct("artist")[1])
     return {key: name for name in names if (key := artist_key(key_of(fold(name))))}
 
@@ -74,18 +74,23 @@ class SearchContext:
     def remarks(self) -> Mapping[str, str]:
         return self.vocabulary.lessons.remarks
 
-    def carrying(self, word: str) -> NDArray[np.bool_]:
-        found = np.zeros(len(self.catalog), bool)
-        if word in self.vocabulary:
-            found[self.vocabulary.carriers(word)] = True
-        return found
+    def carrying(self, word: str) -> Mask:
+        return self.catalog.mask_of(self.vocabulary.carriers(word))
 
-    def having(self, field: str, *phrases: str, unfinished: bool = False) -> NDArray[np.bool_]:
+    def having(self, field: str, *phrases: str, unfinished: bool = False) -> Mask:
         return having(self.library.store, self.catalog, field, *phrases, unfinished=unfinished)
 
     @cached_property
-    def artists(self) -> Mapping[str, str]:
-        return artists_of(self.catalog)
+    def _artists(self) -> Mapping[str, str]:
+        return _artists_of(self.catalog)
+
+    def artist(self, key: str) -> str | None:
+        """The one whose whole name this is, as the library spells it."""
+        return self._artists.get(artist_key(key))
+
+    def misspelt_artist(self, key: str) -> Name | None:
+        meant = corrected(artist_key(key), self._artists.keys())
+        return Name(self._artists[meant], ("artist",)) if meant else None
 
     @cached_property
     def lyrics(self) -> LyricsIndex:
@@ -122,12 +127,15 @@ class SearchContext:
         with self.library.store.reading() as db:
             return db.execute(query, [_match(name)]).fetchone() is not None
 
+    def first_known(self, *names: Name) -> Name | None:
+        return next(filter(self.has, names), None)
+
     @memo()
     def rows(self, name: Name) -> Rows:
         rows = self.catalog.rows_of(self._track_ids(name))
         return np.intersect1d(rows, self.rows(Name(name.by, PEOPLE))) if name.by else rows
 
-    def mask(self, *names: Name) -> NDArray[np.bool_]:
+    def mask(self, *names: Name) -> Mask:
         """The tracks that have all of them."""
         counts = np.zeros(len(self.catalog), np.int16)
         for name in names:

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qbd_desktop.features.browse.cover_words import cover_words_of
-from qbd_desktop.features.search.context import SearchContext, artist_key
+from qbd_desktop.features.search.context import SearchContext
 from qbd_desktop.features.words.tagged import tagged_as
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import Catalog, Mask, Rows
 from qbd_desktop.library.catalog.fields import TEXT_KINDS, Values, distinct_values, numbers_of
 from qbd_desktop.library.catalog.history import counts_within
 from qbd_desktop.library.names import fold
@@ -23,9 +22,6 @@ from qbd_desktop.meaning.query.same_meaning import in_titles
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
 
-Mask = NDArray[np.bool_]
-
-
 # What people call a format, and the names that tracks have.
 _LOSSLESS = ("flac", "alac", "wav", "aiff", "ape", "wavpack", "dsf", "tta")
 _FORMATS = {
@@ -37,26 +33,20 @@ _FORMATS = {
 
 
 def passing_all(query: Query, context: SearchContext) -> Mask:
+    """A track that lacks a figure fails its filter, and so passes the filter's negation."""
     groups = [np.ones(len(context.catalog), bool)]
     for condition in query.filters:
-        found = passing(condition, context)
+        found = _meeting(condition, context) != condition.negated
         groups.append(groups.pop() | found if condition.alternative else found)
     return np.logical_and.reduce(groups)
 
 
-def passing(condition: Filter, context: SearchContext) -> Mask:
-    """A track that lacks the figure fails, and so passes the filter's negation."""
-    return _meeting(condition, context) != condition.negated
-
-
 def said_to_be(term: Term, context: SearchContext) -> Mask:
     """The tracks whose tags or titles have the word, which its negation rules out."""
-    found = np.zeros(len(context.catalog), bool)
-    if term.name:
-        found |= context.mask(term.name)
+    found = context.mask(term.name) if term.name else context.catalog.mask_of()
     if term.entry:
         found |= tagged_as(context.vocabulary, term.entry)
-    if term.own and not term.entry:
+    elif term.own:
         found |= context.carrying(term.own)
     words, columns = in_titles(term)
     for word in words:
@@ -113,9 +103,9 @@ def _by_count(counts: Values, end: str) -> Mask:
 
 def _named(context: SearchContext, name: Name) -> Mask:
     found = context.mask(name)
-    key = artist_key(key_of(fold(name.phrase)))  # "acdc" is AC/DC, as it is among plain words
-    if name.columns == ("artist",) and key in context.artists:
-        found |= context.mask(replace(name, phrase=context.artists[key]))
+    # "acdc" is AC/DC, as it is among plain words.
+    if name.columns == ("artist",) and (artist := context.artist(key_of(fold(name.phrase)))):
+        found |= context.mask(replace(name, phrase=artist))
     return found if found.any() else context.mask(replace(name, unfinished=True))
 
 

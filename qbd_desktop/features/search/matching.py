@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from qbd_desktop.features.lyrics.subjects import subject_chances
 from qbd_desktop.features.search import alike_passages, order
 from qbd_desktop.features.search.context import SearchContext
-from qbd_desktop.features.search.filtering import Mask, said_to_be
+from qbd_desktop.features.search.filtering import said_to_be
 from qbd_desktop.features.search.shapes import shape_chances
 from qbd_desktop.features.texts.evidence import AskedWord, TextEvidence, text_evidence
 from qbd_desktop.features.words.chances import TrackWords, asked_word
 from qbd_desktop.hearing.figures import Sounds
-from qbd_desktop.library.catalog.catalog import Rows
+from qbd_desktop.library.catalog.catalog import Mask, Rows
 from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.catalog.row_figures import row_music_chance, row_traits
 from qbd_desktop.library.catalog.salience import row_salience
@@ -25,7 +25,7 @@ from qbd_desktop.library.catalog.shapes import has_shape
 from qbd_desktop.meaning.chances import Evidence, Word
 from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.query import scoring, whole_brief
-from qbd_desktop.meaning.query.objects import Degree, Term
+from qbd_desktop.meaning.query.objects import Degree, Name, Term
 from qbd_desktop.meaning.query.query import Query
 from qbd_desktop.meaning.query.scoring import Part
 from qbd_desktop.meaning.similarity import likeness
@@ -86,7 +86,8 @@ class Match:
         if len(self.example_rows):
             self._examples.append(self._catalog.sounds.take(self.example_rows))
         self.asks_for_sound = bool(self.words or self._examples)
-        self.has_names = any(term.kind == "name" and not term.negated for term in query.terms)
+        self._names = [t.name for t in query.terms if t.name and t.kind == "name" and not t.negated]
+        self.has_names = bool(self._names)
         # What the excerpts say, once `scores` has read them.
         self.order: order.Order | None = None
         self.alike: alike_passages.AlikePassages | None = None
@@ -104,10 +105,8 @@ class Match:
                 found = self.context.mask(term.name) != term.negated
                 groups.append(groups.pop() | found if term.alternative else found)
             elif term.negated and term.examples:
-                theirs, directions = (
-                    self.context.mask(*term.examples),
-                    self._catalog.sounds.directions,
-                )
+                theirs = self.context.mask(*term.examples)
+                directions = self._catalog.sounds.directions
                 alike = likeness(directions, directions[theirs & self._catalog.heard]) >= _ALIKE
                 groups.append(~(theirs | alike))
             elif term.negated and term.degree is Degree.PLAIN and not (term.sung or term.when):
@@ -149,7 +148,7 @@ class Match:
     @cached_property
     def firsts(self) -> dict[Term, Floats]:
         return {
-            term: self._exactness(term) if term.name else self._sung(term) * self._is_sung(term)
+            term: self._exactness(term.name) if term.name else self._surely_sung(term)
             for term in self.query.first
         }
 
@@ -198,8 +197,7 @@ class Match:
     @cached_property
     def _has_a_name(self) -> Mask:
         """One of those asked for."""
-        names = (t.name for t in self.query.terms if t.kind == "name" and not t.negated)
-        return np.logical_or.reduce([self._none, *map(self.context.mask, filter(None, names))])
+        return self._catalog.mask_of(*map(self.context.rows, self._names))
 
     @property
     def _asks_for_music(self) -> bool:
@@ -302,22 +300,21 @@ class Match:
             chances[named] += _SUBJECT_BY_TITLE * (1 - chances[named])
         return chances
 
-    def _is_sung(self, term: Term) -> Mask:
-        return self._sung(term) >= self.context.SURELY_SUNG
+    def _surely_sung(self, term: Term) -> Floats:
+        chances = self._sung(term)
+        return chances * (chances >= self.context.SURELY_SUNG)
 
     def _by_exactness(self) -> Floats | None:
         """For names alone, if some tracks are called just that and others are not."""
         if any(term.alternative for term in self.query.terms):
             return None
-        names = (term for term in self.query.terms if term.kind == "name" and not term.negated)
-        fits = (np.maximum(self._exactness(term), _PART_OF_A_NAME) for term in names)
+        fits = (np.maximum(self._exactness(name), _PART_OF_A_NAME) for name in self._names)
         return next((fit for fit in fits if len(np.unique(fit[self.named])) > 1), None)
 
-    def _exactness(self, term: Term) -> Floats:
+    def _exactness(self, name: Name) -> Floats:
         """Puts "Yesterday" before "Yesterday Once More"."""
-        assert term.name
-        fit = self.context.mask(term.name) * np.float32(_PART_OF_A_NAME)
-        fit[self.context.rows(replace(term.name, whole=True, unfinished=False))] = 1
+        fit = self.context.mask(name) * np.float32(_PART_OF_A_NAME)
+        fit[self.context.rows(replace(name, whole=True, unfinished=False))] = 1
         return fit
 
     def _is_affirmed(self, term: Term) -> bool:

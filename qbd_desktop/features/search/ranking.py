@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qbd_desktop.features.search.completion import warm_up_completion
+from qbd_desktop.features.search.completion import complete
 from qbd_desktop.features.search.context import SearchContext
-from qbd_desktop.features.search.filtering import Mask, folders_of, passing_all
+from qbd_desktop.features.search.filtering import folders_of, passing_all
 from qbd_desktop.features.search.matching import Match
 from qbd_desktop.features.search.notices import lyrics_awaited, notice_for
 from qbd_desktop.features.search.ordering import asked_sort, sorted_rows
@@ -15,7 +15,7 @@ from qbd_desktop.features.search.results import Results
 from qbd_desktop.features.texts.evidence import warm_up as warm_up_texts
 from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog.albums import in_order
-from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.catalog import Catalog, Mask, Rows
 from qbd_desktop.library.catalog.copies import copies_of, without_duplicates
 from qbd_desktop.library.catalog.sampling import best_of
 from qbd_desktop.library.library import Library
@@ -119,7 +119,7 @@ def warm_up(library: Library, catalog: Catalog) -> None:
     context.guesser.warm_up()
     warm_up_texts(library, catalog, context.guesser.encoder)
     folders_of(library.store, catalog)
-    warm_up_completion(library, catalog)
+    complete(library, catalog, "th")
     search(library, catalog, _READS_STORED_TAGS)
     if context.lyrics.has_words.any():
         search(library, catalog, _READS_LYRICS)

@@ -135,9 +135,8 @@ def reasons_for(match: Match, row: int) -> list[Reason]:
                 found.append(Reason(term, ground, chance, track, at))
             continue
         # A weak line is shown too, to be judged by eye.
-        if chance >= (_FAINT if term.kind == "lyrics" else GOOD) and not (
-            term.sung and term.negated
-        ):
+        least = _FAINT if term.kind == "lyrics" else GOOD
+        if chance >= least and not (term.sung and term.negated):
             found.append(Reason(term, ground, chance, track))
     for term, chances in match.firsts.items():
         ground = Evidence.NAME if term.name else Evidence.HEARD

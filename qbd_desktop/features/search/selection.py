@@ -2,7 +2,6 @@
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.search.ranking import search
-from qbd_desktop.features.search.resolve.runs import is_brief
 from qbd_desktop.features.search.results import Results
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
@@ -18,7 +17,7 @@ def check_length(query: str) -> None:
 
 def is_left_out(term: Term, results: Results) -> bool:
     """In a few words each is meant, so one that is neither a sound nor in any name has failed."""
-    is_idle = term.kind == "text" and not (term.name or term.is_purpose or is_brief(results.query))
+    is_idle = term.kind == "text" and not (term.name or term.is_purpose or results.query.is_wordy)
     return term.kind == "unknown" or is_idle
 
 

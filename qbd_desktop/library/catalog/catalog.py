@@ -25,6 +25,7 @@ from qbd_desktop.runtime.memo import Memo, memo
 from qbd_desktop.runtime.shared_pages import revised
 
 Rows = NDArray[np.intp]
+Mask = NDArray[np.bool_]  # a flag for each row
 _BATCH = 2000
 _NO_SHAPE = Shape().packed()
 
@@ -81,7 +82,7 @@ class Catalog:
         rows = row_by_id[wanted[wanted < len(row_by_id)]]
         return rows[rows >= 0]
 
-    def mask_of(self, *several: Rows) -> NDArray[np.bool_]:
+    def mask_of(self, *several: Rows) -> Mask:
         """For each row, whether it is among any of these."""
         mask = np.zeros(len(self), bool)
         for rows in several:

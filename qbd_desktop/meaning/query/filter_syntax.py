@@ -8,12 +8,11 @@ from qbd_desktop.meaning.query.filters import FLAGS, filter_for
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.query.history_forms import history_filters
 from qbd_desktop.meaning.query.objects import ANY, Piece, Span, Term
-from qbd_desktop.meaning.query.plain_forms import NOT, PLAIN_FORMS, SHORT_FORMS
-from qbd_desktop.meaning.query.query import quoted_spans
+from qbd_desktop.meaning.query.plain_forms import NOT, PLAIN_FORMS, SHORT_FORMS, meaning_of
+from qbd_desktop.meaning.query.query import in_quotes, is_sentence
 from qbd_desktop.meaning.spelling import corrected, tokens_in
 from qbd_desktop.tags.fields import FIELD_OF_FILTER
 
-MOST_WORDS_OF_A_PHRASE = 9  # a longer text is a sentence
 _EXAMPLES = {"year": "1960..1969", "tempo": ">120", "key": "Am", "seconds": "<3:30"}
 _EXAMPLES |= {"number": ">3", "day": ">2024-06-30", "flag": "yes"}
 _EXAMPLES |= {"language": "french", "lyrics": '"a line"'}
@@ -36,14 +35,14 @@ def read_filters(text: str, finished: bool) -> tuple[list[Piece], str]:
     reader, position = _Reader(text, finished), 0
     while found := _FIELD.search(reader.rest, position):
         position = found.end("field")
-        if not reader.is_quoted(found.start("field")):
+        if not in_quotes(reader.rest, found.start("field")):
             reader.named(found)
-    if (words := len(text.split())) <= _MOST_WORDS_WITH_PLAIN_FORMS:
+    if len(text.split()) <= _MOST_WORDS_WITH_PLAIN_FORMS:
         reader.history()
-        for pattern, read in SHORT_FORMS if words <= MOST_WORDS_OF_A_PHRASE else PLAIN_FORMS:
+        for pattern, meant in PLAIN_FORMS if is_sentence(text) else SHORT_FORMS:
             for found in list(pattern.finditer(reader.rest)):
-                if not reader.is_quoted(found.start()):
-                    reader.plain(found, *read(found))
+                if not in_quotes(reader.rest, found.start()):
+                    reader.plain(found, *meaning_of(found, meant))
     return reader.pieces, reader.rest
 
 
@@ -51,10 +50,7 @@ class _Reader:
     def __init__(self, text: str, finished: bool) -> None:
         self.text = self.rest = text
         self.pieces: list[Piece] = []
-        self._finished, self._is_sentence = finished, len(text.split()) > MOST_WORDS_OF_A_PHRASE
-
-    def is_quoted(self, position: int) -> bool:
-        return any(start < position < end for start, end in quoted_spans(self.rest))
+        self._finished, self._is_sentence = finished, is_sentence(text)
 
     def named(self, found: re.Match[str]) -> None:
         typed, raw, span = found["field"].lower(), found["value"], found.span()
@@ -100,7 +96,7 @@ class _Reader:
     def history(self) -> None:
         for filters in list(history_filters(self.rest, self._is_sentence)):
             start, end = filters[0].span if filters else (0, 0)
-            if filters and "|" not in self.rest[start:end] and not self.is_quoted(start):
+            if filters and "|" not in self.rest[start:end] and not in_quotes(self.rest, start):
                 self._take(Piece((start, end), filters=filters))
 
     def _is_in_a_phrase(self, word: str, end: int) -> bool:

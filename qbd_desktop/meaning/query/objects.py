@@ -92,6 +92,10 @@ class Name:
     unfinished: bool = False
     by: str = ""  # words that the same track's artist or credits must have
 
+    @property
+    def term(self) -> "Term":
+        return Term(self.phrase, "name", name=self)
+
 
 @dataclass(frozen=True, eq=False)
 class Term:
@@ -134,6 +138,10 @@ class Term:
     def is_sound(self) -> bool:
         is_known = self.entry is not None or self.guess is not None or self.own is not None
         return is_known or self.kind == "shape"
+
+    @property
+    def is_starred(self) -> bool:
+        return bool(self.entry and self.entry.starred)
 
     @property
     def is_down(self) -> bool:
@@ -188,8 +196,13 @@ class Piece:
     timing: Timing | None = None
 
     @property
+    def kind(self) -> str:
+        """Of its term, if it has one."""
+        return self.term.kind if self.term else ""
+
+    @property
     def is_other(self) -> bool:
-        return self.term is not None and self.term.kind == "other"
+        return self.kind == "other"
 
     @property
     def is_sound(self) -> bool:

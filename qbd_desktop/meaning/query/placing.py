@@ -62,20 +62,11 @@ def placed(text: str, pieces: Sequence[Piece]) -> dict[Piece, When]:
     return found
 
 
-def _is_shape(piece: Piece) -> bool:
-    return piece.term is not None and piece.term.kind == "shape"
-
-
 def _can_be(piece: Piece, when: When, levels: int) -> bool:
     """ "Starts quiet and builds" says nothing of when it builds."""
     assert piece.term
-    if piece.term.kind != "shape":
-        return True
-    return (
-        piece.term.label in LEVELS
-        and when != START
-        and (when not in (EARLIER, LATER) or levels > 1)
-    )
+    is_anywhere = when != START and (when not in (EARLIER, LATER) or levels > 1)
+    return piece.kind != "shape" or (piece.term.label in LEVELS and is_anywhere)
 
 
 def _phrases(text: str, pieces: Sequence[Piece]) -> list[_Phrase]:
@@ -90,8 +81,9 @@ def _phrases(text: str, pieces: Sequence[Piece]) -> list[_Phrase]:
         if piece.timing:
             phrases.append(_Phrase(joint, piece.timing))
             joint = ""
-        elif piece.term and (piece.is_sound or piece.is_other):
-            if _is_shape(piece) or (phrases and any(map(_is_shape, phrases[-1].sounds))):
+        elif piece.is_sound or piece.is_other:
+            beside = [piece, *phrases[-1].sounds] if phrases else [piece]
+            if any(each.kind == "shape" for each in beside):
                 joint = joint or "with"
             if joint or not phrases or phrases[-1].timing:
                 phrases.append(_Phrase(joint))

@@ -1,4 +1,4 @@
-"""Filters in everyday words, such as "under 3 minutes". Each reads as a field and a value."""
+"""Filters in everyday words, such as "under 3 minutes". Each stands for one with a colon."""
 
 import re
 from collections.abc import Callable
@@ -41,146 +41,130 @@ _SUNG = (
     r"|lullab(?:y|ies)|singers?|singing|vocals?|rappers?|hits"
 )
 _SUNG_STYLE = re.compile(rf"{NOT}\b(?!latin|irish|welsh){_LANGUAGE}(?= (?:{_SUNG})\b)", FLAGS)
-# What the trade calls a track by its length.
-_LENGTHS = {"sting": "<15s", "stinger": "<15s", "bumper": "<30s"}
+_AND_UP = r"(?P<better> (?:or|and) (?:more|better|higher|up|above))?"
+_NOTE = r"[a-g](?:#|♯|b|♭|[ -]sharp|[ -]flat)?"
+# A pattern's filter: a template that takes its groups and `sign`, or a function of the match.
+_Meant = str | Callable[[re.Match[str]], str]
 
 
 def sign_of(found: re.Match[str]) -> str:
-    said = found["comparison"] or "at"
+    said = found.groupdict().get("comparison") or "at"
     return next(sign for sign, words in _COMPARISONS.items() if re.fullmatch(words, said, FLAGS))
 
 
-def _amounts(found: re.Match[str], sign: str, *names: str) -> tuple[str, str]:
-    unit = (found["unit"] or "m")[0].lower()
-    amounts = [str(COUNTS.get(found[name].lower(), found[name])) for name in names]
+def meaning_of(found: re.Match[str], meant: _Meant) -> list[str]:
+    """The filter's name and its value."""
+    groups = found.groupdict() | {"sign": sign_of(found)}
+    text = meant(found) if callable(meant) else meant.format_map(groups)
+    return text.lower().split(":", 1)
+
+
+def _amounts(found: re.Match[str], field: str = "") -> str:
+    """One or two. Unless the field is given, it follows from their unit."""
+    unit = found["unit"][0].lower()
+    said = filter(None, map(found.groupdict().get, ("amount", "high")))
+    amounts = [str(COUNTS.get(each.lower(), each)) for each in said]
     suffixed = [amount if unit == "b" or ":" in amount else amount + unit for amount in amounts]
-    return "bpm" if unit == "b" else "length", sign + "..".join(suffixed)
+    return f"{field or ('bpm' if unit == 'b' else 'length')}:{sign_of(found)}{'..'.join(suffixed)}"
 
 
-_Reader = Callable[[re.Match[str]], tuple[str, str]]
-_FORMS: list[tuple[str, _Reader]] = [
+_FORMS: list[tuple[str, _Meant]] = [
     (
         rf"(?:(?:sung|rapped|spoken|lyrics) )?in {_LANGUAGE}"
         r"(?=\s*(?:$|[,;|)]|(?:or|and|with|without|about|from|but|by|before|after|under|over)\b))",
-        lambda found: ("language", found["language"]),
+        "language:{language}",
     ),
-    (rf"{_LANGUAGE}[ -](?:language|lyrics)", lambda found: ("language", found["language"])),
+    (rf"{_LANGUAGE}[ -](?:language|lyrics)", "language:{language}"),
     (
         rf"intros? (?:of |(?:that )?is )?{COMPARISON} (?P<amount>{_AMOUNT}) ?{_UNIT}",
-        lambda found: ("intro", _amounts(found, sign_of(found), "amount")[1]),
+        lambda found: _amounts(found, "intro"),
     ),
     (
-        rf"(?:between |from )?(?P<low>{_AMOUNT})(?:{_TO}| and )(?P<high>{_AMOUNT}) ?{_UNIT}",
-        lambda found: _amounts(found, "", "low", "high"),
+        rf"(?:between |from )?(?P<amount>{_AMOUNT})(?:{_TO}| and )(?P<high>{_AMOUNT}) ?{_UNIT}",
+        _amounts,
     ),
     (
         rf"(?:{COMPARISON} |(?=\d))(?P<amount>{_AMOUNT})[ -]?{_UNIT}(?: long)?(?! (?:of|to)\b)",
-        lambda found: _amounts(found, sign_of(found), "amount"),
+        _amounts,
     ),
-    (
-        rf"{COMPARISON} (?P<amount>\d{{1,3}}:\d\d)(?P<unit>)",
-        lambda found: _amounts(found, sign_of(found), "amount"),
-    ),
-    (r"short (?:songs?|tracks?|pieces?)", lambda _: ("length", "<2:30")),
-    (r"long (?:songs?|tracks?|pieces?)", lambda _: ("length", ">6:00")),
+    (rf"{COMPARISON} (?P<amount>\d{{1,3}}:\d\d)", "length:{sign}{amount}"),
+    (r"short (?:songs?|tracks?|pieces?)", "length:<2:30"),
+    (r"long (?:songs?|tracks?|pieces?)", "length:>6:00"),
     (
         rf"{_RELEASED}(?:between |from )?(?P<low>{_YEAR})(?:{_TO}| and )(?P<high>{_YEAR})",
-        lambda found: ("year", f"{found['low']}..{found['high']}"),
+        "year:{low}..{high}",
     ),
-    (
-        rf"{_RELEASED}{COMPARISON}[ -](?P<year>{_YEAR})",
-        lambda found: ("year", sign_of(found) + found["year"]),
-    ),
+    (rf"{_RELEASED}{COMPARISON}[ -](?P<year>{_YEAR})", "year:{sign}{year}"),
     (
         rf"{_RELEASED}(?P<comparison>before|after|since|until) (?:the )?(?P<year>{DECADE})",
-        lambda found: ("year", sign_of(found) + found["year"]),
+        "year:{sign}{year}",
     ),
     # "In a minor key" and "a major hit" name no key.
     (
         r"(?:in )?(?:the key of )?(?!(?-i:a) (?:minor|major) +(?!and\b|or\b)\w)(?!^A m\w+ +\w)"
-        r"(?<!['’])(?P<key>[a-g](?:#|♯|b|♭|[ -]sharp|[ -]flat)? (?:minor|major))",
-        lambda found: ("key", found["key"]),
+        rf"(?<!['’])(?P<key>{_NOTE} (?:minor|major))",
+        "key:{key}",
     ),
-    (
-        r"(?:in )?(?:the )?key of (?P<key>[a-g](?:#|♯|b|♭|[ -]sharp|[ -]flat)?m?)",
-        lambda found: ("key", found["key"]),
-    ),
+    (rf"(?:in )?(?:the )?key of (?P<key>{_NOTE}m?)", "key:{key}"),
 ]
 
 
-def _stars(found: re.Match[str]) -> tuple[str, str]:
+def _stars(found: re.Match[str]) -> str:
     stars = COUNTS.get(found["stars"].lower(), found["stars"])
-    return "rating", f"{'>=' if found['more'] or found['better'] else sign_of(found)}{stars}"
+    return f"rating:{'>=' if found['more'] or found['better'] else sign_of(found)}{stars}"
 
 
-def _part_of_a_decade(found: re.Match[str]) -> tuple[str, str]:
+def _part_of_a_decade(found: re.Match[str]) -> str:
     first, _ = decade(found["year"]) or (0, 0)
     low, high = _PARTS_OF_A_DECADE[found["part"].lower()]
-    return "year", f"{first + low}..{first + high}"
-
-
-def _numbered(found: re.Match[str]) -> tuple[str, str]:
-    return found["field"].lower(), found["at"]
+    return f"year:{first + low}..{first + high}"
 
 
 # In a sentence these would mean something else, or be said in passing.
-_SHORT_FORMS: list[tuple[str, _Reader]] = [
+_SHORT_FORMS: list[tuple[str, _Meant]] = [
     (
         rf"(?:rated )?(?:{COMPARISON} )?(?P<stars>[1-5]|one|two|three|four|five)(?P<more>\+)?"
-        r"[ -]stars?(?P<better> (?:or|and) (?:more|better|higher|up|above))?",
+        rf"[ -]stars?{_AND_UP}",
         _stars,
     ),
-    (
-        rf"rated (?:{COMPARISON} )?(?P<stars>[1-5])(?P<more>\+)?"
-        r"(?P<better> (?:or|and) (?:more|better|higher|up|above))?",
-        _stars,
-    ),
-    (
-        rf"(?:{COMPARISON} )?(?P<rate>{NUMBER}) ?(?:kbps|kb/s|(?P<hertz>khz))",
-        lambda found: (
-            "samplerate" if found["hertz"] else "bitrate",
-            sign_of(found) + found["rate"],
-        ),
-    ),
+    (rf"rated (?:{COMPARISON} )?(?P<stars>[1-5])(?P<more>\+)?{_AND_UP}", _stars),
+    (rf"(?:{COMPARISON} )?(?P<rate>{NUMBER}) ?(?:kbps|kb/s)", "bitrate:{sign}{rate}"),
+    (rf"(?:{COMPARISON} )?(?P<rate>{NUMBER}) ?khz", "samplerate:{sign}{rate}"),
     (
         rf"(?:(?P<missing>missing )|(?<=\bno )|(?<=without ))(?:an? )?(?P<field>{_FIELD})s?"
         r"(?: tags?)?(?=\s*(?:$|[,|]|or\b|and\b))",
-        lambda found: (found["field"].lower(), "" if found["missing"] else ANY),
+        lambda found: f"{found['field']}:{'' if found['missing'] else ANY}",
     ),
     (
         rf"(?:bpm|tempo) (?:{COMPARISON} )?(?P<beats>\d{{2,3}}(?:-\d{{2,3}})?)(?! ?bpm)",
-        lambda found: ("bpm", sign_of(found) + found["beats"]),
+        "bpm:{sign}{beats}",
     ),
     (
         r"(?P<comparison>under|over|(?:less|more|shorter|longer) than) (?P<time>\d{1,3}[sm])",
-        lambda found: ("length", sign_of(found) + found["time"]),
+        "length:{sign}{time}",
     ),
     (rf"(?P<part>early|mid|late)[ -](?P<year>{DECADE})", _part_of_a_decade),
-    (r"(?P<field>track|disc) (?P<at>\d{1,2})(?![:.-]\d| (?:min|sec|bpm))", _numbered),
-    (r"in (?P<key>(?:1[0-2]|[1-9])[ab])", lambda found: ("key", found["key"])),
+    (r"(?P<field>track|disc) (?P<at>\d{1,2})(?![:.-]\d| (?:min|sec|bpm))", "{field}:{at}"),
+    (r"in (?P<key>(?:1[0-2]|[1-9])[ab])", "key:{key}"),
     (
         r"(?P<format>flac|mp3|wav|aiff|aac|alac|m4a|ogg|wma|lossless|lossy)s?(?: files?)?",
-        lambda found: ("format", found["format"].lower()),
+        "format:{format}",
     ),
-    (r"explicit(?: (?:lyrics|content|language|versions?))?", lambda _: ("explicit", "yes")),
-    (
-        r"(?:clean (?:lyrics|versions?|edits?)|radio[ -]safe|non-?explicit)",
-        lambda _: ("explicit", "no"),
-    ),
-    (
-        rf"(?<!like )(?<!\bby )(?P<length>{'|'.join(_LENGTHS)})s?",
-        lambda found: ("length", _LENGTHS[found["length"].lower()]),
-    ),
+    (r"explicit(?: (?:lyrics|content|language|versions?))?", "explicit:yes"),
+    (r"(?:clean (?:lyrics|versions?|edits?)|radio[ -]safe|non-?explicit)", "explicit:no"),
+    # What the trade calls a track by its length.
+    (r"(?<!like )(?<!\bby )(?P<length>sting|stinger)s?", "length:<15s"),
+    (r"(?<!like )(?<!\bby )(?P<length>bumper)s?", "length:<30s"),
 ]
-_LAST_FORMS: list[tuple[str, _Reader]] = [
-    (r"(?P<time>\d{1,2}:\d\d)", lambda found: ("length", found["time"])),
-    (rf"(?:too |very )?short{_NOT_THE_TRACK}", lambda _: ("length", "<2:30")),
-    (rf"(?:too |very )?long{_NOT_THE_TRACK}", lambda _: ("length", ">6:00")),
+_LAST_FORMS: list[tuple[str, _Meant]] = [
+    (r"(?P<time>\d{1,2}:\d\d)", "length:{time}"),
+    (rf"(?:too |very )?short{_NOT_THE_TRACK}", "length:<2:30"),
+    (rf"(?:too |very )?long{_NOT_THE_TRACK}", "length:>6:00"),
 ]
 
 
-def _compiled(forms: list[tuple[str, _Reader]]) -> list[tuple[re.Pattern[str], _Reader]]:
-    return [(re.compile(rf"{NOT}\b{form}(?![\w'’])", FLAGS), read) for form, read in forms]
+def _compiled(forms: list[tuple[str, _Meant]]) -> list[tuple[re.Pattern[str], _Meant]]:
+    return [(re.compile(rf"{NOT}\b{form}(?![\w'’])", FLAGS), meant) for form, meant in forms]
 
 
 PLAIN_FORMS = _compiled(_FORMS)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.query.journeys import JourneyRequest
 from qbd_desktop.meaning.query.objects import PARTS, Degree, Filter, Piece, Role, Span, Term, When
 from qbd_desktop.meaning.query.placing import placed
@@ -12,6 +13,8 @@ from qbd_desktop.meaning.spelling import key_of
 
 Run = Sequence[Piece]
 _Test = Callable[[Piece], bool]
+_MOST_WORDS_OF_A_PHRASE = 9  # a longer text is a sentence
+_MOST_TERMS_OF_A_REQUEST = 5
 _CONTRASTS = ("but", "yet", "though", "just", "only", "instead", "rather")
 _OWNED = (Role.NOT, Role.DOES_NOT, Role.OR)  # with degrees, they are part of a term's chip
 BREAK = re.compile(r"[,.;:!?()|\n]")
@@ -21,6 +24,14 @@ _NEGATING_WORD = re.compile(r"(?:not|no|except|without)\s", re.IGNORECASE)
 
 def quoted_spans(text: str) -> Iterator[Span]:
     return (found.span() for found in re.finditer('["“][^"“”]+["”]', text))
+
+
+def in_quotes(text: str, position: int) -> bool:
+    return any(start < position < end for start, end in quoted_spans(text))
+
+
+def is_sentence(text: str) -> bool:
+    return len(text.split()) > _MOST_WORDS_OF_A_PHRASE
 
 
 def span_of(run: Run) -> Span:
@@ -48,6 +59,11 @@ class Query:
     def filters(self) -> list[Filter]:
         return self._tree[1]
 
+    @property
+    def is_wordy(self) -> bool:
+        """Whether it is long enough that its words are hardly meant as names."""
+        return sum(bool(piece.term) for piece in self.pieces) > _MOST_TERMS_OF_A_REQUEST
+
     def typed(self, run: Run) -> str:
         return self.text[slice(*span_of(run))]
 
@@ -65,6 +81,9 @@ class Query:
     def after(self, piece: Piece) -> Run:
         return self.pieces[self._places[piece] + 1 :]
 
+    def overlapping(self, span: Span) -> Run:
+        return [each for each in self.pieces if each.span[0] < span[1] and span[0] < each.span[1]]
+
     def breaks(self, piece: Piece) -> bool:
         """Whether a new clause starts with it."""
         before = self.before(piece)
@@ -72,6 +91,21 @@ class Query:
 
     def has_minus(self, piece: Piece) -> bool:
         return bool(MINUS.search(self.text, max(piece.span[0] - 3, 0), piece.span[0]))
+
+    def follows(self, role: Role, run: Run) -> bool:
+        before = self.before(run[0])
+        return before is not None and before.role is role
+
+    def is_negated(self, run: Run) -> bool:
+        return self.has_minus(run[0]) or self.follows(Role.NOT, run)
+
+    def is_capitalised(self, run: Run) -> bool:
+        return all(self.typed([piece])[0].isupper() for piece in run if piece.term)
+
+    def has_rare_word(self, run: Run) -> bool:
+        """One that is neither known nor everyday English."""
+        keys = (key for piece in run if piece.is_other for key in self.key([piece]).split())
+        return any(not is_everyday(key) and not key.isdigit() for key in keys)
 
     def is_open(self, run: Run) -> bool:
         """Whether the person may still be typing its last word."""
@@ -104,8 +138,8 @@ class Query:
         """ "To" does so before a verb: "to lift weights to", but not "slow to fast"."""
         key, following = self.key([piece]), self.after(piece)[:1]
         if key in ("to", "under") and following:
-            term = following[0].term
-            return term.kind in ("other", "use", "guessed", "text") if term else key == "under"
+            kind = following[0].kind
+            return kind in ("other", "use", "guessed", "text") if kind else key == "under"
         return piece.role is Role.FOR or key.startswith("for ")
 
     @cached_property
@@ -172,13 +206,12 @@ class Query:
             if piece.role:
                 waiting.append(piece)
                 continue
-            roles = [each.role for each in waiting]
+            is_or = any(each.role is Role.OR for each in waiting) or self.gap(piece).strip() == "/"
             parts: list[Term | Filter] = [*piece.filters]
             if piece.term:
                 parts = [last := self._modified(piece, piece.term, waiting, last)]
             else:
                 last = None
-            is_or = Role.OR in roles or self.gap(piece).strip() == "/"
             if groups and is_or:
                 groups[-1] += parts
             elif parts:
@@ -194,7 +227,7 @@ class Query:
         for each in (self.before(piece), piece, *self.after(piece)):
             if each and each.role is Role.OR:
                 return True
-            if not (each and each.term and each.term.kind in kinds):
+            if not (each and each.kind in kinds):
                 return False
         return False
 
@@ -226,7 +259,7 @@ class Query:
             alternative=is_or and last is not None and not (negated or last.negated),
             is_purpose=piece in self.purposes and not negated,
             when=self._times.get(piece, term.when),
-            is_quoted=any(low < piece.span[0] < high for low, high in quoted_spans(self.text)),
+            is_quoted=in_quotes(self.text, piece.span[0]),
         )
 
 

@@ -44,9 +44,8 @@ class Part(NamedTuple):
 def part_for(term: Term, chances: Floats, weight: float) -> Part:
     """From the chance of the plain word, with the term's negation and degree."""
     if term.is_down:
-        chances = (1 - chances) ** (
-            _POWER_OF_NOT_TOO if term.degree is Degree.TOO else _POWER_OF_NOT
-        )
+        power = _POWER_OF_NOT_TOO if term.degree is Degree.TOO else _POWER_OF_NOT
+        chances = (1 - chances) ** power
     elif term.degree is Degree.VERY:
         chances = chances**_POWER_OF_VERY
     elif term.degree is Degree.SLIGHT:
@@ -68,10 +67,8 @@ def word_part(term: Term, word: Word, chances: Floats, traits: Floats) -> Part:
         middling = np.where(chances > 0, logistic(2 - 3 * np.abs(standard)), 0)
         return part_for(term, middling, _BRIEFS["weight_of_a_middle"])
     if word.learnt:
-        is_label = word.entry or word.source
-        return part_for(
-            term, chances, _BRIEFS["weight_of_a_label" if is_label else "weight_of_prose"]
-        )
+        weight = "weight_of_a_label" if word.entry or word.source else "weight_of_prose"
+        return part_for(term, chances, _BRIEFS[weight])
     if not curve.ceiling:  # only tags and notes have it, and they are never complete
         return part_for(term, chances, 1)._replace(least=_BRIEFS["least_without_a_tag"])
     part = part_for(term, chances, curve.weight)

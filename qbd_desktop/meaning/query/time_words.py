@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from qbd_desktop.meaning.query.objects import PARTS, Degree, Piece, Role, Side, Term, Timing, When
 from qbd_desktop.meaning.query.placing import END, LATER, LEAVING, MIDDLE, START, placed
-from qbd_desktop.meaning.query.query import Query, Run, quoted_spans, span_of
+from qbd_desktop.meaning.query.query import Query, Run, in_quotes, span_of
 from qbd_desktop.meaning.query.translations import english_for
 from qbd_desktop.meaning.query.words import read_words
 
@@ -197,13 +197,12 @@ def _with_endings_apart(query: Query) -> Query:
 
 def _is_solo_of(instrument: Piece, piece: Piece) -> bool:
     """ "Sax solo near the end" asks for a sax there, and not for a band that has fallen silent."""
-    first, second = instrument.term, piece.term
-    return bool(first and second and first.kind == "instrument" and second.label == "solo")
+    return bool(instrument.kind == "instrument" and piece.term and piece.term.label == "solo")
 
 
 class _Reader:
     def __init__(self, query: Query) -> None:
-        self._query, self._quoted = query, list(quoted_spans(query.text))
+        self._query = query
         words = [self._english(piece) for piece in query.pieces]
         gaps = [_plain(query.gap(piece)) for piece in query.pieces]
         self._text = "".join(gap + word for gap, word in zip(gaps, words, strict=True))
@@ -212,7 +211,7 @@ class _Reader:
 
     def _english(self, piece: Piece) -> str:
         query = self._query
-        if piece.is_settled or any(low < piece.span[0] < high for low, high in self._quoted):
+        if piece.is_settled or in_quotes(query.text, piece.span[0]):
             return "|"
         return english_for(query.key([piece]), query.language) or _plain(query.typed([piece]))
 
@@ -230,7 +229,7 @@ class _Reader:
         phrase, after = _PHRASES[number], query.after(run[-1])
         last = before[-1] if before and not query.breaks(run[0]) else None
         following = after[0] if after and not query.breaks(after[0]) else None
-        is_of_a_part = any(piece.term and piece.term.kind in PARTS for piece in before[-1:])
+        is_of_a_part = any(piece.kind in PARTS for piece in before[-1:])
         if phrase is _SHAPES["cold start"] and last and is_of_a_part:
             if re.search("immediately|instantly|at once|away|(?:s|come) straight in", said):
                 return Timing(_FROM_THE_START, Side.BEFORE)  # "vocals start right away"
@@ -250,9 +249,8 @@ class _Reader:
             if said.startswith("for ") and not re.search("first|last|final|opening", said):
                 return _timed(said, False) if _GOES_ON.match(self._text, found.end()) else None
             return _timed(said, enters or (is_of_a_part and said.startswith("within")))
-        if re.fullmatch("start(?:s|ing)?|begins?", said) and _is_about_what_precedes(
-            last, following
-        ):
+        is_start = re.fullmatch("start(?:s|ing)?|begins?", said)
+        if is_start and _is_about_what_precedes(last, following):
             is_timed = _STARTS_AT.match(self._text, found.end())  # "vocals start at 0:30"
             return Timing(LATER, Side.BEFORE) if is_timed else Timing(START, Side.NOUN)
         if phrase in _TIMINGS:
@@ -299,7 +297,7 @@ def _shape(
 ) -> Term | None:
     """Not "for building robots", "steady drumming", "the drums drop out" or "water drops"."""
     before, after = (query.key([piece]) if piece else "" for piece in (last, following))
-    is_of_a_part = following and following.term and following.term.kind in (*PARTS, "other")
+    is_of_a_part = following and following.kind in (*PARTS, "other")
     if (
         (last and last.role is Role.FOR)
         or before in ("water", "rain", "tear", "team", "body", "to")
@@ -321,25 +319,18 @@ def _link(
         return None
     earlier = last.term if last and last.is_sound else None
     if phrase is _COMES_AFTER:
-        return (
-            Timing(START, Side.AFTER, precedes=True) if earlier and earlier.kind != "use" else None
-        )
+        is_meant = earlier and earlier.kind != "use"
+        return Timing(START, Side.AFTER, precedes=True) if is_meant else None
     if said == "to" or (phrase is _LEADS_TO and said.endswith("s to")):
         kinds = {"mood" if t.kind == "texture" else t.kind for t in (earlier, following) if t}
         is_range = "tempo" in following.label or (earlier and "tempo" in earlier.label)
         is_alike = earlier and len(kinds) == 1 and after[0].term and not is_range
-        if not (
-            is_alike or (earlier and (has_from or earlier.kind == "shape" or _has_timing(before)))
-        ):
-            return None
-    elif phrase is _LEADS_TO:
-        if not any(piece.is_sound for piece in before):
-            return None
-    elif said in ("get", "go") or (
-        after[0].role is Role.FILLER and "build" not in said
-    ):  # "gets you pumped"
-        return None
-    return _THEN
+        is_route = earlier and (has_from or earlier.kind == "shape" or _has_timing(before))
+        return _THEN if is_alike or is_route else None
+    if phrase is _LEADS_TO:
+        return _THEN if any(piece.is_sound for piece in before) else None
+    has_object = after[0].role is Role.FILLER and "build" not in said  # "gets you pumped"
+    return None if said in ("get", "go") or has_object else _THEN
 
 
 def _seconds(said: str) -> float:
@@ -376,9 +367,6 @@ def _timed(said: str, enters: bool) -> Timing | None:
         when = When(said, (0, at), (0, at), unlike="")
     else:
         when = When(said, near, (at, never))
-    may_be_a_length = word in ("around", "about", "within") or len(times) > 1
-    return (
-        None
-        if may_be_a_length and not enters
-        else Timing(replace(when, in_seconds=True, enters=enters))
-    )
+    if not enters and (word in ("around", "about", "within") or len(times) > 1):
+        return None  # it may be a length
+    return Timing(replace(when, in_seconds=True, enters=enters))

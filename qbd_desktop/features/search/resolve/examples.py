@@ -2,15 +2,12 @@
 
 import re
 
-from qbd_desktop.features.search.context import SearchContext, artist_key
-from qbd_desktop.features.search.resolve.runs import capitalised, has_rare_word, is_brief
-from qbd_desktop.meaning.query.filter_syntax import MOST_WORDS_OF_A_PHRASE
+from qbd_desktop.features.search.context import SearchContext
+from qbd_desktop.features.search.resolve.runs import LONGEST_NAME
 from qbd_desktop.meaning.query.objects import PARTS, PEOPLE, Name, Piece, Role, Term
-from qbd_desktop.meaning.query.query import Query, Run, span_of
+from qbd_desktop.meaning.query.query import Query, Run, is_sentence, span_of
 from qbd_desktop.meaning.query.words import likeliest_completion
-from qbd_desktop.meaning.spelling import corrected
 
-_LONGEST_NAME = 12
 _QUALITIES = ("mood", "texture", *PARTS)
 _KINDS = {"the album": ("album",), "the song": ("title",), "the track": ("title",)}
 
@@ -69,13 +66,13 @@ def _example(
 
 def _looks_like_a_name(query: Query, run: Run) -> bool:
     """Not "like a summer day", but "like Kind of Blue" and "like the Beatles"."""
-    typed, is_capitalised = query.typed(run), capitalised(query, run)
+    typed, is_capitalised = query.typed(run), query.is_capitalised(run)
     if run[0].role and not ((typed[0].isupper() and is_capitalised) or typed[:4].lower() == "the "):
         return False
-    if len(query.text.split()) > MOST_WORDS_OF_A_PHRASE:
+    if is_sentence(query.text):
         return is_capitalised and any(piece.is_other for piece in run)
     is_one_name = is_capitalised and (len(run) > 1 or run[0].is_other)
-    return is_one_name or has_rare_word(query, run)
+    return is_one_name or query.has_rare_word(run)
 
 
 def _is_quoted(query: Query, piece: Piece) -> bool:
@@ -87,13 +84,13 @@ def _likely_name(query: Query, rest: Run) -> Run:
     if not rest or rest[0].is_settled:
         return []
     run, is_quoted = [rest[0]], _is_quoted(query, rest[0])
-    for piece in rest[1:_LONGEST_NAME]:
+    for piece in rest[1:LONGEST_NAME]:
         gap, typed, last = query.gap(piece), query.typed([piece]), query.typed(run[-1:])
         if piece.is_settled or (is_quoted and re.search('["”]', gap)):
             break
         is_initial = gap.strip() == "." and len(last) < 3
         is_apart = (query.breaks(piece) and not is_initial) or query.has_minus(piece)
-        is_quality = piece.term and piece.term.kind in _QUALITIES and not run[-1].role
+        is_quality = piece.kind in _QUALITIES and not run[-1].role
         # "like Slayer slow" ends at the small letter, and "like billie holiday" does not end.
         has_dropped = last[0].isupper() and piece.is_sound
         is_over = not typed[0].isupper() and (piece.role or is_quality or has_dropped)
@@ -112,32 +109,24 @@ def _whole_name(
     is_sure: bool,
 ) -> tuple[int, Name | None]:
     """The longest artist, album or title that starts here, and how many pieces it takes."""
-    for length in range(min(len(rest), _LONGEST_NAME), shortest - 1, -1):
+    for length in range(min(len(rest), LONGEST_NAME), shortest - 1, -1):
         run, is_one_word = rest[:length], length == 1 and not is_sure
-        if any(piece.is_settled for piece in run) or (
-            is_one_word and (run[0].role or is_brief(query))
-        ):
+        is_unlikely = is_one_word and (run[0].role or query.is_wordy)
+        if is_unlikely or any(piece.is_settled for piece in run):
             continue
-        artist = context.artists.get(artist_key(query.key(run)))
+        artist = context.artist(query.key(run))
         if artist and len(columns) > 1:
             alone = Name(artist, ("artist",), whole=True)  # Air, and not Air Supply
             return length, alone if length == 1 and context.has(alone) else Name(artist, PEOPLE)
         # "Like rain" asks for a sound, even if a song is called so.
-        if not (is_one_word and run[0].is_sound) and (is_sure or not is_brief(query)):
+        if not (is_one_word and run[0].is_sound) and (is_sure or not query.is_wordy):
             names = (Name(query.typed(run), (column,), whole=True) for column in columns)
-            if name := next(filter(context.has, names), None):
+            if name := context.first_known(*names):
                 return length, name
     return 0, None
 
 
 def _part_of_a_name(context: SearchContext, typed: str, key: str, is_open: bool) -> Name | None:
     """A surname, a composer, a title without its "(Remastered)", or a misspelt artist."""
-    names = (
-        Name(typed, PEOPLE),
-        Name(typed, PEOPLE, unfinished=is_open),
-        Name(typed, ("title", "album"), unfinished=is_open),
-    )
-    if name := next(filter(context.has, names), None):
-        return name
-    meant = corrected(artist_key(key), context.artists.keys())
-    return Name(context.artists[meant], ("artist",)) if meant else None
+    begun = (Name(typed, columns, unfinished=is_open) for columns in (PEOPLE, ("title", "album")))
+    return context.first_known(Name(typed, PEOPLE), *begun) or context.misspelt_artist(key)

@@ -3,19 +3,17 @@
 from dataclasses import replace
 
 from qbd_desktop.features.search.context import SearchContext
-from qbd_desktop.features.search.resolve.runs import (
-    free_runs,
-    is_brief,
-    line_term,
-    name_term,
-    trimmed,
-)
+from qbd_desktop.features.search.resolve.runs import free_runs, trimmed
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.objects import ANY, Name, Piece, Role, Term
-from qbd_desktop.meaning.query.query import Query, Run, span_of
+from qbd_desktop.meaning.query.query import Query, Run
 
 _FEWEST_WORDS_OF_A_LINE = 4
 _LINKS = (Role.FILLER, Role.AND)
+
+
+def line_term(line: str) -> Term:
+    return Term(f"lyrics: {line}", "lyrics", sung=line)
 
 
 def unquoted_lines(query: Query, context: SearchContext) -> Query:
@@ -56,12 +54,11 @@ def sung_language(query: Query, context: SearchContext) -> Query:
     """While no track's language is known, "french rap" is left to the other words."""
     if not (found := query.sung_in) or not context.lyrics.sung_in(None).any():
         return query
-    start, end = found.span
-    run = [piece for piece in query.pieces if piece.span[0] < end and start < piece.span[1]]
+    run = query.overlapping(found.span)
     if any(piece.is_settled for piece in run):
         return replace(query, sung_in=None)
     pieces = [Piece(found.span, filters=(found,), is_settled=True)]
-    rest = end + 1, run[-1].span[1]  # of a phrase such as "french pop"
+    rest = found.span[1] + 1, run[-1].span[1]  # of a phrase such as "french pop"
     if lexicon().find(query.text[slice(*rest)]):
         pieces.append(Piece(rest, term=run[-1].term))
     return query.replacing(run, *pieces)
@@ -72,21 +69,21 @@ def subjects(query: Query, context: SearchContext) -> Query:
     for about in [piece for piece in query.pieces if piece.role is Role.ABOUT]:
         if about not in query.pieces or not (subject := _subject(query, query.after(about))):
             continue
-        run = [about, *query.after(about)[: query.after(about).index(subject[-1]) + 1]]
+        run = query.pieces[query.pieces.index(about) : query.pieces.index(subject[-1]) + 1]
         if not query.purposes.isdisjoint(run):  # "for a film about whales"
             continue
         typed = query.typed(subject)
         title = Name(typed.removesuffix("s") or typed, ("title",), unfinished=True)
         note = f"QBD cannot hear what a song is about (“{typed}”)."
-        if context.lyrics.has_words.any() and not is_brief(query):
+        if context.lyrics.has_words.any() and not query.is_wordy:
             term = Term(f"about {typed}", "subject", name=title)
         elif any(piece.is_sound and piece not in run for piece in query.pieces):
             term = Term(typed, "text", name=title)
         elif context.has(title):
-            term = replace(name_term(title), note=f"{note} These have it in their titles.")
+            term = replace(title.term, note=f"{note} These have it in their titles.")
         else:
             term = Term(f"about {typed}", "unknown", note=note)
-        query = query.reading(run, replace(term, sung=typed), span_of(run))
+        query = query.reading(run, replace(term, sung=typed))
     return query
 
 

@@ -3,18 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from qbd_desktop.disk import AUDIO_SUFFIXES
-from qbd_desktop.features.search.context import SearchContext, artist_key
+from qbd_desktop.features.search.context import SearchContext
+from qbd_desktop.features.search.resolve.lyrics import line_term
 from qbd_desktop.features.search.resolve.runs import (
-    capitalised,
+    LONGEST_NAME,
+    extended,
     free_runs,
-    has_rare_word,
-    is_announced,
-    is_brief,
-    is_negated,
-    line_term,
-    name_term,
     telling,
     trimmed,
 )
@@ -34,7 +31,7 @@ from qbd_desktop.meaning.query.same_meaning import occasion_in_titles
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
 
-_LONGEST_NAME, _MOST_PARTS = 12, 3  # pieces
+_MOST_PARTS = 3  # pieces
 _SIGNS = re.compile(r"(?<!\S)(?:-(?=[^\s-]))?(?P<signs>[^\w\s|]+(?: \))?)(?!\S)")
 
 
@@ -43,7 +40,7 @@ def file_name(query: Query, context: SearchContext) -> Query:
     stem, _, suffix = query.text.strip('"“” ').rpartition(".")
     if not (suffix.lower() in AUDIO_SUFFIXES and context.has(name := Name(stem, FILE_NAME))):
         return query
-    whole = Piece((0, len(query.text)), term=name_term(name), is_settled=True)
+    whole = Piece((0, len(query.text)), term=name.term, is_settled=True)
     return replace(query, pieces=(whole,), sung_in=None)
 
 
@@ -52,20 +49,20 @@ def longer_filter_values(query: Query, context: SearchContext) -> Query:
     for piece in query.pieces:
         if not (piece.is_settled and len(piece.filters) == 1):
             continue
-        (found,), run = piece.filters, [piece]
-        field, value = TRACK_FIELDS[found.field], found.text
-        columns = (field.name if field.name in NAME_COLUMNS else "credits",)
-        is_bare = "searched" in field.uses and query.typed(run).endswith(value or "\0")
-        for more in query.after(piece) if is_bare else ():
-            longer = value + query.gap(more) + query.typed([more])
-            is_next = query.gap(more).lstrip(".") == " " and not more.is_settled
-            if not (is_next and context.has(Name(longer, columns))):
-                break
-            value, run = longer, [*run, more]
-        if len(run) > 1 and (made := filter_for(field, value, span_of(run))):
+        (found,) = piece.filters
+        field = TRACK_FIELDS[found.field]
+        if not ("searched" in field.uses and query.typed([piece]).endswith(found.text or "\0")):
+            continue
+        name = Name(found.text, (field.name if field.name in NAME_COLUMNS else "credits",))
+        run, name = extended(query, context, piece, name, partial(_is_next_word, query))
+        if len(run) > 1 and (made := filter_for(field, name.phrase, span_of(run))):
             filters = (replace(made, negated=found.negated),)
             query = query.replacing(run, Piece(made.span, filters=filters, is_settled=True))
     return query
+
+
+def _is_next_word(query: Query, piece: Piece) -> bool:
+    return query.gap(piece).lstrip(".") == " "
 
 
 def signs(query: Query, context: SearchContext) -> Query:
@@ -73,11 +70,9 @@ def signs(query: Query, context: SearchContext) -> Query:
     columns, found = ("artist",) if query.pieces else NAME_COLUMNS, []
     for match in _SIGNS.finditer(query.text):
         start, end = match.span("signs")
-        is_free = not any(
-            low < end and start < high for low, high in (p.span for p in query.pieces)
-        )
+        is_free = not query.overlapping((start, end))
         if is_free and context.has(name := Name(match["signs"].strip('"“”'), columns)):
-            found.append(Piece((start, end), term=name_term(name), is_settled=True))
+            found.append(Piece((start, end), term=name.term, is_settled=True))
     pieces = sorted([*query.pieces, *found], key=lambda piece: piece.span)
     return replace(query, pieces=tuple(pieces))
 
@@ -92,13 +87,13 @@ def quotations(query: Query, context: SearchContext) -> Query:
         others, sounds = sum(p.is_other for p in run), sum(p.is_sound for p in run)
         is_long = len(typed.split()) > 2
         if context.has(name := Name(typed)):
-            query = query.reading(run, name_term(name), (start, end))
+            query = query.reading(run, name.term, (start, end))
         elif (is_long and sounds <= others) or (
             (is_long or sounds < len(run)) and context.is_sung(typed)
         ):
             query = query.reading(run, line_term(typed), (start, end))
         elif not sounds:
-            query = query.reading(run, name_term(context.name_anywhere(typed)), (start, end))
+            query = query.reading(run, context.name_anywhere(typed).term, (start, end))
     return query
 
 
@@ -129,51 +124,50 @@ def _as_a_name(query: Query, run: Run, context: SearchContext) -> Query | None:
         in_file = replace(name, columns=FILE_NAME)
         is_file = others and context.has(in_file) and not context.is_boilerplate(in_file)
         if is_file and not all(context.has(Name(word)) for word in others):
-            return query.reading(run, name_term(in_file))
+            return query.reading(run, in_file.term)
         return None
     if context.has(exact := Name(name.phrase)):
         name = exact
     is_whole = context.has(replace(exact, whole=True))
     has_filter = any(piece.filters for piece in run)
     if len(run) == 1 and has_filter:  # "stings" and "short" are filters, even if titles have them
-        artist = context.artists.get(artist_key(query.key(run)))
-        return query.reading(run, name_term(name)) if artist else None
+        artist = context.artist(query.key(run))
+        return query.reading(run, name.term) if artist else None
     if all(piece.role for piece in run) and len(run) < len(query.pieces):
         # "Let it be", but not what a filter leaves of "a song before 1970".
-        return query.reading(run, name_term(name)) if is_whole and len(run) > 2 else None
+        return query.reading(run, name.term) if is_whole and len(run) > 2 else None
     is_only_names = not any(piece.is_sound for piece in run) and (others or not has_filter)
-    if is_only_names or has_rare_word(query, run) or (is_whole and has_filter):
-        return query.reading(run, name_term(name))
-    if artist := context.artists.get(artist_key(query.key(run))):
+    if is_only_names or query.has_rare_word(run) or (is_whole and has_filter):
+        return query.reading(run, name.term)
+    if artist := context.artist(query.key(run)):
         return _artist(query, run, artist)
-    if is_negated(query, run):
-        return query.reading(run, name_term(name)) if others and is_whole else None
+    if query.is_negated(run):
+        return query.reading(run, name.term) if others and is_whole else None
     if (others or query.language) and not name.unfinished:
-        return _first(query, name)
+        return query.putting_first(name.term)
     if is_whole:
-        return _first(query, replace(exact, whole=True))
+        return query.putting_first(replace(exact, whole=True).term)
     return None
 
 
 def title_and_artist(query: Query, context: SearchContext) -> Query:
     """In either order, where one track has both: "radiohead no surprises", "one by u2"."""
     for free in free_runs(query):
-        for who, what in _halves(free) if len(free) <= _LONGEST_NAME else ():
+        for who, what in _halves(free) if len(free) <= LONGEST_NAME else ():
             person = Name(query.typed(who), PEOPLE)
-            is_artist = artist_key(query.key(who)) in context.artists
+            is_artist = context.artist(query.key(who))
             is_partial = len(telling(who)) == len(who) and any(piece.is_other for piece in who)
             if not ((is_artist or is_partial) and context.has(person)):
                 continue
             title = Name(query.typed(what), ("title", "album"), whole=True)
-            is_wordy = len(what) > 1 and any(piece.is_other for piece in what)
-            if is_wordy:
+            if len(what) > 1 and any(piece.is_other for piece in what):
                 title = replace(title, whole=False, unfinished=query.is_open(what))
             if context.has(title) and context.mask(person, title).any():
                 # "Music by Madonna" need not mean her song of that name.
                 if (len(what) > 1 or what[0].is_other) and any(piece.is_other for piece in free):
-                    query = query.reading(who, name_term(person)).reading(what, name_term(title))
+                    query = query.reading(who, person.term).reading(what, title.term)
                 else:
-                    query = _first(query, replace(title, by=person.phrase))
+                    query = query.putting_first(replace(title, by=person.phrase).term)
                 break
     return query
 
@@ -191,13 +185,12 @@ def parts_of_names(query: Query, context: SearchContext) -> Query:
     else:
         halves = [] if any(_is_plain(query, piece) for piece in run) else _halves(run)
         names = [Name(query.typed(b), ("title", "album"), by=query.typed(a)) for a, b in halves]
-    name = next(filter(context.has, names), None)
-    return _first(query, name) if name else query
+    name = context.first_known(*names)
+    return query.putting_first(name.term) if name else query
 
 
 def _is_plain(query: Query, piece: Piece) -> bool:
-    entry = piece.term and piece.term.entry
-    if not entry:
+    if not (entry := piece.term and piece.term.entry):
         return False
     return entry.kind in ("genre", *PARTS) or (entry.starred and entry.word == query.key([piece]))
 
@@ -216,55 +209,49 @@ def artists(query: Query, context: SearchContext) -> Query:
     for free in free_runs(query):
         taken = 0
         for start, run in _parts(free):
-            artist = start >= taken and context.artists.get(artist_key(query.key(run)))
+            artist = start >= taken and context.artist(query.key(run))
             if artist and (found := _artist(query, run, artist)):
                 query, taken = found, start + len(run)
     return query
 
 
 def _artist(query: Query, run: Run, artist: str) -> Query | None:
-    is_as_typed = key_of(artist) == query.key(run) and not is_announced(query, run)
-    term = name_term(Name(artist) if is_as_typed else Name(artist, ("artist",)))
-    words = telling(run)
-    if is_announced(query, run):
-        return query.reading(run, term)
+    name, words = Name(artist, ("artist",)), telling(run)
+    if query.follows(Role.BY, run):
+        return query.reading(run, name.term)
+    term = Name(artist).term if key_of(artist) == query.key(run) else name.term
     if not query.purposes.isdisjoint(words[:1]) or (not words and len(run) == 1):
         return None
     is_all = len(words) == len(telling(query.pieces))
-    is_marked = capitalised(query, run) and run[0].span[0] > 0
-    if has_rare_word(query, run) or (is_marked and not any(p.is_sound for p in run)):
+    is_marked = query.is_capitalised(run) and run[0].span[0] > 0
+    if query.has_rare_word(run) or (is_marked and not any(p.is_sound for p in run)):
         return query.reading(run, term)
     # "Daft Punk" is meant as a name. An artist called "Relaxing Piano" must not own the words.
     # Nor must "Piano for Studying", though "Tears for Fears" and "Faith No More" may.
-    is_plain = all(p.term and p.term.entry and p.term.entry.starred for p in words)
+    is_plain = all(p.term and p.term.is_starred for p in words)
     is_plain = is_plain or len(words) == 1
     if len(run) > 2 and len(words) < len(run):
-        is_plain = any(p.term and p.term.kind in ("use", *PARTS) for p in words)
+        is_plain = any(p.kind in ("use", *PARTS) for p in words)
     if words and all(piece.is_sound for piece in words) and is_plain:
-        is_wanted = is_all and not is_negated(query, run)
-        return _first(query, Name(artist, ("artist",), whole=True)) if is_wanted else None
+        is_wanted = is_all and not query.is_negated(run)
+        return query.putting_first(replace(name, whole=True).term) if is_wanted else None
     if len(words) != 1 or words[0].is_sound:
-        return query.reading(run, term) if is_marked or not is_brief(query) else None
+        return query.reading(run, term) if is_marked or not query.is_wordy else None
     if not any(t.is_sound and not t.negated for t in query.terms) or query.has_minus(run[0]):
         return query.reading(run, term)
     # "Slow queen" and "train ambience" look alike, so the artist is only preferred.
-    preferred = replace(term, name=Name(artist, ("artist",)), preferred=True)
-    return None if is_brief(query) else query.reading(run, preferred)
+    return None if query.is_wordy else query.reading(run, replace(name.term, preferred=True))
 
 
 def titles_within(query: Query, context: SearchContext) -> Query:
     """A whole title among other words, as in "let it be, piano version"."""
-    for free in [] if is_brief(query) else free_runs(query):
+    for free in [] if query.is_wordy else free_runs(query):
         for _, run in _parts(free):
             others = sum(piece.is_other and piece not in query.purposes for piece in run)
             name = Name(query.typed(run), ("title", "album"), whole=True)
-            if (
-                others
-                and len(run) + others > 3
-                and not is_negated(query, run)
-                and context.has(name)
-            ):
-                query = _first(query, name)
+            is_likely = others and len(run) + others > 3 and not query.is_negated(run)
+            if is_likely and context.has(name):
+                query = query.putting_first(name.term)
     return query
 
 
@@ -276,19 +263,15 @@ def sounds_in_names(query: Query, context: SearchContext) -> Query:
         name = Name(query.typed([piece]), whole=True)
         if titles := occasion_in_titles(piece.term):
             name = Name(titles[0], ("title", "album"))
-        elif is_brief(query) or not context.has(name):
+        elif query.is_wordy or not context.has(name):
             continue
         query = query.replacing([piece], replace(piece, term=replace(piece.term, name=name)))
     return query
 
 
-def _first(query: Query, name: Name) -> Query:
-    return query.putting_first(name_term(name))
-
-
 def _parts(run: Run) -> Iterator[tuple[int, Run]]:
     """From each start in turn, the longest first."""
     for start in range(len(run)):
-        for end in range(min(len(run), start + _LONGEST_NAME), start, -1):
+        for end in range(min(len(run), start + LONGEST_NAME), start, -1):
             if run[start].role is not Role.BY:
                 yield start, run[start:end]

@@ -2,29 +2,22 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from qbd_desktop.features.search.context import SearchContext, artist_key
-from qbd_desktop.features.search.resolve.runs import (
-    has_rare_word,
-    is_announced,
-    is_brief,
-    is_negated,
-    name_term,
-    telling,
-)
+from qbd_desktop.features.search.context import SearchContext
+from qbd_desktop.features.search.resolve.runs import extended, runs_of, telling
 from qbd_desktop.library.catalog.folds import learning_artists
 from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.learning.public_tags import COMMUNITY, is_about_the_artist
 from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase
-from qbd_desktop.meaning.query.filter_syntax import MOST_WORDS_OF_A_PHRASE
 from qbd_desktop.meaning.query.filters import FIELDS
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.query.not_sounds import advice_for
 from qbd_desktop.meaning.query.objects import PEOPLE, Filter, Name, Piece, Role, Term
-from qbd_desktop.meaning.query.query import Query, Run
+from qbd_desktop.meaning.query.query import Query, Run, is_sentence
 from qbd_desktop.meaning.query.words import completions, likeliest_completion, term_for
 from qbd_desktop.meaning.spelling import corrected, key_of, singulars
 
@@ -68,13 +61,13 @@ def _own_word(key: str, run: Run, context: SearchContext) -> Term | None:
     if len(run) == 1 and run[0].term and run[0].is_sound:
         return None if run[0].term.negated else replace(run[0].term, own=own)
     # The public tags one artist with another's name, and people name playlists so.
-    is_artist = artist_key(own) in context.artists and own not in context.vocabulary.taught
+    is_artist = context.artist(own) and own not in context.vocabulary.taught
     return None if is_artist else _known_word(own, context)
 
 
 def _is_remark(query: Query, run: Run, context: SearchContext) -> bool:
     """Anybody may tag an artist with anything, so a remark gives way to most other readings."""
-    if (key := query.key(run)) not in context.remarks or artist_key(key) in context.artists:
+    if (key := query.key(run)) not in context.remarks or context.artist(key):
         return False
     if is_about_the_artist(key):
         return True
@@ -90,7 +83,7 @@ def _as_remark(query: Query, run: Run, context: SearchContext) -> Query:
     """Typed alone, it does not hide the tracks that have it in their names."""
     key, name = query.key(run), Name(query.typed(run))
     if len(run) == len(query.pieces) and not query.has_minus(run[0]) and context.has(name):
-        query = query.putting_first(name_term(name))
+        query = query.putting_first(name.term)
     return query.reading(run, Term(context.remarks[key], "learnt", own=key))
 
 
@@ -114,15 +107,8 @@ def other_words(query: Query, context: SearchContext) -> Query:
 
 def _phrases(query: Query, context: SearchContext) -> Query:
     """Everyday words that stand together are guessed together: "lift weights" is no elevator."""
-    runs: list[list[Piece]] = [[]]
-    for piece in query.pieces:
-        is_plain = piece.is_other and _is_plain(query, piece)
-        if not is_plain or query.breaks(piece) or query.has_minus(piece):
-            runs.append([])
-        if is_plain:
-            runs[-1].append(piece)
-    for run in runs:
-        if len(run) > 1 and not is_announced(query, run) and _sounds_in(query) <= _MOST_SOUNDS:
+    for run in runs_of(query, partial(_is_plain, query), query.breaks):
+        if len(run) > 1 and not query.follows(Role.BY, run) and _sounds_in(query) <= _MOST_SOUNDS:
             name = Name(typed := query.typed(run))
             in_texts = Term(typed, "text", name=name if context.has(name) else None)
             if term := _guessed(typed, context):
@@ -134,7 +120,8 @@ def _phrases(query: Query, context: SearchContext) -> Query:
 
 def _is_plain(query: Query, piece: Piece) -> bool:
     key = query.key([piece])
-    return is_everyday(key) and advice_for(key) is None and not query.is_open([piece])
+    is_whole = piece.is_other and not query.is_open([piece])
+    return is_whole and is_everyday(key) and advice_for(key) is None
 
 
 def _sounds_in(query: Query) -> int:
@@ -166,17 +153,12 @@ def _is_only_names(query: Query, context: SearchContext) -> bool:
 
 
 def _misspelt_artists(query: Query, context: SearchContext) -> Query:
-    for pair in () if is_brief(query) else pairwise(query.pieces):
+    for pair in () if query.is_wordy else pairwise(query.pieces):
         is_free = all(piece.is_other and piece in query.pieces for piece in pair)
-        is_likely = is_free and has_rare_word(query, pair)
-        if is_likely and (term := _artist_like(query.key(pair), context)):
-            query = query.reading(pair, term)
+        is_likely = is_free and query.has_rare_word(pair)
+        if is_likely and (artist := context.misspelt_artist(query.key(pair))):
+            query = query.reading(pair, artist.term)
     return query
-
-
-def _artist_like(key: str, context: SearchContext) -> Term | None:
-    meant = corrected(artist_key(key), context.artists.keys())
-    return name_term(Name(context.artists[meant], ("artist",))) if meant else None
 
 
 def _unfinished_phrase(query: Query, context: SearchContext) -> Query:
@@ -184,10 +166,10 @@ def _unfinished_phrase(query: Query, context: SearchContext) -> Query:
     run = query.pieces[-2:]
     if len(run) < 2 or not (query.is_open(run) and run[1].is_other) or query.breaks(run[1]):
         return query
-    if not run[0].term or run[0].is_settled or _is_starred(run[0].term):
+    if not run[0].term or run[0].is_settled or run[0].term.is_starred:
         return query
     term = _completed(query.key(run), context)
-    return query.reading(run, term) if term and (run[0].is_other or _is_starred(term)) else query
+    return query.reading(run, term) if term and (run[0].is_other or term.is_starred) else query
 
 
 def _completed(begun: str, context: SearchContext) -> Term | None:
@@ -196,24 +178,20 @@ def _completed(begun: str, context: SearchContext) -> Term | None:
     return _known_word(key, context) if key else None
 
 
-def _is_starred(term: Term) -> bool:
-    return bool(term.entry and term.entry.starred)
-
-
 class _Word:
     """One other word, and what may be made of it."""
 
     def __init__(self, query: Query, piece: Piece, context: SearchContext, is_name: bool) -> None:
         self._query, self._piece, self._context = query, piece, context
         self._typed, self._key = query.typed([piece]), query.key([piece])
-        self._is_rare = has_rare_word(query, [piece])
+        self._is_rare = query.has_rare_word([piece])
         self._sounds = _sounds_in(query)
-        self._must_be_a_name = is_name or is_announced(query, [piece])
-        self._is_refused = is_negated(query, [piece]) and not is_brief(query)
+        self._must_be_a_name = is_name or query.follows(Role.BY, [piece])
+        self._is_refused = query.is_negated([piece]) and not query.is_wordy
 
     def read(self) -> Query:
         query, run = self._query, [self._piece]
-        if _YEAR.fullmatch(self._key) and not is_brief(query) and run[0] not in query.purposes:
+        if _YEAR.fullmatch(self._key) and not query.is_wordy and run[0] not in query.purposes:
             negated, year = query.has_minus(run[0]), int(self._key)  # or a title, such as "1999"
             span = run[0].span[0] - negated, run[0].span[1]
             found = Filter("year", self._key, span, negated, year, year, self._key)
@@ -224,11 +202,13 @@ class _Word:
             if term := self._beginning():
                 return query.reading(run, term)
         if name := self._compulsory_name():
-            return self._with_neighbours(name)
+            # "Philip" takes "glass" along, if they stand together in a name.
+            longer, name = extended(query, self._context, self._piece, name, lambda p: p.term)
+            return query.reading(longer, name.term)
         term = self._meaning()
-        is_telling = len(telling(query.pieces)) == 1 or (self._is_rare and not is_brief(query))
+        is_telling = len(telling(query.pieces)) == 1 or (self._is_rare and not query.is_wordy)
         if is_telling and self._has(anywhere := self._context.name_anywhere(self._typed)):
-            query = query.putting_first(name_term(anywhere))
+            query = query.putting_first(anywhere.term)
         return query.reading(run, term)
 
     def _has(self, name: Name) -> bool:
@@ -240,7 +220,7 @@ class _Word:
             return True
         is_small = any(word.startswith(self._key) for word in (*GRAMMAR, *FIELDS))
         completed = _completed(self._key, self._context)
-        is_likely = completed and _is_starred(completed) and completed.label.startswith(self._key)
+        is_likely = completed and completed.is_starred and completed.label.startswith(self._key)
         is_word = is_likely or (completed and completed.own) or self._has(Name(self._typed))
         return (is_small or self._key.isdigit()) and not is_word
 
@@ -250,51 +230,37 @@ class _Word:
         if self._has(replace(name, columns=PEOPLE)):  # Bach, and not yet bachata
             return None
         completed = _completed(self._key, self._context)
-        if completed and (_is_starred(completed) or completed.own):
+        if completed and (completed.is_starred or completed.own):
             return completed
         if self._has(replace(name, whole=True)) or (self._sounds and not self._is_rare):
             return None
         if self._has(replace(begun, columns=PEOPLE)):
-            return name_term(begun)
+            return begun.term
         is_begun = not (self._has(name) or self._sounds) and self._has(begun)
-        return completed or (name_term(begun) if is_begun else None)
+        return completed or (begun.term if is_begun else None)
 
     def _compulsory_name(self) -> Name | None:
         name = self._context.name_anywhere(self._typed)
         if not self._has(name):
             return None
-        if self._must_be_a_name or self._is_refused:
-            return name
-        if self._is_rare and not self._sounds:
+        if self._must_be_a_name or self._is_refused or (self._is_rare and not self._sounds):
             return name
         is_person = self._is_rare and self._has(Name(self._typed, (*PEOPLE, "genre")))
         # Beside foreign words it may well be an everyday word of that language.
-        return name if is_person and not (self._query.language or is_brief(self._query)) else None
-
-    def _with_neighbours(self, name: Name) -> Query:
-        """ "Philip" takes "glass" along, if they stand together in a name."""
-        query, run = self._query, [self._piece]
-        for piece in query.after(self._piece):
-            longer = replace(name, phrase=query.typed([*run, piece]))
-            if piece.is_settled or not piece.term or not self._context.has(longer):
-                break
-            name, run = longer, [*run, piece]
-        return query.reading(run, name_term(name))
+        return name if is_person and not (self._query.language or self._query.is_wordy) else None
 
     def _meaning(self) -> Term:
-        typed, key, context = self._typed, self._key, self._context
+        query, typed, key, context = self._query, self._typed, self._key, self._context
         name = Name(typed) if self._sounds else context.name_anywhere(typed)
         in_texts = Term(typed, "text", name=name if context.has(name) else None)
         if (advice := advice_for(key)) is not None:
             note = f"“{typed}” is not a sound that QBD knows. {advice}".strip()
-            is_sentence = len(self._query.text.split()) > MOST_WORDS_OF_A_PHRASE
-            if self._sounds and (is_brief(self._query) or is_sentence or not advice):
+            if self._sounds and (query.is_wordy or is_sentence(query.text) or not advice):
                 return in_texts
-            return replace(name_term(name), note=note) if in_texts.name else _unknown(typed, note)
-        if is_announced(self._query, [self._piece]) and not self._sounds:
-            return _artist_like(key, context) or _unknown(
-                typed, f"“{typed}” is not in the library."
-            )
+            return replace(name.term, note=note) if in_texts.name else _unknown(typed, note)
+        if query.follows(Role.BY, [self._piece]) and not self._sounds:
+            artist = context.misspelt_artist(key)
+            return artist.term if artist else _unknown(typed, f"“{typed}” is not in the library.")
         known = context.vocabulary.find(key)
         is_written = known is not None and known.origin != "public"
         if is_written and not in_texts.name:  # in notes and reviews
@@ -302,12 +268,12 @@ class _Word:
         if self._is_rare and not in_texts.name and (term := self._slip()):
             return term
         if self._is_surname():
-            return replace(name_term(Name(typed, PEOPLE)), preferred=True)
-        is_name_or_foreign = self._is_rare and (in_texts.name or self._query.language)
+            return replace(Name(typed, PEOPLE).term, preferred=True)
+        is_name_or_foreign = self._is_rare and (in_texts.name or query.language)
         may_guess = not is_name_or_foreign and self._sounds <= _MOST_SOUNDS
         if may_guess and (term := _guessed(typed, context)):
             return replace(term, name=in_texts.name)
-        if in_texts.name or not self._is_rare or is_brief(self._query) or self._query.language:
+        if in_texts.name or not self._is_rare or query.is_wordy or query.language:
             return in_texts
         return _unknown(typed, f"QBD does not know “{typed}”.")
 
@@ -321,7 +287,8 @@ class _Word:
         context = self._context
         if key := corrected(self._key, [*completions(), *context.own_words]):
             return replace(_known_word(key, context), is_corrected=True)
-        return None if is_brief(self._query) else _artist_like(self._key, context)
+        artist = None if self._query.is_wordy else context.misspelt_artist(self._key)
+        return artist.term if artist else None
 
 
 def _unknown(typed: str, note: str) -> Term:
