@@ -3,6 +3,7 @@
 plistlib would hold every value of every track at once. Here each is let go as its track ends.
 """
 
+import re
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -24,12 +25,16 @@ _READ = {
     *("Play Date UTC", "Date Added", "Master", "Distinguished Kind", "Folder"),
     *("Library Persistent ID", "Playlist Persistent ID", "Parent Persistent ID"),
 }
+# A plain value that is not read, with its key on the same line or on the one before.
+_UNREAD = rf"<key>(?!(?:{'|'.join(sorted(_READ))})<)[^<&\n]*</key>%s<(\w+)>[^<&\n]*</\1>"
+_ON_ONE_LINE, _ON_TWO = (re.compile((_UNREAD % gap).encode()) for gap in ("", r"\r?\n\t*"))
 Values = dict[str, str]
 
 
 def read_itunes(chunks: Iterable[bytes]) -> OtherLibrary:
     reader = _Reader()
-    reader.read(chunks)
+    # Most values are not wanted, and a pattern drops them sooner than the handlers would.
+    reader.read(_ON_TWO.sub(b"\n", _ON_ONE_LINE.sub(b"", chunk)) for chunk in chunks)
     if not reader.has_tracks:
         raise QbdError("it is a property list, but not a music library: it has no “Tracks”")
     by_id = {values.get("Playlist Persistent ID"): values for values, _ in reader.playlists}
@@ -64,7 +69,7 @@ class _Reader(XmlReader):
         self._key = ""
         self._values: Values = {}
 
-    # These two run six million times for 100,000 tracks, so they call as little as they can.
+    # These two run millions of times for 100,000 tracks, so they call as little as they can.
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.parts.clear()
         if self._is_in_value:

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
+from qbd_desktop.features.explore.like_search import search_like
 from qbd_desktop.features.search.ordering import FIELDS, Sort, asked_sort, sorted_rows
-from qbd_desktop.features.search.ranking import Results, search
+from qbd_desktop.features.search.results import Results
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.fields import HISTORY_FIELDS, Values, cells_of, numbers_of
 from qbd_desktop.library.library import Library
@@ -150,12 +151,12 @@ def _searched(
     masks += [_among(catalog, rows) for rows in (here, within) if rows is not None]
     given = here if within is None and place.ordered else within
     allowed = np.logical_and.reduce(masks) if masks else None
-    results = search(
+    results = search_like(
         library,
         catalog,
         question.text,
         question.like,
-        allowed=allowed,
+        allowed,
         finished=question.finished,
         weaker=question.weaker,
     )

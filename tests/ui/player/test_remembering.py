@@ -80,6 +80,11 @@ def test_stars_plays_and_a_restart(qtbot, open_window, scanned, captured_audio, 
     window.shell.actions["Export Listening Log…"].trigger()
     qtbot.waitUntil(saved.exists, **WAIT)
     assert len([*csv.DictReader(saved.read_text("utf-8-sig").splitlines())]) == 2
+    monkeypatch.setattr("qbd_desktop.ui.player.listening_log.confirm", lambda *_: True)
+    window.shell.actions["Clear Listening Log…"].trigger()
+    shows("Plays", "", "")
+    undo.undo()
+    shows("Plays", "1", "1")
 
     page = (dialog := PreferencesDialog(window.context, "Playback")).pages["Playback"]
     dialog.show()
