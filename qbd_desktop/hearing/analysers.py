@@ -98,7 +98,7 @@ MUSICNN = Analyser(
 )
 INSTRUMENTS = Analyser(
     "instruments",
-    2,
+    3,
     "qbd_desktop.hearing.instruments:instruments",
     "Listening for instruments and speech",
     models=("ear",),

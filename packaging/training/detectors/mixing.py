@@ -154,6 +154,7 @@ def _mel_power(samples: Samples, size: int) -> Samples:
 def mastered(mel: Samples, random: Random) -> Samples:
     """Patches from mel power, each with its own equaliser, band limits, compressor and level."""
     count, bands = len(mel), np.arange(BANDS)
+    mel = mel + 1e-12  # a crop may be all silence
 
     def each(low: float, high: float, chance: float = 1) -> np.ndarray:
         return random.uniform(low, high, (count, 1)) * (random.random((count, 1)) < chance)

@@ -8,24 +8,41 @@ import torch
 from sklearn.metrics import roc_auc_score
 from torch import Tensor, nn
 
-from detectors.mixing import BANDS, LEARNT, Mixer, mastered
+from detectors.mixing import BANDS, FRAMES, LEARNT, Mixer, mastered
 from detectors.stems import Random
 
-STEPS = 6400
-# The share of the full learning rate at these steps, with straight lines between them.
-_PACE = {0: 0.01, 99: 1, 3200: 1, 4799: 3201 / 4800, 4800: 5 / 12, STEPS: 0}
-_BATCH = 64
+STEPS = 12800
+# The share of the full learning rate at these shares of the steps, with straight lines between.
+_PACE = {0: 0.01, 0.01: 1, 0.3: 1, 1: 0}
+_BATCH = 128
 # A mixture costs a good part of a step, so each is used several times, mastered anew.
-_FRESH, _POOL = 24, 8192
-_TEST_EVERY, _TEST_MIXTURES = 400, 2000
+_FRESH, _POOL = 20, 8192
+# Half a patch costs half as much. The last steps get the network used to whole ones.
+_CROP, _WHOLE_FROM = 96, 0.92
+_TEST_EVERY, _TEST_MIXTURES = 800, 2000
 _WIDTH = 192
 WEIGHT_OF_PRESENT = 2.0
 
 
-def _layer(inputs: int, outputs: int, size: tuple[int, int], stride: tuple[int, int]) -> nn.Module:
-    padding = (size[0] // 2, size[1] // 2)
-    convolution = nn.Conv2d(inputs, outputs, size, stride, padding, bias=False)
+def _layer(inputs: int, outputs: int, size: int, stride: tuple[int, int]) -> nn.Module:
+    convolution = nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class _OverTime(nn.Module):
+    """A convolution over moments. As one matrix product it trains twice as fast as nn.Conv2d."""
+
+    def __init__(self, inputs: int, size: int) -> None:
+        super().__init__()
+        self.size = size
+        self.linear = nn.Linear(inputs * size, _WIDTH, bias=False)
+        self.norm = nn.BatchNorm1d(_WIDTH)
+
+    def forward(self, moments: Tensor) -> Tensor:
+        count, length, _ = moments.shape
+        padded = nn.functional.pad(moments, (0, 0, self.size // 2, self.size // 2))
+        around = torch.cat([padded[:, shift : shift + length] for shift in range(self.size)], dim=2)
+        return self.norm(self.linear(around.flatten(0, 1))).relu().reshape(count, length, _WIDTH)
 
 
 class Network(nn.Module):
@@ -34,23 +51,20 @@ class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.local = nn.Sequential(
-            _layer(1, 32, (5, 5), (2, 2)),
-            _layer(32, 32, (3, 3), (2, 1)),
-            _layer(32, 64, (3, 3), (2, 2)),
-            _layer(64, 64, (3, 3), (1, 2)),
+            _layer(1, 24, 5, (4, 2)), _layer(24, 32, 3, (2, 2)), _layer(32, 64, 3, (1, 2))
         )
-        self.across_bands = _layer(64 * BANDS // 8, _WIDTH, (1, 1), (1, 1))
-        self.over_time = nn.ModuleList(_layer(_WIDTH, _WIDTH, (size, 1), (1, 1)) for size in (3, 5))
+        self.across_bands = _OverTime(64 * BANDS // 8, 1)
+        self.over_time = nn.ModuleList(_OverTime(_WIDTH, size) for size in (3, 5))
         self.hidden = nn.Sequential(nn.Linear(2 * _WIDTH, 256), nn.ReLU())
         self.out = nn.Linear(256, len(LEARNT))
         nn.init.constant_(self.out.bias, -2.5)
 
     def forward(self, patches: Tensor) -> Tensor:
         local = self.local(patches[:, None] - 2).permute(0, 2, 3, 1)
-        moments = self.across_bands(local.flatten(2)[:, :, None].permute(0, 3, 1, 2))
+        moments = self.across_bands(local.flatten(2))
         for layer in self.over_time:
             moments = moments + layer(moments)
-        pooled = torch.cat([moments.mean(dim=(2, 3)), moments.amax(dim=(2, 3))], dim=1)
+        pooled = torch.cat([moments.mean(dim=1), moments.amax(dim=1)], dim=1)
         return self.out(self.hidden(pooled))
 
 
@@ -94,6 +108,9 @@ def train(mixer: Mixer, held_out: Mixer, random: Random) -> Network:
             kept[oldest] = fresh
         chosen = random.integers(_POOL, size=_BATCH)
         mel, present, weights = (part[chosen] for part in pool)
+        if step < _WHOLE_FROM * STEPS:
+            start = random.integers(FRAMES - _CROP + 1)
+            mel = mel[:, start : start + _CROP]
         loss = nn.functional.binary_cross_entropy_with_logits(
             network(torch.from_numpy(mastered(mel, random))),
             torch.from_numpy(present * 0.97 + 0.001),
@@ -101,7 +118,7 @@ def train(mixer: Mixer, held_out: Mixer, random: Random) -> Network:
         )
         network.zero_grad()
         loss.backward()
-        pace = float(np.interp(step, list(_PACE), list(_PACE.values())))
+        pace = float(np.interp(step / STEPS, list(_PACE), list(_PACE.values())))
         adam.param_groups[0]["lr"] = 0.002 * pace
         adam.step()
         with torch.no_grad():
