@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qbd_desktop.features.teach.examples import add_examples, remove_examples
+from qbd_desktop.features.teach.examples import put_answers
 from qbd_desktop.features.words.chances import TrackWords, track_words
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.groups import groups_of
@@ -65,19 +65,10 @@ def odd_ones(
     return found
 
 
-def confirm(library: Library, oddities: list[Oddity]) -> None:
-    """Say that the tags are right after all."""
-    with library.store.writing():
-        for oddity in oddities:
-            for tag in oddity.tags:
-                add_examples(library, tag, yes=filter(None, [oddity.track.recording_id]))
-
-
-def unconfirm(library: Library, oddities: list[Oddity]) -> None:
-    with library.store.writing():
-        for oddity in oddities:
-            for tag in oddity.tags:
-                remove_examples(library, tag, filter(None, [oddity.track.recording_id]))
+def confirm(library: Library, oddities: list[Oddity], fits: bool | None = True) -> None:
+    """Say that the tags are right after all. None takes that back."""
+    given = ((tag, each.track.recording_id) for each in oddities for tag in each.tags)
+    put_answers(library, {(tag, recording): fits for tag, recording in given if recording})
 
 
 def retagged(library: Library, oddities: list[Oddity]) -> dict[str, str]:

@@ -1,12 +1,13 @@
 """Thumbs up and down for the words of a search."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
 from qbd_desktop.features.search.context import SearchContext
 from qbd_desktop.features.search.resolve.resolving import resolve
-from qbd_desktop.features.teach.examples import add_examples, remove_examples
+from qbd_desktop.features.teach.examples import put_answers
 from qbd_desktop.features.teach.vocabulary import vocabulary
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
@@ -51,11 +52,4 @@ def give_thumbs(
     library: Library, words: Sequence[str], fits: bool | None, recordings: list[int]
 ) -> None:
     """None takes theirs back."""
-    with library.store.writing():
-        for word in words:
-            if fits is None:
-                remove_examples(library, word, recordings)
-            elif fits:
-                add_examples(library, word, yes=recordings)
-            else:
-                add_examples(library, word, no=recordings)
+    put_answers(library, dict.fromkeys(product(words, recordings), fits))

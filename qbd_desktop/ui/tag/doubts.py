@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qbd_desktop.features.explore.odd import Oddity, confirm, odd_ones, retagged, unconfirm
+from qbd_desktop.features.explore.odd import Oddity, confirm, odd_ones, retagged
 from qbd_desktop.features.tag.edits import FileWrite
 from qbd_desktop.features.tag.garbled import garbled_files
 from qbd_desktop.formatting import count
@@ -153,7 +153,7 @@ class DoubtsPage(TablePage[Doubt]):
     def _confirm(self) -> None:
         space, chosen = self._workspace, _oddities(self.selected())
 
-        do, undo = (partial(each, space.library, chosen) for each in (confirm, unconfirm))
+        do, undo = (partial(confirm, space.library, chosen, fits) for fits in (True, None))
         name = f"confirming {count(len(chosen), 'tag')}"
         self._context.undo.perform(name, do, undo, space.words_changed.emit)
         self._take_odd([each for each in self._odd or () if each.about not in chosen])

@@ -69,10 +69,9 @@ def signs(query: Query, context: SearchContext) -> Query:
     """Names such as "!!!". Among words a sign is mostly punctuation, unless it is an artist."""
     columns, found = ("artist",) if query.pieces else NAME_COLUMNS, []
     for match in _SIGNS.finditer(query.text):
-        start, end = match.span("signs")
-        is_free = not query.overlapping((start, end))
-        if is_free and context.has(name := Name(match["signs"].strip('"“”'), columns)):
-            found.append(Piece((start, end), term=name.term, is_settled=True))
+        span, name = match.span("signs"), Name(match["signs"].strip('"“”'), columns)
+        if not query.overlapping(span) and context.has(name):
+            found.append(Piece(span, term=name.term, is_settled=True))
     pieces = sorted([*query.pieces, *found], key=lambda piece: piece.span)
     return replace(query, pieces=tuple(pieces))
 
@@ -86,11 +85,10 @@ def quotations(query: Query, context: SearchContext) -> Query:
         typed = query.typed(run)
         others, sounds = sum(p.is_other for p in run), sum(p.is_sound for p in run)
         is_long = len(typed.split()) > 2
+        may_be_sung = is_long or sounds < len(run)
         if context.has(name := Name(typed)):
             query = query.reading(run, name.term, (start, end))
-        elif (is_long and sounds <= others) or (
-            (is_long or sounds < len(run)) and context.is_sung(typed)
-        ):
+        elif (is_long and sounds <= others) or (may_be_sung and context.is_sung(typed)):
             query = query.reading(run, line_term(typed), (start, end))
         elif not sounds:
             query = query.reading(run, context.name_anywhere(typed).term, (start, end))
@@ -228,8 +226,7 @@ def _artist(query: Query, run: Run, artist: str) -> Query | None:
         return query.reading(run, term)
     # "Daft Punk" is meant as a name. An artist called "Relaxing Piano" must not own the words.
     # Nor must "Piano for Studying", though "Tears for Fears" and "Faith No More" may.
-    is_plain = all(p.term and p.term.is_starred for p in words)
-    is_plain = is_plain or len(words) == 1
+    is_plain = len(words) == 1 or all(p.term and p.term.is_starred for p in words)
     if len(run) > 2 and len(words) < len(run):
         is_plain = any(p.kind in ("use", *PARTS) for p in words)
     if words and all(piece.is_sound for piece in words) and is_plain:
