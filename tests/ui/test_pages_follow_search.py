@@ -118,7 +118,7 @@ def test_odd_ones_list_and_confirm_the_shown(qtbot, open_window, scanned, page_f
     qtbot.waitUntil(lambda: len(page.items) == 4, **WAIT)
     page.table.selectAll()
     page.right_button.click()
-    qtbot.waitUntil(lambda: bool(examples_of(scanned, "polka")), **WAIT)
+    qtbot.waitUntil(window.context.undo.undo_action.isEnabled, **WAIT)
     assert len(examples_of(scanned, "polka")) == 4
     window.context.undo.undo()
     qtbot.waitUntil(lambda: not examples_of(scanned, "polka"), **WAIT)
