@@ -8,7 +8,7 @@ from qbd_desktop.meaning.query.filters import FLAGS, filter_for
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.query.history_forms import history_filters
 from qbd_desktop.meaning.query.objects import ANY, Piece, Span, Term
-from qbd_desktop.meaning.query.plain_forms import NOT, PLAIN_FORMS, SHORT_FORMS, meaning_of
+from qbd_desktop.meaning.query.plain_forms import NOT, PLAIN_FORMS, SHORT_FORMS, name_and_value
 from qbd_desktop.meaning.query.query import in_quotes, is_sentence
 from qbd_desktop.meaning.spelling import corrected, tokens_in
 from qbd_desktop.tags.fields import FIELD_OF_FILTER
@@ -42,7 +42,7 @@ def read_filters(text: str, finished: bool) -> tuple[list[Piece], str]:
         for pattern, meant in PLAIN_FORMS if is_sentence(text) else SHORT_FORMS:
             for found in list(pattern.finditer(reader.rest)):
                 if not in_quotes(reader.rest, found.start()):
-                    reader.plain(found, *meaning_of(found, meant))
+                    reader.plain(found, *name_and_value(found, meant))
     return reader.pieces, reader.rest
 
 

@@ -52,8 +52,8 @@ def sign_of(found: re.Match[str]) -> str:
     return next(sign for sign, words in _COMPARISONS.items() if re.fullmatch(words, said, FLAGS))
 
 
-def meaning_of(found: re.Match[str], meant: _Meant) -> list[str]:
-    """The filter's name and its value."""
+def name_and_value(found: re.Match[str], meant: _Meant) -> list[str]:
+    """Of the filter that the match stands for."""
     groups = found.groupdict() | {"sign": sign_of(found)}
     text = meant(found) if callable(meant) else meant.format_map(groups)
     return text.lower().split(":", 1)
