@@ -57,6 +57,7 @@ class UndoHistory(QObject):
         """Call it once the change is made. `news` is a sentence, such as "11 files written."."""
         if change.goes_on and self._done and self._done[-1].goes_on == change.goes_on:
             change = change._replace(undo=self._done.pop().undo)
+        self._typed_at = min(self._typed_at, len(self._done))
         self._done.append(change)
         self._undone.clear()
         self._name_actions()
