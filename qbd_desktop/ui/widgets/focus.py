@@ -14,7 +14,8 @@ _RING = 2
 
 def tab_stops(widget: QWidget) -> Iterator[QWidget]:
     """Qt's own order is that of creation, and views are built when they are first shown."""
-    if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+    is_stop = widget.focusPolicy() & Qt.FocusPolicy.TabFocus or widget.hasFocus()
+    if is_stop and not widget.focusProxy():
         yield widget
     children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
     usable = (
