@@ -35,6 +35,7 @@ def test_from_the_offer_to_a_pick_and_forgetting(
     consent = dialog_of(window, ConsentDialog, until)
     assert consent.note.text() == "4 artists and 4 albums will be looked up."
     choices = PreferencesDialog(window.context).pages["Look-ups"]
+    until(choices.isEnabled)
     choices.mirror.setText("nonsense")
     choices.mirror.editingFinished.emit()
     assert "Not saved" in choices.note.text() and not services.asked

@@ -67,7 +67,7 @@ class LookupPreferences(QWidget):
         forgetting = hbox(push_button("&Forget What Was Looked Up…", self._ask_to_forget), None)
         parts = self.keeps_up, _conditions(), form, self.note, None, forgetting
         self.setLayout(vbox(*parts, spacing=theme.SPACE_L))
-        self._save()
+        self._load()
 
     def _save_mirror(self) -> None:
         try:
@@ -78,22 +78,20 @@ class LookupPreferences(QWidget):
 
     def _ask_to_forget(self) -> None:
         self._forget()
-        self._save()
+        self._load()
 
     def _save(self, **changes: Any) -> None:
-        """Then it shows what stands."""
+        self._tasks.run(lambda _: change_settings(self._store, **changes), pool="writes")
 
-        def work(_: object) -> LookupSettings:
-            change_settings(self._store, **changes)
-            return settings_of(self._store)
-
+    def _load(self) -> None:
         def show(settings: LookupSettings) -> None:
             if isValid(self):
                 self.keeps_up.setChecked(bool(settings.keeps_up))
-                if not self.mirror.isModified():
-                    self.mirror.setText(settings.mirror)
+                self.mirror.setText(settings.mirror)
+                self.setEnabled(True)
 
-        self._tasks.run(work, show, pool="writes")
+        self.setEnabled(False)  # or what stands would replace what is being chosen
+        self._tasks.run(lambda _: settings_of(self._store), show, pool="writes")
 
 
 def _conditions() -> QVBoxLayout:

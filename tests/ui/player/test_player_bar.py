@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRect, QSettings, Qt, QTimer
-from PySide6.QtWidgets import QAbstractSlider, QToolButton
+from PySide6.QtWidgets import QAbstractSlider, QMainWindow, QToolButton
 
 from qbd_desktop.ui.player.bar import PlayerBar
 from qbd_desktop.ui.player.controller import MediaItem, PlayerController
 from qbd_desktop.ui.player.levels import LevelLoader
+from qbd_desktop.ui.shell import WindowShell
 from qbd_desktop.ui.widgets.waveform import waveform_bars
 from qbd_desktop.ui.workspace import Workspace
 from tests.music import ffmpeg
@@ -23,8 +24,11 @@ def player(qapp, captured_audio):
 def new_bar(qtbot, player, library, tmp_path):
     space = Workspace(library, QSettings(str(tmp_path / "kept.ini"), QSettings.Format.IniFormat))
 
+    windows = []
+
     def make():
-        bar = PlayerBar(player, space)
+        windows.append(QMainWindow())
+        bar = PlayerBar(player, space, WindowShell(windows[-1], space))
         qtbot.addWidget(bar)
         bar.resize(1000, 50)
         bar.show()
