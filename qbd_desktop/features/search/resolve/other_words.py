@@ -17,7 +17,7 @@ from qbd_desktop.meaning.query.filters import FIELDS
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.query.not_sounds import advice_for
 from qbd_desktop.meaning.query.objects import PEOPLE, Filter, Name, Piece, Role, Term
-from qbd_desktop.meaning.query.query import Query, Run, is_sentence
+from qbd_desktop.meaning.query.query import BREAK, Query, Run, is_sentence
 from qbd_desktop.meaning.query.words import completions, likeliest_completion, term_for
 from qbd_desktop.meaning.spelling import corrected, key_of, singulars
 
@@ -35,17 +35,18 @@ def own_words(query: Query, context: SearchContext) -> Query:
     while (context.own_words or context.remarks) and place < len(query.pieces):
         for length in range(_LONGEST_OWN_PHRASE, 0, -1):
             run = query.pieces[place : place + length]
-            is_apart = any(query.breaks(piece) or query.has_minus(piece) for piece in run[1:])
+            # A filter in plain words may be part of one, as in "grandmas favourites".
+            is_apart = any(BREAK.search(query.gap(p)) or query.has_minus(p) for p in run[1:])
             # "Other" is a tag only when nothing else is typed.
             is_small = not telling(run) and len(run) < len(query.pieces)
             # Players name playlists "Recently Played", but the history itself is more recent.
-            is_history = len(run) == 1 and any(each.field in _DONE for each in run[0].filters)
-            if is_apart or is_small or is_history or any(piece.is_settled for piece in run):
+            is_filter = any(f.field in _DONE or f.negated for piece in run for f in piece.filters)
+            if is_apart or is_small or is_filter or any(piece.is_settled for piece in run):
                 continue
             if term := _own_word(query.key(run), run, context):
                 query = query.reading(run, term)
                 break
-            if _is_remark(query, run, context):
+            if not any(map(query.breaks, run[1:])) and _is_remark(query, run, context):
                 query = _as_remark(query, run, context)
                 break
         place += 1
