@@ -32,7 +32,7 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 FAILED = """Setting up failed, as shown above. Check the internet connection and run it again.
 If no version of a package was found, this Python is too new or the system too old for it:
-docs/installers.md lists those that work."""
+docs/development/installers.md lists those that work."""
 # Each task's pins, its system packages, and what it gives to Python.
 TASKS = {
     "run": (["run"], system.RUN, ["-P", "-m", "qbd_desktop"]),

@@ -2,7 +2,7 @@
 
 import os
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Nothing may leave the machine. onnxruntime reports home unless this is set before it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -1,7 +1,7 @@
 """The third stage: from arrays of evidence to one figure for each track.
 
 One word's score is its chance. A brief's is a weighted geometric mean of its words' chances, so
-that each adds to the evidence and none caps the rest. docs/accuracy.md says what it comes to.
+that each adds to the evidence and none caps the rest. See docs/development/accuracy.md.
 """
 
 from collections.abc import Sequence
