@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import sys
 import tempfile
 import threading
 from pathlib import Path
@@ -17,6 +18,13 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["QBD_LOOKUP_URL"] = "nowhere"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    if sys.platform == "linux":
+        from tests import quick_children
+
+        quick_children.install()
 
 
 @pytest.fixture(scope="session")

@@ -19,6 +19,7 @@ from qbd_desktop.errors import Cancelled, QbdError
 from qbd_desktop.runtime.pools import check
 
 T = TypeVar("T")
+CONTEXT = multiprocessing.get_context("spawn")
 _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 
 
@@ -100,10 +101,9 @@ class Child:
 
     def _start(self, *preloaded: str) -> Connection:
         if self._running is None:
-            context = multiprocessing.get_context("spawn")
-            ours, theirs = context.Pipe()
+            ours, theirs = CONTEXT.Pipe()
             arguments = theirs, self._background, preloaded
-            process = context.Process(target=_serve, args=arguments, daemon=True)
+            process = CONTEXT.Process(target=_serve, args=arguments, daemon=True)
             process.start()
             theirs.close()
             self._running = process, ours

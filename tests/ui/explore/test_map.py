@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from qbd_desktop.ui.explore.dots import enclosed
 
@@ -40,8 +41,11 @@ def test_a_dot_is_drawn_named_and_played_at_its_place(window, view, qtbot):
     picture = canvas.grab().toImage()
     assert picture.pixelColor(point).saturation() > 100
     assert picture.pixelColor(point + QPoint(15, 0)) == canvas.palette().base().color()
-    qtbot.mouseMove(canvas.viewport(), point)
-    qtbot.waitUntil(lambda: track.title in canvas.caption.toPlainText())
+    # Sent at once, since a map that is drawn again meanwhile forgets the pointer.
+    at, none = point.toPointF(), Qt.MouseButton.NoButton
+    move = QMouseEvent(QEvent.Type.MouseMove, at, at, none, none, Qt.KeyboardModifier.NoModifier)
+    QApplication.sendEvent(canvas.viewport(), move)
+    assert track.title in canvas.caption.toPlainText()
     played = []
     window.context.play = played.append
     qtbot.mouseClick(canvas.viewport(), LEFT, pos=point)
