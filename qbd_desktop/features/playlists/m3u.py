@@ -20,9 +20,13 @@ _ADDRESS_SYNTAX = re.compile(r"[#?]|%[0-9a-fA-F]{2}")
 
 
 def playlist_text(
-    tracks: Iterable[Track], relative_to: Path | None = None, within: str = ""
+    tracks: Iterable[Track],
+    relative_to: Path | None = None,
+    within: str = "",
+    plainly: bool = False,
 ) -> str:
-    """Only the paths that start with `within` are made relative."""
+    """Only the paths that start with `within` are made relative. `plainly` is for Navidrome,
+    phones and cars, which would take the escapes that VLC needs for part of a name."""
     lines = ["#EXTM3U"]
     for track in tracks:
         name = " ".join(" - ".join(filter(None, (track.artist, track.title))).split())
@@ -33,7 +37,7 @@ def playlist_text(
         if track.end is not None:
             lines.append(f"#EXTVLCOPT:stop-time={track.end:.3f}")
         folder = relative_to if displayable(track.path).startswith(within) else None
-        lines.append(_location(track.path, folder))
+        lines.append(_location(track.path, folder, plainly))
     return "\n".join(lines) + "\n"
 
 
@@ -47,17 +51,17 @@ def plain_name(name: str) -> str:
     return _ADDRESS_SYNTAX.sub(lambda found: f"_{found[0][1:]}", name.replace("#", "♯"))
 
 
-def _location(path: str, folder: Path | None) -> str:
+def _location(path: str, folder: Path | None, plainly: bool) -> str:
     if _UNWRITABLE.search(path):
         return Path(path).as_uri()
     if folder is None or os.path.splitdrive(path)[0].lower() != folder.drive.lower():
-        return Path(path).as_uri() if _ADDRESS_SYNTAX.search(path) else path
+        return Path(path).as_uri() if _ADDRESS_SYNTAX.search(path) and not plainly else path
     parent, name = os.path.split(path)
     relative = f"{_way_to(parent, folder)}/{name}".removeprefix("./")
-    if _ADDRESS_SYNTAX.search(relative):
+    if _ADDRESS_SYNTAX.search(relative) and not plainly:
         return quote(relative)
-    # As padding or a scheme.
-    is_misread = relative[0].isspace() or ":" in relative.partition("/")[0]
+    # As a comment, padding or a scheme.
+    is_misread = relative[0] == "#" or relative[0].isspace() or ":" in relative.partition("/")[0]
     return f"./{relative}" if is_misread else relative
 
 

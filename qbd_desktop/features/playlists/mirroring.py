@@ -182,7 +182,7 @@ def _write(library: Library, catalog: Catalog, mirror: Mirror, lists: Lists) -> 
     for name, rows in wanted.items():
         if rows is None:
             continue
-        text = playlist_text(catalog.tracks.take(rows), folder, within)
+        text = playlist_text(catalog.tracks.take(rows), folder, within, plainly=True)
         content, held = sealed(name, text.encode(errors="replace")), own_content(name)
         try:
             if content != held and (held or not os.path.lexists(folder / name)):

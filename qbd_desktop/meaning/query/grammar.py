@@ -1,7 +1,16 @@
-"""The small words of a query: those that negate, grade or join, and those that say nothing."""
+"""The small words of a query, which negate, grade, join, count or say nothing."""
 
 from qbd_desktop.meaning.query.objects import Degree, Role
 
+_ONES = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+_NUMBERS = {"a": 1, "an": 1} | {word: number for number, word in enumerate(_ONES, 1)}
+_NUMBERS |= {word: 10 * number for number, word in enumerate(_TENS, 2)}
+# It never gives back the "five" of "twenty-five", which would then be a range.
+SPELT_NUMBER = (
+    rf"(?:(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_ONES[:9])})\b)?+|{'|'.join(_ONES)}|an?)\b"
+)
 _PHRASES: dict[Role | Degree, str] = {
     Role.FILLER: """
         a, an, the, this, that, these, those, it, its, itself, is, are, was, were, be, been, being,
@@ -69,3 +78,9 @@ _PHRASES: dict[Role | Degree, str] = {
 GRAMMAR = {
     phrase.strip(): role for role, phrases in _PHRASES.items() for phrase in phrases.split(",")
 }
+
+
+def in_digits(said: str) -> str:
+    """Of a SPELT_NUMBER. Any other text stays as it is."""
+    words = said.lower().replace("-", " ").split()
+    return str(sum(map(_NUMBERS.__getitem__, words))) if words and words[0] in _NUMBERS else said

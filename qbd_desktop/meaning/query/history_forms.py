@@ -12,8 +12,9 @@ from datetime import date, timedelta
 from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.filters import DAYS, FLAGS, day_number, filter_for
+from qbd_desktop.meaning.query.grammar import SPELT_NUMBER, in_digits
 from qbd_desktop.meaning.query.objects import ANY, LEAST, MOST, Filter, Span
-from qbd_desktop.meaning.query.plain_forms import COMPARISON, COUNTS, NOT, sign_of
+from qbd_desktop.meaning.query.plain_forms import COMPARISON, NOT, sign_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
 
 # The fields for how many times, and for when.
@@ -24,8 +25,8 @@ _VERBS = {
     "rated|starred": ("rating", ""),
 }
 _MONTHS = "january february march april may june july august september october november december"
-_COUNTS = COUNTS | {"once": 1, "twice": 2, "a couple of": 2, "couple of": 2, "a few": 3, "few": 3}
-_AMOUNT = rf"(?:\d{{1,4}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
+_COUNTS = {"once": 1, "twice": 2, "a couple of": 2, "couple of": 2, "a few": 3, "few": 3}
+_AMOUNT = rf"(?:\d{{1,4}}|{'|'.join(_COUNTS).replace(' ', '[ ]')}|{SPELT_NUMBER})"
 _UNIT = r"day|week|fortnight|month|year"
 _LATELY, _A_WHILE, _AGES = "30d", "90d", "180d"
 _MUCH = r"most|often|frequently|heavily|regularly|always|a lot|lots|much|all the time|the most"
@@ -37,9 +38,9 @@ _WHEN = rf"""(?:(?P<lately>lately|recently|of\ late)
     |(?P<today>tonight|this\ (?:morning|afternoon|evening))|(?P<night>last\ night)
     |(?P<weekend>(?:this|last|(?:at|on|over)\ the)\ weekend)
     |(?:(?:in|for|within|during|over|since)\ )?(?:the\ )?(?:(?P<this>this)|last|past)
-        \ (?:(?P<amount>{_AMOUNT.replace(" ", "[ ]")})\ )?(?P<unit>{_UNIT})s?
+        \ (?:(?P<amount>{_AMOUNT})\ )?(?P<unit>{_UNIT})s?
     |(?P<span>(?:in|for)\ )?(?:(?P<over>over|more\ than|at\ least)\ |(?P<under>less\ than)\ )?
-        (?:(?P<number>{_AMOUNT.replace(" ", "[ ]")})\ )?(?P<units>{_UNIT})s?(?(span)|\ ago)
+        (?:(?P<number>{_AMOUNT})\ )?(?P<units>{_UNIT})s?(?(span)|\ ago)
     |(?:in|for)\ (?:(?P<while>(?:quite\ )?(?:a\ ?while|some\ time))
         |(?P<ages>ages|forever|so\ long|a\ (?:very\ )?long\ (?:time|while)))
     |(?P<ago>long\ ago|ages\ ago|a\ long\ time\ ago))"""
@@ -208,7 +209,7 @@ def _made(name: str, value: str, span: Span, is_negated: bool) -> tuple[Filter, 
 
 
 def _amount(said: str) -> int:
-    return _COUNTS.get(said.lower()) or int(said)
+    return _COUNTS.get(said.lower()) or int(in_digits(said))
 
 
 def _times(found: re.Match[str]) -> str:

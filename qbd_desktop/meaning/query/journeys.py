@@ -4,16 +4,13 @@ import re
 from itertools import zip_longest
 from typing import NamedTuple
 
+from qbd_desktop.meaning.query.grammar import SPELT_NUMBER, in_digits
+
 MOST_MINUTES = 1440
 MOST_STOPS = 12
 _LEAST_MINUTES = 10  # "5 minutes that start calm and build" may well be one song
 _LONGEST_TEXT = 300
-_AMOUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
-_AMOUNTS |= {"ten": 10, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50}
-_AMOUNTS |= {"sixty": 60, "ninety": 90, "twenty five": 25, "forty five": 45}
-_AMOUNT = r"\d{1,4}(?:[.,]\d{1,2})?|" + "|".join(
-    rf"{word.replace(' ', '[ -]')}\b" for word in sorted(_AMOUNTS, key=len, reverse=True)
-)
+_AMOUNT = rf"\d{{1,4}}(?:[.,]\d{{1,2}})?|{SPELT_NUMBER}"
 _LENGTH = rf"""(?:(?P<half>half[ -](?:an[ ])?hour)
     |(?P<hours>{_AMOUNT})(?P<early>[ ]and[ ]a[ ]half)?[ -]?(?:hours?|hrs?|h)
         (?:(?P<late>[ ]and[ ]a[ ]half)|[ ]?(?:and[ ])?(?P<extra>\d\d?)(?:[ ]?min(?:ute)?s?)?)?
@@ -82,8 +79,7 @@ def journey_in(text: str) -> JourneyRequest | None:
 
 def _minutes(found: re.Match[str]) -> float:
     def amount(name: str) -> float:
-        said = (found[name] or "0").lower().replace("-", " ")
-        return _AMOUNTS.get(said) or float(said.replace(",", "."))
+        return float(in_digits(found[name] or "0").replace(",", "."))
 
     half_hour = 30 if found["half"] or found["early"] or found["late"] else 0
     return 60 * amount("hours") + amount("extra") + amount("minutes") + half_hour

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from qbd_desktop.meaning.query.filters import DECADE, FLAGS, NUMBER, decade, filter_for
+from qbd_desktop.meaning.query.grammar import SPELT_NUMBER, in_digits
 from qbd_desktop.meaning.query.objects import ANY, Filter
 from qbd_desktop.tags.fields import TRACK_FIELDS
 from qbd_desktop.tags.languages import LANGUAGES
@@ -19,9 +20,7 @@ _COMPARISONS = {
     "": "from|in|at|of",
 }
 COMPARISON = f"(?P<comparison>{'|'.join(_COMPARISONS.values())})"
-COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
-COUNTS |= {"seven": 7, "eight": 8, "nine": 9, "ten": 10, "fifteen": 15, "twenty": 20, "thirty": 30}
-_AMOUNT = rf"(?:\d{{1,3}}:\d\d|{NUMBER}|(?:{'|'.join(COUNTS)})\b)"
+_AMOUNT = rf"(?:\d{{1,3}}:\d\d|{NUMBER}|{SPELT_NUMBER})"
 # Half-typed units count too, so that the filter stays while one is finished.
 _UNIT = r"(?P<unit>minutes?|minut?|mins?|seconds?|secon?|secs?|hours?|bpm|beats (?:a|per) minute)"
 _YEAR = r"(?:1[5-9]|20)\d\d"
@@ -63,7 +62,7 @@ def _amounts(found: re.Match[str], field: str = "") -> str:
     """One or two. Unless the field is given, it follows from their unit."""
     unit = found["unit"][0].lower()
     said = filter(None, map(found.groupdict().get, ("amount", "high")))
-    amounts = [str(COUNTS.get(each.lower(), each)) for each in said]
+    amounts = map(in_digits, said)
     suffixed = [amount if unit == "b" or ":" in amount else amount + unit for amount in amounts]
     return f"{field or ('bpm' if unit == 'b' else 'length')}:{sign_of(found)}{'..'.join(suffixed)}"
 
@@ -110,7 +109,7 @@ _FORMS: list[tuple[str, _Meant]] = [
 
 
 def _stars(found: re.Match[str]) -> str:
-    stars = COUNTS.get(found["stars"].lower(), found["stars"])
+    stars = in_digits(found["stars"])
     return f"rating:{'>=' if found['more'] or found['better'] else sign_of(found)}{stars}"
 
 

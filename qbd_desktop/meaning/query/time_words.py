@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from itertools import accumulate
 
+from qbd_desktop.meaning.query.grammar import SPELT_NUMBER, in_digits
 from qbd_desktop.meaning.query.objects import PARTS, Degree, Piece, Role, Side, Term, Timing, When
 from qbd_desktop.meaning.query.placing import END, LATER, LEAVING, MIDDLE, START, placed
 from qbd_desktop.meaning.query.query import Query, Run, in_quotes, span_of
@@ -28,10 +29,8 @@ _GO = "(?:go(?:es|ing)?|get(?:s|ting)?|grow(?:s|ing)?|turn(?:s|ing|ed)?|becom(?:
 _ENDS = "(?:end(?:s|ing)?|finish(?:es|ing)?|stop(?:s|ping)?)"
 _CHANGES = "(?:(?:chang|mov|evolv)(?:e|es|ing)|(?:shift|morph|trans(?:ition|form)|switch)\\w*)"
 _FADING = f"(?:volume |sound )?{_SLOWLY}(?:(?:long|slow|gradual|smooth) )?"
-_COUNTS = {"a": 1, "one": 1, "the first": 1, "two": 2, "three": 3, "four": 4, "five": 5, "ten": 10}
-_COUNTS |= {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "sixty": 60, "ninety": 90}
 _TIME = (
-    rf"(?:\d{{1,3}}:[0-5]\d|half a minute|(?:\d{{1,4}}(?:\.\d)? ?|(?:{'|'.join(_COUNTS)}) )"
+    rf"(?:\d{{1,3}}:[0-5]\d|half a minute|(?:\d{{1,4}}(?:\.\d)? ?|(?:the first|{SPELT_NUMBER}) )"
     r"(?:seconds?|secs?|s|minutes?|mins?|m)|minute)"
 )
 _ROUGHLY = "(?:(?:about|around|roughly|the) )?"
@@ -338,7 +337,7 @@ def _seconds(said: str) -> float:
         minutes, seconds = said.split(":")
         return 60 * int(minutes) + int(seconds)
     amount, unit = re.findall(r"^(.*?) ?(s(?:ec\w*)?|m(?:in\w*)?)$", said)[0]
-    count = 0.5 if amount == "half a" else _COUNTS.get(amount) or float(amount or 1)
+    count = {"half a": 0.5, "the first": 1, "": 1}.get(amount) or float(in_digits(amount))
     return count * (60 if unit.startswith("m") else 1)
 
 

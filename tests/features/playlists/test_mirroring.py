@@ -44,7 +44,7 @@ def test_every_command_keeps_it_current(qbd, scanned, lists, music, tmp_path):
 
     list_files(scanned.store)
     qbd("search", "title:sad", "--save", "Sad")
-    assert "../music/Aleksi/No%20%231.ogg" in entries(lists / "Sad.m3u8")
+    assert "../music/Aleksi/No #1.ogg" in entries(lists / "Sad.m3u8")
     os.unlink(song)
     list_files(scanned.store)
     assert qbd("--json", "mirror").lines == [{"path": str(lists), "connected": True}]
