@@ -45,6 +45,7 @@ def _restore(context: Context) -> None:
         return kept
 
     def restored(kept: Path | None) -> None:
+        context.undo.clear()  # its changes were to another library
         context.refresher.refresh()
         space.words_changed.emit()
         context.scanner.scan()

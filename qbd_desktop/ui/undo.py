@@ -26,7 +26,6 @@ class Change(NamedTuple):
     name: str  # completes "Undo …", as "rating 3 tracks" does
     undo: Step
     redo: Step | None = None
-    is_ready: Callable[[], bool] = lambda: True  # or it stays, to be undone in a moment
     goes_on: object = None  # changes in a row that share this are one, as in typing
 
 
@@ -46,6 +45,8 @@ class UndoHistory(QObject):
         self._done: list[Change] = []
         self._undone: list[Change] = []
         self._typed_at = 0  # how many changes came before the latest typing
+        self._long_work: dict[object, int] = {}  # and how many came before each
+        self.writes_under_way = 0  # changes that are recorded as soon as they are written
         self.undo_action = shell.add_action("Undo", self.undo)
         self.redo_action = shell.add_action("Redo", self.redo)
         for action, keys in ((self.undo_action, _Key.Undo), (self.redo_action, _Key.Redo)):
@@ -63,15 +64,22 @@ class UndoHistory(QObject):
         self._name_actions()
         self.recorded.emit(news or f"Finished {change.name}.")
 
+    def hold(self) -> Work:
+        """Keeps Undo from reaching past long work, until the result is called."""
+        self._long_work[token := object()] = len(self._done)
+        return partial(self._long_work.pop, token)
+
     def step(self, write: Work, then: Work = _nothing) -> Step:
         """`write` runs on the thread for writes, and `then` here, even if that failed midway."""
 
         def start(finish: Finish) -> None:
             def end(trouble: str) -> None:
-                then()
                 if trouble:
                     self._workspace.warned.emit(trouble)
-                finish(not trouble)
+                try:
+                    then()
+                finally:
+                    finish(not trouble)
 
             self._workspace.tasks.run(
                 lambda _: write(), lambda _: end(""), failed=end, pool="writes"
@@ -92,7 +100,14 @@ class UndoHistory(QObject):
     ) -> None:
         """Makes a change to the store, and records it if that works."""
         change = Change(name, self.step(undo, then), self.step(redo or do, then), goes_on=goes_on)
-        self.step(do, then)(lambda worked: self.record(change, news) if worked else None)
+
+        def finish(worked: bool) -> None:
+            self.writes_under_way -= 1
+            if worked:
+                self.record(change, news)
+
+        self.writes_under_way += 1
+        self.step(do, then)(finish)
 
     def edit(
         self,
@@ -125,16 +140,28 @@ class UndoHistory(QObject):
         """Some that are older than all the others."""
         self._done[:0] = changes
         self._typed_at += len(changes)
+        for token in self._long_work:
+            self._long_work[token] += len(changes)
+        self._name_actions()
+
+    def clear(self) -> None:
+        self._done, self._undone, self._typed_at = [], [], 0
         self._name_actions()
 
     def undo(self) -> None:
-        if change := self._take_last(self._done):
+        if self.writes_under_way:  # the last of them is meant
+            self._workspace.tasks.run(bool, lambda _: self.undo(), pool="writes")
+        elif len(self._done) <= max(self._long_work.values(), default=-1):
+            self._workspace.said.emit("Other work is under way. Wait for that, or stop it.")
+        elif self._done:
+            change = self._done.pop()
             self._undone = [*self._undone, change] if change.redo else []
             self._name_actions()
+            self._workspace.said.emit(f"Undoing {change.name}…")  # a second click finds no button
             change.undo(partial(self._finish, change, "Undid"))
 
     def redo(self) -> None:
-        if (change := self._take_last(self._undone)) and change.redo:
+        if self._undone and (change := self._undone.pop()).redo:
             self._done.append(change)
             self._name_actions()
             change.redo(partial(self._finish, change, "Redid"))
@@ -156,12 +183,6 @@ class UndoHistory(QObject):
 
     def _note_typing(self) -> None:
         self._typed_at = len(self._done)
-
-    def _take_last(self, changes: list[Change]) -> Change | None:
-        if changes and not changes[-1].is_ready():
-            self._workspace.said.emit("Other work is under way. Wait for that, or stop it.")
-            return None
-        return changes.pop() if changes else None
 
     def _finish(self, change: Change, did: str, worked: bool) -> None:
         self._workspace.said.emit(f"{did} {change.name}." if worked else "")

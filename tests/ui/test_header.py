@@ -24,11 +24,13 @@ def test_a_header_has_cover_facts_and_words_and_leaves_room(qtbot, open_window, 
     assert window.table.viewport().height() > 10 * window.table.rowHeight(0)
     assert window.width() == 1280
 
-    bare = tracks["sectoid"]
+    bare, seen = tracks["sectoid"], []
+    space.shown_changed.connect(lambda: seen.append((header.facts.text(), header.cover.picture)))
     window.shell.choose(library_place(scanned, f"album/{bare.id}", "Bare"))
     for cover in (header.cover, window.details.cover):
         qtbot.waitUntil(lambda cover=cover: cover.hue == hue_of(bare), timeout=20_000)
         assert cover.picture is None
+    assert seen[0] == ("", None)
     assert header.facts.text().lower().startswith("sectoid · ")
     word = header.words.buttons[0]
     word.click()

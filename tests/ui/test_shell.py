@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.editing import new_playlist
+from qbd_desktop.features.search.completion import complete
 from qbd_desktop.features.search.saved import saved_searches
 from qbd_desktop.features.teach.examples import examples_of
 from qbd_desktop.features.teach.notes import note_of
@@ -224,6 +225,22 @@ def test_undo_goes_back_through_changes_and_typing_in_their_order(window, qtbot,
     assert (window.status.news.text(), window.banner.text()) == ("", "It is too late.")
     assert not undo.redo_action.isEnabled()
 
+    # Undo means the change that is being written, and does not reach past long work.
+    undone = []
+    changed(lambda: undo.perform("the first", list, lambda: undone.append(1)))
+    undo.perform("the second", list, lambda: undone.append(2))
+    with qtbot.waitSignal(undo.turned, timeout=LONG):
+        undo.undo()
+    free = undo.hold()
+    undo.undo()
+    assert "under way" in window.status.news.text() and undone == [2]
+    free()
+    changed(lambda: undo.perform("the third", list, lambda: undone.append(3)))
+    with qtbot.waitSignal(undo.turned, timeout=LONG):
+        window.status.undo.click()
+        assert window.status.undo.isHidden()
+    assert undone == [2, 3]
+
 
 def test_keys_have_the_chosen_notation_everywhere(window, qtbot, until, open_window, scanned):
     def column(window):
@@ -242,6 +259,7 @@ def test_keys_have_the_chosen_notation_everywhere(window, qtbot, until, open_win
     until(lambda: re.search(r"\d[AB]", dict(window.details.facts).get("Key", "")))
     type_in(qtbot, window, "key:Am,C")
     assert window.chips.buttons[0].label == "key 8A, 8B"
+    assert complete(scanned, window.workspace.catalog, "key:8", True) == ["key:8A", "key:8B"]
     page = PreferencesDialog(window.context).pages["General"]
     page.findChildren(QComboBox)[1].setCurrentIndex(0)
     until(lambda: window.chips.buttons[0].label == "key Am, C")

@@ -65,10 +65,10 @@ def odd_ones(
     return found
 
 
-def confirm(library: Library, oddities: list[Oddity], fits: bool | None = True) -> None:
-    """Say that the tags are right after all. None takes that back."""
+def confirm(library: Library, oddities: list[Oddity]) -> None:
+    """Say that the tags are right after all."""
     given = ((tag, each.track.recording_id) for each in oddities for tag in each.tags)
-    put_answers(library, {(tag, recording): fits for tag, recording in given if recording})
+    put_answers(library, {(tag, recording): True for tag, recording in given if recording})
 
 
 def retagged(library: Library, oddities: list[Oddity]) -> dict[str, str]:

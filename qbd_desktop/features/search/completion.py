@@ -14,7 +14,7 @@ from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import fold
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.lexicon import lexicon
-from qbd_desktop.meaning.query.filters import FIELDS
+from qbd_desktop.meaning.query.filters import CAMELOT, FIELDS
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
 from qbd_desktop.meaning.query.words import completions
@@ -31,14 +31,14 @@ _TOO_MANY_TO_OFFER = ("title", "comment", "description", "isrc", "release")
 _FILTER = re.compile(rf'\b({"|".join(FIELDS)}):("[^"]*|\S*)$', re.IGNORECASE | re.ASCII)
 
 
-def complete(library: Library, catalog: Catalog, text: str) -> list[str]:
+def complete(library: Library, catalog: Catalog, text: str, camelot: bool = False) -> list[str]:
     """Whole texts that `text` may be on its way to, likeliest first. It may be one itself."""
     if len(text) > MOST_CHARACTERS:
         return []
     context = SearchContext(library, catalog)
     offers: Iterator[str]
     if found := _FILTER.search(text):
-        values = _values(context, found[1].lower(), found[2].lstrip('"'))
+        values = _values(context, found[1].lower(), found[2].lstrip('"'), camelot)
         offers = (text[: found.start(2)] + _quoted(value) for value in values)
     else:
         offers = _phrases(context, text)
@@ -78,12 +78,14 @@ def _names(context: SearchContext, field: str, begun: str) -> Iterator[tuple[str
         yield " ".join(name.split()[start:]), name
 
 
-def _values(context: SearchContext, typed: str, begun: str) -> Iterator[str]:
+def _values(context: SearchContext, typed: str, begun: str, camelot: bool) -> Iterator[str]:
     field = FIELD_OF_FILTER[typed]
     if field.name in (*_PEOPLE, "album"):
         return (name for _, name in _names(context, field.name, begun))
-    known: Iterable[str] = KEYS if field.kind == "key" else CHOICES.get(field.name, ())
-    if field.name == "cover":
+    known: Iterable[str] = CHOICES.get(field.name, ())
+    if field.kind == "key":
+        known = sorted(CAMELOT, key=lambda key: key.zfill(3)) if camelot else KEYS
+    elif field.name == "cover":
         known = cover_words_of(context.library).words()
     elif field.name == "language":
         known = LANGUAGES

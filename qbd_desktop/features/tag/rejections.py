@@ -8,17 +8,20 @@ from numpy.typing import NDArray
 from qbd_desktop.features.tag.heard_values import NONE
 from qbd_desktop.features.tag.preview import Flags, Preview
 from qbd_desktop.features.tag.tag_settings import FIELDS
-from qbd_desktop.features.teach.examples import add_examples, remove_examples
+from qbd_desktop.features.teach.examples import add_examples, answers_for, remove_examples
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.query.filters import CAMELOT
 from qbd_desktop.meaning.spelling import key_of
 
+Answers = dict[tuple[str, int], bool | None]  # by word and recording
 _MEASURED = ("bpm", "key")
 _KEY_NAMES = dict(zip(CAMELOT, KEYS, strict=True))
 
 
-def remember(library: Library, preview: Preview, slots: Flags, rejected: bool) -> None:
+def remember(library: Library, preview: Preview, slots: Flags, rejected: bool) -> Answers:
+    """Returns the answers that rejections took the place of."""
+    replaced: Answers = {}
     with library.store.writing() as db:
         for field, text, recordings in _by_word(preview, slots):
             if field in _MEASURED:
@@ -29,9 +32,12 @@ def remember(library: Library, preview: Preview, slots: Flags, rejected: bool) -
                 records = ((recording, field, value) for recording in recordings)
                 db.executemany(insert if rejected else delete, records)
             elif rejected:
+                given = answers_for(library, [text])
+                replaced |= {(text, n): given[text, n] for n in recordings if (text, n) in given}
                 add_examples(library, text, no=recordings)
             else:
                 remove_examples(library, text, recordings)
+    return replaced
 
 
 def recall(library: Library, preview: Preview) -> Flags:

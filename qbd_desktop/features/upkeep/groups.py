@@ -172,30 +172,33 @@ def save_choices(store: Store, copies: list[Copy]) -> None:
 
 
 def say_not_the_same(store: Store, track: Track, others: Iterable[Track]) -> None:
-    pairs = {(track.recording_id, other.recording_id) for other in others}
-    if any(None in pair for pair in pairs):
+    own, theirs = track.recording_id, [other.recording_id for other in others]
+    if own is None or None in theirs:
         raise QbdError("Both files must have been heard. Scan first.")
-    if not (pairs := {pair for pair in pairs if pair[0] != pair[1]}):
+    if not (pairs := {(own, other) for other in theirs if other and other != own}):
         raise QbdError(SAME_AUDIO)
-    with store.writing() as db:
-        insert = "REPLACE INTO not_copies (recording_id, other_id) VALUES (?1, ?2), (?2, ?1)"
-        db.executemany(insert, pairs)
+    put_not_the_same(store, {way: True for pair in pairs for way in (pair, pair[::-1])})
 
 
-def unsay_not_the_same(store: Store, track: Track, others: Iterable[Track]) -> None:
-    delete = "DELETE FROM not_copies WHERE (recording_id, other_id) IN (VALUES (?1, ?2), (?2, ?1))"
+def not_the_same(store: Store) -> dict[tuple[int, int], bool]:
+    """Pairs of recordings, each in both orders."""
+    with store.reading() as db:
+        pairs = db.execute("SELECT recording_id, other_id FROM not_copies")
+        return dict.fromkeys(map(tuple, pairs), True)
+
+
+def put_not_the_same(store: Store, pairs: dict[tuple[int, int], bool | None]) -> None:
+    """None takes a pair back."""
+    insert = "REPLACE INTO not_copies (recording_id, other_id) VALUES (?, ?)"
+    delete = "DELETE FROM not_copies WHERE (recording_id, other_id) = (?, ?)"
     with store.writing() as db:
-        db.executemany(delete, [(track.recording_id, other.recording_id) for other in others])
+        for pair, stands in pairs.items():
+            db.execute(insert if stands else delete, pair)
 
 
 def forget_not_the_same(store: Store) -> None:
     with store.writing() as db:
         db.execute("DELETE FROM not_copies")
-
-
-def count_not_the_same(store: Store) -> int:
-    with store.reading() as db:
-        return int(db.execute("SELECT count(*) / 2 FROM not_copies").fetchone()[0])
 
 
 def export_lesser_copies(path: Path, groups: Iterable[Group]) -> int:

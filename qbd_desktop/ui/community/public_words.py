@@ -6,7 +6,7 @@ from textwrap import shorten
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.features.community.artists import (
     TAGS_SOURCE,
@@ -25,6 +25,7 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.search.buttons import Choice, LinkButton
 from qbd_desktop.ui.widgets.cloud import WordCloud
+from qbd_desktop.ui.widgets.dialogs import TextDialog
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import ElidedLabel, MutedLabel
 
@@ -56,10 +57,12 @@ class PublicWords(QWidget):
 
     def show_for(self, catalog: Catalog, level: Level, row: int | None) -> None:
         store = self._workspace.library.store
+        if row is None:
+            self._workspace.tasks.cancel("public words")
+            self.hide()
+            return
 
         def read(_: threading.Event) -> tuple[Profile | None, Tags]:
-            if row is None:
-                return None, {}
             if level == "album":
                 said = said_of_albums(store, catalog)
                 return None, said.tags[said.of_row[row]] if said.of_row[row] >= 0 else {}
@@ -92,15 +95,7 @@ class PublicWords(QWidget):
                 widget.setVisible(bool(is_known))
 
     def _read_on(self, text: str) -> None:
-        dialog, whole = QDialog(self), QPlainTextEdit(text, readOnly=True)
-        dialog.setWindowTitle(TEXT_SOURCE)
-        whole.setAccessibleName("Introduction")
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        close.rejected.connect(dialog.reject)
-        dialog.setLayout(vbox(whole, close))
-        dialog.resize(560, 360)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        TextDialog(self, "Introduction", TEXT_SOURCE, text).open()
 
 
 def _source(name: str, address: str | None) -> Choice:

@@ -42,8 +42,11 @@ class PlaceHeader(QWidget):
         self._updater = ViewUpdater(self, space, self._request)
 
     def follow_place(self) -> None:
-        if self._place is not self._workspace.place:
-            self._place = self._workspace.place
+        space, before, self._place = self._workspace, self._place, self._workspace.place
+        if before.key != space.place.key:  # nothing of the last place may stand under this title
+            space.tasks.cancel("header")
+            self._show(space.catalog, "album", None)
+        if before is not space.place:
             self._updater.now()
 
     def _request(self) -> None:

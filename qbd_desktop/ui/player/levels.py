@@ -31,7 +31,8 @@ class LevelLoader(QObject):
 
     def _follow(self) -> None:
         item = self._player.item
-        if not (item and item.same_track(self._item)):
+        # A whole file starts where its first track does.
+        if not (item and self._item and item.same_track(self._item) and item.end == self._item.end):
             self._item, self._is_fine = item, False
             self._bar.show_levels(self._stored(item))
         # A pause lets go of the file, which Windows needs before its tags can be written.
@@ -43,7 +44,9 @@ class LevelLoader(QObject):
     def _stored(self, item: MediaItem | None) -> NDArray[np.number]:
         catalog = self._workspace.catalog
         rows = catalog.rows_of([item.track_id] if item and item.track_id else [])
-        return heard_levels(catalog, rows[0]).copy() if len(rows) else NO_LEVELS
+        if not (item and len(rows)) or catalog.tracks[rows[0]].end != item.end:
+            return NO_LEVELS
+        return heard_levels(catalog, rows[0]).copy()
 
     def _measure(self) -> None:
         if not (item := self._item) or (self._player.duration or np.inf) > _MOST_SECONDS:

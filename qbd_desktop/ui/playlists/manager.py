@@ -74,7 +74,7 @@ class PlaylistManager(QObject):
             return change(space.library), playlist_edits(store, last), _load(space.library)
 
         def done(outcome: tuple[object, dict[int, str], LoadedPlaylists]) -> None:
-            self._edits_under_way -= 1
+            self._count_edits(-1)
             space.tasks.cancel("playlists")
             self.recall_edits()
             self._earlier = {}
@@ -86,13 +86,17 @@ class PlaylistManager(QObject):
             finish(True)
 
         def failed(message: str) -> None:
-            self._edits_under_way -= 1
+            self._count_edits(-1)
             space.warned.emit(message)
             finish(False)
             self.reload()
 
-        self._edits_under_way += 1
+        self._count_edits(+1)
         space.tasks.run(work, done, failed=failed, pool="writes")
+
+    def _count_edits(self, more: int) -> None:
+        self._edits_under_way += more
+        self._context.undo.writes_under_way += more
 
     def recall_edits(self) -> None:
         """Lets Undo reach those from before the start, once playlists are on a person's mind."""

@@ -45,9 +45,9 @@ class SearchBox(QLineEdit):
 
     def _complete(self, text: str) -> None:
         library, catalog = self._workspace.library, self._workspace.catalog
-        at_end = self.cursorPosition() == len(text)
+        at_end, camelot = self.cursorPosition() == len(text), self._workspace.uses_camelot
         self._workspace.tasks.run(
-            lambda _: complete(library, catalog, text) if at_end else [],
+            lambda _: complete(library, catalog, text, camelot) if at_end else [],
             lambda found: self._offer(text, found),
             failed=lambda _: self._offer(text, []),
             key="completions",

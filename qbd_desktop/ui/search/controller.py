@@ -49,7 +49,7 @@ class SearchController(QObject):
         self.is_current = True
         self._needs_search = True
         column, _, descending = str(workspace.settings.value("tracks/sort", "")).partition("/")
-        self._browsing_sort = Sort(column, bool(descending))
+        self._browsing_sort = Sort(KEY if column == CAMELOT else column, bool(descending))
         self._chosen_sort: Sort | None = None
         chosen = str(workspace.settings.value("tracks/columns", "")).splitlines()
         self.headings = {

@@ -10,6 +10,7 @@ import numpy as np
 from qbd_desktop.features.explore.odd import Oddity, confirm, odd_ones, retagged
 from qbd_desktop.features.tag.edits import FileWrite
 from qbd_desktop.features.tag.garbled import garbled_files
+from qbd_desktop.features.teach.examples import answers_for, put_answers
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import AlbumIndex, album_index
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
@@ -153,9 +154,13 @@ class DoubtsPage(TablePage[Doubt]):
     def _confirm(self) -> None:
         space, chosen = self._workspace, _oddities(self.selected())
 
-        do, undo = (partial(confirm, space.library, chosen, fits) for fits in (True, None))
-        name = f"confirming {count(len(chosen), 'tag')}"
-        self._context.undo.perform(name, do, undo, space.words_changed.emit)
+        self._context.undo.edit(
+            f"confirming {count(len(chosen), 'tag')}",
+            partial(confirm, space.library, chosen),
+            partial(answers_for, space.library, {tag for each in chosen for tag in each.tags}),
+            partial(put_answers, space.library),
+            space.words_changed.emit,
+        )
         self._take_odd([each for each in self._odd or () if each.about not in chosen])
 
     def _fix(self) -> None:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
-    QPlainTextEdit,
     QSizePolicy,
     QToolButton,
     QWidget,
@@ -24,10 +23,10 @@ from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
-from qbd_desktop.ui.undo import Change, Finish
-from qbd_desktop.ui.widgets.dialogs import Dialog
-from qbd_desktop.ui.widgets.layouts import hbox, vbox
-from qbd_desktop.ui.widgets.plain_text import Label, heading
+from qbd_desktop.ui.undo import Change, Finish, Work
+from qbd_desktop.ui.widgets.dialogs import TextDialog
+from qbd_desktop.ui.widgets.layouts import hbox
+from qbd_desktop.ui.widgets.plain_text import Label
 from qbd_desktop.ui.widgets.progress_bar import ProgressBar
 
 if TYPE_CHECKING:
@@ -38,6 +37,7 @@ else:
 
 # Gives the number of files, and the outcomes as they come. It runs on a worker.
 Plan = Callable[["writer.Writer"], tuple[int, Iterable["edits.FileOutcome"]]]
+Remarks = list[tuple[str, str]]  # each after the path of its file
 CONVERTS_ID3 = "tagging/convert_id3v22"
 _MOST_REMARKS = 1000
 _RELEASE_SECONDS = 2
@@ -51,13 +51,10 @@ class TagWriteRunner(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window)
         self._context = context
-        self._window, self._workspace, self._player = (
-            context.window,
-            context.workspace,
-            context.player,
-        )
+        self._workspace, self._player = context.workspace, context.player
         self.busy = False
         self._cancel = threading.Event()
+        self._free_undo: Work = lambda: None
         self._label = Label()
         self._bar = ProgressBar()
         self._bar.setMaximumWidth(140)
@@ -86,7 +83,7 @@ class TagWriteRunner(QWidget):
         if self.busy:
             self._workspace.warned.emit("Tags are being written. Wait for that, or stop it.")
             return
-        self.busy = True
+        self.busy, self._free_undo = True, self._context.undo.hold()
         self._show_progress(Progress(doing))
         self.stop_button.setEnabled(False)
         self.show()
@@ -128,7 +125,7 @@ class TagWriteRunner(QWidget):
                 for outcome in outcomes:
                     done, skipped = done + 1, skipped + bool(outcome.skipped)
                     if outcome.remark:
-                        remarks.append(f"{displayable(outcome.path)}\n    {outcome.remark}")
+                        remarks.append((outcome.path, outcome.remark))
                     post(self._show_progress, Progress(doing, done, max(total, done)))
         finally:
             post(self._end)
@@ -153,6 +150,7 @@ class TagWriteRunner(QWidget):
 
     def _end(self) -> None:
         self.busy = False
+        self._free_undo()
         self.hide()
         self._context.refresher.refresh()
         space = self._workspace
@@ -160,25 +158,20 @@ class TagWriteRunner(QWidget):
         space.tasks.run(follow, lambda _: space.words_changed.emit(), key="texts", pool="bulk")
         self.ended.emit()
 
-    def _report(self, summary: str, remarks: list[str], batch_id: int | None, files: int) -> None:
+    def _report(self, summary: str, remarks: Remarks, batch_id: int | None, files: int) -> None:
         if batch_id and files:
             undo = partial(self.undo, lambda _: writes(self._workspace.library.store, batch_id))
             name = f"writing tags to {count(files, 'file')}"
-            self._context.undo.record(Change(name, undo, is_ready=lambda: not self.busy), summary)
+            self._context.undo.record(Change(name, undo), summary)
         else:
             self._workspace.said.emit(summary)
         self.reported.emit(summary)
-        if remarks:
-            OutcomeDialog(self._window, summary, remarks).show()
+        show_remarks(self._context.window, summary, remarks)
 
 
-class OutcomeDialog(Dialog):
-    def __init__(self, parent: QWidget, summary: str, remarks: list[str]) -> None:
-        super().__init__(parent, "Files That Need a Look")
-        if len(remarks) > _MOST_REMARKS:
-            remarks = [*remarks[:_MOST_REMARKS], f"…and {len(remarks) - _MOST_REMARKS:,} more."]
-        self.text = QPlainTextEdit(readOnly=True)
-        self.text.setAccessibleName("Files and reasons")
-        self.text.setPlainText("\n".join(remarks))
-        self.setLayout(vbox(heading(summary), self.text, self.button_box()))
-        self.resize(760, 360)
+def show_remarks(parent: QWidget, summary: str, remarks: Remarks) -> None:
+    lines = [f"{displayable(path)}\n    {remark}" for path, remark in remarks[:_MOST_REMARKS]]
+    if more := len(remarks) - len(lines):
+        lines.append(f"…and {more:,} more.")
+    if lines:
+        TextDialog(parent, "Files That Need a Look", summary, "\n".join(lines)).show()

@@ -22,9 +22,10 @@ from qbd_desktop.features.tag.preview import (
     album_lines,
     arranged,
 )
-from qbd_desktop.features.tag.rejections import remember
+from qbd_desktop.features.tag.rejections import Answers, remember
 from qbd_desktop.features.tag.summary import album_bounds, tallies
 from qbd_desktop.features.tag.tag_settings import FIELDS
+from qbd_desktop.features.teach.examples import put_answers
 from qbd_desktop.formatting import count
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
@@ -234,12 +235,17 @@ class ProposalTable(QWidget):
 
     def _remember(self, preview: Preview, slots: Flags, rejects: bool) -> None:
         space, undo = self._workspace, self._context.undo
+        replaced: Answers = {}
+
+        def write(rejected: bool) -> None:
+            nonlocal replaced
+            before, replaced = replaced, remember(space.library, preview, slots, rejected)
+            put_answers(space.library, before)
 
         def turn(rejected: bool, finish: Finish) -> None:
             preview.judge(slots, accept=not rejected)
             self.arrange(keep_place=True)
-            write = partial(remember, space.library, preview, slots, rejected)
-            undo.step(write, space.words_changed.emit)(finish)
+            undo.step(partial(write, rejected), space.words_changed.emit)(finish)
 
         turn(rejects, lambda _: None)
         name = f"{'rejecting' if rejects else 'accepting'} {count(int(slots.sum()), 'proposal')}"

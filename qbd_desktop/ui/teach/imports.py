@@ -15,6 +15,7 @@ from qbd_desktop.features.history.importing import SUFFIXES, Result, import_file
 from qbd_desktop.features.history.report import LibraryImport
 from qbd_desktop.features.teach.importing import Import, list_imports, remove_import, undo_import
 from qbd_desktop.formatting import count
+from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui import theme
@@ -117,11 +118,16 @@ class ImportsDialog(Dialog):
         self._note(Progress("Reading"))
         if folders:
             self._context.scanner.add(list(folders))
-        report = partial(space.tasks.post, self._note)
+        report, free_undo = partial(space.tasks.post, self._note), self._context.undo.hold()
+
+        def finish(results: Results) -> None:
+            free_undo()
+            self._imported(results)
+
         space.tasks.run(
             lambda cancel: import_files(space.library, paths, cancel, folders, report),
-            self._imported,
-            failed=lambda message: self._imported([QbdError(message)]),
+            finish,
+            failed=lambda message: finish([QbdError(message)]),
             pool="bulk",
         )
 
@@ -133,7 +139,7 @@ class ImportsDialog(Dialog):
     def _imported(self, results: Results) -> None:
         found = [result for result in results if not isinstance(result, QbdError)]
         if changed := [result for result in found if result.run is not None]:
-            _ImportChange(self._context, self._teaching, changed).record()
+            _record(self._context, self._teaching, changed)
         lines = [str(r) if isinstance(r, QbdError) else r.summary() for r in results]
         if not isValid(self):  # closed meanwhile
             if len(found) < len(results) or any(result.skipped for result in found):
@@ -204,7 +210,9 @@ class ImportsDialog(Dialog):
             self.remove.setEnabled(False)
             self._clear_report()
             announce = partial(_announce, self._context, self._teaching)
-            self._context.undo.step(remove, announce)(lambda _: None)
+            name = f"removing {count(len(paths), 'imported file')}"
+            again = partial(_import_again, library, paths, [])
+            self._context.undo.perform(name, remove, again, announce)
 
     def _load(self) -> None:
         def show(found: list[Import]) -> None:
@@ -219,32 +227,28 @@ class ImportsDialog(Dialog):
         self.remove.setEnabled(self.table.selectionModel().hasSelection())
 
 
-class _ImportChange:
-    """Redo reads the files again, and so has other runs to undo."""
+def _record(context: Context, teaching: TeachingController, done: list[Result]) -> None:
+    library, announce = context.workspace.library, partial(_announce, context, teaching)
 
-    def __init__(self, context: Context, teaching: TeachingController, done: list[Result]) -> None:
-        self._context, self._teaching, self._library = context, teaching, context.workspace.library
-        self._done, self._paths = done, [Path(each.path) for each in done]
-
-    def record(self) -> None:
-        what = self._done[0].name if len(self._done) == 1 else count(len(self._done), "file")
-        announce = partial(_announce, self._context, self._teaching)
-        undo, redo = (self._context.undo.step(each, announce) for each in (self._undo, self._redo))
-        change = Change(f"importing {what}", undo, redo)
-        self._context.undo.record(change, f"Imported {what}.")
-        announce()
-
-    def _undo(self) -> None:
-        for each in reversed(self._done):
+    def undo() -> None:
+        for each in reversed(done):
             if each.run is not None:
-                undo_import(self._library, each.run)
+                undo_import(library, each.run)
 
-    def _redo(self) -> None:
-        results = import_files(self._library, self._paths, threading.Event())
-        self._done = [result for result in results if not isinstance(result, QbdError)]
-        for result in results:
-            if isinstance(result, QbdError):
-                raise result
+    redo = partial(_import_again, library, [Path(each.path) for each in done], done)
+    what = done[0].name if len(done) == 1 else count(len(done), "file")
+    steps = context.undo.step(undo, announce), context.undo.step(redo, announce)
+    context.undo.record(Change(f"importing {what}", *steps), f"Imported {what}.")
+    announce()
+
+
+def _import_again(library: Library, paths: list[Path], done: list[Result]) -> None:
+    """It reads the files anew, and so leaves other runs in `done` for the next undo."""
+    results = import_files(library, paths, threading.Event())
+    done[:] = [result for result in results if not isinstance(result, QbdError)]
+    for result in results:
+        if isinstance(result, QbdError):
+            raise result
 
 
 def _announce(context: Context, teaching: TeachingController) -> None:

@@ -14,9 +14,10 @@ from qbd_desktop.features.upkeep.groups import (
     choose_keeper,
     export_lesser_copies,
     forget_not_the_same,
+    not_the_same,
+    put_not_the_same,
     save_choices,
     say_not_the_same,
-    unsay_not_the_same,
 )
 from qbd_desktop.features.upkeep.quality import SAME_AUDIO, Copy, Role
 from qbd_desktop.formatting import clock, count
@@ -117,7 +118,7 @@ class DuplicatesPage(TablePage[Group]):
         self.export_button.setEnabled(any(c.is_spare for group in self.items for c in group.copies))
         self.trash_button.setEnabled(doubled > 0)
         self.back_button.setVisible(monitor.can_put_back and not self._workspace.is_narrowed)
-        self.forget_button.setVisible(bool(monitor.refusals) and not self._workspace.is_narrowed)
+        self.forget_button.setVisible(monitor.has_refusals and not self._workspace.is_narrowed)
         if self.current != self._group or self._group is None:
             self._show_copies()
 
@@ -164,31 +165,28 @@ class DuplicatesPage(TablePage[Group]):
     def _keep(self) -> None:
         if (group := self._group) and (copy := self._copy):
             keeper = None if copy.role == "chosen" else copy.track
-            self._change(
-                "choosing a copy",
-                lambda store: choose_keeper(store, group, keeper),
-                lambda store: save_choices(store, group.copies),
-            )
+            store = self._workspace.library.store
+            do = partial(choose_keeper, store, group, keeper)
+            undo = partial(save_choices, store, group.copies)
+            self._undo.perform("choosing a copy", do, undo, self._monitor.regroup)
 
     def _refuse(self) -> None:
         if copy := self._copy:
             others = [each.track for each in self.copies.items]
-            self._change(
-                "marking a copy as not the same",
-                lambda store: say_not_the_same(store, copy.track, others),
-                lambda store: unsay_not_the_same(store, copy.track, others),
-            )
+            say = partial(say_not_the_same, track=copy.track, others=others)
+            self._change_refusals("marking a copy as not the same", say)
 
-    def _change(self, name: str, *writes: Callable[[Store], object]) -> None:
-        do, undo = (partial(write, self._workspace.library.store) for write in writes)
-        self._undo.perform(name, do, undo, self._monitor.regroup)
+    def _change_refusals(self, name: str, write: Callable[[Store], None]) -> None:
+        store = self._workspace.library.store
+        read, put = partial(not_the_same, store), partial(put_not_the_same, store)
+        self._undo.edit(name, partial(write, store), read, put, self._monitor.regroup)
 
     def _trash(self) -> None:
         TrashDialog(self, self._workspace, self.items, self._runner.trash).open()
 
     def _forget(self) -> None:
         if confirm(self, "Put back every file that you marked as not the same?", "Put Back"):
-            self._monitor.change(forget_not_the_same)
+            self._change_refusals("regrouping what was not the same", forget_not_the_same)
 
     def _reveal(self) -> None:
         if copy := self._copy:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from qbd_desktop.features.upkeep.problems import Problem, problems
-from qbd_desktop.library.store.database import Store
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
@@ -36,8 +34,7 @@ class UpkeepMonitor(QObject):
         scanner = context.scanner
         self._context, self._workspace, self.scanner = context, context.workspace, scanner
         self.groups: list[groups.Group] | None = None
-        self.refusals = 0  # pairs that are "not the same"
-        self.can_put_back = False
+        self.has_refusals = self.can_put_back = False
         self.activity = ""  # empty while it is not looking
         self.faults: list[checking.FileFault] = []
         self.checked = self.online = self.waiting = 0  # files
@@ -74,20 +71,16 @@ class UpkeepMonitor(QObject):
     def regroup(self) -> None:
         library, store = self._workspace.library, self._workspace.library.store
 
-        def read(_: threading.Event) -> tuple[list[groups.Group], int, bool]:
+        def read(_: threading.Event) -> tuple[list[groups.Group], bool, bool]:
             found = groups.regroup(store, library.catalog())
-            return found, groups.count_not_the_same(store), trash.can_put_back(store)
+            return found, bool(groups.not_the_same(store)), trash.can_put_back(store)
 
-        def take(found: tuple[list[groups.Group], int, bool]) -> None:
-            self.groups, self.refusals, self.can_put_back = found
+        def take(found: tuple[list[groups.Group], bool, bool]) -> None:
+            self.groups, self.has_refusals, self.can_put_back = found
             self.regrouped.emit()
             self._context.refresher.refresh()
 
         self._workspace.tasks.run(read, take, key="regroup", pool="bulk")
-
-    def change(self, write: Callable[[Store], object]) -> None:
-        store = self._workspace.library.store
-        self._workspace.tasks.run(lambda _: write(store), lambda _: self.regroup(), pool="writes")
 
     def list_faults(self) -> None:
         library, store = self._workspace.library, self._workspace.library.store
@@ -102,11 +95,8 @@ class UpkeepMonitor(QObject):
         self._workspace.tasks.run(read, take, key="faults", pool="bulk")
 
     def _list_problems(self) -> None:
-        space, store, catalog = (
-            self._workspace,
-            self._workspace.library.store,
-            self._workspace.catalog,
-        )
+        space = self._workspace
+        store, catalog = space.library.store, space.catalog
 
         def take(found: list[Problem]) -> None:
             if found != self.problems:

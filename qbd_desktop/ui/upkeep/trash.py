@@ -16,7 +16,7 @@ from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.runtime.progress import Progress, Report
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.tag.jobs import OutcomeDialog
+from qbd_desktop.ui.tag.jobs import show_remarks
 from qbd_desktop.ui.undo import Change, Finish
 from qbd_desktop.ui.upkeep.monitor import UpkeepMonitor
 from qbd_desktop.ui.widgets.dialogs import Button, Dialog
@@ -128,11 +128,13 @@ class TrashRunner:
                 tasks.post(self._workspace.warned.emit, str(error))
             finally:
                 tasks.post(box.deleteLater)
+                tasks.post(free_undo)
                 tasks.post(self._report, did, outcomes)
                 if is_whole:  # otherwise the report stands
                     tasks.post(finish, True)
 
         self._running += 1
+        free_undo = self._context.undo.hold()
         stop = tasks.run(work, pool="bulk")
         box.canceled.connect(lambda: stop.set())
 
@@ -146,8 +148,8 @@ class TrashRunner:
         if moved and moved[0].batch:
             name = f"moving {count(len(moved), 'file')} to the trash"
             undo = partial(self.put_back, moved[0].batch)
-            self._context.undo.record(Change(name, undo, is_ready=lambda: not self._running), news)
+            self._context.undo.record(Change(name, undo), news)
         else:
             self._workspace.said.emit(news)
-        if remarks := [f"{displayable(o.path)}\n    {o.refusal}" for o in outcomes if o.refusal]:
-            OutcomeDialog(self._context.window, news, remarks).show()
+        remarks = [(each.path, each.refusal) for each in outcomes if each.refusal]
+        show_remarks(self._context.window, news, remarks)

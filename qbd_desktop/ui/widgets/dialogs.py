@@ -1,7 +1,10 @@
 """Dialogs and menus that are made for one use, and go when they close."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QPlainTextEdit, QWidget
+
+from qbd_desktop.ui.widgets.layouts import vbox
+from qbd_desktop.ui.widgets.plain_text import heading
 
 Button = QDialogButtonBox.StandardButton
 
@@ -17,6 +20,15 @@ class Dialog(QDialog):
         box = QDialogButtonBox(buttons)
         box.rejected.connect(self.reject)
         return box
+
+
+class TextDialog(Dialog):
+    def __init__(self, parent: QWidget, title: str, headline: str, text: str) -> None:
+        super().__init__(parent, title)
+        self.text = QPlainTextEdit(text, readOnly=True)
+        self.text.setAccessibleName(title)
+        self.setLayout(vbox(heading(headline), self.text, self.button_box()))
+        self.resize(760, 360)
 
 
 def popup_menu(parent: QWidget) -> QMenu:

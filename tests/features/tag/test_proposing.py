@@ -16,7 +16,7 @@ from qbd_desktop.features.tag.tag_settings import (
     default_policies,
     own_words_in,
 )
-from qbd_desktop.features.teach.examples import examples_of
+from qbd_desktop.features.teach.examples import examples_of, put_answers
 from qbd_desktop.hearing.analysers import ANALYSERS, Result
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.store.figures import save_outcomes
@@ -173,7 +173,9 @@ def test_a_rejection_is_remembered_teaches_and_can_be_taken_back(scanned, field)
     preview = preview_of(scanned)
     line = line_of(preview, METAL, field)
     word, recording = preview.proposed(line)[0], preview.track(line).recording_id
-    remember(scanned, preview, preview.judge(preview.slots_of([line], word), False), rejected=True)
+    put_answers(scanned, liked := {} if field == "bpm" else {(word, recording): True})
+    slots = preview.judge(preview.slots_of([line], word), False)
+    assert remember(scanned, preview, slots, rejected=True) == liked  # for Undo
     assert examples_of(scanned, word) == ({} if field == "bpm" else {recording: False})
     again = preview_of(scanned)
     assert word not in proposals(again, field).get(METAL, [])

@@ -14,8 +14,9 @@ from qbd_desktop.ui.playlists.manager import PlaylistManager
 from qbd_desktop.ui.tag import changes
 from qbd_desktop.ui.tag import page as page_module
 from qbd_desktop.ui.tag.history import HistoryDialog
-from qbd_desktop.ui.tag.jobs import OutcomeDialog, TagWriteRunner
+from qbd_desktop.ui.tag.jobs import TagWriteRunner
 from qbd_desktop.ui.tag.model import COLUMNS
+from qbd_desktop.ui.widgets.dialogs import TextDialog
 
 PATIENCE = 60_000
 
@@ -75,7 +76,7 @@ def test_review_write_and_undo(window, page, qtbot, music):
     with qtbot.waitSignal(jobs.reported, timeout=PATIENCE) as reported:
         page.write_button.click()
     assert reported.args == ["3 files written, 1 skipped."]
-    assert "read-only" in window.findChild(OutcomeDialog).text.toPlainText()
+    assert "read-only" in window.findChild(TextDialog).text.toPlainText()
     fields = read_tags(song).fields
     assert (by_people(fields)["genre"], "mood" in fields) == (["<b>Mine</b>"], False)
 
@@ -176,6 +177,8 @@ def test_export_back_up_and_restore(window, qtbot, tmp_path, monkeypatch):
     monkeypatch.setattr(
         QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "out.qbdbackup"), "")
     )
+    with qtbot.waitSignal(window.context.undo.recorded, timeout=PATIENCE):
+        window.context.undo.perform("something", list, list)
     for action, done in [
         ("Export Tracks and Words…", "exported"),
         ("Back Up Library…", "backed up"),
@@ -184,6 +187,7 @@ def test_export_back_up_and_restore(window, qtbot, tmp_path, monkeypatch):
         window.shell.actions[action].trigger()
         qtbot.waitUntil(lambda done=done: any(done in text for text in said), timeout=PATIENCE)
     assert len((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()) == 17
+    assert not window.context.undo.undo_action.isEnabled()
 
 
 def test_restoring_a_damaged_library_leaves_the_window_working(

@@ -43,8 +43,17 @@ def test_a_dropped_library_offers_its_folders_is_matched_and_can_be_undone(
 
     undo = window.context.undo
     assert undo.undo_action.text() == "&Undo importing Library.xml"
-    undoing = undo.undo_action.trigger, (0, [])
-    for step, expected in undoing, (undo.redo, (31, ["Gym"])), undoing:
-        step()
-        qtbot.waitUntil(lambda expected=expected: brought() == expected, **WAIT)
+    monkeypatch.setattr("qbd_desktop.ui.teach.imports.confirm", lambda *_: True)
+
+    def remove():
+        qtbot.waitUntil(lambda: bool(dialog.imports.items), **WAIT)
+        dialog.table.selectRow(0)
+        dialog.remove.click()
+
+    there, gone = (31, ["Gym"]), (0, [])
+    steps = undo.undo_action.trigger, undo.redo, remove, undo.undo_action.trigger
+    for step, expected in zip(steps, (gone, there, gone, there), strict=True):
+        with qtbot.waitSignal(undo.recorded if step is remove else undo.turned, **WAIT):
+            step()
+        assert brought() == expected
     assert undo.undo_action in dialog.actions() and not dialog.skipped.items

@@ -44,6 +44,11 @@ def test_duplicates_and_faults(qtbot, open_window, library, tmp_path, captured_a
     page.refuse_button.click()
     qtbot.waitUntil(lambda: "small.mp3" not in column(page.copies, 5), **WAIT)
     assert page.forget_button.isVisible()
+    monkeypatch.setattr("qbd_desktop.ui.upkeep.duplicates.confirm", lambda *_: True)
+    page.forget_button.click()
+    qtbot.waitUntil(lambda: "small.mp3" in column(page.copies, 5), **WAIT)
+    window.context.undo.undo()
+    qtbot.waitUntil(lambda: "small.mp3" not in column(page.copies, 5), **WAIT)
     sheet = tmp_path / "lesser.csv"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(sheet), ""))
     page.export_button.click()
