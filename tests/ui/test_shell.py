@@ -138,6 +138,7 @@ def test_every_control_has_a_name_and_no_key_is_used_twice(window, until):
 def test_the_keyboard_reaches_panes_controls_and_commands(window, qtbot, until):
     shell, visited = window.shell, []
     shell.show_tab("Queue")
+    until(lambda: window.chips.narrowing.words)  # they come late, and Tab stops at them
     for _ in range(5):
         press(window, Qt.Key.Key_F6)
         visited.append(window.focusWidget())
