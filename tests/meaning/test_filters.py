@@ -58,10 +58,18 @@ def test_forms(text, wording):
         "long sustained strings",
         "from 2000's",
         "It starts with a piano, and the beat comes in around 30 seconds",
+        "It starts with a piano, and the beat comes in 30 seconds into the track",
+        "It has a 30-second intro, and then the whole band comes in",
     ],
 )
 def test_everyday_phrases_are_not_filters(text):
     assert parse(text).filters == []
+
+
+@pytest.mark.parametrize("wanted", ["tense 30-second bed", "30 second piano cue"])
+def test_a_long_brief_may_say_how_long_the_track_is(wanted):
+    (found,) = parse(f"a {wanted} for a documentary, no vocals, builds").filters
+    assert found.wording == "0:28–0:32"
 
 
 @pytest.mark.parametrize("text", ["year:19", "bpm:>", "key:H", "length:..", "artist:"])

@@ -41,6 +41,8 @@ def write_cue_sheet(path: Path, store: Store, catalog: Catalog, cues: Sequence[C
         markers = [_time(record[name]) for name in MARKER_FIELDS]
         accuracy = "exact" if record["markers_exact"] else "rough"
         shape = *markers, record["ending"], accuracy if any(markers) else ""
+        if cue.excerpt:  # these are the whole track's, and untrue of the file that is sent
+            shape = ("",) * len(shape)
         file = os.path.basename(cue.file or catalog.tracks[cue.row].path)
         times = map(_fine_time, cue.excerpt) if cue.excerpt else ("", "")
         lines.append((*credits, *place, *shape, record["publisher"], file, *times))

@@ -20,6 +20,9 @@ _EXAMPLES |= {"start": "cold", "intro": ">15s", "ending": "fade"}
 # In a longer text, "for over 5 seconds" describes the music and asks for nothing.
 _MOST_WORDS_WITH_PLAIN_FORMS = 30
 _ONE_TIME = re.compile(r"~?[\d:]+[sm]?")
+_NAMES_A_TRACK = re.compile(
+    r"(?<!s)(?: \w+)? (?:bed|cue|cut|edit|jingle|loop|piece|song|track|tune|version)s?\b", FLAGS
+)
 _FIELD = re.compile(
     rf"""{NOT}\b(?P<field>[a-z][a-z_0-9]{{1,30}})(?::|=|(?=[<>]))(?P<space>\ ?)
     (?P<value>["“][^"”]*["”]?|(?:[<>]=?\ ?)?[^\s]*)""",
@@ -80,8 +83,9 @@ class _Reader:
 
     def plain(self, found: re.Match[str], typed: str, value: str) -> None:
         """A value of nothing asks for the tracks that lack the field."""
-        # In a sentence, "around 30 seconds" is a moment in the track.
-        if self._is_sentence and typed == "length" and _ONE_TIME.fullmatch(value):
+        # In a sentence, "around 30 seconds" is a moment in the track, unlike "a 30-second bed".
+        is_moment = self._is_sentence and typed == "length" and _ONE_TIME.fullmatch(value)
+        if is_moment and not _NAMES_A_TRACK.match(self.text, found.end()):
             return
         said = self.text[max(found.end("negated"), found.start()) : found.end()]
         if said.isalpha() and self._is_in_a_phrase(said, found.end()):

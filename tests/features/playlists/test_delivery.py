@@ -52,6 +52,7 @@ def test_excerpts_go_with_their_sheet_and_playlist(qbd, tagged, music, tmp_path)
     assert (second["Length"], second["Starts at"]) == ("0:00:03", "0:00:03")
     times = [float(first[f"Excerpt {end}"].removeprefix("0:00:")) for end in ("from", "to")]
     assert times == pytest.approx([passage[0], passage[0] + 3], abs=0.06)
+    assert first["Sound ends"] == first["Ending"] == ""
     assert read_tags(out / names[1]).stream["publisher"] == ["Pier Songs"]
     tags = read_tags(out / names[0])
     assert (tags.fields["title"], tags.duration) == (["sad"], pytest.approx(3, abs=0.1))
