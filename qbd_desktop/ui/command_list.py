@@ -130,7 +130,8 @@ class CommandList(Dialog):
         def rank(command: Command) -> tuple[bool, ...]:
             name = fold(command.name)
             is_named = all(word in name for word in words)
-            return not command.is_enabled, name.split() != words, not is_named
+            is_nested = bool(words) and "▸" in command.where  # a playlist, before adding to it
+            return not command.is_enabled, name.split() != words, not is_named, is_nested
 
         found = [
             each

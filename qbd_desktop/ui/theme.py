@@ -138,8 +138,7 @@ def apply_palette() -> None:
     palette.setColor(group.Disabled, _Role.Light, colour("paper"))  # or menus emboss such text
     palette.setColor(group.Inactive, _Role.Highlight, colour("resting"))
     QApplication.setPalette(palette)
-    # These show their value or their focus in the highlight, so they need a strong one.
+    # It shows its value in the highlight, so it needs a strong one.
     palette.setColor(_Role.Highlight, accent())
     palette.setColor(_Role.HighlightedText, colour("paper"))
-    for control in ("QProgressBar", "QAbstractSpinBox"):
-        QApplication.setPalette(palette, control)  # type: ignore[arg-type]
+    QApplication.setPalette(palette, "QProgressBar")  # type: ignore[arg-type]

@@ -66,8 +66,8 @@ def test_a_restart_returns_to_the_same_place_and_columns(qtbot, open_window, sca
     wait_for_states(qtbot, window, ["ready"] * 17)
     choose(qtbot, window, "Folders", "Aleksi")
     assert window.table.tracks.index(4, COLUMNS.index("Title")).data() == "track14 (Demos)"
-    window.table.columns.menu.aboutToShow.emit()
-    next(a for a in window.table.columns.menu.actions() if a.text() == "Format").trigger()
+    assert window.table.columns.turns.keys() <= set(COLUMNS)
+    window.table.columns.turns["Format"].trigger()
     left = type_in(qtbot, window, "after 1962")
     window.close()
     again = open_window(scanned)

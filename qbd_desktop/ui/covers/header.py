@@ -33,7 +33,7 @@ class PlaceHeader(QWidget):
         self.title.setFont(theme.font(theme.TITLE, bold=True))
         self.words, self.public = WordCloud(is_one_line=True), PublicWords(context)
         self.words.word_clicked.connect(space.search_for)
-        self._lead_in = MutedLabel("Sounds")
+        self._lead_in = MutedLabel("Sounds:")
         texts = self.title, self.facts, hbox(self._lead_in, (self.words, 1)), self.public
         column = vbox(None, *texts, None, spacing=theme.SPACE_S)
         row = hbox(self.cover, (column, 1), margins=PANEL_MARGINS, spacing=theme.SPACE_XL)

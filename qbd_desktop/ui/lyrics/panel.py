@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent, QTextBlockFormat, QTextCursor
+from PySide6.QtWidgets import QTextEdit, QWidget
 
 from qbd_desktop.features.lyrics.index import lyrics_index
 from qbd_desktop.features.lyrics.requests import any_wait
@@ -26,7 +26,7 @@ from qbd_desktop.ui.workspace import Ids
 _FOLLOW_MILLISECONDS = 150
 
 
-class LyricsView(QPlainTextEdit):
+class LyricsView(QTextEdit):
     """A block for each line. Its text can be selected and copied."""
 
     chosen = Signal(int)
@@ -34,11 +34,20 @@ class LyricsView(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__(readOnly=True, tabChangesFocus=True)
         self.setAccessibleName("Lines")
-        self.setFrameShape(QPlainTextEdit.Shape.NoFrame)
+        self.setFrameShape(QTextEdit.Shape.NoFrame)
         self.viewport().setAutoFillBackground(False)
         self.document().setDocumentMargin(0)
         flags = Qt.TextInteractionFlag
         self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.TextSelectableByKeyboard)
+
+    def show_lines(self, lines: list[Line]) -> None:
+        """With room between them, so that one that wraps still reads as one."""
+        self.mark(-1)
+        self.setPlainText("\n".join(" ".join(line.text.split()) for line in lines))
+        everything, spaced = QTextCursor(self.document()), QTextBlockFormat()
+        spaced.setBottomMargin(theme.SPACE_M)
+        everything.select(QTextCursor.SelectionType.Document)
+        everything.mergeBlockFormat(spaced)
 
     def mark(self, number: int) -> None:
         """-1 marks none. It scrolls there, unless the person is pointing at the lines."""
@@ -46,7 +55,8 @@ class LyricsView(QPlainTextEdit):
         cursor = QTextCursor(self.document().findBlockByNumber(max(number, 0)))
         if number >= 0 and not (self.underMouse() or self.textCursor().hasSelection()):
             self.setTextCursor(cursor)
-            self.centerCursor()
+            bar, middle = self.verticalScrollBar(), self.viewport().height() // 2
+            bar.setValue(bar.value() + self.cursorRect().top() - middle)
         cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
         marked.cursor = cursor
         marked.format.setBackground(tint)
@@ -129,8 +139,7 @@ class LyricsPanel(QWidget):
         self.button.setVisible(lacks)
         if lines != self._lines:
             self._lines, self.sung = lines, -1
-            self.lines_view.mark(-1)
-            self.lines_view.setPlainText("\n".join(" ".join(line.text.split()) for line in lines))
+            self.lines_view.show_lines(lines)
             is_timed = bool(lines) and lines[0].start is not None
             self.lines_view.setToolTip("Click a line to play from it" if is_timed else "")
         self._follow()

@@ -269,7 +269,8 @@ class PlayerController(QObject):
         elif self.item and not self._player.playing:  # else something newer has been started
             if event == "failed":
                 self._announce()
-                self.failed.emit(f"Cannot play “{self.item.title}”. {message}")
+                blame = "" if self._player.device_failed else f"Cannot play “{self.item.title}”. "
+                self.failed.emit(blame + message)
                 if self.delegate and not self._player.device_failed:
                     self.delegate.pass_over()
             elif self._to_audition:

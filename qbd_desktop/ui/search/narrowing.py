@@ -30,7 +30,7 @@ class NarrowingBar(QWidget):
         self._workspace, self._search = context.workspace, context.search
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.words: list[NarrowingWord] = []
-        self._title = MutedLabel(" Narrow ")
+        self._title = MutedLabel(" Narrow: ")
         self._title.setParent(self)
         self.pairs = [(_Add(self), _Exclude(self)) for _ in range(MOST_WORDS)]
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
@@ -83,7 +83,7 @@ class NarrowingBar(QWidget):
 
 class _Add(LinkButton):
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._paint(theme.muted())
+        self._paint(theme.colour("ink"))
 
 
 class _Exclude(LinkButton):

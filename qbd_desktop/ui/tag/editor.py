@@ -168,7 +168,9 @@ class TagEditor(Dialog):
                 button.setToolTip(f"{scale.capitalize()} the tempo of each track")
                 button.clicked.connect(partial(self._scale, scale))
                 self.scalers[scale] = button
-        self.boxes[next(f for f in (*self._offered, *self.boxes) if f in self.boxes)].setFocus()
+        first = self.boxes[next(f for f in (*self._offered, *self.boxes) if f in self.boxes)]
+        first.show()  # a dialog that is still opening forgets the focus of a hidden widget
+        first.setFocus()
         self._preview()
 
     def _scale(self, scale: str) -> None:

@@ -39,6 +39,7 @@ class SummaryTree(QWidget):
         tree.setHeaderLabels(["Proposed", "Tracks"])
         tree.setUniformRowHeights(True)
         tree.setIndentation(14)
+        tree.setFrameShape(QTreeWidget.Shape.NoFrame)
         tree.header().setStretchLastSection(False)
         tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)

@@ -1,8 +1,10 @@
 """Which columns the track table shows, in what order and how wide."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QTableView
 
 from qbd_desktop.features.search.ordering import FIELDS, MATCH
@@ -31,6 +33,14 @@ _SAMPLES |= {"Start": "Gradual?", "Intro": "~00:00", "Last played": "0000-00-00 
 # To a search's last column, unless the search is by them.
 _GIVING_WAY = ("Album", "Year", "BPM", "Key", "Stars")
 _LEADING = (MATCH, "Disc", "Track")
+_SUBMENUS = {
+    "Credits": ("Album artist", "Composer", "Conductor", "Performer", "Label", "Publisher", "ISRC"),
+    "Release": ("Track", "Disc", "Date", "Original date", "Work", "Movement"),
+    "Character": ("Genre", "Style", "Mood", "Instruments", "Words", "Language", "Comment"),
+    "Sound": ("Start", "Intro", "Ending", "LUFS", "True peak (dB)"),
+    "Listening": ("Plays", "Skips", "Last played"),
+    "File": ("Folder", "Format", "Bit rate (kb/s)", "Sample rate (Hz)", "Added"),
+}
 _NARROWEST, _ROOM_FOR_REASONS = 80, 950
 
 
@@ -48,7 +58,9 @@ class ColumnManager(QObject):
         }
         self._order = str(self._settings.value("tracks/order", "")).splitlines() or list(_LEADING)
         self.menu = QMenu("Columns", table)
-        self.menu.aboutToShow.connect(self._fill_menu)
+        self.turns: dict[str, QAction] = {}
+        self._fill_menu()
+        self.menu.aboutToShow.connect(self._tick_shown)
         self.sort_menu = QMenu("Sort By", table)
         self.sort_menu.aboutToShow.connect(self._fill_sort_menu)
         self._header.setSectionsMovable(True)
@@ -93,16 +105,23 @@ class ColumnManager(QObject):
         self._is_fitting = False
 
     def _fill_menu(self) -> None:
-        self.menu.clear()
-        for title in (*USUAL, *sorted(FIELDS.keys() - {*USUAL, CAMELOT})):
-            action = self.menu.addAction(title, partial(self._turn, title))
-            action.setCheckable(True)
-            action.setChecked(title in self._search.headings)
-            action.setEnabled(title != "Title")
-            if title == USUAL[-1]:
-                self.menu.addSeparator()
+        def offer(menu: QMenu, titles: Iterable[str]) -> None:
+            for title in titles:
+                self.turns[title] = menu.addAction(title, partial(self._turn, title))
+                self.turns[title].setCheckable(True)
+
+        offer(self.menu, (title for title in USUAL if title != "Title"))
+        self.menu.addSeparator()
+        for name, titles in _SUBMENUS.items():
+            offer(self.menu.addMenu(name), titles)
+        others = FIELDS.keys() - {*self.turns, "Title", CAMELOT}
+        offer(self.menu.addMenu("Other Tags"), sorted(others))
         self.menu.addSeparator()
         self.menu.addAction("Usual Columns", self._reset)
+
+    def _tick_shown(self) -> None:
+        for title, action in self.turns.items():
+            action.setChecked(title in self._search.headings)
 
     def _fill_sort_menu(self) -> None:
         self.sort_menu.clear()

@@ -3,8 +3,16 @@
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QProxyStyle, QStyle, QStyleFactory, QWidget
+from PySide6.QtGui import QColor, QIcon, QPainter, QPen
+from PySide6.QtWidgets import (
+    QLineEdit,
+    QProxyStyle,
+    QStyle,
+    QStyleFactory,
+    QStyleOption,
+    QStyleOptionButton,
+    QWidget,
+)
 
 from qbd_desktop.ui import theme
 
@@ -12,8 +20,13 @@ _Element = QStyle.PrimitiveElement
 _Control = QStyle.ControlElement
 _Part = QStyle.SubControl
 _State = QStyle.StateFlag
+_DEFAULT = QStyleOptionButton.ButtonFeature.DefaultButton
 _TICK = ((0.26, 0.52), (0.43, 0.69), (0.74, 0.33))
 _DASH = ((0.28, 0.5), (0.72, 0.5))
+_SPIN_ARROWS = {
+    _Element.PE_IndicatorArrowUp: _Part.SC_SpinBoxUp,
+    _Element.PE_IndicatorArrowDown: _Part.SC_SpinBoxDown,
+}
 
 
 def draw_rounded(
@@ -55,14 +68,25 @@ class FlatStyle(QProxyStyle):
     def __init__(self) -> None:
         super().__init__("Fusion")
 
+    def polish(self, target: Any) -> Any:
+        if isinstance(target, QLineEdit) and target.hasFrame() and target.textMargins().isNull():
+            target.setTextMargins(theme.SPACE_S, 0, 0, 0)
+        return super().polish(target)
+
+    def standardIcon(
+        self, icon: QStyle.StandardPixmap, option: Any = None, widget: Any = None
+    ) -> QIcon:
+        """The stock icons of OK and Close match nothing here, and are unseen in the dark."""
+        is_on_a_button = icon.name.startswith("SP_Dialog")
+        return QIcon() if is_on_a_button else super().standardIcon(icon, option, widget)
+
     def drawPrimitive(
         self, element: _Element, option: Any, painter: QPainter, widget: Any = None
     ) -> None:
         if draw := _PRIMITIVES.get(element):
             draw(option, painter)
         elif element == _Element.PE_PanelLineEdit and option.lineWidth:
-            outline = focus_pen(_State.State_HasFocus in option.state) or _edge(option)
-            draw_rounded(painter, option.rect, theme.colour("paper"), outline, theme.SPACE_S)
+            _draw_field(option, painter)
         else:
             super().drawPrimitive(element, option, painter, widget)
 
@@ -99,6 +123,12 @@ class FlatStyle(QProxyStyle):
             _draw_scroll_bar(option, painter, part(_Part.SC_ScrollBarSlider))
         elif control == QStyle.ComplexControl.CC_Slider and _State.State_Horizontal in option.state:
             _draw_slider(option, painter, part(_Part.SC_SliderHandle))
+        elif control == QStyle.ComplexControl.CC_SpinBox:
+            _draw_field(option, painter)
+            arrow = QStyleOption(option)
+            for element, which in _SPIN_ARROWS.items():
+                arrow.rect = part(which)
+                super().drawPrimitive(element, arrow, painter, widget)
         else:
             super().drawComplexControl(control, option, painter, widget)
 
@@ -132,12 +162,19 @@ def _edge(option: Any) -> QColor:
     return theme.colour("edge" if _State.State_Enabled in option.state else "line")
 
 
+def _draw_field(option: Any, painter: QPainter) -> None:
+    outline = focus_pen(_State.State_HasFocus in option.state) or _edge(option)
+    draw_rounded(painter, option.rect, theme.colour("paper"), outline, theme.SPACE_S)
+
+
 def _draw_button(option: Any, painter: QPainter) -> None:
     state = option.state
     is_on = bool(state & (_State.State_On | _State.State_Sunken))
-    has_focus = _State.State_HasFocus in state and _State.State_KeyboardFocusChange in state
-    outline = focus_pen(has_focus) or (theme.accent() if is_on else None)
-    draw_rounded(painter, option.rect, theme.colour("selected" if is_on else "button"), outline)
+    is_default = isinstance(option, QStyleOptionButton) and _DEFAULT in option.features
+    stands_out = is_on or (is_default and _State.State_Enabled in state)
+    fill = theme.colour("selected" if stands_out else "button")
+    outline = focus_pen(_State.State_HasFocus in state) or (theme.accent() if is_on else None)
+    draw_rounded(painter, option.rect, fill, outline)
     if _State.State_MouseOver in state and _State.State_Enabled in state:
         draw_rounded(painter, option.rect, theme.tint(theme.muted()))
 
