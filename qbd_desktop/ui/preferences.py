@@ -8,14 +8,15 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QPushButton, QW
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.jobs import CONVERTS_ID3
+from qbd_desktop.ui.widgets.buttons import choice_box
 from qbd_desktop.ui.widgets.dialogs import Dialog
 from qbd_desktop.ui.widgets.flat_tabs import FlatTabs
 from qbd_desktop.ui.widgets.layouts import holder, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel
 
 T = TypeVar("T")
-_NOTATIONS = {"Standard, such as Am": False, "Camelot, such as 8A": True}
-_SHARES = {"Usual": 0} | {f"{percent}%": percent for percent in (10, 25, 50, 75, 100)}
+_NOTATIONS = {False: "Standard, such as Am", True: "Camelot, such as 8A"}
+_SHARES = {0: "Usual"} | {percent: f"{percent}%" for percent in (10, 25, 50, 75, 100)}
 _CONVERTING = "Files with this old kind of tag are otherwise skipped. Undo does not convert back."
 
 
@@ -57,11 +58,7 @@ def general_page(context: Context) -> QWidget:
     return holder(form)
 
 
-def _choice(values: dict[str, T], current: T, choose: Callable[[T], object]) -> QComboBox:
-    box = QComboBox()
-    for title, value in values.items():
-        box.addItem(title)
-        if value == current:
-            box.setCurrentText(title)
-    box.currentTextChanged.connect(lambda title: choose(values[title]))
+def _choice(titles: dict[T, str], current: T, choose: Callable[[T], object]) -> QComboBox:
+    box = choice_box(titles, current)
+    box.currentIndexChanged.connect(lambda: choose(box.currentData()))
     return box

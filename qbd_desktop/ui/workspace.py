@@ -108,6 +108,10 @@ class Workspace(QObject):
     def shown_rows(self) -> Rows:
         return self.catalog.rows_of(self.shown_ids)
 
+    def seconds_of(self, track_ids: Ids) -> float:
+        durations = self.catalog.durations[self.catalog.rows_of(track_ids)]
+        return float(np.nansum(durations, dtype=float))
+
     def refuses_closest(self) -> bool:
         """For whatever acts on the whole list. It says why, if the list holds no good match."""
         if refuses := len(self.shown_ids) > len(self.matched_ids):

@@ -81,14 +81,14 @@ def test_keeping_up_pauses_fails_once_and_goes_on(scanned, services, open_window
     window = open_window(scanned)
     status = window.findChild(LookupController).status
     until(lambda: is_held.is_set() and "Wikipedia" in status.label.text())
-    status.pause.click()
+    status.button.click()
     until(lambda: settings_of(scanned.store).state == "paused")
     assert status.label.text() == "The look-up is paused"
     released.set()
     services.asked.clear()
-    status.pause.click()
+    status.button.click()
     until(lambda: "ListenBrainz" in window.banner.text())
     services.interfere = lambda path: None
-    status.pause.click()
+    status.button.click()
     until(lambda: not status.isVisible())
     assert "extracts" in services.asked[-1] and not any("/ws/2" in path for path in services.asked)

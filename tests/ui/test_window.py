@@ -190,8 +190,8 @@ def test_listening_can_be_paused_and_resumed(qtbot, open_window, library, tmp_pa
     window.scanner.add([write_tone(tmp_path / "music/tone.wav").parent])
     wait_for_states(qtbot, window, ["waiting"])
     qtbot.waitUntil(lambda: not window.scanner.is_busy, timeout=LONG)
-    assert listed(window)[0].state == "waiting" and "paused" in window.status.activity.text()
-    qtbot.mouseClick(window.status.pause, LEFT)
+    assert listed(window)[0].state == "waiting" and "paused" in window.status.activity.label.text()
+    qtbot.mouseClick(window.status.activity.button, LEFT)
     wait_for_states(qtbot, window, ["ready"])
 
 

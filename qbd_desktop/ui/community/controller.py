@@ -5,18 +5,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.features.community.settings import change_settings
 from qbd_desktop.runtime.progress import Progress, unwatched
-from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.widgets.banner import Banner
-from qbd_desktop.ui.widgets.buttons import tool_button
-from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox
-from qbd_desktop.ui.widgets.plain_text import Label, confirm
-from qbd_desktop.ui.widgets.progress_bar import ProgressBar
+from qbd_desktop.ui.widgets.plain_text import confirm
+from qbd_desktop.ui.widgets.progress_bar import Activity
 
 if TYPE_CHECKING:
     from qbd_desktop.features.community import artists, lookup
@@ -38,29 +34,6 @@ _FORGET = (
 )
 
 
-class LookupStatus(QWidget):
-    def __init__(self, controller: "LookupController") -> None:
-        super().__init__()
-        self.label, self._bar = Label(), ProgressBar()
-        self._bar.setAccessibleName("Look-up progress")
-        self._bar.setFixedSize(100, 10)
-        self.pause = tool_button("mdi6.pause-circle-outline", "Pause", controller.toggle_pause)
-        self.setLayout(hbox(self.label, self._bar, self.pause, margins=NO_MARGINS))
-        self.hide()
-
-    def show_progress(self, progress: Progress | None) -> None:
-        """None stands for a pause."""
-        self.label.setText(str(progress or "The look-up is paused"))
-        self._bar.setVisible(progress is not None)
-        if progress:
-            self._bar.set_progress(progress)
-        verb = "Pause" if progress else "Resume"
-        self.pause.setIcon(theme.icon(f"mdi6.{'pause' if progress else 'play'}-circle-outline"))
-        self.pause.setToolTip(f"{verb} the look-up")
-        self.pause.setAccessibleName(f"{verb} the look-up")
-        self.show()
-
-
 class LookupController(QObject):
     def __init__(self, context: Context) -> None:
         super().__init__(context.window)
@@ -69,7 +42,7 @@ class LookupController(QObject):
         self._running: threading.Event | None = None
         self._has_failed = self._is_scanning = False
         self._picked: list[int] = []  # tracks whose artist's introduction is still to come
-        self.status, self.offer = LookupStatus(self), Banner()
+        self.status, self.offer = Activity("Pause", "the look-up", self.toggle_pause), Banner()
         context.window.statusBar().addPermanentWidget(self.status)
         context.shell.notices.addWidget(self.offer)
         context.scanner.stage_ended.connect(self._note_scan)
@@ -92,7 +65,7 @@ class LookupController(QObject):
         if self._running:
             self._stop()
             self._save(state="paused")
-            self.status.show_progress(None)
+            self.status.show_progress(None, is_paused=True)
             self._announce()
         else:
             self._start()
@@ -159,7 +132,7 @@ class LookupController(QObject):
 
         def fail(message: str) -> None:
             self._running, self._has_failed = None, True
-            self.status.show_progress(None)
+            self.status.show_progress(None, is_paused=True)
             self._announce()
             self._workspace.warned.emit(message)
 
@@ -196,7 +169,7 @@ class LookupController(QObject):
         elif step == "look up" and not self._has_failed:
             self._start(is_asked=False)
         elif step == "show pause":
-            self.status.show_progress(None)
+            self.status.show_progress(None, is_paused=True)
         elif step == "show changes":
             self._announce()
 

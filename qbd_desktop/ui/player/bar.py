@@ -46,11 +46,8 @@ class PlayerBar(QWidget):
 
     def add_buttons(self, actions: list[QAction]) -> None:
         """Between the seek bar and the volume."""
-        before: QWidget = self._loop_button
         for action in actions:
-            self._modes.addWidget(button := self._button(action))
-            self.setTabOrder(before, button)
-            before = button
+            self._modes.addWidget(self._button(action))
         self._show_state()
 
     def _make_widgets(self) -> None:
@@ -91,6 +88,9 @@ class PlayerBar(QWidget):
         action("Volume Down", ["Ctrl+Down"], lambda: self._nudge_volume(-_VOLUME_STEP))
         self.mute_action = action("Mute", ["Ctrl+Shift+M"], self._apply_volume)
         self.mute_action.setCheckable(True)
+        self.previous_action.setIcon(icon("mdi6.skip-previous"))
+        self.next_action.setIcon(icon("mdi6.skip-next"))
+        self.end_loop_action.setIcon(icon("mdi6.arrow-u-left-top"))
         self._need_a_track = [
             self.stop_action,
             self.previous_action,
@@ -111,8 +111,6 @@ class PlayerBar(QWidget):
         loudness = hbox(mute, self.volume, spacing=0)
         parts = self.cover, (names, 2), transport, (seeking, 5), self._modes, loudness
         self.setLayout(hbox(*parts, margins=(SPACE_L, SPACE_M, SPACE_M, 0), spacing=SPACE_L))
-        self.setTabOrder(self._buttons[2], self.seek_bar)
-        self.setTabOrder(mute, self.volume)
 
     def _button(self, action: QAction, size: int = _ICON) -> QToolButton:
         button = QToolButton(self)
@@ -177,9 +175,6 @@ class PlayerBar(QWidget):
         self.play_action.setIcon(
             icon("mdi6.pause-circle" if self._player.playing else "mdi6.play-circle")
         )
-        self.previous_action.setIcon(icon("mdi6.skip-previous"))
-        self.next_action.setIcon(icon("mdi6.skip-next"))
-        self.end_loop_action.setIcon(icon("mdi6.arrow-u-left-top"))
         self.mute_action.setIcon(icon("mdi6.volume-off" if silent else "mdi6.volume-high"))
 
     def _show_position(self) -> None:

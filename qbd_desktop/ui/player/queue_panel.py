@@ -152,7 +152,7 @@ class QueuePanel(QWidget):
         to_come = catalog.rows_of(queue.ids[queue.position + 1 :])
         text = "Nothing more to come"
         if len(to_come):
-            seconds = float(np.nansum(catalog.durations[to_come], dtype=float))
+            seconds = self._workspace.seconds_of(catalog.ids[to_come])
             text = f"{count(len(to_come), 'track')} to come, {total_time(seconds)}"
         if self.queue_controller.goes_on and queue.repeat == "off":
             text += ", then similar music"

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit
 
 from qbd_desktop.errors import QbdError
@@ -49,7 +48,6 @@ class DeliveryDialog(Dialog):
         self.folder = QLineEdit(str(Path(self._kept("folder", home()), file_stem(name))))
         self.folder.setAccessibleName("Folder")
         self.news, self._progress = Label(wrap=True), ProgressBar(with_text=True)
-        self._progress.setAccessibleName("Progress")
         self.failures = QPlainTextEdit(readOnly=True)
         self.failures.setAccessibleName("Tracks that were not saved")
         buttons = self.button_box(Button.Ok | Button.Close)
@@ -75,8 +73,7 @@ class DeliveryDialog(Dialog):
         return str(self._workspace.settings.value(f"delivery/{key}", usual))
 
     def _form(self) -> QFormLayout:
-        catalog, form = self._workspace.catalog, QFormLayout()
-        seconds = float(np.nansum(catalog.durations[catalog.rows_of(self._track_ids)]))
+        form, seconds = QFormLayout(), self._workspace.seconds_of(self._track_ids)
         size = f"{count(len(self._track_ids), 'track')}, {total_time(seconds)}"
         form.setContentsMargins(*NO_MARGINS)
         form.addRow(Label(f"{size}. They are numbered, and go with a cue sheet and an M3U8.", True))

@@ -23,7 +23,7 @@ from qbd_desktop.ui.playlists.curve import JourneyCurve
 from qbd_desktop.ui.playlists.manager import PlaylistManager
 from qbd_desktop.ui.playlists.stops import StopBoxes
 from qbd_desktop.ui.playlists.table import SequenceTable
-from qbd_desktop.ui.widgets.buttons import push_button
+from qbd_desktop.ui.widgets.buttons import add_command, push_button
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, holder, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 
@@ -40,11 +40,8 @@ class JourneyView(QWidget):
         super().__init__()
         self._workspace, self._manager = context.workspace, manager
         self.journey: Journey | None = None
-        self.stops, self.curve, self.message = (
-            StopBoxes(context.workspace),
-            JourneyCurve(),
-            Label(wrap=True),
-        )
+        self.stops, self.curve = StopBoxes(context.workspace), JourneyCurve()
+        self.message = Label(wrap=True)
         self.minutes = QSpinBox(minimum=1, maximum=MOST_MINUTES, value=45, suffix=" minutes")
         self.minutes.setAccessibleName("Length")
         self.within = QLineEdit(placeholderText="any music")
@@ -54,8 +51,8 @@ class JourneyView(QWidget):
         self.go = push_button("Plan", self.plan, "mdi6.chart-bell-curve-cumulative")
         self.table = table = SequenceTable(context, "Journey")
         table.empty_text = _ABOUT
-        self.pin = table.add_command("P&in or Unpin", self._pin, "P")
-        self.swap = table.add_command("S&wap for Another", self._swap, "S")
+        self.pin = add_command(table, "P&in or Unpin", self._pin, "P")
+        self.swap = add_command(table, "S&wap for Another", self._swap, "S")
         table.own_entries = [self.pin, self.swap]
         self.pin_button = push_button("Pin", self._pin, "mdi6.pin")
         self.pin_button.setToolTip("Keep this track at about this place when you plan again")

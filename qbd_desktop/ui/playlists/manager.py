@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QInputDialog
 
 from qbd_desktop.features.playlists import editing
 from qbd_desktop.library.library import Library
@@ -19,6 +18,7 @@ from qbd_desktop.library.store.playlists import (
 )
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.undo import Change, Finish
+from qbd_desktop.ui.widgets.dialogs import ask_name
 from qbd_desktop.ui.workspace import NO_IDS, Ids
 
 KEY = "playlist/"  # and its id, for a playlist's place
@@ -118,23 +118,21 @@ class PlaylistManager(QObject):
         def make(library: Library) -> Playlist:
             return editing.new_playlist(library, free_name(library.store, name), track_ids)
 
-        if name := self._ask_name("New Playlist", name):
+        if name := ask_name(self._context.window, "New Playlist", name):
             self.edit(make, show)
 
     def add(self, playlist_id: int, track_ids: Ids) -> None:
         self.edit(lambda library: editing.add_tracks(library, playlist_id, track_ids))
 
     def rename(self, playlist: Playlist) -> None:
-        if (name := self._ask_name("Rename Playlist", playlist.name)) not in ("", playlist.name):
+        if (name := ask_name(self._context.window, "Rename Playlist", playlist.name)) not in (
+            "",
+            playlist.name,
+        ):
             self.edit(lambda library: editing.rename_playlist(library, playlist.id, name))
 
     def delete(self, playlist: Playlist) -> None:
         self.edit(lambda library: delete_playlist(library.store, playlist.id))
-
-    def _ask_name(self, title: str, name: str) -> str:
-        prompt = "Name:".ljust(90)  # the dialog is only as wide as this
-        name, agreed = QInputDialog.getText(self._context.window, title, prompt, text=name)
-        return name.strip() if agreed else ""
 
     def _take(self, loaded: LoadedPlaylists) -> None:
         before = self.loaded

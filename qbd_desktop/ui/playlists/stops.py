@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
@@ -49,9 +48,6 @@ class StopBoxes(QWidget):
         more.setEnabled(len(self.boxes) < MOST_STOPS)
         more.clicked.connect(self._add)
         self._grid.addWidget(more, (len(self.boxes) - 1) // _IN_A_ROW, 2 * _IN_A_ROW)
-        order = [self, *self.boxes, more]
-        for one, other in pairwise(order):
-            self.setTabOrder(one, other)
 
     def add_tracks(self, track_ids: Sequence[int]) -> None:
         """In the empty boxes first."""

@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import (
     QAction,
-    QKeySequence,
     QShowEvent,
 )
 
@@ -97,15 +96,6 @@ class SequenceTable(TrackTableView):
         workspace.selection_changed.connect(self._follow_selection)
         context.player.item_changed.connect(self._mark_playing)
         self._follow_catalog()
-
-    def add_command(self, text: str, run: Callable[[], object], *keys: str) -> QAction:
-        """Its keys work while the table has the focus."""
-        action = QAction(text, self)
-        action.setShortcuts([QKeySequence(key) for key in keys])
-        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        action.triggered.connect(lambda: run())
-        self.addAction(action)
-        return action
 
     def show_tracks(self, track_ids: Ids, positions: Rows | None = None) -> None:
         """All of them, or those at some positions."""

@@ -15,7 +15,7 @@ from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.playlists.exporting import DELIVER_ICON, ask_to_deliver, export_playlist
 from qbd_desktop.ui.playlists.manager import KEY, PlaylistManager
 from qbd_desktop.ui.playlists.table import SequenceTable
-from qbd_desktop.ui.widgets.buttons import push_button
+from qbd_desktop.ui.widgets.buttons import add_command, push_button
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.workspace import NO_IDS, Ids
@@ -33,7 +33,7 @@ class PlaylistView(QWidget):
         self._workspace, self._manager, self._playlist = space, manager, Playlist("")
         self.table = table = SequenceTable(context, "Playlist")
         table.setAcceptDrops(True)
-        add = table.add_command
+        add = partial(add_command, table)
         self.remove = add("Rem&ove from Playlist", self._remove, "Del", "Backspace")
         self.up = add("Move &Up", partial(self._shift, -1), "Alt+Shift+Up")
         self.down = add("Move &Down", partial(self._shift, 1), "Alt+Shift+Down")

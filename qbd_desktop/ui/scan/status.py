@@ -1,6 +1,5 @@
 """The status bar: what is listed, and how far the scan has got."""
 
-import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar, QToolButton
 
@@ -9,7 +8,7 @@ from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import PROBLEMS
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
-from qbd_desktop.ui.widgets.progress_bar import ProgressBar
+from qbd_desktop.ui.widgets.progress_bar import Activity
 from qbd_desktop.ui.workspace import Ids
 
 _MESSAGE_MILLISECONDS = 8000
@@ -20,13 +19,11 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         workspace, scanner = context.workspace, context.scanner
         self._workspace, self._scanner = workspace, scanner
-        self.summary, self.news, self.activity = MutedLabel(), Label(), Label()
+        self.summary, self.news = MutedLabel(), Label()
         self.news.setMinimumWidth(1)  # or a long message would widen the window
-        self._bar = ProgressBar()
-        self._bar.setAccessibleName("Scan progress")
-        self._bar.setFixedSize(140, 10)
-        self.pause = QToolButton(autoRaise=True)
-        self.pause.clicked.connect(lambda: scanner.set_paused(not scanner.paused))
+        self.activity = Activity(
+            "Pause", "listening", lambda: scanner.set_paused(not scanner.paused)
+        )
         self.problems = QToolButton(autoRaise=True)
         self.problems.setVisible(False)
         self.problems.clicked.connect(lambda: context.shell.show_tab(PROBLEMS))
@@ -40,7 +37,7 @@ class StatusBar(QStatusBar):
         self._calm.timeout.connect(lambda: self._say(""))
         for part in (self.summary, self.news, self.undo):
             self.addWidget(part)
-        for widget in (self.activity, self._bar, self.pause, self.problems):
+        for widget in (self.activity, self.problems):
             self.addPermanentWidget(widget)
         workspace.said.connect(self._say)
         context.undo.recorded.connect(lambda news: self._say(news, with_undo=True))
@@ -52,7 +49,7 @@ class StatusBar(QStatusBar):
 
     def _say(self, news: str, with_undo: bool = False) -> None:
         """Not as QStatusBar's own message, which has no room for a button beside it."""
-        self.news.setText(news)
+        self.news.setText(" ".join(news.split()))
         self.summary.setVisible(not news)
         self.undo.setVisible(with_undo and bool(news))
         self._calm.start()
@@ -72,23 +69,11 @@ class StatusBar(QStatusBar):
         self.summary.setText(text)
 
     def _length(self, track_ids: Ids) -> str:
-        catalog = self._workspace.catalog
-        seconds = float(np.nansum(catalog.durations[catalog.rows_of(track_ids)], dtype=np.float64))
+        seconds = self._workspace.seconds_of(track_ids)
         return f", {total_time(seconds)}" if seconds else ""
 
     def _show_progress(self) -> None:
-        progress, paused = self._scanner.progress, self._scanner.paused
-        self.activity.setText(str(progress or ("Listening is paused" if paused else "")))
-        self._bar.setVisible(progress is not None)
-        if progress:
-            self._bar.set_progress(progress)
-        verb = "Resume listening" if paused else "Pause listening"
-        self.pause.setIcon(
-            theme.icon("mdi6.play-circle-outline" if paused else "mdi6.pause-circle-outline")
-        )
-        self.pause.setToolTip(verb)
-        self.pause.setAccessibleName(verb)
-        self.pause.setVisible(paused or progress is not None)
+        self.activity.show_progress(self._scanner.progress, self._scanner.paused)
 
     def _drop_unfinished(self) -> None:
         """A message such as "Exporting…" is no longer true once something has failed."""

@@ -1,5 +1,4 @@
-"""The small buttons under the search box. Each is made once and relabelled, so that it keeps its
-place in the order of Tab."""
+"""The small buttons under the search box. Each is made once, and relabelled."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QInputDialog, QMenu, QToolButton
+from PySide6.QtWidgets import QMenu, QToolButton
 
 from qbd_desktop.features.search.saved import (
     SavedSearch,
@@ -18,6 +18,7 @@ from qbd_desktop.library.store.database import Store
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.places import Place
 from qbd_desktop.ui.search.saved_state import axis_ranges, current_search, restore_view
+from qbd_desktop.ui.widgets.dialogs import ask_name
 
 _ICON = "mdi6.bookmark-outline"
 
@@ -67,10 +68,8 @@ class SavedSearches(QToolButton):
         )
 
     def _ask_name(self) -> None:
-        suggestion = self._workspace.question.text.strip()[:60]
-        name, accepted = QInputDialog.getText(self, "Save Search", "Name:", text=suggestion)
-        if accepted:
-            self.save(name.strip())
+        if name := ask_name(self, "Save Search", self._workspace.question.text.strip()[:60]):
+            self.save(name)
 
     def _fill_menu(self, menu: QMenu, place: Place | None) -> None:
         if place:
@@ -80,12 +79,9 @@ class SavedSearches(QToolButton):
             menu.addAction(self._save)
 
     def _rename(self, search: SavedSearch) -> None:
-        name, accepted = QInputDialog.getText(self, "Rename Search", "Name:", text=search.name)
-        if accepted and name.strip() != search.name:
-            self._change(
-                f"renaming the search “{search.name}”",
-                partial(rename_search, search=search, name=name.strip()),
-            )
+        if (name := ask_name(self, "Rename Search", search.name)) not in ("", search.name):
+            rename = partial(rename_search, search=search, name=name)
+            self._change(f"renaming the search “{search.name}”", rename)
 
     def _delete(self, name: str) -> None:
         self._change(f"deleting the search “{name}”", partial(delete_search, name=name))

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPalette, QResizeEvent
-from PySide6.QtWidgets import QApplication, QFrame, QWidget
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QWidget
 
 from qbd_desktop.features.structure.words import WordRows
 from qbd_desktop.structure import drawing
@@ -21,10 +21,6 @@ MarkMaker = Callable[[float, float, float], Marks]
 
 LEFT, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
 _ALIGNMENTS = {"left": LEFT, "centre": Align.AlignCenter, "right": RIGHT}
-
-
-def colour(role: QPalette.ColorRole) -> QColor:
-    return QApplication.palette().color(role)
 
 
 def fitted(span: Span, whole: Span) -> Span:
@@ -196,7 +192,7 @@ class Canvas(pg.GraphicsView):
         self.viewport().update()
 
     def drawBackground(self, painter: QPainter, area: QRectF) -> None:
-        painter.fillRect(area, colour(QPalette.ColorRole.Base))
+        painter.fillRect(area, theme.colour("paper"))
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

@@ -1,7 +1,7 @@
 """The timeline's lane of lyrics."""
 
 from PySide6.QtCore import QLineF, QRectF
-from PySide6.QtGui import QPainter, QPalette
+from PySide6.QtGui import QPainter
 
 from qbd_desktop.structure.drawing import share
 from qbd_desktop.structure.similarity import Span
@@ -34,5 +34,5 @@ def draw_lyrics(painter: QPainter, lane: QRectF, lines: list[Line], span: Span) 
                 painter.setPen(theme.accent())
                 painter.drawLine(QLineF(box.topLeft(), box.bottomLeft()))
             if box.width() > _NARROWEST_TEXT:
-                painter.setPen(items.colour(QPalette.ColorRole.Text))
+                painter.setPen(theme.colour("ink"))
                 items.draw_text(painter, box.adjusted(3, 0, 0, 0), text, items.LEFT)

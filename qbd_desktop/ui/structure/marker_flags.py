@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QFontMetrics, QPainter, QPalette
+from PySide6.QtGui import QFontMetrics, QPainter
 
-from qbd_desktop.ui.structure.items import colour, draw_text
+from qbd_desktop.ui import theme
+from qbd_desktop.ui.structure.items import draw_text
 
 _LABELS = {"start": "Start", "voice": "Singing", "fade": "Fade", "end": "End"}
 _REACH = 5  # pixels from a pole that still grip it
@@ -42,7 +43,7 @@ class MarkerFlags:
         return min(near, key=apart.__getitem__, default=None)
 
     def draw(self, painter: QPainter) -> None:
-        ink, paper = colour(QPalette.ColorRole.Text), colour(QPalette.ColorRole.Base)
+        ink, paper = theme.colour("ink"), theme.colour("paper")
         for name, (x, flag) in self._flags.items():
             painter.fillRect(flag, ink)
             painter.setPen(ink)

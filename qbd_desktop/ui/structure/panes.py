@@ -23,7 +23,7 @@ from qbd_desktop.ui.structure.gestures import MouseHandler
 from qbd_desktop.ui.structure.moment_matrix import MomentMatrix
 from qbd_desktop.ui.structure.session import StructureModel
 from qbd_desktop.ui.structure.timeline import Timeline
-from qbd_desktop.ui.widgets.buttons import Action, tool_button
+from qbd_desktop.ui.widgets.buttons import Action, choice_box, tool_button
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, Part, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import ElidedLabel, Label
 
@@ -47,14 +47,13 @@ def tool_row(*parts: Part) -> QHBoxLayout:
 def _remembered_choice(
     session: StructureModel, name: str, choices: dict[str, str], apply: Callable[..., None]
 ) -> QComboBox:
-    box, settings = QComboBox(), session.workspace.settings
+    key, settings = f"structure/{name.lower().replace(' ', '_')}", session.workspace.settings
+    box = choice_box(choices, str(settings.value(key)))
     box.setAccessibleName(name)
     box.setToolTip(name)
-    key = f"structure/{name.lower().replace(' ', '_')}"
-    for value, text in choices.items():
-        box.addItem(text, value)
+    if box.currentIndex():
+        apply(box.currentData())
     box.currentIndexChanged.connect(lambda: apply(box.currentData()))
-    box.setCurrentIndex(max(0, box.findData(str(settings.value(key)))))
     box.currentIndexChanged.connect(lambda: settings.setValue(key, box.currentData()))
     return box
 

@@ -31,7 +31,9 @@ class Previews(QObject):
         space.tasks.run(
             lambda cancel: form_of(space.library, self._reader, source, None, cancel),
             lambda form: self._play(source, form),
-            failed=lambda reason: space.warned.emit(f"Cannot preview “{source.title}”. {reason}"),
+            failed=lambda reason: space.warned.emit(
+                f"Cannot find the summary of “{source.title}”. {reason}"
+            ),
             key="play",  # shared with the track list, so that the later request wins
         )
 
@@ -41,5 +43,5 @@ class Previews(QObject):
             self._player.audition([item_of(source)])
             return
         span = f"{moment(summary.start)} to {moment(summary.end)}"
-        self._workspace.said.emit(f"Preview: section {summary.title}, {span}.")
+        self._workspace.said.emit(f"Summary: section {summary.title}, {span}.")
         self._player.audition([item_of(source, summary.start, summary.end)])

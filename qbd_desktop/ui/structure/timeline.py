@@ -2,7 +2,7 @@
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QPainter, QPalette, QPen
+from PySide6.QtGui import QFontMetrics, QPainter, QPen
 from superqt.utils import qdebounced
 
 from qbd_desktop.features.structure.markers import NAMES, Markers
@@ -213,7 +213,7 @@ class Timeline(items.Canvas):
     def drawBackground(self, painter: QPainter, area: QRectF) -> None:
         super().drawBackground(painter, area)
         for lane in self.lanes.values():
-            painter.fillRect(lane, items.colour(QPalette.ColorRole.AlternateBase))
+            painter.fillRect(lane, theme.colour("stripe"))
         self._draw_wave(painter, area & self.lanes["wave"])
         if words := self.session.words:
             items.draw_words(painter, self.lanes["words"], words, self.span)
@@ -288,7 +288,7 @@ class Timeline(items.Canvas):
 
     def _draw_loop(self, painter: QPainter, loop: Span) -> None:
         """Dims what lies outside the loop, so that what lies inside keeps its colours."""
-        veil, area = items.colour(QPalette.ColorRole.Base), self.area
+        veil, area = theme.colour("paper"), self.area
         veil.setAlpha(120)
         first, last = (min(max(self.x_of(time), area.left()), area.right()) for time in loop)
         for left, right in ((area.left(), first), (last, area.right())):
@@ -301,7 +301,7 @@ class Timeline(items.Canvas):
             left = min((first + last - label.width()) / 2, area.right() - label.width())
             label.moveTo(max(left, area.left()), self.lanes["spectrum"].top())
             painter.fillRect(label, theme.accent())
-            painter.setPen(items.colour(QPalette.ColorRole.Base))
+            painter.setPen(theme.colour("paper"))
             draw_text(painter, label, text)
 
     def _frequency_marks(self, low: float, high: float, pixels: float) -> items.Marks:

@@ -8,10 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import (
-    QSizePolicy,
-    QToolButton,
     QWidget,
 )
 
@@ -20,14 +18,11 @@ from qbd_desktop.features.texts.updating import follow_edits_in_child
 from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
 from qbd_desktop.runtime.progress import Progress
-from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.lazy import lazy_import
 from qbd_desktop.ui.undo import Change, Finish, Work
 from qbd_desktop.ui.widgets.dialogs import TextDialog
-from qbd_desktop.ui.widgets.layouts import hbox
-from qbd_desktop.ui.widgets.plain_text import Label
-from qbd_desktop.ui.widgets.progress_bar import ProgressBar
+from qbd_desktop.ui.widgets.progress_bar import Activity
 
 if TYPE_CHECKING:
     from qbd_desktop.features.tag import edits, writer
@@ -43,7 +38,7 @@ _MOST_REMARKS = 1000
 _RELEASE_SECONDS = 2
 
 
-class TagWriteRunner(QWidget):
+class TagWriteRunner(QObject):
     began = Signal()
     ended = Signal()
     reported = Signal(str)
@@ -55,25 +50,8 @@ class TagWriteRunner(QWidget):
         self.busy = False
         self._cancel = threading.Event()
         self._free_undo: Work = lambda: None
-        self._label = Label()
-        self._bar = ProgressBar()
-        self._bar.setMaximumWidth(140)
-        self._bar.setMaximumHeight(12)
-        self.stop_button = QToolButton()
-        self.stop_button.setText("Stop")
-        self.stop_button.setToolTip("Files already done stay done")
-        self.stop_button.clicked.connect(lambda: self._cancel.set())
-        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
-        self.setLayout(
-            hbox(
-                self._label,
-                self._bar,
-                self.stop_button,
-                margins=(theme.SPACE_M, 0, theme.SPACE_M, 0),
-            )
-        )
-        context.window.statusBar().addPermanentWidget(self)
-        self.hide()
+        self._activity = Activity("Stop", "writing tags", lambda: self._cancel.set())
+        context.window.statusBar().addPermanentWidget(self._activity)
 
     def write(self, files: int, find: Callable[[], Iterable[edits.FileWrite]]) -> None:
         converts = bool(self._workspace.settings.value(CONVERTS_ID3, False, bool))
@@ -85,8 +63,7 @@ class TagWriteRunner(QWidget):
             return
         self.busy, self._free_undo = True, self._context.undo.hold()
         self._show_progress(Progress(doing))
-        self.stop_button.setEnabled(False)
-        self.show()
+        self._activity.button.setEnabled(False)  # work that never began would never end
         self.began.emit()
         # Not the pool for writes: that has one thread, and a batch can last for hours.
         self._cancel = self._workspace.tasks.run(
@@ -144,14 +121,13 @@ class TagWriteRunner(QWidget):
             released.wait(_RELEASE_SECONDS)
 
     def _show_progress(self, progress: Progress) -> None:
-        self._label.setText(str(progress) if progress.total else f"{progress}…")
-        self._bar.set_progress(progress)
-        self.stop_button.setEnabled(True)
+        self._activity.show_progress(progress)
+        self._activity.button.setEnabled(True)
 
     def _end(self) -> None:
         self.busy = False
         self._free_undo()
-        self.hide()
+        self._activity.hide()
         self._context.refresher.refresh()
         space = self._workspace
         follow = partial(follow_edits_in_child, space.library)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 
 from qbd_desktop.features.tag import tag_settings
 from qbd_desktop.ui import theme
+from qbd_desktop.ui.widgets.buttons import choice_box
 from qbd_desktop.ui.widgets.layouts import hbox
 from qbd_desktop.ui.widgets.plain_text import heading
 
@@ -88,10 +89,7 @@ class OptionsForm(QWidget):
         return self._settings.value(f"tagging/{name}", default)
 
     def _combo(self, titles: dict[str, str], current: str) -> QComboBox:
-        combo = QComboBox()
-        for value, title in titles.items():
-            combo.addItem(title, value)
-        combo.setCurrentIndex(max(0, combo.findData(current)))
+        combo = choice_box(titles, current)
         combo.activated.connect(self._note_change)
         return combo
 

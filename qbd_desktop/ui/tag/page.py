@@ -8,9 +8,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
-    QFrame,
     QPushButton,
-    QScrollArea,
     QStackedWidget,
     QWidget,
 )
@@ -28,7 +26,7 @@ from qbd_desktop.ui.tag.options import OptionsForm
 from qbd_desktop.ui.tag.review import ProposalTable
 from qbd_desktop.ui.widgets.buttons import push_button
 from qbd_desktop.ui.widgets.flat_tabs import FlatTabs
-from qbd_desktop.ui.widgets.layouts import BAR_MARGINS, NO_MARGINS, hbox, vbox
+from qbd_desktop.ui.widgets.layouts import BAR_MARGINS, NO_MARGINS, ScrollingColumn, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel, confirm
 from qbd_desktop.ui.widgets.progress_bar import ProgressBar
 
@@ -71,11 +69,9 @@ class TagPage(QWidget):
             self._drop_preview()
 
     def _lay_out(self, history: QPushButton) -> None:
-        panel = QScrollArea(widgetResizable=True)
-        panel.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        panel.setWidget(self.options)
-        panel.setFrameShape(QFrame.Shape.NoFrame)
-        panel.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        panel = ScrollingColumn("Options")
+        panel.column.setContentsMargins(*NO_MARGINS)
+        panel.column.addWidget(self.options)
         bar = panel.verticalScrollBar().sizeHint().width()
         self._sides = FlatTabs("Options and summary", theme.SPACE_L)
         self._sides.addTab(panel, "Options")

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -32,7 +32,7 @@ from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.tag.model import COLUMNS, NO_LINES, PreviewModel
 from qbd_desktop.ui.tag.summary import VERB_TIPS, VERBS, SummaryTree
 from qbd_desktop.ui.undo import Change, Finish
-from qbd_desktop.ui.widgets.buttons import add_button
+from qbd_desktop.ui.widgets.buttons import add_button, add_command
 from qbd_desktop.ui.widgets.dialogs import popup_menu
 from qbd_desktop.ui.widgets.layouts import NO_MARGINS, hbox, vbox
 from qbd_desktop.ui.widgets.plain_text import MutedLabel, confirm, menu_text
@@ -108,12 +108,10 @@ class ProposalTable(QWidget):
         table.customContextMenuRequested.connect(self._show_context_menu)
         table.clicked.connect(self._click)
         table.doubleClicked.connect(self._double_click)
-        reject = QAction(
-            "Reject Selected Rows", table, shortcutContext=Qt.ShortcutContext.WidgetShortcut
-        )
-        reject.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
-        reject.triggered.connect(lambda: self.judge("reject", self.selected_lines()))
-        table.addAction(reject)
+        add_command(table, "Reject Selected Rows", self._reject, "Del", "Backspace")
+
+    def _reject(self) -> None:
+        self.judge("reject", self.selected_lines())
 
     def show_preview(self, preview: Preview | None) -> None:
         """A new preview starts unfiltered."""

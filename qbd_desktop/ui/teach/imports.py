@@ -49,7 +49,6 @@ class ImportsDialog(Dialog):
         self.report = narrow(Label(wrap=True))
         self.report.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.progress = ProgressBar(with_text=True)
-        self.progress.setAccessibleName("Importing")
         self.progress.hide()
         buttons = self.button_box()
         self.add = buttons.addButton("&Import Files…", QDialogButtonBox.ButtonRole.ActionRole)

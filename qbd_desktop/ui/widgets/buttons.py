@@ -1,8 +1,11 @@
-"""Buttons, each with what it does."""
+"""Buttons, keys and lists to choose from, each with what it does."""
 
 from collections.abc import Callable
+from typing import Any
 
-from PySide6.QtWidgets import QBoxLayout, QMenu, QPushButton, QToolButton
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QMenu, QPushButton, QToolButton, QWidget
 
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.widgets.plain_text import tip
@@ -41,3 +44,21 @@ def tool_button(icon: str, name: str, does: Action | QMenu | None = None) -> QTo
     elif does:
         button.clicked.connect(lambda: does())
     return button
+
+
+def add_command(widget: QWidget, text: str, does: Action, *keys: str) -> QAction:
+    """Its keys work while the widget has the focus."""
+    action = QAction(text, widget, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
+    action.setShortcuts([QKeySequence(key) for key in keys])
+    action.triggered.connect(lambda: does())
+    widget.addAction(action)
+    return action
+
+
+def choice_box(titles: dict[Any, str], current: object) -> QComboBox:
+    """`titles` is by value. It starts at the first if `current` is not one of them."""
+    box = QComboBox()
+    for value, title in titles.items():
+        box.addItem(title, value)
+    box.setCurrentIndex(max(0, box.findData(current)))
+    return box

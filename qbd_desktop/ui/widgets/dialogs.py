@@ -1,7 +1,14 @@
 """Dialogs and menus that are made for one use, and go when they close."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QInputDialog,
+    QMenu,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from qbd_desktop.ui.widgets.layouts import vbox
 from qbd_desktop.ui.widgets.plain_text import heading
@@ -29,6 +36,13 @@ class TextDialog(Dialog):
         self.text.setAccessibleName(title)
         self.setLayout(vbox(heading(headline), self.text, self.button_box()))
         self.resize(760, 360)
+
+
+def ask_name(parent: QWidget, title: str, name: str) -> str:
+    """Empty if it is cancelled."""
+    prompt = "Name:".ljust(90)  # the dialog is only as wide as this
+    name, agreed = QInputDialog.getText(parent, title, prompt, text=name)
+    return name.strip() if agreed else ""
 
 
 def popup_menu(parent: QWidget) -> QMenu:
