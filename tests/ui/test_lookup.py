@@ -10,6 +10,7 @@ from qbd_desktop.ui.community.consent import ConsentDialog
 from qbd_desktop.ui.community.controller import LookupController
 from qbd_desktop.ui.community.namesakes import PickDialog
 from qbd_desktop.ui.preferences import PreferencesDialog
+from tests.ui.test_shell import nameless
 
 
 @pytest.fixture
@@ -51,6 +52,7 @@ def test_from_the_offer_to_a_pick_and_forgetting(
     picking = dialog_of(window, PickDialog, until)
     assert not picking.pick.isEnabled()
     picking.table.selectRow(1)
+    assert nameless(picking) == []
     QTest.keyClick(picking.table, Qt.Key.Key_Return)
     window.context.select(page.current[1][:1])
     window.library_section._go_to("artist")

@@ -21,14 +21,19 @@ from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.editing import new_playlist
 from qbd_desktop.features.search.completion import complete
 from qbd_desktop.features.search.saved import saved_searches
+from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.teach.examples import examples_of
 from qbd_desktop.features.teach.notes import note_of
+from qbd_desktop.structure.form import Section
 from qbd_desktop.ui.command_list import CommandList, commands_of
 from qbd_desktop.ui.playlists.manager import PlaylistManager
 from qbd_desktop.ui.playlists.table import SequenceTable
 from qbd_desktop.ui.preferences import PreferencesDialog
+from qbd_desktop.ui.structure.commands import RenameDialog
+from qbd_desktop.ui.structure.excerpts import ExcerptDialog
 from qbd_desktop.ui.teach.controller import TeachingController
 from qbd_desktop.ui.tracks.model import COLUMNS
+from qbd_desktop.ui.upkeep.trash import TrashDialog
 from qbd_desktop.ui.widgets.focus import tab_stops
 from tests.ui.test_window import LONG, settle, trigger, type_in
 
@@ -119,6 +124,13 @@ def test_every_control_has_a_name_and_no_key_is_used_twice(window, until):
         for dialog in filter(QDialog.isVisible, window.findChildren(QDialog)):
             missing += nameless(dialog)
             dialog.reject()
+    for dialog in (
+        TrashDialog(window, window.workspace, [], print),
+        ExcerptDialog(window, window.workspace, Source.of_file(Path("a.flac")), {}),
+        RenameDialog(window, Section(0, 1, "A", 0), 2),
+    ):
+        missing += nameless(dialog)
+        dialog.reject()
     assert missing == []
 
     for table in window.findChildren(SequenceTable):

@@ -91,10 +91,8 @@ class PickDialog(Dialog):
         self._model.show(profile.candidates, lambda each: (each.name, each.about, best_tags(each)))
         self.table = self._model.table("Artists of this name", {0: "The Nitty Gritty Band"})
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.address, form = (
-            QLineEdit(placeholderText="Address of a MusicBrainz page"),
-            QFormLayout(),
-        )
+        self.address = QLineEdit(placeholderText="Address of a MusicBrainz page")
+        form = QFormLayout()
         form.addRow("Or &another:", self.address)
         self._browse = push_button("Open in MusicBrainz", self._open)
         buttons = self.button_box(Button.Cancel)

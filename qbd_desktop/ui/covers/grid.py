@@ -96,10 +96,8 @@ class CoverGrid(TrackViewMixin, QListView):
 
     def _show(self, shown: _Shown) -> None:
         before, self.shown, self.is_current = self.shown, shown, True
-        asked_anew, self._asked = (
-            self._asked is not self._workspace.question,
-            self._workspace.question,
-        )
+        question = self._workspace.question
+        asked_anew, self._asked = self._asked is not question, question
         if before is None or asked_anew or before.titles != shown.titles:
             scrolled = 0 if asked_anew else self.verticalScrollBar().value()
             self._painted.clear()

@@ -3,11 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import (
-    QModelIndex,
-    QPoint,
-    Qt,
-)
+from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTableView, QWidget
 

@@ -125,10 +125,8 @@ class PlaylistManager(QObject):
         self.edit(lambda library: editing.add_tracks(library, playlist_id, track_ids))
 
     def rename(self, playlist: Playlist) -> None:
-        if (name := ask_name(self._context.window, "Rename Playlist", playlist.name)) not in (
-            "",
-            playlist.name,
-        ):
+        name = ask_name(self._context.window, "Rename Playlist", playlist.name)
+        if name not in ("", playlist.name):
             self.edit(lambda library: editing.rename_playlist(library, playlist.id, name))
 
     def delete(self, playlist: Playlist) -> None:

@@ -5,10 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import (
-    QAction,
-    QShowEvent,
-)
+from PySide6.QtGui import QAction, QShowEvent
 
 from qbd_desktop.formatting import clock
 from qbd_desktop.library.catalog.catalog import Catalog, Rows

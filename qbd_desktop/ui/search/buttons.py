@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
 
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.widgets.buttons import Action
+from qbd_desktop.ui.widgets.dialogs import popup_menu
 from qbd_desktop.ui.widgets.plain_text import menu_text, tip
 from qbd_desktop.ui.widgets.style import draw_rounded, focus_pen
 
@@ -28,8 +29,7 @@ class Choice(NamedTuple):
 
 
 def menu_of(parent: QWidget, choices: Sequence[Choice]) -> QMenu:
-    menu = QMenu(parent)
-    menu.aboutToHide.connect(menu.deleteLater)
+    menu = popup_menu(parent)
     for choice in choices:
         for each in (choice, *choice.others):
             menu.addAction(menu_text(each.name or each.label), each.act)

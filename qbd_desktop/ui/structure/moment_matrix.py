@@ -103,10 +103,8 @@ class MomentMatrix(MatrixCanvas):
         if not (structures := self._structures) or not self.matrix:
             painter.fillRect(self.area, self.palette().alternateBase())
             return
-        band, sections = (
-            self.fontMetrics().height() + 2,
-            [each.form.sections for each in structures],
-        )
+        band = self.fontMetrics().height() + 2
+        sections = [each.form.sections for each in structures]
         drawing.matrix_sections(QtPainter(painter), box_of(self.area), band, sections, self.spans)
         self.draw_legend(painter)
 

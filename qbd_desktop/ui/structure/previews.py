@@ -31,9 +31,7 @@ class Previews(QObject):
         space.tasks.run(
             lambda cancel: form_of(space.library, self._reader, source, None, cancel),
             lambda form: self._play(source, form),
-            failed=lambda reason: space.warned.emit(
-                f"Cannot find the summary of “{source.title}”. {reason}"
-            ),
+            failed=lambda reason: space.warned.emit(f"Cannot play “{source.title}”. {reason}"),
             key="play",  # shared with the track list, so that the later request wins
         )
 

@@ -245,10 +245,8 @@ class StructureModel(QObject):
 
         def take(found: Lyrics | None) -> None:
             if (lines := found.lines if found and found.is_timed else []) != self.lyrics:
-                self.lyrics, self.is_transcribed = (
-                    lines,
-                    bool(found and found.source == "transcribed"),
-                )
+                self.lyrics = lines
+                self.is_transcribed = bool(found and found.source == "transcribed")
                 self.words_changed.emit()
 
         if track_id := self.source.track_id if self.source else None:

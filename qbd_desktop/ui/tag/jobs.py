@@ -9,9 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import (
-    QWidget,
-)
+from PySide6.QtWidgets import QWidget
 
 from qbd_desktop.features.tag.journal import Written, last_of_each, writes
 from qbd_desktop.features.texts.updating import follow_edits_in_child

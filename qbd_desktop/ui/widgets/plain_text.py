@@ -5,14 +5,7 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QLabel,
-    QMessageBox,
-    QSizePolicy,
-    QTableView,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QLabel, QMessageBox, QSizePolicy, QTableView, QWidget
 
 from qbd_desktop.ui import theme
 
@@ -28,14 +21,13 @@ class MutedLabel(Label):
         self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
 
 
-class ElidedLabel(QLabel):
+class ElidedLabel(Label):
     """Plain text that is cut short to fit, and given whole as a tooltip."""
 
     def __init__(self, is_muted: bool = False) -> None:
         super().__init__()
         if is_muted:
             self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
-        self.setTextFormat(Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def show_text(self, text: str) -> None:

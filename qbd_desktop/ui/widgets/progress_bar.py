@@ -1,6 +1,6 @@
 """The bar that shows a `Progress`, and the status bar's line for long work."""
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.ui import theme
@@ -32,6 +32,7 @@ class Activity(QWidget):
         self._bar.setFixedSize(120, 10)
         self.button = tool_button("mdi6.pause-circle-outline", verb, press)
         self.setLayout(hbox(self.label, self._bar, self.button, margins=NO_MARGINS))
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self.hide()
 
     def show_progress(self, progress: Progress | None, is_paused: bool = False) -> None:
