@@ -1,6 +1,7 @@
 """What in the library needs a person's attention."""
 
 from collections.abc import Iterable
+from itertools import repeat
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -25,19 +26,19 @@ def problems(store: Store, catalog: Catalog) -> list[Problem]:
     found = [
         Problem(path, "unreadable", reason, None) for path, reason in folders.unreadable(store)
     ]
-    troubled = catalog.tracks.take(np.flatnonzero(catalog.tracks.where("reason", bool)))
+    # By columns, since an unplugged drive can bring every track here.
+    tracks, has_reason = catalog.tracks, catalog.tracks.where("reason", bool)
     for state in ("failed", "offline"):
-        found += [
-            Problem(t.path, state, t.reason or "", t.id) for t in troubled if t.state == state
-        ]
+        rows = np.flatnonzero(has_reason & tracks.where("state", state.__eq__))
+        paths, reasons, ids = (tracks.values(name, rows) for name in ("path", "reason", "id"))
+        found += map(Problem, paths, repeat(state), reasons, ids)
     with store.reading() as db:
         for analyser in ANALYSERS.values():
-            reasons = problems_of(db, analyser)
-            found += [
-                Problem(t.path, "incomplete", f"{analyser.label}: {reasons[t.id]}", t.id)
-                for t in (catalog.tracks[row] for row in catalog.rows_of(list(reasons)))
-                if not t.reason
-            ]
+            failures = problems_of(db, analyser)
+            rows = catalog.rows_of(list(failures))
+            paths, ids = (tracks.values(name, rows[~has_reason[rows]]) for name in ("path", "id"))
+            reasons = [f"{analyser.label}: {failures[each]}" for each in ids]
+            found += map(Problem, paths, repeat("incomplete"), reasons, ids)
     return found
 
 
