@@ -57,7 +57,7 @@ class TrackModel(QAbstractTableModel):
         self._bars = _bars_of(answer)
         self.playing_id: int | None = None
         self.passages: dict[int, Stretch | None] = {}  # by catalog row, once it has been shown
-        self._texts: dict[int, list[str]] = {}
+        self._texts: dict[int, dict[int, str]] = {}  # by position, then column
         self._tracks: dict[int, Track] = {}
         self._untimed: list[int] = []
         role = Qt.ItemDataRole
@@ -88,9 +88,9 @@ class TrackModel(QAbstractTableModel):
 
     def renew_cells(self, headings: list[str]) -> None:
         for heading in self.answer.cells.keys() & headings:
-            column, text_of = COLUMNS.index(heading), self.answer.cells[heading]
-            for position, texts in self._texts.items():
-                texts[column] = text_of(int(self.answer.rows[position]))
+            column = COLUMNS.index(heading)
+            for texts in self._texts.values():
+                texts.pop(column, None)
             if shown := self._texts:
                 self.dataChanged.emit(
                     self.index(min(shown), column), self.index(max(shown), column)
@@ -139,31 +139,32 @@ class TrackModel(QAbstractTableModel):
         return answer(row, index.column()) if answer and (row := index.row()) >= 0 else None
 
     def _text(self, position: int, column: int) -> str:
-        if position not in self._texts:
-            self._texts[position] = self._row_texts(position)
-        return self._texts[position][column]
+        if (texts := self._texts.get(position)) is None:
+            texts = self._texts[position] = {}
+            if self.answer.strengths is not None:
+                self._untimed.append(int(self.answer.rows[position]))
+                if len(self._untimed) == 1:
+                    self.untimed_shown.emit()
+        if column not in texts:
+            texts[column] = " ".join(self._new_text(position, column).splitlines())
+        return texts[column]
 
-    def _row_texts(self, position: int) -> list[str]:
-        answer = self.answer
+    def _new_text(self, position: int, column: int) -> str:
+        """A strip's and a distinction's come later, with the moments."""
+        answer, title = self.answer, self.titles[column]
         row = int(answer.rows[position])
-        copies = answer.results.copies(row) if answer.results else 0
-        if answer.strengths is not None:
-            self._untimed.append(row)
-            if len(self._untimed) == 1:
-                self.untimed_shown.emit()
-        texts = [
-            "" if answer.strengths is None else f"{answer.strengths[row]:.0%}",
-            *(answer.cells[title](row) if title in answer.cells else "" for title in FIELDS),
-            "",  # these two come with the moments
-            "",
-        ]
+        if column >= len(COLUMNS):
+            extra, values = [*answer.extras.items()][column - len(COLUMNS)]
+            return "" if math.isnan(values[row]) else extra.text(float(values[row]))
+        if title == MATCH:
+            return "" if answer.strengths is None else f"{answer.strengths[row]:.0%}"
+        text = answer.cells[title](row) if title in answer.cells else ""
+        if column != _TITLE:
+            return text
         if "Folder" not in answer.cells:
-            texts[_TITLE] = self.track(position).telling_title
-        if copies:
-            texts[_TITLE] += f"  (+{count(copies, 'duplicate')})"
-        for column, values in answer.extras.items():
-            texts.append("" if math.isnan(values[row]) else column.text(float(values[row])))
-        return [text and " ".join(text.splitlines()) for text in texts]
+            text = self.track(position).telling_title
+        copies = answer.results.copies(row) if answer.results else 0
+        return f"{text}  (+{count(copies, 'duplicate')})" if copies else text
 
     def _icon(self, position: int, column: int) -> Any:
         if column != _TITLE:
