@@ -26,12 +26,11 @@ UNUSED_IN_PYTHON = """
     Lib/*/test DLLs/_test* DLLs/_tkinter.pyd DLLs/*.pdb
 """
 # Qt's C++ runtime goes too: it would load before the newer one, which onnxruntime may need.
-# Type stubs go by name, since librosa reads its own to find its modules.
 UNUSED_IN_WHEELS = """
     numpy/**/*.pyi scipy/**/*.pyi onnx/**/*.pyi PySide6/*.pyi
     bin **/tests **/*.lib **/*.a **/*.pxd **/*.pyx **/*.tp **/*.c **/*.cc **/*.cpp **/*.h
     onnx/backend onnx/test onnxruntime/transformers onnxruntime/quantization onnxruntime/tools
-    onnxruntime/capi/onnxruntime.dll pyqtgraph/examples hf_xet* numba/cuda numba/np/ufunc/tbbpool*
+    onnxruntime/capi/onnxruntime.dll pyqtgraph/examples hf_xet*
     sklearn/datasets/data sklearn/datasets/images PIL/_avif* *.dist-info/RECORD *.dist-info/sboms
     _sounddevice_data/*/*-asio.dll _sounddevice_data/*/*32bit* _sounddevice_data/*/*arm64*
     _sounddevice_data/*/*.dylib

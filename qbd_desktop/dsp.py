@@ -1,6 +1,6 @@
 """The STFT, mel bank, cepstrum and chroma. Arrays have a row for each frame.
 
-These agree with librosa, which is too slow to import in every worker process.
+These agree with librosa, which is slow to load and would add 130 MB to an installation.
 """
 
 from functools import cache

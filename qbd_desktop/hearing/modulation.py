@@ -1,5 +1,4 @@
-"""Bags of vectors that say how the cepstrum moves. Only evaluation asks for them, since
-librosa is slow to load.
+"""Bags of vectors that say how the cepstrum moves. Only evaluation asks for them.
 
 Each feature set takes `mfcc_frames` of one unbroken passage, and gives one vector a row.
 """
@@ -7,10 +6,11 @@ Each feature set takes `mfcc_frames` of one unbroken passage, and gives one vect
 from collections.abc import Callable
 from itertools import pairwise
 
-import librosa
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from qbd_desktop.hearing.spectra import FFT_SIZE, FRAME_RATE, HOP, MEL_BANDS, RATE, Array, log_mel
+from qbd_desktop.dsp import Array, cepstra
+from qbd_desktop.hearing.spectra import FRAME_RATE, mel_frames
 
 COEFFICIENTS = 13
 DYNAMIC_SECONDS = 0.75
@@ -19,15 +19,12 @@ DYNAMIC_BANDS = ((1.0, 2.0), (2.0, 15.0), (15.0, FRAME_RATE / 2))
 PENNY_VALUES = 64
 PENNY_POOLING = 3  # frames in one value, which makes about 21 values a second
 _PENNY_EDGES = (1, 2, 4, 8, 16, 33)
-_DIFFERENCE_FRAMES = 5
+_SLOPE = np.arange(-2, 3, dtype=np.float32) / 10  # of the line that best fits five frames
 
 
 def mfcc_frames(samples: Array) -> Array:
     """[frames, COEFFICIENTS] of mono samples at RATE, from the mel bands that the ear hears."""
-    mel = librosa.feature.melspectrogram(
-        y=samples, sr=RATE, n_fft=FFT_SIZE, hop_length=HOP, n_mels=MEL_BANDS
-    )
-    return librosa.feature.mfcc(S=10 * log_mel(mel), n_mfcc=COEFFICIENTS).T
+    return cepstra(10 * mel_frames(samples), COEFFICIENTS)
 
 
 def dynamic_mfccs(mfccs: Array) -> Array:
@@ -65,16 +62,15 @@ FEATURE_SETS: dict[str, Callable[[Array], Array]] = {
 
 def _modulation(frames: Array, size: int) -> tuple[Array, Array]:
     """Of half-overlapping windows: [windows, coefficients] and the same by modulation bins."""
-    windows = librosa.util.frame(
-        _at_least(frames, size), frame_length=size, hop_length=size // 2, axis=0
-    ).swapaxes(1, 2)
+    windows = sliding_window_view(_at_least(frames, size), size, axis=0)[:: size // 2]
     means = windows.mean(axis=2)
     spectrum = np.fft.rfft((windows - means[:, :, None]) * np.hanning(size), norm="ortho")
     return means, np.abs(spectrum).astype(np.float32)
 
 
 def _slopes(frames: Array) -> Array:
-    return librosa.feature.delta(frames, width=_DIFFERENCE_FRAMES, axis=0, mode="nearest")
+    padded = np.pad(frames, ((2, 2), (0, 0)), mode="edge")
+    return sliding_window_view(padded, len(_SLOPE), axis=0) @ _SLOPE
 
 
 def _at_least(frames: Array, count: int) -> Array:

@@ -1,3 +1,4 @@
+import librosa
 import numpy as np
 import pytest
 
@@ -9,7 +10,7 @@ from qbd_desktop.hearing.modulation import (
     mfccs_with_differences,
     penny,
 )
-from qbd_desktop.hearing.spectra import RATE
+from qbd_desktop.hearing.spectra import FFT_SIZE, HOP, MEL_BANDS, RATE, log_mel
 
 
 def tremolo(hertz, seconds=8):
@@ -31,6 +32,17 @@ def test_dynamic_mfccs_put_a_tremolo_in_its_band(hertz, band):
 @pytest.mark.parametrize(("hertz", "band"), [(0.8, 1), (1.8, 2), (3.8, 3), (7.5, 4)])
 def test_penny_puts_a_tremolo_in_its_octave(hertz, band):
     assert strongest_band(penny(tremolo(hertz))) == band
+
+
+def test_coefficients_and_their_slopes_are_librosas():
+    noise = np.random.default_rng(0).normal(0, 0.1, RATE).astype(np.float32)
+    mel = librosa.feature.melspectrogram(
+        y=noise, sr=RATE, n_fft=FFT_SIZE, hop_length=HOP, n_mels=MEL_BANDS
+    )
+    mfccs = librosa.feature.mfcc(S=10 * log_mel(mel), n_mfcc=COEFFICIENTS)
+    theirs = np.vstack([mfccs, librosa.feature.delta(mfccs, width=5, mode="nearest")]).T
+    ours = mfccs_with_differences(mfcc_frames(noise))[:, : 2 * COEFFICIENTS]
+    assert ours == pytest.approx(theirs, abs=1e-3)
 
 
 def test_differences_of_a_parabola():

@@ -50,5 +50,5 @@ def test_the_dependencies_are_what_the_source_imports():
         for module in modules - {"qbd_desktop", *sys.stdlib_module_names}
         for distribution in providers[module]
     }
-    imported |= {"numba", "qtawesome"}  # one needs a lower bound, and the other has the icon font
+    imported |= {"qtawesome"}  # it has the icon font
     assert imported == {canonicalize_name(Requirement(line).name) for line in WANTED["run"]}
