@@ -37,7 +37,7 @@ def test_a_sound_installation_passes_and_leaves_nothing_behind(tmp_path, models)
 def test_missing_packages_fail_only_the_checks_that_need_them(tmp_path, models):
     done = self_test(tmp_path, "sys.modules['tokenizers'] = sys.modules['PySide6'] = None")
     assert done.returncode == 1
-    assert done.stderr.splitlines()[-1] == "qbd: The self-test failed: text encoder, window."
+    assert done.stderr.splitlines()[-1] == "qbd: The self-test failed: text encoder, trash, window."
 
 
 @pytest.mark.parametrize(("network", "columns"), [("MSD", slice(50)), ("MTT", slice(50, 100))])

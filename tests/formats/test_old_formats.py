@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from qbd_desktop.library.store.database import Store
+from qbd_desktop.hearing.analysers import default_analysers
+from qbd_desktop.library.store.database import MIGRATIONS, Store
 from qbd_desktop.tags.reading import read_tags
 
 FILLED_BY_PEOPLE = """folders files tracks track_fields recordings saved_searches taught_words
@@ -25,6 +26,9 @@ def version(request):
 def old(request, version, qbd, tmp_path):
     """The old library as the test's own, opened as it is or restored from the old backup."""
     shutil.unpack_archive(Path(__file__).with_name(f"format-{version}.zip"), tmp_path)
+    for name in ("library/library.sqlite3", "old.qbdbackup"):
+        with closing(sqlite3.connect(tmp_path / name)) as db:
+            assert db.execute("PRAGMA user_version").fetchone() == (version,)
     if request.param == "backup":
         shutil.rmtree(tmp_path / "library")
         assert qbd("restore", tmp_path / "old.qbdbackup").status == 0
@@ -58,6 +62,7 @@ def test_all_that_people_made_is_there(qbd, old, version):
     assert_searchable_by_sound(qbd)
     assert qbd("--json", "scan").lines[-1]["ready"] == 6
     assert_searchable_by_sound(qbd)
+    assert_is_up_to_date(old)
 
     assert {"One", "Two", "Löv"} < {track["title"] for track in qbd("--json", "tracks").lines}
     sunday = names(qbd, "sunday")
@@ -85,6 +90,16 @@ def test_all_that_people_made_is_there(qbd, old, version):
         assert read_tags(music / "low.ogg").fields["composer"] == ["Ode"]
 
 
+def assert_is_up_to_date(folder):
+    newest = max(int(path.name[:3]) for path in MIGRATIONS.glob("*.sql"))
+    with closing(Store(folder / "library")) as store, store.reading() as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (newest,)
+        assert not db.execute("PRAGMA foreign_key_check").fetchall()
+        for analyser in default_analysers():
+            query = "SELECT version FROM results WHERE analyser = ?"
+            assert db.execute(query, [analyser.name]).fetchall() == [(analyser.version,)] * 6
+
+
 def assert_has_what_format_16_added(qbd, music):
     def playlist():
         return [Path(entry["path"]).stem for entry in qbd("--json", "playlist", "Set").lines]
@@ -107,7 +122,6 @@ def test_every_row_that_people_made_is_unchanged(old):
         closing(Store(old / "library")) as store,
         store.reading() as after,
     ):
-        assert before.execute("PRAGMA user_version").fetchone() == (16,)
         for table in FILLED_BY_PEOPLE.split():
             found = before.execute(f"SELECT * FROM {table}")
             columns = ", ".join(f'"{name}"' for name, *_ in found.description)

@@ -13,9 +13,9 @@ from qbd_desktop.features.self_test.sounds import (
     PITCH,
     SECONDS,
     chords,
-    drums,
     encode,
     music,
+    songs,
 )
 from qbd_desktop.features.structure.clips import Cut, save_clip
 from qbd_desktop.features.structure.forms import form_of
@@ -44,10 +44,8 @@ def check_clips(library: Library) -> str:
 
 
 def check_structure(library: Library) -> str:
-    song = np.concatenate([np.tile(chords(), 3), np.tile(drums(), 3)])
-    path = encode(library.folder.parent / "song.flac", song, "Song")
     with closing(Reader()) as reader:
-        form = form_of(library, reader, Source.of_file(path), None, None)
+        form = form_of(library, reader, Source.of_file(songs(library)[0]), None, None)
     found = any(abs(section.start - 3 * SECONDS) < 3 for section in form.sections)
     expect(found, "The change from chords to drums was not found.")
     return "finds where a song changes"

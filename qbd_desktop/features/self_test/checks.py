@@ -18,7 +18,7 @@ from qbd_desktop.models.registry import Models
 from qbd_desktop.runtime.progress import Report
 
 Check = Callable[[Library], str]  # says what it saw, or raises
-CALM_QUERY = "calm and quiet"
+CALM_QUERY = "calm and quiet, under 20 seconds"
 PATIENCE = 300  # seconds
 
 
@@ -82,6 +82,13 @@ CHECKS: dict[str, Check] = {
     "playlists": _loaded_late("collections", "check_playlists"),
     "clips": _loaded_late("audio", "check_clips"),
     "upkeep": _loaded_late("collections", "check_upkeep"),
-    "runtimes": _loaded_late("hearing", "check_runtimes"),
+    "trash": _loaded_late("collections", "check_trash"),
+    "stars": _loaded_late("collections", "check_stars"),
+    "delivery": _loaded_late("collections", "check_delivery"),
+    "first listen": _loaded_late("library", "check_first_listen"),
+    "briefs": _loaded_late("library", "check_briefs"),
+    "shapes": _loaded_late("library", "check_shapes"),
+    "whisper": _loaded_late("whisper", "check_whisper"),
+    "evaluation": _loaded_late("hearing", "check_evaluation"),
     "sound": _loaded_late("audio", "check_sound"),
 }

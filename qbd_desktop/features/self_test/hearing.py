@@ -5,11 +5,10 @@ from importlib import import_module
 import numpy as np
 
 from qbd_desktop.features.scan.listening import listen
-from qbd_desktop.features.self_test.checks import PATIENCE, expect
+from qbd_desktop.features.self_test.checks import expect
 from qbd_desktop.features.self_test.sounds import DRUMS_BPM, music
 from qbd_desktop.hearing.figures import DETECTORS, KEYS, MEASURES, detector_columns
 from qbd_desktop.library.library import Library
-from qbd_desktop.runtime.children import Child
 
 # What each network must hear in the chords and not in the drums, and the other way round.
 _TELLING_DETECTORS = {"msd": ("ambient", "electronic"), "mtt": ("slow", "beat")}
@@ -34,12 +33,6 @@ def check_analysers(library: Library) -> str:
     return "tempo, key and instruments"
 
 
-def check_runtimes(library: Library) -> str:
-    with Child() as child:
-        return child.call(_load_runtimes, timeout=PATIENCE)
-
-
-def _load_runtimes() -> str:
-    import_module("qbd_desktop.hearing.whisper")
-    import_module("qbd_desktop.hearing.modulation")
-    return "those for transcribing and evaluating load"
+def check_evaluation(library: Library) -> str:
+    import_module("qbd_desktop.meaning.learning.evaluation")
+    return "scikit-learn loads"

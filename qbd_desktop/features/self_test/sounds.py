@@ -32,6 +32,19 @@ def music(library: Library) -> list[Path]:
     ]
 
 
+def songs(library: Library) -> list[Path]:
+    """Chords and then drums that fade, and the other way round with no fade."""
+    folder = library.folder.parent / "songs"
+    folder.mkdir(exist_ok=True)
+    halves = np.tile(chords(), 3), np.tile(drums(), 3)
+    left = np.arange(2 * len(halves[0]), 0, -1) / _RATE
+    fade = (left / SECONDS).clip(max=1) ** 2
+    return [
+        encode(folder / "rising.flac", np.concatenate(halves) * fade, "Up"),
+        encode(folder / "falling.flac", np.concatenate(halves[::-1]), "Down"),
+    ]
+
+
 def chords() -> NDArray[np.float64]:
     times = np.arange(SECONDS * _RATE) / _RATE
     notes = (np.sin(2 * np.pi * PITCH * step * times) / step**2 for step in (1, 1.25, 1.5, 2, 3))
