@@ -30,7 +30,7 @@ _FIRST = """path state title artist album album_artist genre year disc number st
     performer work label isrc date original_date compilation release_id bpm_tag key_tag rating
     comment format bit_rate sample_rate added bpm_chance other_bpm other_bpm_chance key_chance
     other_key other_key_chance tuning"""
-COLUMNS = tuple(dict.fromkeys([*_FIRST.split(), *(field.exported for field in EXPORTED)]))
+COLUMNS = (*dict.fromkeys([*_FIRST.split(), *(each.exported for each in EXPORTED)]), "provisional")
 _WHERE = ("path", "state", "start", "end")
 _SCORES = 101  # from 0 to 100 hundredths
 _BLOCK = 4000
@@ -82,6 +82,7 @@ def _blocks(library: Library, catalog: Catalog, rows: Rows) -> Iterator[tuple[Co
         genres = {
             "heard_genre": np.where(has_genre, genre, texts[NONE]).tolist(),
             "genre_confidence": rounded(np.where(has_genre, picks.confidences[:, 0], np.nan), 2),
+            "provisional": catalog.provisional[block].tolist(),
         }
         scores = np.rint(shown.chances[is_shown].astype(float) * 100).astype(np.intp)
         codes = shown.columns[is_shown] * _SCORES + scores

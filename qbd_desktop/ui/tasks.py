@@ -63,10 +63,9 @@ class Tasks(QObject):
                 (failed or self.failed.emit)(_message(error))
             elif done:
                 self._painted.clear()
-                try:
-                    done(finished.result())
-                finally:
-                    QCoreApplication.postEvent(self, QEvent(QEvent.Type.User), _AFTER_PAINTING)
+                # Posted first, since `done` may stay in a dialog. Its priority puts it last.
+                QCoreApplication.postEvent(self, QEvent(QEvent.Type.User), _AFTER_PAINTING)
+                done(finished.result())
 
         future.add_done_callback(lambda finished: self.post(deliver, finished))
         return cancel

@@ -83,7 +83,7 @@ def keep(store: Store, catalog: Catalog, was_loaded: bool) -> None:
         with file_lock(folder / "catalog.lock", timeout=0):
             try:
                 _write(folder / name, _parts(store, catalog))
-                with store.writing() as db:
+                with store.writing(tells_mirrors=False) as db:
                     db.execute("DELETE FROM snapshot")
                     record = name, catalog.revision, edition()
                     insert = "INSERT INTO snapshot (name, revision, edition) VALUES (?, ?, ?)"

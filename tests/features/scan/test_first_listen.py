@@ -1,3 +1,4 @@
+import json
 import threading
 from dataclasses import replace
 
@@ -63,6 +64,7 @@ def test_a_quick_scan_can_be_searched_and_a_plain_one_completes_it(qbd, music, c
         first_map = db.execute("SELECT arrays FROM feature_map").fetchone()
 
     assert all(track["provisional"] for track in qbd("tracks", "--json").lines)
+    assert all(track["provisional"] for track in json.loads(qbd("export", "--format", "json").out))
     assert queue.listen_first(library.store, music / "sectoid") == 4
     assert queue.Queue(library.store).take().path.parent.name == "sectoid"
 
