@@ -70,7 +70,7 @@ def _modulation(frames: Array, size: int) -> tuple[Array, Array]:
 
 def _slopes(frames: Array) -> Array:
     padded = np.pad(frames, ((2, 2), (0, 0)), mode="edge")
-    return sliding_window_view(padded, len(_SLOPE), axis=0) @ _SLOPE
+    return (sliding_window_view(padded, len(_SLOPE), axis=0) @ _SLOPE).astype(np.float32)
 
 
 def _at_least(frames: Array, count: int) -> Array:
