@@ -29,6 +29,7 @@ def action(window, text):
 def test_stars_plays_and_a_restart(qtbot, open_window, scanned, captured_audio, monkeypatch):
     window = open_window(scanned)
     table, player, undo = window.table, window.player, window.context.undo
+    qtbot.waitUntil(lambda: not window.scanner.is_busy, **WAIT)  # its end sorts the list again
     with qtbot.waitSignal(window.search.answered, **WAIT):
         window.search.show_fields({"Title", "Stars", "Plays", "Skips"})
     with qtbot.waitSignal(window.search.answered, **WAIT):
