@@ -99,7 +99,7 @@ def pause_within(clock):
     clock.until(lambda: player.duration)
 
 
-def search(clock, text="gentle piano for a rainy evening, no drums"):
+def search(clock, text="dark orchestral for a trailer, builds, no vocals"):
     clock.window.workspace.search_for(text)
     clock.until(lambda: clock.window.is_loaded)
     clock.window.context.select(clock.window.workspace.shown_ids[:1])

@@ -92,16 +92,18 @@ _SUBMENUS: dict[str, _Groups] = {
     ),
 }
 _SEARCH_HELP = """<h3>Say what you want to hear</h3>
-<table cellspacing=6>
+<table cellspacing=6 style="white-space:nowrap">
 <tr><td>Moods, genres, instruments, uses<td><i>wistful folk with violin</i>, <i>workout</i>
 <tr><td>Leave something out<td><i>no vocals</i>, <i>not too fast</i>, <i>-guitar</i>
 <tr><td>More or less of it<td><i>very calm</i>, <i>a bit funky</i>
+<tr><td>What happens when<td><i>builds</i>, <i>starts quiet, then drums</i>, <i>hard ending</i>
 <tr><td>Mix in names<td><i>slow nina simone</i>, <i>calm bach</i>
 <tr><td>Others who sound so<td><i>like Billie Holiday</i>
 <tr><td>Like a track<td>Track ▸ More Like This, then add <i>slower</i>
 <tr><td>The words sung<td><i>"a line in quotes"</i>, <i>songs about trains</i>, <i>in Spanish</i>
 <tr><td>Dates and lengths<td><i>before 1970</i>, <i>under 3 minutes</i>
 <tr><td>Words of the trade<td><i>underscore</i>, <i>sting</i>, <i>no explicit</i>, <i>3/4</i>
+<tr><td>Your listening<td><i>never played</i>, <i>most played</i>, <i>4 stars</i>
 <tr><td>Any tag<td><i>composer:bach</i>, <i>rating:4+</i>, <i>key:Am</i>,<br>
 <i>bpm:&gt;120</i>, <i>year:1960..1969</i>
 <tr><td>Either of two filters<td><i>artist:evans or composer:ravel</i>

@@ -18,7 +18,7 @@ from qbd_desktop.ui.player.devices import SoundDevices
 from qbd_desktop.ui.player.queue_controller import QueueController
 from qbd_desktop.ui.widgets.plain_text import MutedLabel
 
-_ABOUT = "Journeys, similar music and what mixes well leave out the tracks that this search finds."
+_ABOUT = "When QBD picks tracks itself, as for a journey, it skips those that this search finds."
 _TYPING_PAUSE = 250  # ms
 
 
@@ -69,7 +69,7 @@ class PlaybackPreferences(QWidget):
         space, text = self._workspace, self.never.text()
         space.tasks.run(
             lambda _: checked_count(space.library, space.catalog, text),
-            lambda found: self._tell(f"Mixes leave out {count(found, 'track')}."),
+            lambda found: self._tell(f"Mixes leave out {count(found, 'track')}." if text else ""),
             failed=self._tell,
             key="never in mixes",
         )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QCompleter, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QCompleter, QLineEdit, QListView, QWidget
 
 from qbd_desktop.features.search.completion import complete
 from qbd_desktop.ui import theme
@@ -29,6 +29,7 @@ class SearchBox(QLineEdit):
         self.completions = QStringListModel(self)
         self._completer = QCompleter(self.completions, self)
         self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self._completer.setPopup(QListView(spacing=theme.SPACE_S))
         self._completer.setWidget(self)
         self._completer.activated.connect(self.setText)
         self.textChanged.connect(self._retype)
