@@ -62,7 +62,7 @@ def gather_music(music):
                 folder / f"{tags['title']}.flac",
             )
     for seed, folder in enumerate(sorted(music.iterdir())):
-        draw_cover(STYLES[(seed + 1) % len(STYLES)], seed).save(folder / "cover.jpg", quality=92)
+        draw_cover(STYLES[seed % len(STYLES)], seed).save(folder / "cover.jpg", quality=92)
 
 
 def make_lesser_copies(music):
@@ -157,8 +157,9 @@ def teaching(clock):
 
 
 def tagging(clock):
-    shell = clock.window.shell
-    shell.show_tab(next(t for t in shell.titles() if t.startswith("Tag"))).preview("all")
+    space = clock.window.workspace
+    clock.window.context.select([t.id for t in space.catalog.tracks if t.artist == "Maxstack"])
+    clock.window.shell.show_tab("Tag Proposals").preview("selected")
 
 
 def editing(clock):

@@ -58,7 +58,6 @@ class LazyPage(QWidget):
 
 class WindowShell(QObject):
     moved = Signal()  # to another question, view or page
-    counted = Signal(str, int)  # a page's title, and its number
 
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window)
@@ -145,7 +144,6 @@ class WindowShell(QObject):
     def set_count(self, title: str, count: int | None) -> None:
         """The number beside a page in the sidebar. None and 0 show nothing."""
         self._upkeep.set_count(title, count or None)
-        self.counted.emit(title, count or 0)
 
     def set_listed(self, title: str, is_listed: bool) -> None:
         """For a page that most libraries never need."""

@@ -96,11 +96,11 @@ def test_remove_missing_leaves_hidden_tracks(qtbot, open_window, scanned, music,
     for artist in ("muldjord", "Aleksi"):
         shutil.rmtree(music / artist)
     window = open_window(scanned)
-    qtbot.waitUntil(lambda: window.status.problems.text() == "8 problems", **WAIT)
+    qtbot.waitUntil(lambda: window.shell.sidebar.place_of("page/Problems").count == 8, **WAIT)
     page = page_for(window, "artist:muldjord", "Problems")
     assert len(page.items) == 4
     page.forget.click()
-    qtbot.waitUntil(lambda: window.status.problems.text() == "4 problems", **WAIT)
+    qtbot.waitUntil(lambda: window.shell.sidebar.place_of("page/Problems").count == 4, **WAIT)
     assert all("Aleksi" in t.path for t in window.workspace.catalog.tracks if t.state == "offline")
 
 

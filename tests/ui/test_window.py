@@ -179,7 +179,7 @@ def test_changes_on_disk_are_noticed_and_problems_listed(qtbot, open_window, sca
     (music / "new/empty.mp3").touch()
     shutil.rmtree(music / "Aleksi")
     wait_for_states(qtbot, window, ["failed"] + ["offline"] * 4 + ["ready"] * 13)
-    qtbot.waitUntil(lambda: window.status.problems.text() == "5 problems")
+    qtbot.waitUntil(lambda: window.shell.sidebar.place_of("page/Problems").count == 5)
     view = window.shell.show_tab("Problems")
     assert "empty" in view.table.model().index(0, 2).data() and view.forget.isEnabled()
 

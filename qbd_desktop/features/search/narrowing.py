@@ -23,7 +23,7 @@ _FEWEST_RESULTS, _SAMPLE = 10, 400
 _LEAST_SHARE = 0.15  # of the results, on each side of a word
 # Correlations, of either sign, at which two words say the same.
 _ALIKE_HERE, _ALIKE_ANYWHERE = 0.7, 0.85
-_FIRST_PAGE, _SMALL_SAMPLE, _NEARLY_ALL = 20, 60, 0.9
+_FIRST_PAGE, _SMALL_SAMPLE, _MOST_RESULTS = 20, 60, 0.6
 _MOST_SAID, _LEAST_LEAD = 3, 0.2  # a word's chance, over its mean among the results
 
 
@@ -59,11 +59,11 @@ def narrowing_words(results: Results) -> list[NarrowingWord]:
 
 
 def distinctions(results: Results, moments: Moments) -> dict[int, str]:
-    """By row: the matches that not all results share, and then words that few of them have."""
+    """By row: the matches that most results lack, and then words that few of them have."""
     words = track_words(results.match.context.library, results.catalog)
     top = results.rows[:_FIRST_PAGE]
     uses = Counter(_gist(reason) for row in top.tolist() for reason in results.reasons(row))
-    shared = {said for said, number in uses.items() if number >= max(_NEARLY_ALL * len(top), 2)}
+    shared = {said for said, number in uses.items() if number >= max(_MOST_RESULTS * len(top), 2)}
     rows = np.array(list(moments), np.intp)
     usual = words.chances(sample_of(results.rows, _SMALL_SAMPLE)).values.mean(axis=0)
     usual[_asked_for(words, results)] = 1

@@ -24,7 +24,7 @@ from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.widgets.progress_bar import ProgressBar
 from qbd_desktop.ui.workspace import Ids
 
-_WHOLE, _EXCERPTS, _AS_THEY_ARE = "Whole tracks", "Excerpts", "As they are"
+_WHOLE, _EXCERPTS, _AS_THEY_ARE = "Whole tracks", "Excerpts", "As they are if possible, else FLAC"
 _TYPICAL = "Each is the track's most typical stretch."
 _FITTING = "Each starts where the track fits the search, or else is its most typical stretch."
 

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QStatusBar, QToolButton
 from qbd_desktop.formatting import count, total_time
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
-from qbd_desktop.ui.places import PROBLEMS
 from qbd_desktop.ui.widgets.plain_text import Label, MutedLabel
 from qbd_desktop.ui.widgets.progress_bar import Activity
 from qbd_desktop.ui.workspace import Ids
@@ -24,10 +23,6 @@ class StatusBar(QStatusBar):
         self.activity = Activity(
             "Pause", "listening", lambda: scanner.set_paused(not scanner.paused)
         )
-        self.problems = QToolButton(autoRaise=True)
-        self.problems.setVisible(False)
-        self.problems.clicked.connect(lambda: context.shell.show_tab(PROBLEMS))
-        context.shell.counted.connect(self._count_problems)
         self.setContentsMargins(theme.SPACE_M, 0, theme.SPACE_M, 0)
         self.undo = QToolButton()
         self.undo.setText("Undo")
@@ -37,8 +32,7 @@ class StatusBar(QStatusBar):
         self._calm.timeout.connect(lambda: self._say(""))
         for part in (self.summary, self.news, self.undo):
             self.addWidget(part)
-        for widget in (self.activity, self.problems):
-            self.addPermanentWidget(widget)
+        self.addPermanentWidget(self.activity)
         workspace.said.connect(self._say)
         context.undo.recorded.connect(lambda news: self._say(news, with_undo=True))
         workspace.warned.connect(self._drop_unfinished)
@@ -53,11 +47,6 @@ class StatusBar(QStatusBar):
         self.summary.setVisible(not news)
         self.undo.setVisible(with_undo and bool(news))
         self._calm.start()
-
-    def _count_problems(self, title: str, number: int) -> None:
-        if title == PROBLEMS:
-            self.problems.setText(count(number, "problem"))
-            self.problems.setVisible(number > 0)
 
     def _summarise(self) -> None:
         space = self._workspace

@@ -53,7 +53,7 @@ class Chips(QWidget):
     def show_answer(self, answer: Answer) -> None:
         self._choices = list(self._parts_of(answer))
         is_blank = not (self._choices or answer.question.text.strip())
-        self._try.setText(" Try " if is_blank else "")
+        self._try.setText(" Try: " if is_blank else "")
         if is_blank:
             search = self._workspace.search_for
             self._choices = [Choice(e, partial(search, e), f"Search for {e}") for e in _EXAMPLES]

@@ -46,7 +46,7 @@ class StructureView(QWidget):
         self.timeline_pane, self.matrix_pane = TimelinePane(session), MatrixPane(session)
         self.timeline, self.matrix = self.timeline_pane.timeline, self.matrix_pane.matrix
         self.track_matrix = TrackMatrixView(session)
-        self.title, self.readout = ElidedLabel(), ElidedLabel()
+        self.title, self.readout = ElidedLabel(), ElidedLabel(is_muted=True)
         self.message = MutedLabel(wrap=True)
         self._tracks_title = self._searched = ""
         self._lay_out()

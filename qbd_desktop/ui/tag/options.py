@@ -44,7 +44,7 @@ class OptionsForm(QWidget):
             self.policies[name] = self._combo(offered, str(self._stored(name, default)))
             self.policies[name].setToolTip(_FIELD_TIPS.get(name, ""))
             form.addRow(tag_settings.FIELD_TITLES[name], self.policies[name])
-        form.addRow(heading("Options"))
+        form.addRow(heading("Limits"))
         self.confidence = QSpinBox(minimum=1, maximum=100, singleStep=5)
         self.confidence.setKeyboardTracking(False)
         self.confidence.setSuffix("% or more")

@@ -58,6 +58,7 @@ class ImportsDialog(Dialog):
             vbox(self.report, self.progress, offer, (tabs, 1), buttons, spacing=theme.SPACE_L)
         )
         self.add.setDefault(True)
+        self.add.setFocus()
         self.resize(820, 520)
         context.refresher.store_changed.connect(self._load)
         self.addActions([context.undo.undo_action, context.undo.redo_action])  # for their keys
