@@ -20,6 +20,7 @@ from qbd_desktop.library.catalog.catalog import Catalog, Rows, rounded
 from qbd_desktop.library.catalog.fields import EXPORTED, Columns, columns_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import Evidence
+from qbd_desktop.runtime.pools import share_the_gil_promptly
 from qbd_desktop.textfiles import CSV_ENCODING, json_members, write_csv
 
 FORMATS = ("csv", "json", "m3u8")
@@ -90,6 +91,7 @@ def _blocks(library: Library, catalog: Catalog, rows: Rows) -> Iterator[tuple[Co
 
     blocks = [rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK)]
     # Scoring is numpy's work, which leaves the GIL to the thread that makes the text.
+    share_the_gil_promptly()
     pool = ThreadPoolExecutor(1)
     try:
         for block, (genres, words) in zip(blocks, pool.map(heard, blocks), strict=True):

@@ -1,5 +1,6 @@
 """The three thread pools, and the rule that a newer request cancels the one it replaces."""
 
+import sys
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +11,12 @@ from qbd_desktop.errors import Cancelled
 T = TypeVar("T")
 PoolName = Literal["bulk", "waiting", "writes"]
 _SIZES: dict[PoolName, int] = {"bulk": 6, "waiting": 4, "writes": 1}
+
+
+def share_the_gil_promptly() -> None:
+    """Qt's painting and numpy enter Python thousands of times, and each entry may wait this long
+    for another thread. Windows waits in whole milliseconds, and would spin on 0."""
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
 
 
 def check(cancel: threading.Event | None) -> None:

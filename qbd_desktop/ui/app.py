@@ -21,6 +21,7 @@ from qbd_desktop.library.library import Library, library_folder
 from qbd_desktop.models.registry import Models
 from qbd_desktop.runtime.heap import trim_heap, use_one_heap
 from qbd_desktop.runtime.log import start_log
+from qbd_desktop.runtime.pools import share_the_gil_promptly
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.tasks import UNEXPECTED
 from qbd_desktop.ui.widgets.plain_text import message_box
@@ -60,9 +61,7 @@ def run_window(chosen: Path | None, models: Path | None, folders: list[Path]) ->
 
 
 def make_application() -> QApplication:
-    # Painting a table enters Python thousands of times, and each entry may wait this long for
-    # a worker thread to give up the GIL. Windows waits in whole milliseconds, and would spin on 0.
-    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
+    share_the_gil_promptly()
     use_one_heap()
     application = QApplication(sys.argv[:1])
     application.setApplicationName("QBD")

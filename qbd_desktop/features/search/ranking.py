@@ -25,7 +25,7 @@ from qbd_desktop.meaning.traits import Floats
 
 _CLOSEST = 20
 _NO_EXAMPLE = "The example is not in the library, or has not been heard yet."
-_READS_STORED_TAGS = "qzxj explicit, year:1900 bpm:1 key:C rating:1 format:flac"
+_READS_STORED_TAGS = "qzxj explicit, year:1900 bpm:1 key:C rating:1 format:flac, unplayed"
 _READS_LYRICS = "songs about qzxj, in french"
 _TOUCHES_EVERYTHING = "soothed slow dark warm jazz, with a pinao"
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.filters import FLAGS, filter_for
 from qbd_desktop.meaning.query.grammar import GRAMMAR
-from qbd_desktop.meaning.query.history_forms import history_filters
 from qbd_desktop.meaning.query.objects import ANY, Piece, Span, Term
 from qbd_desktop.meaning.query.plain_forms import NOT, PLAIN_FORMS, SHORT_FORMS, name_and_value
 from qbd_desktop.meaning.query.query import in_quotes, is_sentence
@@ -19,6 +18,11 @@ _EXAMPLES |= {"language": "french", "lyrics": '"a line"'}
 _EXAMPLES |= {"start": "cold", "intro": ">15s", "ending": "fade"}
 # In a longer text, "for over 5 seconds" describes the music and asks for nothing.
 _MOST_WORDS_WITH_PLAIN_FORMS = 30
+# The patterns for history are slow to compile, and each needs one of these.
+_HINT_OF_HISTORY = re.compile(
+    "play|hear|listen|spun|skip|add|import|rated|starred|stars|fav|love|like|new |my top|rotation",
+    FLAGS,
+)
 _ONE_TIME = re.compile(r"~?[\d:]+[sm]?")
 _NAMES_A_TRACK = re.compile(
     r"(?<!s)(?: \w+)? (?:bed|cue|cut|edit|jingle|loop|piece|song|track|tune|version)s?\b", FLAGS
@@ -98,6 +102,10 @@ class _Reader:
             self.pieces[-1] = Piece(found.span(), filters=(made,))
 
     def history(self) -> None:
+        if not _HINT_OF_HISTORY.search(self.rest):
+            return
+        from qbd_desktop.meaning.query.history_forms import history_filters
+
         for filters in list(history_filters(self.rest, self._is_sentence)):
             start, end = filters[0].span if filters else (0, 0)
             if filters and "|" not in self.rest[start:end] and not in_quotes(self.rest, start):

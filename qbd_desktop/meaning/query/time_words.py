@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate
 
 from qbd_desktop.meaning.query.grammar import SPELT_NUMBER, in_digits
@@ -145,7 +146,12 @@ _GOES_ON = re.compile(r"[ ,;]+(?:and |but )?(?:then|before|followed)\b")
 _STARTS_AT = re.compile(rf" (?:late|(?:\w+ )?{_ROUGHLY}{_TIME})")
 _PASSAGE = rf"passage {_TIME} ?(?:to| ) ?{_TIME}"
 _PHRASES = [*_SHAPES.values(), *_TIMINGS, _LINKS, _LEADS_TO, _COMES_AFTER, _TIMED, _PASSAGE]
-_ANY = re.compile(re.sub(r"\n *", "", "|".join(f"({phrase})" for phrase in _PHRASES)))
+
+
+@cache
+def _any_phrase() -> re.Pattern[str]:
+    """Not on import, since the window starts without it."""
+    return re.compile(re.sub(r"\n *", "", "|".join(f"({phrase})" for phrase in _PHRASES)))
 
 
 def with_time_words(query: Query) -> Query:
@@ -218,7 +224,7 @@ class _Reader:
         """A phrase takes whole pieces, so the lexicon's "podcast intro" stays what it is."""
         pieces = self._query.pieces
         for last in range(min(first + _LONGEST_PHRASE, len(pieces)), first, -1):
-            found = _ANY.fullmatch(self._text, self._starts[first], self._ends[last - 1])
+            found = _any_phrase().fullmatch(self._text, self._starts[first], self._ends[last - 1])
             if found and (meaning := self._meaning(found, pieces[first:last], before)):
                 return pieces[first:last], meaning
         return pieces[first : first + 1], None
