@@ -22,7 +22,7 @@ EMBEDDING_SIZE = MUSICNN.vector_size
 TIMBRE_SIZE = ANALYSERS["texture"].vector_size
 DIRECTION_SIZE = 64
 SPOKEN_WORD = "own:spoken_word"  # speech with no music under it
-TALK_FROM = 0.45  # a recording with this much of it is talk, and not music
+TALK_FROM = 0.5  # a recording with this much of it is talk, and not music
 
 
 @dataclass(frozen=True)
