@@ -151,6 +151,7 @@ def test_the_keyboard_reaches_panes_controls_and_commands(window, qtbot, until):
     shell, visited = window.shell, []
     shell.show_tab("Queue")
     until(lambda: window.chips.narrowing.words)  # they come late, and Tab stops at them
+    until(lambda: not window.scanner.is_busy)
     for _ in range(5):
         press(window, Qt.Key.Key_F6)
         visited.append(window.focusWidget())
@@ -163,9 +164,11 @@ def test_the_keyboard_reaches_panes_controls_and_commands(window, qtbot, until):
     ]
     press(window, Qt.Key.Key_F6, SHIFT)
     assert shell.sidebar.list.hasFocus()
-    for stop in list(tab_stops(window))[1:]:
+    # Asked afresh, since a scan's Pause button comes and goes.
+    while (stops := list(tab_stops(window)))[-1] is not window.focusWidget():
+        following = stops[stops.index(window.focusWidget()) + 1]
         press(window, Qt.Key.Key_Tab)
-        assert window.focusWidget() is stop
+        assert window.focusWidget() is following
     trigger(window, "Show Queue")
     assert shell.side_tabs.isVisible() and shell.side_tabs.count() == 4
 

@@ -131,9 +131,10 @@ class _WorkerPool:
         self.gave_way = False
 
     def run(self, report: Report, cancel: threading.Event, gives_way: Callable[[], bool]) -> int:
-        count = min(self._workers, max(self._total, 1))
+        self.gave_way = gives_way()
+        count = 0 if self.gave_way else min(self._workers, max(self._total, 1))
         history: deque[tuple[float, float]] = deque(maxlen=120)
-        with ThreadPoolExecutor(count, "listener") as threads:
+        with ThreadPoolExecutor(self._workers, "listener") as threads:
             workers = [threads.submit(self._work) for _ in range(count)]
             try:
                 while not self.gave_way and not any(w.done() and w.exception() for w in workers):
