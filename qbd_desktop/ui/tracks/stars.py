@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 from PySide6.QtCore import QAbstractItemModel, QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeySequence, QMouseEvent, QPainter, QPolygonF
-from PySide6.QtWidgets import QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QMenu, QStyle, QStyleOptionViewItem
 
 from qbd_desktop.features.tag.edits import LIBRARY_STARS
 from qbd_desktop.formatting import count
@@ -14,7 +14,7 @@ from qbd_desktop.library.store.history import MOST_STARS, set_stars
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.player.listening_log import change_history
-from qbd_desktop.ui.tracks.model import TrackModel
+from qbd_desktop.ui.tracks.drawn_cells import DrawnCellDelegate
 from qbd_desktop.ui.widgets.tables import Index
 from qbd_desktop.ui.workspace import Ids
 
@@ -52,16 +52,8 @@ def rate(context: Context, track_ids: Ids, stars: int) -> None:
         )
 
 
-class StarsDelegate(QStyledItemDelegate):
+class StarsDelegate(DrawnCellDelegate):
     rated = Signal(object, int)  # track ids, and their stars
-
-    def __init__(self, table: QWidget, tracks: TrackModel) -> None:
-        super().__init__(table)
-        self._tracks = tracks
-
-    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
-        super().initStyleOption(option, index)
-        option.text = ""  # screen readers and tooltips still get the number
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         is_inviting, stars = option.state & _INVITING, _stars_at(index)

@@ -3,27 +3,19 @@
 import numpy as np
 from PySide6.QtCore import QAbstractItemModel, QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
 
 from qbd_desktop.library.catalog.shapes import heard_levels
 from qbd_desktop.ui import theme
-from qbd_desktop.ui.tracks.model import TrackModel
+from qbd_desktop.ui.tracks.drawn_cells import DrawnCellDelegate
 from qbd_desktop.ui.widgets.tables import Index
 from qbd_desktop.ui.widgets.waveform import draw_waveform, waveform_bars
 
 _SELECTED = QStyle.StateFlag.State_Selected
 
 
-class StripDelegate(QStyledItemDelegate):
+class StripDelegate(DrawnCellDelegate):
     pointed_at = Signal(int, float)  # a track id, and seconds
-
-    def __init__(self, table: QWidget, tracks: TrackModel) -> None:
-        super().__init__(table)
-        self._tracks = tracks
-
-    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
-        super().initStyleOption(option, index)
-        option.text = ""  # screen readers and tooltips still get the times
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         if _SELECTED in option.state:  # the table paints the others' background
