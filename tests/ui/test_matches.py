@@ -69,6 +69,7 @@ def test_matched_words_leave_out_what_every_row_has(qtbot, window):
     qtbot.waitUntil(lambda: any(said(window)), timeout=20_000)
     assert len(set(said(window))) > 1
     assert not {"calm", "no vocals"} & set(", ".join(said(window)).split(", "))
+    assert "vocals" not in "".join(said(window))
     assert window.table.isColumnHidden(bpm := COLUMNS.index("BPM"))
     answered(qtbot, window, window.workspace.search_for, "loud, bpm:>40")
     assert not window.table.isColumnHidden(bpm)
