@@ -21,7 +21,7 @@ from qbd_desktop.features.upkeep.checking import check_files, faulty_files, musi
 from qbd_desktop.features.upkeep.duplicates import NotAllCompared, count_unheard, find_duplicates
 from qbd_desktop.features.upkeep.groups import Group, regroup
 from qbd_desktop.features.upkeep.quality import SAME_AUDIO, Copy
-from qbd_desktop.features.upkeep.spares import Spare, preview, spares_in
+from qbd_desktop.features.upkeep.spares import Spare, preview
 from qbd_desktop.features.upkeep.system_trash import NO_TRASH
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.catalog.copies import copies_of
@@ -43,7 +43,11 @@ def register(commands: Commands) -> None:
     add("--keep", type=Path, metavar="FILE", help="choose this copy, and make the others lesser")
     add("--forget-keep", type=Path, metavar="FILE", help="take back --keep for this file's group")
     add("--trash", action="store_true", help="preview moving the spare copies to the trash")
-    add("--tied", action="store_true", help="with --trash: also copies that seem as good")
+    add(
+        "--tied",
+        action="store_true",
+        help="with --trash: also copies that seem as good, or have more tags",
+    )
     add("--apply", action="store_true", help="with --trash: move them")
     add("--undo-trash", action="store_true", help="put back what the last --apply moved")
 
@@ -125,7 +129,8 @@ def _trash(options: Options, library: Library, doubled: list[Group]) -> None:
         lines = f"{fate:8} {spare.path}  {refusal or spare.reason}", f"  keeper {keeper}"
         emit(options, record, *lines)
 
-    spares = preview(library.store, doubled, options.tied)
+    found = preview(library.store, doubled)
+    spares = [spare for spare in found if options.tied or not spare.is_in_doubt]
     for spare in spares:
         if spare.refusal or not options.apply:
             show(spare, spare.refusal)
@@ -141,8 +146,8 @@ def _trash(options: Options, library: Library, doubled: list[Group]) -> None:
         tell(f"{count(moved, 'file')} moved to the trash. --undo-trash takes that back.")
     else:
         tell(f"{count(moved, 'file')} would go to the trash. Add --apply to do that.")
-    if tied := len(spares_in(doubled, tied=True)) - len(spares):
-        tell(f"--tied also takes {count(tied, 'file')} that may be as good as the keeper.")
+    if tied := len(found) - len(spares):
+        tell(f"--tied also takes {count(tied, 'file')} that may be as good, or have more tags.")
     if options.apply and (refused := refused + sum(each.refusal == NO_TRASH for each in spares)):
         raise QbdError(f"{count(refused, 'file')} could not be moved. Nothing was deleted.")
 

@@ -310,10 +310,19 @@ def _trimmed(text: str) -> str:
 
 
 def read_cover(path: Path) -> bytes | None:
+    return choose_cover(Path(path), *_album_and_pictures(path))
+
+
+def has_the_only_cover(path: Path, other: Path) -> bool:
+    """Whether a file holds a picture, while the other has no cover, even beside it."""
+    return bool(_album_and_pictures(path)[1]) and not read_cover(other)
+
+
+def _album_and_pictures(path: Path) -> tuple[str, list[tuple[int, bytes]]]:
     pictures: list[tuple[int, bytes]] = []
     album = ""
     with contextlib.suppress(Exception), open(local(path), "rb") as file:
         if (audio := _load(format_of(file), file)) is not None:
             album = " ".join(collect(*_texts_of(audio.tags)).get("album", ()))
             pictures.extend(embedded_pictures(audio))
-    return choose_cover(Path(path), album, pictures)
+    return album, pictures

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,12 +15,16 @@ from qbd_desktop.features.upkeep.groups import Group
 from qbd_desktop.features.upkeep.quality import Copy
 from qbd_desktop.features.upkeep.system_trash import NO_TRASH, can_name, lacks_trash
 from qbd_desktop.hearing.checks.likeness import MOST_SHIFT
+from qbd_desktop.library.names import NAMELESS, artist_name_key, name_key
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.recordings import reading_in
-from qbd_desktop.library.track import Track
+from qbd_desktop.library.track import Track, fields_of
 from qbd_desktop.runtime.children import Child, ChildOnly
+from qbd_desktop.tags.discs import without_disc
+from qbd_desktop.tags.fields import LIST_FIELDS, by_people, fields_for
 
 _HOLDS_MORE = ChildOnly("qbd_desktop.features.upkeep.confirming:holds_more")
+_LOSES_COVER = ChildOnly("qbd_desktop.tags.reading:has_the_only_cover")
 _CHANGED = "{} has changed since the last scan."
 _ROLES = "It", "The keeper"
 _MAY_BE_VIDEO = (".mp4", ".webm")
@@ -29,6 +34,7 @@ class Spare(NamedTuple):
     copy: Copy
     keeper: Copy
     refusal: str = ""  # why it stays
+    own_tags: tuple[str, ...] = ()  # the headings of those that the keeper lacks
 
     @property
     def path(self) -> str:
@@ -39,31 +45,39 @@ class Spare(NamedTuple):
         return self.copy.role == "tied"
 
     @property
+    def is_in_doubt(self) -> bool:
+        """Then it goes only if a person includes it."""
+        return self.is_tied or bool(self.own_tags)
+
+    @property
     def reason(self) -> str:
+        if self.own_tags:
+            return f"The keeper lacks its tags: {', '.join(self.own_tags)}."
         if self.is_tied:
             return "It seems as good as the keeper."
         return f"It {self.copy.difference}." if self.copy.difference else "It is the same audio."
 
 
-def spares_in(groups: Iterable[Group], tied: bool) -> list[Spare]:
-    """With `tied`, also the copies that were compared with the first and seem as good."""
+def spares_in(groups: Iterable[Group]) -> list[Spare]:
+    """With the copies that were compared with the first and seem as good."""
     return [
         Spare(copy, group.copies[0])
         for group in groups
         for copy in group.copies[1:]
-        if copy.is_spare or (tied and copy.role == "tied")
+        if copy.is_spare or copy.role == "tied"
     ]
 
 
-def preview(store: Store, groups: Iterable[Group], tied: bool) -> list[Spare]:
+def preview(store: Store, groups: Iterable[Group]) -> list[Spare]:
     """It reads no file whole, so a move may yet be refused."""
     spares = []
     with Child() as child:
-        for spare in spares_in(groups, tied):
+        for spare in spares_in(groups):
             found = refusal(store, spare)
             if not found and spare.path.lower().endswith(_MAY_BE_VIDEO):
                 found = _refusal_by_header(spare, child)
-            spares.append(spare._replace(refusal=found))
+            own_tags = () if found else _own_tags(store, spare, child)
+            spares.append(spare._replace(refusal=found, own_tags=own_tags))
     return spares
 
 
@@ -71,6 +85,8 @@ def refusal(store: Store, spare: Spare) -> str:
     own, keeper = spare.copy.track, spare.keeper.track
     if own.is_span:
         return "Its file holds other tracks too."
+    if _leaves_a_gap(own, keeper):
+        return f"The album “{own.album}” would lose this track."
     if is_broken(spare.keeper.finding) and spare.copy.recording != spare.keeper.recording:
         return f"The keeper is {spare.keeper.finding.kinds[0]}."
     if is_broken(spare.copy.finding) and (own.duration or 0) > (keeper.duration or 0) + MOST_SHIFT:
@@ -96,7 +112,9 @@ def refusal(store: Store, spare: Spare) -> str:
     return "" if can_name(Path(own.path).resolve()) else "Its path is not valid Unicode."
 
 
-def refusal_after_reading(store: Store, spare: Spare, child: Child, cancel: threading.Event) -> str:
+def refusal_after_reading(
+    store: Store, spare: Spare, given_up: tuple[str, ...], child: Child, cancel: threading.Event
+) -> str:
     """Reads both files whole: a size and a time prove neither that they are sound nor the same."""
     if found := refusal(store, spare):
         return found
@@ -114,8 +132,50 @@ def refusal_after_reading(store: Store, spare: Spare, child: Child, cancel: thre
         digests.add(digest)
     if spare.copy.recording == spare.keeper.recording and len(digests) > 1:
         return "It only looks like the keeper. A scan tells them apart."
+    if not {*_own_tags(store, spare, child)} <= {*given_up}:
+        return "It or the keeper has been retagged since the preview."
     # Once more, since reading takes time.
     return _refusal_by_header(spare, child, cancel) or refusal(store, spare)
+
+
+def _leaves_a_gap(own: Track, keeper: Track) -> bool:
+    """Whether it has a place on an album, and the keeper has another."""
+
+    def place(track: Track) -> tuple[object, ...]:
+        title, disc = without_disc(track.album)
+        edition = artist_name_key(track.album_artist), track.year, track.release
+        return (
+            name_key(title or track.album),
+            *edition,
+            track.disc or disc,
+            track.side,
+            track.number,
+        )
+
+    (title, *ours), (other, *theirs) = place(own), place(keeper)
+    differs = any(a and b and a != b for a, b in zip(ours, theirs, strict=True))
+    return title not in NAMELESS and (title != other or differs)
+
+
+def _own_tags(store: Store, spare: Spare, child: Child) -> tuple[str, ...]:
+    """Where a field has one value, the keeper's stands. Stars are handed over."""
+    pair = spare.copy.track, spare.keeper.track
+    with store.reading() as db:
+        own, kept = by_people(fields_of(db, pair[0].id)), fields_of(db, pair[1].id)
+        query = "SELECT 1 FROM lyrics WHERE track_id = ? AND NOT is_empty"
+        has_lyrics = [db.execute(query, (track.id,)).fetchone() for track in pair]
+
+    def is_lost(name: str) -> bool:
+        ours, theirs = ({*map(name_key, fields.get(name, ()))} - {""} for fields in (own, kept))
+        return bool(ours - theirs) and (not theirs or name in LIST_FIELDS or name == "comment")
+
+    lost = [f.heading for f in fields_for("editable") if f.name != "rating" and is_lost(f.name)]
+    if has_lyrics[0] and not has_lyrics[1]:
+        lost.append("Lyrics")
+    with suppress(QbdError, RuntimeError):  # the move refuses a file that cannot be read
+        if child.call(_LOSES_COVER, *(Path(track.path) for track in pair), timeout=STUCK_SECONDS):
+            lost.append("Cover")
+    return tuple(lost)
 
 
 def _refusal_by_header(spare: Spare, child: Child, cancel: threading.Event | None = None) -> str:

@@ -61,14 +61,14 @@ def trash(
             query = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'trashed'"
             (batch,) = db.execute(query).fetchone()
         catalog = library.catalog()
-        spares = spares_in(regroup(store, catalog), tied=True)
+        spares = spares_in(regroup(store, catalog))
         still = {_verdict(spare): spare for spare in spares}
         for done, asked in enumerate(wanted):
             check(cancel)
             report(Progress("Moving copies to the trash", done, len(wanted)))
             if not (spare := still.get(_verdict(asked))):
                 yield Outcome(asked.path, "Its copies have changed since the preview.")
-            elif refusal := refusal_after_reading(store, spare, child, cancel):
+            elif refusal := refusal_after_reading(store, spare, asked.own_tags, child, cancel):
                 yield Outcome(spare.path, refusal)
             else:
                 yield _move(store, catalog, spare, batch)

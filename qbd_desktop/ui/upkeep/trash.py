@@ -60,19 +60,19 @@ class TrashDialog(Dialog):
         self.tied.toggled.connect(self._show)
         self.table.selectionModel().selectionChanged.connect(self._count)
         store = workspace.library.store
-        looking = workspace.tasks.run(lambda _: preview(store, groups, tied=True), self._take)
+        looking = workspace.tasks.run(lambda _: preview(store, groups), self._take)
         self.finished.connect(lambda: looking.set())
 
     def _take(self, spares: list[Spare]) -> None:
-        self._spares, tied = spares, sum(spare.is_tied for spare in spares)
-        self.tied.setText(f"&Include {count(tied, 'file')} that may be as good as the keeper")
+        self._spares, tied = spares, sum(spare.is_in_doubt for spare in spares)
+        self.tied.setText(f"&Include {count(tied, 'file')} that may be as good, or have more tags")
         self.tied.setVisible(tied > 0)
         self._show()
 
     def _show(self) -> None:
-        shown = [spare for spare in self._spares if self.tied.isChecked() or not spare.is_tied]
+        shown = [each for each in self._spares if self.tied.isChecked() or not each.is_in_doubt]
         self.model.show(shown, _cells)
-        self.note.setText(_NOTE if shown else "No copy is surely lesser than another.")
+        self.note.setText(_NOTE if shown else "No copy is surely spare.")
         self._count()
 
     def _chosen(self) -> list[Spare]:

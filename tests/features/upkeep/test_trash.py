@@ -5,9 +5,10 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
+from mutagen.id3 import APIC, ID3, USLT
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.scan.listing import list_files
+from qbd_desktop.features.scan.listing import list_files, relist
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
 from qbd_desktop.features.teach.examples import add_examples
 from qbd_desktop.features.teach.notes import note_of, save_note
@@ -24,6 +25,7 @@ from qbd_desktop.library.store.folders import add_folders
 from qbd_desktop.library.store.playlists import Playlist, PlaylistEntry, get_playlist, keep_playlist
 from qbd_desktop.runtime.children import Child
 from tests.music import FRETS, ffmpeg, require_music
+from tests.retagging import retag
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only there is the trash movable")
 MADE = "notes", "examples", "playlist_entries", "history", "subjects", "trashed"
@@ -83,7 +85,7 @@ def track(library, name):
 
 
 def spares(library, *names):
-    found = preview(library.store, regroup(library.store, library.catalog()), tied=True)
+    found = preview(library.store, regroup(library.store, library.catalog()))
     return [spare for spare in found if Path(spare.path).name in names]
 
 
@@ -164,6 +166,44 @@ def test_everything_is_checked_again_at_the_move(scanned, music):
     damaged = spare.copy.finding._replace(faults=(Fault("damaged", 12.0, 1),))
     longer = spare.copy._replace(track=spare.copy.track._replace(duration=60.0), finding=damaged)
     assert "longer than" in refusal(scanned.store, Spare(longer, spare.keeper))
+
+
+def tagged(library, own, keeper):
+    """The MP3's spare, once it and both FLACs have these tags."""
+    rows = {Path(each.path).name: row for row, each in enumerate(library.catalog().tracks)}
+    retag(
+        library, {rows["song.mp3"]: own, rows["song.flac"]: keeper, rows["song (1).flac"]: keeper}
+    )
+    return spares(library, "song.mp3")[0]
+
+
+def test_an_album_never_loses_a_track(scanned):
+    place = {"album": ["Harbour"], "tracknumber": ["3"], "date": ["1999"]}
+    for other in ({"album": ["Hits"]}, {"album": []}, {"tracknumber": ["9"]}, {"date": ["2009"]}):
+        assert "“Harbour” would lose" in tagged(scanned, place, place | other).refusal
+    same = {"album": ["HARBOUR (Disc 1)"], "tracknumber": ["03/12"], "albumartist": ["Keel"]}
+    for own in (place, dict.fromkeys(place, ())):
+        spare = tagged(scanned, own, place | same)
+        assert not (spare.refusal or spare.is_in_doubt)
+
+
+def test_a_copy_with_tags_of_its_own_goes_only_if_included(qbd, scanned, music):
+    before = spares(scanned, "song.mp3")
+    own = {"title": ["One"], "genre": ["Ska", "Dub"], "composer": ["Ann"], "rating": ["4"]}
+    spare = tagged(scanned, own, {"title": ["1"], "genre": ["ska"]})
+    assert spare.own_tags == ("Genre", "Composer")
+    assert ["retagged" in outcome.refusal for outcome in trash.trash(scanned, before)] == [True]
+    tags = ID3(music / "song.mp3")
+    tags.add(APIC(data=b"picture"))
+    tags.add(USLT(text="Some words to sing"))
+    tags.save()
+    relist(scanned.store, [music / "song.mp3"])
+    restamp(scanned)
+    qbd("duplicates", "--trash", "--apply")
+    assert (music / "song.mp3").exists() and not (music / "song (1).flac").exists()
+    lines = qbd("duplicates", "--trash", "--tied", "--apply", "--json").lines
+    assert "The keeper lacks its tags: Lyrics, Cover." in [line["reason"] for line in lines]
+    assert not (music / "song.mp3").exists()
 
 
 def test_another_name_of_a_copy_does_not_hold_it_back(scanned, music, tmp_path):
