@@ -3,6 +3,7 @@
 import base64
 import dataclasses
 import json
+import zlib
 from collections.abc import Collection, Sequence
 
 from qbd_desktop.containers.base import Item
@@ -22,6 +23,8 @@ class Edit:
     blanked: Sequence[Item] = ()  # what was wiped in older kinds of tag, under the remnants' keys
     added: Sequence[Item] = ()  # the raw items that were put in; old journals do not say
     uncovered: Fields = dataclasses.field(default_factory=dict)  # shown once a field was cleared
+    hashes: Sequence[int] = ()  # of every value that the file then had, to tell it from its twins
+    fingerprint: str | None = None  # of its audio, if no scan had found that out
 
     def is_shown(self, name: str, current: Fields) -> bool:
         """Whether a field is as the write left it."""
@@ -81,6 +84,10 @@ def changes_to_undo(current: Fields, edit: Edit) -> tuple[Fields, list[str]]:
     restored = [m for m in edit.before.get(PROVENANCE, []) if m.partition("=")[0] in changes]
     marks = [*current.get(PROVENANCE, []), *restored]
     return _with_provenance(current, changes, marks, edit.before.get(PROVENANCE)), spared
+
+
+def value_hashes(fields: Fields) -> set[int]:
+    return {zlib.crc32(ascii((name, value)).encode()) for name in fields for value in fields[name]}
 
 
 def shows(current: Fields, edit: Edit) -> bool:

@@ -17,7 +17,7 @@ from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError
 from qbd_desktop.tags import checking
 from qbd_desktop.tags.clearing import goes_with
-from qbd_desktop.tags.edits import Edit, Prepared, changes_to_undo, changes_to_write
+from qbd_desktop.tags.edits import Edit, Prepared, changes_to_undo, changes_to_write, value_hashes
 from qbd_desktop.tags.fields import WRITTEN_NAMES, Fields, field_named
 from qbd_desktop.tags.names import TagNames, is_same_value, joined
 from qbd_desktop.tags.old_tags import INFO_EXTRAS, decoded
@@ -213,9 +213,8 @@ class _Original:
             checking.check_fields(fields, self.fields | changes | uncovered)
         before = {field: self.fields.get(field, []) for field in changes}
         added = [item for item in items if self.tag.key(item) in changed]
-        edit = Edit(
-            before, changes, self.tag.scheme, displaced, [*seeded], blanked, added, uncovered
-        )
+        raw = self.tag.scheme, displaced, [*seeded], blanked, added
+        edit = Edit(before, changes, *raw, uncovered, sorted(value_hashes(fields)))
         return Prepared(edit, self.stamp, fields)
 
 

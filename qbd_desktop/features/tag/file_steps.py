@@ -1,6 +1,8 @@
 """What the writer does with one file, in its child process. None of it touches the original."""
 
 from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from qbd_desktop.audio.identity import fingerprint
@@ -29,7 +31,11 @@ def write(
     """Size and time do not tell two files apart, so it must also hold the expected audio."""
     if audio and not audio.startswith(fingerprint(path)):
         raise QbdError(CHANGED_ELSEWHERE)
-    return prepare_write(path, temporary, values, old, chosen, stamp, convert_id3v22, thorough=True)
+    copy = prepare_write(path, temporary, values, old, chosen, stamp, convert_id3v22, thorough=True)
+    if copy.edit and not audio:
+        with suppress(QbdError):
+            return replace(copy, edit=replace(copy.edit, fingerprint=fingerprint(path)))
+    return copy
 
 
 undo = prepare_undo

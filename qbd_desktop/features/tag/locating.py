@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from qbd_desktop.features.scan.listing import list_files
-from qbd_desktop.features.tag.journal import Seen, Written, open_writes, seen_at
+from qbd_desktop.features.tag.journal import Seen, Written, last_of_each, open_writes, seen_at
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.folders import covers, list_folders
-from qbd_desktop.tags.edits import shows
+from qbd_desktop.tags.edits import shows, value_hashes
 from qbd_desktop.tags.fields import Fields
 
 # Gives a file's fingerprint and fields, or None if it cannot be read.
@@ -44,8 +44,27 @@ class Locator:
             if not rank or (rank < _SURE and any(_belongs_to(w, last, path, now) for w in rivals)):
                 continue
             if self._holds(own, path, must_show):
-                return path
+                is_sure = rank == _SURE or not self._may_be_a_twin(last, rivals, path, now)
+                return path if is_sure else None
         return None
+
+    def _may_be_a_twin(self, last: Written, rivals: list[Written], path: str, now: Seen) -> bool:
+        """A tagger that replaces files leaves only their tags to show that twins changed places.
+        Twins that had the same tags are as good as one another."""
+        own, here = {*last.edit.hashes}, self._hashes_at(path)
+        for rival in last_of_each(rivals) if own else ():
+            theirs = {*rival.edit.hashes} or own
+            # How many more of the values that told them apart speak for this file than against.
+            lead = len(here ^ theirs) - len(here ^ own)
+            if rival.path != path and theirs != own and lead <= 0:
+                if there := self._hashes_at(rival.path):
+                    lead += len(there ^ own) - len(there ^ theirs)
+                if lead < 0 or not (lead or now.has_inode_of(last.seen)):
+                    return True
+        return False
+
+    def _hashes_at(self, path: str) -> set[int]:
+        return value_hashes(found[1]) if (found := self._examine(path)) else set()
 
     def _rank(self, last: Written, path: str, now: Seen, is_followed: bool) -> tuple[int, bool]:
         """How strongly the file system speaks for a file, and whether its tags must agree."""

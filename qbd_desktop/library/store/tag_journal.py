@@ -60,7 +60,8 @@ def record_write(
     elif intent.batch_id is not None and edit is not None:
         db.execute(
             """INSERT INTO tag_writes (batch_id, edit, path, seen, file_id, fingerprint)
-               SELECT ?, ?, ?, ?, id, fingerprint FROM files WHERE id = ?""",
+               SELECT ?1, ?2, ?3, ?4, id, coalesce(fingerprint, json_extract(?2, '$.fingerprint'))
+               FROM files WHERE id = ?5""",
             (intent.batch_id, edit, *place),
         )
 

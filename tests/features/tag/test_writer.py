@@ -229,6 +229,25 @@ def test_undo_follows_files_that_swapped_and_spares_a_copy(scanned, music, song)
     assert genre(copy) is None
 
 
+@pytest.mark.parametrize("swapped", [False, True])
+def test_rewritten_twins_never_get_each_others_old_values(scanned, music, song, swapped):
+    twin = music / "twin.flac"
+    shutil.copy(song, twin)
+    for path, name in ((song, "Dub"), (twin, "Jazz")):
+        write_elsewhere(path, {"album": [name], "genre": [name]}, typed=[name])
+    list_files(scanned.store)
+    write(scanned, [song, twin], genre=["Ska"])
+    if swapped:
+        swap(song, twin)
+    for path in (song, twin):
+        write_elsewhere(path, {"comment": ["New"]}, typed=["New"])
+    assert [bool(outcome.skipped) for outcome in undo(scanned)] == [swapped] * 2
+    if swapped:
+        swap(song, twin)
+        undo(scanned)
+    assert (genre(song), genre(twin)) == (["Dub"], ["Jazz"])
+
+
 @pytest.mark.parametrize("rescanned", [False, True])
 def test_swapped_files_of_equal_size_and_time_are_not_written(library, tmp_path, rescanned):
     paths = [write_tone(tmp_path / "tones" / f"{hertz}.wav", hertz) for hertz in (300, 500)]
