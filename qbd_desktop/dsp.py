@@ -3,6 +3,7 @@
 These agree with librosa, which is slow to load and would add 130 MB to an installation.
 """
 
+import math
 from functools import cache
 from typing import Any
 
@@ -88,8 +89,13 @@ def chroma(strengths: NDArray[Any], notes: range) -> NDArray[Any]:
     return np.roll(strengths.reshape(len(strengths), -1, 12).sum(axis=1), notes.start, axis=1)
 
 
+def bels(power: NDArray[Any]) -> NDArray[Any]:
+    """Without AVX-512, numpy's `log10` takes four times as long as its `log`."""
+    return np.log(power) * math.log10(math.e)
+
+
 def decibels(power: NDArray[np.floating] | float) -> NDArray[np.floating]:
-    return 10 * np.log10(np.maximum(power, 1e-20))
+    return 10 * bels(np.maximum(power, 1e-20))
 
 
 def unit(vectors: Array, least: float = 1e-6) -> Array:

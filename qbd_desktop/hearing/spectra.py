@@ -24,7 +24,7 @@ def mel_power(power: Array) -> Array:
 
 def log_mel(mel: Array) -> Array:
     """In bels above a floor."""
-    return np.log10(1 + 10_000 * mel)
+    return dsp.bels(1 + 10_000 * mel)
 
 
 def mel_frames(samples: Array) -> Array:
