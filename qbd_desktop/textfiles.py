@@ -1,11 +1,13 @@
 """People's text: reading it in whatever encoding it has, and writing CSV and JSON tables."""
 
 import csv
+import io
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import rs_chardet
 import webencodings
@@ -62,34 +64,42 @@ def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES) -> str:
 
 def save_csv(path: Path, headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
     with saving(path) as draft, draft.open("w", encoding=CSV_ENCODING, newline="") as out:
-        write_csv(out, headings, [zip(*rows, strict=True)])
+        out.writelines(map(csv_text, (zip(headings), zip(*rows, strict=True))))
 
 
-def write_csv(
-    out: TextIO, headings: Iterable[str], blocks: Iterable[Iterable[Sequence[Any]]]
-) -> None:
-    """Each block holds the columns of some rows. No cell is a formula to a spreadsheet."""
+def csv_text(columns: Iterable[Sequence[Any]]) -> str:
+    """No cell is a formula to a spreadsheet."""
     # Every cell is quoted, for the spreadsheets that split at semicolons.
-    table = csv.writer(out, quoting=csv.QUOTE_ALL)
-    table.writerow(headings)
-    for columns in blocks:
-        table.writerows(zip(*map(_inert_column, columns), strict=True))
+    table = csv.writer(out := io.StringIO(), quoting=csv.QUOTE_ALL)
+    table.writerows(zip(*map(_inert_column, columns), strict=True))
+    return out.getvalue()
 
 
-def json_members(columns: Mapping[str, Sequence[Any]], blank: str | None = "") -> list[str]:
-    """For each row, its object without the braces. A column's distinct values are encoded once."""
-    members = []
-    for name, cells in columns.items():
-        distinct, key = [*dict.fromkeys(cells)], f"{json.dumps(name)}: "
+def json_objects(
+    columns: Mapping[str, Sequence[Any]], lists: Mapping[str, Sequence[str]], blank: str | None = ""
+) -> list[str]:
+    """An object for each row. A column's distinct values are encoded once. `lists` are further
+    columns, which hold the JSON between a list's brackets."""
+    pieces: list[Iterable[str]] = []
+    count = len(next(iter(columns.values())))
+    same = ""  # the text that all rows have next
+    for number, (name, cells) in enumerate(columns.items()):
+        same += f"{', ' if number else '{'}{json.dumps(name)}: "
+        is_constant = count and cells[-1] == cells[0] and cells.count(cells[0]) == count
+        distinct = [*dict.fromkeys(cells[:1] if is_constant else cells)]
         values = [blank if each == "" else each for each in distinct]
-        listed = json.dumps(values, separators=(f"\n{key}", ""), allow_nan=False)
-        texts = f"{key}{listed[1:-1]}".split("\n")  # no value's JSON has a line break in it
-        if len(distinct) == 1:
-            texts *= len(cells)
-        elif len(distinct) < len(cells):
-            texts = list(map(dict(zip(distinct, texts, strict=True)).__getitem__, cells))
-        members.append(texts)
-    return list(map(", ".join, zip(*members, strict=True)))
+        listed = json.dumps(values, separators=(f"\n{same}", ""), allow_nan=False)
+        same += listed[1:-1]
+        if not is_constant:
+            texts = same.split("\n")  # no value's JSON has a line break in it
+            if len(distinct) < count:
+                texts = list(map(dict(zip(distinct, texts, strict=True)).__getitem__, cells))
+            pieces.append(texts)
+            same = ""
+    for name, items in lists.items():
+        pieces += repeat(f"{same}, {json.dumps(name)}: ["), items
+        same = "]"
+    return list(map("".join, zip(*pieces, repeat(f"{same}}}", count), strict=False)))
 
 
 def _inert_column(cells: Sequence[Any]) -> Iterable[Any]:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import playlist_text
-from qbd_desktop.textfiles import decode_text, json_members, read_text
+from qbd_desktop.textfiles import decode_text, json_objects, read_text
 
 
 def sheet(*titles):
@@ -77,8 +77,10 @@ def test_a_relative_playlist_stays_relative(tmp_path, name):
 
 @given(st.lists(st.tuples(st.text(), st.none() | st.floats(allow_nan=False, allow_infinity=False))))
 @settings(max_examples=30)
-def test_json_members_read_back(rows):
+def test_json_objects_read_back(rows):
     rows = [*rows, *rows[:2], ("a\n\udc80", 1.5)]
-    columns = dict(zip(("text", 'a "number"'), zip(*rows, strict=True), strict=True))
-    read = [json.loads(f"{{{members}}}") for members in json_members(columns)]
-    assert read == [dict(zip(columns, row, strict=True)) for row in rows]
+    rows = [("same\n", text, True, number, None) for text, number in rows]
+    names = "first", "text", "flag", 'a "number"', "last"
+    columns = dict(zip(names, zip(*rows, strict=True), strict=True))
+    read = list(map(json.loads, json_objects(columns, {"more": ["1, 2"] * len(rows)})))
+    assert read == [dict(zip(columns, row, strict=True), more=[1, 2]) for row in rows]

@@ -17,6 +17,7 @@ from qbd_desktop.features.tag.journal import recover
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.models.registry import Models
+from qbd_desktop.runtime.heap import reuse_freed_memory
 from qbd_desktop.runtime.progress import Progress, Report
 
 Options = argparse.Namespace
@@ -77,6 +78,7 @@ def emit(options: Options, record: dict[str, Any], *lines: str) -> None:
 @contextmanager
 def uncollected() -> Iterator[None]:
     """For work that makes many objects and no cycles, which the collector would only walk."""
+    reuse_freed_memory()
     gc.disable()
     try:
         yield

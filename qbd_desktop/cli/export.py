@@ -14,12 +14,13 @@ from qbd_desktop.cli.common import (
     uncollected,
 )
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.export import export, format_of, json_lines, write_export
+from qbd_desktop.features.export import JSON_LINES, export, format_of, write_export
 from qbd_desktop.features.playlists.mirroring import refresh_mirrors
 from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.mirrors import add_mirror, list_mirrors, remove_mirror
+from qbd_desktop.runtime.machine import usable_cores
 
 
 def register(commands: Commands) -> None:
@@ -58,12 +59,11 @@ def _export(options: Options) -> None:
     rows = rows_found(library, catalog := library.catalog(), options.query, strict=False)
     rows = (rows if options.query else in_order(catalog, rows))[: options.limit]
     if options.file:
-        export(options.file, kind or "", library, catalog, rows)
+        export(options.file, kind or "", library, catalog, rows, usable_cores())
         tell(f"{count(len(rows), 'track')} exported to {options.file}.")
-    elif options.json and kind in (None, "json"):
-        for lines in json_lines(library, catalog, rows):
-            print("\n".join(lines))
-    else:
-        if reconfigure := getattr(sys.stdout, "reconfigure", None):
-            reconfigure(encoding="utf-8", errors="replace", newline="")
-        write_export(sys.stdout, kind or "csv", library, catalog, rows)
+        return
+    if options.json and kind in (None, "json"):
+        kind = JSON_LINES
+    elif reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(encoding="utf-8", errors="replace", newline="")
+    write_export(sys.stdout, kind or "csv", library, catalog, rows, usable_cores())

@@ -17,7 +17,7 @@ from qbd_desktop.library.catalog.fields import Columns, columns_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import folders
 from qbd_desktop.library.track import State
-from qbd_desktop.textfiles import json_members
+from qbd_desktop.textfiles import json_objects
 
 _BLOCK = 4000
 
@@ -55,8 +55,7 @@ def _tracks(options: Options) -> None:
     for start in range(0, len(rows), _BLOCK):
         block = rows[start : start + _BLOCK]
         if options.json:
-            members = json_members(_columns(library, catalog, block), blank=None)
-            print("{", "}\n{".join(members), "}", sep="")
+            print("\n".join(json_objects(_columns(library, catalog, block), {}, blank=None)))
         else:
             print("\n".join(map(printable, _lines(catalog, block))))
 

@@ -1,7 +1,5 @@
 """The ear's rate and frames, which are those that musicnn was trained on."""
 
-import numpy as np
-
 from qbd_desktop import dsp
 from qbd_desktop.dsp import Array
 

@@ -1,15 +1,22 @@
-"""Makes glibc give freed memory back. Other systems' allocators do so unasked."""
+"""Tells glibc when to give freed memory back. Other systems' allocators are left alone."""
 
 import ctypes
 import sys
 
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_WORKING_BYTES = 24 << 20
 
 
 def use_one_heap() -> None:
     """Call it before threads start. Each would get a heap of its own, whose free end can never
     be trimmed."""
     _call_glibc("mallopt", _M_ARENA_MAX, 1)
+
+
+def reuse_freed_memory() -> None:
+    """For a process that works through block after block. Fresh pages for each take time."""
+    _call_glibc("mallopt", _M_MMAP_THRESHOLD, _WORKING_BYTES)
+    _call_glibc("mallopt", _M_TRIM_THRESHOLD, 2 * _WORKING_BYTES)
 
 
 def trim_heap() -> None:

@@ -1,8 +1,11 @@
 import csv
+import io
 import json
 
+import numpy as np
 import pytest
 
+from qbd_desktop.features import export
 from qbd_desktop.features.scan.listing import relist
 from tests.tags.samples import write
 
@@ -36,6 +39,20 @@ def test_json_and_playlists(qbd, scanned, music, tmp_path):
         assert scores == sorted(scores, reverse=True)
     assert any(word["word"] == "Metal" for record in records for word in record["words"])
     assert qbd("export", "--format", "m3u8", "--limit", 2).out.count(str(music)) == 2
+
+
+@pytest.mark.parametrize("kind", ["csv", "json"])
+def test_several_processes_write_what_one_does(scanned, monkeypatch, kind):
+    def written(cores):
+        catalog = scanned.catalog()
+        rows = np.arange(len(catalog))[::-1]
+        export.write_export(out := io.StringIO(), kind, scanned, catalog, rows, cores)
+        return out.getvalue()
+
+    monkeypatch.setattr(export, "_BLOCK", 2)
+    monkeypatch.setattr(export, "_BLOCKS_WORTH_A_PROCESS", 1)
+    assert written(3) == written(1)
+    assert written(1).count("ready") == scanned.catalog().heard.sum() > 6
 
 
 def test_a_music_file_is_never_the_target(qbd, scanned, music):

@@ -28,10 +28,10 @@ from qbd_desktop.hearing.excerpts import (
 from qbd_desktop.hearing.figures import Figures
 from qbd_desktop.hearing.spectra import PATCH_SECONDS, RATE, Array
 from qbd_desktop.models.registry import Models, ModelsMissing
+from qbd_desktop.runtime.heap import reuse_freed_memory
 
 LONGEST_TRACK_HOURS = 24
 SHORTEST_TRACK_SECONDS = 0.1
-_WORKING_BYTES = 24 << 20
 
 
 def listen(
@@ -149,8 +149,7 @@ class _Track:
 def open_track(
     path: Path | str, start: float, end: float | None, roughly: bool = False
 ) -> Iterator[_Track]:
-    # Once a block of this size has been freed, glibc keeps freed memory for the next track.
-    np.empty(_WORKING_BYTES, np.uint8)
+    reuse_freed_memory()
     # Scans get their speed from several processes; threads inside each would only compete.
     with _thread_pools().limit(limits=1), Decoder(path) as decoder:
         if roughly and start == 0 and end is None:

@@ -1,10 +1,11 @@
+import io
 import json
 
 import numpy as np
 import pytest
 
 from qbd_desktop.features.explore.reviews import confident_words
-from qbd_desktop.features.export import json_lines
+from qbd_desktop.features.export import write_export
 from qbd_desktop.features.tag.proposals import propose
 from qbd_desktop.features.tag.tag_settings import FIELDS, TagSettings
 from qbd_desktop.features.teach.examples import add_examples
@@ -55,9 +56,8 @@ def test_written_words_are_among_the_shown_ones(any_library, confidence):
 def test_reviews_claim_what_is_written_and_exports_list_what_is_shown(any_library):
     catalog = any_library.catalog()
     words, rows = track_words(any_library, catalog), np.arange(len(catalog))
-    records = (
-        json.loads(line) for lines in json_lines(any_library, catalog, rows) for line in lines
-    )
+    write_export(out := io.StringIO(), "json", any_library, catalog, rows)
+    records = json.loads(out.getvalue())
     for row, its, record in zip(rows, written(any_library), records, strict=True):
         claimed = {meaning_of(word.text) for word in confident_words(words, rows[[row]])}
         # A review leaves out a pace that the measured tempo belies.
