@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,6 +70,14 @@ class Sounds:
     detectors: NDArray[np.float16]
     measures: NDArray[np.float32]
     directions: NDArray[np.float32]  # the embedding in brief: products of rows are cosines
+    courses: NDArray[np.int8]  # how the parts of each differ from the whole
+
+    @staticmethod
+    def of_passages(detectors: NDArray[Any], measures: NDArray[np.float32] | None) -> "Sounds":
+        """A passage has no measures of its own, such as a tempo, but may be lent its track's."""
+        if measures is None:
+            measures = np.full((len(detectors), len(MEASURES)), np.nan, np.float32)
+        return Sounds(detectors, measures, measures[:, :0], np.zeros((len(measures), 0), np.int8))
 
     def __len__(self) -> int:
         return len(self.detectors)

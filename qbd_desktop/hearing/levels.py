@@ -13,7 +13,7 @@ from qbd_desktop.dsp import Array, decibels
 from qbd_desktop.hearing import spectra
 from qbd_desktop.hearing.excerpts import Clip
 from qbd_desktop.hearing.shape import DEEPEST, STEPS
-from qbd_desktop.probability import logistic
+from qbd_desktop.probability import logistic, logit
 
 Floats = NDArray[np.floating]
 
@@ -130,6 +130,11 @@ def _tone(amplitudes: Floats) -> Floats:
     """The mean spectrum of frames in dB, whatever the level of each."""
     shares = amplitudes / (amplitudes.sum(axis=1, keepdims=True) + 1e-12)
     return 20 * np.log10(shares.mean(axis=0).reshape(_TONE_BANDS, -1).mean(axis=1) + 1e-5)
+
+
+def opening_level(cold_chance: Floats) -> Floats:
+    """The level of a track's first moments, on which that chance rests."""
+    return _SOFT + _DB_FOR_A_LOGIT * logit(cold_chance)
 
 
 def _strong_chance(level: float) -> float:

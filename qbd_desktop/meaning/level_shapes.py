@@ -44,8 +44,13 @@ def steady(levels: Floats) -> Floats:
     return 1 - _over(levels[1:-4].std(axis=0), 2)
 
 
-def fades_in(levels: Floats) -> Floats:
-    return _over(levels[2:5].mean(axis=0) - levels[0], 8) * _over(levels[2] - levels[1], 1)
+def fades_in(levels: Floats, opening: Floats, seconds: Floats) -> Floats:
+    """It is already rising within its first seconds, whereas a quiet opening stays quiet. The level
+    of the `opening` second is relative to the track's loudness."""
+    opening = opening + 10 * np.log10(np.exp(levels * np.float32(np.log(10) / 10)).mean(axis=0))
+    steps = (np.array([[3], [8]]) * len(levels) / seconds).astype(int).clip(max=len(levels) - 1)
+    soon, later = np.take_along_axis(levels, steps, axis=0) - opening
+    return _over(soon, 5) * _over(later, 10)
 
 
 def drops(levels: Floats) -> Floats:

@@ -12,9 +12,12 @@ from qbd_desktop.features.scan.entries import FileEntries, entry_for
 from qbd_desktop.features.scan.listing import save_file
 from qbd_desktop.features.scan.walk import stamp_of
 from qbd_desktop.hearing.figures import MEASURES, Figures
+from qbd_desktop.hearing.shape import Shape
+from qbd_desktop.library.catalog.shapes import row_levels
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.figures import recording_for
 from qbd_desktop.library.store.folders import add_folders
+from qbd_desktop.library.store.shapes import save_shape
 from qbd_desktop.models.registry import Models
 from tests.labelled import save_figures
 
@@ -28,6 +31,7 @@ def build(heard: Path, folder: Path, tracks: int) -> Path:
     """Fill `folder` with empty files and a library that has heard them, half tagged."""
     source = Library(heard, Models())
     real = source.catalog().full_sounds(source.store, np.flatnonzero(source.catalog().heard))
+    levels = row_levels(source.catalog())[source.catalog().heard]
     random = np.random.default_rng(tracks)
     parts = [
         np.float32(part) for part in (real.detectors, real.measures, real.embedding, real.timbre)
@@ -61,6 +65,7 @@ def build(heard: Path, folder: Path, tracks: int) -> Path:
             recording,
             Figures(duration, detectors, measures, embedding, timbre, starts, excerpts),
         )
+        save_shape(db, recording, Shape(tuple(levels[style]), start=0, end=duration))
         db.execute("UPDATE files SET fingerprint = ? WHERE id = ?", (fingerprint, recording))
         db.execute("UPDATE tracks SET recording_id = id, turn = NULL WHERE id = ?", (recording,))
 

@@ -11,7 +11,7 @@ from qbd_desktop.meaning import level_shapes
 from qbd_desktop.meaning.query import stretches
 from qbd_desktop.meaning.query.parsing import parse
 from qbd_desktop.meaning.query.placing import END, LATER, START
-from qbd_desktop.meaning.query.stretches import FIRST, SLOTS, STOP
+from qbd_desktop.meaning.query.stretches import SLOTS, Stretches
 
 
 def parts(text):
@@ -158,28 +158,25 @@ def test_any_text_gives_parts_that_are_numbered_in_turn(text):
 def test_the_stretches_follow_each_other_and_a_change_counts():
     first = np.float32([np.arange(SLOTS) < 6, np.arange(SLOTS) >= 6, np.ones(SLOTS)]).clip(0.01)
     second = np.float32([first[1], first[0], first[2]])
-    whens, durations = [START, LATER], np.full(3, 180, np.float32)
-    fits = [
-        np.where(stretches.allowed(when, durations), np.log(stretches.sound_fit(each, when)), -1e3)
-        for each, when in zip((first, second), whens, strict=True)
-    ]
-    early, late = stretches.best_in_order(fits, whens)
-    assert (STOP[early[0]], FIRST[late[0]], STOP[late[0]]) == (6, 6, SLOTS)
-    assert (STOP[early] <= FIRST[late]).all()
-    right, turned, both = fits[0][range(3), early] + fits[1][range(3), late]
+    parts = [Stretches(when, np.full(3, 180, np.float32)) for when in (START, LATER)]
+    fits = [np.log(p.sound_fit(each.T)) for each, p in zip((first, second), parts, strict=True)]
+    early, late = stretches.best_in_order(fits, parts)
+    assert (parts[0].stop[early[0]], parts[1].first[late[0]]) == (6, 6)
+    assert parts[1].stop[late[0]] == SLOTS and (parts[0].stop[early] <= parts[1].first[late]).all()
+    right, turned, both = fits[0][early, range(3)] + fits[1][late, range(3)]
     assert right > both + 1 > turned + 2
 
 
 def test_the_last_seconds_of_a_long_track_are_in_its_last_slot():
     when = parse("drums in the last 3 seconds").terms[0].when
-    assert FIRST[stretches.allowed(when, np.float32([600]))[0]].tolist() == [SLOTS - 1]
+    assert Stretches(when, np.float32([600])).first.tolist() == [SLOTS - 1]
 
 
 def test_times_are_seconds_of_each_track():
     when = parse("drums after 2:00").terms[0].when
-    may = stretches.allowed(when, np.float32([60, 240]))
-    assert not may[0].any() and FIRST[may[1]].min() == SLOTS // 2
-    assert STOP[stretches.allowed(END, np.float32([60]))[0]].min() > 0.8 * SLOTS
+    found = Stretches(when, np.float32([60, 240]))
+    assert not found.may[:, 0].any() and found.first.min() == SLOTS // 2
+    assert Stretches(END, np.float32([60])).stop.min() > 0.8 * SLOTS
 
 
 def test_each_level_shape_knows_its_own():

@@ -28,13 +28,12 @@ _NEVER_SUNG = -0.25
 _HEARD_AFTER = PATCH_SECONDS / 2  # an excerpt hears a voice that enters before its middle
 _NEAR_ENOUGH = 6.0  # seconds between excerpts, for a rough start of the singing
 _LONGEST_SEARCH = 90  # seconds before the first sung excerpt
-_LONGEST_WHOLE = 15 * 60  # seconds that are decoded in one piece
 _NO_SOUND = "The start and the end of its sound could not be found."
 
 
 def rough_shape(sound: Excerpts, models: Models) -> Result:
     """The analyser. Besides the excerpts, it decodes the two ends and hears one more excerpt."""
-    shape = _from_levels(sound, [])
+    shape = _from_levels(sound)
     if not (sung := _first_sung(sound, models)):
         return Result(data=shape)
     first, least = sung
@@ -48,20 +47,24 @@ def rough_shape(sound: Excerpts, models: Models) -> Result:
 
 
 def exact_shape(path: Path | str, start: float, end: float | None, models: Models) -> Shape:
-    """Without the models it has no voice, and so is not exact."""
+    """Only its markers differ from a scan's, so that opening a track moves it in no search by
+    level. Without the models it has no voice, and so is not exact."""
     with open_track(path, start, end) as track:
         sound = track.excerpts()
-        seconds = sound.duration if sound.duration <= _LONGEST_WHOLE else 2 * levels.LONGEST_FADE
-        shape = _from_levels(sound, [sound.part(sound.duration - seconds, sound.duration)])
+        shape = _from_levels(sound)
+        if not math.isnan(shape.fade):
+            ending = sound.part(shape.end - levels.LONGEST_FADE, shape.end)
+            fade = Envelope.of([ending], sound.loudness).fade_start(shape.end)
+            shape = shape._replace(fade=max(fade, shape.start))
         if not models.ready():
             return shape
         return shape._replace(voice=_exact_voice(sound, shape.start, models), is_exact=True)
 
 
-def _from_levels(sound: Excerpts, more: list[Clip]) -> Shape:
+def _from_levels(sound: Excerpts) -> Shape:
     # The tail first: going back to the head makes an MP3's decoder forget where its frames are.
     (end, tail), (start, head) = _tail(sound), _head(sound)
-    envelope = Envelope.of([head, tail, *more, *sound.clips], sound.loudness)
+    envelope = Envelope.of([head, tail, *sound.clips], sound.loudness)
     fade_chance = levels.fade_chance(tail.scaled(10 ** (-sound.loudness / 20)))
     apart = sound.duration / len(plan_passages(sound.duration))
     return Shape(

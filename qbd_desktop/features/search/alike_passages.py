@@ -8,6 +8,7 @@ from qbd_desktop.features.search.timelines import Stretch, Timelines
 from qbd_desktop.hearing.spectra import PATCH_SECONDS
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.row_figures import row_traits
+from qbd_desktop.meaning.courses import best_cosines
 from qbd_desktop.meaning.query.objects import When
 from qbd_desktop.meaning.query.stretches import best_run
 from qbd_desktop.meaning.traits import DETECTED, Floats
@@ -34,21 +35,20 @@ def sound_of(context: SearchContext, examples: Rows, when: When) -> Floats | Non
     return unit(lines.traits[outside == outside.min(), : len(DETECTED)].mean(axis=0))
 
 
-def _likeness(traits: Floats, sound: Floats) -> Floats:
-    detected = traits[:, : len(DETECTED)]
-    lengths = np.sqrt(np.einsum("ij,ij->i", detected, detected)).clip(1e-6)
-    return logistic((detected @ sound / lengths - _HALF_FIT) * _STEEPNESS)
+def _likeness(cosines: Floats) -> Floats:
+    return logistic((cosines - _HALF_FIT) * _STEEPNESS)
 
 
 def likely_chances(catalog: Catalog, sound: Floats) -> Floats:
-    """By whole tracks, to choose which to read."""
-    return _likeness(row_traits(catalog), sound) * catalog.heard
+    """By their courses, to choose which tracks to read."""
+    cosines = best_cosines(catalog.sounds.courses, row_traits(catalog), sound)
+    return _likeness(cosines) * catalog.heard
 
 
 class AlikePassages:
     def __init__(self, context: SearchContext, rows: Rows, sound: Floats) -> None:
         self._lines = lines = Timelines(context, rows)
-        self._fits = _likeness(lines.traits, sound)
+        self._fits = _likeness(unit(lines.traits[:, : len(DETECTED)]) @ sound)
 
     def chances(self, likely: Floats) -> Floats:
         """For every row of the catalog: the fit of its best two slots in a row."""

@@ -239,10 +239,12 @@ class Match:
         placed = order.placed_terms(self.query)
         if not placed and self.passage_sound is None:
             return
-        likely = {term: order.likely_part(self._catalog, term, self.parts[term]) for term in placed}
-        guess = scoring.score([*(self.parts | likely).values(), *self._likeness], None, None)
-        readable = np.flatnonzero(passes & self._catalog.heard & ~self.refused)
-        rows = best_of(readable, guess, order.MOST_TRACKS)
+        rows = np.flatnonzero(passes & self._catalog.heard & ~self.refused)
+        if len(rows) > order.MOST_TRACKS:
+            chances = {term: self.words[term].values for term in placed}
+            likely = self.parts | order.likely_parts(self._catalog, chances, self.parts)
+            guess = scoring.score([*likely.values(), *self._likeness], None, None)
+            rows = best_of(rows, guess, order.MOST_TRACKS)
         if placed:
             self.order = order.Order(self.query, self.context, rows)
             self.parts |= self.order.parts(self.parts)

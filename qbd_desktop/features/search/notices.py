@@ -37,11 +37,8 @@ def notice_for(match: Match, passing: int, good: int, listed: int) -> str:
     is_unfound = not good if match.has_names else not listed
     if is_unfound and not match.asks_for_sound and (words := _quoted_texts(match)):
         return f"QBD cannot hear {words}, and no title or note speaks of it."
-    if (match.order or match.alike) and passing > MOST_TRACKS:
-        return (
-            f"Only the likeliest {MOST_TRACKS} of {count(passing, 'track')} were searched part by "
-            "part, so others may fit. A filter narrows them."
-        )
+    if (match.order or match.alike) and passing > MOST_TRACKS and good > MOST_TRACKS / 2:
+        return f"Many tracks fit, and a search by parts lists at most {MOST_TRACKS}."
     if listed and not good and catalog.heard.any():
         return "Nothing in this library fits well. These come closest."
     if match.asks_for_sound and (waiting := _number_waiting(catalog)):

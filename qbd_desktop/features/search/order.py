@@ -1,7 +1,7 @@
 """The evidence for words that are placed in time, as in "piano intro, then drums".
 
-Excerpts stay in the store. What is known of whole tracks picks the likeliest, and only theirs are
-read, so a search costs the same in any library and nothing is held in memory for it.
+Excerpts stay in the store. Every track is first tried by its course and its level, which are in
+memory, and only the excerpts of the best are read.
 """
 
 from collections.abc import Mapping
@@ -11,18 +11,18 @@ from itertools import groupby
 import numpy as np
 
 from qbd_desktop.features.search.context import SearchContext
-from qbd_desktop.features.search.shapes import decibels
-from qbd_desktop.features.search.timelines import Stretch, Timelines, is_audible
+from qbd_desktop.features.search.shapes import intensity
+from qbd_desktop.features.search.timelines import Stretch, Timelines, ear_word, is_audible
 from qbd_desktop.hearing.shape import STEPS
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
-from qbd_desktop.library.catalog.shapes import has_shape, row_marker, sounding_levels
+from qbd_desktop.library.catalog.shapes import has_shape, row_marker
+from qbd_desktop.meaning.courses import PARTS, shifts
 from qbd_desktop.meaning.lexicon import lexicon
-from qbd_desktop.meaning.query import stretches
 from qbd_desktop.meaning.query.objects import Degree, Term, When
 from qbd_desktop.meaning.query.query import Query
-from qbd_desktop.meaning.query.scoring import Part
-from qbd_desktop.meaning.query.stretches import FIRST, IMPOSSIBLE, SLOTS, STOP
-from qbd_desktop.meaning.traits import COLUMN, Floats, reference
+from qbd_desktop.meaning.query.scoring import Part, part_for
+from qbd_desktop.meaning.query.stretches import SLOTS, Stretches, best_in_order
+from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.probability import logistic
 
 MOST_TRACKS = 600
@@ -35,6 +35,9 @@ _SOUNDS, _SHARE_OF_ORDER = (6, 10), (1.0, 0.25)
 _SECONDS, _SHARE_BY_LENGTH = (10, 25), (0.0, 1.0)
 _IN_A_CLIP = np.float32(0.5)
 _VOICE_SLACK, _AN_OPENING = 2.0, 8.0  # seconds
+_SLOPE = 2.0  # log odds for a standard deviation, roughly, of any word
+# The step of the level in each slot. Nearly every track is quiet as it stops.
+_STEPS = ((np.arange(SLOTS).clip(max=SLOTS - 2) + 0.5) * STEPS / SLOTS).astype(int)
 _UNREAD = np.float32(0.01)
 _LEAST = np.float32(1e-4)
 
@@ -54,17 +57,58 @@ def _direction(term: Term) -> int:
     return _LOUDER.get(term.label, 0) * (-1 if term.is_down else 1)
 
 
-def likely_part(catalog: Catalog, term: Term, whole: Part) -> Part:
-    """A guess from the whole track, good enough to choose which tracks to read. A sound that is in
-    one part shows faintly in the whole, and one that brings energy shows in the level."""
-    if term.is_down:  # "no drums at first" hints that there are some later
-        chances = np.full_like(whole.chances, 0.5)
+def likely_parts(
+    catalog: Catalog, chances: Mapping[Term, Floats], whole: Mapping[Term, Part]
+) -> dict[Term, Part]:
+    """For every row, from the placed terms' chances in whole tracks: a rough form of `Order`."""
+    levels, heard, found = _levels(catalog, list(chances), slice(None), PARTS), {}, {}
+    if audible := list(filter(is_audible, chances)):
+        profiles = np.array([lexicon().profile(t.entry) if t.entry else t.guess for t in audible])
+        for term, shift in zip(audible, shifts(catalog.sounds.courses, profiles), strict=True):
+            heard[term] = _in_each_part(term, chances[term], shift)
+    for term in chances:
+        stretches = Stretches(_when(term), catalog.durations, PARTS)
+        fit = _fit(term, stretches, heard.get(term), levels, catalog.durations)
+        fit = (fit * stretches.may if _when(term).in_seconds else fit).max(axis=0)
+        fit *= _voice_agrees(catalog, term)
+        found[term] = whole[term]._replace(chances=fit, is_negation=False)
+    return found
+
+
+def _in_each_part(term: Term, whole: Floats, shift: Floats) -> Floats:
+    """The parts' odds are spread by their standard scores, and have the whole's as their mean."""
+    ceiling, odds = ear_word(term).curve.ceiling, np.exp(_SLOPE * shift)
+    odds *= whole / (ceiling - whole).clip(_LEAST) / odds.mean(axis=0)
+    return part_for(term, ceiling * odds / (1 + odds), 1).chances
+
+
+def _levels(catalog: Catalog, terms: list[Term], rows: Rows | slice, slots: int) -> Floats | None:
+    """Slots by rows, if a term needs them. NaN for a track whose shape has yet to be heard."""
+    if not any(map(_direction, terms)):
+        return None
+    levels = intensity(catalog, rows, _STEPS).reshape(slots, SLOTS // slots, -1).mean(axis=1)
+    return np.where(has_shape(catalog)[rows], levels, np.nan)
+
+
+def _fit(
+    term: Term, stretches: Stretches, heard: Floats | None, levels: Floats | None, durations: Floats
+) -> Floats:
+    """Stretches by tracks, by the ear and by the level."""
+    when = _when(term)
+    if heard is None:
+        fit = np.zeros((len(stretches.first), len(durations)), np.float32)
     else:
-        chances = np.sqrt(whole.chances.clip(0.3 if _direction(term) else 0, 0.5))
-    if (energy := _direction(term) or _energy_of(term)) and not _when(term).in_seconds:
-        chances = chances * logistic(energy * _rise(catalog, _when(term)) / 2 - 0.5)
-    chances = chances * _voice_agrees(catalog, term)
-    return whole._replace(chances=chances.astype(np.float32), is_negation=False)
+        fit = stretches.sound_fit(
+            heard, term.degree in (Degree.MORE, Degree.LESS) and bool(when.unlike)
+        )
+    if levels is None or not (_direction(term) and when.unlike):
+        return fit
+    if term.kind == "shape" and when.unlike == "after":  # it builds from what came before
+        stretches = Stretches(replace(when, unlike="before"), durations, stretches.slots)
+    by_level = stretches.level_fit(_direction(term) * levels)
+    return np.where(
+        np.isnan(levels[0]), fit, by_level if heard is None else 0.75 * by_level + 0.25 * fit
+    )
 
 
 def _voice_agrees(catalog: Catalog, term: Term) -> Floats:
@@ -83,23 +127,6 @@ def _voice_agrees(catalog: Catalog, term: Term) -> Floats:
     return np.nan_to_num(logistic(inside / _VOICE_SLACK + 1).clip(0.1), nan=0.6)
 
 
-def _energy_of(term: Term) -> float:
-    profile = lexicon().profile(term.entry) if term.entry else term.guess
-    energy = 0 if profile is None else profile @ reference().correlation[COLUMN["energy"]]
-    return float(-energy if term.is_down else energy)
-
-
-def _rise(catalog: Catalog, when: When) -> Floats:
-    """Roughly how many dB louder each track is there than elsewhere."""
-    early, middle, late = (
-        decibels(sounding_levels(catalog)[:, [round(at * STEPS) for at in shares]]).mean(axis=0)
-        for shares in ((0.03, 0.08, 0.15), (0.4, 0.5, 0.6), (0.72, 0.8, 0.88))
-    )
-    if when.unlike == "around":
-        return middle - (early + late) / 2
-    return early - (middle + late) / 2 if when.unlike != "before" else late - early
-
-
 class Order:
     """Where the parts of a query lie in some tracks, and how well they fit there."""
 
@@ -108,40 +135,19 @@ class Order:
         self._lines = lines = Timelines(context, rows)
         self._terms = terms = placed_terms(query)
         audible = list(filter(is_audible, terms))
-        heard = dict(zip(audible, lines.parts(audible), strict=True))
-        fits = {term: self._fit(term, heard.get(term)) for term in terms}
+        parts = zip(audible, lines.parts(audible), strict=True)
+        heard = {term: part.chances[lines.slots.T] for term, part in parts}
+        levels, fits = _levels(context.catalog, terms, lines.rows, SLOTS), dict[Term, Floats]()
         steps = [list(each) for _, each in groupby(terms, lambda term: _when(term).step)]
-        whens = [_when(step[0]) for step in steps]
-        allowed = [stretches.allowed(when, lines.durations) for when in whens]
-        together = (
-            np.where(may, _together(step, fits), IMPOSSIBLE)
-            for step, may in zip(steps, allowed, strict=True)
-        )
-        chosen, tracks = stretches.best_in_order(list(together), whens), np.arange(len(lines.rows))
-        self._chosen, self._chances = {}, {}
-        for step, may, stretch in zip(steps, allowed, chosen, strict=True):
-            is_there = np.broadcast_to(may, (len(tracks), len(FIRST)))[tracks, stretch]
+        stretches = [Stretches(_when(step[0]), lines.durations) for step in steps]
+        for step, own in zip(steps, stretches, strict=True):
+            fits |= {t: _fit(t, own, heard.get(t), levels, lines.durations) for t in step}
+        chosen = best_in_order([_together(step, fits) for step in steps], stretches)
+        self._slots, self._chances = {}, {}
+        for step, own, best in zip(steps, stretches, chosen, strict=True):
             for term in step:
-                self._chosen[term] = stretch
-                self._chances[term] = (fits[term][tracks, stretch] * is_there).clip(_LEAST)
-
-    def _fit(self, term: Term, heard: Part | None) -> Floats:
-        """Tracks by stretches."""
-        lines, when = self._lines, _when(term)
-        if term.kind == "shape" and when.unlike == "after":  # it builds from what came before
-            when = replace(when, unlike="before")
-        fit = np.zeros((len(lines.rows), len(FIRST)), np.float32)
-        if heard:
-            is_change = term.degree in (Degree.MORE, Degree.LESS) and bool(when.unlike)
-            fit = stretches.sound_fit(heard.chances[lines.slots], when, is_change)
-        if (direction := _direction(term)) and when.unlike:
-            levels = decibels(sounding_levels(self._catalog)[lines.rows])
-            steps = ((np.arange(SLOTS) + 0.5) * STEPS / SLOTS).astype(int)
-            steps[-1] = steps[-2]  # nearly every track is quiet as it stops
-            by_level = stretches.level_fit(direction * levels[steps].T, when)
-            has_level = has_shape(self._catalog)[lines.rows, None]
-            fit = np.where(has_level, 0.75 * by_level + 0.25 * fit if heard else by_level, fit)
-        return fit
+                self._slots[term] = np.column_stack([own.first[best], own.stop[best] - 1])
+                self._chances[term] = (fits[term] * own.may)[best, range(len(best))].clip(_LEAST)
 
     def parts(self, whole: Mapping[Term, Part]) -> dict[Term, Part]:
         """The placed terms' parts for every row of the catalog, given those of whole tracks."""
@@ -162,10 +168,9 @@ class Order:
         return found
 
     def stretch(self, term: Term, row: int) -> Stretch | None:
-        if term not in self._chosen or (track := self._lines.track_of.get(row)) is None:
+        if term not in self._slots or (track := self._lines.track_of.get(row)) is None:
             return None
-        chosen, slots = self._chosen[term][track], self._lines.slots[track]
-        return self._lines.stretch(track, slots[FIRST[chosen]], slots[STOP[chosen] - 1])
+        return self._lines.stretch(track, *self._lines.slots[track, self._slots[term][track]])
 
 
 def _together(terms: list[Term], fits: Mapping[Term, Floats]) -> Floats:

@@ -10,7 +10,7 @@ from qbd_desktop.features.search.context import SearchContext
 from qbd_desktop.features.search.matching import Match
 from qbd_desktop.features.search.resolve.resolving import resolve
 from qbd_desktop.features.search.timelines import Stretch, Timelines, is_audible, parts_by_ear
-from qbd_desktop.hearing.figures import MEASURES, Sounds
+from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.query import scoring
@@ -77,8 +77,7 @@ def fit_over_time(
     notices = [term.note for term in query.terms if term.note]
     if not (terms := _audible(query)):
         return None, notices
-    unknown = np.full((len(detectors), len(MEASURES)), np.nan, np.float32)
-    passages = Sounds(detectors.astype(np.float16), unknown, unknown[:, :0])
+    passages = Sounds.of_passages(detectors.astype(np.float16), None)
     parts = parts_by_ear(terms, passages, traits_of(passages), np.ones(len(passages), np.float32))
     return scoring.score(parts, None, None), notices
 

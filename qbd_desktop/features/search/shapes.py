@@ -5,25 +5,48 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from qbd_desktop.hearing.levels import opening_level
+from qbd_desktop.hearing.shape import STEPS
 from qbd_desktop.library.catalog import shapes
-from qbd_desktop.library.catalog.catalog import Catalog
+from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.meaning import level_shapes
-from qbd_desktop.meaning.traits import COLUMN, Floats
+from qbd_desktop.meaning.courses import PARTS, shifts
+from qbd_desktop.meaning.traits import COLUMN, TRAITS, Floats
 from qbd_desktop.probability import logistic
 
 _QUIETEST = 30  # dB; a gap counts for no more than a very quiet passage
+_DB_FOR_DENSITY = 6  # a standard deviation
 _LONG_INTRO, _SHORT_INTRO, _NO_INTRO = 25, 12, 4  # seconds
 _MOST = np.float32(0.96)
 
 
-def decibels(levels: NDArray[np.uint8]) -> Floats:
-    """Steps by tracks, relative to each one's loudest."""
+def intensity(catalog: Catalog, rows: Rows | slice, steps: NDArray[np.intp]) -> Floats:
+    """Steps by rows, in dB. Mastering evens out the level, so a fuller sound counts as louder."""
+    dense = np.eye(1, len(TRAITS), COLUMN["dense"], np.float32) * _DB_FOR_DENSITY
+    found = shifts(catalog.sounds.courses[rows], dense)[0][steps * PARTS // STEPS]
+    found -= np.minimum(shapes.sounding_levels(catalog)[rows].T[steps], _QUIETEST)
+    return found
+
+
+def _decibels(catalog: Catalog) -> Floats:
+    """Steps by rows, relative to each one's loudest."""
+    levels = shapes.sounding_levels(catalog)
     return np.negative(np.minimum(levels.T, _QUIETEST, order="C"), dtype=np.float32)
 
 
 def _by_level(chance: Callable[[Floats], Floats]) -> Callable[[Catalog], Floats]:
-    return lambda catalog: chance(decibels(shapes.sounding_levels(catalog)))
+    return lambda catalog: chance(_decibels(catalog))
+
+
+def _by_intensity(chance: Callable[[Floats], Floats]) -> Callable[[Catalog], Floats]:
+    return lambda catalog: chance(intensity(catalog, slice(None), np.arange(STEPS)))
+
+
+def _fades_in(catalog: Catalog) -> Floats:
+    opening = opening_level(shapes.cold_start_chance(catalog))
+    seconds = shapes.row_marker(catalog, "end") - shapes.row_marker(catalog, "start")
+    return level_shapes.fades_in(_decibels(catalog), opening, np.fmax(seconds, 0.1))
 
 
 def _intro_over(catalog: Catalog, seconds: float) -> Floats:
@@ -44,9 +67,9 @@ _CHANCES: dict[str, Callable[[Catalog], Floats]] = {
     "long intro": lambda catalog: _intro_over(catalog, _LONG_INTRO),
     "short intro": lambda catalog: 1 - _intro_over(catalog, _SHORT_INTRO),
     "no intro": _no_intro,
-    "fades in": _by_level(level_shapes.fades_in),
-    "builds": _by_level(level_shapes.builds),
-    "dies down": _by_level(level_shapes.dies_down),
+    "fades in": _fades_in,
+    "builds": _by_intensity(level_shapes.builds),
+    "dies down": _by_intensity(level_shapes.dies_down),
     "big ending": _by_level(level_shapes.big_ending),
     "steady": _by_level(level_shapes.steady),
     "drops": _by_level(level_shapes.drops),

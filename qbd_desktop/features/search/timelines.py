@@ -54,9 +54,7 @@ class Timelines:
         self.bounds = np.concatenate([[0], np.cumsum(counts)])
         self.durations = np.nan_to_num(catalog.durations[self.rows], nan=PATCH_SECONDS)
         self._row_of = np.repeat(self.rows, counts)
-        # An excerpt has no measures of its own, such as a tempo, so it is lent its track's.
-        measures = catalog.sounds.measures[self._row_of]
-        self._sounds = Sounds(detectors, measures, measures[:, :0])  # type: ignore[arg-type]
+        self._sounds = Sounds.of_passages(detectors, catalog.sounds.measures[self._row_of])
 
     @cached_property
     def track_of(self) -> dict[int, int]:

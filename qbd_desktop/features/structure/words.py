@@ -8,11 +8,10 @@ import numpy as np
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.reader import PATIENCE, Cancel
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.hearing.figures import MEASURES, Sounds
+from qbd_desktop.hearing.figures import Sounds
 from qbd_desktop.hearing.spectra import PATCH_SECONDS
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import SHOWN, plain_words
-from qbd_desktop.meaning.similarity import directions_of
 from qbd_desktop.meaning.traits import COLUMN, traits_of_patches
 from qbd_desktop.models.registry import Models
 from qbd_desktop.runtime.children import ChildOnly, SharedChild
@@ -62,12 +61,8 @@ def voice_of(
 
 
 def _hear(source: Source, models: Models, most: int) -> WordRows:
-    starts, detectors, embedding = _LISTEN(source.path, models, source.start, source.end, most)
-    passages = Sounds(
-        detectors.astype(np.float16),
-        np.full((len(starts), len(MEASURES)), np.nan, np.float32),
-        directions_of(embedding),
-    )
+    starts, detectors, _ = _LISTEN(source.path, models, source.start, source.end, most)
+    passages = Sounds.of_passages(detectors.astype(np.float16), None)
     plain, fits = plain_words().words, plain_words().by_ear(passages).backed().T
     high = np.percentile(fits, 85, axis=1)
     telling = np.argsort(-(high + fits.mean(axis=1))).tolist()

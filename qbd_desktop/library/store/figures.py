@@ -25,6 +25,7 @@ from qbd_desktop.hearing.figures import (
     Sounds,
 )
 from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.excerpts import excerpts_of
 from qbd_desktop.library.store.lyrics import save_transcript
 from qbd_desktop.library.store.results import (
     ResultKey,
@@ -33,6 +34,7 @@ from qbd_desktop.library.store.results import (
     vectors_of,
 )
 from qbd_desktop.library.store.shapes import save_shape
+from qbd_desktop.meaning.courses import COURSE_SIZE, courses_of
 from qbd_desktop.meaning.similarity import directions_of
 
 SUMMARY = np.dtype(
@@ -40,12 +42,13 @@ SUMMARY = np.dtype(
         ("detectors", "<f2", len(DETECTORS)),
         ("measures", "<f4", len(MEASURES)),
         ("directions", "<f4", DIRECTION_SIZE),
+        ("courses", "i1", COURSE_SIZE),
     ]
 )
-UNHEARD = np.array([(0, np.nan, 0)], SUMMARY).tobytes()
+UNHEARD = np.array([(0, np.nan, 0, 0)], SUMMARY).tobytes()
 _NAMED = {"detectors": DETECTORS, "measures": MEASURES}
 _REPACK = "UPDATE figures SET summary = ? WHERE recording_id = ?"
-_BATCH = 4096
+_BATCH = 1024
 
 
 def recording_for(db: sqlite3.Connection, fingerprint: str) -> int:
@@ -115,7 +118,7 @@ def keep_summaries_current(store: Store) -> None:
 @cache
 def layout() -> int:
     """Differs whenever the same results would give another summary."""
-    columns = ",".join([*DETECTORS, *MEASURES]).encode()
+    columns = ",".join([*DETECTORS, *MEASURES, str(SUMMARY.descr)]).encode()
     return zlib.crc32(columns + (RESOURCES / "reference.npz").read_bytes())
 
 
@@ -138,6 +141,8 @@ def _summaries(db: sqlite3.Connection, recording_ids: NDArray[np.int64]) -> list
     table["detectors"] = table["measures"] = np.nan
     embeddings = vectors_of(db, MUSICNN.name, recording_ids)
     table["directions"] = directions_of(embeddings.astype(np.float32))
+    excerpts = excerpts_of(db, recording_ids.tolist())
+    table["courses"] = courses_of(excerpts.detectors, excerpts.counts)
     query = """SELECT columns_id, key, detectors, measures FROM json_each(?) CROSS JOIN results
                ON subject = value WHERE state = '' AND columns_id IS NOT NULL"""
     alike: dict[int, list[list[bytes]]] = {}
@@ -156,13 +161,14 @@ def _summaries(db: sqlite3.Connection, recording_ids: NDArray[np.int64]) -> list
 
 
 def summary_of(figures: Figures) -> bytes:
-    parts = figures.detectors, figures.measures, directions_of(figures.embedding)
+    (course,) = courses_of(figures.excerpt_detectors, np.array([len(figures.excerpt_starts)]))
+    parts = figures.detectors, figures.measures, directions_of(figures.embedding), course
     return np.array([parts], SUMMARY).tobytes()
 
 
 def sounds_from(summaries: Iterable[bytes]) -> Sounds:
     table = np.frombuffer(b"".join(summaries), SUMMARY)
-    return Sounds(table["detectors"], table["measures"], table["directions"])
+    return Sounds(*(table[name] for name in SUMMARY.names or ()))
 
 
 def with_embeddings(

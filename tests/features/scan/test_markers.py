@@ -89,6 +89,12 @@ def test_silence_around_and_within_a_long_track(models, tmp_path):
     assert (span.start, span.end) == pytest.approx((9, 49), abs=0.15)
 
 
+def test_opening_a_track_changes_only_its_markers(models, tmp_path):
+    path = save(tmp_path / "a.wav", faded(passage(WESNOTH / "knolls.ogg", 20, 120), 20))
+    scanned, opened = rough(path, models), exact_shape(path, 0.0, None, models)
+    assert opened._replace(voice=scanned.voice, fade=scanned.fade, is_exact=False) == scanned
+
+
 def test_a_fade_in_is_no_cold_start(models, tmp_path):
     path = save(tmp_path / "a.wav", faded(rock(15), 4)[::-1])
     assert rough(path, models).cold_chance < 0.25

@@ -1,11 +1,15 @@
 """Searching by order, ending and passage, on tracks joined from calm strings and metal."""
 
+import numpy as np
 import pytest
 
 from qbd_desktop.features.scan.scan import scan
 from qbd_desktop.features.search import notices, order
 from qbd_desktop.features.search.ranking import search
+from qbd_desktop.hearing.spectra import RATE
 from qbd_desktop.library.library import Library
+from tests.features.scan.test_markers import passage
+from tests.hearing.signals import save
 from tests.music import ffmpeg
 
 CALM, METAL = "Aleksi/love_theme.flac", "muldjord/chaos_god.flac"
@@ -50,7 +54,9 @@ def find(library, text, **options):
         ("in the end", "In the End"),
     ],
 )
-def test_the_track_of_that_shape_is_first(joined, text, title):
+@pytest.mark.parametrize("read", [600, 1])
+def test_the_track_of_that_shape_is_first(joined, monkeypatch, read, text, title):
+    monkeypatch.setattr(order, "MOST_TRACKS", read)
     results, titles = find(joined, text)
     assert titles[0] == title and not results.are_closest
 
@@ -74,10 +80,33 @@ def test_only_the_likeliest_of_the_tracks_that_pass_are_read(joined, monkeypatch
     monkeypatch.setattr(order, "MOST_TRACKS", 1)
     monkeypatch.setattr(notices, "MOST_TRACKS", 1)
     results, titles = find(joined, "quiet, then loud")
-    assert titles[0] == "rises" and "likeliest 1 of 4 tracks" in results.notice
+    assert titles[0] == "rises" and "at most 1" in results.notice
     results, titles = find(joined, "quiet, then loud, title:sinks")
     assert titles == ["sinks"] and results.passages(results.rows.tolist())
-    assert "likeliest" not in results.notice
+    assert "at most" not in results.notice
+
+
+def test_an_older_library_gets_its_courses_without_listening(joined, models):
+    courses = joined.catalog().sounds.courses
+    with joined.store.writing() as db:
+        db.execute("UPDATE figures SET summary = substr(summary, 1, 600)")
+        db.execute("UPDATE hearing_stamps SET layout = 0")
+    assert courses.any() and (joined.catalog().sounds.courses == courses).all()
+
+
+def test_a_build_at_an_even_level_and_a_fade_in(collection, library, tmp_path):
+    (folder := tmp_path / "music").mkdir()
+    calm, metal = (passage(next(collection.rglob(name)), 0, 12) for name in (CALM, METAL))
+    calm = np.concatenate([each * 0.05 / each.std() for each in np.array_split(calm, 12)])
+    even, times = np.tile(metal[-6 * RATE :], 8), np.arange(48 * RATE) / RATE
+    save(folder / "thickens.wav", np.concatenate([calm, calm, metal, metal]))
+    save(folder / "thins.wav", np.concatenate([metal, metal, calm, calm]))
+    save(folder / "faded.wav", even * (times / 3).clip(max=1))
+    save(folder / "hushed.wav", even * np.where(times < 4, 0.15, 1))
+    scan(library, [folder])
+    for text, title in ("builds", "thickens"), ("dies down", "thins"), ("fades in", "faded"):
+        results, titles = find(library, text)
+        assert titles == [title] and not results.are_closest
 
 
 def test_silence_is_no_quiet_part_and_a_short_clip_has_no_later_time(collection, library, tmp_path):
