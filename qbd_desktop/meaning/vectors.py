@@ -1,6 +1,7 @@
-"""The text encoder's unit vectors in little room: a byte for each value, or only its sign."""
+"""Vectors in little room: a byte for each value, or only its sign."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +10,40 @@ from qbd_desktop.meaning.traits import Floats
 
 Quantised = NDArray[np.int8]
 Signs = NDArray[np.uint64]  # a column for each vector
-_SCALE = 400  # the values stay under 0.3
+_TEXT_STEP = 1 / 400  # the text encoder's values stay under 0.3
 _BLOCK = 512  # vectors that stay in the processor's cache
 
 
+class ByteTable:
+    """A large table of multiples of `step`, which is read as floats."""
+
+    def __init__(self, values: Quantised, step: float) -> None:
+        self._values, self._step, self.shape = values, step, values.shape
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def take(self, rows: NDArray[np.integer[Any]]) -> "ByteTable":
+        return ByteTable(self._values[rows], self._step)
+
+    def __getitem__(self, rows: NDArray[np.integer[Any]] | slice) -> Floats:
+        return self._values[rows] * np.float32(self._step)
+
+    def __matmul__(self, weights: Floats) -> Floats:
+        scaled, starts = weights * np.float32(self._step), range(0, len(self) or 1, _BLOCK)
+        blocks = (self._values[at : at + _BLOCK].astype(np.float32) for at in starts)
+        return np.concatenate([block @ scaled for block in blocks])
+
+
+Table = NDArray[Any] | ByteTable  # for code that reads only some rows at a time
+
+
+def quantised(values: Floats, step: float) -> Quantised:
+    return np.rint(values / step).clip(-127, 127).astype(np.int8)
+
+
 def to_blob(vector: Floats) -> bytes:
-    return np.rint(vector * _SCALE).clip(-127, 127).astype(np.int8).tobytes()
+    return quantised(vector, _TEXT_STEP).tobytes()
 
 
 def from_blobs(blobs: Sequence[bytes]) -> Quantised:
@@ -23,11 +52,9 @@ def from_blobs(blobs: Sequence[bytes]) -> Quantised:
 
 
 def cosines(vectors: Quantised, wanted: Floats) -> Floats:
-    found, scaled = np.zeros(len(vectors), np.float32), wanted / np.float32(_SCALE)
-    for first in range(0, len(vectors) if vectors.size else 0, _BLOCK):
-        block = slice(first, first + _BLOCK)
-        found[block] = vectors[block].astype(np.float32) @ scaled
-    return found
+    if not vectors.size:
+        return np.zeros(len(vectors), np.float32)
+    return ByteTable(vectors, _TEXT_STEP) @ wanted
 
 
 def signs_of(vectors: Quantised | Floats) -> Signs:

@@ -9,7 +9,7 @@ import numpy as np
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.learning.features import METHOD, FeatureMap
-from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
+from qbd_desktop.meaning.vectors import ByteTable, quantised
 
 GROWTH = 1.25  # a library that has grown by this much gets a new map
 _RUN = 1024  # recordings in one row of the store
@@ -22,7 +22,7 @@ class FeatureTable:
 
     def __init__(self, feature_map: FeatureMap, fitted_to: int) -> None:
         self.map, self.fitted_to = feature_map, fitted_to
-        self._values = np.zeros((1, feature_map.size), np.float16)
+        self._values = np.zeros((1, feature_map.size), np.int8)
         self._known = np.zeros(1, bool)
         self._stored = self._known.copy()
         self._lock = threading.Lock()
@@ -44,9 +44,9 @@ class FeatureTable:
         (last,) = db.execute("SELECT coalesce(max(id), 0) FROM recordings").fetchone()
         table._make_room(last + _RUN)
         for first, blob in db.execute("SELECT first_recording_id, features FROM features"):
-            halves = np.frombuffer(blob, "<f2").reshape(-1, table.map.size)
-            table._values[first : first + len(halves)] = halves
-            table._known[first : first + len(halves)] = halves.view(np.uint16).any(axis=1)
+            run = np.frombuffer(blob, np.int8).reshape(-1, table.map.size)
+            table._values[first : first + len(run)] = run
+            table._known[first : first + len(run)] = run.any(axis=1)
         table._stored = table._known.copy()
         return table
 
@@ -56,7 +56,7 @@ class FeatureTable:
         ever = max(int(self._known.sum()), heard)
         return ever > GROWTH * self.fitted_to or heard < self.fitted_to / 2
 
-    def by_recording(self, store: Store, catalog: Catalog) -> HalfPrecisionTable:
+    def by_recording(self, store: Store, catalog: Catalog) -> ByteTable:
         """With a row for every recording in the catalog."""
         ids = catalog.recording_ids
         last = int(ids.max(initial=0))
@@ -66,9 +66,9 @@ class FeatureTable:
             for start in range(0, len(missing), _BLOCK):
                 rows = missing[start : start + _BLOCK]
                 sounds = catalog.full_sounds(store, rows)
-                self._values[ids[rows]] = self.map(sounds)
+                self._values[ids[rows]] = quantised(self.map(sounds), self.map.step)
                 self._known[ids[rows]] = True
-            return HalfPrecisionTable(self._values[: last + 1])
+            return ByteTable(self._values[: last + 1], self.map.step)
 
     def save_map(self, db: sqlite3.Connection) -> None:
         db.execute("DELETE FROM feature_map")
@@ -79,15 +79,14 @@ class FeatureTable:
     def save_new_features(self, db: sqlite3.Connection) -> None:
         end = int(np.flatnonzero(self._known).max(initial=0)) + 1
         for first in np.unique(np.flatnonzero(self._known & ~self._stored) // _RUN * _RUN).tolist():
-            halves = self._values[first : min(first + _RUN, end)].astype("<f2")
             insert = "REPLACE INTO features (first_recording_id, features) VALUES (?, ?)"
-            db.execute(insert, (first, halves.tobytes()))
+            db.execute(insert, (first, self._values[first : min(first + _RUN, end)].tobytes()))
         self._stored = self._known.copy()
 
     def _make_room(self, last: int) -> None:
         if last >= (size := len(self._known)):
             # Spare rows cost no memory until they are written.
-            values = np.zeros((last + last // 4 + 1, self.map.size), np.float16)
+            values = np.zeros((last + last // 4 + 1, self.map.size), np.int8)
             values[:size] = self._values
             self._values = values
             self._known = np.pad(self._known, (0, len(values) - size))

@@ -18,11 +18,11 @@ from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.store.database import Store, changes_to
 from qbd_desktop.meaning.learning.from_thumbs import Examples, Sample, is_refuted, taught, tested
 from qbd_desktop.meaning.learning.grounding import Grounding
-from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import TRAITS, Floats, scores
+from qbd_desktop.meaning.vectors import ByteTable
 from qbd_desktop.runtime.memo import Memo, memo
 
 _SAMPLE = 1000
@@ -44,7 +44,7 @@ class Predictions:
     def __post_init__(self) -> None:
         self.memo = Memo()
 
-    def features(self) -> HalfPrecisionTable:
+    def features(self) -> ByteTable:
         """By recording id, so a track's are `features()[catalog.recording_ids[row]]`."""
         return self._mapped[1]
 
@@ -113,7 +113,7 @@ class Predictions:
         return None if prior is None else scores(row_traits(self.catalog), prior)
 
     @cached_property
-    def _mapped(self) -> tuple[FeatureTable, HalfPrecisionTable, int]:
+    def _mapped(self) -> tuple[FeatureTable, ByteTable, int]:
         """The table, its rows for this catalog, and the stamp of its map."""
         table, stamp = _stored_table(self.store)
         # Until a scan ends and stores one, taught words get a map of what is heard so far.

@@ -36,10 +36,10 @@ from qbd_desktop.library.store.folders import list_folders
 from qbd_desktop.meaning.chances import PUBLIC
 from qbd_desktop.meaning.learning.from_labels import MOST_SHARED_WORDS, Learner, Tracks, may_guess
 from qbd_desktop.meaning.learning.grounding import Grounding
-from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
 from qbd_desktop.meaning.learning.public_tags import COMMUNITY, is_remark
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.lexicon import profile_of_phrase
+from qbd_desktop.meaning.vectors import ByteTable
 
 # A track with a genre but no mood says nothing about moods. One that is in no playlist, though,
 # was passed over, so such words are set against every track that people described in any way.
@@ -57,7 +57,7 @@ class LearningOutcome(NamedTuple):
     grounding: Grounding
 
 
-def tracks_of(catalog: Catalog, features: HalfPrecisionTable) -> Tracks:
+def tracks_of(catalog: Catalog, features: ByteTable) -> Tracks:
     """`features` has a row for each recording id."""
     groups = learning_artists(catalog), learning_albums(catalog)
     return Tracks(features.take(catalog.recording_ids), row_traits(catalog), *groups)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from qbd_desktop.meaning.learning.grounding import Numbers, folds_by
-from qbd_desktop.meaning.learning.half_precision import HalfPrecisionTable
 from qbd_desktop.meaning.learning.rlsc import Ridge
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.meaning.vectors import ByteTable
 
 _SHUFFLES = 200
 _FEWEST_ALBUMS = 10  # with fewer, tracks are held out and not albums
@@ -26,7 +26,7 @@ class RatingModel:
     def clears(self) -> bool:
         return self.correlation > max(self.bound, 0)
 
-    def predict(self, features: Floats | HalfPrecisionTable) -> Floats:
+    def predict(self, features: Floats | ByteTable) -> Floats:
         return (features @ self.weights + self.offset).clip(*self.limits)
 
 

@@ -17,10 +17,11 @@ from qbd_desktop.meaning.learning.rlsc import KernelMap
 from qbd_desktop.meaning.traits import Floats
 
 # Features that were stored under another name are computed again.
-METHOD = f"kernel 1, {edition(of_figures=True)}"
+METHOD = f"kernel 2, {edition(of_figures=True)}"
 MOST_FEATURES = 256
 MOST_LANDMARKS = 768
 _BLOCK = 2048
+_LEAST_LARGEST, _LARGEST_AS_A_BYTE = 0.5, 100  # other tracks may go beyond the landmarks
 # For each kind of figure: its size, its share of the distance between two tracks, and whether
 # its columns have units of their own.
 _KINDS = (
@@ -36,6 +37,7 @@ class FeatureMap:
     centre: Floats
     scale: Floats
     kernel_map: KernelMap
+    step: float  # with which a byte holds any feature
 
     @classmethod
     def fit(cls, sounds: FullSounds) -> "FeatureMap":
@@ -52,7 +54,9 @@ class FeatureMap:
         ]
         scale = np.concatenate(scales).astype(np.float32)
         scale *= np.isfinite(figures).any(axis=0)  # a figure that no track has yet has no scale
-        fitted = cls(centre.astype("f4"), scale, KernelMap.fit(offsets * scale, MOST_FEATURES))
+        kernel_map = KernelMap.fit(offsets * scale, MOST_FEATURES)
+        largest = np.abs(kernel_map(offsets * scale)).max(initial=_LEAST_LARGEST)
+        fitted = cls(centre.astype("f4"), scale, kernel_map, largest / _LARGEST_AS_A_BYTE)
         return cls.from_bytes(fitted.to_bytes())  # so that it is rounded as a stored one is
 
     @property
@@ -71,14 +75,15 @@ class FeatureMap:
     def to_bytes(self) -> bytes:
         buffer, parts = io.BytesIO(), self.kernel_map
         halves = parts.landmarks.astype(np.float16), parts.projection.astype(np.float16)
-        np.savez(buffer, self.centre, self.scale, halves[0], parts.mean_kernel, halves[1])
+        own = self.centre, self.scale, np.array(self.step)
+        np.savez(buffer, *own, halves[0], parts.mean_kernel, halves[1])
         return buffer.getvalue()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "FeatureMap":
         with np.load(io.BytesIO(stored)) as arrays:
-            centre, scale, *parts = (array.astype(np.float32) for array in arrays.values())
-        return cls(centre, scale, KernelMap(*parts))
+            centre, scale, step, *parts = (array.astype(np.float32) for array in arrays.values())
+        return cls(centre, scale, KernelMap(*parts), float(step))
 
 
 def _figures(sounds: FullSounds) -> Floats:

@@ -15,10 +15,10 @@ from qbd_desktop.meaning.learning.grounding import (
     ground,
     independent_tracks,
 )
-from qbd_desktop.meaning.learning.half_precision import Table
 from qbd_desktop.meaning.learning.rlsc import PENALTY, Ridge, solver
 from qbd_desktop.meaning.learning.word_model import WordModel
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.meaning.vectors import Table
 
 FEWEST_EXAMPLES = 2
 FEWEST_OTHERS = 3

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from qbd_desktop.meaning.learning.grounding import FOLDS, Numbers
-from qbd_desktop.meaning.learning.half_precision import Table
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.meaning.vectors import Table
 
 # These two suit points whose mean squared distance from their centre is 1.
 SIGMA_SQUARED = 2.0
