@@ -47,12 +47,10 @@ class WordCloud(QWidget):
     def show_words(self, words: Sequence[CloudWord]) -> None:
         if list(words) == [button.shown for button in self.buttons]:
             return
-        self._flow.clear()
         # Sizes start from the weakest word, or a row of strong words would all look alike.
         floor = min(0.85, min((word.score for word in words), default=0))
         self.buttons = [self._button(word, (word.score - floor) / (1 - floor)) for word in words]
-        for button in self.buttons:
-            self._flow.addWidget(button)
+        self._flow.replace(self.buttons)
         # One stop for the Tab key; the arrow keys move within.
         for button in self.buttons[:1]:
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -3,6 +3,8 @@
 superqt's cannot centre or align them, and importing it would slow the start.
 """
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 
@@ -34,11 +36,17 @@ class FlowLayout(QLayout):
         self.invalidate()
         return self._items.pop(index) if 0 <= index < len(self._items) else None
 
-    def clear(self) -> None:
+    def replace(self, widgets: Sequence[QWidget]) -> None:
         while self.count():
             if (item := self.takeAt(0)) and (widget := item.widget()):
                 widget.hide()
                 widget.deleteLater()
+        self.setEnabled(False)  # or each one that is shown would lay out all the others
+        for widget in widgets:
+            self.addWidget(widget)
+            widget.show()
+        self.setEnabled(True)
+        self.invalidate()
 
     def invalidate(self) -> None:
         self._lines_by_width = {}
