@@ -11,7 +11,7 @@ from contextlib import suppress
 import ftfy
 import ftfy.bad_codecs  # registers the sloppy codecs
 
-from qbd_desktop.tags.old_tags import guess_encoding
+from qbd_desktop.tags.old_tags import guess_encodings
 from qbd_desktop.textfiles import encoding_of
 
 _LEAST_BYTES = 10  # beyond ASCII, in an album's values together
@@ -114,23 +114,22 @@ def _from_code_page(raw: dict[str, bytes], common: Collection[str]) -> dict[str,
 
 def _agreed_encoding(content: bytes) -> str | None:
     """Each detector alone is sometimes wrong about so few words, but seldom as the other is."""
-    first, second = encoding_of(content), guess_encoding(content)[0]
+    first, second = encoding_of(content), guess_encodings(content)[0][0]
     return first if content.decode(first, "replace") == content.decode(second, "replace") else None
 
 
 def _is_stray(content: bytes, text: str) -> bool:
-    """A compilation may hold a file that another program tagged, in another encoding."""
-    own = _reading(content, encoding_of(content))
-    return own not in (None, text) and _agreed_encoding(content) is not None
+    """Whether a value by itself reads far better as other text. Even one file may mix code pages."""
+    spelt = {_reading(content, encoding) for encoding in (*_EVERYDAY, *_ALPHABETS)}
+    guesses = ((content.decode(name, "replace"), sure) for name, sure in guess_encodings(content))
+    scores = {guess: sure for guess, sure in [*guesses][::-1] if guess in spelt}
+    return max(scores.values(), default=0) > 2 * scores.get(text, 0)
 
 
 def _is_doubted(content: bytes, text: str) -> bool:
-    """Whether a value by itself may be other text. No detector can tell of a single character."""
-    if sum(byte > 0x7F for byte in content) <= 2:
-        return True
-    others = {_reading(content, encoding) for encoding in (*_EVERYDAY, *_ALPHABETS)} - {None, text}
-    guesses = encoding_of(content), guess_encoding(content)[0]
-    return any(content.decode(guess, "replace") in others for guess in guesses)
+    """Whether the other detector has its doubts. Neither can tell of a single character."""
+    own = _reading(content, encoding_of(content))
+    return sum(byte > 0x7F for byte in content) <= 2 or own not in (None, text)
 
 
 def _reading(content: bytes, encoding: str) -> str | None:

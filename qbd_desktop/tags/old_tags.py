@@ -10,17 +10,18 @@ _WESTERN = "cp1252"  # what these tags are meant to hold, as Windows extends Lat
 _SURE = 0.1  # of a few words, the wrong guesses that were seen scored 0.03 or less
 
 
-def guess_encoding(content: bytes) -> tuple[str, float]:
-    """With a confidence, which the detector for whole files does not give."""
+def guess_encodings(content: bytes) -> list[tuple[str, float]]:
+    """Likeliest first, each with a confidence, which the detector for whole files does not give."""
     import chardet
 
-    guess = chardet.detect(
+    guesses = chardet.detect_all(
         content,
+        ignore_threshold=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         prefer_superset=True,
         exclude_encodings=["shift_jis_2004"],  # it reads "\" as "¥"; cp932 stands for it
     )
-    return guess["encoding"] or _WESTERN, guess["confidence"]
+    return [(guess["encoding"] or _WESTERN, guess["confidence"]) for guess in guesses]
 
 
 def decoded(texts: list[tuple[str, bytes]]) -> tuple[list[tuple[str, str]], bool]:
@@ -30,7 +31,7 @@ def decoded(texts: list[tuple[str, bytes]]) -> tuple[list[tuple[str, str]], bool
     whole = b"\n".join(raw for _, raw in texts)
     encoding, sure = "ascii", True
     if not whole.isascii():
-        encoding, confidence = guess_encoding(whole)
+        encoding, confidence = guess_encodings(whole)[0]
         if confidence < _SURE:
             text = whole.decode(_WESTERN, "replace")
             sure = text == whole.decode(encoding, "replace") and "\ufffd" not in text

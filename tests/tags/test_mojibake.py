@@ -109,6 +109,23 @@ def test_no_repair_is_wrong_where_an_album_mixes_code_pages():
         assert repairs(garbled).items() <= garbled.items()
 
 
+@pytest.mark.parametrize(
+    ("language", "page", "name", "its_page"),
+    [
+        ("ko", "cp949", "红豆", "gbk"),
+        ("ko", "cp949", "邓丽君", "gbk"),
+        ("uk", "cp1251", "夜曲", "gbk"),
+        ("tw", "big5", "黑白灰", "gbk"),
+        ("el", "cp1253", "Небо", "cp1251"),
+    ],
+)
+def test_a_short_name_in_another_code_page_than_its_album_is_left(language, page, name, its_page):
+    names = next(names for key, names in NAMES.items() if key[0] == language)
+    garbled = misread(names[:8], page)
+    found = repairs(garbled | misread([name], its_page), common=[*garbled][:1])
+    assert found.items() <= garbled.items()
+
+
 @pytest.mark.parametrize("value", ["Ð»Ð»", "VoilÃ", "Ð¡Ð¼ÐµÑ"])
 def test_what_is_ambiguous_or_cut_short_is_left(value):
     assert not repairs([value])
