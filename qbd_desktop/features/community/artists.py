@@ -28,7 +28,7 @@ _TAGS_IN_A_LINE = 6
 _HOW = {
     "id": "Known by the ID in your files.",
     "album": "Known by your albums.",
-    "name": "The only artist of this name that was found.",
+    "name": "A guess: the only artist of this name that was found.",
     "sound": "A guess: of several with this name, the one whose tags fit the sound.",
     "you": "Picked by you.",
 }
@@ -48,6 +48,8 @@ class Profile(NamedTuple):
     def verdict(self) -> str:
         if not self.identity:
             return "Not looked up yet."
+        if self.is_unsure and not self.candidates[1:]:
+            return "Unsure: the only artist of this name does not seem to fit the sound."
         if self.is_unsure:
             return f"Unsure which of {len(self.candidates)} artists with this name is meant."
         if not self.identity.settled_by:
@@ -120,7 +122,7 @@ def _keys(store: Store, which: str) -> set[str]:
 def summary(found: list[Profile]) -> str:
     known, unsure = sum(bool(each.artist) for each in found), sum(e.is_unsure for e in found)
     text = f"Found {known:,} of {count(len(found), 'artist')}."
-    return f"{text} Unsure of {unsure:,} with namesakes." if unsure else text
+    return f"{text} Unsure of {unsure:,}." if unsure else text
 
 
 def best_tags(artist: Artist) -> str:

@@ -54,7 +54,6 @@ class Clues:
             ("id", {credit.id: 1}),
             ("album", self._credited[credit.key]),
             ("id", dict.fromkeys(self._ids_of_name[match_key(credit.name)], 1)),
-            ("name", dict.fromkeys(ids, 1)),
         ]
         for kind, votes in clues:
             if most := max((votes.get(artist.id, 0) for artist in candidates), default=0):
@@ -62,7 +61,9 @@ class Clues:
                 if len(candidates) == 1:
                     return Identity(ids, candidates[0].id, kind)
         fitting = self._by_sound(credit, candidates) if candidates else None
-        return Identity(ids, fitting, "sound" if fitting else None)
+        if not fitting:
+            return Identity(ids, None, None)
+        return Identity(ids, fitting, "sound" if candidates[1:] else "name")
 
     def _by_sound(self, credit: ArtistCredit, candidates: Sequence[Artist]) -> str | None:
         """By the ear alone, since what was learnt may rest on an earlier answer."""
@@ -71,8 +72,10 @@ class Clues:
             return None
         traits = traits_of(self._catalog.sounds.take(sample_of(rows, _MOST_TRACKS)))
         fits = [_fit(artist.tags, traits) for artist in candidates]
-        best, second = sorted(fits, reverse=True)[:2]
-        return candidates[fits.index(best)].id if best > max(second, 0) + _MARGIN else None
+        best, *others = sorted(fits, reverse=True)
+        # Even the only one may be a stranger, since MusicBrainz lacks many a local band.
+        least = max(*others, 0) + _MARGIN if others else 0
+        return candidates[fits.index(best)].id if best > least else None
 
 
 def settle_again(store: Store, catalog: Catalog) -> bool:

@@ -62,7 +62,7 @@ class NamesakesPage(TablePage[_Item]):
     def update_controls(self) -> None:
         for button in (self.play, self.pick):
             button.setEnabled(self.current is not None)
-        advice = "Several artists have each of these names. Where QBD is unsure, it takes none."
+        advice = "Each of these names may mean another artist. Where QBD is unsure, it takes none."
         self.say(advice if self.items else "No artist that was looked up is in doubt.")
 
     def _load(self) -> None:

@@ -110,6 +110,16 @@ def test_namesakes_are_settled_by_id_then_album_then_sound_or_not_at_all(scanned
     }
 
 
+def test_the_only_artist_of_a_name_must_fit_the_sound_or_have_made_the_album(scanned, services):
+    for name in ("Aleksi", "sectoid"):
+        services.add_artist(name, METAL)
+    services.add_album("Songs of muldjord", services.add_artist("muldjord", CLASSICAL))
+    found = fetch(scanned)
+    assert found["Aleksi"].is_unsure and said(said_of_artists, scanned, "Aleksi") is None
+    assert found["sectoid"].artist and found["sectoid"].verdict.startswith("A guess")
+    assert found["muldjord"].artist.tags == CLASSICAL
+
+
 def test_an_untagged_namesake_loses_only_to_tags_that_fit(scanned, services):
     for name in ("Aleksi", "sectoid"):
         services.add_artist(name, METAL)
