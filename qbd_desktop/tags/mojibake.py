@@ -119,7 +119,7 @@ def _agreed_encoding(content: bytes) -> str | None:
 
 
 def _is_stray(content: bytes, text: str) -> bool:
-    """Whether a value by itself reads far better as other text. Even one file may mix code pages."""
+    """Whether a value by itself reads far better as other text. One file may mix code pages."""
     spelt = {_reading(content, encoding) for encoding in (*_EVERYDAY, *_ALPHABETS)}
     guesses = ((content.decode(name, "replace"), sure) for name, sure in guess_encodings(content))
     scores = {guess: sure for guess, sure in [*guesses][::-1] if guess in spelt}

@@ -79,9 +79,11 @@ class TrackWords(WordList):
         chances.values[chances.evidence == Evidence.DENIED] = 0
         return chances
 
-    def of_each(self, rows: Rows, least: float = SHOWN) -> Chosen:
-        """The words that each row shows, down to a chance of `least`."""
-        return self.shown(self._worth_showing(self._with_denied(rows)), max(least, SHOWN))
+    def of_each(self, rows: Rows, least: float = SHOWN, guessed: Flags | None = None) -> Chosen:
+        """The words that each row shows, down to a chance of `least`. What is said of the artist
+        does not count for the catalog's `guessed` rows."""
+        chances = self._with_denied(rows, guessed=guessed)
+        return self.shown(self._worth_showing(chances), max(least, SHOWN))
 
     def of_all(self, rows: Rows, least: float = SHOWN) -> Chosen:
         """The same for one track or several together, as one row."""
@@ -103,11 +105,15 @@ class TrackWords(WordList):
         chances.values[:, styles] *= chances.evidence[:, styles] != Evidence.INFERRED
         return chances
 
-    def _with_denied(self, rows: Rows | None, said: bool = False) -> Chances:
+    def _with_denied(
+        self, rows: Rows | None, said: bool = False, guessed: Flags | None = None
+    ) -> Chances:
         """A word with a thumb down keeps its chance here, so that it keeps its place in a cloud."""
         run = as_run(rows)
         denied = {column: mask[run] for column, mask in self._denied.items()}
-        values, evidence = chances = self._by_sound(rows, denied)
+        values, evidence = chances = self._with_the_public(
+            *self._by_sound(rows, denied), rows, guessed
+        )
         for column, mask in self._contradicted.items():
             values[mask[run], column] = 0
         unheard = np.flatnonzero(~self.catalog.heard[run])
@@ -121,14 +127,15 @@ class TrackWords(WordList):
             evidence[mask, column] = Evidence.DENIED
         return chances
 
-    def _by_sound(self, rows: Rows | None, denied: dict[int, Flags]) -> Chances:
+    def _by_sound(self, rows: Rows | None, denied: dict[int, Flags]) -> tuple[Chances, Floats]:
+        """Also the chances by the ear alone."""
         traits, odds, music = (
             each(self.catalog)[as_run(rows)]
             for each in (row_traits, row_detector_odds, row_music_chance)
         )
         if not (words := [word for word in self.words if word.learnt]):
             chances = self.by_traits(traits, odds, music)
-            return self._with_the_public(chances, chances.values, rows)
+            return chances, chances.values
         keys, last = [key_of(word.learnt or "") for word in words], slice(-len(words), None)
         guesses = self.vocabulary.guesses(keys, rows)
         # How far tags and thumbs have moved the standard scores of the lexicon's words.
@@ -143,9 +150,11 @@ class TrackWords(WordList):
         learnt = as_learnt(learnt, values, [word.entry for word in words])
         evidence[(learnt >= LIKELY) | (learnt > values)] = Evidence.LEARNT
         np.maximum(values, learnt, out=values)
-        return self._with_the_public(chances, by_ear, rows)
+        return chances, by_ear
 
-    def _with_the_public(self, chances: Chances, by_ear: Floats, rows: Rows | None) -> Chances:
+    def _with_the_public(
+        self, chances: Chances, by_ear: Floats, rows: Rows | None, guessed: Flags | None
+    ) -> Chances:
         """A prior starts from the ear, since what was learnt has seen these very tags."""
         if not (self.words and self.vocabulary.lessons.public):
             return chances
@@ -153,6 +162,9 @@ class TrackWords(WordList):
         starts, ends = bounds[:-1][as_run(rows)], bounds[1:][as_run(rows)]
         lines = np.repeat(np.arange(len(values)), ends - starts)
         places = np.arange(len(lines)) + (ends - np.cumsum(ends - starts))[lines]
+        if guessed is not None:
+            counts = uses["of_album"][places] | ~guessed[as_run(rows)][lines]
+            lines, places = lines[counts], places[counts]
         cells, uses = (lines, columns[places]), uses.take(places)
         shares, is_no_sound = uses["share"].astype(np.float32), self._is_no_sound[cells[1]]
         priors = np.where(is_no_sound, when_unheard(shares), when_said(by_ear[cells], shares))

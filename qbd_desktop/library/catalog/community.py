@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.library.catalog.albums import album_index
-from qbd_desktop.library.catalog.catalog import TAGS, Catalog
+from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Mask
 from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.names import VARIOUS, artist_name_key, name_key, without_guests
 from qbd_desktop.library.store.community import IDENTITIES, Tags, has_fetched
@@ -68,6 +68,17 @@ def said_of_albums(store: Store, catalog: Catalog) -> Said:
     of_row, credits = album_credits(store, catalog)
     answers = {key: (key, tags, "") for key, tags in found}
     return _said(of_row, [each.key for each in credits], answers)
+
+
+@memo(TAGS, until=changes_to("community"))
+def by_guessed_artists(store: Store, catalog: Catalog) -> Mask:
+    """The rows whose artist no ID, album or pick vouches for."""
+    with store.reading() as db:
+        query = f"SELECT key FROM ({IDENTITIES}) WHERE settled_by IN ('name', 'sound')"
+        if not (keys := {key for (key,) in db.execute(query)}):
+            return catalog.mask_of()
+    of_row, credits = artist_credits(store, catalog)
+    return np.array([*(each.key in keys for each in credits), False])[of_row]
 
 
 @memo(TAGS)

@@ -22,7 +22,7 @@ from tests.labelled import fill, untagged
 from tests.retagging import retag
 
 
-def say(library, artists, albums=()):
+def say(library, artists, albums=(), by="album"):
     """As if a look-up had found these tags, by the name of an artist or the title of an album."""
     store, catalog = library.store, library.catalog()
     keys = {each.name: each.key for each in artist_credits(store, catalog)[1]}
@@ -30,7 +30,7 @@ def say(library, artists, albums=()):
     with store.writing() as db:
         for name, tags in artists.items():
             community.save_candidates(db, {keys[name]: [community.Artist(name, name, "", tags)]})
-            community.save_settled(db, {keys[name]: community.Identity([name], name, "name")})
+            community.save_settled(db, {keys[name]: community.Identity([name], name, by)})
         for title, tags in dict(albums).items():
             community.save_albums(db, {titles[title]: community.AlbumAnswer([], tags)})
     assert update_learnt_words(library)
@@ -84,6 +84,13 @@ def test_the_most_specific_genre_on_which_both_agree_is_proposed(scanned):
     assert genres(scanned, "chaos_god") == ["Thrash Metal"]
     several = genres(scanned, "chaos_god", 3)
     assert several[0] == "Thrash Metal" and len(several) > 1 and "Polka" not in several
+
+
+@pytest.mark.parametrize("by", ["name", "sound"])
+def test_nothing_is_proposed_on_the_word_of_an_artist_who_was_only_guessed(scanned, by):
+    by_ear = genres(scanned, "chaos_god", 3)
+    say(scanned, {"muldjord": {"thrash metal": 4}}, by=by)
+    assert genres(scanned, "chaos_god", 3) == by_ear and "chaos_god" in found(scanned, "thrash")
 
 
 def test_a_style_is_learnt_for_other_artists_and_an_origin_is_not(library, tmp_path):
