@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from qbd_desktop.features.explore.autoplay import similar_track
 from qbd_desktop.features.history.listening import Listen, keep_listen
@@ -93,6 +94,19 @@ def test_the_log_is_searched_exported_and_cleared(qbd, scanned, music, tmp_path)
     assert qbd("history", "--undo").status == 1
 
 
+@pytest.mark.parametrize("more", [(), ("title=New",)])
+def test_typing_the_stars_that_the_tag_has_replaces_those_of_the_library(qbd, scanned, more):
+    song = Path(scanned.catalog().tracks[0].path)
+    qbd("edit", song, "--set", "rating=2", "--apply")
+    qbd("rate", song, "--stars", 5)
+    before = song.read_bytes()
+    assert qbd("edit", song, "--set", "rating=2", *more, "--apply").status == 0
+    assert stars(qbd) == {song.stem: 2} and (song.read_bytes() != before) == bool(more)
+    assert "already" in qbd("edit", song, "--set", "rating=2").err
+    qbd("undo")
+    assert stars(qbd) == {song.stem: 5} and song.read_bytes() == before
+
+
 def test_mixes_leave_out_the_standing_search(qbd, scanned):
     tracks = scanned.catalog().tracks
     qbd("edit", tracks[0].path, "--set", "genre=Christmas", "--apply")
@@ -116,3 +130,5 @@ def test_mixes_leave_out_the_standing_search(qbd, scanned):
     assert "Never in Mixes" in alike["notices"][0]
     assert qbd("--json", "search", "year:1962", "--like", tracks[0].path).lines[0]["results"]
     assert qbd("--json", "never-in-mixes", "--clear").lines == [{"query": None, "tracks": 0}]
+    assert qbd("--json", "never-in-mixes", "--undo").lines == [line]
+    assert [qbd("never-in-mixes", "--undo").status for _ in "ab"] == [0, 1]

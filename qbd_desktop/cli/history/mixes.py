@@ -11,13 +11,16 @@ def register(commands: Commands) -> None:
     add = commands.add("never-in-mixes", _never_in_mixes).add_argument
     add("words", nargs="*", metavar="WORDS", help="a search, such as: christmas or length:>20")
     add("--clear", action="store_true", help="leave nothing out")
+    add("--undo", action="store_true", help="take back the latest change")
 
 
 def _never_in_mixes(options: Options) -> None:
-    if options.words and options.clear:
-        raise QbdError("Give a search or --clear, but not both.")
+    if bool(options.words) + options.clear + options.undo > 1:
+        raise QbdError("Give only one of a search, --clear and --undo.")
     catalog = (library := open_library(options)).catalog()
-    if options.words or options.clear:
+    if options.undo:
+        mixes.undo_standing_search(library.store)
+    elif options.words or options.clear:
         mixes.checked_count(library, catalog, text := " ".join(options.words))
         if before := mixes.set_standing_search(library.store, text):
             tell(f"It was: {before}")

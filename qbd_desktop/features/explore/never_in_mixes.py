@@ -14,17 +14,23 @@ from qbd_desktop.runtime.memo import memo
 
 def standing_search(store: Store) -> str:
     with store.reading() as db:
-        return "".join(query for (query,) in db.execute("SELECT query FROM never_in_mixes"))
+        latest = db.execute("SELECT query FROM never_in_mixes ORDER BY rowid DESC").fetchone()
+    return latest[0] if latest else ""
 
 
 def set_standing_search(store: Store, text: str) -> str:
     """For a text that `checked_count` has passed. Gives the one before."""
     with store.writing() as db:
-        before = standing_search(store)
-        db.execute("DELETE FROM never_in_mixes")
-        if text := displayable(text).strip():
+        if (before := standing_search(store)) != (text := displayable(text).strip()):
             db.execute("INSERT INTO never_in_mixes (query) VALUES (?)", (text,))
     return before
+
+
+def undo_standing_search(store: Store) -> None:
+    delete = "DELETE FROM never_in_mixes WHERE rowid = (SELECT max(rowid) FROM never_in_mixes)"
+    with store.writing() as db:
+        if not db.execute(delete).rowcount:
+            raise QbdError("There is no change to Never in Mixes to undo.")
 
 
 def checked_count(library: Library, catalog: Catalog, text: str) -> int:

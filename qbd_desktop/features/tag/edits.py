@@ -189,17 +189,21 @@ def shared_values(
     return {field.name: texts.get(field.name) for field in EDITABLE if field.name not in hidden}
 
 
-def file_write(track: Track, stamp: Stamp, fields: Fields, values: Fields) -> FileWrite | None:
-    """None if the file has these values already."""
-    if not (
-        new := {name: given for name, given in values.items() if given != fields.get(name, [])}
-    ):
+def file_write(
+    track: Track, stamp: Stamp, fields: Fields, values: Fields, is_outrated: bool = False
+) -> FileWrite | None:
+    """None if the file has these values already. If it `is_outrated` by other stars in the library,
+    its own are a change all the same."""
+    new = {name: given for name, given in values.items() if given != fields.get(name, [])}
+    restated = {"rating": values["rating"]} if is_outrated else {}
+    if not (new or restated):
         return None
+    new |= restated
     old = {name: fields.get(name, []) for name in new}
     # Clearing alone begins no tag.
     repeated = repeated_by(fields.get("repeated", ()), new) if any(new.values()) else {}
     write = FileWrite(track.file_id, track.path, stamp, old, new, repeated=repeated)
-    if cleared := [name for name in new if not new[name]]:
+    if cleared := [name for name in new if old[name] and not new[name]]:
         from qbd_desktop.tags.clearing import side_effects  # holds mutagen back
 
         wiped, uncovered = side_effects(Path(track.path), cleared)
@@ -220,9 +224,8 @@ def typed_edits(
     LIBRARY_STARS needs the `catalog`.
     """
     texts = {editable_field(name): text for name, text in typed.items()}
-    stars: dict[int, list[str]] = {}
+    stars = _library_stars(store, catalog) if catalog and "rating" in texts else {}
     if catalog and texts.get("rating", "").strip().lower() == LIBRARY_STARS:
-        stars = _library_stars(store, catalog)
         del texts["rating"]
     scale = BPM_SCALES.get(texts.get("bpm", "").strip().lower())
     values = {
@@ -236,12 +239,13 @@ def typed_edits(
         }
         if scale and (bpm := scaled_bpm("".join(fields.get("bpm", ())[:1]), scale)):
             own["bpm"] = [str(bpm)]
-        if track.id in stars and not track.is_span:
+        if track.id in stars and "rating" not in values and not track.is_span:
             own["rating"] = stars[track.id]
         for name in _TOTALS:
             if values.get(name):
                 own |= _with_total(name, values[name][0], fields)
-        if write := file_write(track, stamp, fields, values | own):
+        is_outrated = track.id in stars and values.get("rating") not in (None, stars[track.id])
+        if write := file_write(track, stamp, fields, values | own, is_outrated):
             known = seen.get(track.id, fields)
             yield write._replace(old={name: known.get(name, []) for name in write.new})
 

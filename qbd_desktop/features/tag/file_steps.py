@@ -32,6 +32,10 @@ def write(
     if audio and not audio.startswith(fingerprint(path)):
         raise QbdError(CHANGED_ELSEWHERE)
     copy = prepare_write(path, temporary, values, old, chosen, stamp, convert_id3v22, thorough=True)
+    if "rating" in values and values["rating"] == old.get("rating"):
+        # Only the library's stars change, but that is undone with the batch too.
+        edit, same = copy.edit or Edit({}, {}, "", [], []), {"rating": values["rating"]}
+        copy = replace(copy, edit=replace(edit, before=edit.before | same, after=edit.after | same))
     if copy.edit and not audio:
         with suppress(QbdError):
             return replace(copy, edit=replace(copy.edit, fingerprint=fingerprint(path)))

@@ -185,7 +185,7 @@ class Writer:
         except QbdError as error:
             return FileOutcome(str(path), [], str(error))
         edit = copy.edit.to_json() if copy.edit else None
-        if edit:
+        if copy.edit and copy.edit.before != copy.edit.after:
             tag_journal.note_edit(self._store, intent, edit)
             self._release(path)
             try:

@@ -38,6 +38,8 @@ class ChangeLine(NamedTuple):
             old, new = "; ".join(write.wiped[field]), "(cleared in the old tag)"
         elif role == "uncovered":
             old, new = "(hidden in another tag)", "; ".join(write.uncovered[field])
+        elif write.old[field] == write.new[field]:
+            old, new = "(other stars in QBD)", "; ".join(write.new[field]) or "(cleared)"
         else:
             old, new = "; ".join(write.old[field]), "; ".join(write.new[field]) or "(cleared)"
         title = title_of(field) if field in TRACK_FIELDS else field.capitalize()

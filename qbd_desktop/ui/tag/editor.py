@@ -65,7 +65,7 @@ class ValueBox(QLineEdit):
     def __init__(self, name: str, shared: str | None, tracks: int) -> None:
         """`shared` is None if the tracks differ."""
         super().__init__()
-        self._shared, self._hint = shared, _HINTS.get(name, "")
+        self._name, self._shared, self._hint = name, shared, _HINTS.get(name, "")
         if shared is None:
             self._hint = f"Different across {count(tracks, 'track')}"
         self.typed: str | None = None
@@ -87,7 +87,8 @@ class ValueBox(QLineEdit):
         self._take(text)
 
     def _take(self, text: str | None) -> None:
-        self.typed = None if text == self._shared else text
+        # The tag's own stars, typed again, take the place of others in the library.
+        self.typed = None if text == self._shared and self._name != "rating" else text
         is_changed, font = self.typed is not None, self.font()
         font.setBold(is_changed)
         self.setFont(font)
