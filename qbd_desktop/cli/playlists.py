@@ -4,8 +4,6 @@ import argparse
 import os
 from pathlib import Path
 
-import numpy as np
-
 from qbd_desktop.cli.clips import seconds
 from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import (
@@ -67,7 +65,11 @@ def add_shared_options(command: argparse.ArgumentParser) -> None:
     add("--copy", type=Path, metavar="DIR", help="the same, with only the audio")
     add("--format", choices=FORMATS, help="(default: as they are)")
     add("--excerpt", type=seconds, metavar="S", help="this much of each track")
-    add("--fitting", metavar="WORDS", help="where it fits this search (default: --query)")
+    add(
+        "--fitting",
+        metavar="WORDS",
+        help="where it fits this search (default: its own)",
+    )
     add("--fade", type=seconds, metavar="S", help="fade excerpts in and out over this long")
 
 
@@ -94,7 +96,8 @@ def _playlist(options: Options) -> int:
             rows += found[: options.limit].tolist()
         if not rows:
             raise QbdError("The search found nothing to add.")
-        editing.add_tracks(library, options.name, catalog.ids[rows], options.at and options.at - 1)
+        before = options.at and options.at - 1
+        editing.add_tracks(library, options.name, catalog.ids[rows], before, options.query or "")
     playlist = editing.open_playlist(library, options.name)
     if options.remove:
         playlist = editing.remove_tracks(library, playlist, [n - 1 for n in options.remove])
@@ -108,7 +111,9 @@ def _playlist(options: Options) -> int:
         playlist = editing.rename_playlist(library, playlist.id, options.rename)
     remarks = editing.remarks_on(playlist)
     listed = catalog.rows_of(playlist.track_ids)
-    return hand_on(options, library, catalog, playlist.name, listed, remarks)
+    return hand_on(
+        options, library, catalog, playlist.name, listed, remarks, briefs=playlist.briefs
+    )
 
 
 def _check_playlist_options(options: Options) -> None:
@@ -151,7 +156,7 @@ def _list(options: Options, library: Library) -> None:
     catalog = library.catalog()
     for playlist in found:
         rows = catalog.rows_of(playlist.track_ids)
-        total = round(float(np.nansum(catalog.durations[rows], dtype=float)), 3)
+        total = round(catalog.seconds_in(rows), 3)
         record = {"name": playlist.name, "tracks": len(rows), "duration": total}
         emit(options, record, f"{playlist.name}: {count(len(rows), 'track')}, {clock(total)}")
 
@@ -186,6 +191,7 @@ def hand_on(
     rows: Rows,
     notices: list[str],
     progress: list[float] | None = None,
+    briefs: tuple[str, ...] = (),
 ) -> int:
     """Lists the tracks, and exports or delivers them if asked."""
     elapsed = 0.0
@@ -208,7 +214,7 @@ def hand_on(
         tell(f"{count(len(rows), 'track')} written to {options.export}.")
     if not (options.deliver or options.copy):
         return 0
-    delivery = _delivery(options, library, catalog, list_name)
+    delivery = _delivery(options, list_name, briefs)
     with progress_bar() as show:
         done = deliver(library, catalog.ids[rows], delivery, show)
     for line in (*done.complaints, done.summary()):
@@ -216,13 +222,11 @@ def hand_on(
     return int(bool(done.complaints))
 
 
-def _delivery(options: Options, library: Library, catalog: Catalog, list_name: str) -> Delivery:
-    cut = results = None
+def _delivery(options: Options, list_name: str, briefs: tuple[str, ...]) -> Delivery:
+    cut = None
     if options.excerpt:
         cut = Cut(best=options.excerpt, fades=(options.fade or 0.0,) * 2)
-    if cut and (words := options.fitting or options.query):
-        from qbd_desktop.features.search.ranking import search
-
-        results = search(library, catalog, displayable(words), everything=True)
+    if words := options.fitting or (not briefs and options.query):
+        briefs = (displayable(words),)
     name = list_name if options.deliver else ""
-    return Delivery(options.deliver or options.copy, name, options.format or "", cut, results)
+    return Delivery(options.deliver or options.copy, name, options.format or "", cut, briefs=briefs)

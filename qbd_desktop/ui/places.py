@@ -25,6 +25,7 @@ class Place:
     as_filter: str = ""  # the nearest to it that can be typed, for a search that is saved here
     is_searchable: bool = True  # otherwise a search leaves it
     level: Level | None = None  # an album or an artist, which has a header
+    briefs: tuple[str, ...] = ()  # the searches that filled it
 
 
 ALL_TRACKS = Place("tracks", "All Tracks", "mdi6.music-note", opens_in=TRACKS)

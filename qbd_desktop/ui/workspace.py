@@ -109,8 +109,7 @@ class Workspace(QObject):
         return self.catalog.rows_of(self.shown_ids)
 
     def seconds_of(self, track_ids: Ids) -> float:
-        durations = self.catalog.durations[self.catalog.rows_of(track_ids)]
-        return float(np.nansum(durations, dtype=float))
+        return self.catalog.seconds_in(self.catalog.rows_of(track_ids))
 
     def refuses_closest(self) -> bool:
         """For whatever acts on the whole list. It says why, if the list holds no good match."""

@@ -20,7 +20,7 @@ def overview(catalog: Catalog, level: Level, rows: Rows) -> Overview:
     numbers = index.numbers[rows]
     albums = [index.albums[number] for number in np.unique(numbers).tolist()]
     years = sorted({album.year for album in albums if album.year})
-    seconds = float(np.nansum(catalog.durations[rows], dtype=np.float64))
+    seconds = catalog.seconds_in(rows)
     tagged = sum(album.is_tagged for album in albums)
     facts = [
         albums[0].artist if level == "album" else count(tagged, "album") if tagged else "",

@@ -122,8 +122,7 @@ def _track_figures(catalog: Catalog, row: int, camelot: bool) -> list[str]:
 def _extent(catalog: Catalog, subject: Subject, heard: Rows) -> str:
     waiting = int((~catalog.heard[subject.rows]).sum())
     rest = f"; {waiting:,} more could not be heard yet" if waiting else ""
-    seconds = float(np.nansum(catalog.durations[heard]))
-    return f"{count(len(heard), 'track')}, {clock(seconds)} in all{rest}."
+    return f"{count(len(heard), 'track')}, {clock(catalog.seconds_in(heard))} in all{rest}."
 
 
 def _figures_of_several(catalog: Catalog, rows: Rows) -> list[str]:

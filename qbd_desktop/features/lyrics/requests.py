@@ -40,8 +40,7 @@ def transcription_of(library: Library, catalog: Catalog, rows: Rows) -> Transcri
         f"This first downloads OpenAI's Whisper model from Hugging Face: {size / 1e6:.0f} MB. "
         "Your music stays on this computer."
     )
-    seconds = float(np.nansum(catalog.durations[rows]))
-    return Transcription(catalog.ids[rows], seconds, download if size else "")
+    return Transcription(catalog.ids[rows], catalog.seconds_in(rows), download if size else "")
 
 
 def any_wait(store: Store, track_ids: NDArray[np.int64]) -> bool:

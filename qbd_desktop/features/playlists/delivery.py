@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -36,7 +37,9 @@ class Delivery:
     name: str = ""  # of the cue sheet and the M3U8; without one, there is only the audio
     kind: str = ""  # one of FORMATS; none: as they are
     cut: Cut | None = None  # none: whole tracks
-    fitting: "Results | None" = None  # a passage that fits this search comes before a `best` cut
+    # A passage that fits this search, or else the briefs, comes before a `best` cut.
+    fitting: "Results | None" = None
+    briefs: Sequence[str] = ()
 
 
 class Delivered(NamedTuple):
@@ -59,6 +62,7 @@ def deliver(
     rows = (catalog := library.catalog()).rows_of(track_ids)
     if not (tracks := catalog.tracks.take(rows)):
         raise QbdError("There are no tracks to deliver.")
+    searches = _searches(library, catalog, delivery)
     paths, done = _free_paths(tracks, delivery), Delivered(delivery.folder, [], [])
     try:
         with closing(Reader()) as reader:
@@ -66,7 +70,8 @@ def deliver(
                 check(cancel)
                 report(Progress("Saving", number - 1, len(tracks)))
                 try:
-                    excerpt = _save(library, reader, track, delivery, path, cancel)
+                    cut = delivery.cut and _fitted(library, track, delivery.cut, searches)
+                    excerpt = _save(library, reader, track, cut, path, cancel)
                 except QbdError as error:
                     complaint = f"Number {number}, “{track.title}”, was not saved. {error}"
                     done.complaints.append(complaint)
@@ -106,14 +111,13 @@ def _file_name(track: Track, delivery: Delivery) -> str:
 
 
 def _save(
-    library: Library, reader: Reader, track: Track, delivery: Delivery, path: Path, cancel: Cancel
+    library: Library, reader: Reader, track: Track, cut: Cut | None, path: Path, cancel: Cancel
 ) -> Span | None:
     """Returns the times of an excerpt."""
     if not os.access(track.path, os.R_OK):
         raise QbdError(track.reason or f"{track.path} is missing or cannot be read.")
     source = Source.of_track(track)
-    if delivery.cut:
-        cut = _fitted(library, track, delivery.cut, delivery.fitting)
+    if cut:
         return save_clip(library, reader, source, cut, path, cancel)
     if track.is_span or path.suffix.lower() != Path(track.path).suffix.lower():
         save_clip(library, reader, source, Cut(), path, cancel)
@@ -123,13 +127,28 @@ def _save(
     return None
 
 
-def _fitted(library: Library, track: Track, cut: Cut, results: "Results | None") -> Cut:
-    """It starts where playing the result would, or earlier if the track would end too soon."""
-    if not (cut.best and track.duration and results and results.ranked):
+def _searches(library: Library, catalog: Catalog, delivery: Delivery) -> list["Results"]:
+    if delivery.fitting:
+        return [delivery.fitting]
+    if not (delivery.cut and delivery.briefs):
+        return []
+    from qbd_desktop.features.search.ranking import search  # it is slow to load
+
+    return [search(library, catalog, brief, everything=True) for brief in delivery.briefs]
+
+
+def _fitted(library: Library, track: Track, cut: Cut, searches: list["Results"]) -> Cut:
+    """It starts where playing the track would, in the search that it fits best, or earlier if it
+    would end too soon."""
+    found = [
+        (each.scores[each.rows == row].item(), each, [row])
+        for each in searches
+        for row in each.catalog.rows_of([track.id]).tolist()
+        if each.ranked and row in each.rows
+    ]
+    if not (cut.best and track.duration and found):
         return cut
-    rows = results.catalog.rows_of([track.id]).tolist()
-    if not (rows and rows[0] in results.rows):
-        return cut
+    _, results, rows = max(found, key=lambda fit: fit[0])
     if not ((start := results.best_passage(library, rows[0])) or results.passages(rows)):
         return cut
     start = max(0.0, min(start, track.duration - cut.best))

@@ -14,6 +14,7 @@ from qbd_desktop.features.teach.track_finder import NoMatch, TrackFinder
 from qbd_desktop.features.teach.track_lists import MOST_BYTES, parse_playlist
 from qbd_desktop.formatting import count
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.playlists import (
     Playlist,
     PlaylistEntry,
@@ -26,6 +27,7 @@ from qbd_desktop.library.store.playlists import (
 from qbd_desktop.textfiles import read_text
 
 Entries = list[PlaylistEntry]
+_MOST_BRIEFS = 5  # delivering searches for each
 
 
 def list_playlists(library: Library) -> list[Playlist]:
@@ -36,24 +38,33 @@ def open_playlist(library: Library, which: str | int) -> Playlist:
     return _in_order(library, get_playlist(library.store, which))
 
 
-def new_playlist(library: Library, name: str, track_ids: ArrayLike = ()) -> Playlist:
+def new_playlist(
+    library: Library, name: str, track_ids: ArrayLike = (), brief: str = ""
+) -> Playlist:
     playlist = Playlist(name, tuple(_entries_for(library, track_ids)))
-    return keep_playlist(library.store, playlist, f"making “{name}”")
+    return keep_playlist(library.store, _with_brief(playlist, brief), f"making “{name}”")
 
 
 def add_tracks(
-    library: Library, which: str | int, track_ids: ArrayLike, before: int | None = None
+    library: Library,
+    which: str | int,
+    track_ids: ArrayLike,
+    before: int | None = None,
+    brief: str = "",
 ) -> Playlist:
-    """At the end, unless `before` a position. Adding to a new name makes that playlist."""
+    """At the end, unless `before` a position. Adding to a new name makes that playlist.
+    `brief` is the search that found them."""
     if isinstance(which, str) and not find_playlist(library.store, which):
-        return new_playlist(library, which, track_ids)
+        return new_playlist(library, which, track_ids, brief)
     new, playlist = _entries_for(library, track_ids), open_playlist(library, which)
 
     def add(shown: Entries) -> Entries:
         place = len(shown) if before is None else before
         return shown[:place] + new + shown[place:]
 
-    return _edit(library, playlist, f"adding {count(len(new), 'track')} to", add)
+    return _edit(
+        library, _with_brief(playlist, brief), f"adding {count(len(new), 'track')} to", add
+    )
 
 
 def remove_tracks(library: Library, playlist: Playlist, positions: Sequence[int]) -> Playlist:
@@ -117,6 +128,11 @@ def _edit(
             raise _changed(playlist)
         edited = replace(playlist, entries=tuple(entries))
         return keep_playlist(library.store, edited, f"{action} “{playlist.name}”")
+
+
+def _with_brief(playlist: Playlist, brief: str) -> Playlist:
+    briefs = dict.fromkeys(filter(None, (" ".join(displayable(brief).split()), *playlist.briefs)))
+    return replace(playlist, briefs=(*briefs,)[:_MOST_BRIEFS])
 
 
 def _changed(playlist: Playlist) -> QbdError:

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
-from urllib.parse import quote
 
 from qbd_desktop.disk import write_text
 from qbd_desktop.library.names import displayable
@@ -14,19 +13,15 @@ from qbd_desktop.library.track import Track
 
 # Control characters, line breaks, and bytes that are not UTF-8. Odd spaces are fine.
 _UNWRITABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-# VLC reads every line as an address, where these have a meaning. Not every player takes
-# addresses, so all other paths are written plainly.
+# VLC reads every line as an address, where these have a meaning. It and Navidrome take a "file:"
+# address for a full path. A relative one stays plain, since few others undo its escapes.
 _ADDRESS_SYNTAX = re.compile(r"[#?]|%[0-9a-fA-F]{2}")
 
 
 def playlist_text(
-    tracks: Iterable[Track],
-    relative_to: Path | None = None,
-    within: str = "",
-    plainly: bool = False,
+    tracks: Iterable[Track], relative_to: Path | None = None, within: str = ""
 ) -> str:
-    """Only the paths that start with `within` are made relative. `plainly` is for Navidrome,
-    phones and cars, which would take the escapes that VLC needs for part of a name."""
+    """Only the paths that start with `within` are made relative."""
     lines = ["#EXTM3U"]
     for track in tracks:
         name = " ".join(" - ".join(filter(None, (track.artist, track.title))).split())
@@ -37,7 +32,7 @@ def playlist_text(
         if track.end is not None:
             lines.append(f"#EXTVLCOPT:stop-time={track.end:.3f}")
         folder = relative_to if displayable(track.path).startswith(within) else None
-        lines.append(_location(track.path, folder, plainly))
+        lines.append(_location(track.path, folder))
     return "\n".join(lines) + "\n"
 
 
@@ -51,15 +46,13 @@ def plain_name(name: str) -> str:
     return _ADDRESS_SYNTAX.sub(lambda found: f"_{found[0][1:]}", name.replace("#", "♯"))
 
 
-def _location(path: str, folder: Path | None, plainly: bool) -> str:
+def _location(path: str, folder: Path | None) -> str:
     if _UNWRITABLE.search(path):
         return Path(path).as_uri()
     if folder is None or os.path.splitdrive(path)[0].lower() != folder.drive.lower():
-        return Path(path).as_uri() if _ADDRESS_SYNTAX.search(path) and not plainly else path
+        return Path(path).as_uri() if _ADDRESS_SYNTAX.search(path) else path
     parent, name = os.path.split(path)
     relative = f"{_way_to(parent, folder)}/{name}".removeprefix("./")
-    if _ADDRESS_SYNTAX.search(relative) and not plainly:
-        return quote(relative)
     # As a comment, padding or a scheme.
     is_misread = relative[0] == "#" or relative[0].isspace() or ":" in relative.partition("/")[0]
     return f"./{relative}" if is_misread else relative

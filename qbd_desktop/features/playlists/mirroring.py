@@ -9,9 +9,8 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from hashlib import sha256
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +28,9 @@ from qbd_desktop.library.catalog.history import history_stamp
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import changes_to
+from qbd_desktop.library.store.folders import covers, list_folders
 from qbd_desktop.library.store.mirrors import Mirror, list_mirrors
+from qbd_desktop.library.store.playlists import folded, take_name
 from qbd_desktop.runtime.locks import file_lock
 
 Lists = list[tuple[str, Rows | None]]  # no rows: its file stays as it is
@@ -121,19 +122,32 @@ def _lists(
         except QbdError as error:
             problems.append(f"The saved search “{search.name}” was not mirrored. {error}")
         lists.append((search.name, rows))
-    is_kept = ~_is_deleted(catalog)
+    is_kept = ~_is_deleted(library, catalog)
     return [(name, None if rows is None else rows[is_kept[rows]]) for name, rows in lists]
 
 
-def _is_deleted(catalog: Catalog) -> np.ndarray:
-    """A file that is gone from beside others. The tracks of an unplugged drive are not."""
+def _is_deleted(library: Library, catalog: Catalog) -> np.ndarray:
+    """Gone from a library's folder that has other music. An unplugged drive takes that folder
+    with it, or leaves an empty mount point or a dead link."""
     is_deleted = np.zeros(len(catalog), bool)
-    if len(away := np.flatnonzero(catalog.offline)):
-        in_use = set(catalog.tracks.values("folder", np.flatnonzero(~catalog.offline)))
-        is_deleted[away] = [
-            track.folder in in_use and not os.path.lexists(track.path)
-            for track in catalog.tracks.take(away)
-        ]
+    if not len(away := np.flatnonzero(catalog.offline)):
+        return is_deleted
+    online = {*catalog.tracks.values("folder", np.flatnonzero(~catalog.offline))}
+    folders = list_folders(library.store)
+    folders = [f for f in folders if any(Path(each).is_relative_to(f.path) for each in online)]
+
+    @cache
+    def is_on_its_drive(folder: Path) -> bool:
+        if not covers(folders, folder):
+            return False
+        with suppress(OSError):
+            return bool(os.listdir(folder))
+        return not os.path.lexists(folder) and is_on_its_drive(folder.parent)
+
+    is_deleted[away] = [
+        is_on_its_drive(Path(track.folder)) and not os.path.lexists(track.path)
+        for track in catalog.tracks.take(away)
+    ]
     return is_deleted
 
 
@@ -169,8 +183,8 @@ def _write(library: Library, catalog: Catalog, mirror: Mirror, lists: Lists) -> 
         return None
 
     own = {name for name in names if own_content(name)}
-    taken = {_key(name) for name in names if name not in own}
-    wanted = {_free_name(name, taken): rows for name, rows in lists}
+    taken = {folded(name) for name in names if name not in own}
+    wanted = {take_name(file_stem(displayable(name)), taken, _SUFFIX): rows for name, rows in lists}
     # First, since a disk may take a name with other capitals for the same file.
     for name in own:
         try:
@@ -182,7 +196,7 @@ def _write(library: Library, catalog: Catalog, mirror: Mirror, lists: Lists) -> 
     for name, rows in wanted.items():
         if rows is None:
             continue
-        text = playlist_text(catalog.tracks.take(rows), folder, within, plainly=True)
+        text = playlist_text(catalog.tracks.take(rows), folder, within)
         content, held = sealed(name, text.encode(errors="replace")), own_content(name)
         try:
             if content != held and (held or not os.path.lexists(folder / name)):
@@ -197,17 +211,6 @@ def _write(library: Library, catalog: Catalog, mirror: Mirror, lists: Lists) -> 
 def _sealed(identity: int, name: str, text: bytes) -> bytes:
     checksum = sha256(f"{identity} {displayable(name)}\n".encode() + text).hexdigest()
     return text + _SEAL + f"{checksum[:32]}\n".encode()
-
-
-def _key(name: str) -> str:
-    return displayable(name).casefold()
-
-
-def _free_name(title: str, taken: set[str]) -> str:
-    stem = file_stem(displayable(title))
-    names = (f"{stem} ({n}){_SUFFIX}" if n > 1 else f"{stem}{_SUFFIX}" for n in count(1))
-    taken.add(_key(name := next(name for name in names if _key(name) not in taken)))
-    return name
 
 
 def _relative_within(folder: Path) -> str:

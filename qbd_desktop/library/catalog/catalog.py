@@ -82,6 +82,9 @@ class Catalog:
         rows = row_by_id[wanted[wanted < len(row_by_id)]]
         return rows[rows >= 0]
 
+    def seconds_in(self, rows: Rows) -> float:
+        return float(np.nansum(self.durations[rows], dtype=float))
+
     def mask_of(self, *several: Rows) -> Mask:
         """For each row, whether it is among any of these."""
         mask = np.zeros(len(self), bool)

@@ -18,7 +18,7 @@ from qbd_desktop.library.track import Track
 MOST_NAME_LETTERS = 200
 MOST_ENTRIES = 500_000
 _MOST_UNDONE = 50
-_CURRENT = """SELECT id, playlist, name, source, unordered FROM playlist_versions
+_CURRENT = """SELECT id, playlist, name, source, unordered, briefs FROM playlist_versions
     WHERE name NOT NULL
     AND id IN (SELECT max(id) FROM playlist_versions WHERE NOT undone GROUP BY playlist)"""
 # An entry's own file comes first, unless that is away, or now holds other audio, and its recording
@@ -67,6 +67,7 @@ class Playlist:
     id: int = 0  # 0 until it is kept
     version: int = 0
     is_unordered: bool = False
+    briefs: tuple[str, ...] = ()  # the searches that filled it
 
     @property
     def track_ids(self) -> NDArray[np.int64]:
@@ -76,7 +77,7 @@ class Playlist:
 
 def all_playlists(store: Store) -> list[Playlist]:
     with store.reading() as db:
-        found = [_read(db, *row) for row in db.execute(_CURRENT).fetchall()]
+        found = [_read(db, row) for row in db.execute(_CURRENT).fetchall()]
     return sorted(found, key=lambda playlist: playlist.name.casefold())
 
 
@@ -87,9 +88,9 @@ def find_playlist(store: Store, which: str | int) -> Playlist | None:
         if isinstance(which, int):
             rows = [row for row in rows if row[1] == which]
         else:
-            rows = [row for row in rows if _key(row[2]) == _key(which)]
+            rows = [row for row in rows if folded(row[2]) == folded(which)]
             rows.sort(key=lambda row: row[2] != which)
-        return _read(db, *rows[0]) if rows else None
+        return _read(db, rows[0]) if rows else None
 
 
 def get_playlist(store: Store, which: str | int) -> Playlist:
@@ -101,9 +102,8 @@ def get_playlist(store: Store, which: str | int) -> Playlist:
 
 
 def free_name(store: Store, name: str) -> str:
-    """The name, or else the name with a number, that no playlist has."""
     with store.reading() as db:
-        return _free_name(name, {_key(row[2]) for row in db.execute(_CURRENT)})
+        return take_name(name, {folded(row[2]) for row in db.execute(_CURRENT)})
 
 
 def keep_playlist(store: Store, playlist: Playlist, action: str) -> Playlist:
@@ -116,9 +116,11 @@ def keep_playlist(store: Store, playlist: Playlist, action: str) -> Playlist:
         raise QbdError(f"A playlist can have up to {MOST_ENTRIES:,} tracks.")
     with store.writing() as db:
         for _, other_id, other, *_ in db.execute(_CURRENT).fetchall():
-            if other_id != playlist.id and _key(other) == _key(name):
+            if other_id != playlist.id and folded(other) == folded(name):
                 raise QbdError(f"There is already a playlist called “{other}”.")
         version, playlist_id = _add_version(db, playlist.id, name, playlist.source, action)
+        update = "UPDATE playlist_versions SET briefs = ? WHERE id = ?"
+        db.execute(update, ("\n".join(playlist.briefs), version))
         _write_entries(db, version, playlist.entries)
     return replace(playlist, name=name, id=playlist_id, version=version, is_unordered=False)
 
@@ -141,12 +143,12 @@ def keeper_for(store: Store, run_id: int) -> Callable[[Playlist], str]:
     These are not edits, so any number of them leaves the earlier edits to be undone.
     """
     with store.reading() as db:
-        names = {row[1]: _key(row[2]) for row in db.execute(_CURRENT)}
+        names = {row[1]: folded(row[2]) for row in db.execute(_CURRENT)}
     taken = set(names.values())
 
     def keep(playlist: Playlist) -> str:
         taken.discard(names.get(playlist.id, ""))
-        taken.add(_key(name := _free_name(playlist.name, taken)))
+        name = take_name(playlist.name, taken)
         db.execute("DELETE FROM playlist_versions WHERE playlist = ? AND undone", (playlist.id,))
         version = _insert_version(db, playlist.id, name, playlist.source, None, run_id)
         _write_entries(db, version, playlist.entries[:MOST_ENTRIES])
@@ -290,23 +292,24 @@ def _write_entries(db: sqlite3.Connection, version: int, entries: Iterable[Playl
     )
 
 
-def _read(
-    db: sqlite3.Connection, version: int, id: int, name: str, source: bytes | None, unordered: int
-) -> Playlist:
+def _read(db: sqlite3.Connection, row: Sequence[Any]) -> Playlist:
+    version, id, name, source, unordered, briefs = row
     entries = tuple(map(PlaylistEntry._make, db.execute(_ENTRIES, (version,))))
     path = os.fsdecode(source) if source else None
-    return Playlist(name, entries, path, id, version, bool(unordered))
+    return Playlist(name, entries, path, id, version, bool(unordered), (*briefs.splitlines(),))
 
 
-def _free_name(name: str, taken: set[str]) -> str:
+def take_name(name: str, taken: set[str], suffix: str = "") -> str:
+    """The name, or else the name with a number, that is not yet among the `folded` ones."""
     name = _tidy(name)[: MOST_NAME_LETTERS - 10].strip()
-    names = (f"{name} ({number})" if number > 1 else name for number in count(1))
-    return next(each for each in names if _key(each) not in taken)
+    names = (f"{name} ({n}){suffix}" if n > 1 else name + suffix for n in count(1))
+    taken.add(folded(free := next(each for each in names if folded(each) not in taken)))
+    return free
 
 
 def _tidy(name: str) -> str:
     return " ".join(displayable(name).split())
 
 
-def _key(name: str) -> str:
+def folded(name: str) -> str:
     return _tidy(name).casefold()

@@ -26,18 +26,21 @@ from qbd_desktop.ui.workspace import Ids
 
 _WHOLE, _EXCERPTS, _AS_THEY_ARE = "Whole tracks", "Excerpts", "As they are if possible, else FLAC"
 _TYPICAL = "Each is the track's most typical stretch."
-_FITTING = "Each starts where the track fits the search, or else is its most typical stretch."
+_FITTING = "Each starts where the track fits {}, or else is its most typical stretch."
 
 
 class DeliveryDialog(Dialog):
     """It is not modal, so the window can be used while it works."""
 
-    def __init__(self, context: Context, name: str, track_ids: Ids) -> None:
+    def __init__(
+        self, context: Context, name: str, track_ids: Ids, briefs: tuple[str, ...] = ()
+    ) -> None:
         super().__init__(context.window, "Deliver")
         self._workspace = space = context.workspace
         self._name, self._track_ids, self._cancel = name, track_ids, threading.Event()
         results = context.search.latest.results
         self._results = results if results and results.ranked else None
+        self._briefs = briefs
         self.part, self.format = QComboBox(), QComboBox()
         self.part.addItems([_WHOLE, _EXCERPTS])
         self.part.setCurrentText(self._kept("part", _WHOLE))
@@ -78,7 +81,9 @@ class DeliveryDialog(Dialog):
         form.setContentsMargins(*NO_MARGINS)
         form.addRow(Label(f"{size}. They are numbered, and go with a cue sheet and an M3U8.", True))
         form.addRow("&Part:", self.part)
-        form.addRow("", where := MutedLabel(_FITTING if self._results else _TYPICAL, wrap=True))
+        asked = "the search" if self._results else " or ".join(f"“{b[:60]}”" for b in self._briefs)
+        where = MutedLabel(_FITTING.format(asked) if asked else _TYPICAL, wrap=True)
+        form.addRow("", where)
         form.addRow("&Length:", self.length)
         form.addRow("Fade &in:", self.fades[0])
         form.addRow("Fade &out:", self.fades[1])
@@ -106,7 +111,7 @@ class DeliveryDialog(Dialog):
         if self.part.currentText() == _EXCERPTS:
             cut = replace(typed_cut("", self.length.text()), fades=fades)
         kind = self.format.currentText().lower() if self.format.currentIndex() else ""
-        return Delivery(self._folder, self._name, kind, cut, self._results)
+        return Delivery(self._folder, self._name, kind, cut, self._results, self._briefs)
 
     def _remember(self) -> None:
         choices = {"part": self.part.currentText(), "format": self.format.currentText()}

@@ -7,6 +7,7 @@ from qbd_desktop.formatting import count
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.desktop import ask_where
 from qbd_desktop.ui.lazy import lazy_import
+from qbd_desktop.ui.places import Place
 from qbd_desktop.ui.workspace import Ids, Workspace
 
 if TYPE_CHECKING:
@@ -47,9 +48,11 @@ def export_listed(context: Context) -> None:
         export_playlist(context, _list_name(space), space.shown_ids)
 
 
-def ask_to_deliver(context: Context, name: str, track_ids: Ids) -> None:
+def ask_to_deliver(context: Context, name: str, track_ids: Ids, place: Place | None = None) -> None:
+    """The tracks are from `place`, or else from the one that is open."""
     if len(track_ids):
-        delivery.DeliveryDialog(context, name, track_ids).show()
+        briefs = (place or context.workspace.place).briefs
+        delivery.DeliveryDialog(context, name, track_ids, briefs).show()
     else:
         context.workspace.said.emit("There are no tracks to deliver.")
 

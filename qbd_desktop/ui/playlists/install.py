@@ -96,7 +96,9 @@ class PlaylistPlaces(QObject):
             return Place(
                 key, title, _JOURNEY_ICON, None, rows, True, self.journey_view, is_searchable=False
             )
-        return Place(key, title, "mdi6.playlist-music", len(track_ids), rows, True, self._view)
+        briefs = self.manager.loaded.playlists[int(key.removeprefix(KEY))].briefs
+        icon = "mdi6.playlist-music"
+        return Place(key, title, icon, len(track_ids), rows, True, self._view, briefs=briefs)
 
     def _view(self) -> QWidget:
         return view.PlaylistView(self._context, self.manager)
@@ -159,7 +161,7 @@ class PlaylistPlaces(QObject):
             for action in (
                 menu.addAction("&Play", lambda: self._player.play_tracks(track_ids)),
                 menu.addAction("&Export…", lambda: exporting.export_playlist(*named)),
-                menu.addAction("De&liver…", lambda: exporting.ask_to_deliver(*named)),
+                menu.addAction("De&liver…", lambda: exporting.ask_to_deliver(*named, place)),
             ):
                 action.setEnabled(len(track_ids) > 0)
             menu.addAction("&Rename…", lambda: self.manager.rename(playlist))

@@ -111,18 +111,21 @@ class PlaylistManager(QObject):
         return Change(name, partial(turn, True), partial(turn, False))
 
     def new(self, track_ids: Ids = NO_IDS, name: str = "New Playlist", opens: bool = True) -> None:
+        brief = self._workspace.question.text if len(track_ids) else ""
+
         def show(made: object) -> None:
             if opens and isinstance(made, Playlist):
                 self.made.emit(made.id)
 
         def make(library: Library) -> Playlist:
-            return editing.new_playlist(library, free_name(library.store, name), track_ids)
+            return editing.new_playlist(library, free_name(library.store, name), track_ids, brief)
 
         if name := ask_name(self._context.window, "New Playlist", name):
             self.edit(make, show)
 
     def add(self, playlist_id: int, track_ids: Ids) -> None:
-        self.edit(lambda library: editing.add_tracks(library, playlist_id, track_ids))
+        brief = self._workspace.question.text
+        self.edit(lambda library: editing.add_tracks(library, playlist_id, track_ids, brief=brief))
 
     def rename(self, playlist: Playlist) -> None:
         name = ask_name(self._context.window, "Rename Playlist", playlist.name)

@@ -58,6 +58,19 @@ def test_excerpts_go_with_their_sheet_and_playlist(qbd, tagged, music, tmp_path)
     assert (tags.fields["title"], tags.duration) == (["sad"], pytest.approx(3, abs=0.1))
 
 
+def test_excerpts_fit_the_search_that_filled_the_playlist(qbd, scanned, tmp_path):
+    hit = qbd("--json", "search", "loud drums").lines[0]["results"][0]
+    qbd("playlist", "Pitch", "--query", "loud drums", "--limit", 1)
+    qbd("playlist", "Pitch", "--query", "calm piano", "--limit", 1)
+    qbd("playlist", "Pitch", "--query", "title:sad", "--remove", 2, 3, "--rename", "Sent")
+    for name, more in (("kept", ()), ("told", ("--fitting", "loud drums"))):
+        qbd("playlist", "Sent", "--deliver", tmp_path / name, "--excerpt", 3, *more)
+    (kept,), (told,) = (sheet(tmp_path / name / "Sent.csv") for name in ("kept", "told"))
+    assert kept == told
+    start = float(kept["Excerpt from"].removeprefix("0:00:"))
+    assert start == pytest.approx(hit["passage"][0], abs=0.06)
+
+
 @pytest.mark.parametrize(("kind", "name"), [("mp3", "a.jpg"), ("flac", "a.png"), ("wav", "a.bmp")])
 def test_a_converted_file_has_the_cover(tmp_path, kind, name):
     (folder := tmp_path / "album").mkdir()

@@ -1,5 +1,5 @@
 import os
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import unquote, urlsplit
 
 import pytest
 
@@ -21,18 +21,15 @@ def test_paths_are_absolute_or_relative_to_the_playlist(tmp_path):
         tracks[0].path,
     ]
     write_playlist(tmp_path / "list.m3u8", tracks, relative=True)
-    assert (tmp_path / "list.m3u8").read_text("utf-8").splitlines()[2::2] == ["a/b.mp3", "%231.mp3"]
+    assert (tmp_path / "list.m3u8").read_text("utf-8").splitlines()[2::2] == ["a/b.mp3", "./#1.mp3"]
 
 
 @pytest.mark.parametrize("name", ["No #1", "Why?", "a%20b", "Live: 1", "100% é & [x]", " a"])
-@pytest.mark.parametrize("relative", [False, True])
-def test_a_line_leads_to_its_file_when_read_as_an_address(tmp_path, name, relative):
+def test_a_full_path_is_also_an_address_and_a_relative_one_is_plain(tmp_path, name):
     path = tmp_path / name / f"{name}.mp3"
-    line = playlist_text([track(path)], tmp_path if relative else None).splitlines()[2]
-    address = urljoin((tmp_path / "list.m3u8").as_uri(), line)
-    assert unquote(urlsplit(address).path) == str(path)
-    is_plain = name in ("Live: 1", "100% é & [x]", " a")
-    assert (tmp_path / line == path) == is_plain
+    full, relative = (playlist_text([track(path)], to).splitlines()[2] for to in (None, tmp_path))
+    assert unquote(urlsplit(full).path) == str(path) and tmp_path / relative == path
+    assert (full == str(path)) == (name in ("Live: 1", "100% é & [x]", " a"))
 
 
 def test_line_breaks_cannot_add_entries(tmp_path):

@@ -90,6 +90,20 @@ def test_only_its_own_files_are_touched(scanned, lists):
     assert not (lists / "Mine (2).m3u8").exists() and theirs.items() <= states(lists).items()
 
 
+@pytest.mark.parametrize("left", ["nothing", "cover", "mount point", "link"])
+def test_a_deleted_folder_leaves_and_a_drive_in_its_place_does_not(scanned, lists, music, left):
+    shutil.rmtree(folder := music / "Aleksi")
+    if left == "link":
+        folder.symlink_to(music / "unplugged")
+    elif left != "nothing":
+        folder.mkdir()
+    if left == "cover":
+        (folder / "cover.jpg").touch()
+    list_files(scanned.store)
+    refresh_mirrors(scanned)
+    assert bool(entries(lists / "His.m3u8")) == (left in ("mount point", "link"))
+
+
 def test_unplugged_drives_lose_nothing(qbd, scanned, lists, music, tmp_path):
     save_search(scanned.store, SavedSearch("Loud", "loud rock"))
     refresh_mirrors(scanned)

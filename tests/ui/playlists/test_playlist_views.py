@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QFileDialog, QInputDialog
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel
 
 from qbd_desktop.features.playlists.editing import new_playlist
 from qbd_desktop.features.playlists.ordering import mixes_after
@@ -18,7 +18,7 @@ WAIT = {"timeout": 30_000}
 @pytest.fixture
 def window(open_window, scanned, monkeypatch):
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, text, **__: (text, True))
-    new_playlist(scanned, "R&B <b>", [3, 9, 3, 12])
+    new_playlist(scanned, "R&B <b>", [3, 9, 3, 12], "loud drums")
     return open_window(scanned)
 
 
@@ -88,6 +88,7 @@ def test_it_plays_in_order_and_is_handed_on(qtbot, captured_audio, window, tmp_p
     dialog = window.findChild(DeliveryDialog)
     dialog.folder.setText(str(tmp_path / "out"))
     dialog.part.setCurrentText("Excerpts")
+    assert any("fits “loud drums”" in label.text() for label in dialog.findChildren(QLabel))
     dialog.length.setText("long")
     dialog.start.click()
     assert "Give the length" in dialog.news.text()
