@@ -149,7 +149,7 @@ _TABLE = (
     ),
     Analyser(
         "key",
-        2,
+        3,
         "qbd_desktop.hearing.key:key",
         "Finding the key",
         models=("ear",),

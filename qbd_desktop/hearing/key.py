@@ -22,6 +22,9 @@ _SHARPNESS, _MAJOR_LEAN, _SUREST = 1.3, 0.3, 0.92
 _SHIFTS = np.array([-1, 0, 1])  # semitones from the key that sounds to the one that was played
 _TUNING_SPREAD = 0.1  # semitones by which recordings stray from the pitch that was meant
 _AT_BAROQUE_PITCH = 0.7  # the share of baroque music that is played at A = 415 Hz
+# The share of classical music without a piano that is baroque. No detector tells a period band from
+# a modern one, so this is enough to put a key in doubt, but only the remotest is renamed.
+_MAYBE_BAROQUE = 0.3
 # Roughly how often keys with no to six sharps or flats are chosen.
 _ANY_MUSIC = (1.0, 1.0, 0.9, 0.8, 0.7, 0.5, 0.3)
 _BAROQUE = (1.0, 1.0, 0.9, 0.6, 0.25, 0.05, 0.03)
@@ -84,7 +87,9 @@ def _key_shares(by_accidentals: tuple[float, ...]) -> Table:
 def _baroque_chance(heard: Result) -> float:
     score = dict(zip(MUSICNN.detectors, heard.detectors, strict=True))
     harpsichord = np.interp(score["mtt:harpsichord"], [0.02, 0.3], [0, 0.95])
-    return float(harpsichord * np.interp(score["mtt:classical"], [0.1, 0.4], [0, 1]))
+    classical = score["mtt:classical"] + score["mtt:opera"] + score["mtt:choral"]
+    period = max(harpsichord, _MAYBE_BAROQUE * (1 - score["mtt:piano"]))
+    return float(period * np.interp(classical, [0.1, 0.4], [0, 1]))
 
 
 @cache

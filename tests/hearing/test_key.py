@@ -3,7 +3,7 @@ import pytest
 
 from qbd_desktop.hearing.analysers import MUSICNN, Result
 from qbd_desktop.hearing.figures import KEYS
-from qbd_desktop.hearing.key import as_played, key
+from qbd_desktop.hearing.key import _baroque_chance, as_played, key
 from tests.hearing.excerpted import excerpts_of
 from tests.hearing.signals import cadence, clicks, coloured_noise, sine
 
@@ -55,6 +55,17 @@ def test_a_harpsichord_is_heard_at_baroque_pitch(measure, monkeypatch):
     found = measure(cadence(60 + 12 * np.log2(415 / 440), minor=False))
     assert (KEYS[found["key"]], KEYS[found["other_key"]]) == ("C", "B")
     assert found["tuning"] == pytest.approx(415, abs=1)
+
+
+@pytest.mark.parametrize("sound", ["strings", "opera", "choral", "piano"])
+@pytest.mark.parametrize("played", ["C", "D", "F", "G", "A", "Dm", "Em", "Gm", "Am", "Bm"])
+def test_what_may_be_baroque_is_not_surely_a_semitone_flat(sound, played):
+    tags = [f"mtt:{sound}", "mtt:classical" if sound in ("strings", "piano") else ""]
+    baroque = _baroque_chance(Result(detectors=np.isin(MUSICNN.detectors, tags) * 0.95))
+    mode, tonic = divmod(index := KEYS.index(played), 12)
+    flat = 12 * mode + (tonic - 1) % 12
+    chances = 0.92 * as_played(np.eye(24)[flat], -0.01, baroque).sum(axis=0)
+    assert (chances[flat] >= 0.7) == (sound == "piano") and chances[index] > 0
 
 
 @pytest.mark.parametrize("seconds", [0.1, 2, 5, 10, 60])
