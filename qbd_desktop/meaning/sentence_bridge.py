@@ -119,7 +119,10 @@ class Guesser:
         return any(len(pieces) == 1 and pieces != ["[UNK]"] for pieces in splits)
 
     def guess(self, word: str) -> Guess | None:
-        """A profile from the nearest words of the lexicon, if they are near and they agree."""
+        """A profile from the nearest words of the lexicon, if they are near and they agree, with
+        each other and with what the bridge expects."""
+        if word.endswith("less"):  # the encoder takes "harmless" for harm
+            return None
         if (vector := _if_present(self._embed, in_context(word))) is None:
             return None
         neighbours, closeness = _neighbours(unit(vector - bridge()["centre"]))
@@ -133,13 +136,19 @@ class Guesser:
             return None
         agreeing = [entry for entry, each in zip(neighbours, agreement, strict=True) if each > 0]
         profile = unit_spread((weights * (agreement > 0)) @ profiles)
+        # The bridge learnt from how musicians use words, and so makes other mistakes.
+        if profile @ reference().correlation @ _expected(vector) < 0:
+            return None
         return Guess(profile, list(dict.fromkeys(agreeing))[:3])
 
     def described(self, text: str) -> Floats | None:
         """The profile that the bridge expects for a whole description."""
-        if (vector := _if_present(self._embed, text)) is None:
-            return None
-        return vector @ bridge()["weights"] + bridge()["offset"]
+        vector = _if_present(self._embed, text)
+        return None if vector is None else _expected(vector)
+
+
+def _expected(vector: Floats) -> Floats:
+    return vector @ bridge()["weights"] + bridge()["offset"]
 
 
 def _if_present(ask: Callable[[str], T], text: str) -> T | None:

@@ -152,6 +152,11 @@ def test_a_word_outside_the_lexicon_is_guessed_from_its_neighbours(ask):
     assert term.guess @ reference().correlation @ lexicon().profile(lexicon().find("happy")) > 0.5
 
 
+@pytest.mark.parametrize("word", ["harmless", "sleepless", "tearless", "wakeful"])
+def test_a_word_is_not_guessed_from_its_opposites(ask, word):
+    assert all(term.guess is None for term in ask(word).query.terms)
+
+
 @pytest.mark.parametrize(
     ("text", "notice"),
     [
