@@ -142,6 +142,16 @@ def music_chance(sounds: Sounds) -> Floats:
     return np.select([is_not, is_doubtful], [0, DOUBTFUL], 1).astype(np.float32)
 
 
+def is_unplayed(sounds: Sounds) -> Flags:
+    """Without a beat, talk or an instrument: all the instruments' chances do not add up to one.
+    That is an engine or an ambient drone. A search may list it, but no tag should guess which."""
+    played = (e for e in detectors_of() if e.kind == "instrument" and curve_of(e).needs_music)
+    columns = [column for entry in played for column in detectors_of()[entry]]
+    found = np.isnan(sounds.measure("bpm")) & ~sounds.is_talk()
+    found[found] = sounds.detectors[found][:, columns].sum(axis=1, dtype=np.float32) < 1
+    return found
+
+
 def is_music(sounds: Sounds) -> Flags:
     return music_chance(sounds) > 0
 

@@ -18,9 +18,18 @@ from qbd_desktop.library.catalog.estimates import is_sure
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.database import Store
-from qbd_desktop.meaning.chances import PUBLIC, Chosen, Evidence, Word, has_unheard_rival
+from qbd_desktop.meaning.chances import (
+    PUBLIC,
+    Chosen,
+    Evidence,
+    Word,
+    has_unheard_rival,
+    is_unplayed,
+    music_chance,
+)
 from qbd_desktop.meaning.curves import DOUBTFUL
 from qbd_desktop.meaning.query.filters import CAMELOT
+from qbd_desktop.meaning.query.scoring import SHORTEST_MUSIC
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import Floats
 from qbd_desktop.probability import held_under
@@ -70,15 +79,25 @@ class Picker:
         for field, first in (("bpm", self._first_bpm), ("key", self._first_key)):
             chances = np.where(is_sure(sounds, field), sounds.measure(f"{field}_chance"), np.nan)
             picks[field] = self._measured(first + sounds.measure(field).round(), chances)
+        # Ticks have a true tempo, but an engine's pitch is no key.
+        picks["key"].words[is_unplayed(sounds) | (music_chance(sounds) < 1)] = NONE
         return picks
 
     def from_shown(self, shown: Chosen, rows: Rows) -> dict[str, Picks]:
         """The best claimed words of each field. A track's own rejection stays among them, so that
         the preview can take it back."""
         columns, chances, evidence = self.words.claimed(shown.where(shown.chances >= self._least))
-        chances = self._beside_unheard_styles(Chosen(columns, chances, evidence), rows)
+        is_own = np.array([*(word.is_own for word in self.words.words), False])[columns]
+        is_by_sound = (evidence == Evidence.HEARD) | ((evidence == Evidence.LEARNT) & ~is_own)
+        is_genre, is_mood = ((self._fields == field)[columns] for field in ("genre", "mood"))
+        chances = self._beside_unheard_styles(columns, chances, is_genre & is_by_sound, rows)
         is_doubted = chances < 1 - (1 - self._least) * _DOUBT_OF_A_GENRE
-        columns[(self._fields == "genre")[columns] & is_doubted] = NONE
+        columns[is_genre & is_doubted] = NONE
+        catalog = self.words.catalog
+        columns[is_by_sound & is_unplayed(catalog.sounds.take(rows))[:, None]] = NONE
+        # In a few seconds, a bark or a sneeze passes for talk.
+        is_brief = catalog.durations[rows] < SHORTEST_MUSIC
+        columns[is_by_sound & (is_genre | is_mood) & is_brief[:, None]] = NONE
         for column in np.unique(columns[(evidence == Evidence.DENIED) & (columns != NONE)]):
             # The preview knows a rejection by its spelling, and would write a synonym.
             is_known = np.isin(rows, self.words.vocabulary.rejected(self.spellings[column]))
@@ -93,12 +112,11 @@ class Picker:
             confidences[lines, slots[at]] = chances[at]
         return picks
 
-    def _beside_unheard_styles(self, claimed: Chosen, rows: Rows) -> Floats:
-        """The chances, with a genre that rests on the sound alone in doubt if such a style fits."""
-        columns, chances, evidence = claimed
-        is_own = np.array([*(word.is_own for word in self.words.words), False])[columns]
-        is_alone = (evidence == Evidence.HEARD) | ((evidence == Evidence.LEARNT) & ~is_own)
-        lines, places = np.nonzero(is_alone & (self._fields == "genre")[columns])
+    def _beside_unheard_styles(
+        self, columns: NDArray[np.intp], chances: Floats, genres: NDArray[np.bool_], rows: Rows
+    ) -> Floats:
+        """The chances, with each of those `genres` in doubt if such a style fits."""
+        lines, places = np.nonzero(genres)
         entries = [self.words.words[column].entry for column in columns[lines, places].tolist()]
         is_rivalled = has_unheard_rival(row_traits(self.words.catalog)[rows[lines]], entries)
         at, chances = (lines[is_rivalled], places[is_rivalled]), chances.copy()

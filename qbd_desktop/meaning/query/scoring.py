@@ -20,6 +20,7 @@ WEAK = 0.05  # where even the weaker matches end
 WHEN_REFUSED = np.float32(1e-4)  # they come last, in the one list that holds every track
 NEEDED = float("inf")  # as a weight: a part that the rest cannot make up for
 _BRIEFS = CURVE_DATA["briefs"]
+SHORTEST_MUSIC = _BRIEFS["shortest_music"]
 _LEAST, _HEADROOM = np.float32(1e-4), np.float32(1.005)
 # "Not" asks for more than doubt: no track is a good match for both a word and its negation.
 _POWER_OF_NOT, _POWER_OF_NOT_TOO, _POWER_OF_VERY = 3.5, 1.5, 1.4
@@ -140,7 +141,7 @@ def score(parts: Sequence[Part], whole: Floats | None, mentions: Floats | None) 
 
 def musicality(music: Floats, seconds: Floats) -> Floats:
     """A chainsaw is hard, fast and dark, but whoever describes music wants music."""
-    is_hardly = (music < 1) | (seconds < _BRIEFS["shortest_music"])
+    is_hardly = (music < 1) | (seconds < SHORTEST_MUSIC)
     return np.where(is_hardly, np.float32(_BRIEFS["when_hardly_music"]), np.float32(1))
 
 

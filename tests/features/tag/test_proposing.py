@@ -22,6 +22,7 @@ from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.store.figures import save_outcomes
 from qbd_desktop.meaning.lexicon import lexicon, root_of
 from tests.features.tag.test_writer import undo, writer_for
+from tests.hearing.signals import coloured_noise, save
 from tests.music import ffmpeg
 from tests.tags.samples import write
 
@@ -147,6 +148,20 @@ def test_noise_silence_and_album_images_get_nothing(library, music, tmp_path):
     preview = preview_of(library, confidence=1)
     assert len(preview) == 0
     assert "2 tracks left out: part of an album image." in preview.notices
+
+
+def test_engines_and_a_few_seconds_of_anything_get_no_genre_or_mood(library, music, tmp_path):
+    (folder := tmp_path / "effects").mkdir()
+    times, rumble = np.arange(10 * 16_000) / 16_000, coloured_noise(10, 0.5)
+    for hertz, wobble, noise in ((45, 0.03, 0.5), (80, 0.15, 0.5), (130, 0.15, 2)):
+        speed = 1 + wobble * (np.sin(times * 1.3) + np.sin(times * 3.1) / 2)
+        firing = np.cumsum(hertz * speed / 16_000) % 1 - 0.5
+        save(folder / f"{hertz}.wav", 0.28 * firing + 0.08 * noise * rumble / rumble.std())
+    ffmpeg("-i", music / "muldjord" / f"{METAL}.flac", "-t", 5, folder / "sting.flac")
+    scan(library, [folder])
+    preview = preview_of(library)
+    assert not proposals(preview, "genre") and not proposals(preview, "mood")
+    assert {preview.track(line).title for line in preview.wanted()} == {METAL}
 
 
 def test_chapters_get_one_write_for_their_file(library, music, tmp_path):
