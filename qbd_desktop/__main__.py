@@ -1,7 +1,6 @@
 """The entry point: hands each command to `ui` or `cli`."""
 
 import gc
-import multiprocessing
 import os
 import sys
 from typing import TYPE_CHECKING
@@ -12,8 +11,10 @@ if TYPE_CHECKING:
 
 def main() -> int:
     _provide_streams()
-    # In a bundle, child processes start here too, and never get past this call.
-    multiprocessing.freeze_support()
+    if getattr(sys, "frozen", False):
+        import multiprocessing
+
+        multiprocessing.freeze_support()  # a bundle's child processes start here, and never return
     gc.disable()  # what imports make stays to the end, so collecting would only walk it
     from qbd_desktop.cli.main import parse, run
 

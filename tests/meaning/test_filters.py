@@ -28,6 +28,19 @@ from qbd_desktop.meaning.query.parsing import parse
         ("over twelve minutes", "over 12:00"),
         ("longer than an hour", "over 60:00"),
         ("between three and 4.5 minutes", "3:00–4:30"),
+        ("under 20 s", "under 0:20"),
+        ("60s max", "under 1:01"),
+        ("2 mins or less", "under 2:01"),
+        ("five minutes or more", "over 4:59"),
+        ("90 seconds minimum", "over 1:29"),
+        ("15-30s", "0:15–0:30"),
+        ("130+ bpm", "over 129 BPM"),
+        ("122-126", "122–126 BPM"),
+        ("around 118", "114–122 BPM"),
+        ("from the 1950s or earlier", "before 1960"),
+        ("1990 onwards", "after 1989"),
+        ("30 second intro", "intro: 30s"),
+        ("8A", "key Am"),
         ("key:Am", "key Am"),
         ("key:bb", "key Bb"),
         ("key:bbm,Db", "key Bbm, C#"),
@@ -54,6 +67,11 @@ def test_forms(text, wording):
         '"after 1989"',
         "a second guitar",
         "12 bar blues",
+        "a 20 second guitar solo",
+        "60-70s soul",
+        "op. 9b",
+        "guitar played twice",
+        "the riff played three times",
         "short electric guitar lick",
         "long sustained strings",
         "from 2000's",
@@ -66,7 +84,14 @@ def test_everyday_phrases_are_not_filters(text):
     assert parse(text).filters == []
 
 
-@pytest.mark.parametrize("wanted", ["tense 30-second bed", "30 second piano cue"])
+def test_a_given_length_overrules_that_of_a_sting():
+    assert [each.wording for each in parse("30 second sting").filters] == ["0:28–0:32"]
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    ["tense 30-second bed", "30 second piano cue", "warm song for a 30-second advert", ":30 cut"],
+)
 def test_a_long_brief_may_say_how_long_the_track_is(wanted):
     (found,) = parse(f"a {wanted} for a documentary, no vocals, builds").filters
     assert found.wording == "0:28–0:32"

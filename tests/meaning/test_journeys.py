@@ -19,6 +19,9 @@ from qbd_desktop.meaning.query.journeys import journey_in
         ("20 mins that begin quiet and gradually build to epic brass", 20, "quiet|epic brass"),
         ("45 minutes of music from 90 bpm to 130 bpm", 45, "90 bpm|130 bpm"),
         ("45 minutes of loud rock to run to", 45, "loud rock to run to"),
+        ("music for a 45 minute workout", 45, "workout"),
+        ("upbeat pop for my 30-minute run", 30, "upbeat pop"),
+        ("jazz for 2 hours", 120, "jazz"),
     ],
 )
 def test_a_journey_is_read(text, minutes, stops):

@@ -30,6 +30,8 @@ def wordings(text):
         ("not too fast", "not too fast"),
         ("rock -guitar", "rock, no guitar"),
         ("drum-free", "no drums"),
+        ("piano w/o vox", "piano, no vocals"),
+        ("choral works, 20th century", "choral, 20th century classical"),
         ("guitarless unsentimental", "no guitar, not nostalgic"),
         ("very sad and a bit dark", "very sad, a bit dark"),
         ("like this, but slower", "more slow"),
@@ -62,6 +64,11 @@ def wordings(text):
 )
 def test_reading(text, understood):
     assert wordings(text) == understood
+
+
+def test_two_decades_are_alternatives_but_the_slash_of_with_makes_none():
+    assert parse("80s and 90s").terms[1].alternative
+    assert not parse("piano w/ strings").terms[1].alternative
 
 
 @pytest.mark.parametrize("text", ["funer", "under 3 minu", "hous"])

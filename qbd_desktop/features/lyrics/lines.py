@@ -4,7 +4,6 @@ import json
 from itertools import accumulate
 
 import numpy as np
-from rapidfuzz import fuzz
 
 from qbd_desktop.features.lyrics.index import LyricsIndex
 from qbd_desktop.library.store.lyrics import holding, pairs_of, words_of
@@ -22,6 +21,8 @@ _ALL_PAIRS = 0.9
 def likeness_to(words: list[str], texts: list[str], among: int = 1) -> list[float]:
     """The chance that each folded text holds this line. A short line is like some part of any
     song, and so is any line `among` many songs, so those have to be closer."""
+    from rapidfuzz import fuzz  # slow to load, and few searches are for a line
+
     line = " ".join(words)
     even = min(49 + 105 / np.sqrt(len(line) or 1) + 2 * np.log10(among), 96)
 
@@ -64,6 +65,8 @@ def line_chances(index: LyricsIndex, line: str) -> Floats:
 
 def line_like(lyrics: Lyrics, line: str) -> Line | None:
     """The lines, as one, in which the words are best matched."""
+    from rapidfuzz import fuzz
+
     typed = " ".join(words_of(line)[:_MOST_WORDS])
     parts = [f" {' '.join(words_of(each.text))}" for each in lyrics.lines]
     parts = [part.rstrip() for part in parts]

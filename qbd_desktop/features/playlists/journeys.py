@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.explore.like_search import unless_asked_for
+from qbd_desktop.features.explore.never_in_mixes import never_in_mixes
 from qbd_desktop.features.playlists.course import Course, Stop, stop_row
 from qbd_desktop.features.playlists.routing import TOLERANCE, Router
 from qbd_desktop.features.playlists.steps import Steps
@@ -237,12 +237,13 @@ def _usable(library: Library, catalog: Catalog, within: str, needed: Rows) -> Ro
     lengths = np.sort(catalog.durations[is_usable])
     usual = lengths[np.searchsorted(np.cumsum(lengths, dtype=float), lengths.sum() / 2)]
     is_usable &= catalog.durations >= min(_SHORTEST_SHARE * usual, _LONGEST_EFFECT)
-    if not (is_usable := is_usable & ~unless_asked_for(library, catalog, within)).any():
-        raise QbdError("“Never in mixes” leaves out all the music that could be used.")
+    avoided = never_in_mixes(library, catalog)
     if within.strip():
-        is_usable &= np.isin(np.arange(len(catalog)), search(library, catalog, within).good_rows)
+        is_usable &= catalog.mask_of(search(library, catalog, within, avoided=avoided).good_rows)
         if not is_usable.any():
             raise QbdError(f"No music was found for “{within}”.")
+    elif not (is_usable := is_usable & ~avoided).any():
+        raise QbdError("“Never in mixes” leaves out all the music that could be used.")
     is_usable &= ~copies_of(library.store, catalog).of(needed)
     rows, _ = without_duplicates(library.store, catalog, np.flatnonzero(is_usable))
     return np.union1d(needed, rows)

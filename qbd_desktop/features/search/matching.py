@@ -184,7 +184,17 @@ class Match:
                 return self._by_exactness()
             return scoring.with_firsts(self._has_a_name * np.float32(_PART_OF_A_NAME), self._first)
         self._read_excerpts(passes)
-        total = scoring.score(self._all_parts, self._as_a_whole(), self.mentions)
+        return self._total(self._all_parts)
+
+    def found_by_words(self, passes: Mask) -> Mask:
+        """Roughly those that the text would list without the examples. It reads no excerpts."""
+        if not (parts := list(self.parts.values())) and not self.texts:
+            return passes
+        total = self._total(parts)
+        return passes & (total >= scoring.least_good(total[passes], scoring.is_brief(parts)))
+
+    def _total(self, parts: list[Part]) -> Floats:
+        total = scoring.score(parts, self._as_a_whole(), self.mentions)
         if self.asks_for_sound:
             # An unheard track stays only if names or tags speak for it.
             total[~self._catalog.heard & (total < GOOD)] = 0
@@ -205,6 +215,8 @@ class Match:
         words = [each.word for term, each in self.words.items() if not term.is_down]
         has_length = any(each.field == "length" for each in self.query.filters)
         is_musical = self.is_brief and any(word.kind in ("mood", "genre") for word in words)
+        asked = (self.words[term].word for term in self.words if not term.is_purpose)
+        is_musical = is_musical or any(word.kind == "use" for word in asked)
         is_musical = is_musical or (bool(self.words) and all(word.kind == "use" for word in words))
         return is_musical and not has_length and all(word.curve.needs_music for word in words)
 

@@ -40,20 +40,24 @@ def search(
     finished: bool = True,
     like_sounds: Sequence[Sounds] = (),
     weaker: bool = False,
+    avoided: Mask | None = None,
 ) -> Results:
     """`like` holds recording ids, and `like_sounds` examples from outside the library.
 
     The list ends with the good matches, unless `weaker` ones are wanted. `everything` keeps all the
     rest too, with duplicates and the examples themselves. Unless `finished`, the last word may be
-    only the beginning of one.
+    only the beginning of one. The `avoided` are left out, unless the text mostly finds them.
     """
     context = SearchContext(library, catalog)
     query = resolve(parse(text, finished or everything), context)
     examples = np.flatnonzero(np.isin(catalog.recording_ids, like) & catalog.heard)
     match = Match(query, context, examples, like_sounds)
     passes = passing_all(query, context) & match.named
+    if avoided is None or _asks_for(match, passes, avoided):
+        avoided = catalog.mask_of()
+    passes &= ~avoided
     if allowed is not None:
-        passes &= allowed
+        passes, avoided = passes & allowed, avoided & allowed
     if (scores := match.scores(passes)) is None:
         results = _unranked(match, passes, bool(like), everything)
     elif everything:
@@ -65,8 +69,15 @@ def search(
         results = _ranked(match, passes, scores, weaker)
     if like and not len(examples):
         results.notice = _NO_EXAMPLE
+    results.avoided = int(avoided.sum())
     results.needs_lyrics = lyrics_awaited(match) > 0
     return results
+
+
+def _asks_for(match: Match, passes: Mask, tracks: Mask) -> bool:
+    if not (tracks.any() and match.query.pieces and (found := match.found_by_words(passes)).any()):
+        return False
+    return bool(tracks[found].mean() >= (1 + tracks.mean()) / 2)
 
 
 def _unranked(match: Match, passes: Mask, has_example: bool, everything: bool) -> Results:

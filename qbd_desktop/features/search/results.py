@@ -32,6 +32,7 @@ class Results:
     weaker: int = 0  # how many more tracks asking for weak matches would give
     are_closest: bool = False  # nothing is good, and `rows` are there only to be looked at
     needs_lyrics: bool = False  # it goes by the words that are sung, which some tracks lack
+    avoided: int = 0  # how many tracks were left out unasked
 
     @property
     def catalog(self) -> Catalog:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.filters import FLAGS, filter_for
 from qbd_desktop.meaning.query.grammar import GRAMMAR
+from qbd_desktop.meaning.query.history_forms import history_filters
 from qbd_desktop.meaning.query.objects import ANY, Piece, Span, Term
-from qbd_desktop.meaning.query.plain_forms import NOT, PLAIN_FORMS, SHORT_FORMS, name_and_value
+from qbd_desktop.meaning.query.plain_forms import NOT, name_and_value, plain_forms
 from qbd_desktop.meaning.query.query import in_quotes, is_sentence
 from qbd_desktop.meaning.spelling import corrected, tokens_in
 from qbd_desktop.tags.fields import FIELD_OF_FILTER
@@ -18,14 +19,11 @@ _EXAMPLES |= {"language": "french", "lyrics": '"a line"'}
 _EXAMPLES |= {"start": "cold", "intro": ">15s", "ending": "fade"}
 # In a longer text, "for over 5 seconds" describes the music and asks for nothing.
 _MOST_WORDS_WITH_PLAIN_FORMS = 30
-# The patterns for history are slow to compile, and each needs one of these.
-_HINT_OF_HISTORY = re.compile(
-    "play|hear|listen|spun|skip|add|import|rated|starred|stars|fav|love|like|new |my top|rotation",
-    FLAGS,
-)
 _ONE_TIME = re.compile(r"~?[\d:]+[sm]?")
 _NAMES_A_TRACK = re.compile(
-    r"(?<!s)(?: \w+)? (?:bed|cue|cut|edit|jingle|loop|piece|song|track|tune|version)s?\b", FLAGS
+    r"(?<=sec|ond) \w|(?<!s)(?: \w+)? (?:ad|advert|bed|commercial|cue|cut|edit|jingle|loop|piece"
+    r"|promo|song|spot|track|trailer|tune|version|video)s?\b",
+    FLAGS,
 )
 _FIELD = re.compile(
     rf"""{NOT}\b(?P<field>[a-z][a-z_0-9]{{1,30}})(?::|=|(?=[<>]))(?P<space>\ ?)
@@ -46,7 +44,7 @@ def read_filters(text: str, finished: bool) -> tuple[list[Piece], str]:
             reader.named(found)
     if len(text.split()) <= _MOST_WORDS_WITH_PLAIN_FORMS:
         reader.history()
-        for pattern, meant in PLAIN_FORMS if is_sentence(text) else SHORT_FORMS:
+        for pattern, meant in plain_forms(text, is_sentence(text)):
             for found in list(pattern.finditer(reader.rest)):
                 if not in_quotes(reader.rest, found.start()):
                     reader.plain(found, *name_and_value(found, meant))
@@ -89,10 +87,14 @@ class _Reader:
         """A value of nothing asks for the tracks that lack the field."""
         # In a sentence, "around 30 seconds" is a moment in the track, unlike "a 30-second bed".
         is_moment = self._is_sentence and typed == "length" and _ONE_TIME.fullmatch(value)
-        if is_moment and not _NAMES_A_TRACK.match(self.text, found.end()):
+        is_cut = self.text.endswith(":", 0, found.start())  # ":30"
+        if is_moment and not (is_cut or _NAMES_A_TRACK.match(self.text, found.end())):
             return
         said = self.text[max(found.end("negated"), found.start()) : found.end()]
         if said.isalpha() and self._is_in_a_phrase(said, found.end()):
+            return
+        has_length = any(each.field == "length" for p in self.pieces for each in p.filters)
+        if said.isalpha() and typed == "length" and has_length:  # "a 20-second sting"
             return
         is_negated = bool(found["negated"]) != (not value)
         if self._add(typed, [value or ANY], found.span(), is_negated):
@@ -102,10 +104,6 @@ class _Reader:
             self.pieces[-1] = Piece(found.span(), filters=(made,))
 
     def history(self) -> None:
-        if not _HINT_OF_HISTORY.search(self.rest):
-            return
-        from qbd_desktop.meaning.query.history_forms import history_filters
-
         for filters in list(history_filters(self.rest, self._is_sentence)):
             start, end = filters[0].span if filters else (0, 0)
             if filters and "|" not in self.rest[start:end] and not in_quotes(self.rest, start):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import cache, partial
 
 from qbd_desktop.hearing.figures import KEYS, NOTES
 from qbd_desktop.meaning.query.objects import ANY, LEAST, MOST, Filter, Span
@@ -26,6 +27,15 @@ CAMELOT = tuple(
     for shift, letter in ((0, "B"), (3, "A"))
     for note in range(12)
 )
+
+
+compiled = cache(partial(re.compile, flags=FLAGS))
+
+
+def may_match(form: str, text: str, *cores: str) -> bool:
+    """Long forms are slow to compile, so the text is first tried for the cores that this one is
+    built on. A core must be no optional part of it."""
+    return all(compiled(core).search(text) for core in cores if core in form)
 
 
 def filter_for(field: Field, value: str, span: Span) -> Filter | None:

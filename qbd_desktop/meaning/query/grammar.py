@@ -39,7 +39,8 @@ _PHRASES: dict[Role | Degree, str] = {
         structure, section, part, parts, verse, theme, motif, pattern, arrangement, influences,
         influence, sense, setting, scene, video, cue, moment, way, driven, tones, effect, hits,
         line, lines, elements, element, moves, sequence, entrance, supporting, supported, provides,
-        consisting, characterized, characterised, composition, lyric, maybe, help me""",
+        consisting, characterized, characterised, composition, lyric, maybe, help me,
+        whats, needs, works, twice, cutdown, sit, sits""",
     Role.FOR: """
         for, used, while, when, during, to go with, to accompany, to play at, to play in,
         to play under, to get, to make, to help, to keep, suits, to suit""",
@@ -47,7 +48,7 @@ _PHRASES: dict[Role | Degree, str] = {
         like, more like, similar to, in the style of, in the vein of, reminiscent of,
         reminds me of""",
     Role.NOT: """
-        no, not, non, without, never, nor, neither, nothing, none, except, excluding, exclude,
+        no, not, non, without, w o, never, nor, neither, nothing, none, except, excluding, exclude,
         minus, sans, avoid, lacking, lacks, free of, instead of,
         rather than, other than, anything but, everything but, hardly any, barely any,
         not too keen on""",
@@ -58,7 +59,7 @@ _PHRASES: dict[Role | Degree, str] = {
     Role.OR: "or",
     Role.AND: "and, plus",
     Role.BUT: """
-        but, yet, though, although, however, with, want, wanna, need, find, give, show,
+        but, yet, though, although, however, with, w, want, wanna, need, find, give, show,
         looking for, look for, searching for, search for, asking for, in the mood for,
         i cant, cant stop, i cant stop, cant help""",
     Role.ABOUT: "about, lyrics about, singing about, sings about, that mention, mentioning",

@@ -5,15 +5,22 @@ verbs describe music, as in "played softly", so `_is_meant` asks for more than a
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
 from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.lexicon import lexicon
-from qbd_desktop.meaning.query.filters import DAYS, FLAGS, day_number, filter_for
+from qbd_desktop.meaning.query.filters import (
+    DAYS,
+    FLAGS,
+    compiled,
+    day_number,
+    filter_for,
+    may_match,
+)
 from qbd_desktop.meaning.query.grammar import SPELT_NUMBER, in_digits
-from qbd_desktop.meaning.query.objects import ANY, LEAST, MOST, Filter, Span
+from qbd_desktop.meaning.query.objects import ANY, LEAST, MOST, PARTS, Filter, Span
 from qbd_desktop.meaning.query.plain_forms import COMPARISON, NOT, sign_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
 
@@ -48,7 +55,8 @@ _TIMES = (
     r"(?:only |just |exactly )?(?P<sign>(?:more|less|fewer) than |over |under |at least "
     rf"|at most |up to )?(?P<times>{_AMOUNT})(?P<more>\+| or more)?"
 )
-_DONE = re.compile(
+_VERB, _COUNT = f"(?P<verb>{'|'.join(_VERBS)})", "(?P<field>play|skip)"
+_DONE = (
     r"(?<![\w'’])(?P<minus>(?<!\S)-)?(?P<that>(?:that|which) (?=(?:i|we|ive|ha|w|is|are)))?"
     r"(?P<who>(?:i|we)(?:['’]?ve|['’]d)? |my (?=most|least|top))?"
     r"(?:(?:have|has|had|was|were|(?P<is>is|are)|do|did)(?P<nt>n['’]?t)? )?(?:still |only )?"
@@ -57,16 +65,15 @@ _DONE = re.compile(
     rf"(?:(?:the )?(?P<new>(?:most )?recently|newly|just|lately)[ -]"
     rf"|(?P<much>{_MUCH}|top(?= play))[ -]"
     rf"|(?P<little>{_LITTLE})[ -]|(?P<already>already|previously|ever)[ -]|(?P<last>last ))?"
-    rf"(?:(?:often|frequently) )?(?P<verb>{'|'.join(_VERBS)})"
+    rf"(?:(?:often|frequently) )?{_VERB}"
     r"(?(no)(?: n?or (?P<nor>played|skipped|rated)(?! [1-5]))?)"
     r"(?P<tracks> (?:songs|tracks|music))?(?: it| them)?"
     rf"(?: {_TIMES}(?:(?<=once)|(?<=twice)| times?)(?P<or_more> or more)?"
     rf"| (?:(?:very|that) )?(?P<a_lot>{_MUCH})| (?P<a_little>{_LITTLE}))?"
-    rf"(?: at all)?(?: (?x:{_WHEN}))?(?: (?:before|yet|already|ever))?(?![\w'’-])",
-    FLAGS,
+    rf"(?: at all)?(?: (?x:{_WHEN}))?(?: (?:before|yet|already|ever))?(?![\w'’-])"
 )
-_COUNTED = re.compile(rf"{NOT}(?:\b{_TIMES} |(?<=no )|(?<=zero ))(?P<field>play|skip)s\b", FLAGS)
-_PLAY_COUNT = re.compile(rf"{NOT}\b(?P<field>play|skip) ?count (?:of |is )?{_TIMES}\b", FLAGS)
+_COUNTED = rf"{NOT}(?:\b{_TIMES} |(?<=no )|(?<=zero )){_COUNT}s\b"
+_PLAY_COUNT = rf"{NOT}\b{_COUNT} ?count (?:of |is )?{_TIMES}\b"
 _LIKED = re.compile(
     rf"{NOT}\b(?:(?P<who>(?:my|our) )?(?:all[ -]time )?(?P<word>fav(?:ou?rite|e)s?|favs"
     r"|(?:top|best|highly|highest|well)[ -]rated|rated highly"
@@ -92,6 +99,7 @@ _OTHER_PEOPLES = re.compile(
     FLAGS,
 )
 _MUSIC = re.compile(r"(?:song|track|tune|piece|album|artist|record|one)s?|music|stuff|that|not")
+_FIGURE = re.compile(r"(?:riff|chord|note|melody|theme|phrase|solo|chorus|verse|lick|motif)s?")
 _COMPARED = re.compile(r"\b(?:nothing|(?:un)?like anything) $", FLAGS)
 _CLAUSE_ENDS = re.compile(r" *(?:$|[,.;|)]|(?:or|and|but|from|with|without)\b)", FLAGS)
 _CLAUSE_STARTS = re.compile(r"(?:^|[,;|(]|\b(?:or|and|but)) *$", FLAGS)
@@ -102,11 +110,15 @@ _A_PLACE = re.compile(r" (?:at|in|on) (?:an?|the) (?!minor|major|flat|sharp|key)
 
 def history_filters(text: str, is_sentence: bool) -> Iterator[tuple[Filter, ...]]:
     """The filters of each stretch, which may have none."""
-    for found in _DONE.finditer(text):
+
+    def matches(form: str) -> Iterable[re.Match[str]]:
+        return compiled(form).finditer(text) if may_match(form, text, _VERB, _COUNT) else ()
+
+    for found in matches(_DONE):
         if _is_meant(found, is_sentence):
             verbs = filter(None, (found["verb"], found["nor"]))
             yield tuple(each for verb in verbs for each in _done(found, verb))
-    for found in (*_PLAY_COUNT.finditer(text), *_COUNTED.finditer(text)):
+    for found in (*matches(_PLAY_COUNT), *matches(_COUNTED)):
         if not is_sentence and _CLAUSE_ENDS.match(text, found.end()):
             value = _times(found) if found["times"] else ANY
             yield _made(f"{found['field'].lower()}s", value, found.span(), bool(found["negated"]))
@@ -167,6 +179,7 @@ def _is_meant(found: re.Match[str], is_sentence: bool) -> bool:
             return bool(is_alone and is_negated) or (negation == "un" and verb != "heard")
         # "The bass is not played", "heavily played drums" and "barely heard vocals" tell of sound.
         is_of_sound = manner == "heavily" or (manner and verb == "heard")
+        is_of_sound = is_of_sound or (found["times"] and _is_a_repeat(found))
         if (found["is"] and not found["that"]) or is_of_sound:
             return bool(is_alone or found["tracks"])
     is_graded = any(found[name] for name in ("much", "little", "already"))
@@ -178,6 +191,15 @@ def _is_meant(found: re.Match[str], is_sentence: bool) -> bool:
     says_more = found["who"] or is_negated or found.end("verb") < end
     is_counted = found["times"] and not is_sentence
     return bool(is_counted or is_alone or (says_more and _CLAUSE_ENDS.match(text, end)))
+
+
+def _is_a_repeat(found: re.Match[str]) -> bool:
+    """As in "guitar played twice" and "the riff played three times", but not of songs or jazz."""
+    before = "".join(re.findall(r"(\w+) $", found.string[: found.start()].lower()))
+    is_exact = not (found["sign"] or found["more"] or found["or_more"])
+    if not (is_exact and found["verb"].lower() in ("played", "heard")) or _MUSIC.fullmatch(before):
+        return False
+    return _kind_of(before) in PARTS or bool(_FIGURE.fullmatch(before))
 
 
 def _done(found: re.Match[str], verb: str) -> tuple[Filter, ...]:

@@ -20,18 +20,20 @@ _OPENING = rf"""\s*(?:(?:please|i|want|need|make|give|play|build|create|me|an?|a
     |of|for|{_LIST})\s+)*?"""
 _SETS_OUT = r"""(?:(?:that|which)\s+)?(?:(?:go|goes|going|moves?|moving|builds?|building)\s+)?
     (?:from|(?:start(?:s|ing)?|begin(?:s|ning)?)(?:\s+(?:off|out))?(?:\s+(?:with|from|on))?)\s+"""
-_FORMS = [
-    re.compile(form, re.IGNORECASE | re.VERBOSE | re.ASCII)
-    for form in (
-        rf"""{_OPENING}{_LENGTH}(?:[ -]long)?(?:\s+(?:{_LIST}))?
-            (?:\s+of\s+(?:(?:music|songs|tracks)\b|(?P<within>.+?)))?[\s,:]+
-            {_SETS_OUT}(?P<route>.+?)[\s.!]*""",
-        rf"""{_OPENING}(?P<within>){_SETS_OUT}(?P<route>.+?),?\s+(?:in|for)\s+{_LENGTH}[\s.!]*""",
-        # "45 minutes of loud rock" stays where it starts.
-        rf"""{_OPENING}{_LENGTH}(?P<within>)(?:[ -]long)?(?:\s+(?:{_LIST}))?\s+of\s+
-            (?P<route>\S.*?)[\s.!]*""",
-    )
-]
+_ROUTES = (
+    rf"""{_OPENING}{_LENGTH}(?:[ -]long)?(?:\s+(?:{_LIST}))?
+        (?:\s+of\s+(?:(?:music|songs|tracks)\b|(?P<within>.+?)))?[\s,:]+
+        {_SETS_OUT}(?P<route>.+?)[\s.!]*""",
+    rf"""{_OPENING}(?P<within>){_SETS_OUT}(?P<route>.+?),?\s+(?:in|for)\s+{_LENGTH}[\s.!]*""",
+)
+# These stay where they start: "45 minutes of loud rock", "for a 30-minute run", "jazz for 2 hours".
+_STEADY = (
+    rf"""{_OPENING}{_LENGTH}(?P<within>)(?:[ -]long)?(?:\s+(?:{_LIST}))?\s+of\s+
+        (?P<route>\S.*?)[\s.!]*""",
+    rf"{_OPENING}for\s+(?:an?|my)\s+{_LENGTH}(?P<within>)\s+(?P<route>\S.*?)[\s.!]*",
+    rf"(?P<within>)(?P<route>\S.*?),?\s+for\s+(?:(?P<of>an?|my)\s+)?{_LENGTH}(?(of)(?:\s+\w+){{1,2}})[\s.!]*",
+)
+_FLAGS = re.IGNORECASE | re.VERBOSE | re.ASCII
 # A verb that needs no more words says where the journey goes.
 _RISES = r"build(?:s|ing)?(?:\s+up)?|ris(?:es?|ing)|(?:pick|ramp)(?:s|ing)?\s+up"
 _FALLS = r"(?:wind|calm|slow|cool|settl)(?:e|e?s|ing)?\s+down"
@@ -55,12 +57,13 @@ class JourneyRequest(NamedTuple):
 
 
 def journey_in(text: str) -> JourneyRequest | None:
-    if len(text) > _LONGEST_TEXT:
+    if len(text) > _LONGEST_TEXT or not re.search(_LENGTH, text, _FLAGS):
         return None
-    if not (found := next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)):
+    matches = (re.fullmatch(form, text, _FLAGS) for form in (*_ROUTES, *_STEADY))
+    if not (found := next(filter(None, matches), None)):
         return None
     route, minutes = found["route"], _minutes(found)
-    is_steady = found.re is _FORMS[-1]
+    is_steady = found.re.pattern in _STEADY
     turns = [] if is_steady else list(_TURN.finditer(route))
     if not (turns or is_steady) or not _LEAST_MINUTES <= minutes <= MOST_MINUTES:
         return None

@@ -1,10 +1,18 @@
 """Filters in everyday words, such as "under 3 minutes". Each stands for one with a colon."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from qbd_desktop.meaning.query.filters import DECADE, FLAGS, NUMBER, decade, filter_for
+from qbd_desktop.meaning.query.filters import (
+    DECADE,
+    FLAGS,
+    NUMBER,
+    compiled,
+    decade,
+    filter_for,
+    may_match,
+)
 from qbd_desktop.meaning.query.grammar import SPELT_NUMBER, in_digits
 from qbd_desktop.meaning.query.objects import ANY, Filter
 from qbd_desktop.tags.fields import TRACK_FIELDS
@@ -13,16 +21,35 @@ from qbd_desktop.tags.languages import LANGUAGES
 NOT = r"(?P<negated>(?<!\S)-|\b(?:not|no|except|without)\s+)?"
 _COMPARISONS = {
     "<": "under|below|before|(?:less|shorter|slower|older|earlier) than|pre",
-    "<=": "up to|until|at most|within",
+    "<=": "up to|until|at most|within|max(?:imum)?(?: of)?",
     ">": "over|above|after|(?:more|longer|faster|newer|later) than|post",
-    ">=": "since|at least",
+    ">=": "since|at least|minimum(?: of)?",
     "~": "about|around|roughly|circa",
     "": "from|in|at|of",
 }
 COMPARISON = f"(?P<comparison>{'|'.join(_COMPARISONS.values())})"
 _AMOUNT = rf"(?:\d{{1,3}}:\d\d|{NUMBER}|{SPELT_NUMBER})"
 # Half-typed units count too, so that the filter stays while one is finished.
-_UNIT = r"(?P<unit>minutes?|minut?|mins?|seconds?|secon?|secs?|hours?|bpm|beats (?:a|per) minute)"
+_UNIT = (
+    r"(?P<unit>minutes?|minut?|mins?|seconds?|secon?|secs?|hours?|hrs?|bpm|beats (?:a|per) minute)"
+)
+# These are units only beside a limit, since "60s" is a decade too.
+_SHORT_UNIT = r"(?P<amount>\d{1,3}) ?(?P<unit>[sm])"
+_LIMIT = (
+    r"(?P<comparison>under|over|(?:less|more|shorter|longer) than|at (?:most|least)"
+    r"|max(?:imum)?|minimum)"
+)
+_OR_BEYOND = (
+    r"(?: (?P<at_most>(?:or|and) (?:less|under|below|shorter|slower)|max(?:imum)?|tops|at most)"
+    r"|(?P<at_least>\+| (?:or|and) (?:more|over|above|longer|faster|up)| min(?:imum)?| at least))"
+    r"(?! than)"
+)
+_OR_OTHER_YEARS = (
+    r" (?:(?P<at_most>(?:or|and) (?:earlier|older|before))"
+    r"|(?P<at_least>(?:or|and) (?:later|newer|after)|(?:and )?onwards?))(?! (?:than|the|\d))"
+)
+_BEATS = r"(?:[7-9]|1\d)\d"
+_PART_OF_A_TRACK = r"(?: \w+)? (?:intro|outro|solo|fade|break|pause|silence|build|section|mark\b)"
 _YEAR = r"(?:1[5-9]|20)\d\d"
 _TO = r"\s?(?:-|–|\.\.|to)\s?"
 _RELEASED = r"(?:(?:released|recorded|made) )?"
@@ -39,7 +66,7 @@ _SUNG = (
     r"rap|hip[ -]?hop|pop|rock|punk|metal|indie|reggae|ballads?|chansons?|songs?|love songs?"
     r"|lullab(?:y|ies)|singers?|singing|vocals?|rappers?|hits"
 )
-_SUNG_STYLE = re.compile(rf"{NOT}\b(?!latin|irish|welsh){_LANGUAGE}(?= (?:{_SUNG})\b)", FLAGS)
+_SUNG_STYLE = rf"{NOT}\b(?!latin|irish|welsh){_LANGUAGE}(?= (?:{_SUNG})\b)"
 _AND_UP = r"(?P<better> (?:or|and) (?:more|better|higher|up|above))?"
 _NOTE = r"[a-g](?:#|♯|b|♭|[ -]sharp|[ -]flat)?"
 # A pattern's filter: a template that takes its groups and `sign`, or a function of the match.
@@ -47,7 +74,10 @@ _Meant = str | Callable[[re.Match[str]], str]
 
 
 def sign_of(found: re.Match[str]) -> str:
-    said = found.groupdict().get("comparison") or "at"
+    groups = found.groupdict()
+    if groups.get("at_most") or groups.get("at_least") or groups.get("plus"):
+        return "<=" if groups["at_most"] else ">="
+    said = groups.get("comparison") or "at"
     return next(sign for sign, words in _COMPARISONS.items() if re.fullmatch(words, said, FLAGS))
 
 
@@ -83,9 +113,16 @@ _FORMS: list[tuple[str, _Meant]] = [
         _amounts,
     ),
     (
-        rf"(?:{COMPARISON} |(?=\d))(?P<amount>{_AMOUNT})[ -]?{_UNIT}(?: long)?(?! (?:of|to)\b)",
+        rf"(?:{COMPARISON} |(?=\d|\S+ \w+ or (?:less|more|longer|shorter)))(?P<amount>{_AMOUNT})"
+        rf"(?P<plus>\+)?[ -]?{_UNIT}(?: long)?(?:{_OR_BEYOND})?"
+        rf"(?! (?:of|to)\b|(?<!s){_PART_OF_A_TRACK})",
         _amounts,
     ),
+    (rf"{_LIMIT} {_SHORT_UNIT}", _amounts),
+    (rf"{_SHORT_UNIT}{_OR_BEYOND}(?<!\+)(?<!and up)", _amounts),
+    (rf"(?![2-9]0{_TO}[2-9]0s)(?P<amount>\d\d?){_TO}(?P<high>\d{{1,3}}) ?(?P<unit>s)", _amounts),
+    (rf"(?P<amount>\d{{1,3}}:\d\d){_OR_BEYOND}", "length:{sign}{amount}"),
+    (r"(?<=:)(?<!\S:)(?P<amount>\d\d)s?", "length:{amount}s"),  # an advert's ":30"
     (rf"{COMPARISON} (?P<amount>\d{{1,3}}:\d\d)", "length:{sign}{amount}"),
     (r"short (?:songs?|tracks?|pieces?)", "length:<2:30"),
     (r"long (?:songs?|tracks?|pieces?)", "length:>6:00"),
@@ -93,9 +130,16 @@ _FORMS: list[tuple[str, _Meant]] = [
         rf"{_RELEASED}(?:between |from )?(?P<low>{_YEAR})(?:{_TO}| and )(?P<high>{_YEAR})",
         "year:{low}..{high}",
     ),
+    *(
+        (
+            rf"{_RELEASED}(?:(?:from|in) )?(?:the )?(?P<year>{year}){_OR_OTHER_YEARS}",
+            "year:{sign}{year}",
+        )
+        for year in (_YEAR, DECADE)
+    ),
     (rf"{_RELEASED}{COMPARISON}[ -](?P<year>{_YEAR})", "year:{sign}{year}"),
     (
-        rf"{_RELEASED}(?P<comparison>before|after|since|until) (?:the )?(?P<year>{DECADE})",
+        rf"{_RELEASED}(?P<comparison>before|after|since|until|pre)[ -](?:the )?(?P<year>{DECADE})",
         "year:{sign}{year}",
     ),
     # "In a minor key" and "a major hit" name no key.
@@ -139,40 +183,48 @@ _SHORT_FORMS: list[tuple[str, _Meant]] = [
         "bpm:{sign}{beats}",
     ),
     (
-        r"(?P<comparison>under|over|(?:less|more|shorter|longer) than) (?P<time>\d{1,3}[sm])",
-        "length:{sign}{time}",
+        rf"(?:{COMPARISON} (?:an? )?|(?=\d))(?P<amount>{_AMOUNT})[ -]?{_UNIT}(?<![ms]) intros?",
+        lambda found: _amounts(found, "intro"),
+    ),
+    # A DJ leaves the unit out.
+    (
+        rf"(?<![:.\d]-)(?<!\. )(?P<low>{_BEATS}){_TO}(?P<high>{_BEATS})(?=\s*(?:$|,))",
+        "bpm:{low}..{high}",
+    ),
+    (
+        rf"(?P<comparison>around|at|under|over) (?P<beats>{_BEATS})(?=\s*(?:$|,))",
+        "bpm:{sign}{beats}",
     ),
     (rf"(?P<part>early|mid|late)[ -](?P<year>{DECADE})", _part_of_a_decade),
     (r"(?P<field>track|disc) (?P<at>\d{1,2})(?![:.-]\d| (?:min|sec|bpm))", "{field}:{at}"),
-    (r"in (?P<key>(?:1[0-2]|[1-9])[ab])", "key:{key}"),
+    (r"(?:in |(?<!\. )(?=\d+(?-i:[AB])))(?P<key>(?:1[0-2]|[1-9])[ab])", "key:{key}"),
     (
         r"(?P<format>flac|mp3|wav|aiff|aac|alac|m4a|ogg|wma|lossless|lossy)s?(?: files?)?",
         "format:{format}",
     ),
     (r"explicit(?: (?:lyrics|content|language|versions?))?", "explicit:yes"),
     (r"(?:clean (?:lyrics|versions?|edits?)|radio[ -]safe|non-?explicit)", "explicit:no"),
+]
+_LAST_FORMS: list[tuple[str, _Meant]] = [
+    (r"(?<![:.])(?P<amount>\d{1,3}) (?P<unit>s)", _amounts),
+    (r"(?P<time>\d{1,2}:\d\d)", "length:{time}"),
     # What the trade calls a track by its length.
     (r"(?<!like )(?<!\bby )(?P<length>sting|stinger)s?", "length:<15s"),
     (r"(?<!like )(?<!\bby )(?P<length>bumper)s?", "length:<30s"),
-]
-_LAST_FORMS: list[tuple[str, _Meant]] = [
-    (r"(?P<time>\d{1,2}:\d\d)", "length:{time}"),
     (rf"(?:too |very )?short{_NOT_THE_TRACK}", "length:<2:30"),
     (rf"(?:too |very )?long{_NOT_THE_TRACK}", "length:>6:00"),
 ]
 
 
-def _compiled(forms: list[tuple[str, _Meant]]) -> list[tuple[re.Pattern[str], _Meant]]:
-    return [(re.compile(rf"{NOT}\b{form}(?![\w'’])", FLAGS), meant) for form, meant in forms]
-
-
-PLAIN_FORMS = _compiled(_FORMS)
-# The last forms take what the others have left.
-SHORT_FORMS = [*_compiled(_SHORT_FORMS), *PLAIN_FORMS, *_compiled(_LAST_FORMS)]
+def plain_forms(text: str, is_sentence: bool) -> Iterator[tuple[re.Pattern[str], _Meant]]:
+    """Those that the text may have. The last take what the others have left."""
+    for form, meant in _FORMS if is_sentence else (*_SHORT_FORMS, *_FORMS, *_LAST_FORMS):
+        if may_match(form, text, _UNIT, _SHORT_UNIT, _LANGUAGE, _YEAR, DECADE, _BEATS):
+            yield compiled(rf"{NOT}\b{form}(?![\w'’])"), meant
 
 
 def sung_in(text: str) -> Filter | None:
     """The language of "french rap"."""
-    found = _SUNG_STYLE.search(text)
+    found = compiled(_SUNG_STYLE).search(text) if may_match(_SUNG_STYLE, text, _LANGUAGE) else None
     made = found and filter_for(TRACK_FIELDS["language"], found["language"], found.span())
     return replace(made, negated=bool(found["negated"])) if found and made else None

@@ -206,7 +206,7 @@ class Query:
             if piece.role:
                 waiting.append(piece)
                 continue
-            is_or = any(each.role is Role.OR for each in waiting) or self.gap(piece).strip() == "/"
+            is_or = self._is_or(piece, waiting)
             parts: list[Term | Filter] = [*piece.filters]
             if piece.term:
                 parts = [last := self._modified(piece, piece.term, waiting, last)]
@@ -218,6 +218,11 @@ class Query:
                 groups.append(parts)
             waiting = []
         return groups
+
+    def _is_or(self, piece: Piece, waiting: Run) -> bool:
+        """A slash after a small word is that of "w/"."""
+        is_slash = self.gap(piece).strip() == "/" and not waiting
+        return is_slash or any(each.role is Role.OR for each in waiting)
 
     def _is_listed(self, before: Term, piece: Piece) -> bool:
         """Whether it goes on a list of one kind that ends with "or": "no drums, bass or guitar"."""
@@ -248,7 +253,7 @@ class Query:
         start, end = next(owned, piece).span[0], piece.span[1]
         if self.text[start - 1 : start] in ("-", "−") and self.has_minus(piece):
             start -= 1
-        is_or = Role.OR in roles or self.gap(piece).strip() == "/"
+        is_or = self._is_or(piece, waiting) or term.alternative or _are_decades(last, term)
         return replace(
             term,
             negated=negated,
@@ -261,6 +266,11 @@ class Query:
             when=self._times.get(piece, term.when),
             is_quoted=in_quotes(self.text, piece.span[0]),
         )
+
+
+def _are_decades(*terms: Term | None) -> bool:
+    """No track is of two, so "80s and 90s" asks for either."""
+    return all(term and term.kind == "era" and term.label[:-1].isdigit() for term in terms)
 
 
 def _shares_negation(before: Term, term: Term, roles: list[Role | Degree | None]) -> bool:

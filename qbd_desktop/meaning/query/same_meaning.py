@@ -11,10 +11,15 @@ TRADE_WORDS = {
     key: word
     for word, keys in {
         "background": "underscore, bed, music bed, talk bed, underbed",
-        "sleep": "for bed, before bed",
+        "sleep": "for bed, before bed, fall asleep",
         "waltz": "3 4 time, waltz time, three four time",
         "instrumental": "no words, without words, instrumental version, instrumental mix",
         "cheerful": "cheer up, cheering up, cheer me up",
+        "vocals": "vox",
+        "female vocals": "female vox",
+        "male vocals": "male vox",
+        "talk-over": "vo, under vo, for vo",
+        "20th century classical": "20th century, twentieth century",
         "busy": "crowded",
         "repetitive": "loopable",
         "children's": "kid friendly, child friendly",

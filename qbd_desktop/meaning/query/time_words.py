@@ -25,7 +25,8 @@ _END = "(?:(?:tail )?end|ending|finish|close|outro|finale|coda|conclusion)"
 _AT_THE_END = f"(?: (?:right )?(?:at|in|near|towards?|by) {_THE}{_END}{_OF_IT})"
 _IN_IT = "(?: in the (?:song|track|piece))"
 _ABRUPT = "hard|cold|abrupt|sudden|clean|sharp|dead"
-_PART = "(?:part|section|bit|passage|stretch|bars|verse|chorus|moments|seconds|third|quarter)"
+_PART = """(?:part|section|bit|passage|stretch|(?:[0-9]+ )?bars|verse|chorus|moments|seconds|third
+    |quarter)"""
 _GO = "(?:go(?:es|ing)?|get(?:s|ting)?|grow(?:s|ing)?|turn(?:s|ing|ed)?|becom(?:es?|ing))"
 _ENDS = "(?:end(?:s|ing)?|finish(?:es|ing)?|stop(?:s|ping)?)"
 _CHANGES = "(?:(?:chang|mov|evolv)(?:e|es|ing)|(?:shift|morph|trans(?:ition|form)|switch)\\w*)"
@@ -44,9 +45,9 @@ _SHAPES = {
         (?:{_AT_THE_END}| {_END})?|(?:slowly|gradually) {_GO} (?:quieter|softer){_AT_THE_END}""",
     "fades in": rf"""{_FADING}fad(?:e|es|ed|ing) ?(?:in|up)(?: at the {_START})?
         |(?:starts|begins|opens) with a fade(?: ?in)?""",
-    "hard ending": rf"""(?:{_ENDS} (?:with|on|in) an? )?(?:(?:{_ABRUPT}|button|definite|definitive
-        |decisive|proper|firm|tight|crisp|clear|sting|stinger|stab|resolved) (?:end|ending|stop
-        |finish|out|halt)s?|(?:{_ABRUPT}) cut(?: ?off)?|cut ending|button(?:ed)?
+    "hard ending": rf"""(?:{_ENDS} (?:with|on|in) an? )?(?:(?:(?:clean )?button|{_ABRUPT}|definite
+        |definitive|decisive|proper|firm|tight|crisp|clear|sting|stinger|stab|resolved) (?:end
+        |ending|stop|finish|out|halt)s?|(?:{_ABRUPT}) cut(?: ?off)?|cut ending|button(?:ed)?
         |(?:final|last) hit|{_ENDS} (?:cold|dead|hard|short|(?:{_ABRUPT})ly|all at once|(?:on
         |with) (?:a|one) (?:(?:final|last|big|single) )?(?:hit|stab|sting|stinger|bang|chord))
         |cuts? off(?: (?:{_ABRUPT})ly)?|(?:{_ABRUPT})ly {_ENDS}){_AT_THE_END}?
@@ -149,9 +150,10 @@ _PHRASES = [*_SHAPES.values(), *_TIMINGS, _LINKS, _LEADS_TO, _COMES_AFTER, _TIME
 
 
 @cache
-def _any_phrase() -> re.Pattern[str]:
+def _any_phrase(has_a_time: bool) -> re.Pattern[str]:
     """Not on import, since the window starts without it."""
-    return re.compile(re.sub(r"\n *", "", "|".join(f"({phrase})" for phrase in _PHRASES)))
+    phrases = (phrase for phrase in _PHRASES if has_a_time or phrase not in (_TIMED, _PASSAGE))
+    return re.compile(re.sub(r"\n *", "", "|".join(f"({phrase})" for phrase in phrases)))
 
 
 def with_time_words(query: Query) -> Query:
@@ -212,6 +214,7 @@ class _Reader:
         gaps = [_plain(query.gap(piece)) for piece in query.pieces]
         self._text = "".join(gap + word for gap, word in zip(gaps, words, strict=True))
         self._ends = list(accumulate(len(g + w) for g, w in zip(gaps, words, strict=True)))
+        self._phrase = _any_phrase(bool(re.search(rf"\b{_TIME}\b", self._text)))
         self._starts = [end - len(word) for end, word in zip(self._ends, words, strict=True)]
 
     def _english(self, piece: Piece) -> str:
@@ -224,7 +227,7 @@ class _Reader:
         """A phrase takes whole pieces, so the lexicon's "podcast intro" stays what it is."""
         pieces = self._query.pieces
         for last in range(min(first + _LONGEST_PHRASE, len(pieces)), first, -1):
-            found = _any_phrase().fullmatch(self._text, self._starts[first], self._ends[last - 1])
+            found = self._phrase.fullmatch(self._text, self._starts[first], self._ends[last - 1])
             if found and (meaning := self._meaning(found, pieces[first:last], before)):
                 return pieces[first:last], meaning
         return pieces[first : first + 1], None

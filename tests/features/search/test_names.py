@@ -45,6 +45,9 @@ def titles(library, text, finished=True):
         ("yesterday", ["Yesterday", "Yesterday Once More"]),
         ("beatles -yesterday", ["Let It Be"]),
         ("prince or blur", ["Night Train", "Little Red Corvette"]),
+        ("prince and blur", ["Night Train", "Little Red Corvette"]),
+        ("simone, bjork & prince", ["Jóga", "Feeling Good", "Sinnerman", "Little Red Corvette"]),
+        ("beatles, yesterday", ["Yesterday"]),
         ("prince 1999", ["Little Red Corvette"]),
         ("songs about trains", ["Night Train"]),
         ("r&b", ["Feeling Good", "Little Red Corvette"]),
@@ -74,6 +77,7 @@ SONGS = [
     ("Tears for Fears", "The Hurting", "Mad World"),
     ("Nirvana", "Bleach", "About a Girl"),
     ("Bill Evans", "Live", "Waltz for Debby"),
+    ("Metallica", "Load", "Ronnie"),
     ("U2", "Achtung Baby", "Acrobat"),
     ("U2", "Achtung Baby", "One"),
     ("A Certain Ratio", "Sextet", "Lucinda"),
@@ -97,6 +101,7 @@ def songs(tmp_path_factory):
         ("waltz for debby evans", ["Waltz for Debby"]),
         ("don't stop me now before 2000", ["Don't Stop Me Now"]),
         ("bowie not under pressure", ["Warszawa"]),
+        ("queen and metallica", ["Ronnie", "Bijou", "Don't Stop Me Now"]),
         ("u2 one", ["One", "Acrobat"]),
         ("tears for fears", ["Mad World"]),
         ("about a girl", ["About a Girl"]),
@@ -175,3 +180,15 @@ def test_no_text_is_an_error(shelf, text, finished):
     found = search(shelf, shelf.catalog(), text, finished=finished)
     assert all(0 <= start < end <= len(text) for chip in found.chips for start, end in chip.spans)
     assert len(complete(shelf, shelf.catalog(), text)) <= 8
+
+
+@pytest.mark.parametrize(
+    ("text", "chips"),
+    [
+        ("dnb 174", ["drum and bass", "172–176 BPM"]),
+        ("somthing calm", ["calm"]),
+        ("harpsichord, not Bach", ["harpsichord", "not Bach"]),
+    ],
+)
+def test_other_words_are_read_by_their_company(shelf, text, chips):
+    assert [chip.read_as for chip in search(shelf, shelf.catalog(), text).chips] == chips

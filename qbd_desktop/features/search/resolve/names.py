@@ -15,6 +15,7 @@ from qbd_desktop.features.search.resolve.runs import (
     telling,
     trimmed,
 )
+from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.filters import filter_for
 from qbd_desktop.meaning.query.objects import (
@@ -25,6 +26,7 @@ from qbd_desktop.meaning.query.objects import (
     Name,
     Piece,
     Role,
+    Term,
 )
 from qbd_desktop.meaning.query.query import Query, Run, quoted_spans, span_of
 from qbd_desktop.meaning.query.same_meaning import occasion_in_titles
@@ -222,7 +224,8 @@ def _artist(query: Query, run: Run, artist: str) -> Query | None:
         return None
     is_all = len(words) == len(telling(query.pieces))
     is_marked = query.is_capitalised(run) and run[0].span[0] > 0
-    if query.has_rare_word(run) or (is_marked and not any(p.is_sound for p in run)):
+    is_rare = query.has_rare_word(run) or _only_looks_like_a_sound(query, run)
+    if is_rare or (is_marked and not any(p.is_sound for p in run)):
         return query.reading(run, term)
     # "Daft Punk" is meant as a name. An artist called "Relaxing Piano" must not own the words.
     # Nor must "Piano for Studying", though "Tears for Fears" and "Faith No More" may.
@@ -238,6 +241,44 @@ def _artist(query: Query, run: Run, artist: str) -> Query | None:
         return query.reading(run, term)
     # "Slow queen" and "train ambience" look alike, so the artist is only preferred.
     return None if query.is_wordy else query.reading(run, replace(name.term, preferred=True))
+
+
+def _only_looks_like_a_sound(query: Query, run: Run) -> bool:
+    """As "metallica" has the stem of "metallic"."""
+    key = query.key(run)
+    is_one = len(run) == 1 and run[0].is_sound and not (query.language or query.is_wordy)
+    return is_one and not (is_everyday(key) or lexicon().find(key)) and key.isalpha()
+
+
+def several_artists(query: Query, context: SearchContext) -> Query:
+    """ "Queen and Metallica" lists both, and first what they made together."""
+    for place in range(len(query.pieces) - 1):
+        first, second, *rest = query.pieces[place:]
+        if second.role is Role.AND and rest:
+            second = rest[0]
+        elif query.gap(second).strip() not in (",", ";", "+"):
+            continue
+        one, other = (_person(query, piece, context) for piece in (first, second))
+        if not (one and other and "name" in (first.kind, second.kind)):
+            continue
+        if context.has(both := Name(one.label, PEOPLE, by=other.label)):
+            # In "bach, gould" the second narrows the first.
+            if not all(context.artist(query.key([piece])) for piece in (first, second)):
+                continue
+            query = query.putting_first(both.term)
+        query = query.reading([first], one).reading([second], replace(other, alternative=True))
+    return query
+
+
+def _person(query: Query, piece: Piece, context: SearchContext) -> Term | None:
+    """Beside another's, an artist's name is meant as one, unless it is a plain word for a sound."""
+    if not (term := piece.term) or query.is_negated([piece]) or _is_plain(query, piece):
+        return None
+    if term.kind == "name" and term.name:
+        is_person = context.has(replace(term.name, columns=PEOPLE))
+        return replace(term, preferred=False) if is_person else None
+    artist = not term.sung and not term.examples and context.artist(query.key([piece]))
+    return Name(artist, ("artist",)).term if artist else None
 
 
 def titles_within(query: Query, context: SearchContext) -> Query:

@@ -12,19 +12,21 @@ from qbd_desktop.features.search.resolve.runs import extended, runs_of, telling
 from qbd_desktop.library.catalog.folds import learning_artists
 from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.learning.public_tags import COMMUNITY, is_about_the_artist
-from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase
-from qbd_desktop.meaning.query.filters import FIELDS
+from qbd_desktop.meaning.lexicon import lexicon, profile_of_phrase, root_of
+from qbd_desktop.meaning.query.filters import FIELDS, filter_for
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.query.not_sounds import advice_for
 from qbd_desktop.meaning.query.objects import PEOPLE, Filter, Name, Piece, Role, Term
 from qbd_desktop.meaning.query.query import BREAK, Query, Run, is_sentence
 from qbd_desktop.meaning.query.words import completions, likeliest_completion, term_for
 from qbd_desktop.meaning.spelling import corrected, key_of, singulars
+from qbd_desktop.tags.fields import FIELD_OF_FILTER
 
 _LONGEST_OWN_PHRASE = 6
 _SHORTEST_BEGINNING = 3
 _MOST_SOUNDS = 4  # beside more, a guess adds nothing but noise
 _DONE = ("plays", "skips", "played", "added")
+_BEATS = re.compile(r"1\d\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -197,6 +199,9 @@ class _Word:
             span = run[0].span[0] - negated, run[0].span[1]
             found = Filter("year", self._key, span, negated, year, year, self._key)
             return query.replacing(run, Piece(span, filters=(found,), is_settled=True))
+        if _BEATS.fullmatch(self._key) and self._follows_dance_music():
+            filters = filter(None, [filter_for(FIELD_OF_FILTER["bpm"], self._key, run[0].span)])
+            return query.replacing(run, Piece(run[0].span, filters=(*filters,), is_settled=True))
         if query.is_open(run):
             if self._is_too_short():
                 return query.replacing(run, Piece(run[0].span, Role.FILLER))
@@ -206,11 +211,19 @@ class _Word:
             # "Philip" takes "glass" along, if they stand together in a name.
             longer, name = extended(query, self._context, self._piece, name, lambda p: p.term)
             return query.reading(longer, name.term)
+        if self._is_a_slip_for_a_small_word():
+            return query.replacing(run, Piece(run[0].span, Role.FILLER))
         term = self._meaning()
         is_telling = len(telling(query.pieces)) == 1 or (self._is_rare and not query.is_wordy)
         if is_telling and self._has(anywhere := self._context.name_anywhere(self._typed)):
             query = query.putting_first(anywhere.term)
         return query.reading(run, term)
+
+    def _follows_dance_music(self) -> bool:
+        """As the tempo does in "dnb rollers 174"."""
+        entries = (term.entry for term in self._query.terms if term.entry)
+        is_last = self._piece is self._query.pieces[-1] and not self._query.is_wordy
+        return is_last and any(root_of(entry).word == "electronic" for entry in entries)
 
     def _has(self, name: Name) -> bool:
         return self._context.has(name) and self._piece not in self._query.purposes
@@ -278,6 +291,11 @@ class _Word:
             return in_texts
         return _unknown(typed, f"QBD does not know “{typed}”.")
 
+    def _is_a_slip_for_a_small_word(self) -> bool:
+        """ "Somthing" is as near to "soothing", but far likelier to be "something"."""
+        is_free = self._is_rare and len(self._key) > 6 and not self._has(Name(self._typed))
+        return is_free and GRAMMAR.get(corrected(self._key, list(GRAMMAR)) or "") is Role.FILLER
+
     def _is_surname(self) -> bool:
         """As in "slow ravel", where no other word is unaccounted for."""
         words = telling(self._query.pieces)
@@ -286,7 +304,9 @@ class _Word:
 
     def _slip(self) -> Term | None:
         context = self._context
-        if key := corrected(self._key, [*completions(), *context.own_words]):
+        # "Harpsichord, not Bach" is not about a beach.
+        is_name = self._typed.istitle() and self._piece.span[0] and not self._query.text.istitle()
+        if not is_name and (key := corrected(self._key, [*completions(), *context.own_words])):
             return replace(_known_word(key, context), is_corrected=True)
         artist = None if self._query.is_wordy else context.misspelt_artist(self._key)
         return artist.term if artist else None

@@ -26,6 +26,7 @@ _STEPS = (
     lyrics.sung_language,
     lyrics.subjects,
     other_words.other_words,
+    names.several_artists,
     names.sounds_in_names,
 )
 
