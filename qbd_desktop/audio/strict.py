@@ -9,6 +9,7 @@ import av
 import numpy as np
 
 from qbd_desktop.audio.opening import AudioFile, audio_stream, find_reading, open_container, packets
+from qbd_desktop.containers.asf import packet_size
 from qbd_desktop.containers.base import Span, read_at
 from qbd_desktop.containers.formats import find_layout, mp3_frame_size
 from qbd_desktop.containers.matroska import first_break
@@ -21,6 +22,7 @@ _LONGEST_OGG_PAGE = 65307
 _END_OF_STREAM = 4
 _UNWRITTEN_BYTES = 4096  # more zeros than any frame of coded silence has
 _BLOCK_BYTES = 1 << 16
+_NEVER_ZEROS = ("pcm_u8", "pcm_mulaw", "pcm_alaw", "adpcm_ms")  # their silence is other bytes
 _LOSSLESS = re.compile("pcm_[suf]|flac|alac|ape|wavpack|tta|tak|shorten|wmalossless|mlp|truehd")
 
 
@@ -49,6 +51,9 @@ class StrictDecoder:
         self._data_end = _end_of_data(file, sound)
         # What a download that reserved its space has not yet written.
         self.ends_in_zeros = sound.end - self._data_end >= _UNWRITTEN_BYTES
+        # It writes whole blocks, though the last sample in one may be zero by chance.
+        self.stops_at_a_block = self.ends_in_zeros and -self._data_end % _UNWRITTEN_BYTES < 4
+        self._sound = sound
         self._break = first_break(file, sound) if "matroska" in self._format else None
         self.bad_places: list[float] = []
         self.fails_checksum = False
@@ -75,10 +80,19 @@ class StrictDecoder:
         """Whether the bytes end in the middle of something, for formats that state no length."""
         if self._format == "ogg":
             return not _last_page(self._file, self._layout.stream)
+        if self._format == "asf":  # no packet begins with a zero
+            zeros = self._sound.end - self._data_end
+            return 0 < packet_size(self._file, self._layout.stream) <= zeros
         if self._break is not None:  # to lose only the index that follows the sound is no loss
             is_at_end = self._break > self._data_end - _UNWRITTEN_BYTES
             return is_at_end and not 0 < self._stated < self.seconds + _GAP_SECONDS
         return self._ends_in_a_frame
+
+    def unwritten_from(self) -> float | None:
+        """The time from which zeros were decoded, in a codec that never writes them."""
+        if self.ends_in_zeros and self.codec in _NEVER_ZEROS:
+            return self.seconds * (self._data_end - self._sound.start) / self._sound.size
+        return None
 
     def _decode(self, checks_frames: bool) -> Iterator[av.AudioFrame]:
         self.seconds, self.coded_bytes, self.bad_places = 0.0, 0, []

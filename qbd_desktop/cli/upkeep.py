@@ -206,7 +206,7 @@ def _check(options: Options) -> None:
             unread += 1
             lines = [f"{path}: not checked. {finding.problem}"]
         elif not lines and len(options.paths) == len(paths) > 0:
-            lines = [f"{path}: no fault."]
+            lines = [f"{path}: no fault found."]
         emit(options, record | {"problem": finding.problem}, *lines)
     regroup(library.store, catalog)  # a fault can make another copy the best
     summary = f"{count(files - unread, 'file')} checked, {faulty:,} with faults"

@@ -59,6 +59,13 @@ def layout(file: BinaryIO, span: Span) -> Layout:
     return Layout(span, Span(data + 50, end), protected)
 
 
+def packet_size(file: BinaryIO, span: Span) -> int:
+    """The most that a packet of data takes, with its padding, or 0 if that is not stated."""
+    header = islice(_objects(file, span.start + _HEADER_SIZE, span.end), MOST_PARTS)
+    body = next((body for guid, body in header if guid == FILE_PROPERTIES), None)
+    return int.from_bytes(read_at(file, body.start + 72, 4), "little") if body else 0
+
+
 class AsfContainer(Container):
     """An item's data is the identifier of the object that holds it, then the attribute."""
 

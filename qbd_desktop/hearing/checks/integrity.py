@@ -53,8 +53,10 @@ def check(reading: TrackToRead, models: object = None) -> Iterator[Result]:
         size = reading.path.stat().st_size - after_leading_tags(file, file.seek(0, 2))
         faults = list(_faults_of_bytes(decoder, header, size))
     # Uncoded zeros are silence, so only the way that it begins gives them away.
-    is_uncoded = decoder.codec.startswith("pcm") and not faults
-    if cut := is_uncoded and silence.cut_at(decoder.seconds, decoder.rate):
+    is_uncoded = "pcm" in decoder.codec and not faults
+    if cut := is_uncoded and silence.cut_at(
+        decoder.seconds, decoder.rate, decoder.stops_at_a_block
+    ):
         faults.append(Fault("truncated", round(cut, 2), round(decoder.seconds, 2)))
     if clipping := clips.clipping():
         faults.append(Fault("clipped", round(clipping[1], 2), round(clipping[0], 5)))
@@ -107,6 +109,8 @@ def _faults_of_bytes(decoder: StrictDecoder, header: FileTags, size: int) -> Ite
     is_short = falls_short(decoder.seconds, *stated, 0 if decoder.ends_in_zeros else size, slack)
     if is_cut := is_short or decoder.breaks_off():
         yield Fault("truncated", end, round(header.duration or 0, 2) if is_short else None)
+    elif (start := decoder.unwritten_from()) is not None:
+        yield Fault("truncated", round(start, 2), end)
     if places:
         yield Fault("damaged", round(places[0], 2), len(places))
     elif decoder.fails_checksum and not is_cut:

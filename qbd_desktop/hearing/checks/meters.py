@@ -205,11 +205,13 @@ class SilenceMeter:
             self._since = start + end / rate
             self._is_sudden = bool(np.abs(samples[:end][-rate // 200 :]).mean() > _AUDIBLE)
 
-    def cut_at(self, seconds: float, rate: int) -> float | None:
-        """Silence that somebody added lasts whole or half seconds, to the sample."""
+    def cut_at(self, seconds: float, rate: int, at_a_block: bool) -> float | None:
+        """Silence that somebody added lasts whole or half seconds, to the sample. A short one
+        counts only if it begins `at_a_block` of the file, as the rest of a download does."""
         length = seconds - self._since
         is_added = abs(math.remainder(length, 0.5)) * rate < 1.5
-        return self._since if self._is_sudden and length > _LONG_SILENCE and not is_added else None
+        is_cut = self._is_sudden and (at_a_block or length > _LONG_SILENCE) and not is_added
+        return self._since if is_cut else None
 
 
 class EdgeMeter:

@@ -85,6 +85,23 @@ def test_a_few_seconds_of_zeros_in_uncoded_sound(copy, tmp_path, name):
     assert fault.kind == "truncated" and fault.at == pytest.approx(7, abs=0.1)
 
 
+@pytest.mark.parametrize(
+    ("codec", "share"),
+    [
+        *((codec, 0.95) for codec in ("pcm_u8", "pcm_mulaw", "pcm_alaw", "adpcm_ms", "pcm_s16le")),
+        ("adpcm_ima_wav", 0.6),
+        ("wmav2", 0.95),
+    ],
+)
+def test_a_download_that_lacks_its_last_blocks(files, tmp_path, codec, share):
+    path = tmp_path / ("a.wma" if codec == "wmav2" else "a.wav")
+    ffmpeg("-i", files / "source.wav", "-c:a", codec, path)
+    data = path.read_bytes()
+    path.write_bytes(data[: int(len(data) * share) // 4096 * 4096].ljust(len(data), b"\0"))
+    fault, *_ = checked(path)["faults"]
+    assert fault.kind == "truncated" and fault.at == pytest.approx(10 * share, abs=0.4)
+
+
 @pytest.mark.parametrize("name", ["a.mp3", "plain.mp3", "a.webm"])
 def test_padding_after_the_sound_is_no_fault(copy, name):
     (path := copy(name)).write_bytes(path.read_bytes() + bytes(2000))
