@@ -15,6 +15,7 @@ from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.features.teach.examples import add_examples, examples_of
 from qbd_desktop.features.teach.notes import note_of, save_note, texts_about
+from qbd_desktop.features.upkeep.duplicates import find_duplicates
 from qbd_desktop.library.store.playlists import PlaylistEntry, get_playlist
 from qbd_desktop.library.store.recordings import name_audio, protect_attached, read_hashes
 from qbd_desktop.library.store.results import vectors_of
@@ -153,6 +154,17 @@ def test_a_note_survives_a_retag_but_does_not_pass_to_an_edit_in_place(library, 
     shutil.copy(edits[0], song)
     rescan(library)
     assert noted(library) == {"song"}
+
+
+def test_an_edit_in_place_is_no_longer_the_copy_that_it_was(library, edits, root):
+    song = shutil.copy(edits[0], root / "song.wav")
+    ffmpeg("-i", song, root / "copy.flac")
+    before = rescan(library, root)
+    assert [len(group.copies) for group in find_duplicates(library)] == [2]
+    retag(song)
+    assert rescan(library) == before
+    shutil.copy(edits[1], song)
+    assert rescan(library)["song"] != before["song"]
 
 
 @pytest.mark.parametrize("owner", ["explicit", "clean"])

@@ -25,7 +25,7 @@ from qbd_desktop.hearing.analysers import (
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import DamagedLibrary
-from qbd_desktop.library.store.recordings import Hashes, name_audio, read_hashes
+from qbd_desktop.library.store.recordings import Hashes, name_audio, protect_findings, read_hashes
 from qbd_desktop.models.registry import NAMES, Models, ModelsMissing
 from qbd_desktop.runtime.children import Child, ChildCrashed, ChildOnly
 from qbd_desktop.runtime.locks import is_under_way, turn_at
@@ -99,6 +99,7 @@ def work_on_requests(
                     check(cancel)
                 pool = _WorkerPool(library, queue, pace)
                 pool.run(report, cancel, gives_way=is_scanning)
+                protect_findings(library.store, report, cancel)
                 if not pool.gave_way:
                     break
 

@@ -20,6 +20,7 @@ from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.database import Store
+from qbd_desktop.library.store.recordings import protect_findings
 from qbd_desktop.library.store.results import FILE_STATE, ResultKey, save_outcome
 from qbd_desktop.library.track import Track
 from qbd_desktop.runtime.children import Child, ChildOnly
@@ -53,6 +54,7 @@ def find_duplicates(
         groups = regroup(store, catalog)
         while finder.confirm(groups):  # what is learnt can make another copy the best
             groups = regroup(store, catalog)
+        protect_findings(store, report, cancel)
     if failures := finder.failures:
         more = f" So did {len(failures) - 1:,} more." if len(failures) > 1 else ""
         raise NotAllCompared(f"{failures[0]}{more} The next run tries again.")

@@ -22,6 +22,7 @@ from qbd_desktop.runtime.children import Child
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
 
 _AND_ITS_SPANS = "(fingerprint = ?1 OR fingerprint BETWEEN ?1 || '@' AND ?1 || 'A')"
+_HOLDING = "id IN (SELECT file_id FROM tracks WHERE recording_id IN ({}))"
 _SECONDS_A_FILE = 600
 
 
@@ -92,8 +93,15 @@ def protect_attached(
     a later retag be told from an edit of the audio, or a move from a lookalike."""
     with store.reading() as db:
         recordings = " UNION ".join(f"SELECT recording_id FROM {t}" for t in attached_tables(db))
-    attached = f"id IN (SELECT file_id FROM tracks WHERE recording_id IN ({recordings}))"
-    _read_whole(store, attached, report, cancel)
+    _read_whole(store, _HOLDING.format(recordings), report, cancel)
+
+
+def protect_findings(store: Store, report: Report, cancel: threading.Event | None) -> None:
+    """The same for copies and transcripts, which a clean edit must not inherit."""
+    recordings = """SELECT first FROM likenesses WHERE verdict != 'other'
+        UNION SELECT second FROM likenesses WHERE verdict != 'other'
+        UNION SELECT recording_id FROM lyrics WHERE recording_id NOT NULL"""
+    _read_whole(store, _HOLDING.format(recordings), report, cancel)
 
 
 def _read_whole(store: Store, which: str, report: Report, cancel: threading.Event | None) -> None:
