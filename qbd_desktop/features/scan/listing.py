@@ -12,7 +12,7 @@ from qbd_desktop.disk import PLACEHOLDER
 from qbd_desktop.features.lyrics.languages import tell_languages
 from qbd_desktop.features.scan.entries import FileEntries, read_files
 from qbd_desktop.features.scan.survey import SEEN, Survey, survey_parts
-from qbd_desktop.features.scan.walk import Stamp, lyrics_key, lyrics_keys, stamp_of
+from qbd_desktop.features.scan.walk import Stamp, lyrics_key, lyrics_keys, stamp_at
 from qbd_desktop.library.scope import EVERYTHING, Scope
 from qbd_desktop.library.store import files, tracks
 from qbd_desktop.library.store.database import Store
@@ -109,7 +109,7 @@ def _read_again(store: Store, path: Path) -> tuple[FileEntries, Stamp] | None:
         listed = db.execute(query, (bytes(path),)).fetchone()
     if not listed or not os.access(path, os.R_OK):
         return None
-    stamp = stamp_of(path.stat(), listed[0])
+    stamp = stamp_at(path, listed[0])
     ((file,),) = read_files([(bytes(path), listed[0])])
     return file, stamp
 

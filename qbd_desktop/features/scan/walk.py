@@ -13,6 +13,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from qbd_desktop.disk import AUDIO_SUFFIXES, PLACEHOLDER, is_placeholder
+from qbd_desktop.features.scan.change_times import change_times
 from qbd_desktop.library.scope import EVERYTHING, Scope
 
 _SYSTEM_FOLDERS = frozenset(
@@ -24,8 +25,8 @@ _BATCH = 2000
 
 # Size, modification time, inode change time, and a checksum of the CUE sheets beside the file,
 # with one of its .lrc file in the bits above SHEET_BITS.
-# The change time gives away taggers that put the modification time back. On Windows it is
-# the time of creation, so there `listing.recheck` has to find them.
+# The change time gives away taggers that put the modification time back. FAT has none,
+# so there `listing.recheck` has to find them.
 Stamp = tuple[int, int, int, int]
 SHEET_BITS = 32
 
@@ -55,9 +56,15 @@ def is_hidden(name: str) -> bool:
     return name[0] == "." and _HIDDEN.match(name) is not None
 
 
-def stamp_of(status: os.stat_result, sheets: int) -> Stamp:
-    touched = PLACEHOLDER if is_placeholder(status) else status.st_ctime_ns
+def stamp_of(status: os.stat_result, sheets: int, changed: int | None = None) -> Stamp:
+    touched = PLACEHOLDER if is_placeholder(status) else changed or status.st_ctime_ns
     return status.st_size, status.st_mtime_ns, touched, sheets
+
+
+def stamp_at(path: Path | str, sheets: int) -> Stamp:
+    """As a walk would find it."""
+    folder, name = os.path.split(path)
+    return stamp_of(os.stat(path), sheets, change_times(folder, name).get(name))
 
 
 def is_as_listed(path: Path | str, size: int, modified: int) -> bool:
@@ -129,7 +136,11 @@ class _Walker:
             except OSError as error:
                 reason = f"It cannot be read: {error.strerror}."
                 self.found.unreadable[os.fsencode(entry.path)] = reason
-        stamps = [stamp_of(status, sheets | _lrc_of(file.name, lyrics)) for file, status in music]
+        changed = change_times(folder) if music else {}
+        stamps = [
+            stamp_of(status, sheets | _lrc_of(file.name, lyrics), changed.get(file.name))
+            for file, status in music
+        ]
         contents = hash((identity[:2], *stamps, *(entry.name for entry in entries)))
         if music and contents in self._seen and _has_own_inode(real):
             return  # one folder, mounted in two places

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import re
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -13,7 +12,7 @@ from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan.listing import recheck
-from qbd_desktop.features.scan.walk import stamp_of
+from qbd_desktop.features.scan.walk import stamp_at
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.history import history_of
@@ -165,9 +164,9 @@ def reread(
         with store.reading() as db:
             listed = db.execute(query, (track.file_id,)).fetchone()
         with contextlib.suppress(OSError):  # a write says so if the file is missing
-            # On Windows, a tagger can leave the size and the times as they were.
+            # On FAT, a tagger can leave the size and the times as they were.
             is_few = len(tracks) <= _MOST_READ_UNASKED
-            may_differ = is_few or stamp_of(os.stat(track.path), listed[-1]) != listed
+            may_differ = is_few or stamp_at(track.path, listed[-1]) != listed
             if may_differ and recheck(store, Path(track.path)):
                 former[track.id] = fields
     return former

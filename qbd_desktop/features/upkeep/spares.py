@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.scan.walk import stamp_of
+from qbd_desktop.features.scan.walk import stamp_at
 from qbd_desktop.features.scan.workers import STUCK_SECONDS
 from qbd_desktop.features.upkeep.checking import is_broken
 from qbd_desktop.features.upkeep.groups import Group
@@ -194,6 +194,5 @@ def _is_as_compared(store: Store, track: Track, is_keeper: bool) -> bool:
         asked = track.id, track.recording_id, os.fsencode(track.path)
         listed = db.execute(query, asked).fetchone()
     # Trashing one name of a hard-linked copy moves the change time of its others.
-    status = os.stat(track.path)
-    compared = 3 if is_keeper or status.st_nlink == 1 else 2
-    return bool(listed and listed[:compared] == stamp_of(status, 0)[:compared])
+    compared = 3 if is_keeper or os.stat(track.path).st_nlink == 1 else 2
+    return bool(listed and listed[:compared] == stamp_at(track.path, 0)[:compared])

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import struct
 import sys
 from types import SimpleNamespace
 
@@ -14,7 +15,8 @@ from qbd_desktop.audio.decoding import Decoder
 from qbd_desktop.audio.identity import fingerprint
 from qbd_desktop.disk import IN_CLOUD
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.scan import listing
+from qbd_desktop.features.scan import listing, walk
+from qbd_desktop.features.scan.change_times import entries_in
 from qbd_desktop.features.scan.queue import listen_first
 from qbd_desktop.features.teach.side_notes import refresh_side_notes
 from qbd_desktop.library.store import folders
@@ -175,3 +177,21 @@ def test_a_folder_is_the_same_with_its_accents_composed(library, root, is_listed
     assert [track.title for track in tracks(library)] == ["one"]
     folders.remove_folder(library.store, chosen)
     assert len(tracks(library)) == 2
+
+
+def test_windows_finds_a_retag_that_keeps_size_and_time(library, root, reported, monkeypatch):
+    def listing_of(changed):
+        """As Windows gives it: four times, two sizes, the attributes and the name."""
+        entry = struct.Struct("<II6qII16s")
+        rows = (80, 1, ".".encode("utf-16-le")), (0, changed, "one.wav".encode("utf-16-le"))
+        block = (entry.pack(to, 0, 1, 2, 3, at, 5, 6, 7, len(name), name) for to, at, name in rows)
+        times = dict(entries_in(b"".join(block)))
+        monkeypatch.setattr(walk, "change_times", lambda *_: times)
+
+    reported["one.wav"] = {"st_ctime_ns": 1, "st_mtime_ns": 1}
+    for changed, title in enumerate(("Real", "Seal"), 10**17):
+        retitle(root / "a/one.wav", title)
+        listing_of(changed)
+        assert tracks(library)[0].title == title
+    listing.relist(library.store, [root / "a/one.wav"])
+    assert listing.list_files(library.store).read == 0
