@@ -14,6 +14,7 @@ from qbd_desktop.features.tag.tag_settings import TagSettings
 from qbd_desktop.features.words.chances import LABEL_SOURCES, listed_words, track_words
 from qbd_desktop.hearing.figures import KEYS
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
+from qbd_desktop.library.catalog.community import by_guessed_artists
 from qbd_desktop.library.catalog.estimates import is_sure
 from qbd_desktop.library.catalog.row_figures import row_traits
 from qbd_desktop.library.library import Library
@@ -54,6 +55,7 @@ class Picks(NamedTuple):
 class Picker:
     def __init__(self, library: Library, catalog: Catalog, choices: TagSettings) -> None:
         self.words, self._least = track_words(library, catalog), choices.confidence / 100
+        self._guessed = by_guessed_artists(library.store, catalog)
         self._most_words = {"genre": choices.most_genres, **_MOST_WORDS}
         if choices.own_words is None:
             words = self.words.words
@@ -74,7 +76,7 @@ class Picker:
 
     def pick(self, rows: Rows) -> dict[str, Picks]:
         """For a block of rows. Those not yet heard get nothing."""
-        picks = self.from_shown(self.words.of_each(rows, self._least), rows)
+        picks = self.from_shown(self.words.of_each(rows, self._least, self._guessed), rows)
         sounds = self.words.catalog.sounds.take(rows)
         for field, first in (("bpm", self._first_bpm), ("key", self._first_key)):
             chances = np.where(is_sure(sounds, field), sounds.measure(f"{field}_chance"), np.nan)
