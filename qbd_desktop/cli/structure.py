@@ -8,7 +8,7 @@ from qbd_desktop.cli.commands import Commands
 from qbd_desktop.cli.common import Options, between, emit, open_library, tell
 from qbd_desktop.features.structure.exports import export_markers, export_sections, record
 from qbd_desktop.features.structure.forms import form_of
-from qbd_desktop.features.structure.markers import NAMES, markers_of
+from qbd_desktop.features.structure.markers import markers_of
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.formatting import moment
@@ -79,7 +79,9 @@ def _structure(options: Options) -> int:
         + ("  (summary)" if each == form.summary else "")
         for each in form.sections
     ]
-    lines += [f"{moment(at, 1):>9} {'':9}  {NAMES[name]}" for name, at in markers.placed.items()]
+    lines += [
+        f"{moment(at, 1):>9} {'':9}  {markers.label(name)}" for name, at in markers.placed.items()
+    ]
     emit(options, {"path": source.path, **record(form, markers)}, *lines)
     if form.note:
         tell(form.note)

@@ -10,6 +10,7 @@ STEPS = 48  # equal shares of the track
 DEEPEST = 60  # dB under the loudest step, which stands for silence
 # The markers: where the sound starts, singing starts, the fade begins and the sound ends.
 MARKERS = ("start", "voice", "fade", "end")
+SURE = 0.75  # the least chance of a start or an ending that is shown without a doubt
 
 Edits = Mapping[str, float | None]  # by marker; None says that the track has no such thing
 

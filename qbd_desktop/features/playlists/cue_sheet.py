@@ -10,9 +10,10 @@ import numpy as np
 from qbd_desktop.features.structure.markers import NAMES
 from qbd_desktop.formatting import clock
 from qbd_desktop.library.catalog.catalog import Catalog
-from qbd_desktop.library.catalog.fields import records_of
+from qbd_desktop.library.catalog.fields import cells_of, records_of
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.structure.similarity import Span
+from qbd_desktop.tags.fields import TRACK_FIELDS
 from qbd_desktop.textfiles import save_csv
 
 MARKER_FIELDS = ("sound_start", "voice_start", "fade_start", "sound_end")  # in the order of NAMES
@@ -33,14 +34,14 @@ class Cue(NamedTuple):
 
 def write_cue_sheet(path: Path, store: Store, catalog: Catalog, cues: Sequence[Cue]) -> None:
     rows = np.array([cue.row for cue in cues], np.intp)
-    lines, elapsed = [], 0.0
+    lines, elapsed, ending = [], 0.0, cells_of(store, catalog, TRACK_FIELDS["ending"])
     for cue, record in zip(cues, records_of(store, catalog, rows), strict=True):
         length = cue.excerpt[1] - cue.excerpt[0] if cue.excerpt else record["duration"]
         credits = [record[credit.lower()] for credit in _CREDITS]
         place = _time(length), _time(elapsed), record["album"], cue.number
         markers = [_time(record[name]) for name in MARKER_FIELDS]
         accuracy = "exact" if record["markers_exact"] else "rough"
-        shape = *markers, record["ending"], accuracy if any(markers) else ""
+        shape = *markers, ending(cue.row).lower(), accuracy if any(markers) else ""
         if cue.excerpt:  # these are the whole track's, and untrue of the file that is sent
             shape = ("",) * len(shape)
         file = os.path.basename(cue.file or catalog.tracks[cue.row].path)

@@ -83,12 +83,15 @@ def _described(store: Store, catalog: Catalog, rows: Rows) -> Iterator[tuple[Tra
     """People's own tags come first. Rekordbox cannot show a doubt, so a guess is only a comment."""
     tempos = numbers_of(store, catalog, TRACK_FIELDS["tempo"])
     tempo, key = (cells_of(store, catalog, TRACK_FIELDS[name]) for name in ("tempo", "tonality"))
+    ending = cells_of(store, catalog, TRACK_FIELDS["ending"])
     for row, record in zip(rows.tolist(), records_of(store, catalog, rows), strict=True):
         record["bpm"], record["key"], guesses = np.nan_to_num(tempos[row]), key(row), []
         if tempo(row).endswith("?"):
             record["bpm"], guesses = 0, [tempo(row).replace("?", " BPM?")]
         if key(row).endswith("?"):
             record["key"], guesses = "", [*guesses, key(row)]
+        if ending(row).endswith("?"):
+            record["fade_start"] = None
         record["comment"] = " ".join([record["comment"], *guesses]).strip()
         yield catalog.tracks[row], record
 

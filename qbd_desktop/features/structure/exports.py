@@ -6,7 +6,7 @@ from typing import Any
 
 from qbd_desktop.disk import write_text
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.structure.markers import NAMES, Markers
+from qbd_desktop.features.structure.markers import Markers
 from qbd_desktop.structure.form import Form, Section
 from qbd_desktop.textfiles import save_csv
 
@@ -18,6 +18,7 @@ def record(form: Form, markers: Markers | None) -> dict[str, Any]:
         "sections": [_fields(section) for section in form.sections],
         "summary": form.summary and _fields(form.summary),
         "markers": markers and markers.times,
+        "doubtful_markers": markers.doubtful if markers else [],
         "detail": form.detail,
         "edited": form.edited,
         "note": form.note or None,
@@ -47,7 +48,8 @@ def export_markers(path: Path, markers: Markers) -> None:
     """As Audacity labels of no length."""
     if path.suffix.lower() != ".txt":
         raise QbdError(f"{path.name} must end in .txt. Markers are saved as Audacity labels.")
-    _write_labels(path, sorted((at, at, NAMES[name]) for name, at in markers.placed.items()))
+    labels = ((at, at, markers.label(name)) for name, at in markers.placed.items())
+    _write_labels(path, sorted(labels))
 
 
 def _write_labels(path: Path, labels: list[tuple[float, float, str]]) -> None:

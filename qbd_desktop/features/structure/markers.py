@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.structure.reader import PATIENCE, Cancel
 from qbd_desktop.features.structure.source import Source
-from qbd_desktop.hearing.shape import Edits, Shape
+from qbd_desktop.hearing.shape import SURE, Edits, Shape
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import shapes
 from qbd_desktop.library.store.database import Store
@@ -36,6 +36,15 @@ class Markers:
     @property
     def placed(self) -> dict[str, float]:
         return {name: time for name, time in self.times.items() if time is not None}
+
+    @property
+    def doubtful(self) -> list[str]:
+        """A ringing chord or an echo can pass for a fade."""
+        is_sure = self.found.edited(self.edits).fade_chance >= SURE
+        return ["fade"] if "fade" in self.placed and not is_sure else []
+
+    def label(self, name: str, labels: dict[str, str] = NAMES) -> str:
+        return f"{labels[name]}?" if name in self.doubtful else labels[name]
 
     def moved(self, name: str, time: float, duration: float) -> "Markers":
         """It stops at the others, so that the singing and the fade stay within the sound."""

@@ -11,14 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.formatting import clock
-from qbd_desktop.hearing.shape import RECORD, STEPS
+from qbd_desktop.hearing.shape import RECORD, STEPS, SURE
 from qbd_desktop.library.catalog.catalog import CATALOG, Catalog, Rows, rounded
 from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import CHOICES, Field
 
 Floats = NDArray[np.float32]
-
-_SURE = 0.75  # the least chance of a start or an ending that is shown without a doubt
 
 
 def has_shape(catalog: Catalog) -> NDArray[np.bool_]:
@@ -101,7 +99,7 @@ def shape_cells(catalog: Catalog, field: Field) -> Callable[[int], str]:
         if field.kind != "choice":
             return clock(value) if is_exact[row] else f"~{clock(value)}"
         name = CHOICES[field.name][int(value)].title()
-        return name if _likeliest(catalog, field.name)[1][row] >= _SURE else f"{name}?"
+        return name if _likeliest(catalog, field.name)[1][row] >= SURE else f"{name}?"
 
     return cell
 

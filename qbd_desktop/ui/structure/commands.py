@@ -79,7 +79,7 @@ class TimelineCommands(QObject):
             session.edit_markers(lambda markers: markers.without(name))
 
         def has(name: str) -> bool:
-            return name in self._timeline.marker_times
+            return name in self._timeline.markers.placed
 
         for key, (name, text) in enumerate(NAMES.items(), 1):
             add(f"{text.title()} Here", [str(key)], partial(put, name), lambda: session.markers)

@@ -134,7 +134,7 @@ class MouseHandler(QObject):
         elif marker:
             session.edit_markers(lambda _: marker[1])
         elif self._grip == "marker":
-            session.seek(timeline.marker_times.get(self._marker or "", 0.0))
+            session.seek(timeline.markers.placed.get(self._marker or "", 0.0))
         elif loop:
             session.play(loop[0], loop)
         elif self._grip not in (None, "frequencies") and not self._dragging:

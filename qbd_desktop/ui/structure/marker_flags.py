@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QFontMetrics, QPainter
 
+from qbd_desktop.features.structure.markers import Markers
 from qbd_desktop.ui import theme
 from qbd_desktop.ui.structure.items import draw_text
 
@@ -17,17 +18,18 @@ class MarkerFlags:
 
     def __init__(
         self,
-        times: dict[str, float],
+        markers: Markers,
         x_of: Callable[[float], float],
         lane: QRectF,
         metrics: QFontMetrics,
     ) -> None:
         self._lane = lane
         self._flags: dict[str, tuple[float, QRectF]] = {}
-        for name, time in times.items():
+        self._labels = {name: markers.label(name, _LABELS) for name in _LABELS}
+        for name, time in markers.placed.items():
             if not lane.left() - 1 <= (x := x_of(time)) <= lane.right() + 1:
                 continue
-            width, height = metrics.horizontalAdvance(_LABELS[name]) + 8, metrics.height()
+            width, height = metrics.horizontalAdvance(self._labels[name]) + 8, metrics.height()
             left = x if name in ("start", "voice") else x - width
             left = min(max(left, lane.left()), lane.right() - width)
             top = lane.top() if name in ("start", "end") else lane.bottom() - height
@@ -49,4 +51,4 @@ class MarkerFlags:
             painter.setPen(ink)
             painter.drawLine(QLineF(x, self._lane.top(), x, self._lane.bottom() - 1))
             painter.setPen(paper)
-            draw_text(painter, flag, _LABELS[name])
+            draw_text(painter, flag, self._labels[name])

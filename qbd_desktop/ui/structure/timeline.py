@@ -5,8 +5,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QPainter, QPen
 from superqt.utils import qdebounced
 
-from qbd_desktop.features.structure.markers import NAMES, Markers
+from qbd_desktop.features.structure.markers import Markers
 from qbd_desktop.formatting import moment, time_marks
+from qbd_desktop.hearing.shape import Shape
 from qbd_desktop.structure import drawing
 from qbd_desktop.structure.colours import MAGMA
 from qbd_desktop.structure.drawing import share
@@ -81,14 +82,14 @@ class Timeline(items.Canvas):
         return FrequencyAxis(self.frequency_scale, overview.rate / 2 if overview else 22050)
 
     @property
-    def marker_times(self) -> dict[str, float]:
+    def markers(self) -> Markers:
         markers = self.dragged_marker[1] if self.dragged_marker else self.session.markers
-        return markers.placed if markers else {}
+        return markers or Markers("", Shape(), {})
 
     @property
     def flags(self) -> MarkerFlags:
         metrics = QFontMetrics(self.small_font)
-        return MarkerFlags(self.marker_times, self.x_of, self.lanes["wave"], metrics)
+        return MarkerFlags(self.markers, self.x_of, self.lanes["wave"], metrics)
 
     def time_at(self, x: float) -> float:
         return within(self.span, min(max((x - self.area.left()) / self.area.width(), 0), 1))
@@ -155,7 +156,8 @@ class Timeline(items.Canvas):
         if loop := self.dragged_loop:
             return f"{moment(loop[0], 1)} to {moment(loop[1], 1)}  ·  {_length(loop)} long"
         if name := self.dragged_marker[0] if self.dragged_marker else self.flags.at(point):
-            return f"{NAMES[name]} at {moment(self.marker_times[name], 2)}  ·  drag to move it"
+            at = moment(self.markers.placed[name], 2)
+            return f"{self.markers.label(name)} at {at}  ·  drag to move it"
         if not self.area.contains(point) or not self.session.overview:
             return ""
         time, form, words = self.time_at(point.x()), self.session.form, self.session.words

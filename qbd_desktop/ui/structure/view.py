@@ -17,7 +17,6 @@ from superqt.utils import qdebounced
 
 from qbd_desktop.features.search.passages import sound_words
 from qbd_desktop.features.structure.albums import TrackMatrix, compare_album, compare_tracks
-from qbd_desktop.features.structure.markers import NAMES
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.ui import theme
@@ -219,9 +218,8 @@ class StructureView(QWidget):
         self._summary.setEnabled(bool(sections) and not of_tracks)
         self._export.setEnabled(page is not self.message)
         spoken = [f"{each.title} at {clock(each.start)}" for each in sections]
-        spoken += [
-            f"{NAMES[name]} at {clock(at)}" for name, at in self.timeline.marker_times.items()
-        ]
+        markers = self.timeline.markers
+        spoken += [f"{markers.label(name)} at {clock(at)}" for name, at in markers.placed.items()]
         self.timeline.setAccessibleDescription(", ".join(spoken) or session.form.note)
         self._show_readout("")
 

@@ -9,6 +9,7 @@ import pytest
 from qbd_desktop.audio.decoding import Decoder
 from qbd_desktop.features.scan.listening import analyse
 from qbd_desktop.features.scan.markers import exact_shape
+from qbd_desktop.features.structure.exports import export_markers
 from qbd_desktop.features.structure.markers import Markers, keep_markers, markers_of
 from qbd_desktop.features.structure.reader import Reader
 from qbd_desktop.features.structure.source import Source
@@ -118,6 +119,14 @@ def test_a_moved_marker_stops_at_the_others():
     assert markers.moved("end", 5, 60).times["end"] == 10
     assert markers.moved("fade", 70, 60).times["fade"] == 50
     assert markers.without("voice").moved("start", 20, 60).placed == {"start": 20, "end": 50}
+
+
+@pytest.mark.parametrize(("chance", "label"), [(0.6, "Fade begins?"), (0.9, "Fade begins")])
+def test_a_fade_keeps_its_doubt_until_a_person_places_it(tmp_path, chance, label):
+    markers = Markers("", Shape(fade=40, fade_chance=chance), {})
+    export_markers(tmp_path / "a.txt", markers)
+    assert (tmp_path / "a.txt").read_text().split("\t")[2].strip() == label
+    assert markers.moved("fade", 41, 60).label("fade") == "Fade begins"
 
 
 def test_markers_go_from_rough_to_exact_to_edited(qbd, library, song, tmp_path):
