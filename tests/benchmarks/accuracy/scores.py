@@ -51,6 +51,8 @@ def measure(library, labels):
             found = search(library, catalog, word, everything=True)
             for row, score in zip(found.rows, found.scores, strict=True):
                 half = 1 + crc32(rows[row]["artist"].encode()) % 2
+                if field == "moods" and found.chips[0].is_inferred:  # so few that one can swamp all
+                    groups[f"moods, inferred: {word}"].append((score, truth[row]))
                 for group in (
                     "inferred" if found.chips[0].is_inferred else "heard",
                     f"artists {half} of 2",
