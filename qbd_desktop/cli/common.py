@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from qbd_desktop.features.tag.journal import recover
 from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
+from qbd_desktop.library.store.tag_journal import has_intents
 from qbd_desktop.models.registry import Models
 from qbd_desktop.runtime.heap import reuse_freed_memory
 from qbd_desktop.runtime.progress import Progress, Report
@@ -39,7 +39,10 @@ def between(least: int, most: int) -> Callable[[str], int]:
 
 def open_library(options: Options) -> Library:
     options.opened = library = Library(options.library, Models(options.models))
-    recover(library.store)
+    if has_intents(library.store):
+        from qbd_desktop.features.tag.journal import recover  # it loads the tag writer
+
+        recover(library.store)
     return library
 
 

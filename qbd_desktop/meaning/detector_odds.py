@@ -42,14 +42,15 @@ def _is_own(column: int) -> bool:
 
 
 @cache
+def _named_by_musicnn() -> dict[int, tuple[Entry, ...]]:
+    """For a column, its entry and the genres above that."""
+    found = (lexicon().find(detector.partition(":")[2]) for detector in DETECTORS)
+    return {n: (e, *lexicon().ancestors(e)) for n, e in enumerate(found) if e and not _is_own(n)}
+
+
+@cache
 def _with_styles(genre: Entry) -> list[int]:
-    columns = [
-        column
-        for column, detector in enumerate(DETECTORS)
-        if not _is_own(column)
-        and (entry := lexicon().find(detector.partition(":")[2]))
-        and genre in (entry, *lexicon().ancestors(entry))
-    ]
+    columns = [column for column, entries in _named_by_musicnn().items() if genre in entries]
     # The MSD network learnt from a wider range of music. MTT speaks only where it is silent.
     return [column for column in columns if DETECTORS[column].startswith("msd:")] or columns
 

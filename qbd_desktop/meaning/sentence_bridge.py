@@ -28,8 +28,8 @@ _LEAST_AGREEMENT = 0.4
 class Encoder:
     """Each method raises ModelsMissing if the files are not there yet."""
 
-    def __init__(self, models: Models) -> None:
-        self._models = models
+    def __init__(self, models: Models, is_for_a_few: bool = False) -> None:
+        self._models, self._is_for_a_few = models, is_for_a_few
 
     @cached_property
     def _tokenizer(self):  # type: ignore[no-untyped-def]
@@ -50,6 +50,8 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = False  # it would keep the longest text's memory for good
+        if self._is_for_a_few:  # optimising takes as long as it saves on a hundred texts
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
     def pieces(self, word: str) -> list[str]:
@@ -106,7 +108,7 @@ class Guesser:
     """Without the models it knows nothing, and says so with None."""
 
     def __init__(self, models: Models) -> None:
-        self.encoder = Encoder(models)
+        self.encoder = Encoder(models, is_for_a_few=True)
         self._embed = lru_cache(maxsize=500)(self.encoder.embed)
 
     def warm_up(self) -> None:

@@ -74,3 +74,9 @@ def test_a_briefs_list_ends_at_a_share_of_the_library_but_never_among_poor_fits(
     assert 0.05 < (scores >= scoring.least_good(scores, True)).mean() <= 0.1
     assert not (scores / 5 >= scoring.least_good(scores / 5, True)).any()
     assert scoring.least_good(scores, False) == GOOD
+
+
+def test_a_use_lists_no_sound_of_a_few_seconds():
+    most = ear_word(*plain_terms("help me focus")).curve.ceiling * 0.999
+    effect, song = most * scoring.musicality(np.ones(2), np.float32([5, 30]))
+    assert effect < GOOD < song

@@ -214,9 +214,9 @@ class Match:
         """And not for talk, noise or a sting, which would be the best answers to "not sad"."""
         words = [each.word for term, each in self.words.items() if not term.is_down]
         has_length = any(each.field == "length" for each in self.query.filters)
+        kinds = {each.word.kind for term, each in self.words.items() if not term.is_purpose}
         is_musical = self.is_brief and any(word.kind in ("mood", "genre") for word in words)
-        asked = (self.words[term].word for term in self.words if not term.is_purpose)
-        is_musical = is_musical or any(word.kind == "use" for word in asked)
+        is_musical = is_musical or "use" in kinds
         is_musical = is_musical or (bool(self.words) and all(word.kind == "use" for word in words))
         return is_musical and not has_length and all(word.curve.needs_music for word in words)
 

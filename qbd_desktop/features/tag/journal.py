@@ -19,6 +19,7 @@ from qbd_desktop.library.store.tag_journal import (
     SAME_FILE,
     Intent,
     forget_intent,
+    has_intents,
     note_edit,
     record_write,
 )
@@ -158,9 +159,7 @@ def sole_writer(store: Store, wait: float = _LOCK_WAIT_SECONDS) -> Iterator[None
 
 def recover(store: Store) -> None:
     """For every start. One query, unless a write was cut short."""
-    with store.reading() as db:
-        unfinished = db.execute("SELECT 1 FROM tag_intents").fetchone()
-    if unfinished:
+    if has_intents(store):
         with contextlib.suppress(Busy), sole_writer(store, wait=0):
             pass
 

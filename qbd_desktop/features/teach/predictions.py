@@ -101,8 +101,10 @@ class Predictions:
 
     def _from_text(self, key: str) -> WordModel | None:
         model = self.lessons.lesson(key).model
+        if not (model and _stored_table(self.store)[0]):  # as after an upgrade
+            return None
         # An update may have stored another map since these words were read.
-        return model if model and self._mapped[2] == self.stamps.feature_map else None
+        return model if self._mapped[2] == self.stamps.feature_map else None
 
     def _prior(self, key: str) -> Floats | None:
         given = self.lessons.listed.get(key) or self.taught.get(key)

@@ -66,6 +66,12 @@ def record_write(
         )
 
 
+def has_intents(store: Store) -> bool:
+    """Whether a write is under way, or was cut short."""
+    with store.reading() as db:
+        return db.execute("SELECT 1 FROM tag_intents").fetchone() is not None
+
+
 def forget_intent(db: sqlite3.Connection, intent: Intent) -> None:
     db.execute("DELETE FROM tag_intents WHERE temporary = ?", (bytes(intent.temporary),))
 
