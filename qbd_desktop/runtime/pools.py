@@ -1,4 +1,4 @@
-"""The three thread pools, and the rule that a newer request cancels the one it replaces."""
+"""The thread pools, and the rule that a newer request cancels the one it replaces."""
 
 import sys
 import threading
@@ -9,8 +9,9 @@ from typing import Literal, TypeVar
 from qbd_desktop.errors import Cancelled
 
 T = TypeVar("T")
-PoolName = Literal["bulk", "waiting", "writes"]
-_SIZES: dict[PoolName, int] = {"bulk": 6, "waiting": 4, "writes": 1}
+# What follows from a new catalog takes turns, since each busy thread slows the painting.
+PoolName = Literal["bulk", "following", "waiting", "writes"]
+_SIZES: dict[PoolName, int] = {"bulk": 6, "following": 1, "waiting": 4, "writes": 1}
 
 
 def share_the_gil_promptly() -> None:

@@ -52,7 +52,7 @@ class Refresher(QObject):
         self._again = self._running
         if not self._running:
             self._running = True
-            self._workspace.tasks.run(self._load, self._take, failed=self._stop, pool="bulk")
+            self._workspace.tasks.run(self._load, self._take, failed=self._stop, pool="following")
 
     def _load(self, cancel: threading.Event) -> tuple[Catalog, tuple[int, ...]]:
         catalog = self._workspace.library.catalog()
@@ -84,7 +84,10 @@ class Refresher(QObject):
         if self._is_first:  # shown first, prepared after
             self._is_first = False
             self._workspace.tasks.run(
-                lambda _: self._prepare(catalog), self._settle, failed=self._settle, pool="bulk"
+                lambda _: self._prepare(catalog),
+                self._settle,
+                failed=self._settle,
+                pool="following",
             )
         elif is_new and not is_shared(catalog):
             self._keep()

@@ -219,7 +219,7 @@ class Window(QMainWindow):
     def _load_superqt(self) -> None:
         """Most views need it, and the first would stall the window while it loads."""
         run = self.workspace.tasks.run
-        create_qt_classes(self, lambda: run(lambda _: import_module("superqt"), pool="bulk"))
+        create_qt_classes(self, lambda: run(lambda _: import_module("superqt"), pool="following"))
 
     def _note_catalog(self) -> None:
         self._has_catalog = True

@@ -142,7 +142,7 @@ class LibrarySection(QObject):
             facets: dict[str, Facet] = {name: facet_of(library, catalog, name) for name in _FACETS}
             return len(catalog), len(album_index(catalog).albums), facets
 
-        self._workspace.tasks.run(count, self._take, key="facets", pool="bulk")
+        self._workspace.tasks.run(count, self._take, key="facets", pool="following")
 
     def _take(self, counted: tuple[int, int, dict[str, Facet]]) -> None:
         tracks, albums, self.facets = counted

@@ -92,7 +92,7 @@ class UpkeepMonitor(QObject):
             self.faults, self.checked, self.online, self.waiting = found
             self.problems_changed.emit()
 
-        self._workspace.tasks.run(read, take, key="faults", pool="bulk")
+        self._workspace.tasks.run(read, take, key="faults", pool="following")
 
     def _list_problems(self) -> None:
         space = self._workspace
@@ -103,7 +103,7 @@ class UpkeepMonitor(QObject):
                 self.problems = found
                 self.problems_changed.emit()
 
-        space.tasks.run(lambda _: problems(store, catalog), take, key="problems", pool="bulk")
+        space.tasks.run(lambda _: problems(store, catalog), take, key="problems", pool="following")
 
     def _note_change(self) -> None:
         self._is_due = True
