@@ -42,6 +42,7 @@ _LONGEST_PADDING = 0.2
 _ITUNES_COUNTS = re.compile(
     r"[0-9A-F]{8} +(?P<delay>[0-9A-F]{8}) +[0-9A-F]{8} +(?P<samples>[0-9A-F]{16})", re.IGNORECASE
 )
+_MP3_FRAME = 1152  # samples
 _MP3_DECODER_DELAY = 529  # samples, which iTunes leaves out of its count
 
 
@@ -103,10 +104,17 @@ class Decoder:
         self._container.close()
         self._file.close()
 
-    def seek_roughly(self) -> None:
+    def seek_roughly(self, slack: float) -> None:
         """Believe an MP3's header, where it has one, in place of reading all of the file to count
-        its frames. Times may then be off by a hundredth of its length."""
-        self._is_rough = self._container.format.name == "mp3" and bool(self._origin)
+        its frames, if times will be off by less than `slack` seconds. At a steady bit rate they
+        are off by a frame, and otherwise by up to a hundredth of its length."""
+        stream = audio_stream(self._container)
+        if self._container.format.name != "mp3" or not self._origin or not stream:
+            return
+        claimed, rate = (self._container.duration or 0) / av.time_base, stream.bit_rate or 1
+        by_size = 8 * (self._container.size or 0) / rate
+        is_steady = not rate % 8000 and 0 <= by_size - claimed < 0.3  # the legal rates
+        self._is_rough = (_MP3_FRAME / self.rate if is_steady else claimed / 100) < slack
         if self._is_rough:
             self._container.flags |= av.container.Flags.fast_seek.value  # type: ignore[operator]
 

@@ -96,6 +96,24 @@ def bare_mp3(path, samples, *options):
     return path.read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("options", "junk", "is_rough"),
+    [(["-b:a", "128k"], 0, True), (["-b:a", "128k"], 8000, False), (["-q:a", "4"], 0, False)],
+)
+def test_only_a_steady_mp3_is_not_counted_for_a_scan(tmp_path, options, junk, is_rough):
+    save(tmp_path / "a.wav", rising_tone(20, 44100), 44100)
+    ffmpeg("-i", tmp_path / "a.wav", *options, path := tmp_path / "a.mp3")
+    content = path.read_bytes()
+    path.write_bytes(content[:30_000] + bytes(junk) + content[30_000:])
+    with Decoder(path) as counted, Decoder(path) as quick:
+        quick.seek_roughly(slack=0.05)
+        assert quick._is_rough == is_rough
+        assert quick.duration == pytest.approx(counted.duration, abs=0.03)
+        for start in (3, 12, 18):
+            ours, theirs = (each.mono(44100, start, start + 0.5) for each in (quick, counted))
+            assert moment_of(ours, 44100) == pytest.approx(moment_of(theirs, 44100), abs=0.04)
+
+
 def test_variable_rate_mp3_without_a_summary(tmp_path):
     tone = rising_tone(30, 44100)
     dense = bare_mp3(tmp_path / "1.mp3", tone[:88200], "-b:a", "320k")

@@ -32,13 +32,14 @@ from qbd_desktop.runtime.heap import reuse_freed_memory
 
 LONGEST_TRACK_HOURS = 24
 SHORTEST_TRACK_SECONDS = 0.1
+_SLACK = 0.05  # seconds by which a scan may miss a place: less than a frame of the levels
 
 
 def listen(
     path: Path | str, models: Models, start: float = 0.0, end: float | None = None
 ) -> Figures:
     """The figures of a file, or of the track from `start` to `end` seconds of it."""
-    with open_track(path, start, end) as track:
+    with open_track(path, start, end, _SLACK) as track:
         with_columns = [each for each in default_analysers() if each.detectors or each.measures]
         return _figures(track.excerpts(), with_columns, models)
 
@@ -48,7 +49,7 @@ def analyse(
 ) -> Iterator[tuple[float, Result | str]]:
     """From one decoding: the duration with each analyser's result, or why it has none."""
     is_first = analysers[0] in FIRST_LISTEN
-    with open_track(path, start, end, roughly=is_first) as track:
+    with open_track(path, start, end, np.inf if is_first else _SLACK) as track:
         sound = track.excerpts(plan_first_listen if is_first else plan_passages)
         for analyser in analysers:
             try:
@@ -147,13 +148,13 @@ class _Track:
 
 @contextmanager
 def open_track(
-    path: Path | str, start: float, end: float | None, roughly: bool = False
+    path: Path | str, start: float, end: float | None, slack: float = 0.0
 ) -> Iterator[_Track]:
     reuse_freed_memory()
     # Scans get their speed from several processes; threads inside each would only compete.
     with _thread_pools().limit(limits=1), Decoder(path) as decoder:
-        if roughly and start == 0 and end is None:
-            decoder.seek_roughly()
+        if start == 0 and end is None:
+            decoder.seek_roughly(slack)
         yield _Track(decoder, start, end)
 
 

@@ -135,7 +135,7 @@ def test_an_mp3_is_heard_near_the_right_places_whatever_its_header_says(tmp_path
     path, pitches = tmp_path / "steps.mp3", [200, 400, 800, 1600]
     ffmpeg("-i", write_tone(tmp_path / "steps.wav", pitches, seconds=15), *options, path)
     path.write_bytes(path.read_bytes()[: int(path.stat().st_size * kept)])
-    with open_track(path, 0, None, roughly=True) as track:
+    with open_track(path, 0, None, slack=np.inf) as track:
         assert track.duration == pytest.approx(probe(path).duration, abs=0.2)
         clips = track.excerpts(plan_first_listen).clips
     for clip in clips:
