@@ -21,7 +21,7 @@ from qbd_desktop.features.upkeep.checking import check_files, faulty_files, musi
 from qbd_desktop.features.upkeep.duplicates import NotAllCompared, count_unheard, find_duplicates
 from qbd_desktop.features.upkeep.groups import Group, regroup
 from qbd_desktop.features.upkeep.quality import SAME_AUDIO, Copy
-from qbd_desktop.features.upkeep.spares import Spare, preview
+from qbd_desktop.features.upkeep.spares import Spare, count_in_doubt, preview
 from qbd_desktop.features.upkeep.system_trash import NO_TRASH
 from qbd_desktop.formatting import clock, count
 from qbd_desktop.library.catalog.copies import copies_of
@@ -146,7 +146,7 @@ def _trash(options: Options, library: Library, doubled: list[Group]) -> None:
         tell(f"{count(moved, 'file')} moved to the trash. --undo-trash takes that back.")
     else:
         tell(f"{count(moved, 'file')} would go to the trash. Add --apply to do that.")
-    if tied := len(found) - len(spares):
+    if not options.tied and (tied := count_in_doubt(found)):
         tell(f"--tied also takes {count(tied, 'file')} that may be as good, or have more tags.")
     if options.apply and (refused := refused + sum(each.refusal == NO_TRASH for each in spares)):
         raise QbdError(f"{count(refused, 'file')} could not be moved. Nothing was deleted.")

@@ -39,6 +39,7 @@ from qbd_desktop.tags.lyrics import is_lyrics_tag, lyrics_in
 from qbd_desktop.tags.old_tags import INFO_EXTRAS, decoded
 from qbd_desktop.tags.ratings import stars
 
+_DJ_CUES = re.compile("(?i)serato.*markers|traktor4")
 _TAIL_BYTES = 160  # an APE tag's footer, and ID3v1 after it
 _FORMAT_NAMES = {"WAVE": "WAV", "ASF": "WMA", "MonkeysAudio": "APE", "OggVorbis": "Ogg Vorbis"}
 _DAY = re.compile(r"(\d{4}) (0[1-9]|[12]\d|3[01])(0[1-9]|1[0-2])")  # ID3v2.3's TYER and TDAT
@@ -310,19 +311,27 @@ def _trimmed(text: str) -> str:
 
 
 def read_cover(path: Path) -> bytes | None:
-    return choose_cover(Path(path), *_album_and_pictures(path))
+    album, pictures, _ = _extras(path)
+    return choose_cover(Path(path), album, pictures)
 
 
-def has_the_only_cover(path: Path, other: Path) -> bool:
-    """Whether a file holds a picture, while the other has no cover, even beside it."""
-    return bool(_album_and_pictures(path)[1]) and not read_cover(other)
+def own_extras(path: Path, other: Path) -> list[str]:
+    """What a file holds besides its fields, and the other lacks. A cover may lie beside that."""
+    _, pictures, cues = _extras(path)
+    is_lost = {
+        "Cover": pictures and not read_cover(other),
+        "DJ cues": cues and cues != _extras(other)[2],
+    }
+    return [name for name in is_lost if is_lost[name]]
 
 
-def _album_and_pictures(path: Path) -> tuple[str, list[tuple[int, bytes]]]:
+def _extras(path: Path) -> tuple[str, list[tuple[int, bytes]], dict[str, str]]:
+    """Its album, its pictures, and what DJ programs have marked."""
     pictures: list[tuple[int, bytes]] = []
-    album = ""
+    album, cues = "", {}
     with contextlib.suppress(Exception), open(local(path), "rb") as file:
         if (audio := _load(format_of(file), file)) is not None:
             album = " ".join(collect(*_texts_of(audio.tags)).get("album", ()))
             pictures.extend(embedded_pictures(audio))
-    return album, pictures
+            cues = {name: repr(held) for name, held in audio.items() if _DJ_CUES.search(name)}
+    return album, pictures, cues

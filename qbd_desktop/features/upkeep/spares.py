@@ -20,14 +20,20 @@ from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.recordings import reading_in
 from qbd_desktop.library.track import Track, fields_of
 from qbd_desktop.runtime.children import Child, ChildOnly
+from qbd_desktop.runtime.pools import check
 from qbd_desktop.tags.discs import without_disc
-from qbd_desktop.tags.fields import LIST_FIELDS, by_people, fields_for
+from qbd_desktop.tags.fields import TRACK_FIELDS, Field, by_people, fields_for, split_list
 
 _HOLDS_MORE = ChildOnly("qbd_desktop.features.upkeep.confirming:holds_more")
-_LOSES_COVER = ChildOnly("qbd_desktop.tags.reading:has_the_only_cover")
+_OWN_EXTRAS = ChildOnly("qbd_desktop.tags.reading:own_extras")
 _CHANGED = "{} has changed since the last scan."
 _ROLES = "It", "The keeper"
 _MAY_BE_VIDEO = (".mp4", ".webm")
+# Stars are handed over, and `_leaves_a_gap` looks after the album.
+_MAY_BE_LOST = [
+    *(field for field in fields_for("editable") if field.name not in ("rating", "album")),
+    *(TRACK_FIELDS[name] for name in ("description", "release")),
+]
 
 
 class Spare(NamedTuple):
@@ -68,11 +74,19 @@ def spares_in(groups: Iterable[Group]) -> list[Spare]:
     ]
 
 
-def preview(store: Store, groups: Iterable[Group]) -> list[Spare]:
+def count_in_doubt(spares: Iterable[Spare]) -> int:
+    """How many more would go, if a person included them."""
+    return sum(spare.is_in_doubt and not spare.refusal for spare in spares)
+
+
+def preview(
+    store: Store, groups: Iterable[Group], cancel: threading.Event | None = None
+) -> list[Spare]:
     """It reads no file whole, so a move may yet be refused."""
     spares = []
     with Child() as child:
         for spare in spares_in(groups):
+            check(cancel)
             found = refusal(store, spare)
             if not found and spare.path.lower().endswith(_MAY_BE_VIDEO):
                 found = _refusal_by_header(spare, child)
@@ -158,23 +172,23 @@ def _leaves_a_gap(own: Track, keeper: Track) -> bool:
 
 
 def _own_tags(store: Store, spare: Spare, child: Child) -> tuple[str, ...]:
-    """Where a field has one value, the keeper's stands. Stars are handed over."""
+    """Of two numbers, dates or keys, the keeper's stands. Nothing tells which name is right."""
     pair = spare.copy.track, spare.keeper.track
     with store.reading() as db:
         own, kept = by_people(fields_of(db, pair[0].id)), fields_of(db, pair[1].id)
         query = "SELECT 1 FROM lyrics WHERE track_id = ? AND NOT is_empty"
         has_lyrics = [db.execute(query, (track.id,)).fetchone() for track in pair]
 
-    def is_lost(name: str) -> bool:
-        ours, theirs = ({*map(name_key, fields.get(name, ()))} - {""} for fields in (own, kept))
-        return bool(ours - theirs) and (not theirs or name in LIST_FIELDS or name == "comment")
+    def is_lost(field: Field) -> bool:
+        texts = (";".join(fields.get(field.name, ())) for fields in (own, kept))
+        ours, theirs = ({*map(artist_name_key, split_list(text))} - {""} for text in texts)
+        return bool(ours - theirs) and (not theirs or field.kind in ("text", "list"))
 
-    lost = [f.heading for f in fields_for("editable") if f.name != "rating" and is_lost(f.name)]
+    lost = [field.heading for field in _MAY_BE_LOST if is_lost(field)]
     if has_lyrics[0] and not has_lyrics[1]:
         lost.append("Lyrics")
     with suppress(QbdError, RuntimeError):  # the move refuses a file that cannot be read
-        if child.call(_LOSES_COVER, *(Path(track.path) for track in pair), timeout=STUCK_SECONDS):
-            lost.append("Cover")
+        lost += child.call(_OWN_EXTRAS, *(Path(each.path) for each in pair), timeout=STUCK_SECONDS)
     return tuple(lost)
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QProgressDialog, QWid
 
 from qbd_desktop.errors import Cancelled, QbdError
 from qbd_desktop.features.upkeep.groups import Group
-from qbd_desktop.features.upkeep.spares import Spare, preview
+from qbd_desktop.features.upkeep.spares import Spare, count_in_doubt, preview
 from qbd_desktop.features.upkeep.trash import Outcome, put_back, trash
 from qbd_desktop.formatting import count
 from qbd_desktop.library.names import displayable
@@ -60,11 +60,11 @@ class TrashDialog(Dialog):
         self.tied.toggled.connect(self._show)
         self.table.selectionModel().selectionChanged.connect(self._count)
         store = workspace.library.store
-        looking = workspace.tasks.run(lambda _: preview(store, groups), self._take)
+        looking = workspace.tasks.run(partial(preview, store, groups), self._take)
         self.finished.connect(lambda: looking.set())
 
     def _take(self, spares: list[Spare]) -> None:
-        self._spares, tied = spares, sum(spare.is_in_doubt for spare in spares)
+        self._spares, tied = spares, count_in_doubt(spares)
         self.tied.setText(f"&Include {count(tied, 'file')} that may be as good, or have more tags")
         self.tied.setVisible(tied > 0)
         self._show()

@@ -1,13 +1,14 @@
 import os
 import shutil
 import sys
+import threading
 from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
-from mutagen.id3 import APIC, ID3, USLT
+from mutagen.id3 import APIC, GEOB, ID3, USLT
 
-from qbd_desktop.errors import QbdError
+from qbd_desktop.errors import Cancelled, QbdError
 from qbd_desktop.features.scan.listing import list_files, relist
 from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
 from qbd_desktop.features.teach.examples import add_examples
@@ -16,7 +17,7 @@ from qbd_desktop.features.upkeep import system_trash, trash
 from qbd_desktop.features.upkeep.confirming import holds_more
 from qbd_desktop.features.upkeep.duplicates import find_duplicates
 from qbd_desktop.features.upkeep.groups import regroup
-from qbd_desktop.features.upkeep.spares import Spare, preview, refusal
+from qbd_desktop.features.upkeep.spares import Spare, count_in_doubt, preview, refusal
 from qbd_desktop.hearing.checks.faults import Fault
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import history
@@ -190,20 +191,39 @@ def test_an_album_never_loses_a_track(scanned):
 def test_a_copy_with_tags_of_its_own_goes_only_if_included(qbd, scanned, music):
     before = spares(scanned, "song.mp3")
     own = {"title": ["One"], "genre": ["Ska", "Dub"], "composer": ["Ann"], "rating": ["4"]}
-    spare = tagged(scanned, own, {"title": ["1"], "genre": ["ska"]})
+    spare = tagged(scanned, own, {"title": ["ONE"], "genre": ["ska"]})
     assert spare.own_tags == ("Genre", "Composer")
     assert ["retagged" in outcome.refusal for outcome in trash.trash(scanned, before)] == [True]
     tags = ID3(music / "song.mp3")
     tags.add(APIC(data=b"picture"))
     tags.add(USLT(text="Some words to sing"))
+    tags.add(GEOB(desc="Serato Markers2", data=b"cues"))
     tags.save()
     relist(scanned.store, [music / "song.mp3"])
     restamp(scanned)
     qbd("duplicates", "--trash", "--apply")
     assert (music / "song.mp3").exists() and not (music / "song (1).flac").exists()
     lines = qbd("duplicates", "--trash", "--tied", "--apply", "--json").lines
-    assert "The keeper lacks its tags: Lyrics, Cover." in [line["reason"] for line in lines]
+    assert "The keeper lacks its tags: Lyrics, Cover, DJ cues." in [
+        line["reason"] for line in lines
+    ]
     assert not (music / "song.mp3").exists()
+
+
+def test_the_only_real_names_are_not_trashed_for_a_rippers(scanned):
+    own = {"title": ["Harbour Lights"], "artist": ["The Keel"], "performer": ["Ann; Bo"]}
+    ripped = {"title": ["Track 01"], "artist": ["Unknown Artist"], "performer": ["Ann"]}
+    assert tagged(scanned, own, ripped).own_tags == ("Title", "Artist", "Performer")
+    respelt = own | {"artist": ["Keel, The"], "performer": ["Bo", "Ann"], "bpm": ["91"]}
+    assert not tagged(scanned, own | {"bpm": ["90"]}, respelt).is_in_doubt
+
+
+def test_a_preview_stops_and_offers_only_what_could_go(scanned):
+    spare = spares(scanned, "song.mp3")[0]._replace(own_tags=("Genre",))
+    assert count_in_doubt([spare, spare._replace(refusal="It is offline.")]) == 1
+    (cancel := threading.Event()).set()
+    with pytest.raises(Cancelled):
+        preview(scanned.store, regroup(scanned.store, scanned.catalog()), cancel)
 
 
 def test_another_name_of_a_copy_does_not_hold_it_back(scanned, music, tmp_path):
