@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
+from mutagen.id3 import Frames, MakeID3v1
+
 from qbd_desktop.containers.ape import ApeContainer
 from qbd_desktop.containers.base import Container, Span, read_at
 from qbd_desktop.containers.id3 import Id3Container
@@ -32,15 +34,22 @@ class Remnant(NamedTuple):
     span: Span
     filler: bytes = b"\0"
     text: str = ""  # only in a stray tag, where a field may have several names
+    is_id3v1: bool = False
+    end: bytes = b""  # it stays as it is
 
     @property
     def blank(self) -> bytes:
-        return self.filler * self.span.size
+        return self.end.rjust(self.span.size, self.filler)
 
     def holding(self, values: list[str]) -> bytes:
-        """Blank unless they fit, with a byte to end them, and read the same in any encoding."""
+        """Blank unless they read the same in any encoding, and fit with a byte to end them.
+        ID3v1 cuts text short, and numbers its genres."""
         text = "; ".join(values).encode()
-        fits = text.isascii() and len(text) < self.span.size
+        if self.is_id3v1 and text and text.isascii():
+            frame = Frames[self.name](text=values if self.name == "TCON" else text.decode())
+            first, last = _ID3V1[self.name]
+            return bytes(MakeID3v1({self.name: frame})[first : last - len(self.end)]) + self.end
+        fits = text.isascii() and 0 < len(text) < self.span.size
         return text.ljust(self.span.size, self.filler) if fits else self.blank
 
 
@@ -65,7 +74,10 @@ def _in_id3v1(file: BinaryIO) -> Iterator[Remnant]:
     if head[3:6] == b"TAG" and head != b"APETAGEX":
         for name, (first, last) in _ID3V1.items():
             span = Span(start + first, start + last)
-            yield Remnant("id3v2.3", name, span, b"\xff" if name == "TCON" else b"\0")
+            filler = b"\xff" if name == "TCON" else b"\0"
+            # A comment's last byte says whether the next one is a track's number.
+            end = read_at(file, span.end - 1, 1) if name == "COMM" else b""
+            yield Remnant("id3v2.3", name, span, filler, is_id3v1=True, end=end)
 
 
 def _in_ape(tag: ApeContainer) -> Iterator[Remnant]:

@@ -47,12 +47,12 @@ def side_effects(path: Path, cleared: Collection[str]) -> tuple[Fields, Fields]:
     wiped: Fields = {}
     for field in cleared:
         values = dict.fromkeys(value for fields in older for value in fields.get(field, ()))
-        if others := [v for v in values if not _repeats(field, v, read.fields.get(field, []))]:
+        if others := [v for v in values if not repeats(field, v, read.fields.get(field, []))]:
             wiped[field] = others
     return wiped, {field: left[field] for field in cleared if field in left}
 
 
-def _repeats(field: str, value: str, shown: list[str]) -> bool:
+def repeats(field: str, value: str, shown: list[str]) -> bool:
     """ID3v1 cuts its text short."""
     is_cut = len(value) >= 28 and "; ".join(shown).startswith(value)
     return is_cut or value in shown or is_same_value(field, "", [value], shown)

@@ -10,16 +10,16 @@ from typing import BinaryIO
 
 from qbd_desktop.containers.base import Item, damaged, read_at
 from qbd_desktop.containers.formats import format_of, open_container
-from qbd_desktop.containers.id3 import Id3Container
+from qbd_desktop.containers.id3 import Id3Container, id3v1_texts
 from qbd_desktop.containers.remnants import Remnant, remnants
 from qbd_desktop.containers.riff import text_chunks
 from qbd_desktop.disk import local
 from qbd_desktop.errors import QbdError
 from qbd_desktop.tags import checking
-from qbd_desktop.tags.clearing import goes_with
+from qbd_desktop.tags.clearing import goes_with, repeats
 from qbd_desktop.tags.edits import Edit, Prepared, changes_to_undo, changes_to_write, value_hashes
 from qbd_desktop.tags.fields import WRITTEN_NAMES, Fields, field_named
-from qbd_desktop.tags.names import TagNames, is_same_value, joined
+from qbd_desktop.tags.names import TagNames, joined
 from qbd_desktop.tags.old_tags import INFO_EXTRAS, decoded
 from qbd_desktop.tags.reading import collect, read_open
 from qbd_desktop.tags.replacing import (
@@ -172,14 +172,25 @@ class _Original:
         return displaced
 
     def is_outdated(self, remnant: Remnant, changes: Fields) -> bool:
-        """Whether a text chunk holds a value that is replaced. FFmpeg reads it before ID3."""
+        """Whether ID3v1 or a text chunk holds a value that is replaced. Some players read only
+        those, and FFmpeg reads a chunk before ID3."""
         field = field_named(remnant.scheme, remnant.name)[0]
-        if remnant.scheme != "chunks" or field in self.read.doubtful:
+        if not (remnant.is_id3v1 or remnant.scheme == "chunks") or field in self.read.doubtful:
             return False
-        pairs, _ = decoded([*text_chunks(self.file)])
-        held = collect("chunks", (pair for pair in pairs if pair[0] == remnant.name)).get(field, [])
-        is_shown = is_same_value(field, remnant.name, held, self.fields.get(field, []))
+        texts = [*(id3v1_texts if remnant.is_id3v1 else text_chunks)(self.file)]
+        if remnant.is_id3v1 and self.would_misread(texts, field):
+            return False
+        pairs, _ = decoded(texts)
+        held = collect(remnant.scheme, (p for p in pairs if p[0] == remnant.name)).get(field, [])
+        shown = self.fields.get(field, [])
+        is_shown = all(repeats(field, value, shown) for value in held)
         return is_shown and not {*held} <= {*changes[field]}
+
+    def would_misread(self, texts: list[tuple[str, bytes]], changed: str) -> bool:
+        """Whether a change to ID3v1 could alter the guess at the code page of a shown value."""
+        held = {field_named("id3v2.3", name)[0]: raw for name, raw in texts}
+        hidden = self.read.repeated | collect(self.tag.scheme, self.read.own)
+        return any(not held[field].isascii() for field in held.keys() - {changed, *hidden})
 
     def copy_with(
         self,

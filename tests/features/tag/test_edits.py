@@ -6,7 +6,7 @@ import pytest
 from mediafile import MediaFile
 from mutagen.apev2 import APEv2
 from mutagen.asf import ASF
-from mutagen.id3 import ID3, TALB
+from mutagen.id3 import ID3, TALB, ParseID3v1
 from mutagen.mp4 import MP4
 
 from qbd_desktop.errors import QbdError
@@ -345,7 +345,8 @@ def test_a_new_year_takes_the_old_day_with_it(folder):
 
 
 def with_id3v1(folder):
-    return mp3_with(folder, [frame(b"TALB", b"\0Post"), frame(b"TIT2", b"\0Title")], tail=ID3V1)
+    texts = {b"TALB": b"\0Post", b"TIT2": b"\0Title", b"TPE1": b"\0Bj\xf6rk"}
+    return mp3_with(folder, [frame(*pair) for pair in texts.items()], tail=ID3V1)
 
 
 def with_only_id3v1(folder):
@@ -392,6 +393,49 @@ def test_clearing_reaches_old_tags_and_other_names_and_is_undone_exactly(folder,
     assert not "".join(taglib_tags(path).get(field.upper(), ""))
     samples.undo(path, done)
     assert path.read_bytes() == original
+
+
+@pytest.mark.parametrize(
+    ("typed", "name", "held"),
+    [
+        ({"album": "Homogenic"}, "TALB", "Homogenic"),
+        ({"album": "x" * 40}, "TALB", "x" * 30),
+        ({"album": "Ночь"}, "TALB", None),
+        ({"date": "2001-02-03"}, "TDRC", "2001"),
+        ({"tracknumber": "7/12"}, "TRCK", "7"),
+        ({"tracknumber": "300"}, "TRCK", None),
+        ({"genre": "Rock; Dub"}, "TCON", "17"),
+        ({"genre": "Dub; Jazz"}, "TCON", "8"),  # it is still true
+        ({"genre": "Zouk"}, "TCON", None),
+        ({"title": "New"}, "TIT2", "Old title"),  # another value than the one that was shown
+    ],
+)
+def test_id3v1_follows_a_new_value_and_is_undone_exactly(folder, typed, name, held):
+    original = (path := with_id3v1(folder)).read_bytes()
+    done = edit(path, **typed)
+    assert ParseID3v1(path.read_bytes()[-128:]).get(name) == held
+    samples.undo(path, done)
+    assert path.read_bytes() == original
+
+
+@pytest.mark.parametrize("comment", [b"Old".ljust(29, b"\0") + b"\3", b"Old".ljust(30)])
+def test_a_change_to_id3v1_leaves_its_other_values_as_they_read(folder, comment):
+    title, tail = "Группа крови на рукаве", b"1988" + comment + b"\xff"
+    for artist in ("Кино", "Kino"):
+        names = b"".join(text.encode("cp1251").ljust(30, b"\0") for text in (title, artist, ""))
+        own = [frame(b"TIT2", b"\1" + title.encode("utf-16"))]
+        before = read_tags(path := mp3_with(folder, own, tail=b"TAG" + names + tail)).fields
+        edit(path, title="New", comment="x" * 40)
+        assert read_tags(path).fields == before | {"title": ["New"], "comment": ["x" * 40]}
+        edit(path, comment="")
+        assert read_tags(path).fields.get("tracknumber") == before.get("tracknumber")
+
+
+def test_id3v1_follows_again_after_it_cut_a_value_short(folder):
+    path = with_only_id3v1(folder)
+    for text in ("A title of more than thirty letters", "Short"):
+        edit(path, title=text)
+    assert ParseID3v1(path.read_bytes()[-128:])["TIT2"] == "Short"
 
 
 @pytest.mark.parametrize(
