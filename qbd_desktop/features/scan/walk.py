@@ -13,8 +13,8 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from qbd_desktop.disk import AUDIO_SUFFIXES, PLACEHOLDER, is_placeholder
-from qbd_desktop.features.scan.change_times import change_times
 from qbd_desktop.library.scope import EVERYTHING, Scope
+from qbd_desktop.runtime.change_times import change_time, change_times
 
 _SYSTEM_FOLDERS = frozenset(
     ["$recycle.bin", "system volume information", "@eadir", "#recycle", "#snapshot", "__macosx"]
@@ -63,8 +63,7 @@ def stamp_of(status: os.stat_result, sheets: int, changed: int | None = None) ->
 
 def stamp_at(path: Path | str, sheets: int) -> Stamp:
     """As a walk would find it."""
-    folder, name = os.path.split(path)
-    return stamp_of(os.stat(path), sheets, change_times(folder, name).get(name))
+    return stamp_of(os.stat(path), sheets, change_time(path))
 
 
 def is_as_listed(path: Path | str, size: int, modified: int) -> bool:

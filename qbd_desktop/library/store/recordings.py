@@ -18,6 +18,7 @@ from qbd_desktop.errors import QbdError, Unreadable
 from qbd_desktop.library.store import files, imports, tracks
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.library.store.figures import recording_for
+from qbd_desktop.runtime.change_times import change_time
 from qbd_desktop.runtime.children import Child
 from qbd_desktop.runtime.progress import Progress, Report, unwatched
 
@@ -120,7 +121,8 @@ def _read_whole(store: Store, which: str, report: Report, cancel: threading.Even
 def _state_of(path: Path) -> str:
     with suppress(OSError):
         status = path.stat()
-        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+        changed = change_time(path) or status.st_ctime_ns
+        return f"{status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
     return ""
 
 

@@ -16,10 +16,11 @@ from qbd_desktop.audio.identity import fingerprint
 from qbd_desktop.disk import IN_CLOUD
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.scan import listing, walk
-from qbd_desktop.features.scan.change_times import entries_in
 from qbd_desktop.features.scan.queue import listen_first
 from qbd_desktop.features.teach.side_notes import refresh_side_notes
 from qbd_desktop.library.store import folders
+from qbd_desktop.library.store.recordings import name_audio, read_hashes
+from qbd_desktop.runtime import change_times
 from qbd_desktop.tags.reading import read_cover
 from qbd_desktop.tags.writing import prepare_write
 from tests.music import write_tone
@@ -185,8 +186,9 @@ def test_windows_finds_a_retag_that_keeps_size_and_time(library, root, reported,
         entry = struct.Struct("<II6qII16s")
         rows = (80, 1, ".".encode("utf-16-le")), (0, changed, "one.wav".encode("utf-16-le"))
         block = (entry.pack(to, 0, 1, 2, 3, at, 5, 6, 7, len(name), name) for to, at, name in rows)
-        times = dict(entries_in(b"".join(block)))
-        monkeypatch.setattr(walk, "change_times", lambda *_: times)
+        times = dict(change_times.entries_in(b"".join(block)))
+        for module in (walk, change_times):
+            monkeypatch.setattr(module, "change_times", lambda *_: times)
 
     reported["one.wav"] = {"st_ctime_ns": 1, "st_mtime_ns": 1}
     for changed, title in enumerate(("Real", "Seal"), 10**17):
@@ -195,3 +197,13 @@ def test_windows_finds_a_retag_that_keeps_size_and_time(library, root, reported,
         assert tracks(library)[0].title == title
     listing.relist(library.store, [root / "a/one.wav"])
     assert listing.list_files(library.store).read == 0
+
+
+def test_windows_finds_new_audio_of_the_same_size_and_time(library, root, reported, monkeypatch):
+    reported["one.wav"], names = {"st_ctime_ns": 1, "st_mtime_ns": 1}, set()
+    for hertz in (300, 500):
+        path = write_tone(root / "a/one.wav", hertz)
+        monkeypatch.setattr(change_times, "change_times", lambda *_, at=hertz: {"one.wav": at})
+        tracks(library)
+        names.add(name_audio(library.store, path, read_hashes))
+    assert len(names) == 2

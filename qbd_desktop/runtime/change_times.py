@@ -1,9 +1,11 @@
 """When files last changed in any way, on Windows, where `st_ctime` is the time of creation."""
 
 import ctypes
+import os
 import struct
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 _LIST_FOLDER, _SHARE_ALL, _OPEN_EXISTING, _MAY_BE_A_FOLDER = 1, 7, 3, 0x02000000
 _DIRECTORY_INFORMATION = 1
@@ -33,6 +35,11 @@ def change_times(folder: str, name: str = "*") -> dict[str, int]:
                 times.update(entries_in(block.raw))
             kernel.CloseHandle(handle)
     return times
+
+
+def change_time(path: Path | str) -> int | None:
+    folder, name = os.path.split(os.path.abspath(path))
+    return change_times(folder, name).get(name)
 
 
 def entries_in(block: bytes) -> Iterator[tuple[str, int]]:
