@@ -70,7 +70,7 @@ def deliver(
                 check(cancel)
                 report(Progress("Saving", number - 1, len(tracks)))
                 try:
-                    cut = delivery.cut and _fitted(library, track, delivery.cut, searches)
+                    cut = _fitted(library, track, delivery, searches)
                     excerpt = _save(library, reader, track, cut, path, cancel)
                 except QbdError as error:
                     complaint = f"Number {number}, “{track.title}”, was not saved. {error}"
@@ -128,8 +128,6 @@ def _save(
 
 
 def _searches(library: Library, catalog: Catalog, delivery: Delivery) -> list["Results"]:
-    if delivery.fitting:
-        return [delivery.fitting]
     if not (delivery.cut and delivery.briefs):
         return []
     from qbd_desktop.features.search.ranking import search  # it is slow to load
@@ -137,16 +135,18 @@ def _searches(library: Library, catalog: Catalog, delivery: Delivery) -> list["R
     return [search(library, catalog, brief, everything=True) for brief in delivery.briefs]
 
 
-def _fitted(library: Library, track: Track, cut: Cut, searches: list["Results"]) -> Cut:
-    """It starts where playing the track would, in the search that it fits best, or earlier if it
-    would end too soon."""
+def _fitted(
+    library: Library, track: Track, delivery: Delivery, searches: list["Results"]
+) -> Cut | None:
+    """It starts where playing the track would, in the delivery's own search if that found it, or
+    else in the one that it fits best. It starts earlier if it would end too soon."""
     found = [
-        (each.scores[each.rows == row].item(), each, [row])
-        for each in searches
+        ((each is delivery.fitting, each.scores[each.rows == row].item()), each, [row])
+        for each in filter(None, (delivery.fitting, *searches))
         for row in each.catalog.rows_of([track.id]).tolist()
-        if each.ranked and row in each.rows
+        if each.ranked and row in each.good_rows
     ]
-    if not (cut.best and track.duration and found):
+    if not ((cut := delivery.cut) and cut.best and track.duration and found):
         return cut
     _, results, rows = max(found, key=lambda fit: fit[0])
     if not ((start := results.best_passage(library, rows[0])) or results.passages(rows)):

@@ -81,7 +81,8 @@ class DeliveryDialog(Dialog):
         form.setContentsMargins(*NO_MARGINS)
         form.addRow(Label(f"{size}. They are numbered, and go with a cue sheet and an M3U8.", True))
         form.addRow("&Part:", self.part)
-        asked = "the search" if self._results else " or ".join(f"“{b[:60]}”" for b in self._briefs)
+        briefs = [f"“{brief[:60]}”" for brief in self._briefs]
+        asked = " or ".join(["the search", *briefs] if self._results else briefs)
         where = MutedLabel(_FITTING.format(asked) if asked else _TYPICAL, wrap=True)
         form.addRow("", where)
         form.addRow("&Length:", self.length)

@@ -13,6 +13,8 @@ from qbd_desktop.errors import Cancelled
 from qbd_desktop.features.playlists.delivery import Delivery, deliver
 from qbd_desktop.features.playlists.exporting import export_list
 from qbd_desktop.features.scan.listing import list_files
+from qbd_desktop.features.search.ranking import search
+from qbd_desktop.features.structure.clips import Cut
 from qbd_desktop.features.structure.decoding import cut
 from qbd_desktop.features.structure.source import Source
 from qbd_desktop.library.catalog.estimates import is_sure
@@ -69,6 +71,16 @@ def test_excerpts_fit_the_search_that_filled_the_playlist(qbd, scanned, tmp_path
     assert kept == told
     start = float(kept["Excerpt from"].removeprefix("0:00:"))
     assert start == pytest.approx(hit["passage"][0], abs=0.06)
+
+
+def test_a_track_that_the_open_search_did_not_find_still_fits_its_brief(scanned, tmp_path):
+    loud, calm = (search(scanned, scanned.catalog(), text) for text in ("loud drums", "calm piano"))
+    part, ids = Cut(best=3), loud.catalog.ids[loud.rows[:3]]
+    for name, fitting in (("alone", None), ("open", calm), ("none", calm)):
+        briefs = () if name == "none" else ("loud drums",)
+        deliver(scanned, ids, Delivery(tmp_path / name, "Pitch", "wav", part, fitting, briefs))
+    alone, opened, none = (sheet(tmp_path / n / "Pitch.csv") for n in ("alone", "open", "none"))
+    assert opened == alone != none
 
 
 @pytest.mark.parametrize(("kind", "name"), [("mp3", "a.jpg"), ("flac", "a.png"), ("wav", "a.bmp")])
