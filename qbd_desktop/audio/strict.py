@@ -22,6 +22,8 @@ _LONGEST_OGG_PAGE = 65307
 _END_OF_STREAM = 4
 _UNWRITTEN_BYTES = 4096  # more zeros than any frame of coded silence has
 _BLOCK_BYTES = 1 << 16
+_LEAST_BUFFER = 128  # bytes, that an editor renders at once
+_LONGEST_ADPCM_BLOCK = 8192  # a silent one is zeros, but for its header
 _NEVER_ZEROS = ("pcm_u8", "pcm_mulaw", "pcm_alaw", "adpcm_ms")  # their silence is other bytes
 _LOSSLESS = re.compile("pcm_[suf]|flac|alac|ape|wavpack|tta|tak|shorten|wmalossless|mlp|truehd")
 
@@ -52,7 +54,9 @@ class StrictDecoder:
         # What a download that reserved its space has not yet written.
         self.ends_in_zeros = sound.end - self._data_end >= _UNWRITTEN_BYTES
         # It writes whole blocks, though the last sample in one may be zero by chance.
-        self.stops_at_a_block = self.ends_in_zeros and -self._data_end % _UNWRITTEN_BYTES < 4
+        # So does an editor, and Apple's programs put the first sample at the start of a block.
+        is_at_a_block = -self._data_end % _UNWRITTEN_BYTES < 4 and sound.start % _LEAST_BUFFER > 0
+        self.stops_at_a_block = self.ends_in_zeros and is_at_a_block
         self._sound = sound
         self._break = first_break(file, sound) if "matroska" in self._format else None
         self.bad_places: list[float] = []
@@ -90,7 +94,7 @@ class StrictDecoder:
 
     def unwritten_from(self) -> float | None:
         """The time from which zeros were decoded, in a codec that never writes them."""
-        if self.ends_in_zeros and self.codec in _NEVER_ZEROS:
+        if self._sound.end - self._data_end >= _LONGEST_ADPCM_BLOCK and self.codec in _NEVER_ZEROS:
             return self.seconds * (self._data_end - self._sound.start) / self._sound.size
         return None
 

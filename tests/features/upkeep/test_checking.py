@@ -1,5 +1,6 @@
 import re
 import shutil
+import struct
 import subprocess
 
 import numpy as np
@@ -100,6 +101,26 @@ def test_a_download_that_lacks_its_last_blocks(files, tmp_path, codec, share):
     path.write_bytes(data[: int(len(data) * share) // 4096 * 4096].ljust(len(data), b"\0"))
     fault, *_ = checked(path)["faults"]
     assert fault.kind == "truncated" and fault.at == pytest.approx(10 * share, abs=0.4)
+
+
+def test_silence_in_long_adpcm_blocks_is_no_tail_of_zeros(files, tmp_path):
+    options = "-af", "afade=out:st=8:d=2,apad=pad_dur=1", "-c:a", "adpcm_ms", "-block_size", 8192
+    ffmpeg("-i", files / "source.wav", *options, path := tmp_path / "a.wav")
+    assert "truncated" not in kinds_in(path)
+
+
+def test_a_sample_that_apple_aligned_may_stop_at_a_block(files, tmp_path):
+    samples, rate = soundfile.read(files / "source.wav", dtype="int16", always_2d=True)
+    parts = {
+        b"fmt ": struct.pack("<HHIIHH", 1, 1, rate, 2 * rate, 2, 16),
+        b"FLLR": bytes(4044),
+        b"data": samples[: 1 << 16, 0].tobytes() + bytes(1 << 15),
+    }
+    body = b"".join(name + struct.pack("<I", len(data)) + data for name, data in parts.items())
+    (path := tmp_path / "a.wav").write_bytes(
+        b"RIFF%bWAVE%b" % (struct.pack("<I", len(body) + 4), body)
+    )
+    assert "truncated" not in kinds_in(path)
 
 
 @pytest.mark.parametrize("name", ["a.mp3", "plain.mp3", "a.webm"])
