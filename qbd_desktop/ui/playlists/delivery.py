@@ -66,7 +66,13 @@ class DeliveryDialog(Dialog):
         buttons.accepted.connect(self._start)
         self.finished.connect(lambda: self._cancel.set())
         self._rest("")
-        self.resize(560, self.sizeHint().height())
+        self.resize(560, self.heightForWidth(560))
+        self.part.currentTextChanged.connect(self._fit)
+
+    def _fit(self) -> None:
+        """Qt makes room for rows that appear, but not for their wrapped lines."""
+        self._choices.updateGeometry()
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
     @property
     def _folder(self) -> Path:
