@@ -193,6 +193,8 @@ def _change_text(options: Options, change: dict[str, Any]) -> str:
     if options.json:
         return json.dumps(change, allow_nan=False)
     old, new = ("; ".join(change[side]) or "(none)" for side in ("old", "new"))
+    if change["field"] == "rating" and old == new:
+        old = "(other stars in QBD)"
     confidence = f"  {change['confidence']:.0%}" if "confidence" in change else ""
     return f"  {title_of(change['field']):11} {old} -> {new}{confidence}"
 

@@ -100,6 +100,7 @@ def test_typing_the_stars_that_the_tag_has_replaces_those_of_the_library(qbd, sc
     qbd("edit", song, "--set", "rating=2", "--apply")
     qbd("rate", song, "--stars", 5)
     before = song.read_bytes()
+    assert "(other stars in QBD) -> 2" in qbd("edit", song, "--set", "rating=2", *more).out
     assert qbd("edit", song, "--set", "rating=2", *more, "--apply").status == 0
     assert stars(qbd) == {song.stem: 2} and (song.read_bytes() != before) == bool(more)
     assert "already" in qbd("edit", song, "--set", "rating=2").err
