@@ -28,6 +28,7 @@ def test_from_the_offer_to_a_pick_and_forgetting(
 ):
     for number in (1, 2):
         services.add_artist("Aleksi", {"r&b <i>": 3 - number}, f"<b>Number {number}</b>")
+    services.add_artist("sectoid", {"heavy metal": 2})
     change_settings(scanned.store, was_offered=False)
     window = open_window(scanned)
     lookups = window.findChild(LookupController)
@@ -48,6 +49,7 @@ def test_from_the_offer_to_a_pick_and_forgetting(
     page = window.shell.show_tab("Namesakes")
     until(lambda: page.items and not lookups.status.isVisible())
     assert page.cells(page.current) == ("Aleksi", "Unsure", "4", "Nobody")
+    assert page.cells(page.items[1]) == ("sectoid", "Guessed", "4", "heavy metal")
     page.pick.click()
     picking = dialog_of(window, PickDialog, until)
     assert not picking.pick.isEnabled()

@@ -13,6 +13,7 @@ from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.community import ArtistCredit, artist_credits, main_artist
 from qbd_desktop.library.store.community import (
+    GUESSES,
     IDENTITIES,
     Artist,
     Identity,
@@ -23,7 +24,7 @@ from qbd_desktop.library.store.database import Store
 
 TAGS_SOURCE, TEXT_SOURCE = "MusicBrainz, CC BY-NC-SA 3.0", "Wikipedia, CC BY-SA 4.0"
 _UNSURE = "settled_by IS NULL AND candidates != '[]'"
-_IN_DOUBT = f"settled_by IN ('sound', 'you') OR {_UNSURE}"
+_IN_DOUBT = f"settled_by IN {(*GUESSES, 'you')} OR {_UNSURE}"
 _TAGS_IN_A_LINE = 6
 _HOW = {
     "id": "Known by the ID in your files.",
@@ -49,7 +50,7 @@ class Profile(NamedTuple):
         if not self.identity:
             return "Not looked up yet."
         if self.is_unsure and not self.candidates[1:]:
-            return "Unsure: the only artist of this name does not seem to fit the sound."
+            return "Unsure: nothing shows that the only artist of this name is meant."
         if self.is_unsure:
             return f"Unsure which of {len(self.candidates)} artists with this name is meant."
         if not self.identity.settled_by:

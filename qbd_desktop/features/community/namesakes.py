@@ -10,7 +10,7 @@ from qbd_desktop.library.catalog.catalog import Catalog
 from qbd_desktop.library.catalog.community import ArtistCredit, album_credits, artist_credits
 from qbd_desktop.library.catalog.sampling import sample_of
 from qbd_desktop.library.store import community
-from qbd_desktop.library.store.community import Artist, Identity, SettledBy, Tags
+from qbd_desktop.library.store.community import GUESSES, Artist, Identity, SettledBy, Tags
 from qbd_desktop.library.store.database import Store
 from qbd_desktop.meaning.chances import Word, evidence_for
 from qbd_desktop.meaning.learning.public_tags import genre_ending
@@ -85,7 +85,7 @@ def settle_again(store: Store, catalog: Catalog) -> bool:
     with store.reading() as db:
         known = community.identities(db)
         for credit in artist_credits(store, catalog)[1]:
-            if (before := known.get(credit.key)) and before.settled_by in (None, "sound"):
+            if (before := known.get(credit.key)) and before.settled_by in (None, *GUESSES):
                 candidates = list(community.artists_by_id(db, before.candidates).values())
                 if (now := clues.settle(credit, candidates))[1:] != before[1:]:
                     settled[credit.key] = now

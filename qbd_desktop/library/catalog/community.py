@@ -12,7 +12,7 @@ from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.library.catalog.catalog import TAGS, Catalog, Mask
 from qbd_desktop.library.catalog.fields import distinct_values
 from qbd_desktop.library.names import VARIOUS, artist_name_key, name_key, without_guests
-from qbd_desktop.library.store.community import IDENTITIES, Tags, has_fetched
+from qbd_desktop.library.store.community import GUESSES, IDENTITIES, Tags, has_fetched
 from qbd_desktop.library.store.database import Store, changes_to
 from qbd_desktop.runtime.memo import memo
 from qbd_desktop.tags.fields import TRACK_FIELDS
@@ -74,7 +74,7 @@ def said_of_albums(store: Store, catalog: Catalog) -> Said:
 def by_guessed_artists(store: Store, catalog: Catalog) -> Mask:
     """The rows whose artist no ID, album or pick vouches for."""
     with store.reading() as db:
-        query = f"SELECT key FROM ({IDENTITIES}) WHERE settled_by IN ('name', 'sound')"
+        query = f"SELECT key FROM ({IDENTITIES}) WHERE settled_by IN {GUESSES}"
         if not (keys := {key for (key,) in db.execute(query)}):
             return catalog.mask_of()
     of_row, credits = artist_credits(store, catalog)

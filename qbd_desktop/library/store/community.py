@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 Tags = dict[str, int]  # each tag's votes, at least 1
 SettledBy = Literal["id", "name", "album", "sound", "you"]
+GUESSES = ("name", "sound")  # no ID, album or pick vouches for these
 
 # Each key that was asked about, with the ID that it stands for. A pick comes first.
 IDENTITIES = """SELECT key, candidates,

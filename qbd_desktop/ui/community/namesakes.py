@@ -21,7 +21,7 @@ from qbd_desktop.features.community.artists import (
     in_doubt,
     musicbrainz_page,
 )
-from qbd_desktop.library.store.community import Artist
+from qbd_desktop.library.store.community import GUESSES, Artist
 from qbd_desktop.ui.context import Context
 from qbd_desktop.ui.widgets.buttons import add_button, push_button
 from qbd_desktop.ui.widgets.dialogs import Button, Dialog
@@ -32,13 +32,13 @@ from qbd_desktop.ui.widgets.tables import RowModel, select_rows, selected_positi
 from qbd_desktop.ui.widgets.view_updater import ViewUpdater
 
 _Item = tuple[Profile, list[int]]  # with the ids of the artist's tracks
-_STATES = {None: "Unsure", "sound": "Guessed by sound", "you": "Picked by you"}
+_STATES = {None: "Unsure", "you": "Picked by you"} | dict.fromkeys(GUESSES, "Guessed")
 
 
 class NamesakesPage(TablePage[_Item]):
     def __init__(self, context: Context) -> None:
         model = RowModel(dict.fromkeys(("Artist", "State", "Tracks", "Taken to be"), ""), [2])
-        widths = {0: "The Nitty Gritty Dirt Band", 1: "Guessed by sound  ", 2: "Tracks  "}
+        widths = {0: "The Nitty Gritty Dirt Band", 1: "Picked by you  ", 2: "Tracks  "}
         super().__init__(context.workspace, "Namesakes", model, widths)
         self._context = context
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)

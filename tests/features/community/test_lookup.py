@@ -3,7 +3,7 @@ import pytest
 from mutagen.id3 import TXXX
 
 from qbd_desktop.errors import QbdError
-from qbd_desktop.features.community.artists import profiles
+from qbd_desktop.features.community.artists import in_doubt, profiles
 from qbd_desktop.features.community.fetching import fetch_pending
 from qbd_desktop.features.community.lookup import after_scan, pick_artist
 from qbd_desktop.features.community.settings import change_settings, settings_of
@@ -118,6 +118,16 @@ def test_the_only_artist_of_a_name_must_fit_the_sound_or_have_made_the_album(sca
     assert found["Aleksi"].is_unsure and said(said_of_artists, scanned, "Aleksi") is None
     assert found["sectoid"].artist and found["sectoid"].verdict.startswith("A guess")
     assert found["muldjord"].artist.tags == CLASSICAL
+    listed = in_doubt(scanned.store, scanned.catalog())
+    assert [profile.credit.name for profile, _ in listed] == ["Aleksi", "sectoid"]
+
+
+def test_a_later_album_confirms_the_only_artist_of_a_name(scanned, services):
+    band = services.add_artist("sectoid", METAL)
+    assert fetch(scanned)["sectoid"].identity.settled_by == "name"
+    services.add_album("Second", band)
+    retag(scanned, {rows_of(scanned, "sectoid")[0]: {"album": ["Second"]}})
+    assert fetch(scanned)["sectoid"].identity.settled_by == "album"
 
 
 def test_an_untagged_namesake_loses_only_to_tags_that_fit(scanned, services):
