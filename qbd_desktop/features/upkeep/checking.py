@@ -50,6 +50,9 @@ class Finding(NamedTuple):
         return [fault.kind for fault in self.faults]
 
     def told(self, fault: Fault) -> str:
+        if fault.kind == "truncated" and self.figures and self.figures.get("stops_dead"):
+            at = moment(fault.at or 0)
+            return f"The sound stops dead at {at}, and silence follows. Its end may be missing."
         return self.problem or _in_words(fault)
 
 

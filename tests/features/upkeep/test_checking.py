@@ -8,6 +8,7 @@ import pytest
 import soundfile
 
 from qbd_desktop.features.scan.scan import scan
+from qbd_desktop.features.upkeep.checking import Finding
 from qbd_desktop.library.catalog.fields import cells_of
 from qbd_desktop.library.catalog.loudness import TARGET, level_of
 from qbd_desktop.tags.fields import TRACK_FIELDS
@@ -82,8 +83,9 @@ def test_a_few_seconds_of_zeros_in_uncoded_sound(copy, tmp_path, name):
         "-i", path := copy(name), "-af", "atrim=0:7.1,apad=pad_dur=4", tmp_path / f"padded {name}"
     )
     assert kinds_in(tmp_path / f"padded {name}") == set()
-    (fault,) = checked(zero_tail(path, 0.7))["faults"]
+    (fault,) = (finding := Finding.of(checked(zero_tail(path, 0.7)))).faults
     assert fault.kind == "truncated" and fault.at == pytest.approx(7, abs=0.1)
+    assert "may be missing" in finding.told(fault)
 
 
 @pytest.mark.parametrize(
