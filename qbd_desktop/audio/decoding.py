@@ -43,6 +43,7 @@ _ITUNES_COUNTS = re.compile(
     r"[0-9A-F]{8} +(?P<delay>[0-9A-F]{8}) +[0-9A-F]{8} +(?P<samples>[0-9A-F]{16})", re.IGNORECASE
 )
 _MP3_FRAME = 1152  # samples
+_SAMPLED_EVERY = 509  # frames; plenty for a ratio of powers
 _MP3_DECODER_DELAY = 529  # samples, which iTunes leaves out of its count
 
 
@@ -94,6 +95,7 @@ class Decoder:
         # FFmpeg seeks in ADPCM by a byte rate that its own encoder states wrongly.
         self._cannot_seek = layout.chained or self.codec.startswith("adpcm")
         self._is_rough = False
+        self._powers = np.array([2e-20, 1e-20])  # read so far: on two speakers, and as given
         self._tick = float(stream.time_base)
         self._origin = (first.pts or 0) * self._tick
 
@@ -199,6 +201,12 @@ class Decoder:
     def mono(self, rate: int, start: float, end: float) -> Samples:
         return self.samples(rate, 1, start, end)[:, 0]
 
+    @property
+    def stereo_gain(self) -> float:
+        """The power of two speakers over that of the first channel given, in what has been read so
+        far. It is 2 for mono, and more for a mix of sides that differ."""
+        return float(self._powers[0] / self._powers[1])
+
     def _passage(
         self, channels: int, start: float, end: float | None, size: int
     ) -> Iterator[tuple[int, Samples]]:
@@ -208,7 +216,16 @@ class Decoder:
             skip = max(0, round((start - position) * frame.sample_rate))
             position += frame.samples / frame.sample_rate
             if skip < frame.samples:
-                yield frame.sample_rate, _mixed(frame, channels)[skip:]
+                yield frame.sample_rate, self._mixed(frame, channels)[skip:]
+
+    def _mixed(self, frame: av.AudioFrame, channels: int) -> Samples:
+        samples, scale = _unmixed(frame)
+        names = tuple(channel.name for channel in frame.layout.channels)
+        mixed = samples @ (_mixing_weights(names, channels) * scale)
+        played = samples[::_SAMPLED_EVERY] @ _mixing_weights(names, 2) * scale
+        given = mixed[::_SAMPLED_EVERY, 0]
+        self._powers += np.vdot(played, played), given @ given
+        return mixed
 
     def _frames_from(self, start: float) -> tuple[float, Iterator[av.AudioFrame]]:
         """Frames that begin at or before `start`, and the time at which they begin."""
@@ -305,20 +322,19 @@ def _joined(frames: Iterator[av.AudioFrame], seconds: float, size: int) -> Itera
         yield held
 
 
-def _mixed(frame: av.AudioFrame, channels: int) -> Samples:
+def _unmixed(frame: av.AudioFrame) -> tuple[Samples, float]:
+    """[frames, channels], and the factor that brings them to a full scale of 1."""
     raw = frame.to_ndarray()
     raw = raw.T if frame.format.is_planar else raw.reshape(frame.samples, -1)
     samples = raw.astype(np.float32, copy=False)
-    weights = _mixing_weights(tuple(channel.name for channel in frame.layout.channels), channels)
     if raw.dtype.kind == "f":
         # Damage can decode to any number at all, and one NaN would spread through every figure.
         if not -8 < samples.min() <= samples.max() < 8:
             samples = np.nan_to_num(samples).clip(-1, 1)
-    else:
-        weights = weights / 2.0 ** (8 * raw.itemsize - 1)
-        if raw.dtype.kind == "u":
-            samples -= 128
-    return samples @ weights
+        return samples, 1.0
+    if raw.dtype.kind == "u":
+        samples -= 128
+    return samples, 2.0 ** (1 - 8 * raw.itemsize)
 
 
 @cache

@@ -165,11 +165,12 @@ _TABLE = (
     ),
     Analyser(
         "texture",
-        1,
+        2,
         "qbd_desktop.hearing.texture:texture",
         "Measuring the sound",
         measures=(
             "loudness",  # dBFS RMS. No other figure depends on the playback level
+            "lufs_offset",  # dB from that to its LUFS on two speakers
             "dynamics",  # dB between loud and soft moments
             "brightness",  # spectral centroid, log2 Hz
             "bass",  # share of the power under 150 Hz, dB

@@ -142,6 +142,7 @@ class Excerpts:
         self.starts = np.array([start for clip in clips for start in clip.excerpts], np.float32)
         self.loudness = loudness_of(clips) if loudness is None else loudness
         self.samples = [clip.scaled(gain_for(self.loudness)) for clip in clips]
+        self.stereo_gain = 2.0  # the power of two speakers over that of these samples
         self._shared: dict[object, Any] = {}
 
     @cached_property

@@ -11,9 +11,9 @@ from qbd_desktop.hearing.analysers import ANALYSERS, MUSICNN, Result
 
 DETECTORS = tuple(name for analyser in ANALYSERS.values() for name in analyser.detectors)
 MEASURES = tuple(name for analyser in ANALYSERS.values() for name in analyser.measures)
-# The others name a key, or say how sure a value is. Words and learning take only these.
+# Words and learning take only these. The others name a key, give a chance, or serve playback.
 QUANTITIES = tuple(
-    name for name in MEASURES if not name.startswith(("key", "other_", "bpm_", "tuning"))
+    name for name in MEASURES if not name.startswith(("key", "other_", "bpm_", "tuning", "lufs"))
 )
 QUANTITY_COLUMNS = [MEASURES.index(name) for name in QUANTITIES]
 NOTES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")

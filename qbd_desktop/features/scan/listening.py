@@ -115,7 +115,10 @@ class _Track:
         )
 
     def excerpts(self, plan: Callable[[float], list[Passage]] = plan_passages) -> Excerpts:
-        return Excerpts(self.audible_clips(plan(self.duration)), self.duration, self.clip)
+        sound = Excerpts(self.audible_clips(plan(self.duration)), self.duration, self.clip)
+        if self._channels == 1:
+            sound.stereo_gain = self._decoder.stereo_gain
+        return sound
 
     def audible_clips(self, plan: list[Passage]) -> list[Clip]:
         clips = without_gaps([self.clip(passage) for passage in plan])

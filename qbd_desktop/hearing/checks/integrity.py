@@ -73,6 +73,7 @@ def check(reading: TrackToRead, models: object = None) -> Iterator[Result]:
             "kilobits": round(decoder.coded_bytes / 125 / (decoder.seconds or np.inf)),
             "rate": decoder.rate,
             "bits": bits,
+            "channels": decoder.channels,
             "lufs": loudness.lufs(),
             "truepeak": round(20 * np.log10(peak).item(), 2) if peak else None,
         }

@@ -16,7 +16,8 @@ from qbd_desktop.tags.fields import Fields
 
 TARGET = -18.0  # LUFS, as in ReplayGain 2.0
 _R128_TARGET = -23.0
-_LUFS_OVER_MEASURE = 4.0  # the median on real music, give or take 2 to 3 dB
+_USUAL_OFFSET = 4.0  # stands in until an upgraded library has been heard again
+_ON_BOTH_SPEAKERS = 3.01  # dB by which a mono file sounds louder than it measures
 _MOST_BOOST = 12.0
 _BELIEVABLE_GAIN = 60.0
 _NUMBER = re.compile(r"\s*([-+]?\d{1,6}(?:[.,]\d+)?)")
@@ -42,9 +43,12 @@ def level_of(store: Store, catalog: Catalog, row: int, as_album: bool = False) -
             return level
     albums = album_index(catalog).numbers
     rows = np.flatnonzero(albums == albums[row]) if as_album else np.array([row])
-    measured = catalog.sounds.measure("loudness")[rows].astype(float)
-    lufs, peaks = (checked_figures(store, catalog, name, rows) for name in ("lufs", "truepeak"))
-    lufs = np.where(np.isnan(lufs), measured + _LUFS_OVER_MEASURE, lufs)
+    rms, offsets = (catalog.sounds.measure(name)[rows] for name in ("loudness", "lufs_offset"))
+    heard = rms.astype(float) + np.nan_to_num(offsets, nan=_USUAL_OFFSET)
+    lufs, peaks, channels = (
+        checked_figures(store, catalog, name, rows) for name in ("lufs", "truepeak", "channels")
+    )
+    lufs = np.where(np.isnan(lufs), heard, lufs + np.where(channels == 1, _ON_BOTH_SPEAKERS, 0))
     known = np.isfinite(lufs) & (catalog.durations[rows] > 0)
     if not known.any():
         return Level()
@@ -54,7 +58,7 @@ def level_of(store: Store, catalog: Catalog, row: int, as_album: bool = False) -
 
 
 def checked_figures(store: Store, catalog: Catalog, name: str, rows: Rows) -> NDArray[np.float32]:
-    """ "lufs" or "truepeak", in dB. NaN until a check, and for a track that is part of a file."""
+    """A check's "lufs", "truepeak" or "channels". NaN until then, and for a part of a file."""
     query = f"""SELECT key, json_extract(data, '$.{name}') FROM json_each(?)
         CROSS JOIN tracks ON tracks.id = value AND start = 0 AND "end" IS NULL
         CROSS JOIN results ON subject = file_id AND analyser = 'check'

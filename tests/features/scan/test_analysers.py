@@ -152,7 +152,7 @@ def test_an_old_result_is_served_until_its_successor_is_in(heard, add, tmp_path)
 @pytest.mark.parametrize(("function", "reason"), [("refuse", "beyond me"), ("crash", "crashed")])
 def test_a_failing_analyser_costs_only_its_own_result(heard, add, tmp_path, function, reason):
     texture = ANALYSERS["texture"]
-    add(texture, version=2, function=f"{HERE}:{function}")
+    add(texture, version=texture.version + 1, function=f"{HERE}:{function}")
     write_tone(tmp_path / "music/c.wav", 400)
     scan(heard, [], ONE)
     catalog = heard.catalog()
@@ -162,7 +162,7 @@ def test_a_failing_analyser_costs_only_its_own_result(heard, add, tmp_path, func
     assert [reason in problem.reason for problem in listed] == [True] * 3
     assert listen_to_waiting(heard, ONE) == 0
 
-    add(texture, version=2)
+    add(texture, version=texture.version + 1)
     retry(heard.store, [problem.track_id for problem in listed])
     assert listen_to_waiting(heard, ONE) == 3
     assert np.isfinite(heard.catalog().sounds.measure("loudness")).all()
