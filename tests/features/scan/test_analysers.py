@@ -193,7 +193,9 @@ from qbd_desktop.features.scan.workers import Pace, listen_to_waiting
 from qbd_desktop.library.store.excerpts import excerpts_of
 from qbd_desktop.library.library import Library, Models
 from qbd_desktop.library.store.results import vectors_of
+from qbd_desktop.library.store import figures
 
+figures.courses_of = lambda *_: 0  # real columns would come with a reference that has them
 library = Library(Path(sys.argv[1]), Models())
 old = library.catalog()
 assert old.heard.all() and old.sounds.detectors[:, 0].all()
