@@ -185,5 +185,6 @@ class Workspace(QObject):
 
     def set_selection(self, track_ids: ArrayLike) -> None:
         if not np.array_equal(track_ids, self.selected_ids):
-            self.selected_ids = np.asarray(track_ids, np.int64)
+            # A copy, since a slice would keep its whole list alive in Back's history.
+            self.selected_ids = np.array(track_ids, np.int64)
             self.selection_changed.emit()

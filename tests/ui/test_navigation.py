@@ -1,3 +1,4 @@
+import numpy as np
 from PySide6.QtCore import Qt
 
 from qbd_desktop.features.search.saved import saved_searches
@@ -116,3 +117,10 @@ def test_covers_are_shown_found_taught_and_opened(qtbot, open_window, scanned, m
     assert window.workspace.place.title == "Songs of Aleksi"
     trigger(window, "Show Artist")
     qtbot.waitUntil(lambda: window.workspace.place.key == "artist/aleksi")
+
+
+def test_a_selection_that_back_remembers_keeps_no_list_alive(qtbot, open_window, scanned):
+    window = open_window(scanned)
+    listed = np.arange(100_000)
+    window.workspace.set_selection(listed[1:2])
+    assert not np.shares_memory(window.workspace.selected_ids, listed)
