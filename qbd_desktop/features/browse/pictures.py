@@ -43,9 +43,11 @@ def cover_to_embed(path: Path) -> bytes | None:
 
 
 def decoded_picture(data: bytes | None, side: int) -> Image.Image | None:
+    if not data:  # Pillow would load every reader that it has to find that out
+        return None
     # Pillow's readers fail on damage with errors of many kinds.
     with suppress(Exception), warnings.catch_warnings(action="ignore"):
-        picture = Image.open(io.BytesIO(data or b""), formats=_FORMATS)
+        picture = Image.open(io.BytesIO(data), formats=_FORMATS)
         if picture.width * picture.height <= MOST_PIXELS:
             picture.draft("RGB", (side, side))
             upright = ImageOps.exif_transpose(picture)
