@@ -23,10 +23,11 @@ from qbd_desktop.meaning.curves import (
     chances_by_ear,
     curve_of,
 )
-from qbd_desktop.meaning.detector_odds import detector_odds, detectors_of
+from qbd_desktop.meaning.detector_odds import ODDS_STEP, detector_odds, detectors_of
 from qbd_desktop.meaning.lexicon import CURVE_DATA, Entry, lexicon, root_of
 from qbd_desktop.meaning.spelling import key_of
-from qbd_desktop.meaning.traits import TRAITS, Floats, reference, scores, traits_of
+from qbd_desktop.meaning.traits import TRAIT_STEP, TRAITS, Floats, reference, scores, traits_of
+from qbd_desktop.meaning.vectors import ByteTable, Table, quantised
 from qbd_desktop.probability import held_under
 
 SHOWN, LIKELY = GOOD, 0.65  # the least chance to show a word, and to claim or write it
@@ -222,11 +223,13 @@ class WordList:
         self._says_little = np.array([word.name == "vocals" for word in words], np.int8)
 
     def by_ear(self, sounds: Sounds) -> Chances:
-        """From each recording's own figures."""
-        return self.by_traits(traits_of(sounds), detector_odds(sounds), music_chance(sounds))
+        """From each recording's own figures, rounded as a catalog's are, so that the two agree."""
+        traits = ByteTable(quantised(traits_of(sounds), TRAIT_STEP), TRAIT_STEP)
+        odds = ByteTable(quantised(detector_odds(sounds), ODDS_STEP), ODDS_STEP)
+        return self.by_traits(traits, odds, music_chance(sounds))
 
     def by_traits(
-        self, traits: Floats, odds: np.ndarray, music: Floats, lessons: Floats | None = None
+        self, traits: Table, odds: Table, music: Floats, lessons: Floats | None = None
     ) -> Chances:
         """The same from what follows from the figures, as `chances_by_ear` takes it."""
         values = chances_by_ear(self._curves, scores(traits, self._profiles), odds, music, lessons)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qbd_desktop.meaning.traits import DETECTED, Floats, reference, traits_of_patches
+from qbd_desktop.meaning.vectors import Table
 
 PARTS, _DIRECTIONS = 6, 16
 COURSE_SIZE = PARTS * _DIRECTIONS
@@ -51,7 +52,7 @@ def shifts(courses: NDArray[np.int8], profiles: Floats) -> Floats:
     return found.reshape(len(profiles), PARTS, len(courses))
 
 
-def best_cosines(courses: NDArray[np.int8], traits: Floats, sound: Floats) -> Floats:
+def best_cosines(courses: NDArray[np.int8], traits: Table, sound: Floats) -> Floats:
     """For each recording, that of its nearest part with a sound of unit length over DETECTED."""
     found = np.empty(len(courses), np.float32)
     for start in range(0, len(courses), _BLOCK):

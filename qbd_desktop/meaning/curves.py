@@ -13,6 +13,7 @@ from qbd_desktop.meaning.detector_odds import detectors_of, own_detectors
 from qbd_desktop.meaning.lexicon import CURVE_DATA, Entry, lexicon
 from qbd_desktop.meaning.spelling import key_of
 from qbd_desktop.meaning.traits import COLUMN, TRAIT_OF_DETECTOR, Floats, reference, unit_spread
+from qbd_desktop.meaning.vectors import Table
 from qbd_desktop.probability import held_under, logistic, logit
 
 GOOD = 0.3  # the least chance at which a search lists a track, and a track shows a word
@@ -122,7 +123,7 @@ def chance_profile(entry: Entry) -> Floats:
 def chances_by_ear(
     curves: list[Curve],
     scores: Floats,
-    detectors: np.ndarray,
+    detectors: Table,
     music: Floats,
     lessons: Floats | None,
 ) -> Floats:

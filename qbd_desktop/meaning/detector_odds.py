@@ -19,6 +19,7 @@ _DATA, _OWN = CURVE_DATA["detectors"], CURVE_DATA["detectors"]["own"]
 _SPREADS = {sound: float(each) for each, sounds in _OWN["spreads"].items() for sound in sounds}
 _CURVES = CURVE_DATA["curves"]
 _OWN_OVER_MUSICNN = _CURVES["own"]["offset"] - _CURVES["instrument"]["offset"]
+ODDS_STEP = 0.08  # for keeping them in a byte
 _BLOCK = 4096
 
 

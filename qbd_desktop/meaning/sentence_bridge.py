@@ -12,6 +12,7 @@ from qbd_desktop.dsp import unit
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.spelling import roots, singulars
 from qbd_desktop.meaning.traits import Floats, reference, unit_spread
+from qbd_desktop.meaning.vectors import TEXT_STEP, Quantised, cosines, quantised
 from qbd_desktop.models.registry import Models, ModelsMissing
 
 _MOST_TOKENS = 256
@@ -88,18 +89,18 @@ def bridge() -> dict[str, np.ndarray]:
 
 
 @cache
-def embedded_words() -> tuple[list[Entry], Floats]:
+def embedded_words() -> tuple[list[Entry], Quantised]:
     """The entry and the vector of each embedded word."""
     words, by_word = bridge()["words"].tolist(), lexicon().by_word
     kept = [row for row, word in enumerate(words) if word in by_word]
     vectors = unit(bridge()["vectors"][kept].astype(np.float32))
-    return [by_word[words[row]] for row in kept], vectors
+    return [by_word[words[row]] for row in kept], quantised(vectors, TEXT_STEP)
 
 
 def _neighbours(vector: Floats) -> tuple[list[Entry], Floats]:
     """The entries of the nearest words, and how close each word is."""
     entries, vectors = embedded_words()
-    closeness = vectors @ vector
+    closeness = cosines(vectors, vector)
     nearest = np.argsort(-closeness)[:_NEIGHBOURS]
     return [entries[row] for row in nearest], closeness[nearest]
 

@@ -8,6 +8,7 @@ from qbd_desktop.dsp import unit
 from qbd_desktop.meaning.lexicon import Entry, lexicon
 from qbd_desktop.meaning.sentence_bridge import Encoder, bridge, embedded_words, in_context
 from qbd_desktop.meaning.traits import Floats
+from qbd_desktop.meaning.vectors import cosines
 
 _UNLIKE, _KIN = 0.65, 0.85  # cosines of two moods' profiles; kin never say quite the same
 
@@ -24,7 +25,7 @@ def topic_of(text: str, encoder: Encoder) -> Floats:
 def nearest_word(topic: Floats) -> tuple[str, float]:
     """The word of the lexicon that is nearest, by any of its synonyms, and the cosine."""
     entries, vectors = embedded_words()
-    closeness = vectors @ topic
+    closeness = cosines(vectors, topic)
     return entries[closeness.argmax()].word, float(closeness.max())
 
 

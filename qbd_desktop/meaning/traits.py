@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from qbd_desktop.bundled import RESOURCES
 from qbd_desktop.hearing.figures import DETECTORS, MEASURES, QUANTITIES, QUANTITY_COLUMNS, Sounds
+from qbd_desktop.meaning.vectors import Table
 
 Floats = NDArray[np.float32]
 
@@ -38,6 +39,7 @@ _MERGE = np.equal.outer(TRAIT_OF_DETECTOR, DETECTED).astype(np.float32)
 _MERGE /= _MERGE.sum(axis=0)
 # Scores are drawn in toward this bound, so that one rare detector cannot swamp a profile.
 _FURTHEST = 5.0
+TRAIT_STEP = _FURTHEST / 127  # for keeping one in a byte; far finer than the ear
 _BLOCK = 1024
 
 
@@ -127,7 +129,7 @@ def unit_spread(profiles: Floats) -> Floats:
     return profiles / np.sqrt(variance.clip(1e-9))
 
 
-def scores(traits: Floats, profiles: Floats) -> Floats:
+def scores(traits: Table, profiles: Floats) -> Floats:
     """Standard scores: rows for one profile, or rows by profiles for several."""
     used = np.flatnonzero(np.atleast_2d(profiles).any(axis=0))
     if len(used) < len(TRAITS) // 6:

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qbd_desktop.meaning.traits import Floats
-
+Floats = NDArray[np.float32]
 Quantised = NDArray[np.int8]
 Signs = NDArray[np.uint64]  # a column for each vector
-_TEXT_STEP = 1 / 400  # the text encoder's values stay under 0.3
-_BLOCK = 512  # vectors that stay in the processor's cache
+TEXT_STEP = 1 / 400  # the text encoder's values stay under 0.3
+_BLOCK = 1024  # vectors that stay in the processor's cache
 
 
 class ByteTable:
@@ -23,11 +22,11 @@ class ByteTable:
     def __len__(self) -> int:
         return len(self._values)
 
-    def take(self, rows: NDArray[np.integer[Any]]) -> "ByteTable":
+    def take(self, rows: NDArray[np.integer[Any]] | slice) -> "ByteTable":
         return ByteTable(self._values[rows], self._step)
 
-    def __getitem__(self, rows: NDArray[np.integer[Any]] | slice) -> Floats:
-        return self._values[rows] * np.float32(self._step)
+    def __getitem__(self, cells: Any) -> Floats:
+        return self._values[cells] * np.float32(self._step)
 
     def __matmul__(self, weights: Floats) -> Floats:
         scaled, starts = weights * np.float32(self._step), range(0, len(self) or 1, _BLOCK)
@@ -35,15 +34,16 @@ class ByteTable:
         return np.concatenate([block @ scaled for block in blocks])
 
 
-Table = NDArray[Any] | ByteTable  # for code that reads only some rows at a time
+Table = NDArray[Any] | ByteTable  # for code that reads only a part at a time
 
 
 def quantised(values: Floats, step: float) -> Quantised:
-    return np.rint(values / step).clip(-127, 127).astype(np.int8)
+    steps = values / step
+    return np.rint(steps, out=steps).clip(-127, 127, out=steps).astype(np.int8)
 
 
 def to_blob(vector: Floats) -> bytes:
-    return quantised(vector, _TEXT_STEP).tobytes()
+    return quantised(vector, TEXT_STEP).tobytes()
 
 
 def from_blobs(blobs: Sequence[bytes]) -> Quantised:
@@ -54,7 +54,7 @@ def from_blobs(blobs: Sequence[bytes]) -> Quantised:
 def cosines(vectors: Quantised, wanted: Floats) -> Floats:
     if not vectors.size:
         return np.zeros(len(vectors), np.float32)
-    return ByteTable(vectors, _TEXT_STEP) @ wanted
+    return ByteTable(vectors, TEXT_STEP) @ wanted
 
 
 def signs_of(vectors: Quantised | Floats) -> Signs:

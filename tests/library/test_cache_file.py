@@ -10,10 +10,10 @@ from qbd_desktop.library.catalog import cache_file
 from qbd_desktop.library.catalog import catalog as catalogs
 from qbd_desktop.library.catalog.albums import album_index
 from qbd_desktop.library.catalog.catalog import Catalog
-from qbd_desktop.library.catalog.row_figures import row_traits
+from qbd_desktop.library.catalog.row_figures import _trait_bytes, row_traits
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.backup import back_up, restore
-from qbd_desktop.meaning.traits import traits_of
+from qbd_desktop.meaning.traits import TRAIT_STEP, traits_of
 from qbd_desktop.runtime import shared_pages
 from tests.library.test_catalog import EDITS, title_ranks
 
@@ -57,7 +57,8 @@ def started(library):
     for part in (lambda c: vars(c.sounds), lambda c: (c.heard, c.offline), title_ranks):
         np.testing.assert_equal(part(found), part(fresh))
     np.testing.assert_equal(album_index(found).order, album_index(fresh).order)
-    np.testing.assert_allclose(row_traits(found), traits_of(fresh.sounds), atol=1e-4)
+    exact = traits_of(fresh.sounds).clip(-127 * TRAIT_STEP, 127 * TRAIT_STEP)
+    np.testing.assert_allclose(row_traits(found)[:], exact, atol=TRAIT_STEP / 2 + 1e-4)
     return found
 
 
@@ -66,7 +67,7 @@ def test_a_start_reads_no_tracks(scanned, monkeypatch):
     monkeypatch.setattr(catalogs, "_SELECT", "no query")
     again = Library(scanned.folder, scanned.models)
     assert again.catalog().tracks == scanned.catalog().tracks
-    assert shared_pages.is_by_column(row_traits(again.catalog()))
+    assert shared_pages.is_by_column(_trait_bytes(again.catalog()))
     again.store.close()
 
 
@@ -81,7 +82,7 @@ def test_any_history_starts_with_what_the_store_holds(scanned):
 
 def test_later_catalogs_share_the_file_and_leave_earlier_ones_as_they_were(scanned):
     def tables(catalog):
-        return [*vars(catalog.sounds).values(), catalog.shapes, row_traits(catalog)]
+        return [*vars(catalog.sounds).values(), catalog.shapes, _trait_bytes(catalog)]
 
     keep(scanned)
     assert not cache_file.is_shared(scanned.catalog())

@@ -129,10 +129,9 @@ class TrackWords(WordList):
 
     def _by_sound(self, rows: Rows | None, denied: dict[int, Flags]) -> tuple[Chances, Floats]:
         """Also the chances by the ear alone."""
-        traits, odds, music = (
-            each(self.catalog)[as_run(rows)]
-            for each in (row_traits, row_detector_odds, row_music_chance)
-        )
+        catalog, run = self.catalog, as_run(rows)
+        traits, odds = row_traits(catalog).take(run), row_detector_odds(catalog).take(run)
+        music = row_music_chance(catalog)[run]
         if not (words := [word for word in self.words if word.learnt]):
             chances = self.by_traits(traits, odds, music)
             return chances, chances.values

@@ -40,7 +40,7 @@ class Tracks(NamedTuple):
     """One row each. Artists and albums are numbers from 0 up."""
 
     features: Table
-    traits: Floats
+    traits: Table
     artists: Numbers
     albums: Numbers
 

@@ -14,6 +14,7 @@ from qbd_desktop.meaning.curves import GOOD
 from qbd_desktop.meaning.lexicon import CURVE_DATA, lexicon
 from qbd_desktop.meaning.query.objects import Degree, Term
 from qbd_desktop.meaning.traits import Floats, scores
+from qbd_desktop.meaning.vectors import Table
 from qbd_desktop.probability import logistic, logit
 
 WEAK = 0.05  # where even the weaker matches end
@@ -60,7 +61,7 @@ def part_for(term: Term, chances: Floats, weight: float) -> Part:
     return Part(chances, weight, is_negation=is_negation, **roles)
 
 
-def word_part(term: Term, word: Word, chances: Floats, traits: Floats) -> Part:
+def word_part(term: Term, word: Word, chances: Floats, traits: Table) -> Part:
     """A word counts by how well it can be heard."""
     curve = word.curve
     if between := _MIDDLES.get(word.name):

@@ -3,6 +3,7 @@
 from qbd_desktop.meaning.query.objects import Role
 from qbd_desktop.meaning.query.query import Query
 from qbd_desktop.meaning.traits import Floats, scores, unit_spread
+from qbd_desktop.meaning.vectors import Table
 
 _FEWEST_SOUNDS = 3
 _USUAL_HUBNESS, _WEIGHT_OF_HUBNESS = 0.23, 2.0
@@ -22,7 +23,7 @@ def affirmed_text(query: Query) -> str:
     return " ".join(query.text[start:end] for start, end in sorted(spans))
 
 
-def fit(traits: Floats, salience: Floats, profile: Floats | None) -> Floats:
+def fit(traits: Table, salience: Floats, profile: Floats | None) -> Floats:
     """About 0 for an ordinary record. Both columns of `salience` count against a track, or the
     same few would answer every brief."""
     extremeness, hubness = salience.T

@@ -69,7 +69,7 @@ def test_the_sound_tells_a_bands_quiet_track_from_its_metal(scanned):
 def test_it_never_outranks_the_users_tag_and_is_forgotten_whole(scanned):
     before = search(scanned, scanned.catalog(), "metal").scores.tolist()
     say(scanned, {"muldjord": {"metal": 9}}, {"Songs of sectoid": {"metal": 1}})
-    assert found(scanned, "metal")["Feelings"] == "said of the album"
+    assert found(scanned, "metal")["War of freedom"] == "said of the album"
     with scanned.store.writing() as db:
         community.forget_fetched(db)
     update_learnt_words(scanned)
