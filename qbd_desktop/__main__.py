@@ -5,12 +5,15 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
+from qbd_desktop.runtime.machine import ONE_THREAD
+
 if TYPE_CHECKING:
     from qbd_desktop.library.library import Library
 
 
 def main() -> int:
     _provide_streams()
+    os.environ.update(ONE_THREAD)
     if getattr(sys, "frozen", False):
         import multiprocessing
 

@@ -59,6 +59,13 @@ def test_a_command_that_need_not_search_does_not_load_the_search(name):
     assert not loaded(COMMAND, name, "--help") & {*HEAVY, "rapidfuzz"}
 
 
+def test_a_command_leaves_the_other_cores_to_its_children(scanned, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    threads = "from threadpoolctl import threadpool_info as pools\n"
+    threads += "assert {pool['num_threads'] for pool in pools()} <= {1}"
+    assert "numpy" in loaded(COMMAND + threads, "--library", scanned.folder, "export")
+
+
 def test_the_window_opens_with_qt_alone(scanned):
     modules = loaded(WINDOW, "--library", scanned.folder)
     assert modules & HEAVY == {"PySide6"} and not commands_among(modules)

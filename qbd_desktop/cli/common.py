@@ -1,7 +1,6 @@
 """What every command needs: its parser, the library, output and progress."""
 
 import argparse
-import gc
 import json
 import re
 import sys
@@ -17,7 +16,6 @@ from qbd_desktop.library.catalog.catalog import Catalog, Rows
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store.tag_journal import has_intents
 from qbd_desktop.models.registry import Models
-from qbd_desktop.runtime.heap import reuse_freed_memory
 from qbd_desktop.runtime.progress import Progress, Report
 
 Options = argparse.Namespace
@@ -76,18 +74,6 @@ def emit(options: Options, record: dict[str, Any], *lines: str) -> None:
     else:
         for line in lines:
             print(printable(line))
-
-
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """For work that makes many objects and no cycles, which the collector would only walk."""
-    reuse_freed_memory()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def printable(line: str) -> str:

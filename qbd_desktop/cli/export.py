@@ -11,7 +11,6 @@ from qbd_desktop.cli.common import (
     open_library,
     rows_found,
     tell,
-    uncollected,
 )
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.export import JSON_LINES, export, format_of, write_export
@@ -20,6 +19,7 @@ from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.mirrors import add_mirror, list_mirrors, remove_mirror
+from qbd_desktop.runtime.heap import uncollected
 from qbd_desktop.runtime.machine import usable_cores
 
 

@@ -10,7 +10,6 @@ from qbd_desktop.cli.common import (
     emit,
     open_library,
     tell,
-    uncollected,
 )
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.playlists.m3u import write_playlist
@@ -27,6 +26,7 @@ from qbd_desktop.library.names import displayable
 from qbd_desktop.library.store.figures import sounds_from, summary_of
 from qbd_desktop.library.track import Track
 from qbd_desktop.meaning.query.parsing import MOST_CHARACTERS
+from qbd_desktop.runtime.heap import uncollected
 from qbd_desktop.textfiles import read_text
 
 _USUAL_LIMIT = 20

@@ -22,7 +22,6 @@ from qbd_desktop.cli.common import (
     rows_found,
     rows_under,
     tell,
-    uncollected,
 )
 from qbd_desktop.errors import QbdError
 from qbd_desktop.features.tag import journal, tag_settings
@@ -36,6 +35,7 @@ from qbd_desktop.formatting import count
 from qbd_desktop.library.catalog.albums import in_order
 from qbd_desktop.library.catalog.track_columns import numbered
 from qbd_desktop.library.library import Library
+from qbd_desktop.runtime.heap import uncollected
 from qbd_desktop.runtime.progress import Progress
 from qbd_desktop.textfiles import read_text
 

@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from qbd_desktop.cli.commands import Commands
-from qbd_desktop.cli.common import Options, emit, open_library, printable, tell, uncollected
+from qbd_desktop.cli.common import Options, emit, open_library, printable, tell
 from qbd_desktop.features.scan.queue import listen_first
 from qbd_desktop.features.upkeep.problems import problems, retry
 from qbd_desktop.formatting import clock, count
@@ -17,6 +17,7 @@ from qbd_desktop.library.catalog.fields import Columns, columns_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.library.store import folders
 from qbd_desktop.library.track import State
+from qbd_desktop.runtime.heap import uncollected
 from qbd_desktop.textfiles import json_objects
 
 _BLOCK = 4000

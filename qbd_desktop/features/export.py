@@ -20,7 +20,7 @@ from qbd_desktop.library.catalog.fields import EXPORTED, Columns, columns_of
 from qbd_desktop.library.library import Library
 from qbd_desktop.meaning.chances import Evidence
 from qbd_desktop.runtime.children import Child, ChildOnly
-from qbd_desktop.runtime.heap import reuse_freed_memory
+from qbd_desktop.runtime.heap import uncollected
 from qbd_desktop.textfiles import CSV_ENCODING, csv_text, json_objects
 
 FORMATS = ("csv", "json", "m3u8")
@@ -90,17 +90,21 @@ def _shared_out(library: Library, kind: str, track_ids: np.ndarray, cores: int) 
     blocks = [track_ids[start : start + _BLOCK] for start in range(0, len(track_ids), _BLOCK)]
     count = min(cores, len(blocks) // _BLOCKS_WORTH_A_PROCESS + 1, _MOST_PROCESSES)
     with ExitStack() as children:
-        shares = [_texts(library, kind, blocks[::count])]
+        shares = [_share(library, kind, blocks[::count])]
         for first in range(1, count):
             child = children.enter_context(Child(background=False))
-            child.preload(ChildOnly(f"{__name__}:_texts"))
-            shares.append(child.stream(_texts, library, kind, blocks[first::count]))
+            child.preload(ChildOnly(f"{__name__}:_share"))
+            shares.append(child.stream(_share, library, kind, blocks[first::count]))
         yield from chain.from_iterable(zip_longest(*shares, fillvalue=""))
+
+
+def _share(library: Library, kind: str, blocks: list[np.ndarray]) -> Iterator[str]:
+    with uncollected():
+        yield from _texts(library, kind, blocks)
 
 
 def _texts(library: Library, kind: str, blocks: list[np.ndarray]) -> Iterator[str]:
     yield ""  # at once, so that all the processes prepare together
-    reuse_freed_memory()
     picker = Picker(library, catalog := library.catalog(), TagSettings())
     between, forms = ("; ", _CSV_LISTS) if kind == "csv" else (", ", _JSON_LISTS)
     tables = {name: _in_form(form, picker.spellings) for name, form in forms.items()}

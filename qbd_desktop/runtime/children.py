@@ -16,6 +16,7 @@ from queue import SimpleQueue
 from typing import Any, Self, TypeVar
 
 from qbd_desktop.errors import Cancelled, QbdError
+from qbd_desktop.runtime.machine import ONE_THREAD
 from qbd_desktop.runtime.pools import check
 
 T = TypeVar("T")
@@ -175,9 +176,7 @@ def _once(function: Callable[..., T], *args: Any) -> Iterator[T]:
 def _serve(pipe: Connection, background: bool, preloaded: tuple[str, ...]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    # Idle threads of a matrix library spin, and would take the other children's cores.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ[variable] = "1"
+    os.environ.update(ONE_THREAD)
     if background:
         _give_way()
     for name in preloaded:

@@ -1,7 +1,10 @@
-"""Tells glibc when to give freed memory back. Other systems' allocators are left alone."""
+"""When memory is collected and given back. Of the systems' allocators, only glibc's is told."""
 
 import ctypes
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _WORKING_BYTES = 24 << 20
@@ -17,6 +20,18 @@ def reuse_freed_memory() -> None:
     """For a process that works through block after block. Fresh pages for each take time."""
     _call_glibc("mallopt", _M_MMAP_THRESHOLD, _WORKING_BYTES)
     _call_glibc("mallopt", _M_TRIM_THRESHOLD, 2 * _WORKING_BYTES)
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """For work that makes many objects and no cycles, which the collector would only walk."""
+    reuse_freed_memory()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def trim_heap() -> None:

@@ -4,6 +4,12 @@ import ctypes
 import os
 import sys
 
+# For the environment, before numpy loads. Speed comes from several processes, whose cores a matrix
+# library's idle threads would take by spinning.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
 
 def usable_cores() -> int:
     if sys.platform == "linux":

@@ -5,12 +5,14 @@ usage: xvfb-run -a python -m tests.benchmarks [--sizes N...] [--keep DIR] [PART.
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from qbd_desktop.runtime.machine import ONE_THREAD
 from tests.benchmarks import analysis, commands, playback, scanning, structure, synthetic
 from tests.music import FRETS, WESNOTH
 
@@ -18,7 +20,8 @@ from tests.music import FRETS, WESNOTH
 def module(name, *arguments):
     """A benchmark that needs a process of its own, and prints its figures as JSON."""
     command = [sys.executable, "-m", f"tests.benchmarks.{name}", *map(str, arguments)]
-    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    as_the_program = os.environ | ONE_THREAD
+    printed = subprocess.check_output(command, text=True, env=as_the_program)
     return json.loads(printed[printed.index("{") :])
 
 
