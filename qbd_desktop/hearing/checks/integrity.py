@@ -53,7 +53,7 @@ def check(reading: TrackToRead, models: object = None) -> Iterator[Result]:
         size = reading.path.stat().st_size - after_leading_tags(file, file.seek(0, 2))
         faults = list(_faults_of_bytes(decoder, header, size))
     # Uncoded zeros are silence, so only the way that it begins gives them away.
-    is_uncoded = "pcm" in decoder.codec and not faults
+    is_uncoded = "pcm" in decoder.codec and decoder.ends_in_zeros and not faults
     if cut := is_uncoded and silence.cut_at(
         decoder.seconds, decoder.rate, decoder.stops_at_a_block
     ):

@@ -105,6 +105,14 @@ def test_a_download_that_lacks_its_last_blocks(files, tmp_path, codec, share):
     assert fault.kind == "truncated" and fault.at == pytest.approx(10 * share, abs=0.4)
 
 
+@pytest.mark.parametrize("codec", ["pcm_u8", "pcm_mulaw", "pcm_alaw"])
+def test_silence_that_was_written_is_no_missing_end(files, tmp_path, codec):
+    """These codecs' silence is not zeros, so a download cannot have left it."""
+    options = "-af", "atrim=end=7,apad=pad_dur=3.3", "-c:a", codec
+    ffmpeg("-i", files / "source.wav", *options, path := tmp_path / "a.wav")
+    assert "truncated" not in kinds_in(path)
+
+
 def test_silence_in_long_adpcm_blocks_is_no_tail_of_zeros(files, tmp_path):
     options = "-af", "afade=out:st=8:d=2,apad=pad_dur=1", "-c:a", "adpcm_ms", "-block_size", 8192
     ffmpeg("-i", files / "source.wav", *options, path := tmp_path / "a.wav")
