@@ -13,6 +13,13 @@ from qbd_desktop.meaning.query.parsing import parse
         ("before 1970", "before 1970"),
         ("after the 80s", "after 1989"),
         ("not before 1970", "not before 1970"),
+        ("nothing before 1970", "not before 1970"),
+        ("nothing over 3 minutes", "not over 3:00"),
+        ("no songs faster than 100 bpm", "not over 100 BPM"),
+        ("don't want anything longer than 90 seconds", "not over 1:30"),
+        ("avoid long tracks", "not over 6:00"),
+        ("nothing explicit", "not explicit"),
+        ("anything but genre:ska", "not genre: ska"),
         ("between 1990 and 1995", "1990–1995"),
         ("bpm:>120", "over 120 BPM"),
         ("bpm: >= 120", "over 119 BPM"),
@@ -82,6 +89,22 @@ def test_forms(text, wording):
 )
 def test_everyday_phrases_are_not_filters(text):
     assert parse(text).filters == []
+
+
+@pytest.mark.parametrize(
+    ("text", "wordings"),
+    [
+        ("nothing over 5 minutes or before 1960", ["not over 5:00", "not before 1960"]),
+        ("nothing I've skipped", ["not skipped"]),
+        ("avoid genre:ska,soul", ["not genre: ska", "not genre: soul"]),
+        ("nothing but flac", ["format: flac"]),
+        ("no vocals under 3 minutes", ["under 3:00"]),
+        ("nothing sad and under 3 minutes", ["under 3:00"]),
+        ("drums or not, under 3 minutes", ["under 3:00"]),
+    ],
+)
+def test_how_far_a_negation_reaches(text, wordings):
+    assert [each.wording for each in parse(text).filters] == wordings
 
 
 def test_a_given_length_overrules_that_of_a_sting():

@@ -27,6 +27,8 @@ def wordings(text):
         ("without drums and slow", "no drums, slow"),
         ("no guitar, piano", "no guitar, piano"),
         ("not sad but slow", "not sad, slow"),
+        ("nothing but piano", "piano"),
+        ("anything but piano", "no piano"),
         ("not too fast", "not too fast"),
         ("rock -guitar", "rock, no guitar"),
         ("drum-free", "no drums"),

@@ -61,7 +61,8 @@ _PHRASES: dict[Role | Degree, str] = {
     Role.BUT: """
         but, yet, though, although, however, with, w, want, wanna, need, find, give, show,
         looking for, look for, searching for, search for, asking for, in the mood for,
-        i cant, cant stop, i cant stop, cant help""",
+        i cant, cant stop, i cant stop, cant help,
+        nothing but, nothing except, nothing other than""",
     Role.ABOUT: "about, lyrics about, singing about, sings about, that mention, mentioning",
     Role.BY: """
         by, called, named, titled, composed by, written by, conducted by, performed by, played by,

@@ -100,7 +100,7 @@ _OTHER_PEOPLES = re.compile(
 )
 _MUSIC = re.compile(r"(?:song|track|tune|piece|album|artist|record|one)s?|music|stuff|that|not")
 _FIGURE = re.compile(r"(?:riff|chord|note|melody|theme|phrase|solo|chorus|verse|lick|motif)s?")
-_COMPARED = re.compile(r"\b(?:nothing|(?:un)?like anything) $", FLAGS)
+_COMPARED = re.compile(r"\b(?:like nothing|(?:un)?like anything) $", FLAGS)
 _CLAUSE_ENDS = re.compile(r" *(?:$|[,.;|)]|(?:or|and|but|from|with|without)\b)", FLAGS)
 _CLAUSE_STARTS = re.compile(r"(?:^|[,;|(]|\b(?:or|and|but)) *$", FLAGS)
 # As in "often played at weddings".

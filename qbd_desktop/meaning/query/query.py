@@ -16,7 +16,8 @@ _Test = Callable[[Piece], bool]
 _MOST_WORDS_OF_A_PHRASE = 9  # a longer text is a sentence
 _MOST_TERMS_OF_A_REQUEST = 5
 _CONTRASTS = ("but", "yet", "though", "just", "only", "instead", "rather")
-_OWNED = (Role.NOT, Role.DOES_NOT, Role.OR)  # with degrees, they are part of a term's chip
+_NEGATIONS = (Role.NOT, Role.DOES_NOT)
+_OWNED = (*_NEGATIONS, Role.OR)  # with degrees, they are part of a term's chip
 BREAK = re.compile(r"[,.;:!?()|\n]")
 MINUS = re.compile(r'(?:^|[\s,(|])[-−]["“]?$')
 _NEGATING_WORD = re.compile(r"(?:not|no|except|without)\s", re.IGNORECASE)
@@ -186,7 +187,8 @@ class Query:
     def _joined(self, condition: Filter, first: Filter) -> Filter:
         if condition.span == first.span:  # as in "genre:ska,soul"
             return condition
-        if _NEGATING_WORD.match(self.text, first.span[0]) and not condition.negated:
+        is_apart = self.overlapping(first.span)[0].role in _NEGATIONS
+        if (is_apart or _NEGATING_WORD.match(self.text, first.span[0])) and not condition.negated:
             return replace(condition, negated=True, alternative=False)  # neither
         # Its chip takes the "or" with it when it is removed.
         joint = re.search(r"\bor +$", self.text[: condition.span[0]], re.IGNORECASE)
@@ -207,7 +209,7 @@ class Query:
                 waiting.append(piece)
                 continue
             is_or = self._is_or(piece, waiting)
-            parts: list[Term | Filter] = [*piece.filters]
+            parts: list[Term | Filter] = [*self._filters_of(piece)]
             if piece.term:
                 parts = [last := self._modified(piece, piece.term, waiting, last)]
             else:
@@ -218,6 +220,23 @@ class Query:
                 groups.append(parts)
             waiting = []
         return groups
+
+    def _filters_of(self, piece: Piece) -> Sequence[Filter]:
+        """Turned round by a negation with only small words between: "nothing over 3 minutes"."""
+        is_one = piece.filters and all(each.alternative for each in piece.filters[1:])
+        at = piece
+        while is_one and not BREAK.search(self.gap(at)) and (before := self.before(at)):
+            if before.role in _NEGATIONS:
+                span = before.span[0], piece.span[1]
+                return [
+                    replace(each, negated=not each.negated, alternative=False, span=span)
+                    for each in piece.filters
+                ]
+            is_small = before.role in (Role.FILLER, Role.BUT) or isinstance(before.role, Degree)
+            if not is_small or before.timing or self.key([before]) in _CONTRASTS:
+                break
+            at = before
+        return piece.filters
 
     def _is_or(self, piece: Piece, waiting: Run) -> bool:
         """A slash after a small word is that of "w/"."""
