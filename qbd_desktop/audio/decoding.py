@@ -25,6 +25,7 @@ from qbd_desktop.audio.opening import (
 )
 from qbd_desktop.containers.formats import find_layout
 from qbd_desktop.containers.id3 import Id3Container
+from qbd_desktop.containers.mp3_summary import find_summary
 from qbd_desktop.errors import QbdError
 
 Samples = NDArray[np.float32]
@@ -43,6 +44,8 @@ _ITUNES_COUNTS = re.compile(
     r"[0-9A-F]{8} +(?P<delay>[0-9A-F]{8}) +[0-9A-F]{8} +(?P<samples>[0-9A-F]{16})", re.IGNORECASE
 )
 _MP3_FRAME = 1152  # samples
+_MP3_RATE_STEP = 8000  # every legal bit rate is a multiple
+_PLACES_TO_CHECK = 32
 _SAMPLED_EVERY = 509  # frames; plenty for a ratio of powers
 _MP3_DECODER_DELAY = 529  # samples, which iTunes leaves out of its count
 
@@ -94,7 +97,7 @@ class Decoder:
         self.is_deep: bool = first.format.bits > 16 and is_exact
         # FFmpeg seeks in ADPCM by a byte rate that its own encoder states wrongly.
         self._cannot_seek = layout.chained or self.codec.startswith("adpcm")
-        self._is_rough = False
+        self._stream, self._is_rough = layout.stream, False
         self._powers = np.array([2e-20, 1e-20])  # read so far: on two speakers, and as given
         self._tick = float(stream.time_base)
         self._origin = (first.pts or 0) * self._tick
@@ -107,16 +110,22 @@ class Decoder:
         self._file.close()
 
     def seek_roughly(self, slack: float) -> None:
-        """Believe an MP3's header, where it has one, in place of reading all of the file to count
-        its frames, if times will be off by less than `slack` seconds. At a steady bit rate they
-        are off by a frame, and otherwise by up to a hundredth of its length."""
+        """Believe an MP3's header, where it fits the file, in place of reading all of the file to
+        count its frames, if times will be off by less than `slack` seconds. At a steady bit rate
+        they are off by a frame, and otherwise by up to a hundredth of its length."""
         stream = audio_stream(self._container)
         if self._container.format.name != "mp3" or not self._origin or not stream:
             return
         claimed, rate = (self._container.duration or 0) / av.time_base, stream.bit_rate or 1
-        by_size = 8 * (self._container.size or 0) / rate
-        is_steady = not rate % 8000 and 0 <= by_size - claimed < 0.3  # the legal rates
-        self._is_rough = (_MP3_FRAME / self.rate if is_steady else claimed / 100) < slack
+        with self._file.explaining_errors():
+            if not (summary := find_summary(self._file, self._stream)):
+                return
+            by_size = 8 * self._stream.size / rate
+            is_steady = summary.claims_a_steady_rate and 0 <= by_size - claimed < 0.3
+            if claimed / 100 < slack:
+                self._is_rough = summary.finds_frames(self._file, places=1)
+            elif is_steady and not rate % _MP3_RATE_STEP and _MP3_FRAME / self.rate < slack:
+                self._is_rough = summary.finds_frames(self._file, _PLACES_TO_CHECK)
         if self._is_rough:
             self._container.flags |= av.container.Flags.fast_seek.value  # type: ignore[operator]
 
@@ -128,15 +137,15 @@ class Decoder:
     def _stream_length(self) -> float:
         with self._file.explaining_errors():
             claimed = (self._container.duration or 0) / av.time_base
-            counted = self._container.format.name in _COUNTED_FORMATS and not self._is_rough
+            if self._is_rough:
+                return claimed
+            counted = self._container.format.name in _COUNTED_FORMATS
             found = self._seek(_BEYOND_ANY_END if counted else claimed - 1) and self._last_moment()
             if not found:
                 self._rewind()
                 found = self._last_moment()
         if found <= 0:
             raise QbdError(NO_AUDIO)
-        if self._is_rough and abs(found - claimed) < claimed / 100:
-            return claimed
         # A header that agrees with the packets also knows how much of the last one is sound.
         # WMA packets last seconds, and do not say how many.
         slack = 4 if self._container.format.name == "asf" else 0

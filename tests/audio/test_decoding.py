@@ -5,6 +5,7 @@ import random
 import socket
 import sys
 from contextlib import suppress
+from types import SimpleNamespace
 
 import mutagen
 import numpy as np
@@ -96,22 +97,57 @@ def bare_mp3(path, samples, *options):
     return path.read_bytes()
 
 
-@pytest.mark.parametrize(
-    ("options", "junk", "is_rough"),
-    [(["-b:a", "128k"], 0, True), (["-b:a", "128k"], 8000, False), (["-q:a", "4"], 0, False)],
-)
-def test_only_a_steady_mp3_is_not_counted_for_a_scan(tmp_path, options, junk, is_rough):
-    save(tmp_path / "a.wav", rising_tone(20, 44100), 44100)
-    ffmpeg("-i", tmp_path / "a.wav", *options, path := tmp_path / "a.mp3")
-    content = path.read_bytes()
-    path.write_bytes(content[:30_000] + bytes(junk) + content[30_000:])
+@pytest.fixture(scope="module")
+def mp3s(tmp_path_factory):
+    """Twenty seconds at a steady bit rate, at a higher one, and at a variable one."""
+    folder = tmp_path_factory.mktemp("mp3s")
+    source = save(folder / "a.wav", rising_tone(20, 44100), 44100)
+    options = {"steady": ("-b:a", "128k"), "dense": ("-b:a", "320k"), "variable": ("-q:a", 4)}
+    for name, its in options.items():
+        ffmpeg("-i", source, *its, folder / f"{name}.mp3")
+    return SimpleNamespace(**{name: (folder / f"{name}.mp3").read_bytes() for name in options})
+
+
+LYRICS3 = b"LYRICSBEGIN" + bytes(30_000) + b"030011LYRICS200"
+WHOLE_AND_STEADY = {
+    "plain": lambda mp3s: mp3s.steady,
+    "tags at the end": lambda mp3s: mp3s.steady + LYRICS3 + b"TAG" + bytes(125),
+}
+UNLIKE_ITS_HEADER = {
+    "joined to itself": lambda mp3s: mp3s.steady * 2,
+    "joined to another rate": lambda mp3s: mp3s.steady + mp3s.dense,
+    "variable and joined": lambda mp3s: mp3s.variable * 2,
+    "cut short": lambda mp3s: mp3s.steady[:-1000],
+    "padded": lambda mp3s: mp3s.steady + bytes(100_000),
+    "a little junk": lambda mp3s: mp3s.steady[:30_000] + bytes(8000) + mp3s.steady[30_000:],
+    "much junk": lambda mp3s: mp3s.steady[:30_000] + bytes(100_000) + mp3s.steady[30_000:],
+    "half downloaded": lambda mp3s: mp3s.steady[:160_000].ljust(len(mp3s.steady), b"\0"),
+}
+COUNTED_FOR_A_SCAN = UNLIKE_ITS_HEADER | {
+    "variable": lambda mp3s: mp3s.variable,
+    "wrongly called steady": lambda mp3s: mp3s.variable.replace(b"Xing", b"Info", 1),
+    "a piece missing": lambda mp3s: mp3s.steady[:90_000] + bytes(16_384) + mp3s.steady[106_384:],
+}
+
+
+@pytest.mark.parametrize("name", WHOLE_AND_STEADY | COUNTED_FOR_A_SCAN)
+def test_only_a_whole_and_steady_mp3_is_not_counted_for_a_scan(tmp_path, mp3s, name):
+    path = written(tmp_path / "a.mp3", (WHOLE_AND_STEADY | COUNTED_FOR_A_SCAN)[name](mp3s))
     with Decoder(path) as counted, Decoder(path) as quick:
         quick.seek_roughly(slack=0.05)
-        assert quick._is_rough == is_rough
         assert quick.duration == pytest.approx(counted.duration, abs=0.03)
-        for start in (3, 12, 18):
+        for start in counted.duration * np.array([0.15, 0.6, 0.9]):
             ours, theirs = (each.mono(44100, start, start + 0.5) for each in (quick, counted))
             assert moment_of(ours, 44100) == pytest.approx(moment_of(theirs, 44100), abs=0.04)
+        assert quick._is_rough == (name in WHOLE_AND_STEADY)
+
+
+@pytest.mark.parametrize("name", UNLIKE_ITS_HEADER)
+def test_no_slack_excuses_a_header_that_does_not_fit_the_file(tmp_path, mp3s, name):
+    path = written(tmp_path / "a.mp3", UNLIKE_ITS_HEADER[name](mp3s))
+    with Decoder(path) as quick:
+        quick.seek_roughly(slack=np.inf)
+        assert quick.duration == probe(path).duration
 
 
 def test_variable_rate_mp3_without_a_summary(tmp_path):
