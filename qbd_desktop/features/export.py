@@ -108,7 +108,10 @@ def _texts(library: Library, kind: str, blocks: list[np.ndarray]) -> Iterator[st
     picker = Picker(library, catalog := library.catalog(), TagSettings())
     between, forms = ("; ", _CSV_LISTS) if kind == "csv" else (", ", _JSON_LISTS)
     tables = {name: _in_form(form, picker.spellings) for name, form in forms.items()}
-    for rows in filter(len, map(catalog.rows_of, blocks)):
+    for rows in map(catalog.rows_of, blocks):
+        if not len(rows):
+            yield ""  # its tracks have gone, but it keeps its turn
+            continue
         heard, codes, counts = _heard(picker, rows)
         columns = {name: catalog.tracks.values(name, rows) for name in _WHERE}
         columns |= columns_of(library.store, catalog, rows) | heard

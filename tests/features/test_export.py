@@ -55,6 +55,17 @@ def test_several_processes_write_what_one_does(scanned, monkeypatch, kind):
     assert written(1).count("ready") == scanned.catalog().heard.sum() > 6
 
 
+def test_tracks_that_go_during_an_export_leave_the_others_in_order(scanned, monkeypatch):
+    catalog = scanned.catalog()
+    rows = np.arange(len(catalog))
+    kept = catalog.tracks.values("path", rows[1:])
+    with scanned.store.writing() as db:
+        db.execute("DELETE FROM tracks WHERE id = ?", (int(catalog.ids[0]),))
+    monkeypatch.setattr(export, "_BLOCK", 1)
+    export.write_export(out := io.StringIO(), "json", scanned, catalog, rows, cores=2)
+    assert [record["path"] for record in json.loads(out.getvalue())] == kept
+
+
 def test_a_music_file_is_never_the_target(qbd, scanned, music):
     song = music / "muldjord" / "chaos_god.flac"
     old = song.read_bytes()
