@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 def main() -> int:
     _provide_streams()
-    os.environ.update(ONE_THREAD)
+    if not any(map(os.environ.get, ONE_THREAD)):  # else the user has chosen
+        os.environ.update(ONE_THREAD)
     if getattr(sys, "frozen", False):
         import multiprocessing
 

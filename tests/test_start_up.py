@@ -7,6 +7,7 @@ import pytest
 
 from qbd_desktop.cli.commands import COMMANDS
 from qbd_desktop.cli.main import parse
+from qbd_desktop.runtime.machine import ONE_THREAD
 
 HEAVY = {
     *("av", "mutagen", "soxr", "sounddevice", "PIL", "filelock", "watchdog", "rich", "PySide6"),
@@ -59,11 +60,23 @@ def test_a_command_that_need_not_search_does_not_load_the_search(name):
     assert not loaded(COMMAND, name, "--help") & {*HEAVY, "rapidfuzz"}
 
 
-def test_a_command_leaves_the_other_cores_to_its_children(scanned, monkeypatch):
-    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+@pytest.fixture
+def no_choice_of_threads(monkeypatch):
+    for variable in ONE_THREAD:
+        monkeypatch.delenv(variable, raising=False)
+
+
+def test_a_command_leaves_the_other_cores_to_its_children(scanned, no_choice_of_threads):
     threads = "from threadpoolctl import threadpool_info as pools\n"
     threads += "assert {pool['num_threads'] for pool in pools()} <= {1}"
     assert "numpy" in loaded(COMMAND + threads, "--library", scanned.folder, "export")
+
+
+def test_a_users_own_number_of_threads_stands(no_choice_of_threads, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")  # which OpenBLAS obeys, unless it has its own
+    check = "assert os.environ['OMP_NUM_THREADS'] == '2'\n"
+    check += "assert 'OPENBLAS_NUM_THREADS' not in os.environ"
+    assert "numpy" in loaded(COMMAND + check, "export", "--help")
 
 
 def test_the_window_opens_with_qt_alone(scanned):
