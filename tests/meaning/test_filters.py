@@ -40,6 +40,17 @@ from qbd_desktop.meaning.query.parsing import parse
         ("2 mins or less", "under 2:01"),
         ("five minutes or more", "over 4:59"),
         ("90 seconds minimum", "over 1:29"),
+        ("max. 2 minutes", "under 2:01"),
+        ("under 2 min 30 sec", "under 2:30"),
+        ("under 2 minutes 20", "under 2:20"),
+        ("under a minute and a half", "under 1:30"),
+        ("over two and a half minutes", "over 2:30"),
+        ("less than half a minute", "under 0:30"),
+        ("under 1 hour 15 minutes", "under 75:00"),
+        ("a minute and a half", "1:22–1:38"),
+        ("130+", "over 129 BPM"),
+        ("1990-95", "1990–1995"),
+        ("from 1980 to the present", "after 1979"),
         ("15-30s", "0:15–0:30"),
         ("130+ bpm", "over 129 BPM"),
         ("122-126", "122–126 BPM"),
@@ -75,6 +86,13 @@ def test_forms(text, wording):
         "a second guitar",
         "12 bar blues",
         "a 20 second guitar solo",
+        "rock with a 10 second drum fill",
+        "we need something where after a 20 second lull the band comes in",
+        "dance music for the over 50s",
+        "songs for under 5s",
+        "symphonies 93-104",
+        "BWV 140-147",
+        "live 2019-06",
         "60-70s soul",
         "op. 9b",
         "guitar played twice",
@@ -104,6 +122,26 @@ def test_everyday_phrases_are_not_filters(text):
     ],
 )
 def test_how_far_a_negation_reaches(text, wordings):
+    assert [each.wording for each in parse(text).filters] == wordings
+
+
+@pytest.mark.parametrize(
+    ("text", "wordings"),
+    [
+        ("over 2 minutes and under 4 minutes", ["over 2:00", "under 4:00"]),
+        ("at least 2 minutes max 4 minutes", ["over 1:59", "under 4:01"]),
+        ("120 bpm and under three minutes", ["118–122 BPM", "under 3:00"]),
+        ("120 bpm and up to 3 minutes", ["118–122 BPM", "under 3:01"]),
+        ("over 5 minutes or under 1 minute", ["over 5:00", "or under 1:00"]),
+        ("2 minutes or less 90 bpm", ["under 2:01", "88–92 BPM"]),
+        ("under 3 minutes 4 stars", ["under 3:00", "rating: 4"]),
+        ("120 or 140 bpm", ["118–122 BPM", "or 138–142 BPM"]),
+        ("15, 30 or 60 second cuts", ["0:14–0:16", "or 0:28–0:32", "or 0:55–1:05"]),
+        (":15 :30 :60", ["0:14–0:16", "or 0:28–0:32", "or 0:55–1:05"]),
+        ("30s cutdown", ["0:28–0:32"]),
+    ],
+)
+def test_each_amount_keeps_its_own_limit(text, wordings):
     assert [each.wording for each in parse(text).filters] == wordings
 
 

@@ -20,9 +20,11 @@ _EXAMPLES |= {"start": "cold", "intro": ">15s", "ending": "fade"}
 # In a longer text, "for over 5 seconds" describes the music and asks for nothing.
 _MOST_WORDS_WITH_PLAIN_FORMS = 30
 _ONE_TIME = re.compile(r"~?[\d:]+[sm]?")
+_HAS_A_PART = re.compile(r"\b(?:with|has|have|having|after|before|then|into) an? $", FLAGS)
+_BEFORE_A_NOUN = re.compile(r"(?<=sec|ond) \w", FLAGS)
 _NAMES_A_TRACK = re.compile(
-    r"(?<=sec|ond) \w|(?<!s)(?: \w+)? (?:ad|advert|bed|commercial|cue|cut|edit|jingle|loop|piece"
-    r"|promo|song|spot|track|trailer|tune|version|video)s?\b",
+    r"(?<!s)(?: \w+)? (?:ad|advert|bed|commercial|cue|cut|cutdown|duration|edit|jingle|length"
+    r"|limit|loop|piece|promo|sting|song|spot|track|trailer|tune|version|video)s?\b",
     FLAGS,
 )
 _FIELD = re.compile(
@@ -85,10 +87,7 @@ class _Reader:
 
     def plain(self, found: re.Match[str], typed: str, value: str) -> None:
         """A value of nothing asks for the tracks that lack the field."""
-        # In a sentence, "around 30 seconds" is a moment in the track, unlike "a 30-second bed".
-        is_moment = self._is_sentence and typed == "length" and _ONE_TIME.fullmatch(value)
-        is_cut = self.text.endswith(":", 0, found.start())  # ":30"
-        if is_moment and not (is_cut or _NAMES_A_TRACK.match(self.text, found.end())):
+        if typed == "length" and _ONE_TIME.fullmatch(value) and self._is_within_it(*found.span()):
             return
         said = self.text[max(found.end("negated"), found.start()) : found.end()]
         if said.isalpha() and self._is_in_a_phrase(said, found.end()):
@@ -108,6 +107,15 @@ class _Reader:
             start, end = filters[0].span if filters else (0, 0)
             if filters and "|" not in self.rest[start:end] and not in_quotes(self.rest, start):
                 self._take(Piece((start, end), filters=filters))
+
+    def _is_within_it(self, start: int, end: int) -> bool:
+        """Whether a time is that of a part, as in "with a 10 second drum fill", or in a sentence a
+        moment, as "around 30 seconds" is. "A 30-second bed" and ":30" are the track's own."""
+        text = self.text
+        if text.endswith(":", 0, start) or _NAMES_A_TRACK.match(text, end):
+            return False
+        is_part = bool(_HAS_A_PART.search(text, 0, start))
+        return is_part or (self._is_sentence and not _BEFORE_A_NOUN.match(text, end))
 
     def _is_in_a_phrase(self, word: str, end: int) -> bool:
         """As in the lexicon's "long drive"."""

@@ -21,14 +21,20 @@ from qbd_desktop.tags.languages import LANGUAGES
 NOT = r"(?P<negated>(?<!\S)-|\b(?:not|no|except|without)\s+)?"
 _COMPARISONS = {
     "<": "under|below|before|(?:less|shorter|slower|older|earlier) than|pre",
-    "<=": "up to|until|at most|within|max(?:imum)?(?: of)?",
+    "<=": "up to|until|at most|within|max(?:imum|[.])?(?: of)?",
     ">": "over|above|after|(?:more|longer|faster|newer|later) than|post",
     ">=": "since|at least|minimum(?: of)?",
     "~": "about|around|roughly|circa",
     "": "from|in|at|of",
 }
 COMPARISON = f"(?P<comparison>{'|'.join(_COMPARISONS.values())})"
-_AMOUNT = rf"(?:\d{{1,3}}:\d\d|{NUMBER}|{SPELT_NUMBER})"
+_AMOUNT = rf"(?:\d{{1,3}}:\d\d|half an?|(?:{NUMBER}|{SPELT_NUMBER})(?: and a half)?)"
+# After the unit: "a minute and a half", "2 min 30 sec", "2 minutes 30".
+_AND_A_PART = (
+    r"(?:(?P<half> and a half)|(?:(?<=min|ins|ute|tes)|(?P<hours>(?<=our|urs|.hr|hrs)))"
+    r" (?:and )?(?P<sixtieths>[0-5]?\d)(?: ?(?(hours)min(?:ute)?|sec(?:ond)?)s?"
+    r"|(?<=\d\d)(?=\s*(?:$|[,;)]|max|or (?:less|more)))))"
+)
 # Half-typed units count too, so that the filter stays while one is finished.
 _UNIT = (
     r"(?P<unit>minutes?|minut?|mins?|seconds?|secon?|secs?|hours?|hrs?|bpm|beats (?:a|per) minute)"
@@ -37,18 +43,25 @@ _UNIT = (
 _SHORT_UNIT = r"(?P<amount>\d{1,3}) ?(?P<unit>[sm])"
 _LIMIT = (
     r"(?P<comparison>under|over|(?:less|more|shorter|longer) than|at (?:most|least)"
-    r"|max(?:imum)?|minimum)"
+    r"|max(?:imum|[.])?|minimum)"
 )
 _OR_BEYOND = (
     r"(?: (?P<at_most>(?:or|and) (?:less|under|below|shorter|slower)|max(?:imum)?|tops|at most)"
     r"|(?P<at_least>\+| (?:or|and) (?:more|over|above|longer|faster|up)| min(?:imum)?| at least))"
     r"(?! than)"
+    # In "120 bpm and under 3 minutes" it belongs to what follows.
+    rf"(?!(?:(?<=under|below|above|least)|(?<=over|most)) {_AMOUNT}|(?<=up) to)"
 )
 _OR_OTHER_YEARS = (
     r" (?:(?P<at_most>(?:or|and) (?:earlier|older|before))"
-    r"|(?P<at_least>(?:or|and) (?:later|newer|after)|(?:and )?onwards?))(?! (?:than|the|\d))"
+    r"|(?P<at_least>(?:or|and) (?:later|newer|after)|(?:and )?onwards?"
+    r"|(?:to|until) (?:now|today|date|(?:the )?present(?: day)?)))(?! (?:than|the|\d))"
 )
 _BEATS = r"(?:[7-9]|1\d)\d"
+_LAST = r"(?=\s*(?:$|,))"
+# "Symphonies 93-104" is no tempo.
+_NUMBERED = "symphonies sonatas cantatas hymns psalms numbers nos op opus bwv kv k d rv hwv"
+_NOT_NUMBERED = "".join(rf"(?<!\b{word} )" for word in _NUMBERED.split())
 _PART_OF_A_TRACK = r"(?: \w+)? (?:intro|outro|solo|fade|break|pause|silence|build|section|mark\b)"
 _YEAR = r"(?:1[5-9]|20)\d\d"
 _TO = r"\s?(?:-|–|\.\.|to)\s?"
@@ -88,13 +101,25 @@ def name_and_value(found: re.Match[str], meant: _Meant) -> list[str]:
     return text.lower().split(":", 1)
 
 
+def _number(said: str) -> float:
+    whole, half, _ = said.lower().partition("half")
+    return float(in_digits(whole.removesuffix(" and a ")) or 0) + bool(half) / 2
+
+
 def _amounts(found: re.Match[str], field: str = "") -> str:
     """One or two. Unless the field is given, it follows from their unit."""
-    unit = found["unit"][0].lower()
-    said = filter(None, map(found.groupdict().get, ("amount", "high")))
-    amounts = map(in_digits, said)
+    unit, groups = found["unit"][0].lower(), found.groupdict()
+    said = filter(None, map(groups.get, ("amount", "high")))
+    part = 0.5 if groups.get("half") else int(groups.get("sixtieths") or 0) / 60
+    amounts = (each if ":" in each else f"{round(_number(each) + part, 3):g}" for each in said)
     suffixed = [amount if unit == "b" or ":" in amount else amount + unit for amount in amounts]
     return f"{field or ('bpm' if unit == 'b' else 'length')}:{sign_of(found)}{'..'.join(suffixed)}"
+
+
+def _years_in_short(found: re.Match[str]) -> str:
+    """As in "1990-95". Up to 12 it may be a month."""
+    low = int(found["low"])
+    return f"year:{low}..{low + (int(found['high']) - low) % 100}"
 
 
 _FORMS: list[tuple[str, _Meant]] = [
@@ -108,17 +133,28 @@ _FORMS: list[tuple[str, _Meant]] = [
         rf"intros? (?:of |(?:that )?is )?{COMPARISON} (?P<amount>{_AMOUNT}) ?{_UNIT}",
         lambda found: _amounts(found, "intro"),
     ),
+    # All but the last of "15, 30 or 60 seconds".
+    (
+        r"(?<!between )(?<![:.–-])(?<!to )(?<!\. )(?P<amount>\d{1,3})"
+        rf"(?=(?:, \d{{1,3}})*,? or \d{{1,3}}[ -]?{_UNIT}\b)",
+        _amounts,
+    ),
     (
         rf"(?:between |from )?(?P<amount>{_AMOUNT})(?:{_TO}| and )(?P<high>{_AMOUNT}) ?{_UNIT}",
         _amounts,
     ),
     (
-        rf"(?:{COMPARISON} |(?=\d|\S+ \w+ or (?:less|more|longer|shorter)))(?P<amount>{_AMOUNT})"
-        rf"(?P<plus>\+)?[ -]?{_UNIT}(?: long)?(?:{_OR_BEYOND})?"
+        rf"(?:{COMPARISON} |(?=\d|\S+ (?:\w+ )?(?:and a half|or (?:less|more|longer|shorter))))"
+        rf"(?P<amount>{_AMOUNT})(?P<plus>\+)?[ -]?{_UNIT}{_AND_A_PART}?(?: long)?"
+        rf"(?:{_OR_BEYOND}(?(comparison)(?! \d)))?"
         rf"(?! (?:of|to)\b|(?<!s){_PART_OF_A_TRACK})",
         _amounts,
     ),
-    (rf"{_LIMIT} {_SHORT_UNIT}", _amounts),
+    (rf"(?<!for )(?<!the ){_LIMIT} {_SHORT_UNIT}", _amounts),  # but "the over 60s" are people
+    (
+        r"(?P<amount>[1-46]?[05])(?P<unit>s)(?= (?:cut(?:down)?|spot|sting(?:er)?|bumper)s?\b)",
+        _amounts,
+    ),
     (rf"{_SHORT_UNIT}{_OR_BEYOND}(?<!\+)(?<!and up)", _amounts),
     (rf"(?![2-9]0{_TO}[2-9]0s)(?P<amount>\d\d?){_TO}(?P<high>\d{{1,3}}) ?(?P<unit>s)", _amounts),
     (rf"(?P<amount>\d{{1,3}}:\d\d){_OR_BEYOND}", "length:{sign}{amount}"),
@@ -130,6 +166,7 @@ _FORMS: list[tuple[str, _Meant]] = [
         rf"{_RELEASED}(?:between |from )?(?P<low>{_YEAR})(?:{_TO}| and )(?P<high>{_YEAR})",
         "year:{low}..{high}",
     ),
+    (rf"{_RELEASED}(?:from )?(?P<low>{_YEAR})[-–](?P<high>1[3-9]|[2-9]\d)", _years_in_short),
     *(
         (
             rf"{_RELEASED}(?:(?:from|in) )?(?:the )?(?P<year>{year}){_OR_OTHER_YEARS}",
@@ -188,11 +225,12 @@ _SHORT_FORMS: list[tuple[str, _Meant]] = [
     ),
     # A DJ leaves the unit out.
     (
-        rf"(?<![:.\d]-)(?<!\. )(?P<low>{_BEATS}){_TO}(?P<high>{_BEATS})(?=\s*(?:$|,))",
+        rf"(?<![:.\d]-)(?<!\. ){_NOT_NUMBERED}(?P<low>{_BEATS}){_TO}(?P<high>{_BEATS}){_LAST}",
         "bpm:{low}..{high}",
     ),
+    (rf"(?P<beats>{_BEATS})\+{_LAST}", "bpm:>={beats}"),
     (
-        rf"(?P<comparison>around|at|under|over) (?P<beats>{_BEATS})(?=\s*(?:$|,))",
+        rf"(?P<comparison>around|at|under|over) (?P<beats>{_BEATS}){_LAST}",
         "bpm:{sign}{beats}",
     ),
     (rf"(?P<part>early|mid|late)[ -](?P<year>{DECADE})", _part_of_a_decade),

@@ -214,7 +214,7 @@ class Query:
                 parts = [last := self._modified(piece, piece.term, waiting, last)]
             else:
                 last = None
-            if groups and is_or:
+            if groups and (is_or or _are_other_amounts(groups[-1], piece)):
                 groups[-1] += parts
             elif parts:
                 groups.append(parts)
@@ -290,6 +290,15 @@ class Query:
 def _are_decades(*terms: Term | None) -> bool:
     """No track is of two, so "80s and 90s" asks for either."""
     return all(term and term.kind == "era" and term.label[:-1].isdigit() for term in terms)
+
+
+def _are_other_amounts(group: list[Term | Filter], piece: Piece) -> bool:
+    """Nor has a track two lengths or tempos, so ":15 :30 :60" asks for any of them."""
+    before, after = group[-1], None if piece.is_settled else next(iter(piece.filters), None)
+    if not (after and isinstance(before, Filter)) or before.negated or after.negated:
+        return False
+    is_apart = before.high < after.low or after.high < before.low
+    return is_apart and before.field == after.field and after.field in ("length", "tempo")
 
 
 def _shares_negation(before: Term, term: Term, roles: list[Role | Degree | None]) -> bool:
