@@ -115,7 +115,7 @@ class Guesser:
     def warm_up(self) -> None:
         self.guess("music")
 
-    def _is_common(self, word: str) -> bool:
+    def is_common(self, word: str) -> bool:
         """Whether the encoder knows it, or a form of it, as one piece."""
         forms = (word, *singulars(word), *roots(word, "ing", "ed", "ly"))
         splits = (_if_present(self.encoder.pieces, form) or [] for form in forms)
@@ -129,7 +129,7 @@ class Guesser:
         if (vector := _if_present(self._embed, in_context(word))) is None:
             return None
         neighbours, closeness = _neighbours(unit(vector - bridge()["centre"]))
-        if closeness[0] < (_NEAR if self._is_common(word) else _NEAR_FOR_A_RARE_WORD):
+        if closeness[0] < (_NEAR if self.is_common(word) else _NEAR_FOR_A_RARE_WORD):
             return None
         weights = np.exp(_SHARPNESS * closeness)
         profiles = lexicon().profiles_of(neighbours)

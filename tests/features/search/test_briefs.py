@@ -152,6 +152,10 @@ def test_a_word_outside_the_lexicon_is_guessed_from_its_neighbours(ask):
     assert term.guess @ reference().correlation @ lexicon().profile(lexicon().find("happy")) > 0.5
 
 
+def test_a_well_known_name_is_no_slip(ask):
+    assert not any(term.is_corrected for term in ask("guitar pop, not Beatles").query.terms)
+
+
 @pytest.mark.parametrize("word", ["harmless", "sleepless", "tearless", "wakeful"])
 def test_a_word_is_not_guessed_from_its_opposites(ask, word):
     assert all(term.guess is None for term in ask(word).query.terms)

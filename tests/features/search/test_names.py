@@ -186,6 +186,7 @@ def test_no_text_is_an_error(shelf, text, finished):
     ("text", "chips"),
     [
         ("dnb 174", ["drum and bass", "172–176 BPM"]),
+        ("Dark Orchestal music, Energtic", ["dark", "orchestral", "energetic"]),
         ("somthing calm", ["calm"]),
         ("harpsichord, not Bach", ["harpsichord", "not Bach"]),
     ],

@@ -24,6 +24,7 @@ from qbd_desktop.tags.fields import FIELD_OF_FILTER
 
 _LONGEST_OWN_PHRASE = 6
 _SHORTEST_BEGINNING = 3
+_LONGEST_NEAR_BY_CHANCE = 6  # letters; a longer word is seldom one slip from another
 _MOST_SOUNDS = 4  # beside more, a guess adds nothing but noise
 _DONE = ("plays", "skips", "played", "added")
 _BEATS = re.compile(r"1\d\d")
@@ -293,7 +294,8 @@ class _Word:
 
     def _is_a_slip_for_a_small_word(self) -> bool:
         """ "Somthing" is as near to "soothing", but far likelier to be "something"."""
-        is_free = self._is_rare and len(self._key) > 6 and not self._has(Name(self._typed))
+        is_free = self._is_rare and len(self._key) > _LONGEST_NEAR_BY_CHANCE
+        is_free = is_free and not self._has(Name(self._typed))
         return is_free and GRAMMAR.get(corrected(self._key, list(GRAMMAR)) or "") is Role.FILLER
 
     def _is_surname(self) -> bool:
@@ -304,8 +306,10 @@ class _Word:
 
     def _slip(self) -> Term | None:
         context = self._context
-        # "Harpsichord, not Bach" is not about a beach.
-        is_name = self._typed.istitle() and self._piece.span[0] and not self._query.text.istitle()
+        # "Harpsichord, not Bach" is not about a beach, but "Dark Orchestal music" has a slip.
+        is_marked = self._typed.istitle() and self._piece.span[0] and not self._query.text.istitle()
+        is_short = len(self._key) <= _LONGEST_NEAR_BY_CHANCE
+        is_name = is_marked and (is_short or context.guesser.is_common(self._key))
         if not is_name and (key := corrected(self._key, [*completions(), *context.own_words])):
             return replace(_known_word(key, context), is_corrected=True)
         artist = None if self._query.is_wordy else context.misspelt_artist(self._key)
