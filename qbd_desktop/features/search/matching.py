@@ -85,7 +85,8 @@ class Match:
         self._examples = [*like_sounds]
         if len(self.example_rows):
             self._examples.append(self._catalog.sounds.take(self.example_rows))
-        self.asks_for_sound = bool(self.words or self._examples)
+        self.has_examples = bool(self._examples)
+        self.asks_for_sound = bool(self.words) or self.has_examples
         self._names = [t.name for t in query.terms if t.name and t.kind == "name" and not t.negated]
         self.has_names = bool(self._names)
         # What the excerpts say, once `scores` has read them.

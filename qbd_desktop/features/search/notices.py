@@ -35,7 +35,9 @@ def notice_for(match: Match, passing: int, good: int, listed: int) -> str:
     if not passing:
         return "No track passes these names and filters." if len(catalog) else ""
     is_unfound = not good if match.has_names else not listed
-    if is_unfound and not match.asks_for_sound and (words := _quoted_texts(match)):
+    # Beside negations alone, the words that cannot be heard decide what is listed.
+    is_by_text = not match.has_examples and all(term.negated for term in match.words)
+    if is_unfound and is_by_text and (words := _quoted_texts(match)):
         return f"QBD cannot hear {words}, and no title or note speaks of it."
     if (match.order or match.alike) and passing > MOST_TRACKS and good > MOST_TRACKS / 2:
         return f"Many tracks fit, and a search by parts lists at most {MOST_TRACKS}."

@@ -40,6 +40,8 @@ _PHRASES: dict[Role | Degree, str] = {
         influence, sense, setting, scene, video, cue, moment, way, driven, tones, effect, hits,
         line, lines, elements, element, moves, sequence, entrance, supporting, supported, provides,
         consisting, characterized, characterised, composition, lyric, maybe, help me,
+        preferably, ideally, hopefully, definitely, absolutely, strictly, basically, actually,
+        generally, especially, if possible, prefer, preferred, thanks, thank you,
         whats, needs, works, twice, cutdown, sit, sits""",
     Role.FOR: """
         for, used, while, when, during, to go with, to accompany, to play at, to play in,
@@ -51,11 +53,12 @@ _PHRASES: dict[Role | Degree, str] = {
         no, not, non, without, w o, never, nor, neither, nothing, none, except, excluding, exclude,
         minus, sans, avoid, lacking, lacks, free of, instead of,
         rather than, other than, anything but, everything but, hardly any, barely any,
-        not too keen on""",
+        not too keen on, little or no, little to no, few or no""",
     Role.DOES_NOT: """
         isnt, arent, dont, doesnt, cant, wont, shouldnt, mustnt, wouldnt, do not, does not,
         will not, should not, must not, dont like, hate,
         i cant stand, i cant have, i cant use""",
+    Role.EITHER_WAY: "with or without, with and without",
     Role.OR: "or",
     Role.AND: "and, plus",
     Role.BUT: """

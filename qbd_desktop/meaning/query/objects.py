@@ -22,6 +22,7 @@ class Role(Enum):
 
     NOT = auto()
     DOES_NOT = auto()  # negates the rest of its clause, as in "that won't fight the dialogue"
+    EITHER_WAY = auto()  # the parts that follow are neither asked for nor refused
     OR = auto()
     AND = auto()
     BUT = auto()  # ends a negation or a purpose

@@ -16,6 +16,7 @@ _Test = Callable[[Piece], bool]
 _MOST_WORDS_OF_A_PHRASE = 9  # a longer text is a sentence
 _MOST_TERMS_OF_A_REQUEST = 5
 _CONTRASTS = ("but", "yet", "though", "just", "only", "instead", "rather")
+_IN_A_LIST = (Role.AND, Role.OR, Role.FILLER)
 _NEGATIONS = (Role.NOT, Role.DOES_NOT)
 _OWNED = (*_NEGATIONS, Role.OR)  # with degrees, they are part of a term's chip
 BREAK = re.compile(r"[,.;:!?()|\n]")
@@ -150,6 +151,13 @@ class Query:
             lambda piece: piece.role in (Role.FOR, Role.AND) or self.key([piece]) in _CONTRASTS,
         )
 
+    @cached_property
+    def _optional(self) -> set[Piece]:
+        return self._clauses(
+            lambda piece: piece.role is Role.EITHER_WAY,
+            lambda piece: piece.kind not in PARTS and piece.role not in _IN_A_LIST,
+        )
+
     def _clauses(self, starts: _Test, ends: _Test) -> set[Piece]:
         found, is_inside = set(), False
         for piece in self.pieces:
@@ -201,6 +209,8 @@ class Query:
         waiting: list[Piece] = []  # the small words since the last term
         last: Term | None = None
         for piece in self.pieces:
+            if piece in self._optional:
+                continue
             # "Not with drums" and "not looking for jazz" stay negations.
             is_turn = piece.role is Role.BUT and not (waiting and waiting[-1].role is Role.NOT)
             if is_turn or (BREAK.search(self.gap(piece)) and not piece.filters):

@@ -166,6 +166,7 @@ def test_a_word_is_not_guessed_from_its_opposites(ask, word):
     [
         ("asdfgh", "does not know “asdfgh”"),
         ("banana", "cannot hear “banana”"),
+        ("banana, no vocals", "cannot hear “banana”"),
         ("songs about trains", "cannot hear what a song is about"),
     ],
 )

@@ -80,6 +80,10 @@ SONGS = [
     ("Metallica", "Load", "Ronnie"),
     ("U2", "Achtung Baby", "Acrobat"),
     ("U2", "Achtung Baby", "One"),
+    ("Dido", "No Angel", "Thank You"),
+    ("Oasis", "Definitely Maybe", "Columbia"),
+    ("Scala", "On the Rocks", "With or Without You"),
+    ("Otis Clay", "Singles", "Nothing but Piano"),
     ("A Certain Ratio", "Sextet", "Lucinda"),
 ]
 
@@ -102,6 +106,11 @@ def songs(tmp_path_factory):
         ("don't stop me now before 2000", ["Don't Stop Me Now"]),
         ("bowie not under pressure", ["Warszawa"]),
         ("queen and metallica", ["Ronnie", "Bijou", "Don't Stop Me Now"]),
+        ("thank you", ["Thank You"]),
+        ("dido thank you", ["Thank You"]),
+        ("definitely maybe", ["Columbia"]),
+        ("with or without you", ["With or Without You"]),
+        ("nothing but piano", ["Nothing but Piano"]),
         ("u2 one", ["One", "Acrobat"]),
         ("tears for fears", ["Mad World"]),
         ("about a girl", ["About a Girl"]),
