@@ -172,6 +172,14 @@ def test_the_last_seconds_of_a_long_track_are_in_its_last_slot():
     assert Stretches(when, np.float32([600])).first.tolist() == [SLOTS - 1]
 
 
+@pytest.mark.parametrize(
+    "time", ["a minute and a half", "one and a half minutes", "1 min 30", "1 minute 30 seconds"]
+)
+def test_a_time_in_two_parts_is_one_moment(time):
+    query = parse(f"drums after {time}")
+    assert [term.when.begins[0] for term in query.terms] == [90] and not query.filters
+
+
 def test_times_are_seconds_of_each_track():
     when = parse("drums after 2:00").terms[0].when
     found = Stretches(when, np.float32([60, 240]))

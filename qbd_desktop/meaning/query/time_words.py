@@ -33,7 +33,8 @@ _CHANGES = "(?:(?:chang|mov|evolv)(?:e|es|ing)|(?:shift|morph|trans(?:ition|form
 _FADING = f"(?:volume |sound )?{_SLOWLY}(?:(?:long|slow|gradual|smooth) )?"
 _TIME = (
     rf"(?:\d{{1,3}}:[0-5]\d|half a minute|(?:\d{{1,4}}(?:\.\d)? ?|(?:the first|{SPELT_NUMBER}) )"
-    r"(?:seconds?|secs?|s|minutes?|mins?|m)|minute)"
+    r"(?:(?:and a half )?(?:minutes?|mins?)(?: and a half| [0-5]\d(?! ?m)(?: ?sec(?:ond)?s?)?)?"
+    r"|seconds?|secs?|s|m)|minute)"
 )
 _ROUGHLY = "(?:(?:about|around|roughly|the) )?"
 
@@ -345,6 +346,10 @@ def _seconds(said: str) -> float:
     if ":" in said:
         minutes, seconds = said.split(":")
         return 60 * int(minutes) + int(seconds)
+    if " and a half" in said:
+        return _seconds(said.replace(" and a half", "")) + 30
+    if both := re.match(r"(.*min\w*) (\d\d)", said):
+        return _seconds(both[1]) + int(both[2])
     amount, unit = re.findall(r"^(.*?) ?(s(?:ec\w*)?|m(?:in\w*)?)$", said)[0]
     count = {"half a": 0.5, "the first": 1, "": 1}.get(amount) or float(in_digits(amount))
     return count * (60 if unit.startswith("m") else 1)
