@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from qbd_desktop.meaning.query.parsing import parse
@@ -20,6 +22,15 @@ from qbd_desktop.meaning.query.parsing import parse
         ("avoid long tracks", "not over 6:00"),
         ("nothing explicit", "not explicit"),
         ("anything but genre:ska", "not genre: ska"),
+        ("prior to 1970", "before 1970"),
+        ("mid to late 90s", "1993–1999"),
+        ("late 70s to early 80s", "1976–1983"),
+        ("in '85", "1985"),
+        ("under 2 or 3 minutes", "under 3:00"),
+        ("three or four minutes", "3:00–4:00"),
+        ("90ish bpm", "88–92 BPM"),
+        ("bpm between 100 and 120", "100–120 BPM"),
+        ("no swearing", "not explicit"),
         ("between 1990 and 1995", "1990–1995"),
         ("bpm:>120", "over 120 BPM"),
         ("bpm: >= 120", "over 119 BPM"),
@@ -84,6 +95,7 @@ def test_forms(text, wording):
         "A major hit",
         '"after 1989"',
         "a second guitar",
+        "last year",
         "12 bar blues",
         "a 20 second guitar solo",
         "rock with a 10 second drum fill",
@@ -143,6 +155,17 @@ def test_how_far_a_negation_reaches(text, wordings):
 )
 def test_each_amount_keeps_its_own_limit(text, wordings):
     assert [each.wording for each in parse(text).filters] == wordings
+
+
+def test_recent_years_count_from_today():
+    year = date.today().year
+    for text, low in (
+        ("from this year", year),
+        ("out last year", year - 1),
+        ("past 5 years", year - 5),
+    ):
+        (found,) = parse(text).filters
+        assert (found.field, found.low) == ("year", low)
 
 
 def test_a_given_length_overrules_that_of_a_sting():

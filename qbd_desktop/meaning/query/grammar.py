@@ -42,6 +42,7 @@ _PHRASES: dict[Role | Degree, str] = {
         consisting, characterized, characterised, composition, lyric, maybe, help me,
         preferably, ideally, hopefully, definitely, absolutely, strictly, basically, actually,
         generally, especially, if possible, prefer, preferred, thanks, thank you,
+        almost, virtually, exactly, whatsoever, else, genres,
         whats, needs, works, twice, cutdown, sit, sits""",
     Role.FOR: """
         for, used, while, when, during, to go with, to accompany, to play at, to play in,
@@ -50,13 +51,13 @@ _PHRASES: dict[Role | Degree, str] = {
         like, more like, similar to, in the style of, in the vein of, reminiscent of,
         reminds me of""",
     Role.NOT: """
-        no, not, non, without, w o, never, nor, neither, nothing, none, except, excluding, exclude,
-        minus, sans, avoid, lacking, lacks, free of, instead of,
+        no, not, non, without, w o, w out, never, nor, neither, nothing, none, except,
+        excluding, exclude, minus, sans, avoid, lacking, lacks, free of, instead of,
         rather than, other than, anything but, everything but, hardly any, barely any,
         not too keen on, little or no, little to no, few or no""",
     Role.DOES_NOT: """
         isnt, arent, dont, doesnt, cant, wont, shouldnt, mustnt, wouldnt, do not, does not,
-        will not, should not, must not, dont like, hate,
+        will not, should not, must not, cannot, didnt, hasnt, havent, wasnt, aint, dont like, hate,
         i cant stand, i cant have, i cant use""",
     Role.EITHER_WAY: "with or without, with and without",
     Role.OR: "or",
@@ -64,7 +65,7 @@ _PHRASES: dict[Role | Degree, str] = {
     Role.BUT: """
         but, yet, though, although, however, with, w, want, wanna, need, find, give, show,
         looking for, look for, searching for, search for, asking for, in the mood for,
-        i cant, cant stop, i cant stop, cant help,
+        i cant, i cannot, cant stop, i cant stop, cant help,
         nothing but, nothing except, nothing other than""",
     Role.ABOUT: "about, lyrics about, singing about, sings about, that mention, mentioning",
     Role.BY: """
@@ -80,9 +81,13 @@ _PHRASES: dict[Role | Degree, str] = {
     Degree.LESS: "less, fewer",
     Degree.TOO: "too, too much, too many, overly",
 }
-GRAMMAR = {
-    phrase.strip(): role for role, phrases in _PHRASES.items() for phrase in phrases.split(",")
-}
+
+
+def by_phrase(lists: dict[Role | Degree, str]) -> dict[str, Role | Degree]:
+    return {each.strip(): role for role, phrases in lists.items() for each in phrases.split(",")}
+
+
+GRAMMAR = by_phrase(_PHRASES)
 
 
 def in_digits(said: str) -> str:

@@ -22,7 +22,8 @@ class Role(Enum):
 
     NOT = auto()
     DOES_NOT = auto()  # negates the rest of its clause, as in "that won't fight the dialogue"
-    EITHER_WAY = auto()  # the parts that follow are neither asked for nor refused
+    EITHER_WAY = auto()  # the sounds beside it are neither asked for nor refused
+    ASIDE = auto()  # such words together with those sounds
     OR = auto()
     AND = auto()
     BUT = auto()  # ends a negation or a purpose

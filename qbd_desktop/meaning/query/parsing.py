@@ -7,6 +7,7 @@ from qbd_desktop.meaning.query.objects import Piece, Term
 from qbd_desktop.meaning.query.plain_forms import sung_in
 from qbd_desktop.meaning.query.query import Query
 from qbd_desktop.meaning.query.time_words import with_time_words
+from qbd_desktop.meaning.query.verdicts import with_verdicts
 from qbd_desktop.meaning.query.words import read_words
 
 MOST_CHARACTERS = 2000
@@ -24,7 +25,7 @@ def parse(text: str, finished: bool = True) -> Query:
     words, language = read_words(rest, finished)
     pieces = sorted([*filters, *words], key=lambda piece: piece.span)
     query = Query(text, tuple(pieces), finished, language, journey, sung_in(rest))
-    return with_time_words(query)
+    return with_time_words(with_verdicts(query))
 
 
 def plain_terms(text: str) -> list[Term]:

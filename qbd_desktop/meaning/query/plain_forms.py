@@ -9,6 +9,7 @@ from qbd_desktop.meaning.query.filters import (
     FLAGS,
     NUMBER,
     compiled,
+    day_number,
     decade,
     filter_for,
     may_match,
@@ -20,11 +21,11 @@ from qbd_desktop.tags.languages import LANGUAGES
 
 NOT = r"(?P<negated>(?<!\S)-|\b(?:not|no|except|without)\s+)?"
 _COMPARISONS = {
-    "<": "under|below|before|(?:less|shorter|slower|older|earlier) than|pre",
+    "<": "under|below|before|(?:less|shorter|slower|older|earlier) than|prior to|pre",
     "<=": "up to|until|at most|within|max(?:imum|[.])?(?: of)?",
-    ">": "over|above|after|(?:more|longer|faster|newer|later) than|post",
+    ">": "over|above|after|(?:more|longer|faster|newer|later) than|exceeding|post",
     ">=": "since|at least|minimum(?: of)?",
-    "~": "about|around|roughly|circa",
+    "~": "about|around|roughly|circa|approx(?:imately|[.])?|nearly|close to",
     "": "from|in|at|of",
 }
 COMPARISON = f"(?P<comparison>{'|'.join(_COMPARISONS.values())})"
@@ -72,7 +73,9 @@ _NOT_THE_TRACK = (
     r"(?!(?:[ -]\w+){0,3}[ -](?:note|chord|tone|reverb|echo|decay|intro|outro|solo|fade|film|drive"
     r"|lick|riff|stab|hit|roll|burst|phrase|sustain|pad|build|video|journey|day|night|walk|ago))"
 )
-_PARTS_OF_A_DECADE = {"early": (0, 3), "mid": (3, 6), "late": (6, 9)}
+_PARTS_OF_A_DECADE = {"early": (0, 3), "mid": (3, 6), "late": (6, 9), "": (0, 9)}
+_PART = "(?:early|mid|late)"
+_PART_OF_A_DECADE = compiled(rf"({_PART})?[ -]?({DECADE})?")
 _LANGUAGE = rf"(?P<language>{'|'.join(LANGUAGES)})"
 # "French horn", "Spanish guitar" and "French house" say nothing of any singing.
 _SUNG = (
@@ -133,6 +136,7 @@ _FORMS: list[tuple[str, _Meant]] = [
         rf"intros? (?:of |(?:that )?is )?{COMPARISON} (?P<amount>{_AMOUNT}) ?{_UNIT}",
         lambda found: _amounts(found, "intro"),
     ),
+    (rf"{_LIMIT} {_AMOUNT} or (?P<amount>{_AMOUNT}) ?{_UNIT}", _amounts),
     # All but the last of "15, 30 or 60 seconds".
     (
         r"(?<!between )(?<![:.–-])(?<!to )(?<!\. )(?P<amount>\d{1,3})"
@@ -140,12 +144,13 @@ _FORMS: list[tuple[str, _Meant]] = [
         _amounts,
     ),
     (
-        rf"(?:between |from )?(?P<amount>{_AMOUNT})(?:{_TO}| and )(?P<high>{_AMOUNT}) ?{_UNIT}",
+        rf"(?:between |from )?(?P<amount>{_AMOUNT})(?:{_TO}| and |(?<!\d) or )"
+        rf"(?P<high>{_AMOUNT}) ?{_UNIT}",
         _amounts,
     ),
     (
         rf"(?:{COMPARISON} |(?=\d|\S+ (?:\w+ )?(?:and a half|or (?:less|more|longer|shorter))))"
-        rf"(?P<amount>{_AMOUNT})(?P<plus>\+)?[ -]?{_UNIT}{_AND_A_PART}?(?: long)?"
+        rf"(?P<amount>{_AMOUNT})(?:(?P<plus>\+)|-?ish)?[ -]?{_UNIT}{_AND_A_PART}?(?: long)?"
         rf"(?:{_OR_BEYOND}(?(comparison)(?! \d)))?"
         rf"(?! (?:of|to)\b|(?<!s){_PART_OF_A_TRACK})",
         _amounts,
@@ -194,10 +199,21 @@ def _stars(found: re.Match[str]) -> str:
     return f"rating:{'>=' if found['more'] or found['better'] else sign_of(found)}{stars}"
 
 
-def _part_of_a_decade(found: re.Match[str]) -> str:
-    first, _ = decade(found["year"]) or (0, 0)
-    low, high = _PARTS_OF_A_DECADE[found["part"].lower()]
-    return f"year:{first + low}..{first + high}"
+def _parts_of_decades(found: re.Match[str]) -> str:
+    """From the first named to the last: "mid to late 90s", "late 70s to early 80s"."""
+    years, first = list[int](), 0
+    for part, named in reversed(_PART_OF_A_DECADE.findall(found[0])):
+        first = (decade(named) or (first, 0))[0]
+        if part or named:
+            years += (first + year for year in _PARTS_OF_A_DECADE[part.lower()])
+    return f"year:{min(years)}..{max(years)}"
+
+
+def _recent_years(found: re.Match[str]) -> str:
+    said, now = found["years"].lower(), day_number() // 10_000
+    if said in ("this", "last"):
+        return f"year:{now - (said == 'last')}"
+    return f"year:>={now - (10 if said == 'decade' else int(in_digits(said)))}"
 
 
 # In a sentence these would mean something else, or be said in passing.
@@ -233,7 +249,22 @@ _SHORT_FORMS: list[tuple[str, _Meant]] = [
         rf"(?P<comparison>around|at|under|over) (?P<beats>{_BEATS}){_LAST}",
         "bpm:{sign}{beats}",
     ),
-    (rf"(?P<part>early|mid|late)[ -](?P<year>{DECADE})", _part_of_a_decade),
+    (
+        rf"(?:(?:{_PART}(?:[ -]{DECADE})?|{DECADE}){_TO}(?:the )?{_PART}[ -]{DECADE}"
+        rf"|{_PART}[ -]{DECADE}(?:{_TO}(?:the )?{DECADE})?)",
+        _parts_of_decades,
+    ),
+    # By themselves, "This Year" and "Last Year" are titles.
+    (r"(?:from|released|out) (?P<years>this|last) year", _recent_years),
+    (
+        rf"(?:last|past) (?P<years>\d\d?|{SPELT_NUMBER}|decade)(?:(?<=decade)| years)",
+        _recent_years,
+    ),
+    (rf"{COMPARISON} ['’](?P<year>[3-9]\d)", "year:{sign}19{year}"),
+    (
+        r"(?:bpm|tempo) (?:between|from) (?P<low>\d{2,3}) (?:and|to) (?P<high>\d{2,3})(?! ?bpm)",
+        "bpm:{low}..{high}",
+    ),
     (r"(?P<field>track|disc) (?P<at>\d{1,2})(?![:.-]\d| (?:min|sec|bpm))", "{field}:{at}"),
     (r"(?:in |(?<!\. )(?=\d+(?-i:[AB])))(?P<key>(?:1[0-2]|[1-9])[ab])", "key:{key}"),
     (
@@ -241,7 +272,11 @@ _SHORT_FORMS: list[tuple[str, _Meant]] = [
         "format:{format}",
     ),
     (r"explicit(?: (?:lyrics|content|language|versions?))?", "explicit:yes"),
-    (r"(?:clean (?:lyrics|versions?|edits?)|radio[ -]safe|non-?explicit)", "explicit:no"),
+    (r"(?:swearing|swear words|profanity|cursing|(?:bad|strong|foul) language)", "explicit:yes"),
+    (
+        r"(?:clean (?:lyrics|versions?|edits?)|radio[ -]safe|non-?explicit|family[ -]friendly)",
+        "explicit:no",
+    ),
 ]
 _LAST_FORMS: list[tuple[str, _Meant]] = [
     (r"(?<![:.])(?P<amount>\d{1,3}) (?P<unit>s)", _amounts),
@@ -250,7 +285,7 @@ _LAST_FORMS: list[tuple[str, _Meant]] = [
     (r"(?<!like )(?<!\bby )(?P<length>sting|stinger)s?", "length:<15s"),
     (r"(?<!like )(?<!\bby )(?P<length>bumper)s?", "length:<30s"),
     (rf"(?:too |very )?short{_NOT_THE_TRACK}", "length:<2:30"),
-    (rf"(?:too |very )?long{_NOT_THE_TRACK}", "length:>6:00"),
+    (rf"(?<!minutes )(?<!seconds )(?:too |very )?long{_NOT_THE_TRACK}", "length:>6:00"),
 ]
 
 

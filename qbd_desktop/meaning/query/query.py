@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from qbd_desktop.meaning.everyday import is_everyday
+from qbd_desktop.meaning.lexicon import lexicon
+from qbd_desktop.meaning.query.filters import decade
 from qbd_desktop.meaning.query.journeys import JourneyRequest
 from qbd_desktop.meaning.query.objects import PARTS, Degree, Filter, Piece, Role, Span, Term, When
 from qbd_desktop.meaning.query.placing import placed
@@ -16,7 +18,7 @@ _Test = Callable[[Piece], bool]
 _MOST_WORDS_OF_A_PHRASE = 9  # a longer text is a sentence
 _MOST_TERMS_OF_A_REQUEST = 5
 _CONTRASTS = ("but", "yet", "though", "just", "only", "instead", "rather")
-_IN_A_LIST = (Role.AND, Role.OR, Role.FILLER)
+_UP_TO = ("to", "through", "thru", "until", "-", "–")
 _NEGATIONS = (Role.NOT, Role.DOES_NOT)
 _OWNED = (*_NEGATIONS, Role.OR)  # with degrees, they are part of a term's chip
 BREAK = re.compile(r"[,.;:!?()|\n]")
@@ -151,13 +153,6 @@ class Query:
             lambda piece: piece.role in (Role.FOR, Role.AND) or self.key([piece]) in _CONTRASTS,
         )
 
-    @cached_property
-    def _optional(self) -> set[Piece]:
-        return self._clauses(
-            lambda piece: piece.role is Role.EITHER_WAY,
-            lambda piece: piece.kind not in PARTS and piece.role not in _IN_A_LIST,
-        )
-
     def _clauses(self, starts: _Test, ends: _Test) -> set[Piece]:
         found, is_inside = set(), False
         for piece in self.pieces:
@@ -209,7 +204,8 @@ class Query:
         waiting: list[Piece] = []  # the small words since the last term
         last: Term | None = None
         for piece in self.pieces:
-            if piece in self._optional:
+            if piece.role is Role.ASIDE:
+                waiting, last = [], None
                 continue
             # "Not with drums" and "not looking for jazz" stay negations.
             is_turn = piece.role is Role.BUT and not (waiting and waiting[-1].role is Role.NOT)
@@ -221,7 +217,8 @@ class Query:
             is_or = self._is_or(piece, waiting)
             parts: list[Term | Filter] = [*self._filters_of(piece)]
             if piece.term:
-                parts = [last := self._modified(piece, piece.term, waiting, last)]
+                term = self._modified(piece, piece.term, waiting, last)
+                parts, last = [term, *self._decades_before(piece, term, last)], term
             else:
                 last = None
             if groups and (is_or or _are_other_amounts(groups[-1], piece)):
@@ -253,6 +250,22 @@ class Query:
         is_slash = self.gap(piece).strip() == "/" and not waiting
         return is_slash or any(each.role is Role.OR for each in waiting)
 
+    def _ends_a_range(self, piece: Piece, before: Term | None) -> bool:
+        """As the second decade does in "60s to 80s"."""
+        if not (before and _are_decades(before, piece.term)):
+            return False
+        start, end = before.spans[0]
+        joint = self.text[end : piece.span[0]].lower().strip().removesuffix(" the")
+        return joint in _UP_TO or (joint == "and" and "between" in self.text[:start].lower())
+
+    def _decades_before(self, piece: Piece, term: Term, before: Term | None) -> list[Term]:
+        """Those that a range passes through."""
+        if not (before and self._ends_a_range(piece, before)):
+            return []
+        first, last = sorted((decade(each.label) or (0, 0))[0] for each in (before, term))
+        entries = (lexicon().find(f"{year}s") for year in range(first + 10, last, 10))
+        return [replace(term, label=entry.word, entry=entry) for entry in entries if entry]
+
     def _is_listed(self, before: Term, piece: Piece) -> bool:
         """Whether it goes on a list of one kind that ends with "or": "no drums, bass or guitar"."""
         kinds = PARTS if before.kind in PARTS else (before.kind,)
@@ -269,20 +282,24 @@ class Query:
         """With the negation, degree and "or" that stand before it."""
         roles = [each.role for each in waiting]
         is_negated = Role.NOT in roles or self.has_minus(piece) or piece in self._denied
-        if last and not is_negated and _shares_negation(last, term, roles):
+        is_or = self._is_or(piece, waiting) or self._ends_a_range(piece, last)
+        if last and not is_negated and _shares_negation(last, term, roles, is_or):
             is_negated = not self.breaks([*waiting, piece][0]) or self._is_listed(last, piece)
         elif last and last.negated and not (is_negated or roles):
             is_negated = self._is_listed(last, piece)
         negated, degree = term.negated != is_negated, term.degree
         if degree is Degree.PLAIN and term.is_sound:
             degree = next((role for role in roles[::-1] if isinstance(role, Degree)), degree)
+        is_outdone = last and last.degree is Degree.MORE and last.kind == term.kind
+        if is_outdone and waiting and self.key(waiting) == "than":  # "more piano than guitar"
+            degree = Degree.LESS
         if degree in (Degree.VERY, Degree.TOO):
             degree = Degree.TOO if negated else Degree.VERY
         owned = (e for e in waiting if e.role in _OWNED or isinstance(e.role, Degree))
         start, end = next(owned, piece).span[0], piece.span[1]
         if self.text[start - 1 : start] in ("-", "−") and self.has_minus(piece):
             start -= 1
-        is_or = self._is_or(piece, waiting) or term.alternative or _are_decades(last, term)
+        is_or = is_or or term.alternative or _are_decades(last, term)
         return replace(
             term,
             negated=negated,
@@ -303,23 +320,25 @@ def _are_decades(*terms: Term | None) -> bool:
 
 
 def _are_other_amounts(group: list[Term | Filter], piece: Piece) -> bool:
-    """Nor has a track two lengths or tempos, so ":15 :30 :60" asks for any of them."""
+    """Nor has a track two lengths, tempos or years, so ":15 :30 :60" asks for any of them."""
     before, after = group[-1], None if piece.is_settled else next(iter(piece.filters), None)
     if not (after and isinstance(before, Filter)) or before.negated or after.negated:
         return False
     is_apart = before.high < after.low or after.high < before.low
-    return is_apart and before.field == after.field and after.field in ("length", "tempo")
+    return is_apart and before.field == after.field and after.field in ("length", "tempo", "year")
 
 
-def _shares_negation(before: Term, term: Term, roles: list[Role | Degree | None]) -> bool:
+def _shares_negation(
+    before: Term, term: Term, roles: list[Role | Degree | None], is_or: bool
+) -> bool:
     """As in "no drums or bass" and "without drums and vocals", but not "no drums and slow".
     In "no screeching guitars" it reaches past a word that says nothing by itself."""
     if not before.negated:
         return False
-    if not roles:
+    if not (roles or is_or):
         return term.kind in PARTS and before.kind in ("other", "text")
     both_parts = before.kind in PARTS and term.kind in PARTS
-    return Role.OR in roles or (roles == [Role.AND] and both_parts)
+    return is_or or (roles == [Role.AND] and both_parts)
 
 
 def _as_filter(part: Term | Filter, beside: list[Filter]) -> Filter | None:

@@ -13,7 +13,7 @@ TRADE_WORDS = {
         "background": "underscore, bed, music bed, talk bed, underbed",
         "sleep": "for bed, before bed, fall asleep",
         "waltz": "3 4 time, waltz time, three four time",
-        "instrumental": "no words, without words, instrumental version, instrumental mix",
+        "instrumental": "nonvocal, no words, without words, instrumental version, instrumental mix",
         "cheerful": "cheer up, cheering up, cheer me up",
         "vocals": "vox",
         "female vocals": "female vox",

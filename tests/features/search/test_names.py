@@ -196,6 +196,7 @@ def test_no_text_is_an_error(shelf, text, finished):
     [
         ("dnb 174", ["drum and bass", "172–176 BPM"]),
         ("Dark Orchestal music, Energtic", ["dark", "orchestral", "energetic"]),
+        ("trance top 100", ["trance", "top", "100"]),
         ("somthing calm", ["calm"]),
         ("harpsichord, not Bach", ["harpsichord", "not Bach"]),
     ],

@@ -28,6 +28,7 @@ _LONGEST_NEAR_BY_CHANCE = 6  # letters; a longer word is seldom one slip from an
 _MOST_SOUNDS = 4  # beside more, a guess adds nothing but noise
 _DONE = ("plays", "skips", "played", "added")
 _BEATS = re.compile(r"1\d\d")
+_BEFORE_A_COUNT = ("top", "best", "hot", "vol", "volume", "episode", "part", "no", "number")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -224,7 +225,13 @@ class _Word:
         """As the tempo does in "dnb rollers 174"."""
         entries = (term.entry for term in self._query.terms if term.entry)
         is_last = self._piece is self._query.pieces[-1] and not self._query.is_wordy
-        return is_last and any(root_of(entry).word == "electronic" for entry in entries)
+        before = self._query.before(self._piece)
+        is_a_rank = before and self._query.key([before]) in _BEFORE_A_COUNT
+        return (
+            is_last
+            and not is_a_rank
+            and any(root_of(entry).word == "electronic" for entry in entries)
+        )
 
     def _has(self, name: Name) -> bool:
         return self._context.has(name) and self._piece not in self._query.purposes
