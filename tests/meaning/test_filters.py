@@ -31,6 +31,7 @@ from qbd_desktop.meaning.query.parsing import parse
         ("90ish bpm", "88–92 BPM"),
         ("bpm between 100 and 120", "100–120 BPM"),
         ("no swearing", "not explicit"),
+        ("without swearing or profanity", "not explicit"),
         ("between 1990 and 1995", "1990–1995"),
         ("bpm:>120", "over 120 BPM"),
         ("bpm: >= 120", "over 119 BPM"),
@@ -96,6 +97,8 @@ def test_forms(text, wording):
         '"after 1989"',
         "a second guitar",
         "last year",
+        "no drums or swearing",
+        "profanity-free",
         "12 bar blues",
         "a 20 second guitar solo",
         "rock with a 10 second drum fill",
@@ -155,6 +158,11 @@ def test_how_far_a_negation_reaches(text, wordings):
 )
 def test_each_amount_keeps_its_own_limit(text, wordings):
     assert [each.wording for each in parse(text).filters] == wordings
+
+
+def test_a_spaced_dash_ends_a_part_of_a_decade():
+    found = parse("early 80s - 30s max").filters
+    assert [each.wording for each in found] == ["1980–1983", "under 0:31"]
 
 
 def test_recent_years_count_from_today():

@@ -76,6 +76,7 @@ _NOT_THE_TRACK = (
 _PARTS_OF_A_DECADE = {"early": (0, 3), "mid": (3, 6), "late": (6, 9), "": (0, 9)}
 _PART = "(?:early|mid|late)"
 _PART_OF_A_DECADE = compiled(rf"({_PART})?[ -]?({DECADE})?")
+_SWEARING = "(?:swearing|swear words|profanity|cursing|(?:bad|strong|foul) language)"
 _LANGUAGE = rf"(?P<language>{'|'.join(LANGUAGES)})"
 # "French horn", "Spanish guitar" and "French house" say nothing of any singing.
 _SUNG = (
@@ -251,7 +252,7 @@ _SHORT_FORMS: list[tuple[str, _Meant]] = [
     ),
     (
         rf"(?:(?:{_PART}(?:[ -]{DECADE})?|{DECADE}){_TO}(?:the )?{_PART}[ -]{DECADE}"
-        rf"|{_PART}[ -]{DECADE}(?:{_TO}(?:the )?{DECADE})?)",
+        rf"|{_PART}[ -]{DECADE}(?:(?! [-–] ){_TO}(?:the )?{DECADE})?)",
         _parts_of_decades,
     ),
     # By themselves, "This Year" and "Last Year" are titles.
@@ -272,7 +273,11 @@ _SHORT_FORMS: list[tuple[str, _Meant]] = [
         "format:{format}",
     ),
     (r"explicit(?: (?:lyrics|content|language|versions?))?", "explicit:yes"),
-    (r"(?:swearing|swear words|profanity|cursing|(?:bad|strong|foul) language)", "explicit:yes"),
+    # Only as a whole refusal: a filter neither takes a negation from a sound nor hands one on.
+    (
+        rf"(?:(?<=\bno )|(?<=without )){_SWEARING}(?: or {_SWEARING})*(?! or \w)",
+        "explicit:yes",
+    ),
     (
         r"(?:clean (?:lyrics|versions?|edits?)|radio[ -]safe|non-?explicit|family[ -]friendly)",
         "explicit:no",
