@@ -1,5 +1,6 @@
 """The first stage of a search, which knows no library and no model."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,7 @@ from qbd_desktop.meaning.everyday import is_everyday
 from qbd_desktop.meaning.lexicon import lexicon
 from qbd_desktop.meaning.query.grammar import GRAMMAR
 from qbd_desktop.meaning.query.parsing import parse
+from qbd_desktop.meaning.query.scoring import part_for, score
 from qbd_desktop.meaning.query.translations import translations
 from qbd_desktop.meaning.query.whole_brief import affirmed_text
 from tests.features.search.shelves import TEXTS
@@ -85,6 +87,32 @@ def wordings(text):
         ("no heavy guitars, calm", "not heavy, calm"),
         ("not sad piano", "not sad, piano"),
         ("60s to 80s", "60s, 80s, 70s"),
+        ("80s to 60s", "80s, 60s"),
+        ("no vocals / upbeat / piano", "no vocals, upbeat, piano"),
+        ("no vocals/upbeat", "no vocals, upbeat"),
+        ("drums and bass not allowed", "no drums, no bass"),
+        ("no lack of drums", "drums"),
+        ("don't skip the drums", "drums"),
+        ("no other instrument apart from the guitar", "guitar"),
+        ("anything apart from jazz", "no jazz"),
+        ("apart from the piano, there is a violin", "apart, piano, violin"),
+        ("besides the drums, a guitar", "besides, drums, guitar"),
+        ("Bach but for guitar", "Bach, guitar"),
+        ("the trumpet is muted", "trumpet, muted"),
+        ("the vocals are off", "vocals"),
+        ("a few piano notes", "piano"),
+        ("with little bells", "little, bells"),
+        ("2.0 jazz", "2, 0, jazz"),
+        ("Piano - No. 2", "piano, 2"),
+        ("Piano: No. 2", "piano, 2"),
+        ("with or without you U2", "U2"),
+        ("jazz, doesn't have to be slow or sad", "jazz"),
+        ("happy rather than sad piano", "happy, not sad, piano"),
+        ("ain't nothing but the blues", "ain't, blues"),
+        ("piano, nothing else calm", "piano, not else, calm"),
+        ("I cannot have drums", "no drums"),
+        ("cannot stop dancing", "dancing"),
+        ("no swearing or drums", "not swearing, no drums"),
     ],
 )
 def test_reading(text, understood):
@@ -142,3 +170,23 @@ def test_the_encoder_sees_neither_a_negation_nor_a_purpose():
 def test_pieces_are_in_order_and_never_overlap(text, finished):
     edges = [edge for piece in parse(text, finished).pieces for edge in piece.span]
     assert edges == sorted(edges) and all(0 <= edge <= len(text) for edge in edges)
+
+
+def test_an_exception_is_an_alternative():
+    # An instrumental, a choir and a soloist.
+    chances = {"vocals": np.array([0.02, 0.95, 0.95]), "choir": np.array([0.02, 0.9, 0.02])}
+    parts = [part_for(t, chances[t.label], 1) for t in parse("no vocals except choir").terms]
+    assert list(score(parts, None, None) > 0.5) == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "removed", "left"),
+    [
+        ("no vocals except choir", "vocals", "choir"),
+        ("no vocals except choir", "choir", "no vocals"),
+        ("60s to 80s", "70s", "60s, 80s"),
+    ],
+)
+def test_removing_a_term_leaves_the_others_their_meaning(text, removed, left):
+    ((start, end),) = next(term.spans for term in parse(text).terms if term.label == removed)
+    assert wordings(f"{text[:start]} {text[end:]}") == left

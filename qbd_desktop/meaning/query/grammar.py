@@ -42,7 +42,7 @@ _PHRASES: dict[Role | Degree, str] = {
         consisting, characterized, characterised, composition, lyric, maybe, help me,
         preferably, ideally, hopefully, definitely, absolutely, strictly, basically, actually,
         generally, especially, if possible, prefer, preferred, thanks, thank you,
-        almost, virtually, exactly, whatsoever, else, genres,
+        almost, virtually, exactly, whatsoever, genres,
         whats, needs, works, twice, cutdown, sit, sits""",
     Role.FOR: """
         for, used, while, when, during, to go with, to accompany, to play at, to play in,
@@ -57,7 +57,7 @@ _PHRASES: dict[Role | Degree, str] = {
         not too keen on, little or no, little to no, few or no""",
     Role.DOES_NOT: """
         isnt, arent, dont, doesnt, cant, wont, shouldnt, mustnt, wouldnt, do not, does not,
-        will not, should not, must not, cannot, didnt, hasnt, havent, wasnt, aint, dont like, hate,
+        will not, should not, must not, didnt, hasnt, havent, wasnt, dont like, hate,
         i cant stand, i cant have, i cant use""",
     Role.EITHER_WAY: "with or without, with and without",
     Role.OR: "or",
@@ -65,7 +65,7 @@ _PHRASES: dict[Role | Degree, str] = {
     Role.BUT: """
         but, yet, though, although, however, with, w, want, wanna, need, find, give, show,
         looking for, look for, searching for, search for, asking for, in the mood for,
-        i cant, i cannot, cant stop, i cant stop, cant help,
+        i cant, cant stop, i cant stop, cant help,
         nothing but, nothing except, nothing other than""",
     Role.ABOUT: "about, lyrics about, singing about, sings about, that mention, mentioning",
     Role.BY: """
@@ -88,6 +88,7 @@ def by_phrase(lists: dict[Role | Degree, str]) -> dict[str, Role | Degree]:
 
 
 GRAMMAR = by_phrase(_PHRASES)
+GRAMMAR |= {phrase.replace("cant", "cannot"): role for phrase, role in GRAMMAR.items()}
 
 
 def in_digits(said: str) -> str:

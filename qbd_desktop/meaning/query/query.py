@@ -19,8 +19,8 @@ _MOST_WORDS_OF_A_PHRASE = 9  # a longer text is a sentence
 _MOST_TERMS_OF_A_REQUEST = 5
 _CONTRASTS = ("but", "yet", "though", "just", "only", "instead", "rather")
 _UP_TO = ("to", "through", "thru", "until", "-", "–")
-_NEGATIONS = (Role.NOT, Role.DOES_NOT)
-_OWNED = (*_NEGATIONS, Role.OR)  # with degrees, they are part of a term's chip
+NEGATIONS = (Role.NOT, Role.DOES_NOT)
+_OWNED = (*NEGATIONS, Role.OR)  # with degrees, they are part of a term's chip
 BREAK = re.compile(r"[,.;:!?()|\n]")
 MINUS = re.compile(r'(?:^|[\s,(|])[-−]["“]?$')
 _NEGATING_WORD = re.compile(r"(?:not|no|except|without)\s", re.IGNORECASE)
@@ -190,7 +190,7 @@ class Query:
     def _joined(self, condition: Filter, first: Filter) -> Filter:
         if condition.span == first.span:  # as in "genre:ska,soul"
             return condition
-        is_apart = self.overlapping(first.span)[0].role in _NEGATIONS
+        is_apart = self.overlapping(first.span)[0].role in NEGATIONS
         if (is_apart or _NEGATING_WORD.match(self.text, first.span[0])) and not condition.negated:
             return replace(condition, negated=True, alternative=False)  # neither
         # Its chip takes the "or" with it when it is removed.
@@ -233,7 +233,7 @@ class Query:
         is_one = piece.filters and all(each.alternative for each in piece.filters[1:])
         at = piece
         while is_one and not BREAK.search(self.gap(at)) and (before := self.before(at)):
-            if before.role in _NEGATIONS:
+            if before.role in NEGATIONS:
                 span = before.span[0], piece.span[1]
                 return [
                     replace(each, negated=not each.negated, alternative=False, span=span)
@@ -259,12 +259,14 @@ class Query:
         return joint in _UP_TO or (joint == "and" and "between" in self.text[:start].lower())
 
     def _decades_before(self, piece: Piece, term: Term, before: Term | None) -> list[Term]:
-        """Those that a range passes through."""
+        """Those that a range passes through. Removing the chip of one leaves only the ends."""
         if not (before and self._ends_a_range(piece, before)):
             return []
-        first, last = sorted((decade(each.label) or (0, 0))[0] for each in (before, term))
+        first, last = ((decade(each.label) or (0, 0))[0] for each in (before, term))
         entries = (lexicon().find(f"{year}s") for year in range(first + 10, last, 10))
-        return [replace(term, label=entry.word, entry=entry) for entry in entries if entry]
+        joint = before.spans[0][1], piece.span[0]
+        passed = (replace(term, label=e.word, word=e.word, entry=e) for e in entries if e)
+        return [replace(each, typed=each.wording, spans=(joint,)) for each in passed]
 
     def _is_listed(self, before: Term, piece: Piece) -> bool:
         """Whether it goes on a list of one kind that ends with "or": "no drums, bass or guitar"."""
@@ -278,15 +280,31 @@ class Query:
                 return False
         return False
 
+    def _shares_negation(
+        self, before: Term, piece: Piece, roles: list[Role | Degree | None]
+    ) -> bool:
+        """As in "no drums or bass" and "without drums and vocals", but not "no drums and slow".
+        In "no screeching guitars" it reaches past a word that says nothing by itself."""
+        if Role.OR in roles or self._ends_a_range(piece, before):
+            return True
+        both_parts = before.kind in PARTS and piece.kind in PARTS
+        if roles:
+            return roles == [Role.AND] and both_parts
+        # "No guitar/piano" is one refusal, but "no vocals / piano" is a list of wishes.
+        if self.gap(piece) == "/" and (both_parts or before.kind == piece.kind):
+            return True
+        return piece.kind in PARTS and before.kind in ("other", "text")
+
     def _modified(self, piece: Piece, term: Term, waiting: Run, last: Term | None) -> Term:
         """With the negation, degree and "or" that stand before it."""
         roles = [each.role for each in waiting]
         is_negated = Role.NOT in roles or self.has_minus(piece) or piece in self._denied
         is_or = self._is_or(piece, waiting) or self._ends_a_range(piece, last)
-        if last and not is_negated and _shares_negation(last, term, roles, is_or):
-            is_negated = not self.breaks([*waiting, piece][0]) or self._is_listed(last, piece)
-        elif last and last.negated and not (is_negated or roles):
-            is_negated = self._is_listed(last, piece)
+        if last and last.negated and not (is_negated or term.negated):
+            if self._shares_negation(last, piece, roles):
+                is_negated = not self.breaks([*waiting, piece][0]) or self._is_listed(last, piece)
+            elif not roles:
+                is_negated = self._is_listed(last, piece)
         negated, degree = term.negated != is_negated, term.degree
         if degree is Degree.PLAIN and term.is_sound:
             degree = next((role for role in roles[::-1] if isinstance(role, Degree)), degree)
@@ -326,19 +344,6 @@ def _are_other_amounts(group: list[Term | Filter], piece: Piece) -> bool:
         return False
     is_apart = before.high < after.low or after.high < before.low
     return is_apart and before.field == after.field and after.field in ("length", "tempo", "year")
-
-
-def _shares_negation(
-    before: Term, term: Term, roles: list[Role | Degree | None], is_or: bool
-) -> bool:
-    """As in "no drums or bass" and "without drums and vocals", but not "no drums and slow".
-    In "no screeching guitars" it reaches past a word that says nothing by itself."""
-    if not before.negated:
-        return False
-    if not (roles or is_or):
-        return term.kind in PARTS and before.kind in ("other", "text")
-    both_parts = before.kind in PARTS and term.kind in PARTS
-    return is_or or (roles == [Role.AND] and both_parts)
 
 
 def _as_filter(part: Term | Filter, beside: list[Filter]) -> Filter | None:
