@@ -1,6 +1,8 @@
 """Renews docs/images from Debian's game music, with covers that are drawn for the occasion.
 
 usage: xvfb-run -a -s "-screen 0 2600x1500x24" python -m tests.screenshots [--keep DIR] [NAME...]
+
+Beside the tests' music, it needs the packages that hold SOUNDTRACKS, such as singularity-music.
 """
 
 import argparse
